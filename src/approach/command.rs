@@ -1,0 +1,138 @@
+//! A researcher's own tool as an approach: a command that reads a suite and writes another.
+//!
+//! The command is the user's, so it is bounded in time but not confined. No shell is involved,
+//! so a placeholder's value is always one argument.
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Outcome, Task, settings::CommandSettings};
+use crate::{
+    java,
+    jvm::{
+        self,
+        check::{JavaFile, SuiteFiles},
+    },
+    lab::Step,
+    process::{Exit, Job},
+    record::{Cause, Failure, Record},
+    store::{Key, files},
+    symbols,
+    yaml::Document,
+};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+const ALWAYS_PASSED: [&str; 5] = ["PATH", "HOME", "LANG", "LC_ALL", "JAVA_HOME"];
+
+pub struct Command {
+    words: Vec<String>,
+    /// The experiment's folder, where the command runs.
+    folder: PathBuf,
+    place: String,
+    settings: CommandSettings,
+    identity: Value,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Rewritten {
+    outcome: Result<String, Failure>,
+    seconds: f64,
+}
+
+impl Command {
+    pub fn new(settings: &CommandSettings, document: &Document) -> Result<Self> {
+        let place = document.place(&settings.name.0);
+        let words = match &settings.run.0[..] {
+            [line] => shlex::split(line).with_context(|| {
+                format!("{place}: a quote in `run` is not closed\nhint: write the command as a list")
+            })?,
+            words => words.to_vec(),
+        };
+        ensure!(
+            words.iter().any(|word| word.contains("{output}")),
+            "{place}: the command is not told where to write\nhint: pass it {{suite}} to read and {{output}} to write"
+        );
+        let folder = document.resolve(".");
+        // A script beside the experiment is part of it: when it is edited, its old rewrites no longer count.
+        let scripts = words
+            .iter()
+            .filter(|word| !word.starts_with('/'))
+            .map(|word| folder.join(word))
+            .filter(|path| path.is_file());
+        let portable: Vec<_> = words
+            .iter()
+            .map(|word| if word.starts_with('/') { word.rsplit('/').next().unwrap_or(word) } else { word })
+            .collect();
+        let identity = json!({"name": settings.name, "command": files::digest_json(&json!(portable)), "files": files::digest_paths(&scripts.collect::<Vec<_>>())?});
+        Ok(Self { words, folder, place, settings: settings.clone(), identity })
+    }
+
+    pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
+        let original = task.original();
+        let key = json!({"subject": task.subject.identity, "tool": self.identity, "repeat": task.repeat, "suite": files::digest(&original.suite.text)});
+        let key = Key::new("rewrites", key);
+        let recorded = task.lab.recording.obtain(&key, task.redo, || {
+            let _slot = task.lab.jvm.slots.take();
+            task.lab.gate.admit(Step::Command)?;
+            self.execute(task, &key)
+        })?;
+        record.steps.push(recorded.id);
+        record.columns.retries += u64::from(recorded.retries);
+        record.columns.approach_seconds = Some(recorded.value.seconds);
+        Ok(recorded.value.outcome.map(|text| SuiteFiles {
+            suite: JavaFile { name: original.suite.name.clone(), text },
+            scaffolding: original.scaffolding.clone(),
+        }))
+    }
+
+    fn execute(&self, task: &Task, key: &Key) -> Result<Rewritten> {
+        let (original, target, home) = (task.original(), &task.subject.target, &task.lab.jvm.home);
+        let scratch = home.scratch()?;
+        let (input, output) = (scratch.path().join("input"), scratch.path().join("output").join(&original.suite.name));
+        for file in std::iter::once(&original.suite).chain(&original.scaffolding) {
+            files::write(&input.join(&file.name), &file.text)?;
+        }
+        let source = scratch.path().join(format!("{}.java", symbols::split_name(&target.class).1));
+        files::write(&source, task.subject.source.as_deref().unwrap_or_default())?;
+        std::fs::create_dir(scratch.path().join("output"))?;
+        let values = [
+            ("{suite}", input.join(&original.suite.name).display().to_string()),
+            ("{output}", output.display().to_string()),
+            ("{source}", source.display().to_string()),
+            ("{class}", target.class.clone()),
+            ("{classpath}", jvm::join(&target.class_path)?),
+            ("{seed}", task.lab.seed(task.repeat).to_string()),
+        ];
+        let fill = |word: &String| values.iter().fold(word.clone(), |word, (name, value)| word.replace(name, value));
+        let program =
+            if self.words[0].contains('/') { self.folder.join(&self.words[0]) } else { self.words[0].clone().into() };
+        let passed = || self.settings.env.0.iter().map(String::as_str);
+        let job = Job::new(program, &self.folder)
+            .args(self.words[1..].iter().map(fill))
+            .inherit(ALWAYS_PASSED.into_iter().chain(passed()));
+        let job = job.deadline(self.settings.timeout.map_or(DEFAULT_TIMEOUT, |timeout| timeout.0));
+        let mut finished =
+            job.run().with_context(|| format!("{}: the command of {}", self.place, self.settings.name.0))?;
+        for secret in passed().filter_map(|name| std::env::var(name).ok()).filter(|value| value.len() >= 8) {
+            finished.output = finished.output.replace(&secret, "[hidden]");
+        }
+        task.lab.keep_log(key, &finished.log())?;
+        let neutral = |text: String| {
+            home.without_local_paths(&text, scratch.path()).replace(&*self.folder.to_string_lossy(), ".")
+        };
+        let failure =
+            |cause, what: &str| Err(Failure::new(cause, neutral(format!("{what} {}", finished.last_lines(2)))));
+        let outcome = match (finished.exit, files::read_text(&output, java::MAX_BYTES)) {
+            (Exit::Deadline, _) => failure(Cause::CommandTimeout, "the command had not ended at its `timeout`."),
+            (Exit::Code(0), Ok(text)) => Ok(text.replace("\r\n", "\n")),
+            (Exit::Code(0), Err(why)) => {
+                failure(Cause::CommandFailed, &format!("the command left no suite ({}).", why.root_cause()))
+            }
+            (exit, _) => failure(Cause::CommandFailed, &format!("the command ended with {exit}.")),
+        };
+        Ok(Rewritten { outcome, seconds: finished.seconds })
+    }
+}

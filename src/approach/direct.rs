@@ -1,0 +1,62 @@
+//! TestHumanizer's baseline: a model writes a suite from the class's source alone.
+
+use anyhow::Result;
+
+use super::{Estimate, Outcome, Task, fence, prompt::Template, settings::DirectSettings, source_of};
+use crate::{
+    dataset::Subject,
+    jvm::check::{JavaFile, SuiteFiles},
+    lab::Step,
+    llm::Question,
+    record::Record,
+    symbols, tokens,
+    yaml::Document,
+};
+
+/// A suite of the size in the paper's Table 10, with the steps that precede it.
+const TYPICAL_ANSWER_TOKENS: u64 = 1000;
+
+pub struct Direct {
+    template: Template,
+}
+
+impl Direct {
+    pub fn new(settings: &DirectSettings, document: &Document) -> Result<Self> {
+        let names = ["class", "test_class", "source"];
+        Ok(Self {
+            template: Template::load(
+                settings.prompt.as_deref(),
+                include_str!("prompts/direct.txt"),
+                &names,
+                &["source"],
+                document,
+            )?,
+        })
+    }
+
+    pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
+        let (subject, prompt) = (&task.subject.identity, &self.prompt(task.subject));
+        let question =
+            Question { subject, purpose: "direct", step: Step::Ask, repeat: task.repeat, attempt: 1, prompt };
+        let code = task.ask(&question, task.redo, record)?.usable_text().and_then(fence::java_in);
+        record.choose_call(question.purpose, 1);
+        let name = format!("{}.java", test_class(task.subject));
+        Ok(code.map(|text| SuiteFiles { suite: JavaFile { name, text }, scaffolding: None }))
+    }
+
+    pub fn estimate(&self, subject: &Subject) -> Estimate {
+        Estimate { prompt_tokens: tokens::count(&self.prompt(subject)), completion_tokens: TYPICAL_ANSWER_TOKENS }
+    }
+
+    fn prompt(&self, subject: &Subject) -> String {
+        self.template.fill(&[
+            ("class", &subject.target.class),
+            ("test_class", &test_class(subject)),
+            ("source", source_of(subject)),
+        ])
+    }
+}
+
+fn test_class(subject: &Subject) -> String {
+    format!("{}Test", symbols::split_name(&subject.target.class).1.replace('$', ""))
+}

@@ -1,0 +1,161 @@
+//! The `approaches` of an experiment: a bare name, or a name with settings.
+
+use std::{fmt, path::PathBuf};
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use crate::yaml::{self, Label, List, Time, keywords};
+
+keywords! {
+    enum Kind {
+        Rewrite,
+        Direct,
+        Command,
+        Folder,
+    }
+}
+
+keywords! {
+    /// What a model is shown beside the suite.
+    pub enum Context {
+        TestsOnly,
+        CodeCentric,
+        SummaryBased,
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RewriteSettings {
+    name: Option<Label>,
+    #[serde(skip_serializing)]
+    context: List<Context>,
+    pub prompt: Option<PathBuf>,
+    pub summary_prompt: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DirectSettings {
+    name: Option<Label>,
+    pub prompt: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CommandSettings {
+    pub name: Label,
+    pub run: List<String>,
+    /// Variables that the command may see, beside `PATH` and `HOME`.
+    #[serde(default)]
+    pub env: List<String>,
+    pub timeout: Option<Time>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FolderSettings {
+    name: Label,
+    pub path: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Settings {
+    Rewrite(Context, RewriteSettings),
+    Direct(DirectSettings),
+    Command(CommandSettings),
+    Folder(FolderSettings),
+}
+
+/// One value of the approach axis.
+#[derive(Clone, Debug)]
+pub struct Planned {
+    pub label: String,
+    pub settings: Settings,
+}
+
+/// One item of the list. A rewrite stands for as many approaches as it has contexts.
+pub struct Entry(pub Vec<Planned>);
+
+impl Settings {
+    pub fn needs_original(&self) -> bool {
+        !matches!(self, Self::Direct(_))
+    }
+
+    pub fn needs_model(&self) -> bool {
+        matches!(self, Self::Rewrite(..) | Self::Direct(_))
+    }
+
+    pub fn needs_source(&self) -> bool {
+        match self {
+            Self::Rewrite(context, _) => *context != Context::TestsOnly,
+            Self::Direct(_) => true,
+            Self::Command(command) => command.run.0.iter().any(|word| word.contains("{source}")),
+            Self::Folder(_) => false,
+        }
+    }
+}
+
+impl Entry {
+    fn one(label: &str, settings: Settings) -> Self {
+        Self(vec![Planned { label: label.into(), settings }])
+    }
+
+    fn rewrite(settings: RewriteSettings) -> Self {
+        let contexts = if settings.context.0.is_empty() { &[Context::TestsOnly] } else { &settings.context.0[..] };
+        let name = settings.name.as_ref().map_or("rewrite", |name| &name.0);
+        let planned = |&context| Planned {
+            label: format!("{name}-{context}"),
+            settings: Settings::Rewrite(context, settings.clone()),
+        };
+        Self(contexts.iter().map(planned).collect())
+    }
+
+    fn direct(settings: DirectSettings) -> Self {
+        Self::one(settings.name.as_ref().map_or("direct", |name| &name.0), Settings::Direct(settings.clone()))
+    }
+}
+
+impl<'de> Deserialize<'de> for Entry {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(EntryVisitor)
+    }
+}
+
+struct EntryVisitor;
+
+impl<'de> de::Visitor<'de> for EntryVisitor {
+    type Value = Entry;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an approach, such as `direct` or `rewrite: {context: tests-only}`")
+    }
+
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<Entry, E> {
+        match yaml::keyword(name).map_err(E::custom)? {
+            Kind::Rewrite => Ok(Entry::rewrite(RewriteSettings::default())),
+            Kind::Direct => Ok(Entry::direct(DirectSettings::default())),
+            Kind::Command => Err(E::custom("a command needs settings: `command: {name: NAME, run: COMMAND}`")),
+            Kind::Folder => Err(E::custom("a folder needs settings: `folder: {name: NAME, path: FOLDER}`")),
+        }
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Entry, A::Error> {
+        let entry = match map.next_key()?.ok_or_else(|| de::Error::invalid_length(0, &self))? {
+            Kind::Rewrite => Entry::rewrite(map.next_value::<Option<_>>()?.unwrap_or_default()),
+            Kind::Direct => Entry::direct(map.next_value::<Option<_>>()?.unwrap_or_default()),
+            Kind::Command => {
+                map.next_value().map(|it: CommandSettings| Entry::one(&it.name.0, Settings::Command(it.clone())))?
+            }
+            Kind::Folder => {
+                map.next_value().map(|it: FolderSettings| Entry::one(&it.name.0, Settings::Folder(it.clone())))?
+            }
+        };
+        match map.next_key::<String>()? {
+            Some(key) => Err(de::Error::custom(format!(
+                "`{key}` stands beside the approach's name; indent it further, or give it its own `-`"
+            ))),
+            None => Ok(entry),
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Arguments and printing. Results go to standard output; progress and warnings to standard error.
+//!
+//! Exit codes: 0 for done, 1 for cells left pending, 2 for an error.
+
+mod maintenance;
+mod run;
+mod show;
+mod status;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use anyhow::{Result, ensure};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::{
+    experiment::Experiment,
+    process::guard,
+    record::{Record, journal},
+    report::{self, Table},
+    terminal,
+};
+
+/// Runs experiments on the quality of Java unit tests.
+#[derive(Parser)]
+#[command(name = "suitelab", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the cells of an experiment that are missing, then report
+    Run(run::Arguments),
+    /// Count an experiment's cells by outcome and cause
+    Status(status::Arguments),
+    /// Explain one cell: its record, files, logs and the commands that ran
+    Show(show::Arguments),
+    /// Write tables and figures from the records alone
+    Report(Located),
+    /// List what is installed, what is missing, and the remedy
+    Doctor(Printing),
+    /// Prune the store; recordings and results are never touched
+    Clean(maintenance::Clean),
+}
+
+#[derive(Args)]
+struct Located {
+    /// The experiment's YAML file
+    experiment: PathBuf,
+    /// The results folder [default: results/<experiment>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Args)]
+struct Printing {
+    /// How to print rows
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    #[default]
+    Table,
+    Csv,
+    Json,
+}
+
+/// The whole command line.
+pub fn main() -> ExitCode {
+    if std::env::args_os().next().is_some_and(|name| name == guard::NAME) {
+        return guard::main();
+    }
+    let result = match Arguments::parse().command {
+        Command::Run(arguments) => run::run(arguments),
+        Command::Status(arguments) => status::status(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Show(arguments) => show::show(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Report(located) => write_report(&located).map(|()| ExitCode::SUCCESS),
+        Command::Doctor(printing) => maintenance::doctor(&printing).map(|()| ExitCode::SUCCESS),
+        Command::Clean(arguments) => maintenance::clean(&arguments).map(|()| ExitCode::SUCCESS),
+    };
+    result.unwrap_or_else(|error| {
+        terminal::note(format!("error: {error:#}"));
+        if is_full_disk(&error) {
+            terminal::note("hint: the disk is full. Free some space (`suitelab clean`) or move SUITELAB_HOME, and run again; nothing finished is lost");
+        }
+        ExitCode::from(2)
+    })
+}
+
+// By its text, since libraries and child processes pass it on in many wrappers.
+fn is_full_disk(error: &anyhow::Error) -> bool {
+    let text = format!("{error:#}");
+    ["No space left on device", "no storage space", "quota exceeded (os error"].iter().any(|sign| text.contains(sign))
+}
+
+fn write_report(located: &Located) -> Result<()> {
+    let (results, records) = located.records()?;
+    let hint = "run the experiment first, or name its results with --out";
+    ensure!(results.join(journal::FILE_NAME).exists(), "there are no records in {}\nhint: {hint}", results.display());
+    report::write(&records, &results)?;
+    run::print_summary(&records, &results, &Printing { format: Format::Table })
+}
+
+impl Located {
+    fn records(&self) -> Result<(PathBuf, Vec<Record>)> {
+        let experiment = Experiment::load(&self.experiment)?;
+        let results = experiment.results_folder(self.out.as_deref());
+        let records = experiment.records(&results)?;
+        Ok((results, records))
+    }
+}
+
+impl Printing {
+    fn print(&self, table: &Table) -> Result<()> {
+        print(&match self.format {
+            Format::Table => table.to_text(),
+            Format::Csv => table.to_csv()?,
+            Format::Json => table.to_json()?,
+        })
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => Ok(result?),
+    }
+}

@@ -1,0 +1,138 @@
+//! `suitelab run`.
+
+use std::{num::NonZeroUsize, path::Path, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Args, builder::TypedValueParser};
+use indexmap::IndexMap;
+use strum::VariantNames;
+
+use super::{Format, Located, Printing};
+use crate::{
+    experiment::{self, Experiment, Filter, Forecast, Mode, Options, Ran},
+    record::{Cause, Record, Status},
+    report::{self, Table},
+    terminal,
+};
+
+/// The columns of Table 2 that fit a terminal.
+const SUMMARY: [&str; 11] = [
+    "dataset",
+    "generator",
+    "approach",
+    "model",
+    "attempts",
+    "pending",
+    "parsed",
+    "compiled",
+    "passed",
+    "mean_tests",
+    "tests_kept",
+];
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    located: Located,
+    /// Run one slice. Axes: dataset, project, class, subject, generator, repeat, approach, context, model
+    #[arg(long, value_name = "AXIS=VALUE")]
+    only: Vec<Filter>,
+    /// List what would run and why, with estimated time, tokens and cost
+    #[arg(long)]
+    dry_run: bool,
+    /// Start a new recording, and keep the old one
+    #[arg(long, conflicts_with_all = ["replay", "retry"])]
+    fresh: bool,
+    /// Generate nothing and call no model: what is not recorded is an error
+    #[arg(long)]
+    replay: bool,
+    /// Run again the cells that failed for this cause
+    #[arg(long, value_name = "CAUSE", value_parser = cause_parser(), hide_possible_values = true)]
+    retry: Vec<Cause>,
+    /// How many JVMs may run at once [default: the number of cores]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    printing: Printing,
+}
+
+pub fn cause_parser() -> impl TypedValueParser<Value = Cause> {
+    clap::builder::PossibleValuesParser::new(Cause::VARIANTS).try_map(|name| name.parse::<Cause>())
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { located, only, dry_run, fresh, replay, retry, jobs, printing } = arguments;
+    let experiment = Experiment::load(&located.experiment)?;
+    let mode = match (fresh, replay) {
+        (true, _) => Mode::Fresh,
+        (_, true) => Mode::Replay,
+        _ => Mode::Resume,
+    };
+    let options =
+        Options { results: experiment.results_folder(located.out.as_deref()), only, retry, mode, dry_run, jobs };
+    match experiment::run(&experiment, &options)? {
+        Ran::Dry(forecast) => print_forecast(&forecast, &printing).map(|()| ExitCode::SUCCESS),
+        Ran::Records(records, pending) => {
+            print_summary(&records, &options.results, &printing)?;
+            Ok(ExitCode::from(u8::from(pending > 0)))
+        }
+    }
+}
+
+pub fn print_summary(records: &[Record], results: &Path, printing: &Printing) -> Result<()> {
+    printing.print(
+        &report::success_rates(records)
+            .with_columns(|name| printing.format != Format::Table || SUMMARY.contains(&name)),
+    )?;
+    let mut causes = IndexMap::new();
+    for cell in records.iter().map(|record| &record.columns) {
+        if let Some(cause) = cell.cause {
+            causes.entry((cell.status, cause)).or_insert((0, &cell.detail)).0 += 1;
+        }
+    }
+    causes.sort_keys();
+    for ((status, cause), (count, example)) in &causes {
+        let example = example
+            .as_ref()
+            .filter(|_| *status == Status::Pending)
+            .map_or(String::new(), |detail| format!(": {detail}"));
+        terminal::note(format!("{count} {status} ({cause}){example}"));
+    }
+    if causes.keys().any(|(status, _)| *status == Status::Pending) {
+        terminal::note("pending cells are not results; `suitelab run` tries them again");
+    }
+    terminal::note(format!("records, tables and figures are in {}", results.display()));
+    Ok(())
+}
+
+fn print_forecast(forecast: &Forecast, printing: &Printing) -> Result<()> {
+    let cells = || forecast.cells.iter();
+    let mut table = Table::new(["cell", "why", "seconds", "model_calls", "tokens", "cost"], 4);
+    for cell in cells() {
+        let seconds = cell.seconds.round() as u64;
+        table.rows.push(vec![
+            cell.cell.clone().into(),
+            cell.why.to_string().into(),
+            seconds.into(),
+            cell.calls.into(),
+            cell.tokens.into(),
+            cell.cost.into(),
+        ]);
+    }
+    printing.print(&table)?;
+    let cost = cells().try_fold(0.0, |sum, cell| Some(sum + cell.cost?));
+    let total = format!(
+        "{} cells would run and {} are done. Estimated time {}, {} model calls, {} tokens, cost {}",
+        forecast.cells.len(),
+        forecast.finished,
+        humantime::format_duration(forecast.time),
+        cells().map(|cell| cell.calls).sum::<u64>(),
+        cells().map(|cell| cell.tokens).sum::<u64>(),
+        cost.map_or("unknown (give each model a `price`)".to_owned(), |cost| format!("{cost:.2}")),
+    );
+    match printing.format {
+        Format::Table => super::print(&format!("\n{total}\n"))?,
+        Format::Csv | Format::Json => terminal::note(total),
+    }
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! Fetches or builds the code that one `subjects` entry points to.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::{Listed, SourceNeed};
+use crate::{
+    jvm::{Jvm, javac::Compilation, maven::Coordinates},
+    store::{Key, files},
+    symbols::Container,
+};
+
+#[derive(Default)]
+pub struct Project {
+    /// The project's own classes come first.
+    pub class_path: Vec<PathBuf>,
+    pub sources: Vec<PathBuf>,
+    pub digest: String,
+}
+
+impl Project {
+    pub fn prepare(jvm: &Jvm, listed: &Listed, need: SourceNeed) -> Result<Self> {
+        let (entry, document) = (&listed.entry, &listed.document);
+        let mut project = Self::default();
+        for path in &entry.sources.0 {
+            project.sources.push(document.existing(path)?);
+        }
+        let mut named_class_path = Vec::new();
+        for path in &entry.classpath.0 {
+            match path.parent().filter(|_| path.ends_with("*") || path.ends_with("*.jar")) {
+                Some(folder) => named_class_path.extend(jars_in(&document.existing(folder)?)?),
+                None => named_class_path.push(document.existing(path)?),
+            }
+        }
+        if let Some(artifact) = &entry.maven {
+            project.add_artifact(jvm, artifact, &entry.dependencies.0, need)?;
+        } else if let Some(folder) = &entry.project {
+            project.add_maven_project(jvm, &document.existing(folder)?)?;
+        } else if !project.sources.is_empty() && !holds(&named_class_path, &listed.class)? {
+            project.add_compiled_sources(jvm, &named_class_path, entry.encoding.as_deref().unwrap_or("UTF-8"))?;
+        }
+        project.class_path.extend(named_class_path);
+        project.digest = files::digest_paths(&project.class_path)?;
+        Ok(project)
+    }
+
+    fn add_artifact(
+        &mut self,
+        jvm: &Jvm,
+        artifact: &Coordinates,
+        extras: &[Coordinates],
+        need: SourceNeed,
+    ) -> Result<()> {
+        let (store, artifacts) = (jvm.home.store(), std::iter::once(artifact).chain(extras).collect::<Vec<_>>());
+        let jars = store.folder(&Key::new("artifacts", json!(artifacts)), |folder| {
+            jvm.fetch_with_dependencies(&artifacts, folder)
+        })?;
+        self.class_path = jars_in(&jars)?;
+        if need > SourceNeed::No && self.sources.is_empty() {
+            self.sources = jars_in(
+                &store.folder(&Key::new("sources", json!(artifact)), |folder| jvm.fetch_sources(artifact, folder))?,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn add_maven_project(&mut self, jvm: &Jvm, folder: &Path) -> Result<()> {
+        ensure!(
+            folder.join("pom.xml").is_file(),
+            "there is no pom.xml in {}\nhint: for other builds, name the folders with `sources` and `classpath`",
+            folder.display()
+        );
+        let own = [folder.join("src"), folder.join(".mvn")].into_iter().chain(self.sources.clone());
+        let poms = folder.ancestors().map(|ancestor| ancestor.join("pom.xml"));
+        let inputs: Vec<_> = own.chain(poms).filter(|path| path.exists()).collect();
+        let key = Key::new("maven-builds", json!([files::digest_paths(&inputs)?, jvm.version]));
+        let built = jvm.home.store().folder(&key, |built| {
+            jvm.build_project(folder, built)?;
+            let classes = folder.join("target/classes");
+            ensure!(
+                classes.is_dir(),
+                "Maven left no {}\nhint: name the module that holds the class, not its parent",
+                classes.display()
+            );
+            // Copied, so that the user's next `mvn clean` cannot change a run under way.
+            files::list(&classes)?.iter().try_for_each(|file| {
+                files::write(&built.join("classes").join(file.strip_prefix(&classes)?), std::fs::read(file)?)
+            })
+        })?;
+        self.class_path = [vec![built.join("classes")], jars_in(&built)?].concat();
+        self.sources.extend(Some(folder.join("src/main/java")).filter(|sources| sources.is_dir()));
+        Ok(())
+    }
+
+    fn add_compiled_sources(&mut self, jvm: &Jvm, libraries: &[PathBuf], encoding: &str) -> Result<()> {
+        let mut sources = Vec::new();
+        for root in &self.sources {
+            sources.extend(files::list_java(root)?);
+        }
+        ensure!(
+            !sources.is_empty(),
+            "there is no Java file under {}\nhint: name the folder where the packages start",
+            self.sources[0].display()
+        );
+        let key = Key::new(
+            "compiled",
+            json!([files::digest_paths(&sources)?, files::digest_paths(libraries)?, encoding, jvm.version]),
+        );
+        self.class_path.push(jvm.home.store().folder(&key, |output| {
+            let compilation = Compilation { sources: &sources, encoding, class_path: libraries, output };
+            let errors = jvm.compile(&compilation, jvm.home.scratch()?.path(), &mut String::new())?;
+            let first: Vec<_> = errors.iter().take(5).map(ToString::to_string).collect();
+            ensure!(
+                errors.is_empty(),
+                "the sources do not compile on JDK {}:\n{}\nhint: list their libraries under `classpath`, or set `encoding` or `jdk`",
+                jvm.version,
+                first.join("\n")
+            );
+            Ok(())
+        })?);
+        // Resources that lie among the sources.
+        self.class_path.extend(self.sources.clone());
+        Ok(())
+    }
+}
+
+fn holds(class_path: &[PathBuf], class: &str) -> Result<bool> {
+    class_path.iter().try_fold(false, |found, entry| Ok(found || Container::open(entry)?.class(class)?.is_some()))
+}
+
+fn jars_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut jars = files::list(folder)?;
+    jars.retain(|file| {
+        file.parent() == Some(folder) && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar"))
+    });
+    Ok(jars)
+}

@@ -1,0 +1,94 @@
+//! `--dry-run`: what would run, why, and roughly what it would take.
+
+use std::{collections::HashSet, time::Duration};
+
+use anyhow::Result;
+
+use super::{cell::CellRun, run::Parallel};
+use crate::{
+    approach::Estimate,
+    lab::Step,
+    llm::{Model, Provider},
+    record::Record,
+};
+
+const CHECK_SECONDS: f64 = 2.0;
+/// Tokens a second, read and written: a hosted model, and the default local one on two cores.
+const HOSTED_SPEED: (f64, f64) = (5000.0, 60.0);
+const LOCAL_SPEED: (f64, f64) = (40.0, 8.0);
+
+#[derive(Default)]
+pub struct Forecast {
+    pub cells: Vec<Upcoming>,
+    pub finished: usize,
+    pub time: Duration,
+}
+
+/// Work that several cells share is counted for the first of them.
+pub struct Upcoming {
+    pub cell: String,
+    pub why: Step,
+    pub seconds: f64,
+    pub calls: u64,
+    pub tokens: u64,
+    /// `None` where a model has no price.
+    pub cost: Option<f64>,
+}
+
+pub fn forecast<'a>(
+    missing: impl Iterator<Item = (CellRun<'a>, Step)>,
+    finished: usize,
+    parallel: Parallel,
+) -> Result<Forecast> {
+    let mut forecast = Forecast { finished, ..Forecast::default() };
+    let (mut generations, mut summaries) = (HashSet::new(), HashSet::new());
+    let (mut generating, mut checking, mut hosted, mut local) = (0.0, 0.0, 0.0, 0.0);
+    for (run, why) in missing {
+        let (cell, parts) = (run.cell, run.parts);
+        let mut upcoming = Upcoming {
+            cell: cell.blank.columns.cell.clone(),
+            why,
+            seconds: CHECK_SECONDS,
+            calls: 0,
+            tokens: 0,
+            cost: Some(0.0),
+        };
+        checking += CHECK_SECONDS;
+        if let Some(generator) = cell.generator.filter(|_| why == Step::Generate && generations.insert(cell.origin())) {
+            let seconds = parts.generators[&generator].expected_time().as_secs_f64();
+            upcoming.seconds += seconds;
+            generating += seconds;
+        }
+        if let Some((approach, model)) = cell.approach.zip(cell.model).filter(|_| why != Step::Check) {
+            let original =
+                if why == Step::Generate { None } else { run.original(&mut Record::default())?.and_then(Result::ok) };
+            let (own, summary) =
+                parts.approaches[&approach].estimate(&parts.subjects[&cell.subject], original.as_ref());
+            let summary = summary.filter(|_| why != Step::Ask && summaries.insert((cell.subject, model)));
+            let model = &parts.models[&model];
+            for estimate in own.into_iter().chain(summary) {
+                *(if model.settings.provider() == Provider::Local { &mut local } else { &mut hosted }) +=
+                    upcoming.add_call(estimate, model);
+            }
+        }
+        forecast.cells.push(upcoming);
+    }
+    let (jvms, calls) = (parallel.jvms as f64, parallel.model_calls as f64);
+    let seconds = generating / jvms + local + f64::max(checking / jvms, hosted / calls);
+    forecast.time = Duration::from_secs(seconds.ceil() as u64);
+    Ok(forecast)
+}
+
+impl Upcoming {
+    /// Returns the call's seconds.
+    fn add_call(&mut self, estimate: Estimate, model: &Model) -> f64 {
+        let (read, written) = (estimate.prompt_tokens, estimate.completion_tokens.min(model.settings.max_tokens()));
+        let (reading, writing) = if model.settings.provider() == Provider::Local { LOCAL_SPEED } else { HOSTED_SPEED };
+        let seconds = read as f64 / reading + written as f64 / writing;
+        self.seconds += seconds;
+        self.calls += 1;
+        self.tokens += read + written;
+        self.cost = self.cost.zip(model.settings.cost(read, written)).map(|(so_far, more)| so_far + more);
+        seconds
+    }
+}

@@ -1,0 +1,152 @@
+//! Which cells a run covers (`--only`), and which of their results it sets aside (`--retry`).
+
+use std::{collections::HashSet, str::FromStr};
+
+use anyhow::{Result, bail};
+use indexmap::IndexSet;
+
+use super::matrix::Cell;
+use crate::{
+    record::{Cause, Columns, Record},
+    store::Redo,
+    symbols, terminal,
+    yaml::{self, keywords},
+};
+
+keywords! {
+    enum Axis {
+        Dataset,
+        Project,
+        Class,
+        Subject,
+        Generator,
+        Repeat,
+        Approach,
+        Context,
+        Model,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Filter {
+    axis: Axis,
+    value: String,
+}
+
+#[derive(Default)]
+pub struct Selection {
+    /// Indices into the matrix.
+    pub cells: Vec<usize>,
+    regenerate: HashSet<(usize, usize, u64)>,
+    ask_again: HashSet<usize>,
+    check_again: HashSet<usize>,
+}
+
+/// What one cell sets aside.
+#[derive(Clone, Copy)]
+pub struct Retry {
+    pub original: Redo,
+    pub candidate: Redo,
+    pub check: Redo,
+}
+
+impl FromStr for Filter {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (axis, value) = text.split_once('=').ok_or("write AXIS=VALUE, such as approach=direct")?;
+        Ok(Self { axis: yaml::keyword(axis.trim())?, value: value.trim().to_owned() })
+    }
+}
+
+impl Axis {
+    /// The names that a cell answers to, the full one first.
+    fn names(self, cell: &Columns) -> Vec<String> {
+        let class = || vec![cell.class.clone(), symbols::split_name(&cell.class).1.to_owned()];
+        let split = ["tests-only", "code-centric", "summary-based"]
+            .into_iter()
+            .find_map(|context| Some((cell.approach.strip_suffix(context)?.strip_suffix('-')?, context)));
+        match self {
+            Self::Dataset => vec![cell.dataset.clone()],
+            Self::Project => vec![cell.project.clone()],
+            Self::Class => class(),
+            Self::Subject => [class(), vec![cell.project.clone()]].concat(),
+            Self::Generator => cell.generator.iter().cloned().collect(),
+            Self::Repeat => vec![cell.repeat.to_string()],
+            Self::Approach => {
+                std::iter::once(&*cell.approach).chain(split.map(|(kind, _)| kind)).map(String::from).collect()
+            }
+            Self::Context => split.iter().map(|(_, context)| (*context).to_owned()).collect(),
+            Self::Model => cell.model.iter().cloned().collect(),
+        }
+    }
+}
+
+impl Filter {
+    fn admits(&self, cell: &Cell) -> bool {
+        self.axis.names(&cell.blank.columns).contains(&self.value)
+    }
+}
+
+impl Selection {
+    /// Values of one axis add up; different axes narrow.
+    pub fn new(cells: &[Cell], records: &[Record], only: &[Filter], retry: &[Cause]) -> Result<Self> {
+        if let Some(Filter { axis, value }) = only.iter().find(|filter| !cells.iter().any(|cell| filter.admits(cell))) {
+            let known: IndexSet<_> =
+                cells.iter().filter_map(|cell| axis.names(&cell.blank.columns).into_iter().next()).collect();
+            let shown: Vec<_> = known.iter().take(20).map(String::as_str).collect();
+            bail!(
+                "--only {axis}={value} matches no cell\nhint: this experiment has: {}",
+                if shown.is_empty() { "none".into() } else { shown.join(", ") }
+            );
+        }
+        let in_slice =
+            |cell: &Cell| only.iter().all(|one| only.iter().any(|other| other.axis == one.axis && other.admits(cell)));
+        let mut selection =
+            Self { cells: (0..cells.len()).filter(|&index| in_slice(&cells[index])).collect(), ..Self::default() };
+        if selection.cells.is_empty() {
+            bail!(
+                "no cell matches every --only\nhint: an original has no model, and direct generation has no generator"
+            );
+        }
+        if !retry.is_empty() {
+            selection.narrow_to_retries(cells, records, retry);
+        }
+        Ok(selection)
+    }
+
+    fn narrow_to_retries(&mut self, cells: &[Cell], records: &[Record], causes: &[Cause]) {
+        let mut retried = HashSet::new();
+        for &index in &self.cells {
+            let Some(cause) = records[index].columns.cause.filter(|cause| causes.contains(cause)) else { continue };
+            retried.insert(index);
+            match cause {
+                _ if cause.is_accident() => {}
+                Cause::TestsFailed => drop(self.check_again.insert(index)),
+                _ if cause == Cause::NoOriginal || cells[index].approach.is_none() => {
+                    self.regenerate.extend(cells[index].origin())
+                }
+                _ => drop(self.ask_again.insert(index)),
+            }
+        }
+        if retried.is_empty() {
+            terminal::note("no cell has that cause, so there is nothing to retry");
+        }
+        // Whatever stood on a replaced original must follow it, in the slice or not.
+        self.cells =
+            (0..cells.len()).filter(|&index| retried.contains(&index) || self.regenerates(&cells[index])).collect();
+    }
+
+    fn regenerates(&self, cell: &Cell) -> bool {
+        cell.origin().is_some_and(|origin| self.regenerate.contains(&origin))
+    }
+
+    pub fn retry(&self, index: usize, cell: &Cell) -> Retry {
+        let redo = |wanted| if wanted { Redo::Always } else { Redo::Never };
+        Retry {
+            original: redo(self.regenerates(cell)),
+            candidate: redo(self.ask_again.contains(&index)),
+            check: redo(self.check_again.contains(&index)),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The top level of an experiment file.
+
+use std::{collections::HashSet, num::NonZeroUsize, path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer};
+
+use crate::{
+    approach::{self, Planned},
+    dataset, generator,
+    jvm::Bounds,
+    llm,
+    record::ORIGINAL,
+    yaml::{Document, Label, List, Time, keywords},
+};
+
+const MAX_REPEATS: u64 = 1000;
+pub const MAX_PARALLEL: usize = 256;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub subjects: Vec<dataset::Entry>,
+    #[serde(default = "evosuite_alone", deserialize_with = "named")]
+    pub generators: IndexMap<Label, generator::Settings>,
+    #[serde(default = "one")]
+    pub repeats: u64,
+    #[serde(default = "one")]
+    pub seed: u64,
+    #[serde(default, deserialize_with = "named")]
+    pub models: IndexMap<Label, llm::Settings>,
+    #[serde(default)]
+    pub approaches: Vec<approach::Entry>,
+    #[serde(default)]
+    pub measures: List<Measure>,
+    pub jdk: Option<PathBuf>,
+    #[serde(default)]
+    pub limits: Limits,
+    #[serde(default)]
+    pub budget: Budget,
+}
+
+keywords! {
+    pub enum Measure {
+        Coverage,
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub jvms: Option<NonZeroUsize>,
+    pub model_calls: Option<NonZeroUsize>,
+    pub heap_mb: Option<u32>,
+    pub test_timeout: Option<Time>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budget {
+    pub tokens: Option<u64>,
+    pub cost: Option<f64>,
+    pub time: Option<Time>,
+}
+
+fn one() -> u64 {
+    1
+}
+
+fn evosuite_alone() -> IndexMap<Label, generator::Settings> {
+    IndexMap::from([(Label("evosuite".into()), generator::Settings::default())])
+}
+
+/// A name with nothing after its colon takes the defaults.
+fn named<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<IndexMap<Label, T>, D::Error> {
+    let map = IndexMap::<Label, Option<T>>::deserialize(deserializer)?;
+    Ok(map.into_iter().map(|(name, settings)| (name, settings.unwrap_or_default())).collect())
+}
+
+impl Limits {
+    pub fn bounds(&self) -> Bounds {
+        Bounds {
+            heap_mb: self.heap_mb.unwrap_or(2048).into(),
+            test_timeout: self.test_timeout.map_or(Duration::from_secs(60), |time| time.0),
+        }
+    }
+}
+
+impl Settings {
+    pub fn validate(&self, approaches: &[Planned], document: &Document) -> Result<()> {
+        let place = |word| document.place(word);
+        ensure!(!self.subjects.is_empty(), "{}: there are no subjects\nhint: list at least one", place("subjects"));
+        ensure!(
+            (1..=MAX_REPEATS).contains(&self.repeats),
+            "{}: `repeats` is out of range\nhint: write 1 to {MAX_REPEATS}",
+            place("repeats")
+        );
+        ensure!(self.seed <= 1_000_000_000, "{}: `seed` is out of range\nhint: write 0 to 1000000000", place("seed"));
+        ensure!(
+            self.limits.heap_mb.is_none_or(|heap| heap >= 64),
+            "{}: no JVM starts in so little\nhint: write megabytes, at least 64",
+            place("heap_mb")
+        );
+        ensure!(
+            self.budget.cost.is_none_or(|cost| cost >= 0.0),
+            "{}: the budget is negative\nhint: write the most you will spend",
+            place("cost")
+        );
+        for (label, model) in &self.models {
+            model.validate().with_context(|| format!("{}: the model {}", place(&label.0), label.0))?;
+            ensure!(
+                self.budget.cost.is_none() || model.cost(0, 0).is_some(),
+                "{}: the budget has a `cost`, but {} has no price\nhint: add `price: {{input: 2.5, output: 10}}`, for a million tokens",
+                place(&label.0),
+                label.0
+            );
+        }
+        let mut labels = HashSet::from([ORIGINAL]);
+        for Planned { label, settings } in approaches {
+            let at = place("approaches");
+            if !labels.insert(label) {
+                bail!("{at}: two approaches are called {label}\nhint: give one another `name`");
+            } else if settings.needs_model() && self.models.is_empty() {
+                bail!("{at}: {label} needs a model\nhint: add `models: {{small: {{provider: local}}}}`");
+            } else if settings.needs_original() && self.generators.is_empty() {
+                bail!("{at}: {label} needs suites to start from\nhint: add `generators: {{evosuite: {{budget: 1m}}}}`");
+            }
+        }
+        ensure!(
+            !(approaches.is_empty() && self.generators.is_empty()),
+            "{}: there is nothing to run\nhint: add a generator",
+            place("generators")
+        );
+        Ok(())
+    }
+}

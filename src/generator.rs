@@ -1,0 +1,171 @@
+//! Where original suites come from: EvoSuite, or a folder of suites that exist already.
+
+pub mod folder;
+
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use self::folder::SuiteFolder;
+use crate::{
+    dataset::Subject,
+    jvm::{
+        Jvm,
+        check::SuiteFiles,
+        evosuite::{EvoSuite, Generated, RESERVED_OPTIONS, Search},
+    },
+    lab::{Lab, Step},
+    record::{Columns, Failure, Record},
+    store::{Key, Recorded, Redo},
+    symbols,
+    yaml::{Document, List, Time},
+};
+
+const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
+/// Start-up, minimising and assertions, as seen on small classes.
+const TYPICAL_OVERHEAD: Duration = Duration::from_secs(15);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    version: Option<String>,
+    jar: Option<PathBuf>,
+    budget: Option<Time>,
+    algorithm: Option<String>,
+    options: BTreeMap<String, List<String>>,
+    flags: List<String>,
+    folder: Option<String>,
+}
+
+pub struct Generator {
+    /// It also runs the suites, which need the version that wrote them.
+    pub evosuite: EvoSuite,
+    kind: Kind,
+}
+
+enum Kind {
+    Search(Search),
+    Imported(SuiteFolder),
+}
+
+impl Generator {
+    pub fn prepare(name: &str, settings: &Settings, document: &Document, jvm: &Jvm) -> Result<Self> {
+        let evosuite = match (&settings.jar, settings.version.as_deref()) {
+            (Some(jar), _) => {
+                EvoSuite::named(document.existing(jar)?).with_context(|| document.place(&jar.to_string_lossy()))?
+            }
+            (None, None | Some("1.0.6")) => EvoSuite::V1_0_6,
+            (None, Some("1.2.0")) => EvoSuite::V1_2_0,
+            (None, Some(other)) => {
+                bail!(
+                    "{}: EvoSuite {other} is not pinned\nhint: write 1.0.6 or 1.2.0, or name any version's `jar`",
+                    document.place(other)
+                )
+            }
+        };
+        if let Some(version) = settings.version.as_ref().filter(|version| *version != evosuite.version()) {
+            bail!(
+                "{}: that jar is EvoSuite {}\nhint: correct or remove `version`",
+                document.place(version),
+                evosuite.version()
+            );
+        }
+        let kind = match &settings.folder {
+            Some(folder) => {
+                let searches = settings.budget.is_some()
+                    || settings.algorithm.is_some()
+                    || !settings.options.is_empty()
+                    || !settings.flags.0.is_empty();
+                ensure!(
+                    !searches,
+                    "{}: {name} has a `folder` and settings for a search\nhint: make them two generators",
+                    document.place(name)
+                );
+                Kind::Imported(SuiteFolder::new(folder, document)?)
+            }
+            None => {
+                let search = settings.search(&evosuite, document)?;
+                evosuite
+                    .require_jdk(jvm)
+                    .and_then(|()| evosuite.validate(jvm, &search))
+                    .with_context(|| document.place(name))?;
+                Kind::Search(search)
+            }
+        };
+        Ok(Self { evosuite, kind })
+    }
+
+    /// The original suite of one repeat. Notes where it came from in the record.
+    pub fn suite(
+        &self,
+        lab: &Lab,
+        subject: &Subject,
+        repeat: u64,
+        redo: Redo,
+        record: &mut Record,
+    ) -> Result<Result<SuiteFiles, Failure>> {
+        match (&self.kind, &subject.untestable) {
+            (_, Some(failure)) => Ok(Err(failure.clone())),
+            (Kind::Imported(folder), None) => {
+                let simple = symbols::split_name(&subject.target.class).1;
+                let names =
+                    ["{}_ESTest", "{}Test", "{}Tests", "Test{}"].map(|pattern| pattern.replace("{}", simple) + ".java");
+                folder.find(subject, repeat, "", &names)
+            }
+            (Kind::Search(search), None) => {
+                let seed = lab.seed(repeat);
+                let key = json!({"subject": subject.identity, "evosuite": self.evosuite.identity(), "search": search, "repeat": repeat, "seed": seed});
+                let key = Key::new("suites", key);
+                let Recorded { id, retries, value } = lab.recording.obtain(&key, redo, || {
+                    let _slot = lab.jvm.slots.take();
+                    lab.gate.admit(Step::Generate)?;
+                    let (generated, log) = self.evosuite.generate(&lab.jvm, &subject.target, search, seed)?;
+                    lab.keep_log(&key, &log)?;
+                    Ok(generated)
+                })?;
+                record.steps.push(id);
+                record.columns.retries += u64::from(retries);
+                note(&value, seed, &mut record.columns);
+                Ok(value.outcome)
+            }
+        }
+    }
+
+    pub fn expected_time(&self) -> Duration {
+        match &self.kind {
+            Kind::Search(search) => Duration::from_secs(search.budget_seconds) + TYPICAL_OVERHEAD,
+            Kind::Imported(_) => Duration::ZERO,
+        }
+    }
+}
+
+fn note(generated: &Generated, seed: u64, columns: &mut Columns) {
+    columns.evosuite_version = generated.version.clone();
+    columns.algorithm = generated.algorithm.clone();
+    columns.seed = Some(seed);
+    columns.statements_executed = generated.statements_executed;
+    columns.generation_seconds = Some(generated.seconds);
+}
+
+impl Settings {
+    fn search(&self, evosuite: &EvoSuite, document: &Document) -> Result<Search> {
+        let algorithm = self.algorithm.as_ref().map(|name| name.to_uppercase());
+        ensure!(
+            !(algorithm.as_deref() == Some("DYNAMOSA") && evosuite.version().starts_with("1.0.")),
+            "{}: EvoSuite {} has no DynaMOSA\nhint: add `version: 1.2.0` or a `jar`, or use `algorithm: MOSA`",
+            document.place("algorithm"),
+            evosuite.version()
+        );
+        if let Some((name, hint)) = RESERVED_OPTIONS.iter().find(|(name, _)| self.options.contains_key(*name)) {
+            bail!("{}: suitelab sets the option {name} itself\nhint: {hint}", document.place(name));
+        }
+        Ok(Search {
+            budget_seconds: self.budget.map_or(DEFAULT_BUDGET, |budget| budget.0).as_secs(),
+            algorithm,
+            options: self.options.iter().map(|(name, values)| (name.clone(), values.0.join(":"))).collect(),
+            flags: self.flags.0.clone(),
+        })
+    }
+}

@@ -1,0 +1,192 @@
+//! The one wrapper of tree-sitter. It never touches the disk.
+//!
+//! A file is parsed once and flattened into an array in source order, so every later question is a
+//! scan of that array. Node kinds and field names are those of tree-sitter-java.
+
+mod method;
+mod node;
+mod suite;
+
+use std::{cell::RefCell, ops::ControlFlow, sync::LazyLock};
+
+use anyhow::{Context, Result, ensure};
+use tree_sitter::{Language, ParseOptions, Parser, Tree};
+
+pub use self::{
+    method::{Call, Method},
+    node::Node,
+    suite::Suite,
+};
+
+/// The largest suites of the TestHumanizer study are near 0.1 MiB.
+pub const MAX_BYTES: usize = 4 << 20;
+/// Levels of syntax tree. Code that follows it recursively relies on this bound.
+pub const MAX_DEPTH: usize = 1000;
+
+pub struct Source {
+    text: String,
+    nodes: Vec<Stored>,
+    first_error: Option<u32>,
+}
+
+struct Stored {
+    kind: u16,
+    field: u16,
+    is_named: bool,
+    is_missing: bool,
+    start: u32,
+    end: u32,
+    line: u32,
+    parent: u32,
+    /// The index just past this node's last descendant.
+    next: u32,
+}
+
+struct Names {
+    kinds: Vec<String>,
+    fields: Vec<String>,
+}
+
+static NAMES: LazyLock<Names> = LazyLock::new(|| {
+    let java = Language::from(tree_sitter_java::LANGUAGE);
+    let owned = |name: Option<&str>| name.unwrap_or("").to_owned();
+    Names {
+        kinds: (0..java.node_kind_count() as u16).map(|id| owned(java.node_kind_for_id(id))).collect(),
+        fields: (0..=java.field_count() as u16).map(|id| owned(java.field_name_for_id(id))).collect(),
+    }
+});
+
+impl Source {
+    /// Fails only past the limits. A file with syntax errors has a tree too: see [`Self::require_valid`].
+    pub fn parse(text: impl Into<String>) -> Result<Self> {
+        let text = text.into();
+        ensure!(text.len() <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
+        let tree = parse_within_budget(&text).context("it is too far from Java to parse")?;
+        let (mut nodes, mut open, mut first_error) = (Vec::<Stored>::new(), Vec::new(), None);
+        let (mut cursor, has_error) = (tree.walk(), tree.root_node().has_error());
+        loop {
+            let (node, index) = (cursor.node(), nodes.len() as u32);
+            let is_missing = has_error && node.is_missing();
+            if first_error.is_none() && (is_missing || has_error && node.is_error()) {
+                first_error = Some(index);
+            }
+            nodes.push(Stored {
+                kind: node.kind_id(),
+                field: cursor.field_id().map_or(0, u16::from),
+                is_named: node.is_named(),
+                is_missing,
+                start: node.start_byte() as u32,
+                end: node.end_byte() as u32,
+                line: node.start_position().row as u32 + 1,
+                parent: open.last().copied().unwrap_or(0),
+                next: index + 1,
+            });
+            if cursor.goto_first_child() {
+                open.push(index);
+                ensure!(open.len() <= MAX_DEPTH, "it is nested deeper than the limit of {MAX_DEPTH} levels");
+                continue;
+            }
+            while !cursor.goto_next_sibling() {
+                let Some(parent) = open.pop() else {
+                    // A missing token can be hidden from the walk.
+                    return Ok(Self { text, nodes, first_error: first_error.or(has_error.then_some(0)) });
+                };
+                nodes[parent as usize].next = nodes.len() as u32;
+                cursor.goto_parent();
+            }
+        }
+    }
+
+    /// Parses a whole Java file, which must be free of syntax errors.
+    pub fn parse_valid(text: impl Into<String>) -> Result<Self> {
+        let source = Self::parse(text)?;
+        source.require_valid()?;
+        Ok(source)
+    }
+
+    fn require_valid(&self) -> Result<()> {
+        // The grammar also accepts bare statements and methods, which javac does not.
+        let belongs = |node: &Node| {
+            node.is_type_declaration()
+                || matches!(node.kind(), "package_declaration" | "import_declaration" | "module_declaration")
+        };
+        if let Some(index) = self.first_error {
+            anyhow::bail!("syntax error at line {}", Node::at(self, index).line());
+        }
+        if let Some(stray) = self.root().named_children().find(|node| !belongs(node)) {
+            anyhow::bail!("syntax error at line {}: code outside a class", stray.line());
+        }
+        ensure!(self.types().next().is_some(), "it declares no class");
+        Ok(())
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node::at(self, 0)
+    }
+
+    /// The package's name; empty for the default package.
+    pub fn package(&self) -> &str {
+        let declaration = self.root().descendants().find(|node| node.kind() == "package_declaration");
+        declaration.and_then(|declaration| declaration.named_children().last()).map_or("", Node::text)
+    }
+
+    /// The top-level classes, interfaces, enums and records.
+    pub fn types(&self) -> impl Iterator<Item = Node<'_>> {
+        self.root().children().filter(|node| node.is_type_declaration())
+    }
+
+    /// Every method and constructor, at any depth.
+    pub fn methods(&self) -> impl Iterator<Item = Method<'_>> {
+        self.root().descendants().filter_map(Method::from_node)
+    }
+}
+
+/// Error recovery can take quadratic time. The budget counts steps, so it is the same everywhere.
+fn parse_within_budget(text: &str) -> Option<Tree> {
+    thread_local! {
+        static PARSER: RefCell<Parser> = {
+            let mut parser = Parser::new();
+            parser.set_language(&tree_sitter_java::LANGUAGE.into()).expect("the grammar fits this tree-sitter");
+            RefCell::new(parser)
+        };
+    }
+    // The parser reports once in a hundred steps.
+    let mut reports_in_recovery = 0;
+    let mut progress = |state: &tree_sitter::ParseState| {
+        reports_in_recovery += usize::from(state.has_error());
+        if reports_in_recovery > 200 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    PARSER.with_borrow_mut(|parser| {
+        parser.reset();
+        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(text: &str) -> String {
+        Source::parse_valid(text).err().map(|error| error.to_string()).unwrap_or_default()
+    }
+
+    #[test]
+    fn only_whole_java_files_are_valid() {
+        assert_eq!(error("package a; /* b */ import c.D; class E { ; };"), "");
+        assert_eq!(error("class A {\n void b() { c() }\n}"), "syntax error at line 2");
+        assert_eq!(error("@Test public void a() { }"), "syntax error at line 1: code outside a class");
+        assert_eq!(error("// nothing"), "it declares no class");
+    }
+
+    #[test]
+    fn absurd_files_are_refused() {
+        let nested = format!("class A {{ int a = {}1{}; }}", "(".repeat(100_000), ")".repeat(100_000));
+        assert!(error(&nested).contains("nested deeper"));
+        assert!(error(&" ".repeat(MAX_BYTES + 1)).contains("larger than"));
+    }
+}

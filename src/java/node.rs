@@ -1,0 +1,133 @@
+//! A node of the syntax tree that knows its source.
+
+use std::ops::Range;
+
+use super::{NAMES, Source, Stored};
+
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    source: &'a Source,
+    index: u32,
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.source, other.source) && self.index == other.index
+    }
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn at(source: &'a Source, index: u32) -> Self {
+        Self { source, index }
+    }
+
+    fn stored(self) -> &'a Stored {
+        &self.source.nodes[self.index as usize]
+    }
+
+    pub fn kind(self) -> &'static str {
+        NAMES.kinds.get(usize::from(self.stored().kind)).map_or("ERROR", String::as_str)
+    }
+
+    /// What this node is to its parent, such as `name` or `body`; empty if nothing.
+    pub fn role(self) -> &'static str {
+        &NAMES.fields[usize::from(self.stored().field)]
+    }
+
+    /// False for keywords and punctuation.
+    pub fn is_named(self) -> bool {
+        self.stored().is_named
+    }
+
+    /// A token that the parser supplied to get past an error.
+    pub fn is_missing(self) -> bool {
+        self.stored().is_missing
+    }
+
+    pub fn is_comment(self) -> bool {
+        matches!(self.kind(), "line_comment" | "block_comment")
+    }
+
+    pub fn is_leaf(self) -> bool {
+        self.stored().next == self.index + 1
+    }
+
+    pub fn is_type_declaration(self) -> bool {
+        matches!(
+            self.kind(),
+            "class_declaration"
+                | "interface_declaration"
+                | "enum_declaration"
+                | "record_declaration"
+                | "annotation_type_declaration"
+        )
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.stored().start as usize..self.stored().end as usize
+    }
+
+    pub fn text(self) -> &'a str {
+        self.source.text.get(self.range()).unwrap_or_default()
+    }
+
+    /// The line it starts on, from 1.
+    pub fn line(self) -> usize {
+        self.stored().line as usize
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        (self.index != 0).then(|| Self::at(self.source, self.stored().parent))
+    }
+
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |node| node.parent())
+    }
+
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        let child = move |index: u32| (index < self.stored().next).then(|| Self::at(self.source, index));
+        std::iter::successors(child(self.index + 1), move |previous| child(previous.stored().next))
+    }
+
+    /// The children without keywords, punctuation and comments.
+    pub fn named_children(self) -> impl Iterator<Item = Self> {
+        self.children().filter(|child| child.is_named() && !child.is_comment())
+    }
+
+    pub fn field(self, role: &str) -> Option<Self> {
+        self.children().find(|child| child.role() == role)
+    }
+
+    /// The text of the `name` field; empty if there is none.
+    pub fn name(self) -> &'a str {
+        self.field("name").map_or("", Self::text)
+    }
+
+    /// This node and all below it, in source order.
+    pub fn descendants(self) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
+        (self.index..self.stored().next).map(move |index| Self::at(self.source, index))
+    }
+
+    /// The tokens, without comments. Equal tokens mean equal code.
+    pub fn tokens(self) -> impl Iterator<Item = Self> {
+        self.descendants().filter(|node| node.is_leaf() && !node.is_comment())
+    }
+
+    fn modifiers(self) -> impl Iterator<Item = Self> {
+        self.children().take(1).filter(|child| child.kind() == "modifiers").flat_map(Self::children)
+    }
+
+    pub fn has_modifier(self, keyword: &str) -> bool {
+        self.modifiers().any(|modifier| modifier.kind() == keyword)
+    }
+
+    pub fn annotations(self) -> impl Iterator<Item = Self> {
+        self.modifiers().filter(|modifier| matches!(modifier.kind(), "annotation" | "marker_annotation"))
+    }
+
+    /// A declaration's annotation with one of these simple names, qualified or not.
+    pub fn annotation(self, names: &[&str]) -> Option<Self> {
+        self.annotations()
+            .find(|annotation| annotation.name().rsplit('.').next().is_some_and(|name| names.contains(&name)))
+    }
+}

@@ -1,0 +1,138 @@
+//! A source file seen as a JUnit 3, 4 or 5 suite.
+
+use super::{Call, Method, Node, Source};
+
+const TEST_ANNOTATIONS: &[&str] =
+    &["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
+/// The only method of a suite for which EvoSuite found no test.
+const EVOSUITE_PLACEHOLDER: &str = "notGeneratedAnyTest";
+
+pub struct Suite<'a> {
+    pub source: &'a Source,
+    pub tests: Vec<Method<'a>>,
+}
+
+impl<'a> Suite<'a> {
+    pub fn of(source: &'a Source) -> Self {
+        let imports_junit_4_or_5 = imports(source).any(|import| import.text().contains("org.junit."));
+        let is_test = |method: &Method| {
+            method.node.annotation(TEST_ANNOTATIONS).is_some() || is_junit_3_test(*method, imports_junit_4_or_5)
+        };
+        Self {
+            source,
+            tests: source.methods().filter(is_test).filter(|test| test.name() != EVOSUITE_PLACEHOLDER).collect(),
+        }
+    }
+
+    /// Assertion calls anywhere in the file, helpers included.
+    pub fn assertion_count(&self) -> usize {
+        self.source.root().descendants().filter_map(Call::from_node).filter(|call| call.is_assertion()).count()
+    }
+
+    /// The type that gives the file its name.
+    pub fn main_class(&self) -> Option<Node<'a>> {
+        let with_tests = || self.tests.first()?.node.ancestors().filter(|node| node.is_type_declaration()).last();
+        self.source
+            .types()
+            .find(|class| class.has_modifier("public"))
+            .or_else(with_tests)
+            .or_else(|| self.source.types().next())
+    }
+
+    /// The name by which the JVM knows a class of this file.
+    pub fn binary_name(&self, class: Node<'a>) -> String {
+        let mut names: Vec<_> = std::iter::once(class)
+            .chain(class.ancestors())
+            .filter(|node| node.is_type_declaration())
+            .map(Node::name)
+            .collect();
+        names.reverse();
+        match self.source.package() {
+            "" => names.join("$"),
+            package => format!("{package}.{}", names.join("$")),
+        }
+    }
+
+    /// The frozen header (package, imports, and the class's declaration up to its brace) and all after it.
+    pub fn split(&self) -> Option<(&'a str, &'a str)> {
+        let start = self.source.root().named_children().next()?.range().start;
+        let brace = self.main_class()?.field("body")?.range().start + 1;
+        Some((self.source.text().get(start..brace)?, self.source.text().get(brace..)?))
+    }
+
+    /// Whether the headers are the same but for layout, comments and the order of imports.
+    pub fn has_header_of(&self, other: &Suite) -> bool {
+        self.header_lines() == other.header_lines()
+    }
+
+    fn header_lines(&self) -> Vec<Vec<&'a str>> {
+        let words = |node: Node<'a>| node.tokens().map(Node::text);
+        let mut lines: Vec<Vec<_>> = imports(self.source).map(|import| words(import).collect()).collect();
+        lines.sort();
+        lines.push(vec![self.source.package()]);
+        let declaration = self.main_class().into_iter().flat_map(Node::children).filter(|part| part.role() != "body");
+        lines.push(declaration.flat_map(words).collect());
+        lines
+    }
+}
+
+fn imports(source: &Source) -> impl Iterator<Item = Node<'_>> {
+    source.root().children().filter(|node| node.kind() == "import_declaration")
+}
+
+/// We see one file, so a superclass is taken for a `TestCase` unless the file speaks of a later JUnit.
+fn is_junit_3_test(method: Method, imports_junit_4_or_5: bool) -> bool {
+    let superclass = || method.owner()?.field("superclass");
+    method.name().starts_with("test")
+        && method.node.has_modifier("public")
+        && method.parameter_count() == 0
+        && superclass().is_some_and(|name| name.text().ends_with("TestCase") || !imports_junit_4_or_5)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn test_names(text: &str) -> Vec<String> {
+        Suite::of(&Source::parse(text).unwrap()).tests.iter().map(|test| test.name().to_owned()).collect()
+    }
+
+    #[test]
+    fn tests_of_each_junit_are_found_and_near_misses_are_not() {
+        assert_eq!(
+            test_names(
+                "class A extends TestCase { public void testA() {} public void testB(int n) {} void testC() {} }"
+            ),
+            ["testA"]
+        );
+        assert_eq!(
+            test_names(
+                "class A { @org.junit.Test public void a() {} @Nested class B { @RepeatedTest(2) void b() {} } }"
+            ),
+            ["a", "b"]
+        );
+        assert!(
+            test_names("import org.junit.Test; class A extends A_scaffolding { public void test0() {} /* @Test */ }")
+                .is_empty()
+        );
+        assert!(test_names("class A { @Test public void notGeneratedAnyTest() {} }").is_empty());
+    }
+
+    #[test]
+    fn the_header_ends_at_the_brace_of_the_class() {
+        let source =
+            Source::parse("/* by EvoSuite */\npackage a;\n@Run({B.class}) public class A extends S {\n int c;\n}\n")
+                .unwrap();
+        let (header, body) = Suite::of(&source).split().unwrap();
+        assert_eq!((header, body), ("package a;\n@Run({B.class}) public class A extends S {", "\n int c;\n}\n"));
+    }
+
+    #[test]
+    fn a_header_may_change_in_layout_only() {
+        let original = Source::parse("package a; import b.C; import d.E; @Run class A extends S { }").unwrap();
+        let kept = |text: &str| Suite::of(&Source::parse(text).unwrap()).has_header_of(&Suite::of(&original));
+        assert!(kept("package a;\nimport d.E;\nimport b.C;\n/** Doc. */\n@Run\nclass A extends S { int f; }"));
+        assert!(!kept("package a; import b.C; import d.E; class A extends S { }"));
+        assert!(!kept("package a; import b.C; @Run class A extends S { }"));
+    }
+}

@@ -1,0 +1,31 @@
+package suitelab;
+
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+
+/** Turns a run of DER certificates (first argument) into a trust store (second). */
+public final class TrustStore {
+    public static void main(String[] args) throws Exception {
+        KeyStore store = KeyStore.getInstance("JKS");
+        store.load(null, null);
+        CertificateFactory factory = CertificateFactory.getInstance("X.509");
+        try (InputStream roots = new ByteArrayInputStream(Files.readAllBytes(Paths.get(args[0])))) {
+            for (int index = 0; roots.available() > 0; index++) {
+                try {
+                    store.setCertificateEntry("root" + index, factory.generateCertificate(roots));
+                } catch (CertificateException unsupported) {
+                    System.err.println("skipped a root certificate: " + unsupported.getMessage());
+                }
+            }
+        }
+        try (OutputStream out = Files.newOutputStream(Paths.get(args[1]))) {
+            store.store(out, new char[0]);
+        }
+    }
+}

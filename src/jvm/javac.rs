@@ -1,0 +1,64 @@
+//! Compiles sources, and sorts javac's errors into the categories of the TestHumanizer paper.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Jvm, helper, join};
+use crate::{
+    record::{CompileError, Failure},
+    store::files,
+};
+
+pub const CANNOT_FIND_SYMBOL: &str = "cannot_find_symbol";
+pub const INCOMPATIBLE_TYPES: &str = "incompatible_types";
+pub const PACKAGE_DOES_NOT_EXIST: &str = "package_does_not_exist";
+pub const OTHER: &str = "other";
+
+pub struct Compilation<'a> {
+    pub sources: &'a [PathBuf],
+    pub encoding: &'a str,
+    pub class_path: &'a [PathBuf],
+    pub output: &'a Path,
+}
+
+impl Jvm {
+    /// Returns the errors, none if it compiled, and adds the command to `log`.
+    pub fn compile(&self, job: &Compilation, scratch: &Path, log: &mut String) -> Result<Vec<CompileError>> {
+        let list: String = job.sources.iter().map(|source| format!("{}\n", source.display())).collect();
+        files::write(&scratch.join("sources.txt"), list)?;
+        fs::create_dir_all(job.output)?;
+        let args = ["errors.tsv", job.encoding, &job.output.to_string_lossy(), &join(job.class_path)?, "sources.txt"];
+        *log += &self.run_helper(&helper!("Compile"), &[], scratch, &args)?.log();
+        let report = fs::read_to_string(scratch.join("errors.tsv")).context("javac left no report")?;
+        ensure!(!report.contains("No space left on device"), std::io::Error::from(std::io::ErrorKind::StorageFull));
+        self.home.without_local_paths(&report, scratch).lines().map(read_error).collect()
+    }
+}
+
+fn read_error(line: &str) -> Result<CompileError> {
+    let [code, file, number, message] = line.splitn(4, '\t').collect::<Vec<_>>()[..] else {
+        anyhow::bail!("cannot read javac's report: {line}");
+    };
+    let category = match code.trim_start_matches("compiler.err.") {
+        code if code.starts_with("cant.resolve") => CANNOT_FIND_SYMBOL,
+        "prob.found.req" => INCOMPATIBLE_TYPES,
+        "doesnt.exist" => PACKAGE_DOES_NOT_EXIST,
+        _ => OTHER,
+    };
+    Ok(CompileError {
+        category: category.into(),
+        file: file.into(),
+        line: number.parse()?,
+        message: Failure::one_line(message),
+    })
+}
+
+impl std::fmt::Display for CompileError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}: {}", self.file, self.line, self.message)
+    }
+}

@@ -1,0 +1,200 @@
+//! Maven fetches every jar, because it honours the user's mirrors and proxies.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{Jvm, helper, refuse_if_signalled};
+use crate::{
+    process::{Finished, Job},
+    store::files,
+    terminal,
+    tools::{self, pins},
+};
+
+const DEADLINE: Duration = Duration::from_secs(3600);
+
+/// `group:artifact:version`, of characters that are safe in XML and in a path.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(into = "String")]
+pub struct Coordinates {
+    group: String,
+    pub artifact: String,
+    pub version: String,
+}
+
+impl<'de> Deserialize<'de> for Coordinates {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        crate::yaml::scalar(deserializer, "group:artifact:version", Self::parse)
+    }
+}
+
+impl Coordinates {
+    fn parse(text: &str) -> Result<Self, String> {
+        let is_plain = |part: &str| {
+            part.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
+        };
+        match text.split(':').collect::<Vec<_>>()[..] {
+            [group, artifact, version] if [group, artifact, version].into_iter().all(is_plain) => {
+                Ok(Self { group: group.into(), artifact: artifact.into(), version: version.into() })
+            }
+            _ => Err(format!("`{text}` is not group:artifact:version, such as org.apache.commons:commons-csv:1.0")),
+        }
+    }
+}
+
+impl From<Coordinates> for String {
+    fn from(coordinates: Coordinates) -> Self {
+        coordinates.to_string()
+    }
+}
+
+impl std::fmt::Display for Coordinates {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.group, self.artifact, self.version)
+    }
+}
+
+impl Jvm {
+    /// A pinned jar, under its own name: EvoSuite's runtime finds itself by that.
+    pub(super) fn pinned_jar(&self, jar: &pins::Jar) -> Result<PathBuf> {
+        self.once(jar.file, || {
+            let folder = tools::install(&self.home, jar.folder(), |folder| {
+                require_built(&self.copy_artifact(jar.artifact, folder)?, jar.artifact)?;
+                tools::verify(&folder.join(jar.file), jar.sha256)
+            })?;
+            Ok(folder.join(jar.file))
+        })
+    }
+
+    /// Copies the artifacts and all they need into `folder`, numbered in class path order.
+    pub fn fetch_with_dependencies(&self, artifacts: &[&Coordinates], folder: &Path) -> Result<()> {
+        let scratch = self.home.scratch()?;
+        let dependency = |Coordinates { group, artifact, version }: &&Coordinates| {
+            format!(
+                "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version></dependency>"
+            )
+        };
+        let pom = format!(
+            "<project><modelVersion>4.0.0</modelVersion><groupId>suitelab</groupId><artifactId>subject</artifactId>\
+             <version>0</version><dependencies>{}</dependencies></project>",
+            artifacts.iter().map(dependency).collect::<String>()
+        );
+        files::write(&scratch.path().join("pom.xml"), pom)?;
+        self.copy_class_path(scratch.path(), &[], &artifacts[0].to_string(), folder)
+    }
+
+    /// Compiles a Maven project where it stands, and copies its dependencies as above.
+    pub fn build_project(&self, project: &Path, folder: &Path) -> Result<()> {
+        self.copy_class_path(project, &["compile"], &project.display().to_string(), folder)
+    }
+
+    /// Puts an artifact's sources jar in `folder`, if one was published.
+    pub fn fetch_sources(&self, artifact: &Coordinates, folder: &Path) -> Result<()> {
+        let name = format!("{artifact}:jar:sources");
+        let finished = self.copy_artifact(&name, folder)?;
+        if finished
+            .output
+            .contains(&format!("Could not find artifact {}:{}:jar:sources", artifact.group, artifact.artifact))
+        {
+            return Ok(());
+        }
+        require_built(&finished, &name)
+    }
+
+    fn copy_class_path(&self, project: &Path, phases: &[&str], name: &str, folder: &Path) -> Result<()> {
+        let scratch = self.home.scratch()?;
+        let list = scratch.path().join("classpath.txt");
+        let goal = format!("{}:build-classpath", pins::MAVEN_DEPENDENCY_PLUGIN);
+        let output = format!("-Dmdep.outputFile={}", list.display());
+        // The test scope is the only one that holds both provided and runtime dependencies.
+        let args = [phases, &[&goal, &output, "-DincludeScope=test"]].concat();
+        require_built(&self.maven(project, &args, name)?, name)?;
+        let class_path = fs::read_to_string(&list).with_context(|| format!("Maven wrote no class path for {name}"))?;
+        let jars = std::env::split_paths(class_path.trim())
+            .filter(|path| path.extension().is_some_and(|extension| extension == "jar"));
+        for (index, jar) in jars.enumerate() {
+            let name = format!("{index:04}-{}", jar.file_name().unwrap_or_default().display());
+            fs::copy(&jar, folder.join(name)).with_context(|| format!("cannot copy {}", jar.display()))?;
+        }
+        Ok(())
+    }
+
+    fn copy_artifact(&self, artifact: &str, folder: &Path) -> Result<Finished> {
+        let goal = format!("{}:copy", pins::MAVEN_DEPENDENCY_PLUGIN);
+        let (which, target) = (format!("-Dartifact={artifact}"), format!("-DoutputDirectory={}", folder.display()));
+        self.maven(self.home.scratch()?.path(), &[&goal, &which, &target], artifact)
+    }
+
+    fn maven(&self, folder: &Path, args: &[&str], name: &str) -> Result<Finished> {
+        let maven = tools::install_program(&self.home, &pins::MAVEN)?;
+        let trust_store = self.trust_store()?;
+        // Maven's local repository is not safe for two processes at once.
+        let _lock = files::lock(&self.home.tools().join("repository.lock"))?;
+        let _spinner = terminal::spinner(&format!("Maven is preparing {name}"));
+        let own_options = std::env::var("MAVEN_OPTS").unwrap_or_default();
+        let finished = Job::new(maven.join("opt/maven/bin/mvn"), folder)
+            .inherit(["PATH", "HOME", "MAVEN_ARGS"])
+            .env("JAVA_HOME", self.jdk()?)
+            .env("LC_ALL", "C.UTF-8")
+            .env("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {own_options}"))
+            .args(["--batch-mode", "--no-transfer-progress", "--update-snapshots", "--strict-checksums"])
+            .arg(format!("-Dmaven.repo.local={}", self.home.tools().join("repository").display()))
+            .args(
+                (!own_options.contains("trustStore="))
+                    .then(|| format!("-Djavax.net.ssl.trustStore={}", trust_store.display())),
+            )
+            .args(args)
+            .deadline(DEADLINE)
+            .run()?;
+        refuse_if_signalled(&finished)?;
+        Ok(finished)
+    }
+
+    /// The platform's root certificates as a Java trust store. The JDK's own fail behind a company proxy.
+    fn trust_store(&self) -> Result<PathBuf> {
+        self.once("trust store", || {
+            let roots: Vec<u8> =
+                rustls_native_certs::load_native_certs().certs.iter().flat_map(|root| root.to_vec()).collect();
+            ensure!(
+                !roots.is_empty(),
+                "this system has no root certificates\nhint: install them, or set SSL_CERT_FILE"
+            );
+            let folder = tools::install(&self.home, &format!("roots-{}", &files::digest(&roots)[..12]), |folder| {
+                fs::write(folder.join("roots.der"), &roots)?;
+                self.run_helper(&helper!("TrustStore"), &[], folder, &["roots.der", "roots.jks"]).map(drop)
+            })?;
+            Ok(folder.join("roots.jks"))
+        })
+    }
+}
+
+fn require_built(finished: &Finished, name: &str) -> Result<()> {
+    if finished.succeeded() {
+        return Ok(());
+    }
+    let errors: Vec<_> = finished
+        .output
+        .lines()
+        .filter_map(|line| line.strip_prefix("[ERROR] "))
+        .take_while(|line| !line.trim().is_empty())
+        .take(12)
+        .collect();
+    let too_new =
+        ["invalid target release", "invalid flag: --release", "invalid source release", "UnsupportedClassVersion"];
+    let hint = if too_new.iter().any(|sign| finished.output.contains(sign)) {
+        "the project needs a newer Java; name such a JDK with `jdk:`"
+    } else if finished.output.contains("COMPILATION ERROR") {
+        "`mvn compile` must pass in the project"
+    } else {
+        "check the coordinates and the network; mirrors and proxies belong in ~/.m2/settings.xml"
+    };
+    let errors = if errors.is_empty() { finished.last_lines(12) } else { errors.join("\n") };
+    bail!("Maven cannot prepare {name}:\n{errors}\nhint: {hint}")
+}

@@ -1,0 +1,25 @@
+//! suitelab runs experiments on the quality of Java unit tests.
+//!
+//! The product is the command line, so [`main`] is the whole public API.
+//! `docs/architecture.md` maps the modules; each uses only the layers below its own.
+
+mod approach;
+mod cli;
+mod dataset;
+mod experiment;
+mod generator;
+mod java;
+mod jvm;
+mod lab;
+mod llm;
+mod process;
+mod record;
+mod report;
+mod store;
+mod symbols;
+mod terminal;
+mod tokens;
+mod tools;
+mod yaml;
+
+pub use cli::main;

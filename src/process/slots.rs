@@ -1,0 +1,29 @@
+//! A limit on how many threads do one kind of work at once.
+
+use std::sync::{Condvar, Mutex};
+
+pub struct Slots {
+    free: Mutex<usize>,
+    released: Condvar,
+}
+
+pub struct Slot<'a>(&'a Slots);
+
+impl Slots {
+    pub fn new(count: usize) -> Self {
+        Self { free: Mutex::new(count), released: Condvar::new() }
+    }
+
+    pub fn take(&self) -> Slot<'_> {
+        let free = self.free.lock().unwrap();
+        *self.released.wait_while(free, |free| *free == 0).unwrap() -= 1;
+        Slot(self)
+    }
+}
+
+impl Drop for Slot<'_> {
+    fn drop(&mut self) {
+        *self.0.free.lock().unwrap() += 1;
+        self.0.released.notify_one();
+    }
+}

@@ -1,0 +1,188 @@
+//! The versioned schema of results: one [`Record`] for each cell of the matrix.
+//!
+//! What was not measured is `None`, never zero. `docs/results.md` explains every column.
+
+mod cause;
+mod columns;
+pub mod journal;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use self::columns::row;
+pub use self::{
+    cause::{Accident, Cause, Failure},
+    columns::{Datum, Kind, Row},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    /// A hash of the cell's settings. A record made under other settings is stale.
+    pub plan: String,
+    #[serde(flatten)]
+    pub columns: Columns,
+    /// Static measures, whose names depend on the experiment.
+    pub metrics: IndexMap<String, Datum>,
+    pub test_results: Vec<TestResult>,
+    pub compile_errors: Vec<CompileError>,
+    pub calls: Vec<Call>,
+    /// Ids of the store and recording entries behind this record.
+    pub steps: Vec<String>,
+}
+
+row! {
+    pub struct Columns {
+        cell: String,
+        dataset: String,
+        project: String,
+        class: String,
+        generator: Option<String>,
+        repeat: u64,
+        approach: String,
+        model: Option<String>,
+        status: Status,
+        cause: Option<Cause>,
+        detail: Option<String>,
+
+        parses: Option<bool>,
+        compiles: Option<bool>,
+        header_kept: Option<bool>,
+        errors_cannot_find_symbol: Option<u64>,
+        errors_incompatible_types: Option<u64>,
+        errors_package_does_not_exist: Option<u64>,
+        errors_other: Option<u64>,
+        tests: Option<u64>,
+        assertions: Option<u64>,
+        original_tests: Option<u64>,
+        original_assertions: Option<u64>,
+        tests_passed: Option<u64>,
+        tests_failed: Option<u64>,
+        tests_skipped: Option<u64>,
+        tests_not_run: Option<u64>,
+        flaky: Option<bool>,
+
+        instruction_coverage: Option<f64>,
+        line_coverage: Option<f64>,
+        branch_coverage: Option<f64>,
+        method_coverage: Option<f64>,
+        instructions_covered: Option<u64>,
+        instructions_total: Option<u64>,
+        lines_covered: Option<u64>,
+        lines_total: Option<u64>,
+        branches_covered: Option<u64>,
+        branches_total: Option<u64>,
+        methods_covered: Option<u64>,
+        methods_total: Option<u64>,
+
+        evosuite_version: Option<String>,
+        algorithm: Option<String>,
+        seed: Option<u64>,
+        statements_executed: Option<u64>,
+        model_version: Option<String>,
+        attempts: Option<u64>,
+        retries: u64,
+        prompt_tokens: Option<u64>,
+        completion_tokens: Option<u64>,
+        cost: Option<f64>,
+        jdk: Option<String>,
+        confinement: Option<String>,
+        generation_seconds: Option<f64>,
+        approach_seconds: Option<f64>,
+        check_seconds: Option<f64>,
+    }
+}
+
+row! {
+    /// How one test ended.
+    pub struct TestResult {
+        test: String,
+        result: Verdict,
+        message: Option<String>,
+    }
+}
+
+row! {
+    pub struct CompileError {
+        category: String,
+        file: String,
+        line: u64,
+        message: String,
+    }
+}
+
+row! {
+    /// One answer of a model. A summary is shared by all cells of its class and model.
+    pub struct Call {
+        id: String,
+        purpose: String,
+        attempt: u64,
+        chosen: bool,
+        cause: Option<Cause>,
+        model_version: Option<String>,
+        prompt_tokens: Option<u64>,
+        completion_tokens: Option<u64>,
+        cost: Option<f64>,
+        seconds: f64,
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    /// The suite compiled, and its tests passed.
+    Ok,
+    /// The inputs caused a failure. It counts in every denominator.
+    Failed,
+    /// No result yet. It counts in none.
+    #[default]
+    Pending,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display, strum::EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Verdict {
+    Passed,
+    Failed,
+    TimedOut,
+    /// The JVM ended while this test ran.
+    Crashed,
+    /// Passed at first, but not among the passing tests alone.
+    Flaky,
+    Skipped,
+    #[default]
+    NotRun,
+}
+
+impl Record {
+    /// Marks the attempt whose answer was used.
+    pub fn choose_call(&mut self, purpose: &str, attempt: u64) {
+        for call in self.calls.iter_mut().filter(|call| call.purpose == purpose) {
+            call.chosen = call.attempt == attempt;
+        }
+    }
+}
+
+impl Columns {
+    pub fn fail(&mut self, failure: &Failure) {
+        self.status = if failure.cause.is_accident() { Status::Pending } else { Status::Failed };
+        self.cause = Some(failure.cause);
+        self.detail = Some(failure.detail.clone()).filter(|detail| !detail.is_empty());
+    }
+}
+
+/// The approach label of a generator's own suite.
+pub const ORIGINAL: &str = "original";
+/// The purpose of a call that asks for a class's summary.
+pub const SUMMARY: &str = "summary";
+
+/// Each model call once, with the first record that stands on it.
+pub fn distinct_calls(records: &[Record]) -> impl Iterator<Item = (&Record, &Call)> {
+    let mut seen = std::collections::HashSet::new();
+    records
+        .iter()
+        .flat_map(|record| record.calls.iter().map(move |call| (record, call)))
+        .filter(move |(_, call)| seen.insert(&call.id))
+}

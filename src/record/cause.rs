@@ -1,0 +1,93 @@
+//! Why a cell has no good suite: an outcome, which is kept, or an accident, which is not.
+
+use serde::{Deserialize, Serialize};
+
+const DETAIL_LENGTH: usize = 400;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Cause {
+    NothingToTest,
+    GenerationFailed,
+    GenerationTimeout,
+    MissingSuite,
+    NoOriginal,
+    InvalidPrompt,
+    Refused,
+    PromptTooLong,
+    PromptCut,
+    Truncated,
+    NoCode,
+    CommandFailed,
+    CommandTimeout,
+    SyntaxError,
+    CompileError,
+    NoTests,
+    TestsFailed,
+
+    NotRun,
+    Killed,
+    RateLimit,
+    Quota,
+    Outage,
+    RequestRejected,
+    Budget,
+}
+
+impl Cause {
+    pub fn is_accident(self) -> bool {
+        self >= Self::NotRun
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub cause: Cause,
+    pub detail: String,
+}
+
+impl Failure {
+    /// The detail becomes one short line, fit for a table.
+    pub fn new(cause: Cause, detail: impl AsRef<str>) -> Self {
+        Self { cause, detail: Self::one_line(detail.as_ref()) }
+    }
+
+    pub fn one_line(text: &str) -> String {
+        let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+        words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1).take(DETAIL_LENGTH).collect()
+    }
+}
+
+/// An error that leaves its cell pending, where any other error stops the run.
+#[derive(Clone, Debug)]
+pub struct Accident(pub Failure);
+
+impl Accident {
+    pub fn new(cause: Cause, detail: impl AsRef<str>) -> Self {
+        debug_assert!(cause.is_accident());
+        Self(Failure::new(cause, detail))
+    }
+}
+
+impl std::fmt::Display for Accident {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0.detail)
+    }
+}
+
+impl std::error::Error for Accident {}

@@ -1,0 +1,94 @@
+//! `records.jsonl`: records as they arrive, a line each. A cell's last line counts.
+//!
+//! It is what `status`, `show` and `report` read, so they work during a run and after a kill.
+
+use std::{
+    collections::HashMap,
+    fs::{self, File},
+    io::Write,
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::Record;
+use crate::{store::files, terminal};
+
+pub const FILE_NAME: &str = "records.jsonl";
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Line<R> {
+    format: u32,
+    record: R,
+}
+
+pub struct Journal {
+    path: PathBuf,
+    file: Mutex<File>,
+}
+
+/// The latest record of each cell in a results folder.
+pub fn read(results: &Path) -> Result<HashMap<String, Record>> {
+    let path = results.join(FILE_NAME);
+    let mut records = HashMap::new();
+    if !path.exists() {
+        return Ok(records);
+    }
+    let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+        match serde_json::from_slice::<Line<Record>>(line) {
+            Ok(Line { format, record }) => {
+                ensure!(format == FORMAT, "{} has format {format}\nhint: upgrade suitelab", path.display());
+                records.insert(record.columns.cell.clone(), record);
+            }
+            // A last line without its end was being written.
+            Err(_) if !line.ends_with(b"\n") => {}
+            Err(why) => terminal::warn(format!(
+                "{}, line {}, is damaged ({why}); `suitelab run` restores that cell",
+                path.display(),
+                index + 1
+            )),
+        }
+    }
+    Ok(records)
+}
+
+impl Journal {
+    /// Replaces the journal with these records, ready for more.
+    pub fn start(results: &Path, records: &[Record]) -> Result<Self> {
+        let path = results.join(FILE_NAME);
+        files::write(&path, records.iter().map(line).collect::<Result<String>>()?)?;
+        let file = File::options().append(true).open(&path)?;
+        Ok(Self { path, file: Mutex::new(file) })
+    }
+
+    pub fn append(&self, record: &Record) -> Result<()> {
+        let written = self.file.lock().unwrap().write_all(line(record)?.as_bytes());
+        written.with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+fn line(record: &Record) -> Result<String> {
+    Ok(serde_json::to_string(&Line { format: FORMAT, record })? + "\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_whole_line_of_a_cell_counts() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut record = Record::default();
+        let journal = Journal::start(folder.path(), std::slice::from_ref(&record)).unwrap();
+        record.columns.line_coverage = Some(1.0 / 3.0);
+        record.metrics.insert("cctr".into(), 4_u64.into());
+        record.metrics.insert("meteor".into(), 1.0.into());
+        journal.append(&record).unwrap();
+        journal.file.lock().unwrap().write_all(br#"{"format":1,"record":{"pl"#).unwrap();
+        assert_eq!(read(folder.path()).unwrap()[""], record);
+    }
+}

@@ -1,0 +1,86 @@
+//! The records as CSV and Parquet, with a file for each list that a record holds.
+
+use std::path::Path;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, SerWriter};
+
+use super::table::not_a_formula;
+use crate::{
+    record::{self, Columns, Datum, Kind, Record, Row},
+    store::files,
+};
+
+struct Typed {
+    schema: Vec<(String, Kind)>,
+    rows: Vec<Vec<Datum>>,
+}
+
+pub fn write(records: &[Record], results: &Path) -> Result<()> {
+    let cells = cells(records);
+    let mut parquet = Vec::new();
+    ParquetWriter::new(&mut parquet).finish(&mut cells.frame(str::to_owned)?)?;
+    files::write(&results.join("records.parquet"), parquet)?;
+    cells.write_csv(&results.join("records.csv"))?;
+    let each = || records.iter();
+    list(each().flat_map(|record| record.test_results.iter().map(move |test| (record, test))))
+        .write_csv(&results.join("tests.csv"))?;
+    list(each().flat_map(|record| record.compile_errors.iter().map(move |error| (record, error))))
+        .write_csv(&results.join("compile_errors.csv"))?;
+    list(record::distinct_calls(records)).write_csv(&results.join("calls.csv"))
+}
+
+fn cells(records: &[Record]) -> Typed {
+    let mut metrics = IndexMap::new();
+    for (name, value) in records.iter().flat_map(|record| &record.metrics) {
+        let kind = metrics.entry(name).or_insert(None);
+        *kind = kind.or(value.kind());
+    }
+    let fixed = Columns::schema().into_iter().map(|(name, kind)| (name.to_owned(), kind));
+    let row = |record: &Record| {
+        let values = metrics.keys().map(|&name| record.metrics.get(name).cloned().unwrap_or(Datum::Missing));
+        record.columns.data().into_iter().chain(values).collect()
+    };
+    Typed {
+        schema: fixed.chain(metrics.iter().map(|(&name, kind)| (name.clone(), kind.unwrap_or(Kind::Real)))).collect(),
+        rows: records.iter().map(row).collect(),
+    }
+}
+
+fn list<'a, T: Row + 'a>(items: impl Iterator<Item = (&'a Record, &'a T)>) -> Typed {
+    Typed {
+        schema: [("cell", Kind::Text)]
+            .into_iter()
+            .chain(T::schema())
+            .map(|(name, kind)| (name.to_owned(), kind))
+            .collect(),
+        rows: items.map(|(record, item)| [vec![record.columns.cell.clone().into()], item.data()].concat()).collect(),
+    }
+}
+
+impl Typed {
+    fn write_csv(&self, path: &Path) -> Result<()> {
+        let mut csv = Vec::new();
+        CsvWriter::new(&mut csv).finish(&mut self.frame(not_a_formula)?)?;
+        files::write(path, csv)
+    }
+
+    fn frame(&self, text: fn(&str) -> String) -> Result<DataFrame> {
+        let column = |(index, (name, kind)): (usize, &(String, Kind))| {
+            let (name, values) = (name.into(), self.rows.iter().map(|row| &row[index]));
+            match kind {
+                Kind::Flag => Column::new(
+                    name,
+                    values.map(|value| value.kind().map(|_| *value == Datum::Flag(true))).collect::<Vec<_>>(),
+                ),
+                Kind::Count => {
+                    Column::new(name, values.map(|value| value.number().map(|count| count as i64)).collect::<Vec<_>>())
+                }
+                Kind::Real => Column::new(name, values.map(Datum::number).collect::<Vec<_>>()),
+                Kind::Text => Column::new(name, values.map(|value| value.text().map(text)).collect::<Vec<_>>()),
+            }
+        };
+        Ok(DataFrame::new(self.rows.len(), self.schema.iter().enumerate().map(column).collect())?)
+    }
+}

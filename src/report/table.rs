@@ -1,0 +1,110 @@
+//! Rows and columns, and their forms as text. A value is never read as markup or as a formula.
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use crate::{record::Datum, terminal};
+
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Datum>>,
+    /// For people's eyes only: CSV and JSON keep every digit.
+    decimals: usize,
+}
+
+impl Table {
+    pub fn new(columns: impl IntoIterator<Item = impl Into<String>>, decimals: usize) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new(), decimals }
+    }
+
+    pub fn to_csv(&self) -> Result<String> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(&self.columns)?;
+        for row in &self.rows {
+            writer.write_record(row.iter().map(|datum| match datum {
+                Datum::Missing => String::new(),
+                Datum::Real(real) => real.to_string(),
+                Datum::Text(text) => not_a_formula(text),
+                other => self.readable(other),
+            }))?;
+        }
+        Ok(String::from_utf8(writer.into_inner()?)?)
+    }
+
+    pub fn to_json(&self) -> Result<String> {
+        let objects: Vec<IndexMap<_, _>> = self.rows.iter().map(|row| self.columns.iter().zip(row).collect()).collect();
+        Ok(serde_json::to_string_pretty(&objects)? + "\n")
+    }
+
+    pub fn to_markdown(&self) -> String {
+        let escaped = |datum| {
+            self.readable(datum)
+                .chars()
+                .flat_map(|c| "\\|*_`<>[]&".contains(c).then_some('\\').into_iter().chain([c]))
+                .collect::<String>()
+        };
+        let rule = (0..self.columns.len())
+            .map(|column| if self.is_numeric(column) { "---:" } else { "---" }.to_owned())
+            .collect();
+        let lines = [self.columns.clone(), rule]
+            .into_iter()
+            .chain(self.rows.iter().map(|row| row.iter().map(escaped).collect()));
+        lines.map(|cells: Vec<String>| format!("| {} |\n", cells.join(" | "))).collect()
+    }
+
+    pub fn to_text(&self) -> String {
+        let mut lines = vec![self.columns.clone()];
+        lines.extend(self.rows.iter().map(|row| row.iter().map(|datum| self.readable(datum)).collect()));
+        for column in 0..self.columns.len() {
+            let (width, is_numeric) =
+                (lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0), self.is_numeric(column));
+            for cell in lines.iter_mut().map(|line| &mut line[column]) {
+                *cell = if is_numeric { format!("{cell:>width$}") } else { format!("{cell:width$}") };
+            }
+        }
+        lines.iter().map(|cells| format!("{}\n", cells.join("  ").trim_end())).collect()
+    }
+
+    /// Keeps these columns, in the order they have.
+    pub fn with_columns(mut self, wanted: impl Fn(&str) -> bool) -> Self {
+        for row in &mut self.rows {
+            let mut names = self.columns.iter();
+            row.retain(|_| names.next().is_some_and(|name| wanted(name)));
+        }
+        self.columns.retain(|name| wanted(name));
+        self
+    }
+
+    fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row[column].number().is_some())
+    }
+
+    pub fn readable(&self, datum: &Datum) -> String {
+        match datum {
+            Datum::Missing => "-".to_owned(),
+            Datum::Flag(flag) => flag.to_string(),
+            Datum::Count(count) => count.to_string(),
+            Datum::Real(real) => format!("{real:.*}", self.decimals),
+            Datum::Text(text) => terminal::printable(text).replace(['\n', '\t'], " "),
+        }
+    }
+}
+
+/// Spreadsheets run a cell that starts with one of these.
+pub fn not_a_formula(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text_and_missing_stays_missing() {
+        let mut table = Table::new(["name", "score"], 1);
+        table.rows = vec![vec!["=1|<b>,".into(), Datum::Missing], vec!["a".into(), (-0.25).into()]];
+        assert_eq!(table.to_csv().unwrap(), "name,score\n\"'=1|<b>,\",\na,-0.25\n");
+        assert!(table.to_markdown().contains(r"| =1\|\<b\>, | - |"));
+        assert!(table.to_json().unwrap().contains(r#""score": null"#));
+    }
+}

@@ -1,0 +1,134 @@
+//! Atomic writes, locks and content hashes.
+
+use std::{
+    fs::{self, File, Permissions},
+    io::{Read, Write},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+/// Replaces the file in one step, so that a reader never sees half of it.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, bytes.as_ref(), false)
+}
+
+/// As [`write`], and on the disk before it returns.
+pub fn write_synced(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, bytes.as_ref(), true)
+}
+
+fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
+    let attempt = || -> std::io::Result<()> {
+        let folder = create_parent(path)?;
+        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        file.as_file_mut().write_all(bytes)?;
+        if sync {
+            file.as_file().sync_all()?;
+        }
+        file.persist(path)?;
+        if sync { File::open(folder)?.sync_all() } else { Ok(()) }
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Fills a folder under another name and renames it. The caller holds a lock on it.
+pub fn build_folder(folder: &Path, build: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    let partial = folder.with_added_extension("partial");
+    remove_folder(&partial)?;
+    fs::create_dir_all(&partial).with_context(|| format!("cannot create {}", partial.display()))?;
+    build(&partial).inspect_err(|_| drop(fs::remove_dir_all(&partial)))?;
+    remove_folder(folder)?;
+    fs::rename(&partial, folder).with_context(|| format!("cannot create {}", folder.display()))
+}
+
+pub fn remove_folder(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder).with_context(|| format!("cannot remove {}", folder.display()))?;
+    }
+    Ok(())
+}
+
+/// Waits for the lock, which lasts until the file is dropped or the process dies.
+pub fn lock(path: &Path) -> Result<File> {
+    let file = open_lock(path)?;
+    file.lock().with_context(|| format!("cannot lock {}", path.display()))?;
+    Ok(file)
+}
+
+pub fn open_lock(path: &Path) -> Result<File> {
+    create_parent(path)
+        .and_then(|_| File::options().read(true).append(true).create(true).open(path))
+        .with_context(|| format!("cannot create {}", path.display()))
+}
+
+fn create_parent(path: &Path) -> std::io::Result<&Path> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    fs::create_dir_all(folder).map(|()| folder)
+}
+
+/// Reads a text file of at most `limit` bytes.
+pub fn read_text(path: &Path, limit: usize) -> Result<String> {
+    let text = File::open(path).map_err(anyhow::Error::from).and_then(|file| text_from(file, limit));
+    text.with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn text_from(reader: impl Read, limit: usize) -> Result<String> {
+    let mut bytes = Vec::new();
+    reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(bytes.len() <= limit, "it is larger than the limit of {} MiB", limit >> 20);
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}
+
+/// Every file under a folder, in a fixed order.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        let entry = entry.with_context(|| format!("cannot list {}", folder.display()))?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}
+
+pub fn list_java(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = list(folder)?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "java"));
+    Ok(files)
+}
+
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+pub fn digest_json(value: &serde_json::Value) -> String {
+    let mut value = value.clone();
+    value.sort_all_objects();
+    digest(value.to_string())
+}
+
+/// The SHA-256 of a file, or a hash of a folder's relative names and contents.
+pub fn digest_path(path: &Path) -> Result<String> {
+    let mut hasher = Sha256::new();
+    if path.is_dir() {
+        for file in list(path)? {
+            hasher.update(file.strip_prefix(path)?.as_os_str().as_encoded_bytes());
+            hasher.update(digest_path(&file)?);
+        }
+    } else {
+        let context = || format!("cannot read {}", path.display());
+        let (mut file, mut buffer) = (File::open(path).with_context(context)?, vec![0; 1 << 16]);
+        while let read @ 1.. = file.read(&mut buffer).with_context(context)? {
+            hasher.update(&buffer[..read]);
+        }
+    }
+    Ok(hex::encode(hasher.finalize()))
+}
+
+pub fn digest_paths(paths: &[PathBuf]) -> Result<String> {
+    Ok(digest(paths.iter().map(|path| digest_path(path)).collect::<Result<String>>()?))
+}

@@ -1,0 +1,110 @@
+//! What class files say about a class, read from jars and folders without a JVM.
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use cafebabe::{ParseOptions, attributes::AttributeData};
+use zip::{ZipArchive, result::ZipError};
+
+use crate::store::files;
+
+const MAX_ENTRY_BYTES: u64 = 16 << 20;
+/// Class file versions are Java releases plus this.
+const VERSION_OFFSET: u16 = 44;
+
+pub struct ClassFile {
+    pub bytes: Vec<u8>,
+}
+
+impl ClassFile {
+    /// The Java release it was compiled for.
+    pub fn release(&self) -> Result<u32> {
+        match self.bytes[..] {
+            [0xCA, 0xFE, 0xBA, 0xBE, _, _, high, low, ..] => {
+                Ok(u16::from_be_bytes([high, low]).saturating_sub(VERSION_OFFSET).into())
+            }
+            _ => anyhow::bail!("it is not a class file"),
+        }
+    }
+
+    /// Whether any method or constructor has a body. A static initialiser cannot be called.
+    pub fn has_code(&self) -> Result<bool> {
+        let class = cafebabe::parse_class_with_options(&self.bytes, ParseOptions::default().parse_bytecode(false))
+            .map_err(|why| anyhow::anyhow!("its class file is damaged: {why}"))?;
+        let mut attributes =
+            class.methods.iter().filter(|method| method.name != "<clinit>").flat_map(|method| &method.attributes);
+        Ok(attributes.any(|attribute| matches!(attribute.data, AttributeData::Code(_))))
+    }
+}
+
+/// A jar or a folder.
+pub enum Container {
+    Jar(Box<ZipArchive<File>>),
+    Folder(PathBuf),
+}
+
+impl Container {
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            return Ok(Self::Folder(path.to_owned()));
+        }
+        let jar = File::open(path).map_err(ZipError::Io).and_then(ZipArchive::new);
+        Ok(Self::Jar(Box::new(jar.with_context(|| format!("cannot open {} as a jar", path.display()))?)))
+    }
+
+    pub fn read(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        let mut bytes = Vec::new();
+        match self {
+            Self::Folder(folder) if folder.join(name).is_file() => bytes = fs::read(folder.join(name))?,
+            Self::Folder(_) => return Ok(None),
+            Self::Jar(jar) => match jar.by_name(name) {
+                Err(ZipError::FileNotFound) => return Ok(None),
+                entry => drop(entry?.take(MAX_ENTRY_BYTES).read_to_end(&mut bytes)?),
+            },
+        }
+        Ok(Some(bytes))
+    }
+
+    /// The binary names of all classes, sorted.
+    pub fn class_names(&self) -> Result<Vec<String>> {
+        let paths: Vec<String> = match self {
+            Self::Jar(jar) => jar.file_names().map(|name| Ok(name?.to_string())).collect::<Result<_>>()?,
+            Self::Folder(folder) => {
+                let relative = |file: &PathBuf| Some(file.strip_prefix(folder).ok()?.to_str()?.to_owned());
+                files::list(folder)?.iter().filter_map(relative).collect()
+            }
+        };
+        let mut names: Vec<_> =
+            paths.iter().filter_map(|path| Some(path.strip_suffix(".class")?.replace('/', "."))).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    pub fn class(&mut self, name: &str) -> Result<Option<ClassFile>> {
+        Ok(self.read(&class_file_name(name))?.map(|bytes| ClassFile { bytes }))
+    }
+
+    /// A class and the classes nested in it, by binary name.
+    pub fn class_with_nested(&mut self, name: &str) -> Result<Vec<(String, ClassFile)>> {
+        let mut found = Vec::new();
+        for member in self.class_names()? {
+            if member.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$')) {
+                found.extend(self.class(&member)?.map(|class| (member, class)));
+            }
+        }
+        Ok(found)
+    }
+}
+
+pub fn class_file_name(class: &str) -> String {
+    format!("{}.class", class.replace('.', "/"))
+}
+
+/// The package and the simple name of a top-level class.
+pub fn split_name(class: &str) -> (&str, &str) {
+    class.rsplit_once('.').unwrap_or(("", class))
+}
