@@ -3,6 +3,7 @@
 mod command;
 mod direct;
 mod fence;
+mod gates;
 mod prompt;
 mod rewrite;
 mod settings;
@@ -13,6 +14,7 @@ pub use self::settings::{Entry, Planned, Settings};
 use self::{command::Command, direct::Direct, rewrite::Rewrite};
 use crate::{
     dataset::Subject,
+    embedding::Embedder,
     generator::folder::SuiteFolder,
     jvm::check::SuiteFiles,
     lab::Lab,
@@ -37,6 +39,8 @@ pub struct Task<'a> {
     pub generator: &'a str,
     pub original: Option<&'a SuiteFiles>,
     pub model: Option<&'a Model>,
+    pub encoders: &'a [Embedder],
+    pub side: Option<&'a Embedder>,
     pub redo: Redo,
 }
 
@@ -96,14 +100,14 @@ impl Task<'_> {
         self.original.expect("the plan gives this approach a generator")
     }
 
-    /// Asks the cell's model, and adds the call to the record.
-    fn ask(&self, question: &Question, redo: Redo, record: &mut Record) -> Result<Answer> {
+    /// Asks the cell's model, and adds the call to the record. Returns the call's id too.
+    fn ask(&self, question: &Question, redo: Redo, record: &mut Record) -> Result<(String, Answer)> {
         let model = self.model.expect("the plan gives this approach a model");
         let recorded = model.ask(self.lab, question, redo)?;
-        record.calls.push(model.describe(question, &recorded));
-        record.steps.push(recorded.id);
+        record.calls.push(recorded.value.as_call(recorded.id.clone(), question.purpose, model.cost(&recorded.value)));
+        record.steps.push(recorded.id.clone());
         record.columns.retries += u64::from(recorded.retries);
-        Ok(recorded.value)
+        Ok((recorded.id, recorded.value))
     }
 }
 

@@ -2,7 +2,11 @@
 //!
 //! Exit codes: 0 for done, 1 for cells left pending, 2 for an error.
 
+mod batch;
+mod class_index;
+mod compare;
 mod maintenance;
+mod measure;
 mod run;
 mod show;
 mod status;
@@ -42,6 +46,10 @@ enum Command {
     Show(show::Arguments),
     /// Write tables and figures from the records alone
     Report(Located),
+    /// Size, complexity, readability and smells of suites; needs no JVM
+    Measure(measure::Arguments),
+    /// CodeBLEU, METEOR, ROUGE-L and CTSES between originals and candidates; needs no JVM
+    Compare(compare::Arguments),
     /// List what is installed, what is missing, and the remedy
     Doctor(Printing),
     /// Prune the store; recordings and results are never touched
@@ -77,13 +85,16 @@ pub fn main() -> ExitCode {
     if std::env::args_os().next().is_some_and(|name| name == guard::NAME) {
         return guard::main();
     }
+    let done = |()| ExitCode::SUCCESS;
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::run(arguments),
-        Command::Status(arguments) => status::status(&arguments).map(|()| ExitCode::SUCCESS),
-        Command::Show(arguments) => show::show(&arguments).map(|()| ExitCode::SUCCESS),
-        Command::Report(located) => write_report(&located).map(|()| ExitCode::SUCCESS),
-        Command::Doctor(printing) => maintenance::doctor(&printing).map(|()| ExitCode::SUCCESS),
-        Command::Clean(arguments) => maintenance::clean(&arguments).map(|()| ExitCode::SUCCESS),
+        Command::Status(arguments) => status::status(&arguments).map(done),
+        Command::Show(arguments) => show::show(&arguments).map(done),
+        Command::Report(located) => write_report(&located).map(done),
+        Command::Measure(arguments) => measure::measure(&arguments).map(done),
+        Command::Compare(arguments) => compare::compare(&arguments).map(done),
+        Command::Doctor(printing) => maintenance::doctor(&printing).map(done),
+        Command::Clean(arguments) => maintenance::clean(&arguments).map(done),
     };
     result.unwrap_or_else(|error| {
         terminal::note(format!("error: {error:#}"));

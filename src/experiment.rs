@@ -6,6 +6,7 @@ mod cell;
 mod forecast;
 mod manifest;
 mod matrix;
+mod measures;
 mod parts;
 mod run;
 mod selection;

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
 pub use self::{
-    method::{Call, Method},
+    method::{Call, Method, Variable, simple_type},
     node::Node,
     suite::Suite,
 };
@@ -57,7 +57,7 @@ static NAMES: LazyLock<Names> = LazyLock::new(|| {
 });
 
 impl Source {
-    /// Fails only past the limits. A file with syntax errors has a tree too: see [`Self::require_valid`].
+    /// Fails only past the limits. A file with syntax errors has a tree too: see [`Self::is_valid`].
     pub fn parse(text: impl Into<String>) -> Result<Self> {
         let text = text.into();
         ensure!(text.len() <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
@@ -104,6 +104,10 @@ impl Source {
         Ok(source)
     }
 
+    pub fn is_valid(&self) -> bool {
+        self.require_valid().is_ok()
+    }
+
     fn require_valid(&self) -> Result<()> {
         // The grammar also accepts bare statements and methods, which javac does not.
         let belongs = |node: &Node| {
@@ -142,6 +146,16 @@ impl Source {
     /// Every method and constructor, at any depth.
     pub fn methods(&self) -> impl Iterator<Item = Method<'_>> {
         self.root().descendants().filter_map(Method::from_node)
+    }
+
+    /// The methods and constructors that are not inside another.
+    pub fn outermost_methods(&self) -> impl Iterator<Item = Method<'_>> {
+        let is_in_method = |node: Node| node.parent().and_then(Method::from_node).is_some();
+        self.root().descendants_outside(is_in_method).filter_map(Method::from_node)
+    }
+
+    pub fn imports(&self) -> impl Iterator<Item = Node<'_>> {
+        self.root().children().filter(|node| node.kind() == "import_declaration")
     }
 }
 

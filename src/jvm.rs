@@ -7,6 +7,7 @@ mod jacoco;
 pub mod javac;
 mod junit;
 pub mod maven;
+pub mod rsm;
 
 use std::{
     collections::HashMap,
@@ -40,6 +41,12 @@ const TOOL_DEADLINE: Duration = Duration::from_secs(600);
 pub struct Bounds {
     pub heap_mb: u64,
     pub test_timeout: Duration,
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self { heap_mb: 2048, test_timeout: Duration::from_secs(60) }
+    }
 }
 
 pub struct Jvm {

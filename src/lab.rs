@@ -35,6 +35,7 @@ pub enum Step {
     Summarise,
     Ask,
     Command,
+    Score,
     Check,
 }
 
@@ -81,6 +82,7 @@ impl std::fmt::Display for Step {
             Self::Summarise => "no summary is recorded",
             Self::Ask => "no answer is recorded",
             Self::Command => "no rewrite is recorded",
+            Self::Score => "no embedding or score is recorded",
             Self::Check => "its checks are not in the store",
         })
     }

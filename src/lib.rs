@@ -6,12 +6,15 @@
 mod approach;
 mod cli;
 mod dataset;
+mod embedding;
+mod encoder;
 mod experiment;
 mod generator;
 mod java;
 mod jvm;
 mod lab;
 mod llm;
+mod metrics;
 mod process;
 mod record;
 mod report;

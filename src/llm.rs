@@ -1,4 +1,4 @@
-//! Chat models. It knows prompts and answers, and nothing about tests.
+//! Chat models and embedding endpoints. It knows prompts and answers, and nothing about tests.
 //!
 //! Every answer is recorded before it is returned. What a prompt caused is part of the [`Answer`];
 //! what it did not is an [`Accident`].
@@ -14,7 +14,7 @@ use std::{sync::Arc, time::Instant};
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use self::client::Client;
+use self::client::{Client, Route};
 pub use self::{
     answer::Answer,
     ledger::{Ledger, Spending},
@@ -23,12 +23,14 @@ pub use self::{
 use crate::{
     lab::{Lab, Step},
     process::Slots,
-    record::{Accident, Call, Cause, Failure},
+    record::{Accident, Cause, Failure},
     store::{Key, Recorded, Redo, files},
     tokens,
 };
 
+/// The recording's kinds of [`Answer`].
 pub const ANSWERS: &str = "answers";
+pub const EMBEDDINGS: &str = "embeddings";
 
 pub struct Model {
     pub label: String,
@@ -77,45 +79,44 @@ impl Model {
     }
 
     fn call(&self, lab: &Lab, question: &Question, seed: u64) -> Result<Answer> {
-        let mut answer = Answer::to(&self.label, tokens::count(question.prompt));
+        let answer = Answer::to(&self.label, tokens::count(question.prompt));
         if let Some(window) = self.settings.context_window().filter(|&window| answer.prompt_estimate > window) {
             let detail = format!("about {} tokens for a window of {window}; it was not sent", answer.prompt_estimate);
             return Ok(answer.unpaid(Failure::new(Cause::PromptTooLong, detail)));
         }
-        let _slot = self.slots.take();
-        // Other tokenizers may need more tokens than ours.
-        let at_most = self.settings.spending(answer.prompt_estimate * 3 / 2, self.settings.max_tokens());
-        let mut reservation = self.ledger.reserve(at_most)?;
         let request = self.settings.request(&self.label, question.prompt, seed);
+        self.send(lab, Route::Chat, &request, question.step, answer)
+    }
+
+    /// The text's vector, as an answer for the caller to record. The whole text goes in one request.
+    pub fn embed(&self, lab: &Lab, text: &str) -> Result<Answer> {
+        let request = json!({"model": self.settings.name(&self.label), "input": text});
+        self.send(lab, Route::Embeddings, &request, Step::Score, Answer::to(&self.label, tokens::count(text)))
+    }
+
+    fn send(&self, lab: &Lab, route: Route, request: &Value, step: Step, blank: Answer) -> Result<Answer> {
+        let _slot = self.slots.take();
+        let most_written = if route == Route::Chat { self.settings.max_tokens() } else { 0 };
+        // Other tokenizers may need more tokens than ours.
+        let mut reservation =
+            self.ledger.reserve(self.settings.spending(blank.prompt_estimate * 3 / 2, most_written))?;
         let _cores = self.client.make_ready(&lab.jvm.home)?;
         // The wait for a slot and for the cores may have outlasted the run.
-        lab.gate.admit(question.step)?;
+        lab.gate.admit(step)?;
         let started = Instant::now();
-        answer = match self.client.send(&lab.jvm.home, &request)? {
-            Ok(response) => answer.filled_from(&response, &self.settings),
-            Err(failure) => answer.unpaid(failure),
+        let mut answer = match (self.client.send(&lab.jvm.home, route, request)?, route) {
+            (Ok(response), Route::Chat) => blank.filled_from(&response, &self.settings),
+            (Ok(response), Route::Embeddings) => blank.with_embedding_from(&response),
+            (Err(failure), _) => blank.unpaid(failure),
         };
         answer.seconds = started.elapsed().as_secs_f64();
         reservation.spent = answer.spending(&self.settings);
         Ok(answer)
     }
 
-    /// The answer as a row of `calls.csv`.
-    pub fn describe(&self, question: &Question, recorded: &Recorded<Answer>) -> Call {
-        let answer = &recorded.value;
-        let cost = |(prompt, completion)| self.settings.cost(prompt, completion);
-        Call {
-            id: recorded.id.clone(),
-            purpose: question.purpose.into(),
-            attempt: question.attempt,
-            cause: answer.failure.as_ref().map(|failure| failure.cause),
-            model_version: answer.model_version.clone(),
-            prompt_tokens: answer.prompt_tokens,
-            completion_tokens: answer.completion_tokens,
-            cost: answer.prompt_tokens.zip(answer.completion_tokens).and_then(cost),
-            seconds: answer.seconds,
-            ..Call::default()
-        }
+    /// At today's price, so that a corrected price needs no new call.
+    pub fn cost(&self, answer: &Answer) -> Option<f64> {
+        self.settings.cost(answer.prompt_tokens?, answer.completion_tokens?)
     }
 }
 

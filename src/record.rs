@@ -26,6 +26,7 @@ pub struct Record {
     pub metrics: IndexMap<String, Datum>,
     pub test_results: Vec<TestResult>,
     pub compile_errors: Vec<CompileError>,
+    pub attempts: Vec<Attempt>,
     pub calls: Vec<Call>,
     /// Ids of the store and recording entries behind this record.
     pub steps: Vec<String>,
@@ -112,12 +113,24 @@ row! {
 }
 
 row! {
-    /// One answer of a model. A summary is shared by all cells of its class and model.
-    pub struct Call {
-        id: String,
+    /// One answer as a cell's gates saw it.
+    pub struct Attempt {
+        call: String,
         purpose: String,
         attempt: u64,
         chosen: bool,
+        cause: Option<Cause>,
+        side: Option<f64>,
+        cosine: Option<f64>,
+        ctses: Option<f64>,
+    }
+}
+
+row! {
+    /// One request to a model. Summaries and embeddings are shared between cells.
+    pub struct Call {
+        id: String,
+        purpose: String,
         cause: Option<Cause>,
         model_version: Option<String>,
         prompt_tokens: Option<u64>,
@@ -156,15 +169,6 @@ pub enum Verdict {
     NotRun,
 }
 
-impl Record {
-    /// Marks the attempt whose answer was used.
-    pub fn choose_call(&mut self, purpose: &str, attempt: u64) {
-        for call in self.calls.iter_mut().filter(|call| call.purpose == purpose) {
-            call.chosen = call.attempt == attempt;
-        }
-    }
-}
-
 impl Columns {
     pub fn fail(&mut self, failure: &Failure) {
         self.status = if failure.cause.is_accident() { Status::Pending } else { Status::Failed };
@@ -177,6 +181,7 @@ impl Columns {
 pub const ORIGINAL: &str = "original";
 /// The purpose of a call that asks for a class's summary.
 pub const SUMMARY: &str = "summary";
+pub const EMBEDDING: &str = "embedding";
 
 /// Each model call once, with the first record that stands on it.
 pub fn distinct_calls(records: &[Record]) -> impl Iterator<Item = (&Record, &Call)> {

@@ -49,11 +49,13 @@ pub fn install_program(home: &Home, program: &Program) -> Result<PathBuf> {
     })
 }
 
-/// Downloads a file of a model on the Hugging Face hub, or on the mirror in `HF_ENDPOINT`.
-pub fn download_from_hub(repository: &str, revision: &str, file: &str, sha256: &str, folder: &Path) -> Result<()> {
-    let hub = std::env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
-    let url = format!("{}/{repository}/resolve/{revision}/{file}", hub.trim_end_matches('/'));
-    download(&url, sha256, &folder.join(file))
+/// The Hugging Face hub, or the mirror in `HF_ENDPOINT`.
+pub fn hub() -> String {
+    std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into()).trim_end_matches('/').to_owned()
+}
+
+pub fn hub_file(repository: &str, revision: &str, file: &str) -> String {
+    format!("{}/{repository}/resolve/{revision}/{file}", hub())
 }
 
 pub fn download(url: &str, sha256: &str, target: &Path) -> Result<()> {
@@ -72,7 +74,8 @@ pub fn verify(file: &Path, sha256: &str) -> Result<()> {
     Ok(())
 }
 
-fn fetch(url: &str, target: &Path) -> Result<()> {
+/// Without a checksum: only for what the user names, which we cannot pin.
+pub fn fetch(url: &str, target: &Path) -> Result<()> {
     // For a blocking client the time-out applies to each read, not to the whole body.
     let client = reqwest::blocking::Client::builder().timeout(Duration::from_secs(300)).build()?;
     let name = target.file_name().unwrap_or_default().to_string_lossy();

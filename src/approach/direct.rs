@@ -2,7 +2,13 @@
 
 use anyhow::Result;
 
-use super::{Estimate, Outcome, Task, fence, prompt::Template, settings::DirectSettings, source_of};
+use super::{
+    Estimate, Outcome, Task, fence,
+    gates::{Attempts, Judged},
+    prompt::Template,
+    settings::DirectSettings,
+    source_of,
+};
 use crate::{
     dataset::Subject,
     jvm::check::{JavaFile, SuiteFiles},
@@ -38,8 +44,8 @@ impl Direct {
         let (subject, prompt) = (&task.subject.identity, &self.prompt(task.subject));
         let question =
             Question { subject, purpose: "direct", step: Step::Ask, repeat: task.repeat, attempt: 1, prompt };
-        let code = task.ask(&question, task.redo, record)?.usable_text().and_then(fence::java_in);
-        record.choose_call(question.purpose, 1);
+        let code = Attempts { task, question, most: 1, redo: task.redo, read: fence::java_in }
+            .best(record, |_, _, _| Ok(Judged::ACCEPTED))?;
         let name = format!("{}.java", test_class(task.subject));
         Ok(code.map(|text| SuiteFiles { suite: JavaFile { name, text }, scaffolding: None }))
     }

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::{
     Estimate, Outcome, Task, fence,
+    gates::{Attempts, Gates},
     prompt::Template,
     settings::{Context, RewriteSettings},
     source_of,
@@ -31,6 +32,7 @@ pub struct Rewrite {
     context: Context,
     template: Template,
     summary_template: Template,
+    gates: Gates,
 }
 
 impl Rewrite {
@@ -51,7 +53,7 @@ impl Rewrite {
         let built_in = include_str!("prompts/summary.txt");
         let summary_template =
             Template::load(settings.summary_prompt.as_deref(), built_in, &["class", "source"], &["source"], document)?;
-        Ok(Self { context, template, summary_template })
+        Ok(Self { context, template, summary_template, gates: settings.gates.clone() })
     }
 
     pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
@@ -71,8 +73,10 @@ impl Rewrite {
         let (subject, prompt) = (&task.subject.identity, &self.prompt(task.subject, &header, &body, &summary));
         let question =
             Question { subject, purpose: "rewrite", step: Step::Ask, repeat: task.repeat, attempt: 1, prompt };
-        let code = task.ask(&question, task.redo, record)?.usable_text().and_then(fence::java_in);
-        record.choose_call(question.purpose, 1);
+        let attempts =
+            Attempts { task, question, most: self.gates.most_rewrites(), redo: task.redo, read: fence::java_in };
+        let code =
+            attempts.best(record, |code, attempt, record| self.gates.judge_rewrite(task, code, attempt, record))?;
         Ok(code.map(|text| SuiteFiles {
             suite: JavaFile { name: original.suite.name.clone(), text },
             scaffolding: original.scaffolding.clone(),
@@ -82,14 +86,18 @@ impl Rewrite {
     /// One for each class and model, as in the paper: all repeats share it.
     fn summary(&self, task: &Task, record: &mut Record) -> Result<Result<String, Failure>> {
         let (subject, prompt) = (&task.subject.identity, &self.summary_prompt(task.subject));
-        let question = Question { subject, purpose: SUMMARY, step: Step::Summarise, repeat: 1, attempt: 1, prompt };
-        let read = |redo, record: &mut Record| {
-            anyhow::Ok(task.ask(&question, redo, record)?.usable_text().and_then(fence::prose_in))
+        let best = |redo, record: &mut Record| {
+            let question = Question { subject, purpose: SUMMARY, step: Step::Summarise, repeat: 1, attempt: 1, prompt };
+            let attempts = Attempts { task, question, most: self.gates.most_summaries(), redo, read: fence::prose_in };
+            attempts.best(record, |summary, attempt, record| self.gates.judge_summary(task, summary, attempt, record))
         };
         // A retry must not replace a sound summary that other cells stand on.
-        let is_unusable = task.redo == Redo::Always && read(Redo::Never, &mut Record::default())?.is_err();
-        let summary = read(if is_unusable { Redo::Always } else { Redo::Never }, record)?;
-        record.choose_call(SUMMARY, 1);
+        let is_unusable = task.redo == Redo::Always && best(Redo::Never, &mut Record::default())?.is_err();
+        let summary = best(if is_unusable { Redo::Always } else { Redo::Never }, record)?;
+        if let Some(side) = task.side {
+            let score = record.attempts.iter().find(|attempt| attempt.chosen).and_then(|attempt| attempt.side);
+            record.metrics.extend([("side".into(), score.into()), ("side_encoder".into(), side.label.clone().into())]);
+        }
         Ok(summary)
     }
 

@@ -4,6 +4,7 @@ use std::{fmt, path::PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::gates::Gates;
 use crate::yaml::{self, Label, List, Time, keywords};
 
 keywords! {
@@ -32,6 +33,7 @@ pub struct RewriteSettings {
     context: List<Context>,
     pub prompt: Option<PathBuf>,
     pub summary_prompt: Option<PathBuf>,
+    pub gates: Gates,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -80,6 +82,17 @@ pub struct Entry(pub Vec<Planned>);
 impl Settings {
     pub fn needs_original(&self) -> bool {
         !matches!(self, Self::Direct(_))
+    }
+
+    pub fn gates(&self) -> Option<&Gates> {
+        match self {
+            Self::Rewrite(_, settings) => Some(&settings.gates),
+            _ => None,
+        }
+    }
+
+    pub fn needs_summary(&self) -> bool {
+        matches!(self, Self::Rewrite(Context::SummaryBased, _))
     }
 
     pub fn needs_model(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{matrix::Cell, parts::Parts, selection::Retry};
+use super::{matrix::Cell, measures::Measured, parts::Parts, selection::Retry};
 use crate::{
     approach::Task,
     java::{Source, Suite},
@@ -12,7 +12,7 @@ use crate::{
         javac,
     },
     lab::{Lab, Step},
-    record::{Accident, Call, Cause, Columns, Failure, Record, SUMMARY, Status, Verdict},
+    record::{Accident, Call, Cause, EMBEDDING, Failure, Record, SUMMARY, Status, Verdict},
     store::Redo,
 };
 
@@ -67,7 +67,7 @@ impl CellRun<'_> {
         record.columns.original_tests = original_suite.as_ref().map(|suite| suite.tests.len() as u64);
         record.columns.original_assertions = original_suite.as_ref().map(|suite| suite.assertion_count() as u64);
 
-        let files = match self.candidate(original, record)? {
+        let files = match self.candidate(original.as_ref(), record)? {
             Ok(files) => done.files.insert(files),
             Err(failure) => return Ok(Err(failure)),
         };
@@ -84,14 +84,20 @@ impl CellRun<'_> {
             .as_ref()
             .filter(|_| self.cell.approach.is_some())
             .map(|original| suite.has_header_of(original));
+        let measured = Measured {
+            subject: (self.cell.subject, &self.parts.subjects[&self.cell.subject]),
+            suite: &suite,
+            original: original_source.as_ref().filter(|_| self.cell.approach.is_some()).map(Source::text),
+        };
+        self.parts.measures.add_to(record, &measured, &self.parts.encoders, self.lab)?;
         let checked = self.check(&suite, files, record)?;
         Ok(note_checks(checked, record))
     }
 
-    fn candidate(&self, original: Option<SuiteFiles>, record: &mut Record) -> Result<Result<SuiteFiles, Failure>> {
+    fn candidate(&self, original: Option<&SuiteFiles>, record: &mut Record) -> Result<Result<SuiteFiles, Failure>> {
         let subject = &self.parts.subjects[&self.cell.subject];
         let Some(approach) = self.cell.approach else {
-            return Ok(Ok(original.expect("a cell has a generator or an approach")));
+            return Ok(Ok(original.expect("a cell has a generator or an approach").clone()));
         };
         if let Some(failure) = &subject.untestable {
             return Ok(Err(failure.clone()));
@@ -101,12 +107,14 @@ impl CellRun<'_> {
             subject,
             repeat: self.cell.repeat,
             generator: self.cell.blank.columns.generator.as_deref().unwrap_or_default(),
-            original: original.as_ref(),
+            original,
+            encoders: &self.parts.encoders,
+            side: self.parts.side.as_ref(),
             model: self.cell.model.map(|index| &self.parts.models[&index]),
             redo: self.retry.candidate,
         };
         let outcome = self.parts.approaches[&approach].candidate(&task, record)?;
-        note_calls(&record.calls, &mut record.columns);
+        note_calls(record);
         Ok(outcome)
     }
 
@@ -145,12 +153,13 @@ impl CellRun<'_> {
     }
 }
 
-/// A summary is shared by many cells, so it is left out: these columns can be summed.
-fn note_calls(calls: &[Call], columns: &mut Columns) {
-    let own = || calls.iter().filter(|call| call.purpose != SUMMARY);
+/// Summaries and embeddings are shared between cells, so they are left out: these columns can be summed.
+fn note_calls(Record { calls, attempts, columns, .. }: &mut Record) {
+    let own = || calls.iter().filter(|call| ![SUMMARY, EMBEDDING].contains(&&*call.purpose));
+    let is_chosen = |call: &&Call| attempts.iter().any(|attempt| attempt.chosen && attempt.call == call.id);
     if own().next().is_some() {
         columns.attempts = Some(own().count() as u64);
-        columns.model_version = own().find(|call| call.chosen).and_then(|call| call.model_version.clone());
+        columns.model_version = own().find(is_chosen).and_then(|call| call.model_version.clone());
         columns.prompt_tokens = own().map(|call| call.prompt_tokens).sum();
         columns.completion_tokens = own().map(|call| call.completion_tokens).sum();
         columns.cost = own().map(|call| call.cost).sum();

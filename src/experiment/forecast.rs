@@ -15,7 +15,7 @@ use crate::{
 const CHECK_SECONDS: f64 = 2.0;
 /// Tokens a second, read and written: a hosted model, and the default local one on two cores.
 const HOSTED_SPEED: (f64, f64) = (5000.0, 60.0);
-const LOCAL_SPEED: (f64, f64) = (40.0, 8.0);
+const LOCAL_SPEED: (f64, f64) = (25.0, 5.0);
 
 #[derive(Default)]
 pub struct Forecast {
@@ -59,7 +59,9 @@ pub fn forecast<'a>(
             upcoming.seconds += seconds;
             generating += seconds;
         }
-        if let Some((approach, model)) = cell.approach.zip(cell.model).filter(|_| why != Step::Check) {
+        if let Some((approach, model)) =
+            cell.approach.zip(cell.model).filter(|_| !matches!(why, Step::Score | Step::Check))
+        {
             let original =
                 if why == Step::Generate { None } else { run.original(&mut Record::default())?.and_then(Result::ok) };
             let (own, summary) =

@@ -7,65 +7,94 @@ use std::{collections::BTreeMap, sync::Arc};
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
 
-use super::{Experiment, matrix::Cell};
+use super::{Experiment, matrix::Cell, measures::Measures, settings::Measure};
 use crate::{
     approach::Approach,
     dataset::{self, SourceNeed, Subject},
+    embedding::Embedder,
     generator::Generator,
     lab::Lab,
-    llm::{ANSWERS, Answer, Ledger, Model, Spending},
+    llm::{self, ANSWERS, Answer, EMBEDDINGS, Ledger, Model, Spending},
     process::Slots,
+    yaml::Label,
 };
 
-/// Each by its index on its axis.
+/// Subjects, generators, approaches and models are found by their index on their axis.
 pub struct Parts {
     pub subjects: BTreeMap<usize, Subject>,
     pub generators: BTreeMap<usize, Generator>,
     pub approaches: BTreeMap<usize, Approach>,
     pub models: BTreeMap<usize, Model>,
+    pub measures: Measures,
+    /// Those that a measure or a gate uses.
+    pub encoders: Vec<Embedder>,
+    pub side: Option<Embedder>,
 }
 
 impl Parts {
     pub fn prepare(experiment: &Experiment, cells: &[&Cell], lab: &Lab, parallel_calls: usize) -> Result<Self> {
         let (settings, document) = (&experiment.settings, &experiment.document);
-        let used =
-            |axis: fn(&Cell) -> Option<usize>| cells.iter().filter_map(|cell| axis(cell)).collect::<IndexSet<_>>();
-        let mut parts = Self {
-            subjects: BTreeMap::new(),
-            generators: BTreeMap::new(),
-            approaches: BTreeMap::new(),
-            models: BTreeMap::new(),
+        let used = |axis: fn(&Cell) -> Option<usize>| {
+            cells.iter().filter_map(move |cell| axis(cell)).collect::<IndexSet<_>>().into_iter()
         };
-        for index in used(|cell| cell.approach) {
-            parts.approaches.insert(index, Approach::prepare(&experiment.approaches[index].settings, document)?);
-        }
-        for index in used(|cell| cell.generator) {
-            let (label, generator) = settings.generators.get_index(index).expect("the matrix came from these settings");
-            parts.generators.insert(index, Generator::prepare(&label.0, generator, document, &lab.jvm)?);
-        }
+        let planned: Vec<_> =
+            used(|cell| cell.approach).map(|index| (index, &experiment.approaches[index].settings)).collect();
+        let measures = Measures::new(experiment)?;
         let (slots, ledger) = (Arc::new(Slots::new(parallel_calls)), Arc::new(ledger(experiment, lab)?));
-        for index in used(|cell| cell.model) {
-            let (label, model) = settings.models.get_index(index).expect("the matrix came from these settings");
-            parts.models.insert(index, Model::new(&label.0, model, slots.clone(), ledger.clone()));
-        }
-        let reads_source = parts.approaches.keys().any(|&index| experiment.approaches[index].settings.needs_source());
-        let need = if reads_source { SourceNeed::Required } else { SourceNeed::No };
-        let subjects = used(|cell| Some(cell.subject));
-        let listed: Vec<_> = subjects.iter().map(|&index| &experiment.subjects[index]).collect();
-        parts.subjects.extend(subjects.into_iter().zip(dataset::resolve(&lab.jvm, &listed, need)?));
-        Ok(parts)
+        let model =
+            |label: &Label, settings: &llm::Settings| Model::new(&label.0, settings, slots.clone(), ledger.clone());
+        let generator = |(index, (label, settings)): (usize, (&Label, _))| {
+            Ok((index, Generator::prepare(&label.0, settings, document, &lab.jvm)?))
+        };
+        let is_gate = |label: &Label| {
+            planned
+                .iter()
+                .any(|(_, approach)| approach.gates().is_some_and(|gates| gates.encoder.as_ref() == Some(label)))
+        };
+        let encoders =
+            settings.encoders.iter().filter(|(label, _)| measures.wants(Measure::Embeddings) || is_gate(label));
+        let side = settings.side.as_ref().filter(|_| planned.iter().any(|(_, approach)| approach.needs_summary()));
+        let need = if planned.iter().any(|(_, approach)| approach.needs_source()) {
+            SourceNeed::Required
+        } else if measures.wants(Measure::Complexity) || measures.wants(Measure::Smells) {
+            SourceNeed::IfPublished
+        } else {
+            SourceNeed::No
+        };
+        let listed: Vec<_> = used(|cell| Some(cell.subject)).map(|index| &experiment.subjects[index]).collect();
+        // Subjects come last, since they may take minutes to fetch and build.
+        Ok(Self {
+            approaches: planned
+                .iter()
+                .map(|&(index, approach)| Ok((index, Approach::prepare(approach, document)?)))
+                .collect::<Result<_>>()?,
+            generators: used(|cell| cell.generator)
+                .filter_map(|index| Some((index, settings.generators.get_index(index)?)))
+                .map(generator)
+                .collect::<Result<_>>()?,
+            models: settings.models.iter().map(|(label, settings)| model(label, settings)).enumerate().collect(),
+            encoders: encoders
+                .map(|(label, encoder)| Embedder::new(&label.0, encoder, document, |endpoint| model(label, endpoint)))
+                .collect(),
+            side: side.map(|side| Embedder::side(side, document)),
+            subjects: used(|cell| Some(cell.subject)).zip(dataset::resolve(&lab.jvm, &listed, need)?).collect(),
+            measures,
+        })
     }
 }
 
 /// A budget covers all that the recording has paid for, so that running again cannot spend it twice.
 fn ledger(experiment: &Experiment, lab: &Lab) -> Result<Ledger> {
-    let (budget, models) = (&experiment.settings.budget, &experiment.settings.models);
+    let (settings, budget) = (&experiment.settings, &experiment.settings.budget);
     let mut spent = Spending::default();
     if budget.tokens.is_some() || budget.cost.is_some() {
-        for answer in lab.recording.all::<Answer>(ANSWERS)? {
-            let settings =
-                models.iter().find(|(label, _)| label.0 == answer.label).map(|(_, settings)| settings.clone());
-            spent = spent + answer.spending(&settings.unwrap_or_default());
+        for (kind, priced) in
+            [(ANSWERS, settings.models.iter().collect::<Vec<_>>()), (EMBEDDINGS, settings.endpoints().collect())]
+        {
+            for answer in lab.recording.all::<Answer>(kind)? {
+                let model = priced.iter().find(|(label, _)| label.0 == answer.label).map(|&(_, model)| model.clone());
+                spent = spent + answer.spending(&model.unwrap_or_default());
+            }
         }
     }
     Ok(Ledger::new(budget.tokens, budget.cost, spent))

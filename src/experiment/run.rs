@@ -85,7 +85,10 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     let missing = run.probe(&mut records, options.dry_run)?;
     let keys = require_keys(
         experiment,
-        missing.iter().filter(|(_, step)| *step != Step::Check).map(|&(index, _)| &experiment.cells[index]),
+        missing
+            .iter()
+            .filter(|(_, step)| matches!(step, Step::Generate | Step::Summarise | Step::Ask))
+            .map(|&(index, _)| &experiment.cells[index]),
     );
     if options.dry_run {
         keys.unwrap_or_else(|missing_key| terminal::warn(format!("{missing_key:#}")));
@@ -93,6 +96,9 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
         return forecast(upcoming, run.selection.cells.len() - missing.len(), run.parallel).map(Ran::Dry);
     }
     keys?;
+    if missing.iter().any(|&(index, step)| step != Step::Check && experiment.cells[index].approach.is_some()) {
+        run.parts.encoders.iter().chain(&run.parts.side).try_for_each(|encoder| encoder.make_ready(&run.lab))?;
+    }
     let records = run.fill(&missing, records)?;
     manifest::write(experiment, &records, results)?;
     report::write(&records, results)?;

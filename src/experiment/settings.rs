@@ -1,6 +1,6 @@
 //! The top level of an experiment file.
 
-use std::{collections::HashSet, num::NonZeroUsize, path::PathBuf, time::Duration};
+use std::{collections::HashSet, num::NonZeroUsize, path::PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
@@ -8,9 +8,12 @@ use serde::{Deserialize, Deserializer};
 
 use crate::{
     approach::{self, Planned},
-    dataset, generator,
+    dataset,
+    embedding::{self, SideSettings},
+    generator,
     jvm::Bounds,
     llm,
+    metrics::smells::Rules,
     record::ORIGINAL,
     yaml::{Document, Label, List, Time, keywords},
 };
@@ -34,6 +37,12 @@ pub struct Settings {
     pub approaches: Vec<approach::Entry>,
     #[serde(default)]
     pub measures: List<Measure>,
+    pub smell_rules: Option<Rules>,
+    pub keep_comments: Option<bool>,
+    pub rsm: Option<PathBuf>,
+    #[serde(default, deserialize_with = "named")]
+    pub encoders: IndexMap<Label, embedding::Settings>,
+    pub side: Option<SideSettings>,
     pub jdk: Option<PathBuf>,
     #[serde(default)]
     pub limits: Limits,
@@ -44,6 +53,11 @@ pub struct Settings {
 keywords! {
     pub enum Measure {
         Coverage,
+        Similarity,
+        Complexity,
+        Readability,
+        Smells,
+        Embeddings,
     }
 }
 
@@ -82,9 +96,10 @@ fn named<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 
 impl Limits {
     pub fn bounds(&self) -> Bounds {
+        let default = Bounds::default();
         Bounds {
-            heap_mb: self.heap_mb.unwrap_or(2048).into(),
-            test_timeout: self.test_timeout.map_or(Duration::from_secs(60), |time| time.0),
+            heap_mb: self.heap_mb.map_or(default.heap_mb, u64::from),
+            test_timeout: self.test_timeout.map_or(default.test_timeout, |time| time.0),
         }
     }
 }
@@ -111,6 +126,9 @@ impl Settings {
         );
         for (label, model) in &self.models {
             model.validate().with_context(|| format!("{}: the model {}", place(&label.0), label.0))?;
+        }
+        self.validate_embeddings(approaches, document)?;
+        for (label, model) in self.models.iter().chain(self.endpoints()) {
             ensure!(
                 self.budget.cost.is_none() || model.cost(0, 0).is_some(),
                 "{}: the budget has a `cost`, but {} has no price\nhint: add `price: {{input: 2.5, output: 10}}`, for a million tokens",
@@ -134,6 +152,38 @@ impl Settings {
             "{}: there is nothing to run\nhint: add a generator",
             place("generators")
         );
+        Ok(())
+    }
+
+    /// The encoders that are paid for.
+    pub fn endpoints(&self) -> impl Iterator<Item = (&Label, &llm::Settings)> {
+        self.encoders.iter().filter_map(|(label, encoder)| Some((label, encoder.endpoint.as_ref()?)))
+    }
+
+    fn validate_embeddings(&self, approaches: &[Planned], document: &Document) -> Result<()> {
+        for (label, encoder) in &self.encoders {
+            encoder.validate().with_context(|| format!("{}: the encoder {}", document.place(&label.0), label.0))?;
+        }
+        self.side
+            .iter()
+            .try_for_each(SideSettings::validate)
+            .with_context(|| format!("{}: side", document.place("side")))?;
+        ensure!(
+            !(self.measures.0.contains(&Measure::Embeddings) && self.encoders.is_empty()),
+            "{}: there is no encoder to embed with\nhint: add `encoders: {{codebert: {{hub: microsoft/codebert-base}}}}`",
+            document.place("measures")
+        );
+        for gates in approaches.iter().filter_map(|approach| approach.settings.gates()) {
+            let at = document.place("gates");
+            gates.validate().context(at.clone())?;
+            if let Some(label) = gates.encoder.as_ref().filter(|label| !self.encoders.contains_key(*label)) {
+                bail!("{at}: there is no encoder called {}\nhint: add it to `encoders`", label.0);
+            } else if gates.side.is_some() && self.side.is_none() {
+                bail!(
+                    "{at}: the SIDE gate has no model\nhint: add `side: {{folder: CHECKPOINT}}` or `side: {{stand_in: MODEL}}` at the top level"
+                );
+            }
+        }
         Ok(())
     }
 }

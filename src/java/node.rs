@@ -108,6 +108,39 @@ impl<'a> Node<'a> {
         (self.index..self.stored().next).map(move |index| Self::at(self.source, index))
     }
 
+    /// As [`Self::descendants`], without the nodes below this one that `is_left_out`, and what they hold.
+    pub fn descendants_outside(self, is_left_out: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), move |previous| {
+            let within = |index: u32| (index < self.stored().next).then(|| Self::at(self.source, index));
+            let mut next = within(previous.index + 1)?;
+            while is_left_out(next) {
+                next = within(next.stored().next)?;
+            }
+            Some(next)
+        })
+    }
+
+    /// Its position among all nodes of the file, in source order.
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    /// The node just before it in source order: its parent, or the last leaf of the sibling before.
+    pub(super) fn preceding(self) -> Option<Self> {
+        Some(Self::at(self.source, self.index.checked_sub(1)?))
+    }
+
+    /// The expression inside any brackets.
+    pub fn unwrapped(self) -> Self {
+        let inner = |node: &Self| node.named_children().next().filter(|_| node.kind() == "parenthesized_expression");
+        std::iter::successors(Some(self), inner).last().unwrap_or(self)
+    }
+
+    /// Whether two nodes are the same code, layout and comments aside.
+    pub fn reads_like(self, other: Self) -> bool {
+        self.tokens().map(Self::text).eq(other.tokens().map(Self::text))
+    }
+
     /// The tokens, without comments. Equal tokens mean equal code.
     pub fn tokens(self) -> impl Iterator<Item = Self> {
         self.descendants().filter(|node| node.is_leaf() && !node.is_comment())

@@ -14,7 +14,7 @@ pub struct Suite<'a> {
 
 impl<'a> Suite<'a> {
     pub fn of(source: &'a Source) -> Self {
-        let imports_junit_4_or_5 = imports(source).any(|import| import.text().contains("org.junit."));
+        let imports_junit_4_or_5 = source.imports().any(|import| import.text().contains("org.junit."));
         let is_test = |method: &Method| {
             method.node.annotation(TEST_ANNOTATIONS).is_some() || is_junit_3_test(*method, imports_junit_4_or_5)
         };
@@ -67,17 +67,13 @@ impl<'a> Suite<'a> {
 
     fn header_lines(&self) -> Vec<Vec<&'a str>> {
         let words = |node: Node<'a>| node.tokens().map(Node::text);
-        let mut lines: Vec<Vec<_>> = imports(self.source).map(|import| words(import).collect()).collect();
+        let mut lines: Vec<Vec<_>> = self.source.imports().map(|import| words(import).collect()).collect();
         lines.sort();
         lines.push(vec![self.source.package()]);
         let declaration = self.main_class().into_iter().flat_map(Node::children).filter(|part| part.role() != "body");
         lines.push(declaration.flat_map(words).collect());
         lines
     }
-}
-
-fn imports(source: &Source) -> impl Iterator<Item = Node<'_>> {
-    source.root().children().filter(|node| node.kind() == "import_declaration")
 }
 
 /// We see one file, so a superclass is taken for a `TestCase` unless the file speaks of a later JUnit.

@@ -1,11 +1,13 @@
 //! A model's answer as it is recorded, and the ways in which status 200 can still be a failure.
 
+use anyhow::Result;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Provider, Settings, Spending};
 use crate::{
-    record::{Cause, Failure},
+    record::{Call, Cause, Failure},
     tokens,
 };
 
@@ -25,6 +27,7 @@ pub struct Answer {
     pub prompt_tokens: Option<u64>,
     pub completion_tokens: Option<u64>,
     pub seconds: f64,
+    /// What it wrote. For an embedding, the vector: little-endian 32-bit floats in Base64.
     pub text: String,
 }
 
@@ -45,9 +48,8 @@ impl Answer {
         };
         self.model_version = response["model"].as_str().map(Failure::one_line);
         self.finish_reason = choice["finish_reason"].as_str().map(Failure::one_line);
-        let used = |field: &str| response["usage"][field].as_u64().filter(|&count| count <= u64::from(u32::MAX));
-        (self.prompt_tokens, self.completion_tokens) =
-            (used("prompt_tokens").filter(|&count| count > 0), used("completion_tokens"));
+        self.prompt_tokens = used(response, "prompt_tokens").filter(|&count| count > 0);
+        self.completion_tokens = used(response, "completion_tokens");
         let refusal = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty());
         self.failure = match (self.cut(settings), self.finish_reason.as_deref(), refusal) {
             (Some(detail), ..) => Some(Failure::new(Cause::PromptCut, detail)),
@@ -61,6 +63,34 @@ impl Answer {
             _ => None,
         };
         self
+    }
+
+    pub(super) fn with_embedding_from(self, response: &Value) -> Self {
+        let numbers = response["data"][0]["embedding"].as_array().into_iter().flatten().filter_map(Value::as_f64);
+        Self {
+            model_version: response["model"].as_str().map(Failure::one_line),
+            prompt_tokens: used(response, "prompt_tokens"),
+            completion_tokens: Some(0),
+            ..self.with_vector(&numbers.map(|number| number as f32).collect::<Vec<_>>())
+        }
+    }
+
+    pub fn with_vector(self, vector: &[f32]) -> Self {
+        Self {
+            text: BASE64_STANDARD.encode(vector.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>()),
+            ..self
+        }
+    }
+
+    /// Empty if the text was refused.
+    pub fn vector(&self) -> Result<Vec<f32>> {
+        Ok(BASE64_STANDARD.decode(&self.text)?.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
+    }
+
+    pub fn as_call(&self, id: String, purpose: &str, cost: Option<f64>) -> Call {
+        let Self { prompt_tokens, completion_tokens, seconds, .. } = *self;
+        let (cause, model_version) = (self.failure.as_ref().map(|failure| failure.cause), self.model_version.clone());
+        Call { id, purpose: purpose.into(), cause, model_version, prompt_tokens, completion_tokens, cost, seconds }
     }
 
     /// Ollama drops the start of a prompt that does not fit, before or while it answers, and says nothing.
@@ -97,6 +127,10 @@ impl Answer {
             None => Ok(&self.text),
         }
     }
+}
+
+fn used(response: &Value, field: &str) -> Option<u64> {
+    response["usage"][field].as_u64().filter(|&count| count <= u64::from(u32::MAX))
 }
 
 #[cfg(test)]

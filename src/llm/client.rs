@@ -37,6 +37,12 @@ pub struct Client {
     trouble: Mutex<(u32, Option<Failure>)>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    Chat,
+    Embeddings,
+}
+
 /// A response that is not a success, kept whole: the library would parse only OpenAI's shape.
 #[derive(Debug)]
 struct Rejection {
@@ -66,7 +72,7 @@ impl Client {
         self.url(home).map(|_| cores)
     }
 
-    pub fn send(&self, home: &Home, request: &Value) -> Result<Result<Value, Failure>> {
+    pub fn send(&self, home: &Home, route: Route, request: &Value) -> Result<Result<Value, Failure>> {
         let key = self.settings.api_key()?;
         // Servers quote keys in their errors.
         let redact = |text: &str| if key.is_empty() { text.to_owned() } else { text.replace(&key, "[key]") };
@@ -75,8 +81,8 @@ impl Client {
             if let (ACCIDENTS_BEFORE_GIVING_UP.., Some(last)) = &*self.trouble.lock().unwrap() {
                 return accident(last.cause, &last.detail);
             }
-            let (cause, detail, reaction) = match self.post(&self.url(home)?, &key, request)? {
-                Ok(response) if is_answer(&response) => {
+            let (cause, detail, reaction) = match self.post(&self.url(home)?, route, &key, request)? {
+                Ok(response) if is_answer(route, &response) => {
                     *self.trouble.lock().unwrap() = (0, None);
                     // A short stand-in for a key, such as "test", is no secret and may be a word of the answer.
                     return Ok(Ok(if key.len() < 16 {
@@ -135,7 +141,7 @@ impl Client {
         Ok(local.insert(server).url())
     }
 
-    fn post(&self, url: &str, key: &str, request: &Value) -> Result<Result<Value, OpenAIError>> {
+    fn post(&self, url: &str, route: Route, key: &str, request: &Value) -> Result<Result<Value, OpenAIError>> {
         let minutes = if self.settings.provider() == Provider::Local { 120 } else { 15 };
         let timeout = self.settings.timeout.map_or(Duration::from_secs(minutes * 60), |timeout| timeout.0);
         let mut builder = reqwest::Client::builder().connect_timeout(Duration::from_secs(30)).timeout(timeout);
@@ -149,7 +155,10 @@ impl Client {
         }
         let client = async_openai::Client::build(http.clone(), config)
             .with_http_service(tower::service_fn(move |factory| execute(http.clone(), factory)));
-        Ok(RUNTIME.block_on(client.chat().create_byot(request)))
+        Ok(match route {
+            Route::Chat => RUNTIME.block_on(client.chat().create_byot(request)),
+            Route::Embeddings => RUNTIME.block_on(client.embeddings().create_byot(request)),
+        })
     }
 }
 
@@ -173,9 +182,12 @@ async fn execute(http: reqwest::Client, factory: HttpRequestFactory) -> Result<r
     })))
 }
 
-fn is_answer(response: &Value) -> bool {
+fn is_answer(route: Route, response: &Value) -> bool {
     let choice = &response["choices"][0];
-    choice["message"].is_object() && choice["finish_reason"] != "error"
+    match route {
+        Route::Chat => choice["message"].is_object() && choice["finish_reason"] != "error",
+        Route::Embeddings => response["data"][0]["embedding"][0].is_number(),
+    }
 }
 
 fn classify(rejection: &Rejection) -> (Cause, String, Reaction) {
@@ -187,7 +199,9 @@ fn classify(rejection: &Rejection) -> (Cause, String, Reaction) {
     };
     let message = error["message"].as_str().or(body["error"].as_str()).unwrap_or(&rejection.body);
     // Mistral and vLLM have no code for this.
-    let reads_too_long = ["maximum context length", "too large for model"].iter().any(|words| message.contains(words));
+    let reads_too_long = ["maximum context length", "maximum input length", "too large for model"]
+        .iter()
+        .any(|words| message.contains(words));
     let (cause, reaction) = match rejection.status {
         _ if is(&["insufficient_quota"]) => (Cause::Quota, Reaction::StopModel),
         402 => (Cause::Quota, Reaction::StopModel),

@@ -83,7 +83,7 @@ fn import(home: &Home, model: &pins::HubModel, models: &Path) -> Result<()> {
     let weights = ollama.scratch.path().join("weights");
     files::write(&weights.join("Modelfile"), CHAT_ML)?;
     for (file, sha256) in model.files {
-        tools::download_from_hub(model.repository, model.revision, file, sha256, &weights)?;
+        tools::download(&tools::hub_file(model.repository, model.revision, file), sha256, &weights.join(file))?;
     }
     let _spinner = terminal::spinner(&format!("quantising {}", model.short_name()));
     let created = command(home, &weights, ollama.address)?

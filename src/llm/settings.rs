@@ -118,7 +118,7 @@ impl Settings {
     }
 
     /// What tells this model from others in a recording, beside the request itself.
-    pub(super) fn identity(&self, label: &str) -> Value {
+    pub fn identity(&self, label: &str) -> Value {
         json!({"label": label, "provider": self.provider(), "name": self.name(label), "context_window": self.context_window()})
     }
 

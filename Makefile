@@ -1,0 +1,42 @@
+SUITELAB := target/release/suitelab
+
+.PHONY: help build test lint reproduce reproduce-llm parity bench
+.DELETE_ON_ERROR:
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 16
+
+build: ## Build target/release/suitelab
+	cargo build --release --locked
+
+test: ## Run every test, with the real JDK, EvoSuite, JaCoCo and Ollama
+	cargo test --release --locked
+
+lint: ## Check formatting and run Clippy
+	cargo fmt --check
+	cargo clippy --locked --all-targets -- -D warnings
+
+reproduce: build ## Run the starter experiment live, then replay the committed model experiment
+	$(SUITELAB) run experiments/starter.yaml
+	$(SUITELAB) run experiments/small-model.yaml --replay --out results/small-model-replayed
+	diff results/small-model/tables/table2.csv results/small-model-replayed/tables/table2.csv
+	@echo "The replayed Table 2 matches the committed one."
+
+# Such as MODEL='{provider: openai, model: gpt-4o}'. It reaches awk through the environment, unquoted by any shell.
+export MODEL
+reproduce-llm: build ## Run the model experiment afresh, with the local model or MODEL='{provider: ...}'
+	awk '/^  small:/ && ENVIRON["MODEL"] { $$0 = "  chosen: " ENVIRON["MODEL"] } 1' \
+		experiments/small-model.yaml > experiments/afresh.yaml
+	$(SUITELAB) run experiments/afresh.yaml --fresh
+
+DATA ?= ../shared/data/refactorings
+parity: ## Check the metrics against the reference tools' values in DATA, and the encoders against transformers'
+	SUITELAB_PARITY_DATA=$(abspath $(DATA)) cargo test --release --locked --test parity -- --ignored --nocapture
+
+bench: build target/bench/venv ## Time the metrics beside their peers; needs python3, java and mvn
+	target/bench/venv/bin/python bench/metrics.py $(PAIRS)
+
+target/bench/venv: bench/requirements.txt
+	python3 -m venv $@
+	$@/bin/pip install --quiet --requirement $<
+	touch $@

@@ -1,0 +1,133 @@
+//! Static metrics of Java suites. They start no JVM and touch no disk.
+//!
+//! Where a published tool has a quirk, the published number wins: `docs/metrics.md` lists them,
+//! and `make parity` holds us to them.
+
+mod complexity;
+mod readability;
+pub mod similarity;
+mod size;
+pub mod smells;
+
+use self::smells::{Production, Rules};
+use crate::{
+    java::{Source, Suite},
+    record::Datum,
+};
+
+/// Raise it when a change could alter a stored value.
+pub const VERSION: u32 = 1;
+
+pub type Values = Vec<(&'static str, Datum)>;
+
+/// The class under test, in the forms that metrics need. It is read once for all its suites.
+pub struct ClassUnderTest {
+    production: Production,
+    sizes: [u64; 3],
+}
+
+impl ClassUnderTest {
+    pub fn of(source: &Source) -> Self {
+        Self {
+            production: Production::of(source),
+            sizes: [crate::tokens::count(source.text()), size::code_lines(source), source.methods().count() as u64],
+        }
+    }
+}
+
+pub fn complexity(source: &Source, class: Option<&ClassUnderTest>) -> Values {
+    let class_size = |index: usize| class.map(|class| class.sizes[index]).into();
+    vec![
+        ("cyclomatic", complexity::cyclomatic(source).into()),
+        ("cctr", complexity::cctr(source).into()),
+        ("cognitive", complexity::cognitive(source).into()),
+        ("tokens", crate::tokens::count(source.text()).into()),
+        ("lines", source.text().lines().count().into()),
+        ("code_lines", size::code_lines(source).into()),
+        ("class_tokens", class_size(0)),
+        ("class_code_lines", class_size(1)),
+        ("class_methods", class_size(2)),
+    ]
+}
+
+pub fn readability(source: &Source) -> Values {
+    vec![("readability", readability::score(source).into()), ("readability_source", "approximation".into())]
+}
+
+/// The same columns, for a score that Scalabrino's own tool gave.
+pub fn original_readability(score: Option<f64>) -> Values {
+    vec![("readability", score.into()), ("readability_source", "rsm.jar".into())]
+}
+
+/// The findings of each smell; `None` for one that needs the class under test and has none.
+pub fn smells(
+    suite: &Suite,
+    class: Option<&ClassUnderTest>,
+    rules: Rules,
+) -> Vec<(&'static str, Option<Vec<smells::Finding>>)> {
+    smells::detect(suite, class.map(|class| &class.production), rules)
+}
+
+pub fn smell_counts(suite: &Suite, class: Option<&ClassUnderTest>, rules: Rules) -> Values {
+    smells(suite, class, rules)
+        .into_iter()
+        .map(|(name, findings)| (name, findings.as_ref().map(Vec::len).into()))
+        .collect()
+}
+
+/// Java's 50 classic reserved words, which is what CodeBLEU and the readability model call keywords.
+fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "abstract"
+            | "assert"
+            | "boolean"
+            | "break"
+            | "byte"
+            | "case"
+            | "catch"
+            | "char"
+            | "class"
+            | "const"
+            | "continue"
+            | "default"
+            | "do"
+            | "double"
+            | "else"
+            | "enum"
+            | "extends"
+            | "final"
+            | "finally"
+            | "float"
+            | "for"
+            | "goto"
+            | "if"
+            | "implements"
+            | "import"
+            | "instanceof"
+            | "int"
+            | "interface"
+            | "long"
+            | "native"
+            | "new"
+            | "package"
+            | "private"
+            | "protected"
+            | "public"
+            | "return"
+            | "short"
+            | "static"
+            | "strictfp"
+            | "super"
+            | "switch"
+            | "synchronized"
+            | "this"
+            | "throw"
+            | "throws"
+            | "transient"
+            | "try"
+            | "void"
+            | "volatile"
+            | "while"
+    )
+}

@@ -1,0 +1,193 @@
+//! How close a candidate is to its original: CodeBLEU, METEOR, ROUGE-L, and CTSES, which weighs the three.
+//!
+//! The original is always the reference. Each file is parsed once, and trees with errors are used
+//! as they are, as in the published scripts.
+
+mod data_flow;
+mod meteor;
+mod ngrams;
+mod porter;
+mod rouge;
+mod syntax;
+pub mod text;
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use super::Values;
+use crate::java::Source;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Comments {
+    /// What produced the TestHumanizer paper's tables.
+    Removed,
+    /// What its authors' command-line tool does.
+    Kept,
+}
+
+/// One side of a comparison.
+pub struct Prepared {
+    /// What the lexical metrics read.
+    text: String,
+    /// The same without any comment, parsed.
+    tree: Source,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Similarity {
+    ngram: f64,
+    weighted_ngram: f64,
+    syntax: f64,
+    data_flow: f64,
+    meteor: f64,
+    rouge_l: f64,
+}
+
+impl Prepared {
+    pub fn new(file: &str, comments: Comments) -> Result<Self> {
+        let text = match comments {
+            Comments::Removed => text::without_comments_as_published(file),
+            Comments::Kept => text::trimmed_lines(file),
+        };
+        let tree = Source::parse(text::without_comments(text.trim()))?;
+        Ok(Self { text, tree })
+    }
+
+    /// As [`Self::new`], for a file that must be valid Java.
+    pub fn valid(file: &str, comments: Comments) -> Result<Self> {
+        match Self::new(file, comments) {
+            Ok(prepared) if prepared.tree.is_valid() => Ok(prepared),
+            // The published comment removal breaks sound code such as "http://x", so only the file itself can tell.
+            prepared => Source::parse_valid(file).and(prepared),
+        }
+    }
+}
+
+impl Similarity {
+    pub fn between(original: &Prepared, candidate: &Prepared) -> Result<Self> {
+        let words = Numbered::new(original.text.split_whitespace(), candidate.text.split_whitespace());
+        let (ngram, weighted_ngram) = ngrams::scores(&words);
+        let (reference, lowered) = (original.text.to_lowercase(), candidate.text.to_lowercase());
+        Ok(Self {
+            ngram,
+            weighted_ngram,
+            syntax: syntax::score(&original.tree, &candidate.tree),
+            data_flow: data_flow::score(&original.tree, &candidate.tree)?,
+            meteor: meteor::score(&reference, &lowered),
+            rouge_l: rouge::score(&reference, &lowered),
+        })
+    }
+
+    fn codebleu(&self) -> f64 {
+        // The reference package lets a data-flow part of exactly 0 enter the mean as 1.
+        let data_flow = if self.data_flow == 0.0 { 1.0 } else { self.data_flow };
+        (self.ngram + self.weighted_ngram + self.syntax + data_flow) / 4.0
+    }
+
+    pub fn ctses_avg(&self) -> f64 {
+        (self.codebleu() + self.meteor + self.rouge_l) / 3.0
+    }
+
+    pub fn values(&self) -> Values {
+        let weighed = |codebleu: f64, meteor: f64, rouge_l: f64| {
+            codebleu * self.codebleu() + meteor * self.meteor + rouge_l * self.rouge_l
+        };
+        let values = [
+            ("codebleu", self.codebleu()),
+            ("meteor", self.meteor),
+            ("rouge_l", self.rouge_l),
+            ("ctses_avg", self.ctses_avg()),
+            ("ctses_1", weighed(0.5, 0.3, 0.2)),
+            ("ctses_2", weighed(0.4, 0.3, 0.3)),
+            ("codebleu_ngram", self.ngram),
+            ("codebleu_weighted_ngram", self.weighted_ngram),
+            ("codebleu_syntax", self.syntax),
+            ("codebleu_dataflow", self.data_flow),
+        ];
+        values.into_iter().map(|(name, value)| (name, value.into())).collect()
+    }
+}
+
+/// Two lists of words as numbers, equal where the words are.
+struct Numbered<'a> {
+    reference: Vec<u32>,
+    candidate: Vec<u32>,
+    /// The word of each number.
+    words: Vec<&'a str>,
+}
+
+impl<'a> Numbered<'a> {
+    fn new(reference: impl Iterator<Item = &'a str>, candidate: impl Iterator<Item = &'a str>) -> Self {
+        let (mut numbers, mut words) = (FxHashMap::default(), Vec::new());
+        let mut number = |word| {
+            *numbers.entry(word).or_insert_with(|| {
+                words.push(word);
+                words.len() as u32 - 1
+            })
+        };
+        Self { reference: reference.map(&mut number).collect(), candidate: candidate.map(&mut number).collect(), words }
+    }
+}
+
+/// How many of `wanted` can be paired, one to one, with an equal item of `offered`.
+fn paired<T: std::hash::Hash + Eq>(
+    wanted: impl Iterator<Item = T>,
+    offered: impl ExactSizeIterator<Item = T>,
+) -> usize {
+    let mut stock = FxHashMap::<T, u32>::with_capacity_and_hasher(offered.len(), Default::default());
+    offered.for_each(|item| *stock.entry(item).or_default() += 1);
+    wanted.filter(|item| stock.get_mut(item).filter(|left| **left > 0).map(|left| *left -= 1).is_some()).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn compare(original: &str, candidate: &str, comments: Comments) -> Similarity {
+        Similarity::between(
+            &Prepared::valid(original, comments).unwrap(),
+            &Prepared::valid(candidate, comments).unwrap(),
+        )
+        .unwrap()
+    }
+
+    #[test]
+    fn a_small_pair_has_the_reference_tools_values() {
+        let found = compare(
+            "class A { void t() { int x = 1; assertEquals(1, x); } }",
+            "class A { void check() { int value = 1; int y = value; assertEquals(1, y); } }",
+            Comments::Removed,
+        );
+        let values = [
+            found.ngram,
+            found.weighted_ngram,
+            found.syntax,
+            found.data_flow,
+            found.codebleu(),
+            found.meteor,
+            found.rouge_l,
+        ];
+        assert_eq!(
+            values.map(|value| format!("{value:.6}")),
+            ["0.205902", "0.280449", "0.583333", "1.000000", "0.517421", "0.665461", "0.608696"]
+        );
+    }
+
+    #[test]
+    fn comments_count_only_on_request() {
+        let (plain, commented) =
+            ("class A {\n int b = 1;\n}", "class A {\n // Given a number\n int b = 1; /* one */\n}");
+        assert_eq!(compare(plain, commented, Comments::Removed).rouge_l, 1.0);
+        let kept = compare(plain, commented, Comments::Kept);
+        assert!(kept.rouge_l < 0.8 && kept.syntax == 1.0);
+    }
+
+    #[test]
+    fn an_address_in_a_string_does_not_make_a_file_broken() {
+        assert!(Prepared::valid("class A { String b = \"http://c\"; }", Comments::Removed).is_ok());
+        assert_eq!(
+            Prepared::valid("// a\nclass A { int b }", Comments::Removed).err().unwrap().to_string(),
+            "syntax error at line 2"
+        );
+    }
+}

@@ -1,0 +1,26 @@
+//! Sizes that need the syntax tree.
+
+use crate::java::Source;
+
+/// Lines that hold code, and not only comments or white space.
+pub fn code_lines(source: &Source) -> u64 {
+    let (mut count, mut last_counted) = (0, 0);
+    for token in source.root().tokens() {
+        // A text block's content is one token of several lines.
+        let last_line = token.line() + token.text().bytes().filter(|&byte| byte == b'\n').count();
+        count += last_line - last_counted.max(token.line() - 1);
+        last_counted = last_line;
+    }
+    count as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_and_blank_lines_are_not_code() {
+        let text = "/* a\n b */\nclass A { // c\n\n  String d = \"\"\"\n    e\n    \"\"\";\n  // f\n}\n";
+        assert_eq!(code_lines(&Source::parse(text).unwrap()), 5);
+    }
+}

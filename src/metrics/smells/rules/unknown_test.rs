@@ -1,0 +1,38 @@
+//! Unknown Test: with no assertion, a test shows only that nothing threw.
+//! tsDetect stops flagging a file at its first `@Test(timeout = …)`, and knows only `assert…` and `fail`.
+
+use super::{Finding, View};
+use crate::{
+    java::{Call, Node},
+    metrics::smells::view::Body,
+};
+
+pub fn check(view: &View) -> Vec<Finding> {
+    if view.as_tsdetect {
+        let mut has_stopped = false;
+        return view.flag_whole(|test| {
+            has_stopped |= settings(test).next().is_some();
+            !has_stopped && !test.calls.iter().any(|call| call.is_assertion())
+        });
+    }
+    view.flag_whole(|test| {
+        !settings(test).any(|setting| setting == "expected")
+            && !view.with_helpers(test).into_iter().any(checks_something)
+    })
+}
+
+/// The names set in a test's `@Test(…)`.
+fn settings<'a>(test: &Body<'a>) -> impl Iterator<Item = &'a str> {
+    let arguments = test.method.node.annotation(&["Test"]).and_then(|annotation| annotation.field("arguments"));
+    arguments.into_iter().flat_map(Node::children).filter_map(|pair| pair.field("key")).map(Node::text)
+}
+
+/// An assertion, the verification of a mock, or an `ExpectedException` rule.
+fn checks_something(body: &Body) -> bool {
+    let verifies =
+        |call: &Call| call.name().starts_with("verify") && (call.is_on_this() || call.receiver_text().contains("Mock"));
+    let expects =
+        |call: &Call| call.name() == "expect" && call.arguments().any(|argument| argument.kind() == "class_literal");
+    body.calls.iter().any(|call| call.is_assertion() || verifies(call) || expects(call))
+        || body.of_kinds(&["assert_statement"]).next().is_some()
+}

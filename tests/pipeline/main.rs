@@ -1,0 +1,12 @@
+//! The built binary, driven as a user drives it, with the real JDK, EvoSuite, JaCoCo and Ollama.
+
+mod chat_server;
+mod checks;
+mod faults;
+mod gates;
+mod generation;
+mod metrics;
+mod mistakes;
+mod models;
+mod own_tools;
+mod project;

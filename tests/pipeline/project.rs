@@ -1,0 +1,149 @@
+//! A user's folder with the `shop` fixture, an experiment file and a store of its own.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::{Duration, Instant},
+};
+
+use tempfile::TempDir;
+
+pub const TILL: &str = "subjects: [{sources: shop/src, classes: [shop.Till]}]\n";
+pub const IMPORTED: &str = "generators: {mine: {folder: suites}}\n";
+pub const SUITE: &str = include_str!("../fixtures/suites/TillTest.java");
+
+pub type Row = HashMap<String, String>;
+
+pub struct Project(TempDir);
+
+pub struct Output {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Project {
+    pub fn new(experiment: &str) -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+        for file in files_under(&fixtures) {
+            project.write(file.strip_prefix(&fixtures).unwrap(), fs::read(&file).unwrap());
+        }
+        project.write("e.yaml", experiment);
+        // Downloads are shared between tests and runs. The store is not, so every check really runs.
+        let tools = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tools");
+        fs::create_dir_all(&tools).unwrap();
+        fs::create_dir(project.path("home")).unwrap();
+        std::os::unix::fs::symlink(tools, project.path("home/tools")).unwrap();
+        project
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(relative)
+    }
+
+    pub fn write(&self, relative: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_suitelab"));
+        command.args(arguments.split(' ')).current_dir(self.0.path()).env("SUITELAB_HOME", self.path("home"));
+        command
+            .env_remove("OPENAI_API_KEY")
+            .env_remove("MISTRAL_API_KEY")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command
+    }
+
+    pub fn suitelab(&self, arguments: &str) -> Output {
+        Output::of(&mut self.command(arguments))
+    }
+
+    /// Runs the experiment, which must end with no cell pending, and returns its records.
+    pub fn run(&self) -> Vec<Row> {
+        self.suitelab("run e.yaml").expect(0);
+        self.rows("records.csv")
+    }
+
+    pub fn rows(&self, file: &str) -> Vec<Row> {
+        csv::Reader::from_path(self.path("results/e").join(file)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
+    /// Whether any file under the folder holds the text.
+    pub fn holds(&self, folder: &str, text: &str) -> bool {
+        files_under(&self.path(folder))
+            .iter()
+            .any(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text))
+    }
+
+    /// The ids of live processes that work for this project and have `word` in their command line.
+    pub fn processes(&self, word: &str) -> Vec<i32> {
+        let ours = |entry: fs::DirEntry| {
+            let command = String::from_utf8_lossy(&fs::read(entry.path().join("cmdline")).ok()?).into_owned();
+            let is_ours = fs::read_link(entry.path().join("cwd")).ok()?.starts_with(self.path("home"));
+            entry.file_name().to_str()?.parse().ok().filter(|_| is_ours && command.contains(word))
+        };
+        fs::read_dir("/proc").unwrap().flatten().filter_map(ours).collect()
+    }
+}
+
+impl Output {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn expect(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}\n{}", self.out, self.err);
+        self
+    }
+}
+
+/// The values of some columns, joined by spaces, with `-` for an empty one.
+pub fn values(row: &Row, columns: &str) -> String {
+    columns
+        .split(' ')
+        .map(|column| if row[column].is_empty() { "-" } else { &row[column] })
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+pub fn column(rows: &[Row], columns: &str) -> Vec<String> {
+    rows.iter().map(|row| values(row, columns)).collect()
+}
+
+/// A suite for `shop.Till` with these members.
+pub fn suite_with(members: &str) -> String {
+    format!(
+        "package shop;\nimport static org.junit.Assert.*;\nimport org.junit.*;\n@FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)\npublic class TillTest {{\n{members}\n}}\n"
+    )
+}
+
+#[track_caller]
+pub fn wait_for<T>(what: &str, seconds: u64, mut find: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        match find() {
+            Some(found) => return found,
+            None if started.elapsed().as_secs() > seconds => panic!("waited in vain for {what}"),
+            None => std::thread::sleep(Duration::from_millis(20)),
+        }
+    }
+}
+
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+}
