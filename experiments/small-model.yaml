@@ -1,9 +1,7 @@
-# TestHumanizer's three contexts and its direct baseline, on classes small enough for a local model.
+# TestHumanizer's three contexts and its direct baseline, on a class small enough for a local model.
 subjects:
   - maven: commons-cli:commons-cli:1.2
     classes: [org.apache.commons.cli.UnrecognizedOptionException]
-  - maven: commons-codec:commons-codec:1.10
-    classes: [org.apache.commons.codec.StringEncoderComparator]
 generators:
   evosuite: { budget: 20s }
 models:

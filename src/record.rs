@@ -20,7 +20,6 @@ pub use self::{
 pub struct Record {
     /// A hash of the cell's settings. A record made under other settings is stale.
     pub plan: String,
-    #[serde(flatten)]
     pub columns: Columns,
     /// Static measures, whose names depend on the experiment.
     pub metrics: IndexMap<String, Datum>,

@@ -5,7 +5,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -18,13 +18,15 @@ use crate::{
     },
     lab::Step,
     process::{Exit, Job},
-    record::{Cause, Failure, Record},
+    record::{Accident, Cause, Failure, Record},
     store::{Key, files},
     symbols,
     yaml::Document,
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+/// `EX_TEMPFAIL`: how a tool says that the fault was not its input's.
+const TRY_AGAIN_LATER: i32 = 75;
 const ALWAYS_PASSED: [&str; 5] = ["PATH", "HOME", "LANG", "LC_ALL", "JAVA_HOME"];
 
 pub struct Command {
@@ -125,6 +127,14 @@ impl Command {
         };
         let failure =
             |cause, what: &str| Err(Failure::new(cause, neutral(format!("{what} {}", finished.last_lines(2)))));
+        // Shells and JVMs report a signal as 128 plus its number.
+        match finished.exit {
+            Exit::Code(129 | 130 | 137 | 143) => {
+                bail!(Accident::new(Cause::Killed, "the command was killed from outside"))
+            }
+            Exit::Code(TRY_AGAIN_LATER) => bail!(Accident::new(Cause::Outage, neutral(finished.last_lines(2)))),
+            _ => {}
+        }
         let outcome = match (finished.exit, files::read_text(&output, java::MAX_BYTES)) {
             (Exit::Deadline, _) => failure(Cause::CommandTimeout, "the command had not ended at its `timeout`."),
             (Exit::Code(0), Ok(text)) => Ok(text.replace("\r\n", "\n")),

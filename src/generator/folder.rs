@@ -36,7 +36,9 @@ impl SuiteFolder {
         }
         let fixed: PathBuf =
             Path::new(pattern).iter().take_while(|part| !part.to_string_lossy().contains('{')).collect();
-        document.existing(&Path::new(".").join(fixed))?;
+        if !fixed.as_os_str().is_empty() {
+            document.existing(&fixed)?;
+        }
         Ok(Self {
             pattern: document.resolve(pattern).to_string_lossy().into_owned(),
             place,

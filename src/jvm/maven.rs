@@ -65,6 +65,12 @@ impl Jvm {
     /// A pinned jar, under its own name: EvoSuite's runtime finds itself by that.
     pub(super) fn pinned_jar(&self, jar: &pins::Jar) -> Result<PathBuf> {
         self.once(jar.file, || {
+            // With a damaged jar, sound suites would be recorded as not compiling.
+            let installed = self.home.tools().join(jar.folder());
+            if installed.exists() && tools::verify(&installed.join(jar.file), jar.sha256).is_err() {
+                terminal::warn(format!("{} is damaged; installing it again", installed.display()));
+                files::remove_folder(&installed)?;
+            }
             let folder = tools::install(&self.home, jar.folder(), |folder| {
                 require_built(&self.copy_artifact(jar.artifact, folder)?, jar.artifact)?;
                 tools::verify(&folder.join(jar.file), jar.sha256)
@@ -139,6 +145,9 @@ impl Jvm {
         let _lock = files::lock(&self.home.tools().join("repository.lock"))?;
         let _spinner = terminal::spinner(&format!("Maven is preparing {name}"));
         let own_options = std::env::var("MAVEN_OPTS").unwrap_or_default();
+        // Read, never written: it holds what the user has put there with `mvn install`.
+        let users_repository =
+            dirs::home_dir().map(|home| home.join(".m2/repository")).filter(|folder| folder.is_dir());
         let finished = Job::new(maven.join("opt/maven/bin/mvn"), folder)
             .inherit(["PATH", "HOME", "MAVEN_ARGS"])
             .env("JAVA_HOME", self.jdk()?)
@@ -150,6 +159,7 @@ impl Jvm {
                 (!own_options.contains("trustStore="))
                     .then(|| format!("-Djavax.net.ssl.trustStore={}", trust_store.display())),
             )
+            .args(users_repository.map(|folder| format!("-Dmaven.repo.local.tail={}", folder.display())))
             .args(args)
             .deadline(DEADLINE)
             .run()?;

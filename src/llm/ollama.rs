@@ -2,7 +2,9 @@
 
 use std::{
     fs,
+    io::Read,
     net::{SocketAddr, TcpListener, TcpStream},
+    os::unix::fs::FileExt,
     path::Path,
     time::{Duration, Instant},
 };
@@ -18,6 +20,7 @@ use crate::{
 };
 
 const START_DEADLINE: Duration = Duration::from_secs(120);
+const HEADER_BYTES: u64 = 16 << 20;
 const CHAT_ML: &str = r#"FROM .
 TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
 {{ .Content }}<|im_end|>
@@ -91,7 +94,24 @@ fn import(home: &Home, model: &pins::HubModel, models: &Path) -> Result<()> {
         .run()?;
     ensure!(created.succeeded(), "Ollama cannot import the model:\n{}", created.last_lines(1));
     drop(ollama);
-    remove_unused_blobs(models)
+    remove_unused_blobs(models)?;
+    correct_tokenizer(models)
+}
+
+/// Ollama's import does not recognise SmolLM2's way of splitting text, and names a default that
+/// cuts ` =` in two. The model then reads code it never saw in training, and drops its `=` signs.
+fn correct_tokenizer(models: &Path) -> Result<()> {
+    const FIELD: &[u8] = b"tokenizer.ggml.pre\x08\0\0\0\x07\0\0\0\0\0\0\0";
+    // Of equal length, so that nothing else moves; llama.cpp stops reading the name at the zero.
+    let (wrong, right) = (b"default", b"smollm\0");
+    for blob in files::list(&models.join("blobs"))? {
+        let (file, mut header) = (fs::File::options().read(true).write(true).open(blob)?, Vec::new());
+        (&file).take(HEADER_BYTES).read_to_end(&mut header)?;
+        if let Some(at) = memchr::memmem::find(&header, &[FIELD, wrong].concat()) {
+            return Ok(file.write_all_at(right, (at + FIELD.len()) as u64)?);
+        }
+    }
+    bail!("the imported model does not name its tokenizer as expected")
 }
 
 /// The import leaves two full-precision copies of the weights behind.

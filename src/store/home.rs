@@ -109,19 +109,19 @@ impl Home {
         self.root.join("scratch").join(host_name()).join(".cores")
     }
 
-    /// Replaces this machine's paths in text that is bound for results.
+    /// Replaces this machine's paths in text that is bound for results. A suite is such text, so
+    /// nothing as short as `/root/` is replaced: that may well be a test's own string.
     pub fn without_local_paths(&self, text: &str, scratch: &Path) -> String {
-        let real_root = self.root.canonicalize().unwrap_or_else(|_| self.root.clone());
-        let user = dirs::home_dir().map(|home| home.join("")).filter(|home| home.parent().is_some());
-        [
-            (Some(scratch), "."),
-            (Some(&*real_root), "/suitelab"),
-            (Some(&*self.root), "/suitelab"),
-            (user.as_deref(), "~/"),
-        ]
-        .into_iter()
-        .filter_map(|(path, neutral)| Some((path?.to_str()?, neutral)))
-        .fold(text.to_owned(), |text, (path, neutral)| text.replace(path, neutral))
+        let mut text = text.replace(&*scratch.to_string_lossy(), ".");
+        for root in [self.root.canonicalize().unwrap_or_else(|_| self.root.clone()), self.root.clone()] {
+            for part in ["tools/", "store/", "scratch/"] {
+                text = text.replace(&*root.join(part).to_string_lossy(), &format!("/suitelab/{part}"));
+            }
+        }
+        match dirs::home_dir().filter(|user| user.components().count() > 2) {
+            Some(user) => text.replace(&*user.join("").to_string_lossy(), "~/"),
+            None => text,
+        }
     }
 }
 

@@ -18,7 +18,15 @@ fn neither_kill_nor_ctrl_c_leaves_evosuites_client_and_finished_cells_stay() {
     project.suitelab("run e.yaml --only generator=mine").expect(0);
     let finished = project.rows("records.csv").remove(0);
     for signal in [libc::SIGKILL, libc::SIGINT] {
-        let mut run = project.command("run e.yaml").process_group(0).spawn().unwrap();
+        let mut command = project.command("run e.yaml");
+        // A shell's background jobs inherit an ignored SIGINT, which a terminal's do not.
+        let heed_ctrl_c = || {
+            // SAFETY: `signal` is safe to call between fork and exec.
+            unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+            Ok(())
+        };
+        // SAFETY: as above.
+        let mut run = unsafe { command.pre_exec(heed_ctrl_c) }.process_group(0).spawn().unwrap();
         wait_for("EvoSuite's client", PATIENCE, || project.processes("org.evosuite.ClientProcess").pop());
         kill(if signal == libc::SIGINT { -(run.id() as i32) } else { run.id() as i32 }, signal);
         assert!(!run.wait().unwrap().success());

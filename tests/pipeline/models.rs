@@ -208,6 +208,7 @@ fn the_local_model_answers_shows_its_silent_cut_and_dies_with_the_run() {
         values(record, "cause completion_tokens cost model_version"),
         "truncated 4 0.0 SmolLM2-135M-Instruct:q4_K_M"
     );
+    assert_eq!(record["prompt_tokens"], "267", "Ollama splits the prompt otherwise than the model's own tokenizer");
     assert!(project.processes("ollama").is_empty());
 
     // Our count of this prompt is under 256 and the model's own is over, so it is sent, and cut.

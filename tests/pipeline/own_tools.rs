@@ -68,3 +68,13 @@ fn a_folder_of_rewrites_is_paired_by_repeat_and_a_gap_stays_in_the_denominator()
         "records of other settings still count"
     );
 }
+
+#[test]
+fn a_command_can_report_an_outage_of_its_own() {
+    let approach =
+        "approaches: [{command: {name: a, run: [sh, -c, 'test -e up || exit 75; cp $0 $1', '{suite}', '{output}']}}]";
+    let project = Project::new(&format!("{TILL}{IMPORTED}{approach}"));
+    assert!(project.suitelab("run e.yaml").expect(1).err.contains("1 pending (outage)"));
+    project.write("up", "");
+    assert_eq!(project.run()[1]["status"], "ok");
+}
