@@ -113,7 +113,7 @@ fn read_source(project: &Project, class: &str) -> Result<Option<String>> {
     for root in &project.sources {
         if let Some(bytes) = Container::open(root)?.read(&name)? {
             let text = files::text_from(&bytes[..], java::MAX_BYTES).with_context(|| format!("cannot read {name}"))?;
-            return Ok(Some(text.replace("\r\n", "\n")));
+            return Ok(Some(text));
         }
     }
     Ok(None)

@@ -112,7 +112,17 @@ impl Generator {
                 let simple = symbols::split_name(&subject.target.class).1;
                 let names =
                     ["{}_ESTest", "{}Test", "{}Tests", "Test{}"].map(|pattern| pattern.replace("{}", simple) + ".java");
-                folder.find(subject, repeat, "", &names)
+                let found = folder.find(subject, repeat, "", &names)?;
+                // It would be recorded as not compiling, which is no fault of the suite's.
+                if let Some(files) =
+                    found.as_ref().ok().filter(|files| files.suite.text.contains("import org.junit.jupiter."))
+                {
+                    bail!(
+                        "{} is a JUnit 5 suite, and suites are run on JUnit 4\nhint: `suitelab measure` and `compare` can read it",
+                        files.suite.name
+                    );
+                }
+                Ok(found)
             }
             (Kind::Search(search), None) => {
                 let seed = lab.seed(repeat);

@@ -44,7 +44,7 @@ impl Document {
         // The first pass refuses a key written twice, which would otherwise replace its twin.
         let untyped = serde_yaml::from_str::<serde_yaml::Value>(&self.text);
         let untyped = untyped.map_err(|error| {
-            self.explain(&error, "this is not valid YAML; indent with spaces, and quote text that holds `: ` or braces")
+            self.explain(&error, "this is not valid YAML; look for tabs, no-break spaces or a Markdown fence, and quote text with `: ` or braces")
         })?;
         ensure!(!untyped.is_null(), "{} is empty\nhint: docs/experiments.md shows what to write", self.path.display());
         serde_yaml::from_str(&self.text).map_err(|error| self.explain(&error, "docs/experiments.md lists every key"))

@@ -137,7 +137,7 @@ impl Command {
         }
         let outcome = match (finished.exit, files::read_text(&output, java::MAX_BYTES)) {
             (Exit::Deadline, _) => failure(Cause::CommandTimeout, "the command had not ended at its `timeout`."),
-            (Exit::Code(0), Ok(text)) => Ok(text.replace("\r\n", "\n")),
+            (Exit::Code(0), Ok(text)) => Ok(text),
             (Exit::Code(0), Err(why)) => {
                 failure(Cause::CommandFailed, &format!("the command left no suite ({}).", why.root_cause()))
             }

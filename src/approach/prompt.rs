@@ -27,7 +27,7 @@ impl Template {
     ) -> Result<Self> {
         let Some(file) = file else { return Ok(Self(built_in.replace("\r\n", "\n"))) };
         let path = document.existing(file)?;
-        let text = files::read_text(&path, MAX_BYTES)?.replace("\r\n", "\n");
+        let text = files::read_text(&path, MAX_BYTES)?;
         let braced =
             |names: &[&str], joint| names.iter().map(|name| format!("{{{{{name}}}}}")).collect::<Vec<_>>().join(joint);
         let used: Vec<_> = PLACEHOLDER.captures_iter(&text).map(|found| found[1].to_lowercase()).collect();

@@ -27,9 +27,8 @@ pub fn require_existing(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// With Unix line ends, so that how a file was saved changes no value.
 pub fn read(file: &Path) -> Result<String> {
-    Ok(files::read_text(file, java::MAX_BYTES)?.replace("\r\n", "\n"))
+    files::read_text(file, java::MAX_BYTES)
 }
 
 pub fn failed(error: &anyhow::Error) -> (&'static str, String) {

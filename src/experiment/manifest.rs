@@ -25,7 +25,7 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Path) -> Res
     let manifest = json!({
         "format": FORMAT,
         "experiment": experiment.name,
-        "experiment_sha256": files::digest(experiment.document.text.replace("\r\n", "\n")),
+        "experiment_sha256": files::digest(&experiment.document.text),
         "git": git_state(&experiment.document.resolve(".")),
         "platform": format!("{}-{}", std::env::consts::OS, std::env::consts::ARCH),
         "versions": {

@@ -110,5 +110,5 @@ impl SuiteFolder {
 
 fn read(path: &Path) -> Result<JavaFile> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(JavaFile { name, text: files::read_text(path, java::MAX_BYTES)?.replace("\r\n", "\n") })
+    Ok(JavaFile { name, text: files::read_text(path, java::MAX_BYTES)? })
 }

@@ -70,7 +70,7 @@ fn create_parent(path: &Path) -> std::io::Result<&Path> {
     fs::create_dir_all(folder).map(|()| folder)
 }
 
-/// Reads a text file of at most `limit` bytes.
+/// Reads a text file of at most `limit` bytes, with Unix line ends, so that how it was saved changes nothing.
 pub fn read_text(path: &Path, limit: usize) -> Result<String> {
     let text = File::open(path).map_err(anyhow::Error::from).and_then(|file| text_from(file, limit));
     text.with_context(|| format!("cannot read {}", path.display()))
@@ -80,7 +80,7 @@ pub fn text_from(reader: impl Read, limit: usize) -> Result<String> {
     let mut bytes = Vec::new();
     reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     anyhow::ensure!(bytes.len() <= limit, "it is larger than the limit of {} MiB", limit >> 20);
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Every file under a folder, in a fixed order.

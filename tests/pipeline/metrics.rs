@@ -40,7 +40,7 @@ fn files_as_people_save_them_are_measured_and_bad_ones_get_a_row() {
     let mut random = fastrand::Rng::with_seed(1);
     for (name, content) in [
         ("1-clean", SUITE.as_bytes().to_vec()),
-        ("2-windows", format!("\u{feff}{}", SUITE.replace('\n', "\r\n")).into()),
+        ("2-windows", format!("\u{feff}{}", SUITE.replace(";\n", ";\r\n").replace("{\n", "{\r")).into()),
         ("3-latin", [SUITE.as_bytes(), b"// Gr\xf6\xdfe"].concat()),
         ("4-modern", modern.into()),
         ("5-deep", nearly_too_deep.into()),

@@ -53,6 +53,13 @@ fn two_suites_for_one_class_are_not_guessed_between() {
 }
 
 #[test]
+fn an_imported_junit_5_suite_is_not_blamed_for_our_junit() {
+    let project = Project::new(&format!("{TILL}{IMPORTED}"));
+    project.write("suites/TillTest.java", SUITE.replace("org.junit.Test", "org.junit.jupiter.api.Test"));
+    assert_refused(&project, &["TillTest.java is a JUnit 5 suite"]);
+}
+
+#[test]
 fn a_slice_that_matches_nothing_lists_what_there_is() {
     let error = Project::new(TILL).suitelab("run e.yaml --only class=Tin").expect(2).err;
     assert!(error.contains("class=Tin matches no cell") && error.contains("shop.Till"), "{error}");
