@@ -165,19 +165,10 @@ def measure(folder: Path) -> bool:
         maven("--file", "pmd.xml", f"{DEPENDENCY_PLUGIN}:copy-dependencies", "-DoutputDirectory=pmd")
     (WORK / "ruleset.xml").write_text(RULESET)
     options = ["--format", "csv", "--no-cache", "--no-progress", "--no-fail-on-violation", "--no-fail-on-error"]
-    pmd = run(
-        "java",
-        "-cp",
-        WORK / "pmd" / "*",
-        "net.sourceforge.pmd.cli.PmdCli",
-        "check",
-        *options,
-        "-R",
-        WORK / "ruleset.xml",
-        "-d",
-        folder,
-    )
-    usage = ours("measure", folder)
+    check = ["java", "-cp", str(WORK / "pmd" / "*"), "net.sourceforge.pmd.cli.PmdCli", "check", *options]
+    # The ratio is near its target and shared machines drift, so take turns and report the median round.
+    rounds = [(run(*check, "-R", WORK / "ruleset.xml", "-d", folder), ours("measure", folder)) for _ in range(3)]
+    pmd, usage = sorted(rounds, key=lambda both: both[0].seconds / both[1].seconds)[1]
     sums = dict.fromkeys((row["file"] for row in usage.rows), 0)
     for row in pmd.rows:
         if found := re.search(r"^The (?:method|constructor) .* of (\d+)\.$", row["Description"]):

@@ -26,6 +26,7 @@ pub const MAX_DEPTH: usize = 1000;
 pub struct Source {
     text: String,
     nodes: Vec<Stored>,
+    names: &'static Names,
     first_error: Option<u32>,
 }
 
@@ -89,7 +90,12 @@ impl Source {
             while !cursor.goto_next_sibling() {
                 let Some(parent) = open.pop() else {
                     // A missing token can be hidden from the walk.
-                    return Ok(Self { text, nodes, first_error: first_error.or(has_error.then_some(0)) });
+                    return Ok(Self {
+                        text,
+                        nodes,
+                        names: &NAMES,
+                        first_error: first_error.or(has_error.then_some(0)),
+                    });
                 };
                 nodes[parent as usize].next = nodes.len() as u32;
                 cursor.goto_parent();

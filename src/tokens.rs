@@ -1,22 +1,44 @@
 //! Token counts by `o200k_base`, the tokenizer of gpt-4o.
+//!
+//! Code repeats itself, so text is cut where no token can span, and each piece is counted once.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 
 /// The library's pattern overflows its stack on a run of about a million like characters.
 const LONGEST_PIECE: usize = 20_000;
+const LONGEST_REMEMBERED: usize = 100;
+const MOST_REMEMBERED: usize = 100_000;
 
 pub fn count(text: &str) -> u64 {
+    thread_local! {
+        static COUNTS: RefCell<FxHashMap<Box<str>, u64>> = RefCell::default();
+    }
     let tokenizer = tiktoken_rs::o200k_base_singleton();
-    pieces(text).map(|piece| tokenizer.encode_ordinary(piece).len() as u64).sum()
+    COUNTS.with_borrow_mut(|counts| {
+        let count_piece = |piece: &str| {
+            counts.get(piece).copied().unwrap_or_else(|| {
+                let count = tokenizer.encode_ordinary(piece).len() as u64;
+                if piece.len() <= LONGEST_REMEMBERED && counts.len() < MOST_REMEMBERED {
+                    counts.insert(piece.into(), count);
+                }
+                count
+            })
+        };
+        pieces(text).map(count_piece).sum()
+    })
 }
 
-/// Cuts before an indented line, which no token spans, and elsewhere only if there is none.
+/// A token that holds a letter or digit ends before any ASCII sign, except the apostrophe of "it's".
 fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
+    let is_cut = |pair: &[u8]| {
+        pair[0].is_ascii_alphanumeric() && pair[1].is_ascii() && !pair[1].is_ascii_alphanumeric() && pair[1] != b'\''
+    };
     std::iter::from_fn(move || {
-        let head = &rest[..rest.floor_char_boundary(LONGEST_PIECE)];
-        let has_code =
-            |&start: &usize| head[start..].trim_start_matches([' ', '\t']).starts_with(|c: char| c.is_alphanumeric());
-        let cut = head.rmatch_indices('\n').map(|(at, _)| at + 1).find(has_code).filter(|_| head.len() < rest.len());
+        let cut = rest.as_bytes().windows(2).take(LONGEST_PIECE).position(is_cut);
         let piece;
-        (piece, rest) = rest.split_at(cut.unwrap_or(head.len()));
+        (piece, rest) = rest.split_at(cut.map_or_else(|| rest.floor_char_boundary(LONGEST_PIECE), |at| at + 1));
         (!piece.is_empty()).then_some(piece)
     })
 }
@@ -26,9 +48,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn cutting_changes_no_count_and_survives_absurd_text() {
-        let text = "class A {\n\n  int b = 1234;  \n//c\n\tvoid d() { }\n}\n".repeat(2000);
-        assert_eq!(count(&text), tiktoken_rs::o200k_base_singleton().encode_ordinary(&text).len() as u64);
+    fn cutting_changes_no_count() {
+        let parts =
+            ["it", "'s", "'", "Big", "ID", "1234", " ", "  ", "\n", "\t", "/", ");", "_", ".", "é", "\u{301}", "漢"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let text: String = (0..20).map(|_| parts[random.usize(..parts.len())]).collect();
+            assert_eq!(
+                count(&text),
+                tiktoken_rs::o200k_base_singleton().encode_ordinary(&text).len() as u64,
+                "{text:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn absurd_text_is_counted_too() {
         assert!(count(&" ".repeat(1_100_000)) > 0);
     }
 }

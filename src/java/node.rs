@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{NAMES, Source, Stored};
+use super::{Source, Stored};
 
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -25,13 +25,15 @@ impl<'a> Node<'a> {
         &self.source.nodes[self.index as usize]
     }
 
+    #[inline]
     pub fn kind(self) -> &'static str {
-        NAMES.kinds.get(usize::from(self.stored().kind)).map_or("ERROR", String::as_str)
+        self.source.names.kinds.get(usize::from(self.stored().kind)).map_or("ERROR", String::as_str)
     }
 
     /// What this node is to its parent, such as `name` or `body`; empty if nothing.
+    #[inline]
     pub fn role(self) -> &'static str {
-        &NAMES.fields[usize::from(self.stored().field)]
+        &self.source.names.fields[usize::from(self.stored().field)]
     }
 
     /// False for keywords and punctuation.
@@ -67,6 +69,7 @@ impl<'a> Node<'a> {
         self.stored().start as usize..self.stored().end as usize
     }
 
+    #[inline]
     pub fn text(self) -> &'a str {
         self.source.text.get(self.range()).unwrap_or_default()
     }

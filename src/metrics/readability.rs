@@ -26,13 +26,11 @@ pub fn score(source: &Source) -> Option<f64> {
 
 fn score_method(source: &Source, method: Method) -> Option<f64> {
     let text = MethodText::of(source, method);
-    if text.width().saturating_mul(text.tokens.len().max(text.lines.len())) > MAX_PICTURE {
+    if text.width.saturating_mul(text.tokens.len().max(text.lines.len())) > MAX_PICTURE {
         return None;
     }
     let words = words::features(&text)?;
-    let split_counts =
-        |length_of_match: fn(&[u8]) -> usize| text.per_bare_line(|line| text::split_count(line, length_of_match));
-    let comparisons = split_counts(|rest| match rest {
+    let comparisons = text.split_counts(|rest| match rest {
         [b'=' | b'<' | b'>' | b'!', b'=', ..] => 2,
         _ => usize::from(matches!(rest[0], b'<' | b'>')),
     });
@@ -48,14 +46,14 @@ fn score_method(source: &Source, method: Method) -> Option<f64> {
         (0.12898355161015745, mean(&text.per_bare_line(|line| line.matches(['(', '{']).count()))),
         (0.010596563368354676, most(&text.per_bare_line(|line| line.chars().filter(|&c| c != '\t').count()))),
         (0.05404799859902859, most(&text.per_bare_line(text::identifier_pieces))),
-        (-0.09405839024402197, most(&split_counts(|rest| usize::from(rest[0].is_ascii_digit())))),
+        (-0.09405839024402197, most(&text.split_counts(|rest| usize::from(rest[0].is_ascii_digit())))),
         (0.0022719576204910455, text.volume()),
-        (-0.031623316153543427, dft(&split_counts(|rest| usize::from(rest[0] == b',')))),
+        (-0.031623316153543427, dft(&text.split_counts(|rest| usize::from(rest[0] == b',')))),
         (-0.0014431077251865346, dft(&comparisons)),
         (0.02911471439671679, dft(&text.keywords_per_bare_line())),
         (-0.03198613960475254, dft(&text.line_lengths())),
-        (-0.03320943976370172, dft(&split_counts(|rest| usize::from(rest[0] == b'.')))),
-        (-0.03437272277704841, dft(&split_counts(|rest| usize::from(rest[0] == b' ')))),
+        (-0.03320943976370172, dft(&text.split_counts(|rest| usize::from(rest[0] == b'.')))),
+        (-0.03437272277704841, dft(&text.split_counts(|rest| usize::from(rest[0] == b' ')))),
         (-0.04747255907435966, visual(Kind::Comment)),
         (0.154246721443081, visual(Kind::Identifier)),
         (-0.06500472896764856, visual(Kind::Keyword)),

@@ -117,6 +117,8 @@ impl Recording {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
     use serde_json::json;
 
     use super::*;
@@ -128,13 +130,13 @@ mod tests {
     #[test]
     fn threads_that_want_one_answer_pay_once() {
         let folder = tempfile::tempdir().unwrap();
-        let (recording, paid) = (Recording::open(folder.path().into(), false), Mutex::new(0));
+        let (recording, paid) = (Recording::open(folder.path().into(), false), AtomicU32::new(0));
         std::thread::scope(|scope| {
             for _ in 0..8 {
-                scope.spawn(|| recording.obtain(&key(), Redo::Always, || Ok(*paid.lock().unwrap() += 1)).unwrap());
+                scope.spawn(|| recording.obtain(&key(), Redo::Always, || Ok(paid.fetch_add(1, Relaxed))).unwrap());
             }
         });
-        assert_eq!(*paid.lock().unwrap(), 1);
+        assert_eq!(paid.into_inner(), 1);
     }
 
     #[test]

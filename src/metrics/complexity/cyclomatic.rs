@@ -4,7 +4,10 @@ use super::logical_operator;
 use crate::java::{Node, Source};
 
 pub fn cyclomatic(source: &Source) -> u64 {
-    source.methods().map(|method| 1 + own_nodes(method.node).map(decisions).sum::<u64>()).sum()
+    // To PMD, the elements of an annotation type are methods too.
+    let elements = source.root().descendants().filter(|node| node.kind() == "annotation_type_element_declaration");
+    elements.count() as u64
+        + source.methods().map(|method| 1 + own_nodes(method.node).map(decisions).sum::<u64>()).sum::<u64>()
 }
 
 /// A lambda adds nothing, and the methods of an inner class count on their own.
@@ -55,5 +58,6 @@ mod tests {
         ] {
             assert_eq!(cyclomatic(&in_method(body)), expected, "{body}");
         }
+        assert_eq!(cyclomatic(&Source::parse("@interface A { int b(); int c() default 1; }").unwrap()), 2);
     }
 }

@@ -22,7 +22,7 @@ pub fn dft(series: &[f64]) -> f64 {
 /// The picture is never drawn. A run of ones transforms to the difference of two roots of unity,
 /// times a factor that is the same down a column and so leaves its bandwidth alone.
 pub fn visual_y(text: &MethodText, kind: Kind) -> f64 {
-    let (height, width) = (text.lines.len(), text.width());
+    let (height, width) = (text.lines.len(), text.width);
     // For each token: its line, its two edges, and those edges times the column's frequency.
     let mut runs: Vec<_> =
         text.of_kind(kind).map(|token| (token.line, [token.columns.start, token.columns.end], [0, 0])).collect();
@@ -34,18 +34,17 @@ pub fn visual_y(text: &MethodText, kind: Kind) -> f64 {
     let (fft, mut column, mut amplitudes, mut total) =
         (transform(height), vec![Complex64::ZERO; height], vec![0.0; height], 0);
     let mut scratch = vec![Complex64::ZERO; fft.get_inplace_scratch_len()];
+    // Without a branch: whether a phase wraps is as good as random.
+    let wrapped = |phase: usize| phase.min(phase.wrapping_sub(width));
     for frequency in 0..=width / 2 {
         column.fill(Complex64::ZERO);
-        for (line, edges, phases) in &mut runs {
+        for (line, edges, [start, end]) in &mut runs {
             column[*line] += if frequency == 0 {
                 Complex64::from((edges[1] - edges[0]) as f64)
             } else {
-                roots[phases[0]] - roots[phases[1]]
+                roots[*start] - roots[*end]
             };
-            for (phase, edge) in phases.iter_mut().zip(edges) {
-                *phase += *edge;
-                *phase -= if *phase >= width { width } else { 0 };
-            }
+            (*start, *end) = (wrapped(*start + edges[0]), wrapped(*end + edges[1]));
         }
         fft.process_with_scratch(&mut column, &mut scratch);
         amplitudes.iter_mut().zip(&column).for_each(|(amplitude, value)| *amplitude = value.norm_sqr().sqrt());
@@ -85,7 +84,7 @@ mod tests {
         )
         .unwrap();
         let text = MethodText::of(&source, source.methods().next().unwrap());
-        let (height, width) = (text.lines.len(), text.width());
+        let (height, width) = (text.lines.len(), text.width);
         let ones: Vec<_> =
             text.of_kind(Kind::Identifier).flat_map(|token| token.columns.clone().map(|x| (x, token.line))).collect();
         let bandwidth = |across: usize| {

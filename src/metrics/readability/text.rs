@@ -1,5 +1,7 @@
 //! A method as the readability model sees it: lines, tokens by kind, and the text without comments.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use crate::{
@@ -24,7 +26,7 @@ pub struct Token<'a> {
     pub text: &'a str,
     pub line: usize,
     /// In characters.
-    pub columns: std::ops::Range<usize>,
+    pub columns: Range<usize>,
     pub bare_line: usize,
     /// Where it starts in the bare text.
     pub bare_offset: usize,
@@ -36,14 +38,18 @@ pub struct MethodText<'a> {
     pub tokens: Vec<Token<'a>>,
     /// Without comments. A `//` comment takes its line break along, which joins two lines.
     pub bare: String,
+    bare_lines: Vec<Range<usize>>,
+    /// The longest line, in characters.
+    pub width: usize,
 }
 
 impl<'a> MethodText<'a> {
     pub fn of(source: &'a Source, method: Method<'a>) -> Self {
         let first = method.javadoc().unwrap_or(method.node);
         let whole = &source.text()[first.range().start..method.node.range().end];
-        let mut this =
-            Self { lines: whole.split('\n').collect(), tokens: Vec::new(), bare: String::with_capacity(whole.len()) };
+        let (lines, bare) = (whole.split('\n').collect::<Vec<_>>(), String::with_capacity(whole.len()));
+        let width = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
+        let mut this = Self { lines, tokens: Vec::with_capacity(whole.len() / 3), bare, bare_lines: Vec::new(), width };
         let (mut end, mut line, mut column, mut bare_line, mut joins_lines) = (first.range().start, 0, 0, 0, false);
         let atoms = method
             .node
@@ -53,11 +59,13 @@ impl<'a> MethodText<'a> {
         {
             let gap = &source.text()[end..node.range().start];
             let breaks = gap.bytes().filter(|&byte| byte == b'\n').count();
-            column = gap.rsplit_once('\n').map_or(column + gap.len(), |(_, indent)| indent.len());
+            column = gap.bytes().rev().position(|byte| byte == b'\n').unwrap_or(column + gap.len());
             (line, bare_line) = (line + breaks, bare_line + breaks - usize::from(joins_lines && breaks > 0));
             this.bare += gap.strip_prefix('\n').filter(|_| joins_lines).unwrap_or(gap);
             let kind = kind_of(node);
-            for (index, text) in node.text().split('\n').enumerate() {
+            // Only comments and text blocks span lines; searching every other token costs time.
+            let most_lines = if matches!(kind, Kind::Comment | Kind::Text) { usize::MAX } else { 1 };
+            for (index, text) in node.text().splitn(most_lines, '\n').enumerate() {
                 if index > 0 {
                     (line, column, bare_line) = (line + 1, 0, bare_line + usize::from(kind != Kind::Comment));
                 }
@@ -68,6 +76,8 @@ impl<'a> MethodText<'a> {
             this.bare += if kind == Kind::Comment { "" } else { node.text() };
             (end, joins_lines) = (node.range().end, node.kind() == "line_comment");
         }
+        let ends = memchr::memchr_iter(b'\n', this.bare.as_bytes()).chain([this.bare.len()]);
+        this.bare_lines = ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end)).collect();
         this
     }
 
@@ -76,7 +86,11 @@ impl<'a> MethodText<'a> {
     }
 
     pub fn per_bare_line(&self, count: impl Fn(&str) -> usize) -> Vec<f64> {
-        self.bare.split('\n').map(|line| count(line) as f64).collect()
+        self.bare_lines.iter().map(|line| count(&self.bare[line.clone()]) as f64).collect()
+    }
+
+    pub fn split_counts(&self, length_of_match: impl Fn(&[u8]) -> usize) -> Vec<f64> {
+        self.per_bare_line(|line| split_count(line, &length_of_match))
     }
 
     pub fn keywords_per_bare_line(&self) -> Vec<f64> {
@@ -87,10 +101,6 @@ impl<'a> MethodText<'a> {
 
     pub fn line_lengths(&self) -> Vec<f64> {
         self.lines.iter().map(|line| line.chars().count() as f64).collect()
-    }
-
-    pub fn width(&self) -> usize {
-        self.lines.iter().map(|line| line.chars().count()).max().unwrap_or(0)
     }
 
     /// Runs of digits with an optional fraction, even inside names, for each line that is not blank.
@@ -170,7 +180,7 @@ fn kind_of(token: Node) -> Kind {
 }
 
 /// Matches on a line, without an unbroken run of them at its end: what Java's `split` leaves to count.
-pub fn split_count(line: &str, length_of_match: fn(&[u8]) -> usize) -> usize {
+fn split_count(line: &str, length_of_match: impl Fn(&[u8]) -> usize) -> usize {
     let (mut rest, mut matches, mut before_other_text) = (line.as_bytes(), 0, 0);
     while !rest.is_empty() {
         let length = length_of_match(rest);
