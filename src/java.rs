@@ -26,6 +26,8 @@ pub const MAX_DEPTH: usize = 1000;
 pub struct Source {
     text: String,
     nodes: Vec<Stored>,
+    /// The indices of the nodes that declare something, which many questions start from.
+    declarations: Vec<u32>,
     names: &'static Names,
     first_error: Option<u32>,
 }
@@ -46,13 +48,19 @@ struct Stored {
 struct Names {
     kinds: Vec<String>,
     fields: Vec<String>,
+    declares: Vec<bool>,
 }
 
 static NAMES: LazyLock<Names> = LazyLock::new(|| {
     let java = Language::from(tree_sitter_java::LANGUAGE);
     let owned = |name: Option<&str>| name.unwrap_or("").to_owned();
+    let kinds: Vec<_> = (0..java.node_kind_count() as u16).map(|id| owned(java.node_kind_for_id(id))).collect();
     Names {
-        kinds: (0..java.node_kind_count() as u16).map(|id| owned(java.node_kind_for_id(id))).collect(),
+        declares: kinds
+            .iter()
+            .map(|kind| kind.ends_with("_declaration") && kind != "local_variable_declaration")
+            .collect(),
+        kinds,
         fields: (0..=java.field_count() as u16).map(|id| owned(java.field_name_for_id(id))).collect(),
     }
 });
@@ -63,7 +71,8 @@ impl Source {
         let text = text.into();
         ensure!(text.len() <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
         let tree = parse_within_budget(&text).context("it is too far from Java to parse")?;
-        let (mut nodes, mut open, mut first_error) = (Vec::<Stored>::new(), Vec::new(), None);
+        let (mut nodes, mut open, mut first_error) =
+            (Vec::<Stored>::with_capacity(tree.root_node().descendant_count()), Vec::new(), None);
         let (mut cursor, has_error) = (tree.walk(), tree.root_node().has_error());
         loop {
             let (node, index) = (cursor.node(), nodes.len() as u32);
@@ -90,17 +99,20 @@ impl Source {
             while !cursor.goto_next_sibling() {
                 let Some(parent) = open.pop() else {
                     // A missing token can be hidden from the walk.
-                    return Ok(Self {
-                        text,
-                        nodes,
-                        names: &NAMES,
-                        first_error: first_error.or(has_error.then_some(0)),
-                    });
+                    let first_error = first_error.or(has_error.then_some(0));
+                    return Ok(Self::index(text, nodes, first_error));
                 };
                 nodes[parent as usize].next = nodes.len() as u32;
                 cursor.goto_parent();
             }
         }
+    }
+
+    fn index(text: String, nodes: Vec<Stored>, first_error: Option<u32>) -> Self {
+        let names = &*NAMES;
+        let declarations =
+            (0..).zip(&nodes).filter(|(_, node)| names.declares.get(usize::from(node.kind)) == Some(&true));
+        Self { declarations: declarations.map(|(index, _)| index).collect(), text, nodes, names, first_error }
     }
 
     /// Parses a whole Java file, which must be free of syntax errors.
@@ -140,7 +152,7 @@ impl Source {
 
     /// The package's name; empty for the default package.
     pub fn package(&self) -> &str {
-        let declaration = self.root().descendants().find(|node| node.kind() == "package_declaration");
+        let declaration = self.declarations().find(|node| node.kind() == "package_declaration");
         declaration.and_then(|declaration| declaration.named_children().last()).map_or("", Node::text)
     }
 
@@ -149,15 +161,19 @@ impl Source {
         self.root().children().filter(|node| node.is_type_declaration())
     }
 
+    /// Every declaration but those of local variables, at any depth.
+    pub fn declarations(&self) -> impl Iterator<Item = Node<'_>> {
+        self.declarations.iter().map(|&index| Node::at(self, index))
+    }
+
     /// Every method and constructor, at any depth.
     pub fn methods(&self) -> impl Iterator<Item = Method<'_>> {
-        self.root().descendants().filter_map(Method::from_node)
+        self.declarations().filter_map(Method::from_node)
     }
 
     /// The methods and constructors that are not inside another.
     pub fn outermost_methods(&self) -> impl Iterator<Item = Method<'_>> {
-        let is_in_method = |node: Node| node.parent().and_then(Method::from_node).is_some();
-        self.root().descendants_outside(is_in_method).filter_map(Method::from_node)
+        self.methods().filter(|method| method.node.ancestors().all(|outer| Method::from_node(outer).is_none()))
     }
 
     pub fn imports(&self) -> impl Iterator<Item = Node<'_>> {

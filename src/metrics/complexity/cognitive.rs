@@ -31,6 +31,7 @@ fn points(node: Node, nesting: u64) -> u64 {
         node.named_children().map(|child| points(child, nesting + u64::from(is_deeper(child.role())))).sum::<u64>()
     };
     match node.kind() {
+        _ if node.is_leaf() => 0,
         "if_statement" => {
             let is_else_if = node.role() == "alternative";
             let alternative = node.field("alternative").map_or(0, |branch| match branch.kind() {

@@ -5,9 +5,12 @@ use crate::java::{Node, Source};
 
 pub fn cyclomatic(source: &Source) -> u64 {
     // To PMD, the elements of an annotation type are methods too.
-    let elements = source.root().descendants().filter(|node| node.kind() == "annotation_type_element_declaration");
+    let elements = source.declarations().filter(|node| node.kind() == "annotation_type_element_declaration");
     elements.count() as u64
-        + source.methods().map(|method| 1 + own_nodes(method.node).map(decisions).sum::<u64>()).sum::<u64>()
+        + source
+            .methods()
+            .map(|method| 1 + own_nodes(method.node).filter(|node| !node.is_leaf()).map(decisions).sum::<u64>())
+            .sum::<u64>()
 }
 
 /// A lambda adds nothing, and the methods of an inner class count on their own.

@@ -24,7 +24,9 @@ pub struct View<'a> {
 /// A method with its parts listed, so that 21 rules do not each walk it.
 pub struct Body<'a> {
     pub method: Method<'a>,
+    /// The nodes that are no leaves.
     nodes: Vec<Node<'a>>,
+    pub identifiers: Vec<Node<'a>>,
     pub calls: Vec<Call<'a>>,
     pub assertions: Vec<Assertion<'a>>,
     pub variables: Vec<Variable<'a>>,
@@ -105,8 +107,7 @@ impl<'a> View<'a> {
     pub fn classes(&self) -> impl Iterator<Item = Node<'a>> {
         self.suite
             .source
-            .root()
-            .descendants()
+            .declarations()
             .filter(|node| matches!(node.kind(), "class_declaration" | "interface_declaration"))
     }
 }
@@ -115,14 +116,19 @@ impl<'a> Body<'a> {
     fn new(method: Method<'a>, as_tsdetect: bool, is_junit_5: bool) -> Self {
         // tsDetect does not enter the methods of an anonymous class.
         let is_left_out = |node: Node| !node.is_named() || as_tsdetect && node.kind() == "method_declaration";
-        let nodes: Vec<_> = method.body().into_iter().flat_map(|body| body.descendants_outside(is_left_out)).collect();
+        let (mut identifiers, nodes): (Vec<_>, Vec<_>) = method
+            .body()
+            .into_iter()
+            .flat_map(|body| body.descendants_outside(is_left_out))
+            .partition(|node| node.is_leaf());
+        identifiers.retain(|leaf| leaf.kind() == "identifier");
         let calls: Vec<_> = nodes.iter().copied().filter_map(Call::from_node).collect();
         let read = |&call: &Call<'a>| {
             if as_tsdetect { Assertion::as_tsdetect(call) } else { Assertion::as_intended(call, is_junit_5) }
         };
         let (assertions, variables) =
             (calls.iter().filter_map(read).collect(), nodes.iter().copied().filter_map(Variable::from_node).collect());
-        Self { method, nodes, calls, assertions, variables }
+        Self { method, nodes, identifiers, calls, assertions, variables }
     }
 
     pub fn of_kinds(&self, kinds: &'static [&'static str]) -> impl Iterator<Item = Node<'a>> {

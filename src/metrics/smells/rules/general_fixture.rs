@@ -29,7 +29,7 @@ pub fn check(view: &View) -> Vec<Finding> {
             .flat_map(|(_, names)| names)
             .peekable();
         applicable.peek().is_some() && {
-            let identifiers = view.with_helpers(test).into_iter().flat_map(|body| body.of_kinds(&["identifier"]));
+            let identifiers = view.with_helpers(test).into_iter().flat_map(|body| body.identifiers.iter().copied());
             let used: FxHashSet<_> =
                 identifiers.filter(|identifier| identifier.role() != "name").map(Node::text).collect();
             applicable.any(|name| !used.contains(name))
@@ -59,7 +59,9 @@ fn check_as_tsdetect(view: &View) -> Vec<Finding> {
     };
     view.flag_whole(|test| {
         let used: FxHashSet<_> = test
-            .of_kinds(&["identifier"])
+            .identifiers
+            .iter()
+            .copied()
             .filter(is_bare_name)
             .map(Node::text)
             .filter(|name| assigned.contains(name))
