@@ -78,7 +78,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     let mut records = experiment.records(results)?;
     let mut run = Run::prepare(experiment, options, &records, home)?;
     if options.mode == Mode::Fresh && !options.dry_run {
-        set_recording_aside(results)?;
+        set_recording_aside(results, &records)?;
         run.lab.recording = Recording::open(results.join(RECORDING), false);
         records = experiment.cells.iter().map(|cell| cell.blank.clone()).collect();
     }
@@ -251,12 +251,13 @@ fn recording_folder(experiment: &Experiment, options: &Options) -> Result<PathBu
     })
 }
 
-fn set_recording_aside(results: &Path) -> Result<()> {
+fn set_recording_aside(results: &Path, records: &[Record]) -> Result<()> {
     let (current, aside) = (results.join(RECORDING), results.join(unused_name(results)));
     if current.exists() {
         Journal::start(results, &[])?;
         fs::rename(&current, &aside).with_context(|| format!("cannot move {}", current.display()))?;
-        files::remove_folder(&results.join("suites"))?;
+        // Cell by cell: with `--out .`, a folder called suites may hold the user's own files too.
+        records.iter().try_for_each(|record| files::remove_folder(&suite_folder(results, record)))?;
         terminal::note(format!("the old recording is kept in {}", aside.display()));
     }
     Ok(())

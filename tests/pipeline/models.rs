@@ -75,8 +75,10 @@ fn each_context_shows_what_it_should_and_no_answer_is_paid_for_twice() {
     assert_eq!(server.requests().len(), 9);
     assert!(!project.holds("results", "total += price"), "a prompt was recorded");
 
+    project.write("results/e/suites/Mine.java", "kept");
     Output::of(project.command("run e.yaml --fresh --only approach=direct").env("OPENAI_API_KEY", KEY)).expect(0);
     assert_eq!((server.requests().len(), files_under(&project.path("results/e/recording-1")).len()), (11, 9));
+    assert_eq!(project.read("results/e/suites/Mine.java"), "kept");
 }
 
 #[test]
