@@ -84,7 +84,7 @@ def test_sources(artifact: str, version: str) -> dict[str, bytes]:
 
 
 def released_pairs() -> dict[str, tuple[str, str]]:
-    pairs = {}
+    pairs: dict[str, tuple[str, str]] = {}
     for artifact, *versions in RELEASES:
         old, new = (test_sources(artifact, version) for version in versions)
         pairs |= {name: (old[name].decode("latin-1"), new[name].decode("latin-1")) for name in old if name in new}

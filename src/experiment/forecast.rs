@@ -76,7 +76,8 @@ pub fn forecast<'a>(
         forecast.cells.push(upcoming);
     }
     let (jvms, calls) = (parallel.jvms as f64, parallel.model_calls as f64);
-    let seconds = generating / jvms + local + f64::max(checking / jvms, hosted / calls);
+    let seconds =
+        generating / jvms.min(generations.len().max(1) as f64) + local + f64::max(checking / jvms, hosted / calls);
     forecast.time = Duration::from_secs(seconds.ceil() as u64);
     Ok(forecast)
 }

@@ -6,8 +6,9 @@ use crate::java::Source;
 pub fn code_lines(source: &Source) -> u64 {
     let (mut count, mut last_counted) = (0, 0);
     for token in source.root().tokens() {
-        // A text block's content is one token of several lines.
-        let last_line = token.line() + token.text().bytes().filter(|&byte| byte == b'\n').count();
+        // A text block's content is the only token that can span lines.
+        let breaks = if token.kind() == "multiline_string_fragment" { token.text().matches('\n').count() } else { 0 };
+        let last_line = token.line() + breaks;
         count += last_line - last_counted.max(token.line() - 1);
         last_counted = last_line;
     }

@@ -8,6 +8,7 @@ use super::text::{Kind, MethodText};
 
 /// Below this, an amplitude or a difference is rounding noise.
 const NOISE: f64 = 1e-9;
+const COLUMNS_AT_ONCE: usize = 64;
 
 pub fn dft(series: &[f64]) -> f64 {
     let mut spectrum: Vec<_> = series.iter().map(Complex64::from).collect();
@@ -31,28 +32,34 @@ pub fn visual_y(text: &MethodText, kind: Kind) -> f64 {
     }
     let step = Complex64::cis(-TAU / width as f64);
     let roots: Vec<_> = std::iter::successors(Some(Complex64::ONE), |root| Some(root * step)).take(width).collect();
-    let (fft, mut column, mut amplitudes, mut total) =
-        (transform(height), vec![Complex64::ZERO; height], vec![0.0; height], 0);
-    let mut scratch = vec![Complex64::ZERO; fft.get_inplace_scratch_len()];
+    let (fft, mut columns, mut amplitudes, mut total) = (transform(height), Vec::new(), Vec::new(), 0);
     // Without a branch: whether a phase wraps is as good as random.
     let wrapped = |phase: usize| phase.min(phase.wrapping_sub(width));
-    for frequency in 0..=width / 2 {
-        column.fill(Complex64::ZERO);
-        for (line, edges, [start, end]) in &mut runs {
-            column[*line] += if frequency == 0 {
-                Complex64::from((edges[1] - edges[0]) as f64)
-            } else {
-                roots[*start] - roots[*end]
-            };
-            (*start, *end) = (wrapped(*start + edges[0]), wrapped(*end + edges[1]));
+    for first in (0..=width / 2).step_by(COLUMNS_AT_ONCE) {
+        columns.clear();
+        columns.resize(height * COLUMNS_AT_ONCE.min(width / 2 + 1 - first), Complex64::ZERO);
+        for (line, edges, phases) in &mut runs {
+            let [mut start, mut end] = *phases;
+            for column in columns.chunks_exact_mut(height) {
+                column[*line] += roots[start] - roots[end];
+                (start, end) = (wrapped(start + edges[0]), wrapped(end + edges[1]));
+            }
+            *phases = [start, end];
+            // At frequency zero the roots cancel, and a run counts its length.
+            if first == 0 {
+                columns[*line] += (edges[1] - edges[0]) as f64;
+            }
         }
-        fft.process_with_scratch(&mut column, &mut scratch);
-        amplitudes.iter_mut().zip(&column).for_each(|(amplitude, value)| *amplitude = value.norm_sqr().sqrt());
-        let threshold = threshold(&amplitudes);
-        total += amplitudes.iter().rposition(|&amplitude| amplitude > threshold).unwrap_or(0);
-        // The spectrum of a real picture is symmetric: this column's twin has the same rows, reversed after the first.
-        if frequency != 0 && 2 * frequency != width {
-            total += (1..height).find(|&row| amplitudes[row] > threshold).map_or(0, |row| height - row);
+        fft.process(&mut columns);
+        amplitudes.clear();
+        amplitudes.extend(columns.iter().map(|value| value.norm_sqr().sqrt()));
+        for (frequency, column) in (first..).zip(amplitudes.chunks_exact(height)) {
+            let threshold = threshold(column);
+            total += column.iter().rposition(|&amplitude| amplitude > threshold).unwrap_or(0);
+            // A real picture's spectrum is symmetric: this column's twin has its rows, reversed after the first.
+            if frequency != 0 && 2 * frequency != width {
+                total += (1..height).find(|&row| column[row] > threshold).map_or(0, |row| height - row);
+            }
         }
     }
     total as f64 / width as f64

@@ -126,7 +126,9 @@ impl<'a> MethodText<'a> {
             .map(unquoted)
             .filter(|word| !word.is_empty())
             .collect();
-        words.len() as f64 * (words.iter().collect::<FxHashSet<_>>().len() as f64).log2()
+        let mut distinct = FxHashSet::with_capacity_and_hasher(words.len(), Default::default());
+        distinct.extend(words.iter().copied());
+        words.len() as f64 * (distinct.len() as f64).log2()
     }
 
     pub fn characters(&self, kind: Kind) -> f64 {

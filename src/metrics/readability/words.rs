@@ -21,7 +21,9 @@ pub struct Words {
 
 pub fn features(text: &MethodText) -> Option<Words> {
     let lowered = text.bare.to_ascii_lowercase();
-    let (mut numbers, mut counts, mut placed) = (FxHashMap::default(), Vec::new(), Vec::new());
+    let (mut numbers, mut counts, mut placed) =
+        (FxHashMap::default(), Vec::new(), Vec::with_capacity(text.tokens.len()));
+    numbers.reserve(text.tokens.len() / 2);
     for range in words(&text.bare) {
         let number = *numbers.entry(&lowered[range.clone()]).or_insert(counts.len());
         counts.resize(numbers.len(), (0, 0));
