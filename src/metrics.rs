@@ -23,20 +23,23 @@ pub type Values = Vec<(&'static str, Datum)>;
 /// The class under test, in the forms that metrics need. It is read once for all its suites.
 pub struct ClassUnderTest {
     production: Production,
-    sizes: [u64; 3],
+    tokens: u64,
+    code_lines: u64,
+    methods: usize,
 }
 
 impl ClassUnderTest {
     pub fn of(source: &Source) -> Self {
         Self {
             production: Production::of(source),
-            sizes: [crate::tokens::count(source.text()), size::code_lines(source), source.methods().count() as u64],
+            tokens: crate::tokens::count(source.text()),
+            code_lines: size::code_lines(source),
+            methods: source.methods().count(),
         }
     }
 }
 
 pub fn complexity(source: &Source, class: Option<&ClassUnderTest>) -> Values {
-    let class_size = |index: usize| class.map(|class| class.sizes[index]).into();
     vec![
         ("cyclomatic", complexity::cyclomatic(source).into()),
         ("cctr", complexity::cctr(source).into()),
@@ -44,9 +47,9 @@ pub fn complexity(source: &Source, class: Option<&ClassUnderTest>) -> Values {
         ("tokens", crate::tokens::count(source.text()).into()),
         ("lines", source.text().lines().count().into()),
         ("code_lines", size::code_lines(source).into()),
-        ("class_tokens", class_size(0)),
-        ("class_code_lines", class_size(1)),
-        ("class_methods", class_size(2)),
+        ("class_tokens", class.map(|class| class.tokens).into()),
+        ("class_code_lines", class.map(|class| class.code_lines).into()),
+        ("class_methods", class.map(|class| class.methods).into()),
     ]
 }
 

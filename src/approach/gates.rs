@@ -8,7 +8,7 @@ use super::Task;
 use crate::{
     lab::Step,
     llm::Question,
-    metrics::similarity::{Comments, Prepared, Similarity},
+    metrics::similarity::{Comments, Similarity},
     record::{Attempt, Cause, Failure, Record},
     store::{Key, Redo, files},
     yaml::Label,
@@ -115,8 +115,7 @@ fn recorded_ctses(task: &Task, original: &str, code: &str) -> Result<Option<f64>
         "scores",
         json!({"metric": "ctses_avg", "original": files::digest(original), "candidate": files::digest(code)}),
     );
-    let score =
-        || Similarity::between(&Prepared::new(original, Comments::Removed)?, &Prepared::new(code, Comments::Removed)?);
+    let score = || Similarity::of_texts(original, code, Comments::Removed);
     let recorded = task.lab.recording.obtain(&key, Redo::Never, || {
         task.lab.gate.admit(Step::Score).map(|()| score().ok().map(|score| score.ctses_avg()))
     });

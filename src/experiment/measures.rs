@@ -1,6 +1,6 @@
 //! The static measures of a cell's suite, kept in the store.
 
-use std::{collections::BTreeMap, sync::OnceLock};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -17,7 +17,7 @@ use crate::{
     lab::{Lab, Step},
     metrics::{
         self, ClassUnderTest, Values,
-        similarity::{Comments, Prepared, Similarity},
+        similarity::{Comments, Similarity},
         smells::Rules,
     },
     record::{Datum, Record},
@@ -30,7 +30,7 @@ pub struct Measures {
     comments: Comments,
     rsm: Option<Rsm>,
     /// By subject; read on the first miss.
-    classes: BTreeMap<usize, OnceLock<Option<ClassUnderTest>>>,
+    classes: Vec<OnceLock<Option<ClassUnderTest>>>,
 }
 
 pub struct Measured<'a> {
@@ -52,7 +52,7 @@ impl Measures {
                 .map(|jar| Rsm::at(&experiment.document.resolve(jar)))
                 .transpose()
                 .with_context(|| experiment.document.place("rsm"))?,
-            classes: (0..experiment.subjects.len()).map(|index| (index, OnceLock::new())).collect(),
+            classes: experiment.subjects.iter().map(|_| OnceLock::new()).collect(),
         })
     }
 
@@ -92,7 +92,7 @@ impl Measures {
         lab: &Lab,
     ) -> Result<Values> {
         let read_class = || Some(ClassUnderTest::of(&Source::parse_valid(subject.source.as_deref()?).ok()?));
-        let class = || self.classes[&index].get_or_init(read_class).as_ref();
+        let class = || self.classes[index].get_or_init(read_class).as_ref();
         let mut values = Values::new();
         if self.wants(Measure::Readability) {
             values.extend(match &self.rsm {
@@ -111,14 +111,9 @@ impl Measures {
             values.extend(metrics::smell_counts(suite, class(), self.rules));
         }
         if let Some(original) = original.filter(|_| self.wants(Measure::Similarity)) {
-            let compare = || {
-                Similarity::between(
-                    &Prepared::new(original, self.comments)?,
-                    &Prepared::new(suite.source.text(), self.comments)?,
-                )
-            };
+            let similarity = Similarity::of_texts(original, suite.source.text(), self.comments);
             // Past the limits of size and nesting, the values are missing.
-            values.extend(compare().iter().flat_map(Similarity::values));
+            values.extend(similarity.iter().flat_map(Similarity::values));
         }
         Ok(values)
     }

@@ -44,7 +44,7 @@ pub struct Similarity {
 }
 
 impl Prepared {
-    pub fn new(file: &str, comments: Comments) -> Result<Self> {
+    fn new(file: &str, comments: Comments) -> Result<Self> {
         let text = match comments {
             Comments::Removed => text::without_comments_as_published(file),
             Comments::Kept => text::trimmed_lines(file),
@@ -64,6 +64,11 @@ impl Prepared {
 }
 
 impl Similarity {
+    /// For texts that need not be valid Java. Fails only past the limits of size and nesting.
+    pub fn of_texts(original: &str, candidate: &str, comments: Comments) -> Result<Self> {
+        Self::between(&Prepared::new(original, comments)?, &Prepared::new(candidate, comments)?)
+    }
+
     pub fn between(original: &Prepared, candidate: &Prepared) -> Result<Self> {
         let words = Numbered::new(original.text.split_whitespace(), candidate.text.split_whitespace());
         let (ngram, weighted_ngram) = ngrams::scores(&words);
