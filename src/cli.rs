@@ -1,15 +1,19 @@
 //! Arguments and printing. Results go to standard output; progress and warnings to standard error.
 //!
-//! Exit codes: 0 for done, 1 for cells left pending, 2 for an error.
+//! Exit codes: 0 for done, 1 for cells left pending or a suite not preserved, 2 for an error.
 
 mod batch;
 mod class_index;
 mod compare;
 mod maintenance;
 mod measure;
+mod mutate;
 mod run;
 mod show;
 mod status;
+mod study;
+mod subject;
+mod verify;
 
 use std::{
     io::{self, Write},
@@ -25,6 +29,7 @@ use crate::{
     process::guard,
     record::{Record, journal},
     report::{self, Table},
+    study::Study,
     terminal,
 };
 
@@ -46,6 +51,10 @@ enum Command {
     Show(show::Arguments),
     /// Write tables and figures from the records alone
     Report(Located),
+    /// Does a rewritten suite keep every test, line, branch and kill? Exits 0 for yes, 1 for no, 2 if it cannot tell
+    Verify(verify::Arguments),
+    /// Which test of a suite kills which mutant, and each test's mutation score
+    Mutate(mutate::Arguments),
     /// Size, complexity, readability and smells of suites; needs no JVM
     Measure(measure::Arguments),
     /// CodeBLEU, METEOR, ROUGE-L and CTSES between originals and candidates; needs no JVM
@@ -91,6 +100,8 @@ pub fn main() -> ExitCode {
         Command::Status(arguments) => status::status(&arguments).map(done),
         Command::Show(arguments) => show::show(&arguments).map(done),
         Command::Report(located) => write_report(&located).map(done),
+        Command::Verify(arguments) => verify::verify(&arguments),
+        Command::Mutate(arguments) => mutate::mutate(&arguments).map(done),
         Command::Measure(arguments) => measure::measure(&arguments).map(done),
         Command::Compare(arguments) => compare::compare(&arguments).map(done),
         Command::Doctor(printing) => maintenance::doctor(&printing).map(done),
@@ -112,6 +123,10 @@ fn is_full_disk(error: &anyhow::Error) -> bool {
 }
 
 fn write_report(located: &Located) -> Result<()> {
+    if let Some(study) = Study::load(&located.experiment)? {
+        let results = study.results_folder(located.out.as_deref());
+        return study::report(&study, &study.records(&results)?, &results, &Printing { format: Format::Table });
+    }
     let (results, records) = located.records()?;
     let hint = "run the experiment first, or name its results with --out";
     ensure!(results.join(journal::FILE_NAME).exists(), "there are no records in {}\nhint: {hint}", results.display());
@@ -121,6 +136,10 @@ fn write_report(located: &Located) -> Result<()> {
 
 impl Located {
     fn records(&self) -> Result<(PathBuf, Vec<Record>)> {
+        ensure!(
+            Study::load(&self.experiment)?.is_none(),
+            "a study has no cells\nhint: `suitelab report` shows each repository's state"
+        );
         let experiment = Experiment::load(&self.experiment)?;
         let results = experiment.results_folder(self.out.as_deref());
         let records = experiment.records(&results)?;

@@ -10,8 +10,11 @@ use std::{collections::HashMap, sync::Arc};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
-pub use self::listing::{Entry, Listed, list};
 use self::project::Project;
+pub use self::{
+    listing::{Entry, Listed, list},
+    project::{class_path, jars_in},
+};
 use crate::{
     java,
     jvm::{Jvm, check::Target},
@@ -60,21 +63,13 @@ pub fn resolve(jvm: &Jvm, wanted: &[&Listed], need: SourceNeed) -> Result<Vec<Su
 
 fn subject(jvm: &Jvm, project: &Project, listed: &Listed, need: SourceNeed) -> Result<Subject> {
     let class = &listed.class;
-    let mut containers = project.class_path.iter().map(|path| Ok((path, Container::open(path)?.class(class)?)));
-    let found = containers.find_map(|entry: Result<_>| entry.map(|(path, file)| Some((path, file?))).transpose());
-    let Some((container, file)) = found.transpose()? else {
+    let Some(target) = Target::find(class, &project.class_path, &project.digest)? else {
         bail!("there is no class {class} in {}\nhint: {}", listed.project, suggest(class, project)?);
     };
-    let release = file.release().with_context(|| format!("cannot read {class}"))?;
-    ensure!(
-        release <= jvm.release(),
-        "{class} is compiled for Java {release}, which is too new for JDK {}\n\
-         hint: take a version built for Java {}, or name a JDK {release} with `jdk:` (EvoSuite needs 8, or 11 with `version: 1.2.0`)",
-        jvm.version,
-        jvm.release()
-    );
+    jvm.fitting(target.release).with_context(|| format!("cannot run {class}"))?;
+    let members = Container::open(&target.container)?.class_with_nested(class)?;
     let mut has_code = false;
-    for (name, member) in Container::open(container)?.class_with_nested(class)? {
+    for (name, member) in &members {
         has_code |= member.has_code().with_context(|| format!("cannot read {name}"))?;
     }
     let untestable = (!has_code).then(|| {
@@ -95,14 +90,8 @@ fn subject(jvm: &Jvm, project: &Project, listed: &Listed, need: SourceNeed) -> R
         Some(coordinates) => json!({"maven": coordinates, "with": listed.entry.dependencies, "class": class}),
         // Source first: class files differ with the compiler that made them.
         None => {
-            json!({"class": class, "code": files::digest(source.as_ref().map_or(&file.bytes[..], |text| text.as_bytes()))})
+            json!({"class": class, "code": files::digest(source.as_ref().map_or(&members[0].1.bytes[..], |text| text.as_bytes()))})
         }
-    };
-    let target = Target {
-        class: class.clone(),
-        container: container.clone(),
-        class_path: project.class_path.clone(),
-        digest: project.digest.clone(),
     };
     Ok(Subject { target, project: listed.project.clone(), source, identity, untestable })
 }

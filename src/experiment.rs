@@ -7,6 +7,7 @@ mod forecast;
 mod manifest;
 mod matrix;
 mod measures;
+mod outcomes;
 mod parts;
 mod run;
 mod selection;
@@ -21,8 +22,9 @@ use anyhow::{Context, Result};
 
 pub use self::{
     forecast::Forecast,
-    run::{Mode, Options, Ran, run},
+    run::{Mode, Options, Ran, lock, run},
     selection::Filter,
+    settings::Limits,
 };
 use self::{matrix::Cell, settings::Settings};
 use crate::{
@@ -50,21 +52,14 @@ impl Experiment {
         let mut settings: Settings = document.parse()?;
         let approaches: Vec<_> = settings.approaches.drain(..).flat_map(|entry| entry.0).collect();
         settings.validate(&approaches, &document)?;
-        let name = Label::from_free_text(&path.file_stem().unwrap_or_default().to_string_lossy()).0;
+        let name = name_of(&document);
         let subjects = dataset::list(&settings.subjects, &document, &name)?;
         let cells = matrix::cells(&settings, &subjects, &approaches).with_context(|| path.display().to_string())?;
         Ok(Self { name, document, settings, subjects, approaches, cells })
     }
 
-    /// `results/<name>` beside the file, or beside the `experiments` folder that holds it.
     pub fn results_folder(&self, chosen: Option<&Path>) -> PathBuf {
-        let beside = self.document.path.parent().unwrap_or("".as_ref());
-        let top = match beside.parent().filter(|_| beside.ends_with("experiments")) {
-            Some(top) => top.to_owned(),
-            None if self.document.resolve(".").ends_with("experiments") => beside.join(".."),
-            None => beside.to_owned(),
-        };
-        chosen.map_or_else(|| top.join("results").join(&self.name), Path::to_owned)
+        results_folder(&self.document, chosen)
     }
 
     /// A record for every cell, in the matrix's order. One that has not run under today's settings is pending.
@@ -78,6 +73,21 @@ impl Experiment {
         };
         Ok(self.cells.iter().map(latest).collect())
     }
+}
+
+fn name_of(document: &Document) -> String {
+    Label::from_free_text(&document.path.file_stem().unwrap_or_default().to_string_lossy()).0
+}
+
+/// `results/<name>` beside the file, or beside the `experiments` folder that holds it.
+pub fn results_folder(document: &Document, chosen: Option<&Path>) -> PathBuf {
+    let beside = document.path.parent().unwrap_or("".as_ref());
+    let top = match beside.parent().filter(|_| beside.ends_with("experiments")) {
+        Some(top) => top.to_owned(),
+        None if document.resolve(".").ends_with("experiments") => beside.join(".."),
+        None => beside.to_owned(),
+    };
+    chosen.map_or_else(|| top.join("results").join(name_of(document)), Path::to_owned)
 }
 
 /// Where a cell's suite is written.

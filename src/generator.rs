@@ -112,17 +112,7 @@ impl Generator {
                 let simple = symbols::split_name(&subject.target.class).1;
                 let names =
                     ["{}_ESTest", "{}Test", "{}Tests", "Test{}"].map(|pattern| pattern.replace("{}", simple) + ".java");
-                let found = folder.find(subject, repeat, "", &names)?;
-                // It would be recorded as not compiling, which is no fault of the suite's.
-                if let Some(files) =
-                    found.as_ref().ok().filter(|files| files.suite.text.contains("import org.junit.jupiter."))
-                {
-                    bail!(
-                        "{} is a JUnit 5 suite, and suites are run on JUnit 4\nhint: `suitelab measure` and `compare` can read it",
-                        files.suite.name
-                    );
-                }
-                Ok(found)
+                folder.find(subject, repeat, "", &names)
             }
             (Kind::Search(search), None) => {
                 let seed = lab.seed(repeat);
@@ -131,7 +121,8 @@ impl Generator {
                 let Recorded { id, retries, value } = lab.recording.obtain(&key, redo, || {
                     let _slot = lab.jvm.slots.take();
                     lab.gate.admit(Step::Generate)?;
-                    let (generated, log) = self.evosuite.generate(&lab.jvm, &subject.target, search, seed)?;
+                    let jvm = lab.jvm.fitting(subject.target.release)?;
+                    let (generated, log) = self.evosuite.generate(jvm, &subject.target, search, seed)?;
                     lab.keep_log(&key, &log)?;
                     Ok(generated)
                 })?;
@@ -141,6 +132,18 @@ impl Generator {
                 Ok(value.outcome)
             }
         }
+    }
+
+    /// A search needs a JDK that both EvoSuite and the class run on.
+    pub fn require_able(&self, jvm: &Jvm, subject: &Subject) -> Result<()> {
+        let (class, release) = (&subject.target.class, subject.target.release);
+        ensure!(
+            matches!(self.kind, Kind::Imported(_)) || self.evosuite.require_jdk(jvm.fitting(release)?).is_ok(),
+            "{class} is compiled for Java {release}, which is too new for EvoSuite {}\n\
+             hint: take a version built for Java 8 (or 11, with `version: 1.2.0`), or import suites with `folder`",
+            self.evosuite.version()
+        );
+        Ok(())
     }
 
     pub fn expected_time(&self) -> Duration {

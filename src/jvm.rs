@@ -3,16 +3,20 @@
 
 pub mod check;
 pub mod evosuite;
-mod jacoco;
+pub mod fingerprint;
+mod helper;
+pub mod jacoco;
 pub mod javac;
-mod junit;
+pub mod junit;
 pub mod maven;
+pub mod pit;
 pub mod rsm;
+pub mod testbed;
+pub mod worker;
 
 use std::{
     collections::HashMap,
     fs,
-    io::Write,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
     time::Duration,
@@ -20,17 +24,16 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use crate::{
     process::{Finished, Job, Slots},
     record::{Accident, Cause},
-    store::{Home, Key, Store},
-    symbols,
+    store::Home,
     tools::{self, pins},
+    yaml::Document,
 };
 
-/// These JVMs live for a second or two, so they start lean.
+/// Most of these JVMs live for a second or two, so they start lean.
 const SHORT_LIVED: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
 /// What a JVM needs beside its heap: code, classes and thread stacks.
 const NATIVE_MEMORY_MB: u64 = 2048;
@@ -53,36 +56,60 @@ pub struct Jvm {
     pub home: Arc<Home>,
     /// Such as `1.8.0_472` or `11.0.21`.
     pub version: String,
-    pub slots: Slots,
+    /// Shared with the newer JDKs.
+    pub slots: Arc<Slots>,
     pub bounds: Bounds,
-    /// `None` for the managed JDK, which is installed on first use.
-    named_jdk: Option<PathBuf>,
+    jdk: Jdk,
+    /// For subjects that this JDK is too old for. Empty if the user chose the JDK.
+    newer: Vec<Jvm>,
     checked_paths: Mutex<HashMap<String, PathBuf>>,
+    warm: Mutex<HashMap<String, Vec<helper::Warm>>>,
 }
 
-/// One of our own small Java programs, compiled on first use.
-struct Helper {
-    class: &'static str,
-    source: &'static str,
+enum Jdk {
+    /// Installed on first use.
+    Managed(&'static pins::Jdk),
+    Named(PathBuf),
 }
-
-macro_rules! helper {
-    ($class:literal) => {
-        $crate::jvm::Helper {
-            class: concat!("suitelab.", $class),
-            source: include_str!(concat!("helpers/", $class, ".java")),
-        }
-    };
-}
-use helper;
 
 impl Jvm {
-    pub fn new(home: Arc<Home>, named_jdk: Option<PathBuf>, parallel: usize, bounds: Bounds) -> Result<Self> {
-        let version = match &named_jdk {
-            Some(jdk) => read_version(jdk, &home)?,
-            None => pins::JDK_VERSION.to_owned(),
+    /// `chosen` is a managed JDK's release, such as 17, or a JDK's folder.
+    pub fn new(home: Arc<Home>, chosen: Option<&Path>, parallel: usize, bounds: Bounds) -> Result<Self> {
+        let slots = Arc::new(Slots::new(parallel));
+        let with = |jdk, version| Self {
+            home: home.clone(),
+            version,
+            slots: slots.clone(),
+            bounds: bounds.clone(),
+            jdk,
+            newer: Vec::new(),
+            checked_paths: Mutex::default(),
+            warm: Mutex::default(),
         };
-        Ok(Self { home, version, slots: Slots::new(parallel), bounds, named_jdk, checked_paths: Mutex::default() })
+        let managed = |jdk: &'static pins::Jdk| with(Jdk::Managed(jdk), jdk.version.to_owned());
+        let Some(chosen) = chosen else {
+            return Ok(Self { newer: pins::JDKS[1..].iter().map(managed).collect(), ..managed(&pins::JDKS[0]) });
+        };
+        match managed_jdk(chosen) {
+            Some(jdk) => Ok(managed(jdk)),
+            None => Ok(with(Jdk::Named(std::path::absolute(chosen)?), read_version(chosen, &home)?)),
+        }
+    }
+
+    /// This JDK and those to fall back on, oldest first.
+    pub fn with_newer(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.newer)
+    }
+
+    /// The oldest JDK that loads class files of this Java release.
+    pub fn fitting(&self, release: u32) -> Result<&Self> {
+        self.with_newer().find(|jvm| jvm.release() >= release).with_context(|| {
+            format!(
+                "it is compiled for Java {release}, which is too new for JDK {}\n\
+                 hint: take a version built for an older Java, or name the folder of a JDK {release} as `jdk`",
+                self.newer.last().unwrap_or(self).version
+            )
+        })
     }
 
     /// The Java release: 8, 11 and so on.
@@ -92,7 +119,10 @@ impl Jvm {
     }
 
     fn jdk(&self) -> Result<PathBuf> {
-        self.named_jdk.clone().map_or_else(|| tools::install_program(&self.home, &pins::JDK), Ok)
+        match &self.jdk {
+            Jdk::Managed(jdk) => Ok(tools::install_program(&self.home, &jdk.program)?.join(jdk.home)),
+            Jdk::Named(folder) => Ok(folder.clone()),
+        }
     }
 
     /// A JVM in a scratch folder, in which nothing depends on the user or the machine's locale.
@@ -123,44 +153,6 @@ impl Jvm {
         Ok(job.arg(format!("-Xmx{}m", self.bounds.heap_mb)).confined(self.bounds.heap_mb + NATIVE_MEMORY_MB))
     }
 
-    fn write_agent(&self, path: &Path) -> Result<()> {
-        const AGENT: Helper = Helper { class: "suitelab.Agent", source: include_str!("jvm/helpers/Agent.java") };
-        let class_file = symbols::class_file_name(AGENT.class);
-        let manifest =
-            format!("Premain-Class: {}\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n", AGENT.class);
-        let class = fs::read(self.compiled(&AGENT, &[])?.join(&class_file))?;
-        let mut jar = zip::ZipWriter::new(fs::File::create(path)?);
-        for (name, content) in [("META-INF/MANIFEST.MF", manifest.as_bytes()), (&class_file, &class)] {
-            jar.start_file(name, zip::write::SimpleFileOptions::default())?;
-            jar.write_all(content)?;
-        }
-        Ok(jar.finish().map(drop)?)
-    }
-
-    /// Runs a helper that executes none of the subject's code, so that any failure is ours.
-    fn run_helper(&self, helper: &Helper, libraries: &[PathBuf], scratch: &Path, args: &[&str]) -> Result<Finished> {
-        let class_path = [&[self.compiled(helper, libraries)?], libraries].concat();
-        let job = self.java(scratch, "")?.arg("-cp").arg(join(&class_path)?).arg(helper.class).args(args);
-        require_success(job.deadline(TOOL_DEADLINE).run()?, helper.class)
-    }
-
-    fn compiled(&self, helper: &Helper, libraries: &[PathBuf]) -> Result<PathBuf> {
-        self.once(helper.class, || {
-            let names: Vec<_> = libraries.iter().filter_map(|jar| jar.file_name()?.to_str()).collect();
-            let key = Key::new("helpers", json!([helper.source, self.version, names]));
-            Store::at(self.home.tools()).folder(&key, |classes| {
-                let scratch = self.home.scratch()?;
-                let file = format!("{}.java", symbols::split_name(helper.class).1);
-                fs::write(scratch.path().join(&file), helper.source)?;
-                let javac = Job::new(self.jdk()?.join("bin/javac"), scratch.path())
-                    .env("LC_ALL", "C.UTF-8")
-                    .args(["-J-XX:-UsePerfData", "-Xlint:all,-path"]);
-                let javac = javac.arg("-cp").arg(join(libraries)?).arg("-d").arg(classes).arg(file);
-                require_success(javac.deadline(TOOL_DEADLINE).run()?, "javac").map(drop)
-            })
-        })
-    }
-
     /// Remembers a path for this run, so that its checksum is read once and not for every suite.
     fn once(&self, name: &str, find: impl FnOnce() -> Result<PathBuf>) -> Result<PathBuf> {
         if let Some(path) = self.checked_paths.lock().unwrap().get(name) {
@@ -170,6 +162,15 @@ impl Jvm {
         self.checked_paths.lock().unwrap().insert(name.to_owned(), path.clone());
         Ok(path)
     }
+}
+
+/// A file's `jdk`, for [`Jvm::new`].
+pub fn jdk_setting(written: Option<&Path>, document: &Document) -> Result<Option<PathBuf>> {
+    written.map(|jdk| if managed_jdk(jdk).is_some() { Ok(jdk.to_owned()) } else { document.existing(jdk) }).transpose()
+}
+
+fn managed_jdk(setting: &Path) -> Option<&'static pins::Jdk> {
+    pins::JDKS.iter().find(|jdk| setting.as_os_str() == jdk.release.to_string().as_str())
 }
 
 fn require_success(finished: Finished, name: &str) -> Result<Finished> {
@@ -192,7 +193,7 @@ pub fn join(class_path: &[PathBuf]) -> Result<String> {
 fn read_version(jdk: &Path, home: &Home) -> Result<String> {
     ensure!(
         jdk.join("bin/javac").is_file(),
-        "there is no bin/javac in {}\nhint: name the top folder of a JDK; a JRE cannot compile tests",
+        "there is no bin/javac in {}\nhint: write 8, 11, 17 or 21, or name the top folder of a JDK; a JRE cannot compile tests",
         jdk.display()
     );
     let text = match fs::read_to_string(jdk.join("release")) {

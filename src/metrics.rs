@@ -33,7 +33,7 @@ impl ClassUnderTest {
         Self {
             production: Production::of(source),
             tokens: crate::tokens::count(source.text()),
-            code_lines: size::code_lines(source),
+            code_lines: size::code_lines(source.root()),
             methods: source.methods().count(),
         }
     }
@@ -46,7 +46,7 @@ pub fn complexity(source: &Source, class: Option<&ClassUnderTest>) -> Values {
         ("cognitive", complexity::cognitive(source).into()),
         ("tokens", crate::tokens::count(source.text()).into()),
         ("lines", source.text().lines().count().into()),
-        ("code_lines", size::code_lines(source).into()),
+        ("code_lines", size::code_lines(source.root()).into()),
         ("class_tokens", class.map(|class| class.tokens).into()),
         ("class_code_lines", class.map(|class| class.code_lines).into()),
         ("class_methods", class.map(|class| class.methods).into()),

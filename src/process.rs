@@ -5,6 +5,7 @@
 //! A child's environment holds only what its [`Job`] names, so keys cannot leak into it.
 
 mod confine;
+mod conversation;
 pub mod guard;
 mod slots;
 
@@ -12,7 +13,7 @@ use std::{
     collections::{BTreeMap, VecDeque},
     ffi::OsStr,
     io::{self, Read, Write},
-    os::unix::process::CommandExt,
+    os::{fd::RawFd, unix::process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     thread::JoinHandle,
@@ -22,7 +23,11 @@ use std::{
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-pub use self::{confine::Confinement, slots::Slots};
+pub use self::{
+    confine::Confinement,
+    conversation::{Conversation, Heard},
+    slots::Slots,
+};
 use crate::record::{Accident, Cause};
 
 /// Of a child's output, this much is kept from the start and as much from the end.
@@ -40,6 +45,8 @@ pub struct Job {
     heartbeat: Option<PathBuf>,
     confinement: Confinement,
     memory_cap: Option<u64>,
+    /// A socket that the guard inherits, to become the job's standard input.
+    channel: Option<RawFd>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,7 +112,16 @@ impl Job {
     }
 
     pub fn start(self) -> Result<Running> {
-        let mut guard = Command::new(own_binary()?)
+        let mut command = Command::new(own_binary()?);
+        if let Some(channel) = self.channel {
+            let keep_open = move || match unsafe { libc::fcntl(channel, libc::F_SETFD, 0) } {
+                0 => Ok(()),
+                _ => Err(io::Error::last_os_error()),
+            };
+            // SAFETY: the hook makes one system call, which takes no pointers.
+            unsafe { command.pre_exec(keep_open) };
+        }
+        let mut guard = command
             .arg0(guard::NAME)
             .env_clear()
             .process_group(0)

@@ -5,6 +5,7 @@
 mod cause;
 mod columns;
 pub mod journal;
+pub mod study;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,8 @@ pub struct Record {
     pub metrics: IndexMap<String, Datum>,
     pub test_results: Vec<TestResult>,
     pub compile_errors: Vec<CompileError>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub losses: Vec<Loss>,
     pub attempts: Vec<Attempt>,
     pub calls: Vec<Call>,
     /// Ids of the store and recording entries behind this record.
@@ -90,6 +93,22 @@ row! {
         generation_seconds: Option<f64>,
         approach_seconds: Option<f64>,
         check_seconds: Option<f64>,
+
+        mutation_score: Option<f64>,
+        mutants: Option<u64>,
+        mutants_killed: Option<u64>,
+        mutants_timed_out: Option<u64>,
+        mutants_survived: Option<u64>,
+        mutants_not_covered: Option<u64>,
+        mutants_errors: Option<u64>,
+
+        verdict: Option<String>,
+        proof: Option<String>,
+        tests_preserved: Option<u64>,
+        tests_not_preserved: Option<u64>,
+        lines_lost: Option<u64>,
+        branches_lost: Option<u64>,
+        kills_lost: Option<u64>,
     }
 }
 
@@ -99,6 +118,22 @@ row! {
         test: String,
         result: Verdict,
         message: Option<String>,
+        mutation_score: Option<f64>,
+        mutants_killed: Option<u64>,
+        mutants_survived: Option<u64>,
+        mutants_timed_out: Option<u64>,
+    }
+}
+
+row! {
+    /// What an original test has and its counterpart lacks. Without a test, it is the whole suite's loss.
+    pub struct Loss {
+        test: Option<String>,
+        lost: String,
+        count: u64,
+        file: String,
+        line: Option<u64>,
+        detail: Option<String>,
     }
 }
 
@@ -166,6 +201,33 @@ pub enum Verdict {
     Skipped,
     #[default]
     NotRun,
+}
+
+impl Loss {
+    pub const DROPPED: &str = "dropped";
+    pub const FAILING: &str = "failing";
+    pub const IGNORED: &str = "ignored";
+    pub const LINE: &str = "line";
+    pub const BRANCH: &str = "branch";
+    pub const KILL: &str = "kill";
+
+    pub fn is_of_a_whole_test(&self) -> bool {
+        [Self::DROPPED, Self::FAILING, Self::IGNORED].contains(&self.lost.as_str())
+    }
+}
+
+impl std::fmt::Display for Loss {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}: ", self.file, self.line.map(|line| format!(":{line}")).unwrap_or_default())?;
+        let detail = self.detail.as_deref().unwrap_or_default();
+        match (self.lost.as_str(), self.count) {
+            (Self::LINE, _) => write!(f, "line no longer covered"),
+            (Self::BRANCH, 1) => write!(f, "branch no longer covered"),
+            (Self::BRANCH, count) => write!(f, "{count} branches no longer covered"),
+            (Self::KILL, _) => write!(f, "mutant no longer killed ({detail})"),
+            (kind, _) => write!(f, "test {kind} ({detail})"),
+        }
+    }
 }
 
 impl Columns {

@@ -1,7 +1,9 @@
 //! From records to files, tables and figures. It starts no JVM and calls no model.
 
+mod canvas;
 mod coverage_figure;
 mod export;
+mod study;
 mod success_rates;
 mod table;
 
@@ -10,7 +12,11 @@ use std::path::Path;
 use anyhow::Result;
 use indexmap::IndexMap;
 
-pub use self::{success_rates::table as success_rates, table::Table};
+pub use self::{
+    study::{Groups, write as write_study},
+    success_rates::table as success_rates,
+    table::Table,
+};
 use crate::{
     record::{Columns, Record, Status},
     store::files,

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use cafebabe::{ParseOptions, attributes::AttributeData};
+use cafebabe::{ClassAccessFlags, ParseOptions, attributes::AttributeData};
 use zip::{ZipArchive, result::ZipError};
 
 use crate::store::files;
@@ -18,6 +18,16 @@ const VERSION_OFFSET: u16 = 44;
 
 pub struct ClassFile {
     pub bytes: Vec<u8>,
+}
+
+pub struct Outline {
+    pub superclass: Option<String>,
+    pub is_abstract: bool,
+    pub methods: Vec<Member>,
+}
+
+pub struct Member {
+    pub name: String,
 }
 
 impl ClassFile {
@@ -31,10 +41,23 @@ impl ClassFile {
         }
     }
 
+    pub fn outline(&self) -> Result<Outline> {
+        let class = self.parse()?;
+        Ok(Outline {
+            superclass: class.super_class.as_ref().map(|name| name.replace('/', ".")),
+            is_abstract: class.access_flags.contains(ClassAccessFlags::ABSTRACT),
+            methods: class.methods.iter().map(|method| Member { name: method.name.to_string() }).collect(),
+        })
+    }
+
+    fn parse(&self) -> Result<cafebabe::ClassFile<'_>> {
+        cafebabe::parse_class_with_options(&self.bytes, ParseOptions::default().parse_bytecode(false))
+            .map_err(|why| anyhow::anyhow!("its class file is damaged: {why}"))
+    }
+
     /// Whether any method or constructor has a body. A static initialiser cannot be called.
     pub fn has_code(&self) -> Result<bool> {
-        let class = cafebabe::parse_class_with_options(&self.bytes, ParseOptions::default().parse_bytecode(false))
-            .map_err(|why| anyhow::anyhow!("its class file is damaged: {why}"))?;
+        let class = self.parse()?;
         let mut attributes =
             class.methods.iter().filter(|method| method.name != "<clinit>").flat_map(|method| &method.attributes);
         Ok(attributes.any(|attribute| matches!(attribute.data, AttributeData::Code(_))))

@@ -35,9 +35,7 @@ impl ClassIndex {
     /// By the suite's name, and then by its package or an import. It warns rather than guess.
     pub fn class_under_test(&self, suite: &Suite) -> Option<&ClassUnderTest> {
         let own = suite.main_class().filter(|_| !self.0.is_empty())?.name();
-        let stripped =
-            ["_ESTest", "Test", "Tests", "TestCase", "IT"].into_iter().filter_map(|suffix| own.strip_suffix(suffix));
-        for name in stripped.chain(own.strip_prefix("Test")) {
+        for name in suite.subject_names() {
             let read: Vec<_> = self.0.get(name).into_iter().flatten().filter_map(Candidate::read).collect();
             let is_imported = |package: &str| {
                 let names = [format!("{package}.{name}"), package.to_owned()];

@@ -58,7 +58,7 @@ pub struct Arguments {
     /// Take readability from Scalabrino's own rsm.jar instead of our approximation
     #[arg(long, value_name = "JAR")]
     rsm: Option<PathBuf>,
-    /// The JDK for --rsm [default: the managed JDK 8]
+    /// The JDK for --rsm: 8, 11, 17, 21 or a folder [default: 8]
     #[arg(long, value_name = "DIR", requires = "rsm")]
     jdk: Option<PathBuf>,
     #[command(flatten)]
@@ -119,8 +119,8 @@ fn add_original_readability(
     files: &[PathBuf],
     outcomes: &mut [Outcome],
 ) -> Result<()> {
-    let jdk = arguments.jdk.as_ref().map(std::path::absolute).transpose()?;
-    let (rsm, jvm) = (Rsm::at(jar)?, Jvm::new(Arc::new(Home::locate()?), jdk, 1, Bounds::default())?);
+    let (rsm, jvm) =
+        (Rsm::at(jar)?, Jvm::new(Arc::new(Home::locate()?), arguments.jdk.as_deref(), 1, Bounds::default())?);
     let mut measured: Vec<_> =
         files.iter().zip(outcomes).filter_map(|(file, outcome)| Some((file, outcome.as_mut().ok()?))).collect();
     for group in measured.chunks_mut(RSM_BATCH) {

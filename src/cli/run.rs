@@ -2,7 +2,7 @@
 
 use std::{num::NonZeroUsize, path::Path, process::ExitCode};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, builder::TypedValueParser};
 use indexmap::IndexMap;
 use strum::VariantNames;
@@ -12,6 +12,7 @@ use crate::{
     experiment::{self, Experiment, Filter, Forecast, Mode, Options, Ran},
     record::{Cause, Record, Status},
     report::{self, Table},
+    study::Study,
     terminal,
 };
 
@@ -62,6 +63,13 @@ pub fn cause_parser() -> impl TypedValueParser<Value = Cause> {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Arguments { located, only, dry_run, fresh, replay, retry, jobs, printing } = arguments;
+    if let Some(study) = Study::load(&located.experiment)? {
+        ensure!(
+            !(dry_run || fresh || replay) && retry.is_empty(),
+            "a study has no recording and no cells\nhint: of the options, it takes --only project=NAME, --jobs and --out"
+        );
+        return super::study::run(&study, &study.results_folder(located.out.as_deref()), &only, jobs, &printing);
+    }
     let experiment = Experiment::load(&located.experiment)?;
     let mode = match (fresh, replay) {
         (true, _) => Mode::Fresh,

@@ -47,6 +47,7 @@ pub fn show(arguments: &Arguments) -> Result<()> {
     }
     section(&mut text, "compile errors", &rows(&record.compile_errors));
     section(&mut text, "tests", &rows(&record.test_results));
+    section(&mut text, "losses", &rows(&record.losses));
     section(&mut text, "attempts", &rows(&record.attempts));
     section(&mut text, "model calls", &rows(&record.calls));
     add_steps(&mut text, record, &results)?;

@@ -10,6 +10,7 @@ use crate::{
     jvm::{Jvm, javac::Compilation, maven::Coordinates},
     store::{Key, files},
     symbols::Container,
+    yaml::Document,
 };
 
 #[derive(Default)]
@@ -27,13 +28,7 @@ impl Project {
         for path in &entry.sources.0 {
             project.sources.push(document.existing(path)?);
         }
-        let mut named_class_path = Vec::new();
-        for path in &entry.classpath.0 {
-            match path.parent().filter(|_| path.ends_with("*") || path.ends_with("*.jar")) {
-                Some(folder) => named_class_path.extend(jars_in(&document.existing(folder)?)?),
-                None => named_class_path.push(document.existing(path)?),
-            }
-        }
+        let named_class_path = class_path(&entry.classpath.0, document)?;
         if let Some(artifact) = &entry.maven {
             project.add_artifact(jvm, artifact, &entry.dependencies.0, need)?;
         } else if let Some(folder) = &entry.project {
@@ -77,7 +72,7 @@ impl Project {
         let inputs: Vec<_> = own.chain(poms).filter(|path| path.exists()).collect();
         let key = Key::new("maven-builds", json!([files::digest_paths(&inputs)?, jvm.version]));
         let built = jvm.home.store().folder(&key, |built| {
-            jvm.build_project(folder, built)?;
+            jvm.build_project(folder, &["compile"], built)?;
             let classes = folder.join("target/classes");
             ensure!(
                 classes.is_dir(),
@@ -114,7 +109,7 @@ impl Project {
             let first: Vec<_> = errors.iter().take(5).map(ToString::to_string).collect();
             ensure!(
                 errors.is_empty(),
-                "the sources do not compile on JDK {}:\n{}\nhint: list their libraries under `classpath`, or set `encoding` or `jdk`",
+                "the sources do not compile on JDK {}:\n{}\nhint: list their libraries under `classpath`, or set `encoding`, or `jdk: 17`",
                 jvm.version,
                 first.join("\n")
             );
@@ -126,11 +121,23 @@ impl Project {
     }
 }
 
+/// A `classpath` as it is written, where `lib/*` stands for a folder's jars.
+pub fn class_path(written: &[PathBuf], document: &Document) -> Result<Vec<PathBuf>> {
+    let mut entries = Vec::new();
+    for path in written {
+        match path.parent().filter(|_| path.ends_with("*") || path.ends_with("*.jar")) {
+            Some(folder) => entries.extend(jars_in(&document.existing(folder)?)?),
+            None => entries.push(document.existing(path)?),
+        }
+    }
+    Ok(entries)
+}
+
 fn holds(class_path: &[PathBuf], class: &str) -> Result<bool> {
     class_path.iter().try_fold(false, |found, entry| Ok(found || Container::open(entry)?.class(class)?.is_some()))
 }
 
-fn jars_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn jars_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut jars = files::list(folder)?;
     jars.retain(|file| {
         file.parent() == Some(folder) && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar"))

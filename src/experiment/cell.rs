@@ -2,23 +2,33 @@
 
 use anyhow::Result;
 
-use super::{matrix::Cell, measures::Measured, parts::Parts, selection::Retry};
+use super::{
+    matrix::Cell,
+    measures::Measured,
+    outcomes::{note_checks, note_mutants, note_verification},
+    parts::Parts,
+    selection::Retry,
+    settings::Measure,
+};
 use crate::{
     approach::Task,
     java::{Source, Suite},
     jvm::{
-        check::{Check, Checked, Counter, SuiteFiles},
+        check::{Check, SuiteFiles},
         evosuite::EvoSuite,
-        javac,
     },
-    lab::{Lab, Step},
-    record::{Accident, Call, Cause, EMBEDDING, Failure, Record, SUMMARY, Status, Verdict},
+    lab::Lab,
+    mutation::Matrix,
+    record::{Accident, Call, Cause, EMBEDDING, Failure, Record, SUMMARY, Status},
+    report::Table,
     store::Redo,
+    verify::{self, Examined},
 };
 
 pub struct Done {
     pub record: Record,
     pub files: Option<SuiteFiles>,
+    pub matrix: Option<Table>,
 }
 
 pub struct CellRun<'a> {
@@ -31,14 +41,18 @@ pub struct CellRun<'a> {
 impl CellRun<'_> {
     /// An accident gives a pending record. An error is a closed gate's [`Step`], or stops the run.
     pub fn run(&self) -> Result<Done> {
-        let mut done = Done { record: self.cell.blank.clone(), files: None };
+        let mut done = Done { record: self.cell.blank.clone(), files: None, matrix: None };
         match self.steps(&mut done) {
             Ok(Ok(())) => (done.record.columns.status, done.record.columns.cause) = (Status::Ok, None),
             Ok(Err(failure)) => done.record.columns.fail(&failure),
             Err(error) => {
                 let Accident(accident) = error.downcast()?;
                 // Only the calls stay, since they were paid for.
-                done = Done { record: Record { calls: done.record.calls, ..self.cell.blank.clone() }, files: None };
+                done = Done {
+                    record: Record { calls: done.record.calls, ..self.cell.blank.clone() },
+                    files: None,
+                    matrix: None,
+                };
                 done.record.columns.fail(&accident);
             }
         }
@@ -67,15 +81,24 @@ impl CellRun<'_> {
         record.columns.original_tests = original_suite.as_ref().map(|suite| suite.tests.len() as u64);
         record.columns.original_assertions = original_suite.as_ref().map(|suite| suite.assertion_count() as u64);
 
+        let to_preserve = original_suite.as_ref().zip(original.as_ref());
+        let to_preserve = to_preserve.filter(|_| self.cell.approach.is_some() && self.parts.measures.verifies);
+        let to_preserve = to_preserve.map(|(suite, files)| self.examine(suite, files)).transpose()?;
+        let verify = |candidate: Result<&Examined, &str>, record: &mut Record| match &to_preserve {
+            Some(original) => verify::verify(original, candidate).map(|found| note_verification(&found, record)),
+            None => Ok(()),
+        };
+
         let files = match self.candidate(original.as_ref(), record)? {
             Ok(files) => done.files.insert(files),
-            Err(failure) => return Ok(Err(failure)),
+            Err(failure) => return verify(Err(&failure.detail), record).map(|()| Err(failure)),
         };
-        let source = Source::parse_valid(&files.suite.text);
+        let source =
+            Source::parse_valid(&files.suite.text).map_err(|why| Failure::new(Cause::SyntaxError, why.to_string()));
         record.columns.parses = Some(source.is_ok());
         let source = match source {
             Ok(source) => source,
-            Err(why) => return Ok(Err(Failure::new(Cause::SyntaxError, why.to_string()))),
+            Err(failure) => return verify(Err(&failure.detail), record).map(|()| Err(failure)),
         };
         let suite = Suite::of(&source);
         record.columns.tests = Some(suite.tests.len() as u64);
@@ -90,8 +113,19 @@ impl CellRun<'_> {
             original: original_source.as_ref().filter(|_| self.cell.approach.is_some()).map(Source::text),
         };
         self.parts.measures.add_to(record, &measured, &self.parts.encoders, self.lab)?;
-        let checked = self.check(&suite, files, record)?;
-        Ok(note_checks(checked, record))
+
+        let examined = self.examine(&suite, files)?;
+        record.steps.push(examined.check.key(examined.jvm).id().to_owned());
+        record.columns.jdk = Some(examined.jvm.version.clone());
+        let checked = if self.retry.check == Redo::Always { examined.check_again()? } else { examined.checked()? };
+        let outcome = note_checks(checked.clone(), record);
+        if self.parts.measures.wants(Measure::Mutation) && checked.coverage.is_some() {
+            let matrix = examined.matrix()?;
+            note_mutants(matrix, &examined.check, record);
+            done.matrix =
+                Some(Table::with_rows(Matrix::PAIR_COLUMNS, matrix.pairs(|test| examined.check.short_name(test))));
+        }
+        verify(Ok(&examined), record).map(|()| outcome)
     }
 
     fn candidate(&self, original: Option<&SuiteFiles>, record: &mut Record) -> Result<Result<SuiteFiles, Failure>> {
@@ -118,38 +152,13 @@ impl CellRun<'_> {
         Ok(outcome)
     }
 
-    fn check(&self, suite: &Suite, files: &SuiteFiles, record: &mut Record) -> Result<Checked> {
-        let (jvm, store) = (&self.lab.jvm, self.lab.jvm.home.store());
-        let check = Check {
-            target: &self.parts.subjects[&self.cell.subject].target,
-            suite,
-            scaffolding: files.scaffolding.as_ref(),
-            evosuite: self.cell.generator.map_or(&EvoSuite::V1_0_6, |index| &self.parts.generators[&index].evosuite),
-        };
-        let key = check.key(jvm);
-        let run = || {
-            let _slot = jvm.slots.take();
-            self.lab.gate.admit(Step::Check)?;
-            check.run(jvm)
-        };
-        record.steps.push(key.id().to_owned());
-        record.columns.jdk = Some(jvm.version.clone());
-        match self.retry.check {
-            Redo::Never => store.value(&key, run),
-            Redo::Always => {
-                let mut checked = run()?;
-                let earlier = store.get::<Checked>(&key);
-                checked.flaky |= earlier.is_some_and(|earlier| {
-                    earlier.flaky
-                        || !earlier
-                            .tests
-                            .iter()
-                            .map(|test| test.result)
-                            .eq(checked.tests.iter().map(|test| test.result))
-                });
-                store.put(&key, &checked).map(|()| checked)
-            }
-        }
+    fn evosuite(&self) -> &EvoSuite {
+        self.cell.generator.map_or(&EvoSuite::V1_0_6, |index| &self.parts.generators[&index].evosuite)
+    }
+
+    fn examine<'s>(&'s self, suite: &'s Suite<'s>, files: &'s SuiteFiles) -> Result<Examined<'s>> {
+        let (target, scaffolding) = (&self.parts.subjects[&self.cell.subject].target, files.scaffolding.as_ref());
+        Examined::new(&self.lab.jvm, &self.lab.gate, Check { target, suite, scaffolding, evosuite: self.evosuite() })
     }
 }
 
@@ -164,54 +173,5 @@ fn note_calls(Record { calls, attempts, columns, .. }: &mut Record) {
         columns.completion_tokens = own().map(|call| call.completion_tokens).sum();
         columns.cost = own().map(|call| call.cost).sum();
         columns.approach_seconds = Some(own().map(|call| call.seconds).sum());
-    }
-}
-
-fn note_checks(checked: Checked, record: &mut Record) -> Result<(), Failure> {
-    let columns = &mut record.columns;
-    let errors =
-        |category: &str| Some(checked.compile_errors.iter().filter(|error| error.category == category).count() as u64);
-    columns.compiles = Some(checked.compile_errors.is_empty());
-    columns.errors_cannot_find_symbol = errors(javac::CANNOT_FIND_SYMBOL);
-    columns.errors_incompatible_types = errors(javac::INCOMPATIBLE_TYPES);
-    columns.errors_package_does_not_exist = errors(javac::PACKAGE_DOES_NOT_EXIST);
-    columns.errors_other = errors(javac::OTHER);
-    columns.check_seconds = Some(checked.seconds);
-    record.compile_errors = checked.compile_errors;
-    if let Some(first) = record.compile_errors.first() {
-        return Err(Failure::new(Cause::CompileError, first.to_string()));
-    }
-
-    let count =
-        |verdicts: &[Verdict]| Some(checked.tests.iter().filter(|test| verdicts.contains(&test.result)).count() as u64);
-    columns.tests_passed = count(&[Verdict::Passed]);
-    columns.tests_failed = count(&[Verdict::Failed, Verdict::TimedOut, Verdict::Crashed, Verdict::Flaky]);
-    columns.tests_skipped = count(&[Verdict::Skipped]);
-    columns.tests_not_run = count(&[Verdict::NotRun]);
-    columns.flaky = Some(checked.flaky);
-    columns.confinement = checked.confinement;
-    if let Some(coverage) = checked.coverage {
-        let three = |counter: Counter| (counter.share(), Some(counter.covered), Some(counter.total));
-        (columns.instruction_coverage, columns.instructions_covered, columns.instructions_total) =
-            three(coverage.instructions);
-        (columns.line_coverage, columns.lines_covered, columns.lines_total) = three(coverage.lines);
-        (columns.branch_coverage, columns.branches_covered, columns.branches_total) = three(coverage.branches);
-        (columns.method_coverage, columns.methods_covered, columns.methods_total) = three(coverage.methods);
-    }
-    record.test_results = checked.tests;
-    let mut bad = record.test_results.iter().filter(|test| !matches!(test.result, Verdict::Passed | Verdict::Skipped));
-    match (checked.suite_error, bad.next()) {
-        (Some(error), _) => Err(Failure::new(Cause::TestsFailed, error)),
-        (None, Some(test)) => {
-            let (count, message) = (1 + bad.count(), test.message.as_deref().unwrap_or_default());
-            Err(Failure::new(
-                Cause::TestsFailed,
-                format!("{count} did not pass; first {} ({}) {message}", test.test, test.result),
-            ))
-        }
-        (None, None) if columns.tests_passed == Some(0) => {
-            Err(Failure::new(Cause::NoTests, "the suite has no test that runs"))
-        }
-        (None, None) => Ok(()),
     }
 }

@@ -34,6 +34,7 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Path) -> Res
             "evosuite": seen(|columns| &columns.evosuite_version),
             "junit": pins::JUNIT.artifact,
             "jacoco": pins::JACOCO_CLI.artifact,
+            "pit": records.iter().any(|record| record.columns.mutants.is_some() || record.columns.proof.is_some()).then_some(pins::PIT.artifact),
             "ollama": uses_ollama.then_some(pins::OLLAMA.folder),
             "models": calls().filter_map(|call| call.model_version.as_ref()).collect::<BTreeSet<_>>(),
         },

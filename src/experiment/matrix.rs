@@ -107,6 +107,7 @@ fn blank(cell: &Cell, listed: &Listed, settings: &Settings, approaches: &[Planne
         "model": model.map(|(_, settings)| settings),
         "seed": settings.seed,
         "measures": settings.measures,
+        "verify": settings.verify,
         "smell_rules": settings.smell_rules,
         "keep_comments": settings.keep_comments,
         "rsm": settings.rsm,

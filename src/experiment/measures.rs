@@ -25,6 +25,8 @@ use crate::{
 };
 
 pub struct Measures {
+    /// Whether each approach is verified against its original.
+    pub verifies: bool,
     wanted: Vec<Measure>,
     rules: Rules,
     comments: Comments,
@@ -45,6 +47,7 @@ impl Measures {
         let Settings { measures, smell_rules, keep_comments, rsm, .. } = &experiment.settings;
         let rsm = rsm.as_ref().filter(|_| measures.0.contains(&Measure::Readability));
         Ok(Self {
+            verifies: experiment.settings.verify.unwrap_or(true),
             wanted: measures.0.clone(),
             rules: smell_rules.unwrap_or_default(),
             comments: if *keep_comments == Some(true) { Comments::Kept } else { Comments::Removed },
@@ -62,7 +65,11 @@ impl Measures {
 
     pub fn add_to(&self, record: &mut Record, measured: &Measured, encoders: &[Embedder], lab: &Lab) -> Result<()> {
         let text = measured.suite.source.text();
-        if self.wanted.iter().any(|measure| !matches!(measure, Measure::Coverage | Measure::Embeddings)) {
+        if self
+            .wanted
+            .iter()
+            .any(|measure| !matches!(measure, Measure::Coverage | Measure::Mutation | Measure::Embeddings))
+        {
             let inputs = [Some(text), measured.original, measured.subject.1.source.as_deref()]
                 .map(|text| text.map(files::digest));
             let settings = json!([

@@ -63,7 +63,7 @@ impl Parts {
         };
         let listed: Vec<_> = used(|cell| Some(cell.subject)).map(|index| &experiment.subjects[index]).collect();
         // Subjects come last, since they may take minutes to fetch and build.
-        Ok(Self {
+        let parts = Self {
             approaches: planned
                 .iter()
                 .map(|&(index, approach)| Ok((index, Approach::prepare(approach, document)?)))
@@ -79,7 +79,12 @@ impl Parts {
             side: side.map(|side| Embedder::side(side, document)),
             subjects: used(|cell| Some(cell.subject)).zip(dataset::resolve(&lab.jvm, &listed, need)?).collect(),
             measures,
-        })
+        };
+        for (subject, generator) in cells.iter().filter_map(|cell| Some((cell.subject, cell.generator?))) {
+            let able = parts.generators[&generator].require_able(&lab.jvm, &parts.subjects[&subject]);
+            able.with_context(|| experiment.subjects[subject].place())?;
+        }
+        Ok(parts)
     }
 }
 

@@ -23,7 +23,7 @@ use super::{
     suite_folder,
 };
 use crate::{
-    jvm::Jvm,
+    jvm::{Jvm, jdk_setting},
     lab::{Gate, Lab, Step},
     record::{Accident, Cause, Record, Status, journal::Journal},
     report,
@@ -116,14 +116,14 @@ impl<'a> Run<'a> {
             // Nothing can be recorded yet, so this is known before any download.
             require_keys(experiment, cells.iter().copied())?;
         }
-        let cores = || std::thread::available_parallelism().ok();
         let parallel = Parallel {
-            jvms: options.jobs.or(settings.limits.jvms).or_else(cores).map_or(1, usize::from).min(MAX_PARALLEL),
+            jvms: settings.limits.jvms(options.jobs),
             model_calls: settings.limits.model_calls.map_or(DEFAULT_MODEL_CALLS, usize::from).min(MAX_PARALLEL),
         };
-        let jdk = settings.jdk.as_deref().map(|jdk| document.existing(jdk)).transpose()?;
+        let jdk = jdk_setting(settings.jdk.as_deref(), document)?;
         let lab = Lab {
-            jvm: Jvm::new(home, jdk, parallel.jvms, settings.limits.bounds()).with_context(|| document.place("jdk"))?,
+            jvm: Jvm::new(home, jdk.as_deref(), parallel.jvms, settings.limits.bounds())
+                .with_context(|| document.place("jdk"))?,
             recording: Recording::open(recording, options.mode == Mode::Replay),
             gate: Gate::new(settings.budget.time.map(|time| Instant::now() + time.0)),
             first_seed: settings.seed,
@@ -213,17 +213,20 @@ impl<'a> Run<'a> {
         first_error.into_inner().unwrap().map_or(Ok(()), Err)
     }
 
-    fn write_suite(&self, Done { record, files: suite }: Done) -> Result<Record> {
+    fn write_suite(&self, Done { record, files: suite, matrix }: Done) -> Result<Record> {
         let folder = suite_folder(self.results, &record);
         files::remove_folder(&folder)?;
         for file in suite.iter().flat_map(|files| std::iter::once(&files.suite).chain(&files.scaffolding)) {
             files::write(&folder.join(&file.name), &file.text)?;
         }
+        if let Some(matrix) = matrix {
+            files::write(&folder.join("mutants.csv"), matrix.to_csv()?)?;
+        }
         Ok(record)
     }
 }
 
-fn lock(results: &Path) -> Result<File> {
+pub fn lock(results: &Path) -> Result<File> {
     let lock = files::open_lock(&results.join(".lock"))?;
     if lock.try_lock().is_err() {
         terminal::note(format!("another run is using {}; waiting for it to end", results.display()));

@@ -83,6 +83,10 @@ impl Axis {
 }
 
 impl Filter {
+    pub fn project(&self) -> Option<&str> {
+        (self.axis == Axis::Project).then_some(&self.value)
+    }
+
     fn admits(&self, cell: &Cell) -> bool {
         self.axis.names(&cell.blank.columns).contains(&self.value)
     }

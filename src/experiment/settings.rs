@@ -37,6 +37,7 @@ pub struct Settings {
     pub approaches: Vec<approach::Entry>,
     #[serde(default)]
     pub measures: List<Measure>,
+    pub verify: Option<bool>,
     pub smell_rules: Option<Rules>,
     pub keep_comments: Option<bool>,
     pub rsm: Option<PathBuf>,
@@ -53,6 +54,7 @@ pub struct Settings {
 keywords! {
     pub enum Measure {
         Coverage,
+        Mutation,
         Similarity,
         Complexity,
         Readability,
@@ -95,6 +97,11 @@ fn named<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 }
 
 impl Limits {
+    /// How many JVMs may run at once, given `--jobs`.
+    pub fn jvms(&self, jobs: Option<NonZeroUsize>) -> usize {
+        jobs.or(self.jvms).or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(MAX_PARALLEL)
+    }
+
     pub fn bounds(&self) -> Bounds {
         let default = Bounds::default();
         Bounds {

@@ -79,6 +79,10 @@ impl<'a> Node<'a> {
         self.stored().line as usize
     }
 
+    pub fn last_line(self) -> usize {
+        self.line() + self.text().matches('\n').count()
+    }
+
     pub fn parent(self) -> Option<Self> {
         (self.index != 0).then(|| Self::at(self.source, self.stored().parent))
     }

@@ -39,6 +39,14 @@ impl<'a> Suite<'a> {
             .or_else(|| self.source.types().next())
     }
 
+    /// The simple names of the classes that it may be named after.
+    pub fn subject_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let own = self.main_class().map_or("", Node::name);
+        let stripped =
+            ["_ESTest", "Test", "Tests", "TestCase", "IT"].into_iter().filter_map(|suffix| own.strip_suffix(suffix));
+        stripped.chain(own.strip_prefix("Test"))
+    }
+
     /// The name by which the JVM knows a class of this file.
     pub fn binary_name(&self, class: Node<'a>) -> String {
         let mut names: Vec<_> = std::iter::once(class)

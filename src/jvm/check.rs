@@ -2,27 +2,30 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tempfile::TempDir;
 
 pub use super::jacoco::{Counter, Coverage};
 use super::{
     Jvm,
     evosuite::EvoSuite,
     javac::Compilation,
-    junit::{TestRun, Verdicts},
+    junit::{self, TestRun, Verdicts},
+    testbed::Testbed,
 };
 use crate::{
     java::Suite,
     process::Confinement,
     record::{CompileError, TestResult, Verdict},
     store::{Key, files},
+    symbols::Container,
     tools::pins,
 };
 
 /// Raise it when a change could alter a stored result.
-const STEP_VERSION: u32 = 1;
+const STEP_VERSION: u32 = 2;
 
 /// The code under test, as a JVM needs it.
 #[derive(Clone)]
@@ -33,6 +36,26 @@ pub struct Target {
     pub class_path: Vec<PathBuf>,
     /// A hash of the class path's content.
     pub digest: String,
+    /// The Java release that the class was compiled for.
+    pub release: u32,
+}
+
+impl Target {
+    /// `None` if the class is not on the class path.
+    pub fn find(class: &str, class_path: &[PathBuf], digest: &str) -> Result<Option<Self>> {
+        for container in class_path {
+            if let Some(file) = Container::open(container)?.class(class)? {
+                return Ok(Some(Self {
+                    class: class.to_owned(),
+                    container: container.clone(),
+                    class_path: class_path.to_vec(),
+                    digest: digest.to_owned(),
+                    release: file.release().with_context(|| format!("cannot read {class}"))?,
+                }));
+            }
+        }
+        Ok(None)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +71,7 @@ pub struct SuiteFiles {
     pub scaffolding: Option<JavaFile>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Check<'a> {
     pub target: &'a Target,
     pub suite: &'a Suite<'a>,
@@ -68,6 +92,15 @@ pub struct Checked {
     pub log: String,
 }
 
+/// A suite's class files, which last as long as this does.
+pub struct Built {
+    pub errors: Vec<CompileError>,
+    pub output: PathBuf,
+    pub bed: Testbed,
+    log: String,
+    scratch: TempDir,
+}
+
 impl Check<'_> {
     pub fn key(&self, jvm: &Jvm) -> Key {
         Key::new(
@@ -79,40 +112,43 @@ impl Check<'_> {
                 "suite": files::digest(self.suite.source.text()),
                 "scaffolding": self.scaffolding.map(|file| files::digest(&file.text)),
                 "evosuite": self.mentions("org.evosuite").then(|| self.evosuite.identity()),
-                "tools": [jvm.version, pins::JUNIT.file, pins::JACOCO_CLI.file],
+                "tools": [jvm.version, pins::JUNIT.file, pins::JUNIT_5.file, pins::JACOCO_CLI.file],
                 "bounds": jvm.bounds,
             }),
         )
     }
 
-    pub fn run(&self, jvm: &Jvm) -> Result<Checked> {
+    pub fn build(&self, jvm: &Jvm) -> Result<Built> {
         let runtime = self.mentions("org.evosuite").then(|| self.evosuite.jar(jvm)).transpose()?;
+        let (uses_evosuite, uses_junit_5) = (runtime.is_some(), self.mentions("org.junit.jupiter"));
         // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
-        let libraries = [jvm.junit_jars()?, self.target.class_path.clone(), runtime.iter().cloned().collect()].concat();
-        let scratch = jvm.home.scratch()?;
+        let mut libraries = jvm.test_libraries(&self.target.class_path, uses_junit_5)?;
+        libraries.extend(runtime);
+        let (scratch, mut log) = (jvm.home.scratch()?, String::new());
+        let (output, sources) = (scratch.path().join("classes"), self.write_sources(scratch.path())?);
+        let compilation = Compilation { sources: &sources, encoding: "UTF-8", class_path: &libraries, output: &output };
+        let mut errors = jvm.compile(&compilation, scratch.path(), &mut log)?;
+        if errors.is_empty() {
+            errors.extend(self.shadowed_target(&output));
+        }
+        let class_path = [vec![output.clone()], libraries].concat();
+        let bed = Testbed { classes: self.test_classes(), class_path, uses_evosuite, uses_junit_5, project: None };
+        Ok(Built { errors, output, bed, log, scratch })
+    }
+
+    pub fn run(&self, jvm: &Jvm) -> Result<Checked> {
         // Installed before the clock starts.
         jvm.pinned_jar(&pins::JACOCO_AGENT)?;
-        let instrumented = jvm.instrument(&self.target.class, &self.target.container)?;
+        jvm.test_libraries(&[], self.mentions("org.junit.jupiter"))?;
+        let instrumented = jvm.instrument(self.target)?;
         let started = std::time::Instant::now();
-        let mut checked = Checked::default();
-        let output = scratch.path().join("classes");
-        let sources = self.write_sources(scratch.path())?;
-        let compilation = Compilation { sources: &sources, encoding: "UTF-8", class_path: &libraries, output: &output };
-        checked.compile_errors = jvm.compile(&compilation, scratch.path(), &mut checked.log)?;
-        if checked.compile_errors.is_empty() {
-            checked.compile_errors.extend(self.shadowed_target(&output));
-        }
+        let Built { errors, bed, log, scratch, .. } = self.build(jvm)?;
+        let mut checked = Checked { compile_errors: errors, log, ..Checked::default() };
         if checked.compile_errors.is_empty() && !self.suite.tests.is_empty() {
-            let tested = TestRun {
-                jvm,
-                classes: &self.test_classes(),
-                class_path: &[vec![instrumented.classes(), output], libraries].concat(),
-                uses_evosuite: runtime.is_some(),
-                log: &mut checked.log,
-            }
-            .run()?;
+            let tested =
+                TestRun { jvm, bed: &bed, overlays: &[instrumented.classes()], log: &mut checked.log }.run()?;
             if let Some(data) = &tested.coverage_data {
-                checked.coverage = Some(jvm.count_coverage(&instrumented, data, scratch.path(), &mut checked.log)?);
+                checked.coverage = Some(jvm.count_coverage(&instrumented, data, scratch.path())?);
             }
             checked.tests = self.results(tested.verdicts);
             (checked.suite_error, checked.flaky) = (tested.suite_error, tested.flaky);
@@ -120,6 +156,25 @@ impl Check<'_> {
         }
         checked.seconds = started.elapsed().as_secs_f64();
         Ok(checked)
+    }
+
+    /// The test methods that pass, as `class#method`.
+    pub fn passing(&self, checked: &Checked) -> Vec<String> {
+        junit::passing_methods(checked.tests.iter().map(|test| (self.full_name(&test.test), test.result)))
+    }
+
+    /// Results leave out the suite's own class.
+    pub fn short_name<'t>(&self, test: &'t str) -> &'t str {
+        test.strip_prefix(&self.own_prefix()).unwrap_or(test)
+    }
+
+    pub fn full_name(&self, test: &str) -> String {
+        let method = test.split('[').next().unwrap_or(test);
+        if method.contains('#') { method.to_owned() } else { self.own_prefix() + method }
+    }
+
+    fn own_prefix(&self) -> String {
+        self.suite.main_class().map(|class| self.suite.binary_name(class) + "#").unwrap_or_default()
     }
 
     fn mentions(&self, word: &str) -> bool {
@@ -160,11 +215,11 @@ impl Check<'_> {
 
     /// JUnit's verdicts in the order of the source, and `not_run` for each test it never mentioned.
     fn results(&self, mut verdicts: Verdicts) -> Vec<TestResult> {
-        let main_class = self.suite.main_class().map(|class| self.suite.binary_name(class) + "#").unwrap_or_default();
         let result = |id: &str, (result, message)| TestResult {
-            test: id.strip_prefix(&main_class).unwrap_or(id).to_owned(),
+            test: self.short_name(id).to_owned(),
             result,
             message,
+            ..TestResult::default()
         };
         let mut results = Vec::new();
         for test in &self.suite.tests {

@@ -4,7 +4,7 @@
 //! `separateClassLoader = true`.
 
 use std::{
-    fs,
+    collections::BTreeMap,
     path::{Path, PathBuf},
 };
 
@@ -12,12 +12,18 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Jvm, helper};
+use super::{
+    Jvm,
+    check::Target,
+    helper::{Helper, sources},
+};
 use crate::{
     store::{Key, files},
     symbols::{Container, class_file_name},
     tools::pins,
 };
+
+const COVERAGE: Helper = Helper { sources: sources!("Coverage", "Serve", "Channel"), libraries: &[pins::JACOCO_CLI] };
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Counter {
@@ -40,7 +46,7 @@ impl Counter {
     }
 }
 
-pub(super) struct Instrumented {
+pub struct Instrumented {
     folder: PathBuf,
 }
 
@@ -49,39 +55,44 @@ impl Instrumented {
     pub fn classes(&self) -> PathBuf {
         self.folder.join("instrumented")
     }
+
+    fn originals(&self) -> String {
+        self.folder.join("original").to_string_lossy().into_owned()
+    }
 }
 
 impl Jvm {
-    pub(super) fn instrument(&self, class: &str, container: &Path) -> Result<Instrumented> {
-        let members = Container::open(container)?.class_with_nested(class)?;
+    pub fn instrument(&self, target: &Target) -> Result<Instrumented> {
+        self.instrument_all(std::slice::from_ref(target))
+    }
+
+    pub fn instrument_all(&self, targets: &[Target]) -> Result<Instrumented> {
+        let mut members = Vec::new();
+        for target in targets {
+            members.extend(Container::open(&target.container)?.class_with_nested(&target.class)?);
+        }
         let digests: Vec<_> = members.iter().map(|(_, file)| files::digest(&file.bytes)).collect();
         let key = Key::new("instrumented", json!([digests, pins::JACOCO_CLI.file]));
         let folder = self.home.store().folder(&key, |folder| {
             for (name, file) in &members {
                 files::write(&folder.join("original").join(class_file_name(name)), &file.bytes)?;
             }
-            self.jacoco(folder, &["instrument", "original", "instrumented"]).map(drop)
+            let partial = Instrumented { folder: folder.to_owned() };
+            self.ask(&COVERAGE, &["instrument", &partial.originals(), &partial.classes().to_string_lossy()]).map(drop)
         })?;
         Ok(Instrumented { folder })
     }
 
-    pub(super) fn count_coverage(
-        &self,
-        subject: &Instrumented,
-        data: &[u8],
-        scratch: &Path,
-        log: &mut String,
-    ) -> Result<Coverage> {
-        files::write(&scratch.join("jacoco.exec"), data)?;
-        let originals = subject.folder.join("original");
-        *log += &self.jacoco(scratch, &["count", &originals.to_string_lossy(), "jacoco.exec", "counters.txt"])?;
-        let report = fs::read_to_string(scratch.join("counters.txt"))?;
+    pub fn count_coverage(&self, subject: &Instrumented, data: &[u8], scratch: &Path) -> Result<Coverage> {
+        let file = scratch.join("jacoco.exec");
+        files::write(&file, data)?;
+        let report = self.ask(&COVERAGE, &["count", &subject.originals(), &file.to_string_lossy()])?;
         let counter = |name: &str| {
             let parse = |line: &str| {
                 let (covered, total) = line.strip_prefix(name)?.trim().split_once(' ')?;
                 Some(Counter { covered: covered.parse().ok()?, total: total.parse().ok()? })
             };
-            report.lines().find_map(parse).with_context(|| format!("JaCoCo reported no {name} counter"))
+            report.iter().find_map(|line| parse(line)).with_context(|| format!("JaCoCo reported no {name} counter"))
         };
         Ok(Coverage {
             instructions: counter("INSTRUCTION")?,
@@ -91,7 +102,20 @@ impl Jvm {
         })
     }
 
-    fn jacoco(&self, folder: &Path, args: &[&str]) -> Result<String> {
-        Ok(self.run_helper(&helper!("Coverage"), &[self.pinned_jar(&pins::JACOCO_CLI)?], folder, args)?.log())
+    /// The lines that these probes cover, each with its number of covered branches.
+    /// A class without line numbers has all its branches at line 0.
+    pub fn covered_lines<'a>(
+        &self,
+        subject: &Instrumented,
+        probes: impl IntoIterator<Item = &'a String>,
+    ) -> Result<BTreeMap<u64, u64>> {
+        let mut request = vec!["lines".to_owned(), subject.originals()];
+        request.extend(probes.into_iter().cloned());
+        let mut lines = BTreeMap::new();
+        for reply in self.ask(&COVERAGE, &request)? {
+            let (line, branches) = reply.split_once(' ').context("cannot read JaCoCo's lines")?;
+            *lines.entry(line.parse()?).or_default() += branches.parse::<u64>()?;
+        }
+        Ok(lines)
     }
 }

@@ -5,13 +5,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::{Jvm, helper, join};
-use crate::{
-    record::{CompileError, Failure},
-    store::files,
+use super::{
+    Jvm,
+    helper::{Helper, sources},
+    join,
 };
+use crate::record::{CompileError, Failure};
+
+const COMPILE: Helper = Helper { sources: sources!("Compile", "Serve", "Channel"), libraries: &[] };
 
 pub const CANNOT_FIND_SYMBOL: &str = "cannot_find_symbol";
 pub const INCOMPATIBLE_TYPES: &str = "incompatible_types";
@@ -28,12 +31,12 @@ pub struct Compilation<'a> {
 impl Jvm {
     /// Returns the errors, none if it compiled, and adds the command to `log`.
     pub fn compile(&self, job: &Compilation, scratch: &Path, log: &mut String) -> Result<Vec<CompileError>> {
-        let list: String = job.sources.iter().map(|source| format!("{}\n", source.display())).collect();
-        files::write(&scratch.join("sources.txt"), list)?;
         fs::create_dir_all(job.output)?;
-        let args = ["errors.tsv", job.encoding, &job.output.to_string_lossy(), &join(job.class_path)?, "sources.txt"];
-        *log += &self.run_helper(&helper!("Compile"), &[], scratch, &args)?.log();
-        let report = fs::read_to_string(scratch.join("errors.tsv")).context("javac left no report")?;
+        let (output, class_path) = (job.output.to_string_lossy(), join(job.class_path)?);
+        let sources: Vec<_> = job.sources.iter().map(|source| source.to_string_lossy()).collect();
+        let request = [&[job.encoding.into(), output.clone(), class_path.as_str().into()], &sources[..]].concat();
+        let report = self.ask(&COMPILE, &request)?.join("\n");
+        *log += &format!("$ javac -g -encoding {} -d {output} -cp {class_path} {}\n", job.encoding, sources.join(" "));
         ensure!(!report.contains("No space left on device"), std::io::Error::from(std::io::ErrorKind::StorageFull));
         self.home.without_local_paths(&report, scratch).lines().map(read_error).collect()
     }

@@ -5,12 +5,11 @@ use std::{fs, path::PathBuf};
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
 
-use super::{Jvm, helper, join, refuse_if_signalled};
+use super::{Jvm, refuse_if_signalled, testbed::Testbed};
 use crate::{
     process::Exit,
     record::{Failure, Verdict},
     store::files,
-    tools::pins,
 };
 
 /// Verdicts and messages by `class#method`.
@@ -18,9 +17,9 @@ pub type Verdicts = IndexMap<String, (Verdict, Option<String>)>;
 
 pub struct TestRun<'a> {
     pub jvm: &'a Jvm,
-    pub classes: &'a [String],
-    pub class_path: &'a [PathBuf],
-    pub uses_evosuite: bool,
+    pub bed: &'a Testbed,
+    /// Instrumented classes, which replace the subject's.
+    pub overlays: &'a [PathBuf],
     pub log: &'a mut String,
 }
 
@@ -44,12 +43,6 @@ struct Launch {
     called_exit: bool,
     is_done: bool,
     coverage_data: Vec<u8>,
-}
-
-impl Jvm {
-    pub(super) fn junit_jars(&self) -> Result<Vec<PathBuf>> {
-        Ok(vec![self.pinned_jar(&pins::JUNIT)?, self.pinned_jar(&pins::HAMCREST)?])
-    }
 }
 
 impl TestRun<'_> {
@@ -118,24 +111,22 @@ impl TestRun<'_> {
 
     /// One JVM, in a scratch folder of its own so that runs cannot affect each other.
     fn launch(&mut self, left_out: &[String]) -> Result<Launch> {
-        let (jvm, launcher) = (self.jvm, helper!("Launcher"));
-        let libraries = [jvm.junit_jars()?, vec![jvm.pinned_jar(&pins::JACOCO_AGENT)?]].concat();
-        let class_path = [&[jvm.compiled(&launcher, &libraries)?], &libraries[..], self.class_path].concat();
+        let jvm = self.jvm;
         let scratch = jvm.home.scratch()?;
         let events = scratch.path().join("events.tsv");
         files::write(&scratch.path().join("left-out.txt"), left_out.join("\n"))?;
-        let finished = jvm
-            .confined_java(scratch.path(), self.uses_evosuite)?
-            .arg("-Djacoco-agent.output=none")
-            .args(["-cp", &join(&class_path)?, launcher.class, "events.tsv", "jacoco.exec", "left-out.txt"])
-            .args(self.classes)
+        let finished = self
+            .bed
+            .java(jvm, self.overlays, scratch.path(), true)?
+            .args(["suitelab.Launcher", "events.tsv", "jacoco.exec", "left-out.txt"])
+            .args(&self.bed.classes)
             .deadline(jvm.bounds.test_timeout)
             .heartbeat(&events)
             .run()?;
         *self.log += &finished.log();
 
         let text = String::from_utf8_lossy(&fs::read(&events).unwrap_or_default()).into_owned();
-        let mut launch = Launch::read(&jvm.home.without_local_paths(&text, scratch.path()), left_out);
+        let mut launch = Launch::read(&jvm.home.without_local_paths(&text, scratch.path()));
         if launch.is_done {
             launch.coverage_data = fs::read(scratch.path().join("jacoco.exec"))?;
             return Ok(launch);
@@ -165,13 +156,27 @@ impl TestRun<'_> {
 }
 
 impl Tested {
+    /// The test methods, as `class#method`, of which every run that was not skipped passed.
+    pub fn passing_methods(&self) -> Vec<String> {
+        passing_methods(self.verdicts.iter().map(|(test, (verdict, _))| (test.clone(), *verdict)))
+    }
+
     fn with(&self, wanted: impl Fn(Verdict) -> bool) -> Vec<String> {
         self.verdicts.iter().filter(|(_, (verdict, _))| wanted(*verdict)).map(|(test, _)| test.clone()).collect()
     }
 }
 
+pub(super) fn passing_methods(verdicts: impl Iterator<Item = (String, Verdict)>) -> Vec<String> {
+    let mut methods = IndexMap::<String, bool>::new();
+    for (test, verdict) in verdicts.filter(|(_, verdict)| *verdict != Verdict::Skipped) {
+        *methods.entry(test.split('[').next().unwrap_or(&test).to_owned()).or_insert(true) &=
+            verdict == Verdict::Passed;
+    }
+    methods.into_iter().filter_map(|(method, passes)| passes.then_some(method)).collect()
+}
+
 impl Launch {
-    fn read(events: &str, left_out: &[String]) -> Self {
+    fn read(events: &str) -> Self {
         let mut launch = Self::default();
         for line in events.lines() {
             let [kind, test, message] = line.splitn(3, '\t').collect::<Vec<_>>()[..] else { continue };
@@ -182,7 +187,7 @@ impl Launch {
                 "exit" => launch.called_exit = true,
                 "started" => launch.in_flight = Some(test.to_owned()),
                 "broken" => launch.suite_error = launch.suite_error.take().or(message),
-                "planned" if left_out.iter().any(|other| other == test) => {}
+                "alive" => {}
                 "planned" => drop(launch.verdicts.entry(test.to_owned()).or_default()),
                 "skipped" if !test.contains('#') => launch.skip_class(test),
                 verdict => launch.end(test, verdict.parse().unwrap_or_default(), message),

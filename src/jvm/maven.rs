@@ -9,7 +9,11 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Jvm, helper, refuse_if_signalled};
+use super::{
+    Jvm,
+    helper::{Helper, sources},
+    refuse_if_signalled,
+};
 use crate::{
     process::{Finished, Job},
     store::files,
@@ -18,6 +22,16 @@ use crate::{
 };
 
 const DEADLINE: Duration = Duration::from_secs(3600);
+const TRUST_STORE: Helper = Helper { sources: sources!("TrustStore", "Serve", "Channel"), libraries: &[] };
+/// What Maven prints when a project needs a newer JDK.
+const TOO_NEW: [&str; 6] = [
+    "invalid target release",
+    "invalid flag: --release",
+    "invalid source release",
+    "UnsupportedClassVersion",
+    "error: release version",
+    "class file has wrong version",
+];
 
 /// `group:artifact:version`, of characters that are safe in XML and in a path.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -96,9 +110,9 @@ impl Jvm {
         self.copy_class_path(scratch.path(), &[], &artifacts[0].to_string(), folder)
     }
 
-    /// Compiles a Maven project where it stands, and copies its dependencies as above.
-    pub fn build_project(&self, project: &Path, folder: &Path) -> Result<()> {
-        self.copy_class_path(project, &["compile"], &project.display().to_string(), folder)
+    /// Runs a Maven project where it stands, up to a phase such as `compile`, and copies its dependencies as above.
+    pub fn build_project(&self, project: &Path, phase: &[&str], folder: &Path) -> Result<()> {
+        self.copy_class_path(project, phase, &project.display().to_string(), folder)
     }
 
     /// Puts an artifact's sources jar in `folder`, if one was published.
@@ -121,7 +135,13 @@ impl Jvm {
         let output = format!("-Dmdep.outputFile={}", list.display());
         // The test scope is the only one that holds both provided and runtime dependencies.
         let args = [phases, &[&goal, &output, "-DincludeScope=test"]].concat();
-        require_built(&self.maven(project, &args, name)?, name)?;
+        let mut finished = self.maven(project, &args, name)?;
+        for newer in self.with_newer().skip(1) {
+            if needs_newer_jdk(&finished) {
+                finished = newer.maven(project, &args, name)?;
+            }
+        }
+        require_built(&finished, name)?;
         let class_path = fs::read_to_string(&list).with_context(|| format!("Maven wrote no class path for {name}"))?;
         let jars = std::env::split_paths(class_path.trim())
             .filter(|path| path.extension().is_some_and(|extension| extension == "jar"));
@@ -178,11 +198,16 @@ impl Jvm {
             );
             let folder = tools::install(&self.home, &format!("roots-{}", &files::digest(&roots)[..12]), |folder| {
                 fs::write(folder.join("roots.der"), &roots)?;
-                self.run_helper(&helper!("TrustStore"), &[], folder, &["roots.der", "roots.jks"]).map(drop)
+                let files = ["roots.der", "roots.jks"].map(|name| folder.join(name).to_string_lossy().into_owned());
+                self.ask(&TRUST_STORE, &files).map(drop)
             })?;
             Ok(folder.join("roots.jks"))
         })
     }
+}
+
+fn needs_newer_jdk(finished: &Finished) -> bool {
+    !finished.succeeded() && TOO_NEW.iter().any(|sign| finished.output.contains(sign))
 }
 
 fn require_built(finished: &Finished, name: &str) -> Result<()> {
@@ -196,9 +221,7 @@ fn require_built(finished: &Finished, name: &str) -> Result<()> {
         .take_while(|line| !line.trim().is_empty())
         .take(12)
         .collect();
-    let too_new =
-        ["invalid target release", "invalid flag: --release", "invalid source release", "UnsupportedClassVersion"];
-    let hint = if too_new.iter().any(|sign| finished.output.contains(sign)) {
+    let hint = if needs_newer_jdk(finished) {
         "the project needs a newer Java; name such a JDK with `jdk:`"
     } else if finished.output.contains("COMPILATION ERROR") {
         "`mvn compile` must pass in the project"

@@ -5,11 +5,15 @@
 
 mod assertion;
 mod production;
+mod profile;
 mod rules;
 mod view;
 
-pub use self::production::Production;
 use self::view::View;
+pub use self::{
+    production::Production,
+    profile::{Profile, profiles},
+};
 use crate::{java::Suite, yaml::keywords};
 
 keywords! {

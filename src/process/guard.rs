@@ -7,7 +7,7 @@
 use std::{
     io::{self, Write},
     os::{
-        fd::AsFd,
+        fd::{AsFd, FromRawFd},
         unix::process::{CommandExt, ExitStatusExt},
     },
     process::{Child, Command, ExitCode, Stdio},
@@ -37,11 +37,13 @@ fn supervise() -> Result<Exit> {
     adopt_orphans();
     confine::enter(&job)?;
     let mut command = Command::new(&job.program);
+    // SAFETY: the descriptor was left open for us, and nothing else here owns it.
+    let input = job.channel.map_or_else(Stdio::null, |channel| unsafe { Stdio::from_raw_fd(channel) });
     command
         .args(&job.args)
         .envs(&job.env)
         .current_dir(&job.folder)
-        .stdin(Stdio::null())
+        .stdin(input)
         .stdout(io::stderr().as_fd().try_clone_to_owned()?);
     // SAFETY: the hook makes one system call and touches no memory.
     unsafe { command.pre_exec(die_with_parent) };

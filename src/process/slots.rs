@@ -19,6 +19,14 @@ impl Slots {
         *self.released.wait_while(free, |free| *free == 0).unwrap() -= 1;
         Slot(self)
     }
+
+    /// All the slots that are free just now, up to `most`.
+    pub fn take_spare(&self, most: usize) -> Vec<Slot<'_>> {
+        let mut free = self.free.lock().unwrap();
+        let count = most.min(*free);
+        *free -= count;
+        (0..count).map(|_| Slot(self)).collect()
+    }
 }
 
 impl Drop for Slot<'_> {

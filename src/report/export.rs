@@ -28,6 +28,8 @@ pub fn write(records: &[Record], results: &Path) -> Result<()> {
         .write_csv(&results.join("tests.csv"))?;
     list(each().flat_map(|record| record.compile_errors.iter().map(move |error| (record, error))))
         .write_csv(&results.join("compile_errors.csv"))?;
+    list(each().flat_map(|record| record.losses.iter().map(move |loss| (record, loss))))
+        .write_csv(&results.join("losses.csv"))?;
     list(each().flat_map(|record| record.attempts.iter().map(move |attempt| (record, attempt))))
         .write_csv(&results.join("attempts.csv"))?;
     list(record::distinct_calls(records)).write_csv(&results.join("calls.csv"))

@@ -17,6 +17,11 @@ impl Table {
         Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new(), decimals }
     }
 
+    /// With four decimals.
+    pub fn with_rows(columns: impl IntoIterator<Item = impl Into<String>>, rows: Vec<Vec<Datum>>) -> Self {
+        Self { rows, ..Self::new(columns, 4) }
+    }
+
     pub fn to_csv(&self) -> Result<String> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(&self.columns)?;

@@ -12,6 +12,14 @@ pub struct Program {
     builds: &'static [(&'static str, &'static [PinnedFile])],
 }
 
+pub struct Jdk {
+    pub release: u32,
+    pub version: &'static str,
+    /// Where `JAVA_HOME` is within the program's folder.
+    pub home: &'static str,
+    pub program: Program,
+}
+
 /// A jar that Maven fetches.
 pub struct Jar {
     pub artifact: &'static str,
@@ -44,15 +52,91 @@ impl Program {
     }
 }
 
-pub const JDK_VERSION: &str = "1.8.0_472";
+const LIBSTDCXX: PinnedFile =
+    ("libstdcxx-16.2.0-h934c35e_7.conda", "fa7018298629fc429971fffd6ecba3d27a7b02e4e890d6a93ea01ffebe8cb745");
+const LIBGCC: PinnedFile =
+    ("libgcc-16.2.0-ha9f2e26_7.conda", "e031634c3a928f9594eba868bc46ef5230d6571a364a0c63215b06c4563bfcea");
+const LIBZLIB: PinnedFile =
+    ("libzlib-1.3.2-h25fd6f3_3.conda", "eb8a0db0aa570124f7d2a93d7c7f596e3390df5e047818d873baad32985fc736");
 
-pub const JDK: Program = Program {
-    folder: "jdk-8.0.472",
-    builds: &[(
-        "linux-64",
-        &[("openjdk-8.0.472-h4d9bdce_0.conda", "e59d670ce17e1b7aefd336f183690a1782d613070b1cf00bfb2ec66761651cc8")],
-    )],
-};
+/// Oldest first. The first is the default.
+pub static JDKS: [Jdk; 4] = [
+    Jdk {
+        release: 8,
+        version: "1.8.0_472",
+        home: "",
+        program: Program {
+            folder: "jdk-8.0.472",
+            builds: &[(
+                "linux-64",
+                &[(
+                    "openjdk-8.0.472-h4d9bdce_0.conda",
+                    "e59d670ce17e1b7aefd336f183690a1782d613070b1cf00bfb2ec66761651cc8",
+                )],
+            )],
+        },
+    },
+    Jdk {
+        release: 11,
+        version: "11.0.30",
+        home: "lib/jvm",
+        program: Program {
+            folder: "jdk-11.0.30",
+            builds: &[(
+                "linux-64",
+                &[
+                    (
+                        "openjdk-11.0.30-ha668962_0.conda",
+                        "8b1634c3474618a4e60ca0198fac15bbc63b5fe901c6af254f411b3a207007c5",
+                    ),
+                    LIBSTDCXX,
+                    LIBGCC,
+                    LIBZLIB,
+                ],
+            )],
+        },
+    },
+    Jdk {
+        release: 17,
+        version: "17.0.18",
+        home: "lib/jvm",
+        program: Program {
+            folder: "jdk-17.0.18",
+            builds: &[(
+                "linux-64",
+                &[
+                    (
+                        "openjdk-17.0.18-ha668962_0.conda",
+                        "0462c2a4ada21b2428410d8a27cb125b0bbeb29cccc07e69f66ba41587f88ee9",
+                    ),
+                    LIBSTDCXX,
+                    LIBGCC,
+                    LIBZLIB,
+                ],
+            )],
+        },
+    },
+    Jdk {
+        release: 21,
+        version: "21.0.10",
+        home: "lib/jvm",
+        program: Program {
+            folder: "jdk-21.0.10",
+            builds: &[(
+                "linux-64",
+                &[
+                    (
+                        "openjdk-21.0.10-ha668962_0.conda",
+                        "87126a0022812fb81df02f6807a6c844bf43bffbf51a1320fbc41647cae0fcb2",
+                    ),
+                    LIBSTDCXX,
+                    LIBGCC,
+                    LIBZLIB,
+                ],
+            )],
+        },
+    },
+];
 
 pub const MAVEN: Program = Program {
     folder: "maven-3.9.16",
@@ -68,8 +152,8 @@ pub const OLLAMA: Program = Program {
         "linux-64",
         &[
             ("ollama-0.24.0-cpu_hacd46da_0.conda", "e392b5db5354c3e8870faf8585141b164b55049af3cbd5cc3bbfe4c30bac35a9"),
-            ("libstdcxx-16.2.0-h934c35e_7.conda", "fa7018298629fc429971fffd6ecba3d27a7b02e4e890d6a93ea01ffebe8cb745"),
-            ("libgcc-16.2.0-ha9f2e26_7.conda", "e031634c3a928f9594eba868bc46ef5230d6571a364a0c63215b06c4563bfcea"),
+            LIBSTDCXX,
+            LIBGCC,
         ],
     )],
 };
@@ -86,6 +170,26 @@ pub const HAMCREST: Jar = Jar {
     artifact: "org.hamcrest:hamcrest-core:1.3",
     file: "hamcrest-core-1.3.jar",
     sha256: "66fdef91e9739348df7a096aa384a5685f4e875584cce89386a7a47251c4d8e9",
+};
+
+/// Jupiter 5.13.4 and its platform in one jar.
+pub const JUNIT_5: Jar = Jar {
+    artifact: "org.junit.platform:junit-platform-console-standalone:1.13.4",
+    file: "junit-platform-console-standalone-1.13.4.jar",
+    sha256: "3fdfc37e29744a9a67dd5365e81467e26fbde0b7aa204e6f8bbe79eeaa7ae892",
+};
+
+/// The last release that runs on JDK 8.
+pub const PIT: Jar = Jar {
+    artifact: "org.pitest:pitest:1.17.4",
+    file: "pitest-1.17.4.jar",
+    sha256: "97082da0ae5283f564b3f51652c39f4f1d235eb3b019384d11eb5d4fc0e4219e",
+};
+
+pub const PIT_ENTRY: Jar = Jar {
+    artifact: "org.pitest:pitest-entry:1.17.4",
+    file: "pitest-entry-1.17.4.jar",
+    sha256: "809c1cf0b83c14e5c5cdb8d70c2c231db24499243263e18474436e30c23657eb",
 };
 
 pub const JACOCO_AGENT: Jar = Jar {
@@ -143,8 +247,10 @@ pub const LOCAL_MODELS: &[HubModel] = &[
 
 /// The folder under `tools` of everything above.
 pub fn folders() -> Vec<String> {
-    let jars = [JUNIT, HAMCREST, JACOCO_AGENT, JACOCO_CLI, EVOSUITE_1_0_6].map(|jar| jar.folder());
-    let fixed = [&[JDK.folder, MAVEN.folder], &jars[..], &[EVOSUITE_1_2_0_FOLDER, OLLAMA.folder]].concat();
+    let jars =
+        [JUNIT, HAMCREST, JUNIT_5, JACOCO_AGENT, JACOCO_CLI, PIT, PIT_ENTRY, EVOSUITE_1_0_6].map(|jar| jar.folder());
+    let jdks = JDKS.each_ref().map(|jdk| jdk.program.folder);
+    let fixed = [&jdks[..], &[MAVEN.folder], &jars, &[EVOSUITE_1_2_0_FOLDER, OLLAMA.folder]].concat();
     fixed.into_iter().map(String::from).chain(LOCAL_MODELS.iter().map(HubModel::folder)).collect()
 }
 

@@ -1,59 +1,112 @@
 package suitelab;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jacoco.cli.internal.asm.ClassReader;
 import org.jacoco.cli.internal.core.analysis.Analyzer;
 import org.jacoco.cli.internal.core.analysis.CoverageBuilder;
+import org.jacoco.cli.internal.core.analysis.IClassCoverage;
 import org.jacoco.cli.internal.core.analysis.ICounter;
 import org.jacoco.cli.internal.core.analysis.ICoverageNode;
 import org.jacoco.cli.internal.core.analysis.ICoverageNode.CounterEntity;
+import org.jacoco.cli.internal.core.analysis.ILine;
+import org.jacoco.cli.internal.core.data.ExecutionData;
+import org.jacoco.cli.internal.core.data.ExecutionDataStore;
 import org.jacoco.cli.internal.core.instr.Instrumenter;
+import org.jacoco.cli.internal.core.internal.data.CRC64;
 import org.jacoco.cli.internal.core.runtime.OfflineInstrumentationAccessGenerator;
 import org.jacoco.cli.internal.core.tools.ExecFileLoader;
 
-/** JaCoCo, offline: "instrument CLASSES OUTPUT" or "count CLASSES DATA REPORT". */
-public final class Coverage {
-    public static void main(String[] args) throws Exception {
-        if (args[0].equals("instrument")) {
-            instrument(Paths.get(args[1]), Paths.get(args[2]));
-        } else {
-            count(new File(args[1]), new File(args[2]), Paths.get(args[3]));
+/** JaCoCo, offline: "instrument CLASSES OUTPUT", "count CLASSES DATA" or "lines CLASSES PROBE...". */
+final class Coverage implements Serve.Tool {
+    @Override
+    public List<String> answer(String[] request) throws Exception {
+        Path classes = Paths.get(request[1]);
+        switch (request[0]) {
+            case "instrument":
+                instrument(classes, Paths.get(request[2]));
+                return Collections.emptyList();
+            case "count":
+                return count(classes, new File(request[2]));
+            default:
+                return lines(classes, request);
         }
     }
 
-    private static void instrument(Path classes, Path output) throws Exception {
+    private static void instrument(Path classes, Path output) throws IOException {
         Instrumenter instrumenter = new Instrumenter(new OfflineInstrumentationAccessGenerator());
-        try (Stream<Path> files = Files.walk(classes)) {
-            for (Path file : files.filter(Files::isRegularFile).collect(Collectors.toList())) {
-                Path target = output.resolve(classes.relativize(file));
-                Files.createDirectories(target.getParent());
-                Files.write(target, instrumenter.instrument(Files.readAllBytes(file), file.toString()));
-            }
+        for (Path file : list(classes)) {
+            Path target = output.resolve(classes.relativize(file));
+            Files.createDirectories(target.getParent());
+            Files.write(target, instrumenter.instrument(Files.readAllBytes(file), file.toString()));
         }
     }
 
-    /** Writes a line for each counter: its name, the covered items and all items. */
-    private static void count(File classes, File data, Path report) throws Exception {
+    /** A line for each counter: its name, the covered items and all items. */
+    private static List<String> count(Path classes, File data) throws IOException {
         ExecFileLoader loader = new ExecFileLoader();
         loader.load(data);
-        CoverageBuilder builder = new CoverageBuilder();
-        new Analyzer(loader.getExecutionDataStore(), builder).analyzeAll(classes);
-        if (!builder.getNoMatchClasses().isEmpty()) {
-            throw new IllegalStateException("the tests ran against other class files than those being measured");
-        }
         // A bundle counts a line once, even where a class and its nested class share it.
-        ICoverageNode all = builder.getBundle("subject");
+        ICoverageNode all = analyse(classes, loader.getExecutionDataStore()).getBundle("subject");
         List<String> lines = new ArrayList<>();
         for (CounterEntity entity : CounterEntity.values()) {
             ICounter counter = all.getCounter(entity);
             lines.add(entity + " " + counter.getCoveredCount() + " " + counter.getTotalCount());
         }
-        Files.write(report, lines);
+        return lines;
+    }
+
+    /** For each line of each class that the probes (class:index) cover: its number and its covered branches. */
+    private static List<String> lines(Path classes, String[] request) throws IOException {
+        ExecutionDataStore store = new ExecutionDataStore();
+        for (Path file : list(classes)) {
+            byte[] bytes = Files.readAllBytes(file);
+            String name = new ClassReader(bytes).getClassName();
+            // No class has more probes than bytes.
+            boolean[] probes = new boolean[bytes.length];
+            for (int index = 2; index < request.length; index++) {
+                if (request[index].startsWith(name + ":")) {
+                    probes[Integer.parseInt(request[index].substring(name.length() + 1))] = true;
+                }
+            }
+            store.put(new ExecutionData(CRC64.classId(bytes), name, probes));
+        }
+        List<String> lines = new ArrayList<>();
+        for (IClassCoverage covered : analyse(classes, store).getClasses()) {
+            for (int number = Math.max(1, covered.getFirstLine()); number <= covered.getLastLine(); number++) {
+                ILine line = covered.getLine(number);
+                if (line.getInstructionCounter().getCoveredCount() > 0) {
+                    lines.add(number + " " + line.getBranchCounter().getCoveredCount());
+                }
+            }
+            if (covered.getFirstLine() < 0) {
+                // Compiled without line numbers: its branches still count, at line 0.
+                lines.add("0 " + covered.getBranchCounter().getCoveredCount());
+            }
+        }
+        return lines;
+    }
+
+    private static CoverageBuilder analyse(Path classes, ExecutionDataStore store) throws IOException {
+        CoverageBuilder builder = new CoverageBuilder();
+        new Analyzer(store, builder).analyzeAll(classes.toFile());
+        if (!builder.getNoMatchClasses().isEmpty()) {
+            throw new IllegalStateException("the tests ran against other class files than those being measured");
+        }
+        return builder;
+    }
+
+    private static List<Path> list(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(Files::isRegularFile).collect(Collectors.toList());
+        }
     }
 }

@@ -1,0 +1,87 @@
+//! `suitelab mutate`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+
+use super::{
+    Printing, batch,
+    subject::{self, Bench},
+};
+use crate::{
+    java::{Source, Suite},
+    mutation::{Matrix, Outcome, Tally},
+    report::Table,
+    terminal,
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A JUnit 3, 4 or 5 suite
+    suite: PathBuf,
+    /// The subject's jars and folders; JUnit and EvoSuite's runtime are supplied
+    #[arg(long, value_name = "CP")]
+    classpath: String,
+    /// Print a row for each mutant and test that reaches it, instead of a row for each test
+    #[arg(long)]
+    matrix: bool,
+    /// Check the matrix the slow way: every test on every mutant, in a new JVM each time
+    #[arg(long)]
+    fresh_jvms: bool,
+    #[command(flatten)]
+    options: subject::Options,
+    #[command(flatten)]
+    printing: Printing,
+}
+
+pub fn mutate(arguments: &Arguments) -> Result<()> {
+    let file = &arguments.suite;
+    let source = Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())?;
+    let (suite, bench) = (Suite::of(&source), Bench::new(&arguments.classpath, &arguments.options)?);
+    let scaffolding = subject::scaffolding(&suite, &[file])?;
+    let target = bench.target(&suite, scaffolding.as_ref())?;
+    let examined = bench.examine(&target, &suite, scaffolding.as_ref())?;
+    let spinner = terminal::spinner(&format!("mutating {}", target.class));
+    if let Some(error) = examined.checked()?.compile_errors.first() {
+        bail!("the suite does not compile: {error}\nhint: check --classpath and --jdk");
+    }
+    ensure!(!examined.passing()?.is_empty(), "no test of {} passes, so none can kill a mutant", file.display());
+    let matrix = if arguments.fresh_jvms { &examined.run_matrix(true)? } else { examined.matrix()? };
+    drop(spinner);
+
+    let in_matrix = |test: &String| matrix.tests.contains(&examined.check.full_name(test));
+    let left_out: Vec<_> =
+        examined.checked()?.tests.iter().map(|test| &test.test).filter(|test| !in_matrix(test)).cloned().collect();
+    if !left_out.is_empty() {
+        terminal::warn(format!("left out, since they do not pass every time: {}", left_out.join(", ")));
+    }
+    let table = match arguments.matrix {
+        true => Table::with_rows(Matrix::PAIR_COLUMNS, matrix.pairs(|test| examined.check.short_name(test))),
+        false => {
+            let row = |(test, tally): (&String, Tally)| {
+                let counts = [Outcome::Killed, Outcome::Survived, Outcome::TimedOut, Outcome::Error];
+                let counts = counts.map(|outcome| tally.count(outcome).into());
+                [&[examined.check.short_name(test).into()], &counts[..], &[tally.test_score().into()]].concat()
+            };
+            let rows = matrix.tests.iter().zip(matrix.test_tallies()).map(row).collect();
+            Table::with_rows(["test", "killed", "survived", "timed_out", "errors", "score"], rows)
+        }
+    };
+    arguments.printing.print(&table)?;
+    let tally = matrix.suite_tally();
+    terminal::note(match tally.suite_score() {
+        None => format!("{} has no mutants", target.class),
+        Some(score) => format!(
+            "the suite kills {} of {} mutants ({:.1}%), {} of them by time-out; {} survive, {} are not covered, {} end in an error",
+            tally.detected(),
+            tally.total(),
+            100.0 * score,
+            tally.count(Outcome::TimedOut),
+            tally.count(Outcome::Survived),
+            tally.count(Outcome::NotCovered),
+            tally.count(Outcome::Error),
+        ),
+    });
+    Ok(())
+}

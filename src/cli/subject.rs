@@ -1,0 +1,163 @@
+//! What the commands that run a single suite share: its class path, its class and its scaffolding.
+
+use std::{
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+    sync::{Arc, LazyLock},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+use indexmap::IndexSet;
+use regex::Regex;
+
+use super::batch;
+use crate::{
+    dataset,
+    java::Suite,
+    jvm::{
+        Bounds, Jvm,
+        check::{Check, JavaFile, Target},
+        evosuite::EvoSuite,
+    },
+    lab::Gate,
+    store::{Home, files},
+    terminal,
+    verify::Examined,
+};
+
+#[derive(Args)]
+pub struct Options {
+    /// The class under test [default: the one that the suite is named after]
+    #[arg(long, value_name = "NAME", requires = "classpath")]
+    class: Option<String>,
+    /// 8, 11, 17, 21 or a JDK's folder [default: the oldest that loads the class]
+    #[arg(long, value_name = "JDK", requires = "classpath")]
+    jdk: Option<PathBuf>,
+    /// The runtime for EvoSuite's suites: 1.0.6, 1.2.0 or a jar
+    #[arg(long, value_name = "VERSION", default_value = "1.0.6")]
+    evosuite: PathBuf,
+    /// How many JVMs may run at once [default: the number of cores]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+/// A class path, and the JVMs to run suites on it.
+pub struct Bench {
+    pub jvm: Jvm,
+    pub gate: Gate,
+    pub evosuite: EvoSuite,
+    pub class_path: Vec<PathBuf>,
+    class: Option<String>,
+    digest: String,
+    _store: std::fs::File,
+}
+
+impl Bench {
+    pub fn new(class_path: &str, options: &Options) -> Result<Self> {
+        let class_path = read_class_path(class_path)?;
+        let evosuite = match options.evosuite.to_str() {
+            Some("1.0.6") => EvoSuite::V1_0_6,
+            Some("1.2.0") => EvoSuite::V1_2_0,
+            _ => EvoSuite::named(std::path::absolute(&options.evosuite)?)
+                .context("--evosuite takes 1.0.6, 1.2.0 or a jar")?,
+        };
+        let (home, gate) = (Arc::new(Home::locate()?), Gate::default());
+        gate.set_open(true);
+        let jobs = options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        Ok(Self {
+            _store: home.keep_store()?,
+            jvm: Jvm::new(home, options.jdk.as_deref(), jobs, Bounds::default())?,
+            digest: files::digest_paths(&class_path)?,
+            class: options.class.clone(),
+            gate,
+            evosuite,
+            class_path,
+        })
+    }
+
+    pub fn target(&self, suite: &Suite, scaffolding: Option<&JavaFile>) -> Result<Target> {
+        let find = |class: &str| Target::find(class, &self.class_path, &self.digest);
+        if let Some(class) = &self.class {
+            return find(class)?.with_context(|| {
+                format!("there is no class {class} on the class path\nhint: write its full name, and check --classpath")
+            });
+        }
+        let guesses = guess_classes(suite, scaffolding);
+        let mut found: Vec<_> = guesses.iter().filter_map(|class| find(class).transpose()).collect::<Result<_>>()?;
+        match &found[..] {
+            [_] => Ok(found.remove(0)),
+            [] => bail!(
+                "cannot tell the class under test: the class path has no {}\nhint: check --classpath, or name the class with --class",
+                guesses.first().map_or("class that the suite is named after", String::as_str)
+            ),
+            [one, other, ..] => {
+                bail!("the suite may test {} or {}\nhint: name the class with --class", one.class, other.class)
+            }
+        }
+    }
+
+    pub fn examine<'a>(
+        &'a self,
+        target: &'a Target,
+        suite: &'a Suite<'a>,
+        scaffolding: Option<&'a JavaFile>,
+    ) -> Result<Examined<'a>> {
+        Examined::new(&self.jvm, &self.gate, Check { target, suite, scaffolding, evosuite: &self.evosuite })
+            .with_context(|| format!("cannot run {}", target.class))
+    }
+}
+
+/// As for `java`: entries between colons, where `lib/*` stands for a folder's jars.
+fn read_class_path(text: &str) -> Result<Vec<PathBuf>> {
+    let mut entries = Vec::new();
+    for entry in text.split([':', ';', '\n']).map(str::trim).filter(|entry| !entry.is_empty()) {
+        let entry = std::path::absolute(entry)?;
+        match entry.parent().filter(|_| entry.ends_with("*") || entry.ends_with("*.jar")) {
+            Some(folder) => entries.extend(dataset::jars_in(folder)?),
+            None if entry.exists() => entries.push(entry),
+            None => terminal::warn(format!("--classpath names {}, which does not exist", entry.display())),
+        }
+    }
+    ensure!(
+        !entries.is_empty(),
+        "--classpath names nothing that exists\nhint: list the subject's jars and folders, with `:` between"
+    );
+    Ok(entries)
+}
+
+/// The class that the scaffolding names or, without one, those that the suite may be named after.
+pub fn guess_classes(suite: &Suite, scaffolding: Option<&JavaFile>) -> IndexSet<String> {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"RuntimeSettings\.className = "([^"]+)""#).unwrap());
+    if let Some(found) = scaffolding.and_then(|file| NAMED.captures(&file.text)) {
+        return [found[1].to_owned()].into();
+    }
+    let package = suite.source.package();
+    let mut guesses = IndexSet::new();
+    for name in suite.subject_names() {
+        let imported = suite.source.imports().filter(|import| !import.text().contains("static "));
+        for import in
+            imported.filter_map(|import| Some((import.named_children().next()?.text(), import.text().contains('*'))))
+        {
+            match import {
+                (folder, true) => drop(guesses.insert(format!("{folder}.{name}"))),
+                (class, false) if class.rsplit('.').next() == Some(name) => return [class.to_owned()].into(),
+                _ => {}
+            }
+        }
+        guesses.shift_insert(0, if package.is_empty() { name.to_owned() } else { format!("{package}.{name}") });
+    }
+    guesses
+}
+
+/// The scaffolding that a suite extends, if it lies beside one of these files.
+pub fn scaffolding(suite: &Suite, beside: &[&Path]) -> Result<Option<JavaFile>> {
+    let parent = suite.main_class().and_then(|class| class.field("superclass")?.named_children().next());
+    let Some(name) =
+        parent.map(|parent| format!("{}.java", parent.text())).filter(|name| name.ends_with("_scaffolding.java"))
+    else {
+        return Ok(None);
+    };
+    let found = beside.iter().map(|file| file.with_file_name(&name)).find(|file| file.is_file());
+    found.map(|file| Ok(JavaFile { text: batch::read(&file)?, name })).transpose()
+}

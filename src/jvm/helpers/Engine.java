@@ -1,0 +1,29 @@
+package suitelab;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** One generation of JUnit. */
+interface Engine {
+    void run(List<Class<?>> suites, Predicate<String> wanted, Events events);
+
+    /** JUnit 5's engine is compiled and loaded only for the suites that use it. */
+    static Engine create() throws ReflectiveOperationException {
+        return Boolean.getBoolean("suitelab.junit5")
+                ? (Engine) Class.forName("suitelab.JUnit5").getDeclaredConstructor().newInstance()
+                : new JUnit4();
+    }
+
+    default void run(List<String> names, ClassLoader loader, Predicate<String> wanted, Events events) {
+        List<Class<?>> suites = new ArrayList<>();
+        for (String name : names) {
+            try {
+                suites.add(Class.forName(name, false, loader));
+            } catch (ClassNotFoundException | LinkageError broken) {
+                events.ended("broken", name, broken);
+            }
+        }
+        run(suites, wanted, events);
+    }
+}

@@ -1,0 +1,49 @@
+package suitelab;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+
+/** Does for a {@link FreshLoader} what EvoRunner does for its own loader. By reflection, so that any version will do. */
+final class EvoSuiteRuntime {
+    private static final String PACKAGE = "org.evosuite.runtime.";
+
+    private final String suite;
+    private final Object instrumentation;
+    private final Method transform;
+    private final Method canInstrument;
+
+    /** Null for a suite that does not run under EvoRunner. */
+    static EvoSuiteRuntime of(String suite) throws ReflectiveOperationException {
+        for (Annotation annotation : Class.forName(suite, false, ClassLoader.getSystemClassLoader()).getAnnotations()) {
+            if (annotation.annotationType().getName().equals(PACKAGE + "EvoRunnerParameters")) {
+                return new EvoSuiteRuntime(suite, annotation);
+            }
+        }
+        return null;
+    }
+
+    private EvoSuiteRuntime(String suite, Annotation parameters) throws ReflectiveOperationException {
+        this.suite = suite;
+        Class<?> runner = Class.forName(PACKAGE + "EvoRunner");
+        runner.getField("useAgent").setBoolean(null, false);
+        runner.getField("useClassLoader").setBoolean(null, false);
+        // The settings decide how classes are instrumented, so they come before the first class.
+        for (Method parameter : parameters.annotationType().getDeclaredMethods()) {
+            String setting = parameter.getName().equals("separateClassLoader") ? "useSeparateClassLoader" : parameter.getName();
+            Class.forName(PACKAGE + "RuntimeSettings").getField(setting).set(null, parameter.invoke(parameters));
+        }
+        Class<?> type = Class.forName(PACKAGE + "instrumentation.RuntimeInstrumentation");
+        instrumentation = type.getDeclaredConstructor().newInstance();
+        canInstrument = type.getMethod("checkIfCanInstrument", String.class);
+        transform = Arrays.stream(type.getMethods()).filter(method -> method.getName().equals("transformBytes")).findFirst().get();
+    }
+
+    byte[] instrument(ClassLoader loader, String name, byte[] bytes) throws ReflectiveOperationException {
+        if (!(Boolean) canInstrument.invoke(null, name)) {
+            return bytes;
+        }
+        Object reader = transform.getParameterTypes()[2].getConstructor(byte[].class).newInstance((Object) bytes);
+        return (byte[]) transform.invoke(instrumentation, loader, name.replace('.', '/'), reader, name.startsWith(suite));
+    }
+}

@@ -1,0 +1,175 @@
+package suitelab;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.pitest.reloc.asm.Handle;
+import org.pitest.reloc.asm.Type;
+import org.pitest.reloc.asm.tree.AbstractInsnNode;
+import org.pitest.reloc.asm.tree.ClassNode;
+import org.pitest.reloc.asm.tree.FieldInsnNode;
+import org.pitest.reloc.asm.tree.FieldNode;
+import org.pitest.reloc.asm.tree.InvokeDynamicInsnNode;
+import org.pitest.reloc.asm.tree.LabelNode;
+import org.pitest.reloc.asm.tree.MethodInsnNode;
+import org.pitest.reloc.asm.tree.MethodNode;
+import org.pitest.reloc.asm.tree.TypeInsnNode;
+
+/** A suite's classes, fields and methods as lists of words, in which the suite's own names are links. */
+final class Outline {
+    private static final Pattern CLASS_IN_DESCRIPTOR = Pattern.compile("L([^;<]+)(?=[;<])");
+
+    final List<Part> parts = new ArrayList<>();
+    private final Map<String, ClassNode> classes = new HashMap<>();
+    /** By a class's name, or by its name, a dot, and a member's name and descriptor. */
+    private final Map<String, Part> declared = new HashMap<>();
+    private Part current;
+    private MethodNode currentMethod;
+
+    static final class Part {
+        final List<Object> words = new ArrayList<>();
+        /** class#name, for a method. */
+        String method;
+
+        /** In ASCII, with no two lists of words spelled alike. */
+        String spell(Map<Part, String> names) {
+            StringBuilder text = new StringBuilder();
+            for (Object word : words) {
+                if (word instanceof Part) {
+                    text.append('&').append(names.get(word));
+                } else {
+                    for (char c : ((String) word).toCharArray()) {
+                        text.append(c > '&' && c <= '~' ? String.valueOf(c) : "%" + (int) c + "%");
+                    }
+                }
+                text.append(' ');
+            }
+            return text.toString();
+        }
+    }
+
+    Outline(List<ClassNode> trees) throws IllegalAccessException {
+        for (ClassNode tree : trees) {
+            classes.put(tree.name, tree);
+            declare(tree.name);
+            tree.fields.forEach(field -> declare(tree.name + "." + field.name + field.desc));
+            tree.methods.forEach(method -> declare(tree.name + "." + method.name + method.desc));
+        }
+        Names names = new Names(classes);
+        for (ClassNode tree : trees) {
+            current = declared.get(tree.name);
+            add("class", tree.name.substring(0, tree.name.lastIndexOf('/') + 1), tree.version, tree.access);
+            add(Type.getObjectType(tree.superName), tree.visibleAnnotations, tree.invisibleAnnotations);
+            tree.interfaces.forEach(name -> addDescriptor("L" + name + ";"));
+            addDescriptor(tree.signature);
+            for (FieldNode field : tree.fields) {
+                begin(tree, field.name, field.desc, field.signature);
+                add(field.access, names.of(tree, field), field.value, field.visibleAnnotations, field.invisibleAnnotations);
+            }
+            for (MethodNode method : tree.methods) {
+                begin(tree, method.name, method.desc, method.signature);
+                current.method = tree.name.replace('/', '.') + "#" + method.name;
+                currentMethod = method;
+                add(method.access, names.of(tree, method), method.visibleAnnotations, method.invisibleAnnotations);
+                add(method.visibleParameterAnnotations, method.annotationDefault, method.exceptions);
+                add(method.tryCatchBlocks, method.instructions.toArray());
+            }
+        }
+    }
+
+    private void declare(String key) {
+        Part part = new Part();
+        parts.add(part);
+        declared.put(key, part);
+    }
+
+    private void begin(ClassNode owner, String name, String descriptor, String signature) {
+        current = declared.get(owner.name + "." + name + descriptor);
+        current.words.add(declared.get(owner.name));
+        addDescriptor(descriptor);
+        addDescriptor(signature);
+    }
+
+    private void add(Object... values) throws IllegalAccessException {
+        for (Object value : values) {
+            addOne(value);
+        }
+    }
+
+    private void addOne(Object value) throws IllegalAccessException {
+        current.words.add(value instanceof List ? "list" : value == null ? "null" : value.getClass().getSimpleName());
+        if (value instanceof AbstractInsnNode) {
+            add(((AbstractInsnNode) value).getOpcode());
+        }
+        if (value == null || value instanceof String || value instanceof Number || value instanceof Boolean || value instanceof Character) {
+            current.words.add(String.valueOf(value));
+        } else if (value instanceof List || value.getClass().isArray()) {
+            Object items = value instanceof List ? ((List<?>) value).toArray() : value;
+            add(Array.getLength(items));
+            for (int index = 0; index < Array.getLength(items); index++) {
+                addOne(Array.get(items, index));
+            }
+        } else if (value instanceof Type) {
+            addDescriptor(((Type) value).getDescriptor());
+        } else if (value instanceof TypeInsnNode) {
+            add(Type.getObjectType(((TypeInsnNode) value).desc));
+        } else if (value instanceof LabelNode) {
+            add(currentMethod.instructions.indexOf((LabelNode) value));
+        } else if (value instanceof MethodInsnNode) {
+            addMember(((MethodInsnNode) value).owner, ((MethodInsnNode) value).name, ((MethodInsnNode) value).desc);
+        } else if (value instanceof FieldInsnNode) {
+            addMember(((FieldInsnNode) value).owner, ((FieldInsnNode) value).name, ((FieldInsnNode) value).desc);
+        } else if (value instanceof Handle) {
+            add(((Handle) value).getTag());
+            addMember(((Handle) value).getOwner(), ((Handle) value).getName(), ((Handle) value).getDesc());
+        } else if (value instanceof InvokeDynamicInsnNode) {
+            InvokeDynamicInsnNode call = (InvokeDynamicInsnNode) value;
+            add(call.name, Type.getMethodType(call.desc), call.bsm, call.bsmArgs);
+        } else {
+            addFields(value);
+        }
+    }
+
+    /** What has no case above is taken whole, names and all. */
+    private void addFields(Object value) throws IllegalAccessException {
+        if (!value.getClass().getPackage().equals(ClassNode.class.getPackage())) {
+            add(value.toString());
+        }
+        for (Field field : value.getClass().getFields()) {
+            if (!Modifier.isStatic(field.getModifiers())) {
+                addOne(field.get(value));
+            }
+        }
+    }
+
+    private void addMember(String owner, String name, String descriptor) throws IllegalAccessException {
+        add(Type.getObjectType(owner));
+        for (ClassNode type = classes.get(owner); type != null; type = classes.get(type.superName)) {
+            if (declared.containsKey(type.name + "." + name + descriptor)) {
+                current.words.add(declared.get(type.name + "." + name + descriptor));
+                return;
+            }
+        }
+        add(name);
+        addDescriptor(descriptor);
+    }
+
+    private void addDescriptor(String descriptor) {
+        String text = String.valueOf(descriptor);
+        int start = 0;
+        for (Matcher found = CLASS_IN_DESCRIPTOR.matcher(text); found.find(); ) {
+            if (classes.containsKey(found.group(1))) {
+                current.words.add(text.substring(start, found.start(1)));
+                current.words.add(declared.get(found.group(1)));
+                start = found.end(1);
+            }
+        }
+        current.words.add(text.substring(start));
+    }
+}

@@ -1,0 +1,175 @@
+package suitelab;
+
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TimeZone;
+import java.util.stream.Collectors;
+import org.jacoco.agent.rt.RT;
+import org.jacoco.agent.rt.internal_0e20598.Offline;
+import org.jacoco.agent.rt.internal_0e20598.core.data.ExecutionDataReader;
+
+/**
+ * Runs chosen tests on probed or mutated classes, again and again, each time in a new class loader.
+ * With the argument "as-is" it uses the JVM's own loader, and serves one request.
+ *
+ * <p>Request: the overlay folders, the mutated class or nothing, the test classes, then each test and
+ * its milliseconds of processor time. Beside those of {@link Events}, it sends "hits" (the probes
+ * passed since the last such event), "spun" (a test used up its time) and "harness" (no test is to blame).
+ */
+public final class Worker extends Events {
+    private static final long MILLIS_OUTSIDE_TESTS = 10_000;
+
+    private final Map<String, Long> allowedMillis = new HashMap<>();
+    private final Engine engine = Engine.create();
+    private final boolean isAsIs;
+    private EvoSuiteRuntime evosuite;
+    private boolean isMutant;
+
+    private Worker(Channel channel, boolean isAsIs) throws ReflectiveOperationException {
+        super(channel.replies);
+        this.isAsIs = isAsIs;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Channel channel = new Channel();
+        Worker worker = new Worker(channel, args[0].equals("as-is"));
+        // Both start here, since EvoSuite's sandbox would forbid it later.
+        Offline.getProbes(0, "suitelab/Worker", 1);
+        Watch.allow(MILLIS_OUTSIDE_TESTS);
+        worker.report("ready", "", "");
+        for (String[] request = channel.next(); request != null; request = channel.next()) {
+            Runnable restore = saveGlobalState();
+            worker.serve(request);
+            restore.run();
+            worker.report("done", "", "");
+        }
+        Runtime.getRuntime().halt(0);
+    }
+
+    private void serve(String[] request) throws ReflectiveOperationException {
+        List<String> suites = Arrays.asList(request[2].split(" "));
+        isMutant = !request[1].isEmpty();
+        allowedMillis.clear();
+        for (int index = 3; index < request.length; index += 2) {
+            allowedMillis.put(request[index], Long.valueOf(request[index + 1]));
+        }
+        Watch.hasExpired = false;
+        Watch.allow(MILLIS_OUTSIDE_TESTS);
+        if (isAsIs) {
+            run(suites, request[1], ClassLoader.getSystemClassLoader());
+            return;
+        }
+        evosuite = evosuite == null ? EvoSuiteRuntime.of(suites.get(0)) : evosuite;
+        List<File> overlays = Arrays.stream(request[0].split(File.pathSeparator))
+                .filter(folder -> !folder.isEmpty())
+                .map(File::new)
+                .collect(Collectors.toList());
+        FreshLoader loader = new FreshLoader(overlays, isMutant, evosuite);
+        Thread.currentThread().setContextClassLoader(loader);
+        run(suites, request[1], loader);
+        if (loader.ownFailure != null) {
+            super.ended("harness", "", loader.ownFailure);
+        }
+    }
+
+    private void run(List<String> suites, String mutated, ClassLoader loader) {
+        engine.run(suites, loader, test -> allowedMillis.containsKey(method(test)), this);
+        reportHits("");
+        try {
+            if (isMutant) {
+                // Listing a class's methods verifies it.
+                Class.forName(mutated, false, loader).getDeclaredMethods();
+            }
+        } catch (VerifyError | ClassFormatError | ClassNotFoundException notViable) {
+            super.ended("harness", "", notViable);
+        } catch (LinkageError namesAnOptionalLibrary) {
+            // The unmutated class does the same.
+        }
+    }
+
+    @Override
+    void started(String test) {
+        reportHits("");
+        Watch.allow(allowedMillis.getOrDefault(method(test), MILLIS_OUTSIDE_TESTS));
+        super.started(test);
+    }
+
+    @Override
+    void ended(String kind, String test, Throwable thrown) {
+        // Whether the heap or the time runs out first depends on the machine.
+        Watch.hasExpired |= thrown instanceof OutOfMemoryError && Watch.ranAway();
+        reportHits(test);
+        // A mutant's messages are never read, and can be slow to build.
+        super.ended(Watch.hasExpired ? "spun" : kind, test, isMutant ? null : thrown);
+        Watch.allow(MILLIS_OUTSIDE_TESTS);
+    }
+
+    private void reportHits(String test) {
+        if (isMutant) {
+            return;
+        }
+        List<String> hits = new ArrayList<>(Watch.REACHED);
+        Watch.REACHED.clear();
+        ExecutionDataReader reader = new ExecutionDataReader(new ByteArrayInputStream(RT.getAgent().getExecutionData(true)));
+        reader.setSessionInfoVisitor(session -> {});
+        reader.setExecutionDataVisitor(data -> {
+            for (int index = 0; index < data.getProbes().length; index++) {
+                if (data.getProbes()[index]) {
+                    hits.add(data.getName() + ":" + index);
+                }
+            }
+        });
+        try {
+            reader.read();
+        } catch (IOException cannotHappenInMemory) {
+            throw new UncheckedIOException(cannotHappenInMemory);
+        }
+        report("hits", test, String.join(" ", hits));
+    }
+
+    /** A test without the index of its parameters. */
+    private static String method(String test) {
+        return test.indexOf('[') < 0 ? test : test.substring(0, test.indexOf('['));
+    }
+
+    /** What a class loader does not isolate. Tests print to nowhere. */
+    private static Runnable saveGlobalState() {
+        Properties properties = (Properties) System.getProperties().clone();
+        Locale locale = Locale.getDefault();
+        TimeZone zone = TimeZone.getDefault();
+        InputStream input = System.in;
+        PrintStream errors = System.err;
+        System.setOut(nowhere());
+        System.setErr(nowhere());
+        return () -> {
+            Thread.interrupted();
+            System.setErr(errors);
+            System.setIn(input);
+            System.setProperties(properties);
+            Locale.setDefault(locale);
+            TimeZone.setDefault(zone);
+        };
+    }
+
+    private static PrintStream nowhere() {
+        return new PrintStream(new OutputStream() {
+            @Override
+            public void write(int oneByte) {}
+
+            @Override
+            public void write(byte[] bytes, int start, int length) {}
+        });
+    }
+}
