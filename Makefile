@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build test lint reproduce reproduce-llm parity bench
+.PHONY: help build test lint reproduce reproduce-llm parity bench bench-metrics bench-checks
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -33,8 +33,13 @@ DATA ?= ../shared/data/refactorings
 parity: ## Check the metrics against the reference tools' values in DATA, and the encoders against transformers'
 	SUITELAB_PARITY_DATA=$(abspath $(DATA)) cargo test --release --locked --test parity -- --ignored --nocapture
 
-bench: build target/bench/venv ## Time the metrics beside their peers; needs python3, java and mvn
+bench: bench-metrics bench-checks ## Time everything beside its peers; needs python3, java and mvn
+
+bench-metrics: build target/bench/venv
 	target/bench/venv/bin/python bench/metrics.py $(PAIRS)
+
+bench-checks: build
+	python3 bench/checks.py
 
 target/bench/venv: bench/requirements.txt
 	python3 -m venv $@

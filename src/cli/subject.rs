@@ -150,7 +150,8 @@ pub fn guess_classes(suite: &Suite, scaffolding: Option<&JavaFile>) -> IndexSet<
     guesses
 }
 
-/// The scaffolding that a suite extends, if it lies beside one of these files.
+/// The scaffolding that a suite extends, from beside one of these files. Published suites often lack theirs,
+/// and get an empty one.
 pub fn scaffolding(suite: &Suite, beside: &[&Path]) -> Result<Option<JavaFile>> {
     let parent = suite.main_class().and_then(|class| class.field("superclass")?.named_children().next());
     let Some(name) =
@@ -159,5 +160,14 @@ pub fn scaffolding(suite: &Suite, beside: &[&Path]) -> Result<Option<JavaFile>> 
         return Ok(None);
     };
     let found = beside.iter().map(|file| file.with_file_name(&name)).find(|file| file.is_file());
-    found.map(|file| Ok(JavaFile { text: batch::read(&file)?, name })).transpose()
+    let text = found.map(|file| batch::read(&file)).transpose()?.unwrap_or_else(|| {
+        terminal::warn(format!(
+            "there is no {name} beside {}, so it runs without EvoSuite's fakes",
+            beside[0].display()
+        ));
+        let package = Some(suite.source.package()).filter(|package| !package.is_empty());
+        let package = package.map(|package| format!("package {package};")).unwrap_or_default();
+        format!("{package} public class {} {{}}", name.trim_end_matches(".java"))
+    });
+    Ok(Some(JavaFile { name, text }))
 }

@@ -158,9 +158,11 @@ impl Check<'_> {
         Ok(checked)
     }
 
-    /// The test methods that pass, as `class#method`.
+    /// The test methods that pass or end at an assumption, as `class#method`.
     pub fn passing(&self, checked: &Checked) -> Vec<String> {
-        junit::passing_methods(checked.tests.iter().map(|test| (self.full_name(&test.test), test.result)))
+        junit::passing_methods(
+            checked.tests.iter().map(|test| (self.full_name(&test.test), test.result, test.message.is_some())),
+        )
     }
 
     /// Results leave out the suite's own class.

@@ -156,9 +156,10 @@ impl TestRun<'_> {
 }
 
 impl Tested {
-    /// The test methods, as `class#method`, of which every run that was not skipped passed.
     pub fn passing_methods(&self) -> Vec<String> {
-        passing_methods(self.verdicts.iter().map(|(test, (verdict, _))| (test.clone(), *verdict)))
+        passing_methods(
+            self.verdicts.iter().map(|(test, (verdict, message))| (test.clone(), *verdict, message.is_some())),
+        )
     }
 
     fn with(&self, wanted: impl Fn(Verdict) -> bool) -> Vec<String> {
@@ -166,11 +167,14 @@ impl Tested {
     }
 }
 
-pub(super) fn passing_methods(verdicts: impl Iterator<Item = (String, Verdict)>) -> Vec<String> {
+/// The test methods, as `class#method`, that ran and never failed. Takes each run's verdict, and whether it has a message.
+///
+/// One that ends at an assumption is among them: a mutant can still make it fail.
+pub(super) fn passing_methods(runs: impl Iterator<Item = (String, Verdict, bool)>) -> Vec<String> {
     let mut methods = IndexMap::<String, bool>::new();
-    for (test, verdict) in verdicts.filter(|(_, verdict)| *verdict != Verdict::Skipped) {
-        *methods.entry(test.split('[').next().unwrap_or(&test).to_owned()).or_insert(true) &=
-            verdict == Verdict::Passed;
+    for (test, verdict, _) in runs.filter(|&(_, verdict, has_message)| verdict != Verdict::Skipped || has_message) {
+        let method = test.split('[').next().unwrap_or(&test).to_owned();
+        *methods.entry(method).or_insert(true) &= matches!(verdict, Verdict::Passed | Verdict::Skipped);
     }
     methods.into_iter().filter_map(|(method, passes)| passes.then_some(method)).collect()
 }

@@ -153,7 +153,7 @@ impl<'a> Worker<'a> {
 
 impl Ran {
     pub fn passed(&self, test: &str) -> bool {
-        self.endings.get(test) == Some(&Ending::Passed) && self.harness_failure.is_none()
+        self.endings.get(test).is_some_and(|ending| *ending <= Ending::Passed) && self.harness_failure.is_none()
     }
 
     /// With those of its class's set-up, on which it stands.

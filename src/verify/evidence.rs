@@ -28,6 +28,7 @@ const CONFIRMATIONS: usize = 5;
 struct Feats {
     probes: BTreeSet<String>,
     kills: BTreeSet<usize>,
+    ends_at_an_assumption: bool,
 }
 
 pub struct Evidence<'a> {
@@ -42,7 +43,11 @@ pub struct Evidence<'a> {
 
 impl Feats {
     fn keeps(&self, other: &Self) -> bool {
-        other.probes.is_subset(&self.probes) && other.kills.is_subset(&self.kills)
+        other.probes.is_subset(&self.probes) && other.kills.is_subset(&self.kills) && !self.gives_up_before(other)
+    }
+
+    fn gives_up_before(&self, other: &Self) -> bool {
+        self.ends_at_an_assumption && !other.ends_at_an_assumption
     }
 
     fn of_all<'f>(tests: impl Iterator<Item = &'f Self>) -> Self {
@@ -211,6 +216,9 @@ impl<'a> Evidence<'a> {
             Some(Err((verdict, message))) => {
                 whole(Loss::FAILING, format!("{verdict}: {message}").trim_end_matches([':', ' ']))
             }
+            Some(Ok(theirs)) if theirs.gives_up_before(&self.before[test]) => {
+                whole(Loss::IGNORED, "its counterpart ends at an assumption")
+            }
             Some(Ok(theirs)) => self.losses(Some(name), &self.before[test], theirs)?,
         };
         let candidate = other.map(|other| self.candidate.check.short_name(other).to_owned());
@@ -263,11 +271,11 @@ impl<'a> Evidence<'a> {
 /// Of the tests that passed in every run.
 fn feats(suite: &Examined) -> Result<IndexMap<String, Feats>> {
     let (matrix, coverage) = (suite.matrix()?, suite.coverage()?);
+    let passed = suite.checked()?.tests.iter().filter(|test| test.result == Verdict::Passed);
+    let passed: BTreeSet<_> = passed.map(|test| suite.check.full_name(&test.test)).collect();
     let of = |test: &String| {
-        Some((
-            test.clone(),
-            Feats { probes: coverage.tests.get(test)?.hits.clone(), kills: matrix.kills(test).collect() },
-        ))
+        let (probes, kills) = (coverage.tests.get(test)?.hits.clone(), matrix.kills(test).collect());
+        Some((test.clone(), Feats { probes, kills, ends_at_an_assumption: !passed.contains(test) }))
     };
     Ok(matrix.tests.iter().filter_map(of).collect())
 }

@@ -8,5 +8,8 @@ mod generation;
 mod metrics;
 mod mistakes;
 mod models;
+mod mutation;
 mod own_tools;
 mod project;
+mod study;
+mod verify;

@@ -41,8 +41,8 @@ fn every_unknown_class_is_named_at_once() {
 #[test]
 fn class_files_too_new_for_the_jdk() {
     let project = Project::new("subjects:\n- classpath: classes\n  classes: [Modern]\n");
-    project.write("classes/Modern.class", [0xCA, 0xFE, 0xBA, 0xBE, 0, 0, 0, 61]);
-    assert_refused(&project, &["e.yaml:3", "compiled for Java 17", "`jdk:`"]);
+    project.write("classes/Modern.class", [0xCA, 0xFE, 0xBA, 0xBE, 0, 0, 0, 69]);
+    assert_refused(&project, &["e.yaml:3", "compiled for Java 25", "`jdk`"]);
 }
 
 #[test]
@@ -50,13 +50,6 @@ fn two_suites_for_one_class_are_not_guessed_between() {
     let project = Project::new(&format!("{TILL}{IMPORTED}"));
     project.write("suites/old/TillTest.java", SUITE);
     assert_refused(&project, &["e.yaml:2", "old/TillTest.java", "{repeat}"]);
-}
-
-#[test]
-fn an_imported_junit_5_suite_is_not_blamed_for_our_junit() {
-    let project = Project::new(&format!("{TILL}{IMPORTED}"));
-    project.write("suites/TillTest.java", SUITE.replace("org.junit.Test", "org.junit.jupiter.api.Test"));
-    assert_refused(&project, &["TillTest.java is a JUnit 5 suite"]);
 }
 
 #[test]

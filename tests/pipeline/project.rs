@@ -75,6 +75,14 @@ impl Project {
         self.rows("records.csv")
     }
 
+    /// Compiles the `shop` fixture, and returns its class path.
+    pub fn shop_classes(&self) -> String {
+        self.write("build.yaml", format!("{TILL}generators: {{none: {{folder: shop}}}}"));
+        self.suitelab("run build.yaml").expect(0);
+        let built = fs::read_dir(self.path("home/store/compiled")).unwrap().flatten().map(|entry| entry.path());
+        built.filter(|path| path.is_dir()).map(|path| path.display().to_string()).next().unwrap()
+    }
+
     pub fn rows(&self, file: &str) -> Vec<Row> {
         csv::Reader::from_path(self.path("results/e").join(file)).unwrap().deserialize().map(Result::unwrap).collect()
     }
@@ -102,6 +110,10 @@ impl Output {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    pub fn rows(&self) -> Vec<Row> {
+        csv::Reader::from_reader(self.out.as_bytes()).deserialize().map(Result::unwrap).collect()
     }
 
     #[track_caller]

@@ -25,7 +25,10 @@ class Events {
         report("started", test, "");
     }
 
-    /** The kind is passed, failed, timed_out, skipped, or broken for a failure outside any test. */
+    /**
+     * The kind is passed, failed, timed_out, skipped, or broken for a failure outside any test.
+     * A skipped test has something thrown if it ran up to an assumption.
+     */
     void ended(String kind, String test, Throwable thrown) {
         report(kind, test, thrown == null ? "" : describe(thrown));
     }

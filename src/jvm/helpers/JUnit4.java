@@ -83,7 +83,8 @@ final class JUnit4 implements Engine {
         @Override
         public void testAssumptionFailure(Failure failure) {
             currentTestEndedBadly = true;
-            testIgnored(failure.getDescription());
+            Description test = failure.getDescription();
+            events.ended("skipped", id(test), isTest(test) ? failure.getException() : null);
         }
 
         @Override

@@ -71,6 +71,7 @@ final class JUnit5 implements Engine {
         private TestPlan plan;
         private TestIdentifier method;
         private Throwable firstFailure;
+        private Throwable assumption;
         private boolean anyPassed;
 
         Listener(Events events) {
@@ -97,6 +98,7 @@ final class JUnit5 implements Engine {
             } else if (id(started.getSource()).isPresent()) {
                 method = started;
                 firstFailure = null;
+                assumption = null;
                 anyPassed = false;
                 events.started(id(started.getSource()).get());
             }
@@ -111,12 +113,13 @@ final class JUnit5 implements Engine {
                 return;
             }
             firstFailure = firstFailure == null ? failure : firstFailure;
+            assumption = result.getThrowable().orElse(assumption);
             anyPassed |= finished.isTest() && result.getStatus() == TestExecutionResult.Status.SUCCESSFUL;
             if (finished.equals(method)) {
                 method = null;
                 String good = anyPassed ? "passed" : "skipped";
                 String kind = firstFailure == null ? good : isTimeOut(firstFailure) ? "timed_out" : "failed";
-                events.ended(kind, id(finished.getSource()).get(), firstFailure);
+                events.ended(kind, id(finished.getSource()).get(), kind.equals("skipped") ? assumption : firstFailure);
             }
         }
 
