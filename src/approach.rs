@@ -1,22 +1,22 @@
-//! Ways to a candidate suite. An approach returns files; judging them is not its business.
+//! Ways to a candidate suite. An approach returns files, and never writes its own verdict.
 
+mod background;
 mod command;
 mod direct;
-mod fence;
 mod gates;
-mod prompt;
 mod rewrite;
 mod settings;
+mod verified;
 
 use anyhow::Result;
 
 pub use self::settings::{Entry, Planned, Settings};
-use self::{command::Command, direct::Direct, rewrite::Rewrite};
+use self::{command::Command, direct::Direct, rewrite::Rewrite, verified::Verified};
 use crate::{
     dataset::Subject,
     embedding::Embedder,
     generator::folder::SuiteFolder,
-    jvm::check::SuiteFiles,
+    jvm::{check::SuiteFiles, evosuite::EvoSuite},
     lab::Lab,
     llm::{Answer, Model, Question},
     record::{Failure, Record},
@@ -24,7 +24,11 @@ use crate::{
     yaml::Document,
 };
 
+/// Near the mean of the paper's Table 10.
+const TYPICAL_SUITE_TOKENS: u64 = 2800;
+
 pub enum Approach {
+    Verified(Verified),
     Rewrite(Rewrite),
     Direct(Direct),
     Command(Command),
@@ -38,15 +42,18 @@ pub struct Task<'a> {
     pub repeat: u64,
     pub generator: &'a str,
     pub original: Option<&'a SuiteFiles>,
+    /// The runtime of the original.
+    pub evosuite: &'a EvoSuite,
     pub model: Option<&'a Model>,
     pub encoders: &'a [Embedder],
     pub side: Option<&'a Embedder>,
     pub redo: Redo,
 }
 
-/// The expected size of a model call, for `--dry-run`.
+/// The expected number of model calls and the size of each, for `--dry-run`.
 #[derive(Clone, Copy)]
 pub struct Estimate {
+    pub calls: u64,
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
 }
@@ -56,6 +63,7 @@ type Outcome = Result<SuiteFiles, Failure>;
 impl Approach {
     pub fn prepare(settings: &Settings, document: &Document) -> Result<Self> {
         Ok(match settings {
+            Settings::Verified(way, settings) => Self::Verified(Verified::new(*way, settings, document)?),
             Settings::Rewrite(context, settings) => Self::Rewrite(Rewrite::new(*context, settings, document)?),
             Settings::Direct(settings) => Self::Direct(Direct::new(settings, document)?),
             Settings::Command(settings) => Self::Command(Command::new(settings, document)?),
@@ -66,6 +74,7 @@ impl Approach {
     /// Notes its steps and model calls in the record.
     pub fn candidate(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
         match self {
+            Self::Verified(verified) => verified.run(task, record),
             Self::Rewrite(rewrite) => rewrite.run(task, record),
             Self::Direct(direct) => direct.run(task, record),
             Self::Command(command) => command.run(task, record),
@@ -88,7 +97,8 @@ impl Approach {
     /// The cell's own call, and the summary that it shares with others.
     pub fn estimate(&self, subject: &Subject, original: Option<&SuiteFiles>) -> (Option<Estimate>, Option<Estimate>) {
         match self {
-            Self::Rewrite(rewrite) => (Some(rewrite.estimate(subject, original)), rewrite.estimate_summary(subject)),
+            Self::Verified(it) => (it.estimate(subject, original), it.background.estimate_summary(subject)),
+            Self::Rewrite(it) => (Some(it.estimate(subject, original)), it.background.estimate_summary(subject)),
             Self::Direct(direct) => (Some(direct.estimate(subject)), None),
             Self::Command(_) | Self::Folder(_) => (None, None),
         }
@@ -102,12 +112,7 @@ impl Task<'_> {
 
     /// Asks the cell's model, and adds the call to the record. Returns the call's id too.
     fn ask(&self, question: &Question, redo: Redo, record: &mut Record) -> Result<(String, Answer)> {
-        let model = self.model.expect("the plan gives this approach a model");
-        let recorded = model.ask(self.lab, question, redo)?;
-        record.calls.push(recorded.value.as_call(recorded.id.clone(), question.purpose, model.cost(&recorded.value)));
-        record.steps.push(recorded.id.clone());
-        record.columns.retries += u64::from(recorded.retries);
-        Ok((recorded.id, recorded.value))
+        self.model.expect("the plan gives this approach a model").ask_for(record, self.lab, question, redo)
     }
 }
 

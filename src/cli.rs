@@ -5,6 +5,7 @@
 mod batch;
 mod class_index;
 mod compare;
+mod humanize;
 mod maintenance;
 mod measure;
 mod mutate;
@@ -51,6 +52,8 @@ enum Command {
     Show(show::Arguments),
     /// Write tables and figures from the records alone
     Report(Located),
+    /// Make generated suites readable, and keep every test, line and kill
+    Humanize(humanize::Arguments),
     /// Does a rewritten suite keep every test, line, branch and kill? Exits 0 for yes, 1 for no, 2 if it cannot tell
     Verify(verify::Arguments),
     /// Which test of a suite kills which mutant, and each test's mutation score
@@ -100,6 +103,7 @@ pub fn main() -> ExitCode {
         Command::Status(arguments) => status::status(&arguments).map(done),
         Command::Show(arguments) => show::show(&arguments).map(done),
         Command::Report(located) => write_report(&located).map(done),
+        Command::Humanize(arguments) => humanize::humanize(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
         Command::Mutate(arguments) => mutate::mutate(&arguments).map(done),
         Command::Measure(arguments) => measure::measure(&arguments).map(done),

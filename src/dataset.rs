@@ -5,7 +5,7 @@
 mod listing;
 mod project;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
@@ -29,6 +29,8 @@ pub struct Subject {
     pub project: String,
     /// The text of its source file, with Unix line ends. Only fetched where it is needed.
     pub source: Option<String>,
+    /// The folders and jars that hold its project's sources.
+    pub sources: Vec<PathBuf>,
     /// Who it is in a recording: the same on every machine, and different once its code changes.
     pub identity: Value,
     /// Set if it is known beforehand that no test can cover anything.
@@ -93,7 +95,14 @@ fn subject(jvm: &Jvm, project: &Project, listed: &Listed, need: SourceNeed) -> R
             json!({"class": class, "code": files::digest(source.as_ref().map_or(&members[0].1.bytes[..], |text| text.as_bytes()))})
         }
     };
-    Ok(Subject { target, project: listed.project.clone(), source, identity, untestable })
+    Ok(Subject {
+        target,
+        project: listed.project.clone(),
+        source,
+        sources: project.sources.clone(),
+        identity,
+        untestable,
+    })
 }
 
 fn read_source(project: &Project, class: &str) -> Result<Option<String>> {

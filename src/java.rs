@@ -3,9 +3,11 @@
 //! A file is parsed once and flattened into an array in source order, so every later question is a
 //! scan of that array. Node kinds and field names are those of tree-sitter-java.
 
+mod locals;
 mod method;
 mod node;
 mod suite;
+pub mod words;
 
 use std::{cell::RefCell, ops::ControlFlow, sync::LazyLock};
 
@@ -13,9 +15,11 @@ use anyhow::{Context, Result, ensure};
 use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
 pub use self::{
+    locals::{Locals, Value},
     method::{Call, Method, Variable, simple_type},
     node::Node,
     suite::Suite,
+    words::is_keyword,
 };
 
 /// The largest suites of the TestHumanizer study are near 0.1 MiB.

@@ -125,6 +125,12 @@ impl Jvm {
         }
     }
 
+    /// The archives that hold the JDK's own classes.
+    fn platform_classes(&self) -> Result<Vec<PathBuf>> {
+        let (jdk, names) = (self.jdk()?, ["jre/lib/rt.jar", "jmods/java.base.jmod", "jmods/java.sql.jmod"]);
+        Ok(names.iter().map(|name| jdk.join(name)).filter(|archive| archive.is_file()).collect())
+    }
+
     /// A JVM in a scratch folder, in which nothing depends on the user or the machine's locale.
     /// It passes `options` on to any JVM that it starts.
     fn java(&self, scratch: &Path, options: &str) -> Result<Job> {

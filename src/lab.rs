@@ -46,7 +46,8 @@ impl Lab {
 
     /// Logs name local paths and quote other people's code, so they stay in the store.
     pub fn keep_log(&self, step: &Key, log: &str) -> Result<()> {
-        self.jvm.home.store().put(&log_key(step.id()), &log)
+        let (store, key) = (self.jvm.home.store(), log_key(step.id()));
+        if store.get::<String>(&key).is_some_and(|kept| kept == log) { Ok(()) } else { store.put(&key, &log) }
     }
 }
 

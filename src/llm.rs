@@ -8,6 +8,7 @@ mod client;
 mod ledger;
 mod ollama;
 mod settings;
+mod template;
 
 use std::{sync::Arc, time::Instant};
 
@@ -19,11 +20,12 @@ pub use self::{
     answer::Answer,
     ledger::{Ledger, Spending},
     settings::{Provider, Settings},
+    template::Template,
 };
 use crate::{
     lab::{Lab, Step},
     process::Slots,
-    record::{Accident, Cause, Failure},
+    record::{Accident, Cause, Failure, Record},
     store::{Key, Recorded, Redo, files},
     tokens,
 };
@@ -49,6 +51,8 @@ pub struct Question<'a> {
     pub repeat: u64,
     pub attempt: u64,
     pub prompt: &'a str,
+    /// The JSON schema that the answer must follow.
+    pub schema: Option<&'a Value>,
 }
 
 impl Model {
@@ -56,7 +60,16 @@ impl Model {
         Self { label: label.into(), settings: settings.clone(), client: Client::new(label, settings), slots, ledger }
     }
 
-    pub fn ask(&self, lab: &Lab, question: &Question, redo: Redo) -> Result<Recorded<Answer>> {
+    /// Asks, and adds the call to the record. Returns the call's id too.
+    pub fn ask_for(&self, record: &mut Record, lab: &Lab, question: &Question, redo: Redo) -> Result<(String, Answer)> {
+        let recorded = self.ask(lab, question, redo)?;
+        record.calls.push(recorded.value.as_call(recorded.id.clone(), question.purpose, self.cost(&recorded.value)));
+        record.steps.push(recorded.id.clone());
+        record.columns.retries += u64::from(recorded.retries);
+        Ok((recorded.id, recorded.value))
+    }
+
+    fn ask(&self, lab: &Lab, question: &Question, redo: Redo) -> Result<Recorded<Answer>> {
         let key_for = |request: &Value| {
             let request = files::digest_json(request);
             let Question { subject, purpose, repeat, attempt, .. } = question;
@@ -68,7 +81,7 @@ impl Model {
         };
         // Another attempt under the same seed would give the same answer.
         let seed = lab.seed(question.repeat) + 1000 * (question.attempt - 1);
-        let key = key_for(&self.settings.request(&self.label, question.prompt, seed));
+        let key = key_for(&self.settings.request(&self.label, question.prompt, question.schema, seed));
         let recorded = lab.recording.obtain(&key, redo, || {
             lab.gate.admit(question.step)?;
             let retries = lab.recording.retries(&key)?.map_or(0, |earlier| earlier + 1);
@@ -84,7 +97,7 @@ impl Model {
             let detail = format!("about {} tokens for a window of {window}; it was not sent", answer.prompt_estimate);
             return Ok(answer.unpaid(Failure::new(Cause::PromptTooLong, detail)));
         }
-        let request = self.settings.request(&self.label, question.prompt, seed);
+        let request = self.settings.request(&self.label, question.prompt, question.schema, seed);
         self.send(lab, Route::Chat, &request, question.step, answer)
     }
 

@@ -4,6 +4,7 @@
 //! and `make parity` holds us to them.
 
 mod complexity;
+pub mod names;
 mod readability;
 pub mod similarity;
 mod size;
@@ -11,7 +12,7 @@ pub mod smells;
 
 use self::smells::{Production, Rules};
 use crate::{
-    java::{Source, Suite},
+    java::{Source, Suite, is_keyword},
     record::Datum,
 };
 
@@ -53,8 +54,13 @@ pub fn complexity(source: &Source, class: Option<&ClassUnderTest>) -> Values {
     ]
 }
 
-pub fn readability(source: &Source) -> Values {
-    vec![("readability", readability::score(source).into()), ("readability_source", "approximation".into())]
+pub fn readability(suite: &Suite) -> Values {
+    let (all, of_tests) = readability::score(suite).unzip();
+    vec![
+        ("readability", all.into()),
+        ("test_readability", of_tests.flatten().into()),
+        ("readability_source", "approximation".into()),
+    ]
 }
 
 /// The same columns, for a score that Scalabrino's own tool gave.
@@ -76,61 +82,4 @@ pub fn smell_counts(suite: &Suite, class: Option<&ClassUnderTest>, rules: Rules)
         .into_iter()
         .map(|(name, findings)| (name, findings.as_ref().map(Vec::len).into()))
         .collect()
-}
-
-/// Java's 50 classic reserved words, which is what CodeBLEU and the readability model call keywords.
-fn is_keyword(word: &str) -> bool {
-    matches!(
-        word,
-        "abstract"
-            | "assert"
-            | "boolean"
-            | "break"
-            | "byte"
-            | "case"
-            | "catch"
-            | "char"
-            | "class"
-            | "const"
-            | "continue"
-            | "default"
-            | "do"
-            | "double"
-            | "else"
-            | "enum"
-            | "extends"
-            | "final"
-            | "finally"
-            | "float"
-            | "for"
-            | "goto"
-            | "if"
-            | "implements"
-            | "import"
-            | "instanceof"
-            | "int"
-            | "interface"
-            | "long"
-            | "native"
-            | "new"
-            | "package"
-            | "private"
-            | "protected"
-            | "public"
-            | "return"
-            | "short"
-            | "static"
-            | "strictfp"
-            | "super"
-            | "switch"
-            | "synchronized"
-            | "this"
-            | "throw"
-            | "throws"
-            | "transient"
-            | "try"
-            | "void"
-            | "volatile"
-            | "while"
-    )
 }

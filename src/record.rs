@@ -109,6 +109,10 @@ row! {
         lines_lost: Option<u64>,
         branches_lost: Option<u64>,
         kills_lost: Option<u64>,
+        tests_rolled_back: Option<u64>,
+        plain_junit: Option<bool>,
+        wordings_asked: Option<u64>,
+        wordings_refused: Option<u64>,
     }
 }
 

@@ -1,4 +1,8 @@
-//! What class files say about a class, read from jars and folders without a JVM.
+//! Types, signatures and parameter names, read from class files and sources without a JVM.
+
+mod index;
+mod outline;
+mod scope;
 
 use std::{
     fs::{self, File},
@@ -7,27 +11,24 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use cafebabe::{ClassAccessFlags, ParseOptions, attributes::AttributeData};
+use cafebabe::{ParseOptions, attributes::AttributeData};
 use zip::{ZipArchive, result::ZipError};
 
+pub use self::{
+    index::Symbols,
+    outline::{CONSTRUCTOR, Member, Outline, erased},
+    scope::{Scope, written_type},
+};
 use crate::store::files;
 
 const MAX_ENTRY_BYTES: u64 = 16 << 20;
+/// A JDK's module keeps its classes in a folder.
+const JMOD_SIGN: &str = "classes/module-info.class";
 /// Class file versions are Java releases plus this.
 const VERSION_OFFSET: u16 = 44;
 
 pub struct ClassFile {
     pub bytes: Vec<u8>,
-}
-
-pub struct Outline {
-    pub superclass: Option<String>,
-    pub is_abstract: bool,
-    pub methods: Vec<Member>,
-}
-
-pub struct Member {
-    pub name: String,
 }
 
 impl ClassFile {
@@ -39,15 +40,6 @@ impl ClassFile {
             }
             _ => anyhow::bail!("it is not a class file"),
         }
-    }
-
-    pub fn outline(&self) -> Result<Outline> {
-        let class = self.parse()?;
-        Ok(Outline {
-            superclass: class.super_class.as_ref().map(|name| name.replace('/', ".")),
-            is_abstract: class.access_flags.contains(ClassAccessFlags::ABSTRACT),
-            methods: class.methods.iter().map(|method| Member { name: method.name.to_string() }).collect(),
-        })
     }
 
     fn parse(&self) -> Result<cafebabe::ClassFile<'_>> {
@@ -84,7 +76,11 @@ impl Container {
         match self {
             Self::Folder(folder) if folder.join(name).is_file() => bytes = fs::read(folder.join(name))?,
             Self::Folder(_) => return Ok(None),
-            Self::Jar(jar) => match jar.by_name(name) {
+            Self::Jar(jar) => match jar.by_name(&if jar.index_for_name(JMOD_SIGN).is_some() {
+                format!("classes/{name}")
+            } else {
+                name.into()
+            }) {
                 Err(ZipError::FileNotFound) => return Ok(None),
                 entry => drop(entry?.take(MAX_ENTRY_BYTES).read_to_end(&mut bytes)?),
             },

@@ -84,13 +84,10 @@ pub struct Totals {
 
 /// The candidate is a suite, or the reason that there is none.
 pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result<Verification> {
-    let checked = original.checked()?;
-    let unknown = |reason| Ok(Verification { reason: Some(reason), ..Verification::default() });
-    if let Some(error) = checked.compile_errors.first() {
-        return unknown(format!("the original does not compile: {error}"));
-    } else if original.passing()?.is_empty() {
-        return unknown(format!("no test of the original passes{}", first_complaint(checked)));
+    if let Some(reason) = obstacle(original)? {
+        return Ok(Verification { reason: Some(reason), ..Verification::default() });
     }
+    let checked = original.checked()?;
     let candidate = match candidate {
         Ok(candidate) => candidate,
         Err(reason) => return all_lost(original, reason.to_owned()),
@@ -107,9 +104,15 @@ pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result
     })
 }
 
-fn first_complaint(checked: &Checked) -> String {
+/// Why nothing can be verified against this suite, if that is so.
+pub fn obstacle(original: &Examined) -> Result<Option<String>> {
+    let checked = original.checked()?;
+    if let Some(error) = checked.compile_errors.first() {
+        return Ok(Some(format!("the original does not compile: {error}")));
+    }
     let message = checked.suite_error.as_ref().or(checked.tests.iter().find_map(|test| test.message.as_ref()));
-    message.map(|message| format!(": {message}")).unwrap_or_default()
+    let message = message.map(|message| format!(": {message}")).unwrap_or_default();
+    Ok(original.passing()?.is_empty().then(|| format!("no test of the original passes{message}")))
 }
 
 fn all_lost(original: &Examined, reason: String) -> Result<Verification> {

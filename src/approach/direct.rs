@@ -3,17 +3,17 @@
 use anyhow::Result;
 
 use super::{
-    Estimate, Outcome, Task, fence,
+    Estimate, Outcome, Task,
     gates::{Attempts, Judged},
-    prompt::Template,
     settings::DirectSettings,
     source_of,
 };
 use crate::{
     dataset::Subject,
+    fence,
     jvm::check::{JavaFile, SuiteFiles},
     lab::Step,
-    llm::Question,
+    llm::{Question, Template},
     record::Record,
     symbols, tokens,
     yaml::Document,
@@ -42,8 +42,15 @@ impl Direct {
 
     pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
         let (subject, prompt) = (&task.subject.identity, &self.prompt(task.subject));
-        let question =
-            Question { subject, purpose: "direct", step: Step::Ask, repeat: task.repeat, attempt: 1, prompt };
+        let question = Question {
+            subject,
+            purpose: "direct",
+            step: Step::Ask,
+            repeat: task.repeat,
+            attempt: 1,
+            prompt,
+            schema: None,
+        };
         let code = Attempts { task, question, most: 1, redo: task.redo, read: fence::java_in }
             .best(record, |_, _, _| Ok(Judged::ACCEPTED))?;
         let name = format!("{}.java", test_class(task.subject));
@@ -51,7 +58,11 @@ impl Direct {
     }
 
     pub fn estimate(&self, subject: &Subject) -> Estimate {
-        Estimate { prompt_tokens: tokens::count(&self.prompt(subject)), completion_tokens: TYPICAL_ANSWER_TOKENS }
+        Estimate {
+            calls: 1,
+            prompt_tokens: tokens::count(&self.prompt(subject)),
+            completion_tokens: TYPICAL_ANSWER_TOKENS,
+        }
     }
 
     fn prompt(&self, subject: &Subject) -> String {

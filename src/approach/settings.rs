@@ -5,10 +5,18 @@ use std::{fmt, path::PathBuf};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::gates::Gates;
-use crate::yaml::{self, Label, List, Time, keywords};
+use crate::{
+    humanize::{Naming, Plain, RuleName, guided::Topic},
+    yaml::{self, Label, List, Time, keywords},
+};
+
+const MOST_ROUNDS: u64 = 10;
 
 keywords! {
     enum Kind {
+        Rules,
+        Guided,
+        Repair,
         Rewrite,
         Direct,
         Command,
@@ -23,6 +31,28 @@ keywords! {
         CodeCentric,
         SummaryBased,
     }
+}
+
+keywords! {
+    /// The approaches that end in verification.
+    pub enum Way {
+        Rules,
+        Guided,
+        Repair,
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct VerifiedSettings {
+    name: Option<Label>,
+    pub naming: Option<Naming>,
+    pub plain: Option<Plain>,
+    pub skip: List<RuleName>,
+    pub context: Option<Context>,
+    pub prompt: Option<PathBuf>,
+    pub ask: List<Topic>,
+    pub rounds: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -63,6 +93,7 @@ pub struct FolderSettings {
 
 #[derive(Clone, Debug, Serialize)]
 pub enum Settings {
+    Verified(Way, VerifiedSettings),
     Rewrite(Context, RewriteSettings),
     Direct(DirectSettings),
     Command(CommandSettings),
@@ -92,16 +123,31 @@ impl Settings {
     }
 
     pub fn needs_summary(&self) -> bool {
-        matches!(self, Self::Rewrite(Context::SummaryBased, _))
+        self.context() == Some(Context::SummaryBased)
+    }
+
+    fn context(&self) -> Option<Context> {
+        match self {
+            Self::Rewrite(context, _) => Some(*context),
+            Self::Verified(_, settings) => settings.context,
+            _ => None,
+        }
+    }
+
+    /// Parameter names come from sources where class files lack them.
+    pub fn likes_source(&self) -> bool {
+        matches!(self, Self::Verified(..))
     }
 
     pub fn needs_model(&self) -> bool {
-        matches!(self, Self::Rewrite(..) | Self::Direct(_))
+        matches!(self, Self::Rewrite(..) | Self::Direct(_) | Self::Verified(Way::Guided | Way::Repair, _))
     }
 
     pub fn needs_source(&self) -> bool {
         match self {
-            Self::Rewrite(context, _) => *context != Context::TestsOnly,
+            Self::Rewrite(..) | Self::Verified(..) => {
+                self.context().is_some_and(|context| context != Context::TestsOnly)
+            }
             Self::Direct(_) => true,
             Self::Command(command) => command.run.0.iter().any(|word| word.contains("{source}")),
             Self::Folder(_) => false,
@@ -122,6 +168,23 @@ impl Entry {
             settings: Settings::Rewrite(context, settings.clone()),
         };
         Self(contexts.iter().map(planned).collect())
+    }
+
+    fn verified(way: Way, settings: VerifiedSettings) -> Result<Self, String> {
+        let misplaced = [
+            ("context", settings.context.is_some() && way == Way::Rules),
+            ("prompt", settings.prompt.is_some() && way == Way::Rules),
+            ("ask", !settings.ask.0.is_empty() && way != Way::Guided),
+            ("rounds", settings.rounds.is_some() && way != Way::Repair),
+            ("plain", settings.plain.is_some() && way == Way::Repair),
+        ];
+        if let Some((key, _)) = misplaced.iter().find(|(_, is_misplaced)| *is_misplaced) {
+            return Err(format!("{way} has no setting `{key}`"));
+        } else if settings.rounds.is_some_and(|rounds| !(1..=MOST_ROUNDS).contains(&rounds)) {
+            return Err(format!("`rounds` is out of range; write 1 to {MOST_ROUNDS}"));
+        }
+        let label = settings.name.as_ref().map_or(way.to_string(), |name| name.0.clone());
+        Ok(Self::one(&label, Settings::Verified(way, settings)))
     }
 
     fn direct(settings: DirectSettings) -> Self {
@@ -146,6 +209,9 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<Entry, E> {
         match yaml::keyword(name).map_err(E::custom)? {
+            Kind::Rules => Entry::verified(Way::Rules, VerifiedSettings::default()).map_err(E::custom),
+            Kind::Guided => Entry::verified(Way::Guided, VerifiedSettings::default()).map_err(E::custom),
+            Kind::Repair => Entry::verified(Way::Repair, VerifiedSettings::default()).map_err(E::custom),
             Kind::Rewrite => Ok(Entry::rewrite(RewriteSettings::default())),
             Kind::Direct => Ok(Entry::direct(DirectSettings::default())),
             Kind::Command => Err(E::custom("a command needs settings: `command: {name: NAME, run: COMMAND}`")),
@@ -154,7 +220,13 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Entry, A::Error> {
+        let verified = |way, map: &mut A| {
+            Entry::verified(way, map.next_value::<Option<_>>()?.unwrap_or_default()).map_err(de::Error::custom)
+        };
         let entry = match map.next_key()?.ok_or_else(|| de::Error::invalid_length(0, &self))? {
+            Kind::Rules => verified(Way::Rules, &mut map)?,
+            Kind::Guided => verified(Way::Guided, &mut map)?,
+            Kind::Repair => verified(Way::Repair, &mut map)?,
             Kind::Rewrite => Entry::rewrite(map.next_value::<Option<_>>()?.unwrap_or_default()),
             Kind::Direct => Entry::direct(map.next_value::<Option<_>>()?.unwrap_or_default()),
             Kind::Command => {

@@ -28,7 +28,7 @@ use crate::{
 };
 
 const FIRST: [&str; 5] = ["tests", "assertions", "cyclomatic", "cctr", "readability"];
-const LAST: [&str; 8] = [
+const LAST: [&str; 9] = [
     "cognitive",
     "tokens",
     "lines",
@@ -37,6 +37,7 @@ const LAST: [&str; 8] = [
     "class_code_lines",
     "class_methods",
     "readability_source",
+    "test_readability",
 ];
 /// Files for each start of `rsm.jar`.
 const RSM_BATCH: usize = 100;
@@ -90,7 +91,7 @@ fn values(file: &Path, classes: &ClassIndex, arguments: &Arguments) -> Result<Va
     let mut values = vec![("tests", suite.tests.len().into()), ("assertions", suite.assertion_count().into())];
     values.extend(metrics::complexity(&source, class));
     values.extend(metrics::smell_counts(&suite, class, arguments.smell_rules));
-    values.extend(arguments.rsm.is_none().then(|| metrics::readability(&source)).into_iter().flatten());
+    values.extend(arguments.rsm.is_none().then(|| metrics::readability(&suite)).into_iter().flatten());
     Ok(values)
 }
 

@@ -150,24 +150,23 @@ pub fn guess_classes(suite: &Suite, scaffolding: Option<&JavaFile>) -> IndexSet<
     guesses
 }
 
-/// The scaffolding that a suite extends, from beside one of these files. Published suites often lack theirs,
-/// and get an empty one.
+/// The scaffolding that a suite extends, from beside one of these files.
 pub fn scaffolding(suite: &Suite, beside: &[&Path]) -> Result<Option<JavaFile>> {
-    let parent = suite.main_class().and_then(|class| class.field("superclass")?.named_children().next());
-    let Some(name) =
-        parent.map(|parent| format!("{}.java", parent.text())).filter(|name| name.ends_with("_scaffolding.java"))
-    else {
-        return Ok(None);
-    };
+    let Some(name) = scaffolding_class(suite).map(|class| format!("{class}.java")) else { return Ok(None) };
     let found = beside.iter().map(|file| file.with_file_name(&name)).find(|file| file.is_file());
-    let text = found.map(|file| batch::read(&file)).transpose()?.unwrap_or_else(|| {
-        terminal::warn(format!(
-            "there is no {name} beside {}, so it runs without EvoSuite's fakes",
-            beside[0].display()
-        ));
-        let package = Some(suite.source.package()).filter(|package| !package.is_empty());
-        let package = package.map(|package| format!("package {package};")).unwrap_or_default();
-        format!("{package} public class {} {{}}", name.trim_end_matches(".java"))
-    });
-    Ok(Some(JavaFile { name, text }))
+    found.map(|file| Ok(JavaFile { text: batch::read(&file)?, name })).transpose()
+}
+
+/// An empty scaffolding, for a suite that was published without its own.
+pub fn stand_in(suite: &Suite) -> Option<JavaFile> {
+    let class = scaffolding_class(suite)?;
+    terminal::warn(format!("there is no {class}.java beside its suite, which runs without EvoSuite's fakes"));
+    let package = Some(suite.source.package()).filter(|package| !package.is_empty());
+    let package = package.map(|package| format!("package {package};")).unwrap_or_default();
+    Some(JavaFile { name: format!("{class}.java"), text: format!("{package} public class {class} {{}}") })
+}
+
+fn scaffolding_class<'a>(suite: &Suite<'a>) -> Option<&'a str> {
+    let parent = suite.main_class()?.field("superclass")?.named_children().next()?;
+    Some(parent.text()).filter(|name| name.ends_with("_scaffolding"))
 }

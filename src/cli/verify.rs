@@ -38,13 +38,13 @@ pub fn verify(arguments: &Arguments) -> Result<ExitCode> {
     let new = Source::parse_valid(batch::read(new_file)?).map_err(|why| format!("the candidate does not parse: {why}"));
     let (old, new) = (Suite::of(&old), new.as_ref().map(Suite::of));
     let bench = Bench::new(&arguments.classpath, &arguments.options)?;
-    let old_scaffolding = subject::scaffolding(&old, &[old_file])?;
+    let old_scaffolding = subject::scaffolding(&old, &[old_file])?.or_else(|| subject::stand_in(&old));
     let target = bench.target(&old, old_scaffolding.as_ref())?;
     let original = bench.examine(&target, &old, old_scaffolding.as_ref())?;
     let spinner = terminal::spinner(&format!("verifying against {}", target.class));
     let verification = match &new {
         Ok(new) => {
-            let scaffolding = subject::scaffolding(new, &[new_file, old_file])?;
+            let scaffolding = subject::scaffolding(new, &[new_file, old_file])?.or_else(|| subject::stand_in(new));
             verify::verify(&original, Ok(&bench.examine(&target, new, scaffolding.as_ref())?))?
         }
         Err(reason) => verify::verify(&original, Err(reason))?,

@@ -142,6 +142,7 @@ impl CellRun<'_> {
             repeat: self.cell.repeat,
             generator: self.cell.blank.columns.generator.as_deref().unwrap_or_default(),
             original,
+            evosuite: self.evosuite(),
             encoders: &self.parts.encoders,
             side: self.parts.side.as_ref(),
             model: self.cell.model.map(|index| &self.parts.models[&index]),
@@ -168,7 +169,7 @@ fn note_calls(Record { calls, attempts, columns, .. }: &mut Record) {
     let is_chosen = |call: &&Call| attempts.iter().any(|attempt| attempt.chosen && attempt.call == call.id);
     if own().next().is_some() {
         columns.attempts = Some(own().count() as u64);
-        columns.model_version = own().find(is_chosen).and_then(|call| call.model_version.clone());
+        columns.model_version = own().find(is_chosen).or(own().next()).and_then(|call| call.model_version.clone());
         columns.prompt_tokens = own().map(|call| call.prompt_tokens).sum();
         columns.completion_tokens = own().map(|call| call.completion_tokens).sum();
         columns.cost = own().map(|call| call.cost).sum();

@@ -87,9 +87,10 @@ impl Upcoming {
     fn add_call(&mut self, estimate: Estimate, model: &Model) -> f64 {
         let (read, written) = (estimate.prompt_tokens, estimate.completion_tokens.min(model.settings.max_tokens()));
         let (reading, writing) = if model.settings.provider() == Provider::Local { LOCAL_SPEED } else { HOSTED_SPEED };
+        let (read, written) = (read * estimate.calls, written * estimate.calls);
         let seconds = read as f64 / reading + written as f64 / writing;
         self.seconds += seconds;
-        self.calls += 1;
+        self.calls += estimate.calls;
         self.tokens += read + written;
         self.cost = self.cost.zip(model.settings.cost(read, written)).map(|(so_far, more)| so_far + more);
         seconds

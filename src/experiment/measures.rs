@@ -22,6 +22,7 @@ use crate::{
     },
     record::{Datum, Record},
     store::{Key, files},
+    symbols::{Scope, Symbols},
 };
 
 pub struct Measures {
@@ -78,7 +79,15 @@ impl Measures {
                 self.comments == Comments::Kept,
                 self.rsm.as_ref().map(|rsm| &rsm.digest)
             ]);
-            let key = Key::new("metrics", json!([metrics::VERSION, inputs, settings]));
+            let key = Key::new(
+                "metrics",
+                json!([
+                    metrics::VERSION,
+                    inputs,
+                    settings,
+                    self.wants(Measure::Names).then_some(&measured.subject.1.target.digest)
+                ]),
+            );
             let owned = |values: Values| {
                 values.into_iter().map(|(name, value)| (name.to_owned(), value)).collect::<Vec<(String, Datum)>>()
             };
@@ -108,7 +117,7 @@ impl Measures {
                     lab.gate.admit(Step::Check)?;
                     metrics::original_readability(rsm.scores(&lab.jvm, &[suite.source.text()])?[0])
                 }
-                None => metrics::readability(suite.source),
+                None => metrics::readability(suite),
             });
         }
         if self.wants(Measure::Complexity) {
@@ -116,6 +125,10 @@ impl Measures {
         }
         if self.wants(Measure::Smells) {
             values.extend(metrics::smell_counts(suite, class(), self.rules));
+        }
+        if self.wants(Measure::Names) {
+            let symbols = Symbols::new(&subject.target.class_path, &subject.sources, &[])?;
+            values.extend(metrics::names::measure(suite, &Scope::new(suite.source, &symbols), &subject.target.class));
         }
         if let Some(original) = original.filter(|_| self.wants(Measure::Similarity)) {
             let similarity = Similarity::of_texts(original, suite.source.text(), self.comments);

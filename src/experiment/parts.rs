@@ -56,7 +56,11 @@ impl Parts {
         let side = settings.side.as_ref().filter(|_| planned.iter().any(|(_, approach)| approach.needs_summary()));
         let need = if planned.iter().any(|(_, approach)| approach.needs_source()) {
             SourceNeed::Required
-        } else if measures.wants(Measure::Complexity) || measures.wants(Measure::Smells) {
+        } else if [Measure::Complexity, Measure::Smells, Measure::Names]
+            .into_iter()
+            .any(|measure| measures.wants(measure))
+            || planned.iter().any(|(_, approach)| approach.likes_source())
+        {
             SourceNeed::IfPublished
         } else {
             SourceNeed::No

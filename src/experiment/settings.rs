@@ -59,6 +59,7 @@ keywords! {
         Complexity,
         Readability,
         Smells,
+        Names,
         Embeddings,
     }
 }

@@ -73,7 +73,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn arguments(self) -> impl Iterator<Item = Node<'a>> {
-        self.node.field("arguments").into_iter().flat_map(Node::named_children)
+        self.node.arguments()
     }
 
     /// `fail`, or any name that starts with `assert`, whatever the receiver.

@@ -143,6 +143,44 @@ impl<'a> Node<'a> {
         std::iter::successors(Some(self), inner).last().unwrap_or(self)
     }
 
+    /// The expression inside any brackets and casts.
+    pub fn bare(self) -> Self {
+        let inner = |node: &Self| node.field("value").filter(|_| node.kind() == "cast_expression").map(Self::unwrapped);
+        std::iter::successors(Some(self.unwrapped()), inner).last().unwrap_or(self)
+    }
+
+    /// Whether the other node is this one or lies below it.
+    pub fn holds(self, other: Self) -> bool {
+        (self.index..self.stored().next).contains(&other.index)
+    }
+
+    /// A method's call or an object's creation.
+    pub fn is_call(self) -> bool {
+        matches!(self.kind(), "method_invocation" | "object_creation_expression")
+    }
+
+    /// Those of a call or a creation.
+    pub fn arguments(self) -> impl Iterator<Item = Self> {
+        self.field("arguments").into_iter().flat_map(Self::named_children)
+    }
+
+    /// An identifier that may name a variable, and not a method, a label or another object's field.
+    pub fn is_variable(self) -> bool {
+        let is_in = |kinds: &[&str]| self.parent().is_some_and(|parent| kinds.contains(&parent.kind()));
+        self.kind() == "identifier"
+            && match self.role() {
+                "name" => is_in(&[
+                    "variable_declarator",
+                    "formal_parameter",
+                    "catch_formal_parameter",
+                    "resource",
+                    "enhanced_for_statement",
+                ]),
+                "field" | "key" => false,
+                _ => !is_in(&["method_reference"]) || self.preceding() == self.parent(),
+            }
+    }
+
     /// Whether two nodes are the same code, layout and comments aside.
     pub fn reads_like(self, other: Self) -> bool {
         self.tokens().map(Self::text).eq(other.tokens().map(Self::text))

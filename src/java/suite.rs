@@ -29,6 +29,23 @@ impl<'a> Suite<'a> {
         self.source.root().descendants().filter_map(Call::from_node).filter(|call| call.is_assertion()).count()
     }
 
+    /// A test, the file's fixtures, and every method of the file that these call by name.
+    pub fn with_helpers(&self, test: Method<'a>) -> Vec<Method<'a>> {
+        let others =
+            || self.source.outermost_methods().filter(|method| !self.tests.iter().any(|test| test.node == method.node));
+        let is_fixture = |method: &Method| {
+            method.name() == "setUp" || method.node.annotations().any(|it| it.name().contains("Before"))
+        };
+        let (mut found, mut open): (Vec<_>, Vec<_>) = others().partition(is_fixture);
+        found.insert(0, test);
+        let mut next = 0;
+        while let Some(caller) = found.get(next).copied() {
+            found.extend(open.extract_if(.., |helper| caller.node.tokens().any(|token| token.text() == helper.name())));
+            next += 1;
+        }
+        found
+    }
+
     /// The type that gives the file its name.
     pub fn main_class(&self) -> Option<Node<'a>> {
         let with_tests = || self.tests.first()?.node.ancestors().filter(|node| node.is_type_declaration()).last();

@@ -20,7 +20,7 @@ use crate::{
     process::Confinement,
     record::{CompileError, TestResult, Verdict},
     store::{Key, files},
-    symbols::Container,
+    symbols::{Container, Symbols},
     tools::pins,
 };
 
@@ -120,7 +120,8 @@ impl Check<'_> {
 
     pub fn build(&self, jvm: &Jvm) -> Result<Built> {
         let runtime = self.mentions("org.evosuite").then(|| self.evosuite.jar(jvm)).transpose()?;
-        let (uses_evosuite, uses_junit_5) = (runtime.is_some(), self.mentions("org.junit.jupiter"));
+        let uses_junit_5 = self.mentions("org.junit.jupiter");
+        let needs_agent = runtime.is_some() && !self.mentions("separateClassLoader = true");
         // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
         let mut libraries = jvm.test_libraries(&self.target.class_path, uses_junit_5)?;
         libraries.extend(runtime);
@@ -132,8 +133,24 @@ impl Check<'_> {
             errors.extend(self.shadowed_target(&output));
         }
         let class_path = [vec![output.clone()], libraries].concat();
-        let bed = Testbed { classes: self.test_classes(), class_path, uses_evosuite, uses_junit_5, project: None };
+        let bed = Testbed {
+            classes: self.test_classes(),
+            class_path,
+            needs_agent,
+            skips_verifier: jvm.release() < 13 && !self.mentions("VerifyError"),
+            uses_junit_5,
+            project: None,
+        };
         Ok(Built { errors, output, bed, log, scratch })
+    }
+
+    /// Every class that the suite can name.
+    pub fn symbols(&self, jvm: &Jvm, sources: &[PathBuf]) -> Result<Symbols> {
+        let mut libraries = jvm.platform_classes()?;
+        libraries.extend(
+            self.suite.source.text().contains("org.evosuite.runtime.").then(|| self.evosuite.jar(jvm)).transpose()?,
+        );
+        Symbols::new(&self.target.class_path, sources, &libraries)
     }
 
     pub fn run(&self, jvm: &Jvm) -> Result<Checked> {

@@ -118,6 +118,7 @@ impl TestRun<'_> {
         let finished = self
             .bed
             .java(jvm, self.overlays, scratch.path(), true)?
+            .args(self.bed.skips_verifier.then_some("-XX:-BytecodeVerificationRemote"))
             .args(["suitelab.Launcher", "events.tsv", "jacoco.exec", "left-out.txt"])
             .args(&self.bed.classes)
             .deadline(jvm.bounds.test_timeout)

@@ -39,7 +39,10 @@ pub struct Testbed {
     pub classes: Vec<String>,
     /// The tests, JUnit, the subject and its libraries: see [`Jvm::test_libraries`].
     pub class_path: Vec<PathBuf>,
-    pub uses_evosuite: bool,
+    /// EvoSuite's runner would attach its agent.
+    pub needs_agent: bool,
+    /// Unmutated classes need no verifying, which is a tenth of a run, unless a test expects it to fail.
+    pub skips_verifier: bool,
     pub uses_junit_5: bool,
     /// A project whose files the tests read by relative paths.
     pub project: Option<PathBuf>,
@@ -68,7 +71,7 @@ impl Testbed {
         // Mockito would attach this agent through the machine's /tmp, which confinement denies.
         let mockito = self.class_path.iter().find(|entry| is_jar_of(entry, "byte-buddy-agent"));
         Ok(jvm
-            .confined_java(scratch, self.uses_evosuite && with_agent)?
+            .confined_java(scratch, self.needs_agent && with_agent)?
             .args(mockito.map(|jar| format!("-javaagent:{}", jar.display())))
             // A hot exception would otherwise lose its stack trace, which EvoSuite's tests assert on.
             .args(["-XX:-OmitStackTraceInFastThrow", "-Djacoco-agent.output=none"])

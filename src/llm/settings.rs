@@ -10,6 +10,8 @@ use crate::{
     yaml::{Time, keywords},
 };
 
+const LOCAL_JSON_TOKENS: u64 = 200;
+
 keywords! {
     pub enum Provider {
         Openai,
@@ -48,6 +50,25 @@ struct Price {
 }
 
 impl Settings {
+    /// From a command line, where the name tells the provider.
+    pub fn named(name: &str, url: Option<&str>) -> Self {
+        let lower = name.to_lowercase();
+        let provider = match url {
+            Some(_) => Provider::Compatible,
+            None if ["local", "small"].contains(&lower.as_str()) || lower.contains("smollm") => Provider::Local,
+            None if lower.contains("stral") => Provider::Mistral,
+            None => Provider::Openai,
+        };
+        let model = Some(name.to_owned()).filter(|_| url.is_some() || !["local", "small"].contains(&lower.as_str()));
+        let temperature = (provider == Provider::Local).then_some(0.0);
+        Self { provider: Some(provider), model, temperature, url: url.map(String::from), ..Self::default() }
+    }
+
+    /// How many tokens of code it can rewrite in one answer, with room for its last answer in the next prompt.
+    pub fn room_for_code(&self) -> u64 {
+        (self.max_tokens() / 2).min(self.context_window().map_or(u64::MAX, |window| window / 6))
+    }
+
     pub fn validate(&self) -> Result<()> {
         ensure!(
             self.provider.is_some() || self.url.is_some(),
@@ -174,7 +195,7 @@ impl Settings {
     }
 
     /// Unset fields are left out, since some servers refuse null and Mistral refuses unknown fields.
-    pub(super) fn request(&self, label: &str, prompt: &str, seed: u64) -> Value {
+    pub(super) fn request(&self, label: &str, prompt: &str, schema: Option<&Value>, seed: u64) -> Value {
         let (limit_field, seed_field) = match self.provider() {
             Provider::Openai => ("max_completion_tokens", Some("seed")),
             Provider::Mistral => ("max_tokens", Some("random_seed")),
@@ -184,6 +205,14 @@ impl Settings {
         let mut request = json!({"model": self.name(label), "messages": [{"role": "user", "content": prompt}], limit_field: self.max_tokens()});
         if let Some(field) = seed_field {
             request[field] = seed.into();
+        }
+        if let Some(schema) = schema {
+            request["response_format"] =
+                json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}});
+            if self.provider() == Provider::Local {
+                // A grammar allows any amount of white space, and a small model may take it.
+                request[limit_field] = self.max_tokens().min(LOCAL_JSON_TOKENS).into();
+            }
         }
         if let Some(temperature) = self.temperature {
             request["temperature"] = temperature.into();
@@ -197,7 +226,7 @@ mod tests {
     use super::*;
 
     fn fields(yaml: &str) -> String {
-        let request = serde_yaml::from_str::<Settings>(yaml).unwrap().request("m", "hello", 7);
+        let request = serde_yaml::from_str::<Settings>(yaml).unwrap().request("m", "hello", None, 7);
         let mut names: Vec<_> = request.as_object().unwrap().keys().cloned().collect();
         names.sort();
         names.join(" ")

@@ -8,7 +8,7 @@ mod text;
 mod words;
 
 use self::text::{Kind, MethodText};
-use crate::java::{Method, Source};
+use crate::java::{Method, Source, Suite};
 
 const INTERCEPT: f64 = -3.842753660530978;
 /// A feature that has no value takes its mean over the training data.
@@ -17,11 +17,17 @@ const MEAN_KEYWORDS_PER_IDENTIFIER: f64 = 0.14556453701339023;
 /// The longest line times the lines or tokens of one method. Its picture takes that many steps to transform.
 const MAX_PICTURE: usize = 100_000_000;
 
-/// From 0 to 1: the mean over a file's methods. `None` if it has none, or one past the limits.
-pub fn score(source: &Source) -> Option<f64> {
-    let scores: Vec<_> =
-        source.outermost_methods().map(|method| score_method(source, method)).collect::<Option<_>>()?;
-    (!scores.is_empty()).then(|| mean(&scores))
+/// From 0 to 1: the mean over a file's methods, and over its tests alone. `None` if it has no method, or one past the limits.
+pub fn score(suite: &Suite) -> Option<(f64, Option<f64>)> {
+    let (mut all, mut of_tests, mut tests) = (Vec::new(), Vec::new(), suite.tests.iter().peekable());
+    for method in suite.source.outermost_methods() {
+        let score = score_method(suite.source, method)?;
+        all.push(score);
+        while let Some(test) = tests.next_if(|test| test.node.index() <= method.node.index()) {
+            of_tests.extend((test.node == method.node).then_some(score));
+        }
+    }
+    (!all.is_empty()).then(|| (mean(&all), (!of_tests.is_empty()).then(|| mean(&of_tests))))
 }
 
 fn score_method(source: &Source, method: Method) -> Option<f64> {
@@ -80,7 +86,7 @@ mod tests {
     use super::*;
 
     fn readability(members: &str) -> Option<f64> {
-        score(&Source::parse_valid(format!("class A {{\n{members}\n}}")).unwrap())
+        score(&Suite::of(&Source::parse_valid(format!("class A {{\n{members}\n}}")).unwrap())).map(|(all, _)| all)
     }
 
     #[test]

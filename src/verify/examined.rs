@@ -45,7 +45,12 @@ impl<'a> Examined<'a> {
         })
     }
 
-    /// Runs a step in one of the JVM's slots. It must not wait for the store, whose locks are taken first.
+    /// Another suite on the same JVM.
+    pub fn sibling<'s>(&'s self, check: Check<'s>) -> Result<Examined<'s>> {
+        Examined::new(self.jvm, self.gate, check)
+    }
+
+    /// Runs a step in one of the JVM's slots. Steps do not nest, or the slots could run out.
     pub(super) fn step<T>(&self, run: impl FnOnce() -> Result<T>) -> Result<T> {
         let _slot = self.jvm.slots.take();
         self.gate.admit(Step::Check)?;
@@ -74,7 +79,7 @@ impl<'a> Examined<'a> {
     }
 
     /// What everything beyond the checks depends on.
-    pub(super) fn identity(&self) -> Result<Value> {
+    pub fn identity(&self) -> Result<Value> {
         Ok(json!([self.check.key(self.jvm).id(), self.passing()?, pins::PIT.file]))
     }
 

@@ -13,6 +13,18 @@ final class EvoSuiteRuntime {
     private final Method transform;
     private final Method canInstrument;
 
+    /** The runtime would log each class that it loads, which takes time and buries a test's own output. */
+    static void logOnlyErrors() {
+        try {
+            Class<?> loggers = Class.forName("org.evosuite.shaded.org.slf4j.LoggerFactory");
+            Class<?> level = Class.forName("org.evosuite.shaded.ch.qos.logback.classic.Level");
+            Object root = loggers.getMethod("getLogger", String.class).invoke(null, "ROOT");
+            root.getClass().getMethod("setLevel", level).invoke(root, level.getField("ERROR").get(null));
+        } catch (ReflectiveOperationException noEvoSuite) {
+            // Then nothing logs.
+        }
+    }
+
     /** Null for a suite that does not run under EvoRunner. */
     static EvoSuiteRuntime of(String suite) throws ReflectiveOperationException {
         for (Annotation annotation : Class.forName(suite, false, ClassLoader.getSystemClassLoader()).getAnnotations()) {

@@ -50,6 +50,8 @@ final class Mutate implements Serve.Tool {
         ReportOptions options = new ReportOptions();
         options.setClassPathElements(Arrays.asList(request[1].split(File.pathSeparator)));
         options.setTargetClasses(classes);
+        // On by default at the command line: the copies of a finally block share one mutant.
+        options.setDetectInlinedCode(true);
         ClassPath classPath = options.getClassPath();
         ClassByteArraySource bytes = withTheJdk(new ClassPathByteArraySource(classPath));
         CodeSource code = new DefaultCodeSource(new ProjectClassPaths(

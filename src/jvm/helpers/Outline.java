@@ -77,7 +77,7 @@ final class Outline {
                 current.method = tree.name.replace('/', '.') + "#" + method.name;
                 currentMethod = method;
                 add(method.access, names.of(tree, method), method.visibleAnnotations, method.invisibleAnnotations);
-                add(method.visibleParameterAnnotations, method.annotationDefault, method.exceptions);
+                add(method.visibleParameterAnnotations, method.annotationDefault);
                 add(method.tryCatchBlocks, method.instructions.toArray());
             }
         }

@@ -48,6 +48,7 @@ public final class Worker extends Events {
         // Both start here, since EvoSuite's sandbox would forbid it later.
         Offline.getProbes(0, "suitelab/Worker", 1);
         Watch.allow(MILLIS_OUTSIDE_TESTS);
+        EvoSuiteRuntime.logOnlyErrors();
         worker.report("ready", "", "");
         for (String[] request = channel.next(); request != null; request = channel.next()) {
             Runnable restore = saveGlobalState();

@@ -17,6 +17,10 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{\s*([A-Z
 pub struct Template(String);
 
 impl Template {
+    pub fn built_in(text: &str) -> Self {
+        Self(text.replace("\r\n", "\n"))
+    }
+
     /// The user's file, or else the built-in text. It may use `names`, and must use one of `needed`.
     pub fn load(
         file: Option<&Path>,
@@ -25,7 +29,7 @@ impl Template {
         needed: &[&str],
         document: &Document,
     ) -> Result<Self> {
-        let Some(file) = file else { return Ok(Self(built_in.replace("\r\n", "\n"))) };
+        let Some(file) = file else { return Ok(Self::built_in(built_in)) };
         let path = document.existing(file)?;
         let text = files::read_text(&path, MAX_BYTES)?;
         let braced =

@@ -1,0 +1,143 @@
+//! `rules`, `guided` and `repair`: the humanizer as approaches.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{
+    Estimate, Outcome, TYPICAL_SUITE_TOKENS, Task,
+    background::Background,
+    gates::Gates,
+    settings::{Context, VerifiedSettings, Way},
+};
+use crate::{
+    dataset::Subject,
+    humanize::{
+        self, Consultation, Humanized, Humanizer, Style,
+        guided::{self, Guide},
+        repair::{self, Repair},
+    },
+    java::{Source, Suite},
+    jvm::check::{Check, SuiteFiles},
+    lab::Step,
+    llm::Template,
+    record::{Cause, Failure, Record},
+    store::Key,
+    tokens,
+    verify::Examined,
+    yaml::Document,
+};
+
+/// As seen on EvoSuite's suites.
+const TYPICAL_TEST_TOKENS: u64 = 100;
+const TYPICAL_WORDING_TOKENS: u64 = 50;
+
+pub struct Verified {
+    pub background: Background,
+    style: Style,
+    help: Help,
+}
+
+enum Help {
+    None,
+    Wording(Guide),
+    Rewriting(Repair),
+}
+
+impl Verified {
+    pub fn new(way: Way, settings: &VerifiedSettings, document: &Document) -> Result<Self> {
+        let load = |built_in, names: &[&str], code| {
+            Template::load(settings.prompt.as_deref(), built_in, names, &[code], document)
+        };
+        let help = match way {
+            Way::Rules => Help::None,
+            Way::Guided => Help::Wording(Guide {
+                template: load(guided::PROMPT, &guided::PLACEHOLDERS, "test")?,
+                topics: settings.ask.0.clone(),
+            }),
+            Way::Repair => Help::Rewriting(Repair {
+                template: load(repair::PROMPT, &repair::PLACEHOLDERS, "suite")?,
+                rounds: settings.rounds.unwrap_or(repair::DEFAULT_ROUNDS),
+            }),
+        };
+        Ok(Self {
+            background: Background::new(
+                settings.context.unwrap_or(Context::TestsOnly),
+                None,
+                Gates::default(),
+                document,
+            )?,
+            style: Style {
+                naming: settings.naming.unwrap_or_default(),
+                plain: settings.plain,
+                skip: settings.skip.clone(),
+            },
+            help,
+        })
+    }
+
+    pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
+        let (files, lab, target) = (task.original(), task.lab, &task.subject.target);
+        let Ok(source) = Source::parse_valid(&files.suite.text) else {
+            return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
+        };
+        let suite = Suite::of(&source);
+        let check = Check { target, suite: &suite, scaffolding: files.scaffolding.as_ref(), evosuite: task.evosuite };
+        let original = Examined::new(&lab.jvm, &lab.gate, check)?;
+        let humanize = |work: &mut dyn FnMut(&Humanizer) -> Result<Humanized>| {
+            let symbols = check.symbols(original.jvm, &task.subject.sources)?;
+            work(&Humanizer {
+                files,
+                suite: &suite,
+                symbols: &symbols,
+                class: &target.class,
+                style: &self.style,
+                original: Some(&original),
+            })
+        };
+        // A summary that cannot be had is no reason to lose the suite.
+        let background = self.background.text(task, record)?.unwrap_or_default();
+        let (subject, repeat, redo) = (&task.subject.identity, task.repeat, task.redo);
+        let consultation =
+            task.model.map(|model| Consultation { lab, model, subject, repeat, redo, background, record });
+        let humanized = match (&self.help, consultation) {
+            (Help::Wording(guide), Some(mut consultation)) => humanize(&mut |humanizer| {
+                let (humanized, refusals) = humanizer.guided(guide, &mut consultation)?;
+                let columns = &mut consultation.record.columns;
+                (columns.wordings_asked, columns.wordings_refused) = (Some(refusals.asked), Some(refusals.refused));
+                Ok(humanized)
+            })?,
+            (Help::Rewriting(repair), Some(mut consultation)) => {
+                humanize(&mut |humanizer| humanizer.repaired(repair, &mut consultation))?
+            }
+            _ => {
+                let key = json!([
+                    humanize::VERSION,
+                    original.identity()?,
+                    self.style,
+                    task.subject.source.is_some(),
+                    files.suite.name
+                ]);
+                lab.jvm.home.store().value(&Key::new("humanized", key), || {
+                    lab.gate.admit(Step::Check)?;
+                    humanize(&mut |humanizer| humanizer.by_rules())
+                })?
+            }
+        };
+        record.columns.tests_rolled_back = Some(humanized.rolled_back.len() as u64);
+        record.columns.plain_junit = self.style.plain.map(|_| humanized.files.scaffolding.is_none());
+        Ok(Ok(humanized.files))
+    }
+
+    pub fn estimate(&self, subject: &Subject, original: Option<&SuiteFiles>) -> Option<Estimate> {
+        let suite = original.map_or(TYPICAL_SUITE_TOKENS, |files| tokens::count(&files.suite.text));
+        let (prompt, calls, completion_tokens) = match self.help {
+            Help::None => return None,
+            Help::Wording(_) => (guided::PROMPT, suite.div_ceil(TYPICAL_TEST_TOKENS), TYPICAL_WORDING_TOKENS),
+            Help::Rewriting(_) => {
+                (repair::PROMPT, suite.div_ceil(repair::LARGEST_PIECE), suite.min(repair::LARGEST_PIECE) * 5 / 4)
+            }
+        };
+        let prompt_tokens = tokens::count(prompt) + self.background.tokens(subject) + suite / calls.max(1);
+        Some(Estimate { calls, prompt_tokens, completion_tokens })
+    }
+}

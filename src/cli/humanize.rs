@@ -1,0 +1,249 @@
+//! `suitelab humanize`.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::{
+    batch,
+    subject::{self, Bench},
+};
+use crate::{
+    humanize::{
+        Consultation, Humanized, Humanizer, Naming, Plain, RuleName, Style,
+        guided::{self, Guide},
+        repair::{self, Repair},
+    },
+    java::{Source, Suite},
+    jvm::{
+        Bounds, Jvm,
+        check::{JavaFile, SuiteFiles},
+    },
+    lab::{Gate, Lab},
+    llm::{self, Ledger, Model, Spending, Template},
+    process::Slots,
+    record::Record,
+    store::{Home, Recording, Redo, files},
+    symbols::Symbols,
+    terminal,
+    verify::Proof,
+    yaml::{self, List},
+};
+
+const PARALLEL_CALLS: usize = 4;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Suites, or folders of them
+    #[arg(required = true, value_name = "SUITE")]
+    suites: Vec<PathBuf>,
+    /// Where to write each suite, under its own name and with its scaffolding
+    #[arg(long, value_name = "DIR", required_unless_present = "in_place", conflicts_with = "in_place")]
+    out: Option<PathBuf>,
+    /// Overwrite the suites themselves
+    #[arg(long)]
+    in_place: bool,
+    /// The subject's jars and folders. With it every edit is made, and verified
+    #[arg(long, value_name = "CP")]
+    classpath: Option<String>,
+    /// The subject's sources, as a folder or a jar, for the names of parameters
+    #[arg(long, value_name = "DIR")]
+    sources: Vec<PathBuf>,
+    /// underscores, camel, test-prefix or snake
+    #[arg(long, value_name = "STYLE", default_value_t, value_parser = yaml::keyword::<Naming>)]
+    naming: Naming,
+    /// junit4 or junit5: drop EvoSuite's runner and scaffolding from each suite that verifies without them
+    #[arg(long, value_name = "JUNIT", requires = "classpath", value_parser = yaml::keyword::<Plain>)]
+    plain: Option<Plain>,
+    /// Leave a rule out, such as assert-throws or factories
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = yaml::keyword::<RuleName>)]
+    skip: Vec<RuleName>,
+    /// Let a model choose the wording: local, or a name such as gpt-4o or mistral-large-latest
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// The address of an OpenAI-compatible server that has the model
+    #[arg(long, requires = "model")]
+    url: Option<String>,
+    /// Let the model rewrite freely, and keep each of its tests that verifies
+    #[arg(long, requires_all = ["model", "classpath"], conflicts_with = "plain")]
+    repair: bool,
+    /// Print no diff
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    options: subject::Options,
+}
+
+struct Session<'a> {
+    arguments: &'a Arguments,
+    style: Style,
+    bench: Option<Bench>,
+    /// For suites without a class path.
+    symbols: Symbols,
+    adviser: Option<(Lab, Model)>,
+}
+
+pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
+    arguments.suites.iter().chain(&arguments.sources).try_for_each(|path| batch::require_existing(path))?;
+    let jobs = places(arguments)?;
+    let session = Session {
+        style: Style { naming: arguments.naming, plain: arguments.plain, skip: List(arguments.skip.clone()) },
+        adviser: arguments.model.as_ref().map(|name| adviser(name, arguments.url.as_deref())).transpose()?,
+        bench: arguments.classpath.as_ref().map(|class_path| Bench::new(class_path, &arguments.options)).transpose()?,
+        symbols: Symbols::new(&[], &arguments.sources, &[])?,
+        arguments,
+    };
+    let one = |(from, to): &(PathBuf, PathBuf)| {
+        let done = session.write(from, to).with_context(|| from.display().to_string());
+        done.inspect_err(|error| terminal::note(format!("error: {error:#}"))).is_ok()
+    };
+    let failed = jobs.par_iter().filter(|job| !one(job)).count();
+    if session.bench.is_none() {
+        terminal::note(
+            "without --classpath nothing was compiled or run, so only the edits that need no check were made",
+        );
+    }
+    ensure!(failed == 0, "{failed} of {} suites were not written", jobs.len());
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Each suite and where it goes. One found in a folder keeps its path within that folder.
+fn places(arguments: &Arguments) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let mut jobs = Vec::new();
+    for named in arguments.suites.iter().filter(|path| !path.to_string_lossy().ends_with("_scaffolding.java")) {
+        let top = if named.is_dir() { named } else { named.parent().unwrap_or("".as_ref()) };
+        for file in batch::java_files(named)? {
+            let to =
+                arguments.out.as_ref().map_or(file.clone(), |out| out.join(file.strip_prefix(top).unwrap_or(&file)));
+            jobs.push((file, to));
+        }
+    }
+    ensure!(
+        !jobs.is_empty(),
+        "there is no suite among these files\nhint: name X_ESTest.java; its scaffolding is found beside it"
+    );
+    let inputs: HashSet<_> = jobs.iter().filter_map(|(from, _)| from.canonicalize().ok()).collect();
+    let mut targets = HashSet::new();
+    for (from, to) in &jobs {
+        ensure!(
+            arguments.in_place || !to.canonicalize().is_ok_and(|to| inputs.contains(&to)),
+            "--out would overwrite {}\nhint: name another folder, or ask for that with --in-place",
+            to.display()
+        );
+        ensure!(
+            targets.insert(to),
+            "{} and another suite would both become {}\nhint: name the folder that holds them",
+            from.display(),
+            to.display()
+        );
+    }
+    Ok(jobs)
+}
+
+/// Answers are kept in the store, so that running again costs nothing.
+fn adviser(name: &str, url: Option<&str>) -> Result<(Lab, Model)> {
+    let settings = llm::Settings::named(name, url);
+    settings.validate().and_then(|()| settings.api_key()).with_context(|| format!("cannot use the model {name}"))?;
+    let (home, gate) = (Arc::new(Home::locate()?), Gate::default());
+    gate.set_open(true);
+    let recording = Recording::open(home.root().join("store/humanize"), false);
+    let lab = Lab { jvm: Jvm::new(home, None, 1, Bounds::default())?, recording, gate, first_seed: 1 };
+    let ledger = Ledger::new(None, None, Spending::default());
+    Ok((lab, Model::new(name, &settings, Arc::new(Slots::new(PARALLEL_CALLS)), Arc::new(ledger))))
+}
+
+impl Session<'_> {
+    fn write(&self, from: &Path, to: &Path) -> Result<()> {
+        let source = Source::parse_valid(batch::read(from)?)?;
+        let (suite, name) = (Suite::of(&source), from.file_name().unwrap_or_default().to_string_lossy().into_owned());
+        let files = SuiteFiles {
+            suite: JavaFile { name, text: source.text().into() },
+            scaffolding: subject::scaffolding(&suite, &[from])?,
+        };
+        let (humanized, about_the_model) = self.humanize(&files, &suite)?;
+        let written = &humanized.files;
+        if !self.arguments.in_place || written.suite.text != source.text() {
+            files::write(to, &written.suite.text)?;
+        }
+        if let Some(scaffolding) = written.scaffolding.as_ref().filter(|_| !self.arguments.in_place) {
+            files::write(&to.with_file_name(&scaffolding.name), &scaffolding.text)?;
+        }
+        if !self.arguments.quiet {
+            let diff = similar::TextDiff::from_lines(source.text(), &written.suite.text);
+            let diff = diff.unified_diff().header(&from.to_string_lossy(), &to.to_string_lossy()).to_string();
+            super::print(&terminal::printable(&diff))?;
+        }
+        terminal::note(format!(
+            "{}: {}{about_the_model}",
+            to.display(),
+            summary(&humanized, suite.tests.len(), self.bench.is_some())
+        ));
+        Ok(())
+    }
+
+    fn humanize(&self, files: &SuiteFiles, suite: &Suite) -> Result<(Humanized, String)> {
+        let (style, guesses) = (&self.style, subject::guess_classes(suite, files.scaffolding.as_ref()));
+        let Some(bench) = &self.bench else {
+            let class = guesses.iter().find(|class| self.symbols.class(class).is_some()).or(guesses.first());
+            let class = class.map_or("", String::as_str);
+            return self.consult(&Humanizer { files, suite, symbols: &self.symbols, class, style, original: None });
+        };
+        let scaffolding = files.scaffolding.clone().or_else(|| subject::stand_in(suite));
+        let target = bench.target(suite, scaffolding.as_ref())?;
+        let original = bench.examine(&target, suite, scaffolding.as_ref())?;
+        let _spinner = terminal::spinner(&format!("humanizing {}", files.suite.name));
+        let symbols = original.check.symbols(original.jvm, &self.arguments.sources)?;
+        self.consult(&Humanizer {
+            files,
+            suite,
+            symbols: &symbols,
+            class: &target.class,
+            style,
+            original: Some(&original),
+        })
+    }
+
+    fn consult(&self, humanizer: &Humanizer) -> Result<(Humanized, String)> {
+        let Some((lab, model)) = &self.adviser else { return Ok((humanizer.by_rules()?, String::new())) };
+        let (subject, record) = (&json!(humanizer.class), &mut Record::default());
+        let consultation =
+            &mut Consultation { lab, model, subject, repeat: 1, redo: Redo::Never, background: String::new(), record };
+        if self.arguments.repair {
+            let repair = Repair { template: Template::built_in(repair::PROMPT), rounds: repair::DEFAULT_ROUNDS };
+            return Ok((humanizer.repaired(&repair, consultation)?, String::new()));
+        }
+        let (humanized, refusals) = humanizer
+            .guided(&Guide { template: Template::built_in(guided::PROMPT), topics: Vec::new() }, consultation)?;
+        Ok((humanized, format!("; {} of the model's {} wordings were refused", refusals.refused, refusals.asked)))
+    }
+}
+
+fn summary(humanized: &Humanized, tests: usize, has_class_path: bool) -> String {
+    let mut parts = vec![match humanized.generated {
+        0 => format!("none of its {tests} tests is a generator's, so it is unchanged"),
+        generated => format!("{generated} of {tests} tests rewritten"),
+    }];
+    parts.extend(humanized.proof.map(|proof| match proof {
+        Proof::SameBytecode => "verified: the bytecode is the same but for names".to_owned(),
+        _ => "verified: each passing test keeps its lines, branches and kills".to_owned(),
+    }));
+    if !humanized.rolled_back.is_empty() {
+        parts.push(format!("edits rolled back in {}", humanized.rolled_back.join(", ")));
+    }
+    match &humanized.shortfall {
+        Some(shortfall) if has_class_path => parts.push(shortfall.clone()),
+        None if has_class_path && humanized.proof.is_none() && humanized.generated > 0 => {
+            parts.push("each passing test keeps its lines and branches; the class has no mutants".into())
+        }
+        _ => {}
+    }
+    parts.join("; ")
+}

@@ -1,0 +1,306 @@
+//! What a test is about: the call under test, and the circumstances of that call.
+//!
+//! A circumstance states what is so, never why. Each is read from the test's own code.
+
+use super::{
+    Context,
+    draft::{Draft, Step},
+};
+use crate::{
+    java::{Locals, Node, Value, simple_type, words},
+    symbols::{split_name, written_type},
+};
+
+/// Circumstances up to this rank are worth naming. The others only tell tests apart.
+pub const NOTABLE: u8 = 2;
+const ORDINALS: [&str; 8] = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
+/// How many objects back the receiver's making is followed.
+const MAX_ANCESTORS: usize = 6;
+
+#[derive(Clone, PartialEq)]
+pub struct Circumstance {
+    /// Such as `with` or `after`.
+    pub link: &'static str,
+    /// In upper camel case.
+    pub text: String,
+    /// Lower is more telling.
+    pub rank: u8,
+}
+
+pub struct Situation {
+    pub circumstances: Vec<Circumstance>,
+    /// Numbers and lengths by which tests can be compared: a noun, the value, and words for the least and the most.
+    pub sizes: Vec<(String, f64, [&'static str; 2])>,
+}
+
+/// The call that must throw or else, looking back from the end, the first whose result is asserted
+/// or that the class under test answers.
+pub fn focus<'a>(steps: &[Step<'a>], locals: &Locals<'a>, class: &str) -> Option<Node<'a>> {
+    let call_of =
+        |step: &Step<'a>| step.expression().map(Node::bare).filter(|node| node.is_call() && !is_plumbing(*node));
+    if let Some(step) = steps.iter().rfind(|step| step.expectation.is_some()) {
+        return call_of(step);
+    }
+    let simple = split_name(class).1.rsplit('$').next().unwrap_or_default();
+    let is_own = |call: Node| {
+        let receiver = call.field("object").or(call.field("type"));
+        receiver.is_some_and(|it| {
+            simple_type(locals.behind(it).map_or(it.bare().text(), |local| local.variable.type_text())) == simple
+        })
+    };
+    let is_asserted = |step: &Step| {
+        let mut uses = step.declared().and_then(|name| locals.named(name)).into_iter().flat_map(|local| &local.uses);
+        uses.any(|&used| {
+            used.role() != "object" && steps.iter().any(|step| step.assertion().is_some() && step.node.holds(used))
+        })
+    };
+    let acts =
+        || steps.iter().rev().filter(|step| step.assertion().is_none()).filter_map(|step| Some((step, call_of(step)?)));
+    let telling = acts().find(|(step, call)| is_own(*call) || is_asserted(step) && call.kind() == "method_invocation");
+    let inside_assertions = || {
+        steps.iter().filter_map(Step::assertion).flat_map(|call| call.arguments()).filter(|node| node.is_call()).last()
+    };
+    telling.or_else(|| acts().next()).map(|(_, call)| call).or_else(inside_assertions)
+}
+
+fn is_plumbing(call: Node) -> bool {
+    let stubs = call.field("object").is_some_and(|inner| inner.kind() == "method_invocation" && inner.name() == "when");
+    stubs || ["mock", "getClass"].contains(&call.name())
+}
+
+/// The first part of the test's name.
+pub fn action(draft: &Draft, context: &Context) -> String {
+    let own = split_name(context.class).1.rsplit('$').next().unwrap_or_default();
+    let field = || draft.steps.iter().rev().filter_map(|step| step.expression()?.bare().field("field")).next();
+    match draft.focus.map(|call| (call.name(), call.field("type").map(|class| simple_type(class.text())))) {
+        Some((_, Some(class))) if class == own => "constructor".into(),
+        Some((_, Some(class))) => format!("new{}", words::capitalised(class)),
+        Some((name, None)) => name.into(),
+        None => field().map_or("scenario".into(), |field| words::lower_camel(field.text())),
+    }
+}
+
+/// What to call each argument: its parameter's name, else its type, with its position if that is not enough.
+pub fn nouns<'a>(call: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
+    let names = context.scope.callee(call, &draft.locals).map(|callee| callee.parameter_names).unwrap_or_default();
+    let types: Vec<_> = call.arguments().map(|argument| type_noun(argument, &draft.locals)).collect();
+    let noun = |(index, class): (usize, &String)| match names.get(index).filter(|name| is_telling(name)) {
+        Some(name) => words::upper_camel(name),
+        None if types.iter().filter(|other| *other == class).count() == 1 => class.clone(),
+        None => format!("{}{class}", ORDINALS.get(index).unwrap_or(&"Later")).replace("Number", "Argument"),
+    };
+    types.iter().enumerate().map(noun).collect()
+}
+
+/// Whether a parameter's name says more than its type does.
+pub fn is_telling(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    stem.len() == name.len() && stem.len() > 2 && !["arg", "obj", "str", "val", "var", "param"].contains(&stem)
+        || name == "id"
+}
+
+fn type_noun(argument: Node, locals: &Locals) -> String {
+    match written_type(argument, locals).as_deref() {
+        None => "Argument".into(),
+        Some("int" | "long" | "short" | "byte" | "float" | "double") => "Number".into(),
+        Some("boolean") => "Flag".into(),
+        Some("char") => "Character".into(),
+        Some(class) => words::upper_camel(class.strip_prefix("Mock").unwrap_or(class).replace("[]", " array").as_str()),
+    }
+}
+
+impl Situation {
+    pub fn of<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Self {
+        let mut situation = Self { circumstances: Vec::new(), sizes: Vec::new() };
+        let Some(focus) = draft.focus else { return situation };
+        situation.add_arguments(focus, "with", "", 0, draft, context);
+        situation.add_receivers_past(focus, draft, context);
+        for argument in focus.arguments().zip(nouns(focus, draft, context)) {
+            situation.add_arguments_past(argument, draft, context);
+        }
+        let earlier =
+            draft.steps.iter().take_while(|step| !step.node.holds(focus)).filter(|step| step.assertion().is_none());
+        for call in
+            earlier.filter_map(Step::expression).map(Node::bare).filter(|node| node.kind() == "method_invocation")
+        {
+            if !is_plumbing(call) {
+                situation.add("after", words::capitalised(call.name()), 8);
+            }
+        }
+        let count = ["No", "One", "Two", "Three", "Four", "Five", "Six", "Seven"]
+            .get(focus.arguments().count())
+            .unwrap_or(&"Many");
+        situation.add("with", format!("{count}Argument{}", if *count == "One" { "" } else { "s" }), 7);
+        situation
+    }
+
+    fn add(&mut self, link: &'static str, text: String, rank: u8) {
+        if !self.circumstances.iter().any(|known| known.link == link && known.text == text) {
+            self.circumstances.push(Circumstance { link, text, rank });
+        }
+    }
+
+    /// `distance` makes the arguments of other calls less telling than those of the call under test.
+    fn add_arguments<'a>(
+        &mut self,
+        call: Node<'a>,
+        link: &'static str,
+        prefix: &str,
+        distance: u8,
+        draft: &Draft<'a>,
+        context: &Context<'a>,
+    ) {
+        let (nouns, arguments): (_, Vec<_>) = (nouns(call, draft, context), call.arguments().collect());
+        let same = |a: Node, b: Node| draft.locals.behind(a).is_some() && a.bare().text() == b.bare().text();
+        for (index, (noun, &argument)) in nouns.iter().zip(&arguments).enumerate() {
+            let mut add = |text: String, rank: u8| self.add(link, format!("{prefix}{text}"), rank + distance);
+            let value = draft.locals.value(argument);
+            if call.field("object").is_some_and(|receiver| same(receiver, argument)) {
+                add("Itself".into(), 0);
+            }
+            if let Some(class) = written_type(argument, &draft.locals) {
+                add(words::upper_camel(&class.trim_start_matches("Mock").replace("[]", " array")), 4);
+            }
+            describe(value, noun).into_iter().for_each(|(text, rank)| add(text, rank));
+            if let Some((previous, other)) = index.checked_sub(1).map(|before| (&nouns[before], arguments[before])) {
+                match (draft.locals.value(other), value) {
+                    (Value::Number(a), Value::Number(b)) if a > b => add(format!("{previous}Above{noun}"), 5),
+                    (Value::Number(a), Value::Number(b)) if a < b => add(format!("{previous}Below{noun}"), 5),
+                    (Value::Number(_), Value::Number(_)) => add(format!("{previous}EqualTo{noun}"), 4),
+                    (Value::Text(a), Value::Text(b)) if a == b && !a.is_empty() => {
+                        add(format!("{previous}EqualTo{noun}"), 5)
+                    }
+                    (Value::Unknown, _) if same(other, argument) => {
+                        add(format!("Same{}Twice", type_noun(argument, &draft.locals)), 2)
+                    }
+                    _ => {}
+                }
+            }
+            let origin = draft.locals.origin(argument);
+            let length =
+                origin.field("dimensions").and_then(|first| first.named_children().next()?.text().parse().ok());
+            self.sizes.extend(match value {
+                Value::Number(number) => Some((noun.clone(), number, ["Smaller", "Larger"])),
+                Value::Text(text) => Some((noun.clone(), text.len() as f64, ["Shorter", "Longer"])),
+                _ => length.map(|length| (noun.clone(), length, ["Shorter", "Longer"])),
+            });
+        }
+    }
+
+    /// The calls that changed the receiver or made it, latest first.
+    fn add_receivers_past<'a>(&mut self, focus: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) {
+        let (mut receiver, mut rank) = (focus.field("object"), NOTABLE);
+        for _ in 0..MAX_ANCESTORS {
+            let Some(local) = receiver.and_then(|node| draft.locals.behind(node)) else { return };
+            let on_it = local.uses.iter().rev().filter(|used| used.role() == "object").filter_map(|used| used.parent());
+            let is_statement =
+                |call: &Node| call.parent().is_some_and(|parent| parent.kind() == "expression_statement");
+            let changes = on_it.filter(|call| {
+                call.is_call() && call.index() < focus.index() && is_statement(call) && !is_query(call.name())
+            });
+            let origin = receiver.map(|node| draft.locals.origin(node));
+            let is_derived = origin.and_then(|origin| draft.locals.behind(origin.field("object")?)).is_some();
+            for call in changes.chain(origin.filter(|origin| is_derived && origin.is_call())) {
+                let name = words::capitalised(call.name());
+                self.add("after", name.clone(), std::mem::replace(&mut rank, 4));
+                self.add_arguments(call, "after", &format!("{name}With"), 4, draft, context);
+            }
+            match origin.map(|origin| (origin, draft.locals.value(origin))) {
+                Some((origin, _)) if is_derived => receiver = origin.field("object"),
+                Some((_, Value::Constant(name))) => return self.add("on", words::upper_camel(name), 3),
+                Some((origin, _)) if origin.is_call() => {
+                    self.add_arguments(origin, "createdWith", "", 3, draft, context);
+                    let by = if origin.arguments().next().is_none() { "DefaultConstructor" } else { "Constructor" };
+                    let by = if origin.kind() == "method_invocation" { origin.name() } else { by };
+                    return self.add("createdBy", words::capitalised(by), 6);
+                }
+                _ => return,
+            }
+        }
+    }
+
+    fn add_arguments_past<'a>(
+        &mut self,
+        (argument, noun): (Node<'a>, String),
+        draft: &Draft<'a>,
+        context: &Context<'a>,
+    ) {
+        let origin = draft.locals.origin(argument);
+        if origin.is_call() && draft.locals.value(argument) == Value::Unknown {
+            match origin.field("type") {
+                Some(class) => {
+                    self.add("with", words::upper_camel(simple_type(class.text()).trim_start_matches("Mock")), 4)
+                }
+                None => self.add("with", format!("{noun}From{}", words::capitalised(origin.name())), 5),
+            }
+            self.add_arguments(origin, "with", &format!("{noun}MadeFrom"), 6, draft, context);
+        }
+        let uses = draft.locals.behind(argument).into_iter().flat_map(|local| &local.uses);
+        let stores = uses.filter(|used| used.role() == "array" && used.index() < argument.index());
+        for stored in
+            stores.filter_map(|used| used.parent().filter(|access| access.role() == "left")?.parent()?.field("right"))
+        {
+            self.add("with", format!("Filled{noun}"), 5);
+            for (text, rank) in describe(draft.locals.value(stored), "Element") {
+                self.add("with", text, rank + 5);
+            }
+        }
+    }
+}
+
+fn is_query(method: &str) -> bool {
+    let first = words::split(method).first().copied().unwrap_or_default();
+    ["get", "is", "has", "to", "size", "length", "hash", "equals", "contains", "clone", "compare"].contains(&first)
+}
+
+/// Phrases for a value, with their ranks.
+fn describe(value: Value, noun: &str) -> Vec<(String, u8)> {
+    let one = |adjective: &str, rank| vec![(format!("{adjective}{noun}"), rank)];
+    match value {
+        Value::Null => one("Null", 0),
+        Value::Empty | Value::Text("") => one("Empty", 1),
+        Value::Text(text) if text.trim().is_empty() => one("Blank", 1),
+        Value::Number(number) if number < 0.0 => one("Negative", 1),
+        Value::Number(0.0) if noun == "Number" => vec![("Zero".into(), 2)],
+        Value::Number(0.0) => one("Zero", 2),
+        Value::Number(_) => one("Positive", 5),
+        Value::Flag(flag) => {
+            vec![(format!("{}{}", noun.trim_start_matches("Flag"), if flag { "True" } else { "False" }), 3)]
+        }
+        Value::Nulls => vec![(format!("{noun}OfNulls"), 3)],
+        Value::Mock => one("Mock", 4),
+        Value::Constant(name) => vec![(words::upper_camel(name), 3)],
+        Value::Character(text) => character_name(text)
+            .map_or(Vec::new(), |name| vec![(format!("{name}As{noun}").replace("AsCharacter", ""), 3)]),
+        Value::Text(text) => {
+            let mut phrases = one("NonEmpty", 5);
+            phrases.extend(text.chars().all(|c| c.is_ascii_digit()).then(|| (format!("Numeric{noun}"), 3)));
+            phrases.extend(text.chars().all(char::is_alphabetic).then(|| (format!("Alphabetic{noun}"), 6)));
+            phrases.extend(character_name(text).map(|name| (format!("{noun}StartingWith{name}"), 6)));
+            phrases
+        }
+        Value::Unknown => Vec::new(),
+    }
+}
+
+/// The kind of the first character of a literal's content.
+pub fn character_name(written: &str) -> Option<&'static str> {
+    const NAMES: &str = "\\\" Quote|\\' Apostrophe|' Apostrophe|\" Quote|\\\\ Backslash|\\n Newline|\\r CarriageReturn|\\t Tab|  Space|\
+        , Comma|. Dot|: Colon|; Semicolon|- Minus|+ Plus|* Star|/ Slash|= Equals|! Exclamation|? QuestionMark|@ At|# Hash|$ Dollar|\
+        % Percent|& Ampersand|_ Underscore|( OpeningParen|) ClosingParen|[ OpeningBracket|] ClosingBracket|{ OpeningBrace|\
+        } ClosingBrace|< LessThan|> GreaterThan|^ Caret|~ Tilde|` Backtick";
+    let named = || {
+        NAMES
+            .split('|')
+            .filter_map(|pair| pair.rsplit_once(' '))
+            .find(|(sign, _)| written.starts_with(sign))
+            .map(|(_, name)| name)
+    };
+    match written.chars().next()? {
+        '|' => Some("Pipe"),
+        c if c.is_ascii_digit() => Some("Digit"),
+        c if c.is_uppercase() => Some("UppercaseLetter"),
+        c if c.is_lowercase() => Some("LowercaseLetter"),
+        _ => named(),
+    }
+}

@@ -1,0 +1,204 @@
+//! A model supplies wording, and never code. What contradicts the test is refused, and the rules' wording stands.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use serde_json::{Map, Value as Json, json};
+
+use super::{Consultation, Context, Plan, draft::Draft, generated, print::Line, rules::variable_names};
+use crate::{
+    java::{Value, Variable, words},
+    llm::Template,
+    metrics::names::Truth,
+    yaml::keywords,
+};
+
+pub const PROMPT: &str = include_str!("prompts/guided.txt");
+pub const PLACEHOLDERS: [&str; 3] = ["context", "test", "facts"];
+/// A small model loses track of more, and of longer tests.
+const MOST_VARIABLES: usize = 6;
+const MOST_STEPS: usize = 30;
+const LONGEST_LINE: usize = 200;
+const OPENINGS: [&str; 7] = ["with", "when", "after", "on", "for", "without", "given"];
+/// The outcome is the rules' to say, since they can read it.
+const OUTCOME_WORDS: [&str; 12] = [
+    "throws",
+    "throw",
+    "thrown",
+    "returns",
+    "return",
+    "returned",
+    "should",
+    "succeeds",
+    "fails",
+    "expected",
+    "expecting",
+    "exception",
+];
+
+keywords! {
+    pub enum Topic {
+        Situation,
+        Variables,
+        Intent,
+    }
+}
+
+/// What the model said and the facts allow. Each part is safe to put in Java source.
+#[derive(Clone, Default)]
+pub struct Wording {
+    /// In lower camel case.
+    pub situation: Option<String>,
+    pub variables: HashMap<String, String>,
+    pub intent: Option<String>,
+}
+
+pub struct Guide {
+    pub template: Template,
+    pub topics: Vec<Topic>,
+}
+
+/// How many parts of answers there were, and how many were refused.
+#[derive(Clone, Copy, Default)]
+pub struct Refusals {
+    pub refused: u64,
+    pub asked: u64,
+}
+
+impl Guide {
+    pub(super) fn plans(&self, context: &Context, consultation: &mut Consultation) -> Result<(Vec<Plan>, Refusals)> {
+        let (mut plans, mut refusals, blank) = (Vec::new(), Refusals::default(), Plan::default());
+        for (index, &test) in context.suite.tests.iter().enumerate() {
+            let mut plan = Plan::default();
+            if generated::is_generated(test, context.suite) {
+                plan.wording =
+                    self.word(&Draft::new(index, test, &blank, context), context, consultation, &mut refusals)?;
+            }
+            plans.push(plan);
+        }
+        Ok((plans, refusals))
+    }
+
+    fn word<'a>(
+        &self,
+        draft: &Draft<'a>,
+        context: &Context<'a>,
+        consultation: &mut Consultation,
+        refusals: &mut Refusals,
+    ) -> Result<Wording> {
+        let wants = |topic| self.topics.is_empty() || self.topics.contains(&topic);
+        let mut variables = generated::numbered_variables(&draft.locals, draft.method, context.suite);
+        variables.retain(|variable| wants(Topic::Variables) && draft.uses(variable.name()).next().is_some());
+        variables.drain(..variables.len().saturating_sub(MOST_VARIABLES));
+        let text = |longest: usize| json!({"type": "string", "maxLength": longest});
+        let mut fields = Map::new();
+        let asks_situation = wants(Topic::Situation) && generated::is_numbered(draft.method.name());
+        fields.extend(asks_situation.then(|| ("situation".to_owned(), text(48))));
+        let names = variables.iter().map(|variable| (variable.name().to_owned(), text(28))).collect();
+        fields.extend((!variables.is_empty()).then(|| ("variables".to_owned(), object(names))));
+        fields.extend(
+            (wants(Topic::Intent) && draft.method.javadoc().is_none()).then(|| ("intent".to_owned(), text(140))),
+        );
+        if fields.is_empty() {
+            return Ok(Wording::default());
+        }
+        let asked = (fields.len() - usize::from(!variables.is_empty()) + variables.len()) as u64;
+        let (test, facts) = (shown(draft), facts(draft, context));
+        let prompt = self.template.fill(&[("context", &consultation.background), ("test", &test), ("facts", &facts)]);
+        let (_, answer) = consultation.ask("guided", &prompt, Some(&object(fields.clone())))?;
+        let answer = answer
+            .ok()
+            .and_then(|text| serde_json::from_str::<Json>(text.get(text.find('{')?..=text.rfind('}')?)?).ok());
+        let answer = answer.unwrap_or_default();
+
+        let truth = Truth::of(draft.method, context.suite, context.scope, context.class);
+        let part = |name: &str| answer[name].as_str().map(str::trim).filter(|_| fields.contains_key(name));
+        let name_of = |&variable: &Variable<'a>| {
+            let name = answer["variables"][variable.name()].as_str().filter(|name| fits(name, variable, draft))?;
+            Some((variable.name().to_owned(), name.to_owned()))
+        };
+        let wording = Wording {
+            situation: part("situation")
+                .and_then(|text| situation(text, &truth).filter(|_| !copies_the_example(text, draft))),
+            variables: variables.iter().filter_map(name_of).collect(),
+            intent: part("intent")
+                .filter(|text| is_a_sentence(text) && !copies_the_example(text, draft) && truth.denies(text).is_none())
+                .map(String::from),
+        };
+        refusals.asked += asked;
+        refusals.refused +=
+            asked - (wording.situation.iter().chain(&wording.intent).count() + wording.variables.len()) as u64;
+        Ok(wording)
+    }
+}
+
+/// As strict schemas want it: every key required, and no others.
+fn object(fields: Map<String, Json>) -> Json {
+    json!({"type": "object", "required": fields.keys().collect::<Vec<_>>(), "properties": fields, "additionalProperties": false})
+}
+
+/// The statements as the generator wrote them, so that a better rule orphans no recorded answer.
+fn shown(draft: &Draft) -> String {
+    let steps = draft.steps.iter().filter(|step| step.node.kind() != "if_statement");
+    let statements = steps.map(|step| step.expectation.as_ref().map_or(step.node, |expectation| expectation.statement));
+    let lines: Vec<String> =
+        statements.map(|node| Line::of(None, node).text().chars().take(LONGEST_LINE).collect()).collect();
+    lines[lines.len().saturating_sub(MOST_STEPS)..].join("\n")
+}
+
+fn facts<'a>(draft: &Draft<'a>, context: &Context<'a>) -> String {
+    let call = draft.focus.map(|focus| {
+        let names = context.scope.callee(focus, &draft.locals).map(|callee| callee.parameter_names).unwrap_or_default();
+        format!(
+            "Under test: {}({}). ",
+            focus.field("type").map_or(focus.name(), |class| class.text()),
+            names.join(", ")
+        )
+    });
+    let thrown = draft.steps.iter().rev().find_map(|step| Some(step.expectation.as_ref()?.exception.text()));
+    call.unwrap_or_default() + &thrown.map_or("Nothing is thrown.".into(), |class| format!("It throws {class}."))
+}
+
+fn situation(text: &str, truth: &Truth) -> Option<String> {
+    let mut words = words::lower(text);
+    words.retain(|word| !["a", "an", "the"].contains(&word.as_str()));
+    let is_plain = text.trim_end_matches('.').chars().all(|c| c.is_ascii_alphabetic() || " -_".contains(c));
+    let is_a_phrase = (2..=7).contains(&words.len()) && OPENINGS.contains(&words[0].as_str());
+    let is_sound = is_plain && is_a_phrase && !words.iter().any(|word| OUTCOME_WORDS.contains(&word.as_str()));
+    let phrase = words::lower_camel(&words.join(" "));
+    (is_sound && truth.denies(&phrase).is_none() && truth.supports(&phrase)).then_some(phrase)
+}
+
+fn fits<'a>(name: &str, variable: Variable<'a>, draft: &Draft<'a>) -> bool {
+    let value = variable.value().map_or(Value::Unknown, |value| draft.locals.value(value));
+    let is_true = |word: &String| match word.as_str() {
+        "null" => value == Value::Null,
+        "empty" => {
+            matches!(value, Value::Empty | Value::Text(""))
+                || variable.value().is_some_and(|value| value.text().contains("Empty"))
+        }
+        "negative" => matches!(value, Value::Number(number) if number < 0.0),
+        "mock" => value == Value::Mock || variable.type_text().starts_with("Mock"),
+        _ => true,
+    };
+    (2..=28).contains(&name.len())
+        && name.chars().all(|c| c.is_ascii_alphabetic())
+        && variable_names::is_usable(name)
+        && words::lower(name).iter().all(is_true)
+        && !copies_the_example(name, draft)
+}
+
+/// Small models hand the prompt's example back.
+fn copies_the_example(text: &str, draft: &Draft) -> bool {
+    let (said, code) = (words::lower(text), draft.method.node.text().to_lowercase());
+    ["stack", "full", "accepted"]
+        .iter()
+        .any(|word| said.iter().any(|own| own == word) && !code.contains(word.trim_end_matches("ed")))
+}
+
+/// One line that cannot end a comment or spell a Unicode escape.
+fn is_a_sentence(text: &str) -> bool {
+    (10..=110).contains(&text.len())
+        && text.ends_with('.')
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || " .,:;'\"()-_".contains(c))
+}
