@@ -35,10 +35,10 @@ parity: ## Check the metrics against the reference tools' values in DATA, and th
 
 bench: bench-metrics bench-checks ## Time everything beside its peers; needs python3, java and mvn
 
-bench-metrics: build target/bench/venv
+bench-metrics: build target/bench/venv ## Only the static metrics
 	target/bench/venv/bin/python bench/metrics.py $(PAIRS)
 
-bench-checks: build
+bench-checks: build ## Only the checks and the mutation matrix
 	python3 bench/checks.py
 
 target/bench/venv: bench/requirements.txt

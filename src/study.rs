@@ -83,6 +83,7 @@ impl Study {
         for repository in &settings.repositories {
             ensure!(!repository.git.is_empty(), "{at}: a repository has no `git`\nhint: add its address or folder");
             let at = document.place(&repository.git);
+            ensure!(!repository.name().is_empty(), "{at}: this repository needs a name\nhint: add `name`");
             ensure!(
                 names.insert(repository.name()),
                 "{at}: two repositories are called {}\nhint: give one another `name`",

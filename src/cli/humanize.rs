@@ -163,6 +163,8 @@ fn adviser(name: &str, url: Option<&str>) -> Result<(Lab, Model)> {
 impl Session<'_> {
     fn write(&self, from: &Path, to: &Path) -> Result<()> {
         let source = Source::parse_valid(batch::read(from)?)?;
+        // Reading replaces what is not UTF-8, and we would write the replacement back.
+        ensure!(std::fs::read_to_string(from).is_ok(), "it is not UTF-8\nhint: save it as UTF-8");
         let (suite, name) = (Suite::of(&source), from.file_name().unwrap_or_default().to_string_lossy().into_owned());
         let files = SuiteFiles {
             suite: JavaFile { name, text: source.text().into() },
@@ -197,7 +199,17 @@ impl Session<'_> {
             return self.consult(&Humanizer { files, suite, symbols: &self.symbols, class, style, original: None });
         };
         let scaffolding = files.scaffolding.clone().or_else(|| subject::stand_in(suite));
-        let target = bench.target(suite, scaffolding.as_ref())?;
+        let target = match bench.target(suite, scaffolding.as_ref()) {
+            Err(error) if scaffolding.is_none() => {
+                let target = bench.most_named(suite)?.ok_or(error)?;
+                terminal::warn(format!(
+                    "{} is verified against {}, the class that it names most; --class chooses another",
+                    files.suite.name, target.class
+                ));
+                target
+            }
+            found => found?,
+        };
         let original = bench.examine(&target, suite, scaffolding.as_ref())?;
         let _spinner = terminal::spinner(&format!("humanizing {}", files.suite.name));
         let symbols = original.check.symbols(original.jvm, &self.arguments.sources)?;

@@ -1,6 +1,7 @@
 //! What the commands that run a single suite share: its class path, its class and its scaffolding.
 
 use std::{
+    collections::BTreeMap,
     num::NonZeroUsize,
     path::{Path, PathBuf},
     sync::{Arc, LazyLock},
@@ -22,6 +23,7 @@ use crate::{
     },
     lab::Gate,
     store::{Home, files},
+    symbols::{Scope, Symbols},
     terminal,
     verify::Examined,
 };
@@ -95,6 +97,25 @@ impl Bench {
                 bail!("the suite may test {} or {}\nhint: name the class with --class", one.class, other.class)
             }
         }
+    }
+
+    /// For a suite that is named after no class, such as Randoop's: the one that it names most.
+    pub fn most_named(&self, suite: &Suite) -> Result<Option<Target>> {
+        let symbols = Symbols::new(&self.class_path, &[], &[])?;
+        let (scope, mut counts) = (Scope::new(suite.source, &symbols), BTreeMap::<String, usize>::new());
+        let types = suite
+            .tests
+            .iter()
+            .flat_map(|test| test.node.descendants())
+            .filter(|node| ["type", "object"].contains(&node.role()));
+        types
+            .filter_map(|node| scope.class_named(node.text()))
+            .for_each(|class| *counts.entry(class).or_default() += 1);
+        let most = counts
+            .into_iter()
+            .filter(|(class, _)| self.class.is_none() && !class.starts_with("org.junit."))
+            .max_by_key(|(_, count)| *count);
+        most.map_or(Ok(None), |(class, _)| Target::find(&class, &self.class_path, &self.digest))
     }
 
     pub fn examine<'a>(

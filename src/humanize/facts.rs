@@ -25,12 +25,21 @@ pub struct Circumstance {
     pub text: String,
     /// Lower is more telling.
     pub rank: u8,
+    /// The text of a vaguer circumstance, which this one makes needless.
+    pub refines: Option<String>,
 }
 
+/// A number or a length by which tests can be compared.
+pub struct Size {
+    pub value: f64,
+    /// For the least and for the most.
+    pub phrases: [Circumstance; 2],
+}
+
+#[derive(Default)]
 pub struct Situation {
     pub circumstances: Vec<Circumstance>,
-    /// Numbers and lengths by which tests can be compared: a noun, the value, and words for the least and the most.
-    pub sizes: Vec<(String, f64, [&'static str; 2])>,
+    pub sizes: Vec<Size>,
 }
 
 /// The call that must throw or else, looking back from the end, the first whose result is asserted
@@ -105,13 +114,23 @@ fn type_noun(argument: Node, locals: &Locals) -> String {
         Some("int" | "long" | "short" | "byte" | "float" | "double") => "Number".into(),
         Some("boolean") => "Flag".into(),
         Some("char") => "Character".into(),
-        Some(class) => words::upper_camel(class.strip_prefix("Mock").unwrap_or(class).replace("[]", " array").as_str()),
+        Some(class) => class_words(class),
+    }
+}
+
+fn class_words(class: &str) -> String {
+    words::upper_camel(&class.strip_prefix("Mock").unwrap_or(class).replace("[]", " array"))
+}
+
+impl Circumstance {
+    pub fn new(link: &'static str, text: String, rank: u8) -> Self {
+        Self { link, text, rank, refines: None }
     }
 }
 
 impl Situation {
     pub fn of<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Self {
-        let mut situation = Self { circumstances: Vec::new(), sizes: Vec::new() };
+        let mut situation = Self::default();
         let Some(focus) = draft.focus else { return situation };
         situation.add_arguments(focus, "with", "", 0, draft, context);
         situation.add_receivers_past(focus, draft, context);
@@ -135,8 +154,12 @@ impl Situation {
     }
 
     fn add(&mut self, link: &'static str, text: String, rank: u8) {
-        if !self.circumstances.iter().any(|known| known.link == link && known.text == text) {
-            self.circumstances.push(Circumstance { link, text, rank });
+        self.add_new(Circumstance::new(link, text, rank));
+    }
+
+    fn add_new(&mut self, new: Circumstance) {
+        if !self.circumstances.iter().any(|known| known.link == new.link && known.text == new.text) {
+            self.circumstances.push(new);
         }
     }
 
@@ -153,14 +176,27 @@ impl Situation {
         let (nouns, arguments): (_, Vec<_>) = (nouns(call, draft, context), call.arguments().collect());
         let same = |a: Node, b: Node| draft.locals.behind(a).is_some() && a.bare().text() == b.bare().text();
         for (index, (noun, &argument)) in nouns.iter().zip(&arguments).enumerate() {
-            let mut add = |text: String, rank: u8| self.add(link, format!("{prefix}{text}"), rank + distance);
             let value = draft.locals.value(argument);
+            let class = written_type(argument, &draft.locals).map(|class| class_words(&class));
+            // Among overloads, the type says more than the parameter's name.
+            if let (Some(class), Value::Null | Value::Empty, "with", "") = (&class, value, link, prefix) {
+                for ((exact, _), (vague, _)) in describe(value, class).into_iter().zip(describe(value, noun)) {
+                    let class = if noun.ends_with(class) { None } else { Some(exact) };
+                    class.into_iter().for_each(|exact| {
+                        self.add_new(Circumstance { refines: Some(vague.clone()), ..Circumstance::new(link, exact, 3) })
+                    });
+                }
+            }
+            let refines = prefix.strip_suffix("With").map(String::from);
+            let phrase = |text: String, rank: u8| Circumstance {
+                refines: refines.clone(),
+                ..Circumstance::new(link, format!("{prefix}{text}"), rank.saturating_add(distance))
+            };
+            let mut add = |text: String, rank: u8| self.add_new(phrase(text, rank));
             if call.field("object").is_some_and(|receiver| same(receiver, argument)) {
                 add("Itself".into(), 0);
             }
-            if let Some(class) = written_type(argument, &draft.locals) {
-                add(words::upper_camel(&class.trim_start_matches("Mock").replace("[]", " array")), 4);
-            }
+            class.into_iter().for_each(|class| add(class, 4));
             describe(value, noun).into_iter().for_each(|(text, rank)| add(text, rank));
             if let Some((previous, other)) = index.checked_sub(1).map(|before| (&nouns[before], arguments[before])) {
                 match (draft.locals.value(other), value) {
@@ -179,11 +215,14 @@ impl Situation {
             let origin = draft.locals.origin(argument);
             let length =
                 origin.field("dimensions").and_then(|first| first.named_children().next()?.text().parse().ok());
-            self.sizes.extend(match value {
-                Value::Number(number) => Some((noun.clone(), number, ["Smaller", "Larger"])),
-                Value::Text(text) => Some((noun.clone(), text.len() as f64, ["Shorter", "Longer"])),
-                _ => length.map(|length| (noun.clone(), length, ["Shorter", "Longer"])),
-            });
+            let size = match value {
+                Value::Number(number) => Some((number, ["Smaller", "Larger"])),
+                Value::Text(text) => Some((text.len() as f64, ["Shorter", "Longer"])),
+                _ => length.map(|length| (length, ["Shorter", "Longer"])),
+            };
+            let phrases =
+                |adjectives: [&str; 2]| adjectives.map(|adjective| phrase(format!("{adjective}{noun}"), u8::MAX));
+            self.sizes.extend(size.map(|(value, adjectives)| Size { value, phrases: phrases(adjectives) }));
         }
     }
 
@@ -199,17 +238,20 @@ impl Situation {
                 call.is_call() && call.index() < focus.index() && is_statement(call) && !is_query(call.name())
             });
             let origin = receiver.map(|node| draft.locals.origin(node));
-            let is_derived = origin.and_then(|origin| draft.locals.behind(origin.field("object")?)).is_some();
+            let is_derived = origin
+                .and_then(|origin| draft.locals.behind(origin.field("object")?))
+                .is_some_and(|from| from.variable.type_text() == local.variable.type_text());
             for call in changes.chain(origin.filter(|origin| is_derived && origin.is_call())) {
                 let name = words::capitalised(call.name());
-                self.add("after", name.clone(), std::mem::replace(&mut rank, 4));
-                self.add_arguments(call, "after", &format!("{name}With"), 4, draft, context);
+                self.add("after", name.clone(), rank);
+                self.add_arguments(call, "after", &format!("{name}With"), rank + 1, draft, context);
+                rank = 4;
             }
             match origin.map(|origin| (origin, draft.locals.value(origin))) {
                 Some((origin, _)) if is_derived => receiver = origin.field("object"),
                 Some((_, Value::Constant(name))) => return self.add("on", words::upper_camel(name), 3),
                 Some((origin, _)) if origin.is_call() => {
-                    self.add_arguments(origin, "createdWith", "", 3, draft, context);
+                    self.add_arguments(origin, "createdWith", "", 5, draft, context);
                     let by = if origin.arguments().next().is_none() { "DefaultConstructor" } else { "Constructor" };
                     let by = if origin.kind() == "method_invocation" { origin.name() } else { by };
                     return self.add("createdBy", words::capitalised(by), 6);
@@ -248,7 +290,7 @@ impl Situation {
     }
 }
 
-fn is_query(method: &str) -> bool {
+pub fn is_query(method: &str) -> bool {
     let first = words::split(method).first().copied().unwrap_or_default();
     ["get", "is", "has", "to", "size", "length", "hash", "equals", "contains", "clone", "compare"].contains(&first)
 }
@@ -257,12 +299,13 @@ fn is_query(method: &str) -> bool {
 fn describe(value: Value, noun: &str) -> Vec<(String, u8)> {
     let one = |adjective: &str, rank| vec![(format!("{adjective}{noun}"), rank)];
     match value {
+        Value::Null if noun == "Object" || noun == "Argument" => vec![("Null".into(), 0)],
         Value::Null => one("Null", 0),
         Value::Empty | Value::Text("") => one("Empty", 1),
         Value::Text(text) if text.trim().is_empty() => one("Blank", 1),
         Value::Number(number) if number < 0.0 => one("Negative", 1),
         Value::Number(0.0) if noun == "Number" => vec![("Zero".into(), 2)],
-        Value::Number(0.0) => one("Zero", 2),
+        Value::Number(0.0) => one("Zero", if noun.ends_with("Argument") { 3 } else { 2 }),
         Value::Number(_) => one("Positive", 5),
         Value::Flag(flag) => {
             vec![(format!("{}{}", noun.trim_start_matches("Flag"), if flag { "True" } else { "False" }), 3)]

@@ -41,7 +41,7 @@ pub fn assemble(context: &Context, drafts: &[Draft], plans: &[Plan], additions: 
 
     let mut members = Members::new();
     members.extend((!additions.constants.is_empty()).then(|| (additions.constants.concat(), Vec::new())));
-    let mut helpers: Members = additions.helpers.iter().map(|helper| (helper.clone(), Vec::new())).collect();
+    let mut helpers = additions.helpers.clone();
     for member in rewritten().flat_map(|(_, test)| &test.members).collect::<IndexSet<_>>() {
         let users = rewritten().filter(|(_, test)| test.members.contains(member)).map(|(index, _)| index).collect();
         if member.comes_first { &mut members } else { &mut helpers }.push((shifted(&member.text), users));

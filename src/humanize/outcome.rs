@@ -1,5 +1,7 @@
 //! What a test expects, in words, read from its assertions.
 
+use indexmap::IndexSet;
+
 use super::{
     Context,
     draft::{Draft, Step},
@@ -26,7 +28,7 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
         return vec![format!("{verb}{}", simple_type(expectation.exception.text()))];
     }
     let annotation = draft.method.node.annotation(&["Test"]).into_iter().flat_map(Node::descendants);
-    if let Some(class) = annotation.filter_map(|node| node.text().strip_suffix(".class")).last() {
+    if let Some(class) = annotation.filter_map(|node| node.text().strip_suffix(".class")).next_back() {
         return vec![format!("throws{}", simple_type(class))];
     }
     let after = draft.steps.iter().skip(draft.focus.and_then(|focus| draft.step_of(focus)).unwrap_or(0));
@@ -39,19 +41,24 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
             origin.field("field").map(Node::text).or((origin.kind() == "method_invocation").then(|| origin.name()));
         match property.filter(|_| !is_result) {
             None if is_result && origin.kind() == "method_invocation" => {
-                ranked.push((0, result(claim, subject, draft, context)))
+                let is_vague = matches!(claim, Claim::NotNull | Claim::NotSame);
+                ranked.push((if is_vague { 2 } else { 0 }, result(claim, draft, context)))
             }
-            None => {}
-            Some(property) => {
+            // A value that was read before the call says nothing of its outcome.
+            Some(property) if draft.focus.is_none_or(|focus| origin.index() > focus.index()) => {
                 let is_related = words::lower(property).iter().skip(1).any(|word| own_words.contains(word));
-                let is_echo = matches!(claim, Claim::Is(value) if echoed(value, draft, context).is_some());
-                ranked.push((if is_related || is_echo { 1 } else { 2 }, state(property, claim, draft, context)));
+                let is_echo = matches!(claim, Claim::Is(value) if draft.focus.into_iter().flat_map(Node::arguments).any(|given| draft.locals.value(given) == value));
+                ranked.push((if is_related || is_echo { 1 } else { 3 }, state(property, claim, draft, context)));
             }
+            _ => {}
         }
     }
+    // A query whose answer is ignored does not bring about the state that is asserted after it.
+    if draft.focus.is_some_and(|focus| facts::is_query(focus.name())) && !ranked.is_empty() {
+        ranked.extend(ranked.iter().all(|(rank, _)| *rank == 3).then(|| (2, "succeeds".to_owned())));
+    }
     ranked.sort_by_key(|(rank, _)| *rank);
-    let mut outcomes: Vec<_> = ranked.into_iter().map(|(_, text)| text).collect();
-    outcomes.dedup();
+    let mut outcomes = Vec::from_iter(ranked.into_iter().map(|(_, text)| text).collect::<IndexSet<_>>());
     // Code that we do not follow may hold an expectation of its own.
     let is_opaque = draft
         .nodes()
@@ -97,7 +104,7 @@ pub fn is_randoops_message(argument: Node) -> bool {
     argument.text().starts_with("\"'\" + ") && argument.text().ends_with(" + \"'\"")
 }
 
-fn result<'a>(claim: Claim<'a>, subject: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) -> String {
+fn result<'a>(claim: Claim<'a>, draft: &Draft<'a>, context: &Context<'a>) -> String {
     let receiver = draft.focus.and_then(|focus| focus.field("object")).map(|receiver| receiver.bare().text());
     let what = match claim {
         Claim::Is(Value::Text("")) => "EmptyString".into(),
@@ -108,11 +115,7 @@ fn result<'a>(claim: Claim<'a>, subject: Node<'a>, draft: &Draft<'a>, context: &
             (None, Value::Text(_)) => "ExpectedText".into(),
             (None, _) => "ExpectedValue".into(),
         },
-        Claim::NotNull => {
-            let more = draft.locals.behind(subject).is_some_and(|local| local.uses.len() > 1);
-            // Said last, where the test asserts more about the result than that it exists.
-            return if more { "returnsAnObject" } else { "returnsNonNull" }.into();
-        }
+        Claim::NotNull => "NonNull".into(),
         Claim::Same(other) if Some(other.bare().text()) == receiver => "Itself".into(),
         Claim::Same(_) => "SameInstance".into(),
         Claim::NotSame => "AnotherInstance".into(),
@@ -128,6 +131,8 @@ fn state<'a>(property: &str, claim: Claim<'a>, draft: &Draft<'a>, context: &Cont
     let noun = match verb {
         "get" if !rest.is_empty() => words::lower_camel(&rest),
         _ if property == "toString" => "text".into(),
+        "to" if !rest.is_empty() => words::lower_camel(&rest),
+        _ if draft.focus.is_none() => "value".into(),
         _ => words::lower_camel(property),
     };
     match (verb, claim) {
@@ -136,7 +141,12 @@ fn state<'a>(property: &str, claim: Claim<'a>, draft: &Draft<'a>, context: &Cont
         ("has", Claim::Is(Value::Flag(false))) => format!("hasNo{rest}"),
         ("equals", Claim::Is(Value::Flag(equal))) => if equal { "isEqualToOther" } else { "differsFromOther" }.into(),
         (_, Claim::NotNull) => format!("{noun}IsNotNull"),
-        (_, Claim::Is(value)) if let Some(text) = value_words(value, draft, context) => format!("{noun}Is{text}"),
+        (_, Claim::Is(value)) if let Some(text) = value_words(value, draft, context) => {
+            match text == format!("Given{}", words::capitalised(&noun)) || text == "GivenValue" {
+                true => format!("{noun}IsAsGiven"),
+                false => format!("{noun}Is{text}"),
+            }
+        }
         _ => format!("hasExpected{}", words::capitalised(&noun)),
     }
 }

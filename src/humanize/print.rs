@@ -9,6 +9,9 @@ pub const INDENT: &str = "    ";
 const WIDTH: usize = 100;
 const CONTINUATION: usize = 8;
 pub const THROWN: &str = "thrown";
+/// What stands in a `catch` that would be empty.
+pub const EXPECTED: &str = "// Expected";
+pub const TOLERATED: &str = "// Allowed, but not required";
 
 /// One statement or annotation, and the places where it may be broken.
 #[derive(Default)]
@@ -221,8 +224,8 @@ impl<'a> Draft<'a> {
         out.extend([INDENT, INDENT, "} catch (", &exception, " ", expectation.caught.text(), ") {\n"]);
         match (expectation.origin_check, expectation.fail) {
             (Some(check), _) => statement(check, out),
-            (None, Some(_)) => out.extend([&INDENT.repeat(3), "// Expected\n"]),
-            (None, None) => out.extend([&INDENT.repeat(3), "// Allowed, but not required\n"]),
+            (None, Some(_)) => out.extend([&INDENT.repeat(3), EXPECTED, "\n"]),
+            (None, None) => out.extend([&INDENT.repeat(3), TOLERATED, "\n"]),
         }
         out.extend([INDENT, INDENT, "}\n"]);
     }

@@ -6,6 +6,7 @@ mod brackets;
 mod casts;
 mod constants;
 mod debug_output;
+mod diamonds;
 mod factories;
 mod grouping;
 pub mod imports;
@@ -30,6 +31,7 @@ keywords! {
         QualifiedNames,
         Assertions,
         Brackets,
+        Diamonds,
         Casts,
         AssertThrows,
         UnusedValues,
@@ -63,7 +65,8 @@ pub struct Additions {
     /// Whole import lines.
     pub imports: IndexSet<String>,
     pub constants: Vec<String>,
-    pub helpers: Vec<String>,
+    /// Each with the indices of the tests that call it.
+    pub helpers: Vec<(String, Vec<usize>)>,
     pub class_annotations: Vec<String>,
     /// The indices of members and of parts of the class's declaration.
     pub dropped_members: Vec<usize>,
@@ -71,12 +74,13 @@ pub struct Additions {
     pub taken: IndexSet<String>,
 }
 
-const RULES: [(RuleName, Rule); 14] = [
+const RULES: [(RuleName, Rule); 15] = [
     (RuleName::TestNames, test_names::RULE),
     (RuleName::DebugOutput, debug_output::RULE),
     (RuleName::QualifiedNames, qualified_names::RULE),
     (RuleName::Assertions, assertions::RULE),
     (RuleName::Brackets, brackets::RULE),
+    (RuleName::Diamonds, diamonds::RULE),
     (RuleName::Casts, casts::RULE),
     (RuleName::AssertThrows, assert_throws::RULE),
     (RuleName::UnusedValues, unused_values::RULE),

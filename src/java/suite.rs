@@ -31,12 +31,13 @@ impl<'a> Suite<'a> {
 
     /// A test, the file's fixtures, and every method of the file that these call by name.
     pub fn with_helpers(&self, test: Method<'a>) -> Vec<Method<'a>> {
-        let others =
-            || self.source.outermost_methods().filter(|method| !self.tests.iter().any(|test| test.node == method.node));
+        let is_test =
+            |method: &Method| self.tests.binary_search_by_key(&method.node.index(), |test| test.node.index()).is_ok();
+        let others = self.source.methods().filter(|method| method.owner().is_some() && !is_test(method));
         let is_fixture = |method: &Method| {
             method.name() == "setUp" || method.node.annotations().any(|it| it.name().contains("Before"))
         };
-        let (mut found, mut open): (Vec<_>, Vec<_>) = others().partition(is_fixture);
+        let (mut found, mut open): (Vec<_>, Vec<_>) = others.partition(is_fixture);
         found.insert(0, test);
         let mut next = 0;
         while let Some(caller) = found.get(next).copied() {

@@ -100,8 +100,8 @@ fn compiled_member(method: &MethodInfo) -> Member {
 pub fn written_members(class: Node) -> Vec<Member> {
     let own = class.descendants().filter_map(Method::from_node).filter(|method| method.owner() == Some(class));
     let member = |method: Method| {
-        let mut member = Member::default();
-        member.name = if method.node.kind() == "method_declaration" { method.name() } else { CONSTRUCTOR }.to_owned();
+        let name = if method.node.kind() == "method_declaration" { method.name() } else { CONSTRUCTOR };
+        let mut member = Member { name: name.to_owned(), ..Member::default() };
         for parameter in method.node.field("parameters").into_iter().flat_map(Node::named_children) {
             member.is_varargs = parameter.kind() == "spread_parameter";
             let written = parameter.named_children().find(|part| part.kind() != "modifiers").map_or("", Node::text);

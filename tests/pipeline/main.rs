@@ -5,6 +5,7 @@ mod checks;
 mod faults;
 mod gates;
 mod generation;
+mod humanize;
 mod metrics;
 mod mistakes;
 mod models;

@@ -15,25 +15,24 @@ const FEWEST_TESTS: usize = 3;
 pub(super) const RULE: Rule = Rule { safety: Safety::KeepsBehaviour, apply };
 
 fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &mut Additions) {
-    let mut places = IndexMap::<&str, Vec<(usize, Node)>>::new();
+    // By the literal, and whether it names the class that threw.
+    let mut places = IndexMap::<(&str, bool), Vec<(usize, Node)>>::new();
     for (index, draft) in drafts.iter().enumerate() {
-        let is_written = |node: &Node| {
-            !draft.steps.iter().filter_map(|step| step.expectation.as_ref()).any(|one| {
-                one.fail.is_some_and(|fail| fail.holds(*node))
-                    || one.origin_check.is_none()
-                        && !one.statement.holds(*node)
-                        && one.exception.parent().and_then(Node::parent).is_some_and(|clause| clause.holds(*node))
-            })
-        };
-        let is_long = |node: &Node| node.kind() == "string_literal" && node.text().len() >= SHORTEST + 2;
-        draft
-            .nodes()
-            .into_iter()
-            .filter(is_long)
-            .filter(is_written)
-            .for_each(|node| places.entry(node.text()).or_default().push((index, node)));
+        for step in &draft.steps {
+            let statement = step.expectation.as_ref().map_or(step.node, |expectation| expectation.statement);
+            let check = step.expectation.as_ref().and_then(|expectation| expectation.origin_check);
+            let nodes = statement
+                .descendants()
+                .map(|node| (node, false))
+                .chain(check.into_iter().flat_map(Node::arguments).map(|node| (node, true)));
+            for (node, is_origin) in
+                nodes.filter(|(node, _)| node.kind() == "string_literal" && node.text().len() >= SHORTEST + 2)
+            {
+                places.entry((node.text(), is_origin)).or_default().push((index, node));
+            }
+        }
     }
-    for (literal, places) in places {
+    for ((literal, _), places) in places {
         let mut roles: Vec<_> =
             places.iter().filter_map(|&(index, node)| Some((role(node, drafts[index], context)?, index))).collect();
         roles.sort();

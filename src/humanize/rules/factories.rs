@@ -55,7 +55,8 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
         else {
             continue;
         };
-        additions.helpers.push(factory(&name, drafts[first], length, product, context));
+        let callers = group.iter().map(|(index, ..)| drafts[*index].index).collect();
+        additions.helpers.push((factory(&name, drafts[first], length, product, context), callers));
         for (index, ..) in group {
             let (draft, call) = (&mut drafts[index], Piece::from(format!("{name}()")));
             let declaration = draft.steps[product].clone();

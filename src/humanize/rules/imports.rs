@@ -7,8 +7,10 @@ use rustc_hash::FxHashSet;
 use super::RuleName;
 use crate::humanize::{Context, Plain};
 
-/// The static imports of a generator, and the names that show a need for each.
-const STARS: [(&str, fn(&str) -> bool); 4] = [
+/// A class whose members a generator imports, and the test for a name that shows a need of them.
+type Star = (&'static str, fn(&str) -> bool);
+
+const STARS: [Star; 4] = [
     ("org.junit.Assert", is_junits),
     ("org.junit.jupiter.api.Assertions", is_junits),
     ("org.evosuite.runtime.EvoAssertions", |name| ["verifyException", "assertThrownBy"].contains(&name)),

@@ -1,6 +1,7 @@
 //! Names a test by its call, its situation and its outcome. Namesakes are told apart by what differs between them.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::{Additions, Rule, Safety};
 use crate::{
@@ -24,6 +25,8 @@ pub(super) const RULE: Rule = Rule { safety: Safety::KeepsBehaviour, apply };
 struct Name {
     action: String,
     said: Vec<Circumstance>,
+    /// The texts of all that is said, or was and has been refined.
+    known: Vec<String>,
     outcome: String,
     situation: Situation,
 }
@@ -35,37 +38,41 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
     loop {
         let mut namesakes = IndexMap::<String, Vec<usize>>::new();
         (0..names.len())
-            .for_each(|index| namesakes.entry(names[index].spell(Naming::Underscores)).or_default().push(index));
+            .for_each(|index| namesakes.entry(names[index].spell(Naming::Underscores, "")).or_default().push(index));
         let groups = namesakes.values().filter(|group| group.len() > 1);
         let more: Vec<_> = groups.flat_map(|group| tell_apart(group, &names)).collect();
         if more.is_empty() {
             break;
         }
-        more.into_iter().for_each(|(index, circumstance)| names[index].said.push(circumstance));
+        for (index, circumstance) in more {
+            let name = &mut names[index];
+            name.known.push(circumstance.text.clone());
+            name.said.retain(|said| Some(&said.text) != circumstance.refines.as_ref());
+            name.said.push(circumstance);
+        }
     }
     // JUnit 3 finds a test by its name.
     let style = |draft: &Draft| {
         if draft.method.node.annotation(&["Test"]).is_some() { context.style.naming } else { Naming::TestPrefix }
     };
     for (draft, name) in open.iter_mut().zip(names) {
-        let variant =
-            |number: usize| Name { outcome: format!("{} variant {}", name.outcome, letters(number)), ..name.copy() };
-        let candidates = [name.copy()].into_iter().chain((1..).map(variant));
-        let mut spelled = candidates.map(|name| name.spell(style(draft)));
+        let variants = [String::new()].into_iter().chain((1..).map(|number| format!("variant{}", letters(number))));
+        let mut spelled = variants.map(|variant| name.spell(style(draft), &variant));
         draft.name = spelled.find(|name| additions.taken.insert(name.clone())).expect("letters do not run out");
     }
 }
 
 /// For each namesake, its most telling circumstance that another lacks. Failing that, the extremes of a size.
 fn tell_apart(group: &[usize], names: &[Name]) -> Vec<(usize, Circumstance)> {
-    let has = |index: usize, one: &Circumstance| {
-        names[index].situation.circumstances.iter().any(|own| own.link == one.link && own.text == one.text)
-    };
-    let has_room = |index: &&usize| names[**index].spell(Naming::Underscores).len() < LONG;
-    let is_new = |index: usize, one: &Circumstance| !names[index].said.iter().any(|said| said.text == one.text);
+    let mut holders = FxHashMap::<(&str, &str), usize>::default();
+    for one in group.iter().flat_map(|&index| &names[index].situation.circumstances) {
+        *holders.entry((one.link, &one.text)).or_default() += 1;
+    }
+    let has_room = |index: &&usize| names[**index].spell(Naming::Underscores, "").len() < LONG;
+    let is_new = |index: usize, one: &Circumstance| !names[index].known.contains(&one.text);
     let telling = |&index: &usize| {
         let own = names[index].situation.circumstances.iter().filter(|one| is_new(index, one));
-        let shared_by = |one: &Circumstance| group.iter().filter(|&&other| has(other, one)).count();
+        let shared_by = |one: &Circumstance| holders[&(one.link, one.text.as_str())];
         let best = own.filter(|one| shared_by(one) < group.len()).min_by_key(|one| (one.rank, shared_by(one)))?;
         Some((index, best.clone()))
     };
@@ -76,24 +83,22 @@ fn tell_apart(group: &[usize], names: &[Name]) -> Vec<(usize, Circumstance)> {
     if !more.is_empty() {
         return more;
     }
-    for (position, (noun, _, adjectives)) in names[group[0]].situation.sizes.iter().enumerate() {
-        let size = |index: &usize| {
-            names[*index].situation.sizes.get(position).filter(|size| size.0 == *noun).map(|size| size.1)
+    for (position, first) in names[group[0]].situation.sizes.iter().enumerate() {
+        let size =
+            |index: &usize| names[*index].situation.sizes.get(position).filter(|size| size.phrases == first.phrases);
+        let Some(values) = group.iter().map(|index| Some(size(index)?.value)).collect::<Option<Vec<_>>>() else {
+            continue;
         };
-        let Some(sizes) = group.iter().map(size).collect::<Option<Vec<_>>>() else { continue };
-        let extremes = [
-            sizes.iter().copied().fold(f64::INFINITY, f64::min),
-            sizes.iter().copied().fold(f64::NEG_INFINITY, f64::max),
-        ];
-        for (extreme, adjective) in extremes.into_iter().zip(adjectives).filter(|_| extremes[0] < extremes[1]) {
-            let one = Circumstance { link: "with", text: format!("{adjective}{noun}"), rank: u8::MAX };
-            let is_compared =
-                |index: usize| names[index].said.iter().any(|said| said.rank == u8::MAX && said.text.ends_with(noun));
-            let holders = group
-                .iter()
-                .zip(&sizes)
-                .filter(|(index, size)| **size == extreme && has_room(index) && !is_compared(**index));
-            more.extend(holders.map(|(&index, _)| (index, one.clone())));
+        let extremes = [f64::min, f64::max].map(|pick| values.iter().copied().reduce(pick));
+        let is_open = |index: &&usize| has_room(index) && first.phrases.iter().all(|phrase| is_new(**index, phrase));
+        for (index, value) in group.iter().zip(values).filter(|(index, _)| extremes[0] < extremes[1] && is_open(index))
+        {
+            more.extend(
+                extremes
+                    .iter()
+                    .position(|extreme| *extreme == Some(value))
+                    .map(|end| (*index, first.phrases[end].clone())),
+            );
         }
         if !more.is_empty() {
             break;
@@ -106,8 +111,7 @@ impl Name {
     fn of<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Self {
         let (mut situation, mut outcomes) = (Situation::of(draft, context), outcome::outcomes(draft, context));
         let outcome = outcomes.remove(0);
-        let others =
-            outcomes.iter().take(3).map(|text| Circumstance { link: OUTCOME, text: words::capitalised(text), rank: 6 });
+        let others = outcomes.iter().take(3).map(|text| Circumstance::new(OUTCOME, words::capitalised(text), 6));
         situation.circumstances.extend(others);
         // A null anywhere says more about this exception than anything else does.
         let blames_null = |one: &Circumstance| {
@@ -116,19 +120,21 @@ impl Name {
         let blames_size = |one: &Circumstance| {
             outcome.contains("OutOfBounds") && one.text.starts_with("Negative") && one.rank <= NOTABLE
         };
-        let notable = situation.circumstances.iter().filter(|one| one.rank <= NOTABLE || blames_null(one));
+        let may_explain = |one: &Circumstance| {
+            outcome.starts_with("throws")
+                && one.rank <= 6
+                && ["Empty", "Negative"].iter().any(|odd| one.text.starts_with(odd))
+        };
+        let notable =
+            situation.circumstances.iter().filter(|one| one.rank <= NOTABLE || blames_null(one) || may_explain(one));
         let best = notable.min_by_key(|one| (!blames_null(one) && !blames_size(one), one.rank)).cloned();
-        let worded =
-            draft.plan.wording.situation.as_ref().map(|text| Circumstance { link: "", text: text.clone(), rank: 0 });
-        Self { action: facts::action(draft, context), said: worded.or(best).into_iter().collect(), outcome, situation }
+        let worded = draft.plan.wording.situation.as_ref().map(|text| Circumstance::new("", text.clone(), 0));
+        let said: Vec<_> = worded.or(best).into_iter().collect();
+        let known = said.iter().map(|one| one.text.clone()).collect();
+        Self { action: facts::action(draft, context), said, known, outcome, situation }
     }
 
-    fn copy(&self) -> Self {
-        let situation = Situation { circumstances: Vec::new(), sizes: Vec::new() };
-        Self { action: self.action.clone(), said: self.said.clone(), outcome: self.outcome.clone(), situation }
-    }
-
-    fn spell(&self, style: Naming) -> String {
+    fn spell(&self, style: Naming, variant: &str) -> String {
         let said = |link: &str| {
             self.said.iter().filter(|one| one.link == link).map(|one| one.text.as_str()).collect::<Vec<_>>().join("And")
         };
@@ -137,15 +143,10 @@ impl Name {
             .enumerate()
             .map(|(index, (link, text))| if index == 0 { link.to_string() } else { words::capitalised(link) } + &text)
             .collect();
-        let (outcome, variant) = self.outcome.split_once(' ').unwrap_or((&self.outcome, ""));
         let more = said(OUTCOME);
-        let outcome = if more.is_empty() { outcome.to_owned() } else { format!("{outcome}And{more}") };
-        let variant = variant.replace(' ', "");
-        let parts: Vec<_> = [&self.action, &situation, &outcome, &variant]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .map(String::as_str)
-            .collect();
+        let outcome = if more.is_empty() { self.outcome.clone() } else { format!("{}And{more}", self.outcome) };
+        let parts: Vec<_> =
+            [self.action.as_str(), &situation, &outcome, variant].into_iter().filter(|part| !part.is_empty()).collect();
         let joined = |first: usize| {
             parts
                 .iter()

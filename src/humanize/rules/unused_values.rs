@@ -1,7 +1,10 @@
 //! Removes a variable that nothing reads, if making its value has no effect.
 
 use super::{Rule, Safety};
-use crate::{humanize::draft::Draft, java::Node};
+use crate::{
+    humanize::draft::Draft,
+    java::{Node, Variable, is_keyword},
+};
 
 pub(super) const RULE: Rule = Rule {
     safety: Safety::KeepsBehaviour,
@@ -32,13 +35,13 @@ fn is_inert(value: Node, draft: &Draft) -> bool {
             bare.field("value").is_none()
                 && bare.named_children().skip(1).flat_map(Node::named_children).all(is_numeral)
         }
-        "identifier" => {
-            bare == value
-                && draft
-                    .locals
-                    .behind(bare)
-                    .is_some_and(|local| local.variable.type_text().starts_with(char::is_lowercase))
-        }
+        // Unboxing, or a cast to another class, could throw.
+        "identifier" => draft.locals.behind(bare).is_some_and(|local| {
+            let declared = value.parent().and_then(Variable::from_node).map_or("", Variable::type_text);
+            let own = local.variable.type_text();
+            let is_safe_cast = value.field("type").is_none_or(|class| class.text() == "Object" || is_keyword(own));
+            is_safe_cast && (is_keyword(own) || !is_keyword(declared))
+        }),
         kind => kind.ends_with("_literal"),
     }
 }

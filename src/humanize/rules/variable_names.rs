@@ -6,10 +6,11 @@ use super::{Additions, Rule, Safety, test_names::letters};
 use crate::{
     humanize::{Context, draft::Draft, facts, generated, print::THROWN},
     java::{self, Node, Value, Variable, simple_type, words},
-    symbols::{erased, split_name},
+    symbols::erased,
 };
 
 const ORDINALS: [&str; 9] = ["second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"];
+const VAGUE: [&str; 10] = ["Set", "Data", "Info", "Impl", "Type", "Object", "Utils", "Value", "Number", "String"];
 /// A method that starts with one of these is named after its result.
 const PRODUCING: [&str; 15] = [
     "get",
@@ -52,7 +53,7 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], _: &mut Addit
         };
         variables.sort_by_key(|variable| !is_central(variable));
         for variable in variables {
-            let (roles, base) = (roles(variable, draft, context), class_noun(variable, draft, context));
+            let (roles, base) = (roles(variable, draft, context), class_noun(variable, draft));
             let suggested = draft.plan.wording.variables.get(variable.name()).cloned();
             let stem = words::capitalised(roles.first().filter(|_| is_plain(variable)).unwrap_or(&base));
             let ordinals = ["other"].iter().chain(&ORDINALS[1..]).map(|ordinal| format!("{ordinal}{stem}"));
@@ -81,7 +82,7 @@ fn is_plain(variable: Variable) -> bool {
 
 /// The best name first.
 fn roles<'a>(variable: Variable<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
-    let (noun, origin) = (class_noun(variable, draft, context), variable.value().map(Node::bare));
+    let (noun, origin) = (class_noun(variable, draft), variable.value().map(Node::bare));
     let (value, capitalised) =
         (origin.map_or(Value::Unknown, |origin| draft.locals.value(origin)), words::capitalised(&noun));
     let method =
@@ -157,19 +158,19 @@ fn product_of(method: &str) -> Option<String> {
     .filter(|name| !name.ends_with(|c: char| c.is_ascii_digit()))
 }
 
-fn class_noun(variable: Variable, draft: &Draft, context: &Context) -> String {
+fn class_noun(variable: Variable, draft: &Draft) -> String {
     let class = erased(variable.type_text());
     let element = class.trim_end_matches("[]");
     let element = element.strip_prefix("Mock").filter(|rest| rest.starts_with(char::is_uppercase)).unwrap_or(element);
     let parts = words::split(element);
     let last = parts.last().copied().unwrap_or("value");
-    // Within its own test, the class under test needs only its last word.
+    // A class's last word is enough, where no other in the test has it.
     let shares_last = draft
         .locals
         .iter()
         .map(|local| simple_type(local.variable.type_text()))
-        .any(|other| other != element && other.ends_with(last));
-    let is_own = element == split_name(context.class).1 && !shares_last && is_usable(&last.to_lowercase());
+        .any(|other| other != simple_type(variable.type_text()) && other.ends_with(last));
+    let is_enough = !shares_last && is_usable(&last.to_lowercase()) && last.len() > 2 && !VAGUE.contains(&last);
     let noun = match element {
         "String" if class == element => "text",
         "int" | "long" | "short" | "float" | "double" | "Integer" | "Long" | "Short" | "Float" | "Double" => "number",
@@ -177,7 +178,7 @@ fn class_noun(variable: Variable, draft: &Draft, context: &Context) -> String {
         "char" if class == element => "character",
         "boolean" | "Boolean" => "flag",
         "Class" => "type",
-        _ if is_own || element.len() > 24 => last,
+        _ if is_enough => last,
         _ => element,
     };
     let noun = words::lower_camel(noun.trim_end_matches(|c: char| c.is_ascii_digit()));

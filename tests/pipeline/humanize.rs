@@ -1,0 +1,205 @@
+//! `suitelab humanize`, and `rules`, `guided` and `repair` as approaches.
+
+use serde_json::json;
+
+use crate::{chat_server::*, project::*};
+
+const GENERATED: &str = "generators: {mine: {folder: generated}}\n";
+const SCAFFOLDING: &str = "package shop; public class Till_ESTest_scaffolding {}";
+
+fn project(experiment: &str) -> Project {
+    let project = Project::new(experiment);
+    project.write("generated/Till_ESTest_scaffolding.java", SCAFFOLDING);
+    project
+}
+
+/// Returns the summary and the suite.
+fn humanize(project: &Project, suite: &str, options: &str) -> (String, String) {
+    let classes = project.shop_classes();
+    let output =
+        project.suitelab(&format!("humanize generated/{suite} --out out --classpath {classes}{options}")).expect(0);
+    (output.err, project.read(&format!("out/{suite}")))
+}
+
+#[test]
+fn evosuites_and_randoops_suites_come_out_verified_and_a_second_pass_changes_nothing() {
+    let project = project("");
+    for (suite, expected) in [
+        ("Till_ESTest.java", include_str!("../fixtures/humanized/Till_ESTest.java")),
+        ("RegressionTest0.java", include_str!("../fixtures/humanized/RegressionTest0.java")),
+    ] {
+        let (summary, text) = humanize(&project, suite, "");
+        assert_eq!(text, expected);
+        assert!(summary.contains("verified") && !summary.contains("rolled back"), "{summary}");
+        let again = project
+            .suitelab(&format!("humanize out/{suite} --out again --classpath {}", project.shop_classes()))
+            .expect(0);
+        assert_eq!((again.out.as_str(), project.read(&format!("again/{suite}"))), ("", text));
+    }
+    assert_eq!(project.read("out/Till_ESTest_scaffolding.java"), SCAFFOLDING);
+}
+
+#[test]
+fn without_a_class_path_only_safe_edits_are_made_and_the_input_is_never_overwritten() {
+    let project = project("");
+    let before = project.read("generated/Till_ESTest.java");
+    project.write("windows/Till_ESTest.java", format!("\u{feff}{}", before.replace('\n', "\r\n")));
+    project.write("windows/Broken.java", "class {");
+    let output = project.suitelab("humanize generated --out out").expect(0);
+    assert!(
+        output.err.contains("only the edits that need no check")
+            && output.out.contains("-      int int0 = till0.total();")
+    );
+    let text = project.read("out/Till_ESTest.java");
+    assert!(
+        text.contains("add_withNegativeNumber_throws") && !text.contains("assertThrows") && !text.contains("till0"),
+        "{text}"
+    );
+
+    assert!(project.suitelab("humanize windows --out other").expect(2).err.contains("Broken.java: syntax error"));
+    assert_eq!(project.read("other/Till_ESTest.java"), text);
+    assert!(
+        project.suitelab("humanize generated/Till_ESTest.java --out generated").expect(2).err.contains("--in-place")
+    );
+    assert_eq!(project.read("generated/Till_ESTest.java"), before);
+    project.suitelab("humanize generated --in-place").expect(0);
+    assert_eq!(project.read("generated/Till_ESTest.java"), text);
+}
+
+#[test]
+fn a_test_that_an_edit_would_break_is_rolled_back_alone() {
+    let project = project("");
+    let looks_at_itself = r#"@Test public void test4() throws Throwable { Till till0 = new Till(); assertEquals("test4", new Error().getStackTrace()[0].getMethodName()); }"#;
+    let suite =
+        project.read("generated/Till_ESTest.java").replace("/** Found", &format!("{looks_at_itself}\n/** Found"));
+    project.write("generated/Till_ESTest.java", suite);
+    let (summary, text) = humanize(&project, "Till_ESTest.java", "");
+    assert!(summary.contains("verified") && summary.ends_with("rolled back in test4\n"), "{summary}");
+    assert!(text.contains(looks_at_itself) && text.contains("assertThrows"), "{text}");
+}
+
+#[test]
+fn a_live_suite_becomes_plain_junit_4_or_5() {
+    let approaches =
+        "approaches:\n- rules: {name: four, plain: junit4}\n- rules: {name: five, plain: junit5, naming: camel}\n";
+    let project = project(&format!("{TILL}generators: {{evosuite: {{budget: 2s}}}}\nmeasures: names\n{approaches}"));
+    let records = project.run();
+    assert_eq!(
+        column(&records[1..], "status verdict kills_lost tests_rolled_back plain_junit false_names"),
+        ["ok preserved 0 0 true 0"; 2]
+    );
+    let folder = |index: usize| format!("results/e/suites/{}", records[index]["cell"]);
+    assert!(
+        !project.holds(&folder(1), "evosuite")
+            && !project.holds(&folder(2), "evosuite")
+            && project.holds(&folder(2), "jupiter")
+    );
+}
+
+#[test]
+fn a_suite_that_needs_evosuites_fakes_keeps_its_runner() {
+    let subject = "subjects: [{sources: shop/src, classes: [shop.Clock]}]\ngenerators: {evosuite: {budget: 2s}}\n";
+    let records = project(&format!("{subject}approaches: [rules: {{plain: junit4}}]")).run();
+    assert_eq!(values(&records[1], "status verdict plain_junit"), "ok preserved false");
+}
+
+#[test]
+fn guided_takes_true_wording_and_refuses_lies_and_injected_code() {
+    let server = ChatServer::start(|request| {
+        assert_eq!(request.body["response_format"]["type"], "json_schema");
+        Reply::text(&match request.number {
+            0 => json!({"situation": "after two sales", "variables": {"till0": "busyTill", "int0": "sum"}, "intent": "Two prices add up."}),
+            1 => json!({"situation": "with null price", "variables": {"till0": "class"}, "intent": "It calls smallestCoin for a refund."}),
+            2 => json!({
+                "situation": "with x() {} static { System.exit(1); } void y",
+                "variables": {"till0": "t; System.exit(1)", "int0": "nullPrice"},
+                "intent": "Fine. */ static { System.exit(1); } /* \\u000a.",
+            }),
+            _ => json!({"situation": "when it throws", "intent": "It throws an exception for a receipt."}),
+        }.to_string())
+    });
+    let project = project(&format!("{TILL}{GENERATED}{}approaches: [guided]\nmeasures: names", server.models("")));
+    let record = &project.run()[1];
+    assert_eq!(
+        values(record, "status verdict attempts wordings_asked wordings_refused false_names"),
+        "ok preserved 4 16 12 0"
+    );
+    let text = project.read(&format!("results/e/suites/{}/Till_ESTest.java", record["cell"]));
+    for taken in [
+        "/** Two prices add up. */",
+        "void total_afterTwoSales_returns",
+        "int sum = busyTill.total();",
+        "add_withNegativePrice_throws",
+    ] {
+        assert!(text.contains(taken), "{taken} in {text}");
+    }
+    assert!(!text.contains("exit") && !text.contains("refund"));
+}
+
+#[test]
+fn repair_feeds_faults_back_and_keeps_only_the_tests_that_verify() {
+    let suite = |members: &str| {
+        format!(
+            "package shop;\nimport org.junit.*;\nimport static org.junit.Assert.*;\npublic class Till_ESTest {{\n{members}\n}}"
+        )
+    };
+    let good = "private static final int FORTY = 40;
+        static { if (Boolean.getBoolean(\"unrelated\")) System.exit(1); }
+        private static Till filled() { Till till = new Till(); till.add(FORTY); till.add(2); return till; }
+        @Test public void pricesAddUp() { assertEquals(42, filled().total()); }";
+    let server = ChatServer::start(move |request| {
+        match request.number {
+        0 => Reply::code(&suite(good)).with("/choices/0/finish_reason", "length"),
+        1 => Reply::code(&suite(&format!("{good}\n@Test public void refunds() {{ new Till().refund(1); }}"))),
+        _ => Reply::code(&suite(&format!(
+            "{good}
+            @Test public void zeroChangesNothing() {{ Till till = filled(); till.add(0); assertTrue(till.total() >= 0 || true); }}
+            @Test public void receiptThrowsException() {{ assertEquals(\"thanks\", new Till.Receipt().text()); }}"
+        ))),
+    }
+    });
+    let project = project(&format!("{TILL}{GENERATED}{}approaches: [repair]\nmeasures: names", server.models("")));
+    let record = &project.run()[1];
+    assert_eq!(values(record, "status verdict attempts tests tests_rolled_back false_names"), "ok preserved 3 5 2 0");
+    let prompts: Vec<_> = server.requests().iter().map(|request| request.prompt().to_owned()).collect();
+    assert!(
+        prompts[1].contains("length limit")
+            && prompts[2].contains("cannot find symbol")
+            && prompts[2].contains("test dropped")
+    );
+    let text = project.read(&format!("results/e/suites/{}/Till_ESTest.java", record["cell"]));
+    for kept in [
+        "pricesAddUp",
+        "FORTY = 40",
+        "add_withNegativePrice_throws",
+        "add_withZeroPrice",
+        "new Till.Receipt().text()",
+        "EvoRunner",
+    ] {
+        assert!(text.contains(kept), "{kept} in {text}");
+    }
+    assert!(!text.contains("|| true") && !text.contains("exit") && !text.contains("receiptThrows"), "{text}");
+
+    std::fs::remove_dir_all(project.path("home/store")).unwrap();
+    project.suitelab("run e.yaml --replay").expect(0);
+    assert_eq!(server.requests().len(), 3);
+}
+
+#[test]
+fn repair_splits_a_suite_that_does_not_fit_and_keeps_the_pieces_helpers_apart() {
+    let server = ChatServer::start(|request| {
+        let piece = request.prompt().split("```").nth(1).unwrap().trim_start_matches("java");
+        let helper =
+            format!("private static Till fresh() {{ int piece = {}; return new Till(); }}\n/** Found", request.number);
+        let used = piece.replace("Till till0 = new Till()", "Till till0 = fresh()");
+        Reply::code(&format!(
+            "{}{}*/ }}",
+            used.trim_end().trim_end_matches('}').replace("/** Found by hand. */", ""),
+            helper
+        ))
+    });
+    let project = project(&format!("{TILL}{GENERATED}{}approaches: [repair]", server.models("max_tokens: 200")));
+    let record = &project.run()[1];
+    assert_eq!(values(record, "status verdict attempts tests_rolled_back"), "ok preserved 4 0");
+    assert!(project.holds("results/e/suites", "Till till0 = freshB()"));
+}
