@@ -203,7 +203,7 @@ impl Session<'_> {
             Err(error) if scaffolding.is_none() => {
                 let target = bench.most_named(suite)?.ok_or(error)?;
                 terminal::warn(format!(
-                    "{} is verified against {}, the class that it names most; --class chooses another",
+                    "{} is verified against {}, the class that it calls most; --class chooses another",
                     files.suite.name, target.class
                 ));
                 target

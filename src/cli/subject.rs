@@ -15,7 +15,7 @@ use regex::Regex;
 use super::batch;
 use crate::{
     dataset,
-    java::Suite,
+    java::{Locals, Suite},
     jvm::{
         Bounds, Jvm,
         check::{Check, JavaFile, Target},
@@ -99,18 +99,21 @@ impl Bench {
         }
     }
 
-    /// For a suite that is named after no class, such as Randoop's: the one that it names most.
+    /// For a suite that is named after no class, such as Randoop's: the one that it calls most.
     pub fn most_named(&self, suite: &Suite) -> Result<Option<Target>> {
         let symbols = Symbols::new(&self.class_path, &[], &[])?;
         let (scope, mut counts) = (Scope::new(suite.source, &symbols), BTreeMap::<String, usize>::new());
-        let types = suite
-            .tests
-            .iter()
-            .flat_map(|test| test.node.descendants())
-            .filter(|node| ["type", "object"].contains(&node.role()));
-        types
-            .filter_map(|node| scope.class_named(node.text()))
-            .for_each(|class| *counts.entry(class).or_default() += 1);
+        for &test in &suite.tests {
+            let locals = Locals::of(test);
+            let owners = test
+                .node
+                .descendants()
+                .filter(|node| node.is_call())
+                .filter_map(|call| call.field("object").or(Some(call)));
+            owners
+                .filter_map(|owner| scope.class_of(owner, &locals))
+                .for_each(|class| *counts.entry(class).or_default() += 1);
+        }
         let most = counts
             .into_iter()
             .filter(|(class, _)| self.class.is_none() && !class.starts_with("org.junit."))

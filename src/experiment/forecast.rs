@@ -4,7 +4,7 @@ use std::{collections::HashSet, time::Duration};
 
 use anyhow::Result;
 
-use super::{cell::CellRun, run::Parallel};
+use super::{cell::CellRun, run::Parallel, settings::Measure};
 use crate::{
     approach::Estimate,
     lab::Step,
@@ -12,7 +12,9 @@ use crate::{
     record::Record,
 };
 
-const CHECK_SECONDS: f64 = 2.0;
+const CHECK_SECONDS: f64 = 1.5;
+/// For a class with about fifty mutants.
+const MUTATION_SECONDS: f64 = 8.0;
 /// Tokens a second, read and written: a hosted model, and the default local one on two cores.
 const HOSTED_SPEED: (f64, f64) = (5000.0, 60.0);
 const LOCAL_SPEED: (f64, f64) = (25.0, 5.0);
@@ -45,15 +47,18 @@ pub fn forecast<'a>(
     let (mut generating, mut checking, mut hosted, mut local) = (0.0, 0.0, 0.0, 0.0);
     for (run, why) in missing {
         let (cell, parts) = (run.cell, run.parts);
+        let mutates = parts.measures.wants(Measure::Mutation)
+            || parts.measures.verifies && cell.approach.and(cell.generator).is_some();
+        let checks = CHECK_SECONDS + if mutates { MUTATION_SECONDS } else { 0.0 };
         let mut upcoming = Upcoming {
             cell: cell.blank.columns.cell.clone(),
             why,
-            seconds: CHECK_SECONDS,
+            seconds: checks,
             calls: 0,
             tokens: 0,
             cost: Some(0.0),
         };
-        checking += CHECK_SECONDS;
+        checking += checks;
         if let Some(generator) = cell.generator.filter(|_| why == Step::Generate && generations.insert(cell.origin())) {
             let seconds = parts.generators[&generator].expected_time().as_secs_f64();
             upcoming.seconds += seconds;

@@ -74,7 +74,7 @@ impl<'a> Draft<'a> {
         }
         let (locals, clause) = (Locals::of(method), method.node.children().find(|child| child.kind() == "throws"));
         Self {
-            focus: facts::focus(&steps, &locals, context.class),
+            focus: facts::focus(&steps, &locals, context),
             name: method.name().to_owned(),
             throws: clause.map(|clause| clause.text().trim_start_matches("throws").trim().to_owned()),
             last_comments: comments,

@@ -5,6 +5,7 @@
 use super::{
     Context,
     draft::{Draft, Step},
+    generated,
 };
 use crate::{
     java::{Locals, Node, Value, simple_type, words},
@@ -44,13 +45,13 @@ pub struct Situation {
 
 /// The call that must throw or else, looking back from the end, the first whose result is asserted
 /// or that the class under test answers.
-pub fn focus<'a>(steps: &[Step<'a>], locals: &Locals<'a>, class: &str) -> Option<Node<'a>> {
+pub fn focus<'a>(steps: &[Step<'a>], locals: &Locals<'a>, context: &Context) -> Option<Node<'a>> {
     let call_of =
         |step: &Step<'a>| step.expression().map(Node::bare).filter(|node| node.is_call() && !is_plumbing(*node));
     if let Some(step) = steps.iter().rfind(|step| step.expectation.is_some()) {
         return call_of(step);
     }
-    let simple = split_name(class).1.rsplit('$').next().unwrap_or_default();
+    let simple = split_name(context.class).1.rsplit('$').next().unwrap_or_default();
     let is_own = |call: Node| {
         let receiver = call.field("object").or(call.field("type"));
         receiver.is_some_and(|it| {
@@ -65,6 +66,10 @@ pub fn focus<'a>(steps: &[Step<'a>], locals: &Locals<'a>, class: &str) -> Option
     };
     let acts =
         || steps.iter().rev().filter(|step| step.assertion().is_none()).filter_map(|step| Some((step, call_of(step)?)));
+    if generated::is_from_randoop(context.suite) {
+        // Each of its tests adds one call to an earlier test.
+        return acts().next().map(|(_, call)| call);
+    }
     let telling = acts().find(|(step, call)| is_own(*call) || is_asserted(step) && call.kind() == "method_invocation");
     let inside_assertions = || {
         steps.iter().filter_map(Step::assertion).flat_map(|call| call.arguments()).filter(|node| node.is_call()).last()

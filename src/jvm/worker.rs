@@ -156,6 +156,10 @@ impl Ran {
         self.endings.get(test).is_some_and(|ending| *ending <= Ending::Passed) && self.harness_failure.is_none()
     }
 
+    pub fn hits_outside_tests(&self) -> impl Iterator<Item = String> {
+        self.hits.get("").into_iter().flatten().cloned()
+    }
+
     /// With those of its class's set-up, on which it stands.
     pub fn hits(&self, test: &str) -> BTreeSet<String> {
         [test, ""].iter().filter_map(|name| self.hits.get(*name)).flatten().cloned().collect()

@@ -23,6 +23,8 @@ const REPEATS: usize = 20;
 pub struct Baseline {
     pub tests: IndexMap<String, Observed>,
     pub flaky: Vec<String>,
+    /// The probes that a class's set-up passes, whichever test runs.
+    pub set_up: BTreeSet<String>,
 }
 
 #[derive(Clone)]
@@ -63,6 +65,7 @@ impl Baseline {
             let ran = if needs_own_jvm { &with_company[top_class(test)] } else { &alone };
             if ran.passed(test) && (needs_own_jvm || !has_failed) {
                 let hits = ran.hits(test).into_iter().chain(alone.hits(test)).collect();
+                baseline.set_up.extend(ran.hits_outside_tests());
                 let time = ran.times.get(test).copied().unwrap_or_default();
                 baseline.tests.insert(test.clone(), Observed { hits, time, needs_own_jvm });
             } else {

@@ -36,6 +36,8 @@ pub struct Evidence<'a> {
     candidate: &'a Examined<'a>,
     instrumented: Instrumented,
     before: IndexMap<String, Feats>,
+    /// What the original's set-up covers and the candidate keeps, which no single test is asked for.
+    set_up: Feats,
     /// Every test of the candidate, or why it does not pass.
     after: IndexMap<String, Result<Feats, (Verdict, String)>>,
     flaky: IndexSet<String>,
@@ -61,7 +63,11 @@ impl Feats {
 
 impl<'a> Evidence<'a> {
     pub fn gather(original: &'a Examined<'a>, candidate: &'a Examined<'a>) -> Result<Self> {
-        let (before, mut steady) = (feats(original)?, feats(candidate)?);
+        let (mut before, mut steady) = (feats(original)?, feats(candidate)?);
+        // EvoSuite's scaffolding initialises every class for every test. It is enough that some test still does.
+        let set_up = &original.coverage()?.set_up & &Feats::of_all(steady.values()).probes;
+        before.values_mut().for_each(|feats| feats.probes.retain(|probe| !set_up.contains(probe)));
+        let set_up = Feats { probes: set_up, ..Feats::default() };
         let mut after = IndexMap::new();
         for test in &candidate.checked()?.tests {
             let name = candidate.check.full_name(&test.test);
@@ -75,7 +81,7 @@ impl<'a> Evidence<'a> {
         }
         let flaky = original.passing()?.into_iter().filter(|test| !before.contains_key(test)).collect();
         let instrumented = original.step(|| original.jvm.instrument(original.check.target))?;
-        Ok(Self { original, candidate, instrumented, before, after, flaky })
+        Ok(Self { original, candidate, instrumented, before, set_up, after, flaky })
     }
 
     pub fn weigh(mut self) -> Result<Verification> {
@@ -87,7 +93,10 @@ impl<'a> Evidence<'a> {
         let (original, mutants) = (self.original, self.original.matrix()?.rows.len() as u64);
         let (tests, suite) = original.step(|| {
             let tests = pairs.iter().map(|(test, other)| self.counterpart(test, other.as_deref()));
-            let (before, after) = (Feats::of_all(self.before.values()), Feats::of_all(self.after.values().flatten()));
+            let (before, after) = (
+                Feats::of_all(self.before.values().chain([&self.set_up])),
+                Feats::of_all(self.after.values().flatten()),
+            );
             let suite = SuiteView {
                 original: self.totals(self.before.len(), &before)?,
                 candidate: self.totals(self.after.values().flatten().count(), &after)?,
