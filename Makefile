@@ -38,7 +38,7 @@ bench: bench-metrics bench-checks ## Time everything beside its peers; needs pyt
 bench-metrics: build target/bench/venv ## Only the static metrics
 	target/bench/venv/bin/python bench/metrics.py $(PAIRS)
 
-bench-checks: build ## Only the checks and the mutation matrix
+bench-checks: build ## Only the checks, the mutation matrix and the rules
 	python3 bench/checks.py
 
 target/bench/venv: bench/requirements.txt

@@ -1,4 +1,4 @@
-"""Times suitelab's checks and mutation matrix beside the plain tools, and compares their results.
+"""Times suitelab's checks, mutation matrix and rules beside the plain tools, and compares their results.
 
 The peers use suitelab's own JDK and jars, one process at a time. Exits 1 if a target is missed or a result differs.
 """
@@ -22,6 +22,7 @@ from xml.etree import ElementTree
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target" / "bench" / "checks"
 HOME = Path(os.environ.get("SUITELAB_HOME", WORK / "home"))
+BINARY = ROOT / "target" / "release" / "suitelab"
 RESULTS = WORK / "results"
 JAVA = HOME / "tools" / "jdk-8.0.472" / "bin"
 HEADLESS = "-Djava.awt.headless=true"
@@ -46,14 +47,23 @@ Matrix = dict[tuple[str, ...], dict[str, str]]
 
 def run(*command: str | Path, check: bool = True, timeout: float | None = None) -> str:
     environment = {**os.environ, "SUITELAB_HOME": str(HOME), "TZ": "UTC"}
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=WORK, env=environment, timeout=timeout)
+    done = subprocess.run(
+        command,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        cwd=WORK,
+        env=environment,
+        timeout=timeout,
+        check=False,
+    )
     if check and done.returncode != 0:
         sys.exit(f"failed: {' '.join(map(str, command))}\n{done.stdout}{done.stderr}")
     return done.stdout
 
 
 def suitelab(*arguments: str | Path) -> str:
-    return run(ROOT / "target" / "release" / "suitelab", *arguments, "--jobs", "1", "--format", "csv")
+    return run(BINARY, *arguments, "--jobs", "1", "--format", "csv")
 
 
 def forget(*kinds: str) -> None:
@@ -139,7 +149,9 @@ def processor_seconds() -> float:
 
 def verdict(what: str, ratio: float, target: float, differences: int) -> bool:
     met = ratio >= target and differences == 0
-    print(f"{what}: {ratio:.1f} times faster (target {target}), {differences} differences: {'met' if met else 'MISSED'}\n")
+    print(
+        f"{what}: {ratio:.1f} times faster (target {target}), {differences} differences: {'met' if met else 'MISSED'}\n"
+    )
     return met
 
 
@@ -176,7 +188,7 @@ def bench_checks() -> bool:
         (WORK / "jacoco.exec").unlink(missing_ok=True)
         with zipfile.ZipFile(suite.library) as jar:
             own = re.compile(re.escape(suite.target.replace(".", "/")) + r"(\$.*)?\.class")
-            jar.extractall(WORK / "original", filter(own.fullmatch, jar.namelist()))
+            jar.extractall(WORK / "original", [name for name in jar.namelist() if own.fullmatch(name)])
         # Once for a class, not for each suite, so the peer is not charged for it.
         run(*jacoco, "instrument", "original", "--dest", "instrumented")
         started, used = time.monotonic(), processor_seconds()
@@ -184,7 +196,9 @@ def bench_checks() -> bool:
         failures = suite.failures(WORK / "instrumented", tool("org.jacoco.agent"))
         run(*jacoco, "report", "jacoco.exec", "--classfiles", "original", "--xml", "jacoco.xml")
         theirs, their_processor = theirs + time.monotonic() - started, their_processor + processor_seconds() - used
-        counters = {node.get("type"): node.get("covered") for node in ElementTree.parse(WORK / "jacoco.xml").findall("counter")}
+        counters = {
+            node.get("type"): node.get("covered") for node in ElementTree.parse(WORK / "jacoco.xml").findall("counter")
+        }
         covered = [record[f"{name}_covered"] for name in ("instructions", "lines", "branches")]
         differences += bool(failures) or covered != [counters[name] for name in ("INSTRUCTION", "LINE", "BRANCH")]
     count = len(suites)
@@ -203,9 +217,13 @@ def bench_matrix() -> bool:
         took = time.monotonic() - started
         suite.compile()
         exported = sorted(suite.pit("--features", "+EXPORT", "--dryRun", "true").glob("export/**/details.txt"))
-        failing, slow, started = suite.failures(), {}, time.monotonic()
+        slow: Matrix = {}
+        failing, started = suite.failures(), time.monotonic()
         for details in exported:
-            found = re.search(r"clazz=(.*?), method=(.*?), methodDesc=(.*?)\], indexes=\[(.*?)\], mutator=.*?(\w+)\]", details.read_text())
+            found = re.search(
+                r"clazz=(.*?), method=(.*?), methodDesc=(.*?)\], indexes=\[(.*?)\], mutator=.*?(\w+)\]",
+                details.read_text(),
+            )
             assert found
             mutant = WORK / "mutant" / f"{found[1].replace('.', '/')}.class"
             shutil.rmtree(WORK / "mutant", ignore_errors=True)
@@ -215,8 +233,10 @@ def bench_matrix() -> bool:
             slow[found[1], found[2], found[3], found[5], found[4].replace(",", "")] = kills
         ours, theirs = ours + took, theirs + (reference := time.monotonic() - started)
         kills_only = {key: {test: is_ for test, is_ in row.items() if is_ != "survived"} for key, row in fast.items()}
-        differences += report_differences(kills_only, dict(slow)) + (first != fast)
-        print(f"{suite.name}: {len(slow)} mutants, {sum(map(len, slow.values()))} kills, {took:.1f} s against {reference:.1f} s")
+        differences += report_differences(kills_only, slow) + (first != fast)
+        print(
+            f"{suite.name}: {len(slow)} mutants, {sum(map(len, slow.values()))} kills, {took:.1f} s against {reference:.1f} s"
+        )
     return verdict("the matrix", theirs / ours, 10, differences)
 
 
@@ -231,7 +251,9 @@ def report_differences(ours: Matrix, theirs: Matrix) -> int:
 def pit_matrix(report: Path) -> Matrix:
     """Without the mutants that timed out, for which PIT names no tests."""
     matrix: Matrix = {}
-    for node in ElementTree.parse(report / "mutations.xml").findall("mutation[@status!='TIMED_OUT'][@status!='MEMORY_ERROR']"):
+    for node in ElementTree.parse(report / "mutations.xml").findall(
+        "mutation[@status!='TIMED_OUT'][@status!='MEMORY_ERROR']"
+    ):
         place = [node.findtext(name, "") for name in ("mutatedClass", "mutatedMethod", "methodDescription")]
         indexes = " ".join(index.text or "" for index in node.findall("indexes/index"))
         matrix[*place, node.findtext("mutator", "").rpartition(".")[2], indexes] = {
@@ -268,8 +290,28 @@ def compare_with_pit() -> bool:
     return differences == 0
 
 
+def bench_rules() -> bool:
+    shutil.rmtree(WORK / "plain", ignore_errors=True)
+    recordings = [ROOT / "results" / "humanizer" / "recording", RESULTS / "recording"]
+    outcomes = [
+        json.loads(file.read_text())["value"]["outcome"] for top in recordings for file in top.glob("suites/*.json")
+    ]
+    suites = [outcome["Ok"]["suite"] for outcome in outcomes if "Ok" in outcome] * COPIES
+    for index, suite in enumerate(suites):
+        (WORK / "plain" / "in" / str(index)).mkdir(parents=True)
+        (WORK / "plain" / "in" / str(index) / suite["name"]).write_text(suite["text"])
+    used = processor_seconds()
+    run(BINARY, "humanize", "plain/in", "--out", "plain/once", "--quiet")
+    rate = len(suites) / (processor_seconds() - used)
+    is_settled = not run(BINARY, "humanize", "plain/once", "--out", "plain/twice")
+    size = sum(len(suite["text"]) for suite in suites) / len(suites) / 1000
+    print(f"the rules, unverified: {rate:.0f} suites of {size:.1f} kB in a second of processor time (target 100)")
+    print(f"a second pass changes {'nothing' if is_settled else 'SOMETHING'}\n")
+    return rate >= 100 and is_settled
+
+
 def main() -> None:
-    parts = {"checks": bench_checks, "matrix": bench_matrix, "pit": compare_with_pit}
+    parts = {"rules": bench_rules, "checks": bench_checks, "matrix": bench_matrix, "pit": compare_with_pit}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only

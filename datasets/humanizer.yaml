@@ -1,4 +1,4 @@
-# Forty small classes from ten libraries, none of which was used while the humanizer's rules were written.
+# Forty-one small classes from ten libraries, none of which was used while the humanizer's rules were written.
 subjects:
   - maven: org.apache.commons:commons-lang3:3.12.0
     classes:
@@ -52,6 +52,7 @@ subjects:
     classes:
       - org.jsoup.parser.ParseSettings
       - org.jsoup.nodes.DataNode
+      - org.jsoup.parser.ParseError
       - org.jsoup.internal.Normalizer
       - org.jsoup.parser.ParseErrorList
   - maven: org.json:json:20180813

@@ -1,4 +1,4 @@
-# The rules on forty classes, beside EvoSuite's own names: numbered, and made from coverage goals. It needs no model.
+# The rules on forty-one classes, beside EvoSuite's own names: numbered, and made from coverage goals. It needs no model.
 subjects:
   - dataset: ../datasets/humanizer.yaml
 generators:

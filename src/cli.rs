@@ -18,7 +18,7 @@ mod verify;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
@@ -28,7 +28,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::{
     experiment::Experiment,
     process::guard,
-    record::{Record, journal},
+    record::{self, Record, journal},
     report::{self, Table},
     study::Study,
     terminal,
@@ -127,13 +127,18 @@ fn is_full_disk(error: &anyhow::Error) -> bool {
 }
 
 fn write_report(located: &Located) -> Result<()> {
+    let require = |results: &Path, file: &str| {
+        let hint = "run the experiment first, or name its results with --out";
+        ensure!(results.join(file).exists(), "there are no records in {}\nhint: {hint}", results.display());
+        Ok(())
+    };
     if let Some(study) = Study::load(&located.experiment)? {
         let results = study.results_folder(located.out.as_deref());
+        require(&results, record::study::FILE_NAME)?;
         return study::report(&study, &study.records(&results)?, &results, &Printing { format: Format::Table });
     }
     let (results, records) = located.records()?;
-    let hint = "run the experiment first, or name its results with --out";
-    ensure!(results.join(journal::FILE_NAME).exists(), "there are no records in {}\nhint: {hint}", results.display());
+    require(&results, journal::FILE_NAME)?;
     report::write(&records, &results)?;
     run::print_summary(&records, &results, &Printing { format: Format::Table })
 }

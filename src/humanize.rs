@@ -17,6 +17,7 @@ mod print;
 pub mod repair;
 mod rollback;
 mod rules;
+mod situation;
 #[cfg(test)]
 mod tests;
 

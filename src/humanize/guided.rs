@@ -1,8 +1,9 @@
 //! A model supplies wording, and never code. What contradicts the test is refused, and the rules' wording stands.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::LazyLock};
 
 use anyhow::Result;
+use regex::Regex;
 use serde_json::{Map, Value as Json, json};
 
 use super::{Consultation, Context, Plan, draft::Draft, generated, print::Line, rules::variable_names};
@@ -10,6 +11,7 @@ use crate::{
     java::{Value, Variable, words},
     llm::Template,
     metrics::names::Truth,
+    symbols::erased,
     yaml::keywords,
 };
 
@@ -20,6 +22,26 @@ const MOST_VARIABLES: usize = 6;
 const MOST_STEPS: usize = 30;
 const LONGEST_LINE: usize = 200;
 const OPENINGS: [&str; 7] = ["with", "when", "after", "on", "for", "without", "given"];
+const ARTICLES: [&str; 3] = ["a", "an", "the"];
+/// A phrase that ends in one of these was cut short.
+const DANGLING: [&str; 16] = [
+    "and",
+    "or",
+    "of",
+    "to",
+    "with",
+    "as",
+    "for",
+    "in",
+    "on",
+    "by",
+    "is",
+    "being",
+    "that",
+    "when",
+    "containing",
+    "from",
+];
 /// The outcome is the rules' to say, since they can read it.
 const OUTCOME_WORDS: [&str; 12] = [
     "throws",
@@ -90,14 +112,18 @@ impl Guide {
         let mut variables = generated::numbered_variables(&draft.locals, draft.method, context.suite);
         variables.retain(|variable| wants(Topic::Variables) && draft.uses(variable.name()).next().is_some());
         variables.drain(..variables.len().saturating_sub(MOST_VARIABLES));
-        let text = |longest: usize| json!({"type": "string", "maxLength": longest});
+        let text = |pattern: &str| json!({"type": "string", "pattern": pattern});
         let mut fields = Map::new();
         let asks_situation = wants(Topic::Situation) && generated::is_numbered(draft.method.name());
-        fields.extend(asks_situation.then(|| ("situation".to_owned(), text(48))));
-        let names = variables.iter().map(|variable| (variable.name().to_owned(), text(28))).collect();
+        fields.extend(
+            asks_situation.then(|| ("situation".to_owned(), text("^(with|when|after)( [a-zA-Z]{1,16}){1,5}$"))),
+        );
+        let names =
+            variables.iter().map(|variable| (variable.name().to_owned(), text("^[a-z][a-zA-Z]{1,23}$"))).collect();
         fields.extend((!variables.is_empty()).then(|| ("variables".to_owned(), object(names))));
         fields.extend(
-            (wants(Topic::Intent) && draft.method.javadoc().is_none()).then(|| ("intent".to_owned(), text(140))),
+            (wants(Topic::Intent) && draft.method.javadoc().is_none())
+                .then(|| ("intent".to_owned(), text("^[A-Z][a-zA-Z0-9 ,'()-]{9,120}[.]$"))),
         );
         if fields.is_empty() {
             return Ok(Wording::default());
@@ -118,11 +144,10 @@ impl Guide {
             Some((variable.name().to_owned(), name.to_owned()))
         };
         let wording = Wording {
-            situation: part("situation")
-                .and_then(|text| situation(text, &truth).filter(|_| !copies_the_example(text, draft))),
+            situation: part("situation").and_then(|text| situation(text, &truth)),
             variables: variables.iter().filter_map(name_of).collect(),
             intent: part("intent")
-                .filter(|text| is_a_sentence(text) && !copies_the_example(text, draft) && truth.denies(text).is_none())
+                .filter(|text| is_a_sentence(text) && quotes_truly(text, draft) && truth.denies(text).is_none())
                 .map(String::from),
         };
         refusals.asked += asked;
@@ -161,9 +186,11 @@ fn facts<'a>(draft: &Draft<'a>, context: &Context<'a>) -> String {
 
 fn situation(text: &str, truth: &Truth) -> Option<String> {
     let mut words = words::lower(text);
-    words.retain(|word| !["a", "an", "the"].contains(&word.as_str()));
+    words.retain(|word| !ARTICLES.contains(&word.as_str()));
     let is_plain = text.trim_end_matches('.').chars().all(|c| c.is_ascii_alphabetic() || " -_".contains(c));
-    let is_a_phrase = (2..=7).contains(&words.len()) && OPENINGS.contains(&words[0].as_str());
+    let is_a_phrase = (2..=7).contains(&words.len())
+        && OPENINGS.contains(&words[0].as_str())
+        && words.last().is_some_and(|last| !DANGLING.contains(&last.as_str()));
     let is_sound = is_plain && is_a_phrase && !words.iter().any(|word| OUTCOME_WORDS.contains(&word.as_str()));
     let phrase = words::lower_camel(&words.join(" "));
     (is_sound && truth.denies(&phrase).is_none() && truth.supports(&phrase)).then_some(phrase)
@@ -181,19 +208,26 @@ fn fits<'a>(name: &str, variable: Variable<'a>, draft: &Draft<'a>) -> bool {
         "mock" => value == Value::Mock || variable.type_text().starts_with("Mock"),
         _ => true,
     };
+    let (said, class) = (words::lower(name), erased(variable.type_text()).replace("[]", "array").to_lowercase());
+    let is_a_methods = draft.method.node.descendants().any(|node| node.is_call() && node.name() == name);
+    let says_nothing =
+        is_a_methods || said.concat() == class || said.first().is_none_or(|first| ARTICLES.contains(&first.as_str()));
     (2..=28).contains(&name.len())
         && name.chars().all(|c| c.is_ascii_alphabetic())
         && variable_names::is_usable(name)
-        && words::lower(name).iter().all(is_true)
-        && !copies_the_example(name, draft)
+        && said.iter().all(is_true)
+        && !says_nothing
 }
 
-/// Small models hand the prompt's example back.
-fn copies_the_example(text: &str, draft: &Draft) -> bool {
-    let (said, code) = (words::lower(text), draft.method.node.text().to_lowercase());
-    ["stack", "full", "accepted"]
-        .iter()
-        .any(|word| said.iter().any(|own| own == word) && !code.contains(word.trim_end_matches("ed")))
+/// Whether each number and each quotation in it stands in the test.
+fn quotes_truly(sentence: &str, draft: &Draft) -> bool {
+    static QUOTED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"\B['"]([^'"]+)['"]\B|\b(\d+)\b"#).unwrap());
+    let code = draft.method.body().map_or("", |body| body.text());
+    let numbers: Vec<_> =
+        code.split(|c: char| !c.is_ascii_alphanumeric()).map(|word| word.trim_end_matches(['L', 'F'])).collect();
+    QUOTED
+        .captures_iter(sentence)
+        .all(|found| found.get(1).map_or(numbers.contains(&&found[0]), |text| code.contains(text.as_str())))
 }
 
 /// One line that cannot end a comment or spell a Unicode escape.

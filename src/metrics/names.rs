@@ -106,8 +106,15 @@ impl<'a> Truth<'a> {
         let words = words::lower(claim);
         let start = words.iter().take_while(|word| ["test", "tests", "should"].contains(&word.as_str())).count();
         (start..words.len()).find_map(|at| {
-            let is_negated = words[at.saturating_sub(2)..at].iter().any(|word| NEGATIONS.contains(&word.as_str()));
             let before = at.checked_sub(1).map_or("", |before| words[before].as_str());
+            // As in "not to throw", "without an exception" and "no exception is thrown".
+            let follows_an_exception = words[at.saturating_sub(3)..at]
+                .windows(2)
+                .any(|pair| NEGATIONS.contains(&pair[0].as_str()) && pair[1].starts_with("exception"));
+            let is_negated = NEGATIONS.contains(&before)
+                || ["to", "an", "a", "any", "be", "throw", "throwing"].contains(&before)
+                    && words[at.saturating_sub(3)..at].iter().any(|word| NEGATIONS.contains(&word.as_str()))
+                || follows_an_exception && THROWING.contains(&words[at].as_str());
             let names_a_method = at == start || ["after", "calls", "calling"].contains(&before);
             (self.about_throwing(&words[at..], before, is_negated))
                 .or_else(|| self.about_a_value(&words, at, before).filter(|_| !is_negated))
@@ -133,10 +140,14 @@ impl<'a> Truth<'a> {
         let in_code =
             |word: &str| self.tokens.iter().any(|token| *token != "throws" && token.to_lowercase().contains(word));
         let speaks_of_it = THROWING.contains(&rest[0].as_str())
-            && !self.called.iter().any(|name| name.contains(&rest[0]))
+            && !self
+                .called
+                .iter()
+                .any(|name| name.first().is_some_and(|verb| verb != "assert") && name.contains(&rest[0]))
             || rest[0] == "exception" && (is_negated || !in_code("exception") && !in_code("throwable"));
-        let denies_it =
-            speaks_of_it && (is_negated || rest.get(1).is_some_and(|next| NEGATIONS.contains(&next.as_str())));
+        let throws_nothing = matches!(rest.get(1).map(String::as_str), Some("no" | "nothing"))
+            && rest.get(2).is_none_or(|word| word != "such");
+        let denies_it = speaks_of_it && (is_negated || throws_nothing);
         if (denies_it || rest[0] == "succeeds" && !is_negated) && !self.expected.is_empty() {
             return Some("it says that nothing is thrown, and the test expects an exception".into());
         } else if !speaks_of_it || denies_it {
@@ -166,7 +177,7 @@ impl<'a> Truth<'a> {
         let has = |signs: &[&str]| {
             self.tokens.iter().any(|token| signs.iter().any(|sign| token.to_lowercase().contains(sign)))
         };
-        if ["returns", "return"].contains(&before) {
+        if ["returns", "return", "returning"].contains(&before) {
             return (["true", "false", "null"].contains(&kind) && !has(&[kind]))
                 .then(|| format!("nothing is asserted to be {kind}"));
         }
@@ -201,8 +212,10 @@ impl<'a> Truth<'a> {
             "negative" => !has(&["-", "min_", "negat"]),
             _ => false,
         };
-        (is_absent && (CONDITIONS.contains(&before) || before == "is" || before == "a"))
-            .then(|| format!("nothing in the test is {kind}"))
+        (is_absent
+            && (CONDITIONS.contains(&before)
+                || ["is", "a"].contains(&before) && !words[..at].iter().any(|word| word.starts_with("return"))))
+        .then(|| format!("nothing in the test is {kind}"))
     }
 
     fn about_a_method(&self, rest: &[String]) -> Option<String> {
@@ -241,6 +254,7 @@ mod tests {
     fn false_claims_are_caught_and_their_near_misses_are_not() {
         let passes = r#"tar.format("", (byte[]) null, 3);"#;
         let throws = r#"try { tar.format("a", null, -3); fail(); } catch (IllegalStateException e) {}"#;
+        let lambda = "assertThrows(IllegalStateException.class, () -> tar.parseOctal()); tar.format(null, null, 0);";
         for (body, false_claim, true_claim) in [
             (passes, "format_throwsException", "format_doesNotThrow"),
             (passes, "formatWithNullName", "formatWithNullBuffer"),
@@ -251,6 +265,10 @@ mod tests {
             (passes, "format_returnsTrue", "format_succeeds"),
             (throws, "format_doesNotThrow", "format_throws"),
             (throws, "formatThrowsNullPointerException", "formatThrowsIllegalStateException"),
+            (throws, "no exception is thrown", "formatTakingNoArgumentsThrowsNoSuchElementException"),
+            (lambda, "formatThrowsNullPointerException", "formatThrowsIllegalStateException"),
+            (passes, "it should throw", "it does not throw an exception"),
+            (passes, "it fails as name is negative", "formatReturningIntegerWhereByteValueIsNegative"),
             (throws, "formatWithEmptyName", "formatWithNegativeOffset"),
         ] {
             assert!(denial(body, false_claim).is_some(), "{false_claim}");

@@ -88,7 +88,11 @@ impl Baseline {
             flaky.extend(open.extract_if(.., |test| ran.endings.get(*test) == Some(&other)).map(String::from));
             open.retain(|test| ran.stopped_by.as_deref() != Some(test));
         }
-        Ok(flaky)
+        if suspects.len() == 1 {
+            return Ok(flaky);
+        }
+        // In this company a test may fail every time, which is no flakiness.
+        Ok(flaky.iter().map(|test| Self::find_flaky(jvm, bed, &[test], known)).collect::<Result<Vec<_>>>()?.concat())
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Datum, Kind, Row, columns, row};
 use crate::store::files;
 
-const FILE_NAME: &str = "study.json";
+pub const FILE_NAME: &str = "study.json";
 const FORMAT: u32 = 1;
 
 /// The study's ten smells.

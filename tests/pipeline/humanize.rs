@@ -115,7 +115,7 @@ fn guided_takes_true_wording_and_refuses_lies_and_injected_code() {
                 "variables": {"till0": "t; System.exit(1)", "int0": "nullPrice"},
                 "intent": "Fine. */ static { System.exit(1); } /* \\u000a.",
             }),
-            _ => json!({"situation": "when it throws", "intent": "It throws an exception for a receipt."}),
+            _ => json!({"situation": "when it throws", "intent": "The receipt says 'welcome' 3 times."}),
         }.to_string())
     });
     let project = project(&format!("{TILL}{GENERATED}{}approaches: [guided]\nmeasures: names", server.models("")));

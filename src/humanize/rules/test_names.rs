@@ -8,8 +8,8 @@ use crate::{
     humanize::{
         Context, Naming,
         draft::Draft,
-        facts::{self, Circumstance, NOTABLE, Situation},
-        generated, outcome,
+        facts, generated, outcome,
+        situation::{Circumstance, NOTABLE, Situation},
     },
     java::words,
 };
