@@ -1,19 +1,15 @@
 //! A model supplies wording, and never code. What contradicts the test is refused, and the rules' wording stands.
 
-use std::{collections::HashMap, sync::LazyLock};
+mod judge;
+
+use std::collections::HashMap;
 
 use anyhow::Result;
-use regex::Regex;
 use serde_json::{Map, Value as Json, json};
 
-use super::{Consultation, Context, Plan, draft::Draft, generated, print::Line, rules::variable_names};
-use crate::{
-    java::{Value, Variable, words},
-    llm::Template,
-    metrics::names::Truth,
-    symbols::erased,
-    yaml::keywords,
-};
+use self::judge::Judge;
+use super::{Consultation, Context, Plan, draft::Draft, generated, print::Line};
+use crate::{java::Variable, llm::Template, yaml::keywords};
 
 pub const PROMPT: &str = include_str!("prompts/guided.txt");
 pub const PLACEHOLDERS: [&str; 3] = ["context", "test", "facts"];
@@ -21,42 +17,6 @@ pub const PLACEHOLDERS: [&str; 3] = ["context", "test", "facts"];
 const MOST_VARIABLES: usize = 6;
 const MOST_STEPS: usize = 30;
 const LONGEST_LINE: usize = 200;
-const OPENINGS: [&str; 7] = ["with", "when", "after", "on", "for", "without", "given"];
-const ARTICLES: [&str; 3] = ["a", "an", "the"];
-/// A phrase that ends in one of these was cut short.
-const DANGLING: [&str; 16] = [
-    "and",
-    "or",
-    "of",
-    "to",
-    "with",
-    "as",
-    "for",
-    "in",
-    "on",
-    "by",
-    "is",
-    "being",
-    "that",
-    "when",
-    "containing",
-    "from",
-];
-/// The outcome is the rules' to say, since they can read it.
-const OUTCOME_WORDS: [&str; 12] = [
-    "throws",
-    "throw",
-    "thrown",
-    "returns",
-    "return",
-    "returned",
-    "should",
-    "succeeds",
-    "fails",
-    "expected",
-    "expecting",
-    "exception",
-];
 
 keywords! {
     pub enum Topic {
@@ -137,18 +97,17 @@ impl Guide {
             .and_then(|text| serde_json::from_str::<Json>(text.get(text.find('{')?..=text.rfind('}')?)?).ok());
         let answer = answer.unwrap_or_default();
 
-        let truth = Truth::of(draft.method, context.suite, context.scope, context.class);
+        let judge = Judge::new(draft, context);
         let part = |name: &str| answer[name].as_str().map(str::trim).filter(|_| fields.contains_key(name));
         let name_of = |&variable: &Variable<'a>| {
-            let name = answer["variables"][variable.name()].as_str().filter(|name| fits(name, variable, draft))?;
+            let name =
+                answer["variables"][variable.name()].as_str().filter(|name| judge.allows_name(name, variable))?;
             Some((variable.name().to_owned(), name.to_owned()))
         };
         let wording = Wording {
-            situation: part("situation").and_then(|text| situation(text, &truth)),
+            situation: part("situation").and_then(|text| judge.situation(text)),
             variables: variables.iter().filter_map(name_of).collect(),
-            intent: part("intent")
-                .filter(|text| is_a_sentence(text) && quotes_truly(text, draft) && truth.denies(text).is_none())
-                .map(String::from),
+            intent: part("intent").filter(|text| judge.allows_intent(text)).map(String::from),
         };
         refusals.asked += asked;
         refusals.refused +=
@@ -182,57 +141,4 @@ fn facts<'a>(draft: &Draft<'a>, context: &Context<'a>) -> String {
     });
     let thrown = draft.steps.iter().rev().find_map(|step| Some(step.expectation.as_ref()?.exception.text()));
     call.unwrap_or_default() + &thrown.map_or("Nothing is thrown.".into(), |class| format!("It throws {class}."))
-}
-
-fn situation(text: &str, truth: &Truth) -> Option<String> {
-    let mut words = words::lower(text);
-    words.retain(|word| !ARTICLES.contains(&word.as_str()));
-    let is_plain = text.trim_end_matches('.').chars().all(|c| c.is_ascii_alphabetic() || " -_".contains(c));
-    let is_a_phrase = (2..=7).contains(&words.len())
-        && OPENINGS.contains(&words[0].as_str())
-        && words.last().is_some_and(|last| !DANGLING.contains(&last.as_str()));
-    let is_sound = is_plain && is_a_phrase && !words.iter().any(|word| OUTCOME_WORDS.contains(&word.as_str()));
-    let phrase = words::lower_camel(&words.join(" "));
-    (is_sound && truth.denies(&phrase).is_none() && truth.supports(&phrase)).then_some(phrase)
-}
-
-fn fits<'a>(name: &str, variable: Variable<'a>, draft: &Draft<'a>) -> bool {
-    let value = variable.value().map_or(Value::Unknown, |value| draft.locals.value(value));
-    let is_true = |word: &String| match word.as_str() {
-        "null" => value == Value::Null,
-        "empty" => {
-            matches!(value, Value::Empty | Value::Text(""))
-                || variable.value().is_some_and(|value| value.text().contains("Empty"))
-        }
-        "negative" => matches!(value, Value::Number(number) if number < 0.0),
-        "mock" => value == Value::Mock || variable.type_text().starts_with("Mock"),
-        _ => true,
-    };
-    let (said, class) = (words::lower(name), erased(variable.type_text()).replace("[]", "array").to_lowercase());
-    let is_a_methods = draft.method.node.descendants().any(|node| node.is_call() && node.name() == name);
-    let says_nothing =
-        is_a_methods || said.concat() == class || said.first().is_none_or(|first| ARTICLES.contains(&first.as_str()));
-    (2..=28).contains(&name.len())
-        && name.chars().all(|c| c.is_ascii_alphabetic())
-        && variable_names::is_usable(name)
-        && said.iter().all(is_true)
-        && !says_nothing
-}
-
-/// Whether each number and each quotation in it stands in the test.
-fn quotes_truly(sentence: &str, draft: &Draft) -> bool {
-    static QUOTED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"\B['"]([^'"]+)['"]\B|\b(\d+)\b"#).unwrap());
-    let code = draft.method.body().map_or("", |body| body.text());
-    let numbers: Vec<_> =
-        code.split(|c: char| !c.is_ascii_alphanumeric()).map(|word| word.trim_end_matches(['L', 'F'])).collect();
-    QUOTED
-        .captures_iter(sentence)
-        .all(|found| found.get(1).map_or(numbers.contains(&&found[0]), |text| code.contains(text.as_str())))
-}
-
-/// One line that cannot end a comment or spell a Unicode escape.
-fn is_a_sentence(text: &str) -> bool {
-    (10..=110).contains(&text.len())
-        && text.ends_with('.')
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || " .,:;'\"()-_".contains(c))
 }

@@ -178,8 +178,8 @@ impl<'a> Truth<'a> {
             self.tokens.iter().any(|token| signs.iter().any(|sign| token.to_lowercase().contains(sign)))
         };
         if ["returns", "return", "returning"].contains(&before) {
-            return (["true", "false", "null"].contains(&kind) && !has(&[kind]))
-                .then(|| format!("nothing is asserted to be {kind}"));
+            let opposite = [("true", "false"), ("false", "true")].iter().find(|pair| pair.0 == kind)?.1;
+            return (!has(&[kind]) && has(&[&format!("assert{opposite}")])).then(|| format!("it asserts {opposite}"));
         }
         let holds: fn(Value) -> bool = match kind {
             "null" if rest.first().is_none_or(|next| next != "pointer") => {
@@ -262,7 +262,7 @@ mod tests {
             (passes, "formatWithNegativeOffset", "formatWithEmptyName"),
             (passes, "testParseOctal", "testFormatOctal"),
             (passes, "format_afterParseOctal", "format_afterCreation"),
-            (passes, "format_returnsTrue", "format_succeeds"),
+            ("assertFalse(tar.format());", "format_returnsTrue", "format_returnsFalse"),
             (throws, "format_doesNotThrow", "format_throws"),
             (throws, "formatThrowsNullPointerException", "formatThrowsIllegalStateException"),
             (throws, "no exception is thrown", "formatTakingNoArgumentsThrowsNoSuchElementException"),

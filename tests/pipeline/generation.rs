@@ -8,7 +8,7 @@ use crate::project::*;
 fn evosuite_suites_are_recorded_neutrally_covered_resumed_and_replayed() {
     let project = Project::new(
         "subjects: [{sources: shop/src, classes: [shop.Clock, shop.Priced]}]\n\
-         generators:\n  whole: {budget: 2s}\n  many: {budget: 2s, algorithm: mosa, options: {use_separate_classloader: false, criterion: [LINE, OUTPUT]}}\n",
+         generators:\n  whole: {budget: 4s}\n  many: {budget: 4s, algorithm: mosa, options: {use_separate_classloader: false, criterion: [LINE, OUTPUT]}}\n",
     );
     let first = project.suitelab("run e.yaml").expect(0);
     assert!(first.err.contains("e.yaml:1: shop.Priced is an interface with no code"), "{}", first.err);

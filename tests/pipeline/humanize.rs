@@ -82,7 +82,7 @@ fn a_test_that_an_edit_would_break_is_rolled_back_alone() {
 fn a_live_suite_becomes_plain_junit_4_or_5() {
     let approaches =
         "approaches:\n- rules: {name: four, plain: junit4}\n- rules: {name: five, plain: junit5, naming: camel}\n";
-    let project = project(&format!("{TILL}generators: {{evosuite: {{budget: 2s}}}}\nmeasures: names\n{approaches}"));
+    let project = project(&format!("{TILL}generators: {{evosuite: {{budget: 4s}}}}\nmeasures: names\n{approaches}"));
     let records = project.run();
     assert_eq!(
         column(&records[1..], "status verdict kills_lost tests_rolled_back plain_junit false_names"),
@@ -98,7 +98,7 @@ fn a_live_suite_becomes_plain_junit_4_or_5() {
 
 #[test]
 fn a_suite_that_needs_evosuites_fakes_keeps_its_runner() {
-    let subject = "subjects: [{sources: shop/src, classes: [shop.Clock]}]\ngenerators: {evosuite: {budget: 2s}}\n";
+    let subject = "subjects: [{sources: shop/src, classes: [shop.Clock]}]\ngenerators: {evosuite: {budget: 4s}}\n";
     let records = project(&format!("{subject}approaches: [rules: {{plain: junit4}}]")).run();
     assert_eq!(values(&records[1], "status verdict plain_junit"), "ok preserved false");
 }

@@ -194,9 +194,12 @@ fn a_time_budget_stops_new_steps_and_keeps_the_one_under_way() {
     let project = rewriting(&server, "", "repeats: 2\nbudget: {time: 3s}");
     project.suitelab("run e.yaml --dry-run").expect(0);
     project.suitelab("run e.yaml --only approach=rewrite").expect(1);
-    let causes = causes(&project);
-    assert!(causes.contains(&"pending budget".to_owned()));
-    assert_eq!(causes.iter().filter(|cause| *cause == "failed no_code").count(), server.requests().len());
+    assert!(causes(&project).contains(&"pending budget".to_owned()));
+    // The answer that came after the deadline is stored, so finishing asks no question twice.
+    project.write("e.yaml", project.read("e.yaml").replace("time: 3s", "time: 1h"));
+    project.run();
+    assert_eq!(causes(&project).iter().filter(|cause| *cause == "failed no_code").count(), 2);
+    assert_eq!(server.requests().len(), 2);
 }
 
 #[test]
