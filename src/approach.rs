@@ -24,9 +24,6 @@ use crate::{
     yaml::Document,
 };
 
-/// Near the mean of the paper's Table 10.
-const TYPICAL_SUITE_TOKENS: u64 = 2800;
-
 pub enum Approach {
     Verified(Verified),
     Rewrite(Rewrite),
@@ -56,6 +53,13 @@ pub struct Estimate {
     pub calls: u64,
     pub prompt_tokens: u64,
     pub completion_tokens: u64,
+}
+
+/// In tokens.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Sizes {
+    pub class: u64,
+    pub suite: u64,
 }
 
 type Outcome = Result<SuiteFiles, Failure>;
@@ -95,11 +99,11 @@ impl Approach {
     }
 
     /// The cell's own call, and the summary that it shares with others.
-    pub fn estimate(&self, subject: &Subject, original: Option<&SuiteFiles>) -> (Option<Estimate>, Option<Estimate>) {
+    pub fn estimate(&self, sizes: Sizes) -> (Option<Estimate>, Option<Estimate>) {
         match self {
-            Self::Verified(it) => (it.estimate(subject, original), it.background.estimate_summary(subject)),
-            Self::Rewrite(it) => (Some(it.estimate(subject, original)), it.background.estimate_summary(subject)),
-            Self::Direct(direct) => (Some(direct.estimate(subject)), None),
+            Self::Verified(it) => (it.estimate(sizes), it.background.estimate_summary(sizes)),
+            Self::Rewrite(it) => (Some(it.estimate(sizes)), it.background.estimate_summary(sizes)),
+            Self::Direct(direct) => (Some(direct.estimate(sizes)), None),
             Self::Command(_) | Self::Folder(_) => (None, None),
         }
     }

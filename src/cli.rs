@@ -14,6 +14,7 @@ mod show;
 mod status;
 mod study;
 mod subject;
+mod subjects;
 mod verify;
 
 use std::{
@@ -26,7 +27,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::{
-    experiment::Experiment,
+    experiment::{self, Experiment},
     process::guard,
     record::{self, Record, journal},
     report::{self, Table},
@@ -46,6 +47,13 @@ struct Arguments {
 enum Command {
     /// Run the cells of an experiment that are missing, then report
     Run(run::Arguments),
+    /// Fetch and build an experiment's subjects, and list each with its size or why it cannot be had
+    Subjects(subjects::Arguments),
+    /// Cancel an experiment's tasks on Slurm
+    Cancel(Located),
+    /// One task of a Slurm job array that `run` submitted
+    #[command(hide = true)]
+    Task { wave: PathBuf, index: usize },
     /// Count an experiment's cells by outcome and cause
     Status(status::Arguments),
     /// Explain one cell: its record, files, logs and the commands that ran
@@ -100,6 +108,9 @@ pub fn main() -> ExitCode {
     let done = |()| ExitCode::SUCCESS;
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::run(arguments),
+        Command::Subjects(arguments) => subjects::subjects(&arguments),
+        Command::Cancel(located) => run::cancel(&located).map(done),
+        Command::Task { wave, index } => experiment::work(&wave, index).map(done),
         Command::Status(arguments) => status::status(&arguments).map(done),
         Command::Show(arguments) => show::show(&arguments).map(done),
         Command::Report(located) => write_report(&located).map(done),

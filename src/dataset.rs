@@ -1,16 +1,20 @@
 //! From names to subjects: a class, its source and its class path.
 //!
-//! Listing subjects reads only YAML. Resolving them may download and compile.
+//! Listing subjects reads YAML, and Defects4J's metadata for a bug without `classes`. Resolving them may download and compile.
 
+pub mod defects4j;
 mod listing;
 mod project;
+mod sample;
+pub mod sf110;
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use self::project::Project;
+use self::{defects4j::Defects4j, project::Project, sf110::Sf110};
 pub use self::{
     listing::{Entry, Listed, list},
     project::{class_path, jars_in},
@@ -18,11 +22,18 @@ pub use self::{
 use crate::{
     java,
     jvm::{Jvm, check::Target},
-    record::{Cause, Failure},
+    record::{Accident, Cause, Failure, Unavailable},
     store::files,
     symbols::{self, Container},
-    terminal, yaml,
+    terminal,
+    yaml::{self, Document},
 };
+
+/// Where the published collections of subjects are.
+pub struct Corpora {
+    defects4j: Defects4j,
+    sf110: Sf110,
+}
 
 pub struct Subject {
     pub target: Target,
@@ -35,6 +46,8 @@ pub struct Subject {
     pub identity: Value,
     /// Set if it is known beforehand that no test can cover anything.
     pub untestable: Option<Failure>,
+    /// Only for a bug whose detection is measured. Inside, `None` if the class does not exist there.
+    pub other_revision: Option<Option<Target>>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -44,57 +57,137 @@ pub enum SourceNeed {
     Required,
 }
 
-/// Resolves each subject, or says what is wrong with every one that cannot be.
-pub fn resolve(jvm: &Jvm, wanted: &[&Listed], need: SourceNeed) -> Result<Vec<Subject>> {
-    let mut projects = HashMap::new();
-    let (mut subjects, mut problems) = (Vec::new(), Vec::new());
-    for listed in wanted {
-        let project = projects.entry(Arc::as_ptr(&listed.entry)).or_insert_with(|| {
-            Project::prepare(jvm, listed, need).map_err(|error| problems.push(error.context(listed.entry_place()))).ok()
-        });
-        match project.as_ref().map(|project| subject(jvm, project, listed, need).with_context(|| listed.place())) {
-            Some(Ok(subject)) => subjects.push(subject),
-            Some(Err(problem)) => problems.push(problem),
-            None => {}
-        }
-    }
-    let Some(last) = problems.pop() else { return Ok(subjects) };
-    problems.iter().for_each(|problem| terminal::note(format!("error: {problem:#}")));
-    Err(last)
+#[derive(Clone, Copy, Default)]
+enum Encoding {
+    #[default]
+    Utf8,
+    Latin1,
 }
 
-fn subject(jvm: &Jvm, project: &Project, listed: &Listed, need: SourceNeed) -> Result<Subject> {
+#[derive(Clone, Copy)]
+pub struct Resolver<'a> {
+    pub jvm: &'a Jvm,
+    pub corpora: &'a Corpora,
+    pub need: SourceNeed,
+    pub both_revisions: bool,
+    /// Whether the experiment has other entries to go on with, if one cannot be had.
+    pub has_others: bool,
+}
+
+impl Corpora {
+    pub fn new(defects4j: &defects4j::Settings, sf110: &sf110::Settings, document: &Arc<Document>) -> Result<Self> {
+        Ok(Self { defects4j: Defects4j::new(defects4j, document)?, sf110: Sf110::new(sf110, document) })
+    }
+}
+
+impl Encoding {
+    fn decode(self, bytes: &[u8]) -> String {
+        match self {
+            Self::Utf8 => String::from_utf8_lossy(bytes).into_owned(),
+            Self::Latin1 => bytes.iter().copied().map(char::from).collect(),
+        }
+    }
+}
+
+fn unavailable<T>(why: impl Into<String>) -> Result<T> {
+    bail!(Unavailable { why: why.into(), is_outage: false })
+}
+
+impl Resolver<'_> {
+    /// Each subject, or why it cannot be had. Mistakes of the user's are errors, and are all named at once.
+    pub fn resolve(&self, wanted: &[&Listed]) -> Result<Vec<Result<Subject, Failure>>> {
+        let entries: Vec<_> = wanted.chunk_by(|one, next| Arc::ptr_eq(&one.entry, &next.entry)).collect();
+        let bar = (entries.len() > 3).then(|| terminal::counter("preparing projects", entries.len()));
+        let resolve = |classes: &&[&Listed]| {
+            let resolved = self.resolve_entry(classes);
+            bar.iter().for_each(|bar| bar.inc(1));
+            resolved
+        };
+        let (mut subjects, mut problems) = (Vec::new(), Vec::new());
+        for resolved in entries.par_iter().flat_map_iter(resolve).collect::<Vec<_>>() {
+            resolved.map_or_else(|problem| problems.push(problem), |subject| subjects.push(subject));
+        }
+        let Some(last) = problems.pop() else { return Ok(subjects) };
+        let distinct: indexmap::IndexSet<_> = problems.iter().map(|problem| format!("error: {problem:#}")).collect();
+        distinct.iter().for_each(terminal::note);
+        Err(last)
+    }
+
+    fn resolve_entry(&self, classes: &[&Listed]) -> Vec<Result<Result<Subject, Failure>>> {
+        let (first, bug) = (classes[0], classes[0].entry.bug);
+        let prepare = |bug| Project::prepare(self.jvm, self.corpora, first, bug, self.need);
+        let other = || bug.filter(|_| self.both_revisions).map(|bug| prepare(Some(bug.other_revision()))).transpose();
+        let (project, other) = match prepare(bug).and_then(|project| Ok((project, other()?))) {
+            Ok(projects) => projects,
+            Err(error) => {
+                return match self.excuse(error, first.is_bulk || self.has_others, first.entry_place()) {
+                    Ok(failure) => classes.iter().map(|_| Ok(Err(failure.clone()))).collect(),
+                    Err(error) => vec![Err(error)],
+                };
+            }
+        };
+        let resolve = |listed: &&Listed| match subject(self.jvm, &project, other.as_ref(), listed, self.need) {
+            Ok(subject) => Ok(Ok(subject)),
+            Err(error) => self.excuse(error, listed.is_bulk, listed.place()).map(Err),
+        };
+        classes.iter().map(resolve).collect()
+    }
+
+    /// Turns an error into the outcome or accident of a subject's cells, where it is one and the run may go on.
+    fn excuse(&self, error: anyhow::Error, may_go_on: bool, place: String) -> Result<Failure> {
+        let cause = match (error.downcast_ref::<Unavailable>(), error.downcast_ref::<Accident>()) {
+            (Some(Unavailable { is_outage: false, .. }), _) if may_go_on => Cause::NoSubject,
+            (Some(_), _) if may_go_on => Cause::Outage,
+            (_, Some(Accident(accident))) if may_go_on => accident.cause,
+            _ => return Err(error.context(place)),
+        };
+        let home = &self.jvm.home;
+        let detail = home.without_local_paths(&format!("{error:#}"), &home.root().join("scratch"));
+        Ok(Failure::new(cause, detail.replace("\nhint: ", "; ")))
+    }
+}
+
+fn subject(
+    jvm: &Jvm,
+    project: &Project,
+    other: Option<&Project>,
+    listed: &Listed,
+    need: SourceNeed,
+) -> Result<Subject> {
     let class = &listed.class;
-    let Some(target) = Target::find(class, &project.class_path, &project.digest)? else {
-        bail!("there is no class {class} in {}\nhint: {}", listed.project, suggest(class, project)?);
+    let find = |project: &Project| Target::find(class, &project.class_path, &project.digest);
+    let Some(target) = find(project)? else {
+        return unavailable(format!(
+            "there is no class {class} in {}\nhint: {}",
+            listed.project,
+            suggest(class, project)?
+        ));
     };
-    jvm.fitting(target.release).with_context(|| format!("cannot run {class}"))?;
+    jvm.fitting(target.release).or_else(|why| unavailable(format!("cannot run {class}: {why}")))?;
     let members = Container::open(&target.container)?.class_with_nested(class)?;
     let mut has_code = false;
     for (name, member) in &members {
         has_code |= member.has_code().with_context(|| format!("cannot read {name}"))?;
     }
     let untestable = (!has_code).then(|| {
-        terminal::warn(format!(
-            "{}: {class} is an interface with no code, so there is nothing to test; its cells count as failed\n\
-             hint: name a class that implements it, or remove it",
-            listed.place()
-        ));
+        if !listed.is_bulk {
+            terminal::warn(format!(
+                "{}: {class} is an interface with no code, so there is nothing to test; its cells count as failed\n\
+                 hint: name a class that implements it, or remove it",
+                listed.place()
+            ));
+        }
         Failure::new(Cause::NothingToTest, "an interface with no code; name a class that implements it")
     });
     let source = read_source(project, class)?;
     ensure!(
-        source.is_some() || need != SourceNeed::Required,
+        source.is_some() || need != SourceNeed::Required || listed.is_bulk,
         "the source of {class} was not found, and a model is to read it\n\
          hint: name its folder or jar with `sources:`, or use only `context: tests-only`"
     );
-    let identity = match &listed.entry.maven {
-        Some(coordinates) => json!({"maven": coordinates, "with": listed.entry.dependencies, "class": class}),
-        // Source first: class files differ with the compiler that made them.
-        None => {
-            json!({"class": class, "code": files::digest(source.as_ref().map_or(&members[0].1.bytes[..], |text| text.as_bytes()))})
-        }
-    };
+    // Source first: class files differ with the compiler that made them.
+    let code = || files::digest(source.as_ref().map_or(&members[0].1.bytes[..], |text| text.as_bytes()));
+    let identity = listed.published_identity().unwrap_or_else(|| json!({"class": class, "code": code()}));
     Ok(Subject {
         target,
         project: listed.project.clone(),
@@ -102,6 +195,7 @@ fn subject(jvm: &Jvm, project: &Project, listed: &Listed, need: SourceNeed) -> R
         sources: project.sources.clone(),
         identity,
         untestable,
+        other_revision: other.map(find).transpose()?,
     })
 }
 
@@ -110,7 +204,8 @@ fn read_source(project: &Project, class: &str) -> Result<Option<String>> {
     let name = format!("{}.java", outermost.replace('.', "/"));
     for root in &project.sources {
         if let Some(bytes) = Container::open(root)?.read(&name)? {
-            let text = files::text_from(&bytes[..], java::MAX_BYTES).with_context(|| format!("cannot read {name}"))?;
+            let text = files::text_from(project.encoding.decode(&bytes).as_bytes(), java::MAX_BYTES)
+                .with_context(|| format!("cannot read {name}"))?;
             return Ok(Some(text));
         }
     }

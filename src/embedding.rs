@@ -149,12 +149,9 @@ impl Embedder {
 
     fn vector(&self, lab: &Lab, text: &str, record: &mut Record) -> Result<Vec<f32>> {
         let key = Key::new(EMBEDDINGS, json!({"encoder": self.identity(), "text": files::digest(text)}));
-        let recorded = lab.recording.obtain(&key, Redo::Never, || {
-            lab.gate.admit(Step::Score)?;
-            match &self.source {
-                Source::Local(local) => local.embed(lab, &self.label, text),
-                Source::Endpoint(model) => model.embed(lab, text),
-            }
+        let recorded = lab.recording.obtain(&key, Redo::Never, || match &self.source {
+            Source::Local(local) => lab.gate.admit(Step::Score).and_then(|()| local.embed(lab, &self.label, text)),
+            Source::Endpoint(model) => lab.gate.admit(Step::Embed).and_then(|()| model.embed(lab, text)),
         })?;
         let cost = match &self.source {
             Source::Local(local) => local.require_version(&recorded.value).map(|()| Some(0.0))?,

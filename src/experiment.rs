@@ -3,6 +3,7 @@
 //! It decides what runs and when, and knows nothing of how a tool is called.
 
 mod cell;
+mod cluster;
 mod forecast;
 mod manifest;
 mod matrix;
@@ -10,6 +11,7 @@ mod measures;
 mod outcomes;
 mod parts;
 mod run;
+mod runner;
 mod selection;
 mod settings;
 
@@ -18,19 +20,26 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 pub use self::{
+    cluster::{cancel, work},
     forecast::Forecast,
-    run::{Mode, Options, Ran, lock, run},
-    selection::Filter,
+    run::{Mode, Options, Place, Ran, lock, run},
+    selection::{Filter, Shard},
     settings::Limits,
 };
-use self::{matrix::Cell, settings::Settings};
+use self::{
+    matrix::Cell,
+    selection::Selection,
+    settings::{Measure, Settings},
+};
 use crate::{
     approach::Planned,
-    dataset::{self, Listed},
-    record::{Record, journal},
+    dataset::{self, Corpora, Listed, Resolver, SourceNeed, Subject},
+    jvm::Jvm,
+    record::{Failure, Record, journal},
+    store::{Home, Recording},
     yaml::{Document, Label},
 };
 
@@ -40,22 +49,48 @@ pub struct Experiment {
     pub name: String,
     document: Arc<Document>,
     settings: Settings,
+    corpora: Corpora,
     subjects: Vec<Listed>,
     approaches: Vec<Planned>,
     cells: Vec<Cell>,
 }
 
 impl Experiment {
-    /// Reads and checks the file. It needs no tool and no network.
+    /// Reads and checks the file. Only a Defects4J bug without `classes` takes more than its YAML.
     pub fn load(path: &Path) -> Result<Self> {
         let document = Document::read(path)?;
         let mut settings: Settings = document.parse()?;
         let approaches: Vec<_> = settings.approaches.drain(..).flat_map(|entry| entry.0).collect();
         settings.validate(&approaches, &document)?;
         let name = name_of(&document);
-        let subjects = dataset::list(&settings.subjects, &document, &name)?;
+        let corpora = Corpora::new(&settings.defects4j, &settings.sf110, &document)?;
+        let subjects = dataset::list(&settings.subjects, &document, &name, &corpora)?;
+        ensure!(
+            !settings.measures.0.contains(&Measure::BugDetection) || subjects.iter().any(|it| it.entry.bug.is_some()),
+            "{}: no subject has a bug to detect\nhint: add one such as `defects4j: Csv-1`, or remove `bug-detection`",
+            document.place("measures")
+        );
         let cells = matrix::cells(&settings, &subjects, &approaches).with_context(|| path.display().to_string())?;
-        Ok(Self { name, document, settings, subjects, approaches, cells })
+        Ok(Self { name, document, settings, corpora, subjects, approaches, cells })
+    }
+
+    /// Fetches and builds the subjects of a slice, and runs nothing.
+    pub fn resolve_subjects(&self, only: &[Filter]) -> Result<Vec<(&Listed, Result<Subject, Failure>)>> {
+        let cells = Selection::new(&self.cells, &[], only, &[])?.cells;
+        let mut wanted: Vec<_> = cells.into_iter().map(|index| self.cells[index].subject).collect();
+        wanted.dedup();
+        let home = Arc::new(Home::locate()?);
+        let _store = home.keep_store()?;
+        let (lab, _) = self.lab(home, Recording::open(PathBuf::new(), true), None)?;
+        let subjects = self.resolve(&lab.jvm, &wanted, SourceNeed::IfPublished)?;
+        Ok(wanted.into_iter().map(|index| &self.subjects[index]).zip(subjects).collect())
+    }
+
+    fn resolve(&self, jvm: &Jvm, wanted: &[usize], need: SourceNeed) -> Result<Vec<Result<Subject, Failure>>> {
+        let both_revisions = self.settings.measures.0.contains(&Measure::BugDetection);
+        let has_others = self.subjects.iter().any(|listed| !Arc::ptr_eq(&listed.entry, &self.subjects[0].entry));
+        let listed: Vec<_> = wanted.iter().map(|&index| &self.subjects[index]).collect();
+        Resolver { jvm, corpora: &self.corpora, need, both_revisions, has_others }.resolve(&listed)
     }
 
     pub fn results_folder(&self, chosen: Option<&Path>) -> PathBuf {

@@ -6,7 +6,7 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::folder::SuiteFolder;
 use crate::{
@@ -86,15 +86,31 @@ impl Generator {
                 Kind::Imported(SuiteFolder::new(folder, document)?)
             }
             None => {
-                let search = settings.search(&evosuite, document)?;
-                evosuite
-                    .require_jdk(jvm)
-                    .and_then(|()| evosuite.validate(jvm, &search))
-                    .with_context(|| document.place(name))?;
-                Kind::Search(search)
+                evosuite.require_jdk(jvm).with_context(|| document.place(name))?;
+                Kind::Search(settings.search(&evosuite, document)?)
             }
         };
         Ok(Self { evosuite, kind })
+    }
+
+    /// Lets EvoSuite judge the options, which may take its download.
+    pub fn validate(&self, jvm: &Jvm) -> Result<()> {
+        match &self.kind {
+            Kind::Search(search) => self.evosuite.validate(jvm, search),
+            Kind::Imported(_) => Ok(()),
+        }
+    }
+
+    pub fn has_recorded(&self, lab: &Lab, subject: &Value, repeat: u64) -> bool {
+        matches!(&self.kind, Kind::Search(search) if lab.recording.has(&self.key(search, subject, repeat, lab.seed(repeat))))
+    }
+
+    fn key(&self, search: &Search, subject: &Value, repeat: u64, seed: u64) -> Key {
+        let evosuite = self.evosuite.identity();
+        Key::new(
+            "suites",
+            json!({"subject": subject, "evosuite": evosuite, "search": search, "repeat": repeat, "seed": seed}),
+        )
     }
 
     /// The original suite of one repeat. Notes where it came from in the record.
@@ -116,8 +132,7 @@ impl Generator {
             }
             (Kind::Search(search), None) => {
                 let seed = lab.seed(repeat);
-                let key = json!({"subject": subject.identity, "evosuite": self.evosuite.identity(), "search": search, "repeat": repeat, "seed": seed});
-                let key = Key::new("suites", key);
+                let key = self.key(search, &subject.identity, repeat, seed);
                 let Recorded { id, retries, value } = lab.recording.obtain(&key, redo, || {
                     let _slot = lab.jvm.slots.take();
                     lab.gate.admit(Step::Generate)?;

@@ -1,6 +1,5 @@
 //! A test method's past: the commits that changed its lines, through merges and renamings.
 
-mod checkout;
 mod methods;
 
 use std::{
@@ -12,8 +11,8 @@ use std::{
 use anyhow::Result;
 use git2::{Commit, DiffFindOptions, Mailmap, Oid, Repository};
 
-pub use self::checkout::Checkout;
 use self::methods::Methods;
+use crate::checkout::Checkout;
 
 pub struct History<'a> {
     repository: &'a Repository,

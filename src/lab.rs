@@ -1,7 +1,7 @@
 //! What the steps of one run share, and the single gate that every costly step passes first.
 
 use std::{
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::atomic::{AtomicU8, Ordering::Relaxed},
     time::Instant,
 };
 
@@ -25,18 +25,27 @@ pub struct Lab {
 #[derive(Default)]
 pub struct Gate {
     closes_at: Option<Instant>,
-    is_open: AtomicBool,
+    /// A bit for each kind of step.
+    admitted: AtomicU8,
 }
 
 /// A kind of costly step. As an error, it is what a closed gate turned away.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::VariantArray)]
 pub enum Step {
     Generate,
     Summarise,
     Ask,
     Command,
+    Embed,
     Score,
     Check,
+}
+
+impl Step {
+    /// Whether it needs no network and no key. A user's command may need both.
+    pub fn is_offline(self) -> bool {
+        matches!(self, Self::Generate | Self::Score | Self::Check)
+    }
 }
 
 impl Lab {
@@ -58,18 +67,27 @@ pub fn log_key(step_id: &str) -> Key {
 impl Gate {
     /// A gate starts closed. A cell run against it shows, at no cost, the first step that it lacks.
     pub fn new(closes_at: Option<Instant>) -> Self {
-        Self { closes_at, is_open: AtomicBool::new(false) }
+        Self { closes_at, admitted: AtomicU8::new(0) }
     }
 
     pub fn set_open(&self, is_open: bool) {
-        self.is_open.store(is_open, Relaxed);
+        self.open_to(|_| is_open);
+    }
+
+    pub fn open_to(&self, admits: impl Fn(Step) -> bool) {
+        let steps = <Step as strum::VariantArray>::VARIANTS.iter().filter(|&&step| admits(step));
+        self.admitted.store(steps.map(|&step| 1 << step as u8).sum(), Relaxed);
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.closes_at.is_some_and(|time| Instant::now() >= time)
     }
 
     pub fn admit(&self, step: Step) -> Result<()> {
-        if !self.is_open.load(Relaxed) {
+        if self.admitted.load(Relaxed) & 1 << step as u8 == 0 {
             bail!(step);
         }
-        if self.closes_at.is_some_and(|time| Instant::now() >= time) {
+        if self.is_late() {
             bail!(Accident::new(Cause::Budget, "this run's time budget is spent; run again to go on"));
         }
         Ok(())
@@ -83,7 +101,7 @@ impl std::fmt::Display for Step {
             Self::Summarise => "no summary is recorded",
             Self::Ask => "no answer is recorded",
             Self::Command => "no rewrite is recorded",
-            Self::Score => "no embedding or score is recorded",
+            Self::Embed | Self::Score => "no embedding or score is recorded",
             Self::Check => "its checks are not in the store",
         })
     }

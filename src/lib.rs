@@ -4,6 +4,7 @@
 //! `docs/architecture.md` maps the modules; each uses only the layers below its own.
 
 mod approach;
+mod checkout;
 mod cli;
 mod dataset;
 mod embedding;
@@ -22,6 +23,7 @@ mod mutation;
 mod process;
 mod record;
 mod report;
+mod sheet;
 mod stats;
 mod store;
 mod study;

@@ -104,7 +104,7 @@ impl Model {
     /// The text's vector, as an answer for the caller to record. The whole text goes in one request.
     pub fn embed(&self, lab: &Lab, text: &str) -> Result<Answer> {
         let request = json!({"model": self.settings.name(&self.label), "input": text});
-        self.send(lab, Route::Embeddings, &request, Step::Score, Answer::to(&self.label, tokens::count(text)))
+        self.send(lab, Route::Embeddings, &request, Step::Embed, Answer::to(&self.label, tokens::count(text)))
     }
 
     fn send(&self, lab: &Lab, route: Route, request: &Value, step: Step, blank: Answer) -> Result<Answer> {

@@ -7,7 +7,7 @@ mod complexity;
 pub mod names;
 mod readability;
 pub mod similarity;
-mod size;
+pub mod size;
 pub mod smells;
 
 use self::smells::{Production, Rules};

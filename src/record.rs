@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use self::columns::row;
 pub use self::{
-    cause::{Accident, Cause, Failure},
+    cause::{Accident, Cause, Failure, Unavailable},
     columns::{Datum, Kind, Row},
 };
 
@@ -113,6 +113,9 @@ row! {
         plain_junit: Option<bool>,
         wordings_asked: Option<u64>,
         wordings_refused: Option<u64>,
+
+        bug_detection: Option<String>,
+        bug_tests: Option<u64>,
     }
 }
 
@@ -207,6 +210,35 @@ pub enum Verdict {
     NotRun,
 }
 
+/// The size classes of the TestHumanizer paper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum SizeBin {
+    Small,
+    Medium,
+    Large,
+}
+
+impl SizeBin {
+    pub fn of(code_lines: u64) -> Self {
+        match code_lines {
+            ..80 => Self::Small,
+            80..180 => Self::Medium,
+            _ => Self::Large,
+        }
+    }
+}
+
+/// The values of `bug_detection`, by Defects4J's rule.
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Detection {
+    Detected,
+    NotDetected,
+    /// It does not pass on its own revision, or does not compile on the other.
+    Broken,
+}
+
 impl Loss {
     pub const DROPPED: &str = "dropped";
     pub const FAILING: &str = "failing";
@@ -236,7 +268,7 @@ impl std::fmt::Display for Loss {
 
 impl Columns {
     pub fn fail(&mut self, failure: &Failure) {
-        self.status = if failure.cause.is_accident() { Status::Pending } else { Status::Failed };
+        self.status = failure.status();
         self.cause = Some(failure.cause);
         self.detail = Some(failure.detail.clone()).filter(|detail| !detail.is_empty());
     }

@@ -21,6 +21,18 @@ pub fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
+/// Orders items for a stratified draw: the strata take turns, each in the order of its items' ranks.
+pub fn in_turns<T, S: Ord>(mut items: Vec<(T, S, String)>) -> Vec<T> {
+    items.sort_by(|a, b| a.2.cmp(&b.2));
+    let mut seen = std::collections::BTreeMap::new();
+    let with_turn = |(item, stratum, _): (T, S, String)| {
+        (*seen.entry(stratum).and_modify(|turn| *turn += 1).or_insert(0_usize), item)
+    };
+    let mut turns: Vec<_> = items.into_iter().map(with_turn).collect();
+    turns.sort_by_key(|(turn, _)| *turn);
+    turns.into_iter().map(|(_, item)| item).collect()
+}
+
 /// The first sample's U and the two-sided p-value, with corrections for ties and continuity.
 pub fn mann_whitney(first: &[f64], second: &[f64]) -> Option<(f64, f64)> {
     if first.is_empty() || second.is_empty() {

@@ -18,8 +18,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
+    checkout::{self, Checkout},
     experiment::{self, Limits},
-    history::Checkout,
     jvm::{Jvm, jdk_setting},
     record::{
         Failure,
@@ -154,7 +154,7 @@ impl Study {
 
     fn study(&self, jvm: &Jvm, repository: &Repository) -> Result<(Overview, Vec<study::TestMethod>)> {
         let revision = repository.revision.as_deref();
-        let checkout = match repository.git.contains("://") {
+        let checkout = match checkout::is_address(&repository.git) {
             true => Checkout::remote(&jvm.home, &repository.git, revision)?,
             false => Checkout::local(&self.document.existing(repository.git.as_ref())?, revision)?,
         };

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{
-    Estimate, Task,
+    Estimate, Sizes, Task,
     gates::{Attempts, Gates},
     settings::Context,
     source_of,
@@ -17,7 +17,6 @@ use crate::{
     llm::{Question, Template},
     record::{Failure, Record, SUMMARY},
     store::Redo,
-    tokens,
     yaml::Document,
 };
 
@@ -87,15 +86,18 @@ impl Background {
     }
 
     /// What it adds to each prompt.
-    pub fn tokens(&self, subject: &Subject) -> u64 {
-        let summary = if self.context == Context::SummaryBased { TYPICAL_SUMMARY_TOKENS } else { 0 };
-        tokens::count(&self.with_summary(subject, "")) + summary
+    pub fn tokens(&self, sizes: Sizes) -> u64 {
+        match self.context {
+            Context::TestsOnly => 0,
+            Context::CodeCentric => sizes.class,
+            Context::SummaryBased => TYPICAL_SUMMARY_TOKENS,
+        }
     }
 
-    pub fn estimate_summary(&self, subject: &Subject) -> Option<Estimate> {
+    pub fn estimate_summary(&self, sizes: Sizes) -> Option<Estimate> {
         (self.context == Context::SummaryBased).then(|| Estimate {
             calls: 1,
-            prompt_tokens: tokens::count(&self.summary_prompt(subject)),
+            prompt_tokens: self.summary_template.tokens() + sizes.class,
             completion_tokens: TYPICAL_SUMMARY_TOKENS,
         })
     }

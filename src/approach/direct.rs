@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{
-    Estimate, Outcome, Task,
+    Estimate, Outcome, Sizes, Task,
     gates::{Attempts, Judged},
     settings::DirectSettings,
     source_of,
@@ -15,7 +15,7 @@ use crate::{
     lab::Step,
     llm::{Question, Template},
     record::Record,
-    symbols, tokens,
+    symbols,
     yaml::Document,
 };
 
@@ -57,10 +57,10 @@ impl Direct {
         Ok(code.map(|text| SuiteFiles { suite: JavaFile { name, text }, scaffolding: None }))
     }
 
-    pub fn estimate(&self, subject: &Subject) -> Estimate {
+    pub fn estimate(&self, sizes: Sizes) -> Estimate {
         Estimate {
             calls: 1,
-            prompt_tokens: tokens::count(&self.prompt(subject)),
+            prompt_tokens: self.template.tokens() + sizes.class,
             completion_tokens: TYPICAL_ANSWER_TOKENS,
         }
     }

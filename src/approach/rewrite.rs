@@ -6,7 +6,7 @@
 use anyhow::{Result, ensure};
 
 use super::{
-    Estimate, Outcome, TYPICAL_SUITE_TOKENS, Task,
+    Estimate, Outcome, Sizes, Task,
     background::Background,
     gates::{Attempts, Gates},
     settings::{Context, RewriteSettings},
@@ -19,7 +19,6 @@ use crate::{
     lab::Step,
     llm::{Question, Template},
     record::{Cause, Failure, Record},
-    tokens,
     yaml::Document,
 };
 
@@ -90,13 +89,12 @@ impl Rewrite {
         ])
     }
 
-    pub fn estimate(&self, subject: &Subject, original: Option<&SuiteFiles>) -> Estimate {
-        let suite = original.map_or(TYPICAL_SUITE_TOKENS, |files| tokens::count(&files.suite.text));
+    pub fn estimate(&self, sizes: Sizes) -> Estimate {
         // The four steps add prose to an answer that is as long as its suite.
         Estimate {
             calls: 1,
-            prompt_tokens: tokens::count(&self.prompt(subject, "", "", "")) + suite + self.background.tokens(subject),
-            completion_tokens: suite * 5 / 4,
+            prompt_tokens: self.template.tokens() + sizes.suite + self.background.tokens(sizes),
+            completion_tokens: sizes.suite * 5 / 4,
         }
     }
 }

@@ -4,20 +4,19 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{
-    Estimate, Outcome, TYPICAL_SUITE_TOKENS, Task,
+    Estimate, Outcome, Sizes, Task,
     background::Background,
     gates::Gates,
     settings::{Context, VerifiedSettings, Way},
 };
 use crate::{
-    dataset::Subject,
     humanize::{
         self, Consultation, Humanized, Humanizer, Style,
         guided::{self, Guide},
         repair::{self, Repair},
     },
     java::{Source, Suite},
-    jvm::check::{Check, SuiteFiles},
+    jvm::check::Check,
     lab::Step,
     llm::Template,
     record::{Cause, Failure, Record},
@@ -128,8 +127,8 @@ impl Verified {
         Ok(Ok(humanized.files))
     }
 
-    pub fn estimate(&self, subject: &Subject, original: Option<&SuiteFiles>) -> Option<Estimate> {
-        let suite = original.map_or(TYPICAL_SUITE_TOKENS, |files| tokens::count(&files.suite.text));
+    pub fn estimate(&self, sizes: Sizes) -> Option<Estimate> {
+        let suite = sizes.suite;
         let (prompt, calls, completion_tokens) = match self.help {
             Help::None => return None,
             Help::Wording(_) => (guided::PROMPT, suite.div_ceil(TYPICAL_TEST_TOKENS), TYPICAL_WORDING_TOKENS),
@@ -137,7 +136,7 @@ impl Verified {
                 (repair::PROMPT, suite.div_ceil(repair::LARGEST_PIECE), suite.min(repair::LARGEST_PIECE) * 5 / 4)
             }
         };
-        let prompt_tokens = tokens::count(prompt) + self.background.tokens(subject) + suite / calls.max(1);
+        let prompt_tokens = tokens::count(prompt) + self.background.tokens(sizes) + suite / calls.max(1);
         Some(Estimate { calls, prompt_tokens, completion_tokens })
     }
 }

@@ -9,7 +9,7 @@ use strum::VariantNames;
 
 use super::{Format, Located, Printing};
 use crate::{
-    experiment::{self, Experiment, Filter, Forecast, Mode, Options, Ran},
+    experiment::{self, Experiment, Filter, Forecast, Mode, Options, Place, Ran, Shard},
     record::{Cause, Record, Status},
     report::{self, Table},
     study::Study,
@@ -53,6 +53,15 @@ pub struct Arguments {
     /// How many JVMs may run at once [default: the number of cores]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Run part I of N. The parts may run at once, on machines that share the results folder
+    #[arg(long, value_name = "I/N", conflicts_with = "fresh")]
+    shard: Option<Shard>,
+    /// Run on this machine, though the experiment has `slurm`
+    #[arg(long)]
+    local: bool,
+    /// Submit the next wave to Slurm, or say how far the current one is, and return
+    #[arg(long, conflicts_with_all = ["local", "shard", "dry_run"])]
+    detach: bool,
     #[command(flatten)]
     printing: Printing,
 }
@@ -62,10 +71,10 @@ pub fn cause_parser() -> impl TypedValueParser<Value = Cause> {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { located, only, dry_run, fresh, replay, retry, jobs, printing } = arguments;
+    let Arguments { located, only, dry_run, fresh, replay, retry, jobs, shard, local, detach, printing } = arguments;
     if let Some(study) = Study::load(&located.experiment)? {
         ensure!(
-            !(dry_run || fresh || replay) && retry.is_empty(),
+            !(dry_run || fresh || replay || detach) && retry.is_empty() && shard.is_none(),
             "a study has no recording and no cells\nhint: of the options, it takes --only project=NAME, --jobs and --out"
         );
         return super::study::run(&study, &study.results_folder(located.out.as_deref()), &only, jobs, &printing);
@@ -76,10 +85,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         (_, true) => Mode::Replay,
         _ => Mode::Resume,
     };
+    let place = shard.map_or(if local { Place::Local } else { Place::AsWritten { detach } }, Place::Shard);
     let options =
-        Options { results: experiment.results_folder(located.out.as_deref()), only, retry, mode, dry_run, jobs };
+        Options { results: experiment.results_folder(located.out.as_deref()), only, retry, mode, dry_run, jobs, place };
     match experiment::run(&experiment, &options)? {
         Ran::Dry(forecast) => print_forecast(&forecast, &printing).map(|()| ExitCode::SUCCESS),
+        Ran::Detached => Ok(ExitCode::from(1)),
         Ran::Records(records, pending) => {
             print_summary(&records, &options.results, &printing)?;
             Ok(ExitCode::from(u8::from(pending > 0)))
@@ -128,6 +139,12 @@ fn print_forecast(forecast: &Forecast, printing: &Printing) -> Result<()> {
         ]);
     }
     printing.print(&table)?;
+    if forecast.unfetched > 0 {
+        let count = forecast.unfetched;
+        terminal::note(format!(
+            "{count} subjects were not fetched, and count as typical; `suitelab subjects` fetches them"
+        ));
+    }
     let cost = cells().try_fold(0.0, |sum, cell| Some(sum + cell.cost?));
     let total = format!(
         "{} cells would run and {} are done. Estimated time {}, {} model calls, {} tokens, cost {}",
@@ -142,5 +159,14 @@ fn print_forecast(forecast: &Forecast, printing: &Printing) -> Result<()> {
         Format::Table => super::print(&format!("\n{total}\n"))?,
         Format::Csv | Format::Json => terminal::note(total),
     }
+    Ok(())
+}
+
+pub fn cancel(located: &Located) -> Result<()> {
+    let results = Experiment::load(&located.experiment)?.results_folder(located.out.as_deref());
+    terminal::note(match experiment::cancel(&results)? {
+        0 => "no Slurm task of this experiment is under way".to_owned(),
+        tasks => format!("cancelled {tasks} tasks; what they finished is kept, and `suitelab run` goes on from there"),
+    });
     Ok(())
 }

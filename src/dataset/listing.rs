@@ -2,12 +2,18 @@
 
 use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
+use super::{
+    Corpora,
+    defects4j::{Bug, Revision, Wanted},
+    sample::Sample,
+};
 use crate::{
     jvm::maven::Coordinates,
-    store::files,
+    store::Home,
     yaml::{Document, Label, List},
 };
 
@@ -23,20 +29,20 @@ pub struct Entry {
     pub sources: List<PathBuf>,
     pub classpath: List<PathBuf>,
     pub encoding: Option<String>,
+    pub sf110: Option<Label>,
+    #[serde(skip_serializing)]
+    defects4j: List<Wanted>,
+    #[serde(skip_serializing)]
+    revision: Option<Revision>,
+    /// One of `defects4j`: each bug gets an entry of its own.
+    #[serde(skip_deserializing)]
+    pub bug: Option<Bug>,
     name: Option<Label>,
     #[serde(skip_serializing)]
     classes: List<String>,
     dataset: Option<PathBuf>,
     #[serde(skip_serializing)]
     sample: Option<Sample>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Sample {
-    size: usize,
-    #[serde(default)]
-    seed: u64,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +58,18 @@ pub struct Listed {
     pub class: String,
     pub entry: Arc<Entry>,
     pub document: Arc<Document>,
+    /// From a dataset file or a corpus, where a class that is missing is a fact to record and no slip of the user's.
+    pub is_bulk: bool,
+}
+
+/// What an entry takes from those around it.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    corpora: &'a Corpora,
+    document: &'a Arc<Document>,
+    dataset: &'a str,
+    revision: Option<Revision>,
+    depth: usize,
 }
 
 impl Listed {
@@ -62,11 +80,19 @@ impl Listed {
     pub fn entry_place(&self) -> String {
         self.document.place(&self.entry.origin())
     }
+
+    /// Who it is in a recording, if its name alone fixes its code.
+    pub fn published_identity(&self) -> Option<Value> {
+        let (entry, class) = (&self.entry, &self.class);
+        (entry.maven.as_ref().map(|maven| json!({"maven": maven, "with": entry.dependencies, "class": class})))
+            .or(entry.bug.map(|bug| json!({"defects4j": bug.to_string(), "class": class})))
+            .or(entry.sf110.as_ref().map(|name| json!({"sf110": name, "class": class})))
+    }
 }
 
 /// Subjects that the experiment names itself belong to the dataset `name`.
-pub fn list(entries: &[Entry], document: &Arc<Document>, name: &str) -> Result<Vec<Listed>> {
-    let listed = flatten(entries, document, name, 0)?;
+pub fn list(entries: &[Entry], document: &Arc<Document>, name: &str, corpora: &Corpora) -> Result<Vec<Listed>> {
+    let listed = flatten(entries, Scope { corpora, document, dataset: name, revision: None, depth: 0 })?;
     let mut seen = HashSet::new();
     if let Some(twin) = listed.iter().find(|one| !seen.insert((&one.project, &one.class))) {
         bail!(
@@ -79,14 +105,15 @@ pub fn list(entries: &[Entry], document: &Arc<Document>, name: &str) -> Result<V
     Ok(listed)
 }
 
-fn flatten(entries: &[Entry], document: &Arc<Document>, dataset: &str, depth: usize) -> Result<Vec<Listed>> {
-    let mut listed = Vec::new();
+fn flatten(entries: &[Entry], scope: Scope) -> Result<Vec<Listed>> {
+    let (Scope { document, depth, .. }, mut listed) = (scope, Vec::new());
     for (index, entry) in entries.iter().enumerate() {
         let place = || format!("{}: subjects[{index}]", document.place(&entry.origin()));
         if let Some((problem, hint)) = entry.problem() {
             bail!("{} {problem}\nhint: {hint}", place());
         }
-        let mut classes = match &entry.dataset {
+        let scope = Scope { revision: scope.revision.or(entry.revision), ..scope };
+        let classes = match &entry.dataset {
             Some(path) => {
                 ensure!(
                     depth < MAX_NESTING,
@@ -99,24 +126,15 @@ fn flatten(entries: &[Entry], document: &Arc<Document>, dataset: &str, depth: us
                     entry.name.clone().or(name).unwrap_or_else(|| {
                         Label::from_free_text(&path.file_stem().unwrap_or_default().to_string_lossy())
                     });
-                flatten(&subjects, &included, &name.0, depth + 1)?
+                flatten(&subjects, Scope { document: &included, dataset: &name.0, depth: depth + 1, ..scope })?
             }
-            None => entry.own_classes(document, dataset)?,
+            None if entry.defects4j.0.is_empty() => entry.own_classes(scope)?,
+            None => entry.bugs_classes(scope)?,
         };
-        if let Some(Sample { size, seed }) = entry.sample {
-            ensure!(
-                (1..=classes.len()).contains(&size),
-                "{}: cannot sample {size} of {} classes\nhint: change `size`",
-                place(),
-                classes.len()
-            );
-            // Ranked by a hash, so that a sample is the same in every release and holds every smaller one.
-            let rank = |one: &Listed| files::digest(format!("{seed}/{}/{}", one.project, one.class));
-            let mut ranks: Vec<_> = classes.iter().map(rank).collect();
-            ranks.sort();
-            classes.retain(|one| rank(one) <= ranks[size - 1]);
-        }
-        listed.extend(classes);
+        listed.extend(match &entry.sample {
+            Some(sample) => sample.draw(classes, document, &place())?,
+            None => classes,
+        });
     }
     Ok(listed)
 }
@@ -125,26 +143,38 @@ impl Entry {
     /// The value that says where its classes come from.
     fn origin(&self) -> String {
         let path = self.dataset.iter().chain(&self.project).chain(&self.sources.0).chain(&self.classpath.0).next();
-        self.maven
-            .as_ref()
-            .map(Coordinates::to_string)
+        (self.maven.as_ref().map(Coordinates::to_string))
+            .or(self.sf110.as_ref().map(|name| name.0.clone()))
+            .or(self.defects4j.0.first().map(Wanted::to_string))
             .or(path.map(|path| path.display().to_string()))
             .unwrap_or("subjects".into())
     }
 
     fn problem(&self) -> Option<(&'static str, &'static str)> {
         let has_folders = !(self.sources.0.is_empty() && self.classpath.0.is_empty());
-        let origins = [self.maven.is_some(), self.project.is_some(), self.dataset.is_some()]
-            .into_iter()
-            .filter(|&named| named)
-            .count();
+        let (bugs, has_bugs) = (&self.defects4j.0, !self.defects4j.0.is_empty());
+        let origins =
+            [self.maven.is_some(), self.project.is_some(), self.dataset.is_some(), self.sf110.is_some(), has_bugs];
+        let origins = origins.into_iter().filter(|&named| named).count();
         if origins > 1 {
-            Some(("has more than one of `maven`, `project` and `dataset`", "start each subject with its own `-`"))
+            Some((
+                "has more than one of `maven`, `project`, `defects4j`, `sf110` and `dataset`",
+                "start each subject with its own `-`",
+            ))
         } else if origins == 0 && !has_folders {
-            Some(("does not say where its classes are", "add `maven`, `project`, `sources`, `classpath` or `dataset`"))
+            Some((
+                "does not say where its classes are",
+                "add `maven`, `project`, `sources`, `classpath`, `defects4j`, `sf110` or `dataset`",
+            ))
+        } else if self.revision.is_some() && !has_bugs && self.dataset.is_none() {
+            Some(("has a `revision`, which only Defects4J's bugs have", "remove it"))
+        } else if (self.name.is_some() || !self.classes.0.is_empty())
+            && (bugs.len() > 1 || has_bugs && bugs[0].id.is_none())
+        {
+            Some(("has `classes` or a `name` for several bugs", "give each bug its own `-`, or leave them out"))
         } else if self.dataset.is_some() && (has_folders || !self.classes.0.is_empty()) {
             Some(("has keys that a `dataset` ignores", "narrow a dataset with `sample`, or with --only class=NAME"))
-        } else if self.dataset.is_none() && self.classes.0.is_empty() {
+        } else if self.dataset.is_none() && !has_bugs && self.classes.0.is_empty() {
             Some(("names no class", "add `classes: [com.example.Name]`"))
         } else if self.maven.is_none() && !self.dependencies.0.is_empty() {
             Some(("has `dependencies` without `maven`", "list local jars under `classpath`"))
@@ -153,7 +183,33 @@ impl Entry {
         }
     }
 
-    fn own_classes(&self, document: &Arc<Document>, dataset: &str) -> Result<Vec<Listed>> {
+    /// Without `classes`, those that each bug's fix changed. Only that needs Defects4J's metadata.
+    fn bugs_classes(&self, scope: Scope) -> Result<Vec<Listed>> {
+        let mut listed = Vec::new();
+        for wanted in &self.defects4j.0 {
+            let place = || scope.document.place(&wanted.to_string());
+            let mut bugs = match wanted.id.filter(|_| !self.classes.0.is_empty()) {
+                Some(id) => [(id, self.classes.0.clone())].into(),
+                None => scope.corpora.defects4j.bugs(&Home::locate()?, wanted.project).with_context(place)?,
+            };
+            bugs.retain(|id, _| wanted.id.is_none_or(|wanted| wanted == *id));
+            ensure!(
+                !bugs.is_empty(),
+                "{}: {wanted} is no active bug\nhint: ids have gaps; `defects4j: {}` stands for all that there are",
+                place(),
+                wanted.project
+            );
+            let revision = wanted.revision.or(scope.revision).unwrap_or_default();
+            for (id, classes) in bugs {
+                let (bug, defects4j) =
+                    (Some(Bug { project: wanted.project, id, revision }), List(vec![wanted.clone()]));
+                listed.extend(Self { bug, defects4j, classes: List(classes), ..self.clone() }.own_classes(scope)?);
+            }
+        }
+        Ok(listed)
+    }
+
+    fn own_classes(&self, Scope { document, dataset, depth, .. }: Scope) -> Result<Vec<Listed>> {
         let folder_name = |path: &PathBuf| {
             let path = document.resolve(path);
             Label::from_free_text(
@@ -161,7 +217,8 @@ impl Entry {
             )
             .0
         };
-        let project = (self.name.clone().map(|name| name.0))
+        let project = (self.name.as_ref().or(self.sf110.as_ref()).map(|name| name.0.clone()))
+            .or(self.bug.map(|bug| bug.to_string()))
             .or(self.maven.as_ref().map(|maven| format!("{}-{}", maven.artifact, maven.version)))
             .or(self.project.as_ref().map(folder_name))
             .unwrap_or("local".into());
@@ -181,6 +238,7 @@ impl Entry {
                 class,
                 entry: entry.clone(),
                 document: document.clone(),
+                is_bulk: depth > 0 || self.bug.is_some() || self.sf110.is_some(),
             })
         };
         self.classes.0.iter().map(listed).collect()
@@ -193,7 +251,11 @@ mod tests {
 
     fn classes(yaml: &str) -> Result<Vec<String>> {
         let document = Arc::new(Document { path: "a.yaml".into(), text: yaml.into() });
-        Ok(list(&document.parse::<Vec<Entry>>()?, &document, "a")?.into_iter().map(|listed| listed.class).collect())
+        let corpora = Corpora::new(&Default::default(), &Default::default(), &document)?;
+        Ok(list(&document.parse::<Vec<Entry>>()?, &document, "a", &corpora)?
+            .into_iter()
+            .map(|listed| listed.class)
+            .collect())
     }
 
     #[test]

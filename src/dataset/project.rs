@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Listed, SourceNeed};
+use super::{Corpora, Encoding, Listed, SourceNeed, defects4j::Bug, sf110::Layout, unavailable};
 use crate::{
     jvm::{Jvm, javac::Compilation, maven::Coordinates},
     store::{Key, files},
@@ -19,10 +19,12 @@ pub struct Project {
     pub class_path: Vec<PathBuf>,
     pub sources: Vec<PathBuf>,
     pub digest: String,
+    pub encoding: Encoding,
 }
 
 impl Project {
-    pub fn prepare(jvm: &Jvm, listed: &Listed, need: SourceNeed) -> Result<Self> {
+    /// Of Defects4J, `bug` is built, which may be the other revision of the entry's.
+    pub fn prepare(jvm: &Jvm, corpora: &Corpora, listed: &Listed, bug: Option<Bug>, need: SourceNeed) -> Result<Self> {
         let (entry, document) = (&listed.entry, &listed.document);
         let mut project = Self::default();
         for path in &entry.sources.0 {
@@ -31,6 +33,10 @@ impl Project {
         let named_class_path = class_path(&entry.classpath.0, document)?;
         if let Some(artifact) = &entry.maven {
             project.add_artifact(jvm, artifact, &entry.dependencies.0, need)?;
+        } else if let Some(bug) = bug {
+            project.add_built_bug(&corpora.defects4j.build(jvm, bug)?)?;
+        } else if let Some(name) = &entry.sf110 {
+            project.add_sf110_project(jvm, corpora.sf110.layout(&jvm.home, &name.0)?)?;
         } else if let Some(folder) = &entry.project {
             project.add_maven_project(jvm, &document.existing(folder)?)?;
         } else if !project.sources.is_empty() && !holds(&named_class_path, &listed.class)? {
@@ -61,6 +67,26 @@ impl Project {
         Ok(())
     }
 
+    fn add_built_bug(&mut self, folder: &Path) -> Result<()> {
+        let libraries = std::fs::read_dir(folder.join("lib")).into_iter().flatten().map(|entry| Ok(entry?.path()));
+        self.class_path = libraries.collect::<Result<_>>()?;
+        self.class_path.sort();
+        self.class_path.insert(0, folder.join("classes"));
+        self.sources.push(folder.join("src"));
+        Ok(())
+    }
+
+    fn add_sf110_project(&mut self, jvm: &Jvm, Layout { class_path, lacks_own_jar, sources }: Layout) -> Result<()> {
+        self.encoding = Encoding::Latin1;
+        self.sources.extend(sources.clone());
+        if let Some(sources) = sources.filter(|_| lacks_own_jar) {
+            self.add_compiled_sources(jvm, &class_path, "ISO-8859-1")?;
+            self.class_path.extend(Some(sources.with_file_name("resources")).filter(|folder| folder.is_dir()));
+        }
+        self.class_path.extend(class_path);
+        Ok(())
+    }
+
     fn add_maven_project(&mut self, jvm: &Jvm, folder: &Path) -> Result<()> {
         ensure!(
             folder.join("pom.xml").is_file(),
@@ -80,9 +106,7 @@ impl Project {
                 classes.display()
             );
             // Copied, so that the user's next `mvn clean` cannot change a run under way.
-            files::list(&classes)?.iter().try_for_each(|file| {
-                files::write(&built.join("classes").join(file.strip_prefix(&classes)?), std::fs::read(file)?)
-            })
+            files::copy_folder(&classes, &built.join("classes"))
         })?;
         self.class_path = [vec![built.join("classes")], jars_in(&built)?].concat();
         self.sources.extend(Some(folder.join("src/main/java")).filter(|sources| sources.is_dir()));
@@ -103,22 +127,33 @@ impl Project {
             "compiled",
             json!([files::digest_paths(&sources)?, files::digest_paths(libraries)?, encoding, jvm.version]),
         );
-        self.class_path.push(jvm.home.store().folder(&key, |output| {
-            let compilation = Compilation { sources: &sources, encoding, class_path: libraries, output };
-            let errors = jvm.compile(&compilation, jvm.home.scratch()?.path(), &mut String::new())?;
-            let first: Vec<_> = errors.iter().take(5).map(ToString::to_string).collect();
-            ensure!(
-                errors.is_empty(),
-                "the sources do not compile on JDK {}:\n{}\nhint: list their libraries under `classpath`, or set `encoding`, or `jdk: 17`",
-                jvm.version,
-                first.join("\n")
-            );
-            Ok(())
-        })?);
+        self.class_path
+            .push(jvm.home.store().folder(&key, |output| compile(jvm, &sources, encoding, libraries, output))?);
         // Resources that lie among the sources.
         self.class_path.extend(self.sources.clone());
         Ok(())
     }
+}
+
+pub(super) fn compile(
+    jvm: &Jvm,
+    sources: &[PathBuf],
+    encoding: &str,
+    libraries: &[PathBuf],
+    output: &Path,
+) -> Result<()> {
+    let _slot = jvm.slots.take();
+    let compilation = Compilation { sources, encoding, class_path: libraries, output };
+    let errors = jvm.compile(&compilation, jvm.home.scratch()?.path(), &mut String::new())?;
+    let first: Vec<_> = errors.iter().take(5).map(ToString::to_string).collect();
+    if errors.is_empty() {
+        return Ok(());
+    }
+    unavailable(format!(
+        "the sources do not compile on JDK {}:\n{}\nhint: list their libraries under `classpath`, or set `encoding`, or `jdk: 17`",
+        jvm.version,
+        first.join("\n")
+    ))
 }
 
 /// A `classpath` as it is written, where `lib/*` stands for a folder's jars.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{
     matrix::Cell,
     measures::Measured,
-    outcomes::{note_checks, note_mutants, note_verification},
+    outcomes::{note_checks, note_detection, note_mutants, note_verification},
     parts::Parts,
     selection::Retry,
     settings::Measure,
@@ -60,14 +60,17 @@ impl CellRun<'_> {
     }
 
     pub fn original(&self, record: &mut Record) -> Result<Option<Result<SuiteFiles, Failure>>> {
-        let subject = &self.parts.subjects[&self.cell.subject];
         let generator = self.cell.generator.map(|index| &self.parts.generators[&index]);
+        let subject = || &self.parts.subjects[&self.cell.subject];
         generator
-            .map(|generator| generator.suite(self.lab, subject, self.cell.repeat, self.retry.original, record))
+            .map(|generator| generator.suite(self.lab, subject(), self.cell.repeat, self.retry.original, record))
             .transpose()
     }
 
     fn steps(&self, done: &mut Done) -> Result<Result<(), Failure>> {
+        if let Some(failure) = self.parts.unavailable.get(&self.cell.subject) {
+            return Ok(Err(failure.clone()));
+        }
         let record = &mut done.record;
         let original = match self.original(record)?.transpose() {
             Ok(original) => original,
@@ -125,7 +128,18 @@ impl CellRun<'_> {
             done.matrix =
                 Some(Table::with_rows(Matrix::PAIR_COLUMNS, matrix.pairs(|test| examined.check.short_name(test))));
         }
+        self.detect_bug(&examined, outcome.is_ok(), record)?;
         verify(Ok(&examined), record).map(|()| outcome)
+    }
+
+    fn detect_bug(&self, examined: &Examined, passes: bool, record: &mut Record) -> Result<()> {
+        let Some(other) = &self.parts.subjects[&self.cell.subject].other_revision else { return Ok(()) };
+        let other =
+            other.as_ref().filter(|_| passes).map(|target| examined.sibling(Check { target, ..examined.check }));
+        let other = other.transpose()?;
+        record.steps.extend(other.iter().map(|other| other.check.key(other.jvm).id().to_owned()));
+        note_detection(other.as_ref().map(Examined::checked).transpose()?, record);
+        Ok(())
     }
 
     fn candidate(&self, original: Option<&SuiteFiles>, record: &mut Record) -> Result<Result<SuiteFiles, Failure>> {
@@ -135,6 +149,11 @@ impl CellRun<'_> {
         };
         if let Some(failure) = &subject.untestable {
             return Ok(Err(failure.clone()));
+        } else if subject.source.is_none() && self.parts.readers_of_source.contains(&approach) {
+            return Ok(Err(Failure::new(
+                Cause::NoSubject,
+                "the class's source was not found, and this approach reads it",
+            )));
         }
         let task = Task {
             lab: self.lab,

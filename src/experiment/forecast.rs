@@ -1,17 +1,28 @@
 //! `--dry-run`: what would run, why, and roughly what it would take.
 
-use std::{collections::HashSet, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use anyhow::Result;
 
-use super::{cell::CellRun, run::Parallel, settings::Measure};
+use super::{
+    matrix::Cell,
+    parts::Parts,
+    runner::{Missing, Runner},
+    settings::Measure,
+};
 use crate::{
-    approach::Estimate,
+    approach::{Estimate, Sizes},
     lab::Step,
     llm::{Model, Provider},
     record::Record,
+    tokens,
 };
 
+/// Near the means of the paper's classes and of its Table 10, for what is not at hand yet.
+const TYPICAL: Sizes = Sizes { class: 2500, suite: 2800 };
 const CHECK_SECONDS: f64 = 1.5;
 /// For a class with about fifty mutants.
 const MUTATION_SECONDS: f64 = 8.0;
@@ -23,6 +34,8 @@ const LOCAL_SPEED: (f64, f64) = (25.0, 5.0);
 pub struct Forecast {
     pub cells: Vec<Upcoming>,
     pub finished: usize,
+    /// Subjects that were left where they are.
+    pub unfetched: usize,
     pub time: Duration,
 }
 
@@ -37,19 +50,22 @@ pub struct Upcoming {
     pub cost: Option<f64>,
 }
 
-pub fn forecast<'a>(
-    missing: impl Iterator<Item = (CellRun<'a>, Step)>,
-    finished: usize,
-    parallel: Parallel,
-) -> Result<Forecast> {
-    let mut forecast = Forecast { finished, ..Forecast::default() };
+pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
+    let mutates = parts.measures.wants(Measure::Mutation)
+        || parts.measures.verifies && cell.approach.and(cell.generator).is_some();
+    CHECK_SECONDS + if mutates { MUTATION_SECONDS } else { 0.0 }
+}
+
+pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
+    let (parts, parallel) = (&runner.parts, runner.parallel);
+    let finished = runner.selection.cells.len() - missing.len();
+    let mut forecast = Forecast { finished, unfetched: parts.unfetched.len(), ..Forecast::default() };
     let (mut generations, mut summaries) = (HashSet::new(), HashSet::new());
+    let (mut class_tokens, mut estimates) = (HashMap::new(), HashMap::new());
     let (mut generating, mut checking, mut hosted, mut local) = (0.0, 0.0, 0.0, 0.0);
-    for (run, why) in missing {
-        let (cell, parts) = (run.cell, run.parts);
-        let mutates = parts.measures.wants(Measure::Mutation)
-            || parts.measures.verifies && cell.approach.and(cell.generator).is_some();
-        let checks = CHECK_SECONDS + if mutates { MUTATION_SECONDS } else { 0.0 };
+    for &(index, why) in missing {
+        let run = runner.cell(index);
+        let (cell, checks) = (run.cell, check_seconds(run.cell, parts));
         let mut upcoming = Upcoming {
             cell: cell.blank.columns.cell.clone(),
             why,
@@ -65,12 +81,19 @@ pub fn forecast<'a>(
             generating += seconds;
         }
         if let Some((approach, model)) =
-            cell.approach.zip(cell.model).filter(|_| !matches!(why, Step::Score | Step::Check))
+            cell.approach.zip(cell.model).filter(|_| !matches!(why, Step::Embed | Step::Score | Step::Check))
         {
             let original =
                 if why == Step::Generate { None } else { run.original(&mut Record::default())?.and_then(Result::ok) };
+            let source = || parts.subjects.get(&cell.subject)?.source.as_deref();
+            let sizes = Sizes {
+                class: *class_tokens
+                    .entry(cell.subject)
+                    .or_insert_with(|| source().map_or(TYPICAL.class, tokens::count)),
+                suite: original.map_or(TYPICAL.suite, |files| tokens::count(&files.suite.text)),
+            };
             let (own, summary) =
-                parts.approaches[&approach].estimate(&parts.subjects[&cell.subject], original.as_ref());
+                *estimates.entry((approach, sizes)).or_insert_with(|| parts.approaches[&approach].estimate(sizes));
             let summary = summary.filter(|_| why != Step::Ask && summaries.insert((cell.subject, model)));
             let model = &parts.models[&model];
             for estimate in own.into_iter().chain(summary) {

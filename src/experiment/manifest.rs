@@ -78,7 +78,7 @@ fn without_local_details(value: Value) -> Value {
         Value::Array(items) => items.into_iter().map(without_local_details).collect(),
         Value::Object(fields) => fields
             .into_iter()
-            .filter(|(name, _)| name != "url")
+            .filter(|(name, _)| !["url", "metadata", "repositories"].contains(&name.as_str()))
             .map(|(name, value)| (name, without_local_details(value)))
             .collect(),
         other => other,

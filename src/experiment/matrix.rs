@@ -26,6 +26,9 @@ pub struct Cell {
     pub blank: Record,
 }
 
+/// A generator, an approach and a model.
+type Treatment = (Option<usize>, Option<usize>, Option<usize>);
+
 impl Cell {
     /// Equal for all cells that stand on one original suite.
     pub fn origin(&self) -> Option<(usize, usize, u64)> {
@@ -42,10 +45,12 @@ pub fn cells(settings: &Settings, subjects: &[Listed], approaches: &[Planned]) -
     );
     let mut cells = Vec::with_capacity(count);
     for (subject, listed) in subjects.iter().enumerate() {
+        // Repeats share their plan, whose hash is most of the cost of a cell.
+        let plans: Vec<_> = treatments.iter().map(|&treatment| plan(treatment, listed, settings, approaches)).collect();
         for repeat in 1..=settings.repeats {
-            for &(generator, approach, model) in &treatments {
+            for (&(generator, approach, model), plan) in treatments.iter().zip(&plans) {
                 let mut cell = Cell { subject, generator, repeat, approach, model, blank: Record::default() };
-                cell.blank = blank(&cell, listed, settings, approaches);
+                (cell.blank.plan, cell.blank.columns) = (plan.clone(), blank(&cell, listed, settings, approaches));
                 cells.push(cell);
             }
         }
@@ -54,7 +59,7 @@ pub fn cells(settings: &Settings, subjects: &[Listed], approaches: &[Planned]) -
 }
 
 /// Every generator, approach and model that go together.
-fn treatments(settings: &Settings, approaches: &[Planned]) -> Vec<(Option<usize>, Option<usize>, Option<usize>)> {
+fn treatments(settings: &Settings, approaches: &[Planned]) -> Vec<Treatment> {
     let mut treatments = Vec::new();
     for generator in (0..settings.generators.len()).map(Some).chain([None]) {
         treatments.extend(generator.map(|_| (generator, None, None)));
@@ -74,7 +79,7 @@ fn treatments(settings: &Settings, approaches: &[Planned]) -> Vec<(Option<usize>
     treatments
 }
 
-fn blank(cell: &Cell, listed: &Listed, settings: &Settings, approaches: &[Planned]) -> Record {
+fn blank(cell: &Cell, listed: &Listed, settings: &Settings, approaches: &[Planned]) -> Columns {
     let generator = cell.generator.and_then(|index| settings.generators.get_index(index));
     let model = cell.model.and_then(|index| settings.models.get_index(index));
     let approach = cell.approach.map(|index| &approaches[index]);
@@ -99,12 +104,21 @@ fn blank(cell: &Cell, listed: &Listed, settings: &Settings, approaches: &[Planne
         columns.model.as_ref(),
     ];
     columns.cell = parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("/");
+    columns
+}
+
+fn plan(
+    (generator, approach, model): Treatment,
+    listed: &Listed,
+    settings: &Settings,
+    approaches: &[Planned],
+) -> String {
     let plan = json!({
         "dataset": listed.dataset,
         "subject": *listed.entry,
-        "generator": generator.map(|(_, settings)| settings),
-        "approach": approach.map(|approach| &approach.settings),
-        "model": model.map(|(_, settings)| settings),
+        "generator": generator.map(|index| &settings.generators[index]),
+        "approach": approach.map(|index| &approaches[index].settings),
+        "model": model.map(|index| &settings.models[index]),
         "seed": settings.seed,
         "measures": settings.measures,
         "verify": settings.verify,
@@ -117,11 +131,7 @@ fn blank(cell: &Cell, listed: &Listed, settings: &Settings, approaches: &[Planne
         "heap_mb": settings.limits.heap_mb,
         "test_timeout": settings.limits.test_timeout,
     });
-    Record {
-        plan: files::digest_json(&without_unset(plan).unwrap_or_default())[..16].to_owned(),
-        columns,
-        ..Record::default()
-    }
+    files::digest_json(&without_unset(plan).unwrap_or_default())[..16].to_owned()
 }
 
 /// So that a setting added in a later release leaves today's plans as they are.

@@ -66,11 +66,9 @@ impl Measures {
 
     pub fn add_to(&self, record: &mut Record, measured: &Measured, encoders: &[Embedder], lab: &Lab) -> Result<()> {
         let text = measured.suite.source.text();
-        if self
-            .wanted
-            .iter()
-            .any(|measure| !matches!(measure, Measure::Coverage | Measure::Mutation | Measure::Embeddings))
-        {
+        if self.wanted.iter().any(|measure| {
+            !matches!(measure, Measure::Coverage | Measure::Mutation | Measure::Embeddings | Measure::BugDetection)
+        }) {
             let inputs = [Some(text), measured.original, measured.subject.1.source.as_deref()]
                 .map(|text| text.map(files::digest));
             let settings = json!([

@@ -2,7 +2,10 @@
 //!
 //! Only what the selected cells need is prepared, and every mistake that can be known ahead shows here.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
@@ -10,20 +13,28 @@ use indexmap::IndexSet;
 use super::{Experiment, matrix::Cell, measures::Measures, settings::Measure};
 use crate::{
     approach::Approach,
-    dataset::{self, SourceNeed, Subject},
+    dataset::{SourceNeed, Subject},
     embedding::Embedder,
     generator::Generator,
+    jvm::Jvm,
     lab::Lab,
     llm::{self, ANSWERS, Answer, EMBEDDINGS, Ledger, Model, Spending},
     process::Slots,
+    record::{Cause, Failure},
+    terminal,
     yaml::Label,
 };
 
 /// Subjects, generators, approaches and models are found by their index on their axis.
 pub struct Parts {
     pub subjects: BTreeMap<usize, Subject>,
+    /// The subjects that cannot be had or built.
+    pub unavailable: BTreeMap<usize, Failure>,
+    /// The subjects that a dry run leaves where they are.
+    pub unfetched: BTreeSet<usize>,
     pub generators: BTreeMap<usize, Generator>,
     pub approaches: BTreeMap<usize, Approach>,
+    pub readers_of_source: BTreeSet<usize>,
     pub models: BTreeMap<usize, Model>,
     pub measures: Measures,
     /// Those that a measure or a gate uses.
@@ -31,8 +42,18 @@ pub struct Parts {
     pub side: Option<Embedder>,
 }
 
+pub struct Wanted<'a> {
+    pub cells: &'a [&'a Cell],
+    pub parallel_calls: usize,
+    /// How many processes share the budget.
+    pub shards: usize,
+    /// In a dry run: whether a subject has no result yet.
+    pub unfetched: Option<&'a dyn Fn(usize) -> bool>,
+}
+
 impl Parts {
-    pub fn prepare(experiment: &Experiment, cells: &[&Cell], lab: &Lab, parallel_calls: usize) -> Result<Self> {
+    pub fn prepare(experiment: &Experiment, wanted: &Wanted, lab: &Lab) -> Result<Self> {
+        let &Wanted { cells, parallel_calls, shards, .. } = wanted;
         let (settings, document) = (&experiment.settings, &experiment.document);
         let used = |axis: fn(&Cell) -> Option<usize>| {
             cells.iter().filter_map(move |cell| axis(cell)).collect::<IndexSet<_>>().into_iter()
@@ -40,7 +61,7 @@ impl Parts {
         let planned: Vec<_> =
             used(|cell| cell.approach).map(|index| (index, &experiment.approaches[index].settings)).collect();
         let measures = Measures::new(experiment)?;
-        let (slots, ledger) = (Arc::new(Slots::new(parallel_calls)), Arc::new(ledger(experiment, lab)?));
+        let (slots, ledger) = (Arc::new(Slots::new(parallel_calls)), Arc::new(ledger(experiment, lab, shards)?));
         let model =
             |label: &Label, settings: &llm::Settings| Model::new(&label.0, settings, slots.clone(), ledger.clone());
         let generator = |(index, (label, settings)): (usize, (&Label, _))| {
@@ -65,9 +86,7 @@ impl Parts {
         } else {
             SourceNeed::No
         };
-        let listed: Vec<_> = used(|cell| Some(cell.subject)).map(|index| &experiment.subjects[index]).collect();
-        // Subjects come last, since they may take minutes to fetch and build.
-        let parts = Self {
+        let mut parts = Self {
             approaches: planned
                 .iter()
                 .map(|&(index, approach)| Ok((index, Approach::prepare(approach, document)?)))
@@ -81,19 +100,69 @@ impl Parts {
                 .map(|(label, encoder)| Embedder::new(&label.0, encoder, document, |endpoint| model(label, endpoint)))
                 .collect(),
             side: side.map(|side| Embedder::side(side, document)),
-            subjects: used(|cell| Some(cell.subject)).zip(dataset::resolve(&lab.jvm, &listed, need)?).collect(),
+            readers_of_source: planned.iter().filter(|(_, it)| it.needs_source()).map(|&(index, _)| index).collect(),
+            subjects: BTreeMap::new(),
+            unavailable: BTreeMap::new(),
+            unfetched: BTreeSet::new(),
             measures,
         };
-        for (subject, generator) in cells.iter().filter_map(|cell| Some((cell.subject, cell.generator?))) {
-            let able = parts.generators[&generator].require_able(&lab.jvm, &parts.subjects[&subject]);
-            able.with_context(|| experiment.subjects[subject].place())?;
+        let (unfetched, fetched): (Vec<_>, Vec<_>) = used(|cell| Some(cell.subject)).partition(|&index| {
+            wanted
+                .unfetched
+                .is_some_and(|has_no_result| has_no_result(index) && parts.is_untouched(experiment, index, lab))
+        });
+        parts.unfetched.extend(unfetched);
+        for (&index, generator) in parts.generators.iter().filter(|_| !fetched.is_empty()) {
+            generator.validate(&lab.jvm).with_context(|| document.place(&settings.generators.keys()[index].0))?;
         }
+        // Subjects come last, since they may take minutes to fetch and build.
+        parts.add_subjects(experiment, &fetched, &lab.jvm, need)?;
         Ok(parts)
+    }
+
+    /// A published subject of a dataset or corpus, of which no suite is recorded.
+    fn is_untouched(&self, experiment: &Experiment, subject: usize, lab: &Lab) -> bool {
+        let listed = &experiment.subjects[subject];
+        listed.published_identity().filter(|_| listed.is_bulk).is_some_and(|identity| {
+            let is_recorded = |repeat| self.generators.values().any(|it| it.has_recorded(lab, &identity, repeat));
+            !(1..=experiment.settings.repeats).any(is_recorded)
+        })
+    }
+
+    fn add_subjects(&mut self, experiment: &Experiment, wanted: &[usize], jvm: &Jvm, need: SourceNeed) -> Result<()> {
+        for (&index, subject) in wanted.iter().zip(experiment.resolve(jvm, wanted, need)?) {
+            let listed = &experiment.subjects[index];
+            let able = |subject: &Subject| self.generators.values().try_for_each(|it| it.require_able(jvm, subject));
+            match subject.map(|subject| able(&subject).map(|()| subject)) {
+                Ok(Ok(subject)) => drop(self.subjects.insert(index, subject)),
+                Ok(Err(why)) if !listed.is_bulk => return Err(why.context(listed.place())),
+                Ok(Err(why)) => drop(self.unavailable.insert(index, Failure::new(Cause::NoSubject, why.to_string()))),
+                Err(failure) => drop(self.unavailable.insert(index, failure)),
+            }
+        }
+        if let Some((&index, failure)) = self.unavailable.first_key_value() {
+            let (count, first) = (self.unavailable.len(), &experiment.subjects[index]);
+            terminal::warn(format!(
+                "{count} of {} subjects cannot be had, and the rest go on; `suitelab subjects` lists them\n{}: {}",
+                wanted.len(),
+                first.entry_place(),
+                failure.detail
+            ));
+        }
+        Ok(())
+    }
+
+    /// For a cluster's nodes, which may have no network.
+    pub fn install_tools(&self, jvm: &Jvm) -> Result<()> {
+        let releases: BTreeSet<_> = self.subjects.values().map(|subject| subject.target.release).chain([0]).collect();
+        releases.into_iter().try_for_each(|release| jvm.fitting(release)?.install_tools())?;
+        self.generators.values().try_for_each(|generator| generator.evosuite.jar(jvm).map(drop))
     }
 }
 
 /// A budget covers all that the recording has paid for, so that running again cannot spend it twice.
-fn ledger(experiment: &Experiment, lab: &Lab) -> Result<Ledger> {
+/// Each shard may spend its part of what is left.
+fn ledger(experiment: &Experiment, lab: &Lab, shards: usize) -> Result<Ledger> {
     let (settings, budget) = (&experiment.settings, &experiment.settings.budget);
     let mut spent = Spending::default();
     if budget.tokens.is_some() || budget.cost.is_some() {
@@ -106,7 +175,9 @@ fn ledger(experiment: &Experiment, lab: &Lab) -> Result<Ledger> {
             }
         }
     }
-    Ok(Ledger::new(budget.tokens, budget.cost, spent))
+    let tokens = budget.tokens.map(|all| all - all.saturating_sub(spent.tokens) / shards as u64 * (shards as u64 - 1));
+    let cost = budget.cost.map(|all| all - (all - spent.cost).max(0.0) / shards as f64 * (shards - 1) as f64);
+    Ok(Ledger::new(tokens, cost, spent))
 }
 
 /// Fails for the first of these cells whose model has no key.

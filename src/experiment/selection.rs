@@ -1,4 +1,4 @@
-//! Which cells a run covers (`--only`), and which of their results it sets aside (`--retry`).
+//! Which cells a run covers (`--only`, `--shard`), and which of their results it sets aside (`--retry`).
 
 use std::{collections::HashSet, str::FromStr};
 
@@ -33,10 +33,18 @@ pub struct Filter {
     value: String,
 }
 
-#[derive(Default)]
+/// One of `count` parts of the matrix, numbered from 1.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
 pub struct Selection {
     /// Indices into the matrix.
     pub cells: Vec<usize>,
+    /// How many processes share the run.
+    pub shards: usize,
     regenerate: HashSet<(usize, usize, u64)>,
     ask_again: HashSet<usize>,
     check_again: HashSet<usize>,
@@ -56,6 +64,18 @@ impl FromStr for Filter {
     fn from_str(text: &str) -> Result<Self, String> {
         let (axis, value) = text.split_once('=').ok_or("write AXIS=VALUE, such as approach=direct")?;
         Ok(Self { axis: yaml::keyword(axis.trim())?, value: value.trim().to_owned() })
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+        let shard = numbers.map(|(number, count)| Self { number, count });
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
+            .ok_or("write I/N with I from 1 to N, such as 1/8")
     }
 }
 
@@ -93,6 +113,21 @@ impl Filter {
 }
 
 impl Selection {
+    pub fn of(cells: Vec<usize>) -> Self {
+        Self { cells, shards: 1, regenerate: HashSet::new(), ask_again: HashSet::new(), check_again: HashSet::new() }
+    }
+
+    /// All cells of one subject and repeat stay together, and in the same shard whatever else is selected.
+    pub fn narrow_to_shard(&mut self, cells: &[Cell], repeats: u64, Shard { number, count }: Shard) {
+        let unit = |cell: &Cell| cell.subject * repeats as usize + cell.repeat as usize - 1;
+        self.cells.retain(|&index| unit(&cells[index]) % count == number - 1);
+        self.shards = count;
+    }
+
+    pub fn sets_results_aside(&self) -> bool {
+        !(self.regenerate.is_empty() && self.ask_again.is_empty() && self.check_again.is_empty())
+    }
+
     /// Values of one axis add up; different axes narrow.
     pub fn new(cells: &[Cell], records: &[Record], only: &[Filter], retry: &[Cause]) -> Result<Self> {
         if let Some(Filter { axis, value }) = only.iter().find(|filter| !cells.iter().any(|cell| filter.admits(cell))) {
@@ -106,8 +141,7 @@ impl Selection {
         }
         let in_slice =
             |cell: &Cell| only.iter().all(|one| only.iter().any(|other| other.axis == one.axis && other.admits(cell)));
-        let mut selection =
-            Self { cells: (0..cells.len()).filter(|&index| in_slice(&cells[index])).collect(), ..Self::default() };
+        let mut selection = Self::of((0..cells.len()).filter(|&index| in_slice(&cells[index])).collect());
         if selection.cells.is_empty() {
             bail!(
                 "no cell matches every --only\nhint: an original has no model, and direct generation has no generator"

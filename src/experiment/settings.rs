@@ -49,6 +49,12 @@ pub struct Settings {
     pub limits: Limits,
     #[serde(default)]
     pub budget: Budget,
+    #[serde(default)]
+    pub defects4j: dataset::defects4j::Settings,
+    #[serde(default)]
+    pub sf110: dataset::sf110::Settings,
+    #[serde(default, deserialize_with = "present")]
+    pub slurm: Option<super::cluster::Settings>,
 }
 
 keywords! {
@@ -61,6 +67,7 @@ keywords! {
         Smells,
         Names,
         Embeddings,
+        BugDetection,
     }
 }
 
@@ -95,6 +102,11 @@ fn named<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 ) -> Result<IndexMap<Label, T>, D::Error> {
     let map = IndexMap::<Label, Option<T>>::deserialize(deserializer)?;
     Ok(map.into_iter().map(|(name, settings)| (name, settings.unwrap_or_default())).collect())
+}
+
+/// A key with nothing after its colon takes the defaults.
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<Option<T>, D::Error> {
+    Ok(Some(Option::deserialize(deserializer)?.unwrap_or_default()))
 }
 
 impl Limits {

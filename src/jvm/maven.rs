@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     process::{Finished, Job},
+    record::Unavailable,
     store::files,
     terminal,
     tools::{self, pins},
@@ -32,6 +33,9 @@ const TOO_NEW: [&str; 6] = [
     "error: release version",
     "class file has wrong version",
 ];
+
+/// What Maven prints when it could not ask, as opposed to hearing that there is no such artifact.
+const OUTAGE: [&str; 2] = ["Could not transfer", "failed to transfer"];
 
 /// `group:artifact:version`, of characters that are safe in XML and in a path.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -86,11 +90,21 @@ impl Jvm {
                 files::remove_folder(&installed)?;
             }
             let folder = tools::install(&self.home, jar.folder(), |folder| {
-                require_built(&self.copy_artifact(jar.artifact, folder)?, jar.artifact)?;
+                // As plain text: a tool that is missing says nothing about a subject.
+                require_built(&self.copy_artifact(jar.artifact, folder)?, jar.artifact)
+                    .map_err(|why| anyhow!("{why}"))?;
                 tools::verify(&folder.join(jar.file), jar.sha256)
             })?;
             Ok(folder.join(jar.file))
         })
+    }
+
+    /// Installs what checks need, for machines that share this folder and have no network.
+    pub fn install_tools(&self) -> Result<()> {
+        use pins::{HAMCREST, JACOCO_AGENT, JACOCO_CLI, JUNIT, JUNIT_5, PIT, PIT_ENTRY};
+        self.jdk()?;
+        let jars = [JUNIT, HAMCREST, JUNIT_5, JACOCO_AGENT, JACOCO_CLI, PIT, PIT_ENTRY];
+        jars.iter().try_for_each(|jar| self.pinned_jar(jar).map(drop))
     }
 
     /// Copies the artifacts and all they need into `folder`, numbered in class path order.
@@ -229,5 +243,6 @@ fn require_built(finished: &Finished, name: &str) -> Result<()> {
         "check the coordinates and the network; mirrors and proxies belong in ~/.m2/settings.xml"
     };
     let errors = if errors.is_empty() { finished.last_lines(12) } else { errors.join("\n") };
-    bail!("Maven cannot prepare {name}:\n{errors}\nhint: {hint}")
+    let is_outage = OUTAGE.iter().any(|sign| errors.contains(sign));
+    bail!(Unavailable { why: format!("Maven cannot prepare {name}:\n{errors}\nhint: {hint}"), is_outage })
 }

@@ -49,6 +49,11 @@ impl Template {
         Ok(Self(text))
     }
 
+    /// Before it is filled.
+    pub fn tokens(&self) -> u64 {
+        crate::tokens::count(&self.0)
+    }
+
     pub fn uses(&self, name: &str) -> bool {
         PLACEHOLDER.captures_iter(&self.0).any(|found| found[1].eq_ignore_ascii_case(name))
     }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Status;
+
 const DETAIL_LENGTH: usize = 400;
 
 #[derive(
@@ -22,6 +24,7 @@ const DETAIL_LENGTH: usize = 400;
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Cause {
+    NoSubject,
     NothingToTest,
     GenerationFailed,
     GenerationTimeout,
@@ -67,6 +70,10 @@ impl Failure {
         Self { cause, detail: Self::one_line(detail.as_ref()) }
     }
 
+    pub fn status(&self) -> Status {
+        if self.cause.is_accident() { Status::Pending } else { Status::Failed }
+    }
+
     pub fn one_line(text: &str) -> String {
         let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
         words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1).take(DETAIL_LENGTH).collect()
@@ -91,3 +98,18 @@ impl std::fmt::Display for Accident {
 }
 
 impl std::error::Error for Accident {}
+
+/// An error that says why a subject's code cannot be had or built.
+#[derive(Debug)]
+pub struct Unavailable {
+    pub why: String,
+    pub is_outage: bool,
+}
+
+impl std::fmt::Display for Unavailable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.why)
+    }
+}
+
+impl std::error::Error for Unavailable {}

@@ -4,10 +4,9 @@
 
 use std::{
     collections::HashMap,
-    fs::{self, File},
+    fs,
     io::Write,
     path::{Path, PathBuf},
-    sync::Mutex,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -27,7 +26,6 @@ struct Line<R> {
 
 pub struct Journal {
     path: PathBuf,
-    file: Mutex<File>,
 }
 
 /// The latest record of each cell in a results folder.
@@ -57,16 +55,19 @@ pub fn read(results: &Path) -> Result<HashMap<String, Record>> {
 }
 
 impl Journal {
-    /// Replaces the journal with these records, ready for more.
-    pub fn start(results: &Path, records: &[Record]) -> Result<Self> {
-        let path = results.join(FILE_NAME);
-        files::write(&path, records.iter().map(line).collect::<Result<String>>()?)?;
-        let file = File::options().append(true).open(&path)?;
-        Ok(Self { path, file: Mutex::new(file) })
+    pub fn of(results: &Path) -> Self {
+        Self { path: results.join(FILE_NAME) }
     }
 
-    pub fn append(&self, record: &Record) -> Result<()> {
-        let written = self.file.lock().unwrap().write_all(line(record)?.as_bytes());
+    /// The caller has the results folder to itself.
+    pub fn replace(&self, records: &[Record]) -> Result<()> {
+        files::write(&self.path, records.iter().map(line).collect::<Result<String>>()?)
+    }
+
+    /// Under a lock, since shards on other machines append too.
+    pub fn append<'a>(&self, records: impl IntoIterator<Item = &'a Record>) -> Result<()> {
+        let lines = records.into_iter().map(line).collect::<Result<String>>()?;
+        let written = files::lock(&self.path)?.write_all(lines.as_bytes());
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
@@ -83,12 +84,13 @@ mod tests {
     fn the_last_whole_line_of_a_cell_counts() {
         let folder = tempfile::tempdir().unwrap();
         let mut record = Record::default();
-        let journal = Journal::start(folder.path(), std::slice::from_ref(&record)).unwrap();
+        let journal = Journal::of(folder.path());
+        journal.replace(std::slice::from_ref(&record)).unwrap();
         record.columns.line_coverage = Some(1.0 / 3.0);
         record.metrics.insert("cctr".into(), 4_u64.into());
         record.metrics.insert("meteor".into(), 1.0.into());
-        journal.append(&record).unwrap();
-        journal.file.lock().unwrap().write_all(br#"{"format":1,"record":{"pl"#).unwrap();
+        journal.append([&record]).unwrap();
+        files::lock(&journal.path).unwrap().write_all(br#"{"format":1,"record":{"pl"#).unwrap();
         assert_eq!(read(folder.path()).unwrap()[""], record);
     }
 }

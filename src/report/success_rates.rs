@@ -46,7 +46,8 @@ fn row(Group { sample, attempts, pending }: &Group) -> Vec<Datum> {
     let percent = |part: u64, whole: u64| ratio(100 * part, whole);
     let all = attempts.len() as u64;
     let started = count(|cell| {
-        cell.cause != Some(Cause::NoOriginal) && (cell.approach == ORIGINAL || cell.cause != Some(Cause::NothingToTest))
+        !matches!(cell.cause, Some(Cause::NoOriginal | Cause::NoSubject))
+            && (cell.approach == ORIGINAL || cell.cause != Some(Cause::NothingToTest))
     });
     let parsed = count(|cell| cell.parses == Some(true));
     let compiled = count(|cell| cell.compiles == Some(true));

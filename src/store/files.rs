@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File, Permissions},
     io::{Read, Write},
-    os::unix::fs::PermissionsExt,
+    os::{fd::AsRawFd, unix::fs::PermissionsExt},
     path::{Path, PathBuf},
 };
 
@@ -45,6 +45,10 @@ pub fn build_folder(folder: &Path, build: impl FnOnce(&Path) -> Result<()>) -> R
     fs::rename(&partial, folder).with_context(|| format!("cannot create {}", folder.display()))
 }
 
+pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    list(from)?.iter().try_for_each(|file| write(&to.join(file.strip_prefix(from)?), fs::read(file)?))
+}
+
 pub fn remove_folder(folder: &Path) -> Result<()> {
     if folder.exists() {
         fs::remove_dir_all(folder).with_context(|| format!("cannot remove {}", folder.display()))?;
@@ -57,6 +61,21 @@ pub fn lock(path: &Path) -> Result<File> {
     let file = open_lock(path)?;
     file.lock().with_context(|| format!("cannot lock {}", path.display()))?;
     Ok(file)
+}
+
+/// As [`lock`], for one of any number of names that share the file.
+pub fn lock_part(path: &Path, name: &str) -> Result<File> {
+    let file = open_lock(path)?;
+    let offset = i64::from_str_radix(&digest(name)[..15], 16)?;
+    // SAFETY: all zeroes is a valid `flock`.
+    let empty: libc::flock = unsafe { std::mem::zeroed() };
+    let part =
+        libc::flock { l_type: libc::F_WRLCK as _, l_whence: libc::SEEK_SET as _, l_start: offset, l_len: 1, ..empty };
+    // SAFETY: the file is open, and `part` outlives the call.
+    match unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLKW, &part) } {
+        0 => Ok(file),
+        _ => Err(std::io::Error::last_os_error()).with_context(|| format!("cannot lock {}", path.display())),
+    }
 }
 
 pub fn open_lock(path: &Path) -> Result<File> {

@@ -2,7 +2,7 @@
 //!
 //! Invariant: an entry is checksummed and on the disk before anyone uses it, and is never lost.
 //! A damaged entry is an error. Keys hold no paths and no code versions, so a recording outlives
-//! releases and machines. The caller holds the lock on the results folder.
+//! releases and machines.
 
 use std::{
     collections::HashMap,
@@ -20,6 +20,8 @@ const SUPERSEDED: &str = "superseded";
 pub struct Recording {
     folder: PathBuf,
     replay: bool,
+    /// The lock file of the processes that add to it side by side.
+    shared_through: Option<PathBuf>,
     /// A lock for each key in use. It guards whether this run has produced that entry.
     in_use: Mutex<HashMap<String, Arc<Mutex<bool>>>>,
 }
@@ -39,7 +41,11 @@ pub enum Redo {
 
 impl Recording {
     pub fn open(folder: PathBuf, replay: bool) -> Self {
-        Self { folder, replay, in_use: Mutex::default() }
+        Self { folder, replay, shared_through: None, in_use: Mutex::default() }
+    }
+
+    pub fn shared_through(self, lock: PathBuf) -> Self {
+        Self { shared_through: Some(lock), ..self }
     }
 
     /// The recorded value, or else that of `produce`, which is recorded first.
@@ -51,6 +57,9 @@ impl Recording {
     ) -> Result<Recorded<T>> {
         let turn = self.in_use.lock().unwrap().entry(key.id().to_owned()).or_default().clone();
         let mut produced_now = turn.lock().unwrap();
+        let may_produce = !self.replay && (redo == Redo::Always || !self.has(key));
+        let shared_through = self.shared_through.as_ref().filter(|_| may_produce);
+        let _across_processes = shared_through.map(|lock| files::lock_part(lock, key.id())).transpose()?;
         let earlier = self.read(key.id())?;
         if let Some(entry) = earlier.as_ref().filter(|_| redo == Redo::Never || *produced_now) {
             return Ok(Recorded { id: key.id().to_owned(), retries: entry.retries, value: entry.value()? });
@@ -72,6 +81,10 @@ impl Recording {
         files::write_synced(&self.path(key.id()), Entry::new(key, &value, retries)?.to_bytes()?)?;
         *produced_now = true;
         Ok(Recorded { id: key.id().to_owned(), retries, value })
+    }
+
+    pub fn has(&self, key: &Key) -> bool {
+        self.path(key.id()).exists()
     }
 
     /// How often this entry was replaced; `None` if there is none.
@@ -136,6 +149,18 @@ mod tests {
                 scope.spawn(|| recording.obtain(&key(), Redo::Always, || Ok(paid.fetch_add(1, Relaxed))).unwrap());
             }
         });
+        assert_eq!(paid.into_inner(), 1);
+    }
+
+    #[test]
+    fn shards_that_want_one_answer_pay_once() {
+        let (folder, paid) = (tempfile::tempdir().unwrap(), AtomicU32::new(0));
+        let shard = || {
+            let recording = Recording::open(folder.path().into(), false).shared_through(folder.path().join("lock"));
+            let slowly = || std::thread::sleep(std::time::Duration::from_millis(20));
+            recording.obtain(&key(), Redo::Never, || Ok((paid.fetch_add(1, Relaxed), slowly()))).unwrap();
+        };
+        std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(shard))));
         assert_eq!(paid.into_inner(), 1);
     }
 

@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::Repository;
 use crate::{
+    checkout::Checkout,
     dataset::{self, jars_in},
-    history::Checkout,
     jvm::{Jvm, check::Target, testbed::Testbed},
     store::{Key, files},
     symbols::{self, Container},

@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 
 use super::{Repository, build::Built};
 use crate::{
-    history::{Checkout, History, Past},
+    checkout::Checkout,
+    history::{History, Past},
     java::{self, Method, Source, Suite},
     metrics::smells::{self, Profile},
     mutation::{Outcome, Tally},

@@ -2,6 +2,8 @@
 
 mod chat_server;
 mod checks;
+mod cluster;
+mod corpora;
 mod faults;
 mod gates;
 mod generation;

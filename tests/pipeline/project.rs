@@ -8,6 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use git2::{IndexAddOption, Repository, Signature};
 use tempfile::TempDir;
 
 pub const TILL: &str = "subjects: [{sources: shop/src, classes: [shop.Till]}]\n";
@@ -158,4 +159,17 @@ pub fn wait_for<T>(what: &str, seconds: u64, mut find: impl FnMut() -> Option<T>
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+}
+
+/// Commits every file, and returns the commit's id.
+pub fn commit(repository: &Repository, author: &str) -> String {
+    let mut index = repository.index().unwrap();
+    index.add_all(["*"], IndexAddOption::DEFAULT, None).unwrap();
+    let tree = repository.find_tree(index.write_tree().unwrap()).unwrap();
+    let who = Signature::now(author, "someone@example.org").unwrap();
+    let parent = repository.head().ok().map(|head| head.peel_to_commit().unwrap());
+    repository
+        .commit(Some("HEAD"), &who, &who, "change", &tree, &parent.iter().collect::<Vec<_>>())
+        .unwrap()
+        .to_string()
 }

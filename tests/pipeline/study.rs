@@ -1,6 +1,6 @@
 //! The test-method study, on a small Maven project with a history.
 
-use git2::{IndexAddOption, Repository, Signature};
+use git2::Repository;
 
 use crate::project::*;
 
@@ -24,15 +24,6 @@ public class OldTest {
     @Test public void fails() { assertEquals(0, Shapes.sum(1, 1)); }
 }
 "#;
-
-fn commit(repository: &Repository, author: &str) {
-    let mut index = repository.index().unwrap();
-    index.add_all(["*"], IndexAddOption::DEFAULT, None).unwrap();
-    let tree = repository.find_tree(index.write_tree().unwrap()).unwrap();
-    let who = Signature::now(author, "someone@example.org").unwrap();
-    let parent = repository.head().ok().map(|head| head.peel_to_commit().unwrap());
-    repository.commit(Some("HEAD"), &who, &who, "change", &tree, &parent.iter().collect::<Vec<_>>()).unwrap();
-}
 
 #[test]
 fn methods_are_selected_scored_and_followed_through_renamings() {

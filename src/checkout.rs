@@ -1,6 +1,6 @@
 //! One commit of a git repository, which is cloned if it is remote and never changed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use git2::{FetchOptions, ObjectType, Oid, ProxyOptions, Repository, TreeWalkMode, TreeWalkResult, build::RepoBuilder};
@@ -13,14 +13,13 @@ use crate::{
 const SYMBOLIC_LINK: i32 = 0o120000;
 
 pub struct Checkout {
-    pub(super) repository: Repository,
+    pub repository: Repository,
     pub commit: Oid,
 }
 
 impl Checkout {
     pub fn local(folder: &Path, revision: Option<&str>) -> Result<Self> {
-        let repository = Repository::open(folder)
-            .with_context(|| format!("{} is not a git repository\nhint: name its top folder", folder.display()))?;
+        let repository = open(folder)?;
         ensure!(
             !repository.is_shallow(),
             "{} is a shallow clone, so its history is cut\nhint: run `git fetch --unshallow` there",
@@ -39,21 +38,13 @@ impl Checkout {
 
     /// Cloned once for each revision, so that a branch stays where it was.
     pub fn remote(home: &Home, url: &str, revision: Option<&str>) -> Result<Self> {
-        let name = format!("clone-{}", &files::digest(format!("{url} {revision:?}"))[..12]);
-        let folder = tools::install(home, &name, |folder| {
-            let (_spinner, mut options, mut proxy) =
-                (terminal::spinner("cloning a repository"), FetchOptions::new(), ProxyOptions::new());
-            proxy.auto();
-            options.proxy_options(proxy);
-            let cloned = RepoBuilder::new().bare(true).fetch_options(options).clone(url, folder);
-            cloned.map(drop).map_err(|error| {
-                anyhow::anyhow!(
-                    "cannot clone: {}\nhint: check the network, or clone it yourself and name that folder",
-                    error.message()
-                )
-            })
-        })?;
-        Self::local(&folder, revision)
+        Self::local(&cloned(home, url, revision)?, revision)
+    }
+
+    pub fn file(&self, path: &str) -> Result<Vec<u8>> {
+        let entry = self.repository.find_commit(self.commit)?.tree()?.get_path(path.as_ref());
+        let entry = entry.ok().with_context(|| format!("the commit {} has no {path}", self.commit))?;
+        Ok(self.repository.find_blob(entry.id())?.content().to_vec())
     }
 
     /// The paths and contents of the files under a folder of the commit.
@@ -61,16 +52,46 @@ impl Checkout {
         let (under, mut found) = (Path::new(under), Vec::new());
         self.repository.find_commit(self.commit)?.tree()?.walk(TreeWalkMode::PreOrder, |folder, entry| {
             let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+            if !(under.starts_with(&path) || Path::new(&path).starts_with(under)) {
+                return TreeWalkResult::Skip;
+            }
             let is_file = entry.kind() == Some(ObjectType::Blob) && entry.filemode() != SYMBOLIC_LINK;
-            if is_file
-                && Path::new(&path).starts_with(under)
-                && !path.split('/').any(|part| part == "..")
-                && wanted(&path)
-            {
+            if is_file && !path.split('/').any(|part| part == "..") && wanted(&path) {
                 found.push((path, entry.id()));
             }
             TreeWalkResult::Ok
         })?;
         found.into_iter().map(|(path, id)| Ok((path, self.repository.find_blob(id)?.content().to_vec()))).collect()
     }
+}
+
+/// As opposed to a folder.
+pub fn is_address(location: &str) -> bool {
+    location.contains("://")
+}
+
+pub fn holds(folder: &Path, commit: &str) -> Result<bool> {
+    Ok(open(folder)?.revparse_single(commit).is_ok())
+}
+
+fn open(folder: &Path) -> Result<Repository> {
+    Repository::open(folder)
+        .with_context(|| format!("{} is not a git repository\nhint: name its top folder", folder.display()))
+}
+
+pub fn cloned(home: &Home, url: &str, revision: Option<&str>) -> Result<PathBuf> {
+    let name = format!("clone-{}", &files::digest(format!("{url} {revision:?}"))[..12]);
+    tools::install(home, &name, |folder| {
+        let (_spinner, mut options, mut proxy) =
+            (terminal::spinner("cloning a repository"), FetchOptions::new(), ProxyOptions::new());
+        proxy.auto();
+        options.proxy_options(proxy);
+        let cloned = RepoBuilder::new().bare(true).fetch_options(options).clone(url, folder);
+        cloned.map(drop).map_err(|error| {
+            anyhow::anyhow!(
+                "cannot clone: {}\nhint: check the network, or clone it yourself and name that folder",
+                error.message()
+            )
+        })
+    })
 }

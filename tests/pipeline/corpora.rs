@@ -1,0 +1,190 @@
+//! Defects4J and SF110, as small repositories and layouts of the same shape.
+
+use std::{io::Write, os::unix::fs::PermissionsExt};
+
+use git2::Repository;
+
+use crate::project::*;
+
+const TILL_SOURCE: &str = include_str!("../fixtures/shop/src/shop/Till.java");
+const BUG: &str = "--- a/src/java/shop/Till.java\n+++ b/src/java/shop/Till.java\n@@ -9,2 +9,2 @@\n         }\n-        total += price;\n+        total -= price;\n";
+const HARMLESS: &str = "--- a/src/java/shop/Till.java\n+++ b/src/java/shop/Till.java\n@@ -20 +20 @@\n-        return COINS[0];\n+        return COINS[1];\n";
+
+/// Csv has a bug that the suite finds (1), one that it misses (2), and one whose commit is lost (4).
+fn with_defects4j(experiment: &str) -> Project {
+    let project = Project::new("");
+    project.write("upstream/src/java/shop/Till.java", TILL_SOURCE.replace('\n', "\r\n"));
+    let fixed = commit(&Repository::init(project.path("upstream")).unwrap(), "Ann");
+    let lost = "1".repeat(40);
+    for (name, text) in [
+        (
+            "active-bugs.csv",
+            &*format!("bug.id,revision.id.buggy,revision.id.fixed\n1,x,{fixed}\n2,x,{fixed}\n4,x,{lost}\n"),
+        ),
+        ("dir-layout.csv", &format!("{fixed},src/java,src/test\n{lost},src/java,src/test\n")),
+        ("patches/1.src.patch", BUG),
+        ("patches/2.src.patch", HARMLESS),
+    ] {
+        project.write(format!("metadata/framework/projects/Csv/{name}"), text);
+    }
+    for id in [1, 2, 4] {
+        project.write(format!("metadata/framework/projects/Csv/modified_classes/{id}.src"), "shop.Till\n");
+    }
+    let pinned = commit(&Repository::init(project.path("metadata")).unwrap(), "Ann");
+    let upstream = project.path("upstream");
+    let places =
+        format!("{{metadata: metadata, commit: {pinned}, repositories: {{csv: 'file://{}'}}}}", upstream.display());
+    project.write("e.yaml", format!("defects4j: {places}\n{IMPORTED}{experiment}"));
+    project
+}
+
+#[test]
+fn a_bug_is_detected_by_defects4js_rule_and_a_lost_subject_is_an_outcome() {
+    let project = with_defects4j(
+        "subjects: [{defects4j: [Csv, Csv-1b]}, {defects4j: Math-5, classes: a.B}]\napproaches: [rules]\nmeasures: [bug-detection]",
+    );
+    let records = project.run();
+    assert_eq!(
+        column(&records, "project approach status cause bug_detection bug_tests"),
+        [
+            "Csv-1f original ok - detected 1",
+            "Csv-1f rules ok - detected 1",
+            "Csv-2f original ok - not_detected 0",
+            "Csv-2f rules ok - not_detected 0",
+            "Csv-4f original failed no_subject - -",
+            "Csv-4f rules failed no_subject - -",
+            "Csv-1b original failed tests_failed broken -",
+            "Csv-1b rules failed tests_failed broken -",
+            "Math-5f original failed no_subject - -",
+            "Math-5f rules failed no_subject - -",
+        ]
+    );
+    assert!(records[4]["detail"].contains("lacks the commit") && records[8]["detail"].contains("defects4j.command"));
+    assert_eq!(column(&project.rows("tables/table2.csv"), "attempts started passed"), ["5 3 2", "5 3 2"]);
+}
+
+#[test]
+fn a_bug_that_does_not_exist_is_a_mistake_and_a_failed_clone_is_pending() {
+    let error = with_defects4j("subjects:\n- defects4j: Csv-3").suitelab("run e.yaml").expect(2).err;
+    assert!(error.contains("e.yaml:4: Csv-3 is no active bug"), "{error}");
+
+    let project = with_defects4j("subjects: [{defects4j: Csv-1}, {sources: shop/src, classes: shop.Till}]");
+    std::fs::rename(project.path("upstream"), project.path("away")).unwrap();
+    project.suitelab("run e.yaml").expect(1);
+    assert_eq!(column(&project.rows("records.csv"), "status cause"), ["pending outage", "ok -"]);
+    std::fs::rename(project.path("away"), project.path("upstream")).unwrap();
+    assert_eq!(column(&project.run(), "status"), ["ok", "ok"]);
+}
+
+/// What Defects4J documents of the four commands that suitelab uses.
+const COMMAND: &str = r#"#!/bin/sh
+command=$1; shift
+while getopts p:v:w:q:o: option; do eval "$option=\$OPTARG"; done
+here=$(dirname "$0")
+case $command/$p in
+  query/Math) printf '5,"shop.Till;shop.Clock"\n6,"shop.Till"\n' > "$o" ;;
+  checkout/Math) mkdir -p "$w" && cp -r "$here/shop/src" "$w/source" && echo "$v" > "$w/version" ;;
+  compile/) grep -q 5f "$w/version" && cp -r "$(cat "$here/classes")" "$w/build" || { echo BUILD FAILED; exit 1; } ;;
+  export/dir.bin.classes) printf build > "$o" ;;
+  export/dir.src.classes) printf source > "$o" ;;
+  export/cp.compile) printf '%s' "$w/build:$w/absent.jar" > "$o" ;;
+  *) exit 1 ;;
+esac
+"#;
+
+#[test]
+fn an_installed_command_builds_any_project() {
+    let project = Project::new("defects4j: {command: ./defects4j}\nsubjects: [{defects4j: Math}]");
+    project.write("classes", project.shop_classes());
+    project.write("defects4j", COMMAND);
+    std::fs::set_permissions(project.path("defects4j"), PermissionsExt::from_mode(0o755)).unwrap();
+    let listed = project.suitelab("subjects e.yaml --format csv").expect(0).rows();
+    assert_eq!(
+        column(&listed, "project class code_lines cause"),
+        ["Math-5f shop.Till 22 -", "Math-5f shop.Clock 9 -", "Math-6f shop.Till - no_subject"]
+    );
+    assert!(listed[2]["detail"].contains("BUILD FAILED"));
+}
+
+fn archive(top: &str, files: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in files {
+        zip.start_file(format!("{top}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn sf110_comes_from_its_archives_or_from_a_folder() {
+    let project = Project::new("");
+    let classes = std::path::PathBuf::from(project.shop_classes());
+    let read = |file: &std::path::PathBuf| {
+        (file.strip_prefix(&classes).unwrap().display().to_string(), std::fs::read(file).unwrap())
+    };
+    let jar = archive("", &files_under(&classes).iter().map(read).collect::<Vec<_>>());
+    let properties = b"# CP=old.jar\r\nCP=shop.jar\\:lib/absent.jar\r\n".to_vec();
+    let latin1 = [b"// caf\xe9\n", TILL_SOURCE.as_bytes()].concat();
+    let archives = [
+        archive(
+            "SF110-20130704/1_shop/",
+            &[("shop.jar".into(), jar), ("evosuite-files/evosuite.properties".into(), properties.clone())],
+        ),
+        archive("SF110-20130704-src/1_shop/", &[("src/main/java/shop/Till.java".into(), latin1.clone())]),
+    ];
+    project.write("benchmark/subjects/till/evosuite-files/evosuite.properties", properties);
+    project.write("benchmark/subjects/till/src/main/java/shop/Till.java", latin1);
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/{}", server.server_addr(), fastrand::u64(..));
+    std::thread::spawn(move || {
+        for request in server.incoming_requests() {
+            let archive = archives[usize::from(request.url().ends_with("src.zip"))].clone();
+            request.respond(tiny_http::Response::from_data(archive)).unwrap();
+        }
+    });
+    let experiment = |checksum: &str| {
+        format!(
+            "sf110: {{folders: benchmark, archives: [{{url: '{url}/bin.zip'{checksum}}}, {{url: '{url}/src.zip'}}]}}\n{IMPORTED}\
+             subjects: [{{sf110: 1_shop, classes: [shop.Till, shop.Gone]}}, {{sf110: till, classes: shop.Till}}, {{sf110: jsci, classes: a.B}}]\n\
+             approaches: [{{command: {{name: copy, run: 'cp {{source}} {{output}}'}}}}]\nverify: false"
+        )
+    };
+    project.write("e.yaml", experiment(", sha256: abc"));
+    assert!(project.suitelab("subjects e.yaml").expect(1).out.contains("not the pinned abc"));
+    project.write("e.yaml", experiment(""));
+    let originals = || project.run().into_iter().step_by(2).collect::<Vec<_>>();
+    let expected = ["1_shop ok -", "1_shop failed no_subject", "till ok -", "jsci failed no_subject"];
+    assert_eq!(column(&originals(), "project status cause"), expected);
+    assert!(project.holds("results/e/suites/1_shop", "// café"));
+
+    std::fs::remove_dir_all(project.path("benchmark/subjects")).unwrap();
+    assert_eq!(column(&originals(), "project status cause"), expected, "results outlast their subject's folder");
+}
+
+#[test]
+fn a_stratified_sample_takes_each_size_in_turn() {
+    let project = Project::new(
+        "subjects: [{defects4j: Csv-1, classes: [A, B, C, D, E, F, G], revision: buggy, sample: {size: 3, stratify: sizes.csv}}]",
+    );
+    let sizes = [("A", 10), ("B", 20), ("C", 79), ("D", 30), ("E", 80), ("F", 180)];
+    project.write(
+        "sizes.csv",
+        "project,class,code_lines\n".to_owned()
+            + &sizes.map(|(class, lines)| format!("Csv-1f,{class},{lines}\n")).concat(),
+    );
+    let plan = project.suitelab("run e.yaml --dry-run").expect(0);
+    assert!(["Csv-1b/E/", "Csv-1b/F/", "3 cells would run"].iter().all(|text| plan.out.contains(text)), "{}", plan.out);
+    assert!(plan.err.contains("1 classes have no size"), "{}", plan.err);
+}
+
+#[test]
+fn the_papers_design_is_planned_with_no_key_and_no_download() {
+    let project = Project::new("");
+    std::fs::remove_file(project.path("home/tools")).unwrap();
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/experiments/testhumanizer.yaml");
+    let plan = Output::of(project.command("run --dry-run --out results").arg(file)).expect(0);
+    assert!(
+        plan.out.contains(&format!("\n{} cells would run", 285 * 15 * (1 + 4 * 2)))
+            && !project.path("home/tools").exists()
+    );
+}
