@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build test lint reproduce reproduce-llm parity bench bench-metrics bench-checks
+.PHONY: help build test lint reproduce reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -22,6 +22,10 @@ reproduce: build ## Run the starter experiment live, then replay the committed m
 	diff results/small-model/tables/table2.csv results/small-model-replayed/tables/table2.csv
 	@echo "The replayed Table 2 matches the committed one."
 
+EXP ?= $(wildcard $(patsubst results/%/records.jsonl,experiments/%.yaml,$(wildcard results/*/records.jsonl)))
+figures: build ## Write tables, figures and report.html again, for every experiment with records or for EXP=FILE
+	set -e; for experiment in $(EXP); do $(SUITELAB) report $$experiment; done
+
 # Such as MODEL='{provider: openai, model: gpt-4o}'. It reaches awk through the environment, unquoted by any shell.
 export MODEL
 reproduce-llm: build ## Run the model experiment afresh, with the local model or MODEL='{provider: ...}'
@@ -30,16 +34,19 @@ reproduce-llm: build ## Run the model experiment afresh, with the local model or
 	$(SUITELAB) run experiments/afresh.yaml --fresh
 
 DATA ?= ../shared/data/refactorings
-parity: ## Check the metrics against the reference tools' values in DATA, and the encoders against transformers'
+parity: ## Check the metrics and the rating study against the values in and beside DATA, and the encoders against transformers'
 	SUITELAB_PARITY_DATA=$(abspath $(DATA)) cargo test --release --locked --test parity -- --ignored --nocapture
 
-bench: bench-metrics bench-checks ## Time everything beside its peers; needs python3, java and mvn
+bench: bench-scale bench-metrics bench-checks ## Time everything beside its peers; needs python3, java and mvn
 
 bench-metrics: build target/bench/venv ## Only the static metrics
 	target/bench/venv/bin/python bench/metrics.py $(PAIRS)
 
 bench-checks: build ## Only the checks, the mutation matrix and the rules
 	python3 bench/checks.py
+
+bench-scale: build ## Only planning and reporting at the size of the TestHumanizer study
+	python3 bench/scale.py
 
 target/bench/venv: bench/requirements.txt
 	python3 -m venv $@

@@ -9,6 +9,8 @@ mod humanize;
 mod maintenance;
 mod measure;
 mod mutate;
+mod ratings;
+mod report;
 mod run;
 mod show;
 mod status;
@@ -19,7 +21,7 @@ mod verify;
 
 use std::{
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::ExitCode,
 };
 
@@ -29,8 +31,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use crate::{
     experiment::{self, Experiment},
     process::guard,
-    record::{self, Record, journal},
-    report::{self, Table},
+    record::Record,
+    report::Table,
     study::Study,
     terminal,
 };
@@ -58,8 +60,11 @@ enum Command {
     Status(status::Arguments),
     /// Explain one cell: its record, files, logs and the commands that ran
     Show(show::Arguments),
-    /// Write tables and figures from the records alone
-    Report(Located),
+    /// Write tables, figures and a page to browse, from the records alone
+    Report(report::Arguments),
+    /// Have people rate suites blindly, and analyse their ratings
+    #[command(subcommand)]
+    Ratings(ratings::Command),
     /// Make generated suites readable, and keep every test, line and kill
     Humanize(humanize::Arguments),
     /// Does a rewritten suite keep every test, line, branch and kill? Exits 0 for yes, 1 for no, 2 if it cannot tell
@@ -113,7 +118,8 @@ pub fn main() -> ExitCode {
         Command::Task { wave, index } => experiment::work(&wave, index).map(done),
         Command::Status(arguments) => status::status(&arguments).map(done),
         Command::Show(arguments) => show::show(&arguments).map(done),
-        Command::Report(located) => write_report(&located).map(done),
+        Command::Report(arguments) => report::report(&arguments).map(done),
+        Command::Ratings(command) => ratings::ratings(&command).map(done),
         Command::Humanize(arguments) => humanize::humanize(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
         Command::Mutate(arguments) => mutate::mutate(&arguments).map(done),
@@ -135,23 +141,6 @@ pub fn main() -> ExitCode {
 fn is_full_disk(error: &anyhow::Error) -> bool {
     let text = format!("{error:#}");
     ["No space left on device", "no storage space", "quota exceeded (os error"].iter().any(|sign| text.contains(sign))
-}
-
-fn write_report(located: &Located) -> Result<()> {
-    let require = |results: &Path, file: &str| {
-        let hint = "run the experiment first, or name its results with --out";
-        ensure!(results.join(file).exists(), "there are no records in {}\nhint: {hint}", results.display());
-        Ok(())
-    };
-    if let Some(study) = Study::load(&located.experiment)? {
-        let results = study.results_folder(located.out.as_deref());
-        require(&results, record::study::FILE_NAME)?;
-        return study::report(&study, &study.records(&results)?, &results, &Printing { format: Format::Table });
-    }
-    let (results, records) = located.records()?;
-    require(&results, journal::FILE_NAME)?;
-    report::write(&records, &results)?;
-    run::print_summary(&records, &results, &Printing { format: Format::Table })
 }
 
 impl Located {

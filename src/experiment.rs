@@ -10,6 +10,7 @@ mod matrix;
 mod measures;
 mod outcomes;
 mod parts;
+mod rating_study;
 mod run;
 mod runner;
 mod selection;
@@ -25,6 +26,7 @@ use anyhow::{Context, Result, ensure};
 pub use self::{
     cluster::{cancel, work},
     forecast::Forecast,
+    rating_study::draw as draw_rating_study,
     run::{Mode, Options, Place, Ran, lock, run},
     selection::{Filter, Shard},
     settings::Limits,
@@ -39,11 +41,10 @@ use crate::{
     dataset::{self, Corpora, Listed, Resolver, SourceNeed, Subject},
     jvm::Jvm,
     record::{Failure, Record, journal},
-    store::{Home, Recording},
+    report::{self, suite_folder},
+    store::{Home, RECORDING, Recording},
     yaml::{Document, Label},
 };
-
-pub const RECORDING: &str = "recording";
 
 pub struct Experiment {
     pub name: String,
@@ -79,6 +80,10 @@ impl Experiment {
         let cells = Selection::new(&self.cells, &[], only, &[])?.cells;
         let mut wanted: Vec<_> = cells.into_iter().map(|index| self.cells[index].subject).collect();
         wanted.dedup();
+        self.fetch(wanted)
+    }
+
+    fn fetch(&self, wanted: Vec<usize>) -> Result<Vec<(&Listed, Result<Subject, Failure>)>> {
         let home = Arc::new(Home::locate()?);
         let _store = home.keep_store()?;
         let (lab, _) = self.lab(home, Recording::open(PathBuf::new(), true), None)?;
@@ -91,6 +96,10 @@ impl Experiment {
         let has_others = self.subjects.iter().any(|listed| !Arc::ptr_eq(&listed.entry, &self.subjects[0].entry));
         let listed: Vec<_> = wanted.iter().map(|&index| &self.subjects[index]).collect();
         Resolver { jvm, corpora: &self.corpora, need, both_revisions, has_others }.resolve(&listed)
+    }
+
+    pub fn own_report(&self) -> &report::Settings {
+        &self.settings.report
     }
 
     pub fn results_folder(&self, chosen: Option<&Path>) -> PathBuf {
@@ -123,9 +132,4 @@ pub fn results_folder(document: &Document, chosen: Option<&Path>) -> PathBuf {
         None => beside.to_owned(),
     };
     chosen.map_or_else(|| top.join("results").join(name_of(document)), Path::to_owned)
-}
-
-/// Where a cell's suite is written.
-pub fn suite_folder(results: &Path, record: &Record) -> PathBuf {
-    results.join("suites").join(&record.columns.cell)
 }

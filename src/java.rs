@@ -3,6 +3,7 @@
 //! A file is parsed once and flattened into an array in source order, so every later question is a
 //! scan of that array. Node kinds and field names are those of tree-sitter-java.
 
+mod describe;
 mod locals;
 mod method;
 mod node;
@@ -15,6 +16,7 @@ use anyhow::{Context, Result, ensure};
 use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
 pub use self::{
+    describe::describe,
     locals::{Locals, Value},
     method::{Call, Method, Variable, simple_type},
     node::Node,

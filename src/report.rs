@@ -1,8 +1,23 @@
-//! From records to files, tables and figures. It starts no JVM and calls no model.
+//! From records to files, tables, figures and pages. It starts no JVM and calls no model.
+//!
+//! The same records give the same bytes: nothing here reads a clock, or the order of a hash map.
 
 mod canvas;
-mod coverage_figure;
+mod comparisons;
+mod custom;
+mod details;
 mod export;
+mod figures;
+mod frame;
+mod html;
+mod item;
+mod measures;
+mod own_tables;
+mod paper_tables;
+mod pdf;
+mod plot;
+pub mod ratings;
+mod rows;
 mod study;
 mod success_rates;
 mod table;
@@ -10,44 +25,48 @@ mod table;
 use std::path::Path;
 
 use anyhow::Result;
-use indexmap::IndexMap;
 
+use self::frame::Frame;
 pub use self::{
+    custom::Settings,
+    details::{logs, suite_folder},
+    frame::Source,
     study::{Groups, write as write_study},
-    success_rates::table as success_rates,
     table::Table,
 };
-use crate::{
-    record::{Columns, Record, Status},
-    store::files,
-};
 
-/// The cells of one treatment on one dataset: a row of a table or figure.
-struct Group<'a> {
-    /// Any of its cells, for the values they share.
-    sample: &'a Columns,
-    /// The cells with an outcome, good or bad.
-    attempts: Vec<&'a Columns>,
-    pending: usize,
+pub const PAGE: &str = "report.html";
+
+/// One experiment's report, in its results folder.
+pub fn write(source: Source, own: &Settings) -> Result<()> {
+    let (exported, reported) = rayon::join(
+        || export::write(source.records, source.results),
+        || write_together(&[source], &[own], source.results),
+    );
+    exported.and(reported)
 }
 
-pub fn write(records: &[Record], results: &Path) -> Result<()> {
-    export::write(records, results)?;
-    let rates = success_rates(records);
-    files::write(&results.join("tables/table2.csv"), rates.to_csv()?)?;
-    files::write(&results.join("tables/table2.md"), format!("{}\n{}", rates.to_markdown(), success_rates::LEGEND))?;
-    coverage_figure::write(&groups(records), &results.join("figures"))
-}
-
-fn groups(records: &[Record]) -> Vec<Group<'_>> {
-    let mut groups = IndexMap::new();
-    for cell in records.iter().map(|record| &record.columns) {
-        let key = (&cell.dataset, &cell.generator, &cell.approach, &cell.model);
-        let group = groups.entry(key).or_insert(Group { sample: cell, attempts: Vec::new(), pending: 0 });
-        match cell.status {
-            Status::Pending => group.pending += 1,
-            Status::Ok | Status::Failed => group.attempts.push(cell),
-        }
+pub fn write_together(sources: &[Source], own: &[&Settings], folder: &Path) -> Result<()> {
+    let frame = Frame::new(sources);
+    let groups = frame.groups(&frame.treatment());
+    let own_measures: Vec<_> = own.iter().flat_map(|settings| settings.measures()).collect();
+    let mut items = own_tables::all(&frame, &groups);
+    items.extend(comparisons::table(&frame, &groups, &own_measures));
+    items.extend(figures::all(&frame, &groups));
+    items.extend(success_rates::item(&frame, &groups));
+    items.extend(paper_tables::all(&frame, &groups));
+    if let [source] = sources {
+        items.extend(ratings::items_of(source.results)?);
     }
-    groups.into_values().collect()
+    items.extend(own.iter().flat_map(|settings| settings.items(&frame)));
+    item::put_in_order(&mut items);
+    item::write(&items, folder)?;
+    sources.iter().try_for_each(details::write)?;
+    html::write(&frame, &items, folder)
+}
+
+/// Table 2 of the TestHumanizer paper.
+pub fn success_rates(sources: &[Source]) -> Table {
+    let frame = Frame::new(sources);
+    success_rates::table(&frame, &frame.groups(&frame.treatment()))
 }

@@ -1,20 +1,34 @@
 //! Statistical tests and effect sizes, as SciPy computes them. What is undefined is `None`.
 
-use statrs::{
-    distribution::{ContinuousCDF, Normal},
-    statistics::Statistics,
+mod agreement;
+mod ranks;
+
+use statrs::statistics::Statistics;
+
+pub use self::{
+    agreement::{Level, alpha, weighted_kappa},
+    ranks::{a12, mann_whitney, spearman, wilcoxon},
 };
 
-/// SciPy's bound: up to this size of the smaller sample, and without ties, the p-value is exact.
-const LARGEST_EXACT: usize = 8;
+const RESAMPLES: usize = 2000;
 
 /// Linear interpolation between order statistics, as in R and NumPy.
 pub fn quantile(values: &[f64], share: f64) -> Option<f64> {
-    let mut sorted = values.to_vec();
+    quantiles(values, [share]).map(|[value]| value)
+}
+
+/// From the least to the greatest.
+pub fn quartiles(values: &[f64]) -> Option<[f64; 5]> {
+    quantiles(values, [0.0, 0.25, 0.5, 0.75, 1.0])
+}
+
+fn quantiles<const N: usize>(values: &[f64], shares: [f64; N]) -> Option<[f64; N]> {
+    let (mut sorted, last) = (values.to_vec(), values.len().checked_sub(1)? as f64);
     sorted.sort_by(f64::total_cmp);
-    let rank = share * sorted.len().checked_sub(1)? as f64;
-    let (below, above) = (sorted[rank.floor() as usize], sorted[rank.ceil() as usize]);
-    Some(below + (above - below) * rank.fract())
+    Some(shares.map(|share| share * last).map(|rank| {
+        let (below, above) = (sorted[rank.floor() as usize], sorted[rank.ceil() as usize]);
+        below + (above - below) * rank.fract()
+    }))
 }
 
 pub fn mean(values: &[f64]) -> Option<f64> {
@@ -33,37 +47,31 @@ pub fn in_turns<T, S: Ord>(mut items: Vec<(T, S, String)>) -> Vec<T> {
     turns.into_iter().map(|(_, item)| item).collect()
 }
 
-/// The first sample's U and the two-sided p-value, with corrections for ties and continuity.
-pub fn mann_whitney(first: &[f64], second: &[f64]) -> Option<(f64, f64)> {
-    if first.is_empty() || second.is_empty() {
-        return None;
-    }
-    let wins =
-        |a: &f64| second.iter().map(|b| if a > b { 1.0 } else { f64::from(u8::from(a == b)) / 2.0 }).sum::<f64>();
-    let (u, pairs) = (first.iter().map(wins).sum::<f64>(), (first.len() * second.len()) as f64);
-    let mut all = [first, second].concat();
-    all.sort_by(f64::total_cmp);
-    let ties: f64 = all.chunk_by(|a, b| a == b).map(|tied| (tied.len().pow(3) - tied.len()) as f64).sum();
-    let (smaller_u, count) = (u.min(pairs - u), all.len() as f64);
-    let tail = if ties == 0.0 && first.len().min(second.len()) <= LARGEST_EXACT {
-        exact_tail(first.len().min(second.len()), first.len().max(second.len()), smaller_u as usize)
-    } else {
-        let variance = pairs / 12.0 * (count + 1.0 - ties / (count * (count - 1.0)));
-        Normal::standard().sf((pairs / 2.0 - smaller_u - 0.5) / variance.max(0.0).sqrt())
+/// The 95% percentile interval of the mean. One value has none.
+pub fn bootstrap_mean(values: &[f64], seed: u64) -> Option<(f64, f64)> {
+    let mut state = seed;
+    // SplitMix64, written out so that a seed gives the same interval in every release.
+    let mut draw = || {
+        state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        values[((u128::from(mixed ^ mixed >> 31) * values.len() as u128) >> 64) as usize]
     };
-    Some((u, (2.0 * tail).min(1.0)))
+    let resample = |_| values.iter().map(|_| draw()).sum::<f64>() / values.len() as f64;
+    let means: Vec<_> = (0..if values.len() > 1 { RESAMPLES } else { 0 }).map(resample).collect();
+    quantiles(&means, [0.025, 0.975]).map(Into::into)
 }
 
-/// P(U <= u), from the coefficients of the Gaussian binomial, built one factor at a time.
-fn exact_tail(smaller: usize, larger: usize, u: usize) -> f64 {
-    let (mut ways, mut total) = (vec![0.0; u + 1], 1.0);
-    ways[0] = 1.0;
-    for step in 1..=smaller {
-        (larger + step..=u).rev().for_each(|at| ways[at] -= ways[at - larger - step]);
-        (step..=u).for_each(|at| ways[at] += ways[at - step]);
-        total *= (larger + step) as f64 / step as f64;
+/// Holm's corrected p-values, in the order given.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<_> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let (mut corrected, mut highest) = (p_values.to_vec(), 0.0_f64);
+    for (rank, at) in order.into_iter().enumerate() {
+        highest = highest.max(p_values[at] * (p_values.len() - rank) as f64).min(1.0);
+        corrected[at] = highest;
     }
-    ways.iter().sum::<f64>() / total
+    corrected
 }
 
 /// The difference of the means, in pooled standard deviations.
@@ -93,14 +101,61 @@ mod tests {
     /// Each line: two samples, then SciPy 1.17's U and p, and d from its t statistic.
     const CASES: &str = include_str!("../tests/fixtures/scipy-two-samples.txt");
 
+    fn parts(case: &str) -> [Vec<f64>; 3] {
+        let numbers = |text: &str| text.split_whitespace().map(|number| number.parse().unwrap()).collect();
+        case.split('|').map(numbers).collect::<Vec<_>>().try_into().unwrap()
+    }
+
+    /// `bench/stats_reference.py` wrote the cases, and explains them.
+    #[test]
+    fn paired_samples_compare_as_in_scipy_and_its_kin() {
+        for case in include_str!("../tests/fixtures/scipy-pairs.txt").lines() {
+            let [first, second, expected] = &parts(case);
+            let differences: Vec<_> = first.iter().zip(second).map(|(a, b)| a - b).collect();
+            let items: Vec<_> = first.iter().zip(second).map(|(&a, &b)| vec![a, b]).collect();
+            let ((w, p), (rho, rho_p)) =
+                (wilcoxon(&differences).map(|it| (it.w, it.p)).unzip(), spearman(first, second).unzip());
+            let mut found = vec![w, p, rho, rho_p.flatten(), weighted_kappa(first, second)];
+            found.extend([alpha(&items, Level::Ordinal), alpha(&items, Level::Interval)]);
+            found.extend(holm(&first.iter().map(|value| value / 200.0).collect::<Vec<_>>()).into_iter().map(Some));
+            assert_eq!(found.len(), expected.len());
+            for (at, (found, expected)) in found.iter().zip(expected).enumerate() {
+                let is_close = |found: f64| (found - expected).abs() <= 1e-8 * expected.abs() + 1e-15;
+                assert!(found.map_or(expected.is_nan(), is_close), "{case}: {found:?} at {at}");
+            }
+        }
+    }
+
+    /// Krippendorff's own example of four observers with gaps (2011), for which he gives 0.815 and 0.849.
+    #[test]
+    fn alpha_takes_any_number_of_raters() {
+        let digits = |item: &str| item.bytes().map(|digit| f64::from(digit - b'0')).collect();
+        let items: Vec<_> = "111 2232 3333 3333 2222 1234 4444 1121 2222 555 11 3".split(' ').map(digits).collect();
+        assert_eq!(
+            [Level::Ordinal, Level::Interval].map(|level| format!("{:.3}", alpha(&items, level).unwrap())),
+            ["0.815", "0.849"]
+        );
+    }
+
+    /// SciPy's percentile interval from a million resamples is 7.8 to 20.35; ours may stray as 2,000 do.
+    #[test]
+    fn a_bootstrap_follows_its_seed_and_nears_scipys() {
+        let values = [
+            0.0, 0.0, 1.0, 2.0, 2.0, 3.0, 5.0, 5.0, 7.0, 8.0, 9.0, 11.0, 13.0, 14.0, 18.0, 21.0, 25.0, 30.0, 42.0, 55.0,
+        ];
+        let (low, high) = bootstrap_mean(&values, 1).unwrap();
+        assert!((low - 7.8).abs() < 0.4 && (high - 20.35).abs() < 0.6, "{low} {high}");
+        assert!(bootstrap_mean(&values, 1) == Some((low, high)) && bootstrap_mean(&values, 2) != Some((low, high)));
+        assert_eq!((bootstrap_mean(&[2.0, 2.0], 1), bootstrap_mean(&[2.0], 1)), (Some((2.0, 2.0)), None));
+    }
+
     #[test]
     fn two_samples_compare_as_in_scipy() {
         for case in CASES.lines() {
-            let numbers =
-                |text: &str| text.split_whitespace().map(|number| number.parse().unwrap()).collect::<Vec<f64>>();
-            let [first, second, expected] = &case.split('|').map(numbers).collect::<Vec<_>>()[..] else { panic!() };
+            let [first, second, expected] = &parts(case);
             let (u, p) = mann_whitney(first, second).unwrap();
             assert!(u == expected[0] && (p - expected[1]).abs() <= 1e-9 * expected[1], "{case}: {u} {p}");
+            assert_eq!(a12(first, second), Some(expected[0] / (first.len() * second.len()) as f64));
             match cohens_d(first, second) {
                 Some(d) => assert!((d - expected[2]).abs() < 1e-9, "{case}: {d}"),
                 None => assert!(!expected[2].is_finite(), "{case}"),

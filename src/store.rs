@@ -21,7 +21,7 @@ use self::entry::Entry;
 pub use self::{
     entry::Key,
     home::Home,
-    recording::{Recorded, Recording, Redo},
+    recording::{RECORDING, Recorded, Recording, Redo},
 };
 use crate::terminal;
 

@@ -10,14 +10,15 @@ use strum::VariantNames;
 use super::{Format, Located, Printing};
 use crate::{
     experiment::{self, Experiment, Filter, Forecast, Mode, Options, Place, Ran, Shard},
-    record::{Cause, Record, Status},
-    report::{self, Table},
+    record::{Cause, Status},
+    report::{self, Source, Table},
     study::Study,
     terminal,
 };
 
 /// The columns of Table 2 that fit a terminal.
-const SUMMARY: [&str; 11] = [
+const SUMMARY: [&str; 12] = [
+    "experiment",
     "dataset",
     "generator",
     "approach",
@@ -92,19 +93,20 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Ran::Dry(forecast) => print_forecast(&forecast, &printing).map(|()| ExitCode::SUCCESS),
         Ran::Detached => Ok(ExitCode::from(1)),
         Ran::Records(records, pending) => {
-            print_summary(&records, &options.results, &printing)?;
+            let source = Source { name: &experiment.name, results: &options.results, records: &records };
+            print_summary(&[source], &options.results, &printing)?;
             Ok(ExitCode::from(u8::from(pending > 0)))
         }
     }
 }
 
-pub fn print_summary(records: &[Record], results: &Path, printing: &Printing) -> Result<()> {
+pub fn print_summary(sources: &[Source], results: &Path, printing: &Printing) -> Result<()> {
     printing.print(
-        &report::success_rates(records)
+        &report::success_rates(sources)
             .with_columns(|name| printing.format != Format::Table || SUMMARY.contains(&name)),
     )?;
     let mut causes = IndexMap::new();
-    for cell in records.iter().map(|record| &record.columns) {
+    for cell in sources.iter().flat_map(|source| source.records).map(|record| &record.columns) {
         if let Some(cause) = cell.cause {
             causes.entry((cell.status, cause)).or_insert((0, &cell.detail)).0 += 1;
         }
@@ -120,7 +122,7 @@ pub fn print_summary(records: &[Record], results: &Path, printing: &Printing) ->
     if causes.keys().any(|(status, _)| *status == Status::Pending) {
         terminal::note("pending cells are not results; `suitelab run` tries them again");
     }
-    terminal::note(format!("records, tables and figures are in {}", results.display()));
+    terminal::note(format!("records, tables and figures are in {}; open {} there", results.display(), report::PAGE));
     Ok(())
 }
 

@@ -1,19 +1,15 @@
 //! `suitelab show`.
 
-use std::{fmt::Write, path::Path};
+use std::fmt::Write;
 
 use anyhow::{Result, bail};
 use clap::Args;
 
 use super::Located;
 use crate::{
-    experiment::{RECORDING, suite_folder},
-    jvm::check::Checked,
-    lab::log_key,
-    llm::{ANSWERS, Answer},
     record::{Columns, Datum, Record, Row},
-    report::Table,
-    store::{Home, Recording, files},
+    report::{self, Table, suite_folder},
+    store::{Home, files},
     terminal,
 };
 
@@ -50,23 +46,10 @@ pub fn show(arguments: &Arguments) -> Result<()> {
     section(&mut text, "losses", &rows(&record.losses));
     section(&mut text, "attempts", &rows(&record.attempts));
     section(&mut text, "model calls", &rows(&record.calls));
-    add_steps(&mut text, record, &results)?;
-    super::print(&terminal::printable(&text))
-}
-
-fn add_steps(text: &mut String, record: &Record, results: &Path) -> Result<()> {
-    let (store, recording) = (Home::locate()?.store(), Recording::open(results.join(RECORDING), true));
-    for step in &record.steps {
-        let log = match step.starts_with("checks/") {
-            true => store.find::<Checked>(step).map(|checked| checked.log),
-            false => store.get::<String>(&log_key(step)),
-        };
-        section(text, step, log.as_deref().unwrap_or("(this machine's store has no log of it)"));
-        if step.starts_with(ANSWERS) {
-            section(text, "the answer", &recording.find::<Answer>(step)?.map(|answer| answer.text).unwrap_or_default());
-        }
+    for (title, log) in report::logs(record, &results, &Home::locate()?.store())? {
+        section(&mut text, &title, &log);
     }
-    Ok(())
+    super::print(&terminal::printable(&text))
 }
 
 fn find<'a>(records: &'a [Record], wanted: &str) -> Result<&'a Record> {
@@ -91,9 +74,7 @@ fn find<'a>(records: &'a [Record], wanted: &str) -> Result<&'a Record> {
 }
 
 fn rows<T: Row>(items: &[T]) -> String {
-    let mut table = Table::new(T::schema().into_iter().map(|(name, _)| name), 4);
-    table.rows.extend(items.iter().map(Row::data));
-    if items.is_empty() { String::new() } else { table.to_text() }
+    if items.is_empty() { String::new() } else { Table::of(items).to_text() }
 }
 
 fn section(text: &mut String, title: &str, body: &str) {

@@ -203,6 +203,13 @@ pub fn without_revision(project: &str) -> &str {
     }
 }
 
+/// `Lang` for `Lang-12f`. Other names stay as they are.
+pub fn without_bug(project: &str) -> &str {
+    let named =
+        project.split_once('-').filter(|(name, _)| PROJECTS.contains(name) && without_revision(project) != project);
+    named.map_or(project, |(name, _)| name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -127,7 +127,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     }
     journal.replace(&records)?;
     manifest::write(experiment, &records, results)?;
-    report::write(&records, results)?;
+    report::write(report::Source { name: &experiment.name, results, records: &records }, experiment.own_report())?;
     Ok(Ran::Records(records, pending))
 }
 

@@ -53,6 +53,10 @@ pub struct Settings {
     pub defects4j: dataset::defects4j::Settings,
     #[serde(default)]
     pub sf110: dataset::sf110::Settings,
+    #[serde(default)]
+    pub report: crate::report::Settings,
+    #[serde(default)]
+    pub ratings: super::rating_study::Settings,
     #[serde(default, deserialize_with = "present")]
     pub slurm: Option<super::cluster::Settings>,
 }
@@ -148,6 +152,7 @@ impl Settings {
             model.validate().with_context(|| format!("{}: the model {}", place(&label.0), label.0))?;
         }
         self.validate_embeddings(approaches, document)?;
+        self.report.validate(self.encoders.keys(), document)?;
         for (label, model) in self.models.iter().chain(self.endpoints()) {
             ensure!(
                 self.budget.cost.is_none() || model.cost(0, 0).is_some(),

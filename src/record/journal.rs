@@ -10,6 +10,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Record;
@@ -36,8 +37,10 @@ pub fn read(results: &Path) -> Result<HashMap<String, Record>> {
         return Ok(records);
     }
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
-        match serde_json::from_slice::<Line<Record>>(line) {
+    let lines: Vec<_> = bytes.split_inclusive(|&byte| byte == b'\n').collect();
+    let parsed: Vec<_> = lines.par_iter().map(|line| serde_json::from_slice::<Line<Record>>(line)).collect();
+    for (index, (line, parsed)) in lines.iter().zip(parsed).enumerate() {
+        match parsed {
             Ok(Line { format, record }) => {
                 ensure!(format == FORMAT, "{} has format {format}\nhint: upgrade suitelab", path.display());
                 records.insert(record.columns.cell.clone(), record);

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::{
     Table,
-    canvas::{Canvas, FIRST_COLOUR, GRID, HPos, SECOND_COLOUR},
+    canvas::{Canvas, GRID, HPos, PALETTE},
+    table::latex,
 };
 use crate::{
     record::{
@@ -74,7 +75,12 @@ pub fn write(records: &[Studied], groups: &Groups, results: &Path) -> Result<[Ta
     let overview =
         Table::with_rows(names(Overview::schema()), records.iter().map(|record| record.overview.data()).collect());
     let comparison = comparison(groups);
-    for (name, table) in [("table1", &overview), ("table2", &comparison), ("figure3", &prevalence(groups))] {
+    for (name, title, table) in [
+        ("table1", "The repositories", &overview),
+        ("table2", "The best and the worst test methods", &comparison),
+        ("figure3", "Methods with each smell", &prevalence(groups)),
+    ] {
+        files::write(&results.join(format!("tables/{name}.tex")), latex::float(table, name, title, ""))?;
         files::write(&results.join(format!("tables/{name}.csv")), table.to_csv()?)?;
         files::write(&results.join(format!("tables/{name}.md")), table.to_markdown())?;
     }
@@ -118,7 +124,7 @@ fn draw_prevalence(groups: &Groups, folder: &Path) -> Result<()> {
     const WIDTH: i32 = 360;
     const ROW: i32 = 28;
     const TOP: i32 = 44;
-    let mut canvas = Canvas::new()?;
+    let mut canvas = Canvas::new(0, 0);
     let mut rows =
         SMELLS.map(|smell| (smell[..1].to_uppercase() + &smell[1..].replace('_', " "), groups.with_smell(smell)));
     let in_worst = |[best, _, worst]: [u64; 3]| share(worst, best + worst);
@@ -131,7 +137,7 @@ fn draw_prevalence(groups: &Groups, folder: &Path) -> Result<()> {
         canvas.text(percent.to_string(), (at, bottom + 14), HPos::Center);
     }
     canvas.text("Share of the methods with the smell (%)", (x(0.5), bottom + 38), HPos::Center);
-    for (at, colour, name) in [(left, SECOND_COLOUR, "Worst"), (x(0.5), FIRST_COLOUR, "Best")] {
+    for (at, colour, name) in [(left, PALETTE[1], "Worst"), (x(0.5), PALETTE[0], "Best")] {
         canvas.fill((at, 16), (at + 14, 30), colour, 1.0);
         canvas.text(format!("{name} {} methods", groups.0[0].len()), (at + 20, 23), HPos::Left);
     }
@@ -141,10 +147,14 @@ fn draw_prevalence(groups: &Groups, folder: &Path) -> Result<()> {
         canvas.text(label, (left - 12, y), HPos::Right);
         canvas.text(format!("{} : {}", counts[2], counts[0]), (x(1.0) + 14, y), HPos::Left);
         if let Some(split) = in_worst(counts).map(x) {
-            for (from, to, colour) in [(left, split, SECOND_COLOUR), (split, x(1.0), FIRST_COLOUR)] {
+            for (from, to, colour) in [(left, split, PALETTE[1]), (split, x(1.0), PALETTE[0])] {
                 (from < to).then(|| canvas.fill((from, y - 9), (to, y + 9), colour, 1.0));
             }
         }
     }
-    canvas.write((x(1.0) + 120, bottom + 58), folder, "figure3")
+    (canvas.width, canvas.height) = (x(1.0) + 120, bottom + 54);
+    canvas
+        .forms()?
+        .iter()
+        .try_for_each(|(ending, bytes)| files::write(&folder.join(format!("figure3.{ending}")), bytes))
 }

@@ -1,82 +1,73 @@
 //! Table 2 of the TestHumanizer paper, with every denominator in sight.
 
-use super::{Group, Table, groups};
-use crate::record::{Cause, Columns, Datum, ORIGINAL, Record, Status};
+use super::{
+    Table,
+    frame::{Frame, Group, percent},
+    item::Item,
+    rows::Rows,
+};
+use crate::record::{Cause, Datum, ORIGINAL, Status};
 
-pub const LEGEND: &str = "\
-Rates are percentages. A pending cell counts nowhere; every other cell is an attempt.
+const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept";
+const NOTE: &str = "Rates are percentages. A pending cell counts nowhere; every other cell is an attempt. A suite passes when all its tests do. \
+    As in the paper, feasibility is the suites that parse over the attempts that had something to start from (started), and compilation is those that compile over those that parse. \
+    Mean tests is over the suites that parse. Tests kept is the passing tests of each attempt, up to its original's number, over all the originals' tests.";
 
-- `parsed_of_all`, `compiled_of_all`, `passed_of_all`: over all attempts. A suite passes when all its tests do.
-- `feasibility`: as in the paper, the suites that parse over the attempts that had something to start from (`started`).
-- `compilation`: as in the paper, the suites that compile over those that parse.
-- `mean_tests`: test methods in a suite that parses.
-- `tests_kept`: the passing tests of each attempt, up to its original's number, over all the originals' tests.
-";
-
-const COLUMNS: [&str; 17] = [
-    "dataset",
-    "generator",
-    "approach",
-    "model",
-    "attempts",
-    "pending",
-    "started",
-    "parsed",
-    "compiled",
-    "passed",
-    "parsed_of_all",
-    "compiled_of_all",
-    "passed_of_all",
-    "feasibility",
-    "compilation",
-    "mean_tests",
-    "tests_kept",
-];
-
-pub fn table(records: &[Record]) -> Table {
-    let mut table = Table::new(COLUMNS, 2);
-    table.rows = groups(records).iter().map(row).collect();
-    table
+/// How many attempts got how far.
+pub struct Stages {
+    pub all: u64,
+    pub started: u64,
+    pub parsed: u64,
+    pub compiled: u64,
+    passed: u64,
 }
 
-fn row(Group { sample, attempts, pending }: &Group) -> Vec<Datum> {
-    let count = |holds: fn(&Columns) -> bool| attempts.iter().filter(|cell| holds(cell)).count() as u64;
-    let sum = |value: fn(&Columns) -> Option<u64>| attempts.iter().filter_map(|cell| value(cell)).sum::<u64>();
-    let ratio = |part: u64, whole: u64| Datum::from((whole > 0).then(|| part as f64 / whole as f64));
-    let percent = |part: u64, whole: u64| ratio(100 * part, whole);
-    let all = attempts.len() as u64;
-    let started = count(|cell| {
-        !matches!(cell.cause, Some(Cause::NoOriginal | Cause::NoSubject))
-            && (cell.approach == ORIGINAL || cell.cause != Some(Cause::NothingToTest))
-    });
-    let parsed = count(|cell| cell.parses == Some(true));
-    let compiled = count(|cell| cell.compiles == Some(true));
-    let passed = count(|cell| cell.status == Status::Ok);
-    let kept = sum(|cell| Some(cell.tests_passed?.min(cell.tests?).min(cell.original_tests?)));
-    vec![
-        sample.dataset.clone().into(),
-        sample.generator.clone().into(),
-        sample.approach.clone().into(),
-        sample.model.clone().into(),
-        all.into(),
-        (*pending).into(),
-        started.into(),
-        parsed.into(),
-        compiled.into(),
-        passed.into(),
-        percent(parsed, all),
-        percent(compiled, all),
-        percent(passed, all),
-        percent(parsed, started),
-        percent(compiled, parsed),
-        ratio(sum(|cell| cell.tests), parsed),
-        percent(kept, sum(|cell| cell.original_tests)),
-    ]
+impl Stages {
+    pub fn of(group: &Group) -> Self {
+        Self {
+            all: group.attempts.len() as u64,
+            started: group.count(|cell| match cell.cause {
+                Some(Cause::NoOriginal | Cause::NoSubject) => false,
+                Some(Cause::NothingToTest) => cell.approach == ORIGINAL,
+                _ => true,
+            }),
+            parsed: group.count(|cell| cell.parses == Some(true)),
+            compiled: group.count(|cell| cell.compiles == Some(true)),
+            passed: group.count(|cell| cell.status == Status::Ok),
+        }
+    }
+}
+
+pub fn item(frame: &Frame, groups: &[Group]) -> Option<Item> {
+    Item::table("table2", "Success rates", NOTE, table(frame, groups))
+}
+
+pub fn table(frame: &Frame, groups: &[Group]) -> Table {
+    Rows { axes: frame.treatment(), groups }.table(COLUMNS, 2, |group| {
+        let Stages { all, started, parsed, compiled, passed } = Stages::of(group);
+        let kept = group.sum(|cell| Some(cell.tests_passed?.min(cell.tests?).min(cell.original_tests?))).unwrap_or(0);
+        let mut row: Vec<_> = [all, group.pending as u64, started, parsed, compiled, passed].map(Datum::from).into();
+        let rates = [(parsed, all), (compiled, all), (passed, all), (parsed, started), (compiled, parsed)];
+        row.extend(rates.map(|(part, whole)| percent(part, whole)));
+        row.extend([
+            crate::stats::mean(&group.values("tests")).into(),
+            percent(kept, group.sum(|cell| cell.original_tests)),
+        ]);
+        vec![row]
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{
+        record::{Columns, Record},
+        report::Source,
+    };
+
+    fn table(records: &[Record]) -> Table {
+        crate::report::success_rates(&[Source { name: "", results: "".as_ref(), records }])
+    }
 
     #[test]
     fn failures_stay_in_the_denominator_and_pending_cells_do_not() {

@@ -1,25 +1,47 @@
 //! Rows and columns, and their forms as text. A value is never read as markup or as a formula.
 
+pub mod latex;
+
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use crate::{record::Datum, terminal};
+use crate::{
+    record::{Datum, Row},
+    terminal,
+};
 
+#[derive(Clone)]
 pub struct Table {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Datum>>,
     /// For people's eyes only: CSV and JSON keep every digit.
     decimals: usize,
+    /// By column, where it differs.
+    own_decimals: IndexMap<String, usize>,
 }
 
 impl Table {
     pub fn new(columns: impl IntoIterator<Item = impl Into<String>>, decimals: usize) -> Self {
-        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new(), decimals }
+        Self {
+            columns: columns.into_iter().map(Into::into).collect(),
+            rows: Vec::new(),
+            decimals,
+            own_decimals: IndexMap::new(),
+        }
     }
 
     /// With four decimals.
     pub fn with_rows(columns: impl IntoIterator<Item = impl Into<String>>, rows: Vec<Vec<Datum>>) -> Self {
         Self { rows, ..Self::new(columns, 4) }
+    }
+
+    pub fn of<T: Row>(items: &[T]) -> Self {
+        Self::with_rows(T::schema().into_iter().map(|(name, _)| name), items.iter().map(Row::data).collect())
+    }
+
+    pub fn with_decimals(mut self, decimals: usize, wanted: impl Fn(&str) -> bool) -> Self {
+        self.own_decimals.extend(self.columns.iter().filter(|name| wanted(name)).map(|name| (name.clone(), decimals)));
+        self
     }
 
     pub fn to_csv(&self) -> Result<String> {
@@ -42,24 +64,18 @@ impl Table {
     }
 
     pub fn to_markdown(&self) -> String {
-        let escaped = |datum| {
-            self.readable(datum)
-                .chars()
-                .flat_map(|c| "\\|*_`<>[]&".contains(c).then_some('\\').into_iter().chain([c]))
-                .collect::<String>()
-        };
         let rule = (0..self.columns.len())
             .map(|column| if self.is_numeric(column) { "---:" } else { "---" }.to_owned())
             .collect();
         let lines = [self.columns.clone(), rule]
             .into_iter()
-            .chain(self.rows.iter().map(|row| row.iter().map(escaped).collect()));
+            .chain(self.rows.iter().map(|row| self.shown_row(row).iter().map(|text| markdown_text(text)).collect()));
         lines.map(|cells: Vec<String>| format!("| {} |\n", cells.join(" | "))).collect()
     }
 
     pub fn to_text(&self) -> String {
         let mut lines = vec![self.columns.clone()];
-        lines.extend(self.rows.iter().map(|row| row.iter().map(|datum| self.readable(datum)).collect()));
+        lines.extend(self.rows.iter().map(|row| self.shown_row(row)));
         for column in 0..self.columns.len() {
             let (width, is_numeric) =
                 (lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0), self.is_numeric(column));
@@ -80,7 +96,28 @@ impl Table {
         self
     }
 
-    fn is_numeric(&self, column: usize) -> bool {
+    pub fn without_empty_columns(self) -> Self {
+        let is_used = |at: &usize| self.rows.iter().any(|row| row[*at] != Datum::Missing);
+        let used: Vec<_> = (0..self.columns.len()).filter(is_used).map(|at| self.columns[at].clone()).collect();
+        self.with_columns(|name| used.iter().any(|own| own == name))
+    }
+
+    pub(super) fn shown_row(&self, row: &[Datum]) -> Vec<String> {
+        row.iter().enumerate().map(|(column, datum)| self.shown(column, datum)).collect()
+    }
+
+    fn shown(&self, column: usize, datum: &Datum) -> String {
+        let name = &self.columns[column];
+        let is_p_value = name == "p" || name == "p_value" || name.ends_with("_p");
+        match (datum, self.own_decimals.get(name)) {
+            (Datum::Real(p), _) if is_p_value && *p < 0.0001 => "<0.0001".into(),
+            (Datum::Real(p), _) if is_p_value => format!("{p:.4}"),
+            (Datum::Real(real), Some(decimals)) => format!("{real:.decimals$}"),
+            _ => self.readable(datum),
+        }
+    }
+
+    pub(super) fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().any(|row| row[column].number().is_some())
     }
 
@@ -93,6 +130,26 @@ impl Table {
             Datum::Text(text) => terminal::printable(text).replace(['\n', '\t'], " "),
         }
     }
+}
+
+/// A column's name as words.
+pub fn heading(name: &str) -> String {
+    let word = |(index, word): (usize, &str)| match word {
+        "p" | "r" | "rho" | "d" => word.to_owned(),
+        "side" | "cctr" | "meteor" | "ctses" | "q1" | "q3" | "a12" | "w" | "l" => word.to_uppercase(),
+        "cohens" => "Cohen's".into(),
+        "codebleu" => "CodeBLEU".into(),
+        "rouge" => "ROUGE".into(),
+        _ if index == 0 || word == "whitney" => {
+            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+        }
+        _ => word.to_owned(),
+    };
+    name.split('_').enumerate().map(word).collect::<Vec<_>>().join(" ")
+}
+
+pub fn markdown_text(text: &str) -> String {
+    text.chars().flat_map(|c| "\\|*_`<>[]&$".contains(c).then_some('\\').into_iter().chain([c])).collect()
 }
 
 /// Spreadsheets run a cell that starts with one of these.

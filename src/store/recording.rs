@@ -15,6 +15,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Key, entry::Entry, files};
 
+/// Its folder among an experiment's results.
+pub const RECORDING: &str = "recording";
 const SUPERSEDED: &str = "superseded";
 
 pub struct Recording {

@@ -1,5 +1,6 @@
 //! The built binary, driven as a user drives it, with the real JDK, EvoSuite, JaCoCo and Ollama.
 
+mod browser;
 mod chat_server;
 mod checks;
 mod cluster;
@@ -14,5 +15,7 @@ mod models;
 mod mutation;
 mod own_tools;
 mod project;
+mod ratings;
+mod report;
 mod study;
 mod verify;

@@ -1,0 +1,80 @@
+//! `suitelab report`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use super::{Format, Printing, run::print_summary};
+use crate::{
+    experiment::Experiment,
+    record::{self, journal},
+    report::{self, Source},
+    study::Study,
+};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// One experiment's YAML file, or several to report together
+    #[arg(required = true, value_name = "EXPERIMENT")]
+    experiments: Vec<PathBuf>,
+    /// The results folder [default: results/<experiment>]; for several experiments, where their joint report goes
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+pub fn report(Arguments { experiments, out }: &Arguments) -> Result<()> {
+    let (printing, out) = (Printing { format: Format::Table }, out.as_deref());
+    let [path] = &experiments[..] else {
+        let folder = out.context("a joint report needs a folder of its own\nhint: name one with --out")?;
+        return together(experiments, folder, &printing);
+    };
+    if let Some(study) = Study::load(path)? {
+        let results = study.results_folder(out);
+        require(&results, record::study::FILE_NAME)?;
+        return super::study::report(&study, &study.records(&results)?, &results, &printing);
+    }
+    let experiment = Experiment::load(path)?;
+    let results = experiment.results_folder(out);
+    require(&results, journal::FILE_NAME)?;
+    let source = Source { name: &experiment.name, results: &results, records: &experiment.records(&results)? };
+    report::write(source, experiment.own_report())?;
+    print_summary(&[source], &results, &printing)
+}
+
+fn together(paths: &[PathBuf], folder: &Path, printing: &Printing) -> Result<()> {
+    ensure!(
+        !folder.join(journal::FILE_NAME).exists(),
+        "{} holds one experiment's results\nhint: name a new folder",
+        folder.display()
+    );
+    let mut loaded = Vec::<(Experiment, _, _)>::new();
+    for path in paths {
+        ensure!(
+            Study::load(path)?.is_none(),
+            "{} is a study, which has no cells\nhint: report it alone",
+            path.display()
+        );
+        let experiment = Experiment::load(path)?;
+        let is_new = loaded.iter().all(|(other, ..)| other.name != experiment.name);
+        ensure!(
+            is_new,
+            "two experiments are called {}\nhint: name each once, and rename one of two namesakes",
+            experiment.name
+        );
+        let results = experiment.results_folder(None);
+        require(&results, journal::FILE_NAME)?;
+        let records = experiment.records(&results)?;
+        loaded.push((experiment, results, records));
+    }
+    let sources: Vec<_> =
+        loaded.iter().map(|(it, results, records)| Source { name: &it.name, results, records }).collect();
+    report::write_together(&sources, &loaded.iter().map(|(it, ..)| it.own_report()).collect::<Vec<_>>(), folder)?;
+    print_summary(&sources, folder, printing)
+}
+
+fn require(results: &Path, file: &str) -> Result<()> {
+    let hint = "run the experiment first, or name its results with --out";
+    ensure!(results.join(file).exists(), "there are no records in {}\nhint: {hint}", results.display());
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! What the report's page loads when a cell is opened: its suite, its findings, its prompts, answers and logs.
+//!
+//! It lies beside the suite, as a script, since a page opened from disk may load nothing else. Like the suites, it is not
+//! for publishing: prompts quote other people's source, and logs name local paths.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+
+use super::{Source, Table};
+use crate::{
+    java,
+    jvm::check::Checked,
+    lab::log_key,
+    llm::{ANSWERS, Answer},
+    record::{Columns, Datum, Record, Row, Status},
+    store::{Home, RECORDING, Recording, Store, files},
+};
+
+const FILE_NAME: &str = "details.js";
+
+/// Where a cell's suite is written.
+pub fn suite_folder(results: &Path, record: &Record) -> PathBuf {
+    results.join("suites").join(&record.columns.cell)
+}
+
+/// Only what is missing: a run empties the folder of each cell that it records.
+pub fn write(source: &Source) -> Result<()> {
+    let store = Home::locate()?.store();
+    source.records.par_iter().filter(|record| record.columns.status != Status::Pending).try_for_each(|record| {
+        let folder = suite_folder(source.results, record);
+        if folder.join(FILE_NAME).exists() {
+            return Ok(());
+        }
+        let details = details(record, &folder, logs(record, source.results, &store)?)?;
+        files::write(&folder.join(FILE_NAME), format!("receive({details})\n"))
+    })
+}
+
+fn details(record: &Record, folder: &Path, logs: Vec<(String, String)>) -> Result<Value> {
+    let sources = if folder.is_dir() { files::list_java(folder)? } else { Vec::new() };
+    let suite = sources.iter().find(|file| !file.to_string_lossy().ends_with("_scaffolding.java"));
+    let fixed = Columns::schema().into_iter().map(|(name, _)| name).zip(record.columns.data());
+    let fields = fixed.chain(record.metrics.iter().map(|(name, value)| (name.as_str(), value.clone())));
+    let findings = [
+        ("Compile errors", Table::of(&record.compile_errors)),
+        ("Losses", Table::of(&record.losses)),
+        ("Tests", Table::of(&record.test_results)),
+        ("Attempts", Table::of(&record.attempts)),
+    ];
+    let findings = findings.into_iter().filter(|(_, table)| !table.rows.is_empty());
+    Ok(json!({
+        "suite": suite.and_then(|file| files::read_text(file, java::MAX_BYTES).ok()),
+        "fields": fields.filter(|(_, value)| *value != Datum::Missing).collect::<Vec<_>>(),
+        "tables": findings.map(|(title, table)| json!([title, table.columns, table.rows])).collect::<Vec<_>>(),
+        "logs": logs,
+    }))
+}
+
+/// The prompts, answers and commands behind a record, each under a title.
+pub fn logs(record: &Record, results: &Path, store: &Store) -> Result<Vec<(String, String)>> {
+    let (recording, mut logs) = (Recording::open(results.join(RECORDING), true), Vec::new());
+    for step in &record.steps {
+        let (title, log) = match step.split('/').next() {
+            Some("checks") => ("the checks", store.find::<Checked>(step).map(|checked| checked.log)),
+            Some(ANSWERS) => ("the prompt", store.get(&log_key(step))),
+            Some("suites") => ("the search", store.get(&log_key(step))),
+            _ => ("the log", store.get(&log_key(step))),
+        };
+        logs.push((format!("{title}: {step}"), log.unwrap_or("(this machine's store has no log of it)".into())));
+        if step.starts_with(ANSWERS) {
+            logs.extend(recording.find::<Answer>(step)?.map(|answer| ("the answer".into(), answer.text)));
+        }
+    }
+    Ok(logs)
+}

@@ -1,0 +1,180 @@
+//! Figures 2 to 8 of the TestHumanizer paper, and ours beside them.
+
+use indexmap::IndexSet;
+use plotters::style::RGBColor;
+
+use super::{
+    canvas::{Canvas, PALETTE},
+    frame::{Axis, Frame, Group},
+    item::Item,
+    measures,
+    plot::{self, Row},
+};
+use crate::record::{Cause, Columns, Status};
+
+pub const BOX_NOTE: &str = "A box spans the middle half of the suites, with a bar at the median; whiskers reach the last values within 1.5 boxes.";
+const COVERAGE_NOTE: &str = "Passing tests only; a suite that does not compile has no value.";
+const COVERAGE: [(&str, &str); 4] = [
+    ("instruction_coverage", "Instruction coverage"),
+    ("line_coverage", "Line coverage"),
+    ("branch_coverage", "Branch coverage"),
+    ("method_coverage", "Method coverage"),
+];
+/// Name, measure, title, note.
+const DISTRIBUTIONS: [[&str; 4]; 10] = [
+    [
+        "tests_kept",
+        "tests_preserved_share",
+        "Tests preserved",
+        "Of the original's passing tests; a rewrite that does not run keeps none.",
+    ],
+    [
+        "kills_kept",
+        "kills_kept_share",
+        "Kills kept",
+        "Of the mutants that the original kills; a rewrite that does not run keeps none.",
+    ],
+    ["mutation_score", "mutation_score", "Mutation score", "Passing tests only."],
+    ["false_names", "false_name_share", "Tests with a false name", "Suites that parse."],
+    ["figure3", "readability", "Readability", "Suites that parse."],
+    ["figure4", "cyclomatic", "Cyclomatic complexity", "Suites that parse."],
+    ["figure5", "cctr", "Test-aware cognitive complexity (CCTR)", "Suites that parse."],
+    ["figure6", "instruction_coverage", "Instruction coverage", COVERAGE_NOTE],
+    ["figure7", "line_coverage", "Line coverage", COVERAGE_NOTE],
+    ["figure8", "method_coverage", "Method coverage", COVERAGE_NOTE],
+];
+
+/// Groups, and how their rows are labelled.
+pub struct Layout<'a> {
+    groups: &'a [Group<'a>],
+    section: Vec<Axis>,
+    label: Vec<Axis>,
+    approaches: IndexSet<&'a str>,
+    is_by_approach: bool,
+    pending: usize,
+}
+
+pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
+    let layout = Layout::new(groups, &frame.treatment());
+    let distribution = |[name, measure, title, note]: [&str; 4]| {
+        Item::figure(name, title, &format!("{note} {BOX_NOTE}"), layout.distribution(measure, title))
+    };
+    let panels: Vec<_> = COVERAGE.iter().filter_map(|(measure, title)| layout.distribution(measure, title)).collect();
+    let coverage =
+        Item::figure("coverage", "Coverage", &format!("{COVERAGE_NOTE} {BOX_NOTE}"), Canvas::in_two_columns(panels));
+    [outcomes(&layout), compile_errors(&layout)]
+        .into_iter()
+        .chain(DISTRIBUTIONS.map(distribution))
+        .chain([coverage])
+        .flatten()
+        .collect()
+}
+
+fn outcomes(layout: &Layout) -> Option<Item> {
+    let stage = |cell: &Columns| match (cell.status, cell.compiles, cell.parses, cell.cause) {
+        (Status::Ok, ..) => 0,
+        (_, Some(true), ..) => 1,
+        (_, _, Some(_), _) => 2,
+        (.., Some(Cause::NoSubject | Cause::NoOriginal | Cause::NothingToTest)) => 4,
+        _ => 3,
+    };
+    let parts = [
+        ("Passed", PALETTE[0]),
+        ("Ran, did not pass", PALETTE[3]),
+        ("Did not compile", PALETTE[1]),
+        ("No suite", PALETTE[4]),
+        ("Nothing to start from", RGBColor(200, 200, 200)),
+    ];
+    let rows = layout.rows(|group| {
+        let counts = (0..parts.len()).map(|part| group.count(|cell| stage(cell) == part) as f64).collect();
+        Some((group.attempts.len().to_string(), counts))
+    });
+    let canvas = plot::bars("Attempts (%)", &rows, &parts, true, &layout.legend("At the right: attempts."));
+    Item::figure(
+        "outcomes",
+        "How attempts ended",
+        "Every cell with an outcome. The numbers in a bar are counts.",
+        Some(canvas),
+    )
+}
+
+fn compile_errors(layout: &Layout) -> Option<Item> {
+    let names = ["Cannot find symbol", "Incompatible types", "Package does not exist", "Other"];
+    let rows = layout.rows(|group| {
+        let (broken, tried) =
+            (group.count(|cell| cell.compiles == Some(false)), group.count(|cell| cell.compiles.is_some()));
+        let counts = measures::ERROR_KINDS.map(|column| group.values(column).iter().sum()).into();
+        (broken > 0 || !group.is_original()).then(|| (format!("{broken}/{tried}"), counts))
+    });
+    let legend = layout.legend("At the right: suites that do not compile / suites that parse.");
+    let parts: Vec<_> = names.into_iter().zip(PALETTE).collect();
+    let canvas = (!rows.is_empty()).then(|| plot::bars("Errors reported by javac", &rows, &parts, false, &legend));
+    Item::figure("figure2", "Compile errors by kind", "Errors, of which one suite may have many.", canvas)
+}
+
+impl<'a> Layout<'a> {
+    /// Labels leave out an axis on which all groups agree.
+    pub fn new(groups: &'a [Group<'a>], axes: &[Axis]) -> Self {
+        let varies =
+            |axis: &Axis| groups.iter().filter_map(|group| group.sample.on(*axis)).collect::<IndexSet<_>>().len() > 1;
+        let shown: Vec<_> = axes.iter().copied().filter(|axis| varies(axis) || *axis == Axis::Approach).collect();
+        let shown = if shown.is_empty() { axes.to_vec() } else { shown };
+        let is_outer = |axis: &&Axis| [Axis::Experiment, Axis::Dataset, Axis::Project].contains(axis);
+        let (section, label) =
+            shown.split_at(shown[..shown.len().saturating_sub(1)].iter().take_while(is_outer).count());
+        Self {
+            groups,
+            section: section.into(),
+            label: label.into(),
+            approaches: groups.iter().map(|group| group.sample.columns().approach.as_str()).collect(),
+            is_by_approach: axes.contains(&Axis::Approach),
+            pending: groups.iter().map(|group| group.pending).sum(),
+        }
+    }
+
+    /// `None` if no suite has the measure.
+    pub fn distribution(&self, measure: &str, title: &str) -> Option<Canvas> {
+        let is_share = measures::is_share(measure);
+        let is_of_rewrites = ["tests_preserved_share", "kills_kept_share"].contains(&measure) && self.is_by_approach;
+        let rows = self.rows(|group| {
+            let values: Vec<_> =
+                group.values(measure).iter().map(|value| if is_share { 100.0 * value } else { *value }).collect();
+            (group.is_rewrite() || !is_of_rewrites)
+                .then(|| (format!("{}/{}", values.len(), group.attempts.len()), values))
+        });
+        let (title, span) = match measure {
+            _ if is_share => (format!("{title} (%)"), Some((0.0, 100.0))),
+            "readability" | "test_readability" => (format!("{title} (0 to 1)"), Some((0.0, 1.0))),
+            _ => (title.to_owned(), None),
+        };
+        let legend = self.legend("At the right: suites with a value / attempts.");
+        rows.iter().any(|row| !row.values.is_empty()).then(|| plot::boxes(&title, &rows, span, &legend))
+    }
+
+    fn rows(&self, content: impl Fn(&Group) -> Option<(String, Vec<f64>)>) -> Vec<Row> {
+        let row = |group: &Group| {
+            let joined =
+                |axes: &[Axis]| axes.iter().filter_map(|axis| group.sample.on(*axis)).collect::<Vec<_>>().join(" / ");
+            let mut label = joined(&self.label);
+            if self.is_by_approach && group.is_original() && !self.label.contains(&Axis::Generator) {
+                label += &group.sample.on(Axis::Generator).map_or(String::new(), |generator| format!(" ({generator})"));
+            }
+            let approach =
+                self.approaches.get_index_of(group.sample.columns().approach.as_str()).filter(|_| self.is_by_approach);
+            let (count, values) = content(group)?;
+            let label = if label.is_empty() { "none".into() } else { label };
+            Some(Row {
+                section: joined(&self.section),
+                label,
+                count,
+                colour: PALETTE[approach.unwrap_or(0) % PALETTE.len()],
+                values,
+            })
+        };
+        self.groups.iter().filter_map(row).collect()
+    }
+
+    fn legend(&self, text: &str) -> String {
+        if self.pending == 0 { text.into() } else { format!("{text} {} cells are pending.", self.pending) }
+    }
+}

@@ -1,0 +1,181 @@
+//! Records as a report sees them: each cell with its original, its measures by name, and its place on each axis.
+
+use std::{collections::HashMap, path::Path};
+
+use indexmap::{IndexMap, IndexSet};
+use rayon::prelude::*;
+
+use super::measures;
+use crate::{
+    dataset::defects4j::without_bug,
+    record::{Columns, Datum, ORIGINAL, Record, Status},
+    yaml::keywords,
+};
+
+/// One experiment's records.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub results: &'a Path,
+    pub records: &'a [Record],
+}
+
+keywords! {
+    pub enum Axis {
+        Experiment,
+        Dataset,
+        Project,
+        Class,
+        Generator,
+        Repeat,
+        Approach,
+        Model,
+    }
+}
+
+pub struct Frame<'a> {
+    pub sources: &'a [Source<'a>],
+    pub cells: Vec<Cell<'a>>,
+}
+
+pub struct Cell<'a> {
+    pub source: &'a Source<'a>,
+    pub record: &'a Record,
+    /// The index of the cell whose suite this one rewrote.
+    pub original: Option<usize>,
+    values: measures::Values,
+}
+
+/// The cells that agree on some axes: a row of a table or figure.
+pub struct Group<'a> {
+    /// Any of its cells, for the values they share.
+    pub sample: &'a Cell<'a>,
+    /// The cells with an outcome, good or bad.
+    pub attempts: Vec<&'a Cell<'a>>,
+    pub pending: usize,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(sources: &'a [Source<'a>]) -> Self {
+        let mut cells = Vec::new();
+        for source in sources {
+            let origin = |Record { columns: it, .. }: &'a Record| (&it.project, &it.class, &it.generator, it.repeat);
+            let is_original = |(_, record): &(usize, &Record)| record.columns.approach == ORIGINAL;
+            let originals: HashMap<_, _> = source
+                .records
+                .iter()
+                .enumerate()
+                .filter(is_original)
+                .map(|(at, record)| (origin(record), at))
+                .collect();
+            let first = cells.len();
+            cells.par_extend(source.records.par_iter().map(|record| {
+                let original = originals.get(&origin(record)).filter(|_| record.columns.approach != ORIGINAL);
+                let values = measures::Values::of(record, original.map(|&at| &source.records[at]));
+                Cell { source, record, original: original.map(|at| first + at), values }
+            }));
+        }
+        Self { sources, cells }
+    }
+
+    /// `axes`, after the experiment if there are several.
+    pub fn axes(&self, axes: &[Axis]) -> Vec<Axis> {
+        let experiment = (self.sources.len() > 1 && !axes.contains(&Axis::Experiment)).then_some(Axis::Experiment);
+        experiment.into_iter().chain(axes.iter().copied()).collect()
+    }
+
+    /// The axes that tell one row of most tables from another.
+    pub fn treatment(&self) -> Vec<Axis> {
+        self.axes(&[Axis::Dataset, Axis::Generator, Axis::Approach, Axis::Model])
+    }
+
+    /// In the matrix's order, with the groups that share their first axes side by side.
+    pub fn groups(&'a self, axes: &[Axis]) -> Vec<Group<'a>> {
+        let (mut groups, mut prefixes) = (IndexMap::new(), IndexSet::new());
+        for cell in &self.cells {
+            let key: Vec<_> = axes.iter().map(|axis| cell.on(*axis)).collect();
+            let group = groups.entry(key).or_insert(Group { sample: cell, attempts: Vec::new(), pending: 0 });
+            match cell.columns().status {
+                Status::Pending => group.pending += 1,
+                Status::Ok | Status::Failed => group.attempts.push(cell),
+            }
+        }
+        groups.sort_by_cached_key(|key, _| {
+            (1..=key.len()).map(|length| prefixes.insert_full(key[..length].to_vec()).0).collect::<Vec<_>>()
+        });
+        groups.into_values().collect()
+    }
+
+    pub fn pending(&self) -> usize {
+        self.cells.iter().filter(|cell| cell.columns().status == Status::Pending).count()
+    }
+
+    /// The measures called `cosine_<encoder>`.
+    pub fn cosines(&self) -> Vec<&'a str> {
+        let names = self.cells.iter().flat_map(|cell| cell.record.metrics.keys()).map(String::as_str);
+        names.filter(|name| name.starts_with("cosine_")).collect::<IndexSet<_>>().into_iter().collect()
+    }
+}
+
+impl<'a> Cell<'a> {
+    pub fn columns(&self) -> &'a Columns {
+        &self.record.columns
+    }
+
+    pub fn value(&self, measure: &str) -> Option<f64> {
+        self.values.get(self.record, measure)
+    }
+
+    pub fn on(&self, axis: Axis) -> Option<std::borrow::Cow<'a, str>> {
+        let cell = self.columns();
+        match axis {
+            Axis::Experiment => Some(self.source.name),
+            Axis::Dataset => Some(&*cell.dataset),
+            Axis::Project => Some(&*cell.project),
+            Axis::Class => Some(&*cell.class),
+            Axis::Generator => cell.generator.as_deref(),
+            Axis::Repeat => return Some(cell.repeat.to_string().into()),
+            Axis::Approach => Some(&*cell.approach),
+            Axis::Model => cell.model.as_deref(),
+        }
+        .map(Into::into)
+    }
+
+    pub fn key(&self, axes: &[Axis]) -> Vec<Datum> {
+        axes.iter().map(|axis| self.on(*axis).as_deref().into()).collect()
+    }
+
+    /// What counts as one observation. A class that several bugs of a project changed is still one class.
+    pub fn unit(&self) -> (&'a str, &'a str) {
+        (without_bug(&self.columns().project), &self.columns().class)
+    }
+}
+
+impl Group<'_> {
+    pub fn values(&self, measure: &str) -> Vec<f64> {
+        self.attempts.iter().filter_map(|cell| cell.value(measure)).collect()
+    }
+
+    pub fn count(&self, holds: impl Fn(&Columns) -> bool) -> u64 {
+        self.attempts.iter().filter(|cell| holds(cell.columns())).count() as u64
+    }
+
+    /// `None` if no cell has the value.
+    pub fn sum(&self, value: impl Fn(&Columns) -> Option<u64>) -> Option<u64> {
+        self.attempts.iter().filter_map(|cell| value(cell.columns())).reduce(|sum, value| sum + value)
+    }
+
+    pub fn is_original(&self) -> bool {
+        self.sample.columns().approach == ORIGINAL
+    }
+
+    pub fn is_rewrite(&self) -> bool {
+        !self.is_original() && self.sample.columns().generator.is_some()
+    }
+}
+
+/// Missing if there is nothing to divide by.
+pub fn percent(part: impl Into<Option<u64>>, whole: impl Into<Option<u64>>) -> Datum {
+    let known = part.into().zip(whole.into()).filter(|&(_, whole)| whole > 0);
+    known.map(|(part, whole)| (100 * part) as f64 / whole as f64).into()
+}

@@ -1,0 +1,121 @@
+//! The report as one page that opens from disk. It holds an index of the cells, and loads a cell's details when asked.
+
+use std::path::{Component, Path};
+
+use anyhow::Result;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde_json::{Value, json};
+
+use super::{
+    PAGE, Table,
+    frame::{Axis, Cell, Frame},
+    item::{Body, Item},
+    table::heading,
+};
+use crate::store::files;
+
+/// A longer table is cut here, and links to its file.
+const MOST_ROWS: usize = 300;
+
+pub fn write(frame: &Frame, items: &[Item], folder: &Path) -> Result<()> {
+    let names: Vec<_> = frame.sources.iter().map(|source| source.name).collect();
+    let entry = |cell: &Cell| {
+        let it = cell.columns();
+        let experiment = frame.sources.iter().position(|source| std::ptr::eq(source, cell.source));
+        let detail = it.detail.as_ref().map(|detail| &detail[..detail.floor_char_boundary(140)]);
+        json!([
+            experiment,
+            it.cell,
+            cell.on(Axis::Dataset),
+            it.approach,
+            it.model,
+            it.status,
+            it.cause,
+            it.verdict,
+            it.tests,
+            it.line_coverage,
+            cell.original,
+            detail
+        ])
+    };
+    let folders = frame.sources.iter().map(|source| relative(folder, source.results)).collect::<Result<Vec<_>>>()?;
+    let data = json!({"names": names, "folders": folders, "cells": frame.cells.iter().map(entry).collect::<Vec<_>>()});
+    let sections =
+        |wanted: fn(&Item) -> bool| items.iter().filter(|item| wanted(item)).map(section).collect::<Result<String>>();
+    let pending = match frame.pending() {
+        0 => String::new(),
+        count => format!(" <strong>{count} are pending, and count nowhere.</strong>"),
+    };
+    let body = format!(
+        "<header><h1>{}</h1><p>{} cells.{pending}</p>\n<nav><a href=\"#overview\">Overview</a><a href=\"#tables\">Tables</a>\
+         <a href=\"#figures\">Figures</a><a href=\"#failures\">Failures</a><a href=\"#suites\">Suites</a></nav></header>\n\
+         <main id=\"view-overview\">{}</main>\n<main id=\"view-tables\" hidden>{}</main>\n\
+         <main id=\"view-figures\" class=\"gallery\" hidden>{}</main>\n<main id=\"view-failures\" hidden></main>\n\
+         <main id=\"view-suites\" hidden></main>\n<main id=\"view-cell\" hidden></main>",
+        escape(&names.join(", ")),
+        frame.cells.len(),
+        sections(|item| ["headline", "outcomes"].contains(&item.name.as_str()))?,
+        sections(|item| matches!(item.body, Body::Table(_)))?,
+        sections(|item| matches!(item.body, Body::Figure(_)))?,
+    );
+    files::write(&folder.join(PAGE), page(&names.join(", "), &body, &data, include_str!("pages/report.js")))
+}
+
+/// The script finds the data as `data`.
+pub fn page(title: &str, body: &str, data: &Value, script: &str) -> String {
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{}</title>\n<style>\n{}</style>\n{body}\n<script type=\"application/json\" id=\"data\">{}</script>\n<script>\n{}{script}</script>\n</html>\n",
+        escape(title),
+        include_str!("pages/page.css"),
+        // Only `<` can end a script, and it only stands in strings.
+        data.to_string().replace('<', "\\u003c"),
+        include_str!("pages/page.js"),
+    )
+}
+
+fn section(item: &Item) -> Result<String> {
+    let (name, title) = (escape(&item.name), escape(&item.numbered_title()));
+    let (content, folder, endings) = match &item.body {
+        Body::Table(table) => (table_of(table), "tables", ["csv", "md", "tex"]),
+        Body::Figure(canvas) => {
+            let svg = STANDARD.encode(canvas.to_svg()?);
+            (format!("<img alt=\"{title}\" src=\"data:image/svg+xml;base64,{svg}\">"), "figures", ["pdf", "svg", "png"])
+        }
+    };
+    let links = endings.map(|ending| format!("<a href=\"{folder}/{name}.{ending}\">{ending}</a>")).join(" ");
+    Ok(format!(
+        "<section><h2>{title}</h2>\n{content}\n<p class=\"note\">{} {links}</p></section>\n",
+        escape(&item.note)
+    ))
+}
+
+fn table_of(table: &Table) -> String {
+    let classes: Vec<_> =
+        (0..table.columns.len()).map(|at| if table.is_numeric(at) { " class=\"number\"" } else { "" }).collect();
+    let line = |tag: &str, texts: Vec<String>| {
+        let cells = texts.iter().zip(&classes).map(|(text, class)| format!("<{tag}{class}>{}</{tag}>", escape(text)));
+        format!("<tr>{}</tr>\n", cells.collect::<String>())
+    };
+    let rows = table.rows.iter().take(MOST_ROWS).map(|row| line("td", table.shown_row(row))).collect::<String>();
+    let cut = match table.rows.len().saturating_sub(MOST_ROWS) {
+        0 => String::new(),
+        more => format!("<p>{more} more rows are in the files below.</p>"),
+    };
+    format!(
+        "<div class=\"scroll\"><table>{}{rows}</table></div>{cut}",
+        line("th", table.columns.iter().map(|name| heading(name)).collect())
+    )
+}
+
+pub fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+/// The steps from one folder to another, so that both can be moved together.
+fn relative(from: &Path, to: &Path) -> Result<Vec<String>> {
+    let (from, to) = (from.canonicalize()?, to.canonicalize()?);
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
+    Ok(steps.map(|step| step.as_os_str().to_string_lossy().into_owned()).collect())
+}

@@ -1,0 +1,95 @@
+//! A table or a figure with its words, and the files that it becomes.
+
+use std::{fs, path::Path};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::{Table, canvas::Canvas, table::latex};
+use crate::store::files;
+
+/// Lists what was written, so that what no longer applies can be removed and nothing else.
+const INDEX: &str = "tables/index.txt";
+
+pub struct Item {
+    /// Its files' name.
+    pub name: String,
+    pub title: String,
+    /// What is counted, and over what.
+    pub note: String,
+    pub body: Body,
+}
+
+pub enum Body {
+    Table(Table),
+    Figure(Canvas),
+}
+
+impl Item {
+    /// `None` for a table without rows.
+    pub fn table(name: &str, title: &str, note: &str, table: Table) -> Option<Self> {
+        (!table.rows.is_empty()).then(|| Self::new(name, title, note, Body::Table(table)))
+    }
+
+    pub fn figure(name: &str, title: &str, note: &str, canvas: Option<Canvas>) -> Option<Self> {
+        canvas.map(|canvas| Self::new(name, title, note, Body::Figure(canvas)))
+    }
+
+    fn new(name: &str, title: &str, note: &str, body: Body) -> Self {
+        Self { name: name.into(), title: title.into(), note: note.into(), body }
+    }
+
+    /// Such as `Table 2` for `table2`, whose number is the paper's.
+    fn number(&self) -> Option<(&str, u32)> {
+        let (kind, rest) = [("Table", "table"), ("Figure", "figure")]
+            .into_iter()
+            .find_map(|(kind, prefix)| Some((kind, self.name.strip_prefix(prefix)?)))?;
+        Some((kind, rest.parse().ok()?))
+    }
+
+    pub fn numbered_title(&self) -> String {
+        self.number().map_or(self.title.clone(), |(kind, number)| format!("{kind} {number}. {}", self.title))
+    }
+
+    fn files(&self) -> Result<Vec<(String, Vec<u8>)>> {
+        let Self { name, title, note, body } = self;
+        Ok(match body {
+            Body::Table(table) => {
+                let markdown =
+                    format!("{}\n{}\n", table.to_markdown(), super::table::markdown_text(&format!("{title}. {note}")));
+                let forms =
+                    [("csv", table.to_csv()?), ("md", markdown), ("tex", latex::float(table, name, title, note))];
+                forms.map(|(ending, text)| (format!("tables/{name}.{ending}"), text.into_bytes())).into()
+            }
+            Body::Figure(canvas) => {
+                canvas.forms()?.map(|(ending, bytes)| (format!("figures/{name}.{ending}"), bytes)).into()
+            }
+        })
+    }
+}
+
+/// Ours first, then the paper's by number. Of two with one name, the first stays.
+pub fn put_in_order(items: &mut Vec<Item>) {
+    let mut seen = std::collections::HashSet::new();
+    items.retain(|item| seen.insert((item.name.clone(), matches!(item.body, Body::Table(_)))));
+    items.sort_by_key(|item| item.number().map(|(_, number)| number));
+}
+
+/// Every form of every item, and `all.tex`, which sets them all.
+pub fn write(items: &[Item], folder: &Path) -> Result<()> {
+    let mut written = items.par_iter().map(Item::files).collect::<Result<Vec<_>>>()?.concat();
+    let include = |Item { name, title, note, body }: &Item| match body {
+        Body::Table(_) => format!("\\input{{tables/{name}}}\n\\clearpage\n"),
+        Body::Figure(_) => latex::figure(name, title, note) + "\\clearpage\n",
+    };
+    written.push(("all.tex".into(), latex::document(&items.iter().map(include).collect::<String>()).into_bytes()));
+    let earlier = fs::read_to_string(folder.join(INDEX)).unwrap_or_default();
+    let is_ours = |path: &str| {
+        path.split_once('/').is_some_and(|(top, rest)| ["tables", "figures"].contains(&top) && !rest.contains('/'))
+    };
+    for stale in earlier.lines().filter(|path| is_ours(path) && written.iter().all(|(own, _)| own != path)) {
+        let _ = fs::remove_file(folder.join(stale));
+    }
+    written.iter().try_for_each(|(path, bytes)| files::write(&folder.join(path), bytes))?;
+    files::write(&folder.join(INDEX), written.iter().flat_map(|(path, _)| [path, "\n"]).collect::<String>())
+}

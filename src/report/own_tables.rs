@@ -1,0 +1,241 @@
+//! The tables that the paper lacks: the headline, what was kept, false names, bugs, cost and failures.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::{
+    frame::{Frame, Group, percent},
+    item::Item,
+    measures::{ERROR_KINDS, kills_kept, tests_preserved},
+    rows::Rows,
+};
+use crate::{
+    record::{Call, Columns, Datum, Detection, Status},
+    stats,
+};
+
+pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
+    let rows = Rows { axes: frame.treatment(), groups };
+    [
+        headline(frame, &rows),
+        kept(frame, &rows),
+        false_names(&rows),
+        bugs(frame, &rows),
+        cost(&rows),
+        failures(&rows),
+        compile_errors(&rows),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn headline(frame: &Frame, rows: &Rows) -> Option<Item> {
+    let columns = "attempts pending passed_of_all preserved_of_all tests_preserved kills_kept ran line_coverage mutation_score parsed readability";
+    let table = rows.table(columns, 2, |group| {
+        let all = group.attempts.len() as u64;
+        let preserved = Some(group.values("preserved"))
+            .filter(|values| !values.is_empty())
+            .map(|values| values.iter().sum::<f64>() as u64);
+        let mean = |measure, unit: f64| Datum::from(stats::mean(&group.values(measure)).map(|mean| unit * mean));
+        let Kept { tests, kills } = Kept::of(frame, group);
+        let mut row =
+            vec![all.into(), group.pending.into(), percent(group.count(|cell| cell.status == Status::Ok), all)];
+        row.extend([percent(preserved, all), tests.percent(), kills.percent()]);
+        row.extend([
+            group.values("instruction_coverage").len().into(),
+            mean("line_coverage", 100.0),
+            mean("mutation_score", 100.0),
+        ]);
+        row.extend([group.values("tests").len().into(), mean("readability", 1.0)]);
+        vec![row]
+    });
+    let note = "Percentages, but for readability (0 to 1). Tests and kills are of all the originals', so a rewrite that does not run keeps none. Coverage and mutation score are means over the suites that ran, and readability over those that parsed.";
+    Item::table("headline", "The approaches compared", note, table.without_empty_columns())
+}
+
+/// Sums of what was kept, and of what there was to keep.
+#[derive(Default)]
+struct Ratio {
+    suites: u64,
+    sums: Option<(u64, u64)>,
+}
+
+struct Kept {
+    tests: Ratio,
+    kills: Ratio,
+}
+
+impl Ratio {
+    fn of(counts: impl Iterator<Item = (u64, u64)>) -> Self {
+        counts.fold(Self::default(), |Self { suites, sums }, (part, whole)| {
+            let (parts, wholes) = sums.unwrap_or_default();
+            Self { suites: suites + 1, sums: Some((parts + part, wholes + whole)) }
+        })
+    }
+
+    fn percent(&self) -> Datum {
+        let (part, whole) = self.sums.unzip();
+        percent(part, whole)
+    }
+}
+
+impl Kept {
+    fn of(frame: &Frame, group: &Group) -> Self {
+        let cells = || group.attempts.iter();
+        Self {
+            tests: Ratio::of(cells().filter_map(|cell| tests_preserved(cell.columns()))),
+            kills: Ratio::of(
+                cells().filter_map(|cell| kills_kept(cell.columns(), frame.cells[cell.original?].columns())),
+            ),
+        }
+    }
+}
+
+fn kept(frame: &Frame, rows: &Rows) -> Option<Item> {
+    let columns = "attempts verified preserved original_tests tests_preserved mutated original_kills kills_kept compared lines_lost branches_lost kills_lost";
+    let table = rows.table(columns, 2, |group| {
+        let Kept { tests, kills } = Kept::of(frame, group);
+        let preserved = group.count(|cell| cell.verdict.as_deref() == Some("preserved"));
+        let mut row = vec![
+            group.attempts.len().into(),
+            tests.suites.into(),
+            preserved.into(),
+            tests.sums.unzip().1.into(),
+            tests.percent(),
+        ];
+        row.extend([
+            kills.suites.into(),
+            kills.sums.unzip().1.into(),
+            kills.percent(),
+            group.count(|cell| cell.lines_lost.is_some()).into(),
+        ]);
+        row.extend(
+            [
+                group.sum(|cell| cell.lines_lost),
+                group.sum(|cell| cell.branches_lost),
+                group.sum(|cell| cell.kills_lost),
+            ]
+            .map(Datum::from),
+        );
+        if group.count(|cell| cell.verdict.is_some()) > 0 { vec![row] } else { Vec::new() }
+    });
+    let note = "Tests preserved and kills kept are percentages of the originals', over the verified and the mutated attempts; a rewrite that does not run keeps none. The losses are sums over the rewrites that ran (compared). Kills kept needs the mutation measure.";
+    Item::table("kept", "What rewrites kept of their originals", note, table)
+}
+
+fn false_names(rows: &Rows) -> Option<Item> {
+    rows.groups.iter().find(|group| !group.values("false_names").is_empty())?;
+    let table = rows.table("attempts suites tests false_names false_of_tests suites_with_one", 2, |group| {
+        let judged = || {
+            group.attempts.iter().filter_map(|cell| Some((cell.value("false_names")? as u64, cell.columns().tests?)))
+        };
+        let names = Ratio::of(judged());
+        let (false_names, tests) = names.sums.unzip();
+        let with_one = judged().filter(|&(false_names, _)| false_names > 0).count();
+        vec![vec![
+            group.attempts.len().into(),
+            names.suites.into(),
+            tests.into(),
+            false_names.into(),
+            names.percent(),
+            with_one.into(),
+        ]]
+    });
+    Item::table(
+        "false_names",
+        "Names that say something false about their test",
+        "Over the suites that parse. The rate is a percentage.",
+        table,
+    )
+}
+
+fn bugs(frame: &Frame, rows: &Rows) -> Option<Item> {
+    let is = |cell: &Columns, kind: Detection| cell.bug_detection.as_deref() == Some(&kind.to_string());
+    let columns =
+        "attempts detected not_detected broken detected_of_all bugs bugs_detected original_detected detections_lost";
+    let table = rows.table(columns, 2, |group| {
+        let counts = [Detection::Detected, Detection::NotDetected, Detection::Broken]
+            .map(|kind| group.count(|cell| is(cell, kind)));
+        let cells =
+            || group.attempts.iter().map(|cell| (cell.columns(), cell.original.map(|at| frame.cells[at].columns())));
+        let bugs = |wanted: &dyn Fn(&Columns) -> bool| {
+            cells().filter(|(cell, _)| wanted(cell)).map(|(cell, _)| &cell.project).collect::<HashSet<_>>().len()
+        };
+        let inherited: Vec<_> =
+            cells().filter(|(_, original)| original.is_some_and(|it| is(it, Detection::Detected))).collect();
+        let lost = inherited.iter().filter(|(cell, _)| !is(cell, Detection::Detected)).count();
+        let mut row: Vec<Datum> = [group.attempts.len() as u64].into_iter().chain(counts).map(Datum::from).collect();
+        row.extend([
+            percent(counts[0], group.attempts.len() as u64),
+            bugs(&|_| true).into(),
+            bugs(&|cell| is(cell, Detection::Detected)).into(),
+        ]);
+        row.extend([inherited.len(), lost].map(|count| Datum::from(group.is_rewrite().then_some(count))));
+        if counts.iter().sum::<u64>() > 0 || !inherited.is_empty() { vec![row] } else { Vec::new() }
+    });
+    let note = "A suite detects a bug if it passes on its own revision and fails on the other. The first columns count suites; a bug counts as detected if any suite detects it.";
+    Item::table("bugs", "Real bugs detected", note, table)
+}
+
+fn cost(rows: &Rows) -> Option<Item> {
+    let table = rows.table(
+        "attempts calls prompt_tokens completion_tokens cost cost_per_attempt cost_per_pass call_seconds",
+        4,
+        |group| {
+            let mut seen = HashSet::new();
+            let calls: Vec<&Call> = group
+                .attempts
+                .iter()
+                .flat_map(|cell| &cell.record.calls)
+                .filter(|call| seen.insert(&call.id))
+                .collect();
+            let tokens = |count: fn(&Call) -> Option<u64>| {
+                Datum::from(calls.iter().map(|call| count(call)).sum::<Option<u64>>())
+            };
+            let cost = calls.iter().try_fold(0.0, |sum, call| Some(sum + call.cost?));
+            let per = |count: u64| Datum::from(cost.filter(|_| count > 0).map(|cost| cost / count as f64));
+            let mut row = vec![
+                group.attempts.len().into(),
+                calls.len().into(),
+                tokens(|call| call.prompt_tokens),
+                tokens(|call| call.completion_tokens),
+            ];
+            row.extend([
+                cost.into(),
+                per(group.attempts.len() as u64),
+                per(group.count(|cell| cell.status == Status::Ok)),
+            ]);
+            row.push((calls.iter().map(|call| call.seconds).sum::<f64>().round() as u64).into());
+            if calls.is_empty() { Vec::new() } else { vec![row] }
+        },
+    );
+    let note = "Every call behind a row's suites, with retries, summaries and embeddings. A call that rows share counts in each, so take the total from calls.csv. Cost is missing where a model has no price.";
+    Item::table("cost", "Model calls and their cost", note, table)
+}
+
+fn failures(rows: &Rows) -> Option<Item> {
+    let table = rows.table("cause cells of_all", 2, |group| {
+        let mut counts = BTreeMap::<_, u64>::new();
+        group
+            .attempts
+            .iter()
+            .filter_map(|cell| cell.columns().cause)
+            .for_each(|cause| *counts.entry(cause).or_default() += 1);
+        counts
+            .into_iter()
+            .map(|(cause, count)| vec![cause.into(), count.into(), percent(count, group.attempts.len() as u64)])
+            .collect()
+    });
+    Item::table("failures", "Failures by cause", "The rate is a percentage of all attempts.", table)
+}
+
+fn compile_errors(rows: &Rows) -> Option<Item> {
+    rows.groups.iter().find(|group| group.count(|cell| cell.compiles == Some(false)) > 0)?;
+    let table = rows.table(&format!("parsed not_compiled {}", ERROR_KINDS.join(" ")), 0, |group| {
+        let counts = [group.count(|cell| cell.compiles.is_some()), group.count(|cell| cell.compiles == Some(false))];
+        let errors =
+            ERROR_KINDS.map(|kind| group.values(kind).into_iter().map(|count| count as u64).reduce(|a, b| a + b));
+        vec![counts.map(Some).into_iter().chain(errors).map(Datum::from).collect()]
+    });
+    Item::table("compile_errors", "Compile errors by kind", "Errors, of which one suite may have many.", table)
+}

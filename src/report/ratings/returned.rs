@@ -1,0 +1,88 @@
+//! Reads ratings: those that a page exported, through their key, or a sheet that names each class and approach itself.
+
+use std::{collections::HashMap, path::PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
+
+use super::key::{Key, Shown};
+use crate::sheet::{Sheet, SheetRow};
+
+/// The columns of scores. The paper's sheet has the third, which its tables leave out.
+pub const SCALES: [&str; 3] = ["readability", "adopt", "trust"];
+
+pub struct Rating {
+    pub shown: Shown,
+    pub scores: [Option<u64>; SCALES.len()],
+    pub comment: Option<String>,
+    place: String,
+}
+
+/// An export that was sent twice, or again with more filled in, counts once.
+pub fn read(sheets: &[PathBuf], key: Option<&Key>) -> Result<Vec<Rating>> {
+    let (mut ratings, mut spellings) = (IndexMap::<Shown, Rating>::new(), HashMap::new());
+    for path in sheets {
+        let sheet = Sheet::read(path, &["evaluator", SCALES[0]])?;
+        ensure!(
+            key.is_some() || sheet.has("approach"),
+            "{} does not say which approach each row rates\nhint: name the study's key.csv with --key, or add the columns `class` and `approach`",
+            path.display()
+        );
+        for row in sheet.rows() {
+            let mut shown = match key {
+                Some(key) => unblind(row, key)?,
+                None => Shown::read(row, if sheet.has("role") { "role" } else { "evaluator" })?,
+            };
+            // A name that was typed in another letter case is still that name.
+            for (kind, name) in [&mut shown.role, &mut shown.group, &mut shown.approach].into_iter().enumerate() {
+                *name = spellings.entry((kind, name.to_lowercase())).or_insert_with(|| name.clone()).clone();
+            }
+            let blank = Rating { shown: shown.clone(), scores: Default::default(), comment: None, place: row.place() };
+            ratings.entry(shown).or_insert(blank).add(row)?;
+        }
+    }
+    Ok(ratings.into_values().collect())
+}
+
+fn unblind(row: SheetRow, key: &Key) -> Result<Shown> {
+    if let Some(study) = row.get("study").filter(|study| !study.eq_ignore_ascii_case(&key.study)) {
+        bail!(
+            "{}: this is from the study {study}, and the key is of {}\nhint: use the key of that draw",
+            row.place(),
+            key.study
+        );
+    }
+    let (evaluator, version) = (row.require("evaluator")?, row.require("version")?);
+    let task = row.require("task").and(row.count("task"))?.unwrap_or_default();
+    let is = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
+    let entry = key
+        .entries
+        .iter()
+        .find(|entry| entry.task == task && is(&entry.version, version) && is(&entry.evaluator, evaluator));
+    entry.map(|entry| entry.shown.clone()).with_context(|| {
+        format!("{}: the key has no task {task}, version {version} for {evaluator}\nhint: leave those columns as the page wrote them", row.place())
+    })
+}
+
+impl Rating {
+    fn add(&mut self, row: SheetRow) -> Result<()> {
+        for (kept, scale) in self.scores.iter_mut().zip(SCALES) {
+            let written =
+                if scale == "adopt" { row.count(scale)?.or(row.count("adoption")?) } else { row.count(scale)? };
+            let Some(score) = written else { continue };
+            ensure!(
+                (1..=5).contains(&score),
+                "{}: `{scale}` is {score}\nhint: write 1 to 5, or leave it empty",
+                row.place()
+            );
+            ensure!(
+                *kept.get_or_insert(score) == score,
+                "{} and {} rate the same suite differently for the same evaluator\nhint: remove the older one; in a sheet of your own, tell evaluators of one role apart by `group`",
+                self.place,
+                row.place()
+            );
+        }
+        self.comment = row.get("comment").map(String::from).or(self.comment.take());
+        Ok(())
+    }
+}
