@@ -35,9 +35,9 @@ function linkTo(cell) {
 
 /** @param {string[]} columns @param {(Datum | Node)[][]} rows */
 function table(columns, rows) {
-  const field = (/** @type {Datum | Node} */ value) => {
-    if (typeof value === "number") {
-      return make("td", { className: "number" }, Number.isInteger(value) ? `${value}` : value.toFixed(3));
+  const field = (/** @type {Datum | Node} */ value, /** @type {number} */ at) => {
+    if (typeof value === "number" || (value === null && isNumeric(at))) {
+      return make("td", { className: "number" }, Number.isInteger(value) ? `${value}` : (value?.toFixed(3) ?? "-"));
     }
     const content = value instanceof Node ? value : `${value ?? "-"}`;
     const length = typeof content === "string" ? content.length : (content.textContent ?? "").length;
