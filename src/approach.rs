@@ -16,11 +16,17 @@ use crate::{
     dataset::Subject,
     embedding::Embedder,
     generator::folder::SuiteFolder,
-    jvm::{check::SuiteFiles, evosuite::EvoSuite},
+    inputs::Mined,
+    java::Suite,
+    jvm::{
+        check::{Check, SuiteFiles},
+        evosuite::EvoSuite,
+    },
     lab::Lab,
     llm::{Answer, Model, Question},
     record::{Failure, Record},
     store::Redo,
+    verify::Examined,
     yaml::Document,
 };
 
@@ -45,6 +51,8 @@ pub struct Task<'a> {
     pub encoders: &'a [Embedder],
     pub side: Option<&'a Embedder>,
     pub redo: Redo,
+    /// The subject's parameters, for an approach that needs their contexts.
+    pub mined: &'a [Mined],
 }
 
 /// The expected number of model calls and the size of each, for `--dry-run`.
@@ -73,6 +81,10 @@ impl Approach {
             Settings::Command(settings) => Self::Command(Command::new(settings, document)?),
             Settings::Folder(settings) => Self::Folder(SuiteFolder::new(&settings.path, document)?),
         })
+    }
+
+    pub fn needs_contexts(&self) -> bool {
+        matches!(self, Self::Verified(verified) if verified.replaces_inputs)
     }
 
     /// Notes its steps and model calls in the record.
@@ -112,6 +124,11 @@ impl Approach {
 impl Task<'_> {
     fn original(&self) -> &SuiteFiles {
         self.original.expect("the plan gives this approach a generator")
+    }
+
+    fn examine<'s>(&'s self, suite: &'s Suite<'s>, files: &'s SuiteFiles) -> Result<Examined<'s>> {
+        let (target, scaffolding) = (&self.subject.target, files.scaffolding.as_ref());
+        Examined::new(&self.lab.jvm, &self.lab.gate, Check { target, suite, scaffolding, evosuite: self.evosuite })
     }
 
     /// Asks the cell's model, and adds the call to the record. Returns the call's id too.

@@ -2,10 +2,12 @@
 //!
 //! Exit codes: 0 for done, 1 for cells left pending or a suite not preserved, 2 for an error.
 
+mod alone;
 mod batch;
 mod class_index;
 mod compare;
 mod humanize;
+mod inputs;
 mod maintenance;
 mod measure;
 mod mutate;
@@ -75,6 +77,9 @@ enum Command {
     Measure(measure::Arguments),
     /// CodeBLEU, METEOR, ROUGE-L and CTSES between originals and candidates; needs no JVM
     Compare(compare::Arguments),
+    /// What kind of value each parameter calls for, and whether suites pass such values
+    #[command(subcommand)]
+    Inputs(inputs::Command),
     /// List what is installed, what is missing, and the remedy
     Doctor(Printing),
     /// Prune the store; recordings and results are never touched
@@ -125,6 +130,7 @@ pub fn main() -> ExitCode {
         Command::Mutate(arguments) => mutate::mutate(&arguments).map(done),
         Command::Measure(arguments) => measure::measure(&arguments).map(done),
         Command::Compare(arguments) => compare::compare(&arguments).map(done),
+        Command::Inputs(command) => inputs::inputs(&command).map(done),
         Command::Doctor(printing) => maintenance::doctor(&printing).map(done),
         Command::Clean(arguments) => maintenance::clean(&arguments).map(done),
     };

@@ -179,7 +179,7 @@ fn subject(
         }
         Failure::new(Cause::NothingToTest, "an interface with no code; name a class that implements it")
     });
-    let source = read_source(project, class)?;
+    let source = read_source(&project.sources, project.encoding, class)?;
     ensure!(
         source.is_some() || need != SourceNeed::Required || listed.is_bulk,
         "the source of {class} was not found, and a model is to read it\n\
@@ -199,12 +199,17 @@ fn subject(
     })
 }
 
-fn read_source(project: &Project, class: &str) -> Result<Option<String>> {
+/// The text of a class's source, from folders or jars.
+pub fn source_in(roots: &[PathBuf], class: &str) -> Result<Option<String>> {
+    read_source(roots, Encoding::Utf8, class)
+}
+
+fn read_source(roots: &[PathBuf], encoding: Encoding, class: &str) -> Result<Option<String>> {
     let outermost = class.split('$').next().unwrap_or(class);
     let name = format!("{}.java", outermost.replace('.', "/"));
-    for root in &project.sources {
+    for root in roots {
         if let Some(bytes) = Container::open(root)?.read(&name)? {
-            let text = files::text_from(project.encoding.decode(&bytes).as_bytes(), java::MAX_BYTES)
+            let text = files::text_from(encoding.decode(&bytes).as_bytes(), java::MAX_BYTES)
                 .with_context(|| format!("cannot read {name}"))?;
             return Ok(Some(text));
         }

@@ -1,8 +1,9 @@
 //! Local text encoders of the BERT family (BERT, RoBERTa, MPNet), run with candle on the CPU.
 //!
-//! It turns text into a vector, and knows nothing about tests.
+//! It turns text into a vector or into named entities, and knows nothing about tests.
 
 mod hub;
+mod tagger;
 mod tokenizer;
 mod transformer;
 mod weights;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tokenizers::Tokenizer;
 
+pub use self::tagger::Tagger;
 use self::transformer::Transformer;
 use crate::{
     store::{Home, files},
@@ -53,6 +55,13 @@ impl Origin {
         if folder.is_dir() { Self::Folder(folder) } else { Self::Hub(name.to_owned()) }
     }
 
+    fn folder(&self, home: &Home) -> Result<PathBuf> {
+        match self {
+            Self::Hub(repository) => hub::install(home, repository),
+            Self::Folder(folder) => Ok(folder.clone()),
+        }
+    }
+
     /// A name with nothing of this machine in it.
     pub fn name(&self) -> String {
         match self {
@@ -64,10 +73,7 @@ impl Origin {
 
 impl Encoder {
     pub fn load(home: &Home, origin: &Origin) -> Result<Self> {
-        let folder = match origin {
-            Origin::Hub(repository) => hub::install(home, repository)?,
-            Origin::Folder(folder) => folder.clone(),
-        };
+        let folder = origin.folder(home)?;
         let load = || {
             let (tokenizer, markers) = tokenizer::load(&folder)?;
             let transformer = Transformer::load(&folder.join("config.json"), weights::load(&folder)?)?;
@@ -84,7 +90,7 @@ impl Encoder {
         let (mut sum, mut positions) = (Vec::new(), 0);
         for window in windows {
             let tokens = [&self.markers[..1], window, &self.markers[1..]].concat();
-            let part = self.transformer.sum_of_last_layer(&tokens)?;
+            let part = self.transformer.last_layer(&tokens)?.sum(0)?.to_vec1::<f32>()?;
             sum.resize(part.len(), 0.0);
             sum.iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
             positions += tokens.len();

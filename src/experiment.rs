@@ -5,6 +5,8 @@
 mod cell;
 mod cluster;
 mod forecast;
+mod input_survey;
+mod inputs;
 mod manifest;
 mod matrix;
 mod measures;
@@ -26,6 +28,7 @@ use anyhow::{Context, Result, ensure};
 pub use self::{
     cluster::{cancel, work},
     forecast::Forecast,
+    input_survey::draw as draw_survey,
     rating_study::draw as draw_rating_study,
     run::{Mode, Options, Place, Ran, lock, run},
     selection::{Filter, Shard},

@@ -1,5 +1,6 @@
-//! Where original suites come from: EvoSuite, or a folder of suites that exist already.
+//! Where original suites come from: EvoSuite, EvoSuiteC3, Randoop, or a folder of suites that exist already.
 
+mod c3;
 pub mod folder;
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
@@ -8,16 +9,21 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use self::folder::SuiteFolder;
+use self::{
+    c3::{Guidance, Guided},
+    folder::SuiteFolder,
+};
 use crate::{
     dataset::Subject,
+    inputs::Mined,
     jvm::{
         Jvm,
         check::SuiteFiles,
         evosuite::{EvoSuite, Generated, RESERVED_OPTIONS, Search},
+        randoop::Randoop,
     },
     lab::{Lab, Step},
-    record::{Columns, Failure, Record},
+    record::{Cause, Columns, Failure, Record},
     store::{Key, Recorded, Redo},
     symbols,
     yaml::{Document, List, Time},
@@ -37,16 +43,21 @@ pub struct Settings {
     options: BTreeMap<String, List<String>>,
     flags: List<String>,
     folder: Option<String>,
+    c3: Option<Guidance>,
+    randoop: Option<PathBuf>,
 }
 
 pub struct Generator {
     /// It also runs the suites, which need the version that wrote them.
     pub evosuite: EvoSuite,
     kind: Kind,
+    guidance: Option<Guidance>,
 }
 
 enum Kind {
     Search(Search),
+    /// Of the search, it takes the budget and the flags.
+    Randoop(Randoop, Search),
     Imported(SuiteFolder),
 }
 
@@ -72,9 +83,11 @@ impl Generator {
                 evosuite.version()
             );
         }
-        let kind = match &settings.folder {
-            Some(folder) => {
+        let kind = match (&settings.folder, &settings.randoop) {
+            (Some(folder), _) => {
                 let searches = settings.budget.is_some()
+                    || settings.c3.is_some()
+                    || settings.randoop.is_some()
                     || settings.algorithm.is_some()
                     || !settings.options.is_empty()
                     || !settings.flags.0.is_empty();
@@ -85,40 +98,60 @@ impl Generator {
                 );
                 Kind::Imported(SuiteFolder::new(folder, document)?)
             }
-            None => {
+            (None, Some(jar)) => {
+                let is_mixed = settings.algorithm.is_some() || !settings.options.is_empty() || settings.c3.is_some();
+                ensure!(
+                    !is_mixed,
+                    "{}: {name} has `randoop` and settings for EvoSuite\nhint: Randoop takes `budget` and `flags`",
+                    document.place(name)
+                );
+                Kind::Randoop(Randoop::at(&document.existing(jar)?)?, settings.search(&evosuite, document)?)
+            }
+            (None, None) => {
                 evosuite.require_jdk(jvm).with_context(|| document.place(name))?;
                 Kind::Search(settings.search(&evosuite, document)?)
             }
         };
-        Ok(Self { evosuite, kind })
+        Ok(Self { evosuite, kind, guidance: settings.c3 })
+    }
+
+    pub fn needs_contexts(&self) -> bool {
+        self.guidance.is_some()
     }
 
     /// Lets EvoSuite judge the options, which may take its download.
     pub fn validate(&self, jvm: &Jvm) -> Result<()> {
         match &self.kind {
             Kind::Search(search) => self.evosuite.validate(jvm, search),
-            Kind::Imported(_) => Ok(()),
+            Kind::Randoop(..) | Kind::Imported(_) => Ok(()),
         }
     }
 
-    pub fn has_recorded(&self, lab: &Lab, subject: &Value, repeat: u64) -> bool {
-        matches!(&self.kind, Kind::Search(search) if lab.recording.has(&self.key(search, subject, repeat, lab.seed(repeat))))
+    pub fn has_recorded(&self, lab: &Lab, subject: &Value, repeat: u64, contexts: &Value) -> bool {
+        lab.recording.has(&self.key(subject, repeat, lab.seed(repeat), contexts))
     }
 
-    fn key(&self, search: &Search, subject: &Value, repeat: u64, seed: u64) -> Key {
-        let evosuite = self.evosuite.identity();
-        Key::new(
-            "suites",
-            json!({"subject": subject, "evosuite": evosuite, "search": search, "repeat": repeat, "seed": seed}),
-        )
+    fn key(&self, subject: &Value, repeat: u64, seed: u64, contexts: &Value) -> Key {
+        let mut key = json!({"subject": subject, "repeat": repeat, "seed": seed});
+        match &self.kind {
+            Kind::Search(search) => (key["evosuite"], key["search"]) = (json!(self.evosuite.identity()), json!(search)),
+            Kind::Randoop(randoop, search) => (key["randoop"], key["search"]) = (json!(randoop.sha256), json!(search)),
+            Kind::Imported(_) => {}
+        }
+        if let Some(guidance) = self.guidance {
+            key["c3"] = json!([guidance, contexts]);
+        }
+        Key::new("suites", key)
     }
 
     /// The original suite of one repeat. Notes where it came from in the record.
+    /// `contexts` are the subject's, with what they are recorded under.
     pub fn suite(
         &self,
         lab: &Lab,
         subject: &Subject,
         repeat: u64,
+        contexts: Option<(Vec<Mined>, Value)>,
         redo: Redo,
         record: &mut Record,
     ) -> Result<Result<SuiteFiles, Failure>> {
@@ -130,14 +163,26 @@ impl Generator {
                     ["{}_ESTest", "{}Test", "{}Tests", "Test{}"].map(|pattern| pattern.replace("{}", simple) + ".java");
                 folder.find(subject, repeat, "", &names)
             }
-            (Kind::Search(search), None) => {
-                let seed = lab.seed(repeat);
-                let key = self.key(search, &subject.identity, repeat, seed);
+            _ if self.guidance.is_some() && contexts.is_none() => Ok(Err(Failure::new(
+                Cause::NoSubject,
+                "the class's source is missing or does not parse, and its contexts are mined from it",
+            ))),
+            (Kind::Search(search) | Kind::Randoop(_, search), None) => {
+                let (seed, (mined, identity)) = (lab.seed(repeat), contexts.unwrap_or_default());
+                let key = self.key(&subject.identity, repeat, seed, &identity);
                 let Recorded { id, retries, value } = lab.recording.obtain(&key, redo, || {
                     let _slot = lab.jvm.slots.take();
                     lab.gate.admit(Step::Generate)?;
                     let jvm = lab.jvm.fitting(subject.target.release)?;
-                    let (generated, log) = self.evosuite.generate(jvm, &subject.target, search, seed)?;
+                    let (generated, log) = match (&self.kind, self.guidance, &self.evosuite) {
+                        (Kind::Randoop(randoop, _), ..) => {
+                            randoop.generate(jvm, &subject.target, search.budget_seconds, &search.flags, seed)?
+                        }
+                        (_, Some(guidance), evosuite) => {
+                            Guided { evosuite, search, guidance, mined: &mined }.generate(jvm, &subject.target, seed)?
+                        }
+                        (_, None, evosuite) => evosuite.generate(jvm, &subject.target, search, seed)?,
+                    };
                     lab.keep_log(&key, &log)?;
                     Ok(generated)
                 })?;
@@ -153,7 +198,7 @@ impl Generator {
     pub fn require_able(&self, jvm: &Jvm, subject: &Subject) -> Result<()> {
         let (class, release) = (&subject.target.class, subject.target.release);
         ensure!(
-            matches!(self.kind, Kind::Imported(_)) || self.evosuite.require_jdk(jvm.fitting(release)?).is_ok(),
+            !matches!(self.kind, Kind::Search(_)) || self.evosuite.require_jdk(jvm.fitting(release)?).is_ok(),
             "{class} is compiled for Java {release}, which is too new for EvoSuite {}\n\
              hint: take a version built for Java 8 (or 11, with `version: 1.2.0`), or import suites with `folder`",
             self.evosuite.version()
@@ -163,7 +208,9 @@ impl Generator {
 
     pub fn expected_time(&self) -> Duration {
         match &self.kind {
-            Kind::Search(search) => Duration::from_secs(search.budget_seconds) + TYPICAL_OVERHEAD,
+            Kind::Search(search) | Kind::Randoop(_, search) => {
+                Duration::from_secs(search.budget_seconds) + TYPICAL_OVERHEAD
+            }
             Kind::Imported(_) => Duration::ZERO,
         }
     }
@@ -178,6 +225,10 @@ fn note(generated: &Generated, seed: u64, columns: &mut Columns) {
 }
 
 impl Settings {
+    pub fn needs_contexts(&self) -> bool {
+        self.c3.is_some()
+    }
+
     fn search(&self, evosuite: &EvoSuite, document: &Document) -> Result<Search> {
         let algorithm = self.algorithm.as_ref().map(|name| name.to_uppercase());
         ensure!(

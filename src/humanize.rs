@@ -14,6 +14,7 @@ pub mod guided;
 mod layout;
 mod outcome;
 mod print;
+mod readable_inputs;
 pub mod repair;
 mod rollback;
 mod rules;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     consultation::Consultation,
+    readable_inputs::readable_inputs,
     rollback::{Humanized, Humanizer},
     rules::RuleName,
 };

@@ -2,14 +2,17 @@
 //! what it wrote; none trusts an exit code alone.
 
 pub mod check;
+mod corenlp;
 pub mod evosuite;
 pub mod fingerprint;
+pub mod goals;
 mod helper;
 pub mod jacoco;
 pub mod javac;
 pub mod junit;
 pub mod maven;
 pub mod pit;
+pub mod randoop;
 pub mod rsm;
 pub mod testbed;
 pub mod worker;

@@ -14,6 +14,7 @@ mod fence;
 mod generator;
 mod history;
 mod humanize;
+mod inputs;
 mod java;
 mod jvm;
 mod lab;

@@ -116,6 +116,7 @@ row! {
 
         bug_detection: Option<String>,
         bug_tests: Option<u64>,
+        inputs_replaced: Option<u64>,
     }
 }
 
@@ -278,6 +279,8 @@ impl Columns {
 pub const ORIGINAL: &str = "original";
 /// The purpose of a call that asks for a class's summary.
 pub const SUMMARY: &str = "summary";
+/// The purpose of a call that mines a context or judges an input.
+pub const INPUTS: &str = "inputs";
 pub const EMBEDDING: &str = "embedding";
 
 /// Each model call once, with the first record that stands on it.

@@ -10,8 +10,10 @@ mod export;
 mod figures;
 mod frame;
 mod html;
+mod input_tables;
 mod item;
 mod measures;
+mod miner_tables;
 mod own_tables;
 mod paper_tables;
 mod pdf;
@@ -29,8 +31,9 @@ use anyhow::Result;
 use self::frame::Frame;
 pub use self::{
     custom::Settings,
-    details::{logs, suite_folder},
+    details::{logs, suite_folder, suite_in},
     frame::Source,
+    miner_tables::{Scored, score as score_miner},
     study::{Groups, write as write_study},
     table::Table,
 };
@@ -55,7 +58,9 @@ pub fn write_together(sources: &[Source], own: &[&Settings], folder: &Path) -> R
     items.extend(figures::all(&frame, &groups));
     items.extend(success_rates::item(&frame, &groups));
     items.extend(paper_tables::all(&frame, &groups));
+    items.extend(input_tables::all(&frame, &groups));
     if let [source] = sources {
+        items.extend(ratings::preferences::items_of(source.results)?);
         items.extend(ratings::items_of(source.results)?);
     }
     items.extend(own.iter().flat_map(|settings| settings.items(&frame)));

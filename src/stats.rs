@@ -6,7 +6,7 @@ mod ranks;
 use statrs::statistics::Statistics;
 
 pub use self::{
-    agreement::{Level, alpha, weighted_kappa},
+    agreement::{Level, alpha, kappa, weighted_kappa},
     ranks::{a12, mann_whitney, spearman, wilcoxon},
 };
 
@@ -60,6 +60,15 @@ pub fn bootstrap_mean(values: &[f64], seed: u64) -> Option<(f64, f64)> {
     let resample = |_| values.iter().map(|_| draw()).sum::<f64>() / values.len() as f64;
     let means: Vec<_> = (0..if values.len() > 1 { RESAMPLES } else { 0 }).map(resample).collect();
     quantiles(&means, [0.025, 0.975]).map(Into::into)
+}
+
+/// Wilson's 95% interval of a share.
+pub fn wilson(part: u64, whole: u64) -> Option<(f64, f64)> {
+    const Z: f64 = 1.959_963_984_540_054;
+    let (part, whole) = (part as f64, whole as f64);
+    let (middle, spread) = (part + Z * Z / 2.0, Z * (part * (whole - part) / whole + Z * Z / 4.0).sqrt());
+    (whole > 0.0)
+        .then(|| (((middle - spread) / (whole + Z * Z)).max(0.0), ((middle + spread) / (whole + Z * Z)).min(1.0)))
 }
 
 /// Holm's corrected p-values, in the order given.
@@ -161,6 +170,15 @@ mod tests {
                 None => assert!(!expected[2].is_finite(), "{case}"),
             }
         }
+    }
+
+    /// The values are statsmodels' and scikit-learn's.
+    #[test]
+    fn shares_and_categories_compare_as_elsewhere() {
+        let (low, high) = wilson(864, 1024).unwrap();
+        let pairs: Vec<_> = "aabbcaab".chars().zip("abbbcacb".chars()).collect();
+        assert_eq!(format!("{low:.5} {high:.5} {:.5}", kappa(&pairs).unwrap()), "0.82023 0.86470 0.61905");
+        assert_eq!((wilson(0, 0), kappa(&[(1, 1), (1, 1)])), (None, None));
     }
 
     #[test]

@@ -155,8 +155,3 @@ impl Attempts<'_> {
         Ok(text)
     }
 }
-
-impl Judged {
-    /// For an answer that no gate looks at.
-    pub const ACCEPTED: Self = Self { passes: true, rank: (0, 0.0) };
-}

@@ -53,6 +53,8 @@ pub struct VerifiedSettings {
     pub prompt: Option<PathBuf>,
     pub ask: List<Topic>,
     pub rounds: Option<u64>,
+    #[serde(alias = "readable-inputs")]
+    pub readable_inputs: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -71,6 +73,7 @@ pub struct RewriteSettings {
 pub struct DirectSettings {
     name: Option<Label>,
     pub prompt: Option<PathBuf>,
+    pub rounds: Option<u64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -145,6 +148,7 @@ impl Settings {
 
     pub fn needs_source(&self) -> bool {
         match self {
+            Self::Verified(_, settings) if settings.readable_inputs == Some(true) => true,
             Self::Rewrite(..) | Self::Verified(..) => {
                 self.context().is_some_and(|context| context != Context::TestsOnly)
             }
@@ -180,16 +184,21 @@ impl Entry {
         ];
         if let Some((key, _)) = misplaced.iter().find(|(_, is_misplaced)| *is_misplaced) {
             return Err(format!("{way} has no setting `{key}`"));
-        } else if settings.rounds.is_some_and(|rounds| !(1..=MOST_ROUNDS).contains(&rounds)) {
-            return Err(format!("`rounds` is out of range; write 1 to {MOST_ROUNDS}"));
         }
+        require_few(settings.rounds)?;
         let label = settings.name.as_ref().map_or(way.to_string(), |name| name.0.clone());
         Ok(Self::one(&label, Settings::Verified(way, settings)))
     }
 
-    fn direct(settings: DirectSettings) -> Self {
-        Self::one(settings.name.as_ref().map_or("direct", |name| &name.0), Settings::Direct(settings.clone()))
+    fn direct(settings: DirectSettings) -> Result<Self, String> {
+        require_few(settings.rounds)?;
+        Ok(Self::one(settings.name.as_ref().map_or("direct", |name| &name.0), Settings::Direct(settings.clone())))
     }
+}
+
+fn require_few(rounds: Option<u64>) -> Result<(), String> {
+    let is_in_range = rounds.is_none_or(|rounds| (1..=MOST_ROUNDS).contains(&rounds));
+    is_in_range.then_some(()).ok_or_else(|| format!("`rounds` is out of range; write 1 to {MOST_ROUNDS}"))
 }
 
 impl<'de> Deserialize<'de> for Entry {
@@ -213,7 +222,7 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
             Kind::Guided => Entry::verified(Way::Guided, VerifiedSettings::default()).map_err(E::custom),
             Kind::Repair => Entry::verified(Way::Repair, VerifiedSettings::default()).map_err(E::custom),
             Kind::Rewrite => Ok(Entry::rewrite(RewriteSettings::default())),
-            Kind::Direct => Ok(Entry::direct(DirectSettings::default())),
+            Kind::Direct => Entry::direct(DirectSettings::default()).map_err(E::custom),
             Kind::Command => Err(E::custom("a command needs settings: `command: {name: NAME, run: COMMAND}`")),
             Kind::Folder => Err(E::custom("a folder needs settings: `folder: {name: NAME, path: FOLDER}`")),
         }
@@ -228,7 +237,9 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
             Kind::Guided => verified(Way::Guided, &mut map)?,
             Kind::Repair => verified(Way::Repair, &mut map)?,
             Kind::Rewrite => Entry::rewrite(map.next_value::<Option<_>>()?.unwrap_or_default()),
-            Kind::Direct => Entry::direct(map.next_value::<Option<_>>()?.unwrap_or_default()),
+            Kind::Direct => {
+                Entry::direct(map.next_value::<Option<_>>()?.unwrap_or_default()).map_err(de::Error::custom)?
+            }
             Kind::Command => {
                 map.next_value().map(|it: CommandSettings| Entry::one(&it.name.0, Settings::Command(it.clone())))?
             }

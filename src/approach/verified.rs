@@ -16,13 +16,13 @@ use crate::{
         repair::{self, Repair},
     },
     java::{Source, Suite},
-    jvm::check::Check,
+    jvm::check::SuiteFiles,
     lab::Step,
     llm::Template,
     record::{Cause, Failure, Record},
     store::Key,
+    symbols::Symbols,
     tokens,
-    verify::Examined,
     yaml::Document,
 };
 
@@ -32,6 +32,7 @@ const TYPICAL_WORDING_TOKENS: u64 = 50;
 
 pub struct Verified {
     pub background: Background,
+    pub replaces_inputs: bool,
     style: Style,
     help: Help,
 }
@@ -70,20 +71,34 @@ impl Verified {
                 plain: settings.plain,
                 skip: settings.skip.clone(),
             },
+            replaces_inputs: settings.readable_inputs == Some(true),
             help,
         })
     }
 
     pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
-        let (files, lab, target) = (task.original(), task.lab, &task.subject.target);
+        let Some(source) =
+            self.replaces_inputs.then(|| Source::parse_valid(&task.original().suite.text).ok()).flatten()
+        else {
+            return self.humanize(task, task.original(), record);
+        };
+        let (suite, mut files) = (Suite::of(&source), task.original().clone());
+        let original = task.examine(&suite, task.original())?;
+        let symbols = Symbols::new(&task.subject.target.class_path, &[], &[])?;
+        let (text, replaced) = humanize::readable_inputs(&original, &symbols, task.mined)?;
+        (files.suite.text, record.columns.inputs_replaced) = (text, Some(replaced));
+        self.humanize(task, &files, record)
+    }
+
+    fn humanize(&self, task: &Task, files: &SuiteFiles, record: &mut Record) -> Result<Outcome> {
+        let (lab, target) = (task.lab, &task.subject.target);
         let Ok(source) = Source::parse_valid(&files.suite.text) else {
             return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
         };
         let suite = Suite::of(&source);
-        let check = Check { target, suite: &suite, scaffolding: files.scaffolding.as_ref(), evosuite: task.evosuite };
-        let original = Examined::new(&lab.jvm, &lab.gate, check)?;
+        let original = task.examine(&suite, files)?;
         let humanize = |work: &mut dyn FnMut(&Humanizer) -> Result<Humanized>| {
-            let symbols = check.symbols(original.jvm, &task.subject.sources)?;
+            let symbols = original.check.symbols(original.jvm, &task.subject.sources)?;
             work(&Humanizer {
                 files,
                 suite: &suite,

@@ -4,7 +4,6 @@ use std::{
     collections::HashSet,
     path::{Path, PathBuf},
     process::ExitCode,
-    sync::Arc,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -13,32 +12,29 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::{
-    batch,
+    alone, batch,
     subject::{self, Bench},
 };
 use crate::{
+    dataset,
     humanize::{
         Consultation, Humanized, Humanizer, Naming, Plain, RuleName, Style,
         guided::{self, Guide},
+        readable_inputs,
         repair::{self, Repair},
     },
+    inputs::{self, Contexts},
     java::{Source, Suite},
-    jvm::{
-        Bounds, Jvm,
-        check::{JavaFile, SuiteFiles},
-    },
-    lab::{Gate, Lab},
-    llm::{self, Ledger, Model, Spending, Template},
-    process::Slots,
+    jvm::check::{JavaFile, SuiteFiles},
+    lab::Lab,
+    llm::{Model, Template},
     record::Record,
-    store::{Home, Recording, Redo, files},
+    store::{Redo, files},
     symbols::Symbols,
     terminal,
     verify::Proof,
     yaml::{self, List},
 };
-
-const PARALLEL_CALLS: usize = 4;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -75,6 +71,12 @@ pub struct Arguments {
     /// Let the model rewrite freely, and keep each of its tests that verifies
     #[arg(long, requires_all = ["model", "classpath"], conflicts_with = "plain")]
     repair: bool,
+    /// Replace odd strings by ones that fit their parameter, where every line and kill is kept
+    #[arg(long, requires_all = ["classpath", "sources"])]
+    readable_inputs: bool,
+    /// A YAML file with contexts of your own
+    #[arg(long, value_name = "FILE", requires = "readable_inputs")]
+    contexts: Option<PathBuf>,
     /// Print no diff
     #[arg(long, short)]
     quiet: bool,
@@ -89,6 +91,8 @@ struct Session<'a> {
     /// For suites without a class path.
     symbols: Symbols,
     adviser: Option<(Lab, Model)>,
+    /// With --readable-inputs.
+    contexts: Option<Contexts>,
 }
 
 pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
@@ -96,7 +100,12 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
     let jobs = places(arguments)?;
     let session = Session {
         style: Style { naming: arguments.naming, plain: arguments.plain, skip: List(arguments.skip.clone()) },
-        adviser: arguments.model.as_ref().map(|name| adviser(name, arguments.url.as_deref())).transpose()?,
+        adviser: arguments
+            .model
+            .as_ref()
+            .map(|name| anyhow::Ok((alone::lab()?, alone::model(name, arguments.url.as_deref())?)))
+            .transpose()?,
+        contexts: arguments.readable_inputs.then(|| Contexts::load(arguments.contexts.as_deref())).transpose()?,
         bench: arguments.classpath.as_ref().map(|class_path| Bench::new(class_path, &arguments.options)).transpose()?,
         symbols: Symbols::new(&[], &arguments.sources, &[])?,
         arguments,
@@ -146,18 +155,6 @@ fn places(arguments: &Arguments) -> Result<Vec<(PathBuf, PathBuf)>> {
         );
     }
     Ok(jobs)
-}
-
-/// Answers are kept in the store, so that running again costs nothing.
-fn adviser(name: &str, url: Option<&str>) -> Result<(Lab, Model)> {
-    let settings = llm::Settings::named(name, url);
-    settings.validate().and_then(|()| settings.api_key()).with_context(|| format!("cannot use the model {name}"))?;
-    let (home, gate) = (Arc::new(Home::locate()?), Gate::default());
-    gate.set_open(true);
-    let recording = Recording::open(home.root().join("store/humanize"), false);
-    let lab = Lab { jvm: Jvm::new(home, None, 1, Bounds::default())?, recording, gate, first_seed: 1 };
-    let ledger = Ledger::new(None, None, Spending::default());
-    Ok((lab, Model::new(name, &settings, Arc::new(Slots::new(PARALLEL_CALLS)), Arc::new(ledger))))
 }
 
 impl Session<'_> {
@@ -213,14 +210,28 @@ impl Session<'_> {
         let original = bench.examine(&target, suite, scaffolding.as_ref())?;
         let _spinner = terminal::spinner(&format!("humanizing {}", files.suite.name));
         let symbols = original.check.symbols(original.jvm, &self.arguments.sources)?;
-        self.consult(&Humanizer {
-            files,
-            suite,
-            symbols: &symbols,
-            class: &target.class,
-            style,
-            original: Some(&original),
-        })
+        let humanizer =
+            Humanizer { files, suite, symbols: &symbols, class: &target.class, style, original: Some(&original) };
+        let Some(contexts) = &self.contexts else { return self.consult(&humanizer) };
+        let class = dataset::source_in(&self.arguments.sources, &target.class)?;
+        let class = class.with_context(|| {
+            format!(
+                "the source of {} was not found\nhint: name the folder where its packages start with --sources",
+                target.class
+            )
+        })?;
+        let parameters = inputs::parameters_of(&Source::parse_valid(class)?, &target.class);
+        let (text, replaced) =
+            readable_inputs(&original, &symbols, &inputs::mine(parameters, contexts, None, &mut Record::default())?)?;
+        let source = Source::parse_valid(&text)?;
+        let (suite, files) =
+            (Suite::of(&source), SuiteFiles { suite: JavaFile { text, ..files.suite.clone() }, ..files.clone() });
+        let original = bench.examine(&target, &suite, scaffolding.as_ref())?;
+        let (mut humanized, more) =
+            self.consult(&Humanizer { files: &files, suite: &suite, original: Some(&original), ..humanizer })?;
+        // The bytecode is no longer that of the user's file.
+        humanized.proof = humanized.proof.map(|proof| if replaced > 0 { Proof::Mutants } else { proof });
+        Ok((humanized, format!("; {replaced} inputs made readable{more}")))
     }
 
     fn consult(&self, humanizer: &Humanizer) -> Result<(Humanized, String)> {

@@ -1,6 +1,6 @@
 //! `suitelab ratings`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -42,17 +42,21 @@ pub fn ratings(command: &Command) -> Result<()> {
             let results = experiment.results_folder(located.out.as_deref());
             let (classes, folder) =
                 (experiment::draw_rating_study(&experiment, &results)?, results.join(ratings::FOLDER));
-            terminal::note(format!(
-                "{classes} classes are drawn. Send each evaluator their page from {}, and keep {} from them.\n\
-                 Put the files that come back in {}, and run `suitelab report`.",
-                folder.join("pages").display(),
-                ratings::KEY,
-                folder.join(ratings::RETURNED).display()
-            ));
+            terminal::note(format!("{classes} classes are drawn. {}", what_next(&folder)));
             Ok(())
         }
         Command::Analyse { sheets, key, baseline, out, printing } => {
             printing.print(&ratings::analyse(sheets, key.as_deref(), baseline.as_deref(), out.as_deref())?)
         }
     }
+}
+
+pub fn what_next(folder: &Path) -> String {
+    format!(
+        "Send each evaluator their page from {}, and keep {} from them.\n\
+         Put the files that come back in {}, and run `suitelab report`.",
+        folder.join("pages").display(),
+        ratings::KEY,
+        folder.join(ratings::RETURNED).display()
+    )
 }

@@ -92,7 +92,8 @@ impl Transformer {
         self.positions.dims()[0]
     }
 
-    pub fn sum_of_last_layer(&self, tokens: &[u32]) -> Result<Vec<f32>> {
+    /// A row for each token.
+    pub fn last_layer(&self, tokens: &[u32]) -> Result<Tensor> {
         let count = tokens.len();
         let words = self.words.index_select(&Tensor::new(tokens, &Device::Cpu)?, 0)?;
         let mut hidden = self.norm.forward(&(words + self.positions.narrow(0, 0, count)?)?)?;
@@ -104,7 +105,7 @@ impl Transformer {
         for layer in &self.layers {
             hidden = layer.forward(&hidden, self.heads, bias.as_ref())?;
         }
-        Ok(hidden.sum(0)?.to_vec1()?)
+        Ok(hidden)
     }
 }
 

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     approach::Task,
+    inputs::Mined,
     java::{Source, Suite},
     jvm::{
         check::{Check, SuiteFiles},
@@ -19,7 +20,7 @@ use crate::{
     },
     lab::Lab,
     mutation::Matrix,
-    record::{Accident, Call, Cause, EMBEDDING, Failure, Record, SUMMARY, Status},
+    record::{Accident, Call, Cause, EMBEDDING, Failure, INPUTS, Record, SUMMARY, Status},
     report::Table,
     store::Redo,
     verify::{self, Examined},
@@ -60,11 +61,17 @@ impl CellRun<'_> {
     }
 
     pub fn original(&self, record: &mut Record) -> Result<Option<Result<SuiteFiles, Failure>>> {
-        let generator = self.cell.generator.map(|index| &self.parts.generators[&index]);
+        let Some(generator) = self.cell.generator.map(|index| &self.parts.generators[&index]) else { return Ok(None) };
+        let contexts =
+            self.contexts(generator.needs_contexts(), record)?.map(|mined| (mined, self.parts.inputs.identity()));
+        let subject = &self.parts.subjects[&self.cell.subject];
+        generator.suite(self.lab, subject, self.cell.repeat, contexts, self.retry.original, record).map(Some)
+    }
+
+    /// Those of the subject's parameters, if they are wanted and its source is at hand.
+    fn contexts(&self, is_wanted: bool, record: &mut Record) -> Result<Option<Vec<Mined>>> {
         let subject = || &self.parts.subjects[&self.cell.subject];
-        generator
-            .map(|generator| generator.suite(self.lab, subject(), self.cell.repeat, self.retry.original, record))
-            .transpose()
+        if is_wanted { self.parts.inputs.mine(subject(), self.parts, self.lab, record) } else { Ok(None) }
     }
 
     fn steps(&self, done: &mut Done) -> Result<Result<(), Failure>> {
@@ -116,6 +123,9 @@ impl CellRun<'_> {
             original: original_source.as_ref().filter(|_| self.cell.approach.is_some()).map(Source::text),
         };
         self.parts.measures.add_to(record, &measured, &self.parts.encoders, self.lab)?;
+        if let Some(mined) = self.contexts(self.parts.measures.wants(Measure::Inputs), record)? {
+            self.parts.inputs.measure(&suite, measured.subject.1, &mined, self.parts, self.lab, record)?;
+        }
 
         let examined = self.examine(&suite, files)?;
         record.steps.push(examined.check.key(examined.jvm).id().to_owned());
@@ -155,7 +165,9 @@ impl CellRun<'_> {
                 "the class's source was not found, and this approach reads it",
             )));
         }
+        let mined = self.contexts(self.parts.approaches[&approach].needs_contexts(), record)?.unwrap_or_default();
         let task = Task {
+            mined: &mined,
             lab: self.lab,
             subject,
             repeat: self.cell.repeat,
@@ -182,9 +194,9 @@ impl CellRun<'_> {
     }
 }
 
-/// Summaries and embeddings are shared between cells, so they are left out: these columns can be summed.
+/// Summaries, embeddings and contexts are shared between cells, so they are left out: these columns can be summed.
 fn note_calls(Record { calls, attempts, columns, .. }: &mut Record) {
-    let own = || calls.iter().filter(|call| ![SUMMARY, EMBEDDING].contains(&&*call.purpose));
+    let own = || calls.iter().filter(|call| ![SUMMARY, EMBEDDING, INPUTS].contains(&&*call.purpose));
     let is_chosen = |call: &&Call| attempts.iter().any(|attempt| attempt.chosen && attempt.call == call.id);
     if own().next().is_some() {
         columns.attempts = Some(own().count() as u64);

@@ -8,6 +8,7 @@ use std::{
 use anyhow::Result;
 
 use super::{
+    cell::CellRun,
     matrix::Cell,
     parts::Parts,
     runner::{Missing, Runner},
@@ -15,6 +16,7 @@ use super::{
 };
 use crate::{
     approach::{Estimate, Sizes},
+    jvm::check::SuiteFiles,
     lab::Step,
     llm::{Model, Provider},
     record::Record,
@@ -83,8 +85,7 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
         if let Some((approach, model)) =
             cell.approach.zip(cell.model).filter(|_| !matches!(why, Step::Embed | Step::Score | Step::Check))
         {
-            let original =
-                if why == Step::Generate { None } else { run.original(&mut Record::default())?.and_then(Result::ok) };
+            let original = if why == Step::Generate { None } else { original_if_recorded(&run)? };
             let source = || parts.subjects.get(&cell.subject)?.source.as_deref();
             let sizes = Sizes {
                 class: *class_tokens
@@ -108,6 +109,14 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
         generating / jvms.min(generations.len().max(1) as f64) + local + f64::max(checking / jvms, hosted / calls);
     forecast.time = Duration::from_secs(seconds.ceil() as u64);
     Ok(forecast)
+}
+
+/// A search may itself wait for a model, which mines its contexts.
+fn original_if_recorded(run: &CellRun) -> Result<Option<SuiteFiles>> {
+    match run.original(&mut Record::default()) {
+        Err(error) if error.is::<Step>() => Ok(None),
+        original => Ok(original?.and_then(Result::ok)),
+    }
 }
 
 impl Upcoming {

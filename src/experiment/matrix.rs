@@ -127,6 +127,7 @@ fn plan(
         "rsm": settings.rsm,
         "encoders": settings.encoders,
         "side": settings.side,
+        "inputs": settings.inputs,
         "jdk": settings.jdk,
         "heap_mb": settings.limits.heap_mb,
         "test_timeout": settings.limits.test_timeout,

@@ -67,7 +67,10 @@ impl Measures {
     pub fn add_to(&self, record: &mut Record, measured: &Measured, encoders: &[Embedder], lab: &Lab) -> Result<()> {
         let text = measured.suite.source.text();
         if self.wanted.iter().any(|measure| {
-            !matches!(measure, Measure::Coverage | Measure::Mutation | Measure::Embeddings | Measure::BugDetection)
+            !matches!(
+                measure,
+                Measure::Coverage | Measure::Mutation | Measure::Embeddings | Measure::BugDetection | Measure::Inputs
+            )
         }) {
             let inputs = [Some(text), measured.original, measured.subject.1.source.as_deref()]
                 .map(|text| text.map(files::digest));

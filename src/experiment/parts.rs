@@ -10,12 +10,13 @@ use std::{
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
 
-use super::{Experiment, matrix::Cell, measures::Measures, settings::Measure};
+use super::{Experiment, inputs::Inputs, matrix::Cell, measures::Measures, settings::Measure};
 use crate::{
     approach::Approach,
     dataset::{SourceNeed, Subject},
     embedding::Embedder,
     generator::Generator,
+    inputs,
     jvm::Jvm,
     lab::Lab,
     llm::{self, ANSWERS, Answer, EMBEDDINGS, Ledger, Model, Spending},
@@ -37,6 +38,7 @@ pub struct Parts {
     pub readers_of_source: BTreeSet<usize>,
     pub models: BTreeMap<usize, Model>,
     pub measures: Measures,
+    pub inputs: Inputs,
     /// Those that a measure or a gate uses.
     pub encoders: Vec<Embedder>,
     pub side: Option<Embedder>,
@@ -75,9 +77,10 @@ impl Parts {
         let encoders =
             settings.encoders.iter().filter(|(label, _)| measures.wants(Measure::Embeddings) || is_gate(label));
         let side = settings.side.as_ref().filter(|_| planned.iter().any(|(_, approach)| approach.needs_summary()));
-        let need = if planned.iter().any(|(_, approach)| approach.needs_source()) {
+        let guides_a_search = used(|cell| cell.generator).any(|index| settings.generators[index].needs_contexts());
+        let need = if guides_a_search || planned.iter().any(|(_, approach)| approach.needs_source()) {
             SourceNeed::Required
-        } else if [Measure::Complexity, Measure::Smells, Measure::Names]
+        } else if [Measure::Complexity, Measure::Smells, Measure::Names, Measure::Inputs]
             .into_iter()
             .any(|measure| measures.wants(measure))
             || planned.iter().any(|(_, approach)| approach.likes_source())
@@ -104,6 +107,7 @@ impl Parts {
             subjects: BTreeMap::new(),
             unavailable: BTreeMap::new(),
             unfetched: BTreeSet::new(),
+            inputs: Inputs::new(experiment)?,
             measures,
         };
         let (unfetched, fetched): (Vec<_>, Vec<_>) = used(|cell| Some(cell.subject)).partition(|&index| {
@@ -124,7 +128,9 @@ impl Parts {
     fn is_untouched(&self, experiment: &Experiment, subject: usize, lab: &Lab) -> bool {
         let listed = &experiment.subjects[subject];
         listed.published_identity().filter(|_| listed.is_bulk).is_some_and(|identity| {
-            let is_recorded = |repeat| self.generators.values().any(|it| it.has_recorded(lab, &identity, repeat));
+            let is_recorded = |repeat| {
+                self.generators.values().any(|it| it.has_recorded(lab, &identity, repeat, &self.inputs.identity()))
+            };
             !(1..=experiment.settings.repeats).any(is_recorded)
         })
     }
@@ -182,7 +188,9 @@ fn ledger(experiment: &Experiment, lab: &Lab, shards: usize) -> Result<Ledger> {
 
 /// Fails for the first of these cells whose model has no key.
 pub fn require_keys<'a>(experiment: &Experiment, cells: impl Iterator<Item = &'a Cell>) -> Result<()> {
-    for index in cells.filter_map(|cell| cell.model).collect::<IndexSet<_>>() {
+    let inputs::Settings { miner, judge, .. } = &experiment.settings.inputs;
+    let of_inputs = miner.iter().chain(judge).filter_map(|label| experiment.settings.models.get_index_of(label));
+    for index in cells.flat_map(|cell| of_inputs.clone().chain(cell.model)).collect::<IndexSet<_>>() {
         let (label, model) = experiment.settings.models.get_index(index).expect("the matrix came from these settings");
         model.api_key().with_context(|| {
             format!("{}: the model {} needs an API key", experiment.document.place(&label.0), label.0)

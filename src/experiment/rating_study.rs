@@ -18,9 +18,9 @@ use crate::{
         ratings::{
             self,
             key::{Class, Entry, Key, Shown},
-            survey::{Scale, Survey, Task},
+            survey::{Question, Survey, Task},
         },
-        suite_folder,
+        suite_folder, suite_in,
     },
     stats,
     store::files,
@@ -30,20 +30,6 @@ use crate::{
 
 const INSTRUCTIONS: &str =
     "Each task shows two test suites for one class, in random order. Read both, and rate each on its own.";
-const SCALES: [Scale; 2] = [
-    Scale {
-        key: "readability",
-        question: "How easily can you tell what each test checks?",
-        lowest: "very hard",
-        highest: "very easy",
-    },
-    Scale {
-        key: "adopt",
-        question: "Would you add this suite to a project of yours?",
-        lowest: "surely not",
-        highest: "surely",
-    },
-];
 
 /// The `ratings` of an experiment.
 #[derive(Deserialize)]
@@ -124,6 +110,7 @@ pub fn draw(experiment: &Experiment, results: &Path) -> Result<usize> {
                     id: task.to_string(),
                     heading: symbols::split_name(&class.name).1,
                     description,
+                    code: None,
                     versions,
                 });
             }
@@ -131,21 +118,29 @@ pub fn draw(experiment: &Experiment, results: &Path) -> Result<usize> {
         }
     }
     let mut key = Key { study: String::new(), entries };
-    // With a letter in front, so that no spreadsheet takes it for a number.
-    key.study = format!("s{}", &files::digest(key.to_csv()? + &texts.concat().concat())[..8]);
-    let folder = results.join(ratings::FOLDER);
-    ensure!(
-        files::read_text(&folder.join(ratings::KEY), usize::MAX >> 1)
-            .map_or(true, |earlier| earlier.contains(&key.study)),
-        "{} holds another draw, whose ratings cannot be read without its key\nhint: move that folder away to draw anew",
-        folder.display()
-    );
-    files::write(&folder.join(ratings::KEY), key.to_csv()?)?;
-    for (evaluator, tasks) in pages {
-        let survey = Survey { study: &key.study, evaluator, instructions: INSTRUCTIONS, scales: &SCALES, tasks };
-        files::write(&folder.join(format!("pages/{evaluator}.html")), survey.to_html())?;
-    }
-    std::fs::create_dir_all(folder.join(ratings::RETURNED))?;
+    key.study = ratings::study_name(&(key.to_csv()? + &texts.concat().concat()));
+    let scales = [
+        Question::scale(
+            "readability",
+            "How easily can you tell what each test checks?",
+            ["1 (very hard)", "5 (very easy)"],
+        ),
+        Question::scale("adopt", "Would you add this suite to a project of yours?", ["1 (surely not)", "5 (surely)"]),
+    ];
+    let page = |(evaluator, tasks): (&String, _)| {
+        let survey = Survey {
+            study: &key.study,
+            evaluator,
+            instructions: INSTRUCTIONS,
+            of_evaluator: &[],
+            of_tasks: &[],
+            of_versions: &scales,
+            tasks,
+        };
+        (evaluator.clone(), survey.to_html())
+    };
+    let pages: Vec<_> = pages.into_iter().map(page).collect();
+    ratings::write_draw(&results.join(ratings::FOLDER), &key.study, &key.to_csv()?, &pages)?;
     Ok(pairs.len())
 }
 
@@ -249,15 +244,15 @@ impl Settings {
     }
 }
 
+pub(super) fn source_of(results: &Path, record: &Record) -> Result<Source> {
+    let folder = suite_folder(results, record);
+    let missing = || format!("there is no suite in {}\nhint: `suitelab run --replay` writes it", folder.display());
+    Source::parse(suite_in(&folder).with_context(missing)?)
+}
+
 /// The class's body alone: its header would say which tool wrote it.
 fn tests_of(results: &Path, record: &Record) -> Result<String> {
-    let folder = suite_folder(results, record);
-    let sources = files::list_java(&folder).unwrap_or_default();
-    let suite = sources.iter().find(|file| !file.to_string_lossy().ends_with("_scaffolding.java"));
-    let suite = suite.with_context(|| {
-        format!("there is no suite in {}\nhint: `suitelab run --replay` writes it", folder.display())
-    })?;
-    let source = Source::parse(files::read_text(suite, java::MAX_BYTES)?)?;
+    let source = source_of(results, record)?;
     let body = Suite::of(&source).split().map_or(source.text(), |(_, body)| body).trim_end();
     Ok(body.strip_suffix('}').unwrap_or(body).trim_matches('\n').to_owned())
 }

@@ -11,6 +11,7 @@ use crate::{
     dataset,
     embedding::{self, SideSettings},
     generator,
+    inputs::{self, MOST_VOTES},
     jvm::Bounds,
     llm,
     metrics::smells::Rules,
@@ -54,6 +55,10 @@ pub struct Settings {
     #[serde(default)]
     pub sf110: dataset::sf110::Settings,
     #[serde(default)]
+    pub inputs: inputs::Settings,
+    #[serde(default)]
+    pub survey: super::input_survey::Settings,
+    #[serde(default)]
     pub report: crate::report::Settings,
     #[serde(default)]
     pub ratings: super::rating_study::Settings,
@@ -72,6 +77,7 @@ keywords! {
         Names,
         Embeddings,
         BugDetection,
+        Inputs,
     }
 }
 
@@ -152,6 +158,19 @@ impl Settings {
             model.validate().with_context(|| format!("{}: the model {}", place(&label.0), label.0))?;
         }
         self.validate_embeddings(approaches, document)?;
+        for label in self.inputs.miner.iter().chain(&self.inputs.judge) {
+            ensure!(
+                self.models.contains_key(label),
+                "{}: there is no model called {}\nhint: add it to `models`",
+                place("inputs"),
+                label.0
+            );
+        }
+        ensure!(
+            self.inputs.votes.is_none_or(|votes| (1..=MOST_VOTES).contains(&votes)),
+            "{}: `votes` is out of range\nhint: write 1 to {MOST_VOTES}",
+            place("votes")
+        );
         self.report.validate(self.encoders.keys(), document)?;
         for (label, model) in self.models.iter().chain(self.endpoints()) {
             ensure!(

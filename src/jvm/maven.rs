@@ -91,8 +91,7 @@ impl Jvm {
             }
             let folder = tools::install(&self.home, jar.folder(), |folder| {
                 // As plain text: a tool that is missing says nothing about a subject.
-                require_built(&self.copy_artifact(jar.artifact, folder)?, jar.artifact)
-                    .map_err(|why| anyhow!("{why}"))?;
+                self.fetch_artifact(jar.artifact, folder).map_err(|why| anyhow!("{why}"))?;
                 tools::verify(&folder.join(jar.file), jar.sha256)
             })?;
             Ok(folder.join(jar.file))
@@ -127,6 +126,10 @@ impl Jvm {
     /// Runs a Maven project where it stands, up to a phase such as `compile`, and copies its dependencies as above.
     pub fn build_project(&self, project: &Path, phase: &[&str], folder: &Path) -> Result<()> {
         self.copy_class_path(project, phase, &project.display().to_string(), folder)
+    }
+
+    pub(super) fn fetch_artifact(&self, artifact: &str, folder: &Path) -> Result<()> {
+        require_built(&self.copy_artifact(artifact, folder)?, artifact)
     }
 
     /// Puts an artifact's sources jar in `folder`, if one was published.

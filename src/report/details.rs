@@ -26,6 +26,13 @@ pub fn suite_folder(results: &Path, record: &Record) -> PathBuf {
     results.join("suites").join(&record.columns.cell)
 }
 
+/// The text of the suite in a cell's folder.
+pub fn suite_in(folder: &Path) -> Option<String> {
+    let suite =
+        files::list_java(folder).ok()?.into_iter().find(|file| !file.to_string_lossy().ends_with("_scaffolding.java"));
+    files::read_text(&suite?, java::MAX_BYTES).ok()
+}
+
 /// Only what is missing: a run empties the folder of each cell that it records.
 pub fn write(source: &Source) -> Result<()> {
     let store = Home::locate()?.store();
@@ -40,8 +47,6 @@ pub fn write(source: &Source) -> Result<()> {
 }
 
 fn details(record: &Record, folder: &Path, logs: Vec<(String, String)>) -> Result<Value> {
-    let sources = if folder.is_dir() { files::list_java(folder)? } else { Vec::new() };
-    let suite = sources.iter().find(|file| !file.to_string_lossy().ends_with("_scaffolding.java"));
     let fixed = Columns::schema().into_iter().map(|(name, _)| name).zip(record.columns.data());
     let fields = fixed.chain(record.metrics.iter().map(|(name, value)| (name.as_str(), value.clone())));
     let findings = [
@@ -52,7 +57,7 @@ fn details(record: &Record, folder: &Path, logs: Vec<(String, String)>) -> Resul
     ];
     let findings = findings.into_iter().filter(|(_, table)| !table.rows.is_empty());
     Ok(json!({
-        "suite": suite.and_then(|file| files::read_text(file, java::MAX_BYTES).ok()),
+        "suite": suite_in(folder),
         "fields": fields.filter(|(_, value)| *value != Datum::Missing).collect::<Vec<_>>(),
         "tables": findings.map(|(title, table)| json!([title, table.columns, table.rows])).collect::<Vec<_>>(),
         "logs": logs,

@@ -14,7 +14,8 @@ pub const ERROR_KINDS: [&str; 4] =
     ["errors_cannot_find_symbol", "errors_incompatible_types", "errors_package_does_not_exist", "errors_other"];
 const STATIC: &str = "cyclomatic cctr cognitive tokens lines code_lines class_tokens class_code_lines class_methods \
     readability test_readability false_names false_name_share side codebleu_ngram codebleu_weighted_ngram \
-    codebleu_syntax codebleu_dataflow";
+    codebleu_syntax codebleu_dataflow string_parameters string_covered string_readable string_inputs \
+    string_readable_inputs number_parameters number_covered number_readable number_inputs number_readable_inputs";
 
 /// From a cell and its original.
 type Derived = (&'static str, fn(&Columns, Option<&Columns>) -> Option<f64>);

@@ -4,6 +4,7 @@
 
 mod analysis;
 pub mod key;
+pub mod preferences;
 mod returned;
 pub mod survey;
 
@@ -24,16 +25,39 @@ pub const RETURNED: &str = "returned";
 
 /// The study's tables and figures, if the experiment has a study.
 pub(super) fn items_of(results: &Path) -> Result<Vec<Item>> {
-    let (key, returned) = (results.join(FOLDER).join(KEY), results.join(FOLDER).join(RETURNED));
-    if !key.exists() {
+    let folder = results.join(FOLDER);
+    if !folder.join(KEY).exists() {
         return Ok(Vec::new());
     }
-    let mut sheets = if returned.is_dir() { files::list(&returned)? } else { Vec::new() };
+    let key = Key::read(&folder.join(KEY))?;
+    let ratings = returned::read(&returned_in(&folder)?, Some(&key))?;
+    Ok(Analysis::new(&ratings, None)?.items(key.classes()))
+}
+
+fn returned_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut sheets = if folder.join(RETURNED).is_dir() { files::list(&folder.join(RETURNED))? } else { Vec::new() };
     // Spreadsheets and file managers leave hidden files beside the real ones.
     sheets.retain(|file| !file.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '~']));
-    let key = Key::read(&key)?;
-    let ratings = returned::read(&sheets, Some(&key))?;
-    Ok(Analysis::new(&ratings, None)?.items(key.classes()))
+    Ok(sheets)
+}
+
+/// With a letter in front, so that no spreadsheet takes it for a number.
+pub fn study_name(content: &str) -> String {
+    format!("s{}", &files::digest(content)[..8])
+}
+
+/// The key, and each evaluator's page. It never replaces another draw.
+pub fn write_draw(folder: &Path, study: &str, key: &str, pages: &[(String, String)]) -> Result<()> {
+    ensure!(
+        std::fs::read(folder.join(KEY)).map_or(true, |earlier| String::from_utf8_lossy(&earlier).contains(study)),
+        "{} holds another draw, whose answers cannot be read without its key\nhint: move that folder away to draw anew",
+        folder.display()
+    );
+    files::write(&folder.join(KEY), key)?;
+    pages
+        .iter()
+        .try_for_each(|(evaluator, page)| files::write(&folder.join(format!("pages/{evaluator}.html")), page))?;
+    Ok(std::fs::create_dir_all(folder.join(RETURNED))?)
 }
 
 /// Writes the tables and figures of any sheets of ratings, and returns the table of tests.

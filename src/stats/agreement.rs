@@ -30,6 +30,13 @@ pub fn weighted_kappa(first: &[f64], second: &[f64]) -> Option<f64> {
     (expected > 0.0).then(|| 1.0 - observed / expected)
 }
 
+/// Cohen's κ for categories, from two raters' answers to each item.
+pub fn kappa<T: PartialEq>(pairs: &[(T, T)]) -> Option<f64> {
+    let observed = pairs.iter().filter(|(a, b)| a != b).count() * pairs.len();
+    let expected: usize = pairs.iter().map(|(a, _)| pairs.iter().filter(|(_, b)| a != b).count()).sum();
+    (expected > 0).then(|| 1.0 - observed as f64 / expected as f64)
+}
+
 fn squared_distances(first: &[f64], second: &[f64]) -> f64 {
     first.iter().flat_map(|a| second.iter().map(move |b| (a - b).powi(2))).sum()
 }

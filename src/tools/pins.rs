@@ -215,6 +215,8 @@ pub const EVOSUITE_1_2_0_FOLDER: &str = "evosuite-1.2.0";
 pub const EVOSUITE_1_2_0: PinnedFile =
     ("evosuite-1.2.0.jar", "0bc0062fdec70c35089ad736c9b88ccf87308c2f0aaaafe43176f3c4a89ddeba");
 
+pub const CORENLP: &str = "edu.stanford.nlp:stanford-corenlp:4.5.10";
+
 pub const QUANTISATION: &str = "q4_K_M";
 
 /// The first is the default.

@@ -1,16 +1,16 @@
 // A rating page: one task at a time, saved in the browser as it goes, and exported as CSV.
 
 /**
- * @typedef {{key: string, question: string, lowest: string, highest: string}} Scale
- * @typedef {{id: string, heading: string, description: string, versions: string[]}} Task
+ * @typedef {{key: string, question: string, options: [string, string][]}} Question
+ * @typedef {{id: string, heading: string, description: string, code: string | null, versions: string[]}} Task
  */
 
-/** @type {{study: string, evaluator: string, scales: Scale[], tasks: Task[]}} */
-const { study, evaluator, scales, tasks } = data;
+/** @type {{study: string, evaluator: string, of_evaluator: Question[], of_tasks: Question[], of_versions: Question[], tasks: Task[]}} */
+const { study, evaluator, of_evaluator: ofEvaluator, of_tasks: ofTasks, of_versions: ofVersions, tasks } = data;
 const STORAGE_KEY = `suitelab ${study} ${evaluator}`;
 const LETTERS = "ABCDEFGH";
 
-/** By `task version field`, and the task in view as `at`. @type {Record<string, string>} */
+/** By `task version key`, `task key` or `key`, and the task in view as `at`. @type {Record<string, string>} */
 let answers = {};
 
 /** @param {() => void} action */
@@ -35,7 +35,8 @@ function answer(name, value) {
 
 /** @param {Task} task */
 function isDone(task) {
-  return task.versions.every((_, at) => scales.every((scale) => answers[`${task.id} ${LETTERS[at]} ${scale.key}`]));
+  const names = task.versions.flatMap((_, at) => ofVersions.map(({ key }) => `${task.id} ${LETTERS[at]} ${key}`));
+  return [...names, ...ofTasks.map(({ key }) => `${task.id} ${key}`)].every((name) => answers[name]);
 }
 
 function showProgress() {
@@ -46,45 +47,57 @@ function showProgress() {
   byId("progress").replaceChildren(...tasks.map(button), done, make("button", { id: "export", onclick: download }, "Export CSV"));
 }
 
-/** @param {string} name @param {Scale} scale */
-function question(name, scale) {
-  const choice = (/** @type {string} */ value) => {
-    const input = make("input", { type: "radio", name, value, checked: answers[name] === value, onchange: () => answer(name, value) });
-    return make("label", {}, input, ` ${value}${{ 1: ` (${scale.lowest})`, 5: ` (${scale.highest})` }[value] ?? ""}`);
-  };
-  return make("fieldset", {}, make("legend", {}, scale.question), ...["1", "2", "3", "4", "5"].map(choice));
+/** @param {string} prefix @param {Question[]} questions */
+function ask(prefix, questions) {
+  return questions.map(({ key, question, options }) => {
+    const name = `${prefix}${key}`;
+    const choices = options.map(([value, label]) => {
+      const input = make("input", { type: "radio", name, value, checked: answers[name] === value, onchange: () => answer(name, value) });
+      return make("label", {}, input, ` ${label}`);
+    });
+    return make("fieldset", {}, make("legend", {}, question), ...choices);
+  });
+}
+
+/** Nothing, if there is no question to comment on. @param {string} prefix @param {Question[]} questions */
+function askWithComment(prefix, questions) {
+  const comment = make("textarea", { rows: 2, name: `${prefix}comment`, value: answers[`${prefix}comment`] ?? "" });
+  comment.oninput = () => answer(comment.name, comment.value);
+  return questions.length ? [...ask(prefix, questions), make("label", {}, "Comment (optional)", comment)] : [];
 }
 
 /** @param {number} at */
 function goTo(at) {
   answer("at", `${at}`);
   const task = tasks[at];
-  const version = (/** @type {string} */ text, /** @type {number} */ index) => {
-    const prefix = `${task.id} ${LETTERS[index]}`;
-    const comment = make("textarea", { rows: 2, name: `${prefix} comment`, value: answers[`${prefix} comment`] ?? "" });
-    comment.oninput = () => answer(comment.name, comment.value);
-    const questions = scales.map((scale) => question(`${prefix} ${scale.key}`, scale));
-    return make("div", {}, make("h3", {}, `Version ${LETTERS[index]}`), code(text), ...questions, make("label", {}, "Comment (optional)", comment));
-  };
+  const version = (/** @type {string} */ text, /** @type {number} */ index) =>
+    make("div", {}, make("h3", {}, `Version ${LETTERS[index]}`), code(text), ...askWithComment(`${task.id} ${LETTERS[index]} `, ofVersions));
   const isLast = at + 1 === tasks.length;
   const next = make("button", { id: "next", onclick: isLast ? download : () => goTo(at + 1) }, isLast ? "Export CSV" : "Next task");
   byId("task").replaceChildren(
+    ...(at === 0 ? ask("", ofEvaluator) : []),
     make("h2", {}, `Task ${task.id}: ${task.heading}`),
     make("p", { className: "note" }, task.description),
+    ...(task.code ? [code(task.code)] : []),
     make("div", { className: "pair" }, ...task.versions.map(version)),
+    ...askWithComment(`${task.id} `, ofTasks),
     make("div", { className: "controls" }, next),
   );
   scrollTo(0, 0);
 }
 
 function download() {
-  const fields = [...scales.map((scale) => scale.key), "comment"];
-  const rows = tasks.flatMap((task) =>
-    task.versions.map((_, at) => [study, evaluator, task.id, LETTERS[at], ...fields.map((field) => answers[`${task.id} ${LETTERS[at]} ${field}`] ?? "")]),
-  );
+  const keysOf = (/** @type {Question[]} */ questions) => questions.map(({ key }) => key);
+  const [profile, fields] = [keysOf(ofEvaluator), [...keysOf(ofVersions.length ? ofVersions : ofTasks), "comment"]];
+  const row = (/** @type {string[]} */ ...place) => [
+    ...[study, evaluator, ...place],
+    ...[...profile, ...fields.map((field) => [...place, field].join(" "))].map((name) => answers[name] ?? ""),
+  ];
+  const rows = tasks.flatMap((task) => (ofVersions.length ? task.versions.map((_, at) => row(task.id, LETTERS[at])) : [row(task.id)]));
+  const header = ["study", "evaluator", "task", ...(ofVersions.length ? ["version"] : []), ...profile, ...fields];
   // A spreadsheet would run a cell that starts with one of these.
   const quoted = (/** @type {string} */ text) => `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
-  const lines = [["study", "evaluator", "task", "version", ...fields], ...rows].map((row) => `${row.map(quoted).join(",")}\r\n`);
+  const lines = [header, ...rows].map((line) => `${line.map(quoted).join(",")}\r\n`);
   const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
   make("a", { href, download: `ratings-${evaluator}.csv` }).click();
 }

@@ -12,17 +12,20 @@ pub struct Survey<'a> {
     pub evaluator: &'a str,
     #[serde(skip)]
     pub instructions: &'a str,
-    pub scales: &'a [Scale],
+    pub of_evaluator: &'a [Question],
+    pub of_tasks: &'a [Question],
+    /// With these, the export has a row for each version, and otherwise for each task.
+    pub of_versions: &'a [Question],
     pub tasks: Vec<Task<'a>>,
 }
 
-/// From 1 to 5.
 #[derive(Serialize)]
-pub struct Scale {
-    pub key: &'static str,
-    pub question: &'static str,
-    pub lowest: &'static str,
-    pub highest: &'static str,
+pub struct Question {
+    /// Its column in the export.
+    key: &'static str,
+    question: &'static str,
+    /// Values, each with its label.
+    options: Vec<(&'static str, &'static str)>,
 }
 
 #[derive(Serialize)]
@@ -30,8 +33,21 @@ pub struct Task<'a> {
     pub id: String,
     pub heading: &'a str,
     pub description: &'a str,
+    /// What the versions are tests of.
+    pub code: Option<&'a str>,
     /// Shown as A, B and so on.
     pub versions: Vec<&'a str>,
+}
+
+impl Question {
+    pub fn new(key: &'static str, question: &'static str, options: &[(&'static str, &'static str)]) -> Self {
+        Self { key, question, options: options.into() }
+    }
+
+    /// From 1 to 5, with labels for the ends.
+    pub fn scale(key: &'static str, question: &'static str, [lowest, highest]: [&'static str; 2]) -> Self {
+        Self::new(key, question, &[("1", lowest), ("2", "2"), ("3", "3"), ("4", "4"), ("5", highest)])
+    }
 }
 
 impl Survey<'_> {

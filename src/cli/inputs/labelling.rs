@@ -1,0 +1,141 @@
+//! `inputs draw`, `reconcile` and `score`: the C3 paper's study of its miner.
+
+use std::{collections::HashSet, path::PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+
+use super::{Miner, Mining, Printing, all_parameters};
+use crate::{
+    inputs::{
+        Contexts, MISC,
+        labels::{KEY, Label, Labels},
+    },
+    record::Datum,
+    report::{Scored, Table, score_miner},
+    stats,
+    store::files,
+    terminal,
+};
+
+/// A spreadsheet's cell holds 32,767 characters.
+const LONGEST_CODE: usize = 8000;
+
+#[derive(Args)]
+pub struct Draw {
+    /// One folder for each project
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
+    /// How many parameters of each project
+    #[arg(long, value_name = "N")]
+    size: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+#[derive(Args)]
+pub struct Reconcile {
+    first: PathBuf,
+    second: PathBuf,
+    /// A YAML file with contexts of your own
+    #[arg(long, value_name = "FILE")]
+    contexts: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Score {
+    /// Java files, or folders of them
+    #[arg(required = true, value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
+    /// A CSV file with the columns class, method, parameter and context
+    #[arg(long, value_name = "FILE")]
+    labels: PathBuf,
+    /// Write the paper's Tables II to V and Figure 6 here
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    mining: Mining,
+}
+
+pub fn draw(Draw { sources, size, seed }: &Draw) -> Result<()> {
+    let mut table = Table::new(["project", "category"].into_iter().chain(KEY).chain(["context", "code"]), 0);
+    for source in sources {
+        let mut parameters = all_parameters(std::slice::from_ref(source))?;
+        parameters.sort_by_cached_key(|it| files::digest(format!("{seed}/{}", Labels::key_of(it).join("/"))));
+        let project = source.canonicalize()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        for it in parameters.iter().take(*size) {
+            let code = &it.code[..it.code.floor_char_boundary(LONGEST_CODE)];
+            let key = Labels::key_of(it).map(Datum::from);
+            table
+                .rows
+                .push([&[project.as_str().into(), Datum::Missing][..], &key, &[Datum::Missing, code.into()]].concat());
+        }
+    }
+    Printing { format: super::super::Format::Csv }.print(&table)
+}
+
+pub fn reconcile(arguments: &Reconcile) -> Result<()> {
+    let contexts = Contexts::load(arguments.contexts.as_deref())?;
+    let (first, second) = (Labels::read(&arguments.first, &contexts)?, Labels::read(&arguments.second, &contexts)?);
+    let mut table = Table::new(["project", "category"].into_iter().chain(KEY).chain(["context", "first", "second"]), 0);
+    let mut pairs = Vec::new();
+    for (key, label) in first.0.iter().chain(second.0.iter().filter(|(key, _)| !first.0.contains_key(*key))) {
+        let [one, other] = [&first, &second].map(|labels| labels.0.get(key).and_then(|label| label.context.as_deref()));
+        pairs.extend(one.zip(other));
+        let about = [&label.project, &label.category].map(|text| Datum::from(text.clone()));
+        table.rows.push(
+            [&about[..], &key.clone().map(Datum::from), &[one.filter(|_| one == other), one, other].map(Datum::from)]
+                .concat(),
+        );
+    }
+    Printing { format: super::super::Format::Csv }.print(&table)?;
+    let agreed = pairs.iter().filter(|(one, other)| one == other).count();
+    terminal::note(format!(
+        "the raters agree on {agreed} of the {} that both labelled (Cohen's kappa {}); {} contexts are left to fill in",
+        pairs.len(),
+        stats::kappa(&pairs).map_or("undefined".into(), |kappa| format!("{kappa:.2}")),
+        table.rows.len() - agreed
+    ));
+    Ok(())
+}
+
+pub fn score(arguments: &Score) -> Result<()> {
+    let miner = Miner::new(&arguments.mining)?;
+    let labels = Labels::read(&arguments.labels, &miner.contexts)?;
+    if let Some(empty) = labels.0.values().find(|label| label.context.is_none()) {
+        bail!("{}: the context is empty\nhint: write the one that the raters agreed on, or MISC", empty.place);
+    }
+    let mut parameters = all_parameters(&arguments.sources)?;
+    parameters.retain(|it| labels.of(it).is_some());
+    let found: HashSet<_> = parameters.iter().filter_map(|it| Some(labels.of(it)?.0)).collect();
+    if let Some((_, (key, label))) = labels.0.iter().enumerate().find(|(index, _)| !found.contains(index)) {
+        bail!(
+            "{}: the sources have no {}\nhint: name the sources of every labelled project, in the version that was labelled",
+            label.place,
+            key.join(" ")
+        );
+    }
+    ensure!(
+        !parameters.is_empty(),
+        "{} has no labels\nhint: `suitelab inputs draw` writes a sheet to fill in",
+        arguments.labels.display()
+    );
+    let mined = miner.mine(parameters)?;
+    match mined.iter().filter(|one| one.context.is_err()).count() {
+        0 => {}
+        count => terminal::warn(format!("the model gave no usable answer for {count} parameters, which count as MISC")),
+    }
+    let scored = mined.iter().filter_map(|one| {
+        let (_, Label { context, project, category, .. }) = labels.of(&one.parameter)?;
+        let [label, project, category] = [context, project, category].map(|text| text.as_deref().unwrap_or_default());
+        Some(Scored {
+            category,
+            project,
+            class: &one.parameter.class,
+            kind: one.parameter.kind,
+            label,
+            mined: one.name().unwrap_or(MISC),
+        })
+    });
+    arguments.mining.printing.print(&score_miner(&scored.collect::<Vec<_>>(), arguments.out.as_deref())?)
+}

@@ -1,0 +1,161 @@
+//! The miner that needs no model. It goes by a parameter's name, then by its use, then by the words around it.
+
+use std::sync::Arc;
+
+use super::{Context, Contexts, Kind, Parameter};
+use crate::java::words;
+
+/// Words at the end of a name that add nothing: a `urlString` is a URL.
+const FILLERS: [&str; 9] = ["string", "str", "value", "val", "text", "param", "spec", "arg", "input"];
+const VERBS: [&str; 9] = ["set", "with", "add", "parse", "is", "valid", "validate", "for", "from"];
+/// Where the subject of a Javadoc phrase ends.
+const LINKS: &str = "of for to that which in on at from with by as or and if is used where when containing representing e must may should";
+const BITWISE: [&str; 7] = ["|", "&", "^", "~", "|=", "&=", "^="];
+
+type Found<'a> = Option<&'a Arc<Context>>;
+
+pub fn context_of<'a>(parameter: &Parameter, contexts: &'a Contexts) -> Found<'a> {
+    let miner = Miner { parameter, contexts };
+    let name = meaningful(&parameter.name);
+    let is_vague = name.is_empty() || name.len() == 1 && name[0].len() <= 2 && name[0] != "id";
+    (miner.ending(&name).or_else(|| miner.ambiguous(&name)).or_else(|| miner.by_use()))
+        .or_else(|| is_vague.then(|| miner.by_method_or_field()).flatten())
+        .or_else(|| miner.by_javadoc(&name))
+}
+
+struct Miner<'p, 'a> {
+    parameter: &'p Parameter,
+    contexts: &'a Contexts,
+}
+
+impl<'a> Miner<'_, 'a> {
+    /// The context with the longest phrase that the words end in.
+    fn longest(&self, words: &[String], phrases: fn(&Context) -> &[String]) -> Found<'a> {
+        let (text, own_type) = (format!(" {}", words.join(" ")), self.parameter.own_type());
+        let fitting =
+            self.contexts.of_kind(self.parameter.kind).filter(|it| it.only.is_empty() || it.only.contains(&own_type));
+        let matches = fitting.flat_map(|context| phrases(context).iter().map(move |phrase| (context, phrase)));
+        let ends = |phrase: &str| text.strip_suffix(phrase).is_some_and(|rest| rest.ends_with(' '));
+        matches
+            .filter(|(_, phrase)| ends(phrase))
+            .min_by_key(|(_, phrase)| usize::MAX - phrase.len())
+            .map(|(context, _)| context)
+    }
+
+    fn ending(&self, words: &[String]) -> Found<'a> {
+        let without_digits: Vec<_> =
+            words.iter().map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned()).collect();
+        self.longest(words, |it| &it.names).or_else(|| self.longest(&without_digits, |it| &it.names))
+    }
+
+    /// Words that mean one thing here and another there.
+    fn ambiguous(&self, name: &[String]) -> Found<'a> {
+        let Parameter { class, code, kind: Kind::String, .. } = self.parameter else { return None };
+        let (owner, around) = (words::lower(self.parameter.simple_class()), format!("{class} {code}").to_lowercase());
+        let says = |signs: &[&str]| signs.iter().any(|sign| around.contains(sign));
+        let is_postal = says(&["street", "city", "postal", "country", "geocod", "billing", "shipping"]);
+        let last = name.last()?.as_str();
+        match (last, name.len()) {
+            ("name", 1) if self.parameter.is_constructor || self.method_subject() == name => {
+                self.longest(&owner, |it| &it.owners)
+            }
+            ("name", 1) => self
+                .longest(self.method_subject().strip_suffix(name).unwrap_or(&self.method_subject()), |it| &it.owners),
+            ("name", _) if ["full", "display"].contains(&&*name[0]) => self.longest(&owner, |it| &it.owners),
+            ("name", _) => self.longest(&name[..name.len() - 1], |it| &it.owners),
+            ("state", _) if is_postal || owner.iter().any(|word| ["address", "location"].contains(&&**word)) => {
+                self.contexts.named("GPE")
+            }
+            ("address" | "addr", _) if is_postal => self.contexts.named("LOCATION"),
+            ("address" | "addr" | "from" | "to" | "recipient" | "sender", _) if says(&["email", "e-mail", "smtp"]) => {
+                self.contexts.named("EMAIL")
+            }
+            ("address" | "addr", _) if says(&["host", "socket", "inet", "port"]) => self.contexts.named("NETADDR"),
+            _ => None,
+        }
+    }
+
+    fn by_use(&self) -> Found<'a> {
+        let Parameter { kind, operators, uses, meets_hexadecimal, .. } = self.parameter;
+        if *kind == Kind::Number && operators.iter().any(|sign| BITWISE.contains(&sign.as_str())) {
+            return self.contexts.named(if *meets_hexadecimal { "HEXADECIMAL" } else { "BINARY" });
+        }
+        uses.iter().find_map(|call| self.longest(std::slice::from_ref(call), |it| &it.uses))
+    }
+
+    /// `setEmail(String s)` and `this.email = s` both say what `s` is.
+    fn by_method_or_field(&self) -> Found<'a> {
+        let is_alone = self.parameter.types.len() == 1;
+        let method = is_alone.then(|| self.method_subject());
+        let mut names = self.parameter.fields.iter().map(|field| meaningful(field)).chain(method);
+        names.find_map(|name| self.ending(&name).or_else(|| self.ambiguous(&name)))
+    }
+
+    fn method_subject(&self) -> Vec<String> {
+        meaningful(&self.parameter.method).into_iter().skip_while(|word| VERBS.contains(&word.as_str())).collect()
+    }
+
+    /// By the subject of its `@param`: "the URL of the feed" is a URL, and "the title of the web site" is no site.
+    fn by_javadoc(&self, name: &[String]) -> Found<'a> {
+        let first = self.parameter.javadoc.split(['.', ',', '(', ';', ':']).next()?;
+        let all = words::lower(first);
+        let is_link = |word: &String| LINKS.split(' ').any(|link| link == word);
+        let (subject, rest) = all.split_at(all.iter().position(is_link).unwrap_or(all.len()));
+        let is_a_name =
+            subject.last().is_some_and(|word| word == "name") && rest.first().is_some_and(|word| word == "of");
+        if is_a_name {
+            let owner: Vec<_> = rest[1..].iter().take_while(|word| !is_link(word)).cloned().collect();
+            return self
+                .longest(&owner, |it| &it.owners)
+                .or_else(|| self.ending(&[owner, vec!["name".into()]].concat()));
+        }
+        if let [owner @ .., possessive, last] = subject
+            && (possessive, last) == (&"s".into(), &"name".into())
+        {
+            return self.longest(owner, |it| &it.owners);
+        }
+        // An id is documented by what it stands for.
+        let is_key = name.last().is_some_and(|word| ["id", "key", "code", "type", "token"].contains(&word.as_str()));
+        self.ending(&meaningful(&subject.join(" "))).filter(|_| !is_key)
+    }
+}
+
+fn meaningful(identifier: &str) -> Vec<String> {
+    let mut words = words::lower(identifier);
+    while words.pop_if(|last| FILLERS.contains(&last.as_str())).is_some() {}
+    words
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::java::Source;
+
+    #[test]
+    fn near_misses_have_no_context() {
+        let contexts = Contexts::load(None).unwrap();
+        for (class, member, expected) in [
+            ("Playlist", "void setName(String name) {}", "-"),
+            ("Customer", "void setName(String name) {}", "PERSON"),
+            ("Billing", "void setState(String state) {}", "GPE"),
+            ("Job", "void setState(String state) {}", "-"),
+            ("A", "void setEmail(String s) {} void f(String emailSubject, String baseUrlString) {}", "EMAIL - URL"),
+            ("A", "void f(String a, String b) { new java.io.File(a); log(b); }", "PATH -"),
+            (
+                "A",
+                "/** @param feed the URL of a feed\n@param title the title of the web site */ A(String feed, String title) {}",
+                "URL -",
+            ),
+            (
+                "A",
+                "void f(long userId, int id, int b, int c, char d, long[] ids) { g(b & 0xff, c + 1); }",
+                "LONGNUMBER - HEXADECIMAL -",
+            ),
+        ] {
+            let parameters = Parameter::all_in(&Source::parse(format!("class {class} {{ {member} }}")).unwrap());
+            let found: Vec<_> =
+                parameters.iter().map(|it| context_of(it, &contexts).map_or("-", |it| &it.name)).collect();
+            assert_eq!(found.join(" "), expected, "{member}");
+        }
+    }
+}

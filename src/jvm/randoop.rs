@@ -1,0 +1,86 @@
+//! Runs a Randoop jar that the user names. As with EvoSuite, success is a suite with a test in it.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+
+use super::{
+    Jvm,
+    check::{JavaFile, SuiteFiles, Target},
+    evosuite::Generated,
+    join, refuse_if_signalled,
+};
+use crate::{
+    java,
+    process::Exit,
+    record::{Cause, Failure},
+    store::files,
+    symbols::{Container, split_name},
+};
+
+const MAIN: &str = "randoop.main.Main";
+/// Randoop's own size for one file. In two minutes it would otherwise write thousands of tests.
+const MOST_TESTS: u32 = 500;
+const OVERHEAD: Duration = Duration::from_secs(480);
+const SUITE: &str = "RegressionTest0.java";
+
+pub struct Randoop {
+    jar: PathBuf,
+    pub sha256: String,
+}
+
+impl Randoop {
+    pub fn at(jar: &Path) -> Result<Self> {
+        ensure!(
+            Container::open(jar)?.class(MAIN)?.is_some(),
+            "{} is not Randoop\nhint: name randoop-all-<version>.jar",
+            jar.display()
+        );
+        Ok(Self { jar: jar.to_owned(), sha256: files::digest_path(jar)? })
+    }
+
+    /// Returns the result and the log.
+    pub fn generate(
+        &self,
+        jvm: &Jvm,
+        target: &Target,
+        seconds: u64,
+        flags: &[String],
+        seed: u64,
+    ) -> Result<(Generated, String)> {
+        let (_cores, scratch) = (jvm.home.share_cores()?, jvm.home.scratch()?);
+        let package = Some(split_name(&target.class).0).filter(|package| !package.is_empty());
+        let finished = jvm
+            .confined_java(scratch.path(), false)?
+            .args(["-cp", &join(&[target.class_path.clone(), vec![self.jar.clone()]].concat())?, MAIN, "gentests"])
+            .args([
+                format!("--testclass={}", target.class),
+                format!("--time-limit={seconds}"),
+                format!("--randomseed={seed}"),
+            ])
+            .args([format!("--output-limit={MOST_TESTS}"), format!("--testsperfile={MOST_TESTS}")])
+            .args(["--no-error-revealing-tests=true", "--junit-output-dir=tests"])
+            .args(package.map(|package| format!("--junit-package-name={package}")))
+            .args(flags)
+            .deadline(OVERHEAD + Duration::from_secs(seconds))
+            .run()?;
+        refuse_if_signalled(&finished)?;
+        let file = scratch.path().join("tests").join(package.unwrap_or_default().replace('.', "/")).join(SUITE);
+        let neutral = |text: &str| jvm.home.without_local_paths(text, scratch.path());
+        let outcome = match (finished.exit, files::read_text(&file, java::MAX_BYTES)) {
+            (Exit::Deadline, _) => Err(Failure::new(Cause::GenerationTimeout, "Randoop had not ended at its deadline")),
+            (_, Ok(text)) => {
+                Ok(SuiteFiles { suite: JavaFile { name: SUITE.into(), text: neutral(&text) }, scaffolding: None })
+            }
+            (_, Err(why)) => {
+                let detail = format!("Randoop left no suite ({}): {}", why.root_cause(), finished.last_lines(2));
+                Err(Failure::new(Cause::GenerationFailed, neutral(&detail)))
+            }
+        };
+        let (algorithm, jdk, seconds) = (Some("RANDOOP".into()), jvm.version.clone(), finished.seconds);
+        Ok((Generated { outcome, version: None, algorithm, statements_executed: None, jdk, seconds }, finished.log()))
+    }
+}

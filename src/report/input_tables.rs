@@ -1,0 +1,81 @@
+//! Tables VI to VIII of the C3 paper, with the share of all inputs that are readable beside them.
+
+use super::{
+    frame::{Axis, Cell, Frame, Group, percent},
+    item::Item,
+    rows::Rows,
+};
+use crate::{inputs::Tally, record::Datum};
+
+const COLUMNS: &str = "type attempts suites parameters covered covered_share readable readable_share readable_of_all inputs readable_inputs_share";
+const SHARES: &str = "Shares are percentages: covered of the parameters, readable of the covered and of all, and readable inputs of all inputs. Only suites that compile count.";
+
+pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
+    let has = |name: &str| frame.cells.iter().any(|cell| cell.record.metrics.contains_key(name));
+    if !has("string_parameters") {
+        return Vec::new();
+    }
+    let (prefix, which) = match has("confirmed_string_parameters") {
+        true => ("confirmed_", "Over the contexts that the labels confirm."),
+        false => ("", "Over all mined contexts, since the experiment has no labels."),
+    };
+    let by_project = frame.axes(&[Axis::Project, Axis::Generator, Axis::Approach, Axis::Model]);
+    let (projects, totals) =
+        (Rows { groups: &frame.groups(&by_project), axes: by_project }, Rows { axes: frame.treatment(), groups });
+    let table = |rows: &Rows, prefix: &str, first_only: bool| {
+        rows.table(COLUMNS, 2, |group| {
+            ["string", "number"].iter().filter_map(|kind| row(group, prefix, kind, first_only)).collect()
+        })
+    };
+    let with_totals = |first_only| {
+        let (mut all, mut total) = (table(&projects, prefix, first_only), table(&totals, prefix, first_only));
+        let at = frame.axes(&[]).len();
+        total.rows.iter_mut().for_each(|row| row[at] = format!("all of {}", row[at].text().unwrap_or_default()).into());
+        all.rows.extend(total.rows);
+        all
+    };
+    let items = [
+        Item::table("c3_table6", "Readable inputs, first repeat", &format!("{which} {SHARES}"), with_totals(true)),
+        Item::table(
+            "c3_table7",
+            "Readable inputs over all mined contexts, first repeat",
+            SHARES,
+            table(&totals, "", true),
+        ),
+        Item::table(
+            "c3_table8",
+            "Readable inputs, all repeats",
+            &format!("{which} Counts are summed over repeats. {SHARES}"),
+            with_totals(false),
+        ),
+    ];
+    items.into_iter().flatten().collect()
+}
+
+/// `None` where suites were measured and there is no such parameter.
+fn row(group: &Group, prefix: &str, kind: &str, first_only: bool) -> Option<Vec<Datum>> {
+    let attempts: Vec<_> = group.attempts.iter().filter(|cell| !first_only || cell.columns().repeat == 1).collect();
+    let counts = |cell: &&&Cell| {
+        let counts = Tally::NAMES.iter().map(|name| Some(cell.value(&format!("{prefix}{kind}_{name}"))? as u64));
+        counts.collect::<Option<Vec<_>>>().filter(|_| cell.columns().compiles == Some(true))
+    };
+    let measured: Vec<_> = attempts.iter().filter_map(counts).collect();
+    let [parameters, covered, readable, inputs, readable_inputs] =
+        [0, 1, 2, 3, 4].map(|at| measured.iter().map(|it| it[at]).reduce(|a, b| a + b));
+    let mut row = vec![
+        kind.into(),
+        attempts.len().into(),
+        measured.len().into(),
+        parameters.into(),
+        covered.into(),
+        percent(covered, parameters),
+    ];
+    row.extend([
+        readable.into(),
+        percent(readable, covered),
+        percent(readable, parameters),
+        inputs.into(),
+        percent(readable_inputs, inputs),
+    ]);
+    (parameters != Some(0)).then_some(row)
+}
