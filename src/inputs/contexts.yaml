@@ -197,7 +197,7 @@
   description: a number that may have many digits, such as a database key, a time stamp or a count of bytes
   seeds: [1_700_000_000L]
   only: long
-  names: id, uid, key, cursor, serial, timestamp, time, date, millis, milliseconds, ms, nanos, since, expires, size, length, len, bytes, byte count, offset, position, pos, seed, number, timeout, delay, interval, duration, lifetime, ttl
+  names: id, uid, key, cursor, serial, timestamp, time, date, millis, milliseconds, ms, micros, nanos, since, expires, size, length, len, bytes, byte count, offset, position, pos, seed, number, timeout, delay, interval, duration, lifetime, ttl
   uses: Date, setTimeInMillis, ofEpochMilli
 - name: SCIENTIFIC
   type: number

@@ -6,11 +6,16 @@ use super::{Context, Contexts, Kind, Parameter};
 use crate::java::words;
 
 /// Words at the end of a name that add nothing: a `urlString` is a URL.
-const FILLERS: [&str; 9] = ["string", "str", "value", "val", "text", "param", "spec", "arg", "input"];
+const FILLERS: [&str; 12] =
+    ["override", "root", "numeric", "string", "str", "value", "val", "text", "param", "spec", "arg", "input"];
 const VERBS: [&str; 9] = ["set", "with", "add", "parse", "is", "valid", "validate", "for", "from"];
 /// Where the subject of a Javadoc phrase ends.
 const LINKS: &str = "of for to that which in on at from with by as or and if is used where when containing representing e must may should";
-const BITWISE: [&str; 7] = ["|", "&", "^", "~", "|=", "&=", "^="];
+/// Words that mean the same at the end of a longer one, as in `newpath`.
+const ENDINGS: [&str; 7] = ["path", "url", "filename", "hostname", "username", "email", "timestamp"];
+/// A `long` is taken to be long, unless it is one of these or a plural.
+const SMALL: [&str; 6] = ["count", "index", "max", "min", "limit", "total"];
+const BITWISE: [&str; 10] = ["<<", ">>", ">>>", "|", "&", "^", "~", "|=", "&=", "^="];
 
 type Found<'a> = Option<&'a Arc<Context>>;
 
@@ -19,8 +24,9 @@ pub fn context_of<'a>(parameter: &Parameter, contexts: &'a Contexts) -> Found<'a
     let name = meaningful(&parameter.name);
     let is_vague = name.is_empty() || name.len() == 1 && name[0].len() <= 2 && name[0] != "id";
     (miner.ending(&name).or_else(|| miner.ambiguous(&name)).or_else(|| miner.by_use()))
-        .or_else(|| is_vague.then(|| miner.by_method_or_field()).flatten())
+        .or_else(|| (is_vague || parameter.method.starts_with("set")).then(|| miner.by_method_or_field()).flatten())
         .or_else(|| miner.by_javadoc(&name))
+        .or_else(|| miner.by_type(&name).filter(|_| !is_vague))
 }
 
 struct Miner<'p, 'a> {
@@ -45,7 +51,11 @@ impl<'a> Miner<'_, 'a> {
     fn ending(&self, words: &[String]) -> Found<'a> {
         let without_digits: Vec<_> =
             words.iter().map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned()).collect();
-        self.longest(words, |it| &it.names).or_else(|| self.longest(&without_digits, |it| &it.names))
+        self.longest(words, |it| &it.names).or_else(|| self.longest(&without_digits, |it| &it.names)).or_else(|| {
+            let ending =
+                ENDINGS.into_iter().find(|ending| without_digits.last().is_some_and(|last| last.ends_with(ending)))?;
+            self.longest(&[ending.into()], |it| &it.names)
+        })
     }
 
     /// Words that mean one thing here and another there.
@@ -116,7 +126,13 @@ impl<'a> Miner<'_, 'a> {
         }
         // An id is documented by what it stands for.
         let is_key = name.last().is_some_and(|word| ["id", "key", "code", "type", "token"].contains(&word.as_str()));
-        self.ending(&meaningful(&subject.join(" "))).filter(|_| !is_key)
+        let subject = meaningful(&subject.join(" "));
+        self.ending(&subject).or_else(|| self.ambiguous(&subject)).filter(|_| !is_key)
+    }
+
+    fn by_type(&self, name: &[String]) -> Found<'a> {
+        let is_small = name.last().is_some_and(|last| SMALL.contains(&last.as_str()) || last.ends_with('s'));
+        self.contexts.named("LONGNUMBER").filter(|_| self.parameter.own_type() == "long" && !is_small)
     }
 }
 

@@ -66,8 +66,15 @@ impl Parameter {
                 it.ancestors().find(|it| !["parenthesized_expression", "cast_expression"].contains(&it.kind()))
             })
         };
+        // How far bits are shifted is no set of bits.
+        let is_distance = |node: Node, sign: &str| {
+            (sign.starts_with("<<") || sign.starts_with(">>"))
+                && node.field("right").is_some_and(|it| it.bare().text() == name)
+        };
         let operations = || {
-            around().filter_map(|node| Some((node, node.field("operator")?.text()))).filter(|(_, sign)| *sign != "=")
+            around()
+                .filter_map(|node| Some((node, node.field("operator")?.text())))
+                .filter(|&(node, sign)| sign != "=" && !is_distance(node, sign))
         };
         let calls = around().filter(|node| {
             node.kind() == "argument_list" && node.named_children().next().is_some_and(|it| it.bare().text() == name)
