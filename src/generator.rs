@@ -230,7 +230,9 @@ impl Settings {
     }
 
     fn search(&self, evosuite: &EvoSuite, document: &Document) -> Result<Search> {
-        let algorithm = self.algorithm.as_ref().map(|name| name.to_uppercase());
+        // EvoSuite 1.0 searches for whole suites by default, which seldom gets round to one goal among many.
+        let for_goals = (self.c3.is_some() && evosuite.version().starts_with("1.0.")).then(|| "MOSA".into());
+        let algorithm = self.algorithm.as_ref().map(|name| name.to_uppercase()).or(for_goals);
         ensure!(
             !(algorithm.as_deref() == Some("DYNAMOSA") && evosuite.version().starts_with("1.0.")),
             "{}: EvoSuite {} has no DynaMOSA\nhint: add `version: 1.2.0` or a `jar`, or use `algorithm: MOSA`",

@@ -21,8 +21,8 @@ const SEEDS_PER_CONTEXT: usize = 2;
 keywords! {
     /// What leads the search to a seed.
     pub enum Guidance {
-        #[strum(to_string = "equals", serialize = "true")]
         Equals,
+        #[strum(to_string = "jaro-winkler", serialize = "true")]
         JaroWinkler,
     }
 }

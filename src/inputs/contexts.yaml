@@ -35,7 +35,7 @@
   description: a URL or URI
   seeds: ["https://www.example.com/index.html", "https://example.org/news/42", "http://example.net/images/logo.png"]
   names: url, uri, href, link, permalink, endpoint, urn
-  uses: URL, URI, URI.create
+  uses: URL, URI, URI.create, Uris.create
   pattern: '[a-z][a-z0-9+]+://[\w.:@-]*[\w](/\S*)?|(file|mailto|urn):\S{3,}'
 - name: NETADDR
   description: a host name, an IP address or a hardware address
@@ -55,7 +55,7 @@
 - name: ORGANIZATION
   description: a company, school or other organisation
   seeds: [Acme Corporation, Oxford University, Red Cross, Siemens]
-  names: company, company name, organization, organisation, organization name, org, org name, business name, legal name, bank name, employer, institution, publisher, manufacturer, vendor, school, university, merchant name, brand
+  names: company, company name, organization, organisation, organization name, org, org name, business name, legal name, bank name, employer, institution, publisher, manufacturer, vendor, carrier, school, university, merchant name, brand
   owners: organization, company, business
   entities: ORGANIZATION, ORG
   pattern: '([A-Z][\w&.-]+,? )+(Inc|Ltd|LLC|GmbH|Corp|Corporation|Company|Co|Bank|University|Institute|Foundation|Group)\.?'
@@ -84,7 +84,7 @@
 - name: LOCATION
   description: any other place, such as a street address
   seeds: [Baker Street, Central Park, Fifth Avenue, Lake Geneva]
-  names: location, location name, place, place name, street, street name, street address, extended address, address line, address line1, address line2, address1, address2, street1, street2, postal address, home address, formatted address, billing address, shipping address
+  names: location, location name, lat long, lat lng, latlng, coordinates, geo, place, place name, street, street name, street address, extended address, address line, address line1, address line2, address1, address2, street1, street2, postal address, home address, formatted address, billing address, shipping address
   owners: place, location
   entities: LOCATION, CITY, COUNTRY, STATE_OR_PROVINCE, LOC
   pattern: '(\d+\w? )?([A-Z][a-z]*\.? )+(Street|St|Road|Rd|Avenue|Ave|Lane|Drive|Boulevard|Blvd|Square|Park|Way)\.?(,.*)?|(Lake|Mount|River) [A-Z][a-z]+'
@@ -136,7 +136,7 @@
   description: a quantity, written as text
   seeds: ["12", "250", "3"]
   names: count, quantity, qty, width, height, size, length, age, port, max results
-  uses: parseInt, parseLong, Integer.valueOf, Long.valueOf, BigInteger
+  uses: parseInt, parseLong, parseDouble, parseFloat, Integer.valueOf, Long.valueOf, BigInteger
   entities: NUMBER
   pattern: '(?i)-?\d{1,3}(,\d{3})+|-?\d{1,9}(\.\d+)?|zero|one|two|three|four|five|six|seven|eight|nine|ten|twenty|(one )?(hundred|thousand)'
 
@@ -144,7 +144,7 @@
 - name: PERSON
   description: a person's name, or a user name
   seeds: [Simon, Maria Lopez, David Miller, Anna]
-  names: user, username, user name, login, login name, first name, firstname, last name, lastname, middle name, given name, family name, surname, nickname, nick name, screen name, real name, person, person name, author, author name, creator, owner, owner name, assignee, contact name, customer name, cardholder name, holder name, recipient name, sender name, editor, contributor, artist, personal, created by, updated by, modified by
+  names: user, username, user name, login, login name, first name, firstname, last name, lastname, middle name, given name, family name, surname, nickname, nick name, skype, twitter, screen name, real name, person, person name, author, author name, creator, owner, owner name, assignee, contact name, customer name, cardholder name, holder name, recipient name, sender name, editor, contributor, artist, personal, created by, updated by, modified by
   owners: user, person, author, customer, contact, contributor, developer, employee, member, patient, student, committer, passenger, attendee, payer, buyer, sender, recipient
   entities: PERSON, PER
   pattern: '(?i)(test|admin|guest|demo)[_.-]?(user|name|username)?\d?|user(name)?\d?'
@@ -175,7 +175,7 @@
   type: number
   description: a colour, a code point, a checksum or a raw byte
   seeds: ["0xfe"]
-  names: rgb, argb, rgba, color, colour, code point, codepoint, unicode, crc, checksum, magic, opcode, hex, octet
+  names: rgb, argb, rgba, color, colour, code point, codepoint, unicode, crc, checksum, hash, magic, opcode, hex, octet
   uses: toHexString
   pattern: '0[xX][0-9a-fA-F_]+[lL]?'
 - name: OCTAL

@@ -26,7 +26,7 @@ pub fn context_of<'a>(parameter: &Parameter, contexts: &'a Contexts) -> Found<'a
     (miner.ending(&name).or_else(|| miner.ambiguous(&name)).or_else(|| miner.by_use()))
         .or_else(|| (is_vague || parameter.method.starts_with("set")).then(|| miner.by_method_or_field()).flatten())
         .or_else(|| miner.by_javadoc(&name))
-        .or_else(|| miner.by_type(&name).filter(|_| !is_vague))
+        .or_else(|| miner.by_type(&name))
 }
 
 struct Miner<'p, 'a> {
@@ -64,11 +64,15 @@ impl<'a> Miner<'_, 'a> {
         let (owner, around) = (words::lower(self.parameter.simple_class()), format!("{class} {code}").to_lowercase());
         let says = |signs: &[&str]| signs.iter().any(|sign| around.contains(sign));
         let is_postal = says(&["street", "city", "postal", "country", "geocod", "billing", "shipping"]);
+        if name.len() == 2 && name[0] == "date" && name[1].ends_with("ed") {
+            return self.contexts.named("DATE");
+        }
         let last = name.last()?.as_str();
         match (last, name.len()) {
             ("name", 1) if self.parameter.is_constructor || self.method_subject() == name => {
                 self.longest(&owner, |it| &it.owners)
             }
+            ("name", 1) if let Some(context) = self.ending(&self.method_subject()) => Some(context),
             ("name", 1) => self
                 .longest(self.method_subject().strip_suffix(name).unwrap_or(&self.method_subject()), |it| &it.owners),
             ("name", _) if ["full", "display"].contains(&&*name[0]) => self.longest(&owner, |it| &it.owners),
@@ -77,7 +81,9 @@ impl<'a> Miner<'_, 'a> {
                 self.contexts.named("GPE")
             }
             ("address" | "addr", _) if is_postal => self.contexts.named("LOCATION"),
-            ("address" | "addr" | "from" | "to" | "recipient" | "sender", _) if says(&["email", "e-mail", "smtp"]) => {
+            ("address" | "addr" | "addresses" | "from" | "to" | "recipient" | "recipients" | "sender", _)
+                if says(&["email", "e-mail", "smtp"]) =>
+            {
                 self.contexts.named("EMAIL")
             }
             ("address" | "addr", _) if says(&["host", "socket", "inet", "port"]) => self.contexts.named("NETADDR"),
@@ -90,13 +96,21 @@ impl<'a> Miner<'_, 'a> {
         if *kind == Kind::Number && operators.iter().any(|sign| BITWISE.contains(&sign.as_str())) {
             return self.contexts.named(if *meets_hexadecimal { "HEXADECIMAL" } else { "BINARY" });
         }
+        if *kind == Kind::Number
+            && (self.parameter.own_type() == "byte"
+                || self.parameter.method == "write" && self.parameter.types.len() == 1)
+        {
+            return self.contexts.named("HEXADECIMAL");
+        }
         uses.iter().find_map(|call| self.longest(std::slice::from_ref(call), |it| &it.uses))
     }
 
     /// `setEmail(String s)` and `this.email = s` both say what `s` is.
     fn by_method_or_field(&self) -> Found<'a> {
         let is_alone = self.parameter.types.len() == 1;
-        let method = is_alone.then(|| self.method_subject());
+        // The `value` of a class called `Country` is one.
+        let subject = Some(self.method_subject()).filter(|subject| !subject.is_empty());
+        let method = is_alone.then(|| subject.unwrap_or_else(|| meaningful(self.parameter.simple_class())));
         let mut names = self.parameter.fields.iter().map(|field| meaningful(field)).chain(method);
         names.find_map(|name| self.ending(&name).or_else(|| self.ambiguous(&name)))
     }

@@ -1,6 +1,6 @@
 //! Defects4J and SF110, as small repositories and layouts of the same shape.
 
-use std::{io::Write, os::unix::fs::PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 
 use git2::Repository;
 
@@ -104,15 +104,6 @@ fn an_installed_command_builds_any_project() {
         ["Math-5f shop.Till 22 -", "Math-5f shop.Clock 9 -", "Math-6f shop.Till - no_subject"]
     );
     assert!(listed[2]["detail"].contains("BUILD FAILED"));
-}
-
-fn archive(top: &str, files: &[(String, Vec<u8>)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, content) in files {
-        zip.start_file(format!("{top}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(content).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
 }
 
 #[test]

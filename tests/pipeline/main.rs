@@ -9,6 +9,7 @@ mod faults;
 mod gates;
 mod generation;
 mod humanize;
+mod inputs;
 mod metrics;
 mod mistakes;
 mod models;

@@ -3,6 +3,7 @@
 use std::{
     collections::HashMap,
     fs,
+    io::Write,
     path::{Path, PathBuf},
     process::{Command, Stdio},
     time::{Duration, Instant},
@@ -80,6 +81,11 @@ impl Project {
     pub fn shop_classes(&self) -> String {
         self.write("build.yaml", format!("{TILL}generators: {{none: {{folder: shop}}}}"));
         self.suitelab("run build.yaml").expect(0);
+        self.compiled()
+    }
+
+    /// The folder of the one project that was compiled.
+    pub fn compiled(&self) -> String {
         let built = fs::read_dir(self.path("home/store/compiled")).unwrap().flatten().map(|entry| entry.path());
         built.filter(|path| path.is_dir()).map(|path| path.display().to_string()).next().unwrap()
     }
@@ -172,4 +178,14 @@ pub fn commit(repository: &Repository, author: &str) -> String {
         .commit(Some("HEAD"), &who, &who, "change", &tree, &parent.iter().collect::<Vec<_>>())
         .unwrap()
         .to_string()
+}
+
+/// A zip file or a jar.
+pub fn archive(top: &str, files: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in files {
+        zip.start_file(format!("{top}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }

@@ -67,8 +67,10 @@ final class AddGoals implements Serve.Tool, Opcodes {
                 break;
             }
         }
+        String name = owner.name + method.name + method.desc;
         for (List<String> goal : goals) {
             distance(code, method, goal, measure);
+            wish(code, name + goal.get(0), goal);
             branch(code, owner, method);
         }
         if (goals.size() > 1) {
@@ -77,6 +79,7 @@ final class AddGoals implements Serve.Tool, Opcodes {
                 distance(code, method, goal, measure);
                 code.add(new MethodInsnNode(INVOKESTATIC, "java/lang/Math", "max", "(II)I", false));
             }
+            goals.forEach(goal -> wish(code, name, goal));
             branch(code, owner, method);
         }
         if (method.name.equals("<init>")) {
@@ -97,6 +100,13 @@ final class AddGoals implements Serve.Tool, Opcodes {
             code.add(new LdcInsnNode(seed));
             code.add(new MethodInsnNode(INVOKESTATIC, GOALS, measure, "(ILjava/lang/String;Ljava/lang/String;)I", false));
         }
+    }
+
+    /** The goal goes by a number, since its name would become a string for the search to try. */
+    private static void wish(InsnList code, String name, List<String> goal) {
+        code.add(new LdcInsnNode(name.hashCode()));
+        code.add(new LdcInsnNode(goal.get(2)));
+        code.add(new MethodInsnNode(INVOKESTATIC, GOALS, "wish", "(IILjava/lang/String;)I", false));
     }
 
     private static void branch(InsnList code, ClassNode owner, MethodNode method) {

@@ -1,11 +1,16 @@
 package org.evosuite.suitelab;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
 /**
  * What the branches of a copy with goals ask. It lies in EvoSuite's package so that EvoSuite neither
  * instruments it, nor calls it from a test, nor names it in scaffolding.
  */
 public final class Goals {
     private static final int FAR = 1000;
+
+    private static final Set<Integer> REACHED = ConcurrentHashMap.newKeySet();
 
     private Goals() {}
 
@@ -24,6 +29,17 @@ public final class Goals {
     /** As closer, with no slope. */
     public static int equal(int nearest, String value, String seed) {
         return seed.equals(value) ? 0 : nearest;
+    }
+
+    /** Until a goal is reached, its seed is put among the constants that EvoSuite saw last, and tries most. */
+    public static int wish(int distance, int goal, String seed) throws ReflectiveOperationException {
+        if (distance == 0) {
+            REACHED.add(goal);
+        } else if (!REACHED.contains(goal)) {
+            Class<?> pools = Class.forName("org.evosuite.seeding.ConstantPoolManager");
+            pools.getMethod("addDynamicConstant", Object.class).invoke(pools.getMethod("getInstance").invoke(null), seed);
+        }
+        return distance;
     }
 
     public static void reached() {}
