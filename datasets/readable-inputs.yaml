@@ -1,4 +1,4 @@
-# Sixteen classes, drawn before any search ran on them from the twenty libraries of contexts-*.csv: public, of at most
+# Sixteen classes, drawn before any search ran on them from the twenty libraries of contexts-tuning.csv: public, of at most
 # 300 lines, with three or more string parameters that have a mined context, and at most two of each library.
 subjects:
   - maven: org.eclipse.mylyn.github:org.eclipse.egit.github.core:2.1.5
