@@ -22,7 +22,7 @@ reproduce: build ## Run the starter experiment live, then replay the committed m
 	diff results/small-model/tables/table2.csv results/small-model-replayed/tables/table2.csv
 	@echo "The replayed Table 2 matches the committed one."
 
-EXP ?= $(wildcard $(patsubst results/%/records.jsonl,experiments/%.yaml,$(wildcard results/*/records.jsonl)))
+EXP ?= $(wildcard $(patsubst results/%/tables,experiments/%.yaml,$(wildcard results/*/tables)))
 figures: build ## Write tables, figures and report.html again, for every experiment with records or for EXP=FILE
 	set -e; for experiment in $(EXP); do $(SUITELAB) report $$experiment; done
 

@@ -6,6 +6,7 @@ mod direct;
 mod gates;
 mod rewrite;
 mod settings;
+mod strengthen;
 mod verified;
 
 use anyhow::Result;
@@ -32,6 +33,7 @@ use crate::{
 
 pub enum Approach {
     Verified(Verified),
+    Strengthen(settings::StrengthenSettings),
     Rewrite(Rewrite),
     Direct(Direct),
     Command(Command),
@@ -77,6 +79,7 @@ impl Approach {
         Ok(match settings {
             Settings::Verified(way, settings) => Self::Verified(Verified::new(*way, settings, document)?),
             Settings::Rewrite(context, settings) => Self::Rewrite(Rewrite::new(*context, settings, document)?),
+            Settings::Strengthen(settings) => Self::Strengthen(settings.clone()),
             Settings::Direct(settings) => Self::Direct(Direct::new(settings, document)?),
             Settings::Command(settings) => Self::Command(Command::new(settings, document)?),
             Settings::Folder(settings) => Self::Folder(SuiteFolder::new(&settings.path, document)?),
@@ -91,6 +94,7 @@ impl Approach {
     pub fn candidate(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
         match self {
             Self::Verified(verified) => verified.run(task, record),
+            Self::Strengthen(settings) => strengthen::run(settings, task, record),
             Self::Rewrite(rewrite) => rewrite.run(task, record),
             Self::Direct(direct) => direct.run(task, record),
             Self::Command(command) => command.run(task, record),
@@ -116,7 +120,7 @@ impl Approach {
             Self::Verified(it) => (it.estimate(sizes), it.background.estimate_summary(sizes)),
             Self::Rewrite(it) => (Some(it.estimate(sizes)), it.background.estimate_summary(sizes)),
             Self::Direct(direct) => (Some(direct.estimate(sizes)), None),
-            Self::Command(_) | Self::Folder(_) => (None, None),
+            Self::Strengthen(_) | Self::Command(_) | Self::Folder(_) => (None, None),
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Exit codes: 0 for done, 1 for cells left pending or a suite not preserved, 2 for an error.
 
 mod alone;
+mod asserts;
 mod batch;
 mod class_index;
 mod compare;
@@ -14,6 +15,7 @@ mod mutate;
 mod ratings;
 mod report;
 mod run;
+mod setup;
 mod show;
 mod status;
 mod study;
@@ -49,6 +51,11 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a first experiment: for the Maven project in the folder, or else for a small library
+    Init {
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+    },
     /// Run the cells of an experiment that are missing, then report
     Run(run::Arguments),
     /// Fetch and build an experiment's subjects, and list each with its size or why it cannot be had
@@ -80,10 +87,20 @@ enum Command {
     /// What kind of value each parameter calls for, and whether suites pass such values
     #[command(subcommand)]
     Inputs(inputs::Command),
+    /// Predict assertions, and add those that kill more mutants
+    #[command(subcommand)]
+    Asserts(asserts::Command),
     /// List what is installed, what is missing, and the remedy
     Doctor(Printing),
     /// Prune the store; recordings and results are never touched
     Clean(maintenance::Clean),
+    /// Print the JSON schema of experiment files, for an editor
+    Schema,
+    /// Print a shell's completion script
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -117,6 +134,9 @@ pub fn main() -> ExitCode {
     }
     let done = |()| ExitCode::SUCCESS;
     let result = match Arguments::parse().command {
+        Command::Init { folder } => setup::init(&folder).map(done),
+        Command::Schema => print(&setup::schema()).map(done),
+        Command::Completions { shell } => print(&setup::completions(shell)).map(done),
         Command::Run(arguments) => run::run(arguments),
         Command::Subjects(arguments) => subjects::subjects(&arguments),
         Command::Cancel(located) => run::cancel(&located).map(done),
@@ -131,6 +151,7 @@ pub fn main() -> ExitCode {
         Command::Measure(arguments) => measure::measure(&arguments).map(done),
         Command::Compare(arguments) => compare::compare(&arguments).map(done),
         Command::Inputs(command) => inputs::inputs(&command).map(done),
+        Command::Asserts(command) => asserts::asserts(&command).map(done),
         Command::Doctor(printing) => maintenance::doctor(&printing).map(done),
         Command::Clean(arguments) => maintenance::clean(&arguments).map(done),
     };
@@ -153,7 +174,7 @@ impl Located {
     fn records(&self) -> Result<(PathBuf, Vec<Record>)> {
         ensure!(
             Study::load(&self.experiment)?.is_none(),
-            "a study has no cells\nhint: `suitelab report` shows each repository's state"
+            "a study has no cells\nhint: `suitelab report` shows its results"
         );
         let experiment = Experiment::load(&self.experiment)?;
         let results = experiment.results_folder(self.out.as_deref());

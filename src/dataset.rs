@@ -3,6 +3,7 @@
 //! Listing subjects reads YAML, and Defects4J's metadata for a bug without `classes`. Resolving them may download and compile.
 
 pub mod defects4j;
+pub mod discovery;
 mod listing;
 mod project;
 mod sample;

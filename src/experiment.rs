@@ -32,13 +32,9 @@ pub use self::{
     rating_study::draw as draw_rating_study,
     run::{Mode, Options, Place, Ran, lock, run},
     selection::{Filter, Shard},
-    settings::Limits,
+    settings::{Limits, Settings},
 };
-use self::{
-    matrix::Cell,
-    selection::Selection,
-    settings::{Measure, Settings},
-};
+use self::{matrix::Cell, selection::Selection, settings::Measure};
 use crate::{
     approach::Planned,
     dataset::{self, Corpora, Listed, Resolver, SourceNeed, Subject},

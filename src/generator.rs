@@ -6,6 +6,7 @@ pub mod folder;
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -33,7 +34,7 @@ const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
 /// Start-up, minimising and assertions, as seen on small classes.
 const TYPICAL_OVERHEAD: Duration = Duration::from_secs(15);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     version: Option<String>,

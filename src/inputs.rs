@@ -16,6 +16,7 @@ mod sites;
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -37,7 +38,7 @@ pub const DEFAULT_BUDGET: u64 = 4096;
 pub const MOST_VOTES: u64 = 25;
 
 /// The `inputs` of an experiment.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub contexts: Option<PathBuf>,

@@ -4,6 +4,7 @@
 //! `docs/architecture.md` maps the modules; each uses only the layers below its own.
 
 mod approach;
+mod asserts;
 mod checkout;
 mod cli;
 mod dataset;
@@ -27,6 +28,7 @@ mod report;
 mod sheet;
 mod stats;
 mod store;
+mod strengthen;
 mod study;
 mod symbols;
 mod terminal;

@@ -2,6 +2,7 @@
 //!
 //! What was not measured is `None`, never zero. `docs/results.md` explains every column.
 
+pub mod assertions;
 mod cause;
 mod columns;
 pub mod journal;
@@ -117,6 +118,10 @@ row! {
         bug_detection: Option<String>,
         bug_tests: Option<u64>,
         inputs_replaced: Option<u64>,
+        assertions_added: Option<u64>,
+        kills_gained: Option<u64>,
+        kills_removed: Option<u64>,
+        kills_won_back: Option<u64>,
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The same records give the same bytes: nothing here reads a clock, or the order of a hash map.
 
+pub mod assertions;
 mod canvas;
 mod comparisons;
 mod custom;
@@ -33,6 +34,7 @@ pub use self::{
     custom::Settings,
     details::{logs, suite_folder, suite_in},
     frame::Source,
+    item::require_apart,
     miner_tables::{Scored, score as score_miner},
     study::{Groups, write as write_study},
     table::Table,

@@ -1,72 +1,32 @@
-//! The study of test-method quality (Veloso and Hora): an experiment file with `study: test-methods`.
-//!
-//! It scores every test method of some repositories. Choosing and comparing groups is the report's job.
+//! Experiment files with `study:`, which have no matrix of cells.
 
-mod build;
-mod methods;
-mod mutants;
+mod assertions;
+mod test_methods;
 
-use std::{
-    collections::HashSet,
-    num::NonZeroUsize,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use anyhow::Result;
+use schemars::{Schema, SchemaGenerator};
+use serde::Deserialize;
 
-use crate::{
-    checkout::{self, Checkout},
-    experiment::{self, Limits},
-    jvm::{Jvm, jdk_setting},
-    record::{
-        Failure,
-        study::{self, Overview, Studied},
-    },
-    report::{self, Groups},
-    store::{Home, files},
-    terminal,
-    yaml::{Document, Label, List, keywords},
-};
+pub use self::{assertions::Assertions, test_methods::TestMethods};
+use crate::yaml::{Document, keywords};
 
 keywords! {
     enum Kind {
         TestMethods,
+        Assertions,
     }
 }
 
+pub enum Study {
+    TestMethods(TestMethods),
+    Assertions(Box<Assertions>),
+}
+
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Settings {
-    #[serde(rename = "study")]
-    _kind: Kind,
-    repositories: Vec<Repository>,
-    group_size: Option<NonZeroUsize>,
-    seed: Option<u64>,
-    jdk: Option<PathBuf>,
-    #[serde(default)]
-    limits: Limits,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Repository {
-    git: String,
-    name: Option<Label>,
-    revision: Option<String>,
-    module: Option<String>,
-    test_sources: Option<String>,
-    classes: Option<PathBuf>,
-    test_classes: Option<PathBuf>,
-    classpath: List<PathBuf>,
-    exclude: List<String>,
-}
-
-pub struct Study {
-    document: Arc<Document>,
-    settings: Settings,
+struct Head {
+    study: Kind,
 }
 
 impl Study {
@@ -76,109 +36,14 @@ impl Study {
         if document.parse::<serde_yaml::Value>()?.get("study").is_none() {
             return Ok(None);
         }
-        let settings: Settings = document.parse()?;
-        let at = document.place("repositories");
-        ensure!(!settings.repositories.is_empty(), "{at}: there are no repositories\nhint: list at least one");
-        let mut names = HashSet::new();
-        for repository in &settings.repositories {
-            ensure!(!repository.git.is_empty(), "{at}: a repository has no `git`\nhint: add its address or folder");
-            let at = document.place(&repository.git);
-            ensure!(!repository.name().is_empty(), "{at}: this repository needs a name\nhint: add `name`");
-            ensure!(
-                names.insert(repository.name()),
-                "{at}: two repositories are called {}\nhint: give one another `name`",
-                repository.name()
-            );
-            ensure!(
-                repository.classes.is_some() == repository.test_classes.is_some(),
-                "{at}: `classes` and `test_classes` go together\nhint: name both, or neither for a Maven build"
-            );
-        }
-        Ok(Some(Self { document, settings }))
-    }
-
-    pub fn results_folder(&self, chosen: Option<&Path>) -> PathBuf {
-        experiment::results_folder(&self.document, chosen)
-    }
-
-    pub fn project_names(&self) -> Vec<String> {
-        self.settings.repositories.iter().map(Repository::name).collect()
-    }
-
-    /// A record for each repository. One that has not run under today's settings is pending.
-    pub fn records(&self, results: &Path) -> Result<Vec<Studied>> {
-        let earlier = study::read(results)?;
-        let record = |repository: &Repository| {
-            let plan = files::digest_json(&json!([repository, self.settings.jdk, self.settings.limits.bounds()]));
-            let overview =
-                Overview { project: repository.name(), error: Some("not run".into()), ..Overview::default() };
-            earlier.iter().find(|record| record.plan == plan).cloned().unwrap_or(Studied {
-                plan,
-                overview,
-                methods: Vec::new(),
-            })
-        };
-        Ok(self.settings.repositories.iter().map(record).collect())
-    }
-
-    /// Studies the named repositories. One that cannot be had or built stays pending, and the rest go on.
-    pub fn run(&self, results: &Path, projects: &[String], jobs: Option<NonZeroUsize>) -> Result<Vec<Studied>> {
-        let (_lock, home) = (experiment::lock(results)?, Arc::new(Home::locate()?));
-        let (_store, limits) = (home.keep_store()?, &self.settings.limits);
-        let jdk = jdk_setting(self.settings.jdk.as_deref(), &self.document)?;
-        let jvm = Jvm::new(home, jdk.as_deref(), limits.jvms(jobs), limits.bounds())?;
-        let mut records = self.records(results)?;
-        for (index, repository) in self.settings.repositories.iter().enumerate() {
-            if !projects.contains(&repository.name()) {
-                continue;
-            }
-            match self.study(&jvm, repository).with_context(|| self.document.place(&repository.git)) {
-                Ok((overview, methods)) => (records[index].overview, records[index].methods) = (overview, methods),
-                Err(error) => {
-                    terminal::note(format!("error: {error:#}"));
-                    let why = jvm.home.without_local_paths(&error.root_cause().to_string(), &self.document.resolve(""));
-                    let error = Some(Failure::one_line(why.lines().next().unwrap_or_default()));
-                    records[index].overview = Overview { project: repository.name(), error, ..Overview::default() };
-                    records[index].methods.clear();
-                }
-            }
-            study::write(results, &records)?;
-        }
-        Ok(records)
-    }
-
-    pub fn report(&self, records: &[Studied], results: &Path) -> Result<[report::Table; 2]> {
-        let size = self.settings.group_size.map_or(100, usize::from);
-        report::write_study(records, &Groups::draw(records, size, self.settings.seed.unwrap_or(1)), results)
-    }
-
-    fn study(&self, jvm: &Jvm, repository: &Repository) -> Result<(Overview, Vec<study::TestMethod>)> {
-        let revision = repository.revision.as_deref();
-        let checkout = match checkout::is_address(&repository.git) {
-            true => Checkout::remote(&jvm.home, &repository.git, revision)?,
-            false => Checkout::local(&self.document.existing(repository.git.as_ref())?, revision)?,
-        };
-        let built = build::build(jvm, repository, &checkout, &self.document)?;
-        let mutated = mutants::run(&built, &repository.name())?;
-        let methods = methods::select(repository, &checkout, &built, &mutated.tallies)?;
-        let overview = Overview {
-            methods_selected: Some(methods.len() as u64),
-            commit: Some(checkout.commit.to_string()),
-            ..mutated.overview
-        };
-        Ok((overview, methods))
+        Ok(Some(match document.parse::<Head>()?.study {
+            Kind::TestMethods => Self::TestMethods(TestMethods::new(document)?),
+            Kind::Assertions => Self::Assertions(Assertions::new(document)?.into()),
+        }))
     }
 }
 
-impl Repository {
-    fn name(&self) -> String {
-        let last = self.git.trim_end_matches('/').trim_end_matches(".git").rsplit('/').find(|part| !part.is_empty());
-        self.name.clone().unwrap_or_else(|| Label::from_free_text(last.unwrap_or_default())).0
-    }
-
-    /// A path within the repository, from one within the module.
-    fn in_module(&self, path: &str) -> String {
-        let parts = self.module.iter().flat_map(|module| module.split('/')).chain(path.split('/'));
-        parts.filter(|part| !["", "."].contains(part)).collect::<Vec<_>>().join("/")
-    }
+/// One for each kind of study.
+pub fn schemas(generator: &mut SchemaGenerator) -> [Schema; 2] {
+    [generator.subschema_for::<test_methods::Settings>(), generator.subschema_for::<assertions::Settings>()]
 }

@@ -88,15 +88,19 @@ impl Container {
         Ok(Some(bytes))
     }
 
-    /// The binary names of all classes, sorted.
-    pub fn class_names(&self) -> Result<Vec<String>> {
-        let paths: Vec<String> = match self {
+    pub fn file_names(&self) -> Result<Vec<String>> {
+        Ok(match self {
             Self::Jar(jar) => jar.file_names().map(|name| Ok(name?.to_string())).collect::<Result<_>>()?,
             Self::Folder(folder) => {
                 let relative = |file: &PathBuf| Some(file.strip_prefix(folder).ok()?.to_str()?.to_owned());
                 files::list(folder)?.iter().filter_map(relative).collect()
             }
-        };
+        })
+    }
+
+    /// The binary names of all classes, sorted.
+    pub fn class_names(&self) -> Result<Vec<String>> {
+        let paths = self.file_names()?;
         let mut names: Vec<_> =
             paths.iter().filter_map(|path| Some(path.strip_suffix(".class")?.replace('/', "."))).collect();
         names.sort();

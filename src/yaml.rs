@@ -1,5 +1,7 @@
 //! Reads the YAML files that users write, and says where a mistake is and what was meant.
 
+pub mod schema;
+
 use std::{
     fmt,
     marker::PhantomData,
@@ -10,6 +12,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, ensure};
+use schemars::JsonSchema;
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{self, DeserializeOwned, IntoDeserializer},
@@ -153,12 +156,22 @@ macro_rules! keywords {
                 $crate::yaml::scalar(deserializer, "a word", $crate::yaml::keyword)
             }
         }
+
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                concat!(module_path!(), "::", stringify!($name)).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                $crate::yaml::schema::of_keywords(<Self as strum::VariantNames>::VARIANTS)
+            }
+        }
     };
 }
 pub(crate) use keywords;
 
 /// A name that is safe as a folder, in a cell's id and in any table.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Label(pub String);
 
 impl Label {
@@ -181,8 +194,8 @@ impl<'de> Deserialize<'de> for Label {
 }
 
 /// A length of time: `90s`, `3m`, `2h 30m`, or a number of seconds.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Time(pub Duration);
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+pub struct Time(#[schemars(with = "String")] pub Duration);
 
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {

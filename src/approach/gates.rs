@@ -1,6 +1,7 @@
 //! TestHumanizer's gates (section 3.1): ask again while an answer scores too low, and keep the best.
 
 use anyhow::{Result, ensure};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -17,7 +18,7 @@ use crate::{
 const MOST_ATTEMPTS: u64 = 20;
 
 /// A gate is on when it has a threshold.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Gates {
     pub side: Option<f64>,

@@ -1,8 +1,10 @@
 //! The `approaches` of an experiment: a bare name, or a name with settings.
 
-use std::{fmt, path::PathBuf};
+use std::{borrow::Cow, collections::BTreeMap, fmt, path::PathBuf};
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
+use strum::VariantNames;
 
 use super::gates::Gates;
 use crate::{
@@ -17,6 +19,7 @@ keywords! {
         Rules,
         Guided,
         Repair,
+        Strengthen,
         Rewrite,
         Direct,
         Command,
@@ -42,7 +45,7 @@ keywords! {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct VerifiedSettings {
     name: Option<Label>,
@@ -57,7 +60,26 @@ pub struct VerifiedSettings {
     pub readable_inputs: Option<bool>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+keywords! {
+    #[derive(Default)]
+    pub enum Mutants {
+        #[default]
+        All,
+        /// The kills are then counted on the other half.
+        Half,
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct StrengthenSettings {
+    name: Option<Label>,
+    pub strip: bool,
+    #[serde(alias = "rank-on")]
+    pub rank_on: Mutants,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct RewriteSettings {
     name: Option<Label>,
@@ -68,7 +90,7 @@ pub struct RewriteSettings {
     pub gates: Gates,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct DirectSettings {
     name: Option<Label>,
@@ -76,7 +98,7 @@ pub struct DirectSettings {
     pub rounds: Option<u64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CommandSettings {
     pub name: Label,
@@ -87,7 +109,7 @@ pub struct CommandSettings {
     pub timeout: Option<Time>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct FolderSettings {
     name: Label,
@@ -97,6 +119,7 @@ pub struct FolderSettings {
 #[derive(Clone, Debug, Serialize)]
 pub enum Settings {
     Verified(Way, VerifiedSettings),
+    Strengthen(StrengthenSettings),
     Rewrite(Context, RewriteSettings),
     Direct(DirectSettings),
     Command(CommandSettings),
@@ -137,9 +160,9 @@ impl Settings {
         }
     }
 
-    /// Parameter names come from sources where class files lack them.
+    /// For focal methods, and for parameter names where class files lack them.
     pub fn likes_source(&self) -> bool {
-        matches!(self, Self::Verified(..))
+        matches!(self, Self::Verified(..) | Self::Strengthen(_))
     }
 
     pub fn needs_model(&self) -> bool {
@@ -154,7 +177,7 @@ impl Settings {
             }
             Self::Direct(_) => true,
             Self::Command(command) => command.run.0.iter().any(|word| word.contains("{source}")),
-            Self::Folder(_) => false,
+            Self::Strengthen(_) | Self::Folder(_) => false,
         }
     }
 }
@@ -190,6 +213,10 @@ impl Entry {
         Ok(Self::one(&label, Settings::Verified(way, settings)))
     }
 
+    fn strengthen(settings: StrengthenSettings) -> Self {
+        Self::one(settings.name.as_ref().map_or("strengthen", |name| &name.0), Settings::Strengthen(settings.clone()))
+    }
+
     fn direct(settings: DirectSettings) -> Result<Self, String> {
         require_few(settings.rounds)?;
         Ok(Self::one(settings.name.as_ref().map_or("direct", |name| &name.0), Settings::Direct(settings.clone())))
@@ -221,6 +248,7 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
             Kind::Rules => Entry::verified(Way::Rules, VerifiedSettings::default()).map_err(E::custom),
             Kind::Guided => Entry::verified(Way::Guided, VerifiedSettings::default()).map_err(E::custom),
             Kind::Repair => Entry::verified(Way::Repair, VerifiedSettings::default()).map_err(E::custom),
+            Kind::Strengthen => Ok(Entry::strengthen(StrengthenSettings::default())),
             Kind::Rewrite => Ok(Entry::rewrite(RewriteSettings::default())),
             Kind::Direct => Entry::direct(DirectSettings::default()).map_err(E::custom),
             Kind::Command => Err(E::custom("a command needs settings: `command: {name: NAME, run: COMMAND}`")),
@@ -236,6 +264,7 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
             Kind::Rules => verified(Way::Rules, &mut map)?,
             Kind::Guided => verified(Way::Guided, &mut map)?,
             Kind::Repair => verified(Way::Repair, &mut map)?,
+            Kind::Strengthen => Entry::strengthen(map.next_value::<Option<_>>()?.unwrap_or_default()),
             Kind::Rewrite => Entry::rewrite(map.next_value::<Option<_>>()?.unwrap_or_default()),
             Kind::Direct => {
                 Entry::direct(map.next_value::<Option<_>>()?.unwrap_or_default()).map_err(de::Error::custom)?
@@ -253,5 +282,30 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
             ))),
             None => Ok(entry),
         }
+    }
+}
+
+impl JsonSchema for Entry {
+    fn schema_name() -> Cow<'static, str> {
+        "Approach".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let of = |name: &&str| {
+            let settings = match name.parse().expect("it is one of its own names") {
+                Kind::Rules | Kind::Guided | Kind::Repair => generator.subschema_for::<Option<VerifiedSettings>>(),
+                Kind::Strengthen => generator.subschema_for::<Option<StrengthenSettings>>(),
+                Kind::Rewrite => generator.subschema_for::<Option<RewriteSettings>>(),
+                Kind::Direct => generator.subschema_for::<Option<DirectSettings>>(),
+                Kind::Command => generator.subschema_for::<CommandSettings>(),
+                Kind::Folder => generator.subschema_for::<FolderSettings>(),
+            };
+            (name.to_string(), settings)
+        };
+        let kinds: BTreeMap<_, _> = Kind::VARIANTS.iter().map(of).collect();
+        json_schema!({"anyOf": [
+            generator.subschema_for::<Kind>(),
+            {"type": "object", "properties": kinds, "additionalProperties": false, "maxProperties": 1},
+        ]})
     }
 }

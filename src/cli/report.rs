@@ -8,7 +8,7 @@ use clap::Args;
 use super::{Format, Printing, run::print_summary};
 use crate::{
     experiment::Experiment,
-    record::{self, journal},
+    record::journal,
     report::{self, Source},
     study::Study,
 };
@@ -30,9 +30,7 @@ pub fn report(Arguments { experiments, out }: &Arguments) -> Result<()> {
         return together(experiments, folder, &printing);
     };
     if let Some(study) = Study::load(path)? {
-        let results = study.results_folder(out);
-        require(&results, record::study::FILE_NAME)?;
-        return super::study::report(&study, &study.records(&results)?, &results, &printing);
+        return super::study::report(&study, out, &printing);
     }
     let experiment = Experiment::load(path)?;
     let results = experiment.results_folder(out);
@@ -43,11 +41,7 @@ pub fn report(Arguments { experiments, out }: &Arguments) -> Result<()> {
 }
 
 fn together(paths: &[PathBuf], folder: &Path, printing: &Printing) -> Result<()> {
-    ensure!(
-        !folder.join(journal::FILE_NAME).exists(),
-        "{} holds one experiment's results\nhint: name a new folder",
-        folder.display()
-    );
+    report::require_apart(folder)?;
     let mut loaded = Vec::<(Experiment, _, _)>::new();
     for path in paths {
         ensure!(
@@ -73,7 +67,7 @@ fn together(paths: &[PathBuf], folder: &Path, printing: &Printing) -> Result<()>
     print_summary(&sources, folder, printing)
 }
 
-fn require(results: &Path, file: &str) -> Result<()> {
+pub fn require(results: &Path, file: &str) -> Result<()> {
     let hint = "run the experiment first, or name its results with --out";
     ensure!(results.join(file).exists(), "there are no records in {}\nhint: {hint}", results.display());
     Ok(())

@@ -76,9 +76,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if let Some(study) = Study::load(&located.experiment)? {
         ensure!(
             !(dry_run || fresh || replay || detach) && retry.is_empty() && shard.is_none(),
-            "a study has no recording and no cells\nhint: of the options, it takes --only project=NAME, --jobs and --out"
+            "a study has no recording and no cells\nhint: of the options, it takes --only, --jobs and --out"
         );
-        return super::study::run(&study, &study.results_folder(located.out.as_deref()), &only, jobs, &printing);
+        return super::study::run(&study, located.out.as_deref(), &only, jobs, &printing);
     }
     let experiment = Experiment::load(&located.experiment)?;
     let mode = match (fresh, replay) {

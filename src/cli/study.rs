@@ -4,11 +4,66 @@ use std::{num::NonZeroUsize, path::Path, process::ExitCode};
 
 use anyhow::{Result, bail};
 
-use super::{Format, Printing};
-use crate::{experiment::Filter, record::study::Studied, study::Study, terminal};
+use super::{Format, Printing, report::require};
+use crate::{
+    experiment::Filter,
+    record::{self, assertions::Evaluation, study::Studied},
+    report,
+    study::{Assertions, Study, TestMethods},
+    terminal,
+};
 
 pub fn run(
     study: &Study,
+    out: Option<&Path>,
+    only: &[Filter],
+    jobs: Option<NonZeroUsize>,
+    printing: &Printing,
+) -> Result<ExitCode> {
+    match study {
+        Study::TestMethods(study) => run_methods(study, &study.results_folder(out), only, jobs, printing),
+        Study::Assertions(study) => run_assertions(study, &study.results_folder(out), only, printing),
+    }
+}
+
+pub fn report(study: &Study, out: Option<&Path>, printing: &Printing) -> Result<()> {
+    match study {
+        Study::TestMethods(study) => {
+            let results = study.results_folder(out);
+            require(&results, record::study::FILE_NAME)?;
+            report_methods(study, &study.records(&results)?, &results, printing)
+        }
+        Study::Assertions(study) => {
+            let results = study.results_folder(out);
+            require(&results, record::assertions::FILE_NAME)?;
+            report_assertions(study, &results, printing)
+        }
+    }
+}
+
+fn run_assertions(study: &Assertions, results: &Path, only: &[Filter], printing: &Printing) -> Result<ExitCode> {
+    let named =
+        |filter: &Filter| match study.models.iter().find(|model| filter.model() == Some(model.to_string().as_str())) {
+            Some(model) => Ok(*model),
+            None => bail!("--only matches no model\nhint: write model=NAME, with one of the file's `models`"),
+        };
+    let chosen = if only.is_empty() { study.models.clone() } else { only.iter().map(named).collect::<Result<_>>()? };
+    study.run(results, &chosen)?;
+    report_assertions(study, results, printing).map(|()| ExitCode::SUCCESS)
+}
+
+fn report_assertions(study: &Assertions, results: &Path, printing: &Printing) -> Result<()> {
+    let record = Evaluation::read(results)?;
+    printing.print(&report::assertions::write(&record, results)?)?;
+    for model in study.models.iter().filter(|model| record.models.iter().all(|it| it.model != model.to_string())) {
+        terminal::note(format!("{model} is pending"));
+    }
+    terminal::note(format!("tables and figures are in {}", results.display()));
+    Ok(())
+}
+
+fn run_methods(
+    study: &TestMethods,
     results: &Path,
     only: &[Filter],
     jobs: Option<NonZeroUsize>,
@@ -21,12 +76,12 @@ pub fn run(
     };
     let chosen = if only.is_empty() { all.clone() } else { only.iter().map(named).collect::<Result<_>>()? };
     let records = study.run(results, &chosen, jobs)?;
-    report(study, &records, results, printing)?;
+    report_methods(study, &records, results, printing)?;
     let is_pending = |record: &Studied| chosen.contains(&record.overview.project) && record.overview.commit.is_none();
     Ok(ExitCode::from(u8::from(records.iter().any(is_pending))))
 }
 
-pub fn report(study: &Study, records: &[Studied], results: &Path, printing: &Printing) -> Result<()> {
+fn report_methods(study: &TestMethods, records: &[Studied], results: &Path, printing: &Printing) -> Result<()> {
     let [overview, comparison] = study.report(records, results)?;
     if printing.format == Format::Table {
         super::print(&(overview.with_columns(|name| !["commit", "jdk"].contains(&name)).to_text() + "\n"))?;

@@ -13,6 +13,7 @@ use std::{
 };
 
 use anyhow::{Result, bail};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -47,7 +48,7 @@ const PROJECTS: [&str; 17] = [
 ];
 
 /// The `defects4j` of an experiment: where things are on this machine.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     command: Option<String>,

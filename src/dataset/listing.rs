@@ -3,6 +3,7 @@
 use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -20,10 +21,12 @@ use crate::{
 /// Datasets may include datasets, to this depth.
 const MAX_NESTING: usize = 8;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Entry {
+    #[schemars(with = "Option<String>")]
     pub maven: Option<Coordinates>,
+    #[schemars(with = "List<String>")]
     pub dependencies: List<Coordinates>,
     pub project: Option<PathBuf>,
     pub sources: List<PathBuf>,
@@ -31,11 +34,13 @@ pub struct Entry {
     pub encoding: Option<String>,
     pub sf110: Option<Label>,
     #[serde(skip_serializing)]
+    #[schemars(with = "List<String>")]
     defects4j: List<Wanted>,
     #[serde(skip_serializing)]
     revision: Option<Revision>,
     /// One of `defects4j`: each bug gets an entry of its own.
     #[serde(skip_deserializing)]
+    #[schemars(skip)]
     pub bug: Option<Bug>,
     name: Option<Label>,
     #[serde(skip_serializing)]

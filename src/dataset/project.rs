@@ -60,9 +60,9 @@ impl Project {
         })?;
         self.class_path = jars_in(&jars)?;
         if need > SourceNeed::No && self.sources.is_empty() {
-            self.sources = jars_in(
-                &store.folder(&Key::new("sources", json!(artifact)), |folder| jvm.fetch_sources(artifact, folder))?,
-            )?;
+            self.sources = jars_in(&store.folder(&Key::new("sources", json!(artifact)), |folder| {
+                jvm.fetch_classified(artifact, "sources", folder)
+            })?)?;
         }
         Ok(())
     }

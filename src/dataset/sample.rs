@@ -5,12 +5,13 @@
 use std::{collections::HashMap, path::PathBuf};
 
 use anyhow::{Result, ensure};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Listed, defects4j::without_revision};
 use crate::{record::SizeBin, sheet::Sheet, stats, store::files, terminal, yaml::Document};
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Sample {
     size: usize,

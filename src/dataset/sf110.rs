@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -27,14 +28,14 @@ const PROPERTIES: &str = "evosuite-files/evosuite.properties";
 const LAYOUTS: [&str; 4] = ["", "SF110-20130704", "SF110-20130704-src", "subjects"];
 
 /// The `sf110` of an experiment: where things are on this machine.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     folders: List<PathBuf>,
     archives: Vec<Archive>,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Archive {
     url: String,

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
@@ -36,7 +37,7 @@ const INSTRUCTIONS: &str =
 const MOST_PARTICIPANTS: usize = 1000;
 
 /// The `survey` of an experiment.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Generators.

@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::{IndexMap, IndexSet};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Experiment;
@@ -32,7 +33,7 @@ const INSTRUCTIONS: &str =
     "Each task shows two test suites for one class, in random order. Read both, and rate each on its own.";
 
 /// The `ratings` of an experiment.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     approach: Option<String>,

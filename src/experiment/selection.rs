@@ -107,6 +107,10 @@ impl Filter {
         (self.axis == Axis::Project).then_some(&self.value)
     }
 
+    pub fn model(&self) -> Option<&str> {
+        (self.axis == Axis::Model).then_some(&self.value)
+    }
+
     fn admits(&self, cell: &Cell) -> bool {
         self.axis.names(&cell.blank.columns).contains(&self.value)
     }

@@ -4,6 +4,7 @@ use std::{collections::HashSet, num::NonZeroUsize, path::PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
 use crate::{
@@ -22,17 +23,19 @@ use crate::{
 const MAX_REPEATS: u64 = 1000;
 pub const MAX_PARALLEL: usize = 256;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     pub subjects: Vec<dataset::Entry>,
     #[serde(default = "evosuite_alone", deserialize_with = "named")]
+    #[schemars(with = "IndexMap<String, Option<generator::Settings>>")]
     pub generators: IndexMap<Label, generator::Settings>,
     #[serde(default = "one")]
     pub repeats: u64,
     #[serde(default = "one")]
     pub seed: u64,
     #[serde(default, deserialize_with = "named")]
+    #[schemars(with = "IndexMap<String, Option<llm::Settings>>")]
     pub models: IndexMap<Label, llm::Settings>,
     #[serde(default)]
     pub approaches: Vec<approach::Entry>,
@@ -43,6 +46,7 @@ pub struct Settings {
     pub keep_comments: Option<bool>,
     pub rsm: Option<PathBuf>,
     #[serde(default, deserialize_with = "named")]
+    #[schemars(with = "IndexMap<String, Option<embedding::Settings>>")]
     pub encoders: IndexMap<Label, embedding::Settings>,
     pub side: Option<SideSettings>,
     pub jdk: Option<PathBuf>,
@@ -81,7 +85,7 @@ keywords! {
     }
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub jvms: Option<NonZeroUsize>,
@@ -90,7 +94,7 @@ pub struct Limits {
     pub test_timeout: Option<Time>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Budget {
     pub tokens: Option<u64>,

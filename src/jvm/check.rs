@@ -13,7 +13,7 @@ use super::{
     evosuite::EvoSuite,
     javac::Compilation,
     junit::{self, TestRun, Verdicts},
-    testbed::Testbed,
+    testbed::{ON_JUNIT_4, Testbed},
 };
 use crate::{
     java::Suite,
@@ -26,6 +26,8 @@ use crate::{
 
 /// Raise it when a change could alter a stored result.
 const STEP_VERSION: u32 = 2;
+/// The class that a suite with probes calls.
+pub const OBSERVE: &str = "suitelab.Observe";
 
 /// The code under test, as a JVM needs it.
 #[derive(Clone)]
@@ -125,6 +127,9 @@ impl Check<'_> {
         // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
         let mut libraries = jvm.test_libraries(&self.target.class_path, uses_junit_5)?;
         libraries.extend(runtime);
+        if self.mentions(OBSERVE) {
+            libraries.push(jvm.class_path_of(&ON_JUNIT_4)?.remove(0));
+        }
         let (scratch, mut log) = (jvm.home.scratch()?, String::new());
         let (output, sources) = (scratch.path().join("classes"), self.write_sources(scratch.path())?);
         let compilation = Compilation { sources: &sources, encoding: "UTF-8", class_path: &libraries, output: &output };

@@ -53,7 +53,7 @@ impl<'de> Deserialize<'de> for Coordinates {
 }
 
 impl Coordinates {
-    fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         let is_plain = |part: &str| {
             part.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
@@ -132,13 +132,13 @@ impl Jvm {
         require_built(&self.copy_artifact(artifact, folder)?, artifact)
     }
 
-    /// Puts an artifact's sources jar in `folder`, if one was published.
-    pub fn fetch_sources(&self, artifact: &Coordinates, folder: &Path) -> Result<()> {
-        let name = format!("{artifact}:jar:sources");
+    /// Puts one of an artifact's other jars, such as `sources`, in `folder` if it was published.
+    pub fn fetch_classified(&self, artifact: &Coordinates, classifier: &str, folder: &Path) -> Result<()> {
+        let name = format!("{artifact}:jar:{classifier}");
         let finished = self.copy_artifact(&name, folder)?;
         if finished
             .output
-            .contains(&format!("Could not find artifact {}:{}:jar:sources", artifact.group, artifact.artifact))
+            .contains(&format!("Could not find artifact {}:{}:jar:{classifier}", artifact.group, artifact.artifact))
         {
             return Ok(());
         }

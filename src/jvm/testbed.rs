@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{process::Job, tools::pins};
 
-const ON_JUNIT_4: Helper = Helper {
+pub(super) const ON_JUNIT_4: Helper = Helper {
     sources: sources!(
         "JUnit4",
         "Engine",
@@ -23,6 +23,7 @@ const ON_JUNIT_4: Helper = Helper {
         "Worker",
         "Channel",
         "Watch",
+        "Observe",
         "FreshLoader",
         "EvoSuiteRuntime"
     ),

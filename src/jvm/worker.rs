@@ -62,6 +62,9 @@ pub enum Ending {
     Crashed,
 }
 
+/// By the number of a probe in the suite: see `Observe.java`. One that saw several values has `varies`.
+pub type Observations = HashMap<usize, String>;
+
 #[derive(Default)]
 pub struct Ran {
     pub endings: HashMap<String, Ending>,
@@ -72,6 +75,7 @@ pub struct Ran {
     /// The probes that each test passed; under the empty name, those passed outside any test.
     hits: HashMap<String, BTreeSet<String>>,
     pub times: HashMap<String, Duration>,
+    pub observed: Observations,
 }
 
 impl<'a> Worker<'a> {
@@ -191,6 +195,12 @@ impl Listener<'_> {
             "hits" => {
                 let owner = if test.contains('#') { test } else { "" };
                 self.ran.hits.entry(owner.to_owned()).or_default().extend(message.split_whitespace().map(String::from));
+            }
+            "observed" => {
+                if let Some((Ok(probe), seen)) = message.split_once(' ').map(|(probe, seen)| (probe.parse(), seen)) {
+                    let known = self.ran.observed.entry(probe).or_insert_with(|| seen.to_owned());
+                    *known = if known == seen { seen } else { "varies" }.to_owned();
+                }
             }
             "passed" => self.end(test, Ending::Passed),
             "skipped" => self.end(test, Ending::Skipped),

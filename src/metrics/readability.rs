@@ -8,7 +8,10 @@ mod text;
 mod words;
 
 use self::text::{Kind, MethodText};
-use crate::java::{Method, Source, Suite};
+use crate::{
+    java::{Method, Source, Suite},
+    stats,
+};
 
 const INTERCEPT: f64 = -3.842753660530978;
 /// A feature that has no value takes its mean over the training data.
@@ -27,7 +30,7 @@ pub fn score(suite: &Suite) -> Option<(f64, Option<f64>)> {
             of_tests.extend((test.node == method.node).then_some(score));
         }
     }
-    (!all.is_empty()).then(|| (mean(&all), (!of_tests.is_empty()).then(|| mean(&of_tests))))
+    Some((stats::mean(&all)?, stats::mean(&of_tests)))
 }
 
 fn score_method(source: &Source, method: Method) -> Option<f64> {
@@ -47,9 +50,9 @@ fn score_method(source: &Source, method: Method) -> Option<f64> {
         (0.11062742625292911, words.commented),
         (-0.06252522269438085, words.repeated),
         (0.5508422899119433, words.coherence.unwrap_or(MEAN_COHERENCE)),
-        (1.1061238723439821, mean(&comparisons)),
+        (1.1061238723439821, stats::mean(&comparisons).unwrap_or(0.0)),
         (0.7925123131611909, text.numbers_per_line()),
-        (0.12898355161015745, mean(&text.per_bare_line(|line| line.matches(['(', '{']).count()))),
+        (0.12898355161015745, stats::mean(&text.per_bare_line(|line| line.matches(['(', '{']).count())).unwrap_or(0.0)),
         (0.010596563368354676, most(&text.per_bare_line(|line| line.chars().filter(|&c| c != '\t').count()))),
         (0.05404799859902859, most(&text.per_bare_line(text::identifier_pieces))),
         (-0.09405839024402197, most(&text.split_counts(|rest| usize::from(rest[0].is_ascii_digit())))),
@@ -71,10 +74,6 @@ fn score_method(source: &Source, method: Method) -> Option<f64> {
     ];
     let unreadability: f64 = terms.iter().map(|(coefficient, feature)| coefficient * feature).sum();
     Some(1.0 / (1.0 + (INTERCEPT + unreadability).exp()))
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len().max(1) as f64
 }
 
 fn most(values: &[f64]) -> f64 {

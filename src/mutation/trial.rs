@@ -17,7 +17,7 @@ use crate::jvm::{
     Jvm,
     pit::Mutants,
     testbed::Testbed,
-    worker::{Ending, Isolation, Request, Worker},
+    worker::{Ending, Isolation, Observations, Request, Worker},
 };
 
 /// After so many mutants, the tests that killed them must still pass on unmutated code in that JVM.
@@ -115,6 +115,25 @@ impl<'a> Trial<'a> {
             outcomes.extend(theirs);
         }
         Ok(outcomes)
+    }
+
+    /// What the suite's own probes see on a mutant or, without one, with each test alone. A test that hangs ends it.
+    pub fn observe(&self, worker: &mut Worker, mutant: Option<usize>) -> Result<Observations> {
+        let tests = self.baseline.tests.iter().filter(|(_, observed)| !observed.needs_own_jvm);
+        let Some(mutant) = mutant else {
+            let alone = |(test, _): (&String, _)| run_unmutated(worker, self.jvm, &[], &[test], Isolation::Loader);
+            return Ok(tests
+                .map(alone)
+                .collect::<Result<Vec<_>>>()?
+                .into_iter()
+                .flat_map(|ran| ran.observed)
+                .collect());
+        };
+        let reaching = tests.filter(|(_, observed)| observed.hits.contains(&self.mutants.probe(mutant)));
+        let tests: Vec<_> = reaching.map(|(test, it)| (test.as_str(), ALLOWANCE + it.time * SLOWDOWN)).collect();
+        let (overlays, mutated) = (&[self.mutants.overlay(mutant)], Some(self.mutants.list[mutant].class.as_str()));
+        let request = Request { overlays, mutated, tests: &tests, isolation: Isolation::Loader };
+        Ok(if tests.is_empty() { Observations::new() } else { worker.run(&request)?.observed })
     }
 
     /// Runs until each test has an outcome. After a test has stopped a run, the rest go one by one,

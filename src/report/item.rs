@@ -2,11 +2,14 @@
 
 use std::{fs, path::Path};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::{Table, canvas::Canvas, table::latex};
-use crate::store::files;
+use crate::{
+    record::{assertions, journal, study},
+    store::files,
+};
 
 /// Lists what was written, so that what no longer applies can be removed and nothing else.
 const INDEX: &str = "tables/index.txt";
@@ -73,6 +76,18 @@ pub fn put_in_order(items: &mut Vec<Item>) {
     let mut seen = std::collections::HashSet::new();
     items.retain(|item| seen.insert((item.name.clone(), matches!(item.body, Body::Table(_)))));
     items.sort_by_key(|item| item.number().map(|(_, number)| number));
+}
+
+/// For a folder that the user names, where it would replace an experiment's own report.
+pub fn write_apart(items: &[Item], folder: &Path) -> Result<()> {
+    require_apart(folder).and_then(|()| write(items, folder))
+}
+
+pub fn require_apart(folder: &Path) -> Result<()> {
+    let is_taken =
+        [assertions::FILE_NAME, journal::FILE_NAME, study::FILE_NAME].iter().any(|file| folder.join(file).exists());
+    ensure!(!is_taken, "{} holds an experiment's results\nhint: name a new folder with --out", folder.display());
+    Ok(())
 }
 
 /// Every form of every item, and `all.tex`, which sets them all.

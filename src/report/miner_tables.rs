@@ -88,7 +88,7 @@ pub fn score(all: &[Scored], folder: Option<&Path>) -> Result<Table> {
         ),
         proportions(all),
     ];
-    folder.map(|folder| item::write(&items.into_iter().flatten().collect::<Vec<_>>(), folder)).transpose()?;
+    folder.map(|folder| item::write_apart(&items.into_iter().flatten().collect::<Vec<_>>(), folder)).transpose()?;
     Ok(accuracy)
 }
 

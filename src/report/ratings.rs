@@ -75,6 +75,6 @@ pub fn analyse(sheets: &[PathBuf], key: Option<&Path>, baseline: Option<&str>, f
         tests.is_some(),
         "no evaluator rated both versions of a class\nhint: check the column `approach`, or wait for more ratings"
     );
-    folder.map(|folder| item::write(&items, folder)).transpose()?;
+    folder.map(|folder| item::write_apart(&items, folder)).transpose()?;
     Ok(tests.expect("checked above"))
 }

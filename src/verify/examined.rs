@@ -58,8 +58,8 @@ impl<'a> Examined<'a> {
     }
 
     pub fn checked(&self) -> Result<&Checked> {
-        let key = self.check.key(self.jvm);
-        once(&self.checked, || self.jvm.home.store().value(&key, || self.step(|| self.check.run(self.jvm))))
+        let run = || self.step(|| self.check.run(self.jvm));
+        once(&self.checked, || self.jvm.home.store().value(&self.check.key(self.jvm), run))
     }
 
     /// Replaces the stored checks with a new run of them.
@@ -106,8 +106,10 @@ impl<'a> Examined<'a> {
     }
 
     pub fn matrix(&self) -> Result<&Matrix> {
-        let key = Key::new("matrices", json!([mutation::VERSION, self.identity()?]));
-        once(&self.matrix, || self.jvm.home.store().value(&key, || self.run_matrix(false)))
+        once(&self.matrix, || {
+            let key = Key::new("matrices", json!([mutation::VERSION, self.identity()?]));
+            self.jvm.home.store().value(&key, || self.run_matrix(false))
+        })
     }
 
     /// Without the store.
@@ -115,7 +117,7 @@ impl<'a> Examined<'a> {
         self.with_trial(&self.passing()?, |trial| Trial { fresh_jvms, ..trial }.matrix())
     }
 
-    pub(super) fn with_trial<T>(&self, tests: &[String], run: impl FnOnce(Trial) -> Result<T>) -> Result<T> {
+    pub fn with_trial<T>(&self, tests: &[String], run: impl FnOnce(Trial) -> Result<T>) -> Result<T> {
         let passing = self.passing()?;
         self.step(|| {
             let (mutants, bed) = (self.jvm.mutate(self.check.target)?, &self.built()?.bed);

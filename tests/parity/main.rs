@@ -3,6 +3,7 @@
 //! The suites and their values are other people's research data, read from the folder in
 //! `SUITELAB_PARITY_DATA`. The encoders' values come from `bench/encoder_reference.py`.
 
+mod asserts;
 mod ratings;
 
 use std::{

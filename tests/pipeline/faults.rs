@@ -125,3 +125,43 @@ fn a_full_disk_is_a_clear_error_and_no_result() {
     }
     assert_eq!(project.run()[0]["status"], "ok");
 }
+
+#[test]
+fn a_series_of_kills_errors_and_damage_changes_no_number() {
+    let weaker = || Reply::code(&SUITE.replace("assertEquals(3, till0.total());", ""));
+    let steady = ChatServer::start(move |_| weaker());
+    let shaky = ChatServer::start(move |request| match fastrand::Rng::with_seed(request.number as u64).u8(..5) {
+        0 => Reply::error(500, "server_error"),
+        1 => Reply::error(429, "rate_limit_exceeded"),
+        _ => weaker(),
+    });
+    let [calm, troubled] = [&steady, &shaky].map(|server| {
+        let rest = "approaches: [rules, rewrite, strengthen]\nrepeats: 3\nmeasures: [mutation, readability]";
+        Project::new(&format!("{TILL}{IMPORTED}{}{rest}", server.models("")))
+    });
+    let (expected, mut random) = (calm.run(), fastrand::Rng::with_seed(1));
+    let recorded = || files_under(&troubled.path("results/e/recording")).into_iter().filter(is_entry);
+    for _ in 0..10 {
+        let before: Vec<_> = recorded().map(|file| (fs::read(&file).unwrap(), file)).collect();
+        let mut run = troubled.command("run e.yaml").spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(random.u64(200..5000)));
+        troubled.processes("java").into_iter().take(random.usize(..2)).for_each(|jvm| kill(jvm, libc::SIGKILL));
+        std::thread::sleep(std::time::Duration::from_millis(random.u64(..1000)));
+        run.kill().and_then(|()| run.wait()).unwrap();
+        assert!(before.iter().all(|(bytes, file)| fs::read(file).unwrap() == *bytes));
+        let entries: Vec<_> = files_under(&troubled.path("home/store")).into_iter().filter(is_entry).collect();
+        if let Some(entry) = random.choice(entries) {
+            let bytes = fs::read(&entry).unwrap();
+            fs::write(entry, &bytes[..random.usize(..=bytes.len())]).unwrap();
+        }
+    }
+    let timeless = |mut rows: Vec<Row>| {
+        rows.iter_mut().for_each(|row| row.retain(|name, _| !name.ends_with("_seconds")));
+        rows
+    };
+    assert_eq!(timeless(troubled.run()), timeless(expected));
+}
+
+fn is_entry(file: &impl AsRef<std::path::Path>) -> bool {
+    file.as_ref().extension().is_some_and(|ending| ending == "json")
+}

@@ -1,11 +1,13 @@
 //! The built binary, driven as a user drives it, with the real JDK, EvoSuite, JaCoCo and Ollama.
 
+mod asserts;
 mod browser;
 mod chat_server;
 mod checks;
 mod cluster;
 mod corpora;
 mod faults;
+mod fuzz;
 mod gates;
 mod generation;
 mod humanize;
@@ -18,5 +20,6 @@ mod own_tools;
 mod project;
 mod ratings;
 mod report;
+mod setup;
 mod study;
 mod verify;

@@ -3,6 +3,7 @@
 use std::{ffi::OsStr, num::NonZeroUsize, path::Path, time::Duration};
 
 use anyhow::{Context, Result, ensure};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
@@ -16,7 +17,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(3600);
 /// Slurm's default `MaxArraySize` allows this many.
 const DEFAULT_ARRAY_SIZE: usize = 1000;
 
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     partition: Option<String>,

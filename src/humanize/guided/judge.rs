@@ -93,7 +93,8 @@ impl<'d, 'a> Judge<'d, 'a> {
             && OPENINGS.contains(&first)
             && !DANGLING.contains(&last)
             && !last.ends_with("ly");
-        let repeats = self.subjects.iter().any(|name| name.len() > 8 && said.concat().contains(name));
+        let joined = said.concat();
+        let repeats = self.subjects.iter().any(|name| name.len() > 8 && joined.contains(name));
         let is_telling = self.oddities.is_empty() || self.oddities.iter().any(|odd| said.contains(odd));
         let is_true = self.truth.denies(&phrase).is_none() && self.truth.supports(&phrase);
         let are_fit = said.iter().all(|word| self.is_a_word(word) && !OUTCOME_WORDS.contains(&word.as_str()));
@@ -110,11 +111,12 @@ impl<'d, 'a> Judge<'d, 'a> {
             _ => self.is_a_word(word),
         };
         let (said, class) = (words::lower(name), erased(variable.type_text()).replace("[]", "array").to_lowercase());
+        let joined = said.concat();
         let is_a_methods = self.draft.method.node.descendants().any(|node| node.is_call() && node.name() == name);
         let names_another_class =
-            !self.subjects[0].is_empty() && class != self.subjects[0] && said.concat().contains(&self.subjects[0]);
-        let says_nothing = said.concat() == class
-            || said.first().is_none_or(|first| first == "new" || ARTICLES.contains(&first.as_str()));
+            !self.subjects[0].is_empty() && class != self.subjects[0] && joined.contains(&self.subjects[0]);
+        let says_nothing =
+            joined == class || said.first().is_none_or(|first| first == "new" || ARTICLES.contains(&first.as_str()));
         (2..=28).contains(&name.len())
             && name.chars().all(|c| c.is_ascii_alphabetic())
             && variable_names::is_usable(name)

@@ -26,7 +26,8 @@ import org.jacoco.agent.rt.internal_0e20598.core.data.ExecutionDataReader;
  *
  * <p>Request: the overlay folders, the mutated class or nothing, the test classes, then each test and
  * its milliseconds of processor time. Beside those of {@link Events}, it sends "hits" (the probes
- * passed since the last such event), "spun" (a test used up its time) and "harness" (no test is to blame).
+ * passed since the last such event), "observed" ({@link Observe}), "spun" (a test used up its time) and
+ * "harness" (no test is to blame).
  */
 public final class Worker extends Events {
     private static final long MILLIS_OUTSIDE_TESTS = 10_000;
@@ -112,6 +113,9 @@ public final class Worker extends Events {
         // Whether the heap or the time runs out first depends on the machine.
         Watch.hasExpired |= thrown instanceof OutOfMemoryError && Watch.ranAway();
         reportHits(test);
+        for (String seen = Observe.SEEN.poll(); seen != null; seen = Observe.SEEN.poll()) {
+            report("observed", test, seen);
+        }
         // A mutant's messages are never read, and can be slow to build.
         super.ended(Watch.hasExpired ? "spun" : kind, test, isMutant ? null : thrown);
         Watch.allow(MILLIS_OUTSIDE_TESTS);

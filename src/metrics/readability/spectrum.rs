@@ -67,7 +67,7 @@ pub fn visual_y(text: &MethodText, kind: Kind) -> f64 {
 
 /// A bandwidth is the last index whose amplitude exceeds this: the sample standard deviation.
 fn threshold(amplitudes: &[f64]) -> f64 {
-    let mean = super::mean(amplitudes);
+    let mean = crate::stats::mean(amplitudes).unwrap_or(0.0);
     let squares: f64 = amplitudes.iter().map(|amplitude| (amplitude - mean).powi(2)).sum();
     (squares / (amplitudes.len() - 1).max(1) as f64).sqrt() + NOISE
 }

@@ -6,7 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 
 use super::key::{Key, Shown};
-use crate::sheet::{Sheet, SheetRow};
+use crate::{
+    sheet::{Sheet, SheetRow},
+    terminal,
+};
 
 /// The columns of scores. The paper's sheet has the third, which its tables leave out.
 pub const SCALES: [&str; 3] = ["readability", "adopt", "trust"];
@@ -21,6 +24,7 @@ pub struct Rating {
 /// An export that was sent twice, or again with more filled in, counts once.
 pub fn read(sheets: &[PathBuf], key: Option<&Key>) -> Result<Vec<Rating>> {
     let (mut ratings, mut spellings) = (IndexMap::<Shown, Rating>::new(), HashMap::new());
+    let mut classes = HashMap::new();
     for path in sheets {
         let sheet = Sheet::read(path, &["evaluator", SCALES[0]])?;
         ensure!(
@@ -37,9 +41,23 @@ pub fn read(sheets: &[PathBuf], key: Option<&Key>) -> Result<Vec<Rating>> {
             for (kind, name) in [&mut shown.role, &mut shown.group, &mut shown.approach].into_iter().enumerate() {
                 *name = spellings.entry((kind, name.to_lowercase())).or_insert_with(|| name.clone()).clone();
             }
+            // Its size may stand in one of its rows alone.
+            let class = [&shown.class.dataset, &shown.class.project, &shown.class.name].map(|name| name.to_lowercase());
+            shown.class = classes.entry(class).or_insert(shown.class).clone();
             let blank = Rating { shown: shown.clone(), scores: Default::default(), comment: None, place: row.place() };
             ratings.entry(shown).or_insert(blank).add(row)?;
         }
+    }
+    let has_partner = |one: &Shown| {
+        ratings.keys().any(|other| {
+            (&other.role, &other.group, &other.class) == (&one.role, &one.group, &one.class) && other != one
+        })
+    };
+    for alone in ratings.values().filter(|rating| !has_partner(&rating.shown)) {
+        terminal::warn(format!(
+            "{}: this evaluator rated no other version of that class; is a name misspelt?",
+            alone.place
+        ));
     }
     Ok(ratings.into_values().collect())
 }

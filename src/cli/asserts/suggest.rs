@@ -1,0 +1,220 @@
+//! `suitelab asserts suggest` and `suitelab asserts strengthen`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+
+use super::mine::local_sources;
+use crate::{
+    asserts::{self, Model, Pair, Predictor, corpus, focal::Focals, suggestions},
+    cli::{
+        self, Printing, batch,
+        subject::{self, Bench},
+    },
+    java::{Source, Suite},
+    record::Datum,
+    report::Table,
+    store::files,
+    strengthen::{self, Strengthener},
+    terminal, yaml,
+};
+
+#[derive(Args)]
+struct Knowledge {
+    /// The subject's sources, as a folder or a jar, for the methods that the tests are about
+    #[arg(long, value_name = "DIR")]
+    sources: Vec<PathBuf>,
+    /// A folder that `train` wrote [default: the weights that suitelab ships]
+    #[arg(long, value_name = "DIR")]
+    model: Option<String>,
+    /// Pairs among which the model looks for similar tests, such as those mined from your project
+    #[arg(long, value_name = "DIR")]
+    train: Option<PathBuf>,
+    #[command(flatten)]
+    options: subject::Options,
+}
+
+#[derive(Args)]
+pub struct Suggest {
+    /// Java test files, or folders of them
+    #[arg(required = true, value_name = "FILE")]
+    suites: Vec<PathBuf>,
+    /// The subject's jars and folders. With it every suggestion is run, and ranked by the mutants that it newly kills
+    #[arg(long, value_name = "CP")]
+    classpath: Option<String>,
+    /// Only this test method
+    #[arg(long = "test", value_name = "NAME")]
+    tests: Vec<String>,
+    /// The most suggestions for a test
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=50))]
+    top: u8,
+    #[command(flatten)]
+    knowledge: Knowledge,
+    #[command(flatten)]
+    printing: Printing,
+}
+
+#[derive(Args)]
+pub struct Strengthen {
+    /// A JUnit 3, 4 or 5 suite
+    suite: PathBuf,
+    /// The subject's jars and folders; JUnit and EvoSuite's runtime are supplied
+    #[arg(long, value_name = "CP")]
+    classpath: String,
+    /// Where to write the suite, under its own name and with its scaffolding
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Print no diff
+    #[arg(long, short)]
+    quiet: bool,
+    #[command(flatten)]
+    knowledge: Knowledge,
+}
+
+/// What both commands have at hand for each file.
+struct Advisers<'a> {
+    focals: Focals<'a>,
+    model: Box<dyn Predictor + 'a>,
+    bench: Option<Bench>,
+}
+
+impl Knowledge {
+    fn with<T>(&self, class_path: Option<&str>, work: impl FnOnce(&Advisers) -> Result<T>) -> Result<T> {
+        let (sources, pairs) = (local_sources(&self.sources)?, self.train.as_deref().map(corpus::read).transpose()?);
+        let bench = class_path.map(|class_path| Bench::new(class_path, &self.options)).transpose()?;
+        work(&Advisers {
+            focals: Focals::of(&sources),
+            model: self.model(pairs.as_deref().unwrap_or_default())?,
+            bench,
+        })
+    }
+
+    fn model<'a>(&self, pairs: &'a [Pair]) -> Result<Box<dyn Predictor + 'a>> {
+        let Some(name) = &self.model else { return Model::Ranker.predictor(pairs, asserts::shipped_weights) };
+        let (model, saved) = super::choose(name)?;
+        let saved = saved
+            .with_context(|| format!("{name} is no folder\nhint: name one that `suitelab asserts train` wrote"))?;
+        model.predictor(pairs, || Ok(saved))
+    }
+}
+
+impl Advisers<'_> {
+    fn run<T>(
+        &self,
+        bench: &Bench,
+        file: &Path,
+        suite: &Suite,
+        work: impl FnOnce(&Strengthener) -> Result<T>,
+    ) -> Result<T> {
+        let scaffolding = subject::scaffolding(suite, &[file])?.or_else(|| subject::stand_in(suite));
+        let target = bench.target(suite, scaffolding.as_ref())?;
+        let original = bench.examine(&target, suite, scaffolding.as_ref())?;
+        let _spinner = terminal::spinner(&format!("trying assertions on the mutants of {}", target.class));
+        if let Some(error) = original.checked()?.compile_errors.first() {
+            bail!("the suite does not compile: {error}\nhint: check --classpath and --jdk");
+        }
+        ensure!(!original.passing()?.is_empty(), "none of its tests passes\nhint: make one pass first");
+        let symbols = original.check.symbols(original.jvm, &[])?;
+        work(&Strengthener { original: &original, symbols: &symbols, focals: &self.focals, model: &*self.model })
+    }
+}
+
+pub fn suggest(arguments: &Suggest) -> Result<()> {
+    let Suggest { suites, classpath, tests, knowledge, printing, .. } = arguments;
+    suites.iter().try_for_each(|path| batch::require_existing(path))?;
+    let files = suites.iter().map(|path| batch::java_files(path)).collect::<Result<Vec<_>>>()?.concat();
+    let parse = |file: &PathBuf| Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string());
+    let sources = files.iter().map(parse).collect::<Result<Vec<_>>>()?;
+    let names: Vec<_> = sources.iter().flat_map(|source| Suite::of(source).tests).map(|test| test.name()).collect();
+    ensure!(!names.is_empty(), "there is no test method in these files\nhint: name a JUnit 3, 4 or 5 suite");
+    if let Some(stray) = tests.iter().find(|test| !names.contains(&test.as_str())) {
+        let meant = yaml::closest(stray, names)
+            .map_or("leave --test out to see all".into(), |it| format!("did you mean `{it}`?"));
+        bail!("there is no test called {stray}\nhint: {meant}");
+    }
+    let rows = knowledge.with(classpath.as_deref(), |advisers| {
+        let of = |(file, source): (&PathBuf, _)| {
+            rows(arguments, advisers, file, &Suite::of(source)).with_context(|| file.display().to_string())
+        };
+        files.iter().zip(&sources).map(of).collect::<Result<Vec<_>>>()
+    })?;
+    printing
+        .print(&Table::with_rows(["file", "test", "rank", "place", "line", "new_kills", "assertion"], rows.concat()))?;
+    if classpath.is_none() {
+        terminal::note("without --classpath nothing was compiled or run, and expected values are guesses");
+    }
+    Ok(())
+}
+
+fn rows(arguments: &Suggest, advisers: &Advisers, file: &Path, suite: &Suite) -> Result<Vec<Vec<Datum>>> {
+    let is_wanted = |test: &usize| {
+        arguments.tests.is_empty() || arguments.tests.iter().any(|name| name == suite.tests[*test].name())
+    };
+    let (wanted, top, mut rows) =
+        (Vec::from_iter((0..suite.tests.len()).filter(is_wanted)), arguments.top.into(), Vec::new());
+    let checked = advisers.bench.as_ref().filter(|_| !wanted.is_empty());
+    let checked = checked.map(|bench| advisers.run(bench, file, suite, |it| it.suggest(&wanted, top))).transpose()?;
+    for &test in &wanted {
+        let method = suite.tests[test];
+        let own: Vec<[Datum; 4]> = match &checked {
+            Some(all) => {
+                let place = |replaces| Datum::from(if replaces { "instead" } else { "after" });
+                let own = all.iter().filter(|it| it.test == test);
+                own.map(|it| [place(it.replaces), it.line.into(), it.new_kills.into(), it.assertion.clone().into()])
+                    .collect()
+            }
+            None => {
+                let line = method
+                    .statements()
+                    .last()
+                    .map_or(method.body().unwrap_or(method.node).line(), |last| last.last_line());
+                let guesses = suggestions::suggest(&*advisers.model, &advisers.focals, suite, method, top)?;
+                guesses
+                    .into_iter()
+                    .map(|java| ["after".into(), line.into(), Datum::Missing, (java + ";").into()])
+                    .collect()
+            }
+        };
+        let head = |rank: usize| [file.display().to_string().into(), method.name().into(), rank.into()];
+        rows.extend((1..).zip(own).map(|(rank, rest)| head(rank).into_iter().chain(rest).collect()));
+    }
+    Ok(rows)
+}
+
+pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, knowledge }: &Strengthen) -> Result<()> {
+    let (source, name) = (Source::parse_valid(batch::read(file)?), file.display().to_string());
+    let (source, to) = (source.context(name.clone())?, out.join(file.file_name().unwrap_or_default()));
+    // Reading replaces what is not UTF-8, and we would write the replacement back.
+    ensure!(std::fs::read_to_string(file).is_ok(), "{name} is not UTF-8\nhint: save it as UTF-8");
+    ensure!(
+        to.canonicalize().ok() != file.canonicalize().ok(),
+        "--out would overwrite {name}\nhint: name another folder"
+    );
+    let suite = Suite::of(&source);
+    let work = |it: &Strengthener| {
+        let ((text, added), before) = (it.strengthen(&|_| true)?, it.original.matrix()?.suite_tally());
+        let after = strengthen::examine(it.original, &text, |it| Ok(it.matrix()?.suite_tally().detected()))?;
+        Ok((
+            text,
+            format!(
+                "{added} assertions added; it kills {after} of {} mutants, where it killed {}",
+                before.total(),
+                before.detected()
+            ),
+        ))
+    };
+    let run =
+        |advisers: &Advisers| advisers.run(advisers.bench.as_ref().expect("there is a class path"), file, &suite, work);
+    let (text, summary) = knowledge.with(Some(classpath), run).context(name.clone())?;
+    files::write(&to, &text)?;
+    if let Some(scaffolding) = subject::scaffolding(&suite, &[file])? {
+        files::write(&to.with_file_name(&scaffolding.name), &scaffolding.text)?;
+    }
+    if !quiet {
+        let diff = similar::TextDiff::from_lines(source.text(), &text);
+        cli::print(&terminal::printable(&diff.unified_diff().header(&name, &to.to_string_lossy()).to_string()))?;
+    }
+    terminal::note(format!("{}: {summary}", to.display()));
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! `suitelab init`, `schema` and `completions`.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use clap::CommandFactory;
+use schemars::json_schema;
+use serde_json::json;
+
+use crate::{dataset::discovery, experiment, store::files, study, terminal, yaml};
+
+const EXPERIMENT: &str = "experiment.yaml";
+const SCHEMA: &str = "experiment.schema.json";
+const TEMPLATE: &str = include_str!("setup/experiment.yaml");
+const LIBRARY: &str = "  - maven: commons-cli:commons-cli:1.2\n    classes: [org.apache.commons.cli.OptionGroup]\n";
+/// Few, so that a first run takes minutes.
+const CLASSES: usize = 3;
+
+pub fn init(folder: &Path) -> Result<()> {
+    let file = folder.join(EXPERIMENT);
+    ensure!(!file.exists(), "{} exists already\nhint: run it, or rename it to get a new one", file.display());
+    let subjects = if folder.join("pom.xml").exists() { own_subjects(folder)? } else { LIBRARY.into() };
+    files::write(&folder.join(SCHEMA), schema())?;
+    files::write(&file, TEMPLATE.replace("{{subjects}}\n", &subjects))?;
+    let file = file.strip_prefix(".").unwrap_or(&file).display();
+    terminal::note(format!("wrote {file}; `suitelab run {file}` runs it in a few minutes, with no key"));
+    Ok(())
+}
+
+fn own_subjects(folder: &Path) -> Result<String> {
+    let mut found = discovery::promising_classes(folder)?;
+    ensure!(
+        !found.is_empty(),
+        "the Maven project in {} has no public class with a public method under src/main/java\n\
+         hint: run `suitelab init` in an empty folder, and write your own `subjects` into that file",
+        folder.display()
+    );
+    found.truncate(CLASSES);
+    found.sort();
+    // JSON's quotes are YAML's too.
+    let entry = |same: &[(String, String)]| {
+        let classes: String = same.iter().map(|(_, class)| format!("      - {}\n", json!(class))).collect();
+        format!("  - project: {}\n    classes:\n{classes}", json!(same[0].0))
+    };
+    Ok(found.chunk_by(|a, b| a.0 == b.0).map(entry).collect())
+}
+
+pub fn schema() -> String {
+    let schema = yaml::schema::whole(|generator| {
+        json_schema!({
+            "title": "A suitelab experiment",
+            "if": {"required": ["study"]},
+            "then": {"anyOf": study::schemas(generator)},
+            "else": generator.subschema_for::<experiment::Settings>(),
+        })
+    });
+    format!("{:#}\n", schema.as_value())
+}
+
+pub fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut super::Arguments::command(), "suitelab", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}

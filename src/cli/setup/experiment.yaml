@@ -1,0 +1,16 @@
+# yaml-language-server: $schema=experiment.schema.json
+subjects:
+{{subjects}}
+generators:
+  evosuite: { budget: 20s }
+repeats: 1
+approaches:
+  - rules        # readable names and structure
+  - strengthen   # more assertions
+  # These need `models`:
+  # - guided
+  # - rewrite: { context: tests-only }
+# models:
+#   gpt-4o: { provider: openai }   # reads OPENAI_API_KEY
+#   small: { provider: local }     # no key, and a 3.4 GB download
+measures: [coverage, mutation, readability, smells]

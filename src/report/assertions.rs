@@ -1,0 +1,233 @@
+//! The tables and figures of a study of assertion models, and its sample for people to rate.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{
+    Table,
+    canvas::{GRID, PALETTE},
+    item::{self, Item},
+    plot::{self, Row},
+    ratings::survey::{Question, Survey, Task},
+};
+use crate::{
+    record::{
+        Datum,
+        assertions::{Beam, Evaluated, Evaluation, FirstChoice},
+    },
+    stats,
+    store::files,
+};
+
+/// As in the paper: 25 from each quarter of the BLEU scale.
+const BANDS: [&str; 4] = ["0-24", "25-49", "50-74", "75-99"];
+const PER_BAND: usize = 25;
+/// A rarer assertion counts as `other`.
+const TYPES: [&str; 8] = [
+    "assertEquals",
+    "assertTrue",
+    "assertThat",
+    "assertNotNull",
+    "assertFalse",
+    "assertNull",
+    "assertArrayEquals",
+    "assertSame",
+];
+
+pub struct Imperfect {
+    /// Among the tests, from 1.
+    pub number: usize,
+    pub bleu: f64,
+    pub test: String,
+    pub developers: String,
+    pub predicted: String,
+}
+
+/// Returns Table 1.
+pub fn write(record: &Evaluation, results: &Path) -> Result<Table> {
+    let table1 = by_beam(record);
+    let table = |name, title, note, table: Table| Item::table(name, title, note, table);
+    let items = [
+        table(
+            "table1",
+            "Perfect predictions by beam size",
+            "A test counts if one of the predictions has exactly the developer's tokens. The interval is Wilson's at 95%, and times are for one core.",
+            table1.clone(),
+        ),
+        table(
+            "closeness",
+            "How near the first prediction comes",
+            "BLEU-4 is from 0 to 100, for each assertion, without smoothing. Edits are in tokens.",
+            closeness(record),
+        ),
+        table("types", "Perfect first predictions by the developer's assertion", "", types(record)),
+        table("overlap", "Tests for which two models' first predictions are perfect", "", overlap(record)),
+        table(
+            "copying",
+            "Perfect first predictions that need the copy mechanism",
+            "Those with a token outside the vocabulary.",
+            copying(record),
+        ),
+        table(
+            "vocabulary",
+            "Assertions that a vocabulary can write",
+            "Of the commonest tokens of the training pairs: alone, and with the tokens of the test and its focal method.",
+            vocabulary(record),
+        ),
+    ];
+    let items: Vec<_> = items.into_iter().chain(figures(record)).flatten().collect();
+    item::write(&items, results).map(|()| table1)
+}
+
+fn share(part: usize, whole: usize) -> Datum {
+    (whole > 0).then(|| part as f64 / whole as f64).into()
+}
+
+fn count(model: &Evaluated, holds: impl Fn(&FirstChoice) -> bool) -> usize {
+    model.first_choices.iter().filter(|choice| holds(choice)).count()
+}
+
+fn table(columns: &str, rows: impl Iterator<Item = Vec<Datum>>) -> Table {
+    Table::with_rows(columns.split(' '), rows.collect())
+}
+
+fn by_beam(record: &Evaluation) -> Table {
+    let tests = record.types.len();
+    let row = |model: &Evaluated, &Beam { width, perfect, seconds }: &Beam| {
+        let (low, high) = stats::wilson(perfect as u64, tests as u64).unzip();
+        let milliseconds = seconds.map(|seconds| 1000.0 * seconds / tests as f64);
+        let counts = [model.model.clone().into(), width.into(), tests.into(), perfect.into(), share(perfect, tests)];
+        counts.into_iter().chain([low, high, milliseconds].map(Datum::from)).collect()
+    };
+    let rows = record.models.iter().flat_map(|model| model.beams.iter().map(move |beam| row(model, beam)));
+    table("model beam tests perfect share share_low share_high milliseconds", rows)
+        .with_decimals(2, |name| name == "milliseconds")
+}
+
+fn imperfect_bleu(model: &Evaluated) -> Vec<f64> {
+    model.first_choices.iter().filter(|choice| choice.edits > 0).map(|choice| choice.bleu).collect()
+}
+
+fn closeness(record: &Evaluation) -> Table {
+    let row = |model: &Evaluated| {
+        let (all, imperfect) = (Vec::from_iter(model.first_choices.iter().map(|it| it.bleu)), imperfect_bleu(model));
+        let head = [all.len().into(), stats::mean(&all).into(), imperfect.len().into(), stats::mean(&imperfect).into()];
+        let edits = [1, 2, 3].map(|edits| count(model, |choice| choice.edits == edits).into());
+        [model.model.clone().into()].into_iter().chain(head).chain(edits).collect()
+    };
+    let columns = "model tests mean_bleu imperfect mean_bleu_of_imperfect one_edit two_edits three_edits";
+    table(columns, record.models.iter().map(row)).with_decimals(2, |_| true)
+}
+
+fn types(record: &Evaluation) -> Table {
+    let row = |model: &Evaluated, name: &str| {
+        let is_of_it = |own: &str| own == name || name == "other" && !TYPES.contains(&own);
+        let own: Vec<_> = record.types.iter().zip(&model.first_choices).filter(|(own, _)| is_of_it(own)).collect();
+        let perfect = own.iter().filter(|(_, choice)| choice.edits == 0).count();
+        let row =
+            vec![model.model.clone().into(), name.into(), own.len().into(), perfect.into(), share(perfect, own.len())];
+        (!own.is_empty()).then_some(row)
+    };
+    let rows =
+        record.models.iter().flat_map(|model| TYPES.iter().chain(&["other"]).filter_map(move |name| row(model, name)));
+    table("model assertion tests perfect share", rows)
+}
+
+fn overlap(record: &Evaluation) -> Table {
+    let row = |first: &Evaluated, second: &Evaluated| {
+        let both = || first.first_choices.iter().zip(&second.first_choices).map(|(a, b)| (a.edits == 0, b.edits == 0));
+        let cases = [(true, true), (true, false), (false, true), (false, false)];
+        let counts = cases.map(|case| both().filter(|found| *found == case).count().into());
+        [first.model.clone().into(), second.model.clone().into()].into_iter().chain(counts).collect()
+    };
+    let all = record.models.iter().enumerate();
+    let rows = all.flat_map(|(at, first)| record.models[at + 1..].iter().map(move |second| row(first, second)));
+    table("first second both only_first only_second neither", rows)
+}
+
+fn copying(record: &Evaluation) -> Table {
+    let row = |model: &Evaluated| {
+        let perfect = count(model, |it| it.edits == 0);
+        let copied = count(model, |it| it.edits == 0 && it.needs_copying == Some(true));
+        vec![model.model.clone().into(), perfect.into(), copied.into(), share(copied, perfect)]
+    };
+    let copiers = record.models.iter().filter(|model| count(model, |it| it.needs_copying.is_some()) > 0);
+    table("model perfect need_copying share", copiers.map(row))
+}
+
+fn vocabulary(record: &Evaluation) -> Table {
+    let tests = record.types.len();
+    let row = |&[size, alone, with_input]: &[usize; 3]| {
+        vec![size.into(), tests.into(), alone.into(), share(alone, tests), with_input.into(), share(with_input, tests)]
+    };
+    table("vocabulary tests alone share_alone with_input share_with_input", record.coverage.iter().map(row))
+}
+
+fn figures(record: &Evaluation) -> [Option<Item>; 2] {
+    let rows = |values: fn(&Evaluated) -> Vec<f64>, count: &dyn Fn(&[f64]) -> String| {
+        let row = |model: &Evaluated| {
+            let (values, label) = (values(model), model.model.clone());
+            Row { section: String::new(), count: count(&values), colour: PALETTE[0], label, values }
+        };
+        Some(record.models.iter().map(row).collect::<Vec<_>>()).filter(|rows| !rows.is_empty())
+    };
+    let by_edits = |model: &Evaluated| {
+        [0..=0, 1..=1, 2..=3, 4..=usize::MAX].map(|bin| count(model, |it| bin.contains(&it.edits)) as f64).into()
+    };
+    let parts = [("Perfect", PALETTE[0]), ("1 edit", PALETTE[1]), ("2 or 3", PALETTE[2]), ("More", GRID)];
+    let edits = rows(by_edits, &|_| record.types.len().to_string());
+    let edits = edits
+        .map(|rows| plot::bars("Share of the tests (%)", &rows, &parts, true, "On the right: the number of tests."));
+    let bleu = rows(imperfect_bleu, &|values| values.len().to_string());
+    let bleu =
+        bleu.map(|rows| plot::boxes("BLEU-4", &rows, Some((0.0, 100.0)), "On the right: the imperfect predictions."));
+    [
+        Item::figure("edits", "Tokens to edit in the first prediction", "", edits),
+        Item::figure("bleu", "BLEU-4 of the imperfect first predictions", "", bleu),
+    ]
+}
+
+/// A page that shows no BLEU, and a sheet that tells each task's.
+pub fn write_sample(mut all: Vec<Imperfect>, seed: u64, results: &Path) -> Result<()> {
+    let order = |purpose: &str, one: &Imperfect| files::digest(format!("{purpose}/{seed}/{}", one.number));
+    let band = |one: &Imperfect| (one.bleu as usize / 25).min(BANDS.len() - 1);
+    all.sort_by_cached_key(|one| (band(one), order("draw", one)));
+    let mut drawn: Vec<_> =
+        all.chunk_by(|a, b| band(a) == band(b)).flat_map(|same| same.iter().take(PER_BAND)).collect();
+    drawn.sort_by_cached_key(|one| order("show", one));
+    let row = |(task, one): (usize, &&Imperfect)| {
+        let head = [task.into(), one.number.into(), BANDS[band(one)].into(), one.bleu.into()];
+        head.into_iter().chain([&one.developers, &one.predicted].map(|text| text.clone().into())).collect()
+    };
+    let sheet = table("task test band bleu developers predicted", (1..).zip(&drawn).map(row)).to_csv()?;
+    files::write(&results.join("sample/sample.csv"), &sheet)?;
+    if drawn.is_empty() {
+        return Ok(());
+    }
+    let options = [
+        ("equivalent", "It checks the same"),
+        ("meaningful", "It checks something else of use"),
+        ("wrong", "It is wrong, or of no use"),
+    ];
+    let survey = Survey {
+        study: &files::digest(&sheet)[..12],
+        evaluator: "rater",
+        instructions: "Each task shows a test, then the method that it is about.",
+        of_evaluator: &[],
+        of_tasks: &[Question::new("verdict", "What do you make of B?", &options)],
+        of_versions: &[],
+        tasks: (1..).zip(drawn).map(|(number, one)| task(number, one)).collect(),
+    };
+    files::write(&results.join("sample/rate.html"), survey.to_html())
+}
+
+fn task(number: usize, one: &Imperfect) -> Task<'_> {
+    Task {
+        id: number.to_string(),
+        heading: "two assertions",
+        description: "A is the developer's assertion for the placeholder, and B a model's.",
+        code: Some(&one.test),
+        versions: vec![&one.developers, &one.predicted],
+    }
+}

@@ -1,0 +1,50 @@
+//! JSON schemas that accept what our reader of YAML does.
+
+use std::borrow::Cow;
+
+use schemars::{
+    JsonSchema, Schema, SchemaGenerator,
+    generate::SchemaSettings,
+    json_schema,
+    transform::{RecursiveTransform, Transform},
+};
+use serde_json::{Value, json};
+
+use super::List;
+
+/// A schema that stands alone, from the parts that `build` asks the generator for.
+pub fn whole(build: impl FnOnce(&mut SchemaGenerator) -> Schema) -> Schema {
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    let (dialect, mut schema) = (json!(settings.meta_schema), build(&mut settings.into_generator()));
+    RecursiveTransform(loosen).transform(&mut schema);
+    schema.insert("$schema".into(), dialect);
+    schema
+}
+
+/// Where we read text, `17` and `true` need no quotes.
+fn loosen(schema: &mut Schema) {
+    if let Some(types) = schema.get_mut("type") {
+        let all = types.as_array().cloned().unwrap_or_else(|| vec![types.clone()]);
+        if all.contains(&json!("string")) {
+            *types = [all, vec![json!("number"), json!("boolean")]].concat().into();
+        }
+    }
+    // They tell how we store the settings, and not what a missing key means.
+    schema.remove("default");
+    schema.remove("writeOnly");
+}
+
+pub fn of_keywords(names: &[&str]) -> Schema {
+    let value = |name: &&str| name.parse().map_or_else(|_| json!(name), Value::Bool);
+    json_schema!({"enum": names.iter().map(value).collect::<Vec<_>>()})
+}
+
+impl<T: JsonSchema> JsonSchema for List<T> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("List of {}", T::schema_id()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({"anyOf": [generator.subschema_for::<T>(), generator.subschema_for::<Vec<T>>()]})
+    }
+}
