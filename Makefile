@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build test lint reproduce reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
+.PHONY: help build test lint run reproduce reproduce-full reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
 .DELETE_ON_ERROR:
 
 help: ## List these targets
