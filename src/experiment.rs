@@ -32,7 +32,7 @@ pub use self::{
     rating_study::draw as draw_rating_study,
     run::{Mode, Options, Place, Ran, lock, run},
     selection::{Filter, Shard},
-    settings::{Limits, Settings},
+    settings::{Limits, MAX_PARALLEL, Settings},
 };
 use self::{matrix::Cell, selection::Selection, settings::Measure};
 use crate::{

@@ -7,7 +7,7 @@ mod observation;
 mod probes;
 mod strip;
 
-use std::collections::BTreeSet;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use anyhow::Result;
 
@@ -73,7 +73,7 @@ impl Strengthener<'_> {
     pub fn suggest(&self, tests: &[usize], count: usize) -> Result<Vec<Suggestion>> {
         let (mut all, suite) = (self.candidates(&|_| true)?, self.original.check.suite);
         all.retain(|it| tests.contains(&it.probe.test));
-        all.sort_by_key(|it| (it.probe.test, std::cmp::Reverse((it.kills.len(), it.appeal()))));
+        all.sort_by_key(|it| (it.probe.test, Reverse((it.kills.len(), it.appeal()))));
         all.dedup_by(|a, b| a.probe.test == b.probe.test && a.assertion == b.assertion);
         let mut found = Vec::new();
         for rank in 0..count {
@@ -95,7 +95,7 @@ impl Strengthener<'_> {
                 new_kills: after.kills(&self.id(probe.test)).filter(|mutant| !before.contains(mutant)).count(),
             }));
         }
-        found.sort_by_key(|it| (it.test, std::cmp::Reverse(it.new_kills)));
+        found.sort_by_key(|it| (it.test, Reverse(it.new_kills)));
         Ok(found)
     }
 
@@ -103,22 +103,18 @@ impl Strengthener<'_> {
     fn choose<'c>(&self, open: &[&'c Candidate]) -> Vec<&'c Candidate> {
         let (mut chosen, mut killed) = (Vec::<&Candidate>::new(), BTreeSet::new());
         let asserts = |test: &Method| test.node.descendants().filter_map(Call::from_node).any(Call::is_assertion);
-        let mut is_served: Vec<_> = self.original.check.suite.tests.iter().map(asserts).collect();
+        let had_none: Vec<_> = self.original.check.suite.tests.iter().map(|test| !asserts(test)).collect();
+        let mut added = vec![0; had_none.len()];
         loop {
-            let worth = |it: &&&Candidate| {
-                (
-                    it.kills.difference(&killed).count(),
-                    !is_served[it.probe.test],
-                    it.is_direct(),
-                    it.kills.len(),
-                    it.appeal(),
-                )
+            let need = |it: &Candidate| {
+                (it.kills.difference(&killed).count(), had_none[it.probe.test] && added[it.probe.test] == 0)
             };
-            let Some(best) = open.iter().max_by_key(worth).filter(|it| (worth(it).0, worth(it).1) > (0, false)) else {
-                break;
-            };
+            // Spread over the tests, so that none gets all the getters.
+            let fit = |it: &Candidate| (it.is_direct(), it.probe.rank.is_some(), Reverse(added[it.probe.test]));
+            let needed = open.iter().filter(|it| need(it) > (0, false));
+            let Some(best) = needed.max_by_key(|it| (need(it), fit(it), it.kills.len(), it.appeal())) else { break };
             killed.extend(&best.kills);
-            is_served[best.probe.test] = true;
+            added[best.probe.test] += 1;
             chosen.push(best);
         }
         chosen.sort_by_key(|it| it.number);

@@ -5,11 +5,13 @@ use std::collections::{HashMap, HashSet};
 use super::spelling::{Speller, Treatment};
 use crate::java::{Call, Method, Node, Source, Suite};
 
+type Declared<'a> = (&'a Source, Method<'a>);
+
 pub struct Focals<'a> {
     /// The full names of the top-level classes.
     pub classes: HashSet<String>,
     /// Those with a body outside any suite, by name.
-    methods: HashMap<&'a str, Vec<(&'a Source, Method<'a>)>>,
+    methods: HashMap<&'a str, Vec<Declared<'a>>>,
 }
 
 impl<'a> Focals<'a> {
@@ -27,24 +29,35 @@ impl<'a> Focals<'a> {
     }
 
     /// The tokens of the project's method that is called last, in the assertion or else before it.
-    /// A call is matched by its name and number of arguments, and the class that the suite is named after wins.
     pub fn tokens(&self, suite: &Suite, test: Method, until: usize) -> Vec<String> {
+        self.spell(self.last_called(suite, test, until))
+    }
+
+    /// The same for an assertion that is yet to be written. After a setter, it would call the getter.
+    pub fn likely_tokens(&self, suite: &Suite, test: Method) -> Vec<String> {
+        let last = self.last_called(suite, test, test.node.range().end);
+        let property = last.and_then(|(_, method)| method.name().strip_prefix("set"));
+        let getter = |verb: &&str| self.declared(suite, &format!("{verb}{}", property?), 0);
+        self.spell(["get", "is"].iter().find_map(getter).or(last))
+    }
+
+    fn last_called(&self, suite: &Suite, test: Method, until: usize) -> Option<Declared<'a>> {
         let mut calls: Vec<_> = test.node.descendants().filter_map(Call::from_node).collect();
         calls.retain(|call| call.node.range().end <= until && !call.is_assertion());
         calls.sort_by_key(|call| call.node.range().end);
-        let declared = |call: &Call| {
-            let fitting = self
-                .methods
-                .get(call.name())?
-                .iter()
-                .filter(|(_, it)| it.parameter_count() == call.arguments().count());
-            let is_subject =
-                |method: Method| suite.subject_names().any(|name| method.owner().map(Node::name) == Some(name));
-            fitting.min_by_key(|(_, method)| !is_subject(*method))
-        };
-        let spell = |(source, method): &(&Source, Method)| {
-            Speller::new(source, &self.classes).method(*method, &|_| Treatment::Kept)
-        };
-        calls.iter().rev().find_map(declared).map(spell).unwrap_or_default()
+        calls.iter().rev().find_map(|call| self.declared(suite, call.name(), call.arguments().count()))
+    }
+
+    /// Among namesakes, the class that the suite is named after wins.
+    fn declared(&self, suite: &Suite, name: &str, arguments: usize) -> Option<Declared<'a>> {
+        let fitting = self.methods.get(name)?.iter().filter(|(_, it)| it.parameter_count() == arguments);
+        let is_subject =
+            |method: Method| suite.subject_names().any(|name| method.owner().map(Node::name) == Some(name));
+        fitting.min_by_key(|(_, method)| !is_subject(*method)).copied()
+    }
+
+    fn spell(&self, found: Option<Declared>) -> Vec<String> {
+        let spell = |(source, method)| Speller::new(source, &self.classes).method(method, &|_| Treatment::Kept);
+        found.map(spell).unwrap_or_default()
     }
 }

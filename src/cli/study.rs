@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::{Format, Printing, report::require};
 use crate::{
-    experiment::Filter,
+    experiment::{Filter, MAX_PARALLEL},
     record::{self, assertions::Evaluation, study::Studied},
     report,
     study::{Assertions, Study, TestMethods},
@@ -22,7 +22,12 @@ pub fn run(
 ) -> Result<ExitCode> {
     match study {
         Study::TestMethods(study) => run_methods(study, &study.results_folder(out), only, jobs, printing),
-        Study::Assertions(study) => run_assertions(study, &study.results_folder(out), only, printing),
+        Study::Assertions(study) => {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(jobs.map_or(0, |jobs| jobs.get().min(MAX_PARALLEL)))
+                .build_global()?;
+            run_assertions(study, &study.results_folder(out), only, printing)
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::Strengthener;
 use crate::{
     asserts::suggestions::{self, assertion_in},
-    java::{Call, Method, Node, Source, Variable, simple_type, words},
+    java::{Call, Method, Node, Variable, simple_type, words},
     symbols::{Member, Scope},
 };
 
@@ -159,7 +159,7 @@ fn caught_by(statement: Node<'_>) -> Option<&str> {
 
 /// The argument that an assertion is about.
 fn actual_in(assertion: &str) -> Option<String> {
-    let source = Source::parse_valid(format!("class A {{ {{ {assertion}; }} }}")).ok()?;
+    let source = suggestions::as_source(assertion)?;
     let call = source.root().descendants().find_map(Call::from_node)?;
     let arguments: Vec<_> =
         call.arguments().filter(|it| it.descendants().any(|part| part.kind() == "identifier")).collect();
