@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a strengthened suite.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// How often other assertions are chosen in the place of those that did not hold.
 const MOST_CHOICES: usize = 4;
 
@@ -99,18 +99,21 @@ impl Strengthener<'_> {
         Ok(found)
     }
 
-    /// A greedy cover of the mutants.
+    /// A greedy cover of the mutants. A test that asserts nothing is owed an assertion, and a `fail` in each `try`.
     fn choose<'c>(&self, open: &[&'c Candidate]) -> Vec<&'c Candidate> {
         let (mut chosen, mut killed) = (Vec::<&Candidate>::new(), BTreeSet::new());
         let asserts = |test: &Method| test.node.descendants().filter_map(Call::from_node).any(Call::is_assertion);
         let had_none: Vec<_> = self.original.check.suite.tests.iter().map(|test| !asserts(test)).collect();
         let mut added = vec![0; had_none.len()];
         loop {
-            let need = |it: &Candidate| {
-                (it.kills.difference(&killed).count(), had_none[it.probe.test] && added[it.probe.test] == 0)
+            let is_fail = |it: &Candidate| it.probe.place == Place::Unreached;
+            let is_owed = |it: &Candidate| {
+                added[it.probe.test] == 0 || is_fail(it) && chosen.iter().all(|other| other.number != it.number)
             };
+            let need = |it: &Candidate| (it.kills.difference(&killed).count(), had_none[it.probe.test] && is_owed(it));
             // Spread over the tests, so that none gets all the getters.
-            let fit = |it: &Candidate| (it.is_direct(), it.probe.rank.is_some(), Reverse(added[it.probe.test]));
+            let fit =
+                |it: &Candidate| (is_fail(it), it.is_direct(), it.probe.rank.is_some(), Reverse(added[it.probe.test]));
             let needed = open.iter().filter(|it| need(it) > (0, false));
             let Some(best) = needed.max_by_key(|it| (need(it), fit(it), it.kills.len(), it.appeal())) else { break };
             killed.extend(&best.kills);

@@ -163,7 +163,7 @@ macro_rules! keywords {
             }
 
             fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-                $crate::yaml::schema::of_keywords(<Self as strum::VariantNames>::VARIANTS)
+                $crate::yaml::schema::of_keywords::<Self>()
             }
         }
     };

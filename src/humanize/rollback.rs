@@ -87,6 +87,9 @@ impl<'a> Humanizer<'a> {
         let with_runner = Style { plain: None, ..self.style.clone() };
         let Some(original) = self.original.filter(|_| obstacle.is_none() && self.generated().next().is_some()) else {
             let text = self.in_context(&with_runner, |context| render(context, &wanted)).text;
+            if let Err(why) = Source::parse_valid(&text) {
+                return Ok(self.unchanged(&format!("the result would have a {why}")));
+            }
             let shortfall = obstacle.map(|why| format!("only the edits that need no check were made: {why}"));
             return Ok(Humanized { shortfall, ..self.humanized(text, true, Vec::new(), None) });
         };
@@ -99,12 +102,13 @@ impl<'a> Humanizer<'a> {
         }
         Ok(match self.lower_until_sound(original, &with_runner, &wanted)? {
             Ok(humanized) => Humanized { shortfall, ..humanized },
-            Err(why) => {
-                let unchanged =
-                    self.humanized(self.files.suite.text.clone(), true, self.names_of(self.generated()), None);
-                Humanized { shortfall: Some(format!("it is left as it was: {why}")), ..unchanged }
-            }
+            Err(why) => self.unchanged(&why),
         })
+    }
+
+    fn unchanged(&self, why: &str) -> Humanized {
+        let unchanged = self.humanized(self.files.suite.text.clone(), true, self.names_of(self.generated()), None);
+        Humanized { shortfall: Some(format!("it is left as it was: {why}")), ..unchanged }
     }
 
     fn lower_until_sound(

@@ -1,6 +1,6 @@
 //! JSON schemas that accept what our reader of YAML does.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, str::FromStr};
 
 use schemars::{
     JsonSchema, Schema, SchemaGenerator,
@@ -9,6 +9,7 @@ use schemars::{
     transform::{RecursiveTransform, Transform},
 };
 use serde_json::{Value, json};
+use strum::VariantNames;
 
 use super::List;
 
@@ -34,9 +35,9 @@ fn loosen(schema: &mut Schema) {
     schema.remove("writeOnly");
 }
 
-pub fn of_keywords(names: &[&str]) -> Schema {
-    let value = |name: &&str| name.parse().map_or_else(|_| json!(name), Value::Bool);
-    json_schema!({"enum": names.iter().map(value).collect::<Vec<_>>()})
+pub fn of_keywords<T: FromStr + VariantNames>() -> Schema {
+    let shorthand = "true".parse::<T>().is_ok().then_some(Value::Bool(true));
+    json_schema!({"enum": T::VARIANTS.iter().map(|name| json!(name)).chain(shorthand).collect::<Vec<_>>()})
 }
 
 impl<T: JsonSchema> JsonSchema for List<T> {

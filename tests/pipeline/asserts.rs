@@ -142,9 +142,13 @@ fn a_strengthened_suite_passes_and_kills_more() {
 #[test]
 fn the_approach_wins_back_what_stripping_lost() {
     let project = Project::new(&format!("{TILL}{IMPORTED}approaches: [{{strengthen: {{strip: true}}}}]"));
+    let throws = "@Test public void a() { Till till = new Till(); int before = till.total();\n\
+                  try { till.add(-1); fail(); } catch (IllegalArgumentException e) { } }\n";
+    project.write("suites/TillTest.java", SUITE.replace("    @Test\n", &format!("{throws}    @Test\n")));
     let records = project.run();
     assert_eq!(
         values(&records[1], "status verdict assertions_added kills_removed kills_won_back"),
-        "ok preserved 1 2 2"
+        "ok preserved 2 2 2"
     );
+    assert!(project.holds("results/e/suites", "fail(\"Expecting exception: IllegalArgumentException\");"));
 }

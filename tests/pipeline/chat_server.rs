@@ -1,12 +1,16 @@
 //! A scripted stand-in for a chat endpoint, on loopback.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    io::{self, BufRead, BufReader, Read, Write},
+    net::{SocketAddr, TcpListener, TcpStream},
+    sync::{Arc, Mutex},
+};
 
 use serde_json::{Value, json};
-use tiny_http::{Header, Response, Server};
 
+/// One request on each connection. tiny_http can leave a burst of kept-alive connections unread.
 pub struct ChatServer {
-    server: Arc<Server>,
+    address: SocketAddr,
     requests: Arc<Mutex<Vec<Request>>>,
 }
 
@@ -22,26 +26,25 @@ pub struct Reply(pub u16, pub Value);
 
 impl ChatServer {
     pub fn start(script: impl Fn(&Request) -> Reply + Send + 'static) -> Self {
-        let this = Self { server: Arc::new(Server::http("127.0.0.1:0").unwrap()), requests: Arc::default() };
-        let (server, requests) = (this.server.clone(), this.requests.clone());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let this = Self { address: listener.local_addr().unwrap(), requests: Arc::default() };
+        let requests = this.requests.clone();
         std::thread::spawn(move || {
-            for mut incoming in server.incoming_requests() {
-                let authorization = incoming.headers().iter().find(|header| header.field.equiv("authorization"));
-                let authorization = authorization.map(|header| header.value.to_string()).unwrap_or_default();
-                let body = serde_json::from_reader(incoming.as_reader()).unwrap();
-                let request = Request { number: requests.lock().unwrap().len(), body, authorization };
+            for mut stream in listener.incoming().flatten() {
+                let number = requests.lock().unwrap().len();
+                // A run that a test has killed sends half a request, or reads no answer.
+                let Ok(request) = Request::read(&stream, number) else { continue };
                 requests.lock().unwrap().push(request.clone());
                 let Reply(status, body) = script(&request);
-                let at_once = Header::from_bytes("retry-after", "0").unwrap();
-                let _ = incoming
-                    .respond(Response::from_string(body.to_string()).with_status_code(status).with_header(at_once));
+                let (head, body) = ("retry-after: 0\r\nconnection: close\r\ncontent-length:", body.to_string());
+                let _ = write!(stream, "HTTP/1.1 {status} -\r\n{head} {}\r\n\r\n{body}", body.len());
             }
         });
         this
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}/v1", self.server.server_addr())
+        format!("http://{}/v1", self.address)
     }
 
     /// The `models` of an experiment, with one model called `m`.
@@ -54,13 +57,15 @@ impl ChatServer {
     }
 }
 
-impl Drop for ChatServer {
-    fn drop(&mut self) {
-        self.server.unblock();
-    }
-}
-
 impl Request {
+    fn read(stream: &TcpStream, number: usize) -> io::Result<Self> {
+        let mut reader = BufReader::new(stream);
+        let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let header = |name: &str| head.iter().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
+        let body = serde_json::from_reader(reader.take(header("content-length: ").parse().unwrap_or(0)))?;
+        Ok(Self { number, body, authorization: header("authorization: ").to_owned() })
+    }
+
     pub fn prompt(&self) -> &str {
         self.body["messages"][0]["content"].as_str().unwrap()
     }
