@@ -16,15 +16,23 @@ lint: ## Check formatting and run Clippy
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 
-reproduce: build ## Run the starter experiment live, then replay the committed model experiment
-	$(SUITELAB) run experiments/starter.yaml
-	$(SUITELAB) run experiments/small-model.yaml --replay --out results/small-model-replayed
-	diff results/small-model/tables/table2.csv results/small-model-replayed/tables/table2.csv
-	@echo "The replayed Table 2 matches the committed one."
+run: build ## Run the experiment EXP=FILE
+	$(if $(EXP),,$(error name an experiment, as in: make run EXP=experiments/starter.yaml))
+	$(SUITELAB) run $(EXP)
 
-EXP ?= $(wildcard $(patsubst results/%/tables,experiments/%.yaml,$(wildcard results/*/tables)))
+SLICE := org.apache.commons.cli.UnrecognizedOptionException org.apache.commons.collections4.iterators.ArrayIterator org.json.HTTPTokener
+reproduce: build ## Run the starter experiment live, then recompute a slice of the published comparison
+	$(SUITELAB) run experiments/starter.yaml
+	experiments/reproduce.sh comparison $(SLICE)
+	experiments/reproduce.sh small-model
+
+reproduce-full: build ## Recompute the whole published comparison
+	experiments/reproduce.sh comparison
+	experiments/reproduce.sh small-model
+
+PUBLISHED = $(wildcard $(patsubst results/%/tables,experiments/%.yaml,$(wildcard results/*/tables)))
 figures: build ## Write tables, figures and report.html again, for every experiment with records or for EXP=FILE
-	set -e; for experiment in $(EXP); do $(SUITELAB) report $$experiment; done
+	set -e; for experiment in $(or $(EXP),$(PUBLISHED)); do $(SUITELAB) report $$experiment; done
 
 # Such as MODEL='{provider: openai, model: gpt-4o}'. It reaches awk through the environment, unquoted by any shell.
 export MODEL

@@ -4,7 +4,10 @@ subjects:
   - maven: org.eclipse.mylyn.github:org.eclipse.egit.github.core:2.1.5
     classes: [org.eclipse.egit.github.core.service.LabelService, org.eclipse.egit.github.core.Contributor]
   - maven: org.apache.commons:commons-vfs2:2.2
-    classes: [org.apache.commons.vfs2.provider.ftp.FTPClientWrapper, org.apache.commons.vfs2.provider.url.UrlFileNameParser]
+    dependencies: commons-net:commons-net:3.6
+    classes: [org.apache.commons.vfs2.provider.ftp.FTPClientWrapper]
+  - maven: org.apache.commons:commons-vfs2:2.2
+    classes: [org.apache.commons.vfs2.provider.url.UrlFileNameParser]
   - maven: com.cloudbees.thirdparty:zendesk-java-client:0.6.2
     classes: [org.zendesk.client.v2.model.hc.ArticleAttachments]
   - maven: org.apache.poi:poi:3.17

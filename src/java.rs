@@ -162,6 +162,20 @@ impl Source {
         declaration.and_then(|declaration| declaration.named_children().last()).map_or("", Node::text)
     }
 
+    /// The name by which the JVM knows a class of this file.
+    pub fn binary_name(&self, class: Node) -> String {
+        let mut names: Vec<_> = std::iter::once(class)
+            .chain(class.ancestors())
+            .filter(|node| node.is_type_declaration())
+            .map(Node::name)
+            .collect();
+        names.reverse();
+        match self.package() {
+            "" => names.join("$"),
+            package => format!("{package}.{}", names.join("$")),
+        }
+    }
+
     /// The top-level classes, interfaces, enums and records.
     pub fn types(&self) -> impl Iterator<Item = Node<'_>> {
         self.root().children().filter(|node| node.is_type_declaration())

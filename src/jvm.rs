@@ -138,7 +138,7 @@ impl Jvm {
     /// It passes `options` on to any JVM that it starts.
     fn java(&self, scratch: &Path, options: &str) -> Result<Job> {
         // The folder is named the same on every machine, since EvoSuite writes these values into its suites.
-        let here = if cfg!(target_os = "linux") { "/proc/self/cwd" } else { "." };
+        let here = "/proc/self/cwd";
         let options = format!(
             "-XX:-UsePerfData -Djava.awt.headless=true -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US \
              -Duser.name=suitelab -Duser.dir={here} -Duser.home={here} -Djava.io.tmpdir={here}/tmp {options}"

@@ -12,6 +12,8 @@ mod embedding;
 mod encoder;
 mod experiment;
 mod fence;
+#[cfg(test)]
+mod fuzz;
 mod generator;
 mod history;
 mod humanize;

@@ -112,7 +112,8 @@ impl Job {
     }
 
     pub fn start(self) -> Result<Running> {
-        let mut command = Command::new(own_binary()?);
+        // This link keeps working when the binary is rebuilt or upgraded during a long run.
+        let mut command = Command::new("/proc/self/exe");
         if let Some(channel) = self.channel {
             let keep_open = move || match unsafe { libc::fcntl(channel, libc::F_SETFD, 0) } {
                 0 => Ok(()),
@@ -220,11 +221,6 @@ impl std::fmt::Display for Exit {
             Self::Deadline => write!(f, "stopped at its deadline"),
         }
     }
-}
-
-fn own_binary() -> io::Result<PathBuf> {
-    // This link keeps working when the binary is rebuilt or upgraded during a long run.
-    if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
 }
 
 fn drain(mut pipe: impl Read) -> String {

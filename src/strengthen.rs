@@ -164,7 +164,7 @@ impl Strengthener<'_> {
     /// As `class#method`.
     fn id(&self, test: usize) -> String {
         let (suite, method) = (self.original.check.suite, self.original.check.suite.tests[test]);
-        format!("{}#{}", method.owner().map(|owner| suite.binary_name(owner)).unwrap_or_default(), method.name())
+        format!("{}#{}", method.owner().map(|owner| suite.source.binary_name(owner)).unwrap_or_default(), method.name())
     }
 }
 

@@ -16,7 +16,7 @@ use zip::{ZipArchive, result::ZipError};
 
 pub use self::{
     index::Symbols,
-    outline::{CONSTRUCTOR, Member, Outline, erased},
+    outline::{CONSTRUCTOR, Member, Outline, erased, parameter_type},
     scope::{Scope, written_type},
 };
 use crate::store::files;
@@ -130,4 +130,9 @@ pub fn class_file_name(class: &str) -> String {
 /// The package and the simple name of a top-level class.
 pub fn split_name(class: &str) -> (&str, &str) {
     class.rsplit_once('.').unwrap_or(("", class))
+}
+
+/// `Entry`, from `java.util.Map$Entry`.
+pub fn innermost_name(class: &str) -> &str {
+    class.rsplit(['.', '$']).next().unwrap_or(class)
 }

@@ -4,7 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::{java, metrics::Values, record::Datum, report::Table, store::files, terminal};
+use crate::{
+    java::{self, Source},
+    metrics::Values,
+    record::Datum,
+    report::Table,
+    store::files,
+    terminal,
+};
 
 /// A row's values, or its status and error.
 pub type Outcome = Result<Values, (&'static str, String)>;
@@ -29,6 +36,19 @@ pub fn require_existing(path: &Path) -> Result<()> {
 
 pub fn read(file: &Path) -> Result<String> {
     files::read_text(file, java::MAX_BYTES)
+}
+
+/// Reading replaces what is not UTF-8, and a command that rewrites the file would write the replacement back.
+pub fn read_to_rewrite(file: &Path) -> Result<Source> {
+    let source = Source::parse_valid(read(file)?)?;
+    ensure!(std::fs::read_to_string(file).is_ok(), "it is not UTF-8\nhint: save it as UTF-8");
+    Ok(source)
+}
+
+pub fn print_diff((from, old): (&Path, &str), (to, new): (&Path, &str)) -> Result<()> {
+    let diff = similar::TextDiff::from_lines(old, new);
+    let diff = diff.unified_diff().header(&from.to_string_lossy(), &to.to_string_lossy()).to_string();
+    super::print(&terminal::printable(&diff))
 }
 
 pub fn failed(error: &anyhow::Error) -> (&'static str, String) {

@@ -159,9 +159,7 @@ fn places(arguments: &Arguments) -> Result<Vec<(PathBuf, PathBuf)>> {
 
 impl Session<'_> {
     fn write(&self, from: &Path, to: &Path) -> Result<()> {
-        let source = Source::parse_valid(batch::read(from)?)?;
-        // Reading replaces what is not UTF-8, and we would write the replacement back.
-        ensure!(std::fs::read_to_string(from).is_ok(), "it is not UTF-8\nhint: save it as UTF-8");
+        let source = batch::read_to_rewrite(from)?;
         let (suite, name) = (Suite::of(&source), from.file_name().unwrap_or_default().to_string_lossy().into_owned());
         let files = SuiteFiles {
             suite: JavaFile { name, text: source.text().into() },
@@ -176,9 +174,7 @@ impl Session<'_> {
             files::write(&to.with_file_name(&scaffolding.name), &scaffolding.text)?;
         }
         if !self.arguments.quiet {
-            let diff = similar::TextDiff::from_lines(source.text(), &written.suite.text);
-            let diff = diff.unified_diff().header(&from.to_string_lossy(), &to.to_string_lossy()).to_string();
-            super::print(&terminal::printable(&diff))?;
+            batch::print_diff((from, source.text()), (to, &written.suite.text))?;
         }
         terminal::note(format!(
             "{}: {}{about_the_model}",

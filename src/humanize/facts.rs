@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     java::{Locals, Node, simple_type, words},
-    symbols::{split_name, written_type},
+    symbols::{innermost_name, written_type},
 };
 
 const ORDINALS: [&str; 8] = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
@@ -20,7 +20,7 @@ pub fn focus<'a>(steps: &[Step<'a>], locals: &Locals<'a>, context: &Context) -> 
     if let Some(step) = steps.iter().rfind(|step| step.expectation.is_some()) {
         return call_of(step);
     }
-    let simple = split_name(context.class).1.rsplit('$').next().unwrap_or_default();
+    let simple = innermost_name(context.class);
     let is_own = |call: Node| {
         let receiver = call.field("object").or(call.field("type"));
         receiver.is_some_and(|it| {
@@ -53,7 +53,7 @@ pub fn is_plumbing(call: Node) -> bool {
 
 /// The first part of the test's name.
 pub fn action(draft: &Draft, context: &Context) -> String {
-    let own = split_name(context.class).1.rsplit('$').next().unwrap_or_default();
+    let own = innermost_name(context.class);
     let field = || draft.steps.iter().rev().filter_map(|step| step.expression()?.bare().field("field")).next();
     match draft.focus.map(|call| (call.name(), call.field("type").map(|class| simple_type(class.text())))) {
         Some((_, Some(class))) if class == own => "constructor".into(),

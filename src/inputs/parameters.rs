@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::Kind;
 use crate::{
     java::{Method, Node, Source, simple_type},
-    symbols::erased,
+    symbols::{innermost_name, parameter_type},
 };
 
 const NUMBERS: [&str; 12] =
@@ -44,7 +44,7 @@ impl Parameter {
         {
             let declared = method.node.field("parameters").into_iter().flat_map(Node::named_children);
             let declared: Vec<_> = declared.filter(|node| node.kind() != "receiver_parameter").collect();
-            let types: Vec<_> = declared.iter().map(|&node| type_of(node)).collect();
+            let types: Vec<_> = declared.iter().map(|&node| parameter_type(node)).collect();
             for (position, node) in declared.iter().enumerate() {
                 let kind = match &*types[position] {
                     "String" => Kind::String,
@@ -114,7 +114,7 @@ impl Parameter {
     }
 
     pub fn simple_class(&self) -> &str {
-        self.class.rsplit(['.', '$']).next().unwrap_or_default()
+        innermost_name(&self.class)
     }
 
     /// Such as `(String,int)`.
@@ -129,21 +129,7 @@ impl Parameter {
 
 /// `None` for a class inside a method, which no test can name.
 fn binary_name(class: Node, source: &Source) -> Option<String> {
-    let mut names: Vec<_> =
-        std::iter::once(class).chain(class.ancestors()).filter(|it| it.is_type_declaration()).map(Node::name).collect();
-    names.reverse();
-    let package = Some(source.package())
-        .filter(|package| !package.is_empty())
-        .map_or(String::new(), |package| format!("{package}."));
-    class.ancestors().all(|node| node.kind() != "block").then(|| package + &names.join("$"))
-}
-
-fn type_of(parameter: Node) -> String {
-    let written = parameter.named_children().find(|part| part.kind() != "modifiers").map_or("", Node::text);
-    let brackets = parameter
-        .field("dimensions")
-        .map_or(if parameter.kind() == "spread_parameter" { "[]" } else { "" }, Node::text);
-    erased(&format!("{written}{brackets}"))
+    class.ancestors().all(|node| node.kind() != "block").then(|| source.binary_name(class))
 }
 
 fn param_text(javadoc: &str, name: &str) -> String {

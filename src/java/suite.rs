@@ -65,20 +65,6 @@ impl<'a> Suite<'a> {
         stripped.chain(own.strip_prefix("Test"))
     }
 
-    /// The name by which the JVM knows a class of this file.
-    pub fn binary_name(&self, class: Node<'a>) -> String {
-        let mut names: Vec<_> = std::iter::once(class)
-            .chain(class.ancestors())
-            .filter(|node| node.is_type_declaration())
-            .map(Node::name)
-            .collect();
-        names.reverse();
-        match self.source.package() {
-            "" => names.join("$"),
-            package => format!("{package}.{}", names.join("$")),
-        }
-    }
-
     /// The frozen header (package, imports, and the class's declaration up to its brace) and all after it.
     pub fn split(&self) -> Option<(&'a str, &'a str)> {
         let start = self.source.root().named_children().next()?.range().start;

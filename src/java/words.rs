@@ -1,5 +1,7 @@
 //! Identifiers as words, and back.
 
+pub const PRIMITIVES: [&str; 8] = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
+
 /// Splits at underscores and changes of case, and keeps each word's case: `parse`, `CSV`, `File`.
 pub fn split(identifier: &str) -> Vec<&str> {
     let mut words = Vec::new();

@@ -198,7 +198,7 @@ impl Check<'_> {
     }
 
     fn own_prefix(&self) -> String {
-        self.suite.main_class().map(|class| self.suite.binary_name(class) + "#").unwrap_or_default()
+        self.suite.main_class().map(|class| self.suite.source.binary_name(class) + "#").unwrap_or_default()
     }
 
     fn mentions(&self, word: &str) -> bool {
@@ -233,7 +233,8 @@ impl Check<'_> {
             .is_some_and(|runner| runner.text().contains("Enclosed"));
         let classes = self.suite.main_class().filter(|class| class.field("superclass").is_some() || is_enclosed);
         let classes = classes.into_iter().chain(with_tests.filter(|_| !is_enclosed));
-        let names = classes.filter(|class| !class.has_modifier("abstract")).map(|class| self.suite.binary_name(class));
+        let names =
+            classes.filter(|class| !class.has_modifier("abstract")).map(|class| self.suite.source.binary_name(class));
         names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
@@ -247,8 +248,10 @@ impl Check<'_> {
         };
         let mut results = Vec::new();
         for test in &self.suite.tests {
-            let owner =
-                test.owner().filter(|owner| !owner.has_modifier("abstract")).map(|owner| self.suite.binary_name(owner));
+            let owner = test
+                .owner()
+                .filter(|owner| !owner.has_modifier("abstract"))
+                .map(|owner| self.suite.source.binary_name(owner));
             let is_this_test = |id: &String| {
                 let (class, method) = id.split_once('#').unwrap_or_default();
                 method.split('[').next() == Some(test.name()) && owner.as_ref().is_none_or(|owner| owner == class)

@@ -65,3 +65,23 @@ impl std::fmt::Display for CompileError {
         write!(f, "{}:{}: {}", self.file, self.line, self.message)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_report_is_refused_or_read_as_it_stands() {
+        let report = "compiler.err.cant.resolve.location\tA.java\t12\tcannot find symbol\ncompiler.err.expected\tA.java\t3\t';' expected\n";
+        let mut refused = 0;
+        for report in crate::fuzz::damaged(report) {
+            for line in report.lines() {
+                match read_error(line) {
+                    Ok(error) => assert!(error.category == OTHER || line.contains("cant.resolve"), "{line:?}"),
+                    Err(_) => refused += 1,
+                }
+            }
+        }
+        assert!(refused > 100);
+    }
+}

@@ -224,3 +224,21 @@ impl Launch {
         self.verdicts.values().all(|(verdict, _)| *verdict == Verdict::Passed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damaged_events_never_make_a_pass() {
+        let events = "ready\t\t\nplanned\tA#a\t\nplanned\tA#b\t\nplanned\tA#c\t\nstarted\tA#a\t\npassed\tA#a\t\n\
+                      started\tA#b\t\nfailed\tA#b\texpected 1\npassed\tA#b\t\nstarted\tA#c\t\n";
+        assert_eq!(Launch::read(events).verdicts["A#a"].0, Verdict::Passed);
+        for events in crate::fuzz::damaged(events) {
+            for (test, (verdict, _)) in Launch::read(&events).verdicts {
+                let says = |kind: &str| events.lines().any(|line| line.starts_with(&format!("{kind}\t{test}\t")));
+                assert!(verdict != Verdict::Passed || says("passed") && !says("failed"), "{events:?}");
+            }
+        }
+    }
+}

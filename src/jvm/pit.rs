@@ -81,3 +81,19 @@ fn read_mutant(line: &str) -> Option<Mutant> {
     let [class, file, line, method, descriptor, mutator, indexes, description] = fields.try_into().ok()?;
     Some(Mutant { class, file, line: line.parse().ok()?, method, descriptor, mutator, indexes, description })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_list_gives_no_mutant_on_another_line() {
+        let list = "a.B\tB.java\t12\tsize\t()I\tMathMutator\t5\tReplaced addition\n";
+        assert_eq!(read_mutant(list).unwrap().line, 12);
+        for list in crate::fuzz::damaged(list) {
+            for (line, mutant) in list.lines().filter_map(|line| Some((line, read_mutant(line)?))) {
+                assert_eq!(line.split('\t').nth(2), Some(&*mutant.line.to_string()), "{line:?}");
+            }
+        }
+    }
+}

@@ -240,3 +240,31 @@ impl Listener<'_> {
 pub fn is_within(test: &str, class: &str) -> bool {
     test.strip_prefix(class).is_some_and(|rest| rest.starts_with(['#', '$']))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damaged_events_never_make_a_kill() {
+        let tests = [("A#a", GRACE), ("A#b", GRACE)];
+        let request = Request { overlays: &[], mutated: None, tests: &tests, isolation: Isolation::Loader };
+        let heard = |events: &str| {
+            let mut listener = Listener { request: &request, ran: Ran::default(), in_flight: None, is_stopped: false };
+            for line in events.lines() {
+                if let [kind, test, message] = line.splitn(3, '\t').collect::<Vec<_>>()[..] {
+                    listener.note(kind, test, message);
+                }
+            }
+            listener.ran.endings
+        };
+        let events =
+            "started\tA#a\t\nobserved\tA#a\t1 null\nhits\tA#a\tB:0 B:1\npassed\tA#a\t\nstarted\tA#b\t\nfailed\tA#b\t\n";
+        assert_eq!(heard(events)["A#b"], Ending::Failed);
+        for events in crate::fuzz::damaged(events) {
+            for (test, ending) in heard(&events) {
+                assert!(ending == Ending::Passed || events.contains(&format!("failed\t{test}\t")), "{events:?}");
+            }
+        }
+    }
+}

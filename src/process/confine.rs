@@ -1,10 +1,11 @@
 //! What keeps arbitrary code in its scratch folder: Landlock for writes, and user, network and
 //! process namespaces for the rest. Neither needs root, and either may be missing.
 
-use std::{fmt, sync::OnceLock};
+use std::{fmt, fs, io, net::UdpSocket, os::fd::AsRawFd, path::Path, sync::OnceLock};
 
-use anyhow::Result;
-use rustix::process::{Resource, Rlimit, setrlimit};
+use anyhow::{Result, ensure};
+use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules};
+use rustix::process::{Resource, Rlimit, getegid, geteuid, setrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::Job;
@@ -69,63 +70,49 @@ pub(super) fn enter(job: &Job) -> Result<()> {
             setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
         }
     }
-    #[cfg(target_os = "linux")]
-    {
-        if job.confinement.network {
-            linux::enter_namespaces()?;
-        }
-        if job.confinement.files {
-            linux::restrict_writes(&job.folder)?;
-        }
+    if job.confinement.network {
+        enter_namespaces()?;
     }
-    #[cfg(not(target_os = "linux"))]
-    anyhow::ensure!(job.confinement == Confinement::default(), "confinement needs Linux");
+    if job.confinement.files {
+        restrict_writes(&job.folder)?;
+    }
     Ok(())
 }
 
-#[cfg(target_os = "linux")]
-mod linux {
-    use std::{fs, io, net::UdpSocket, os::fd::AsRawFd, path::Path};
+/// The next child becomes the first process of its namespace, and takes all others with it.
+fn enter_namespaces() -> Result<()> {
+    let (user, group) = (geteuid().as_raw(), getegid().as_raw());
+    // SAFETY: `unshare` takes no pointers, and the guard has one thread.
+    checked(unsafe { libc::unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNET | libc::CLONE_NEWPID) })?;
+    fs::write("/proc/self/setgroups", "deny")?;
+    fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
+    fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
+    raise_loopback()
+}
 
-    use anyhow::{Result, ensure};
-    use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules};
-    use rustix::process::{getegid, geteuid};
+/// EvoSuite's two JVMs talk over loopback, which starts down in a new namespace.
+fn raise_loopback() -> Result<()> {
+    let socket = UdpSocket::bind("0.0.0.0:0")?;
+    // SAFETY: all zeroes is a valid `ifreq`, and it outlives the call that reads it.
+    checked(unsafe {
+        let mut request: libc::ifreq = std::mem::zeroed();
+        request.ifr_name[..2].copy_from_slice(&[b'l' as _, b'o' as _]);
+        request.ifr_ifru.ifru_flags = (libc::IFF_UP | libc::IFF_RUNNING) as _;
+        libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &request)
+    })
+}
 
-    /// The next child becomes the first process of its namespace, and takes all others with it.
-    pub fn enter_namespaces() -> Result<()> {
-        let (user, group) = (geteuid().as_raw(), getegid().as_raw());
-        // SAFETY: `unshare` takes no pointers, and the guard has one thread.
-        checked(unsafe { libc::unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNET | libc::CLONE_NEWPID) })?;
-        fs::write("/proc/self/setgroups", "deny")?;
-        fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
-        fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
-        raise_loopback()
-    }
+fn restrict_writes(folder: &Path) -> Result<()> {
+    let writes = AccessFs::from_write(ABI::V3);
+    let status = Ruleset::default()
+        .handle_access(writes)?
+        .create()?
+        .add_rules(path_beneath_rules([folder, Path::new("/dev/null")], writes))?
+        .restrict_self()?;
+    ensure!(status.ruleset != RulesetStatus::NotEnforced, "Landlock is not available");
+    Ok(())
+}
 
-    /// EvoSuite's two JVMs talk over loopback, which starts down in a new namespace.
-    fn raise_loopback() -> Result<()> {
-        let socket = UdpSocket::bind("0.0.0.0:0")?;
-        // SAFETY: all zeroes is a valid `ifreq`, and it outlives the call that reads it.
-        checked(unsafe {
-            let mut request: libc::ifreq = std::mem::zeroed();
-            request.ifr_name[..2].copy_from_slice(&[b'l' as _, b'o' as _]);
-            request.ifr_ifru.ifru_flags = (libc::IFF_UP | libc::IFF_RUNNING) as _;
-            libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &request)
-        })
-    }
-
-    pub fn restrict_writes(folder: &Path) -> Result<()> {
-        let writes = AccessFs::from_write(ABI::V3);
-        let status = Ruleset::default()
-            .handle_access(writes)?
-            .create()?
-            .add_rules(path_beneath_rules([folder, Path::new("/dev/null")], writes))?
-            .restrict_self()?;
-        ensure!(status.ruleset != RulesetStatus::NotEnforced, "Landlock is not available");
-        Ok(())
-    }
-
-    fn checked(result: libc::c_int) -> Result<()> {
-        if result < 0 { Err(io::Error::last_os_error().into()) } else { Ok(()) }
-    }
+fn checked(result: libc::c_int) -> Result<()> {
+    if result < 0 { Err(io::Error::last_os_error().into()) } else { Ok(()) }
 }

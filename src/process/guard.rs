@@ -5,6 +5,8 @@
 //! It has a single thread, as entering namespaces requires.
 
 use std::{
+    ffi::CString,
+    fs,
     io::{self, Write},
     os::{
         fd::{AsFd, FromRawFd},
@@ -15,6 +17,7 @@ use std::{
 };
 
 use anyhow::Result;
+use rustix::process::{self, Pid, Signal, WaitOptions};
 
 use super::{Exit, Job, confine};
 
@@ -79,62 +82,32 @@ fn input_closed() -> bool {
     unsafe { libc::poll(&mut input, 1, POLL_MILLISECONDS) > 0 }
 }
 
-#[cfg(target_os = "linux")]
-use linux::{adopt_orphans, die_with_parent, kill_descendants};
+/// Makes every orphaned descendant our child, even one that left the process group.
+fn adopt_orphans() {
+    let _ = process::set_child_subreaper(Some(process::getpid()));
+    let _ = rustix::thread::set_name(&CString::new(NAME).unwrap_or_default());
+}
 
-#[cfg(target_os = "linux")]
-mod linux {
-    use std::{ffi::CString, fs, io};
+fn die_with_parent() -> io::Result<()> {
+    Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?)
+}
 
-    use rustix::process::{self, Pid, Signal, WaitOptions};
-
-    /// Makes every orphaned descendant our child, even one that left the process group.
-    pub fn adopt_orphans() {
-        let _ = process::set_child_subreaper(Some(process::getpid()));
-        let _ = rustix::thread::set_name(&CString::new(super::NAME).unwrap_or_default());
-    }
-
-    pub fn die_with_parent() -> io::Result<()> {
-        Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?)
-    }
-
-    /// Each killed child hands us its own children, until none is left.
-    pub fn kill_descendants() {
-        while process::wait(WaitOptions::NOHANG).is_ok() {
-            for child in children() {
-                let _ = process::kill_process(child, Signal::KILL);
-            }
-            std::thread::sleep(std::time::Duration::from_millis(2));
+/// Each killed child hands us its own children, until none is left.
+fn kill_descendants() {
+    while process::wait(WaitOptions::NOHANG).is_ok() {
+        for child in children() {
+            let _ = process::kill_process(child, Signal::KILL);
         }
-    }
-
-    fn children() -> impl Iterator<Item = Pid> {
-        let me = std::process::id().to_string();
-        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
-            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-            let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
-            // The parent is the second field after the name, which may itself hold brackets.
-            (stat.rsplit_once(')')?.1.split_whitespace().nth(1)? == me).then_some(pid)
-        })
+        std::thread::sleep(std::time::Duration::from_millis(2));
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-use portable::{adopt_orphans, die_with_parent, kill_descendants};
-
-#[cfg(not(target_os = "linux"))]
-mod portable {
-    pub fn adopt_orphans() {}
-
-    pub fn die_with_parent() -> std::io::Result<()> {
-        Ok(())
-    }
-
-    pub fn kill_descendants() {
-        // SAFETY: neither call takes a pointer. We lead the group, and ignore the signal ourselves.
-        unsafe {
-            libc::signal(libc::SIGTERM, libc::SIG_IGN);
-            libc::kill(0, libc::SIGTERM);
-        }
-    }
+fn children() -> impl Iterator<Item = Pid> {
+    let me = std::process::id().to_string();
+    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
+        // The parent is the second field after the name, which may itself hold brackets.
+        (stat.rsplit_once(')')?.1.split_whitespace().nth(1)? == me).then_some(pid)
+    })
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use crate::{
+    java::words,
     record::{Datum, Row},
     terminal,
 };
@@ -140,9 +141,7 @@ pub fn heading(name: &str) -> String {
         "cohens" => "Cohen's".into(),
         "codebleu" => "CodeBLEU".into(),
         "rouge" => "ROUGE".into(),
-        _ if index == 0 || word == "whitney" => {
-            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
-        }
+        _ if index == 0 || word == "whitney" => words::capitalised(word),
         _ => word.to_owned(),
     };
     name.split('_').enumerate().map(word).collect::<Vec<_>>().join(" ")

@@ -20,7 +20,6 @@ const QUERIES: [&str; 14] =
     ["get", "is", "has", "can", "to", "as", "size", "length", "count", "name", "value", "values", "contains", "peek"];
 const BUFFERS: [&str; 5] =
     ["StringBuilder", "StringBuffer", "StringWriter", "CharArrayWriter", "ByteArrayOutputStream"];
-const UNCHANGING: [&str; 9] = ["boolean", "byte", "char", "short", "int", "long", "float", "double", "String"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
@@ -91,7 +90,9 @@ impl Strengthener<'_> {
         let mut variables: Vec<_> =
             declarations.flat_map(Node::named_children).filter_map(Variable::from_node).collect();
         variables.retain(|it| {
-            !UNCHANGING.contains(&it.type_text()) && it.value().is_some_and(|value| value.name() != "mock")
+            !words::PRIMITIVES.contains(&it.type_text())
+                && it.type_text() != "String"
+                && it.value().is_some_and(|value| value.name() != "mock")
         });
         let mut queries = Vec::new();
         for variable in &variables[variables.len().saturating_sub(MOST_VARIABLES)..] {

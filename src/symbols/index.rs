@@ -9,9 +9,8 @@ use std::{
 use anyhow::Result;
 
 use super::{
-    Container, Outline,
+    Container, Outline, innermost_name,
     outline::{Member, written_members},
-    split_name,
 };
 use crate::{
     java::{self, Source},
@@ -116,7 +115,7 @@ impl Symbols {
         let file = format!("{}.java", name.split('$').next()?.replace('.', "/"));
         let bytes = self.sources.lock().unwrap().iter_mut().find_map(|root| root.read(&file).ok()?)?;
         let source = Source::parse(files::text_from(&bytes[..], java::MAX_BYTES).ok()?).ok()?;
-        let simple = split_name(name).1.rsplit('$').next()?;
+        let simple = innermost_name(name);
         source.declarations().find(|node| node.is_type_declaration() && node.name() == simple).map(written_members)
     }
 }

@@ -104,15 +104,20 @@ pub fn written_members(class: Node) -> Vec<Member> {
         let mut member = Member { name: name.to_owned(), ..Member::default() };
         for parameter in method.node.field("parameters").into_iter().flat_map(Node::named_children) {
             member.is_varargs = parameter.kind() == "spread_parameter";
-            let written = parameter.named_children().find(|part| part.kind() != "modifiers").map_or("", Node::text);
-            let brackets = parameter.field("dimensions").map_or(if member.is_varargs { "[]" } else { "" }, Node::text);
-            member.parameter_types.push(erased(&format!("{written}{brackets}")));
+            member.parameter_types.push(parameter_type(parameter));
             let declared = parameter.named_children().last().filter(|_| member.is_varargs).unwrap_or(parameter);
             member.parameter_names.push(declared.name().to_owned());
         }
         member
     };
     own.map(member).collect()
+}
+
+/// The [`erased`] type of a declared parameter, with `[]` for `...`.
+pub fn parameter_type(parameter: Node) -> String {
+    let written = parameter.named_children().find(|part| part.kind() != "modifiers").map_or("", Node::text);
+    let spread = if parameter.kind() == "spread_parameter" { "[]" } else { "" };
+    erased(&format!("{written}{}", parameter.field("dimensions").map_or(spread, Node::text)))
 }
 
 /// A type's simple name and its brackets: `Entry[]`, from `java.util.Map$Entry[]` or `Map.Entry<K, V>[]`.

@@ -5,9 +5,8 @@ use std::{cell::RefCell, rc::Rc};
 use rustc_hash::FxHashMap;
 
 use super::{CONSTRUCTOR, Member, Symbols, erased};
-use crate::java::{Locals, Node, Source};
+use crate::java::{Locals, Node, Source, words::PRIMITIVES};
 
-const PRIMITIVES: [&str; 8] = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
 /// Receivers are followed through a chain of calls this long.
 const MAX_CHAIN: usize = 8;
 

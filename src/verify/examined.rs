@@ -130,8 +130,9 @@ impl<'a> Examined<'a> {
     pub(super) fn method(&self, test: &str) -> Option<Method<'a>> {
         let (class, name) = test.split_once('#')?;
         let named = || self.check.suite.tests.iter().copied().filter(|method| method.name() == name);
-        let is_in_class =
-            |method: &Method<'a>| method.owner().is_some_and(|owner| self.check.suite.binary_name(owner) == class);
+        let is_in_class = |method: &Method<'a>| {
+            method.owner().is_some_and(|owner| self.check.suite.source.binary_name(owner) == class)
+        };
         named().find(is_in_class).or_else(|| named().next())
     }
 

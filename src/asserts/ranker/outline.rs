@@ -2,12 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::asserts::tokens::{self, Kind};
+use crate::{
+    asserts::tokens::{self, Kind},
+    java::words::PRIMITIVES,
+};
 
 /// Of a longer test, only the end matters.
 const MOST_UNITS: usize = 800;
 const MOST_FOCAL_UNITS: usize = 120;
-const PRIMITIVES: [&str; 8] = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
 
 pub struct Outline<'a> {
     pub name: &'a str,

@@ -9,7 +9,7 @@ use super::mine::local_sources;
 use crate::{
     asserts::{self, Model, Pair, Predictor, corpus, focal::Focals, suggestions},
     cli::{
-        self, Printing, batch,
+        Printing, batch,
         subject::{self, Bench},
     },
     java::{Source, Suite},
@@ -183,10 +183,8 @@ fn rows(arguments: &Suggest, advisers: &Advisers, file: &Path, suite: &Suite) ->
 }
 
 pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, knowledge }: &Strengthen) -> Result<()> {
-    let (source, name) = (Source::parse_valid(batch::read(file)?), file.display().to_string());
+    let (source, name) = (batch::read_to_rewrite(file), file.display().to_string());
     let (source, to) = (source.context(name.clone())?, out.join(file.file_name().unwrap_or_default()));
-    // Reading replaces what is not UTF-8, and we would write the replacement back.
-    ensure!(std::fs::read_to_string(file).is_ok(), "{name} is not UTF-8\nhint: save it as UTF-8");
     ensure!(
         to.canonicalize().ok() != file.canonicalize().ok(),
         "--out would overwrite {name}\nhint: name another folder"
@@ -212,8 +210,7 @@ pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, knowledge }: 
         files::write(&to.with_file_name(&scaffolding.name), &scaffolding.text)?;
     }
     if !quiet {
-        let diff = similar::TextDiff::from_lines(source.text(), &text);
-        cli::print(&terminal::printable(&diff.unified_diff().header(&name, &to.to_string_lossy()).to_string()))?;
+        batch::print_diff((file, source.text()), (&to, &text))?;
     }
     terminal::note(format!("{}: {summary}", to.display()));
     Ok(())

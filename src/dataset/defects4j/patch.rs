@@ -96,6 +96,14 @@ mod tests {
     }
 
     #[test]
+    fn a_damaged_diff_touches_no_file_that_it_does_not_name() {
+        for diff in crate::fuzz::damaged("--- a/src/A\n+++ b/src/A\n@@ -1,3 +1,3 @@\n 1\n--- 2\n+two\n 3\n") {
+            let Ok(files) = applied(&diff) else { continue };
+            assert!(files["src/B"] == "b\n" && files.keys().all(|path| path.starts_with("src/")), "{diff:?}");
+        }
+    }
+
+    #[test]
     fn a_change_that_does_not_fit_is_never_guessed() {
         let error = applied("--- a/src/A\n+++ b/src/A\n@@ -2,2 +2,1 @@\n 1\n-other\n").unwrap_err();
         assert_eq!(format!("{error:#}"), "src/A: the change at line 2 does not fit");

@@ -41,7 +41,7 @@ pub fn select(
         };
         let suite = Suite::of(&source);
         let scored = |profile: Profile<'_>| {
-            let test = format!("{}#{}", suite.binary_name(profile.method.owner()?), profile.method.name());
+            let test = format!("{}#{}", suite.source.binary_name(profile.method.owner()?), profile.method.name());
             // Overloads run under one name, so neither has a score of its own.
             let namesakes = suite
                 .tests
