@@ -34,7 +34,9 @@ def main() -> None:
     cases = [([3], [1]), ([2, 2], [2, 2]), ([1, 2], [2, 4]), ([1, 2, 3], [1, 2, 3]), ([4, 4, 4], [1, 2, 5])]
     for size in (3, 5, 8, 13, 14, 28):
         for highest in (5, 200):
-            cases.append(([draw.randint(1, highest) for _ in range(size)], [draw.randint(1, highest) for _ in range(size)]))
+            cases.append(
+                ([draw.randint(1, highest) for _ in range(size)], [draw.randint(1, highest) for _ in range(size)])
+            )
     for size in (14, 50, 51):  # No ties and no zeros, on both sides of the exact test's bound.
         first = [draw.randint(60, 140) for _ in range(size)]
         cases.append((first, [value + (at + 1) * draw.choice((-1, 1, 1)) for at, value in enumerate(first)]))
