@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build test lint run reproduce reproduce-full reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
+.PHONY: help build test lint run reproduce reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -20,14 +20,8 @@ run: build ## Run the experiment EXP=FILE
 	$(if $(EXP),,$(error name an experiment, as in: make run EXP=experiments/starter.yaml))
 	$(SUITELAB) run $(EXP)
 
-SLICE := org.apache.commons.cli.UnrecognizedOptionException org.apache.commons.collections4.iterators.ArrayIterator org.json.HTTPTokener
-reproduce: build ## Run the starter experiment live, then recompute a slice of the published comparison
+reproduce: build ## Run the starter experiment live, then recompute the committed model experiment
 	$(SUITELAB) run experiments/starter.yaml
-	experiments/reproduce.sh comparison $(SLICE)
-	experiments/reproduce.sh small-model
-
-reproduce-full: build ## Recompute the whole published comparison
-	experiments/reproduce.sh comparison
 	experiments/reproduce.sh small-model
 
 PUBLISHED = $(wildcard $(patsubst results/%/tables,experiments/%.yaml,$(wildcard results/*/tables)))

@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-name=${1:?name an experiment, such as comparison}
+name=${1:?name an experiment, such as small-model}
 shift
 published=results/$name
 again=results/reproduced/$name

@@ -162,8 +162,8 @@ impl EvoSuite {
     /// Returns the result and the log.
     pub fn generate(&self, jvm: &Jvm, target: &Target, search: &Search, seed: u64) -> Result<(Generated, String)> {
         let (first, mut log) = self.attempt(jvm, target, search, seed)?;
-        // The master cannot tell a client that was killed from one that crashed. A crash repeats.
-        if first.outcome.as_ref().is_err_and(|failure| failure.cause != Cause::NothingToTest) {
+        // A killed client looks like a crashed one, and a search starved of its cores like a class with nothing to test.
+        if first.outcome.is_err() {
             let (second, more) = self.attempt(jvm, target, search, seed)?;
             log += &more;
             return Ok((second, log));

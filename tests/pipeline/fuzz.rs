@@ -23,7 +23,7 @@ fn damaged(text: &str, random: &mut Rng) -> String {
     for _ in 0..random.usize(1..4) {
         let unit = if random.u8(..3) == 0 { r".*\n" } else { r#"\w+|"[^"\n]*""# };
         let parts: Vec<_> = regex::Regex::new(unit).unwrap().find_iter(&text).map(|part| part.range()).collect();
-        let [place, other] = [(); 2].map(|()| random.choice(&parts).unwrap().clone());
+        let [Some(place), Some(other)] = [(); 2].map(|()| random.choice(&parts).cloned()) else { continue };
         let new = if random.bool() { &text[other] } else { random.choice(ODDITIES).unwrap() }.to_owned();
         text.replace_range(place, &new);
     }

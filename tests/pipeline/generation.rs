@@ -6,10 +6,10 @@ use crate::project::*;
 
 #[test]
 fn evosuite_suites_are_recorded_neutrally_covered_resumed_and_replayed() {
-    let project = Project::new(
-        "subjects: [{sources: shop/src, classes: [shop.Clock, shop.Priced]}]\n\
-         generators:\n  whole: {budget: 4s}\n  many: {budget: 4s, algorithm: mosa, options: {use_separate_classloader: false, criterion: [LINE, OUTPUT]}}\n",
-    );
+    let many = "{budget: 8s, algorithm: mosa, options: {use_separate_classloader: false, criterion: [LINE, OUTPUT]}}";
+    let project = Project::new(&format!(
+        "subjects: [{{sources: shop/src, classes: [shop.Clock, shop.Priced]}}]\ngenerators: {{whole: {STEADY}, many: {many}}}"
+    ));
     let first = project.suitelab("run e.yaml").expect(0);
     assert!(first.err.contains("e.yaml:1: shop.Priced is an interface with no code"), "{}", first.err);
     let records = project.rows("records.csv");
@@ -78,7 +78,7 @@ fn a_named_jdk_and_jar_are_used_and_reported() {
         .unwrap();
     project.write(
         "e.yaml",
-        format!("{TILL}jdk: home/tools/jdk-8.0.472\ngenerators: {{evosuite: {{budget: 1s, jar: renamed.jar}}}}"),
+        format!("{TILL}jdk: home/tools/jdk-8.0.472\ngenerators: {{evosuite: {{budget: 8s, jar: renamed.jar}}}}"),
     );
     assert_eq!(values(&project.run()[0], "status evosuite_version jdk"), "ok 1.0.6 1.8.0_472");
 }

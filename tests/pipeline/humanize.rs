@@ -82,23 +82,22 @@ fn a_test_that_an_edit_would_break_is_rolled_back_alone() {
 fn a_live_suite_becomes_plain_junit_4_or_5() {
     let approaches =
         "approaches:\n- rules: {name: four, plain: junit4}\n- rules: {name: five, plain: junit5, naming: camel}\n";
-    let project = project(&format!("{TILL}generators: {{evosuite: {{budget: 4s}}}}\nmeasures: names\n{approaches}"));
+    let project = project(&format!("{TILL}generators: {{evosuite: {STEADY}}}\nmeasures: names\n{approaches}"));
     let records = project.run();
     assert_eq!(
         column(&records[1..], "status verdict kills_lost tests_rolled_back plain_junit false_names"),
         ["ok preserved 0 0 true 0"; 2]
     );
     let folder = |index: usize| format!("results/e/suites/{}", records[index]["cell"]);
-    assert!(
-        !project.holds(&folder(1), "evosuite")
-            && !project.holds(&folder(2), "evosuite")
-            && project.holds(&folder(2), "jupiter")
-    );
+    let [four, five] = [1, 2].map(|index| project.read(&format!("{}/Till_ESTest.java", folder(index))));
+    assert!(!project.path(folder(1)).join("Till_ESTest_scaffolding.java").exists());
+    assert!(!four.contains("evosuite") && !five.contains("evosuite") && five.contains("jupiter"));
 }
 
 #[test]
 fn a_suite_that_needs_evosuites_fakes_keeps_its_runner() {
-    let subject = "subjects: [{sources: shop/src, classes: [shop.Clock]}]\ngenerators: {evosuite: {budget: 4s}}\n";
+    let subject =
+        format!("subjects: [{{sources: shop/src, classes: [shop.Clock]}}]\ngenerators: {{evosuite: {STEADY}}}\n");
     let records = project(&format!("{subject}approaches: [rules: {{plain: junit4}}]")).run();
     assert_eq!(values(&records[1], "status verdict plain_junit"), "ok preserved false");
 }

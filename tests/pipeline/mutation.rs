@@ -78,7 +78,7 @@ fn state_that_tests_share_gives_the_matrix_of_fresh_jvms() {
 
 #[test]
 fn a_live_evosuite_suite_has_the_matrix_of_fresh_jvms_and_mutation_is_a_measure() {
-    let project = Project::new(&format!("{TILL}generators: {{evosuite: {{budget: 4s}}}}\nmeasures: [mutation]"));
+    let project = Project::new(&format!("{TILL}generators: {{evosuite: {STEADY}}}\nmeasures: [mutation]"));
     let record = &project.run()[0];
     let folder = format!("results/e/suites/{}", record["cell"]);
     let command =

@@ -14,6 +14,8 @@ use tempfile::TempDir;
 
 pub const TILL: &str = "subjects: [{sources: shop/src, classes: [shop.Till]}]\n";
 pub const IMPORTED: &str = "generators: {mine: {folder: suites}}\n";
+/// A search that counts steps, so that a busy machine finds as much as an idle one.
+pub const STEADY: &str = "{budget: 2m, options: {stopping_condition: MaxStatements, search_budget: 4000}}";
 pub const SUITE: &str = include_str!("../fixtures/suites/TillTest.java");
 
 pub type Row = HashMap<String, String>;

@@ -32,7 +32,8 @@ pub fn apply(diff: &str, files: &mut Files, under: &str) -> Result<()> {
 }
 
 fn is_under(path: &str, folder: &str) -> bool {
-    std::path::Path::new(path).starts_with(folder) && !path.split('/').any(|part| part == "..")
+    let within = std::path::Path::new(path).strip_prefix(folder);
+    within.is_ok_and(|within| within.file_name().is_some()) && !path.split('/').any(|part| part == "..")
 }
 
 /// `None` for the side on which the file does not exist.
