@@ -103,6 +103,12 @@ impl Project {
             .any(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text))
     }
 
+    /// The same for the results, without the logs and prompts that the report's page loads.
+    pub fn publishes(&self, text: &str) -> bool {
+        let mut files = files_under(&self.path("results")).into_iter().filter(|file| !file.ends_with("details.js"));
+        files.any(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text))
+    }
+
     /// The ids of live processes that work for this project and have `word` in their command line.
     pub fn processes(&self, word: &str) -> Vec<i32> {
         let ours = |entry: fs::DirEntry| {
