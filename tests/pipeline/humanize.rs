@@ -89,9 +89,9 @@ fn a_live_suite_becomes_plain_junit_4_or_5() {
         ["ok preserved 0 0 true 0"; 2]
     );
     let folder = |index: usize| format!("results/e/suites/{}", records[index]["cell"]);
-    let [four, five] = [1, 2].map(|index| project.read(&format!("{}/Till_ESTest.java", folder(index))));
     assert!(!project.path(folder(1)).join("Till_ESTest_scaffolding.java").exists());
-    assert!(!four.contains("evosuite") && !five.contains("evosuite") && five.contains("jupiter"));
+    assert!(!project.publishes(&folder(1), "evosuite") && !project.publishes(&folder(2), "evosuite"));
+    assert!(project.read(&format!("{}/Till_ESTest.java", folder(2))).contains("jupiter"));
 }
 
 #[test]

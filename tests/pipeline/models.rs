@@ -73,7 +73,7 @@ fn each_context_shows_what_it_should_and_no_answer_is_paid_for_twice() {
     project.suitelab("run e.yaml --replay --out elsewhere").expect(0);
     assert_eq!(project.read("elsewhere/records.csv"), project.read("results/e/records.csv"));
     assert_eq!(server.requests().len(), 9);
-    assert!(!project.publishes("total += price"), "a prompt was recorded");
+    assert!(!project.publishes("results", "total += price"), "a prompt was recorded");
 
     project.write("results/e/suites/Mine.java", "kept");
     Output::of(project.command("run e.yaml --fresh --only approach=direct").env("OPENAI_API_KEY", KEY)).expect(0);

@@ -98,15 +98,17 @@ impl Project {
 
     /// Whether any file under the folder holds the text.
     pub fn holds(&self, folder: &str, text: &str) -> bool {
-        files_under(&self.path(folder))
-            .iter()
-            .any(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text))
+        !self.files_with(folder, text).is_empty()
     }
 
-    /// The same for the results, without the logs and prompts that the report's page loads.
-    pub fn publishes(&self, text: &str) -> bool {
-        let mut files = files_under(&self.path("results")).into_iter().filter(|file| !file.ends_with("details.js"));
-        files.any(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text))
+    /// The same, without the logs and prompts that the report's page loads.
+    pub fn publishes(&self, folder: &str, text: &str) -> bool {
+        self.files_with(folder, text).iter().any(|file| !file.ends_with("details.js"))
+    }
+
+    fn files_with(&self, folder: &str, text: &str) -> Vec<PathBuf> {
+        let files = files_under(&self.path(folder)).into_iter();
+        files.filter(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text)).collect()
     }
 
     /// The ids of live processes that work for this project and have `word` in their command line.
