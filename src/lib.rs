@@ -8,6 +8,7 @@ mod asserts;
 mod checkout;
 mod cli;
 mod dataset;
+mod diff;
 mod embedding;
 mod encoder;
 mod experiment;

@@ -1,15 +1,15 @@
 //! Predictors that learn nothing: the most frequent assertions, and those of the most similar tests.
 
 use anyhow::Result;
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use similar::{Algorithm, DiffOp};
+use rustc_hash::{FxHashMap, FxHashSet};
+use similar::DiffOp;
 
 use super::{
     Pair, Predictor,
     abstraction::{self, Abstraction, IDIOMS, Idioms},
     tokens::{self, Kind},
 };
+use crate::diff::Numbered;
 
 /// A diff takes quadratic time.
 const COMPARED_UNITS: usize = 200;
@@ -92,10 +92,7 @@ pub fn adapt(neighbour: &Pair, input: &str) -> String {
     let (old, new) = (tokens::units(&neighbour.input), tokens::units(input));
     let (before, after) = (tokens::window(&old, COMPARED_UNITS), tokens::window(&new, COMPARED_UNITS));
     let mut swaps = FxHashMap::default();
-    // Numbers compare much faster than texts, and the diff is most of the ranker's time.
-    let mut seen = IndexSet::<_, FxBuildHasher>::default();
-    let numbers = [&before, &after].map(|units| Vec::from_iter(units.iter().map(|unit| seen.insert_full(*unit).0)));
-    for change in similar::capture_diff_slices(Algorithm::Myers, &numbers[0], &numbers[1]) {
+    for change in Numbered::new(before.iter().copied(), after.iter().copied()).changes() {
         let (theirs, ours) = (before[change.old_range()].iter(), after[change.new_range()].iter());
         let is_operand = |unit: &&&str| !matches!(tokens::kind(unit), Kind::Punctuation | Kind::Keyword);
         if matches!(change, DiffOp::Replace { .. } | DiffOp::Equal { .. }) {

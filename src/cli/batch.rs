@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::{
+    diff,
     java::{self, Source},
     metrics::Values,
     record::Datum,
@@ -45,10 +46,8 @@ pub fn read_to_rewrite(file: &Path) -> Result<Source> {
     Ok(source)
 }
 
-pub fn print_diff((from, old): (&Path, &str), (to, new): (&Path, &str)) -> Result<()> {
-    let diff = similar::TextDiff::from_lines(old, new);
-    let diff = diff.unified_diff().header(&from.to_string_lossy(), &to.to_string_lossy()).to_string();
-    super::print(&terminal::printable(&diff))
+pub fn print_diff(old: (&Path, &str), new: (&Path, &str)) -> Result<()> {
+    super::print(&terminal::printable(&diff::unified(old, new)?))
 }
 
 pub fn failed(error: &anyhow::Error) -> (&'static str, String) {

@@ -1,6 +1,9 @@
 //! The methods of one version of a file, and which of them became which of the next version.
 
-use crate::java::{Method, Source};
+use crate::{
+    diff::Numbered,
+    java::{Method, Source},
+};
 
 /// A method under a new name is the old one if this share of their bodies' words is the same.
 const SAME_METHOD: f32 = 0.6;
@@ -54,10 +57,8 @@ impl Methods {
     pub fn ancestor_of(&self, later: &Self, method: usize) -> Option<usize> {
         let method = &later.0[method];
         let vanishes = |old: &Written| later.0.iter().all(|new| new.signature != old.signature);
-        let likeness = |old: &Written| {
-            let [old, new] = [old, method].map(|method| method.body.split_whitespace().collect::<Vec<_>>());
-            similar::TextDiff::from_slices(&old, &new).ratio()
-        };
+        let likeness =
+            |old: &Written| Numbered::new(old.body.split_whitespace(), method.body.split_whitespace()).likeness();
         let most_alike = || {
             let scored =
                 self.0.iter().enumerate().filter(|(_, old)| vanishes(old)).map(|(index, old)| (index, likeness(old)));

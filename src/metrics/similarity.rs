@@ -15,7 +15,7 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::Values;
-use crate::java::Source;
+use crate::{diff::Numbered, java::Source};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Comments {
@@ -110,27 +110,6 @@ impl Similarity {
             ("codebleu_dataflow", self.data_flow),
         ];
         values.into_iter().map(|(name, value)| (name, value.into())).collect()
-    }
-}
-
-/// Two lists of words as numbers, equal where the words are.
-struct Numbered<'a> {
-    reference: Vec<u32>,
-    candidate: Vec<u32>,
-    /// The word of each number.
-    words: Vec<&'a str>,
-}
-
-impl<'a> Numbered<'a> {
-    fn new(reference: impl Iterator<Item = &'a str>, candidate: impl Iterator<Item = &'a str>) -> Self {
-        let (mut numbers, mut words) = (FxHashMap::default(), Vec::new());
-        let mut number = |word| {
-            *numbers.entry(word).or_insert_with(|| {
-                words.push(word);
-                words.len() as u32 - 1
-            })
-        };
-        Self { reference: reference.map(&mut number).collect(), candidate: candidate.map(&mut number).collect(), words }
     }
 }
 

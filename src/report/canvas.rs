@@ -139,9 +139,18 @@ impl Canvas {
         let (mut pdf, font) =
             (Vec::new(), ttf_parser::Face::parse(dejavu::sans::regular(), 0).expect("it is embedded"));
         self.draw(&PdfBackend::new(&mut pdf, self.size(1), font).into_drawing_area(), 1)?;
-        let png = tempfile::Builder::new().suffix(".png").tempfile()?;
-        self.draw(&BitMapBackend::new(png.path(), self.size(PNG_SCALE)).into_drawing_area(), PNG_SCALE)?;
-        Ok([("svg", self.to_svg()?.into_bytes()), ("pdf", pdf), ("png", std::fs::read(png.path())?)])
+        Ok([("svg", self.to_svg()?.into_bytes()), ("pdf", pdf), ("png", self.to_png()?)])
+    }
+
+    fn to_png(&self) -> Result<Vec<u8>> {
+        let (width, height) = self.size(PNG_SCALE);
+        let (mut pixels, mut file) = (vec![0; 3 * width as usize * height as usize], Vec::new());
+        self.draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(), PNG_SCALE)?;
+        let mut encoder = png::Encoder::new(&mut file, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_adaptive_filter(png::AdaptiveFilterType::Adaptive);
+        encoder.write_header()?.write_image_data(&pixels)?;
+        Ok(file)
     }
 
     fn size(&self, scale: i32) -> (u32, u32) {

@@ -2,7 +2,8 @@
 //!
 //! NLTK's third stage, WordNet synonyms, is left out. `docs/metrics.md` gives its measured effect.
 
-use super::{Numbered, porter};
+use super::porter;
+use crate::diff::Numbered;
 
 /// Both texts are in lower case.
 pub(super) fn score(reference: &str, candidate: &str) -> f64 {

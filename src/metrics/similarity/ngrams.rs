@@ -1,6 +1,7 @@
 //! CodeBLEU's first two parts: BLEU, and a recall in which keywords weigh five times as much.
 
-use super::{Numbered, paired};
+use super::paired;
+use crate::diff::Numbered;
 use crate::metrics::is_keyword;
 
 const OTHER_WORD_WEIGHT: f64 = 0.2;

@@ -1,6 +1,6 @@
 //! ROUGE-L: the F1 of the longest common subsequence of two texts' alphanumeric runs.
 
-use super::Numbered;
+use crate::diff::Numbered;
 
 /// Both texts are in lower case.
 pub(super) fn score(reference: &str, candidate: &str) -> f64 {
