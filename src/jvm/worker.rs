@@ -93,27 +93,23 @@ impl<'a> Worker<'a> {
         let mut live = warm.map_or_else(|| self.start(request), Ok)?;
         live.conversation.say(&self.words(request)?);
         live.requests += 1;
-        let mut listener = Listener { request, ran: Ran::default(), in_flight: None, is_stopped: false };
-        let mut called_exit = false;
+        let mut listener = Listener::new(request);
         loop {
             let line = match live.conversation.hear(listener.patience(self.jvm.bounds.test_timeout))? {
                 Heard::Line(line) => line,
                 Heard::Silence => return Ok(listener.end_with(Ending::TimedOut)),
                 Heard::End => {
                     let finished = live.conversation.finish()?;
-                    if !called_exit {
+                    if !listener.called_exit {
                         refuse_if_signalled(&finished)?;
                     }
                     return Ok(listener.end_with(Ending::Crashed));
                 }
             };
-            match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
-                ["done", ..] => break,
-                ["exit", ..] => called_exit = true,
-                // JUnit leaves such a test's thread running.
-                ["timed_out", ..] => return Ok(listener.end_with(Ending::TimedOut)),
-                [kind, test, message] => listener.note(kind, test.split('[').next().unwrap_or(test), message),
-                _ => {}
+            match listener.hear(&line) {
+                Next::Listen => {}
+                Next::Done => break,
+                Next::DropJvm => return Ok(listener.ran),
             }
         }
         if request.isolation == Isolation::Loader && live.requests < REQUESTS_PER_JVM {
@@ -175,9 +171,36 @@ struct Listener<'a> {
     ran: Ran,
     in_flight: Option<(String, Instant)>,
     is_stopped: bool,
+    called_exit: bool,
 }
 
-impl Listener<'_> {
+#[derive(PartialEq)]
+enum Next {
+    Listen,
+    Done,
+    DropJvm,
+}
+
+impl<'a> Listener<'a> {
+    fn new(request: &'a Request) -> Self {
+        Self { request, ran: Ran::default(), in_flight: None, is_stopped: false, called_exit: false }
+    }
+
+    fn hear(&mut self, line: &str) -> Next {
+        match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
+            ["done", ..] => return Next::Done,
+            ["exit", ..] => self.called_exit = true,
+            // JUnit leaves such a test's thread running.
+            ["timed_out", ..] => {
+                self.stop(Ending::TimedOut);
+                return Next::DropJvm;
+            }
+            [kind, test, message] => self.note(kind, test.split('[').next().unwrap_or(test), message),
+            _ => {}
+        }
+        Next::Listen
+    }
+
     fn patience(&self, outside_tests: Duration) -> Duration {
         let allowed = |(running, _): &(String, _)| self.request.tests.iter().find(|(test, _)| test == running);
         match self.in_flight.as_ref().and_then(allowed) {
@@ -250,20 +273,21 @@ mod tests {
         let tests = [("A#a", GRACE), ("A#b", GRACE)];
         let request = Request { overlays: &[], mutated: None, tests: &tests, isolation: Isolation::Loader };
         let heard = |events: &str| {
-            let mut listener = Listener { request: &request, ran: Ran::default(), in_flight: None, is_stopped: false };
-            for line in events.lines() {
-                if let [kind, test, message] = line.splitn(3, '\t').collect::<Vec<_>>()[..] {
-                    listener.note(kind, test, message);
-                }
-            }
+            let mut listener = Listener::new(&request);
+            events.lines().find(|line| listener.hear(line) != Next::Listen);
             listener.ran.endings
         };
-        let events =
-            "started\tA#a\t\nobserved\tA#a\t1 null\nhits\tA#a\tB:0 B:1\npassed\tA#a\t\nstarted\tA#b\t\nfailed\tA#b\t\n";
-        assert_eq!(heard(events)["A#b"], Ending::Failed);
-        for events in crate::fuzz::damaged(events) {
-            for (test, ending) in heard(&events) {
-                assert!(ending == Ending::Passed || events.contains(&format!("failed\t{test}\t")), "{events:?}");
+        let opening = "started\tA#a\t\nobserved\tA#a\t1 null\nhits\tA#a\tB:0 B:1\npassed\tA#a\t\nstarted\tA#b\t\n";
+        for (kind, ending) in [("failed", Ending::Failed), ("timed_out", Ending::TimedOut), ("spun", Ending::Spun)] {
+            let events = format!("{opening}{kind}\tA#b\t\nexit\t\t\ndone\t\t\n");
+            assert_eq!(heard(&events)["A#b"], ending);
+            for events in crate::fuzz::damaged(&events) {
+                for (test, found) in heard(&events) {
+                    // A stop names no test: it falls on the one that has started.
+                    let blame = if ending == Ending::Failed { kind } else { "started" };
+                    let is_reported = events.contains(kind) && events.contains(&format!("{blame}\t{test}"));
+                    assert!(found == Ending::Passed || found == ending && is_reported, "{events:?}");
+                }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What the report's page loads when a cell is opened: its suite, its findings, its prompts, answers and logs.
 //!
 //! It lies beside the suite, as a script, since a page opened from disk may load nothing else. Like the suites, it is not
-//! for publishing: prompts quote other people's source, and logs name local paths.
+//! for publishing: prompts quote other people's source.
 
 use std::path::{Path, PathBuf};
 
@@ -35,13 +35,16 @@ pub fn suite_in(folder: &Path) -> Option<String> {
 
 /// Only what is missing: a run empties the folder of each cell that it records.
 pub fn write(source: &Source) -> Result<()> {
-    let store = Home::locate()?.store();
+    let home = Home::locate()?;
+    let (store, scratch) = (home.store(), home.root().join("scratch"));
     source.records.par_iter().filter(|record| record.columns.status != Status::Pending).try_for_each(|record| {
         let folder = suite_folder(source.results, record);
         if folder.join(FILE_NAME).exists() {
             return Ok(());
         }
-        let details = details(record, &folder, logs(record, source.results, &store)?)?;
+        let mut logs = logs(record, source.results, &store)?;
+        logs.iter_mut().for_each(|(_, log)| *log = home.without_local_paths(log, &scratch));
+        let details = details(record, &folder, logs)?;
         files::write(&folder.join(FILE_NAME), format!("receive({details})\n"))
     })
 }

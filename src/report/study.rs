@@ -10,6 +10,7 @@ use super::{
     table::latex,
 };
 use crate::{
+    java::words,
     record::{
         Datum, Row,
         study::{Overview, SMELLS, Studied, TestMethod},
@@ -125,8 +126,7 @@ fn draw_prevalence(groups: &Groups, folder: &Path) -> Result<()> {
     const ROW: i32 = 28;
     const TOP: i32 = 44;
     let mut canvas = Canvas::new(0, 0);
-    let mut rows =
-        SMELLS.map(|smell| (smell[..1].to_uppercase() + &smell[1..].replace('_', " "), groups.with_smell(smell)));
+    let mut rows = SMELLS.map(|smell| (words::capitalised(&smell.replace('_', " ")), groups.with_smell(smell)));
     let in_worst = |[best, _, worst]: [u64; 3]| share(worst, best + worst);
     rows.sort_by(|a, b| in_worst(b.1).unwrap_or(-1.0).total_cmp(&in_worst(a.1).unwrap_or(-1.0)));
     let left = rows.iter().map(|(label, _)| canvas.width_of(label)).max().unwrap_or(0) + 50;
