@@ -17,7 +17,9 @@ const TARGETS: &str = "assertLines.txt";
 const MAX_BYTES: u64 = 1 << 30;
 /// The paper allows a test 1,000 tokens, and puts no limit on its focal method.
 pub const MAX_TOKENS: usize = 20_000;
+// Their UTF-8 bytes, as Latin-1 reads them.
 const BYTE_ORDER_MARK: &str = "\u{ef}\u{bb}\u{bf}";
+const NO_BREAK_SPACE: &str = "\u{c2}\u{a0}";
 
 /// Tokens with one space between them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -128,7 +130,8 @@ fn lines(path: &Path) -> Result<Vec<String>> {
     ensure!(bytes.len() as u64 <= MAX_BYTES, "{} is larger than the limit of 1 GiB", path.display());
     let text: String = bytes.into_iter().map(char::from).collect();
     let mut lines = Vec::new();
-    for line in text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n").lines() {
+    for line in text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n").split_terminator(['\n', '\r']) {
+        let line = line.replace(NO_BREAK_SPACE, " ");
         let tokens: Vec<_> = line.split_ascii_whitespace().collect();
         ensure!(
             tokens.len() <= MAX_TOKENS,
@@ -156,6 +159,7 @@ mod tests {
     fn how_a_file_was_saved_changes_nothing() {
         let clean = read_from("a _\nb _\n", "x ( )\ny ( )\n").unwrap();
         assert_eq!(read_from("\u{feff}a\t_ \r\n\r\nb _\r\n\r\n", "x  ( )\r\ny ( )").unwrap(), clean);
+        assert_eq!(read_from("a _\rb _\r", "x\u{a0}( )\ry ( )").unwrap(), clean);
     }
 
     #[test]

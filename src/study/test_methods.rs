@@ -112,7 +112,7 @@ impl TestMethods {
         Ok(self.settings.repositories.iter().map(record).collect())
     }
 
-    /// Studies the named repositories. One that cannot be had or built stays pending, and the rest go on.
+    /// Studies the named repositories. One that cannot be had or built stays as it was, and the rest go on.
     pub fn run(&self, results: &Path, projects: &[String], jobs: Option<NonZeroUsize>) -> Result<Vec<Studied>> {
         let (_lock, home) = (experiment::lock(results)?, Arc::new(Home::locate()?));
         let (_store, limits) = (home.keep_store()?, &self.settings.limits);
@@ -125,12 +125,14 @@ impl TestMethods {
             }
             match self.study(&jvm, repository).with_context(|| self.document.place(&repository.git)) {
                 Ok((overview, methods)) => (records[index].overview, records[index].methods) = (overview, methods),
+                Err(error) if records[index].overview.commit.is_some() => {
+                    terminal::warn(format!("{error:#}\n{} keeps the result of its last run", repository.name()));
+                }
                 Err(error) => {
                     terminal::note(format!("error: {error:#}"));
                     let why = jvm.home.without_local_paths(&error.root_cause().to_string(), &self.document.resolve(""));
                     let error = Some(Failure::one_line(why.lines().next().unwrap_or_default()));
                     records[index].overview = Overview { project: repository.name(), error, ..Overview::default() };
-                    records[index].methods.clear();
                 }
             }
             study::write(results, &records)?;

@@ -71,4 +71,10 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
     std::fs::remove_dir_all(project.path("results/e/tables")).unwrap();
     project.suitelab("report e.yaml").expect(0);
     assert_eq!(project.read("results/e/tables/table2.csv"), table);
+
+    std::fs::remove_dir_all(project.path("origin")).unwrap();
+    let mut offline = project.command("run e.yaml --only project=origin");
+    let output = Output::of(offline.env("SUITELAB_HOME", project.path("empty"))).expect(0);
+    assert!(output.err.contains("cannot clone") && output.err.contains("keeps the result"), "{}", output.err);
+    assert_eq!(project.read("results/e/tables/table2.csv"), table);
 }
