@@ -77,3 +77,9 @@ pub fn success_rates(sources: &[Source]) -> Table {
     let frame = Frame::new(sources);
     success_rates::table(&frame, &frame.groups(&frame.treatment()))
 }
+
+/// The approaches compared.
+pub fn headline(sources: &[Source]) -> Table {
+    let frame = Frame::new(sources);
+    own_tables::headline(&frame, &rows::Rows { axes: frame.treatment(), groups: &frame.groups(&frame.treatment()) })
+}

@@ -72,7 +72,11 @@ impl Strengthener<'_> {
     /// Up to `count` for each of the `tests`, those with the most new kills first. Each is tried alone in its test.
     pub fn suggest(&self, tests: &[usize], count: usize) -> Result<Vec<Suggestion>> {
         let (mut all, suite) = (self.candidates(&|_| true)?, self.original.check.suite);
-        all.retain(|it| tests.contains(&it.probe.test));
+        let unspaced = |text: &str| text.split_whitespace().collect::<String>();
+        let is_there =
+            |it: &Candidate| unspaced(suite.tests[it.probe.test].node.text()).contains(&unspaced(&it.assertion));
+        // In another place, an assertion that the test has may kill more.
+        all.retain(|it| tests.contains(&it.probe.test) && !(it.kills.is_empty() && is_there(it)));
         all.sort_by_key(|it| (it.probe.test, Reverse((it.kills.len(), it.appeal()))));
         all.dedup_by(|a, b| a.probe.test == b.probe.test && a.assertion == b.assertion);
         let mut found = Vec::new();

@@ -247,7 +247,7 @@ impl Session<'_> {
 
 fn summary(humanized: &Humanized, tests: usize, has_class_path: bool) -> String {
     let mut parts = vec![match humanized.generated {
-        0 => format!("none of its {tests} tests is a generator's, so it is unchanged"),
+        0 => "it has no generated test, so it is unchanged".to_owned(),
         generated => format!("{generated} of {tests} tests rewritten"),
     }];
     parts.extend(humanized.proof.map(|proof| match proof {

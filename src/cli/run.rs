@@ -16,21 +16,10 @@ use crate::{
     terminal,
 };
 
-/// The columns of Table 2 that fit a terminal.
-const SUMMARY: [&str; 12] = [
-    "experiment",
-    "dataset",
-    "generator",
-    "approach",
-    "model",
-    "attempts",
-    "pending",
-    "parsed",
-    "compiled",
-    "passed",
-    "mean_tests",
-    "tests_kept",
-];
+/// The columns of Table 2 and of the headline table that fit a terminal.
+const AXES: [&str; 5] = ["experiment", "dataset", "generator", "approach", "model"];
+const RATES: [&str; 7] = ["attempts", "pending", "parsed", "compiled", "passed", "mean_tests", "tests_kept"];
+const QUALITIES: [&str; 4] = ["kills_kept", "line_coverage", "mutation_score", "readability"];
 
 #[derive(Args)]
 pub struct Arguments {
@@ -101,10 +90,17 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 }
 
 pub fn print_summary(sources: &[Source], results: &Path, printing: &Printing) -> Result<()> {
-    printing.print(
-        &report::success_rates(sources)
-            .with_columns(|name| printing.format != Format::Table || SUMMARY.contains(&name)),
-    )?;
+    let rates = report::success_rates(sources);
+    if printing.format == Format::Table {
+        printing.print(&rates.with_columns(|name| AXES.contains(&name) || RATES.contains(&name)))?;
+        let qualities =
+            report::headline(sources).with_columns(|name| AXES.contains(&name) || QUALITIES.contains(&name));
+        if qualities.columns.iter().any(|name| QUALITIES.contains(&name.as_str())) {
+            super::print(&format!("\n{}", qualities.to_text()))?;
+        }
+    } else {
+        printing.print(&rates)?;
+    }
     let mut causes = IndexMap::new();
     for cell in sources.iter().flat_map(|source| source.records).map(|record| &record.columns) {
         if let Some(cause) = cell.cause {
@@ -122,7 +118,10 @@ pub fn print_summary(sources: &[Source], results: &Path, printing: &Printing) ->
     if causes.keys().any(|(status, _)| *status == Status::Pending) {
         terminal::note("pending cells are not results; `suitelab run` tries them again");
     }
-    terminal::note(format!("records, tables and figures are in {}; open {} there", results.display(), report::PAGE));
+    terminal::note(format!(
+        "{} shows the tables, figures and suites, whose files lie beside it",
+        results.join(report::PAGE).display()
+    ));
     Ok(())
 }
 

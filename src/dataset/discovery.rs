@@ -26,7 +26,8 @@ pub fn promising_classes(project: &Path) -> Result<Vec<(String, String)>> {
         let decisions = class.descendants().filter(|it| ["if", "for", "while", "case", "?"].contains(&it.kind()));
         let name = format!("{}.{}", source.package(), class.name()).trim_start_matches('.').to_owned();
         let module = within.to_str().map(|folder| if folder.is_empty() { "." } else { folder })?.to_owned();
-        Some((decisions.count().abs_diff(IDEAL_DECISIONS), (module, name)))
+        let is_exception = ["Exception", "Error"].iter().any(|ending| name.ends_with(ending));
+        Some(((is_exception, decisions.count().abs_diff(IDEAL_DECISIONS)), (module, name)))
     };
     let mut found: Vec<_> = files::list_java(project)?.into_iter().filter_map(describe).collect();
     found.sort();

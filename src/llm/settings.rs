@@ -164,7 +164,7 @@ impl Settings {
         let key = std::env::var(variable).unwrap_or_default().trim().to_owned();
         ensure!(
             !key.is_empty(),
-            "{variable} is not set\nhint: export {variable}=..., or use --replay if the answers are recorded"
+            "{variable} is not set\nhint: export {variable}=..., or take the local model, which needs no key; --replay needs none for answers that are recorded"
         );
         ensure!(
             key.chars().all(|c| c.is_ascii_graphic()),

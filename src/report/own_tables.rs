@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{
+    Table,
     frame::{Frame, Group, percent},
     item::Item,
     measures::{ERROR_KINDS, kills_kept, tests_preserved},
@@ -13,10 +14,12 @@ use crate::{
     stats,
 };
 
+const HEADLINE_NOTE: &str = "Percentages, but for readability (0 to 1). Tests and kills are of all the originals', so a rewrite that does not run keeps none. Coverage and mutation score are means over the suites that ran, and readability over those that parsed.";
+
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
     let rows = Rows { axes: frame.treatment(), groups };
     [
-        headline(frame, &rows),
+        Item::table("headline", "The approaches compared", HEADLINE_NOTE, headline(frame, &rows)),
         kept(frame, &rows),
         false_names(&rows),
         bugs(frame, &rows),
@@ -29,7 +32,7 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
     .collect()
 }
 
-fn headline(frame: &Frame, rows: &Rows) -> Option<Item> {
+pub fn headline(frame: &Frame, rows: &Rows) -> Table {
     let columns = "attempts pending passed_of_all preserved_of_all tests_preserved kills_kept ran line_coverage mutation_score parsed readability";
     let table = rows.table(columns, 2, |group| {
         let all = group.attempts.len() as u64;
@@ -49,8 +52,7 @@ fn headline(frame: &Frame, rows: &Rows) -> Option<Item> {
         row.extend([group.values("tests").len().into(), mean("readability", 1.0)]);
         vec![row]
     });
-    let note = "Percentages, but for readability (0 to 1). Tests and kills are of all the originals', so a rewrite that does not run keeps none. Coverage and mutation score are means over the suites that ran, and readability over those that parsed.";
-    Item::table("headline", "The approaches compared", note, table.without_empty_columns())
+    table.without_empty_columns()
 }
 
 /// Sums of what was kept, and of what there was to keep.

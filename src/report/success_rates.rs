@@ -2,7 +2,7 @@
 
 use super::{
     Table,
-    frame::{Frame, Group, percent},
+    frame::{Cell, Frame, Group, percent},
     item::Item,
     rows::Rows,
 };
@@ -11,7 +11,7 @@ use crate::record::{Cause, Datum, ORIGINAL, Status};
 const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept";
 const NOTE: &str = "Rates are percentages. A pending cell counts nowhere; every other cell is an attempt. A suite passes when all its tests do. \
     As in the paper, feasibility is the suites that parse over the attempts that had something to start from (started), and compilation is those that compile over those that parse. \
-    Mean tests is over the suites that parse. Tests kept is the passing tests of each attempt, up to its original's number, over all the originals' tests.";
+    Mean tests is over the suites that parse. Tests kept is the passing tests of each attempt, up to its original's, over all the originals' passing tests.";
 
 /// How many attempts got how far.
 pub struct Stages {
@@ -45,16 +45,24 @@ pub fn item(frame: &Frame, groups: &[Group]) -> Option<Item> {
 pub fn table(frame: &Frame, groups: &[Group]) -> Table {
     Rows { axes: frame.treatment(), groups }.table(COLUMNS, 2, |group| {
         let Stages { all, started, parsed, compiled, passed } = Stages::of(group);
-        let kept = group.sum(|cell| Some(cell.tests_passed?.min(cell.tests?).min(cell.original_tests?))).unwrap_or(0);
+        let kept: Vec<_> = group.attempts.iter().filter_map(|cell| tests_kept(frame, cell)).collect();
         let mut row: Vec<_> = [all, group.pending as u64, started, parsed, compiled, passed].map(Datum::from).into();
         let rates = [(parsed, all), (compiled, all), (passed, all), (parsed, started), (compiled, parsed)];
         row.extend(rates.map(|(part, whole)| percent(part, whole)));
         row.extend([
             crate::stats::mean(&group.values("tests")).into(),
-            percent(kept, group.sum(|cell| cell.original_tests)),
+            percent(kept.iter().map(|it| it.0).sum::<u64>(), kept.iter().map(|it| it.1).sum::<u64>()),
         ]);
         vec![row]
     })
+}
+
+/// And how many there were to keep: a test that the original skips or fails is no rewrite's loss.
+fn tests_kept(frame: &Frame, cell: &Cell) -> Option<(u64, u64)> {
+    let (own, original) = (cell.columns(), cell.original.map_or(cell, |at| &frame.cells[at]).columns());
+    let written = own.original_tests?;
+    let passing = original.tests_passed.filter(|_| original.approach == ORIGINAL).unwrap_or(written).min(written);
+    Some((own.tests_passed.min(own.tests).unwrap_or(0).min(passing), passing))
 }
 
 #[cfg(test)]
@@ -97,6 +105,25 @@ mod tests {
         ];
         let csv = table(&records).to_csv().unwrap();
         assert_eq!(csv.lines().nth(1), Some(",,,,5,1,4,2,1,1,40,20,20,50,50,8,25"));
+    }
+
+    #[test]
+    fn a_test_that_the_original_skips_is_no_loss() {
+        let cell = |(approach, passed): (&str, u64)| {
+            let (tests, tests_passed, status) = (Some(10), Some(passed), Status::Ok);
+            let columns = Columns {
+                approach: approach.into(),
+                status,
+                tests,
+                tests_passed,
+                original_tests: tests,
+                ..Columns::default()
+            };
+            Record { columns, ..Record::default() }
+        };
+        let table =
+            table(&[(ORIGINAL, 8), ("same", 8), ("worse", 6)].map(cell)).with_columns(|name| name == "tests_kept");
+        assert_eq!(table.to_csv().unwrap(), "tests_kept\n100\n100\n75\n");
     }
 
     #[test]

@@ -118,6 +118,12 @@ fn suggestions_are_guesses_without_a_class_path_and_are_run_with_one() {
         column(&checked, "test new_kills assertion"),
         ["adds 2 assertEquals(3, till.total());", "hasCoins 1 assertEquals(1, coin);"]
     );
+
+    let strong =
+        "@Test public void t() { Till till = new Till(); int total = till.total(); assertEquals( 0, total ); }";
+    project.write("TillTest.java", suite_with(strong));
+    let more = suggest(&format!("--top 9 --classpath {} --class shop.Till", project.shop_classes())).expect(0).rows();
+    assert!(!more.is_empty() && more.iter().all(|row| row["assertion"] != "assertEquals(0, total);"), "{more:?}");
 }
 
 #[test]

@@ -28,6 +28,17 @@ fn init_picks_classes_from_the_modules_of_a_maven_project() {
     project.suitelab("init app").expect(0);
     let written: Value = serde_yaml::from_str(&project.read("app/experiment.yaml")).unwrap();
     assert_eq!(written["subjects"], json!([{"project": "core: #1", "classes": ["shop.Till"]}]));
+
+    project.write("flat/pom.xml", "<project/>");
+    for class in ["AnException", "B", "C", "D"] {
+        project.write(
+            format!("flat/src/main/java/{class}.java"),
+            format!("public class {class} {{ public void a() {{}} }}"),
+        );
+    }
+    project.suitelab("init flat").expect(0);
+    let written: Value = serde_yaml::from_str(&project.read("flat/experiment.yaml")).unwrap();
+    assert_eq!(written["subjects"][0]["classes"], json!(["B", "C", "D"]));
 }
 
 #[test]

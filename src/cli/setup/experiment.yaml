@@ -6,6 +6,7 @@ generators:
 repeats: 1
 approaches:
   - rules        # readable names and structure
+  # - rules: { name: plain, plain: junit4 }   # or junit5: the same without EvoSuite's runner, to keep in src/test/java
   - strengthen   # more assertions
   # These need `models`:
   # - guided
