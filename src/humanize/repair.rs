@@ -1,5 +1,5 @@
 //! A model rewrites the suite freely, a piece at a time, and hears what it broke. Of its last
-//! best answer, only the tests that verify are taken; every other test gets its rules version.
+//! best answer, only the tests that it changed and that verify are taken; every other test gets its rules version.
 
 mod harvest;
 
@@ -56,8 +56,9 @@ impl Repair {
         let room = (consultation.model.settings.room_for_code()).min(LARGEST_PIECE);
         for piece in pieces((0..tests.len()).filter(is_open), context.suite, room) {
             let text = without(context.suite, |index| !piece.contains(&index));
-            let best = self.rewrite(&text, humanizer, context, consultation)?;
-            for (original, test) in taken.admit(best.kept) {
+            let mut kept = self.rewrite(&text, humanizer, context, consultation)?.kept;
+            kept.retain(|(_, test)| !test.is_echo);
+            for (original, test) in taken.admit(kept) {
                 if let Some(&index) = piece.iter().find(|&&index| tests[index].name() == original) {
                     plans[index].rewritten = Some(taken.named_truly(test, &own_names[index]));
                 }

@@ -199,6 +199,8 @@ fn repair_splits_a_suite_that_does_not_fit_and_keeps_the_pieces_helpers_apart() 
     });
     let project = project(&format!("{TILL}{GENERATED}{}approaches: [repair]", server.models("max_tokens: 200")));
     let record = &project.run()[1];
-    assert_eq!(values(record, "status verdict attempts tests_rolled_back"), "ok preserved 4 0");
-    assert!(project.holds("results/e/suites", "Till till0 = freshB()"));
+    assert_eq!(values(record, "status verdict attempts tests_rolled_back"), "ok preserved 4 1");
+    let text = project.read(&format!("results/e/suites/{}/Till_ESTest.java", record["cell"]));
+    assert!(text.contains("Till till0 = freshB()"), "{text}");
+    assert!(!text.contains("till_Receipt0"), "the test that came back unchanged lacks its rules version: {text}");
 }

@@ -17,6 +17,8 @@ pub struct Rewritten {
     pub text: String,
     pub members: Vec<Member>,
     pub imports: Vec<String>,
+    /// The model returned it as the generator wrote it, layout and comments aside.
+    pub is_echo: bool,
     has_true_name: bool,
 }
 
@@ -68,6 +70,7 @@ impl Rewritten {
                 .imports()
                 .map(|line| line.text().split_whitespace().collect::<Vec<_>>().join(" "))
                 .collect(),
+            is_echo: context.suite.tests.iter().any(|own| own.node.reads_like(test.node)),
             has_true_name: Truth::of(test, answer, &scope, context.class).denies(test.name()).is_none(),
         }
     }
