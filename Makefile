@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build test lint run reproduce reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
+.PHONY: help build test lint run reproduce reproduce-full reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -20,8 +20,14 @@ run: build ## Run the experiment EXP=FILE
 	$(if $(EXP),,$(error name an experiment, as in: make run EXP=experiments/starter.yaml))
 	$(SUITELAB) run $(EXP)
 
-reproduce: build ## Run the starter experiment live, then recompute the committed model experiment
+SLICE = org.apache.commons.cli.UnrecognizedOptionException org.apache.commons.text.similarity.FuzzyScore org.json.Property
+reproduce: build ## Run the starter experiment live, then recompute three classes of the published comparison
 	$(SUITELAB) run experiments/starter.yaml
+	experiments/reproduce.sh comparison $(SLICE)
+	experiments/reproduce.sh small-model
+
+reproduce-full: build ## Recompute the whole published comparison
+	experiments/reproduce.sh comparison
 	experiments/reproduce.sh small-model
 
 PUBLISHED = $(wildcard $(patsubst results/%/tables,experiments/%.yaml,$(wildcard results/*/tables)))
@@ -30,7 +36,7 @@ figures: build ## Write tables, figures and report.html again, for every experim
 
 # Such as MODEL='{provider: openai, model: gpt-4o}'. It reaches awk through the environment, unquoted by any shell.
 export MODEL
-reproduce-llm: build ## Run the model experiment afresh, with the local model or MODEL='{provider: ...}'
+reproduce-llm: build ## Run the whole-suite rewrites afresh, with the local model or MODEL='{provider: ...}'
 	awk '/^  small:/ && ENVIRON["MODEL"] { $$0 = "  chosen: " ENVIRON["MODEL"] } 1' \
 		experiments/small-model.yaml > experiments/afresh.yaml
 	$(SUITELAB) run experiments/afresh.yaml --fresh

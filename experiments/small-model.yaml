@@ -1,4 +1,5 @@
-# TestHumanizer's three contexts and its direct baseline, on a class small enough for a local model.
+# The slow slice of comparison.yaml: approaches in which the model writes a whole suite, on a class small enough for
+# a local one. These are TestHumanizer's three contexts, its direct baseline, and our `repair`.
 subjects:
   - maven: commons-cli:commons-cli:1.2
     classes: [org.apache.commons.cli.UnrecognizedOptionException]
@@ -9,3 +10,5 @@ models:
 approaches:
   - rewrite: { context: [tests-only, code-centric, summary-based] }
   - direct
+  - repair
+measures: [coverage, mutation, similarity, complexity, readability, smells, names]
