@@ -22,7 +22,9 @@ fn evosuite_suites_are_recorded_neutrally_covered_resumed_and_replayed() {
     for text in ["separateClassLoader = true", "suitelab in /proc/self/cwd"] {
         assert!(project.holds("results/e/recording", text), "{text}");
     }
-    assert!(!project.holds("results", project.path("").to_str().unwrap()));
+    assert!(!project.holds("results", project.path("home").to_str().unwrap()));
+    // The logs do name the subject's own folder, which is on the class path for its resources.
+    assert!(!project.publishes("results", project.path("").to_str().unwrap()));
     let shown = project.suitelab("show e.yaml Clock/whole").expect(0).out;
     assert!(shown.contains("-class shop.Clock") && shown.contains("suitelab.Launcher"), "{shown}");
     assert!(!shown.contains("Failed to attach"), "EvoSuite skipped its check for unstable tests:\n{shown}");
