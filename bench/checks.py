@@ -274,7 +274,9 @@ def compare_with_pit() -> bool:
                 file = Path(jar.extract(f"{target.replace('.', '/')}Test.java", WORK / "sources"))
             suite = Suite(file, target, artifact(library))
             ours = suite.our_matrix()
-            suite.class_path += [tool("junit-platform")] * ("jupiter" in file.read_text())
+            # Installed only once suitelab has met a JUnit 5 suite.
+            if "jupiter" in file.read_text():
+                suite.class_path.append(tool("junit-platform"))
             suite.compile()
             theirs = pit_matrix(suite.pit("--fullMutationMatrix", "true"))
             hangs = {key for key, row in ours.items() if key not in theirs and "timed_out" in row.values()}
