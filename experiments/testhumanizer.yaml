@@ -39,6 +39,8 @@ approaches:
       gates: { side: 0.5, summaries: 3, cosine: 0.8, encoder: codebert, ctses: 0.5, retries: 3 }
   - direct
 
+# The authors' removal also cuts a line at a // inside a string.
+comment_removal: as-published
 measures: [coverage, similarity, embeddings, complexity, readability, smells]
 
 # On a cluster, with this folder and SUITELAB_HOME on a shared file system:
