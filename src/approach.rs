@@ -4,6 +4,7 @@ mod background;
 mod command;
 mod direct;
 mod gates;
+mod prune;
 mod rewrite;
 mod settings;
 mod strengthen;
@@ -25,6 +26,7 @@ use crate::{
     },
     lab::Lab,
     llm::{Answer, Model, Question},
+    metrics::similarity::CommentRemoval,
     record::{Failure, Record},
     store::Redo,
     verify::Examined,
@@ -34,6 +36,7 @@ use crate::{
 pub enum Approach {
     Verified(Verified),
     Strengthen(settings::StrengthenSettings),
+    Prune,
     Rewrite(Rewrite),
     Direct(Direct),
     Command(Command),
@@ -52,6 +55,7 @@ pub struct Task<'a> {
     pub model: Option<&'a Model>,
     pub encoders: &'a [Embedder],
     pub side: Option<&'a Embedder>,
+    pub comment_removal: CommentRemoval,
     pub redo: Redo,
     /// The subject's parameters, for an approach that needs their contexts.
     pub mined: &'a [Mined],
@@ -80,9 +84,12 @@ impl Approach {
             Settings::Verified(way, settings) => Self::Verified(Verified::new(*way, settings, document)?),
             Settings::Rewrite(context, settings) => Self::Rewrite(Rewrite::new(*context, settings, document)?),
             Settings::Strengthen(settings) => Self::Strengthen(settings.clone()),
+            Settings::Prune(_) => Self::Prune,
             Settings::Direct(settings) => Self::Direct(Direct::new(settings, document)?),
             Settings::Command(settings) => Self::Command(Command::new(settings, document)?),
-            Settings::Folder(settings) => Self::Folder(SuiteFolder::new(&settings.path, document)?),
+            Settings::Folder(settings) => {
+                Self::Folder(SuiteFolder::new(&settings.path, settings.encoding.as_ref(), document)?)
+            }
         })
     }
 
@@ -95,6 +102,7 @@ impl Approach {
         match self {
             Self::Verified(verified) => verified.run(task, record),
             Self::Strengthen(settings) => strengthen::run(settings, task, record),
+            Self::Prune => prune::run(task, record),
             Self::Rewrite(rewrite) => rewrite.run(task, record),
             Self::Direct(direct) => direct.run(task, record),
             Self::Command(command) => command.run(task, record),
@@ -120,7 +128,7 @@ impl Approach {
             Self::Verified(it) => (it.estimate(sizes), it.background.estimate_summary(sizes)),
             Self::Rewrite(it) => (Some(it.estimate(sizes)), it.background.estimate_summary(sizes)),
             Self::Direct(direct) => (Some(direct.estimate(sizes)), None),
-            Self::Strengthen(_) | Self::Command(_) | Self::Folder(_) => (None, None),
+            Self::Strengthen(_) | Self::Prune | Self::Command(_) | Self::Folder(_) => (None, None),
         }
     }
 }

@@ -16,7 +16,7 @@ pub mod spelling;
 pub mod suggestions;
 pub mod tokens;
 
-use std::{path::Path, sync::LazyLock};
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use serde_json::json;
@@ -29,7 +29,7 @@ use self::{
     saved::Saved,
 };
 use crate::{
-    store::{Home, files},
+    store::{Home, Output, Overwrite, files},
     yaml::keywords,
 };
 
@@ -105,12 +105,12 @@ impl Model {
     }
 
     /// For a model that [`Self::has_weights_to_learn`]. ATLAS's go on from a checkpoint in the folder.
-    pub fn train(self, lesson: &Lesson, folder: &Path) -> Result<Saved> {
+    pub fn train(self, lesson: &Lesson, folder: &Output) -> Result<Saved> {
         if self != Self::Ranker {
             return atlas::train(self, lesson, folder);
         }
         let saved = ranker::train(lesson.pairs, lesson.seed)?;
-        saved.write(&folder.join(saved::FILE)).map(|()| saved)
+        saved.write(folder, saved::FILE).map(|()| saved)
     }
 
     /// The same, kept in the store.
@@ -118,7 +118,7 @@ impl Model {
         let folder = home.root().join("store/models").join(lesson.digest(self)?);
         let _locks = (home.keep_store()?, files::lock(&folder.join(".lock"))?);
         let finished = (self == Self::Ranker).then(|| Saved::read(&folder.join(saved::FILE)).ok()).flatten();
-        finished.map_or_else(|| self.train(lesson, &folder), Ok)
+        finished.map_or_else(|| self.train(lesson, &Output::new(&folder, "store", Overwrite::AnyFile)), Ok)
     }
 
     /// `weights` is asked only of a model that learns some.

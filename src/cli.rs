@@ -14,6 +14,7 @@ mod measure;
 mod mutate;
 mod ratings;
 mod report;
+mod rewritten;
 mod run;
 mod setup;
 mod show;
@@ -25,7 +26,7 @@ mod verify;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
@@ -37,8 +38,10 @@ use crate::{
     process::guard,
     record::Record,
     report::Table,
+    store::{Output, Overwrite},
     study::Study,
     terminal,
+    text::Encoding,
 };
 
 /// Runs experiments on the quality of Java unit tests.
@@ -47,6 +50,9 @@ use crate::{
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// That of the Java files and sheets that the command line names, such as windows-1252. A byte-order mark wins
+    #[arg(long, global = true, value_name = "NAME", default_value = "UTF-8")]
+    encoding: Encoding,
 }
 
 #[derive(Subcommand)]
@@ -55,6 +61,8 @@ enum Command {
     Init {
         #[arg(default_value = ".")]
         folder: PathBuf,
+        #[command(flatten)]
+        force: Force,
     },
     /// Run the cells of an experiment that are missing, then report
     Run(run::Arguments),
@@ -92,7 +100,7 @@ enum Command {
     Asserts(asserts::Command),
     /// List what is installed, what is missing, and the remedy
     Doctor(Printing),
-    /// Prune the store; recordings and results are never touched
+    /// Delete what can be computed again; recordings, models' answers and results stay
     Clean(maintenance::Clean),
     /// Print the JSON schema of experiment files, for an editor
     Schema,
@@ -110,6 +118,21 @@ struct Located {
     /// The results folder [default: results/<experiment>]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+}
+
+#[derive(Args, Clone, Copy)]
+struct Force {
+    /// Also replace files that this command did not write, or that have changed since
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Args)]
+struct Drawing {
+    #[command(flatten)]
+    located: Located,
+    #[command(flatten)]
+    force: Force,
 }
 
 #[derive(Args)]
@@ -133,8 +156,10 @@ pub fn main() -> ExitCode {
         return guard::main();
     }
     let done = |()| ExitCode::SUCCESS;
-    let result = match Arguments::parse().command {
-        Command::Init { folder } => setup::init(&folder).map(done),
+    let arguments = Arguments::parse();
+    batch::state_encoding(arguments.encoding);
+    let result = match arguments.command {
+        Command::Init { folder, force } => setup::init(&folder, force).map(done),
         Command::Schema => print(&setup::schema()).map(done),
         Command::Completions { shell } => print(&setup::completions(shell)).map(done),
         Command::Run(arguments) => run::run(arguments),
@@ -180,6 +205,17 @@ impl Located {
         let results = experiment.results_folder(self.out.as_deref());
         let records = experiment.records(&results)?;
         Ok((results, records))
+    }
+}
+
+impl Force {
+    fn overwrite(self) -> Overwrite {
+        if self.force { Overwrite::AnyFile } else { Overwrite::OwnFiles }
+    }
+
+    /// The folder that `--out` names, for the command `writer`.
+    fn output(self, folder: &Path, writer: &str) -> Output {
+        Output::new(folder, writer, self.overwrite())
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Listing subjects reads YAML, and Defects4J's metadata for a bug without `classes`. Resolving them may download and compile.
 
+mod corpora;
 pub mod defects4j;
 pub mod discovery;
 mod listing;
@@ -15,26 +16,22 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use self::{defects4j::Defects4j, project::Project, sf110::Sf110};
+use self::project::Project;
 pub use self::{
+    corpora::Corpora,
     listing::{Entry, Listed, list},
     project::{class_path, jars_in},
 };
 use crate::{
     java,
-    jvm::{Jvm, check::Target},
+    jvm::{Jvm, check::Target, time_zone::TimeZone},
     record::{Accident, Cause, Failure, Unavailable},
     store::files,
     symbols::{self, Container},
     terminal,
-    yaml::{self, Document},
+    text::{self, Encoding},
+    yaml,
 };
-
-/// Where the published collections of subjects are.
-pub struct Corpora {
-    defects4j: Defects4j,
-    sf110: Sf110,
-}
 
 pub struct Subject {
     pub target: Target,
@@ -43,8 +40,12 @@ pub struct Subject {
     pub source: Option<String>,
     /// The folders and jars that hold its project's sources.
     pub sources: Vec<PathBuf>,
+    /// That of its sources.
+    pub encoding: Encoding,
     /// Who it is in a recording: the same on every machine, and different once its code changes.
     pub identity: Value,
+    /// The `timezone` of its entry. A search is recorded under this, and not under a default.
+    pub written_time_zone: Option<TimeZone>,
     /// Set if it is known beforehand that no test can cover anything.
     pub untestable: Option<Failure>,
     /// Only for a bug whose detection is measured. Inside, `None` if the class does not exist there.
@@ -58,13 +59,6 @@ pub enum SourceNeed {
     Required,
 }
 
-#[derive(Clone, Copy, Default)]
-enum Encoding {
-    #[default]
-    Utf8,
-    Latin1,
-}
-
 #[derive(Clone, Copy)]
 pub struct Resolver<'a> {
     pub jvm: &'a Jvm,
@@ -73,21 +67,6 @@ pub struct Resolver<'a> {
     pub both_revisions: bool,
     /// Whether the experiment has other entries to go on with, if one cannot be had.
     pub has_others: bool,
-}
-
-impl Corpora {
-    pub fn new(defects4j: &defects4j::Settings, sf110: &sf110::Settings, document: &Arc<Document>) -> Result<Self> {
-        Ok(Self { defects4j: Defects4j::new(defects4j, document)?, sf110: Sf110::new(sf110, document) })
-    }
-}
-
-impl Encoding {
-    fn decode(self, bytes: &[u8]) -> String {
-        match self {
-            Self::Utf8 => String::from_utf8_lossy(bytes).into_owned(),
-            Self::Latin1 => bytes.iter().copied().map(char::from).collect(),
-        }
-    }
 }
 
 fn unavailable<T>(why: impl Into<String>) -> Result<T> {
@@ -156,7 +135,13 @@ fn subject(
     need: SourceNeed,
 ) -> Result<Subject> {
     let class = &listed.class;
-    let find = |project: &Project| Target::find(class, &project.class_path, &project.digest);
+    if let Some(written) = &listed.entry.timezone {
+        jvm.require_known(written)?;
+    }
+    let find = |project: &Project| -> Result<Option<Target>> {
+        let target = Target::find(class, &project.class_path, &project.digest)?;
+        Ok(target.map(|target| Target { time_zone: listed.time_zone(), ..target }))
+    };
     let Some(target) = find(project)? else {
         return unavailable(format!(
             "there is no class {class} in {}\nhint: {}",
@@ -173,49 +158,60 @@ fn subject(
     let untestable = (!has_code).then(|| {
         if !listed.is_bulk {
             terminal::warn(format!(
-                "{}: {class} is an interface with no code, so there is nothing to test; its cells count as failed\n\
+                "{}: {class} is an interface with no code, so there is nothing to test; its cells are counted apart\n\
                  hint: name a class that implements it, or remove it",
                 listed.place()
             ));
         }
         Failure::new(Cause::NothingToTest, "an interface with no code; name a class that implements it")
     });
-    let source = read_source(&project.sources, project.encoding, class)?;
+    let source =
+        source_in(&project.sources, &project.encoding, class).or_else(|why| unavailable(format!("{why:#}")))?;
     ensure!(
         source.is_some() || need != SourceNeed::Required || listed.is_bulk,
         "the source of {class} was not found, and a model is to read it\n\
          hint: name its folder or jar with `sources:`, or use only `context: tests-only`"
     );
-    // Source first: class files differ with the compiler that made them.
-    let code = || files::digest(source.as_ref().map_or(&members[0].1.bytes[..], |text| text.as_bytes()));
-    let identity = listed.published_identity().unwrap_or_else(|| json!({"class": class, "code": code()}));
+    let identity = match listed.published_identity() {
+        Some(identity) => identity,
+        None => json!({"class": class, "code": code_digest(project, class, &members[0].1.bytes)?}),
+    };
     Ok(Subject {
         target,
         project: listed.project.clone(),
         source,
         sources: project.sources.clone(),
+        encoding: project.encoding.clone(),
         identity,
+        written_time_zone: listed.entry.timezone.clone(),
         untestable,
         other_revision: other.map(find).transpose()?,
     })
 }
 
 /// The text of a class's source, from folders or jars.
-pub fn source_in(roots: &[PathBuf], class: &str) -> Result<Option<String>> {
-    read_source(roots, Encoding::Utf8, class)
+pub fn source_in(roots: &[PathBuf], encoding: &Encoding, class: &str) -> Result<Option<String>> {
+    let Some((name, bytes)) = source_file(roots, class)? else { return Ok(None) };
+    encoding.text_of(&bytes, java::MAX_BYTES).with_context(|| format!("cannot read {name}")).map(Some)
 }
 
-fn read_source(roots: &[PathBuf], encoding: Encoding, class: &str) -> Result<Option<String>> {
+fn source_file(roots: &[PathBuf], class: &str) -> Result<Option<(String, Vec<u8>)>> {
     let outermost = class.split('$').next().unwrap_or(class);
     let name = format!("{}.java", outermost.replace('.', "/"));
     for root in roots {
         if let Some(bytes) = Container::open(root)?.read(&name)? {
-            let text = files::text_from(encoding.decode(&bytes).as_bytes(), java::MAX_BYTES)
-                .with_context(|| format!("cannot read {name}"))?;
-            return Ok(Some(text));
+            return Ok(Some((name, bytes)));
         }
     }
     Ok(None)
+}
+
+/// Of the source where there is one, since class files differ with the compiler that made them.
+fn code_digest(project: &Project, class: &str, class_file: &[u8]) -> Result<String> {
+    let Some((_, bytes)) = source_file(&project.sources, class)? else { return Ok(files::digest(class_file)) };
+    // Recordings are filed under this digest, so it stays as format 1 made it, whatever the encoding.
+    let as_utf_8 = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+    Ok(files::digest(text::with_unix_line_ends(as_utf_8)))
 }
 
 fn suggest(class: &str, project: &Project) -> Result<String> {

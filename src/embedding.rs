@@ -17,7 +17,7 @@ use crate::{
     encoder::{self, Encoder, Mode, Origin},
     lab::{Lab, Step},
     llm::{self, Answer, EMBEDDINGS, Model, Provider},
-    metrics::similarity::text::without_comments_as_published,
+    metrics::similarity::CommentRemoval,
     record::{EMBEDDING, Record},
     store::{Key, Redo, files},
     yaml::Document,
@@ -139,18 +139,33 @@ impl Embedder {
     }
 
     /// Between two suites, without their comments. `None` if an endpoint refused one as too long.
-    pub fn suite_cosine(&self, lab: &Lab, original: &str, candidate: &str, record: &mut Record) -> Result<Option<f64>> {
-        self.cosine(lab, &without_comments_as_published(original), &without_comments_as_published(candidate), record)
+    pub fn suite_cosine(
+        &self,
+        lab: &Lab,
+        suites: [&str; 2],
+        removal: CommentRemoval,
+        record: &mut Record,
+    ) -> Result<Option<f64>> {
+        let mut vector = |suite| {
+            let text = removal.apply(suite);
+            let as_published = || self.key(&CommentRemoval::AsPublished.apply(suite));
+            self.vector(lab, &lab.recording.key_to_replay(self.key(&text), as_published), &text, record)
+        };
+        Ok(encoder::cosine(&vector(suites[0])?, &vector(suites[1])?))
     }
 
     pub fn cosine(&self, lab: &Lab, one: &str, other: &str, record: &mut Record) -> Result<Option<f64>> {
-        let (one, other) = (self.vector(lab, one, record)?, self.vector(lab, other, record)?);
+        let one = self.vector(lab, &self.key(one), one, record)?;
+        let other = self.vector(lab, &self.key(other), other, record)?;
         Ok(encoder::cosine(&one, &other))
     }
 
-    fn vector(&self, lab: &Lab, text: &str, record: &mut Record) -> Result<Vec<f32>> {
-        let key = Key::new(EMBEDDINGS, json!({"encoder": self.identity(), "text": files::digest(text)}));
-        let recorded = lab.recording.obtain(&key, Redo::Never, || match &self.source {
+    fn key(&self, text: &str) -> Key {
+        Key::new(EMBEDDINGS, json!({"encoder": self.identity(), "text": files::digest(text)}))
+    }
+
+    fn vector(&self, lab: &Lab, key: &Key, text: &str, record: &mut Record) -> Result<Vec<f32>> {
+        let recorded = lab.recording.obtain(key, Redo::Never, || match &self.source {
             Source::Local(local) => lab.gate.admit(Step::Score).and_then(|()| local.embed(lab, &self.label, text)),
             Source::Endpoint(model) => lab.gate.admit(Step::Embed).and_then(|()| model.embed(lab, text)),
         })?;

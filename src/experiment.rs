@@ -4,6 +4,7 @@
 
 mod cell;
 mod cluster;
+mod detection;
 mod forecast;
 mod input_survey;
 mod inputs;
@@ -31,7 +32,7 @@ pub use self::{
     input_survey::draw as draw_survey,
     rating_study::draw as draw_rating_study,
     run::{Mode, Options, Place, Ran, lock, run},
-    selection::{Filter, Shard},
+    selection::{Filter, RetryOf, Shard},
     settings::{Limits, MAX_PARALLEL, Settings},
 };
 use self::{matrix::Cell, selection::Selection, settings::Measure};
@@ -40,8 +41,8 @@ use crate::{
     dataset::{self, Corpora, Listed, Resolver, SourceNeed, Subject},
     jvm::Jvm,
     record::{Failure, Record, journal},
-    report::{self, suite_folder},
-    store::{Home, RECORDING, Recording},
+    report,
+    store::{Home, Output, Overwrite, RECORDING, Recording},
     yaml::{Document, Label},
 };
 
@@ -105,6 +106,11 @@ impl Experiment {
         results_folder(&self.document, chosen)
     }
 
+    /// The results folder, for a command that writes there.
+    pub fn open_results(&self, chosen: Option<&Path>, overwrite: Overwrite) -> Result<Output> {
+        open_results(&self.document, chosen, overwrite)
+    }
+
     /// A record for every cell, in the matrix's order. One that has not run under today's settings is pending.
     pub fn records(&self, results: &Path) -> Result<Vec<Record>> {
         let mut journal = journal::read(results)?;
@@ -122,8 +128,12 @@ fn name_of(document: &Document) -> String {
     Label::from_free_text(&document.path.file_stem().unwrap_or_default().to_string_lossy()).0
 }
 
+pub fn open_results(document: &Document, chosen: Option<&Path>, overwrite: Overwrite) -> Result<Output> {
+    report::results::open(&results_folder(document, chosen), &name_of(document), overwrite)
+}
+
 /// `results/<name>` beside the file, or beside the `experiments` folder that holds it.
-pub fn results_folder(document: &Document, chosen: Option<&Path>) -> PathBuf {
+fn results_folder(document: &Document, chosen: Option<&Path>) -> PathBuf {
     let beside = document.path.parent().unwrap_or("".as_ref());
     let top = match beside.parent().filter(|_| beside.ends_with("experiments")) {
         Some(top) => top.to_owned(),

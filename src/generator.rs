@@ -2,6 +2,7 @@
 
 mod c3;
 pub mod folder;
+mod reruns;
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 use self::{
     c3::{Guidance, Guided},
     folder::SuiteFolder,
+    reruns::Reruns,
 };
 use crate::{
     dataset::Subject,
@@ -20,13 +22,16 @@ use crate::{
     jvm::{
         Jvm,
         check::SuiteFiles,
-        evosuite::{EvoSuite, Generated, RESERVED_OPTIONS, Search},
+        evosuite::{EvoSuite, RESERVED_OPTIONS, Search},
         randoop::Randoop,
+        search::{Generated, Phase},
+        time_zone::TimeZone,
     },
     lab::{Lab, Step},
     record::{Cause, Columns, Failure, Record},
     store::{Key, Recorded, Redo},
     symbols,
+    text::Encoding,
     yaml::{Document, List, Time},
 };
 
@@ -44,6 +49,8 @@ pub struct Settings {
     options: BTreeMap<String, List<String>>,
     flags: List<String>,
     folder: Option<String>,
+    /// That of the suites in `folder`.
+    encoding: Option<Encoding>,
     c3: Option<Guidance>,
     randoop: Option<PathBuf>,
 }
@@ -53,6 +60,7 @@ pub struct Generator {
     pub evosuite: EvoSuite,
     kind: Kind,
     guidance: Option<Guidance>,
+    reruns: Reruns,
 }
 
 enum Kind {
@@ -97,7 +105,7 @@ impl Generator {
                     "{}: {name} has a `folder` and settings for a search\nhint: make them two generators",
                     document.place(name)
                 );
-                Kind::Imported(SuiteFolder::new(folder, document)?)
+                Kind::Imported(SuiteFolder::new(folder, settings.encoding.as_ref(), document)?)
             }
             (None, Some(jar)) => {
                 let is_mixed = settings.algorithm.is_some() || !settings.options.is_empty() || settings.c3.is_some();
@@ -113,7 +121,7 @@ impl Generator {
                 Kind::Search(settings.search(&evosuite, document)?)
             }
         };
-        Ok(Self { evosuite, kind, guidance: settings.c3 })
+        Ok(Self { evosuite, kind, guidance: settings.c3, reruns: Reruns::default() })
     }
 
     pub fn needs_contexts(&self) -> bool {
@@ -128,12 +136,15 @@ impl Generator {
         }
     }
 
-    pub fn has_recorded(&self, lab: &Lab, subject: &Value, repeat: u64, contexts: &Value) -> bool {
+    pub fn has_recorded(&self, lab: &Lab, subject: (&Value, Option<&TimeZone>), repeat: u64, contexts: &Value) -> bool {
         lab.recording.has(&self.key(subject, repeat, lab.seed(repeat), contexts))
     }
 
-    fn key(&self, subject: &Value, repeat: u64, seed: u64, contexts: &Value) -> Key {
+    fn key(&self, (subject, time_zone): (&Value, Option<&TimeZone>), repeat: u64, seed: u64, contexts: &Value) -> Key {
         let mut key = json!({"subject": subject, "repeat": repeat, "seed": seed});
+        if let Some(time_zone) = time_zone {
+            key["time_zone"] = json!(time_zone);
+        }
         match &self.kind {
             Kind::Search(search) => (key["evosuite"], key["search"]) = (json!(self.evosuite.identity()), json!(search)),
             Kind::Randoop(randoop, search) => (key["randoop"], key["search"]) = (json!(randoop.sha256), json!(search)),
@@ -170,27 +181,29 @@ impl Generator {
             ))),
             (Kind::Search(search) | Kind::Randoop(_, search), None) => {
                 let (seed, (mined, identity)) = (lab.seed(repeat), contexts.unwrap_or_default());
-                let key = self.key(&subject.identity, repeat, seed, &identity);
+                let key = self.key((&subject.identity, subject.written_time_zone.as_ref()), repeat, seed, &identity);
                 let Recorded { id, retries, value } = lab.recording.obtain(&key, redo, || {
                     let _slot = lab.jvm.slots.take();
                     lab.gate.admit(Step::Generate)?;
                     let jvm = lab.jvm.fitting(subject.target.release)?;
-                    let (generated, log) = match (&self.kind, self.guidance, &self.evosuite) {
+                    let target = &subject.target;
+                    let attempt = || match (&self.kind, self.guidance, &self.evosuite) {
                         (Kind::Randoop(randoop, _), ..) => {
-                            randoop.generate(jvm, &subject.target, search.budget_seconds, &search.flags, seed)?
+                            randoop.generate(jvm, target, search.budget_seconds, &search.flags, seed)
                         }
                         (_, Some(guidance), evosuite) => {
-                            Guided { evosuite, search, guidance, mined: &mined }.generate(jvm, &subject.target, seed)?
+                            Guided { evosuite, search, guidance, mined: &mined }.generate(jvm, target, seed)
                         }
-                        (_, None, evosuite) => evosuite.generate(jvm, &subject.target, search, seed)?,
+                        (_, None, evosuite) => evosuite.generate(jvm, target, search, seed),
                     };
+                    let (generated, log) = self.reruns.search(&key, attempt)?;
                     lab.keep_log(&key, &log)?;
                     Ok(generated)
                 })?;
                 record.steps.push(id);
-                record.columns.retries += u64::from(retries);
+                record.columns.retries += u64::from(retries + value.reruns);
                 note(&value, seed, &mut record.columns);
-                Ok(value.outcome)
+                Ok(value.outcome.map_err(as_failure_of_the_search))
             }
         }
     }
@@ -223,6 +236,21 @@ fn note(generated: &Generated, seed: u64, columns: &mut Columns) {
     columns.seed = Some(seed);
     columns.statements_executed = generated.statements_executed;
     columns.generation_seconds = Some(generated.seconds);
+    columns.search_processor_seconds = generated.effort.map(|effort| effort.processor_seconds);
+    columns.search_starved = generated.effort.map(|effort| effort.starved);
+    let timed_out = |phase| generated.phases_timed_out.as_ref().map(|phases| phases.contains(&phase));
+    columns.minimising_timed_out = timed_out(Phase::Minimising);
+    columns.assertions_timed_out = timed_out(Phase::Assertions);
+    columns.checking_timed_out = timed_out(Phase::Checking);
+}
+
+/// Format 1 recorded a search that found no test as `nothing_to_test`. Only classes with code are searched,
+/// so that is the search's failure, and must not be counted apart.
+fn as_failure_of_the_search(failure: Failure) -> Failure {
+    match failure.cause {
+        Cause::NothingToTest => Failure::new(Cause::GenerationFailed, "EvoSuite found no test"),
+        _ => failure,
+    }
 }
 
 impl Settings {

@@ -97,7 +97,9 @@ impl<'a> History<'a> {
     /// By name, since people change their addresses more often.
     fn author(&self, commit: Oid) -> Result<String> {
         let author = self.repository.find_commit(commit)?.author_with_mailmap(&self.mailmap)?;
-        Ok(String::from_utf8_lossy(author.name_bytes()).to_lowercase())
+        let name = author.name_bytes();
+        // Names are only told apart, so one that is not UTF-8 stands for itself, escaped.
+        Ok(str::from_utf8(name).map_or_else(|_| name.escape_ascii().to_string(), str::to_lowercase))
     }
 
     fn last_change(&mut self, from: Oid, path: &str) -> Result<Commit<'a>> {
@@ -130,11 +132,20 @@ impl<'a> History<'a> {
     fn version(&mut self, commit: &Commit, path: &str) -> Result<Option<Rc<Methods>>> {
         let Some(id) = blob(commit, path) else { return Ok(None) };
         if !self.versions.contains_key(&id) {
-            let text = String::from_utf8_lossy(self.repository.find_blob(id)?.content()).into_owned();
+            // Versions are only compared, and a file's encoding may have changed on the way, so bytes are what counts.
+            let text = identifier_bytes(self.repository.find_blob(id)?.content());
             self.versions.insert(id, Rc::new(Methods::of(text)));
         }
         Ok(self.versions.get(&id).cloned())
     }
+}
+
+/// Each byte beyond ASCII becomes a letter of its own, which the parser takes in names, literals and comments alike.
+fn identifier_bytes(bytes: &[u8]) -> String {
+    const LATIN_EXTENDED_A: u32 = 0x100;
+    let letter = |byte: u8| char::from_u32(LATIN_EXTENDED_A + u32::from(byte - 0x80)).expect("these are letters");
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    bytes.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { letter(byte) }).collect()
 }
 
 fn blob(commit: &Commit, path: &str) -> Option<Oid> {

@@ -11,16 +11,20 @@ mod draft;
 mod facts;
 mod generated;
 pub mod guided;
+mod junit5;
 mod layout;
 mod outcome;
 mod print;
 mod readable_inputs;
+mod renaming;
 pub mod repair;
 mod rollback;
 mod rules;
 mod situation;
 #[cfg(test)]
 mod tests;
+
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +42,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored suite.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 keywords! {
     #[derive(Default)]
@@ -68,6 +72,8 @@ pub struct Style {
     pub naming: Naming,
     pub plain: Option<Plain>,
     pub skip: List<RuleName>,
+    /// The tests that other files refer to.
+    pub kept_names: BTreeSet<String>,
 }
 
 /// How far a test is changed.

@@ -3,7 +3,9 @@
 //! A file is parsed once and flattened into an array in source order, so every later question is a
 //! scan of that array. Node kinds and field names are those of tree-sitter-java.
 
+mod declared;
 mod describe;
+pub mod lexical;
 mod locals;
 mod method;
 mod node;
@@ -16,6 +18,7 @@ use anyhow::{Context, Result, ensure};
 use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
 pub use self::{
+    declared::{ValueKind, declared_type, declared_value},
     describe::describe,
     locals::{Locals, Value},
     method::{Call, Method, Variable, simple_type},
@@ -36,6 +39,8 @@ pub struct Source {
     declarations: Vec<u32>,
     names: &'static Names,
     first_error: Option<u32>,
+    /// The names of types and methods that are written with Unicode escapes, as the JVM knows them. By node.
+    unescaped_names: Vec<(u32, String)>,
 }
 
 struct Stored {
@@ -76,7 +81,7 @@ impl Source {
     pub fn parse(text: impl Into<String>) -> Result<Self> {
         let text = text.into();
         ensure!(text.len() <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
-        let tree = parse_within_budget(&text).context("it is too far from Java to parse")?;
+        let tree = parse_with_escapes(&text).context("it is too far from Java to parse")?;
         let (mut nodes, mut open, mut first_error) =
             (Vec::<Stored>::with_capacity(tree.root_node().descendant_count()), Vec::new(), None);
         let (mut cursor, has_error) = (tree.walk(), tree.root_node().has_error());
@@ -118,7 +123,11 @@ impl Source {
         let names = &*NAMES;
         let declarations =
             (0..).zip(&nodes).filter(|(_, node)| names.declares.get(usize::from(node.kind)) == Some(&true));
-        Self { declarations: declarations.map(|(index, _)| index).collect(), text, nodes, names, first_error }
+        let declarations = declarations.map(|(index, _)| index).collect();
+        let mut source = Self { declarations, text, nodes, names, first_error, unescaped_names: Vec::new() };
+        let escaped = source.declarations().filter(|node| node.name().contains('\\'));
+        source.unescaped_names = escaped.map(|node| (node.index() as u32, lexical::unescaped(node.name()))).collect();
+        source
     }
 
     /// Parses a whole Java file, which must be free of syntax errors.
@@ -201,6 +210,15 @@ impl Source {
     }
 }
 
+fn parse_with_escapes(text: &str) -> Option<Tree> {
+    let is_sound = |tree: &Tree| !tree.root_node().has_error();
+    let tree = parse_within_budget(text);
+    if tree.as_ref().is_some_and(is_sound) || !text.contains("\\u") {
+        return tree;
+    }
+    parse_within_budget(&lexical::with_escapes_masked(text)).filter(is_sound).or(tree)
+}
+
 /// Error recovery can take quadratic time. The budget counts steps, so it is the same everywhere.
 fn parse_within_budget(text: &str) -> Option<Tree> {
     thread_local! {
@@ -237,6 +255,14 @@ mod tests {
         assert_eq!(error("class A {\n void b() { c() }\n}"), "syntax error at line 2");
         assert_eq!(error("@Test public void a() { }"), "syntax error at line 1: code outside a class");
         assert_eq!(error("// nothing"), "it declares no class");
+    }
+
+    #[test]
+    fn a_unicode_escape_may_stand_for_any_character() {
+        let text = r"class Caf\u00e9 { void \uu00e9t\u00e9() { int\u0020a = '\u00e9'\u003b } }";
+        let source = Source::parse_valid(text).unwrap();
+        assert_eq!(source.declarations().map(Node::name).collect::<Vec<_>>(), ["Café", "été"]);
+        assert_eq!(source.text(), text);
     }
 
     #[test]

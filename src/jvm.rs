@@ -2,6 +2,7 @@
 //! what it wrote; none trusts an exit code alone.
 
 pub mod check;
+mod confined;
 mod corenlp;
 pub mod evosuite;
 pub mod fingerprint;
@@ -14,7 +15,10 @@ pub mod maven;
 pub mod pit;
 pub mod randoop;
 pub mod rsm;
+pub mod search;
+pub mod surroundings;
 pub mod testbed;
+pub mod time_zone;
 pub mod worker;
 
 use std::{
@@ -26,8 +30,9 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
 
+pub use self::confined::Bounds;
+use self::confined::Sandbox;
 use crate::{
     process::{Finished, Job, Slots},
     record::{Accident, Cause},
@@ -38,22 +43,7 @@ use crate::{
 
 /// Most of these JVMs live for a second or two, so they start lean.
 const SHORT_LIVED: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
-/// What a JVM needs beside its heap: code, classes and thread stacks.
-const NATIVE_MEMORY_MB: u64 = 2048;
 const TOOL_DEADLINE: Duration = Duration::from_secs(600);
-
-/// Bounds on the JVMs that run a subject's code.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Bounds {
-    pub heap_mb: u64,
-    pub test_timeout: Duration,
-}
-
-impl Default for Bounds {
-    fn default() -> Self {
-        Self { heap_mb: 2048, test_timeout: Duration::from_secs(60) }
-    }
-}
 
 pub struct Jvm {
     pub home: Arc<Home>,
@@ -62,6 +52,7 @@ pub struct Jvm {
     /// Shared with the newer JDKs.
     pub slots: Arc<Slots>,
     pub bounds: Bounds,
+    sandbox: Arc<Sandbox>,
     jdk: Jdk,
     /// For subjects that this JDK is too old for. Empty if the user chose the JDK.
     newer: Vec<Jvm>,
@@ -79,11 +70,13 @@ impl Jvm {
     /// `chosen` is a managed JDK's release, such as 17, or a JDK's folder.
     pub fn new(home: Arc<Home>, chosen: Option<&Path>, parallel: usize, bounds: Bounds) -> Result<Self> {
         let slots = Arc::new(Slots::new(parallel));
+        let sandbox = Arc::new(Sandbox::new(&bounds)?);
         let with = |jdk, version| Self {
             home: home.clone(),
             version,
             slots: slots.clone(),
             bounds: bounds.clone(),
+            sandbox: sandbox.clone(),
             jdk,
             newer: Vec::new(),
             checked_paths: Mutex::default(),
@@ -151,15 +144,6 @@ impl Jvm {
             .env("LC_ALL", "C.UTF-8")
             .env("TZ", "UTC")
             .args(SHORT_LIVED))
-    }
-
-    /// A JVM for a subject's code. `with_evosuite` readies EvoSuite's runtime, which must be on its class path.
-    fn confined_java(&self, scratch: &Path, with_evosuite: bool) -> Result<Job> {
-        if with_evosuite {
-            self.write_agent(&scratch.join("agent.jar"))?;
-        }
-        let job = self.java(scratch, if with_evosuite { "-javaagent:agent.jar" } else { "" })?;
-        Ok(job.arg(format!("-Xmx{}m", self.bounds.heap_mb)).confined(self.bounds.heap_mb + NATIVE_MEMORY_MB))
     }
 
     /// Remembers a path for this run, so that its checksum is read once and not for every suite.

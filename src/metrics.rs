@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored value.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub type Values = Vec<(&'static str, Datum)>;
 

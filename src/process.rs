@@ -7,12 +7,13 @@
 mod confine;
 mod conversation;
 pub mod guard;
+mod output;
 mod slots;
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::BTreeMap,
     ffi::OsStr,
-    io::{self, Read, Write},
+    io::{self, Write},
     os::{fd::RawFd, unix::process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
@@ -23,19 +24,19 @@ use std::{
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
+use self::output::Output;
 pub use self::{
     confine::Confinement,
     conversation::{Conversation, Heard},
+    output::Milestone,
     slots::Slots,
 };
 use crate::record::{Accident, Cause};
 
-/// Of a child's output, this much is kept from the start and as much from the end.
-const OUTPUT_KEPT: usize = 32 * 1024;
 /// With less free space than this, a child's failure says nothing about its input.
 const LOW_DISK: u64 = 4 * 1024 * 1024;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Job {
     program: PathBuf,
     args: Vec<String>,
@@ -44,9 +45,14 @@ pub struct Job {
     deadline: Option<Duration>,
     heartbeat: Option<PathBuf>,
     confinement: Confinement,
+    /// What a confined job may read, beside its folder and the system's libraries.
+    readable: Vec<PathBuf>,
+    host_name: Option<String>,
     memory_cap: Option<u64>,
     /// A socket that the guard inherits, to become the job's standard input.
     channel: Option<RawFd>,
+    #[serde(skip)]
+    phrases: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +66,7 @@ pub struct Finished {
     pub exit: Exit,
     /// Standard output and error together, with the middle of a long output left out.
     pub output: String,
+    pub milestones: Vec<Milestone>,
     pub seconds: f64,
     command: String,
 }
@@ -100,10 +107,26 @@ impl Job {
         Self { heartbeat: Some(file.to_owned()), ..self }
     }
 
-    /// For code we do not trust: as much confinement to the job's folder as the system offers.
-    pub fn confined(self, memory_cap_mb: u64) -> Self {
-        let memory_cap = Some(memory_cap_mb * 1024 * 1024);
-        Self { confinement: Confinement::available(), memory_cap, ..self }
+    /// Notes a [`Milestone`] when the job first prints each of these phrases.
+    pub fn watching_for(self, phrases: &'static [&'static str]) -> Self {
+        Self { phrases, ..self }
+    }
+
+    /// For code we do not trust. It can write only in its folder, and read little more than [`Self::reading`] names.
+    pub fn confined(self, confinement: Confinement, memory_cap_mb: u64) -> Result<Self> {
+        confinement.require_working()?;
+        Ok(Self { confinement, memory_cap: Some(memory_cap_mb * 1024 * 1024), ..self })
+    }
+
+    /// Lets a confined job read these files and folders, which are absolute.
+    pub fn reading(mut self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.readable.extend(paths.into_iter().map(Into::into));
+        self
+    }
+
+    /// What a confined job takes its machine to be called, in place of `localhost`.
+    pub fn host_name(self, name: &str) -> Self {
+        Self { host_name: Some(name.to_owned()), ..self }
     }
 
     /// Runs to the end. A kill from outside is an [`Accident`]; a full disk is an error.
@@ -132,7 +155,9 @@ impl Job {
             .spawn()
             .with_context(|| format!("cannot start {}", self.program.display()))?;
         let stderr = guard.stderr.take().expect("piped above");
-        let output = Some(std::thread::spawn(move || drain(stderr)));
+        let phrases = self.phrases;
+        let process_group = guard.id();
+        let output = Some(std::thread::spawn(move || Output::read(stderr, phrases, process_group)));
         let line = serde_json::to_string(&self)? + "\n";
         let mut running = Running { guard, output, job: self, started: Instant::now() };
         running.guard.stdin.as_mut().expect("piped above").write_all(line.as_bytes())?;
@@ -149,7 +174,7 @@ impl Job {
 /// A started job. Dropping it ends the job.
 pub struct Running {
     guard: Child,
-    output: Option<JoinHandle<String>>,
+    output: Option<JoinHandle<Output>>,
     job: Job,
     started: Instant,
 }
@@ -167,12 +192,20 @@ impl Running {
             unsafe { libc::kill(-(self.guard.id() as i32), libc::SIGKILL) };
             bail!(Accident::new(Cause::Killed, "a child process was killed from outside"));
         };
-        verdict.map_err(|why| anyhow::anyhow!("cannot run {}: {why}", self.job.program.display()))
+        verdict.or_else(|why| {
+            let printed = self.output().text;
+            let message = format!("cannot run {}: {why}\n{printed}", self.job.program.display());
+            bail!("{}", message.trim_end())
+        })
+    }
+
+    fn output(&mut self) -> Output {
+        self.output.take().and_then(|thread| thread.join().ok()).unwrap_or_default()
     }
 
     pub fn wait(mut self) -> Result<Finished> {
         let exit = self.exit()?;
-        let output = self.output.take().and_then(|thread| thread.join().ok()).unwrap_or_default();
+        let output = self.output();
         if free_bytes(&self.job.folder).is_some_and(|free| free < LOW_DISK) {
             return Err(io::Error::from(io::ErrorKind::StorageFull))
                 .with_context(|| format!("cannot work in {}", self.job.folder.display()));
@@ -181,7 +214,13 @@ impl Running {
             bail!(Accident::new(Cause::Killed, format!("a child process was killed from outside (signal {signal})")));
         }
         let seconds = self.started.elapsed().as_secs_f64();
-        Ok(Finished { exit, output, seconds, command: self.job.command_line() })
+        Ok(Finished {
+            exit,
+            output: output.text,
+            milestones: output.milestones,
+            seconds,
+            command: self.job.command_line(),
+        })
     }
 }
 
@@ -223,35 +262,7 @@ impl std::fmt::Display for Exit {
     }
 }
 
-fn drain(mut pipe: impl Read) -> String {
-    let (mut head, mut tail, mut dropped) = (Vec::new(), VecDeque::<u8>::new(), 0);
-    let _ = pipe.by_ref().take(OUTPUT_KEPT as u64).read_to_end(&mut head);
-    let mut buffer = [0; 8192];
-    while let Ok(read @ 1..) = pipe.read(&mut buffer) {
-        tail.extend(&buffer[..read]);
-        dropped += tail.drain(..tail.len().saturating_sub(OUTPUT_KEPT)).len();
-    }
-    if dropped > 0 {
-        head.extend(format!("\n[{dropped} bytes left out]\n").bytes());
-    }
-    head.extend(tail);
-    String::from_utf8_lossy(&head).into_owned()
-}
-
 fn free_bytes(folder: &Path) -> Option<u64> {
     let space = rustix::fs::statvfs(folder).ok()?;
     Some(space.f_bavail.saturating_mul(space.f_frsize))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_flood_of_output_keeps_its_start_and_end() {
-        let flood = format!("first{}last", "x".repeat(1_000_000));
-        let kept = drain(flood.as_bytes());
-        assert!(kept.starts_with("first") && kept.ends_with("last"));
-        assert!(kept.contains("bytes left out") && kept.len() < 3 * OUTPUT_KEPT);
-    }
 }

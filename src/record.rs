@@ -122,6 +122,16 @@ row! {
         kills_gained: Option<u64>,
         kills_removed: Option<u64>,
         kills_won_back: Option<u64>,
+
+        search_processor_seconds: Option<f64>,
+        search_starved: Option<bool>,
+        minimising_timed_out: Option<bool>,
+        assertions_timed_out: Option<bool>,
+        checking_timed_out: Option<bool>,
+        bug_tests_left_out: Option<u64>,
+        pruned_not_compiling: Option<u64>,
+        pruned_failing: Option<u64>,
+        pruned_flaky: Option<u64>,
     }
 }
 
@@ -241,7 +251,7 @@ impl SizeBin {
 pub enum Detection {
     Detected,
     NotDetected,
-    /// It does not pass on its own revision, or does not compile on the other.
+    /// No test of it is left on its own revision, or what is left does not compile on the other.
     Broken,
 }
 

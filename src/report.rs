@@ -20,38 +20,53 @@ mod paper_tables;
 mod pdf;
 mod plot;
 pub mod ratings;
+pub mod results;
 mod rows;
+mod searches;
 mod study;
 mod success_rates;
 mod table;
-
-use std::path::Path;
 
 use anyhow::Result;
 
 use self::frame::Frame;
 pub use self::{
     custom::Settings,
-    details::{logs, suite_folder, suite_in},
+    details::logs,
     frame::Source,
-    item::require_apart,
     miner_tables::{Scored, score as score_miner},
+    searches::warning as starvation_warning,
     study::{Groups, write as write_study},
     table::Table,
 };
 
+use crate::store::{Output, OutputFile};
+
 pub const PAGE: &str = "report.html";
 
 /// One experiment's report, in its results folder.
-pub fn write(source: Source, own: &Settings) -> Result<()> {
-    let (exported, reported) = rayon::join(
-        || export::write(source.records, source.results),
-        || write_together(&[source], &[own], source.results),
-    );
-    exported.and(reported)
+pub fn write(source: Source, own: &Settings, results: &Output) -> Result<()> {
+    let sources = [source];
+    let (exported, reported) = rayon::join(|| export::files(source.records), || files(&sources, &[own], results));
+    item::replace_report([exported?, reported?].concat(), results)?;
+    write_details(&sources)
 }
 
-pub fn write_together(sources: &[Source], own: &[&Settings], folder: &Path) -> Result<()> {
+/// A joint report of several experiments.
+pub fn write_together(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<()> {
+    item::replace_report(files(sources, own, folder)?, folder)?;
+    write_details(sources)
+}
+
+fn write_details(sources: &[Source]) -> Result<()> {
+    for source in sources {
+        details::write(source)?;
+        results::keep_private_files_out_of_git(source.results)?;
+    }
+    Ok(())
+}
+
+fn files(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<Vec<OutputFile>> {
     let frame = Frame::new(sources);
     let groups = frame.groups(&frame.treatment());
     let own_measures: Vec<_> = own.iter().flat_map(|settings| settings.measures()).collect();
@@ -67,9 +82,9 @@ pub fn write_together(sources: &[Source], own: &[&Settings], folder: &Path) -> R
     }
     items.extend(own.iter().flat_map(|settings| settings.items(&frame)));
     item::put_in_order(&mut items);
-    item::write(&items, folder)?;
-    sources.iter().try_for_each(details::write)?;
-    html::write(&frame, &items, folder)
+    let mut files = item::files(&items)?;
+    files.push((PAGE.into(), html::report(&frame, &items, folder.folder())?.into()));
+    Ok(files)
 }
 
 /// Table 2 of the TestHumanizer paper.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::store::files;
+use crate::text::Encoding;
 
 const MAX_BYTES: usize = 32 << 20;
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -25,15 +25,16 @@ pub struct SheetRow<'a> {
 impl Sheet {
     /// The header is the first row that has every `required` column.
     pub fn read(path: &Path, required: &[&str]) -> Result<Self> {
-        Self::parse(path.display().to_string(), &files::read_text(path, MAX_BYTES)?, required)
+        Self::read_in(&Encoding::default(), path, required)
+    }
+
+    pub fn read_in(encoding: &Encoding, path: &Path, required: &[&str]) -> Result<Self> {
+        Self::parse(path.display().to_string(), &encoding.read(path, MAX_BYTES)?, required)
     }
 
     fn parse(name: String, text: &str, required: &[&str]) -> Result<Self> {
-        ensure!(
-            !text.contains('\0'),
-            "{name} is not UTF-8 text; it may be UTF-16 or a workbook\nhint: save it as \"CSV UTF-8\""
-        );
         let mut fewest_missing = required.to_vec();
+        let mut likeliest_separator = SEPARATORS[0];
         for separator in SEPARATORS {
             let mut rows = rows_of(text, separator).with_context(|| format!("cannot read {name}"))?;
             for at in 0..rows.len() {
@@ -41,15 +42,19 @@ impl Sheet {
                 let missing: Vec<_> =
                     required.iter().copied().filter(|column| !header.iter().any(|own| own == column)).collect();
                 if missing.is_empty() {
+                    require_closed_quotes(&name, text, separator)?;
                     let mut rows = rows.split_off(at + 1);
                     // Files that were joined repeat their header.
                     rows.retain(|(_, row)| !row.iter().map(column_name).eq(header.iter().cloned()));
                     return Self { name, header, rows }.checked();
                 } else if missing.len() < fewest_missing.len() {
                     fewest_missing = missing;
+                    likeliest_separator = separator;
                 }
             }
         }
+        // An open quote above the header swallows the header too.
+        require_closed_quotes(&name, text, likeliest_separator)?;
         bail!("{name} has no column {}\nhint: its header needs {}", fewest_missing.join(", "), required.join(", "))
     }
 
@@ -120,6 +125,41 @@ fn rows_of(text: &str, separator: u8) -> Result<Vec<(usize, csv::StringRecord)>>
     Ok(rows)
 }
 
+/// The CSV reader lets a quote that is never closed swallow the later rows, to the end or to the next quote.
+fn require_closed_quotes(name: &str, text: &str, separator: u8) -> Result<()> {
+    let bytes = text.as_bytes();
+    let ends_field = |byte: &u8| *byte == separator || *byte == b'\n';
+    let mut start = 0;
+    while start < bytes.len() {
+        let field = &bytes[start..];
+        let quoted = if field[0] == b'"' { quoted_length(field) } else { Some(0) };
+        let after = &field[quoted.unwrap_or(0)..];
+        let after = &after[..after.iter().position(ends_field).unwrap_or(after.len())];
+        // Within one line, `"Good" overall` loses nothing but its quotes.
+        let is_closed = quoted.is_some_and(|length| after.trim_ascii().is_empty() || !field[..length].contains(&b'\n'));
+        ensure!(
+            is_closed,
+            "{name}:{}: a quote is opened and not closed, which would hide the rows after it\n\
+             hint: close it or remove it; a quote within quoted text is written twice",
+            text[..start].matches('\n').count() + 1
+        );
+        start += quoted.unwrap_or(0) + after.len() + 1;
+    }
+    Ok(())
+}
+
+/// With both its quotes. Two quotes in a row stand for one.
+fn quoted_length(field: &[u8]) -> Option<usize> {
+    let mut at = 1;
+    loop {
+        at += memchr::memchr(b'"', &field[at..])? + 1;
+        if field.get(at) != Some(&b'"') {
+            return Some(at);
+        }
+        at += 1;
+    }
+}
+
 fn column_name(written: &str) -> String {
     written.trim_start_matches('\u{feff}').to_lowercase().replace([' ', '-'], "_")
 }
@@ -142,11 +182,20 @@ mod tests {
     }
 
     #[test]
+    fn closed_quotes_may_hold_anything() {
+        let rows = lines("class,code_lines\n\"A,\n\"\"a\"\"\" ,1\nB 5\" wide,2\n\"\"\"C\",\"\"").unwrap();
+        assert_eq!(rows.iter().map(|(class, _)| class).collect::<Vec<_>>(), ["A,\n\"a\"", "B 5\" wide", "\"C"]);
+    }
+
+    #[test]
     fn what_is_unclear_is_named_with_its_line() {
         for (text, expected) in [
             ("class,lines\nA,4", "has no column code_lines"),
             ("class,code_lines\n\nA,\"1,000\"", "a.csv:3: `code_lines` is `1,000`"),
             ("class,code_lines\nA,1,5", "a.csv:2: the row is longer"),
+            ("class,code_lines\nA,1\n\"B,2\nC,3\n", "a.csv:3: a quote is opened and not closed"),
+            ("class;code_lines\n\"A;1\n\"B\";2\n", "a.csv:2: a quote is opened and not closed"),
+            ("\"Sizes\nclass,code_lines\nA,1\n", "a.csv:1: a quote is opened and not closed"),
             ("class,code_lines,Class\n", "two columns called class"),
         ] {
             let error = lines(text).unwrap_err().to_string();

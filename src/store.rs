@@ -7,6 +7,7 @@
 mod entry;
 pub mod files;
 mod home;
+pub mod output;
 mod recording;
 
 use std::{
@@ -21,6 +22,7 @@ use self::entry::Entry;
 pub use self::{
     entry::Key,
     home::Home,
+    output::{Output, OutputFile, Overwrite},
     recording::{RECORDING, Recorded, Recording, Redo},
 };
 use crate::terminal;
@@ -45,7 +47,10 @@ impl Store {
         let found = Entry::read(&path, id).and_then(|entry| entry.map(|entry| entry.value()).transpose());
         found.unwrap_or_else(|why| {
             terminal::warn(format!("{} is damaged ({why:#}); computing it again", path.display()));
-            let _ = fs::remove_file(&path);
+            // An error of the disk may pass, and says nothing about the entry.
+            if !why.is::<std::io::Error>() {
+                let _ = fs::remove_file(&path);
+            }
             None
         })
     }

@@ -20,14 +20,13 @@ use self::{
 use crate::{
     asserts::{Predictor, focal::Focals},
     java::{Call, Method, Source, Suite},
-    jvm::check::Check,
     mutation::Matrix,
     symbols::Symbols,
     verify::Examined,
 };
 
 /// Raise it when a change could alter a strengthened suite.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// How often other assertions are chosen in the place of those that did not hold.
 const MOST_CHOICES: usize = 4;
 
@@ -175,7 +174,7 @@ impl Strengthener<'_> {
 /// Asks something of another form of a suite.
 pub fn examine<T>(original: &Examined, text: &str, ask: impl FnOnce(&Examined) -> Result<T>) -> Result<T> {
     let source = Source::parse(text)?;
-    ask(&original.sibling(Check { suite: &Suite::of(&source), ..original.check })?)
+    ask(&original.with_suite(&Suite::of(&source))?)
 }
 
 /// The mutants that a suite kills or times out on.

@@ -88,6 +88,18 @@ impl Container {
         Ok(Some(bytes))
     }
 
+    /// A value from a jar's manifest, whose long lines go on after a line break and a space.
+    pub fn manifest_attribute(&mut self, name: &str) -> Result<Option<String>> {
+        let manifest = self.read("META-INF/MANIFEST.MF")?.unwrap_or_default();
+        // A line may break inside a character, so the bytes are joined first.
+        let lines = manifest.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+        let mut lines = lines.skip_while(|line| !line.starts_with(format!("{name}:").as_bytes()));
+        let Some(first) = lines.next() else { return Ok(None) };
+        let mut value = first[name.len() + 1..].to_vec();
+        value.extend(lines.map_while(|line| line.strip_prefix(b" ")).flatten());
+        Ok(Some(String::from_utf8(value)?.trim().to_owned()))
+    }
+
     pub fn file_names(&self) -> Result<Vec<String>> {
         Ok(match self {
             Self::Jar(jar) => jar.file_names().map(|name| Ok(name?.to_string())).collect::<Result<_>>()?,

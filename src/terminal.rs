@@ -1,6 +1,11 @@
 //! The one owner of standard error, so that warnings never tear a progress bar.
 
-use std::{io::Write, sync::LazyLock, time::Duration};
+use std::{
+    collections::BTreeSet,
+    io::Write,
+    sync::{LazyLock, Mutex},
+    time::Duration,
+};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
@@ -11,6 +16,14 @@ pub fn note(message: impl AsRef<str>) {
         // A closed or full standard error must not stop a run.
         let _ = writeln!(std::io::stderr(), "{}", printable(message.as_ref()));
     });
+}
+
+/// For what holds of many files or cells alike.
+pub fn note_once(message: String) {
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SAID.lock().unwrap().insert(message.clone()) {
+        note(message);
+    }
 }
 
 pub fn warn(message: impl AsRef<str>) {

@@ -18,7 +18,7 @@ use serde::{
     de::{self, DeserializeOwned, IntoDeserializer},
 };
 
-use crate::store::files;
+use crate::text;
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_BRACKETS: i32 = 64;
@@ -30,7 +30,7 @@ pub struct Document {
 
 impl Document {
     pub fn read(path: &Path) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { path: path.to_owned(), text: files::read_text(path, MAX_BYTES)? }))
+        Ok(Arc::new(Self { path: path.to_owned(), text: text::read(path, MAX_BYTES)? }))
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {

@@ -68,7 +68,7 @@ impl Background {
                 prompt,
                 schema: None,
             };
-            let attempts = Attempts { task, question, most: self.gates.most_summaries(), redo, read: fence::prose_in };
+            let attempts = Attempts { task, question, most: self.gates.most_summaries(), redo, read: &fence::prose_in };
             attempts.best(record, |summary, attempt, record| self.gates.judge_summary(task, summary, attempt, record))
         };
         // A retry must not replace a sound summary that other cells stand on.

@@ -3,12 +3,15 @@
 //! The command is the user's, so it is bounded in time but not confined. No shell is involved,
 //! so a placeholder's value is always one argument.
 
+mod tool_files;
+
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use self::tool_files::{Digests, ToolFiles};
 use super::{Outcome, Task, settings::CommandSettings};
 use crate::{
     java,
@@ -19,8 +22,8 @@ use crate::{
     lab::Step,
     process::{Exit, Job},
     record::{Accident, Cause, Failure, Record},
-    store::{Key, files},
-    symbols,
+    store::{Key, Redo, files},
+    symbols, text,
     yaml::Document,
 };
 
@@ -36,12 +39,16 @@ pub struct Command {
     place: String,
     settings: CommandSettings,
     identity: Value,
+    tool_files: ToolFiles,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Rewritten {
     outcome: Result<String, Failure>,
     seconds: f64,
+    /// The tool as it was when it wrote this.
+    #[serde(default)]
+    tool_files: Digests,
 }
 
 impl Command {
@@ -69,14 +76,19 @@ impl Command {
             .map(|word| if word.starts_with('/') { word.rsplit('/').next().unwrap_or(word) } else { word })
             .collect();
         let identity = json!({"name": settings.name, "command": files::digest_json(&json!(portable)), "files": files::digest_paths(&scripts.collect::<Vec<_>>())?});
-        Ok(Self { words, folder, place, settings: settings.clone(), identity })
+        let tool_files = ToolFiles::named_by(&words, document);
+        Ok(Self { words, folder, place, settings: settings.clone(), identity, tool_files })
     }
 
     pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
         let original = task.original();
-        let key = json!({"subject": task.subject.identity, "tool": self.identity, "repeat": task.repeat, "suite": files::digest(&original.suite.text)});
-        let key = Key::new("rewrites", key);
-        let recorded = task.lab.recording.obtain(&key, task.redo, || {
+        let recording = &task.lab.recording;
+        let key = self.key(task)?;
+        let recorded = recording.find::<Rewritten>(key.id())?;
+        let has_changed = recorded.is_some_and(|recorded| self.tool_files.differ_from(&recorded.tool_files));
+        // A replay shows what was recorded, on machines whose tools differ too.
+        let redo = if has_changed && !recording.is_replay() { Redo::Always } else { task.redo };
+        let recorded = recording.obtain(&key, redo, || {
             let _slot = task.lab.jvm.slots.take();
             task.lab.gate.admit(Step::Command)?;
             self.execute(task, &key)
@@ -88,6 +100,27 @@ impl Command {
             suite: JavaFile { name: original.suite.name.clone(), text },
             scaffolding: original.scaffolding.clone(),
         }))
+    }
+
+    fn key(&self, task: &Task) -> Result<Key> {
+        let suite = files::digest(&task.original().suite.text);
+        let mut fields =
+            json!({"subject": task.subject.identity, "tool": self.identity, "repeat": task.repeat, "suite": suite});
+        let of_format_1 = Key::new("rewrites", fields.clone());
+        if self.words.iter().any(|word| word.contains("{seed}")) {
+            fields["seed"] = json!(task.lab.seed(task.repeat));
+        }
+        fields["timeout"] = json!(self.timeout().as_secs());
+        // Format 1 recorded neither the seed nor the tool's files, so such an entry is taken to be of today's.
+        task.lab.recording.refile(of_format_1, Key::new("rewrites", fields), |old: Rewritten| {
+            let timed_out = old.outcome.as_ref().is_err_and(|failure| failure.cause == Cause::CommandTimeout);
+            let fits_the_timeout = timed_out == (old.seconds >= self.timeout().as_secs_f64());
+            fits_the_timeout.then(|| Rewritten { tool_files: self.tool_files.digests().clone(), ..old })
+        })
+    }
+
+    fn timeout(&self) -> Duration {
+        self.settings.timeout.map_or(DEFAULT_TIMEOUT, |timeout| timeout.0)
     }
 
     fn execute(&self, task: &Task, key: &Key) -> Result<Rewritten> {
@@ -115,7 +148,8 @@ impl Command {
         let job = Job::new(program, &self.folder)
             .args(self.words[1..].iter().map(fill))
             .inherit(ALWAYS_PASSED.into_iter().chain(passed()));
-        let job = job.deadline(self.settings.timeout.map_or(DEFAULT_TIMEOUT, |timeout| timeout.0));
+        let job = job.deadline(self.timeout());
+        let before = self.tool_files.stamps();
         let mut finished =
             job.run().with_context(|| format!("{}: the command of {}", self.place, self.settings.name.0))?;
         for secret in passed().filter_map(|name| std::env::var(name).ok()).filter(|value| value.len() >= 8) {
@@ -135,7 +169,7 @@ impl Command {
             Exit::Code(TRY_AGAIN_LATER) => bail!(Accident::new(Cause::Outage, neutral(finished.last_lines(2)))),
             _ => {}
         }
-        let outcome = match (finished.exit, files::read_text(&output, java::MAX_BYTES)) {
+        let outcome = match (finished.exit, text::read(&output, java::MAX_BYTES)) {
             (Exit::Deadline, _) => failure(Cause::CommandTimeout, "the command had not ended at its `timeout`."),
             (Exit::Code(0), Ok(text)) => Ok(text),
             (Exit::Code(0), Err(why)) => {
@@ -143,6 +177,6 @@ impl Command {
             }
             (exit, _) => failure(Cause::CommandFailed, &format!("the command ended with {exit}.")),
         };
-        Ok(Rewritten { outcome, seconds: finished.seconds })
+        Ok(Rewritten { outcome, seconds: finished.seconds, tool_files: self.tool_files.unwritten_since(&before) })
     }
 }

@@ -80,7 +80,7 @@ impl Direct {
             schema: None,
         };
         let (call, answer) = task.ask(&question, task.redo, record)?;
-        let code = answer.usable_text().and_then(fence::java_in);
+        let code = answer.usable_text().and_then(|text| fence::java_in(text, None));
         let cause = code.as_ref().err().map(|failure| failure.cause);
         record.attempts.push(Attempt { call, purpose: purpose.into(), attempt, cause, ..Attempt::default() });
         let name = format!("{}.java", test_class(task.subject));

@@ -9,7 +9,7 @@ use super::Task;
 use crate::{
     lab::Step,
     llm::Question,
-    metrics::similarity::{Comments, Similarity},
+    metrics::similarity::{CommentRemoval, Comments, Similarity},
     record::{Attempt, Cause, Failure, Record},
     store::{Key, Redo, files},
     yaml::Label,
@@ -42,7 +42,7 @@ pub struct Attempts<'a> {
     pub most: u64,
     pub redo: Redo,
     /// Finds the wanted part of an answer.
-    pub read: fn(&str) -> Result<String, Failure>,
+    pub read: &'a dyn Fn(&str) -> Result<String, Failure>,
 }
 
 impl Gates {
@@ -93,7 +93,7 @@ impl Gates {
         if let Some(encoder) =
             task.encoders.iter().find(|encoder| self.encoder.as_ref().is_some_and(|label| label.0 == encoder.label))
         {
-            attempt.cosine = encoder.suite_cosine(task.lab, original, code, record)?;
+            attempt.cosine = encoder.suite_cosine(task.lab, [original, code], task.comment_removal, record)?;
         }
         if self.ctses.is_some() {
             attempt.ctses = recorded_ctses(task, original, code)?;
@@ -112,11 +112,15 @@ fn meets(score: Option<f64>, threshold: Option<f64>) -> bool {
 
 /// Recorded, because it decides which request comes next: a corrected metric must not orphan a recording.
 fn recorded_ctses(task: &Task, original: &str, code: &str) -> Result<Option<f64>> {
-    let key = Key::new(
-        "scores",
-        json!({"metric": "ctses_avg", "original": files::digest(original), "candidate": files::digest(code)}),
-    );
-    let score = || Similarity::of_texts(original, code, Comments::Removed);
+    let mut fields =
+        json!({"metric": "ctses_avg", "original": files::digest(original), "candidate": files::digest(code)});
+    let as_published = Key::new("scores", fields.clone());
+    let differs = |file: &&str| task.comment_removal.apply(file) != CommentRemoval::AsPublished.apply(file);
+    if [original, code].iter().any(differs) {
+        fields["comment_removal"] = json!(task.comment_removal);
+    }
+    let key = task.lab.recording.key_to_replay(Key::new("scores", fields), || as_published);
+    let score = || Similarity::of_texts(original, code, Comments::Removed(task.comment_removal));
     let recorded = task.lab.recording.obtain(&key, Redo::Never, || {
         task.lab.gate.admit(Step::Score).map(|()| score().ok().map(|score| score.ctses_avg()))
     });

@@ -67,8 +67,8 @@ impl Rewrite {
             prompt,
             schema: None,
         };
-        let attempts =
-            Attempts { task, question, most: self.gates.most_rewrites(), redo: task.redo, read: fence::java_in };
+        let read = &|answer: &str| fence::java_in(answer, Some(&task.original().suite.text));
+        let attempts = Attempts { task, question, most: self.gates.most_rewrites(), redo: task.redo, read };
         let code =
             attempts.best(record, |code, attempt, record| self.gates.judge_rewrite(task, code, attempt, record))?;
         Ok(code.map(|text| SuiteFiles {

@@ -9,6 +9,7 @@ use strum::VariantNames;
 use super::gates::Gates;
 use crate::{
     humanize::{Naming, Plain, RuleName, guided::Topic},
+    text::Encoding,
     yaml::{self, Label, List, Time, keywords},
 };
 
@@ -20,6 +21,7 @@ keywords! {
         Guided,
         Repair,
         Strengthen,
+        Prune,
         Rewrite,
         Direct,
         Command,
@@ -81,6 +83,12 @@ pub struct StrengthenSettings {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+pub struct PruneSettings {
+    name: Option<Label>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
 pub struct RewriteSettings {
     name: Option<Label>,
     #[serde(skip_serializing)]
@@ -114,12 +122,14 @@ pub struct CommandSettings {
 pub struct FolderSettings {
     name: Label,
     pub path: String,
+    pub encoding: Option<Encoding>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub enum Settings {
     Verified(Way, VerifiedSettings),
     Strengthen(StrengthenSettings),
+    Prune(PruneSettings),
     Rewrite(Context, RewriteSettings),
     Direct(DirectSettings),
     Command(CommandSettings),
@@ -177,7 +187,7 @@ impl Settings {
             }
             Self::Direct(_) => true,
             Self::Command(command) => command.run.0.iter().any(|word| word.contains("{source}")),
-            Self::Strengthen(_) | Self::Folder(_) => false,
+            Self::Strengthen(_) | Self::Prune(_) | Self::Folder(_) => false,
         }
     }
 }
@@ -217,6 +227,10 @@ impl Entry {
         Self::one(settings.name.as_ref().map_or("strengthen", |name| &name.0), Settings::Strengthen(settings.clone()))
     }
 
+    fn prune(settings: PruneSettings) -> Self {
+        Self::one(settings.name.as_ref().map_or("prune", |name| &name.0), Settings::Prune(settings.clone()))
+    }
+
     fn direct(settings: DirectSettings) -> Result<Self, String> {
         require_few(settings.rounds)?;
         Ok(Self::one(settings.name.as_ref().map_or("direct", |name| &name.0), Settings::Direct(settings.clone())))
@@ -249,6 +263,7 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
             Kind::Guided => Entry::verified(Way::Guided, VerifiedSettings::default()).map_err(E::custom),
             Kind::Repair => Entry::verified(Way::Repair, VerifiedSettings::default()).map_err(E::custom),
             Kind::Strengthen => Ok(Entry::strengthen(StrengthenSettings::default())),
+            Kind::Prune => Ok(Entry::prune(PruneSettings::default())),
             Kind::Rewrite => Ok(Entry::rewrite(RewriteSettings::default())),
             Kind::Direct => Entry::direct(DirectSettings::default()).map_err(E::custom),
             Kind::Command => Err(E::custom("a command needs settings: `command: {name: NAME, run: COMMAND}`")),
@@ -265,6 +280,7 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
             Kind::Guided => verified(Way::Guided, &mut map)?,
             Kind::Repair => verified(Way::Repair, &mut map)?,
             Kind::Strengthen => Entry::strengthen(map.next_value::<Option<_>>()?.unwrap_or_default()),
+            Kind::Prune => Entry::prune(map.next_value::<Option<_>>()?.unwrap_or_default()),
             Kind::Rewrite => Entry::rewrite(map.next_value::<Option<_>>()?.unwrap_or_default()),
             Kind::Direct => {
                 Entry::direct(map.next_value::<Option<_>>()?.unwrap_or_default()).map_err(de::Error::custom)?
@@ -295,6 +311,7 @@ impl JsonSchema for Entry {
             let settings = match name.parse().expect("it is one of its own names") {
                 Kind::Rules | Kind::Guided | Kind::Repair => generator.subschema_for::<Option<VerifiedSettings>>(),
                 Kind::Strengthen => generator.subschema_for::<Option<StrengthenSettings>>(),
+                Kind::Prune => generator.subschema_for::<Option<PruneSettings>>(),
                 Kind::Rewrite => generator.subschema_for::<Option<RewriteSettings>>(),
                 Kind::Direct => generator.subschema_for::<Option<DirectSettings>>(),
                 Kind::Command => generator.subschema_for::<CommandSettings>(),

@@ -70,6 +70,7 @@ impl Verified {
                 naming: settings.naming.unwrap_or_default(),
                 plain: settings.plain,
                 skip: settings.skip.clone(),
+                ..Style::default()
             },
             replaces_inputs: settings.readable_inputs == Some(true),
             help,
@@ -98,7 +99,8 @@ impl Verified {
         let suite = Suite::of(&source);
         let original = task.examine(&suite, files)?;
         let humanize = |work: &mut dyn FnMut(&Humanizer) -> Result<Humanized>| {
-            let symbols = original.check.symbols(original.jvm, &task.subject.sources)?;
+            let symbols =
+                original.check.symbols(original.jvm, &task.subject.sources)?.in_encoding(&task.subject.encoding);
             work(&Humanizer {
                 files,
                 suite: &suite,
@@ -138,7 +140,7 @@ impl Verified {
             }
         };
         record.columns.tests_rolled_back = Some(humanized.rolled_back.len() as u64);
-        record.columns.plain_junit = self.style.plain.map(|_| humanized.files.scaffolding.is_none());
+        record.columns.plain_junit = self.style.plain.map(|_| humanized.is_plain);
         Ok(Ok(humanized.files))
     }
 

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use super::tokens::PLACEHOLDER;
-use crate::store::files;
+use crate::store::{OutputFile, files};
 
 const INPUTS: &str = "testMethods.txt";
 const TARGETS: &str = "assertLines.txt";
@@ -74,15 +74,18 @@ pub fn read_predictions(file: &Path, pairs: usize) -> Result<Vec<String>> {
 }
 
 /// The lines must be ASCII, which reads the same in ATLAS's Latin-1 and in UTF-8.
-pub fn write(folder: &Path, pairs: &[Pair]) -> Result<()> {
-    files::write(&folder.join(INPUTS), pairs.iter().flat_map(|pair| [&pair.input, "\n"]).collect::<String>())?;
-    files::write(&folder.join(TARGETS), pairs.iter().flat_map(|pair| [&pair.target, "\n"]).collect::<String>())
+pub fn files_of(folder: &str, pairs: &[Pair]) -> [OutputFile; 2] {
+    let lines = |line: fn(&Pair) -> &str| pairs.iter().flat_map(|pair| [line(pair), "\n"]).collect::<String>().into();
+    [
+        (format!("{folder}/{INPUTS}"), lines(|pair| &pair.input)),
+        (format!("{folder}/{TARGETS}"), lines(|pair| &pair.target)),
+    ]
 }
 
 /// In Latin-1, as they were read.
-pub fn write_predictions(file: &Path, predictions: &[String]) -> Result<()> {
+pub fn predictions_file(predictions: &[String]) -> Vec<u8> {
     let text = predictions.iter().flat_map(|line| line.chars().chain(['\n']));
-    files::write(file, text.map(|c| u8::try_from(c).unwrap_or(b'?')).collect::<Vec<_>>())
+    text.map(|c| u8::try_from(c).unwrap_or(b'?')).collect()
 }
 
 pub fn digest(pairs: &[Pair]) -> String {
@@ -128,7 +131,9 @@ fn lines(path: &Path) -> Result<Vec<String>> {
     });
     read.with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(bytes.len() as u64 <= MAX_BYTES, "{} is larger than the limit of 1 GiB", path.display());
-    let text: String = bytes.into_iter().map(char::from).collect();
+    ensure!(!bytes.contains(&0), "{} is UTF-16, or no text\nhint: save it as UTF-8 or ISO-8859-1", path.display());
+    // ATLAS's files are Latin-1. Tokens are only compared, so UTF-8 may stand as its bytes too.
+    let text = encoding_rs::mem::decode_latin1(&bytes);
     let mut lines = Vec::new();
     for line in text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n").split_terminator(['\n', '\r']) {
         let line = line.replace(NO_BREAK_SPACE, " ");

@@ -1,6 +1,6 @@
 //! Test-assert pairs from Java sources, by the rules of the ATLAS paper.
 
-use std::{collections::HashSet, path::Path};
+use std::collections::HashSet;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     java::{Call, Method, Node, Source, Suite},
-    store::files,
+    store::{Output, OutputFile},
 };
 
 const LONGEST_TEST: usize = 1000;
@@ -91,7 +91,7 @@ pub fn write(
     projects: &[Mined],
     split: &Split,
     vocabulary: usize,
-    folder: &Path,
+    folder: &Output,
 ) -> Result<Vec<(&'static str, usize)>> {
     let groups = match split.by_project {
         true => projects.iter().map(|project| project.pairs.clone()).collect(),
@@ -100,15 +100,17 @@ pub fn write(
     let parts = corpus::split(groups, &split.shares, split.seed);
     // From the first part alone, so that the others stay unseen.
     let idioms = abstraction::idioms(&parts[0], vocabulary);
+    let mut files =
+        vec![("abstract/idioms.txt".into(), idioms.iter().flat_map(|it| [it, "\n"]).collect::<String>().into())];
     for (name, pairs) in PARTS.iter().zip(&parts) {
-        corpus::write(&folder.join(name), pairs)?;
-        write_abstract(pairs, &idioms, &folder.join("abstract").join(name))?;
+        files.extend(corpus::files_of(name, pairs));
+        files.extend(abstract_files(pairs, &idioms, &format!("abstract/{name}")));
     }
-    files::write(&folder.join("abstract/idioms.txt"), idioms.iter().flat_map(|it| [it, "\n"]).collect::<String>())?;
+    folder.write(&files)?;
     Ok(PARTS.into_iter().zip(parts.iter().map(Vec::len)).collect())
 }
 
-fn write_abstract(pairs: &[Pair], idioms: &Idioms, folder: &Path) -> Result<()> {
+fn abstract_files(pairs: &[Pair], idioms: &Idioms, folder: &str) -> Vec<OutputFile> {
     let hide = |pair| {
         let mut abstraction = Abstraction::new(idioms);
         let hidden = abstraction.hide_pair(pair);
@@ -116,7 +118,7 @@ fn write_abstract(pairs: &[Pair], idioms: &Idioms, folder: &Path) -> Result<()> 
         (hidden, ids.join(" ") + "\n")
     };
     let (hidden, ids): (Vec<_>, String) = pairs.iter().map(hide).unzip();
-    corpus::write(folder, &hidden).and_then(|()| files::write(&folder.join("ids.txt"), ids))
+    corpus::files_of(folder, &hidden).into_iter().chain([(format!("{folder}/ids.txt"), ids.into())]).collect()
 }
 
 #[cfg(test)]

@@ -8,9 +8,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::Model;
-use crate::store::files;
+use crate::store::{Output, Overwrite};
 
 pub const FILE: &str = "model.safetensors";
+pub const CHECKPOINT: &str = "checkpoint.safetensors";
 const FORMAT: u64 = 1;
 const DESCRIPTION: &str = "description";
 
@@ -20,6 +21,17 @@ pub struct Saved {
     pub model: Model,
     pub tensors: Tensors,
     about: Value,
+}
+
+/// The folder that `train` writes. Models that format 1 left there are taken over, so that training goes on.
+pub fn open_folder(folder: &Path, overwrite: Overwrite) -> Result<Output> {
+    let output = Output::new(folder, "asserts train", overwrite);
+    let models = [FILE, CHECKPOINT].into_iter().filter(|file| Saved::read(&folder.join(file)).is_ok());
+    if !output.has_ledger() {
+        output.inherit(models.map(String::from))?;
+    }
+    output.refuse(output.in_the_way([FILE, CHECKPOINT])?)?;
+    Ok(output)
 }
 
 impl Saved {
@@ -41,12 +53,12 @@ impl Saved {
         Ok(Self { model, tensors, about: description["about"].take() })
     }
 
-    pub fn write(&self, file: &Path) -> Result<()> {
+    pub fn write(&self, folder: &Output, file: &str) -> Result<()> {
         let description = json!({"format": FORMAT, "model": self.model, "about": self.about}).to_string();
         let description = Tensor::new(description.as_bytes(), &Device::Cpu)?;
         let all =
             self.tensors.iter().map(|(name, tensor)| (name.as_str(), tensor)).chain([(DESCRIPTION, &description)]);
-        files::write(file, safetensors::serialize(all, None)?)
+        folder.write_one(file, safetensors::serialize(all, None)?)
     }
 
     pub fn about<T: DeserializeOwned>(&self) -> Result<T> {

@@ -14,11 +14,11 @@ use crate::{
 
 const PARALLEL_CALLS: usize = 4;
 
-/// Answers are kept in the store, so that running again costs nothing.
+/// Answers are recorded, so that running again costs nothing.
 pub fn lab() -> Result<Lab> {
     let (home, gate) = (Arc::new(Home::locate()?), Gate::default());
     gate.set_open(true);
-    let recording = Recording::open(home.root().join("store/humanize"), false);
+    let recording = Recording::open(home.commands_recording(), false);
     Ok(Lab { jvm: Jvm::new(home, None, 1, Bounds::default())?, recording, gate, first_seed: 1 })
 }
 

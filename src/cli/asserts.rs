@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 
-use super::Printing;
+use super::{Force, Printing};
 use crate::{
     asserts::{
         Lesson, Model, atlas, corpus, evaluation,
@@ -53,6 +53,8 @@ pub struct Train {
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     atlas: atlas::Settings,
 }
 
@@ -88,14 +90,15 @@ pub fn asserts(command: &Command) -> Result<()> {
     }
 }
 
-fn train(Train { train, out, model, validation, seed, atlas }: &Train) -> Result<()> {
+fn train(Train { train, out, model, validation, seed, force, atlas }: &Train) -> Result<()> {
     ensure!(
         model.has_weights_to_learn(),
         "{model} has nothing to train\nhint: name ranker, atlas-abstract or atlas-raw"
     );
     let (pairs, validation) = (corpus::read(train)?, validation.as_deref().map(corpus::read).transpose()?);
     let _lock = files::lock(&out.join(".lock"))?;
-    model.train(&Lesson { pairs: &pairs, validation: validation.as_deref(), seed: *seed, atlas }, out)?;
+    let folder = saved::open_folder(out, force.overwrite())?;
+    model.train(&Lesson { pairs: &pairs, validation: validation.as_deref(), seed: *seed, atlas }, &folder)?;
     terminal::note(format!("the model is in {0}; `eval` and `suggest` take it with --model {0}", out.display()));
     Ok(())
 }

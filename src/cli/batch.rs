@@ -1,18 +1,15 @@
 //! What `measure` and `compare` share: finding Java files, and a row for each even if it fails.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
 
 use anyhow::{Result, ensure};
 
-use crate::{
-    diff,
-    java::{self, Source},
-    metrics::Values,
-    record::Datum,
-    report::Table,
-    store::files,
-    terminal,
-};
+use crate::{diff, java, metrics::Values, record::Datum, report::Table, store::files, terminal, text::Encoding};
+
+static ENCODING: OnceLock<Encoding> = OnceLock::new();
 
 /// A row's values, or its status and error.
 pub type Outcome = Result<Values, (&'static str, String)>;
@@ -35,15 +32,18 @@ pub fn require_existing(path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn read(file: &Path) -> Result<String> {
-    files::read_text(file, java::MAX_BYTES)
+/// Called once, with `--encoding`.
+pub fn state_encoding(encoding: Encoding) {
+    ENCODING.get_or_init(|| encoding);
 }
 
-/// Reading replaces what is not UTF-8, and a command that rewrites the file would write the replacement back.
-pub fn read_to_rewrite(file: &Path) -> Result<Source> {
-    let source = Source::parse_valid(read(file)?)?;
-    ensure!(std::fs::read_to_string(file).is_ok(), "it is not UTF-8\nhint: save it as UTF-8");
-    Ok(source)
+/// That of the files that the command line names.
+pub fn encoding() -> &'static Encoding {
+    ENCODING.get_or_init(Encoding::default)
+}
+
+pub fn read(file: &Path) -> Result<String> {
+    encoding().read(file, java::MAX_BYTES)
 }
 
 pub fn print_diff(old: (&Path, &str), new: (&Path, &str)) -> Result<()> {

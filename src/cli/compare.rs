@@ -17,7 +17,7 @@ use crate::{
     encoder::{self, Encoder, Mode, Origin},
     metrics::{
         Values,
-        similarity::{Comments, Prepared, Similarity, text},
+        similarity::{CommentRemoval, Comments, Prepared, Similarity},
     },
     store::Home,
     yaml,
@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Let comments count in the lexical metrics; the paper removes them
     #[arg(long)]
     keep_comments: bool,
+    /// `exact`, or `as-published` to match the paper's tables, whose removal also cuts a line at a // in a string
+    #[arg(long, value_name = "WAY", default_value_t, value_parser = yaml::keyword::<CommentRemoval>)]
+    comment_removal: CommentRemoval,
     /// Add a `cosine` column from this BERT, RoBERTa or MPNet model: a folder, or a name on the Hugging Face hub
     #[arg(long, value_name = "MODEL")]
     encoder: Option<String>,
@@ -87,13 +90,13 @@ fn pairs(original: &Path, candidate: &Path) -> Result<BTreeMap<String, Pair>> {
 }
 
 fn values(original: &Path, candidate: &Path, encoder: Option<&Encoder>, arguments: &Arguments) -> Result<Values> {
-    let comments = if arguments.keep_comments { Comments::Kept } else { Comments::Removed };
+    let comments = Comments::new(arguments.keep_comments, arguments.comment_removal);
     let prepare = |file| batch::read(file).and_then(|text| Ok((Prepared::valid(&text, comments)?, text)));
     let (original, candidate) =
         (prepare(original).context("the original")?, prepare(candidate).context("the candidate")?);
     let mut values = Similarity::between(&original.0, &candidate.0)?.values();
     if let Some(encoder) = encoder {
-        let embed = |file| encoder.embed(&text::without_comments_as_published(file), arguments.encoder_mode);
+        let embed = |file| encoder.embed(&arguments.comment_removal.apply(file), arguments.encoder_mode);
         values.push(("cosine", encoder::cosine(&embed(&original.1)?, &embed(&candidate.1)?).into()));
     }
     Ok(values)

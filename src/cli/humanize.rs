@@ -1,5 +1,7 @@
 //! `suitelab humanize`.
 
+mod references;
+
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},
@@ -11,8 +13,10 @@ use clap::Args;
 use rayon::prelude::*;
 use serde_json::json;
 
+use self::references::References;
 use super::{
-    alone, batch,
+    Force, alone, batch,
+    rewritten::{self, SuiteFile},
     subject::{self, Bench},
 };
 use crate::{
@@ -29,7 +33,7 @@ use crate::{
     lab::Lab,
     llm::{Model, Template},
     record::Record,
-    store::{Redo, files},
+    store::{Output, Redo},
     symbols::Symbols,
     terminal,
     verify::Proof,
@@ -81,12 +85,17 @@ pub struct Arguments {
     #[arg(long, short)]
     quiet: bool,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     options: subject::Options,
 }
 
 struct Session<'a> {
     arguments: &'a Arguments,
     style: Style,
+    /// `None` with --in-place.
+    output: Option<Output>,
+    references: References,
     bench: Option<Bench>,
     /// For suites without a class path.
     symbols: Symbols,
@@ -98,8 +107,20 @@ struct Session<'a> {
 pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
     arguments.suites.iter().chain(&arguments.sources).try_for_each(|path| batch::require_existing(path))?;
     let jobs = places(arguments)?;
+    let output = arguments.out.as_ref().map(|folder| arguments.force.output(folder, "humanize"));
+    if let Some(output) = &output {
+        let names: Vec<_> = jobs.iter().map(|(_, name)| name.as_path()).collect();
+        rewritten::require_free(output, &names, jobs.iter().map(|(file, _)| file.as_path()))?;
+    }
     let session = Session {
-        style: Style { naming: arguments.naming, plain: arguments.plain, skip: List(arguments.skip.clone()) },
+        output,
+        references: References::around(jobs.iter().map(|(file, _)| file.as_path())),
+        style: Style {
+            naming: arguments.naming,
+            plain: arguments.plain,
+            skip: List(arguments.skip.clone()),
+            ..Style::default()
+        },
         adviser: arguments
             .model
             .as_ref()
@@ -107,11 +128,11 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
             .transpose()?,
         contexts: arguments.readable_inputs.then(|| Contexts::load(arguments.contexts.as_deref())).transpose()?,
         bench: arguments.classpath.as_ref().map(|class_path| Bench::new(class_path, &arguments.options)).transpose()?,
-        symbols: Symbols::new(&[], &arguments.sources, &[])?,
+        symbols: Symbols::new(&[], &arguments.sources, &[])?.in_encoding(batch::encoding()),
         arguments,
     };
-    let one = |(from, to): &(PathBuf, PathBuf)| {
-        let done = session.write(from, to).with_context(|| from.display().to_string());
+    let one = |(from, name): &(PathBuf, PathBuf)| {
+        let done = session.write(from, name).with_context(|| from.display().to_string());
         done.inspect_err(|error| terminal::note(format!("error: {error:#}"))).is_ok()
     };
     let failed = jobs.par_iter().filter(|job| !one(job)).count();
@@ -124,29 +145,27 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Each suite and where it goes. One found in a folder keeps its path within that folder.
+/// Each suite and its path under --out. One found in a folder keeps its path within that folder.
 fn places(arguments: &Arguments) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut jobs = Vec::new();
     for named in arguments.suites.iter().filter(|path| !path.to_string_lossy().ends_with("_scaffolding.java")) {
         let top = if named.is_dir() { named } else { named.parent().unwrap_or("".as_ref()) };
         for file in batch::java_files(named)? {
-            let to =
-                arguments.out.as_ref().map_or(file.clone(), |out| out.join(file.strip_prefix(top).unwrap_or(&file)));
-            jobs.push((file, to));
+            let name = if arguments.in_place { file.canonicalize()? } else { file.strip_prefix(top)?.to_owned() };
+            jobs.push((file, name));
         }
+    }
+    if arguments.in_place {
+        // A file that is reached twice, as through a link, is rewritten once.
+        let mut seen = HashSet::new();
+        jobs.retain(|(_, resolved)| seen.insert(resolved.clone()));
     }
     ensure!(
         !jobs.is_empty(),
         "there is no suite among these files\nhint: name X_ESTest.java; its scaffolding is found beside it"
     );
-    let inputs: HashSet<_> = jobs.iter().filter_map(|(from, _)| from.canonicalize().ok()).collect();
     let mut targets = HashSet::new();
     for (from, to) in &jobs {
-        ensure!(
-            arguments.in_place || !to.canonicalize().is_ok_and(|to| inputs.contains(&to)),
-            "--out would overwrite {}\nhint: name another folder, or ask for that with --in-place",
-            to.display()
-        );
         ensure!(
             targets.insert(to),
             "{} and another suite would both become {}\nhint: name the folder that holds them",
@@ -158,21 +177,23 @@ fn places(arguments: &Arguments) -> Result<Vec<(PathBuf, PathBuf)>> {
 }
 
 impl Session<'_> {
-    fn write(&self, from: &Path, to: &Path) -> Result<()> {
-        let source = batch::read_to_rewrite(from)?;
-        let (suite, name) = (Suite::of(&source), from.file_name().unwrap_or_default().to_string_lossy().into_owned());
+    fn write(&self, from: &Path, name: &Path) -> Result<()> {
+        let file = SuiteFile::read(from)?;
+        let source = &file.source;
+        let suite = Suite::of(source);
+        let own_name = from.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let files = SuiteFiles {
-            suite: JavaFile { name, text: source.text().into() },
+            suite: JavaFile { name: own_name, text: source.text().into() },
             scaffolding: subject::scaffolding(&suite, &[from])?,
         };
-        let (humanized, about_the_model) = self.humanize(&files, &suite)?;
+        let style = Style { kept_names: self.references.to(&suite, from), ..self.style.clone() };
+        let (humanized, about_the_model) = self.humanize(&files, &suite, &style)?;
         let written = &humanized.files;
-        if !self.arguments.in_place || written.suite.text != source.text() {
-            files::write(to, &written.suite.text)?;
+        match &self.output {
+            Some(output) => file.write_to(output, name, &written.suite.text, written.scaffolding.as_ref())?,
+            None => file.write_in_place(&written.suite.text)?,
         }
-        if let Some(scaffolding) = written.scaffolding.as_ref().filter(|_| !self.arguments.in_place) {
-            files::write(&to.with_file_name(&scaffolding.name), &scaffolding.text)?;
-        }
+        let to = &self.output.as_ref().map_or(from.to_owned(), |output| output.folder().join(name));
         if !self.arguments.quiet {
             batch::print_diff((from, source.text()), (to, &written.suite.text))?;
         }
@@ -184,8 +205,8 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn humanize(&self, files: &SuiteFiles, suite: &Suite) -> Result<(Humanized, String)> {
-        let (style, guesses) = (&self.style, subject::guess_classes(suite, files.scaffolding.as_ref()));
+    fn humanize(&self, files: &SuiteFiles, suite: &Suite, style: &Style) -> Result<(Humanized, String)> {
+        let guesses = subject::guess_classes(suite, files.scaffolding.as_ref());
         let Some(bench) = &self.bench else {
             let class = guesses.iter().find(|class| self.symbols.class(class).is_some()).or(guesses.first());
             let class = class.map_or("", String::as_str);
@@ -205,11 +226,11 @@ impl Session<'_> {
         };
         let original = bench.examine(&target, suite, scaffolding.as_ref())?;
         let _spinner = terminal::spinner(&format!("humanizing {}", files.suite.name));
-        let symbols = original.check.symbols(original.jvm, &self.arguments.sources)?;
+        let symbols = original.check.symbols(original.jvm, &self.arguments.sources)?.in_encoding(batch::encoding());
         let humanizer =
             Humanizer { files, suite, symbols: &symbols, class: &target.class, style, original: Some(&original) };
         let Some(contexts) = &self.contexts else { return self.consult(&humanizer) };
-        let class = dataset::source_in(&self.arguments.sources, &target.class)?;
+        let class = dataset::source_in(&self.arguments.sources, batch::encoding(), &target.class)?;
         let class = class.with_context(|| {
             format!(
                 "the source of {} was not found\nhint: name the folder where its packages start with --sources",

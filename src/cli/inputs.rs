@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use rayon::prelude::*;
 
-use super::{Located, Printing, alone, batch};
+use super::{Drawing, Printing, alone, batch};
 use crate::{
     experiment::{self, Experiment},
     inputs::{
@@ -43,7 +43,7 @@ pub enum Command {
     /// A miner's precision and recall against labels
     Score(labelling::Score),
     /// Draw pairs of a developer's and a generated test from an experiment, and write a page for each participant
-    Survey(Located),
+    Survey(Drawing),
 }
 
 #[derive(Args)]
@@ -95,10 +95,11 @@ pub fn inputs(command: &Command) -> Result<()> {
         Command::Draw(arguments) => labelling::draw(arguments),
         Command::Reconcile(arguments) => labelling::reconcile(arguments),
         Command::Score(arguments) => labelling::score(arguments),
-        Command::Survey(located) => {
+        Command::Survey(Drawing { located, force }) => {
             let experiment = Experiment::load(&located.experiment)?;
-            let results = experiment.results_folder(located.out.as_deref());
-            let pairs = experiment::draw_survey(&experiment, &results)?;
+            let output = experiment.open_results(located.out.as_deref(), force.overwrite())?;
+            let results = output.folder();
+            let pairs = experiment::draw_survey(&experiment, results, force.overwrite())?;
             terminal::note(format!(
                 "{pairs} pairs are drawn. {}",
                 super::ratings::what_next(&results.join(ratings::preferences::FOLDER))

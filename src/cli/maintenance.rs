@@ -35,7 +35,8 @@ pub fn doctor(printing: &Printing) -> Result<()> {
     add(
         "confinement",
         &confinement.to_string(),
-        (!confinement.is_full()).then_some("use Linux 5.13 or later, with user namespaces allowed"),
+        (confinement != Confinement::Full)
+            .then_some("use Linux 5.13 or later, with Landlock and user namespaces allowed"),
     );
     for variable in ["OPENAI_API_KEY", "MISTRAL_API_KEY"] {
         match std::env::var_os(variable).is_some_and(|key| !key.is_empty()) {

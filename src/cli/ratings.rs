@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{Located, Printing};
+use super::{Drawing, Force, Printing, batch};
 use crate::{
     experiment::{self, Experiment},
     report::ratings,
@@ -15,7 +15,7 @@ use crate::{
 #[derive(Subcommand)]
 pub enum Command {
     /// Draw pairs of suites from an experiment, and write a blind rating page for each evaluator
-    Draw(Located),
+    Draw(Drawing),
     /// Tests and agreement for any sheets of ratings. `report` does this for an experiment's own
     Analyse {
         /// CSV files that the pages exported, or with the columns evaluator, class, approach, readability and adopt
@@ -31,22 +31,33 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         out: Option<PathBuf>,
         #[command(flatten)]
+        force: Force,
+        #[command(flatten)]
         printing: Printing,
     },
 }
 
 pub fn ratings(command: &Command) -> Result<()> {
     match command {
-        Command::Draw(located) => {
+        Command::Draw(Drawing { located, force }) => {
             let experiment = Experiment::load(&located.experiment)?;
-            let results = experiment.results_folder(located.out.as_deref());
-            let (classes, folder) =
-                (experiment::draw_rating_study(&experiment, &results)?, results.join(ratings::FOLDER));
-            terminal::note(format!("{classes} classes are drawn. {}", what_next(&folder)));
+            let results = experiment.open_results(located.out.as_deref(), force.overwrite())?;
+            let classes = experiment::draw_rating_study(&experiment, results.folder(), force.overwrite())?;
+            terminal::note(format!(
+                "{classes} classes are drawn. {}",
+                what_next(&results.folder().join(ratings::FOLDER))
+            ));
             Ok(())
         }
-        Command::Analyse { sheets, key, baseline, out, printing } => {
-            printing.print(&ratings::analyse(sheets, key.as_deref(), baseline.as_deref(), out.as_deref())?)
+        Command::Analyse { sheets, key, baseline, out, force, printing } => {
+            let output = out.as_ref().map(|folder| force.output(folder, "ratings analyse"));
+            printing.print(&ratings::analyse(
+                sheets,
+                batch::encoding(),
+                key.as_deref(),
+                baseline.as_deref(),
+                output.as_ref(),
+            )?)
         }
     }
 }

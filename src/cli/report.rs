@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::{Format, Printing, run::print_summary};
+use super::{Force, Format, Printing, run::print_summary};
 use crate::{
     experiment::Experiment,
     record::journal,
     report::{self, Source},
+    store::{Output, Overwrite},
     study::Study,
 };
 
@@ -21,27 +22,29 @@ pub struct Arguments {
     /// The results folder [default: results/<experiment>]; for several experiments, where their joint report goes
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
 }
 
-pub fn report(Arguments { experiments, out }: &Arguments) -> Result<()> {
+pub fn report(Arguments { experiments, out, force }: &Arguments) -> Result<()> {
     let (printing, out) = (Printing { format: Format::Table }, out.as_deref());
     let [path] = &experiments[..] else {
         let folder = out.context("a joint report needs a folder of its own\nhint: name one with --out")?;
-        return together(experiments, folder, &printing);
+        return together(experiments, &force.output(folder, "joint report"), &printing);
     };
     if let Some(study) = Study::load(path)? {
-        return super::study::report(&study, out, &printing);
+        return super::study::report(&study, out, force.overwrite(), &printing);
     }
     let experiment = Experiment::load(path)?;
     let results = experiment.results_folder(out);
     require(&results, journal::FILE_NAME)?;
     let source = Source { name: &experiment.name, results: &results, records: &experiment.records(&results)? };
-    report::write(source, experiment.own_report())?;
+    report::write(source, experiment.own_report(), &experiment.open_results(out, force.overwrite())?)?;
     print_summary(&[source], &results, &printing)
 }
 
-fn together(paths: &[PathBuf], folder: &Path, printing: &Printing) -> Result<()> {
-    report::require_apart(folder)?;
+fn together(paths: &[PathBuf], output: &Output, printing: &Printing) -> Result<()> {
+    report::results::require_apart(output.folder())?;
     let mut loaded = Vec::<(Experiment, _, _)>::new();
     for path in paths {
         ensure!(
@@ -56,15 +59,15 @@ fn together(paths: &[PathBuf], folder: &Path, printing: &Printing) -> Result<()>
             "two experiments are called {}\nhint: name each once, and rename one of two namesakes",
             experiment.name
         );
-        let results = experiment.results_folder(None);
+        let results = experiment.open_results(None, Overwrite::OwnFiles)?.folder().to_owned();
         require(&results, journal::FILE_NAME)?;
         let records = experiment.records(&results)?;
         loaded.push((experiment, results, records));
     }
     let sources: Vec<_> =
         loaded.iter().map(|(it, results, records)| Source { name: &it.name, results, records }).collect();
-    report::write_together(&sources, &loaded.iter().map(|(it, ..)| it.own_report()).collect::<Vec<_>>(), folder)?;
-    print_summary(&sources, folder, printing)
+    report::write_together(&sources, &loaded.iter().map(|(it, ..)| it.own_report()).collect::<Vec<_>>(), output)?;
+    print_summary(&sources, output.folder(), printing)
 }
 
 pub fn require(results: &Path, file: &str) -> Result<()> {

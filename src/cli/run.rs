@@ -7,9 +7,9 @@ use clap::{Args, builder::TypedValueParser};
 use indexmap::IndexMap;
 use strum::VariantNames;
 
-use super::{Format, Located, Printing};
+use super::{Force, Format, Located, Printing};
 use crate::{
-    experiment::{self, Experiment, Filter, Forecast, Mode, Options, Place, Ran, Shard},
+    experiment::{self, Experiment, Filter, Forecast, Mode, Options, Place, Ran, RetryOf, Shard},
     record::{Cause, Status},
     report::{self, Source, Table},
     study::Study,
@@ -18,7 +18,8 @@ use crate::{
 
 /// The columns of Table 2 and of the headline table that fit a terminal.
 const AXES: [&str; 5] = ["experiment", "dataset", "generator", "approach", "model"];
-const RATES: [&str; 7] = ["attempts", "pending", "parsed", "compiled", "passed", "mean_tests", "tests_kept"];
+const RATES: [&str; 8] =
+    ["attempts", "nothing_to_test", "pending", "parsed", "compiled", "passed", "mean_tests", "tests_kept"];
 const QUALITIES: [&str; 4] = ["kills_kept", "line_coverage", "mutation_score", "readability"];
 
 #[derive(Args)]
@@ -37,9 +38,9 @@ pub struct Arguments {
     /// Generate nothing and call no model: what is not recorded is an error
     #[arg(long)]
     replay: bool,
-    /// Run again the cells that failed for this cause
-    #[arg(long, value_name = "CAUSE", value_parser = cause_parser(), hide_possible_values = true)]
-    retry: Vec<Cause>,
+    /// Run again the cells that failed for this cause, or with `starved` the searches that got too little processor time
+    #[arg(long, value_name = "CAUSE", value_parser = retry_parser(), hide_possible_values = true)]
+    retry: Vec<RetryOf>,
     /// How many JVMs may run at once [default: the number of cores]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -53,6 +54,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with_all = ["local", "shard", "dry_run"])]
     detach: bool,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     printing: Printing,
 }
 
@@ -60,14 +63,21 @@ pub fn cause_parser() -> impl TypedValueParser<Value = Cause> {
     clap::builder::PossibleValuesParser::new(Cause::VARIANTS).try_map(|name| name.parse::<Cause>())
 }
 
+fn retry_parser() -> impl TypedValueParser<Value = RetryOf> {
+    let names = Cause::VARIANTS.iter().chain(&["starved"]);
+    clap::builder::PossibleValuesParser::new(names).map(|name| name.parse().map_or(RetryOf::Starved, RetryOf::Cause))
+}
+
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Arguments { located, only, dry_run, fresh, replay, retry, jobs, shard, local, detach, printing } = arguments;
+    let Arguments { located, only, dry_run, fresh, replay, retry, jobs, shard, local, detach, force, printing } =
+        arguments;
+    let overwrite = force.overwrite();
     if let Some(study) = Study::load(&located.experiment)? {
         ensure!(
             !(dry_run || fresh || replay || detach) && retry.is_empty() && shard.is_none(),
-            "a study has no recording and no cells\nhint: of the options, it takes --only, --jobs and --out"
+            "a study has no recording and no cells\nhint: of the options, it takes --only, --jobs, --out and --force"
         );
-        return super::study::run(&study, located.out.as_deref(), &only, jobs, &printing);
+        return super::study::run(&study, located.out.as_deref(), overwrite, &only, jobs, &printing);
     }
     let experiment = Experiment::load(&located.experiment)?;
     let mode = match (fresh, replay) {
@@ -76,8 +86,16 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         _ => Mode::Resume,
     };
     let place = shard.map_or(if local { Place::Local } else { Place::AsWritten { detach } }, Place::Shard);
-    let options =
-        Options { results: experiment.results_folder(located.out.as_deref()), only, retry, mode, dry_run, jobs, place };
+    let options = Options {
+        results: experiment.results_folder(located.out.as_deref()),
+        overwrite,
+        only,
+        retry,
+        mode,
+        dry_run,
+        jobs,
+        place,
+    };
     match experiment::run(&experiment, &options)? {
         Ran::Dry(forecast) => print_forecast(&forecast, &printing).map(|()| ExitCode::SUCCESS),
         Ran::Detached => Ok(ExitCode::from(1)),
@@ -115,6 +133,7 @@ pub fn print_summary(sources: &[Source], results: &Path, printing: &Printing) ->
             .map_or(String::new(), |detail| format!(": {detail}"));
         terminal::note(format!("{count} {status} ({cause}){example}"));
     }
+    report::starvation_warning(sources).iter().for_each(terminal::warn);
     if causes.keys().any(|(status, _)| *status == Status::Pending) {
         terminal::note("pending cells are not results; `suitelab run` tries them again");
     }

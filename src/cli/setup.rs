@@ -7,6 +7,7 @@ use clap::CommandFactory;
 use schemars::json_schema;
 use serde_json::json;
 
+use super::Force;
 use crate::{dataset::discovery, experiment, store::files, study, terminal, yaml};
 
 const EXPERIMENT: &str = "experiment.yaml";
@@ -16,9 +17,12 @@ const LIBRARY: &str = "  - maven: commons-cli:commons-cli:1.2\n    classes: [org
 /// Few, so that a first run takes minutes.
 const CLASSES: usize = 3;
 
-pub fn init(folder: &Path) -> Result<()> {
+pub fn init(folder: &Path, Force { force }: Force) -> Result<()> {
     let file = folder.join(EXPERIMENT);
-    ensure!(!file.exists(), "{} exists already\nhint: run it, or rename it to get a new one", file.display());
+    let hint = "rename it to get a new one, or replace it with --force";
+    ensure!(force || !file.exists(), "{} exists already\nhint: run it, {hint}", file.display());
+    let other_schema = std::fs::read(folder.join(SCHEMA)).is_ok_and(|written| written != schema().as_bytes());
+    ensure!(force || !other_schema, "{} exists already\nhint: {hint}", folder.join(SCHEMA).display());
     let subjects = if folder.join("pom.xml").exists() { own_subjects(folder)? } else { LIBRARY.into() };
     files::write(&folder.join(SCHEMA), schema())?;
     files::write(&file, TEMPLATE.replace("{{subjects}}\n", &subjects))?;

@@ -8,8 +8,8 @@ use clap::Args;
 use super::Located;
 use crate::{
     record::{Columns, Datum, Record, Row},
-    report::{self, Table, suite_folder},
-    store::{Home, files},
+    report::{self, Table},
+    store::{Home, Overwrite, files, output::LEDGER},
     terminal,
 };
 
@@ -33,12 +33,17 @@ pub fn show(arguments: &Arguments) -> Result<()> {
         fields.rows.push(vec![name.into(), fields.readable(&value).into()]);
     }
     let mut text = fields.to_text();
-    let folder = suite_folder(&results, record);
+    let cell = report::results::cell(&results, record, Overwrite::OwnFiles);
+    let folder = cell.folder();
     if folder.is_dir() {
         section(
             &mut text,
             "files",
-            &files::list(&folder)?.iter().map(|file| format!("{}\n", file.display())).collect::<String>(),
+            &files::list(folder)?
+                .iter()
+                .filter(|file| !file.ends_with(LEDGER))
+                .map(|file| format!("{}\n", file.display()))
+                .collect::<String>(),
         );
     }
     section(&mut text, "compile errors", &rows(&record.compile_errors));

@@ -9,6 +9,7 @@ use crate::{
     experiment::{Filter, MAX_PARALLEL},
     record::{self, assertions::Evaluation, study::Studied},
     report,
+    store::{Output, Overwrite},
     study::{Assertions, Study, TestMethods},
     terminal,
 };
@@ -16,37 +17,38 @@ use crate::{
 pub fn run(
     study: &Study,
     out: Option<&Path>,
+    overwrite: Overwrite,
     only: &[Filter],
     jobs: Option<NonZeroUsize>,
     printing: &Printing,
 ) -> Result<ExitCode> {
     match study {
-        Study::TestMethods(study) => run_methods(study, &study.results_folder(out), only, jobs, printing),
+        Study::TestMethods(study) => run_methods(study, &study.open_results(out, overwrite)?, only, jobs, printing),
         Study::Assertions(study) => {
             rayon::ThreadPoolBuilder::new()
                 .num_threads(jobs.map_or(0, |jobs| jobs.get().min(MAX_PARALLEL)))
                 .build_global()?;
-            run_assertions(study, &study.results_folder(out), only, printing)
+            run_assertions(study, &study.open_results(out, overwrite)?, only, printing)
         }
     }
 }
 
-pub fn report(study: &Study, out: Option<&Path>, printing: &Printing) -> Result<()> {
+pub fn report(study: &Study, out: Option<&Path>, overwrite: Overwrite, printing: &Printing) -> Result<()> {
     match study {
         Study::TestMethods(study) => {
-            let results = study.results_folder(out);
-            require(&results, record::study::FILE_NAME)?;
-            report_methods(study, &study.records(&results)?, &results, printing)
+            let results = study.open_results(out, overwrite)?;
+            require(results.folder(), record::study::FILE_NAME)?;
+            report_methods(study, &study.records(results.folder())?, &results, printing)
         }
         Study::Assertions(study) => {
-            let results = study.results_folder(out);
-            require(&results, record::assertions::FILE_NAME)?;
+            let results = study.open_results(out, overwrite)?;
+            require(results.folder(), record::assertions::FILE_NAME)?;
             report_assertions(study, &results, printing)
         }
     }
 }
 
-fn run_assertions(study: &Assertions, results: &Path, only: &[Filter], printing: &Printing) -> Result<ExitCode> {
+fn run_assertions(study: &Assertions, results: &Output, only: &[Filter], printing: &Printing) -> Result<ExitCode> {
     let named =
         |filter: &Filter| match study.models.iter().find(|model| filter.model() == Some(model.to_string().as_str())) {
             Some(model) => Ok(*model),
@@ -57,19 +59,19 @@ fn run_assertions(study: &Assertions, results: &Path, only: &[Filter], printing:
     report_assertions(study, results, printing).map(|()| ExitCode::SUCCESS)
 }
 
-fn report_assertions(study: &Assertions, results: &Path, printing: &Printing) -> Result<()> {
-    let record = Evaluation::read(results)?;
+fn report_assertions(study: &Assertions, results: &Output, printing: &Printing) -> Result<()> {
+    let record = Evaluation::read(results.folder())?;
     printing.print(&report::assertions::write(&record, results)?)?;
     for model in study.models.iter().filter(|model| record.models.iter().all(|it| it.model != model.to_string())) {
         terminal::note(format!("{model} is pending"));
     }
-    terminal::note(format!("tables and figures are in {}", results.display()));
+    terminal::note(format!("tables and figures are in {}", results.folder().display()));
     Ok(())
 }
 
 fn run_methods(
     study: &TestMethods,
-    results: &Path,
+    results: &Output,
     only: &[Filter],
     jobs: Option<NonZeroUsize>,
     printing: &Printing,
@@ -86,7 +88,7 @@ fn run_methods(
     Ok(ExitCode::from(u8::from(records.iter().any(is_pending))))
 }
 
-fn report_methods(study: &TestMethods, records: &[Studied], results: &Path, printing: &Printing) -> Result<()> {
+fn report_methods(study: &TestMethods, records: &[Studied], results: &Output, printing: &Printing) -> Result<()> {
     let [overview, comparison] = study.report(records, results)?;
     if printing.format == Format::Table {
         super::print(&(overview.with_columns(|name| !["commit", "jdk"].contains(&name)).to_text() + "\n"))?;
@@ -96,6 +98,6 @@ fn report_methods(study: &TestMethods, records: &[Studied], results: &Path, prin
         0 => {}
         count => terminal::note(format!("{count} of {} repositories are pending, and count nowhere", records.len())),
     }
-    terminal::note(format!("methods, tables and figures are in {}", results.display()));
+    terminal::note(format!("methods, tables and figures are in {}", results.folder().display()));
     Ok(())
 }

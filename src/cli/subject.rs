@@ -39,6 +39,9 @@ pub struct Options {
     /// The runtime for EvoSuite's suites: 1.0.6, 1.2.0 or a jar
     #[arg(long, value_name = "VERSION", default_value = "1.0.6")]
     evosuite: PathBuf,
+    /// A file or folder that tests may read, beside the class path
+    #[arg(long, value_name = "PATH", requires = "classpath")]
+    readable: Vec<PathBuf>,
     /// How many JVMs may run at once [default: the number of cores]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -67,9 +70,10 @@ impl Bench {
         let (home, gate) = (Arc::new(Home::locate()?), Gate::default());
         gate.set_open(true);
         let jobs = options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+        let readable = options.readable.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
         Ok(Self {
             _store: home.keep_store()?,
-            jvm: Jvm::new(home, options.jdk.as_deref(), jobs, Bounds::default())?,
+            jvm: Jvm::new(home, options.jdk.as_deref(), jobs, Bounds { readable, ..Bounds::default() })?,
             digest: files::digest_paths(&class_path)?,
             class: options.class.clone(),
             gate,

@@ -27,6 +27,8 @@ use crate::{
 
 /// Raise it when a change could alter a built revision.
 const STEP_VERSION: u32 = 1;
+/// Defects4J runs everything in this zone, and some of its tests pass in no other.
+pub(super) const TIME_ZONE: &str = "America/Los_Angeles";
 const PROJECTS: [&str; 17] = [
     "Chart",
     "Cli",
@@ -55,6 +57,16 @@ pub struct Settings {
     metadata: Option<String>,
     commit: Option<String>,
     repositories: BTreeMap<String, String>,
+}
+
+impl Settings {
+    pub(super) fn names_a_place(&self) -> bool {
+        self.command.is_some() || self.metadata.is_some() || !self.repositories.is_empty()
+    }
+
+    pub(super) fn with_commit_of(self, other: &Self) -> Self {
+        Self { commit: other.commit.clone().or(self.commit), ..self }
+    }
 }
 
 keywords! {

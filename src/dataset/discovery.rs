@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::{
     java::{self, Node, Source},
     store::files,
+    text,
 };
 
 const SOURCES: &str = "src/main/java";
@@ -20,7 +21,7 @@ pub fn promising_classes(project: &Path) -> Result<Vec<(String, String)>> {
         let within = module.strip_prefix(project).ok().filter(|_| module.join("pom.xml").exists())?;
         // Projects that are other projects' test data.
         within.iter().all(|part| part != "src" && part != "target").then_some(())?;
-        let source = Source::parse_valid(files::read_text(&file, java::MAX_BYTES).ok()?).ok()?;
+        let source = Source::parse_valid(text::read(&file, java::MAX_BYTES).ok()?).ok()?;
         let class = source.types().find(|it| it.kind() == "class_declaration" && is_open(*it))?;
         source.methods().find(|method| method.owner() == Some(class) && is_open(method.node))?;
         let decisions = class.descendants().filter(|it| ["if", "for", "while", "case", "?"].contains(&it.kind()));

@@ -9,12 +9,13 @@ use serde_json::{Value, json};
 
 use super::{
     Corpora,
-    defects4j::{Bug, Revision, Wanted},
+    defects4j::{self, Bug, Revision, Wanted},
     sample::Sample,
 };
 use crate::{
-    jvm::maven::Coordinates,
+    jvm::{maven::Coordinates, time_zone::TimeZone},
     store::Home,
+    text::Encoding,
     yaml::{Document, Label, List},
 };
 
@@ -31,7 +32,8 @@ pub struct Entry {
     pub project: Option<PathBuf>,
     pub sources: List<PathBuf>,
     pub classpath: List<PathBuf>,
-    pub encoding: Option<String>,
+    pub encoding: Option<Encoding>,
+    pub timezone: Option<TimeZone>,
     pub sf110: Option<Label>,
     #[serde(skip_serializing)]
     #[schemars(with = "List<String>")]
@@ -74,6 +76,7 @@ struct Scope<'a> {
     document: &'a Arc<Document>,
     dataset: &'a str,
     revision: Option<Revision>,
+    timezone: Option<&'a TimeZone>,
     depth: usize,
 }
 
@@ -84,6 +87,14 @@ impl Listed {
 
     pub fn entry_place(&self) -> String {
         self.document.place(&self.entry.origin())
+    }
+
+    pub fn time_zone(&self) -> TimeZone {
+        match &self.entry.timezone {
+            Some(written) => written.clone(),
+            None if self.entry.bug.is_some() => TimeZone(defects4j::TIME_ZONE.into()),
+            None => TimeZone::default(),
+        }
     }
 
     /// Who it is in a recording, if its name alone fixes its code.
@@ -97,7 +108,8 @@ impl Listed {
 
 /// Subjects that the experiment names itself belong to the dataset `name`.
 pub fn list(entries: &[Entry], document: &Arc<Document>, name: &str, corpora: &Corpora) -> Result<Vec<Listed>> {
-    let listed = flatten(entries, Scope { corpora, document, dataset: name, revision: None, depth: 0 })?;
+    let listed =
+        flatten(entries, Scope { corpora, document, dataset: name, revision: None, timezone: None, depth: 0 })?;
     let mut seen = HashSet::new();
     if let Some(twin) = listed.iter().find(|one| !seen.insert((&one.project, &one.class))) {
         bail!(
@@ -117,7 +129,11 @@ fn flatten(entries: &[Entry], scope: Scope) -> Result<Vec<Listed>> {
         if let Some((problem, hint)) = entry.problem() {
             bail!("{} {problem}\nhint: {hint}", place());
         }
-        let scope = Scope { revision: scope.revision.or(entry.revision), ..scope };
+        let scope = Scope {
+            revision: scope.revision.or(entry.revision),
+            timezone: entry.timezone.as_ref().or(scope.timezone),
+            ..scope
+        };
         let classes = match &entry.dataset {
             Some(path) => {
                 ensure!(
@@ -214,7 +230,7 @@ impl Entry {
         Ok(listed)
     }
 
-    fn own_classes(&self, Scope { document, dataset, depth, .. }: Scope) -> Result<Vec<Listed>> {
+    fn own_classes(&self, Scope { document, dataset, timezone, depth, .. }: Scope) -> Result<Vec<Listed>> {
         let folder_name = |path: &PathBuf| {
             let path = document.resolve(path);
             Label::from_free_text(
@@ -227,7 +243,7 @@ impl Entry {
             .or(self.maven.as_ref().map(|maven| format!("{}-{}", maven.artifact, maven.version)))
             .or(self.project.as_ref().map(folder_name))
             .unwrap_or("local".into());
-        let entry = Arc::new(self.clone());
+        let entry = Arc::new(Self { timezone: timezone.cloned(), ..self.clone() });
         let listed = |class: &String| {
             let class = class.trim().to_owned();
             let is_identifier =

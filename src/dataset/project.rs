@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde_json::json;
 
-use super::{Corpora, Encoding, Listed, SourceNeed, defects4j::Bug, sf110::Layout, unavailable};
+use super::{Corpora, Listed, SourceNeed, defects4j::Bug, sf110::Layout, unavailable};
 use crate::{
     jvm::{Jvm, javac::Compilation, maven::Coordinates},
     store::{Key, files},
     symbols::Container,
+    text::Encoding,
     yaml::Document,
 };
 
@@ -26,7 +27,8 @@ impl Project {
     /// Of Defects4J, `bug` is built, which may be the other revision of the entry's.
     pub fn prepare(jvm: &Jvm, corpora: &Corpora, listed: &Listed, bug: Option<Bug>, need: SourceNeed) -> Result<Self> {
         let (entry, document) = (&listed.entry, &listed.document);
-        let mut project = Self::default();
+        let usual = if entry.sf110.is_some() { Encoding::latin_1() } else { Encoding::default() };
+        let mut project = Self { encoding: entry.encoding.clone().unwrap_or(usual), ..Self::default() };
         for path in &entry.sources.0 {
             project.sources.push(document.existing(path)?);
         }
@@ -40,7 +42,7 @@ impl Project {
         } else if let Some(folder) = &entry.project {
             project.add_maven_project(jvm, &document.existing(folder)?)?;
         } else if !project.sources.is_empty() && !holds(&named_class_path, &listed.class)? {
-            project.add_compiled_sources(jvm, &named_class_path, entry.encoding.as_deref().unwrap_or("UTF-8"))?;
+            project.add_compiled_sources(jvm, &named_class_path)?;
         }
         project.class_path.extend(named_class_path);
         project.digest = files::digest_paths(&project.class_path)?;
@@ -77,10 +79,9 @@ impl Project {
     }
 
     fn add_sf110_project(&mut self, jvm: &Jvm, Layout { class_path, lacks_own_jar, sources }: Layout) -> Result<()> {
-        self.encoding = Encoding::Latin1;
         self.sources.extend(sources.clone());
         if let Some(sources) = sources.filter(|_| lacks_own_jar) {
-            self.add_compiled_sources(jvm, &class_path, "ISO-8859-1")?;
+            self.add_compiled_sources(jvm, &class_path)?;
             self.class_path.extend(Some(sources.with_file_name("resources")).filter(|folder| folder.is_dir()));
         }
         self.class_path.extend(class_path);
@@ -113,7 +114,8 @@ impl Project {
         Ok(())
     }
 
-    fn add_compiled_sources(&mut self, jvm: &Jvm, libraries: &[PathBuf], encoding: &str) -> Result<()> {
+    fn add_compiled_sources(&mut self, jvm: &Jvm, libraries: &[PathBuf]) -> Result<()> {
+        let encoding = self.encoding.name();
         let mut sources = Vec::new();
         for root in &self.sources {
             sources.extend(files::list_java(root)?);

@@ -11,11 +11,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Encoding, unavailable};
+use super::unavailable;
 use crate::{
     record::{Accident, Cause},
     store::{Home, files},
-    terminal, tools,
+    terminal,
+    text::Encoding,
+    tools,
     yaml::{Document, List},
 };
 
@@ -57,6 +59,12 @@ pub struct Layout {
     pub sources: Option<PathBuf>,
 }
 
+impl Settings {
+    pub(super) fn names_a_place(&self) -> bool {
+        !self.folders.0.is_empty() || !self.archives.is_empty()
+    }
+}
+
 impl Sf110 {
     pub fn new(settings: &Settings, document: &Arc<Document>) -> Self {
         Self { settings: settings.clone(), document: document.clone(), downloaded: OnceLock::new() }
@@ -74,7 +82,7 @@ impl Sf110 {
             let home = if is_numbered { "SF110" } else { "the DynaMOSA benchmark" };
             return unavailable(format!("{name}/{PROPERTIES} was not found; name a copy of {home} in `sf110.folders`"));
         };
-        let properties = Encoding::Latin1.decode(&fs::read(folder.join(PROPERTIES))?);
+        let properties = Encoding::latin_1().decode(&fs::read(folder.join(PROPERTIES))?)?;
         let Some(class_path) = class_path_in(&properties) else {
             return unavailable(format!("{name}/{PROPERTIES} has no CP line"));
         };
@@ -94,7 +102,7 @@ impl Sf110 {
             archives.iter().try_for_each(|archive| archive.unpack(folder))?;
             if self.settings.archives.is_empty() {
                 let classes = fs::read(folder.join("classes.txt")).context("the archives hold no classes.txt")?;
-                let count = Encoding::Latin1.decode(&classes).lines().count();
+                let count = Encoding::latin_1().decode(&classes)?.lines().count();
                 ensure!(count == OFFICIAL_CLASSES, "the archives list {count} classes, not {OFFICIAL_CLASSES}");
             }
             Ok(())

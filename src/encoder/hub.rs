@@ -6,10 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::{tokenizer, weights};
-use crate::{
-    store::{Home, files},
-    tools,
-};
+use crate::{store::Home, text, tools};
 
 #[derive(Deserialize)]
 struct Listing {
@@ -36,7 +33,7 @@ pub fn install(home: &Home, repository: &str) -> Result<PathBuf> {
         let listing = folder.join("listing.json");
         tools::fetch(&format!("{}/api/models/{repository}", tools::hub()), &listing)
             .map_err(|error| anyhow::anyhow!("{error:#}\n{hint}"))?;
-        let Listing { sha, siblings } = serde_json::from_str(&files::read_text(&listing, 16 << 20)?)?;
+        let Listing { sha, siblings } = serde_json::from_str(&text::read(&listing, 16 << 20)?)?;
         let is_offered = |name: &&str| siblings.iter().any(|file| file.rfilename == *name);
         let weights = weights::FILES
             .into_iter()

@@ -7,7 +7,7 @@ use candle_nn::{Linear, Module};
 use serde::Deserialize;
 
 use super::{Encoder, Origin, weights};
-use crate::store::{Home, files};
+use crate::{store::Home, text};
 
 pub struct Tagger {
     encoder: Encoder,
@@ -31,7 +31,7 @@ impl Tagger {
                 origin.name()
             )
         })?;
-        let Config { id2label } = serde_json::from_str(&files::read_text(&folder.join("config.json"), 1 << 20)?)?;
+        let Config { id2label } = serde_json::from_str(&text::read(&folder.join("config.json"), 1 << 20)?)?;
         Ok(Self { encoder: Encoder::load(home, origin)?, head: Linear::new(weight, bias), labels: id2label })
     }
 

@@ -7,7 +7,7 @@ use candle_core::{DType, Device, Module, Tensor};
 use candle_nn::{LayerNorm, Linear, VarBuilder, ops::softmax_last_dim};
 use serde::Deserialize;
 
-use crate::store::files;
+use crate::text;
 
 const WINDOW: usize = 512;
 /// MPNet sorts distances into this many buckets, the farthest of which starts here.
@@ -52,7 +52,7 @@ struct Layer {
 impl Transformer {
     pub fn load(config: &Path, tensors: HashMap<String, Tensor>) -> Result<Self> {
         let hint = "hint: use a BERT, RoBERTa or MPNet model";
-        let config: Config = serde_json::from_str(&files::read_text(config, 1 << 20)?)
+        let config: Config = serde_json::from_str(&text::read(config, 1 << 20)?)
             .map_err(|why| anyhow::anyhow!("config.json: {why}\n{hint}"))?;
         let is_known = ["bert", "roberta", "xlm-roberta", "mpnet"].contains(&&*config.model_type);
         let has_usual_positions = config.position_embedding_type.as_deref().is_none_or(|kind| kind == "absolute");

@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::{
+    detection::note_detection,
     matrix::Cell,
     measures::Measured,
-    outcomes::{note_checks, note_detection, note_mutants, note_verification},
+    outcomes::{note_checks, note_mutants, note_verification},
     parts::Parts,
     selection::Retry,
     settings::Measure,
@@ -138,18 +139,10 @@ impl CellRun<'_> {
             done.matrix =
                 Some(Table::with_rows(Matrix::PAIR_COLUMNS, matrix.pairs(|test| examined.check.short_name(test))));
         }
-        self.detect_bug(&examined, outcome.is_ok(), record)?;
+        if let Some(other) = &measured.subject.1.other_revision {
+            note_detection(&examined, other.as_ref(), record)?;
+        }
         verify(Ok(&examined), record).map(|()| outcome)
-    }
-
-    fn detect_bug(&self, examined: &Examined, passes: bool, record: &mut Record) -> Result<()> {
-        let Some(other) = &self.parts.subjects[&self.cell.subject].other_revision else { return Ok(()) };
-        let other =
-            other.as_ref().filter(|_| passes).map(|target| examined.sibling(Check { target, ..examined.check }));
-        let other = other.transpose()?;
-        record.steps.extend(other.iter().map(|other| other.check.key(other.jvm).id().to_owned()));
-        note_detection(other.as_ref().map(Examined::checked).transpose()?, record);
-        Ok(())
     }
 
     fn candidate(&self, original: Option<&SuiteFiles>, record: &mut Record) -> Result<Result<SuiteFiles, Failure>> {
@@ -177,6 +170,7 @@ impl CellRun<'_> {
             encoders: &self.parts.encoders,
             side: self.parts.side.as_ref(),
             model: self.cell.model.map(|index| &self.parts.models[&index]),
+            comment_removal: self.parts.measures.comment_removal,
             redo: self.retry.candidate,
         };
         let outcome = self.parts.approaches[&approach].candidate(&task, record)?;

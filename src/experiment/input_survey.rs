@@ -27,7 +27,7 @@ use crate::{
             survey::{Question, Survey, Task},
         },
     },
-    store::{Home, RECORDING, files},
+    store::{Home, Overwrite, RECORDING, files},
     symbols::{self, Scope, Symbols},
     terminal,
 };
@@ -72,7 +72,7 @@ impl Default for Settings {
 }
 
 /// Writes the key and a page for each participant. Returns how many pairs were drawn.
-pub fn draw(experiment: &Experiment, results: &Path) -> Result<usize> {
+pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Result<usize> {
     let (settings, place) = (&experiment.settings.survey, experiment.document.place("survey"));
     let is_generator = |name: &String| experiment.settings.generators.keys().any(|label| label.0 == *name);
     ensure!(
@@ -157,7 +157,7 @@ pub fn draw(experiment: &Experiment, results: &Path) -> Result<usize> {
         };
         pages.push((evaluator.clone(), survey.to_html()));
     }
-    ratings::write_draw(&results.join(FOLDER), &study, &key.to_csv()?, &pages).map(|()| pairs.len())
+    ratings::write_draw(results, FOLDER, overwrite, &study, &key.to_csv()?, &pages).map(|()| pairs.len())
 }
 
 /// From the first repeat. A pair in which the generated test is the more readable belongs to neither group.

@@ -32,7 +32,9 @@ impl Inputs {
         let [miner, judge] =
             [&settings.miner, &settings.judge].map(|label| experiment.settings.models.get_index_of(label.as_ref()?));
         Ok(Self {
-            labels: existing(&settings.labels)?.map(|path| Labels::read(&path, &contexts)).transpose()?,
+            labels: existing(&settings.labels)?
+                .map(|path| Labels::read(&path, &Default::default(), &contexts))
+                .transpose()?,
             recogniser: settings
                 .ner
                 .as_ref()

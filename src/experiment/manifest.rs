@@ -8,14 +8,15 @@ use serde_json::{Value, json};
 use super::{Experiment, matrix::without_unset};
 use crate::{
     record::{Columns, Record, Status, distinct_calls},
-    store::files,
+    store::{Output, files},
     tools::pins,
 };
 
 const FORMAT: u32 = 1;
 
-pub fn write(experiment: &Experiment, records: &[Record], results: &Path) -> Result<()> {
+pub fn write(experiment: &Experiment, records: &[Record], results: &Output) -> Result<()> {
     let settings = &experiment.settings;
+    let bounds = settings.limits.bounds(&experiment.document)?;
     let seen = |column: fn(&Columns) -> &Option<String>| {
         records.iter().filter_map(|record| column(&record.columns).as_ref()).collect::<BTreeSet<_>>()
     };
@@ -42,7 +43,7 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Path) -> Res
         "confinement": seen(|columns| &columns.confinement),
         "seeds": (settings.seed..settings.seed + settings.repeats).collect::<Vec<_>>(),
         "settings": without_local_details(serde_yaml::from_str(&experiment.document.text)?),
-        "bounds": {"heap_mb": settings.limits.bounds().heap_mb, "test_timeout_seconds": settings.limits.bounds().test_timeout.as_secs()},
+        "bounds": {"heap_mb": bounds.heap_mb, "test_timeout_seconds": bounds.test_timeout.as_secs()},
         "cells": {"ok": cells(Status::Ok), "failed": cells(Status::Failed), "pending": cells(Status::Pending)},
         "model_calls": {
             "count": calls().count(),
@@ -51,7 +52,7 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Path) -> Res
             "cost": calls().try_fold(0.0, |sum, call| Some(sum + call.cost?)),
         },
     });
-    files::write(&results.join("manifest.json"), serde_json::to_string_pretty(&without_unset(manifest))? + "\n")
+    results.write_one("manifest.json", serde_json::to_string_pretty(&without_unset(manifest))? + "\n")
 }
 
 /// The commit of the repository that holds the experiment, if one does.

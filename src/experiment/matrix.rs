@@ -124,6 +124,7 @@ fn plan(
         "verify": settings.verify,
         "smell_rules": settings.smell_rules,
         "keep_comments": settings.keep_comments,
+        "comment_removal": settings.comment_removal,
         "rsm": settings.rsm,
         "encoders": settings.encoders,
         "side": settings.side,
@@ -131,6 +132,7 @@ fn plan(
         "jdk": settings.jdk,
         "heap_mb": settings.limits.heap_mb,
         "test_timeout": settings.limits.test_timeout,
+        "readable": settings.limits.readable,
     });
     files::digest_json(&without_unset(plan).unwrap_or_default())[..16].to_owned()
 }

@@ -17,7 +17,7 @@ use crate::{
     lab::{Lab, Step},
     metrics::{
         self, ClassUnderTest, Values,
-        similarity::{Comments, Similarity},
+        similarity::{CommentRemoval, Comments, Similarity},
         smells::Rules,
     },
     record::{Datum, Record},
@@ -28,6 +28,7 @@ use crate::{
 pub struct Measures {
     /// Whether each approach is verified against its original.
     pub verifies: bool,
+    pub comment_removal: CommentRemoval,
     wanted: Vec<Measure>,
     rules: Rules,
     comments: Comments,
@@ -47,11 +48,13 @@ impl Measures {
     pub fn new(experiment: &Experiment) -> Result<Self> {
         let Settings { measures, smell_rules, keep_comments, rsm, .. } = &experiment.settings;
         let rsm = rsm.as_ref().filter(|_| measures.0.contains(&Measure::Readability));
+        let comment_removal = experiment.settings.comment_removal.unwrap_or_default();
         Ok(Self {
+            comment_removal,
             verifies: experiment.settings.verify.unwrap_or(true),
             wanted: measures.0.clone(),
             rules: smell_rules.unwrap_or_default(),
-            comments: if *keep_comments == Some(true) { Comments::Kept } else { Comments::Removed },
+            comments: Comments::new(*keep_comments == Some(true), comment_removal),
             rsm: rsm
                 .map(|jar| Rsm::at(&experiment.document.resolve(jar)))
                 .transpose()
@@ -74,12 +77,7 @@ impl Measures {
         }) {
             let inputs = [Some(text), measured.original, measured.subject.1.source.as_deref()]
                 .map(|text| text.map(files::digest));
-            let settings = json!([
-                self.wanted,
-                self.rules,
-                self.comments == Comments::Kept,
-                self.rsm.as_ref().map(|rsm| &rsm.digest)
-            ]);
+            let settings = json!([self.wanted, self.rules, self.comments, self.rsm.as_ref().map(|rsm| &rsm.digest)]);
             let key = Key::new(
                 "metrics",
                 json!([
@@ -96,7 +94,7 @@ impl Measures {
         }
         if let Some(original) = measured.original.filter(|_| self.wants(Measure::Embeddings)) {
             for encoder in encoders {
-                let cosine = encoder.suite_cosine(lab, original, text, record)?;
+                let cosine = encoder.suite_cosine(lab, [original, text], self.comment_removal, record)?;
                 record.metrics.insert(format!("cosine_{}", encoder.label), cosine.into());
             }
         }
@@ -128,7 +126,8 @@ impl Measures {
             values.extend(metrics::smell_counts(suite, class(), self.rules));
         }
         if self.wants(Measure::Names) {
-            let symbols = Symbols::new(&subject.target.class_path, &subject.sources, &[])?;
+            let symbols =
+                Symbols::new(&subject.target.class_path, &subject.sources, &[])?.in_encoding(&subject.encoding);
             values.extend(metrics::names::measure(suite, &Scope::new(suite.source, &symbols), &subject.target.class));
         }
         if let Some(original) = original.filter(|_| self.wants(Measure::Similarity)) {

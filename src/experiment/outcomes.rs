@@ -6,7 +6,7 @@ use crate::{
         javac,
     },
     mutation::{Matrix, Outcome},
-    record::{Cause, Detection, Failure, Loss, Record, Verdict},
+    record::{Cause, Failure, Loss, Record, Verdict},
     verify::Verification,
 };
 
@@ -44,22 +44,6 @@ pub fn note_verification(verification: &Verification, record: &mut Record) {
     columns.flaky = columns.flaky.map(|flaky| flaky || !verification.flaky.is_empty());
     // Where the candidate does not run, its cause says it all.
     record.losses = verification.losses().filter(|_| verification.reason.is_none()).cloned().collect();
-}
-
-/// From the suite's checks on the bug's other revision, which it gets only if it passed on its own.
-pub fn note_detection(on_other: Option<&Checked>, record: &mut Record) {
-    let on_other = on_other.filter(|checked| checked.compile_errors.is_empty() && checked.suite_error.is_none());
-    let failing = on_other.map(|checked| {
-        let failures = [Verdict::Failed, Verdict::TimedOut, Verdict::Crashed];
-        checked.tests.iter().filter(|test| failures.contains(&test.result)).count() as u64
-    });
-    let detection = match failing {
-        None => Detection::Broken,
-        Some(0) => Detection::NotDetected,
-        Some(_) => Detection::Detected,
-    };
-    (record.columns.bug_detection, record.columns.bug_tests) = (Some(detection.to_string()), failing);
-    record.columns.flaky = record.columns.flaky.map(|flaky| flaky || on_other.is_some_and(|checked| checked.flaky));
 }
 
 pub fn note_checks(checked: Checked, record: &mut Record) -> Result<(), Failure> {

@@ -129,7 +129,8 @@ impl Parts {
         let listed = &experiment.subjects[subject];
         listed.published_identity().filter(|_| listed.is_bulk).is_some_and(|identity| {
             let is_recorded = |repeat| {
-                self.generators.values().any(|it| it.has_recorded(lab, &identity, repeat, &self.inputs.identity()))
+                let subject = (&identity, listed.entry.timezone.as_ref());
+                self.generators.values().any(|it| it.has_recorded(lab, subject, repeat, &self.inputs.identity()))
             };
             !(1..=experiment.settings.repeats).any(is_recorded)
         })

@@ -21,10 +21,10 @@ use crate::{
             key::{Class, Entry, Key, Shown},
             survey::{Question, Survey, Task},
         },
-        suite_folder, suite_in,
+        results,
     },
     stats,
-    store::files,
+    store::{Overwrite, files},
     symbols, terminal,
     yaml::{Label, List},
 };
@@ -71,7 +71,7 @@ impl Default for Settings {
 }
 
 /// Writes the key and a page for each evaluator. Returns how many classes were drawn.
-pub fn draw(experiment: &Experiment, results: &Path) -> Result<usize> {
+pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Result<usize> {
     let (settings, place) = (&experiment.settings.ratings, experiment.document.place("ratings"));
     let evaluators: IndexSet<_> =
         settings.senior.0.iter().chain(&settings.junior.0).map(|name| name.0.to_lowercase()).collect();
@@ -141,7 +141,7 @@ pub fn draw(experiment: &Experiment, results: &Path) -> Result<usize> {
         (evaluator.clone(), survey.to_html())
     };
     let pages: Vec<_> = pages.into_iter().map(page).collect();
-    ratings::write_draw(&results.join(ratings::FOLDER), &key.study, &key.to_csv()?, &pages)?;
+    ratings::write_draw(results, ratings::FOLDER, overwrite, &key.study, &key.to_csv()?, &pages)?;
     Ok(pairs.len())
 }
 
@@ -246,9 +246,10 @@ impl Settings {
 }
 
 pub(super) fn source_of(results: &Path, record: &Record) -> Result<Source> {
-    let folder = suite_folder(results, record);
-    let missing = || format!("there is no suite in {}\nhint: `suitelab run --replay` writes it", folder.display());
-    Source::parse(suite_in(&folder).with_context(missing)?)
+    let cell = &record.columns.cell;
+    let missing =
+        || format!("there is no suite of {cell} in {}\nhint: `suitelab run --replay` writes it", results.display());
+    Source::parse(results::suite_of(results, record).with_context(missing)?)
 }
 
 /// The class's body alone: its header would say which tool wrote it.

@@ -17,21 +17,21 @@ use super::{
     manifest,
     parts::require_keys,
     runner::{Missing, Runner, shared_recording},
-    selection::{Filter, Selection, Shard},
-    suite_folder,
+    selection::{Filter, RetryOf, Selection, Shard},
 };
 use crate::{
     lab::Step,
-    record::{Cause, Record, Status, journal::Journal},
+    record::{Record, Status, journal::Journal},
     report,
-    store::{Home, Recording, files},
+    store::{Home, Overwrite, Recording, files},
     terminal,
 };
 
 pub struct Options {
     pub results: PathBuf,
+    pub overwrite: Overwrite,
     pub only: Vec<Filter>,
-    pub retry: Vec<Cause>,
+    pub retry: Vec<RetryOf>,
     pub mode: Mode,
     pub dry_run: bool,
     pub jobs: Option<NonZeroUsize>,
@@ -80,14 +80,18 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
         return Ok(Ran::Detached);
     }
 
+    let output = experiment.open_results(Some(results), options.overwrite)?;
+    report::results::require_free(&output, experiment.cells.iter().map(|cell| &cell.blank))?;
+    report::results::keep_private_files_out_of_git(results)?;
+
     let mut records = experiment.records(results)?;
-    let mut runner = prepare(experiment, options, &records, home)?;
+    let mut runner = Runner { overwrite: options.overwrite, ..prepare(experiment, options, &records, home)? };
     ensure!(
         slurm.is_none() || !runner.selection.sets_results_aside(),
         "--retry of an outcome does not go through Slurm\nhint: add --local, under `srun` if this host is not for work"
     );
     if options.mode == Mode::Fresh {
-        set_recording_aside(results, &records)?;
+        set_recording_aside(results, &records, options.overwrite)?;
         runner.lab.recording = shared_recording(results.join(RECORDING), false, results);
         records = experiment.cells.iter().map(|cell| cell.blank.clone()).collect();
     }
@@ -126,8 +130,12 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
         }
     }
     journal.replace(&records)?;
-    manifest::write(experiment, &records, results)?;
-    report::write(report::Source { name: &experiment.name, results, records: &records }, experiment.own_report())?;
+    manifest::write(experiment, &records, &output)?;
+    report::write(
+        report::Source { name: &experiment.name, results, records: &records },
+        experiment.own_report(),
+        &output,
+    )?;
     Ok(Ran::Records(records, pending))
 }
 
@@ -222,13 +230,12 @@ fn recording_folder(experiment: &Experiment, options: &Options) -> Result<PathBu
     })
 }
 
-fn set_recording_aside(results: &Path, records: &[Record]) -> Result<()> {
+fn set_recording_aside(results: &Path, records: &[Record], overwrite: Overwrite) -> Result<()> {
     let (current, aside) = (results.join(RECORDING), results.join(unused_name(results)));
     if current.exists() {
         Journal::of(results).replace(&[])?;
         fs::rename(&current, &aside).with_context(|| format!("cannot move {}", current.display()))?;
-        // Cell by cell: with `--out .`, a folder called suites may hold the user's own files too.
-        records.iter().try_for_each(|record| files::remove_folder(&suite_folder(results, record)))?;
+        records.iter().try_for_each(|record| report::results::write_cell(results, record, &[], overwrite))?;
         terminal::note(format!("the old recording is kept in {}", aside.display()));
     }
     Ok(())

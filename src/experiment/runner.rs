@@ -17,13 +17,13 @@ use super::{
     parts::{Parts, Wanted},
     selection::Selection,
     settings::MAX_PARALLEL,
-    suite_folder,
 };
 use crate::{
     jvm::{Jvm, jdk_setting},
     lab::{Gate, Lab, Step},
     record::{Accident, Cause, Record, Status, journal::Journal},
-    store::{Home, Recording, files},
+    report::results,
+    store::{Home, OutputFile, Overwrite, Recording},
     terminal,
 };
 
@@ -38,6 +38,7 @@ pub struct Parallel {
 pub struct Runner<'a> {
     pub experiment: &'a Experiment,
     pub results: &'a Path,
+    pub overwrite: Overwrite,
     pub selection: Selection,
     pub parallel: Parallel,
     pub parts: Parts,
@@ -62,7 +63,7 @@ impl Experiment {
         };
         let jdk = jdk_setting(settings.jdk.as_deref(), document)?;
         let lab = Lab {
-            jvm: Jvm::new(home, jdk.as_deref(), parallel.jvms, settings.limits.bounds())
+            jvm: Jvm::new(home, jdk.as_deref(), parallel.jvms, settings.limits.bounds(document)?)
                 .with_context(|| document.place("jdk"))?,
             recording,
             gate: Gate::new(settings.budget.time.map(|time| Instant::now() + time.0)),
@@ -88,7 +89,8 @@ impl<'a> Runner<'a> {
         let cells: Vec<_> = selection.cells.iter().map(|&index| &experiment.cells[index]).collect();
         let wanted =
             Wanted { cells: &cells, parallel_calls: parallel.model_calls, shards: selection.shards, unfetched };
-        Ok(Self { parts: Parts::prepare(experiment, &wanted, &lab)?, experiment, results, selection, parallel, lab })
+        let parts = Parts::prepare(experiment, &wanted, &lab)?;
+        Ok(Self { parts, experiment, results, overwrite: Overwrite::OwnFiles, selection, parallel, lab })
     }
 
     pub fn cell(&self, index: usize) -> CellRun<'_> {
@@ -199,14 +201,12 @@ impl<'a> Runner<'a> {
     }
 
     fn write_suite(&self, Done { record, files: suite, matrix }: Done) -> Result<Record> {
-        let folder = suite_folder(self.results, &record);
-        files::remove_folder(&folder)?;
-        for file in suite.iter().flat_map(|files| std::iter::once(&files.suite).chain(&files.scaffolding)) {
-            files::write(&folder.join(&file.name), &file.text)?;
-        }
+        let sources = suite.into_iter().flat_map(|files| std::iter::once(files.suite).chain(files.scaffolding));
+        let mut files: Vec<OutputFile> = sources.map(|file| (file.name, file.text.into())).collect();
         if let Some(matrix) = matrix {
-            files::write(&folder.join("mutants.csv"), matrix.to_csv()?)?;
+            files.push((results::MUTANTS.into(), matrix.to_csv()?.into()));
         }
+        results::write_cell(self.results, &record, &files, self.overwrite)?;
         Ok(record)
     }
 }

@@ -33,6 +33,14 @@ pub struct Filter {
     value: String,
 }
 
+/// What `--retry` names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RetryOf {
+    Cause(Cause),
+    /// The searches that got too little processor time, whatever came of them.
+    Starved,
+}
+
 /// One of `count` parts of the matrix, numbered from 1.
 #[derive(Clone, Copy)]
 pub struct Shard {
@@ -133,7 +141,7 @@ impl Selection {
     }
 
     /// Values of one axis add up; different axes narrow.
-    pub fn new(cells: &[Cell], records: &[Record], only: &[Filter], retry: &[Cause]) -> Result<Self> {
+    pub fn new(cells: &[Cell], records: &[Record], only: &[Filter], retry: &[RetryOf]) -> Result<Self> {
         if let Some(Filter { axis, value }) = only.iter().find(|filter| !cells.iter().any(|cell| filter.admits(cell))) {
             let known: IndexSet<_> =
                 cells.iter().filter_map(|cell| axis.names(&cell.blank.columns).into_iter().next()).collect();
@@ -157,10 +165,15 @@ impl Selection {
         Ok(selection)
     }
 
-    fn narrow_to_retries(&mut self, cells: &[Cell], records: &[Record], causes: &[Cause]) {
+    fn narrow_to_retries(&mut self, cells: &[Cell], records: &[Record], wanted: &[RetryOf]) {
         let mut retried = HashSet::new();
         for &index in &self.cells {
-            let Some(cause) = records[index].columns.cause.filter(|cause| causes.contains(cause)) else { continue };
+            let columns = &records[index].columns;
+            if wanted.contains(&RetryOf::Starved) && columns.search_starved == Some(true) {
+                retried.insert(index);
+                self.regenerate.extend(cells[index].origin());
+            }
+            let Some(cause) = columns.cause.filter(|&cause| wanted.contains(&RetryOf::Cause(cause))) else { continue };
             retried.insert(index);
             match cause {
                 _ if cause.is_accident() => {}

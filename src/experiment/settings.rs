@@ -15,7 +15,7 @@ use crate::{
     inputs::{self, MOST_VOTES},
     jvm::Bounds,
     llm,
-    metrics::smells::Rules,
+    metrics::{similarity::CommentRemoval, smells::Rules},
     record::ORIGINAL,
     yaml::{Document, Label, List, Time, keywords},
 };
@@ -44,6 +44,7 @@ pub struct Settings {
     pub verify: Option<bool>,
     pub smell_rules: Option<Rules>,
     pub keep_comments: Option<bool>,
+    pub comment_removal: Option<CommentRemoval>,
     pub rsm: Option<PathBuf>,
     #[serde(default, deserialize_with = "named")]
     #[schemars(with = "IndexMap<String, Option<embedding::Settings>>")]
@@ -92,6 +93,8 @@ pub struct Limits {
     pub model_calls: Option<NonZeroUsize>,
     pub heap_mb: Option<u32>,
     pub test_timeout: Option<Time>,
+    /// Files and folders that tests may read, beside their class path.
+    pub readable: List<PathBuf>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -129,12 +132,13 @@ impl Limits {
         jobs.or(self.jvms).or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(MAX_PARALLEL)
     }
 
-    pub fn bounds(&self) -> Bounds {
+    pub fn bounds(&self, document: &Document) -> Result<Bounds> {
         let default = Bounds::default();
-        Bounds {
+        Ok(Bounds {
             heap_mb: self.heap_mb.map_or(default.heap_mb, u64::from),
             test_timeout: self.test_timeout.map_or(default.test_timeout, |time| time.0),
-        }
+            readable: self.readable.0.iter().map(|path| document.existing(path)).collect::<Result<_>>()?,
+        })
     }
 }
 

@@ -8,8 +8,9 @@ use crate::{
     jvm::{
         Jvm,
         check::Target,
-        evosuite::{EvoSuite, Generated, Search},
+        evosuite::{EvoSuite, Search},
         goals::Goal,
+        search::Generated,
     },
     symbols::{CONSTRUCTOR, Scope, Symbols},
     yaml::keywords,

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::{
     dataset::Subject,
@@ -15,6 +15,7 @@ use crate::{
     record::{Cause, Failure},
     store::files,
     symbols,
+    text::Encoding,
     yaml::Document,
 };
 
@@ -22,11 +23,12 @@ pub struct SuiteFolder {
     /// A path that may hold `{project}`, `{generator}` and `{repeat}`.
     pattern: String,
     place: String,
+    encoding: Encoding,
     listings: Mutex<HashMap<PathBuf, Arc<Vec<PathBuf>>>>,
 }
 
 impl SuiteFolder {
-    pub fn new(pattern: &str, document: &Document) -> Result<Self> {
+    pub fn new(pattern: &str, encoding: Option<&Encoding>, document: &Document) -> Result<Self> {
         let place = document.place(pattern);
         let rest = ["{project}", "{generator}", "{repeat}"]
             .iter()
@@ -42,6 +44,7 @@ impl SuiteFolder {
         Ok(Self {
             pattern: document.resolve(pattern).to_string_lossy().into_owned(),
             place,
+            encoding: encoding.cloned().unwrap_or_default(),
             listings: Mutex::default(),
         })
     }
@@ -64,7 +67,7 @@ impl SuiteFolder {
         for name in names {
             let (mut in_package, mut without_package) = (Vec::new(), Vec::new());
             for path in listing.iter().filter(|path| path.ends_with(name)) {
-                let file = read(path)?;
+                let file = self.read(path)?;
                 match Source::parse(&file.text).as_ref().map_or("", Source::package) {
                     declared if declared == package => in_package.push((path, file)),
                     // A broken rewrite may have lost its package line, and is still an attempt.
@@ -78,7 +81,7 @@ impl SuiteFolder {
                     let beside = path.with_file_name(name.replace(".java", "_scaffolding.java"));
                     return Ok(Ok(SuiteFiles {
                         suite: suite.clone(),
-                        scaffolding: beside.is_file().then(|| read(&beside)).transpose()?,
+                        scaffolding: beside.is_file().then(|| self.read(&beside)).transpose()?,
                     }));
                 }
                 [(first, _), (second, _), ..] => bail!(
@@ -106,9 +109,9 @@ impl SuiteFolder {
         }
         Ok(listings[folder].clone())
     }
-}
 
-fn read(path: &Path) -> Result<JavaFile> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(JavaFile { name, text: files::read_text(path, java::MAX_BYTES)? })
+    fn read(&self, path: &Path) -> Result<JavaFile> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(JavaFile { name, text: self.encoding.read(path, java::MAX_BYTES).context(self.place.clone())? })
+    }
 }

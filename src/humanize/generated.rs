@@ -8,6 +8,7 @@ use crate::{
 
 /// How EvoSuite, and no formatter, spaces a test's signature.
 const EVOSUITE_SIGNATURE: &str = "()  throws Throwable";
+pub const RANDOOPS_DEBUG_FLAG: &str = "public static boolean debug = false;";
 const REMARKS: [&str; 10] = [
     "// Undeclared exception!",
     "// Unstable assertion",
@@ -55,7 +56,7 @@ pub fn numbered_variables<'a>(locals: &Locals<'a>, test: Method, suite: &Suite) 
 pub fn is_from_randoop(suite: &Suite) -> bool {
     let class = suite.main_class();
     let first_member = class.and_then(|class| class.field("body")?.named_children().next());
-    first_member.is_some_and(|member| member.text() == "public static boolean debug = false;")
+    first_member.is_some_and(|member| member.text() == RANDOOPS_DEBUG_FLAG)
         || class.is_some_and(|class| {
             ["RegressionTest", "ErrorTest", "RandoopTest"].iter().any(|name| class.name().starts_with(name))
         })

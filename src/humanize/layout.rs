@@ -22,6 +22,40 @@ pub struct Rendered {
 }
 
 impl Rendered {
+    pub fn unchanged(text: String, names: Vec<String>) -> Self {
+        Self { text, names, spans: Vec::new() }
+    }
+
+    /// With these ranges replaced. Insertions at one place keep their order, and one within a replaced range is dropped.
+    pub fn edited(mut self, mut edits: Vec<(Range<usize>, String)>) -> Self {
+        edits.sort_by_key(|(range, _)| (range.start, range.end));
+        let line_breaks = |text: &str| text.matches('\n').count();
+        let mut text = String::new();
+        let mut copied = 0;
+        let mut old_line = 1;
+        let mut new_spans = self.spans.clone();
+        for (range, new) in edits {
+            if range.start < copied {
+                continue;
+            }
+            let kept = &self.text[copied..range.start];
+            old_line += line_breaks(kept);
+            let removed = line_breaks(&self.text[range.clone()]);
+            for ((old, _), (moved, _)) in self.spans.iter().zip(&mut new_spans) {
+                for (old_bound, bound) in [(old.start, &mut moved.start), (old.end, &mut moved.end)] {
+                    if old_bound > old_line {
+                        *bound = (*bound + line_breaks(&new)).saturating_sub(removed);
+                    }
+                }
+            }
+            old_line += removed;
+            text.extend([kept, &new]);
+            copied = range.end;
+        }
+        self.text = text + &self.text[copied..];
+        Self { spans: new_spans, ..self }
+    }
+
     pub fn tests_at(&self, line: usize) -> &[usize] {
         self.spans.iter().find(|(lines, _)| lines.contains(&line)).map_or(&[], |(_, tests)| tests)
     }
@@ -37,7 +71,7 @@ pub fn assemble(context: &Context, drafts: &[Draft], plans: &[Plan], additions: 
     let rewritten = || plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.rewritten.as_ref()?)));
     rewritten().for_each(|(index, test)| names[index] = test.name.clone());
     let class = suite.main_class().filter(|_| !drafts.is_empty() || rewritten().next().is_some());
-    let Some(class) = class else { return Rendered { text: text.to_owned(), names, spans: Vec::new() } };
+    let Some(class) = class else { return Rendered::unchanged(text.to_owned(), names) };
 
     let mut members = Members::new();
     members.extend((!additions.constants.is_empty()).then(|| (additions.constants.concat(), Vec::new())));

@@ -85,7 +85,7 @@ impl Repair {
                 ("feedback", &feedback),
             ];
             let (call, answer) = consultation.ask("repair", &self.template.fill(&values), None)?;
-            let code = answer.and_then(|text| fence::java_in(&text));
+            let code = answer.and_then(|text| fence::java_in(&text, Some(piece)));
             let judged = match &code {
                 Ok(code) => judge(code, &original, humanizer, context)?,
                 Err(failure) => Judged { complaints: vec![failure.detail.clone()], ..Judged::default() },

@@ -4,8 +4,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Consultation, Context, Level, Plan, Style, generated,
+    Consultation, Context, Level, Plain, Plan, Style, generated,
     guided::{Guide, Refusals},
+    junit5,
     layout::Rendered,
     render,
     repair::Repair,
@@ -38,6 +39,8 @@ pub struct Humanized {
     pub generated: u64,
     /// The tests that did not get all that was planned, by their old names.
     pub rolled_back: Vec<String>,
+    /// Whether it is in the plain JUnit that was asked for.
+    pub is_plain: bool,
     /// How the result was verified; `None` if it was not.
     pub proof: Option<Proof>,
     /// Why edits that need a check were left out, or plain JUnit was not possible.
@@ -94,10 +97,11 @@ impl<'a> Humanizer<'a> {
             return Ok(Humanized { shortfall, ..self.humanized(text, true, Vec::new(), None) });
         };
         let mut shortfall = None;
+        let kept = if self.files.scaffolding.is_some() { "EvoSuite's runner" } else { "its JUnit" };
         if self.style.plain.is_some() {
             match self.lower_until_sound(original, self.style, &wanted)? {
-                Ok(plain) => return Ok(plain),
-                Err(why) => shortfall = Some(format!("it keeps EvoSuite's runner: {why}")),
+                Ok(plain) => return Ok(Humanized { is_plain: true, ..plain }),
+                Err(why) => shortfall = Some(format!("it keeps {kept}: {why}")),
             }
         }
         Ok(match self.lower_until_sound(original, &with_runner, &wanted)? {
@@ -123,6 +127,12 @@ impl<'a> Humanizer<'a> {
             if is_plain && rendered.text.contains("org.evosuite") {
                 return Ok(Err("its tests use EvoSuite's mocks or virtual files".into()));
             }
+            let in_wanted_junit =
+                if style.plain == Some(Plain::Junit5) { junit5::translate(rendered) } else { Ok(rendered) };
+            let rendered = match in_wanted_junit {
+                Ok(rendered) => rendered,
+                Err(why) => return Ok(Err(format!("it cannot move to JUnit 5: {why}"))),
+            };
             let fault = match self.find_fault(original, &rendered, is_plain)? {
                 Ok(proof) => {
                     let is_back = |&index: &usize| plans[index].is_below(&wanted[index]);
@@ -226,7 +236,14 @@ impl<'a> Humanizer<'a> {
     ) -> Humanized {
         let scaffolding = self.files.scaffolding.clone().filter(|_| with_scaffolding);
         let files = SuiteFiles { suite: JavaFile { name: self.files.suite.name.clone(), text }, scaffolding };
-        Humanized { files, generated: self.generated().count() as u64, rolled_back, proof, shortfall: None }
+        Humanized {
+            files,
+            generated: self.generated().count() as u64,
+            rolled_back,
+            is_plain: false,
+            proof,
+            shortfall: None,
+        }
     }
 }
 

@@ -120,3 +120,57 @@ fn what_a_person_wrote_stays() {
         assert!(text.contains(kept), "{kept} in {text}");
     }
 }
+
+/// The tests' names after the edits that need no check, in a class with this declaration.
+fn names_in(declaration: &str, members: &str) -> Vec<String> {
+    let source = Source::parse_valid(format!("{declaration} {{\n{members}\n}}")).unwrap();
+    let symbols = Symbols::default();
+    let (suite, scope) = (Suite::of(&source), Scope::new(&source, &symbols));
+    let plans = vec![Plan { level: Level::Safe, ..Plan::default() }; suite.tests.len()];
+    render(&Context { suite: &suite, scope: &scope, class: "Tar", style: &Style::default() }, &plans).names
+}
+
+#[test]
+fn a_name_that_something_refers_to_stays() {
+    let tests = numbered(&["tar0.close();", "tar0.open();"]);
+    for reference in [
+        "void twice() throws Throwable { test0(); }",
+        "Executable first = this::test0;",
+        r#"@MethodSource("test0") void rows() {}"#,
+        "/** See {@link #test0}. */ int a;",
+    ] {
+        assert_eq!(
+            names_in("class TarTest", &format!("{tests}{reference}")),
+            ["test0", "open_succeeds"],
+            "{reference}"
+        );
+    }
+    assert_eq!(names_in("class TarTest", &format!("{tests}@Rule public TestName name;")), ["test0", "test1"]);
+    assert_eq!(names_in("class TarTest extends TestCase", &tests), ["testCloseSucceeds", "testOpenSucceeds"]);
+}
+
+#[test]
+fn an_order_that_follows_from_the_names_stays() {
+    let tests = numbered(&["tar0.open();", "tar0.close();"]);
+    let by_name = "@FixMethodOrder(MethodSorters.NAME_ASCENDING) class TarTest";
+    assert_eq!(names_in(by_name, &tests), ["test0_open_succeeds", "test1_close_succeeds"]);
+    assert_eq!(names_in(by_name, &tests.replace("test0", "test10")), ["test10", "test1"]);
+    assert_eq!(names_in("class TarTest", &format!("static int opened;\n{tests}")), ["test0", "test1"]);
+}
+
+#[test]
+fn no_name_or_comment_carries_an_escape() {
+    let bodies = [
+        r"tar0.put('\u000a'); assertEquals('\u0022', tar0.g\u00e9t());",
+        r#"String string0 = tar0.cl\u00e9("\u000a\u002a\u002f"); assertEquals("\u0041", string0);"#,
+        r"try { tar0.close(T\u0041R.\u0041); fail(); } catch (Caf\u00e9Exception e) {}",
+    ];
+    let source = Source::parse_valid(rendered(&numbered(&bodies), &Style::default(), Level::Safe)).unwrap();
+    let declared = source.root().descendants().filter(|node| {
+        node.role() == "name"
+            && node.parent().is_some_and(|it| ["method_declaration", "variable_declarator"].contains(&it.kind()))
+    });
+    for node in declared.chain(source.root().descendants().filter(|node| node.is_comment())) {
+        assert!(!node.text().contains('\\') && !node.text().to_lowercase().contains("u00"), "{}", node.text());
+    }
+}

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use indexmap::IndexMap;
 
 use super::{Contexts, MISC, Parameter};
-use crate::sheet::Sheet;
+use crate::{sheet::Sheet, text::Encoding};
 
 /// The columns that name a parameter.
 pub const KEY: [&str; 4] = ["class", "method", "signature", "parameter"];
@@ -23,9 +23,11 @@ pub struct Label {
 pub struct Labels(pub IndexMap<[String; 4], Label>);
 
 impl Labels {
-    pub fn read(path: &Path, contexts: &Contexts) -> Result<Self> {
-        let (sheet, mut labels) =
-            (Sheet::read(path, &["class", "method", "parameter", "context"])?, IndexMap::<_, Label>::new());
+    pub fn read(path: &Path, encoding: &Encoding, contexts: &Contexts) -> Result<Self> {
+        let (sheet, mut labels) = (
+            Sheet::read_in(encoding, path, &["class", "method", "parameter", "context"])?,
+            IndexMap::<_, Label>::new(),
+        );
         for row in sheet.rows() {
             let context = match row.get("context").map(str::to_uppercase) {
                 Some(name) if name != MISC && contexts.named(&name).is_none() => {

@@ -107,7 +107,11 @@ impl<'a> Node<'a> {
 
     /// The text of the `name` field; empty if there is none.
     pub fn name(self) -> &'a str {
-        self.field("name").map_or("", Self::text)
+        let unescaped = &self.source.unescaped_names;
+        match unescaped.binary_search_by_key(&self.index, |(index, _)| *index) {
+            Ok(found) => &unescaped[found].1,
+            Err(_) => self.field("name").map_or("", Self::text),
+        }
     }
 
     /// This node and all below it, in source order.

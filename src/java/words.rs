@@ -21,6 +21,9 @@ pub fn split(identifier: &str) -> Vec<&str> {
 }
 
 pub fn lower(identifier: &str) -> Vec<String> {
+    if identifier.contains('\\') {
+        return split(&super::lexical::unescaped(identifier)).into_iter().map(str::to_lowercase).collect();
+    }
     split(identifier).into_iter().map(str::to_lowercase).collect()
 }
 
@@ -38,6 +41,12 @@ pub fn upper_camel(text: &str) -> String {
 pub fn lower_camel(text: &str) -> String {
     let words = lower(text).into_iter().enumerate();
     words.map(|(index, word)| if index == 0 { word } else { capitalised(&word) }).collect()
+}
+
+/// The text with only what a name may hold. An escape becomes its character, since javac would read it as one.
+pub fn as_identifier(text: &str) -> String {
+    let is_in_name = |character: &char| character.is_alphanumeric() || matches!(character, '_' | '$');
+    super::lexical::unescaped(text).chars().filter(is_in_name).collect()
 }
 
 /// Java's 50 classic reserved words, which is what CodeBLEU and the readability model call keywords.

@@ -14,10 +14,10 @@ use super::{
     javac::Compilation,
     junit::{self, TestRun, Verdicts},
     testbed::{ON_JUNIT_4, Testbed},
+    time_zone::TimeZone,
 };
 use crate::{
     java::Suite,
-    process::Confinement,
     record::{CompileError, TestResult, Verdict},
     store::{Key, files},
     symbols::{Container, Symbols},
@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored result.
-const STEP_VERSION: u32 = 2;
+const STEP_VERSION: u32 = 3;
 /// The class that a suite with probes calls.
 pub const OBSERVE: &str = "suitelab.Observe";
 
@@ -40,6 +40,7 @@ pub struct Target {
     pub digest: String,
     /// The Java release that the class was compiled for.
     pub release: u32,
+    pub time_zone: TimeZone,
 }
 
 impl Target {
@@ -53,6 +54,7 @@ impl Target {
                     class_path: class_path.to_vec(),
                     digest: digest.to_owned(),
                     release: file.release().with_context(|| format!("cannot read {class}"))?,
+                    time_zone: TimeZone::default(),
                 }));
             }
         }
@@ -114,8 +116,9 @@ impl Check<'_> {
                 "suite": files::digest(self.suite.source.text()),
                 "scaffolding": self.scaffolding.map(|file| files::digest(&file.text)),
                 "evosuite": self.mentions("org.evosuite").then(|| self.evosuite.identity()),
-                "tools": [jvm.version, pins::JUNIT.file, pins::JUNIT_5.file, pins::JACOCO_CLI.file],
-                "bounds": jvm.bounds,
+                "tools": [pins::JUNIT.file, pins::JUNIT_5.file, pins::JACOCO_CLI.file],
+                "time_zone": self.target.time_zone,
+                "conditions": jvm.conditions(),
             }),
         )
     }
@@ -145,6 +148,8 @@ impl Check<'_> {
             skips_verifier: jvm.release() < 13 && !self.mentions("VerifyError"),
             uses_junit_5,
             project: None,
+            surroundings: None,
+            time_zone: self.target.time_zone.clone(),
         };
         Ok(Built { errors, output, bed, log, scratch })
     }
@@ -174,7 +179,7 @@ impl Check<'_> {
             }
             checked.tests = self.results(tested.verdicts);
             (checked.suite_error, checked.flaky) = (tested.suite_error, tested.flaky);
-            checked.confinement = Some(Confinement::available().to_string());
+            checked.confinement = Some(jvm.confinement().to_string());
         }
         checked.seconds = started.elapsed().as_secs_f64();
         Ok(checked)

@@ -1,5 +1,7 @@
 //! Runs EvoSuite, which exits 0 whatever happened: success is a suite with a test in it.
 
+mod phases;
+
 use std::{
     collections::{BTreeMap, HashMap},
     fs,
@@ -10,13 +12,16 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use regex::Regex;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
 use super::{
     Jvm, TOOL_DEADLINE,
     check::{JavaFile, SuiteFiles, Target},
+    confined::Needs,
     join, refuse_if_signalled,
+    search::Generated,
+    time_zone::TimeZone,
 };
 use crate::{
     java::{self, Source, Suite},
@@ -24,6 +29,7 @@ use crate::{
     record::{Cause, Failure},
     store::{Key, files},
     symbols::Container,
+    text,
     tools::{self, pins},
 };
 
@@ -57,29 +63,16 @@ pub struct Search {
     pub flags: Vec<String>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Generated {
-    pub outcome: Result<SuiteFiles, Failure>,
-    /// The version and algorithm that EvoSuite itself reported.
-    pub version: Option<String>,
-    pub algorithm: Option<String>,
-    pub statements_executed: Option<u64>,
-    pub jdk: String,
-    pub seconds: f64,
-}
-
 impl EvoSuite {
     pub fn named(path: PathBuf) -> Result<Self> {
-        let manifest = Container::open(&path)?.read("META-INF/MANIFEST.MF")?.unwrap_or_default();
-        let manifest = String::from_utf8_lossy(&manifest);
+        let mut jar = Container::open(&path)?;
         ensure!(
-            manifest.contains("org.evosuite.EvoSuite"),
+            jar.manifest_attribute("Main-Class")?.is_some_and(|class| class.ends_with("org.evosuite.EvoSuite")),
             "{} is not EvoSuite's main jar\nhint: name evosuite-<version>.jar, not the standalone runtime",
             path.display()
         );
-        let version =
-            manifest.lines().find_map(|line| line.strip_prefix("Implementation-Version:")).unwrap_or("unknown");
-        Ok(Self::Named { version: version.trim().to_owned(), sha256: files::digest_path(&path)?, path })
+        let version = jar.manifest_attribute("Implementation-Version")?.unwrap_or("unknown".into());
+        Ok(Self::Named { version, sha256: files::digest_path(&path)?, path })
     }
 
     pub fn version(&self) -> &str {
@@ -142,7 +135,9 @@ impl EvoSuite {
         let key = Key::new("evosuite-options", json!([self.identity(), search]));
         jvm.home.store().value(&key, || {
             let scratch = jvm.home.scratch()?;
-            let job = jvm.confined_java(scratch.path(), false)?.arg("-jar").arg(self.jar(jvm)?);
+            let class_path = &[self.jar(jvm)?];
+            let needs = Needs { class_path, time_zone: &TimeZone::default(), evosuite_agent: false };
+            let job = jvm.confined_java(scratch.path(), &needs)?.arg("-jar").args(class_path);
             let finished = job.args(search.arguments()).arg("-listParameters").deadline(TOOL_DEADLINE).run()?;
             refuse_if_signalled(&finished)?;
             if finished.succeeded() && !finished.output.contains("Parsing failed") {
@@ -161,23 +156,13 @@ impl EvoSuite {
 
     /// Returns the result and the log.
     pub fn generate(&self, jvm: &Jvm, target: &Target, search: &Search, seed: u64) -> Result<(Generated, String)> {
-        let (first, mut log) = self.attempt(jvm, target, search, seed)?;
-        // A killed client looks like a crashed one, and a search starved of its cores like a class with nothing to test.
-        if first.outcome.is_err() {
-            let (second, more) = self.attempt(jvm, target, search, seed)?;
-            log += &more;
-            return Ok((second, log));
-        }
-        Ok((first, log))
-    }
-
-    fn attempt(&self, jvm: &Jvm, target: &Target, search: &Search, seed: u64) -> Result<(Generated, String)> {
         let jar = self.jar(jvm)?;
         let _cores = jvm.home.share_cores()?;
         let scratch = jvm.home.scratch()?;
         let heap = jvm.bounds.heap_mb;
+        let class_path = &[&target.class_path[..], std::slice::from_ref(&jar)].concat();
         let finished = jvm
-            .confined_java(scratch.path(), true)?
+            .confined_java(scratch.path(), &Needs { class_path, time_zone: &target.time_zone, evosuite_agent: true })?
             .arg("-jar")
             .arg(jar)
             .args(["-class", &target.class, "-projectCP", &join(&target.class_path)?])
@@ -189,6 +174,7 @@ impl EvoSuite {
                 "-Doutput_variables=algorithm,strategy,Statements_Executed",
             ])
             .deadline(search.deadline())
+            .watching_for(phases::PHRASES)
             .run()?;
         refuse_if_signalled(&finished)?;
         let neutral = |text: &str| jvm.home.without_local_paths(text, scratch.path());
@@ -207,6 +193,9 @@ impl EvoSuite {
             statements_executed: statistics.get("Statements_Executed").and_then(|count| count.parse().ok()),
             jdk: jvm.version.clone(),
             seconds: finished.seconds,
+            effort: phases::effort(&finished.milestones, search),
+            phases_timed_out: Some(phases::timed_out(&finished.milestones, search)),
+            reruns: 0,
         };
         Ok((generated, finished.log()))
     }
@@ -235,6 +224,19 @@ impl Search {
         }
         arguments.extend(options.iter().map(|(name, value)| format!("-D{name}={value}")));
         arguments
+    }
+
+    /// The value of a numeric option, if the user set it.
+    fn number(&self, option: &str) -> Option<f64> {
+        self.options.get(option)?.parse().ok()
+    }
+
+    /// The seconds after which the search ends, whatever it has reached.
+    fn time_limit(&self) -> f64 {
+        let condition = self.options.get("stopping_condition");
+        let counts_seconds = condition.is_none_or(|condition| condition.eq_ignore_ascii_case("MaxTime"));
+        let option = if counts_seconds { "search_budget" } else { "global_timeout" };
+        self.number(option).unwrap_or(self.budget_seconds as f64)
     }
 
     fn deadline(&self) -> Duration {
@@ -266,8 +268,9 @@ fn read_suite(
     let (mut suite, mut scaffolding) = (None, None);
     for path in if folder.is_dir() { files::list_java(folder)? } else { Vec::new() } {
         let name = path.file_name().context("a listed file has a name")?.to_string_lossy().into_owned();
-        let Ok(text) = files::read_text(&path, java::MAX_BYTES) else {
-            return failure(Cause::GenerationFailed, &format!("{name} is larger than suitelab reads"));
+        let text = match text::read(&path, java::MAX_BYTES) {
+            Ok(text) => text,
+            Err(why) => return failure(Cause::GenerationFailed, &format!("cannot read {name}: {}", why.root_cause())),
         };
         let slot = if name.ends_with("_scaffolding.java") { &mut scaffolding } else { &mut suite };
         slot.get_or_insert(JavaFile { name, text: neutral(&without_timestamp(&text)) });
@@ -283,10 +286,7 @@ fn read_suite(
         );
     };
     if Source::parse(&suite.text).is_ok_and(|source| Suite::of(&source).tests.is_empty()) {
-        return failure(
-            Cause::NothingToTest,
-            "EvoSuite found no test; the class may have nothing that a test can call",
-        );
+        return failure(Cause::GenerationFailed, "EvoSuite found no test");
     }
     Ok(Ok(SuiteFiles { suite, scaffolding }))
 }

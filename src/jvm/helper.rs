@@ -105,14 +105,14 @@ impl Jvm {
         require_success(javac.deadline(TOOL_DEADLINE).run()?, "javac").map(drop)
     }
 
-    pub(super) fn write_agent(&self, path: &Path) -> Result<()> {
-        const AGENT: Helper = Helper { sources: sources!("Agent"), libraries: &[] };
-        let class_file = symbols::class_file_name(&AGENT.main_class());
+    /// A jar for `-javaagent`, from a helper that is a single class.
+    pub(super) fn write_agent(&self, agent: &Helper, path: &Path) -> Result<()> {
+        let class_file = symbols::class_file_name(&agent.main_class());
         let manifest = format!(
             "Premain-Class: {}\nCan-Redefine-Classes: true\nCan-Retransform-Classes: true\n",
-            AGENT.main_class()
+            agent.main_class()
         );
-        let class = fs::read(self.class_path_of(&AGENT)?[0].join(&class_file))?;
+        let class = fs::read(self.class_path_of(agent)?[0].join(&class_file))?;
         let mut jar = zip::ZipWriter::new(fs::File::create(path)?);
         for (name, content) in [("META-INF/MANIFEST.MF", manifest.as_bytes()), (&class_file, &class)] {
             jar.start_file(name, zip::write::SimpleFileOptions::default())?;

@@ -38,8 +38,9 @@ pub struct Mutant {
 /// The mutants of a class and its nested classes.
 pub struct Mutants {
     pub list: Vec<Mutant>,
+    /// It holds every overlay.
+    pub folder: PathBuf,
     class: String,
-    folder: PathBuf,
 }
 
 impl Mutants {

@@ -10,15 +10,17 @@ use anyhow::{Result, ensure};
 use super::{
     Jvm,
     check::{JavaFile, SuiteFiles, Target},
-    evosuite::Generated,
+    confined::Needs,
     join, refuse_if_signalled,
+    search::{Effort, Generated},
 };
 use crate::{
     java,
-    process::Exit,
+    process::{Exit, Milestone},
     record::{Cause, Failure},
     store::files,
     symbols::{Container, split_name},
+    text,
 };
 
 const MAIN: &str = "randoop.main.Main";
@@ -26,6 +28,9 @@ const MAIN: &str = "randoop.main.Main";
 const MOST_TESTS: u32 = 500;
 const OVERHEAD: Duration = Duration::from_secs(480);
 const SUITE: &str = "RegressionTest0.java";
+/// The last line that Randoop prints before it generates, and the first after.
+const SEARCH_STARTS: &str = "PUBLIC MEMBERS=";
+const SEARCH_ENDS: &str = "Normal method executions:";
 
 pub struct Randoop {
     jar: PathBuf,
@@ -53,9 +58,10 @@ impl Randoop {
     ) -> Result<(Generated, String)> {
         let (_cores, scratch) = (jvm.home.share_cores()?, jvm.home.scratch()?);
         let package = Some(split_name(&target.class).0).filter(|package| !package.is_empty());
+        let class_path = &[target.class_path.clone(), vec![self.jar.clone()]].concat();
         let finished = jvm
-            .confined_java(scratch.path(), false)?
-            .args(["-cp", &join(&[target.class_path.clone(), vec![self.jar.clone()]].concat())?, MAIN, "gentests"])
+            .confined_java(scratch.path(), &Needs { class_path, time_zone: &target.time_zone, evosuite_agent: false })?
+            .args(["-cp", &join(class_path)?, MAIN, "gentests"])
             .args([
                 format!("--testclass={}", target.class),
                 format!("--time-limit={seconds}"),
@@ -66,11 +72,12 @@ impl Randoop {
             .args(package.map(|package| format!("--junit-package-name={package}")))
             .args(flags)
             .deadline(OVERHEAD + Duration::from_secs(seconds))
+            .watching_for(&[SEARCH_STARTS, SEARCH_ENDS])
             .run()?;
         refuse_if_signalled(&finished)?;
         let file = scratch.path().join("tests").join(package.unwrap_or_default().replace('.', "/")).join(SUITE);
         let neutral = |text: &str| jvm.home.without_local_paths(text, scratch.path());
-        let outcome = match (finished.exit, files::read_text(&file, java::MAX_BYTES)) {
+        let outcome = match (finished.exit, text::read(&file, java::MAX_BYTES)) {
             (Exit::Deadline, _) => Err(Failure::new(Cause::GenerationTimeout, "Randoop had not ended at its deadline")),
             (_, Ok(text)) => {
                 Ok(SuiteFiles { suite: JavaFile { name: SUITE.into(), text: neutral(&text) }, scaffolding: None })
@@ -80,7 +87,19 @@ impl Randoop {
                 Err(Failure::new(Cause::GenerationFailed, neutral(&detail)))
             }
         };
-        let (algorithm, jdk, seconds) = (Some("RANDOOP".into()), jvm.version.clone(), finished.seconds);
-        Ok((Generated { outcome, version: None, algorithm, statements_executed: None, jdk, seconds }, finished.log()))
+        let start = Milestone::find(&finished.milestones, SEARCH_STARTS);
+        let end = Milestone::find(&finished.milestones, SEARCH_ENDS);
+        let generated = Generated {
+            outcome,
+            version: None,
+            algorithm: Some("RANDOOP".into()),
+            statements_executed: None,
+            jdk: jvm.version.clone(),
+            seconds: finished.seconds,
+            effort: start.zip(end).map(|(start, end)| Effort::between(start, end, seconds as f64)),
+            phases_timed_out: None,
+            reruns: 0,
+        };
+        Ok((generated, finished.log()))
     }
 }

@@ -9,8 +9,11 @@ use anyhow::Result;
 
 use super::{
     Jvm,
+    confined::Needs,
     helper::{Helper, sources},
     join,
+    surroundings::Surroundings,
+    time_zone::TimeZone,
 };
 use crate::{process::Job, tools::pins};
 
@@ -47,6 +50,9 @@ pub struct Testbed {
     pub uses_junit_5: bool,
     /// A project whose files the tests read by relative paths.
     pub project: Option<PathBuf>,
+    pub time_zone: TimeZone,
+    /// Set for a run that looks for values which depend on the day or the machine.
+    pub surroundings: Option<&'static Surroundings>,
 }
 
 impl Jvm {
@@ -71,13 +77,19 @@ impl Testbed {
         }
         // Mockito would attach this agent through the machine's /tmp, which confinement denies.
         let mockito = self.class_path.iter().find(|entry| is_jar_of(entry, "byte-buddy-agent"));
-        Ok(jvm
-            .confined_java(scratch, self.needs_agent && with_agent)?
+        let evosuite_agent = self.needs_agent && with_agent;
+        let java = jvm
+            .confined_java(scratch, &Needs { class_path: &class_path, time_zone: &self.time_zone, evosuite_agent })?
+            .reading(&self.project)
             .args(mockito.map(|jar| format!("-javaagent:{}", jar.display())))
             // A hot exception would otherwise lose its stack trace, which EvoSuite's tests assert on.
             .args(["-XX:-OmitStackTraceInFastThrow", "-Djacoco-agent.output=none"])
             .arg(format!("-Dsuitelab.junit5={}", self.uses_junit_5))
-            .args(["-cp", &join(&class_path)?]))
+            .args(["-cp", &join(&class_path)?]);
+        match self.surroundings {
+            Some(surroundings) => surroundings.apply(java, jvm, scratch),
+            None => Ok(java),
+        }
     }
 }
 

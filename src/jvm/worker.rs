@@ -30,6 +30,8 @@ pub enum Isolation {
 pub struct Worker<'a> {
     jvm: &'a Jvm,
     bed: &'a Testbed,
+    /// The folders that hold every overlay of its requests. A confined JVM is told them when it starts.
+    overlay_folders: &'a [PathBuf],
     live: Option<Live>,
 }
 
@@ -79,8 +81,8 @@ pub struct Ran {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(jvm: &'a Jvm, bed: &'a Testbed) -> Self {
-        Self { jvm, bed, live: None }
+    pub fn new(jvm: &'a Jvm, bed: &'a Testbed, overlay_folders: &'a [PathBuf]) -> Self {
+        Self { jvm, bed, overlay_folders, live: None }
     }
 
     /// The next run gets a new JVM.
@@ -126,7 +128,7 @@ impl<'a> Worker<'a> {
                 self.bed.java(self.jvm, request.overlays, scratch.path(), true)?.args(["suitelab.Worker", "as-is"])
             }
         };
-        let mut conversation = job.converse()?;
+        let mut conversation = job.reading(self.overlay_folders).converse()?;
         match conversation.hear(TOOL_DEADLINE)? {
             Heard::Line(_) => Ok(Live { conversation, requests: 0, _scratch: scratch }),
             Heard::Silence => bail!("the JVM for tests did not start"),

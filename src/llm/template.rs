@@ -8,7 +8,7 @@ use std::{path::Path, sync::LazyLock};
 use anyhow::{Result, bail};
 use regex::{Captures, Regex};
 
-use crate::{store::files, yaml::Document};
+use crate::{text, yaml::Document};
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -31,7 +31,7 @@ impl Template {
     ) -> Result<Self> {
         let Some(file) = file else { return Ok(Self::built_in(built_in)) };
         let path = document.existing(file)?;
-        let text = files::read_text(&path, MAX_BYTES)?;
+        let text = text::read(&path, MAX_BYTES)?;
         let braced =
             |names: &[&str], joint| names.iter().map(|name| format!("{{{{{name}}}}}")).collect::<Vec<_>>().join(joint);
         let used: Vec<_> = PLACEHOLDER.captures_iter(&text).map(|found| found[1].to_lowercase()).collect();

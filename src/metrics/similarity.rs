@@ -9,20 +9,26 @@ mod ngrams;
 mod porter;
 mod rouge;
 mod syntax;
-pub mod text;
+mod text;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
+pub use self::text::CommentRemoval;
 use super::Values;
 use crate::{diff::Numbered, java::Source};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub enum Comments {
-    /// What produced the TestHumanizer paper's tables.
-    Removed,
-    /// What its authors' command-line tool does.
+    Removed(CommentRemoval),
+    /// What the command-line tool of TestHumanizer's authors does.
     Kept,
+}
+
+impl Comments {
+    pub fn new(keep: bool, removal: CommentRemoval) -> Self {
+        if keep { Self::Kept } else { Self::Removed(removal) }
+    }
 }
 
 /// One side of a comparison.
@@ -46,10 +52,13 @@ pub struct Similarity {
 impl Prepared {
     fn new(file: &str, comments: Comments) -> Result<Self> {
         let text = match comments {
-            Comments::Removed => text::without_comments_as_published(file),
+            Comments::Removed(removal) => removal.apply(file),
             Comments::Kept => text::trimmed_lines(file),
         };
-        let tree = Source::parse(text::without_comments(text.trim()))?;
+        let tree = match comments {
+            Comments::Removed(CommentRemoval::Exact) => Source::parse(text.trim())?,
+            _ => Source::parse(text::without_comments_as_codebleu(text.trim()))?,
+        };
         Ok(Self { text, tree })
     }
 
@@ -127,6 +136,8 @@ fn paired<T: std::hash::Hash + Eq>(
 mod tests {
     use super::*;
 
+    const EXACT: Comments = Comments::Removed(CommentRemoval::Exact);
+
     fn compare(original: &str, candidate: &str, comments: Comments) -> Similarity {
         Similarity::between(
             &Prepared::valid(original, comments).unwrap(),
@@ -140,7 +151,7 @@ mod tests {
         let found = compare(
             "class A { void t() { int x = 1; assertEquals(1, x); } }",
             "class A { void check() { int value = 1; int y = value; assertEquals(1, y); } }",
-            Comments::Removed,
+            EXACT,
         );
         let values = [
             found.ngram,
@@ -161,16 +172,19 @@ mod tests {
     fn comments_count_only_on_request() {
         let (plain, commented) =
             ("class A {\n int b = 1;\n}", "class A {\n // Given a number\n int b = 1; /* one */\n}");
-        assert_eq!(compare(plain, commented, Comments::Removed).rouge_l, 1.0);
+        assert_eq!(compare(plain, commented, EXACT).rouge_l, 1.0);
         let kept = compare(plain, commented, Comments::Kept);
         assert!(kept.rouge_l < 0.8 && kept.syntax == 1.0);
     }
 
     #[test]
-    fn an_address_in_a_string_does_not_make_a_file_broken() {
-        assert!(Prepared::valid("class A { String b = \"http://c\"; }", Comments::Removed).is_ok());
+    fn an_address_in_a_string_is_cut_only_on_request_and_breaks_no_file() {
+        let as_published = Comments::Removed(CommentRemoval::AsPublished);
+        let [one, other] = ["c", "d"].map(|host| format!("class A {{ String b = \"http://{host}\"; }}"));
+        assert_eq!(compare(&one, &other, as_published).rouge_l, 1.0);
+        assert!(compare(&one, &other, EXACT).rouge_l < 1.0);
         assert_eq!(
-            Prepared::valid("// a\nclass A { int b }", Comments::Removed).err().unwrap().to_string(),
+            Prepared::valid("// a\nclass A { int b }", EXACT).err().unwrap().to_string(),
             "syntax error at line 2"
         );
     }

@@ -45,7 +45,7 @@ impl Baseline {
         tests: &[String],
         passing: &[String],
     ) -> Result<Self> {
-        let (mut worker, mut baseline) = (Worker::new(jvm, bed), Self::default());
+        let (mut worker, mut baseline) = (Worker::new(jvm, bed, overlays), Self::default());
         let mut run = |tests: &[&str], isolation| run_unmutated(&mut worker, jvm, overlays, tests, isolation);
         let mut with_company = IndexMap::<&str, Ran>::new();
         for test in tests {
@@ -78,7 +78,7 @@ impl Baseline {
     /// Those of the `suspects` that both pass and fail when they are run again and again.
     /// `known` is how each has ended once already.
     pub fn find_flaky(jvm: &Jvm, bed: &Testbed, suspects: &[&str], known: Ending) -> Result<Vec<String>> {
-        let (mut worker, mut open, mut flaky) = (Worker::new(jvm, bed), suspects.to_vec(), Vec::new());
+        let (mut worker, mut open, mut flaky) = (Worker::new(jvm, bed, &[]), suspects.to_vec(), Vec::new());
         let other = if known == Ending::Passed { Ending::Failed } else { Ending::Passed };
         for _ in 0..REPEATS {
             if open.is_empty() {

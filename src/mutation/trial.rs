@@ -41,6 +41,10 @@ pub struct Trial<'a> {
 type Outcomes<'a> = HashMap<&'a str, Outcome>;
 
 impl<'a> Trial<'a> {
+    pub fn worker(&self) -> Worker<'a> {
+        Worker::new(self.jvm, self.bed, std::slice::from_ref(&self.mutants.folder))
+    }
+
     /// The caller holds one of the JVM's slots. Any that are spare share the work.
     pub fn matrix(&self) -> Result<Matrix> {
         let all: Vec<_> = (0..self.mutants.list.len()).collect();
@@ -48,7 +52,7 @@ impl<'a> Trial<'a> {
         let flaky = Mutex::new(self.baseline.flaky.iter().cloned().collect::<BTreeSet<_>>());
         let next = || stretches.lock().unwrap().next();
         let work = || -> Result<()> {
-            let mut worker = Worker::new(self.jvm, self.bed);
+            let mut worker = self.worker();
             while let Some(stretch) = next() {
                 let (outcomes, unsteady) = self.judge_stretch(&mut worker, stretch)?;
                 judged.lock().unwrap().extend(stretch.iter().copied().zip(outcomes));

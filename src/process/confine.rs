@@ -1,118 +1,157 @@
-//! What keeps arbitrary code in its scratch folder: Landlock for writes, and user, network and
-//! process namespaces for the rest. Neither needs root, and either may be missing.
+//! What keeps arbitrary code to its own files and off the network: Landlock, and namespaces in
+//! which nothing else exists. Neither needs root. A system that lacks one runs no such code,
+//! unless the user accepts that by name.
 
-use std::{fmt, fs, io, net::UdpSocket, os::fd::AsRawFd, path::Path, sync::OnceLock};
+mod namespaces;
 
-use anyhow::{Result, ensure};
-use landlock::{ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules};
-use rustix::process::{Resource, Rlimit, getegid, geteuid, setrlimit};
+use std::{
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use anyhow::{Result, anyhow, ensure};
+use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
-use super::Job;
-use crate::terminal;
+use super::{Exit, Job};
 
+const VARIABLE: &str = "SUITELAB_CONFINEMENT";
 const LARGEST_FILE: u64 = 1 << 30;
+/// Programs, libraries and their settings. Not all of /usr or /etc, where people keep projects and secrets.
+const SYSTEM: &[&str] = &[
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib64",
+    "/usr/bin",
+    "/usr/sbin",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/libexec",
+    "/usr/share",
+    "/nix/store",
+    "/etc/alternatives",
+    "/etc/crypto-policies",
+    "/etc/fonts",
+    "/etc/ld.so.cache",
+    "/etc/ssl/certs",
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/zero",
+];
+const DISCARD: &str = "/dev/null";
+/// With namespaces these are the job's own, and without them the machine's.
+const PROCESSES_AND_HOSTS: [&str; 2] = ["/proc", "/etc/hosts"];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Confinement {
-    /// Nothing can be written outside the job's folder.
-    files: bool,
-    /// The only network is a private loopback, and no outside process can be signalled.
-    network: bool,
+/// Strongest first.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display, strum::EnumString, VariantArray,
+)]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Confinement {
+    #[strum(serialize = "files+network")]
+    Full,
+    /// Namespaces: a private loopback, no outside process, and no file but those the job needs.
+    Network,
+    /// Landlock: only the job's folder can be written, and only what it needs can be read.
+    Files,
+    #[default]
+    None,
 }
 
 impl Confinement {
-    /// Found by trying each kind once, since a system can offer a call and then refuse its use.
+    /// Full, unless the user has asked for less.
+    pub fn wanted() -> Result<Self> {
+        let written = std::env::var(VARIABLE).unwrap_or_default();
+        if written.is_empty() {
+            return Ok(Self::Full);
+        }
+        let hint = "write files+network, network, files or none";
+        written.trim().parse().map_err(|_| anyhow!("{VARIABLE} is `{written}`\nhint: {hint}"))
+    }
+
+    /// The strongest that this system offers.
     pub fn available() -> Self {
-        static FOUND: OnceLock<Confinement> = OnceLock::new();
-        *FOUND.get_or_init(|| {
-            let found = Self {
-                files: Self { files: true, network: false }.works(),
-                network: Self { files: false, network: true }.works(),
-            };
-            if !found.files {
-                terminal::warn("this system has no Landlock, so tests can write outside their scratch folder");
-            }
-            if !found.network {
-                terminal::warn("this system allows no user namespaces, so tests can reach the network");
-            }
-            found
-        })
+        Self::VARIANTS.iter().copied().find(|confinement| confinement.works()).unwrap_or(Self::None)
     }
 
-    pub fn is_full(self) -> bool {
-        self.files && self.network
+    pub(super) fn require_working(self) -> Result<()> {
+        ensure!(
+            self.works(),
+            "this system cannot confine tests, so they could read your files or reach the network\n\
+             hint: use Linux 5.13 or later with Landlock and user namespaces allowed; \
+             or, for code that you trust, set {VARIABLE}={}",
+            Self::available()
+        );
+        Ok(())
     }
 
+    /// Found by trying it, since a system can offer a call and then refuse its use.
     fn works(self) -> bool {
-        let job = Job { confinement: self, ..Job::new("/bin/sh", "/dev".as_ref()).args(["-c", ":"]) };
-        job.start().and_then(|mut running| running.exit()).is_ok_and(|exit| exit == super::Exit::Code(0))
+        static WORKS: [OnceLock<()>; 4] = [const { OnceLock::new() }; 4];
+        let has_worked = &WORKS[self as usize];
+        if has_worked.get().is_none() && self.try_a_shell().is_ok_and(|exit| exit == Exit::Code(0)) {
+            has_worked.get_or_init(|| ());
+        }
+        has_worked.get().is_some()
+    }
+
+    fn try_a_shell(self) -> Result<Exit> {
+        let folder = tempfile::tempdir()?;
+        let shell = Job::new("/bin/sh", folder.path()).args(["-c", ":"]);
+        Job { confinement: self, ..shell }.start()?.exit()
+    }
+
+    fn has_namespaces(self) -> bool {
+        matches!(self, Self::Full | Self::Network)
+    }
+
+    fn has_landlock(self) -> bool {
+        matches!(self, Self::Full | Self::Files)
     }
 }
 
-impl fmt::Display for Confinement {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match (self.files, self.network) {
-            (true, true) => "files+network",
-            (true, false) => "files",
-            (false, true) => "network",
-            (false, false) => "none",
-        })
-    }
-}
-
-/// Confines the calling process and all that it starts, or fails: never less than the job asks.
-pub(super) fn enter(job: &Job) -> Result<()> {
+/// The part of confining a job that the guard does to itself, before it starts the job.
+pub(super) fn prepare(job: &Job) -> Result<()> {
     if let Some(bytes) = job.memory_cap {
         // Unlike the address-space limit, this one ignores what a JVM only reserves.
         for (resource, limit) in [(Resource::Data, bytes), (Resource::Fsize, LARGEST_FILE), (Resource::Core, 0)] {
-            let limit = Some(rustix::process::getrlimit(resource).maximum.map_or(limit, |most| most.min(limit)));
+            let limit = Some(getrlimit(resource).maximum.map_or(limit, |most| most.min(limit)));
             setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
         }
     }
-    if job.confinement.network {
-        enter_namespaces()?;
-    }
-    if job.confinement.files {
-        restrict_writes(&job.folder)?;
+    if job.confinement.has_namespaces() {
+        namespaces::enter(job.host_name.as_deref().unwrap_or("localhost"))?;
     }
     Ok(())
 }
 
-/// The next child becomes the first process of its namespace, and takes all others with it.
-fn enter_namespaces() -> Result<()> {
-    let (user, group) = (geteuid().as_raw(), getegid().as_raw());
-    // SAFETY: `unshare` takes no pointers, and the guard has one thread.
-    checked(unsafe { libc::unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNET | libc::CLONE_NEWPID) })?;
-    fs::write("/proc/self/setgroups", "deny")?;
-    fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
-    fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
-    raise_loopback()
+/// The part that the job's own process does, just before it becomes the program.
+pub(super) fn finish(job: &Job) -> Result<()> {
+    let mut readable: Vec<PathBuf> = SYSTEM.iter().map(PathBuf::from).collect();
+    readable.extend(job.readable.iter().cloned());
+    let writable = [job.folder.as_path(), Path::new(DISCARD)];
+    if job.confinement.has_namespaces() {
+        namespaces::hide_all_but(&readable, &writable)?;
+        std::env::set_current_dir(&job.folder)?;
+    }
+    if job.confinement.has_landlock() {
+        readable.extend(PROCESSES_AND_HOSTS.map(PathBuf::from));
+        restrict_files(&readable, &writable)?;
+    }
+    Ok(())
 }
 
-/// EvoSuite's two JVMs talk over loopback, which starts down in a new namespace.
-fn raise_loopback() -> Result<()> {
-    let socket = UdpSocket::bind("0.0.0.0:0")?;
-    // SAFETY: all zeroes is a valid `ifreq`, and it outlives the call that reads it.
-    checked(unsafe {
-        let mut request: libc::ifreq = std::mem::zeroed();
-        request.ifr_name[..2].copy_from_slice(&[b'l' as _, b'o' as _]);
-        request.ifr_ifru.ifru_flags = (libc::IFF_UP | libc::IFF_RUNNING) as _;
-        libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &request)
-    })
-}
-
-fn restrict_writes(folder: &Path) -> Result<()> {
-    let writes = AccessFs::from_write(ABI::V3);
+fn restrict_files(readable: &[PathBuf], writable: &[&Path]) -> Result<()> {
+    let everything = AccessFs::from_all(ABI::V3);
     let status = Ruleset::default()
-        .handle_access(writes)?
+        .handle_access(everything)?
         .create()?
-        .add_rules(path_beneath_rules([folder, Path::new("/dev/null")], writes))?
+        .add_rules(path_beneath_rules(readable, AccessFs::from_read(ABI::V3)))?
+        .add_rules(path_beneath_rules(writable, everything))?
         .restrict_self()?;
     ensure!(status.ruleset != RulesetStatus::NotEnforced, "Landlock is not available");
     Ok(())
-}
-
-fn checked(result: libc::c_int) -> Result<()> {
-    if result < 0 { Err(io::Error::last_os_error().into()) } else { Ok(()) }
 }

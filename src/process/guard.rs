@@ -38,7 +38,7 @@ fn supervise() -> Result<Exit> {
     io::stdin().read_line(&mut line)?;
     let job: Job = serde_json::from_str(&line)?;
     adopt_orphans();
-    confine::enter(&job)?;
+    confine::prepare(&job)?;
     let mut command = Command::new(&job.program);
     // SAFETY: the descriptor was left open for us, and nothing else here owns it.
     let input = job.channel.map_or_else(Stdio::null, |channel| unsafe { Stdio::from_raw_fd(channel) });
@@ -48,8 +48,16 @@ fn supervise() -> Result<Exit> {
         .current_dir(&job.folder)
         .stdin(input)
         .stdout(io::stderr().as_fd().try_clone_to_owned()?);
-    // SAFETY: the hook makes one system call and touches no memory.
-    unsafe { command.pre_exec(die_with_parent) };
+    let own_job = job.clone();
+    let confine_job = move || {
+        // Only an error's number reaches the parent from here, so its words go to the job's output.
+        confine::finish(&own_job).map_err(|why| {
+            eprintln!("cannot confine it: {why:#}");
+            io::Error::from(io::ErrorKind::PermissionDenied)
+        })
+    };
+    // SAFETY: the guard has one thread, so no lock is held across the fork, and the hooks may allocate.
+    unsafe { command.pre_exec(confine_job).pre_exec(die_with_parent) };
     let mut child = command.spawn()?;
     let exit = watch(&job, &mut child);
     let _ = child.kill();

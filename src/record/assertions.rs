@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::store::files;
+use crate::store::Output;
 
 pub const FILE_NAME: &str = "assertions.json";
 const FORMAT: u32 = 1;
@@ -60,9 +60,9 @@ impl Evaluation {
         Ok(found)
     }
 
-    pub fn write(&mut self, results: &Path) -> Result<()> {
+    pub fn write(&mut self, results: &Output) -> Result<()> {
         self.format = FORMAT;
-        files::write(&results.join(FILE_NAME), serde_json::to_vec(self)?)
+        results.write_one(FILE_NAME, serde_json::to_vec(self)?)
     }
 }
 

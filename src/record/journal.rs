@@ -5,7 +5,7 @@
 use std::{
     collections::HashMap,
     fs,
-    io::Write,
+    io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
 };
 
@@ -55,6 +55,13 @@ pub fn read(results: &Path) -> Result<HashMap<String, Record>> {
         }
     }
     Ok(records)
+}
+
+/// Whether the folder has a journal, as opposed to none or another file of that name.
+pub fn holds_a_record(results: &Path) -> bool {
+    let Ok(file) = fs::File::open(results.join(FILE_NAME)) else { return false };
+    let mut lines = BufReader::new(file).split(b'\n').map_while(Result::ok);
+    lines.any(|line| serde_json::from_slice::<Line<Record>>(&line).is_ok())
 }
 
 impl Journal {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Datum, Kind, Row, columns, row};
-use crate::store::files;
+use crate::store::Output;
 
 pub const FILE_NAME: &str = "study.json";
 const FORMAT: u32 = 1;
@@ -92,9 +92,6 @@ pub fn read(results: &Path) -> Result<Vec<Studied>> {
     Ok(file.repositories)
 }
 
-pub fn write(results: &Path, repositories: &[Studied]) -> Result<()> {
-    files::write(
-        &results.join(FILE_NAME),
-        serde_json::to_vec(&File { format: FORMAT, repositories: repositories.to_vec() })?,
-    )
+pub fn write(results: &Output, repositories: &[Studied]) -> Result<()> {
+    results.write_one(FILE_NAME, serde_json::to_vec(&File { format: FORMAT, repositories: repositories.to_vec() })?)
 }

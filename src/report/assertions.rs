@@ -1,7 +1,5 @@
 //! The tables and figures of a study of assertion models, and its sample for people to rate.
 
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::{
@@ -17,7 +15,7 @@ use crate::{
         assertions::{Beam, Evaluated, Evaluation, FirstChoice},
     },
     stats,
-    store::files,
+    store::{Output, files},
 };
 
 /// As in the paper: 25 from each quarter of the BLEU scale.
@@ -45,7 +43,7 @@ pub struct Imperfect {
 }
 
 /// Returns Table 1.
-pub fn write(record: &Evaluation, results: &Path) -> Result<Table> {
+pub fn write(record: &Evaluation, results: &Output) -> Result<Table> {
     let table1 = by_beam(record);
     let table = |name, title, note, table: Table| Item::table(name, title, note, table);
     let items = [
@@ -77,7 +75,7 @@ pub fn write(record: &Evaluation, results: &Path) -> Result<Table> {
         ),
     ];
     let items: Vec<_> = items.into_iter().chain(figures(record)).flatten().collect();
-    item::write(&items, results).map(|()| table1)
+    item::replace_report(item::files(&items)?, results).map(|()| table1)
 }
 
 fn share(part: usize, whole: usize) -> Datum {
@@ -189,7 +187,7 @@ fn figures(record: &Evaluation) -> [Option<Item>; 2] {
 }
 
 /// A page that shows no BLEU, and a sheet that tells each task's.
-pub fn write_sample(mut all: Vec<Imperfect>, seed: u64, results: &Path) -> Result<()> {
+pub fn write_sample(mut all: Vec<Imperfect>, seed: u64, results: &Output) -> Result<()> {
     let order = |purpose: &str, one: &Imperfect| files::digest(format!("{purpose}/{seed}/{}", one.number));
     let band = |one: &Imperfect| (one.bleu as usize / 25).min(BANDS.len() - 1);
     all.sort_by_cached_key(|one| (band(one), order("draw", one)));
@@ -201,7 +199,7 @@ pub fn write_sample(mut all: Vec<Imperfect>, seed: u64, results: &Path) -> Resul
         head.into_iter().chain([&one.developers, &one.predicted].map(|text| text.clone().into())).collect()
     };
     let sheet = table("task test band bleu developers predicted", (1..).zip(&drawn).map(row)).to_csv()?;
-    files::write(&results.join("sample/sample.csv"), &sheet)?;
+    results.write_one("sample/sample.csv", sheet.as_str())?;
     if drawn.is_empty() {
         return Ok(());
     }
@@ -219,7 +217,7 @@ pub fn write_sample(mut all: Vec<Imperfect>, seed: u64, results: &Path) -> Resul
         of_versions: &[],
         tasks: (1..).zip(drawn).map(|(number, one)| task(number, one)).collect(),
     };
-    files::write(&results.join("sample/rate.html"), survey.to_html())
+    results.write_one("sample/rate.html", survey.to_html())
 }
 
 fn task(number: usize, one: &Imperfect) -> Task<'_> {

@@ -3,53 +3,40 @@
 //! It lies beside the suite, as a script, since a page opened from disk may load nothing else. Like the suites, it is not
 //! for publishing: prompts quote other people's source.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{Source, Table};
+use super::{Source, Table, results};
 use crate::{
-    java,
     jvm::check::Checked,
     lab::log_key,
     llm::{ANSWERS, Answer},
     record::{Columns, Datum, Record, Row, Status},
-    store::{Home, RECORDING, Recording, Store, files},
+    store::{Home, Overwrite, RECORDING, Recording, Store},
 };
 
-const FILE_NAME: &str = "details.js";
+pub const FILE_NAME: &str = "details.js";
 
-/// Where a cell's suite is written.
-pub fn suite_folder(results: &Path, record: &Record) -> PathBuf {
-    results.join("suites").join(&record.columns.cell)
-}
-
-/// The text of the suite in a cell's folder.
-pub fn suite_in(folder: &Path) -> Option<String> {
-    let suite =
-        files::list_java(folder).ok()?.into_iter().find(|file| !file.to_string_lossy().ends_with("_scaffolding.java"));
-    files::read_text(&suite?, java::MAX_BYTES).ok()
-}
-
-/// Only what is missing: a run empties the folder of each cell that it records.
+/// Only what is missing: a run deletes this file of each cell that it records.
 pub fn write(source: &Source) -> Result<()> {
     let home = Home::locate()?;
     let (store, scratch) = (home.store(), home.root().join("scratch"));
     source.records.par_iter().filter(|record| record.columns.status != Status::Pending).try_for_each(|record| {
-        let folder = suite_folder(source.results, record);
-        if folder.join(FILE_NAME).exists() {
+        let cell = results::cell(source.results, record, Overwrite::OwnFiles);
+        if cell.folder().join(FILE_NAME).exists() {
             return Ok(());
         }
         let mut logs = logs(record, source.results, &store)?;
         logs.iter_mut().for_each(|(_, log)| *log = home.without_local_paths(log, &scratch));
-        let details = details(record, &folder, logs)?;
-        files::write(&folder.join(FILE_NAME), format!("receive({details})\n"))
+        let details = details(record, results::suite_of(source.results, record), logs)?;
+        cell.write_one(FILE_NAME, format!("receive({details})\n"))
     })
 }
 
-fn details(record: &Record, folder: &Path, logs: Vec<(String, String)>) -> Result<Value> {
+fn details(record: &Record, suite: Option<String>, logs: Vec<(String, String)>) -> Result<Value> {
     let fixed = Columns::schema().into_iter().map(|(name, _)| name).zip(record.columns.data());
     let fields = fixed.chain(record.metrics.iter().map(|(name, value)| (name.as_str(), value.clone())));
     let findings = [
@@ -60,7 +47,7 @@ fn details(record: &Record, folder: &Path, logs: Vec<(String, String)>) -> Resul
     ];
     let findings = findings.into_iter().filter(|(_, table)| !table.rows.is_empty());
     Ok(json!({
-        "suite": suite_in(folder),
+        "suite": suite,
         "fields": fields.filter(|(_, value)| *value != Datum::Missing).collect::<Vec<_>>(),
         "tables": findings.map(|(title, table)| json!([title, table.columns, table.rows])).collect::<Vec<_>>(),
         "logs": logs,

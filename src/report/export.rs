@@ -1,7 +1,5 @@
 //! The records as CSV and Parquet, with a file for each list that a record holds.
 
-use std::path::Path;
-
 use anyhow::Result;
 use indexmap::IndexMap;
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, SerWriter};
@@ -9,7 +7,7 @@ use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, SerWriter};
 use super::table::not_a_formula;
 use crate::{
     record::{self, Columns, Datum, Kind, Record, Row},
-    store::files,
+    store::OutputFile,
 };
 
 struct Typed {
@@ -17,22 +15,31 @@ struct Typed {
     rows: Vec<Vec<Datum>>,
 }
 
-pub fn write(records: &[Record], results: &Path) -> Result<()> {
+pub fn files(records: &[Record]) -> Result<Vec<OutputFile>> {
     let cells = cells(records);
     let mut parquet = Vec::new();
     ParquetWriter::new(&mut parquet).finish(&mut cells.frame(str::to_owned)?)?;
-    files::write(&results.join("records.parquet"), parquet)?;
-    cells.write_csv(&results.join("records.csv"))?;
-    let each = || records.iter();
-    list(each().flat_map(|record| record.test_results.iter().map(move |test| (record, test))))
-        .write_csv(&results.join("tests.csv"))?;
-    list(each().flat_map(|record| record.compile_errors.iter().map(move |error| (record, error))))
-        .write_csv(&results.join("compile_errors.csv"))?;
-    list(each().flat_map(|record| record.losses.iter().map(move |loss| (record, loss))))
-        .write_csv(&results.join("losses.csv"))?;
-    list(each().flat_map(|record| record.attempts.iter().map(move |attempt| (record, attempt))))
-        .write_csv(&results.join("attempts.csv"))?;
-    list(record::distinct_calls(records)).write_csv(&results.join("calls.csv"))
+    let sheets = [
+        ("records.csv", cells),
+        ("tests.csv", list(of_each(records, |record| &record.test_results))),
+        ("compile_errors.csv", list(of_each(records, |record| &record.compile_errors))),
+        ("losses.csv", list(of_each(records, |record| &record.losses))),
+        ("attempts.csv", list(of_each(records, |record| &record.attempts))),
+        ("calls.csv", list(record::distinct_calls(records))),
+    ];
+    let mut files = vec![("records.parquet".to_owned(), parquet)];
+    for (name, sheet) in sheets {
+        files.push((name.to_owned(), sheet.to_csv()?));
+    }
+    Ok(files)
+}
+
+/// The items of one list of every record, each with its record.
+fn of_each<'a, T: 'a>(
+    records: &'a [Record],
+    items: fn(&Record) -> &Vec<T>,
+) -> impl Iterator<Item = (&'a Record, &'a T)> {
+    records.iter().flat_map(move |record| items(record).iter().map(move |item| (record, item)))
 }
 
 fn cells(records: &[Record]) -> Typed {
@@ -64,10 +71,10 @@ fn list<'a, T: Row + 'a>(items: impl Iterator<Item = (&'a Record, &'a T)>) -> Ty
 }
 
 impl Typed {
-    fn write_csv(&self, path: &Path) -> Result<()> {
+    fn to_csv(&self) -> Result<Vec<u8>> {
         let mut csv = Vec::new();
         CsvWriter::new(&mut csv).finish(&mut self.frame(not_a_formula)?)?;
-        files::write(path, csv)
+        Ok(csv)
     }
 
     fn frame(&self, text: fn(&str) -> String) -> Result<DataFrame> {

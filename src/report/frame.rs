@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::measures;
 use crate::{
     dataset::defects4j::without_bug,
-    record::{Columns, Datum, ORIGINAL, Record, Status},
+    record::{Cause, Columns, Datum, ORIGINAL, Record, Status},
     yaml::keywords,
 };
 
@@ -53,6 +53,8 @@ pub struct Group<'a> {
     /// The cells with an outcome, good or bad.
     pub attempts: Vec<&'a Cell<'a>>,
     pub pending: usize,
+    /// The cells of classes with no code, such as interfaces. They are no attempts, since nothing could succeed.
+    pub nothing_to_test: usize,
 }
 
 impl<'a> Frame<'a> {
@@ -94,9 +96,15 @@ impl<'a> Frame<'a> {
         let (mut groups, mut prefixes) = (IndexMap::new(), IndexSet::new());
         for cell in &self.cells {
             let key: Vec<_> = axes.iter().map(|axis| cell.on(*axis)).collect();
-            let group = groups.entry(key).or_insert(Group { sample: cell, attempts: Vec::new(), pending: 0 });
+            let group = groups.entry(key).or_insert(Group {
+                sample: cell,
+                attempts: Vec::new(),
+                pending: 0,
+                nothing_to_test: 0,
+            });
             match cell.columns().status {
                 Status::Pending => group.pending += 1,
+                Status::Failed if self.has_nothing_to_test(cell) => group.nothing_to_test += 1,
                 Status::Ok | Status::Failed => group.attempts.push(cell),
             }
         }
@@ -104,6 +112,12 @@ impl<'a> Frame<'a> {
             (1..=key.len()).map(|length| prefixes.insert_full(key[..length].to_vec()).0).collect::<Vec<_>>()
         });
         groups.into_values().collect()
+    }
+
+    fn has_nothing_to_test(&self, cell: &Cell) -> bool {
+        let first = cell.original.map_or(cell, |at| &self.cells[at]).columns();
+        // In format 1, a search that found no test had this cause too. It has a seed.
+        first.cause == Some(Cause::NothingToTest) && first.seed.is_none()
     }
 
     pub fn pending(&self) -> usize {

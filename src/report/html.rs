@@ -7,7 +7,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
 use super::{
-    PAGE, Table,
+    Table,
     frame::{Axis, Cell, Frame},
     item::{Body, Item},
     table::heading,
@@ -17,7 +17,8 @@ use crate::store::files;
 /// A longer table is cut here, and links to its file.
 const MOST_ROWS: usize = 300;
 
-pub fn write(frame: &Frame, items: &[Item], folder: &Path) -> Result<()> {
+/// The page that is to lie in `folder`.
+pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
     let names: Vec<_> = frame.sources.iter().map(|source| source.name).collect();
     let entry = |cell: &Cell| {
         let it = cell.columns();
@@ -46,8 +47,10 @@ pub fn write(frame: &Frame, items: &[Item], folder: &Path) -> Result<()> {
         0 => String::new(),
         count => format!(" <strong>{count} are pending, and count nowhere.</strong>"),
     };
+    let starved = super::searches::warning(frame.sources);
+    let starved = starved.map(|warning| format!(" <strong>{}.</strong>", escape(&warning))).unwrap_or_default();
     let body = format!(
-        "<header><h1>{}</h1><p>{} cells.{pending}</p>\n<nav><a href=\"#overview\">Overview</a><a href=\"#tables\">Tables</a>\
+        "<header><h1>{}</h1><p>{} cells.{pending}{starved}</p>\n<nav><a href=\"#overview\">Overview</a><a href=\"#tables\">Tables</a>\
          <a href=\"#figures\">Figures</a><a href=\"#failures\">Failures</a><a href=\"#suites\">Suites</a></nav></header>\n\
          <main id=\"view-overview\">{}</main>\n<main id=\"view-tables\" hidden>{}</main>\n\
          <main id=\"view-figures\" class=\"gallery\" hidden>{}</main>\n<main id=\"view-failures\" hidden></main>\n\
@@ -58,7 +61,7 @@ pub fn write(frame: &Frame, items: &[Item], folder: &Path) -> Result<()> {
         sections(|item| matches!(item.body, Body::Table(_)))?,
         sections(|item| matches!(item.body, Body::Figure(_)))?,
     );
-    files::write(&folder.join(PAGE), page(&names.join(", "), &body, &data, include_str!("pages/report.js")))
+    Ok(page(&names.join(", "), &body, &data, include_str!("pages/report.js")))
 }
 
 /// The script finds the data as `data`.
@@ -114,7 +117,7 @@ pub fn escape(text: &str) -> String {
 
 /// The steps from one folder to another, so that both can be moved together.
 fn relative(from: &Path, to: &Path) -> Result<Vec<String>> {
-    let (from, to) = (from.canonicalize()?, to.canonicalize()?);
+    let (from, to) = (files::resolved(from)?, files::resolved(to)?);
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
     Ok(steps.map(|step| step.as_os_str().to_string_lossy().into_owned()).collect())

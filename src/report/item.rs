@@ -1,18 +1,10 @@
 //! A table or a figure with its words, and the files that it becomes.
 
-use std::{fs, path::Path};
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{Table, canvas::Canvas, table::latex};
-use crate::{
-    record::{assertions, journal, study},
-    store::files,
-};
-
-/// Lists what was written, so that what no longer applies can be removed and nothing else.
-const INDEX: &str = "tables/index.txt";
+use super::{Table, canvas::Canvas, results, table::latex};
+use crate::store::{Output, OutputFile};
 
 pub struct Item {
     /// Its files' name.
@@ -54,7 +46,7 @@ impl Item {
         self.number().map_or(self.title.clone(), |(kind, number)| format!("{kind} {number}. {}", self.title))
     }
 
-    fn files(&self) -> Result<Vec<(String, Vec<u8>)>> {
+    fn files(&self) -> Result<Vec<OutputFile>> {
         let Self { name, title, note, body } = self;
         Ok(match body {
             Body::Table(table) => {
@@ -79,32 +71,23 @@ pub fn put_in_order(items: &mut Vec<Item>) {
 }
 
 /// For a folder that the user names, where it would replace an experiment's own report.
-pub fn write_apart(items: &[Item], folder: &Path) -> Result<()> {
-    require_apart(folder).and_then(|()| write(items, folder))
+pub fn write_apart(items: &[Item], folder: &Output) -> Result<()> {
+    results::require_apart(folder.folder())?;
+    replace_report(files(items)?, folder)
 }
 
-pub fn require_apart(folder: &Path) -> Result<()> {
-    let is_taken =
-        [assertions::FILE_NAME, journal::FILE_NAME, study::FILE_NAME].iter().any(|file| folder.join(file).exists());
-    ensure!(!is_taken, "{} holds an experiment's results\nhint: name a new folder with --out", folder.display());
-    Ok(())
+/// Writes a report's files, and deletes its earlier tables and figures that no longer apply.
+pub fn replace_report(files: Vec<OutputFile>, folder: &Output) -> Result<()> {
+    folder.replace(&files, |path| path.starts_with("tables/") || path.starts_with("figures/"))
 }
 
 /// Every form of every item, and `all.tex`, which sets them all.
-pub fn write(items: &[Item], folder: &Path) -> Result<()> {
+pub fn files(items: &[Item]) -> Result<Vec<OutputFile>> {
     let mut written = items.par_iter().map(Item::files).collect::<Result<Vec<_>>>()?.concat();
     let include = |Item { name, title, note, body }: &Item| match body {
         Body::Table(_) => format!("\\input{{tables/{name}}}\n\\clearpage\n"),
         Body::Figure(_) => latex::figure(name, title, note) + "\\clearpage\n",
     };
     written.push(("all.tex".into(), latex::document(&items.iter().map(include).collect::<String>()).into_bytes()));
-    let earlier = fs::read_to_string(folder.join(INDEX)).unwrap_or_default();
-    let is_ours = |path: &str| {
-        path.split_once('/').is_some_and(|(top, rest)| ["tables", "figures"].contains(&top) && !rest.contains('/'))
-    };
-    for stale in earlier.lines().filter(|path| is_ours(path) && written.iter().all(|(own, _)| own != path)) {
-        let _ = fs::remove_file(folder.join(stale));
-    }
-    written.iter().try_for_each(|(path, bytes)| files::write(&folder.join(path), bytes))?;
-    files::write(&folder.join(INDEX), written.iter().flat_map(|(path, _)| [path, "\n"]).collect::<String>())
+    Ok(written)
 }

@@ -1,6 +1,6 @@
 //! Tables II to V and Figure 6 of the C3 paper: a miner against raters' labels.
 
-use std::{collections::HashSet, path::Path};
+use std::collections::HashSet;
 
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -16,6 +16,7 @@ use crate::{
     inputs::{Kind, MISC},
     record::Datum,
     stats,
+    store::Output,
 };
 
 pub struct Scored<'a> {
@@ -35,7 +36,7 @@ impl Scored<'_> {
 }
 
 /// Returns the table of accuracy.
-pub fn score(all: &[Scored], folder: Option<&Path>) -> Result<Table> {
+pub fn score(all: &[Scored], folder: Option<&Output>) -> Result<Table> {
     let accuracy = accuracy(all);
     let note = "Percentages, with 95% Wilson intervals. As in the paper, a wrong context for a parameter that has another is only a false positive; strict recall counts it as missed too.";
     let items = [

@@ -23,6 +23,8 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
         kept(frame, &rows),
         false_names(&rows),
         bugs(frame, &rows),
+        pruned(&rows),
+        super::searches::item(&rows),
         cost(&rows),
         failures(&rows),
         compile_errors(&rows),
@@ -153,8 +155,7 @@ fn false_names(rows: &Rows) -> Option<Item> {
 
 fn bugs(frame: &Frame, rows: &Rows) -> Option<Item> {
     let is = |cell: &Columns, kind: Detection| cell.bug_detection.as_deref() == Some(&kind.to_string());
-    let columns =
-        "attempts detected not_detected broken detected_of_all bugs bugs_detected original_detected detections_lost";
+    let columns = "attempts detected not_detected broken detected_of_all bugs bugs_detected original_detected detections_lost tests_left_out";
     let table = rows.table(columns, 2, |group| {
         let counts = [Detection::Detected, Detection::NotDetected, Detection::Broken]
             .map(|kind| group.count(|cell| is(cell, kind)));
@@ -173,10 +174,25 @@ fn bugs(frame: &Frame, rows: &Rows) -> Option<Item> {
             bugs(&|cell| is(cell, Detection::Detected)).into(),
         ]);
         row.extend([inherited.len(), lost].map(|count| Datum::from(group.is_rewrite().then_some(count))));
+        row.push(group.sum(|cell| cell.bug_tests_left_out).into());
         if counts.iter().sum::<u64>() > 0 || !inherited.is_empty() { vec![row] } else { Vec::new() }
     });
-    let note = "A suite detects a bug if it passes on its own revision and fails on the other. The first columns count suites; a bug counts as detected if any suite detects it.";
+    let note = "The tests that do not pass on a suite's own revision are left out, and the suite detects a bug if one of the rest fails on the other. The first columns count suites; a bug counts as detected if any suite detects it.";
     Item::table("bugs", "Real bugs detected", note, table)
+}
+
+fn pruned(rows: &Rows) -> Option<Item> {
+    let table = rows.table("attempts original_tests not_compiling failing flaky", 0, |group| {
+        let sums = [
+            group.sum(|cell| cell.original_tests),
+            group.sum(|cell| cell.pruned_not_compiling),
+            group.sum(|cell| cell.pruned_failing),
+            group.sum(|cell| cell.pruned_flaky),
+        ];
+        let row = [group.attempts.len().into()].into_iter().chain(sums.map(Datum::from)).collect();
+        if sums[1].is_some() { vec![row] } else { Vec::new() }
+    });
+    Item::table("pruned", "Tests that pruning removed", "Test methods, summed over the suites.", table)
 }
 
 fn cost(rows: &Rows) -> Option<Item> {

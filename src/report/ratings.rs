@@ -17,7 +17,10 @@ use super::{
     Table,
     item::{self, Body, Item},
 };
-use crate::store::files;
+use crate::{
+    store::{Output, Overwrite, files},
+    text::Encoding,
+};
 
 pub const FOLDER: &str = "ratings";
 pub const KEY: &str = "key.csv";
@@ -30,7 +33,7 @@ pub(super) fn items_of(results: &Path) -> Result<Vec<Item>> {
         return Ok(Vec::new());
     }
     let key = Key::read(&folder.join(KEY))?;
-    let ratings = returned::read(&returned_in(&folder)?, Some(&key))?;
+    let ratings = returned::read(&returned_in(&folder)?, &Encoding::default(), Some(&key))?;
     Ok(Analysis::new(&ratings, None)?.items(key.classes()))
 }
 
@@ -47,23 +50,38 @@ pub fn study_name(content: &str) -> String {
 }
 
 /// The key, and each evaluator's page. It never replaces another draw.
-pub fn write_draw(folder: &Path, study: &str, key: &str, pages: &[(String, String)]) -> Result<()> {
+pub fn write_draw(
+    results: &Path,
+    folder: &str,
+    overwrite: Overwrite,
+    study: &str,
+    key: &str,
+    pages: &[(String, String)],
+) -> Result<()> {
+    let folder = results.join(folder);
+    let is_same_draw = |earlier: Vec<u8>| memchr::memmem::find(&earlier, study.as_bytes()).is_some();
     ensure!(
-        std::fs::read(folder.join(KEY)).map_or(true, |earlier| String::from_utf8_lossy(&earlier).contains(study)),
+        std::fs::read(folder.join(KEY)).map_or(true, is_same_draw),
         "{} holds another draw, whose answers cannot be read without its key\nhint: move that folder away to draw anew",
         folder.display()
     );
-    files::write(&folder.join(KEY), key)?;
-    pages
-        .iter()
-        .try_for_each(|(evaluator, page)| files::write(&folder.join(format!("pages/{evaluator}.html")), page))?;
-    Ok(std::fs::create_dir_all(folder.join(RETURNED))?)
+    let mut files = vec![(KEY.to_owned(), key.into())];
+    files.extend(pages.iter().map(|(evaluator, page)| (format!("pages/{evaluator}.html"), page.as_str().into())));
+    Output::new(&folder, "draw", overwrite).write(&files)?;
+    std::fs::create_dir_all(folder.join(RETURNED))?;
+    super::results::keep_private_files_out_of_git(results)
 }
 
 /// Writes the tables and figures of any sheets of ratings, and returns the table of tests.
-pub fn analyse(sheets: &[PathBuf], key: Option<&Path>, baseline: Option<&str>, folder: Option<&Path>) -> Result<Table> {
+pub fn analyse(
+    sheets: &[PathBuf],
+    encoding: &Encoding,
+    key: Option<&Path>,
+    baseline: Option<&str>,
+    folder: Option<&Output>,
+) -> Result<Table> {
     let key = key.map(Key::read).transpose()?;
-    let ratings = returned::read(sheets, key.as_ref())?;
+    let ratings = returned::read(sheets, encoding, key.as_ref())?;
     let classes = key.as_ref().map_or_else(|| ratings.iter().map(|rating| &rating.shown.class).collect(), Key::classes);
     let mut items = Analysis::new(&ratings, baseline)?.items(classes);
     item::put_in_order(&mut items);

@@ -1,7 +1,5 @@
 //! Tables 1 and 2 and Figure 3 of the test-method study.
 
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::{
@@ -16,7 +14,7 @@ use crate::{
         study::{Overview, SMELLS, Studied, TestMethod},
     },
     stats,
-    store::files,
+    store::{Output, OutputFile, files},
     terminal,
 };
 
@@ -63,7 +61,7 @@ impl<'a> Groups<'a> {
 }
 
 /// Returns Tables 1 and 2.
-pub fn write(records: &[Studied], groups: &Groups, results: &Path) -> Result<[Table; 2]> {
+pub fn write(records: &[Studied], groups: &Groups, results: &Output) -> Result<[Table; 2]> {
     let names = |schema: Vec<(&'static str, _)>| schema.into_iter().map(|(name, _)| name);
     let with_groups = |method: &TestMethod| {
         let flags = groups.0.iter().map(|group| group.iter().any(|member| std::ptr::eq(*member, method)).into());
@@ -71,7 +69,7 @@ pub fn write(records: &[Studied], groups: &Groups, results: &Path) -> Result<[Ta
     };
     let methods = records.iter().flat_map(|record| &record.methods).map(with_groups).collect();
     let methods = Table::with_rows(names(TestMethod::schema()).chain(GROUP_NAMES), methods);
-    files::write(&results.join("methods.csv"), methods.to_csv()?)?;
+    let mut files: Vec<OutputFile> = vec![("methods.csv".into(), methods.to_csv()?.into())];
 
     let overview =
         Table::with_rows(names(Overview::schema()), records.iter().map(|record| record.overview.data()).collect());
@@ -81,11 +79,12 @@ pub fn write(records: &[Studied], groups: &Groups, results: &Path) -> Result<[Ta
         ("table2", "The best and the worst test methods", &comparison),
         ("figure3", "Methods with each smell", &prevalence(groups)),
     ] {
-        files::write(&results.join(format!("tables/{name}.tex")), latex::float(table, name, title, ""))?;
-        files::write(&results.join(format!("tables/{name}.csv")), table.to_csv()?)?;
-        files::write(&results.join(format!("tables/{name}.md")), table.to_markdown())?;
+        files.push((format!("tables/{name}.tex"), latex::float(table, name, title, "").into()));
+        files.push((format!("tables/{name}.csv"), table.to_csv()?.into()));
+        files.push((format!("tables/{name}.md"), table.to_markdown().into()));
     }
-    draw_prevalence(groups, &results.join("figures"))?;
+    files.extend(draw_prevalence(groups).forms()?.map(|(ending, bytes)| (format!("figures/figure3.{ending}"), bytes)));
+    results.write(&files)?;
     Ok([overview, comparison])
 }
 
@@ -121,7 +120,7 @@ fn share(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }
 
-fn draw_prevalence(groups: &Groups, folder: &Path) -> Result<()> {
+fn draw_prevalence(groups: &Groups) -> Canvas {
     const WIDTH: i32 = 360;
     const ROW: i32 = 28;
     const TOP: i32 = 44;
@@ -154,7 +153,4 @@ fn draw_prevalence(groups: &Groups, folder: &Path) -> Result<()> {
     }
     (canvas.width, canvas.height) = (x(1.0) + 120, bottom + 54);
     canvas
-        .forms()?
-        .iter()
-        .try_for_each(|(ending, bytes)| files::write(&folder.join(format!("figure3.{ending}")), bytes))
 }

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::record::{Cause, Datum, ORIGINAL, Status};
 
-const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept";
-const NOTE: &str = "Rates are percentages. A pending cell counts nowhere; every other cell is an attempt. A suite passes when all its tests do. \
+const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept nothing_to_test";
+const NOTE: &str = "Rates are percentages. A pending cell counts nowhere, and a class with no code (nothing to test) is counted apart; every other cell is an attempt. A suite passes when all its tests do. \
     As in the paper, feasibility is the suites that parse over the attempts that had something to start from (started), and compilation is those that compile over those that parse. \
     Mean tests is over the suites that parse. Tests kept is the passing tests of each attempt, up to its original's, over all the originals' passing tests.";
 
@@ -26,11 +26,7 @@ impl Stages {
     pub fn of(group: &Group) -> Self {
         Self {
             all: group.attempts.len() as u64,
-            started: group.count(|cell| match cell.cause {
-                Some(Cause::NoOriginal | Cause::NoSubject) => false,
-                Some(Cause::NothingToTest) => cell.approach == ORIGINAL,
-                _ => true,
-            }),
+            started: group.count(|cell| !matches!(cell.cause, Some(Cause::NoOriginal | Cause::NoSubject))),
             parsed: group.count(|cell| cell.parses == Some(true)),
             compiled: group.count(|cell| cell.compiles == Some(true)),
             passed: group.count(|cell| cell.status == Status::Ok),
@@ -43,7 +39,8 @@ pub fn item(frame: &Frame, groups: &[Group]) -> Option<Item> {
 }
 
 pub fn table(frame: &Frame, groups: &[Group]) -> Table {
-    Rows { axes: frame.treatment(), groups }.table(COLUMNS, 2, |group| {
+    let any_has_nothing_to_test = groups.iter().any(|group| group.nothing_to_test > 0);
+    let table = Rows { axes: frame.treatment(), groups }.table(COLUMNS, 2, |group| {
         let Stages { all, started, parsed, compiled, passed } = Stages::of(group);
         let kept: Vec<_> = group.attempts.iter().filter_map(|cell| tests_kept(frame, cell)).collect();
         let mut row: Vec<_> = [all, group.pending as u64, started, parsed, compiled, passed].map(Datum::from).into();
@@ -52,9 +49,11 @@ pub fn table(frame: &Frame, groups: &[Group]) -> Table {
         row.extend([
             crate::stats::mean(&group.values("tests")).into(),
             percent(kept.iter().map(|it| it.0).sum::<u64>(), kept.iter().map(|it| it.1).sum::<u64>()),
+            group.nothing_to_test.into(),
         ]);
         vec![row]
-    })
+    });
+    table.with_columns(|name| name != "nothing_to_test" || any_has_nothing_to_test)
 }
 
 /// And how many there were to keep: a test that the original skips or fails is no rewrite's loss.

@@ -3,15 +3,18 @@
 use std::{
     fs::{self, File, Permissions},
     io::{Read, Write},
-    os::{fd::AsRawFd, unix::fs::PermissionsExt},
-    path::{Path, PathBuf},
+    os::{
+        fd::AsRawFd,
+        unix::fs::{MetadataExt, PermissionsExt, fchown},
+    },
+    path::{Component, Path, PathBuf},
 };
 
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-/// Replaces the file in one step, so that a reader never sees half of it.
+/// Replaces the file in one step, so that a reader never sees half of it. A link stays a link, and a mode stays.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     replace(path, bytes.as_ref(), false)
 }
@@ -23,8 +26,15 @@ pub fn write_synced(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 
 fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
     let attempt = || -> std::io::Result<()> {
+        let earlier = path.metadata().ok();
+        let path = &if earlier.is_some() { path.canonicalize()? } else { path.to_owned() };
         let folder = create_parent(path)?;
         let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        if let Some(earlier) = earlier {
+            // Only root may give a file away, and only root would otherwise take it from its owner.
+            let _ = fchown(file.as_file(), Some(earlier.uid()), Some(earlier.gid()));
+            file.as_file().set_permissions(earlier.permissions())?;
+        }
         file.as_file_mut().write_all(bytes)?;
         if sync {
             file.as_file().sync_all()?;
@@ -47,6 +57,28 @@ pub fn build_folder(folder: &Path, build: impl FnOnce(&Path) -> Result<()>) -> R
 
 pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     list(from)?.iter().try_for_each(|file| write(&to.join(file.strip_prefix(from)?), fs::read(file)?))
+}
+
+/// A file that is not there is no error.
+pub fn remove_file(file: &Path) -> Result<()> {
+    match fs::remove_file(file) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("cannot remove {}", file.display())),
+    }
+}
+
+/// The file that a path will name once its missing folders are made: absolute, and without links or `..`.
+pub fn resolved(path: &Path) -> Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path)?.components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    Ok(resolved)
 }
 
 pub fn remove_folder(folder: &Path) -> Result<()> {
@@ -87,19 +119,6 @@ pub fn open_lock(path: &Path) -> Result<File> {
 fn create_parent(path: &Path) -> std::io::Result<&Path> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
     fs::create_dir_all(folder).map(|()| folder)
-}
-
-/// Reads a text file of at most `limit` bytes, with Unix line ends, so that how it was saved changes nothing.
-pub fn read_text(path: &Path, limit: usize) -> Result<String> {
-    let text = File::open(path).map_err(anyhow::Error::from).and_then(|file| text_from(file, limit));
-    text.with_context(|| format!("cannot read {}", path.display()))
-}
-
-pub fn text_from(reader: impl Read, limit: usize) -> Result<String> {
-    let mut bytes = Vec::new();
-    reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
-    anyhow::ensure!(bytes.len() <= limit, "it is larger than the limit of {} MiB", limit >> 20);
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Every file under a folder, in a fixed order.

@@ -12,6 +12,10 @@ use tempfile::TempDir;
 
 use super::{Store, files};
 
+/// The recording of the commands that have no experiment. It lies in the store, where format 1 put it, but
+/// it holds answers that were paid for, so nothing deletes it.
+const COMMANDS_RECORDING: &str = "store/humanize";
+
 pub struct Home {
     root: PathBuf,
     /// This process's scratch folder, and the lock that shows it is still in use.
@@ -39,6 +43,10 @@ impl Home {
         Store::at(self.root.join("store"))
     }
 
+    pub fn commands_recording(&self) -> PathBuf {
+        self.root.join(COMMANDS_RECORDING)
+    }
+
     /// An empty folder, removed when dropped or, after a kill, by the next run.
     pub fn scratch(&self) -> Result<TempDir> {
         let mut own = self.scratch.lock().unwrap();
@@ -54,7 +62,8 @@ impl Home {
         let all = self.root.join("scratch").join(host_name());
         let _sweeping = files::lock(&all.join(".lock"))?;
         for folder in fs::read_dir(&all)?.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()) {
-            if files::open_lock(&folder.join(".lock")).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            let is_a_runs = folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"run"));
+            if is_a_runs && files::open_lock(&folder.join(".lock")).is_ok_and(|lock| lock.try_lock().is_ok()) {
                 let _ = fs::remove_dir_all(folder);
             }
         }
@@ -76,10 +85,11 @@ impl Home {
         ensure!(lock.try_lock().is_ok(), "a run is using the store\nhint: clean when it has ended");
         self.scratch()?;
         let mut freed = 0;
-        for kind in fs::read_dir(self.root.join("store")).into_iter().flatten().flatten() {
+        let kinds = fs::read_dir(self.root.join("store")).into_iter().flatten().flatten();
+        for kind in kinds.filter(|kind| kind.path() != self.commands_recording()) {
             for entry in fs::read_dir(kind.path()).into_iter().flatten().flatten() {
                 let path = entry.path();
-                if entry.metadata()?.modified()?.elapsed().unwrap_or_default() >= age {
+                if is_named_by_a_hash(&path) && entry.metadata()?.modified()?.elapsed().unwrap_or_default() >= age {
                     freed += files::list(&path)?
                         .iter()
                         .filter_map(|file| file.metadata().ok())
@@ -123,6 +133,12 @@ impl Home {
             None => text,
         }
     }
+}
+
+/// As every entry of the store is, and no file of the user's.
+fn is_named_by_a_hash(path: &Path) -> bool {
+    let stem = path.file_prefix().unwrap_or_default().as_encoded_bytes();
+    stem.len() >= 32 && stem.iter().all(u8::is_ascii_hexdigit)
 }
 
 fn host_name() -> String {

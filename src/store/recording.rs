@@ -14,6 +14,7 @@ use anyhow::{Result, bail};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Key, entry::Entry, files};
+use crate::terminal;
 
 /// Its folder among an experiment's results.
 pub const RECORDING: &str = "recording";
@@ -83,6 +84,51 @@ impl Recording {
         files::write_synced(&self.path(key.id()), Entry::new(key, &value, retries)?.to_bytes()?)?;
         *produced_now = true;
         Ok(Recorded { id: key.id().to_owned(), retries, value })
+    }
+
+    /// For a key that has been corrected since format 1. A replay shows what was recorded, so where
+    /// only `former` is there, that is the key to use.
+    pub fn key_to_replay(&self, key: Key, former: impl FnOnce() -> Key) -> Key {
+        if !self.replay || self.has(&key) {
+            return key;
+        }
+        let former = former();
+        if !self.has(&former) {
+            return key;
+        }
+        terminal::note_once(
+            "warning: the recording has scores from the paper's removal of comments, and the replay uses them\n\
+             hint: write `comment_removal: as-published` to say so, or run without --replay to score again"
+                .into(),
+        );
+        former
+    }
+
+    /// Moves an entry of format 1 to the key that has since gained fields, so that it answers for those values
+    /// alone. Returns the key to use: a run that may not change the recording goes on with `former`.
+    pub fn refile<T: Serialize + DeserializeOwned>(
+        &self,
+        former: Key,
+        key: Key,
+        update: impl FnOnce(T) -> Option<T>,
+    ) -> Result<Key> {
+        let turn = self.in_use.lock().unwrap().entry(former.id().to_owned()).or_default().clone();
+        let _one_thread = turn.lock().unwrap();
+        if self.has(&key) {
+            return Ok(key);
+        }
+        let Some(entry) = self.read(former.id())? else { return Ok(key) };
+        let Some(value) = update(entry.value()?) else { return Ok(key) };
+        if self.replay || self.shared_through.is_none() {
+            return Ok(former);
+        }
+        files::write_synced(&self.path(key.id()), Entry::new(&key, &value, entry.retries)?.to_bytes()?)?;
+        files::remove_file(&self.path(former.id()))?;
+        Ok(key)
+    }
+
+    pub fn is_replay(&self) -> bool {
+        self.replay
     }
 
     pub fn has(&self, key: &Key) -> bool {

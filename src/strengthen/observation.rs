@@ -11,10 +11,7 @@ use super::{
 };
 use crate::{
     asserts::spelling::Speller,
-    jvm::{
-        check::OBSERVE,
-        worker::{Observations, Worker},
-    },
+    jvm::{check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, worker::Observations},
     mutation::Trial,
     symbols::Scope,
     verify::Examined,
@@ -57,7 +54,8 @@ struct Seen {
     /// The tests that passed there. The others' probes say nothing.
     tests: Vec<String>,
     usual: Observations,
-    again: Observations,
+    /// On other days and machines.
+    elsewhere: Vec<Observations>,
     on_mutants: Vec<(usize, Observations)>,
 }
 
@@ -84,8 +82,8 @@ impl Strengthener<'_> {
         let speller = Speller::new(suite.source, &self.focals.classes);
         let candidate = |(number, probe): (usize, Probe)| {
             let usual = seen.usual.get(&number).map(String::as_str);
-            let is_steady =
-                seen.tests.contains(&self.id(probe.test)) && seen.again.get(&number).map(String::as_str) == usual;
+            let is_the_same = |other: &Observations| other.get(&number).map(String::as_str) == usual;
+            let is_steady = seen.tests.contains(&self.id(probe.test)) && seen.elsewhere.iter().all(is_the_same);
             let (name, arguments) = assertion(&probe, usual).filter(|_| is_steady)?;
             let says_little = usual == Some("object");
             let differs = |other: &String| {
@@ -128,15 +126,18 @@ impl Strengthener<'_> {
 
 fn run(trial: &Trial, mutants: &[usize]) -> Result<Seen> {
     let alone = trial.baseline.tests.iter().filter(|(_, observed)| !observed.needs_own_jvm);
-    let (mut worker, mut seen) = (Worker::new(trial.jvm, trial.bed), Seen::default());
+    let (mut worker, mut seen) = (trial.worker(), Seen::default());
     seen.tests = alone.map(|(test, _)| test.clone()).collect();
     seen.usual = trial.observe(&mut worker, None)?;
     for &mutant in mutants {
         seen.on_mutants.push((mutant, trial.observe(&mut worker, Some(mutant))?));
     }
-    // Later, and in another JVM and folder, so that a value which depends on these shows.
     worker.retire();
-    seen.again = trial.observe(&mut worker, None)?;
+    for surroundings in &ELSEWHERE {
+        let bed = &Testbed { surroundings: Some(surroundings), ..trial.bed.clone() };
+        let moved = Trial { bed, ..*trial };
+        seen.elsewhere.push(moved.observe(&mut moved.worker(), None)?);
+    }
     Ok(seen)
 }
 

@@ -18,7 +18,7 @@ use crate::{
     experiment,
     record::assertions::Evaluation,
     report::{self, assertions::Imperfect},
-    store::{Home, files},
+    store::{Home, Output, Overwrite, files},
     yaml::{Document, List},
 };
 
@@ -80,35 +80,36 @@ impl Assertions {
         Ok(Self { seed: settings.seed.unwrap_or(1), document, settings, models, beams })
     }
 
-    pub fn results_folder(&self, chosen: Option<&Path>) -> PathBuf {
-        experiment::results_folder(&self.document, chosen)
+    pub fn open_results(&self, chosen: Option<&Path>, overwrite: Overwrite) -> Result<Output> {
+        experiment::open_results(&self.document, chosen, overwrite)
     }
 
     /// Trains and scores those of the `chosen` that have no result under today's pairs and settings.
-    pub fn run(&self, results: &Path, chosen: &[Model]) -> Result<()> {
+    pub fn run(&self, results: &Output, chosen: &[Model]) -> Result<()> {
         let read = |folder: &PathBuf| corpus::read(&self.document.existing(folder)?);
         let (train, validation) =
             (read(&self.settings.train)?, self.settings.validation.as_ref().map(read).transpose()?);
         let test = self.sampled(read(&self.settings.test)?);
-        let (_lock, home) = (experiment::lock(results)?, Home::locate()?);
+        let (_lock, home) = (experiment::lock(results.folder())?, Home::locate()?);
+        report::results::keep_private_files_out_of_git(results.folder())?;
         let lesson =
             Lesson { pairs: &train, validation: validation.as_deref(), seed: self.seed, atlas: &self.settings.atlas };
         let test_digest = corpus::digest(&test);
         let plan = |model| anyhow::Ok(files::digest_json(&json!([lesson.digest(model)?, test_digest, self.beams])));
         let plans = self.models.iter().map(|&model| plan(model)).collect::<Result<Vec<_>>>()?;
 
-        let mut record = Evaluation::read(results)?;
+        let mut record = Evaluation::read(results.folder())?;
         record.models.retain(|evaluated| plans.contains(&evaluated.plan));
         record.types = test.iter().map(|pair| tokens::assertion_name(&pair.target).to_owned()).collect();
         record.coverage = evaluation::coverage(&train, &test);
         for (&model, plan) in self.models.iter().zip(&plans).filter(|(model, _)| chosen.contains(model)) {
-            let file = results.join(format!("predictions/{model}.txt"));
-            if record.models.iter().any(|it| it.plan == *plan) && file.exists() {
+            let file = format!("predictions/{model}.txt");
+            if record.models.iter().any(|it| it.plan == *plan) && results.folder().join(&file).exists() {
                 continue;
             }
             let predictor = model.predictor(&train, || model.trained(&lesson, &home))?;
             let (mut evaluated, firsts) = evaluation::evaluate(&model.to_string(), &*predictor, &test, &self.beams)?;
-            corpus::write_predictions(&file, &firsts)?;
+            results.write_one(&file, corpus::predictions_file(&firsts))?;
             evaluated.plan.clone_from(plan);
             record.models.retain(|earlier| earlier.plan != *plan);
             record.models.push(evaluated);
@@ -128,9 +129,9 @@ impl Assertions {
         pairs
     }
 
-    fn draw_for_rating(&self, record: &Evaluation, test: &[Pair], results: &Path) -> Result<()> {
+    fn draw_for_rating(&self, record: &Evaluation, test: &[Pair], results: &Output) -> Result<()> {
         let model = self.settings.rate.unwrap_or(self.models[0]).to_string();
-        let file = results.join(format!("predictions/{model}.txt"));
+        let file = results.folder().join(format!("predictions/{model}.txt"));
         let Some(evaluated) = record.models.iter().find(|it| it.model == model && file.exists()) else { return Ok(()) };
         let predictions = corpus::read_predictions(&file, test.len())?;
         let all = (1..).zip(test).zip(&predictions).zip(&evaluated.first_choices);

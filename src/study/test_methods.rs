@@ -28,8 +28,9 @@ use crate::{
         study::{self, Overview, Studied},
     },
     report::{self, Groups},
-    store::{Home, files},
+    store::{Home, Output, Overwrite, files},
     terminal,
+    text::Encoding,
     yaml::{Document, Label, List},
 };
 
@@ -58,6 +59,9 @@ struct Repository {
     test_classes: Option<PathBuf>,
     classpath: List<PathBuf>,
     exclude: List<String>,
+    /// Left out of the plan unless it is set, so that a record of format 1 keeps its plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoding: Option<Encoding>,
 }
 
 pub struct TestMethods {
@@ -88,8 +92,8 @@ impl TestMethods {
         Ok(Self { document, settings })
     }
 
-    pub fn results_folder(&self, chosen: Option<&Path>) -> PathBuf {
-        experiment::results_folder(&self.document, chosen)
+    pub fn open_results(&self, chosen: Option<&Path>, overwrite: Overwrite) -> Result<Output> {
+        experiment::open_results(&self.document, chosen, overwrite)
     }
 
     pub fn project_names(&self) -> Vec<String> {
@@ -99,8 +103,11 @@ impl TestMethods {
     /// A record for each repository. One that has not run under today's settings is pending.
     pub fn records(&self, results: &Path) -> Result<Vec<Studied>> {
         let earlier = study::read(results)?;
+        let bounds = self.settings.limits.bounds(&self.document)?;
         let record = |repository: &Repository| {
-            let plan = files::digest_json(&json!([repository, self.settings.jdk, self.settings.limits.bounds()]));
+            let mut plan = vec![json!(repository), json!(self.settings.jdk), json!(bounds)];
+            plan.extend(self.settings.limits.readable.0.iter().map(|path| json!(path)));
+            let plan = files::digest_json(&plan.into());
             let overview =
                 Overview { project: repository.name(), error: Some("not run".into()), ..Overview::default() };
             earlier.iter().find(|record| record.plan == plan).cloned().unwrap_or(Studied {
@@ -113,12 +120,12 @@ impl TestMethods {
     }
 
     /// Studies the named repositories. One that cannot be had or built stays as it was, and the rest go on.
-    pub fn run(&self, results: &Path, projects: &[String], jobs: Option<NonZeroUsize>) -> Result<Vec<Studied>> {
-        let (_lock, home) = (experiment::lock(results)?, Arc::new(Home::locate()?));
+    pub fn run(&self, results: &Output, projects: &[String], jobs: Option<NonZeroUsize>) -> Result<Vec<Studied>> {
+        let (_lock, home) = (experiment::lock(results.folder())?, Arc::new(Home::locate()?));
         let (_store, limits) = (home.keep_store()?, &self.settings.limits);
         let jdk = jdk_setting(self.settings.jdk.as_deref(), &self.document)?;
-        let jvm = Jvm::new(home, jdk.as_deref(), limits.jvms(jobs), limits.bounds())?;
-        let mut records = self.records(results)?;
+        let jvm = Jvm::new(home, jdk.as_deref(), limits.jvms(jobs), limits.bounds(&self.document)?)?;
+        let mut records = self.records(results.folder())?;
         for (index, repository) in self.settings.repositories.iter().enumerate() {
             if !projects.contains(&repository.name()) {
                 continue;
@@ -140,7 +147,7 @@ impl TestMethods {
         Ok(records)
     }
 
-    pub fn report(&self, records: &[Studied], results: &Path) -> Result<[report::Table; 2]> {
+    pub fn report(&self, records: &[Studied], results: &Output) -> Result<[report::Table; 2]> {
         let size = self.settings.group_size.map_or(100, usize::from);
         report::write_study(records, &Groups::draw(records, size, self.settings.seed.unwrap_or(1)), results)
     }

@@ -14,7 +14,8 @@ use super::{
 };
 use crate::{
     java::{self, Source},
-    store::files,
+    terminal,
+    text::Encoding,
 };
 
 /// A hierarchy that is deeper than this is damaged.
@@ -25,6 +26,7 @@ pub struct Symbols {
     classes: Mutex<Vec<Container>>,
     /// They add the parameter names that class files lack.
     sources: Mutex<Vec<Container>>,
+    encoding: Encoding,
     found: Mutex<HashMap<String, Option<Arc<Outline>>>>,
     libraries: Vec<Arc<Symbols>>,
 }
@@ -36,9 +38,15 @@ impl Symbols {
         Ok(Self {
             classes: open(class_path)?.into(),
             sources: open(sources)?.into(),
+            encoding: Encoding::default(),
             found: Mutex::default(),
             libraries: libraries.iter().map(|library| Self::shared(library)).collect::<Result<_>>()?,
         })
+    }
+
+    /// That of its sources.
+    pub fn in_encoding(self, encoding: &Encoding) -> Self {
+        Self { encoding: encoding.clone(), ..self }
     }
 
     fn shared(library: &Path) -> Result<Arc<Self>> {
@@ -114,7 +122,10 @@ impl Symbols {
     fn read_source(&self, name: &str) -> Option<Vec<Member>> {
         let file = format!("{}.java", name.split('$').next()?.replace('.', "/"));
         let bytes = self.sources.lock().unwrap().iter_mut().find_map(|root| root.read(&file).ok()?)?;
-        let source = Source::parse(files::text_from(&bytes[..], java::MAX_BYTES).ok()?).ok()?;
+        let text = self.encoding.text_of(&bytes, java::MAX_BYTES);
+        let text =
+            text.inspect_err(|why| terminal::note_once(format!("warning: no names are taken from {file}: {why}")));
+        let source = Source::parse(text.ok()?).ok()?;
         let simple = innermost_name(name);
         source.declarations().find(|node| node.is_type_declaration() && node.name() == simple).map(written_members)
     }

@@ -11,10 +11,7 @@ use super::{
 };
 use crate::{
     java::Node,
-    jvm::{
-        jacoco::Instrumented,
-        worker::{Ending, Worker},
-    },
+    jvm::{jacoco::Instrumented, worker::Ending},
     mutation::{Baseline, Outcome},
     record::{Loss, Verdict},
     symbols,
@@ -194,7 +191,7 @@ impl<'a> Evidence<'a> {
         }
         let rows = &self.original.matrix()?.rows;
         self.original.with_trial(&suspects, |trial| {
-            let mut worker = Worker::new(trial.jvm, trial.bed);
+            let mut worker = trial.worker();
             // A time-out is confirmed already, and slow to repeat.
             let is_quick =
                 |mutant: &&usize| rows[**mutant].outcomes.iter().all(|(_, outcome)| *outcome != Outcome::TimedOut);

@@ -1,12 +1,12 @@
 //! One suite, and what can be found out about it. Each answer is computed when first wanted.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, collections::BTreeSet};
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::{
-    java::Method,
+    java::{Method, Suite},
     jvm::{
         Jvm,
         check::{Built, Check, Checked},
@@ -14,7 +14,7 @@ use crate::{
     },
     lab::{Gate, Step},
     mutation::{self, Baseline, Matrix, Trial},
-    record::Loss,
+    record::{Loss, Verdict},
     store::Key,
     tools::pins,
 };
@@ -50,6 +50,11 @@ impl<'a> Examined<'a> {
         Examined::new(self.jvm, self.gate, check)
     }
 
+    /// Another text of this suite, with the same scaffolding and class under test.
+    pub fn with_suite<'s>(&'s self, suite: &'s Suite<'s>) -> Result<Examined<'s>> {
+        self.sibling(Check { suite, ..self.check })
+    }
+
     /// Runs a step in one of the JVM's slots. Steps do not nest, or the slots could run out.
     pub(super) fn step<T>(&self, run: impl FnOnce() -> Result<T>) -> Result<T> {
         let _slot = self.jvm.slots.take();
@@ -71,6 +76,20 @@ impl<'a> Examined<'a> {
             let earlier = store.get::<Checked>(&key);
             checked.flaky |= earlier.is_some_and(|earlier| earlier.flaky || results(&earlier) != results(&checked));
             store.put(&key, &checked).map(|()| checked)
+        })
+    }
+
+    /// The tests that fail in any of so many more runs of the checks, each in a new JVM.
+    pub fn failing_in_reruns(&self, runs: usize) -> Result<BTreeSet<String>> {
+        let key = Key::new("reruns", json!([self.check.key(self.jvm).id(), runs]));
+        self.jvm.home.store().value(&key, || {
+            let mut failing = BTreeSet::new();
+            for _ in 0..runs {
+                let tests = self.step(|| self.check.run(self.jvm))?.tests.into_iter();
+                let is_failure = |verdict| !matches!(verdict, Verdict::Passed | Verdict::Skipped | Verdict::NotRun);
+                failing.extend(tests.filter(|test| is_failure(test.result)).map(|test| test.test));
+            }
+            Ok(failing)
         })
     }
 
@@ -127,7 +146,7 @@ impl<'a> Examined<'a> {
     }
 
     /// `None` for a test that is inherited from another file.
-    pub(super) fn method(&self, test: &str) -> Option<Method<'a>> {
+    pub fn method(&self, test: &str) -> Option<Method<'a>> {
         let (class, name) = test.split_once('#')?;
         let named = || self.check.suite.tests.iter().copied().filter(|method| method.name() == name);
         let is_in_class = |method: &Method<'a>| {

@@ -158,3 +158,34 @@ fn the_approach_wins_back_what_stripping_lost() {
     );
     assert!(project.holds("results/e/suites", "fail(\"Expecting exception: IllegalArgumentException\");"));
 }
+
+#[test]
+fn no_assertion_holds_only_today_or_on_this_machine() {
+    let local = [
+        "java.time.LocalDate.now().toString()",
+        "String.valueOf(java.util.Calendar.getInstance().get(java.util.Calendar.YEAR))",
+        "new java.text.SimpleDateFormat(\"MM\").format(new java.util.Date())",
+        "String.valueOf(System.currentTimeMillis() / 86400000L)",
+        "java.util.TimeZone.getDefault().getID()",
+        "String.format(\"%.1f\", 1.5)",
+        "System.getProperty(\"user.name\")",
+        "System.getProperty(\"user.home\")",
+        "System.getenv(\"HOME\")",
+        "new java.io.File(\"a\").getAbsolutePath()",
+        "Desk.class.getResource(\"Desk.class\").getPath()",
+        "java.net.InetAddress.getLocalHost().getHostName()",
+    ];
+    let getter = |(number, value)| format!("public String getLocal{number}() throws Exception {{ return {value}; }}\n");
+    let getters: String = local.iter().enumerate().map(getter).collect();
+    for jdk in ["8", "17"] {
+        let project = Project::new("");
+        project.write(
+            "shop/src/shop/Desk.java",
+            format!("package shop; public class Desk {{ {getters} public String getName() {{ return \"desk\"; }} }}"),
+        );
+        project.write("DeskTest.java", "package shop; public class DeskTest { @org.junit.Test public void a() throws Exception { Desk desk = new Desk(); } }");
+        let options = format!("--classpath {} --jdk {jdk} --top 50", project.shop_classes());
+        let suggested = project.suitelab(&format!("asserts suggest DeskTest.java {options}")).expect(0).out;
+        assert!(suggested.contains("getName()") && !suggested.contains("getLocal"), "{suggested}");
+    }
+}

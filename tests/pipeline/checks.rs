@@ -77,29 +77,6 @@ fn compile_errors_fall_in_the_papers_categories() {
 }
 
 #[test]
-fn tests_are_as_confined_as_the_record_says() {
-    let project = Project::new(&format!("{TILL}{IMPORTED}"));
-    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let (outside, port) = (project.path("outside.txt"), listener.local_addr().unwrap().port());
-    let members = format!(
-        r#"@Test public void a_writesOutside() throws Exception {{ new java.io.FileOutputStream({outside:?}).close(); }}
-        @Test public void b_connectsOutside() throws Exception {{ new java.net.Socket("127.0.0.1", {port}).close(); }}
-        @Test public void c_seesAKey() {{ assertNotNull(System.getenv("OPENAI_API_KEY")); }}
-        @Test public void d_writesAtHome() throws Exception {{ java.io.File.createTempFile("own", ""); new java.io.FileOutputStream("own").close(); }}
-        @Test public void e_usesItsOwnLoopback() throws Exception {{ new java.net.Socket("127.0.0.1", new java.net.ServerSocket(0).getLocalPort()); }}"#
-    );
-    project.write("suites/TillTest.java", suite_with(&members));
-    Output::of(project.command("run e.yaml").env("OPENAI_API_KEY", "sk-for-this-test")).expect(0);
-    let confinement = project.rows("records.csv").remove(0).remove("confinement").unwrap();
-    let unless = |kind| if confinement.contains(kind) { "failed" } else { "passed" };
-    assert_eq!(
-        column(&project.rows("tests.csv"), "result"),
-        [unless("files"), unless("network"), "failed", "passed", "passed"]
-    );
-    assert_eq!(outside.exists(), !confinement.contains("files"));
-}
-
-#[test]
 fn a_suite_saved_on_windows_gives_the_same_record() {
     let project = Project::new(&format!("\u{feff}{TILL}{IMPORTED}").replace('\n', "\r\n"));
     project.write("suites/TillTest.java", format!("\u{feff}{}", SUITE.replace('\n', "\r\n")));

@@ -53,14 +53,59 @@ fn a_bug_is_detected_by_defects4js_rule_and_a_lost_subject_is_an_outcome() {
             "Csv-2f rules ok - not_detected 0",
             "Csv-4f original failed no_subject - -",
             "Csv-4f rules failed no_subject - -",
-            "Csv-1b original failed tests_failed broken -",
-            "Csv-1b rules failed tests_failed broken -",
+            "Csv-1b original failed tests_failed not_detected 0",
+            "Csv-1b rules failed tests_failed not_detected 0",
             "Math-5f original failed no_subject - -",
             "Math-5f rules failed no_subject - -",
         ]
     );
     assert!(records[4]["detail"].contains("lacks the commit") && records[8]["detail"].contains("defects4j.command"));
     assert_eq!(column(&project.rows("tables/table2.csv"), "attempts started passed"), ["5 3 2", "5 3 2"]);
+}
+
+#[test]
+fn tests_that_do_not_pass_on_the_fixed_revision_are_left_out_and_the_rest_decide() {
+    let project = with_defects4j("subjects: [{defects4j: Csv-1}]\nmeasures: [bug-detection]");
+    let finds_it = "@Test public void adds() { Till till = new Till(); till.add(3); assertEquals(3, till.total()); }";
+    let spoilers = "@Test public void fails() { fail(); }\n@Test public void invents() { new Till().invented(); }\n";
+    let columns = "cause bug_detection bug_tests bug_tests_left_out";
+    for (members, expected) in [(finds_it, "compile_error detected 1 2"), ("", "compile_error broken - 2")] {
+        project.write("suites/TillTest.java", suite_with(&format!("{spoilers}{members}")));
+        assert_eq!(values(&project.run()[0], columns), expected);
+    }
+}
+
+#[test]
+fn defects4j_runs_in_its_own_time_zone_and_other_subjects_in_theirs() {
+    let local = "sources: shop/src, classes: shop.Till";
+    let subjects =
+        format!("subjects: [{{defects4j: Csv-1}}, {{{local}}}, {{{local}, name: east, timezone: Asia/Tokyo}}]");
+    let project = with_defects4j(&subjects);
+    project.write(
+        "suites/TillTest.java",
+        suite_with("@Test public void a() { fail(java.util.TimeZone.getDefault().getID()); }"),
+    );
+    project.run();
+    let zones: Vec<_> = column(&project.rows("tests.csv"), "message");
+    assert_eq!(
+        zones.iter().map(|it| it.rsplit(' ').next().unwrap()).collect::<Vec<_>>(),
+        ["America/Los_Angeles", "UTC", "Asia/Tokyo"]
+    );
+
+    project.write("e.yaml", project.read("e.yaml").replace("Tokyo", "Tokio"));
+    let error = project.suitelab("run e.yaml").expect(2).err;
+    assert!(error.contains("no time zone called `Asia/Tokio`") && error.contains("Asia/Tokyo"), "{error}");
+}
+
+#[test]
+fn a_file_outside_the_experiment_may_name_the_clones() {
+    let project = with_defects4j("subjects: [{defects4j: Csv-1}]");
+    let experiment = project.read("e.yaml");
+    let (places, rest) = experiment.split_once('\n').unwrap();
+    project.write("machine/corpora.yaml", places.replace("metadata: metadata", "metadata: ../metadata"));
+    project.write("e.yaml", rest);
+    Output::of(project.command("run e.yaml").env("SUITELAB_CORPORA", "machine/corpora.yaml")).expect(0);
+    assert_eq!(column(&project.rows("records.csv"), "project status"), ["Csv-1f ok"]);
 }
 
 #[test]

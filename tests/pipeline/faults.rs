@@ -46,13 +46,15 @@ fn a_killed_evosuite_client_does_not_become_a_failed_generation() {
     std::thread::sleep(std::time::Duration::from_secs(2));
     kill(client, libc::SIGKILL);
     assert!(run.wait_with_output().unwrap().status.success());
-    assert_eq!(project.rows("records.csv")[0]["status"], "ok");
+    let record = &project.rows("records.csv")[0];
+    assert!(record["status"] == "ok" && record["retries"] != "0", "{record:?}");
 }
 
 #[test]
 fn a_jvm_killed_from_outside_is_an_accident() {
-    let project = Project::new(&format!("{TILL}{IMPORTED}"));
-    let go = project.path("go");
+    let project = Project::new(&format!("{TILL}{IMPORTED}limits: {{readable: signals}}"));
+    project.write("signals/none", "");
+    let go = project.path("signals/go");
     let waits = format!(
         r#"@Test public void a() throws Exception {{ new java.io.File("waiting").createNewFile(); while (!new java.io.File({go:?}).exists()) Thread.sleep(20); }}"#
     );
@@ -67,7 +69,7 @@ fn a_jvm_killed_from_outside_is_an_accident() {
         assert_eq!(run.wait().unwrap().code(), Some(1));
         assert_eq!(values(&project.rows("records.csv")[0], "status cause compiles"), "pending killed -");
     }
-    project.write("go", "");
+    project.write("signals/go", "");
     assert_eq!(project.run()[0]["status"], "ok");
 }
 
@@ -109,10 +111,6 @@ fn a_full_disk_is_a_clear_error_and_no_result() {
     let project = Project::new(&format!("{TILL}{IMPORTED}"));
     project.suitelab("run e.yaml --out warm-up").expect(0);
     project.suitelab("clean").expect(0);
-    // A small file system needs a mount namespace, which some systems deny.
-    if !Command::new("unshare").args(["-Urm", "true"]).status().is_ok_and(|status| status.success()) {
-        return eprintln!("skipped: this system allows no user namespaces");
-    }
     for folder in ["home/scratch", "results"] {
         let script = format!("mkdir -p {folder} && mount -t tmpfs -o size=8k none {folder} && exec \"$0\" run e.yaml");
         let mut command = Command::new("unshare");

@@ -18,7 +18,7 @@ fn evosuite_suites_are_recorded_neutrally_covered_resumed_and_replayed() {
         ["- 1.0.6 MONOTONIC_GA 1.0", "- 1.0.6 MOSA 1.0", "nothing_to_test - - -", "nothing_to_test - - -"]
     );
     assert!(records[0]["statements_executed"].parse::<u64>().unwrap() > 0);
-    assert_eq!(values(&project.rows("tables/table2.csv")[0], "attempts compiled_of_all compilation"), "2 50 100");
+    assert_eq!(values(&project.rows("tables/table2.csv")[0], "attempts nothing_to_test compiled_of_all"), "1 1 100");
     for text in ["separateClassLoader = true", "suitelab in /proc/self/cwd"] {
         assert!(project.holds("results/e/recording", text), "{text}");
     }

@@ -57,7 +57,7 @@ fn without_a_class_path_only_safe_edits_are_made_and_the_input_is_never_overwrit
     );
 
     assert!(project.suitelab("humanize windows --out other").expect(2).err.contains("Broken.java: syntax error"));
-    assert_eq!(project.read("other/Till_ESTest.java"), text);
+    assert_eq!(project.read("other/Till_ESTest.java"), format!("\u{feff}{}", text.replace('\n', "\r\n")));
     assert!(
         project.suitelab("humanize generated/Till_ESTest.java --out generated").expect(2).err.contains("--in-place")
     );
@@ -69,13 +69,59 @@ fn without_a_class_path_only_safe_edits_are_made_and_the_input_is_never_overwrit
 #[test]
 fn a_test_that_an_edit_would_break_is_rolled_back_alone() {
     let project = project("");
-    let looks_at_itself = r#"@Test public void test4() throws Throwable { Till till0 = new Till(); assertEquals("test4", new Error().getStackTrace()[0].getMethodName()); }"#;
+    let looks_at_itself = r#"@Test public void test4() throws Throwable { Till till0 = new Till(); assertEquals("test" + 4, new Error().getStackTrace()[0].getMethodName()); }"#;
     let suite =
         project.read("generated/Till_ESTest.java").replace("/** Found", &format!("{looks_at_itself}\n/** Found"));
     project.write("generated/Till_ESTest.java", suite);
     let (summary, text) = humanize(&project, "Till_ESTest.java", "");
     assert!(summary.contains("verified") && summary.ends_with("rolled back in test4\n"), "{summary}");
     assert!(text.contains(looks_at_itself) && text.contains("assertThrows"), "{text}");
+}
+
+/// A generated test, and `members` that a person added.
+fn with_additions(imports: &str, members: &str) -> Project {
+    let project = project("");
+    let generated = "@Test(timeout = 4000)\npublic void test0()  throws Throwable {\nTill till0 = new Till();\n\
+        till0.add(3);\nassertEquals(3, till0.total());\n}";
+    let head = format!("package shop;\nimport org.junit.*;\nimport static org.junit.Assert.*;\n{imports}");
+    project.write(
+        "generated/Till_ESTest.java",
+        format!("{head}\npublic class Till_ESTest {{\n{generated}\n{members}\n}}\n"),
+    );
+    project
+}
+
+#[test]
+fn junit_5_gets_a_persons_messages_fixtures_and_ignored_tests_or_the_suite_stays_on_junit_4() {
+    let members = r#"
+        @After public void tidy() { assertEquals("tidy", 0, new Till().total()); }
+        @Ignore @Test public void later() { fail(); }
+        @Test(expected = IllegalArgumentException.class) public void refuses() { new Till().add(-1); }
+        @Test public void differs() { assertNotEquals("as text", "5", "" + new Till().total()); }"#;
+    let (summary, text) = humanize(&with_additions("", members), "Till_ESTest.java", " --plain junit5");
+    assert!(summary.contains("verified") && !summary.contains("keeps its JUnit"), "{summary}");
+    for expected in ["@AfterEach", "@Disabled", r#"assertNotEquals("5", "" + new Till().total(), "as text")"#] {
+        assert!(text.contains(expected), "{expected} in {text}");
+    }
+
+    let rule = "@Rule public org.junit.rules.TemporaryFolder folder = new org.junit.rules.TemporaryFolder();";
+    let (summary, text) = humanize(&with_additions("", rule), "Till_ESTest.java", " --plain junit5");
+    assert!(
+        summary.contains("it keeps its JUnit: it cannot move to JUnit 5") && !text.contains("jupiter"),
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_test_that_another_file_names_keeps_its_name() {
+    let project = with_additions("", "");
+    project.write(
+        "generated/Twice.java",
+        "package shop; class Twice extends Till_ESTest { void twice() throws Throwable { test0(); } }",
+    );
+    project.suitelab("humanize generated/Till_ESTest.java --out out").expect(0);
+    let text = project.read("out/Till_ESTest.java");
+    assert!(text.contains("void test0()") && !text.contains("till0"), "{text}");
 }
 
 #[test]

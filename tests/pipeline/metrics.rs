@@ -124,3 +124,12 @@ fn a_named_rsm_jar_gives_the_readability() {
     );
     assert_eq!(column(&project.run(), columns), ["0.625 rsm.jar"]);
 }
+
+#[test]
+fn a_string_with_two_slashes_is_compared_whole_unless_the_papers_removal_is_asked_for() {
+    let project = Project::new("");
+    project.write("A.java", "class A { String a = \"http://one\"; }");
+    project.write("B.java", "class A { String a = \"http://two\"; }");
+    assert_ne!(rows(&project, "compare A.java B.java")[0]["rouge_l"], "1");
+    assert_eq!(rows(&project, "compare A.java B.java --comment-removal as-published")[0]["rouge_l"], "1");
+}

@@ -78,3 +78,50 @@ fn a_command_can_report_an_outage_of_its_own() {
     project.write("up", "");
     assert_eq!(project.run()[1]["status"], "ok");
 }
+
+/// A tool in another folder, which logs each of its runs to a file that the command names too.
+fn with_outside_tool(settings: &str) -> Project {
+    let project = Project::new("");
+    project.write("tool/rename.sh", "echo $3 >> $4; sed s/test0/adds/ $1 > $2");
+    project.write("tool/log", "");
+    let [script, log] = ["tool/rename.sh", "tool/log"].map(|file| project.path(file).display().to_string());
+    let command = format!("{{name: rename, run: 'sh {script} {{suite}} {{output}} {{seed}} {log}'}}");
+    project.write("e.yaml", format!("{TILL}{IMPORTED}verify: false\napproaches: [{{command: {command}}}]\n{settings}"));
+    project
+}
+
+#[test]
+fn a_command_runs_again_when_its_seed_its_time_out_or_a_file_elsewhere_changes() {
+    let project = with_outside_tool("seed: 5");
+    project.run();
+    project.run();
+    assert_eq!(project.read("tool/log"), "5\n");
+    project.write("e.yaml", project.read("e.yaml").replace("seed: 5", "seed: 6"));
+    project.run();
+    project.write("e.yaml", project.read("e.yaml").replace("name: rename", "name: rename, timeout: 1m"));
+    project.run();
+    project.write("tool/rename.sh", project.read("tool/rename.sh").replace("adds", "sums"));
+    project.run();
+    assert_eq!(project.read("tool/log"), "5\n6\n6\n6\n");
+    assert!(project.holds("results/e/suites", "void sums()"));
+
+    std::fs::remove_dir_all(project.path("tool")).unwrap();
+    project.suitelab("run e.yaml --replay").expect(0);
+}
+
+#[test]
+fn a_commands_rewrite_of_format_1_is_found_and_then_follows_its_tool() {
+    let project = with_outside_tool("seed: 5");
+    for file in files_under(&project.path("format-1/rewrites")) {
+        project.write(
+            format!("results/e/recording/rewrites/{}", file.file_name().unwrap().display()),
+            std::fs::read(&file).unwrap(),
+        );
+    }
+    project.suitelab("run e.yaml --replay").expect(0);
+    project.run();
+    assert!(project.read("tool/log").is_empty() && project.holds("results/e/suites", "void adds()"));
+    project.write("tool/rename.sh", project.read("tool/rename.sh").replace("adds", "sums"));
+    project.run();
+    assert!(project.holds("results/e/suites", "void sums()"));
+}

@@ -17,11 +17,10 @@ use crate::{
         Lesson, Model, Pair, corpus,
         saved::{self, Saved, Tensors},
     },
-    store::files,
+    store::{Output, files},
     terminal,
 };
 
-const CHECKPOINT: &str = "checkpoint.safetensors";
 /// As in the paper.
 const DROPOUT: f32 = 0.2;
 const LARGEST_GRADIENT: f32 = 5.0;
@@ -59,14 +58,14 @@ struct Trainer<'a> {
     progress: Progress,
 }
 
-pub fn train(model: Model, lesson: &Lesson, folder: &Path) -> Result<Saved> {
+pub fn train(model: Model, lesson: &Lesson, folder: &Output) -> Result<Saved> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         thread.spawn_scoped(scope, || train_here(model, lesson, folder))?.join().expect("training does not panic")
     })
 }
 
-fn train_here(model: Model, lesson: &Lesson, folder: &Path) -> Result<Saved> {
+fn train_here(model: Model, lesson: &Lesson, folder: &Output) -> Result<Saved> {
     let (sizes, stopping) = lesson.atlas.resolve()?;
     let (pairs, validation) = match lesson.validation {
         Some(validation) => (lesson.pairs.to_vec(), validation.to_vec()),
@@ -75,14 +74,14 @@ fn train_here(model: Model, lesson: &Lesson, folder: &Path) -> Result<Saved> {
     ensure!(!validation.is_empty(), "one pair is too few to learn and to validate on\nhint: mine more");
     let plan =
         files::digest_json(&json!([model, sizes, lesson.seed, corpus::digest(&pairs), corpus::digest(&validation)]));
-    let (lexicon, checkpoint) = (Lexicon::learn(&pairs, model, sizes), folder.join(CHECKPOINT));
+    let (lexicon, checkpoint) = (Lexicon::learn(&pairs, model, sizes), folder.folder().join(saved::CHECKPOINT));
     let mut trainer = Trainer::start(&lexicon, plan, lesson.seed, &checkpoint)?;
     let [pairs, validation] = [pairs, validation].map(|all| Vec::from_iter(all.iter().map(|it| example(it, &lexicon))));
     loop {
         let best = NAMES.iter().zip(&trainer.weights).map(|(name, weight)| (name.to_string(), weight.best.clone()));
         let (best, epoch) = (Saved::new(model, &lexicon, best.collect()), trainer.progress.validation_losses.len());
         if epoch > 0 {
-            best.write(&folder.join(saved::FILE))?;
+            best.write(folder, saved::FILE)?;
         }
         if trainer.progress.is_done(stopping) {
             return Ok(best);
@@ -91,7 +90,7 @@ fn train_here(model: Model, lesson: &Lesson, folder: &Path) -> Result<Saved> {
         let mut random = fastrand::Rng::with_seed(lesson.seed.wrapping_mul(1 << 20).wrapping_add(epoch as u64));
         let loss = trainer.pass(batches(&pairs, sizes, &mut random), &label, &mut random)?;
         let validated = trainer.validate(batches(&validation, sizes, &mut fastrand::Rng::with_seed(0)))?;
-        Saved::new(model, &trainer.progress, trainer.tensors()).write(&checkpoint)?;
+        Saved::new(model, &trainer.progress, trainer.tensors()).write(folder, saved::CHECKPOINT)?;
         let seconds = started.elapsed().as_secs();
         terminal::note(format!("{label}: loss {loss:.4}, on validation {validated:.4}, in {seconds} s"));
     }

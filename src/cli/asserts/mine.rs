@@ -13,7 +13,7 @@ use crate::{
         mining::{self, Mined, Split},
     },
     checkout::{self, Checkout},
-    cli::{Printing, alone, batch},
+    cli::{Force, Printing, alone, batch},
     java::{self, Source},
     jvm::maven::Coordinates,
     record::Datum,
@@ -43,6 +43,8 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = IDIOMS)]
     vocabulary: usize,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     printing: Printing,
 }
 
@@ -53,7 +55,7 @@ fn shares(text: &str) -> Result<[u32; 3], &'static str> {
 }
 
 pub fn mine(arguments: &Arguments) -> Result<()> {
-    let Arguments { projects, out, split, by_project, seed, vocabulary, printing } = arguments;
+    let Arguments { projects, out, split, by_project, seed, vocabulary, force, printing } = arguments;
     let of = |name: &String| Ok(mining::mine(&sources(name).with_context(|| format!("cannot mine {name}"))?));
     let mut mined = projects.iter().map(of).collect::<Result<Vec<_>>>()?;
     mining::filter(&mut mined, *vocabulary);
@@ -67,8 +69,12 @@ pub fn mine(arguments: &Arguments) -> Result<()> {
         mined.iter().any(|project| !project.pairs.is_empty()),
         "no pair was found, so nothing was written\nhint: name projects with tests that have one assertion"
     );
-    let sizes =
-        mining::write(&mined, &Split { shares: *split, by_project: *by_project, seed: *seed }, *vocabulary, out)?;
+    let sizes = mining::write(
+        &mined,
+        &Split { shares: *split, by_project: *by_project, seed: *seed },
+        *vocabulary,
+        &force.output(out, "asserts mine"),
+    )?;
     let sizes: Vec<_> = sizes.iter().map(|(part, size)| format!("{size} in {part}")).collect();
     terminal::note(format!("the pairs are in {}: {}", out.display(), sizes.join(", ")));
     Ok(())
@@ -123,7 +129,7 @@ fn parse(mut all: Vec<(String, Vec<u8>)>) -> Vec<Source> {
     all.retain(|(name, _)| !name.ends_with("-info.java"));
     all.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     let one = |(name, bytes): (String, Vec<u8>)| {
-        let source = files::text_from(&bytes[..], java::MAX_BYTES).and_then(Source::parse_valid);
+        let source = batch::encoding().text_of(&bytes, java::MAX_BYTES).and_then(Source::parse_valid);
         source.inspect_err(|why| terminal::warn(format!("{name} is left out: {why}"))).ok()
     };
     all.into_par_iter().filter_map(one).collect()

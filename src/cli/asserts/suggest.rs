@@ -9,13 +9,13 @@ use super::mine::local_sources;
 use crate::{
     asserts::{self, Model, Pair, Predictor, corpus, focal::Focals, suggestions},
     cli::{
-        Printing, batch,
+        Force, Printing, batch,
+        rewritten::{self, SuiteFile},
         subject::{self, Bench},
     },
     java::{Source, Suite},
     record::Datum,
     report::Table,
-    store::files,
     strengthen::{self, Strengthener},
     terminal, yaml,
 };
@@ -68,6 +68,8 @@ pub struct Strengthen {
     /// Print no diff
     #[arg(long, short)]
     quiet: bool,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     knowledge: Knowledge,
 }
@@ -182,14 +184,14 @@ fn rows(arguments: &Suggest, advisers: &Advisers, file: &Path, suite: &Suite) ->
     Ok(rows)
 }
 
-pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, knowledge }: &Strengthen) -> Result<()> {
-    let (source, name) = (batch::read_to_rewrite(file), file.display().to_string());
-    let (source, to) = (source.context(name.clone())?, out.join(file.file_name().unwrap_or_default()));
-    ensure!(
-        to.canonicalize().ok() != file.canonicalize().ok(),
-        "--out would overwrite {name}\nhint: name another folder"
-    );
-    let suite = Suite::of(&source);
+pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, force, knowledge }: &Strengthen) -> Result<()> {
+    let name = file.display().to_string();
+    let suite_file = SuiteFile::read(file).context(name.clone())?;
+    let source = &suite_file.source;
+    let output = force.output(out, "asserts strengthen");
+    let own_name = Path::new(file.file_name().unwrap_or_default());
+    rewritten::require_free(&output, &[own_name], [file.as_path()].into_iter())?;
+    let suite = Suite::of(source);
     let work = |it: &Strengthener| {
         let ((text, added), before) = (it.strengthen(&|_| true)?, it.original.matrix()?.suite_tally());
         let after = strengthen::examine(it.original, &text, |it| Ok(it.matrix()?.suite_tally().detected()))?;
@@ -205,10 +207,8 @@ pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, knowledge }: 
     let run =
         |advisers: &Advisers| advisers.run(advisers.bench.as_ref().expect("there is a class path"), file, &suite, work);
     let (text, summary) = knowledge.with(Some(classpath), run).context(name.clone())?;
-    files::write(&to, &text)?;
-    if let Some(scaffolding) = subject::scaffolding(&suite, &[file])? {
-        files::write(&to.with_file_name(&scaffolding.name), &scaffolding.text)?;
-    }
+    suite_file.write_to(&output, own_name, &text, subject::scaffolding(&suite, &[file])?.as_ref())?;
+    let to = out.join(own_name);
     if !quiet {
         batch::print_diff((file, source.text()), (&to, &text))?;
     }

@@ -7,6 +7,7 @@ use clap::Args;
 
 use super::{Miner, Mining, Printing, all_parameters};
 use crate::{
+    cli::{Force, batch},
     inputs::{
         Contexts, MISC,
         labels::{KEY, Label, Labels},
@@ -54,6 +55,8 @@ pub struct Score {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    force: Force,
+    #[command(flatten)]
     mining: Mining,
 }
 
@@ -76,7 +79,10 @@ pub fn draw(Draw { sources, size, seed }: &Draw) -> Result<()> {
 
 pub fn reconcile(arguments: &Reconcile) -> Result<()> {
     let contexts = Contexts::load(arguments.contexts.as_deref())?;
-    let (first, second) = (Labels::read(&arguments.first, &contexts)?, Labels::read(&arguments.second, &contexts)?);
+    let (first, second) = (
+        Labels::read(&arguments.first, batch::encoding(), &contexts)?,
+        Labels::read(&arguments.second, batch::encoding(), &contexts)?,
+    );
     let mut table = Table::new(["project", "category"].into_iter().chain(KEY).chain(["context", "first", "second"]), 0);
     let mut pairs = Vec::new();
     for (key, label) in first.0.iter().chain(second.0.iter().filter(|(key, _)| !first.0.contains_key(*key))) {
@@ -101,7 +107,7 @@ pub fn reconcile(arguments: &Reconcile) -> Result<()> {
 
 pub fn score(arguments: &Score) -> Result<()> {
     let miner = Miner::new(&arguments.mining)?;
-    let labels = Labels::read(&arguments.labels, &miner.contexts)?;
+    let labels = Labels::read(&arguments.labels, batch::encoding(), &miner.contexts)?;
     if let Some(empty) = labels.0.values().find(|label| label.context.is_none()) {
         bail!("{}: the context is empty\nhint: write the one that the raters agreed on, or MISC", empty.place);
     }
@@ -137,5 +143,6 @@ pub fn score(arguments: &Score) -> Result<()> {
             mined: one.name().unwrap_or(MISC),
         })
     });
-    arguments.mining.printing.print(&score_miner(&scored.collect::<Vec<_>>(), arguments.out.as_deref())?)
+    let output = arguments.out.as_ref().map(|folder| arguments.force.output(folder, "inputs score"));
+    arguments.mining.printing.print(&score_miner(&scored.collect::<Vec<_>>(), output.as_ref())?)
 }

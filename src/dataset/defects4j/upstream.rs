@@ -11,10 +11,11 @@ use anyhow::{Context, Result, bail};
 use super::{Bug, Bugs, Revision, Settings, patch};
 use crate::{
     checkout::{self, Checkout},
-    dataset::{Encoding, project::compile, unavailable},
+    dataset::{project::compile, unavailable},
     jvm::Jvm,
     record::{Accident, Cause},
     store::{Home, files},
+    text::Encoding,
     yaml::Document,
 };
 
@@ -25,7 +26,7 @@ const COMMIT: &str = "6d54320e0db5a357f9ab38a8e4d2e5aead7e1c09";
 struct Known {
     name: &'static str,
     repository: &'static str,
-    encoding: Encoding,
+    encoding: fn() -> Encoding,
     /// What its main code needs of the jars in its metadata's `lib`.
     libraries: &'static [&'static str],
 }
@@ -34,29 +35,29 @@ const KNOWN: [Known; 7] = [
     Known {
         name: "Cli",
         repository: "apache/commons-cli",
-        encoding: Encoding::Utf8,
+        encoding: Encoding::default,
         libraries: &["commons-lang/commons-lang/2.1/commons-lang-2.1.jar"],
     },
-    Known { name: "Codec", repository: "apache/commons-codec", encoding: Encoding::Utf8, libraries: &[] },
+    Known { name: "Codec", repository: "apache/commons-codec", encoding: Encoding::default, libraries: &[] },
     Known {
         name: "Compress",
         repository: "apache/commons-compress",
-        encoding: Encoding::Utf8,
+        encoding: Encoding::default,
         libraries: &[
             "org/tukaani/xz/1.8/xz-1.8.jar",
             "org/brotli/dec/0.1.2/dec-0.1.2.jar",
             "com/github/luben/zstd-jni/1.3.3-1/zstd-jni-1.3.3-1.jar",
         ],
     },
-    Known { name: "Csv", repository: "apache/commons-csv", encoding: Encoding::Utf8, libraries: &[] },
-    Known { name: "Gson", repository: "google/gson", encoding: Encoding::Utf8, libraries: &[] },
+    Known { name: "Csv", repository: "apache/commons-csv", encoding: Encoding::default, libraries: &[] },
+    Known { name: "Gson", repository: "google/gson", encoding: Encoding::default, libraries: &[] },
     Known {
         name: "Jsoup",
         repository: "jhy/jsoup",
-        encoding: Encoding::Utf8,
+        encoding: Encoding::default,
         libraries: &["commons-lang/commons-lang/2.4/commons-lang-2.4.jar"],
     },
-    Known { name: "Lang", repository: "apache/commons-lang", encoding: Encoding::Latin1, libraries: &[] },
+    Known { name: "Lang", repository: "apache/commons-lang", encoding: Encoding::latin_1, libraries: &[] },
 ];
 
 pub struct Upstream {
@@ -118,18 +119,21 @@ impl Upstream {
         }
         let (code, known) =
             (Checkout::local(&repository, Some(&fixed))?, KNOWN.iter().find(|known| known.name == bug.project));
-        let encoding = known.map_or(Encoding::Utf8, |known| known.encoding);
+        let encoding = known.map(|known| (known.encoding)()).unwrap_or_default();
+        let decode = |name: &str, bytes: &[u8]| {
+            encoding.decode(bytes).or_else(|why| unavailable(format!("cannot read {name}: {why}")))
+        };
         let mut sources = patch::Files::new();
         for under in [Path::new(&root), &Path::new(&root).with_file_name("resources")] {
             for (path, bytes) in code.files(&under.to_string_lossy(), |_| true)? {
                 match path.ends_with(".java") && under == Path::new(&root) {
-                    true => drop(sources.insert(path, encoding.decode(&bytes))),
+                    true => drop(sources.insert(path.clone(), decode(&path, &bytes)?)),
                     false => files::write(&folder.join("classes").join(Path::new(&path).strip_prefix(under)?), bytes)?,
                 }
             }
         }
         for (name, diff) in metadata.patches(bug)? {
-            patch::apply(&encoding.decode(&diff), &mut sources, &root)
+            patch::apply(&decode(&name, &diff)?, &mut sources, &root)
                 .or_else(|why| unavailable(format!("{name} does not apply: {why:#}")))?;
         }
         for (path, text) in sources.into_iter().map(without_enum_package) {
@@ -172,7 +176,7 @@ impl Metadata {
     }
 
     fn text(&self, name: &str) -> Result<String> {
-        Ok(Encoding::Utf8.decode(&self.bytes(name)?))
+        Encoding::default().decode(&self.bytes(name)?).with_context(|| format!("cannot read {name}"))
     }
 
     fn rows(&self, name: &str) -> Result<Vec<Vec<String>>> {

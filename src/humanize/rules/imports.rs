@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::RuleName;
-use crate::humanize::{Context, Plain};
+use crate::humanize::Context;
 
 /// A class whose members a generator imports, and the test for a name that shows a need of them.
 type Star = (&'static str, fn(&str) -> bool);
@@ -23,8 +23,7 @@ fn is_junits(name: &str) -> bool {
 
 /// The line that imports all assertions.
 pub(super) fn assertions(context: &Context) -> String {
-    let is_junit_5 = context.style.plain == Some(Plain::Junit5)
-        || context.suite.source.imports().any(|line| line.text().contains("jupiter"));
+    let is_junit_5 = context.suite.source.imports().any(|line| line.text().contains("jupiter"));
     format!("import static {}.*;", STARS[usize::from(is_junit_5)].0)
 }
 
@@ -32,11 +31,6 @@ pub(super) fn assertions(context: &Context) -> String {
 pub fn tidied<'a>(context: &Context, more: impl Iterator<Item = &'a String>, code: &[&str]) -> String {
     let used: FxHashSet<_> = code.iter().flat_map(|code| names_in(code)).collect();
     let own = context.suite.source.imports().map(|line| line.text().split_whitespace().collect::<Vec<_>>().join(" "));
-    let on_junit_5 = |line: String| match (context.style.plain, line.as_str()) {
-        (Some(Plain::Junit5), "import org.junit.Test;") => "import org.junit.jupiter.api.Test;".into(),
-        (Some(Plain::Junit5), "import static org.junit.Assert.*;") => assertions(context),
-        _ => line,
-    };
     let is_needed = |line: &String| {
         let path = line.trim_start_matches("import ").trim_start_matches("static ").trim_end_matches([';', ' ']);
         match path.rsplit_once('.') {
@@ -48,7 +42,7 @@ pub fn tidied<'a>(context: &Context, more: impl Iterator<Item = &'a String>, cod
             None => true,
         }
     };
-    let lines: BTreeSet<_> = own.chain(more.cloned()).map(on_junit_5).filter(is_needed).collect();
+    let lines: BTreeSet<_> = own.chain(more.cloned()).filter(is_needed).collect();
     let (statics, others): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.starts_with("import static "));
     [statics, others].iter().filter(|group| !group.is_empty()).map(|group| group.join("\n") + "\n\n").collect()
 }

@@ -1,4 +1,4 @@
-//! On request: no EvoSuite runner, scaffolding or `verifyException`, and JUnit 5 if that is asked for.
+//! On request: no EvoSuite runner, scaffolding or `verifyException`. `junit5` moves the result on, if that is asked for.
 //! It applies to the whole suite or not at all, and always needs a check.
 
 use super::Additions;
@@ -17,19 +17,23 @@ pub(super) fn apply<'a>(context: &Context<'a>, drafts: &mut [Draft<'a>], additio
         class.field("body").into_iter().flat_map(Node::children).filter(|node| node.kind() == "field_declaration");
     let parts = class.annotations().chain(class.field("superclass")).chain(fields);
     additions.dropped_members.extend(parts.filter(is_evosuites).map(Node::index));
-    let mut has_time_limit = false;
-    for draft in drafts {
-        replace_origin_checks(draft);
-        let test = draft.method.node.annotation(&["Test"]).filter(|test| test.text() == "@Test(timeout = 4000)");
-        if let Some(test) = test.filter(|_| plain == Plain::Junit5) {
-            draft.replace(test, ["@Test".into()]);
-            has_time_limit = true;
-        }
+    drafts.iter_mut().for_each(replace_origin_checks);
+    if plain == Plain::Junit5 && drafts.len() == context.suite.tests.len() {
+        share_time_limit(drafts, additions);
     }
-    if has_time_limit {
-        additions.class_annotations.push("@Timeout(4)".into());
-        additions.imports.insert("import org.junit.jupiter.api.Timeout;".into());
+}
+
+/// One limit on the class, where every test has EvoSuite's. Others are translated one by one, with the rest of JUnit 4.
+fn share_time_limit(drafts: &mut [Draft], additions: &mut Additions) {
+    let limited = drafts
+        .iter()
+        .map(|draft| draft.method.node.annotation(&["Test"]).filter(|test| test.text() == "@Test(timeout = 4000)"));
+    let Some(annotations) = limited.collect::<Option<Vec<_>>>() else { return };
+    for (draft, annotation) in drafts.iter_mut().zip(annotations) {
+        draft.replace(annotation, ["@Test".into()]);
     }
+    additions.class_annotations.push("@Timeout(4)".into());
+    additions.imports.insert("import org.junit.jupiter.api.Timeout;".into());
 }
 
 fn replace_origin_checks(draft: &mut Draft) {

@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 use super::{Additions, Rule, Safety};
 use crate::{
     humanize::{
-        Context, Naming,
+        Context, Level, Naming,
         draft::Draft,
         facts, generated, outcome,
+        renaming::{Order, Renaming},
         situation::{Circumstance, NOTABLE, Situation},
     },
     java::words,
@@ -32,7 +33,15 @@ struct Name {
 }
 
 fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &mut Additions) {
-    let is_open = |draft: &&mut &mut Draft| generated::is_numbered(draft.method.name()) && !draft.plan.keeps_name;
+    let renaming = Renaming::of(context);
+    // Where a check follows, it shows whether the order matters.
+    let order = if drafts.iter().any(|draft| draft.plan.level == Level::Full) { Order::Free } else { renaming.order };
+    let is_open = |draft: &&mut &mut Draft| {
+        generated::is_numbered(draft.method.name())
+            && !draft.plan.keeps_name
+            && renaming.is_free(draft.method)
+            && order != Order::ByHash
+    };
     let mut open: Vec<_> = drafts.iter_mut().filter(is_open).collect();
     let mut names: Vec<_> = open.iter().map(|draft| Name::of(draft, context)).collect();
     loop {
@@ -51,15 +60,29 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
             name.said.push(circumstance);
         }
     }
-    // JUnit 3 finds a test by its name.
-    let style = |draft: &Draft| {
-        if draft.method.node.annotation(&["Test"]).is_some() { context.style.naming } else { Naming::TestPrefix }
-    };
     for (draft, name) in open.iter_mut().zip(names) {
+        let spell = |variant: String| match order {
+            Order::Alphabetical => format!("{}_{}", draft.method.name(), name.spell(context.style.naming, &variant)),
+            _ if renaming.needs_test_prefix(draft.method) => name.spell(Naming::TestPrefix, &variant),
+            _ => name.spell(context.style.naming, &variant),
+        };
         let variants = [String::new()].into_iter().chain((1..).map(|number| format!("variant{}", letters(number))));
-        let mut spelled = variants.map(|variant| name.spell(style(draft), &variant));
-        draft.name = spelled.find(|name| additions.taken.insert(name.clone())).expect("letters do not run out");
+        let free_name = variants.map(spell).find(|name| additions.taken.insert(name.clone()));
+        draft.name = free_name.expect("letters do not run out");
     }
+    if order == Order::Alphabetical && !keeps_alphabetical_order(context, &open) {
+        open.iter_mut().for_each(|draft| draft.name = draft.method.name().to_owned());
+    }
+}
+
+/// `test1_…` sorts after `test10_…`, though `test1` sorts before `test10`.
+fn keeps_alphabetical_order(context: &Context, renamed: &[&mut &mut Draft]) -> bool {
+    let mut names: Vec<_> = context.suite.tests.iter().map(|test| (test.name(), test.name())).collect();
+    for draft in renamed {
+        names[draft.index].1 = &draft.name;
+    }
+    names.sort_unstable();
+    names.is_sorted_by_key(|(_, new)| *new)
 }
 
 /// For each namesake, its most telling circumstance that another lacks. Failing that, the extremes of a size.
@@ -154,12 +177,13 @@ impl Name {
                 .map(|(index, part)| if index < first { part.to_string() } else { words::capitalised(part) })
                 .collect::<String>()
         };
-        match style {
+        let name = match style {
             Naming::Underscores => parts.join("_"),
             Naming::Camel => joined(1),
             Naming::TestPrefix => format!("test{}", joined(0)),
             Naming::Snake => words::lower(&parts.join("_")).join("_"),
-        }
+        };
+        words::as_identifier(&name)
     }
 }
 

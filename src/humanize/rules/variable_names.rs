@@ -68,6 +68,7 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], _: &mut Addit
 
 pub fn is_usable(name: &str) -> bool {
     name.starts_with(char::is_lowercase)
+        && words::as_identifier(name) == name
         && !java::is_keyword(name)
         && !["true", "false", "null", "var", "yield", "record"].contains(&name)
 }

@@ -15,6 +15,13 @@ public final class Observe {
     static final Queue<String> SEEN = new ConcurrentLinkedQueue<>();
     /** A longer literal makes no readable assertion. */
     private static final int LONGEST = 200;
+    private static final String[] LOCAL = String.join(
+                    ":",
+                    System.getProperty("java.class.path"),
+                    System.getProperty("java.home"),
+                    System.getProperty("java.version"),
+                    System.getProperty("os.version"))
+            .split(":");
 
     private Observe() {}
 
@@ -86,7 +93,17 @@ public final class Observe {
 
     /** The form is "thrown" or "reached". */
     public static void note(int probe, String form) {
-        SEEN.add(probe + " " + form);
+        SEEN.add(probe + " " + (namesThisMachine(form) ? "local" : form));
+    }
+
+    /** No second run changes where the JDK and the classes lie, or the versions of the JDK and the system. */
+    private static boolean namesThisMachine(String form) {
+        for (String local : LOCAL) {
+            if (local.length() > 2 && form.contains(local)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static void array(int probe, String type, Object array) {

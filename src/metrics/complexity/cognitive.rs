@@ -19,11 +19,16 @@ pub fn cognitive(source: &Source) -> u64 {
     source.outermost_methods().map(|method| recursion(method) + method.body().map_or(0, |body| points(body, 0))).sum()
 }
 
+/// A call in a class within the method, or on another object, is of a namesake.
 fn calls_itself(method: Method) -> bool {
-    let calls = method.node.descendants_outside(|node| node.kind() == "class_body").filter_map(Call::from_node);
-    calls
-        .filter(|call| call.name() == method.name())
-        .any(|call| call.is_on_this() && call.arguments().count() == method.parameter_count())
+    let is_another_class = |node: Node| node.kind() == "class_body" || node.is_type_declaration();
+    let mut calls = method.node.descendants_outside(is_another_class).filter_map(Call::from_node);
+    let is_of_itself = |call: Call| {
+        let names_own_class = method.owner().is_some_and(|owner| owner.name() == call.receiver_text());
+        let is_own = call.is_on_this() || names_own_class;
+        is_own && call.name() == method.name() && call.arguments().count() == method.parameter_count()
+    };
+    method.node.kind() == "method_declaration" && calls.any(is_of_itself)
 }
 
 fn points(node: Node, nesting: u64) -> u64 {
@@ -94,6 +99,11 @@ mod tests {
             ("out: for (;;) { continue out; }", 2),
             ("try { if (a) { } } catch (E e) { if (b) { } }", 4),
             ("m(); m(); other.m();", 1),
+            ("other.m(); this.other.m(); super.m(); other().m();", 0),
+            (
+                "new B() { void n() { m(); } }; enum C { D; void n() { m(); } } interface E { default void n() { m(); } }",
+                0,
+            ),
         ] {
             assert_eq!(cognitive(&in_method(body)), expected, "{body}");
         }

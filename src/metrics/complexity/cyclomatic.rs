@@ -9,6 +9,8 @@ pub fn cyclomatic(source: &Source) -> u64 {
     elements.count() as u64
         + source
             .methods()
+            // PMD does not take a record's compact constructor for an operation.
+            .filter(|method| method.node.kind() != "compact_constructor_declaration")
             .map(|method| 1 + own_nodes(method.node).filter(|node| !node.is_leaf()).map(decisions).sum::<u64>())
             .sum::<u64>()
 }
@@ -28,11 +30,17 @@ fn decisions(node: Node) -> u64 {
         }
         "enhanced_for_statement" | "catch_clause" | "throw_statement" => 1,
         "switch_expression" => in_condition(),
-        "switch_label" => {
-            node.named_children().filter(|label| label.kind() != "guard" && label.text() != "default").count() as u64
-        }
+        "switch_label" => alternatives(node),
         _ => 0,
     }
+}
+
+/// PMD counts the constants of a label. A pattern is none, and a label with `default` counts nothing.
+fn alternatives(label: Node) -> u64 {
+    if label.tokens().any(|token| token.text() == "default") {
+        return 0;
+    }
+    label.named_children().filter(|part| !matches!(part.kind(), "guard" | "pattern")).count() as u64
 }
 
 fn operators(condition: Node) -> u64 {
@@ -55,6 +63,9 @@ mod tests {
             ("boolean d = a && b; assert a || b;", 1),
             ("try { } catch (A | B e) { } finally { }", 2),
             ("switch (a) { case 1, 2 -> b(); default -> c(); }", 3),
+            ("switch (a) { case B b when c && d -> e(); case F(G g) -> e(); case null -> e(); }", 2),
+            ("switch (a) { case 1 -> b(); case null, default -> c(); }", 2),
+            ("record B(int c) { B { if (c < 0) throw d; } }", 1),
             ("if (a ? b && c : d) { }", 6),
             ("run(() -> { if (a) { } });", 1),
             ("new B() { void n() { for (C c : d) { } } };", 3),

@@ -2,8 +2,46 @@
 
 use memchr::{memchr, memchr3, memmem};
 
-/// Blind to string literals, as the paper's was: `"http://x"` loses the rest of its line.
-pub fn without_comments_as_published(file: &str) -> String {
+use crate::{
+    java::lexical::{self, Span},
+    yaml::keywords,
+};
+
+keywords! {
+    #[derive(Default)]
+    pub enum CommentRemoval {
+        /// Comments, and nothing else.
+        #[default]
+        Exact,
+        /// As for the TestHumanizer paper's tables, blind to literals: `"http://x"` loses the rest of its line.
+        AsPublished,
+    }
+}
+
+impl CommentRemoval {
+    /// Blank lines go too. Both give the same text where no comment's mark stands in a literal or another comment.
+    pub fn apply(self, file: &str) -> String {
+        match self {
+            Self::Exact => without_comments(file),
+            Self::AsPublished => without_comments_as_published(file),
+        }
+    }
+}
+
+fn without_comments(file: &str) -> String {
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    let mut code = String::with_capacity(file.len());
+    for (span, range) in lexical::spans(file) {
+        if span != Span::Comment {
+            code += &file[range];
+        } else if code.ends_with(is_in_word) && file[range.end..].starts_with(is_in_word) {
+            code.push(' ');
+        }
+    }
+    without_blank_lines(code.lines())
+}
+
+fn without_comments_as_published(file: &str) -> String {
     let mut lines = String::with_capacity(file.len());
     for line in file.lines() {
         lines.extend([line.split_once("//").map_or(line, |(code, _)| code), "\n"]);
@@ -22,8 +60,9 @@ pub fn trimmed_lines(file: &str) -> String {
     without_blank_lines(file.lines().map(str::trim))
 }
 
-/// Each comment becomes a space. String and character literals are left alone.
-pub(super) fn without_comments(text: &str) -> String {
+/// The `codebleu` package's own removal, before it parses. Each comment becomes a space. Its literals may span lines,
+/// which shows in text that the published removal has broken.
+pub(super) fn without_comments_as_codebleu(text: &str) -> String {
     let bytes = text.as_bytes();
     let (mut code, mut copied, mut at) = (String::with_capacity(text.len()), 0, 0);
     // What was left open once stays open, and is not searched for again.
@@ -67,9 +106,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_second_removal_knows_strings() {
-        let code = "a(\"x://y\\\"\", '\"'); // b\n\n/* c\n */d/e /* open";
-        assert_eq!(without_comments_as_published(code), "a(\"x:\nd/e /* open");
-        assert_eq!(without_comments(code), "a(\"x://y\\\"\", '\"');  \n d/e /* open");
+    fn only_the_exact_removal_knows_literals() {
+        let code = "a(\"x://y\\\"\", '\"'); // b\n\n/* c\n */d/e int/**/f /* open";
+        assert_eq!(CommentRemoval::AsPublished.apply(code), "a(\"x:\nd/e intf /* open");
+        assert_eq!(CommentRemoval::Exact.apply(code), "a(\"x://y\\\"\", '\"'); \nd/e int f /* open");
+    }
+
+    #[test]
+    fn the_two_removals_agree_on_plain_comments() {
+        let code = "/*\n * By EvoSuite\n */\n\nclass A { // b\n  int c = /* d */ 1;\n  //\n}\n";
+        assert_eq!(CommentRemoval::Exact.apply(code), CommentRemoval::AsPublished.apply(code));
     }
 }

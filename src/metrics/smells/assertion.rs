@@ -1,6 +1,10 @@
 //! Tells the message of a JUnit assertion from what it checks.
 
-use crate::java::{Call, Node};
+use crate::java::{Call, Node, ValueKind, words};
+
+const TOLERANCE_WORDS: [&str; 9] =
+    ["accuracy", "delta", "eps", "epsilon", "margin", "precision", "threshold", "tol", "tolerance"];
+const MESSAGE_WORDS: [&str; 6] = ["description", "format", "message", "msg", "reason", "why"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
@@ -40,8 +44,8 @@ impl<'a> Assertion<'a> {
             (is_junit_5 || call.receiver_text().ends_with("Assertions")) && !call.name().starts_with("assertThat");
         let message = match operands[..] {
             _ if operands.len() <= shape.operand_count() => fluent_description(call),
-            [first, _, last]
-                if call.name().ends_with("Equals") && is_tolerance(last) && (is_last || !is_text(first)) =>
+            [first, second, last]
+                if call.name().ends_with("Equals") && has_tolerance([first, second, last], is_last) =>
             {
                 None
             }
@@ -72,37 +76,59 @@ impl Shape {
     }
 }
 
+/// The calls after `assertThat(value)`, such as `isEqualTo(1)`.
+pub fn chained_calls(call: Call<'_>) -> impl Iterator<Item = Call<'_>> {
+    let next = |link: &Call<'_>| link.node.role() == "object";
+    let chain = std::iter::successors(
+        Some(call),
+        move |link| if next(link) { Call::from_node(link.node.parent()?) } else { None },
+    );
+    chain.skip(1)
+}
+
+pub fn is_description(link: &Call) -> bool {
+    matches!(link.name(), "as" | "describedAs" | "withFailMessage" | "overridingErrorMessage")
+}
+
 fn fluent_description(call: Call<'_>) -> Option<Node<'_>> {
-    let next = |call: &Call<'_>| call.node.role() == "object";
-    let chain =
-        std::iter::successors(Some(call), |link| link.node.parent().filter(|_| next(link)).and_then(Call::from_node));
-    chain
-        .filter(|link| matches!(link.name(), "as" | "describedAs" | "withFailMessage"))
-        .find_map(|link| link.arguments().next())
+    chained_calls(call).filter(is_description).find_map(|link| link.arguments().next())
 }
 
-fn is_tolerance(argument: Node) -> bool {
-    let is_name = matches!(argument.kind(), "identifier" | "field_access");
-    is_number(argument) || is_name && mentions(argument, &["delta", "eps", "tol", "precision", "accuracy"])
-}
-
-fn is_text(argument: Node) -> bool {
-    match argument.kind() {
-        "string_literal" => true,
-        "binary_expression" => argument.named_children().any(is_text),
-        "method_invocation" => matches!(argument.name(), "format" | "toString"),
-        _ => mentions(argument, &["msg", "message"]),
+/// Whether three arguments are two numbers and a tolerance, and not two values and a message.
+/// The types that the file declares decide, and names only where it declares none.
+fn has_tolerance([first, second, last]: [Node; 3], message_is_last: bool) -> bool {
+    let kinds = [first, second, last].map(ValueKind::of);
+    if kinds.contains(&ValueKind::Text) || kinds[2] == ValueKind::Other {
+        return false;
+    }
+    let is_named_so = has_word(last, &TOLERANCE_WORDS);
+    if message_is_last {
+        return kinds[2].is_number() || is_named_so;
+    }
+    match kinds {
+        // A message would stand here, and this is no text.
+        [ValueKind::Whole | ValueKind::Fractional | ValueKind::Other, ..] => true,
+        _ if has_word(first, &MESSAGE_WORDS) => false,
+        [_, ValueKind::Fractional, _] | [.., ValueKind::Fractional] => true,
+        [_, ValueKind::Whole, _] => false,
+        _ => is_number(last) || is_named_so,
     }
 }
 
-fn mentions(node: Node, words: &[&str]) -> bool {
-    let text = node.text().to_lowercase();
-    words.iter().any(|word| text.contains(word))
+/// In the name of a variable or of the method that is called.
+fn has_word(argument: Node, wanted: &[&str]) -> bool {
+    let name = match argument.kind() {
+        "identifier" => argument.text(),
+        "field_access" => argument.field("field").map_or("", Node::text),
+        _ => argument.name(),
+    };
+    words::lower(name).iter().any(|word| wanted.contains(&word.as_str()))
 }
 
-/// A numeral, with or without a sign and brackets.
+/// A numeral, with or without a sign, a cast and brackets.
 pub fn is_number(argument: Node) -> bool {
-    let argument = argument.unwrapped();
-    let numeral = argument.field("operand").filter(|_| argument.text().starts_with(['-', '+'])).unwrap_or(argument);
+    let argument = argument.bare();
+    let numeral =
+        argument.field("operand").filter(|_| argument.text().starts_with(['-', '+'])).map_or(argument, Node::bare);
     numeral.kind().ends_with("_integer_literal") || numeral.kind().ends_with("_floating_point_literal")
 }

@@ -9,6 +9,7 @@ use super::key::{Key, Shown};
 use crate::{
     sheet::{Sheet, SheetRow},
     terminal,
+    text::Encoding,
 };
 
 /// The columns of scores. The paper's sheet has the third, which its tables leave out.
@@ -22,11 +23,11 @@ pub struct Rating {
 }
 
 /// An export that was sent twice, or again with more filled in, counts once.
-pub fn read(sheets: &[PathBuf], key: Option<&Key>) -> Result<Vec<Rating>> {
+pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Result<Vec<Rating>> {
     let (mut ratings, mut spellings) = (IndexMap::<Shown, Rating>::new(), HashMap::new());
     let mut classes = HashMap::new();
     for path in sheets {
-        let sheet = Sheet::read(path, &["evaluator", SCALES[0]])?;
+        let sheet = Sheet::read_in(encoding, path, &["evaluator", SCALES[0]])?;
         ensure!(
             key.is_some() || sheet.has("approach"),
             "{} does not say which approach each row rates\nhint: name the study's key.csv with --key, or add the columns `class` and `approach`",

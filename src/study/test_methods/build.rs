@@ -81,7 +81,7 @@ pub fn build<'a>(jvm: &'a Jvm, repository: &Repository, checkout: &Checkout, doc
     bed.class_path = [vec![test_classes.clone()], jvm.test_libraries(&class_path, bed.uses_junit_5)?].concat();
     bed.project = Some(project).filter(|project| project.is_dir());
     let digest =
-        files::digest_json(&json!([digest, files::digest_path(&test_classes)?, bed.classes, jvm.version, jvm.bounds]));
+        files::digest_json(&json!([digest, files::digest_path(&test_classes)?, bed.classes, jvm.conditions()]));
     Ok(Built { jvm, targets, test_classes, bed, digest })
 }
 

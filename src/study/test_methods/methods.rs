@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{Repository, build::Built};
 use crate::{
@@ -12,7 +12,6 @@ use crate::{
     metrics::smells::{self, Profile},
     mutation::{Outcome, Tally},
     record::study::{SMELLS, TestMethod},
-    store::files,
     symbols::Container,
     terminal,
 };
@@ -30,9 +29,11 @@ pub fn select(
         "the commit has no Java file under {folder}\nhint: name that folder with `test_sources`"
     );
     let (tallies, mut history, mut methods) = (by_declaration(built, tallies)?, History::new(checkout)?, Vec::new());
+    let encoding = repository.encoding.clone().unwrap_or_default();
     let bar = terminal::counter("reading histories", sources.len());
     for (path, bytes) in bar.wrap_iter(sources.into_iter()) {
-        let source = match files::text_from(&bytes[..], java::MAX_BYTES).and_then(Source::parse) {
+        let text = encoding.text_of(&bytes, java::MAX_BYTES).with_context(|| format!("cannot read {path}"))?;
+        let source = match Source::parse(text) {
             Ok(source) => source,
             Err(why) => {
                 terminal::warn(format!("{path} is left out: {why}"));

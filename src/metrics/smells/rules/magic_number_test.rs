@@ -3,19 +3,32 @@
 
 use super::{Finding, View};
 use crate::{
-    java::Node,
-    metrics::smells::assertion::{Assertion, Shape, is_number},
+    java::{Call, Node},
+    metrics::smells::assertion::{Assertion, Shape, chained_calls, is_description, is_number},
 };
 
 pub fn check(view: &View) -> Vec<Finding> {
     if view.as_tsdetect {
         return view.flag_whole(|_| true);
     }
-    let takes_number =
-        |operand: &Node| operand.field("arguments").is_some_and(|arguments| arguments.named_children().any(is_number));
-    let has_number = |assertion: &&Assertion| {
-        let compares = assertion.shape == Shape::Pair || assertion.call.name().ends_with("Null");
-        compares && assertion.operands.iter().any(|operand| is_number(*operand) || takes_number(operand))
-    };
-    view.flag(|test| test.assertions.iter().filter(has_number).map(|assertion| assertion.call.node))
+    view.flag(|test| {
+        test.assertions.iter().filter(|assertion| has_number(assertion)).map(|assertion| assertion.call.node)
+    })
+}
+
+fn has_number(assertion: &Assertion) -> bool {
+    let call = assertion.call;
+    if call.name().starts_with("assertThat") {
+        // AssertJ's expected values are in the calls that follow, and Hamcrest's in nested matchers.
+        let chained = chained_calls(call).filter(|link| !is_description(link)).flat_map(Call::arguments);
+        return assertion.operands.iter().copied().chain(chained).any(holds_number);
+    }
+    let compares = assertion.shape == Shape::Pair || call.name().ends_with("Null");
+    compares
+        && assertion.operands.iter().any(|operand| is_number(*operand) || operand.bare().arguments().any(is_number))
+}
+
+/// A numeral, or a call that takes one at any depth.
+fn holds_number(value: Node) -> bool {
+    is_number(value) || value.bare().arguments().any(holds_number)
 }

@@ -3,7 +3,7 @@
 
 use super::{Finding, View};
 use crate::{
-    java::{Call, Node},
+    java::{Call, Node, declared_type, declared_value},
     metrics::smells::view::Body,
 };
 
@@ -29,10 +29,22 @@ fn settings<'a>(test: &Body<'a>) -> impl Iterator<Item = &'a str> {
 
 /// An assertion, the verification of a mock, or an `ExpectedException` rule.
 fn checks_something(body: &Body) -> bool {
-    let verifies =
-        |call: &Call| call.name().starts_with("verify") && (call.is_on_this() || call.receiver_text().contains("Mock"));
     let expects =
         |call: &Call| call.name() == "expect" && call.arguments().any(|argument| argument.kind() == "class_literal");
-    body.calls.iter().any(|call| call.is_assertion() || verifies(call) || expects(call))
+    body.calls.iter().any(|call| call.is_assertion() || verifies(*call) || expects(call))
         || body.of_kinds(&["assert_statement"]).next().is_some()
+}
+
+/// `verify(mock)`, `then(mock).should()`, and `verify` on an `InOrder` or a static mock. Not `signature.verify()`.
+fn verifies(call: Call) -> bool {
+    let is_static = |call: Call| call.is_on_this() || call.receiver_text().contains("Mock");
+    let Some(receiver) = call.receiver() else { return call.name().starts_with("verify") };
+    if Call::from_node(receiver).is_some_and(|start| start.name() == "then" && is_static(start)) {
+        return true;
+    }
+    let is_declared_so = declared_type(receiver).is_some_and(|name| ["InOrder", "MockedStatic"].contains(&name));
+    let origin = Call::from_node(declared_value(receiver).unwrap_or(receiver));
+    let is_made_so = origin.is_some_and(|origin| ["inOrder", "mockStatic"].contains(&origin.name()));
+    let is_a_verifier = ["StepVerifier.", "EqualsVerifier."].iter().any(|start| receiver.text().starts_with(start));
+    call.name().starts_with("verify") && (is_static(call) || is_declared_so || is_made_so || is_a_verifier)
 }
