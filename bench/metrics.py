@@ -133,7 +133,7 @@ def report(name: str, figures: str, is_met: bool) -> bool:
 
 
 def similarity(original: Path, candidate: Path) -> bool:
-    own = ours("compare", original, candidate)
+    own = ours("compare", original, candidate, "--comment-removal", "as-published")
     files = [(original / row["file"], candidate / row["file"]) for row in own.rows]
     peer_scores(*files[0])
     started = time.process_time()

@@ -260,22 +260,18 @@ impl Settings {
 
     fn search(&self, evosuite: &EvoSuite, document: &Document) -> Result<Search> {
         // EvoSuite 1.0 searches for whole suites by default, which seldom gets round to one goal among many.
-        let for_goals = (self.c3.is_some() && evosuite.version().starts_with("1.0.")).then(|| "MOSA".into());
+        let for_goals = (self.c3.is_some() && evosuite.is_1_0()).then(|| "MOSA".into());
         let algorithm = self.algorithm.as_ref().map(|name| name.to_uppercase()).or(for_goals);
-        ensure!(
-            !(algorithm.as_deref() == Some("DYNAMOSA") && evosuite.version().starts_with("1.0.")),
-            "{}: EvoSuite {} has no DynaMOSA\nhint: add `version: 1.2.0` or a `jar`, or use `algorithm: MOSA`",
-            document.place("algorithm"),
-            evosuite.version()
-        );
         if let Some((name, hint)) = RESERVED_OPTIONS.iter().find(|(name, _)| self.options.contains_key(*name)) {
             bail!("{}: suitelab sets the option {name} itself\nhint: {hint}", document.place(name));
         }
-        Ok(Search {
+        let search = Search {
             budget_seconds: self.budget.map_or(DEFAULT_BUDGET, |budget| budget.0).as_secs(),
             algorithm,
             options: self.options.iter().map(|(name, values)| (name.clone(), values.0.join(":"))).collect(),
             flags: self.flags.0.clone(),
-        })
+        };
+        evosuite.require_algorithm(&search).with_context(|| document.place("algorithm"))?;
+        Ok(search)
     }
 }

@@ -118,7 +118,9 @@ impl Model {
         lab.gate.admit(step)?;
         let started = Instant::now();
         let mut answer = match (self.client.send(&lab.jvm.home, route, request)?, route) {
-            (Ok(response), Route::Chat) => blank.filled_from(&response, &self.settings),
+            (Ok(response), Route::Chat) => {
+                blank.filled_from(&response, &self.settings, self.client.context_window(&response))
+            }
             (Ok(response), Route::Embeddings) => blank.with_embedding_from(&response),
             (Err(failure), _) => blank.unpaid(failure),
         };

@@ -1,5 +1,6 @@
 //! Runs EvoSuite, which exits 0 whatever happened: success is a suite with a test in it.
 
+mod algorithms;
 mod phases;
 
 use std::{
@@ -35,7 +36,6 @@ use crate::{
 
 /// EvoSuite's own allowance for start-up, minimising, assertions and writing is 420 s.
 const OVERHEAD: Duration = Duration::from_secs(480);
-const MANY_OBJECTIVE: [&str; 4] = ["MOSA", "DYNAMOSA", "MIO", "LIPS"];
 /// Options that suitelab sets, and what to write instead.
 pub const RESERVED_OPTIONS: [(&str, &str); 7] = [
     ("random_seed", "use `seed` at the top of the experiment"),
@@ -83,6 +83,11 @@ impl EvoSuite {
         }
     }
 
+    /// Release 1.1 brought DynaMOSA and Java 11.
+    pub fn is_1_0(&self) -> bool {
+        self.version().starts_with("1.0.")
+    }
+
     /// The jar's SHA-256, so a pinned jar that the user names is the same as the managed one.
     pub fn identity(&self) -> &str {
         match self {
@@ -114,7 +119,7 @@ impl EvoSuite {
     }
 
     pub fn require_jdk(&self, jvm: &Jvm) -> Result<()> {
-        let (newest, hint) = match self.version().starts_with("1.0.") {
+        let (newest, hint) = match self.is_1_0() {
             true => (8, "leave `jdk` out to get JDK 8, or use `version: 1.2.0` with JDK 11"),
             false => (11, "leave `jdk` out to get JDK 8, or name a JDK 11"),
         };
@@ -138,7 +143,7 @@ impl EvoSuite {
             let class_path = &[self.jar(jvm)?];
             let needs = Needs { class_path, time_zone: &TimeZone::default(), evosuite_agent: false };
             let job = jvm.confined_java(scratch.path(), &needs)?.arg("-jar").args(class_path);
-            let finished = job.args(search.arguments()).arg("-listParameters").deadline(TOOL_DEADLINE).run()?;
+            let finished = job.args(search.arguments(self)).arg("-listParameters").deadline(TOOL_DEADLINE).run()?;
             refuse_if_signalled(&finished)?;
             if finished.succeeded() && !finished.output.contains("Parsing failed") {
                 return Ok(());
@@ -167,7 +172,7 @@ impl EvoSuite {
             .arg(jar)
             .args(["-class", &target.class, "-projectCP", &join(&target.class_path)?])
             .args(["-seed", &seed.to_string(), "-mem", &heap.to_string()])
-            .args(search.arguments())
+            .args(search.arguments(self))
             .args([
                 "-Dtest_dir=tests",
                 "-Dreport_dir=report",
@@ -202,7 +207,7 @@ impl EvoSuite {
 }
 
 impl Search {
-    fn arguments(&self) -> Vec<String> {
+    fn arguments(&self, evosuite: &EvoSuite) -> Vec<String> {
         let budget = self.budget_seconds.to_string();
         let defaults = [("search_budget", &*budget), ("stopping_condition", "MaxTime"), ("show_progress", "false")];
         let mut options: BTreeMap<&str, &str> = defaults.into();
@@ -216,10 +221,7 @@ impl Search {
             options.insert("algorithm", algorithm);
             // Under the wrong strategy an algorithm runs, but is not what its name promises.
             if !self.flags.iter().any(|flag| flag.starts_with("-generate")) {
-                arguments.push(
-                    if MANY_OBJECTIVE.contains(&algorithm.as_str()) { "-generateMOSuite" } else { "-generateSuite" }
-                        .into(),
-                );
+                arguments.push(evosuite.strategy_for(algorithm).into());
             }
         }
         arguments.extend(options.iter().map(|(name, value)| format!("-D{name}={value}")));
@@ -304,7 +306,7 @@ mod tests {
     fn arguments(algorithm: Option<&str>, options: &[(&str, &str)]) -> String {
         let options = options.iter().map(|&(name, value)| (name.into(), value.into())).collect();
         Search { budget_seconds: 180, algorithm: algorithm.map(String::from), options, flags: vec![] }
-            .arguments()
+            .arguments(&EvoSuite::V1_0_6)
             .join(" ")
     }
 
@@ -312,6 +314,7 @@ mod tests {
     fn an_algorithm_brings_its_strategy() {
         assert!(arguments(Some("DYNAMOSA"), &[]).starts_with("-generateMOSuite -Dalgorithm=DYNAMOSA"));
         assert!(arguments(Some("MONOTONIC_GA"), &[]).starts_with("-generateSuite "));
+        assert!(arguments(Some("MIO"), &[]).starts_with("-generateSuite "));
         assert!(!arguments(None, &[]).contains("-generate"));
     }
 

@@ -40,7 +40,8 @@ impl Answer {
         Self { failure: Some(failure), prompt_tokens: Some(0), completion_tokens: Some(0), ..self }
     }
 
-    pub(super) fn filled_from(mut self, response: &Value, settings: &Settings) -> Self {
+    /// `window` is the server's, if it is known.
+    pub(super) fn filled_from(mut self, response: &Value, settings: &Settings, window: Option<u64>) -> Self {
         let choice = &response["choices"][0];
         self.text = match &choice["message"]["content"] {
             Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
@@ -51,7 +52,7 @@ impl Answer {
         self.prompt_tokens = used(response, "prompt_tokens").filter(|&count| count > 0);
         self.completion_tokens = used(response, "completion_tokens");
         let refusal = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty());
-        self.failure = match (self.cut(settings), self.finish_reason.as_deref(), refusal) {
+        self.failure = match (self.cut(settings, window), self.finish_reason.as_deref(), refusal) {
             (Some(detail), ..) => Some(Failure::new(Cause::PromptCut, detail)),
             (_, Some("length" | "model_length"), _) => Some(Failure::new(
                 Cause::Truncated,
@@ -94,13 +95,13 @@ impl Answer {
     }
 
     /// Ollama drops the start of a prompt that does not fit, before or while it answers, and says nothing.
-    fn cut(&self, settings: &Settings) -> Option<String> {
+    fn cut(&self, settings: &Settings, window: Option<u64>) -> Option<String> {
         if matches!(settings.provider(), Provider::Openai | Provider::Mistral) {
             return None;
         }
         let (read, written, estimate) =
             (self.prompt_tokens?, self.completion_tokens.unwrap_or(0), self.prompt_estimate);
-        let overflowed = match settings.context_window() {
+        let overflowed = match window {
             Some(window) => read >= window || read + written > window,
             // A cut prompt fills the window exactly, and Ollama's own windows are powers of two.
             None => read >= 2048 && read.is_power_of_two(),
@@ -141,8 +142,9 @@ mod tests {
 
     fn cause(settings: &str, estimate: u64, read: u64, written: u64) -> Option<Cause> {
         let response = json!({"choices": [{"message": {"content": "x"}}], "usage": {"prompt_tokens": read, "completion_tokens": written}});
+        let settings: Settings = serde_yaml::from_str(settings).unwrap();
         Answer::to("m", estimate)
-            .filled_from(&response, &serde_yaml::from_str(settings).unwrap())
+            .filled_from(&response, &settings, settings.context_window())
             .failure
             .map(|failure| failure.cause)
     }
@@ -160,8 +162,11 @@ mod tests {
     #[test]
     fn content_may_be_a_list_of_parts_after_some_thinking() {
         let parts = json!([{"type": "text", "text": "<think>```no```</think>"}, {"type": "text", "text": "yes"}]);
-        let answer = Answer::to("m", 1)
-            .filled_from(&json!({"choices": [{"message": {"content": parts}}]}), &Settings::default());
+        let answer = Answer::to("m", 1).filled_from(
+            &json!({"choices": [{"message": {"content": parts}}]}),
+            &Settings::default(),
+            None,
+        );
         assert_eq!(answer.usable_text(), Ok("yes"));
         assert_eq!(answer.prompt_tokens, None);
     }

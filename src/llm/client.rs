@@ -12,7 +12,10 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use super::{Provider, Settings, accident, ollama::Ollama};
+use super::{
+    Provider, Settings, accident,
+    ollama::{self, Ollama},
+};
 use crate::{
     record::{Cause, Failure},
     store::Home,
@@ -121,6 +124,22 @@ impl Client {
         }
     }
 
+    /// The window of the model that gave `response`. Ollama cuts a longer prompt in silence, and
+    /// may serve a smaller window than the settings name, so its own word comes first.
+    pub fn context_window(&self, response: &Value) -> Option<u64> {
+        self.ask_ollama_for_window(response).or(self.settings.context_window())
+    }
+
+    fn ask_ollama_for_window(&self, response: &Value) -> Option<u64> {
+        if response["system_fingerprint"] != "fp_ollama" {
+            return None;
+        }
+        let server = self.settings.url()?.strip_suffix("/v1")?;
+        let request = http_client(server, Duration::from_secs(30)).ok()?.get(format!("{server}/api/ps"));
+        let loaded = RUNTIME.block_on(async { request.send().await?.bytes().await }).ok()?;
+        ollama::window_of(response["model"].as_str()?, &serde_json::from_slice(&loaded).ok()?)
+    }
+
     fn note_accident(&self, failure: &Failure, weight: u32) {
         let mut trouble = self.trouble.lock().unwrap();
         if trouble.0 < ACCIDENTS_BEFORE_GIVING_UP && trouble.0 + weight >= ACCIDENTS_BEFORE_GIVING_UP {
@@ -144,11 +163,7 @@ impl Client {
     fn post(&self, url: &str, route: Route, key: &str, request: &Value) -> Result<Result<Value, OpenAIError>> {
         let minutes = if self.settings.provider() == Provider::Local { 120 } else { 15 };
         let timeout = self.settings.timeout.map_or(Duration::from_secs(minutes * 60), |timeout| timeout.0);
-        let mut builder = reqwest::Client::builder().connect_timeout(Duration::from_secs(30)).timeout(timeout);
-        if matches!(reqwest::Url::parse(url)?.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-            builder = builder.no_proxy();
-        }
-        let http = builder.build()?;
+        let http = http_client(url, timeout)?;
         let mut config = OpenAIConfig::new().with_api_base(url).with_api_key(key);
         if self.settings.provider() != Provider::Openai {
             config = config.with_org_id("").with_project_id("");
@@ -160,6 +175,14 @@ impl Client {
             Route::Embeddings => RUNTIME.block_on(client.embeddings().create_byot(request)),
         })
     }
+}
+
+fn http_client(url: &str, timeout: Duration) -> Result<reqwest::Client> {
+    let mut builder = reqwest::Client::builder().connect_timeout(Duration::from_secs(30)).timeout(timeout);
+    if matches!(reqwest::Url::parse(url)?.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+        builder = builder.no_proxy();
+    }
+    Ok(builder.build()?)
 }
 
 async fn execute(http: reqwest::Client, factory: HttpRequestFactory) -> Result<reqwest::Response, OpenAIError> {

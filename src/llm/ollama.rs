@@ -10,6 +10,7 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
+use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::{
@@ -70,6 +71,15 @@ impl Ollama {
         }
         Ok(Self { server, address, scratch })
     }
+}
+
+/// The context window of `model`, from Ollama's list of the models that it has loaded.
+pub fn window_of(model: &str, loaded: &Value) -> Option<u64> {
+    let names = [model.to_owned(), format!("{model}:latest")];
+    let is_model = |entry: &&Value| {
+        names.iter().any(|name| entry["name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name)))
+    };
+    loaded["models"].as_array()?.iter().find(is_model)?["context_length"].as_u64()
 }
 
 fn command(home: &Home, folder: &Path, address: SocketAddr) -> Result<Job> {

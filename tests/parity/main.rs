@@ -86,7 +86,7 @@ fn similarity() {
         ("meteor", "meteor_no_wordnet"),
         ("rouge_l", "rouge_l"),
     ];
-    let paper = suitelab(pairs.path(), "compare original refactored");
+    let paper = suitelab(pairs.path(), "compare original refactored --comment-removal as-published");
     let tool = suitelab(pairs.path(), "compare original refactored --keep-comments");
     for (ours, theirs) in columns {
         assert_close(&paper, ours, &reference, &format!("paper_{theirs}"), 0.0001);

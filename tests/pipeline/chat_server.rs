@@ -62,7 +62,11 @@ impl Request {
         let mut reader = BufReader::new(stream);
         let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
         let header = |name: &str| head.iter().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
-        let body = serde_json::from_reader(reader.take(header("content-length: ").parse().unwrap_or(0)))?;
+        let body = if head.first().is_some_and(|line| line.starts_with("GET ")) {
+            Value::Null
+        } else {
+            serde_json::from_reader(reader.take(header("content-length: ").parse().unwrap_or(0)))?
+        };
         Ok(Self { number, body, authorization: header("authorization: ").to_owned() })
     }
 

@@ -69,7 +69,7 @@ fn without_a_class_path_only_safe_edits_are_made_and_the_input_is_never_overwrit
 #[test]
 fn a_test_that_an_edit_would_break_is_rolled_back_alone() {
     let project = project("");
-    let looks_at_itself = r#"@Test public void test4() throws Throwable { Till till0 = new Till(); assertEquals("test" + 4, new Error().getStackTrace()[0].getMethodName()); }"#;
+    let looks_at_itself = r#"@Test public void test4() throws Throwable { Till till0 = new Till(); assertTrue(("" + new Error().getStackTrace()[0]).contains(".test" + 4 + "(")); }"#;
     let suite =
         project.read("generated/Till_ESTest.java").replace("/** Found", &format!("{looks_at_itself}\n/** Found"));
     project.write("generated/Till_ESTest.java", suite);

@@ -41,13 +41,13 @@ fn files_as_people_save_them_are_measured_and_bad_ones_get_a_row() {
     for (name, content) in [
         ("1-clean", SUITE.as_bytes().to_vec()),
         ("2-windows", format!("\u{feff}{}", SUITE.replace(";\n", ";\r\n").replace("{\n", "{\r")).into()),
-        ("3-latin", [SUITE.as_bytes(), b"// Gr\xf6\xdfe"].concat()),
-        ("4-modern", modern.into()),
-        ("5-deep", nearly_too_deep.into()),
+        ("3-modern", modern.into()),
+        ("4-deep", nearly_too_deep.into()),
+        ("5-latin", [SUITE.as_bytes(), b"// Gr\xf6\xdfe"].concat()),
         ("6-broken", SUITE.replace("add(3);", "add(3").into()),
         ("7-huge", vec![b' '; 5 << 20]),
         ("8-nested", nested.into()),
-        ("9-binary", (0..1_000_000).map(|_| random.u8(..)).collect()),
+        ("9-noise", (0..1_000_000).map(|_| char::from(random.u8(..))).collect::<String>().into()),
     ] {
         project.write(format!("all/{name}.java"), content);
     }
@@ -55,11 +55,15 @@ fn files_as_people_save_them_are_measured_and_bad_ones_get_a_row() {
         [("measure all", "tests cctr readability tokens"), ("compare all all", "codebleu meteor rouge_l")]
     {
         let rows = rows(&project, command);
-        assert_eq!(column(&rows, "status"), [&["ok"; 5][..], &["failed"; 4]].concat(), "{rows:?}");
+        assert_eq!(column(&rows, "status"), [&["ok"; 4][..], &["failed"; 5]].concat(), "{rows:?}");
         assert_eq!(values(&rows[0], columns), values(&rows[1], columns));
-        for (row, reason) in
-            rows[5..].iter().zip(["syntax error at line 11", "larger than the limit", "nested deeper", "far from Java"])
-        {
+        for (row, reason) in rows[4..].iter().zip([
+            "is not UTF-8",
+            "syntax error at line 11",
+            "larger than the limit",
+            "nested deeper",
+            "far from Java",
+        ]) {
             assert!(row["error"].contains(reason) && values(row, columns).chars().all(|c| "- ".contains(c)), "{row:?}");
         }
     }

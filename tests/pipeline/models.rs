@@ -203,6 +203,27 @@ fn a_time_budget_stops_new_steps_and_keeps_the_one_under_way() {
 }
 
 #[test]
+fn a_users_own_ollama_is_asked_for_its_window_so_that_a_cut_is_noticed() {
+    let server = ChatServer::start(|request| {
+        if request.body.is_null() {
+            let loaded = json!([
+                {"name": "narrow:latest", "context_length": 1050},
+                {"name": "wide:latest", "context_length": 1100},
+            ]);
+            return Reply(200, json!({"models": loaded}));
+        }
+        // The scripted usage is 1,000 tokens read and 100 written.
+        let mut reply = Reply::text("No code.").with("/model", request.body["model"].clone());
+        reply.1["system_fingerprint"] = "fp_ollama".into();
+        reply
+    });
+    let url = server.url();
+    let models = format!("models: {{narrow: {{url: '{url}'}}, wide: {{url: '{url}'}}}}");
+    let project = Project::new(&format!("{TILL}generators: {{}}\napproaches: [direct]\n{models}"));
+    assert_eq!(column(&project.run(), "model cause"), ["narrow prompt_cut", "wide no_code"]);
+}
+
+#[test]
 fn the_local_model_answers_shows_its_silent_cut_and_dies_with_the_run() {
     let model = "provider: local, model: SmolLM2-135M-Instruct";
     let project = Project::new(&format!(

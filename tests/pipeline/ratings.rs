@@ -88,3 +88,17 @@ fn blind_pages_keep_progress_and_come_back_as_tables() {
     project.write("e.yaml", project.read("e.yaml").replace("classes: 3", "classes: 4"));
     assert!(project.suitelab("ratings draw e.yaml").expect(2).err.contains("holds another draw"));
 }
+
+#[test]
+fn a_misspelt_approach_is_named_and_never_drops_its_pair() {
+    let project = Project::new("");
+    let mut sheet = String::from("evaluator,class,approach,readability,adopt\n");
+    for class in ["A", "B", "C"] {
+        sheet += &format!("ann,{class},EvoSuite,2,2\nann,{class},Summary,4,4\n");
+    }
+    project.write("clean.csv", &sheet);
+    project.suitelab("ratings analyse clean.csv").expect(0);
+    project.write("slip.csv", sheet.replace("B,EvoSuite", "B,EvoSuite."));
+    let error = project.suitelab("ratings analyse slip.csv").expect(2).err;
+    assert!(error.contains("slip.csv:4: no other row has the approach `EvoSuite.`"), "{error}");
+}

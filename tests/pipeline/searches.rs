@@ -44,3 +44,18 @@ fn a_later_phase_that_runs_out_of_time_is_recorded() {
     let hurried = record(", minimization_timeout: 1, assertion_timeout: 1, junit_check_timeout: 1");
     assert_eq!(values(&hurried, columns), "true true true");
 }
+
+#[test]
+fn an_algorithm_that_this_version_cannot_run_is_refused_before_any_search() {
+    for (search, expected) in [
+        ("{algorithm: DynaMOSA}", "has no DynaMOSA"),
+        ("{algorithm: LIPS}", "runs LIPS on branches alone"),
+        ("{algorithm: MOSA, flags: -generateSuite}", "cannot run MOSA with -generateSuite"),
+        ("{algorithm: MAP_ELITES}", "refuses these settings"),
+    ] {
+        let project = with_class("", search);
+        let error = project.suitelab("run e.yaml").expect(2).err;
+        assert!(error.contains("e.yaml:2") && error.contains(expected), "{error}");
+        assert!(!project.path("results/e/recording").exists());
+    }
+}

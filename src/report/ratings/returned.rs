@@ -49,6 +49,9 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
             ratings.entry(shown).or_insert(blank).add(row)?;
         }
     }
+    if key.is_none() {
+        refuse_stray_approach(&ratings)?;
+    }
     let has_partner = |one: &Shown| {
         ratings.keys().any(|other| {
             (&other.role, &other.group, &other.class) == (&one.role, &one.group, &one.class) && other != one
@@ -61,6 +64,24 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
         ));
     }
     Ok(ratings.into_values().collect())
+}
+
+/// A misspelt approach would take its pair out of every test. It shows as a name in one row, beside two that recur.
+fn refuse_stray_approach(ratings: &IndexMap<Shown, Rating>) -> Result<()> {
+    let mut by_approach = IndexMap::<&str, Vec<&Rating>>::new();
+    for rating in ratings.values() {
+        by_approach.entry(&rating.shown.approach).or_default().push(rating);
+    }
+    let recurring: Vec<_> = by_approach.iter().filter(|(_, rows)| rows.len() > 1).map(|(name, _)| *name).collect();
+    let stray = by_approach.iter().find(|(_, rows)| rows.len() == 1);
+    match stray {
+        Some((name, rows)) if recurring.len() >= 2 => bail!(
+            "{}: no other row has the approach `{name}`\nhint: write one of {}, or remove the row",
+            rows[0].place,
+            recurring.join(", ")
+        ),
+        _ => Ok(()),
+    }
 }
 
 fn unblind(row: SheetRow, key: &Key) -> Result<Shown> {
