@@ -16,7 +16,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target/bench/scale"
-SMELLS = sorted(path.stem for path in (ROOT / "src/metrics/smells/rules").glob("*.rs"))
+SMELLS = sorted(path.stem for path in (ROOT / "src/analysis/metrics/smells/rules").glob("*.rs"))
 EXPERIMENT = """
 subjects: [{dataset: first.yaml}, {dataset: second.yaml}]
 repeats: 15

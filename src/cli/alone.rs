@@ -5,11 +5,15 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use crate::{
-    jvm::{Bounds, Jvm},
-    lab::{Gate, Lab},
-    llm::{self, Ledger, Model, Spending},
-    process::Slots,
-    store::{Home, Recording},
+    base::{
+        process::Slots,
+        store::{Home, Recording},
+    },
+    services::{
+        jvm::{Bounds, Jvm},
+        lab::{Gate, Lab},
+        llm::{self, Ledger, Model, Spending},
+    },
 };
 
 const PARALLEL_CALLS: usize = 4;

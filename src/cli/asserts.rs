@@ -10,14 +10,18 @@ use clap::{Args, Subcommand};
 
 use super::{Force, Printing};
 use crate::{
-    asserts::{
+    analysis::asserts::{
         Lesson, Model, atlas, corpus, evaluation,
         saved::{self, Saved},
     },
-    record::{Datum, assertions::Evaluated},
-    report::Table,
-    store::{Home, files},
-    terminal, yaml,
+    base::{
+        store::{Home, files},
+        terminal, yaml,
+    },
+    report::{
+        Table,
+        record::{Datum, assertions::Evaluated},
+    },
 };
 
 const DEFAULT_MODELS: [&str; 4] = ["frequency", "retrieval", "adapted", "ranker"];

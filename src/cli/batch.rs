@@ -7,7 +7,12 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::{diff, java, metrics::Values, record::Datum, report::Table, store::files, terminal, text::Encoding};
+use crate::{
+    analysis::metrics::Values,
+    base::{diff, store::files, terminal, text::Encoding},
+    java,
+    report::{Table, record::Datum},
+};
 
 static ENCODING: OnceLock<Encoding> = OnceLock::new();
 

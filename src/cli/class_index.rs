@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::batch;
 use crate::{
+    analysis::metrics::ClassUnderTest,
+    base::terminal,
     java::{Source, Suite},
-    metrics::ClassUnderTest,
-    terminal,
 };
 
 /// By simple name. A file is read when a suite first asks for it.

@@ -14,13 +14,12 @@ use super::{
     batch::{self, Outcome},
 };
 use crate::{
-    encoder::{self, Encoder, Mode, Origin},
-    metrics::{
+    analysis::metrics::{
         Values,
         similarity::{CommentRemoval, Comments, Prepared, Similarity},
     },
-    store::Home,
-    yaml,
+    base::{store::Home, yaml},
+    services::encoder::{self, Encoder, Mode, Origin},
 };
 
 #[derive(Args)]

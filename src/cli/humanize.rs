@@ -20,24 +20,29 @@ use super::{
     subject::{self, Bench},
 };
 use crate::{
-    dataset,
-    humanize::{
+    analysis::{
+        inputs::{self, Contexts},
+        verify::Proof,
+    },
+    base::{
+        store::{Output, Redo},
+        terminal,
+        yaml::{self, List},
+    },
+    java::{Source, Suite, symbols::Symbols},
+    methods::humanize::{
         Consultation, Humanized, Humanizer, Naming, Plain, RuleName, Style,
         guided::{self, Guide},
         readable_inputs,
         repair::{self, Repair},
     },
-    inputs::{self, Contexts},
-    java::{Source, Suite},
-    jvm::check::{JavaFile, SuiteFiles},
-    lab::Lab,
-    llm::{Model, Template},
-    record::Record,
-    store::{Output, Redo},
-    symbols::Symbols,
-    terminal,
-    verify::Proof,
-    yaml::{self, List},
+    report::record::Record,
+    services::{
+        jvm::check::{JavaFile, SuiteFiles},
+        lab::Lab,
+        llm::{Model, Template},
+    },
+    subjects,
 };
 
 #[derive(Args)]
@@ -230,7 +235,7 @@ impl Session<'_> {
         let humanizer =
             Humanizer { files, suite, symbols: &symbols, class: &target.class, style, original: Some(&original) };
         let Some(contexts) = &self.contexts else { return self.consult(&humanizer) };
-        let class = dataset::source_in(&self.arguments.sources, batch::encoding(), &target.class)?;
+        let class = subjects::source_in(&self.arguments.sources, batch::encoding(), &target.class)?;
         let class = class.with_context(|| {
             format!(
                 "the source of {} was not found\nhint: name the folder where its packages start with --sources",

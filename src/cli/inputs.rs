@@ -10,18 +10,21 @@ use rayon::prelude::*;
 
 use super::{Drawing, Printing, alone, batch};
 use crate::{
-    experiment::{self, Experiment},
-    inputs::{
+    analysis::inputs::{
         self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, MOST_VOTES, Mined, Parameter, Recogniser, Tally,
         labels::{KEY, Labels},
     },
-    java::{Source, Suite},
-    lab::Lab,
-    llm::Model,
-    record::{Datum, Record},
-    report::{Table, ratings},
-    symbols::{Scope, Symbols},
-    terminal,
+    base::terminal,
+    engine::experiment::{self, Experiment},
+    java::{
+        Source, Suite,
+        symbols::{Scope, Symbols},
+    },
+    report::{
+        Table, ratings,
+        record::{Datum, Record},
+    },
+    services::{lab::Lab, llm::Model},
 };
 
 #[derive(Subcommand)]

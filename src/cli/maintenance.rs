@@ -6,7 +6,11 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Printing;
-use crate::{process::Confinement, record::Datum, report::Table, store::Home, terminal, tools::pins};
+use crate::{
+    base::{process::Confinement, store::Home, terminal},
+    report::{Table, record::Datum},
+    services::tools::pins,
+};
 
 #[derive(Args)]
 pub struct Clean {

@@ -15,16 +15,14 @@ use super::{
     class_index::ClassIndex,
 };
 use crate::{
-    java::{Source, Suite},
-    jvm::{Bounds, Jvm, rsm::Rsm},
-    metrics::{
+    analysis::metrics::{
         self, Values,
         smells::{self, Rules},
     },
-    record::Datum,
-    report::Table,
-    store::Home,
-    yaml,
+    base::{store::Home, yaml},
+    java::{Source, Suite},
+    report::{Table, record::Datum},
+    services::jvm::{Bounds, Jvm, rsm::Rsm},
 };
 
 const FIRST: [&str; 5] = ["tests", "assertions", "cyclomatic", "cctr", "readability"];

@@ -10,10 +10,10 @@ use super::{
     subject::{self, Bench},
 };
 use crate::{
+    analysis::mutation::{Matrix, Outcome, Tally},
+    base::terminal,
     java::{Source, Suite},
-    mutation::{Matrix, Outcome, Tally},
     report::Table,
-    terminal,
 };
 
 #[derive(Args)]

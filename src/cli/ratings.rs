@@ -7,9 +7,9 @@ use clap::Subcommand;
 
 use super::{Drawing, Force, Printing, batch};
 use crate::{
-    experiment::{self, Experiment},
+    base::terminal,
+    engine::experiment::{self, Experiment},
     report::ratings,
-    terminal,
 };
 
 #[derive(Subcommand)]

@@ -7,11 +7,9 @@ use clap::Args;
 
 use super::{Force, Format, Printing, run::print_summary};
 use crate::{
-    experiment::Experiment,
-    record::journal,
-    report::{self, Source},
-    store::{Output, Overwrite},
-    study::Study,
+    base::store::{Output, Overwrite},
+    engine::{experiment::Experiment, study::Study},
+    report::{self, Source, record::journal},
 };
 
 #[derive(Args)]

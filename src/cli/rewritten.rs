@@ -9,10 +9,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::batch;
 use crate::{
+    base::{
+        store::{Output, files},
+        text::{self, Saved},
+    },
     java::{self, Source},
-    jvm::check::JavaFile,
-    store::{Output, files},
-    text::{self, Saved},
+    services::jvm::check::JavaFile,
 };
 
 pub struct SuiteFile {

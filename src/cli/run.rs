@@ -9,11 +9,15 @@ use strum::VariantNames;
 
 use super::{Force, Format, Located, Printing};
 use crate::{
-    experiment::{self, Experiment, Filter, Forecast, Mode, Options, Place, Ran, RetryOf, Shard},
-    record::{Cause, Status},
-    report::{self, Source, Table},
-    study::Study,
-    terminal,
+    base::terminal,
+    engine::{
+        experiment::{self, Experiment, Filter, Forecast, Mode, Options, Place, Ran, RetryOf, Shard},
+        study::Study,
+    },
+    report::{
+        self, Source, Table,
+        record::{Cause, Status},
+    },
 };
 
 /// The columns of Table 2 and of the headline table that fit a terminal.

@@ -8,7 +8,11 @@ use schemars::json_schema;
 use serde_json::json;
 
 use super::Force;
-use crate::{dataset::discovery, experiment, store::files, study, terminal, yaml};
+use crate::{
+    base::{store::files, terminal, yaml},
+    engine::{experiment, study},
+    subjects::discovery,
+};
 
 const EXPERIMENT: &str = "experiment.yaml";
 const SCHEMA: &str = "experiment.schema.json";

@@ -7,10 +7,14 @@ use clap::Args;
 
 use super::Located;
 use crate::{
-    record::{Columns, Datum, Record, Row},
-    report::{self, Table},
-    store::{Home, Overwrite, files, output::LEDGER},
-    terminal,
+    base::{
+        store::{Home, Overwrite, files, output::LEDGER},
+        terminal,
+    },
+    report::{
+        self, Table,
+        record::{Columns, Datum, Record, Row},
+    },
 };
 
 #[derive(Args)]

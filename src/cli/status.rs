@@ -5,7 +5,7 @@ use clap::Args;
 use indexmap::IndexMap;
 
 use super::{Located, Printing};
-use crate::{record::Cause, report::Table};
+use crate::report::{Table, record::Cause};
 
 #[derive(Args)]
 pub struct Arguments {

@@ -6,12 +6,18 @@ use anyhow::{Result, bail};
 
 use super::{Format, Printing, report::require};
 use crate::{
-    experiment::{Filter, MAX_PARALLEL},
-    record::{self, assertions::Evaluation, study::Studied},
-    report,
-    store::{Output, Overwrite},
-    study::{Assertions, Study, TestMethods},
-    terminal,
+    base::{
+        store::{Output, Overwrite},
+        terminal,
+    },
+    engine::{
+        experiment::{Filter, MAX_PARALLEL},
+        study::{Assertions, Study, TestMethods},
+    },
+    report::{
+        self,
+        record::{self, assertions::Evaluation, study::Studied},
+    },
 };
 
 pub fn run(

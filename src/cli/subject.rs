@@ -14,18 +14,24 @@ use regex::Regex;
 
 use super::batch;
 use crate::{
-    dataset,
-    java::{Locals, Suite},
-    jvm::{
-        Bounds, Jvm,
-        check::{Check, JavaFile, Target},
-        evosuite::EvoSuite,
+    analysis::verify::Examined,
+    base::{
+        store::{Home, files},
+        terminal,
     },
-    lab::Gate,
-    store::{Home, files},
-    symbols::{Scope, Symbols},
-    terminal,
-    verify::Examined,
+    java::{
+        Locals, Suite,
+        symbols::{Scope, Symbols},
+    },
+    services::{
+        jvm::{
+            Bounds, Jvm,
+            check::{Check, JavaFile, Target},
+            evosuite::EvoSuite,
+        },
+        lab::Gate,
+    },
+    subjects,
 };
 
 #[derive(Args)]
@@ -142,7 +148,7 @@ fn read_class_path(text: &str) -> Result<Vec<PathBuf>> {
     for entry in text.split([':', ';', '\n']).map(str::trim).filter(|entry| !entry.is_empty()) {
         let entry = std::path::absolute(entry)?;
         match entry.parent().filter(|_| entry.ends_with("*") || entry.ends_with("*.jar")) {
-            Some(folder) => entries.extend(dataset::jars_in(folder)?),
+            Some(folder) => entries.extend(subjects::jars_in(folder)?),
             None if entry.exists() => entries.push(entry),
             None => terminal::warn(format!("--classpath names {}, which does not exist", entry.display())),
         }

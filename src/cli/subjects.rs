@@ -7,12 +7,14 @@ use clap::Args;
 
 use super::Printing;
 use crate::{
-    dataset::Subject,
-    experiment::{Experiment, Filter},
+    analysis::metrics::size::code_lines,
+    engine::experiment::{Experiment, Filter},
     java::Source,
-    metrics::size::code_lines,
-    record::{Datum, Failure, Status},
-    report::Table,
+    report::{
+        Table,
+        record::{Datum, Failure, Status},
+    },
+    subjects::Subject,
 };
 
 #[derive(Args)]

@@ -10,11 +10,13 @@ use super::{
     subject::{self, Bench},
 };
 use crate::{
+    analysis::verify::{self, Preservation, Proof, SuiteView, Verification},
+    base::terminal,
     java::{Source, Suite},
-    record::{Loss, Row},
-    report::Table,
-    terminal,
-    verify::{self, Preservation, Proof, SuiteView, Verification},
+    report::{
+        Table,
+        record::{Loss, Row},
+    },
 };
 
 #[derive(Args)]

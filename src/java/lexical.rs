@@ -137,7 +137,7 @@ mod tests {
 
     #[test]
     fn the_spans_of_damaged_text_still_make_up_the_text() {
-        for text in crate::fuzz::damaged("é(\"é\\\"\", 'é'); // é\n/* é */ \"\"\"\né\"\"\" \\u00e9") {
+        for text in crate::base::fuzz::damaged("é(\"é\\\"\", 'é'); // é\n/* é */ \"\"\"\né\"\"\" \\u00e9") {
             assert_eq!(spans(&text).map(|(_, range)| &text[range]).collect::<String>(), text);
             assert_eq!(with_escapes_masked(&text).len(), text.len());
         }

@@ -10,12 +10,14 @@ use super::{
     ratings::survey::{Question, Survey, Task},
 };
 use crate::{
-    record::{
+    base::{
+        stats,
+        store::{Output, files},
+    },
+    report::record::{
         Datum,
         assertions::{Beam, Evaluated, Evaluation, FirstChoice},
     },
-    stats,
-    store::{Output, files},
 };
 
 /// As in the paper: 25 from each quarter of the BLEU scale.

@@ -8,7 +8,7 @@ use super::{
     frame::{Axis, Cell, Frame, Group},
     item::Item,
 };
-use crate::{record::Datum, stats};
+use crate::{base::stats, report::record::Datum};
 
 const MEASURES: [&str; 10] = [
     "passed",

@@ -13,7 +13,7 @@ use super::{
     measures,
     rows::{Rows, spread},
 };
-use crate::{
+use crate::base::{
     terminal,
     yaml::{self, Document, Label, List},
 };

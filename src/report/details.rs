@@ -11,11 +11,13 @@ use serde_json::{Value, json};
 
 use super::{Source, Table, results};
 use crate::{
-    jvm::check::Checked,
-    lab::log_key,
-    llm::{ANSWERS, Answer},
-    record::{Columns, Datum, Record, Row, Status},
-    store::{Home, Overwrite, RECORDING, Recording, Store},
+    base::store::{Home, Overwrite, RECORDING, Recording, Store},
+    report::record::{Columns, Datum, Record, Row, Status},
+    services::{
+        jvm::check::Checked,
+        lab::log_key,
+        llm::{ANSWERS, Answer},
+    },
 };
 
 pub const FILE_NAME: &str = "details.js";

@@ -6,8 +6,8 @@ use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, SerWriter};
 
 use super::table::not_a_formula;
 use crate::{
-    record::{self, Columns, Datum, Kind, Record, Row},
-    store::OutputFile,
+    base::store::OutputFile,
+    report::record::{self, Columns, Datum, Kind, Record, Row},
 };
 
 struct Typed {

@@ -10,7 +10,7 @@ use super::{
     measures,
     plot::{self, Row},
 };
-use crate::record::{Cause, Columns, Status};
+use crate::report::record::{Cause, Columns, Status};
 
 pub const BOX_NOTE: &str = "A box spans the middle half of the suites, with a bar at the median; whiskers reach the last values within 1.5 boxes.";
 const COVERAGE_NOTE: &str = "Passing tests only; a suite that does not compile has no value.";

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use super::measures;
 use crate::{
-    dataset::defects4j::without_bug,
-    record::{Cause, Columns, Datum, ORIGINAL, Record, Status},
-    yaml::keywords,
+    base::yaml::keywords,
+    report::record::{Cause, Columns, Datum, ORIGINAL, Record, Status},
+    subjects::defects4j::without_bug,
 };
 
 /// One experiment's records.

@@ -12,7 +12,7 @@ use super::{
     item::{Body, Item},
     table::heading,
 };
-use crate::store::files;
+use crate::base::store::files;
 
 /// A longer table is cut here, and links to its file.
 const MOST_ROWS: usize = 300;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{Table, canvas::Canvas, results, table::latex};
-use crate::store::{Output, OutputFile};
+use crate::base::store::{Output, OutputFile};
 
 pub struct Item {
     /// Its files' name.

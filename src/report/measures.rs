@@ -5,8 +5,8 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use crate::{
-    metrics,
-    record::{Columns, Datum, Detection, Kind, ORIGINAL, Record, Row, Status},
+    analysis::metrics,
+    report::record::{Columns, Datum, Detection, Kind, ORIGINAL, Record, Row, Status},
 };
 
 pub const SIMILARITY: [&str; 6] = ["meteor", "rouge_l", "codebleu", "ctses_avg", "ctses_1", "ctses_2"];

@@ -13,10 +13,9 @@ use super::{
     plot::{self, Row},
 };
 use crate::{
-    inputs::{Kind, MISC},
-    record::Datum,
-    stats,
-    store::Output,
+    analysis::inputs::{Kind, MISC},
+    base::{stats, store::Output},
+    report::record::Datum,
 };
 
 pub struct Scored<'a> {

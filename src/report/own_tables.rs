@@ -10,8 +10,8 @@ use super::{
     rows::Rows,
 };
 use crate::{
-    record::{Call, Columns, Datum, Detection, Status},
-    stats,
+    base::stats,
+    report::record::{Call, Columns, Datum, Detection, Status},
 };
 
 const HEADLINE_NOTE: &str = "Percentages, but for readability (0 to 1). Tests and kills are of all the originals', so a rewrite that does not run keeps none. Coverage and mutation score are means over the suites that ran, and readability over those that parsed.";

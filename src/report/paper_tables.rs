@@ -13,9 +13,9 @@ use super::{
     success_rates::Stages,
 };
 use crate::{
-    metrics::smells,
-    record::{Datum, SUMMARY},
-    stats,
+    analysis::metrics::smells,
+    base::stats,
+    report::record::{Datum, SUMMARY},
 };
 
 const THRESHOLD: f64 = 0.5;

@@ -3,7 +3,7 @@
 use plotters::style::{BLACK, RGBColor, WHITE};
 
 use super::canvas::{COLUMN_WIDTH, Canvas, GRID, HPos, LINE_HEIGHT, MUTED};
-use crate::stats;
+use crate::base::stats;
 
 const LEFT: i32 = 20;
 const RIGHT: i32 = COLUMN_WIDTH - 20;

@@ -17,7 +17,7 @@ use super::{
     Table,
     item::{self, Body, Item},
 };
-use crate::{
+use crate::base::{
     store::{Output, Overwrite, files},
     text::Encoding,
 };

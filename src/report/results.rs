@@ -6,10 +6,12 @@ use anyhow::Result;
 
 use super::details;
 use crate::{
+    base::{
+        store::{Output, OutputFile, Overwrite, files, output::BEFORE_UPGRADE},
+        text,
+    },
     java,
-    record::{Record, assertions, journal, study},
-    store::{Output, OutputFile, Overwrite, files, output::BEFORE_UPGRADE},
-    text,
+    report::record::{Record, assertions, journal, study},
 };
 
 pub const MUTANTS: &str = "mutants.csv";

@@ -4,7 +4,7 @@ use super::{
     Table,
     frame::{Axis, Group},
 };
-use crate::{record::Datum, stats};
+use crate::{base::stats, report::record::Datum};
 
 pub struct Rows<'a> {
     pub axes: Vec<Axis>,

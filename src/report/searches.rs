@@ -2,8 +2,8 @@
 
 use super::{Source, item::Item, rows::Rows};
 use crate::{
-    record::{Columns, Datum, ORIGINAL},
-    stats,
+    base::stats,
+    report::record::{Columns, Datum, ORIGINAL},
 };
 
 const COLUMNS: &str = "searches median_processor_seconds least_processor_seconds starved reruns \

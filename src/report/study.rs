@@ -8,14 +8,16 @@ use super::{
     table::latex,
 };
 use crate::{
+    base::{
+        stats,
+        store::{Output, OutputFile, files},
+        terminal,
+    },
     java::words,
-    record::{
+    report::record::{
         Datum, Row,
         study::{Overview, SMELLS, Studied, TestMethod},
     },
-    stats,
-    store::{Output, OutputFile, files},
-    terminal,
 };
 
 type Metric = (&'static str, fn(&TestMethod) -> Option<f64>);

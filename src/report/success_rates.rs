@@ -6,7 +6,7 @@ use super::{
     item::Item,
     rows::Rows,
 };
-use crate::record::{Cause, Datum, ORIGINAL, Status};
+use crate::report::record::{Cause, Datum, ORIGINAL, Status};
 
 const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept nothing_to_test";
 const NOTE: &str = "Rates are percentages. A pending cell counts nowhere, and a class with no code (nothing to test) is counted apart; every other cell is an attempt. A suite passes when all its tests do. \
@@ -47,7 +47,7 @@ pub fn table(frame: &Frame, groups: &[Group]) -> Table {
         let rates = [(parsed, all), (compiled, all), (passed, all), (parsed, started), (compiled, parsed)];
         row.extend(rates.map(|(part, whole)| percent(part, whole)));
         row.extend([
-            crate::stats::mean(&group.values("tests")).into(),
+            crate::base::stats::mean(&group.values("tests")).into(),
             percent(kept.iter().map(|it| it.0).sum::<u64>(), kept.iter().map(|it| it.1).sum::<u64>()),
             group.nothing_to_test.into(),
         ]);
@@ -67,9 +67,9 @@ fn tests_kept(frame: &Frame, cell: &Cell) -> Option<(u64, u64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
+    use crate::report::{
+        Source,
         record::{Columns, Record},
-        report::Source,
     };
 
     fn table(records: &[Record]) -> Table {

@@ -6,9 +6,9 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use crate::{
+    base::terminal,
     java::words,
-    record::{Datum, Row},
-    terminal,
+    report::record::{Datum, Row},
 };
 
 #[derive(Clone)]

@@ -8,19 +8,21 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::{
-    asserts::{
+    analysis::asserts::{
         abstraction::IDIOMS,
         mining::{self, Mined, Split},
     },
-    checkout::{self, Checkout},
+    base::{
+        store::{Home, Key, files},
+        terminal,
+    },
     cli::{Force, Printing, alone, batch},
-    java::{self, Source},
-    jvm::maven::Coordinates,
-    record::Datum,
-    report::Table,
-    store::{Home, Key, files},
-    symbols::Container,
-    terminal,
+    java::{self, Source, symbols::Container},
+    report::{Table, record::Datum},
+    services::{
+        checkout::{self, Checkout},
+        jvm::maven::Coordinates,
+    },
 };
 
 #[derive(Args)]

@@ -7,17 +7,16 @@ use clap::Args;
 
 use super::mine::local_sources;
 use crate::{
-    asserts::{self, Model, Pair, Predictor, corpus, focal::Focals, suggestions},
+    analysis::asserts::{self, Model, Pair, Predictor, corpus, focal::Focals, suggestions},
+    base::{terminal, yaml},
     cli::{
         Force, Printing, batch,
         rewritten::{self, SuiteFile},
         subject::{self, Bench},
     },
     java::{Source, Suite},
-    record::Datum,
-    report::Table,
-    strengthen::{self, Strengthener},
-    terminal, yaml,
+    methods::strengthen::{self, Strengthener},
+    report::{Table, record::Datum},
 };
 
 #[derive(Args)]

@@ -7,16 +7,13 @@ use clap::Args;
 
 use super::{Miner, Mining, Printing, all_parameters};
 use crate::{
-    cli::{Force, batch},
-    inputs::{
+    analysis::inputs::{
         Contexts, MISC,
         labels::{KEY, Label, Labels},
     },
-    record::Datum,
-    report::{Scored, Table, score_miner},
-    stats,
-    store::files,
-    terminal,
+    base::{stats, store::files, terminal},
+    cli::{Force, batch},
+    report::{Scored, Table, record::Datum, score_miner},
 };
 
 /// A spreadsheet's cell holds 32,767 characters.

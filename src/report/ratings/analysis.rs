@@ -9,15 +9,15 @@ use super::{
     returned::{Rating, SCALES},
 };
 use crate::{
-    record::{Datum, ORIGINAL, SizeBin},
+    base::stats::{self, Level},
     report::{
         Table,
         canvas::PALETTE,
         item::Item,
         plot::{self, Row},
+        record::{Datum, ORIGINAL, SizeBin},
         rows::summary,
     },
-    stats::{self, Level},
 };
 
 const OVERALL: &str = "overall";

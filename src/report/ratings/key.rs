@@ -5,9 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    record::{Datum, SizeBin},
-    report::Table,
-    sheet::{Sheet, SheetRow},
+    base::sheet::{Sheet, SheetRow},
+    report::{
+        Table,
+        record::{Datum, SizeBin},
+    },
 };
 
 const FORMAT: u64 = 1;

@@ -7,17 +7,19 @@ use indexmap::IndexMap;
 
 use super::{KEY, returned_in};
 use crate::{
-    record::Datum,
+    base::{
+        sheet::{Sheet, SheetRow},
+        stats,
+    },
     report::{
         Table,
         canvas::PALETTE,
         frame::percent,
         item::Item,
         plot::{self, Row},
+        record::Datum,
         rows::summary,
     },
-    sheet::{Sheet, SheetRow},
-    stats,
 };
 
 pub const FOLDER: &str = "survey";

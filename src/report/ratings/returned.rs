@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 
 use super::key::{Key, Shown};
-use crate::{
+use crate::base::{
     sheet::{Sheet, SheetRow},
     terminal,
     text::Encoding,

@@ -1,0 +1,157 @@
+//! Teaches the ranker each next piece of each assertion, with AdaGrad.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    LONGEST_TARGET,
+    clues::Step,
+    scene::{self, Neighbour, Scene},
+    weights::{self, Clue, Vector, WIDTH, Weights},
+};
+use crate::{
+    analysis::asserts::{Model, Pair, baselines::Memory, saved::Saved, tokens},
+    base::terminal,
+};
+
+const PASSES: usize = 6;
+const RATE: f32 = 0.05;
+const COMMON_PIECES: usize = 200;
+/// A clue is learned if so many pairs have it.
+const LEAST_PAIRS: usize = 10;
+const DROPOUT: f32 = 0.15;
+/// So that it also works for a user who has no similar tests, or no sources.
+const SHARE_WITHOUT_NEIGHBOURS: f32 = 0.25;
+const SHARE_WITHOUT_FOCAL_BODY: f32 = 0.2;
+/// Pairs whose gradients are computed at once. The result does not depend on the number of cores.
+const BATCH: usize = 16;
+/// An offer that is this close to its right probability teaches nothing.
+const NEGLIGIBLE: f32 = 0.002;
+
+type Gradients = FxHashMap<usize, Vector>;
+
+pub fn train(pairs: &[Pair], seed: u64) -> Result<Saved> {
+    let (memory, bar) = (Memory::new(pairs), terminal::counter("training the ranker", (PASSES + 2) * pairs.len()));
+    let find = |(at, pair): (usize, &Pair)| (bar.inc(1), super::neighbours(&memory, &pair.input, Some(at))).1;
+    let neighbours: Vec<_> = pairs.par_iter().enumerate().map(find).collect();
+    let (common, mut random) = (common_pieces(pairs), fastrand::Rng::with_seed(seed));
+    let mut weights = random_weights(pairs, &neighbours, &common, &mut random);
+    bar.inc(pairs.len() as u64);
+    let (mut squares, mut order) = (vec![[0.1; WIDTH]; weights.rows.len()], Vec::from_iter(0..pairs.len()));
+    for pass in 0..PASSES {
+        random.shuffle(&mut order);
+        let rate = RATE * (1.0 - pass as f32 / PASSES as f32);
+        for batch in order.chunks(BATCH) {
+            let seeded: Vec<_> = batch.iter().map(|&at| (at, random.fork())).collect();
+            let of = |(at, random): (usize, _)| gradients(&weights, &pairs[at], &neighbours[at], &common, random);
+            for (place, gradient) in seeded.into_par_iter().map(of).collect::<Vec<_>>().into_iter().flatten() {
+                for ((weight, square), slope) in weights.rows[place].iter_mut().zip(&mut squares[place]).zip(gradient) {
+                    *square += slope * slope;
+                    *weight -= rate * slope / square.sqrt();
+                }
+            }
+            bar.inc(batch.len() as u64);
+        }
+    }
+    bar.finish_and_clear();
+    Ok(Saved::new(Model::Ranker, &common, weights.tensors()?))
+}
+
+/// The pieces that assertions have most often where their tests do not.
+fn common_pieces(pairs: &[Pair]) -> Vec<String> {
+    let foreign = pairs.iter().flat_map(|pair| {
+        let own: FxHashSet<_> = tokens::units(&pair.input).into_iter().collect();
+        scene::pieces_of(&pair.target).into_iter().filter(move |piece| !own.contains(piece))
+    });
+    tokens::by_frequency(foreign).into_keys().take(COMMON_PIECES).map(String::from).collect()
+}
+
+fn random_weights(
+    pairs: &[Pair],
+    neighbours: &[Vec<Neighbour>],
+    common: &[String],
+    random: &mut fastrand::Rng,
+) -> Weights {
+    // What describes only pieces that are never chosen is not worth its bytes.
+    let clues_of = |(pair, neighbours): (&Pair, &Vec<Neighbour>)| {
+        let mut clues = FxHashSet::default();
+        for neighbours in [&neighbours[..], &[]] {
+            let scene = Scene::new(&pair.input, neighbours, common);
+            for (step, right) in steps(&scene, pair) {
+                clues.extend(scene.pieces[step.offered[right]].clues.iter().chain(&step.clues));
+                clues.extend(step.hints.iter().map(|(_, clue)| clue));
+            }
+        }
+        Vec::from_iter(clues)
+    };
+    let mut all: Vec<Clue> = pairs.par_iter().zip(neighbours).flat_map_iter(clues_of).collect();
+    all.sort_unstable();
+    let least = LEAST_PAIRS.min(1 + pairs.len() / 200);
+    let frequent = all.chunk_by(|a, b| a == b).filter(|same| same.len() >= least);
+    let places: FxHashMap<_, _> = frequent.map(|same| same[0]).zip(0..).collect();
+    let rows = (0..places.len()).map(|_| std::array::from_fn(|_| 0.06 * (random.f32() - 0.5))).collect();
+    Weights { places, rows }
+}
+
+/// Each with the place of the right offer, for as long as that is among them.
+fn steps(scene: &Scene, pair: &Pair) -> Vec<(Step, usize)> {
+    let ids = scene.ids_of(&pair.target);
+    let step = |at: usize| {
+        let step = scene.step(&ids[..at]);
+        step.offered.binary_search(&ids[at]).ok().map(|right| (step, right))
+    };
+    (0..ids.len().min(LONGEST_TARGET)).map_while(step).collect()
+}
+
+fn gradients(
+    weights: &Weights,
+    pair: &Pair,
+    neighbours: &[Neighbour],
+    common: &[String],
+    mut random: fastrand::Rng,
+) -> Gradients {
+    let input =
+        if random.f32() < SHARE_WITHOUT_FOCAL_BODY { without_focal_body(&pair.input) } else { (&pair.input).into() };
+    let mut scene = Scene::new(&input, if random.f32() < SHARE_WITHOUT_NEIGHBOURS { &[] } else { neighbours }, common);
+    let mut all_steps = steps(&scene, pair);
+    // A clue is hidden from all pieces or from none, so that a piece is not told apart by chance.
+    let salt = random.u32(..);
+    let is_shown = |clue: &Clue| (clue ^ salt).wrapping_mul(0x9e37_79b1) as f32 >= DROPOUT * u32::MAX as f32;
+    scene.pieces.iter_mut().for_each(|piece| piece.clues.retain(is_shown));
+    let pieces: Vec<_> = scene.pieces.iter().map(|piece| weights.sum(&piece.clues)).collect();
+    let (mut gradients, mut by_piece) = (Gradients::default(), Gradients::default());
+    let mut blame = |clue: &Clue, gradient: &Vector| {
+        if let Some(&place) = weights.places.get(clue) {
+            weights::add(gradients.entry(place).or_insert([0.0; WIDTH]), gradient);
+        }
+    };
+    for (step, right) in &mut all_steps {
+        step.clues.retain(is_shown);
+        step.hints.retain(|(_, clue)| is_shown(clue));
+        let (state, offers, mut by_state) = (weights.sum(&step.clues), weights.offers(step, &pieces), [0.0; WIDTH]);
+        for (at, log_odds) in weights::log_odds(&offers, &state).into_iter().enumerate() {
+            let error = log_odds.exp() - f32::from(at == *right);
+            if error.abs() > NEGLIGIBLE {
+                let by_offer = weights::gradient(&offers[at], &state, error);
+                weights::add(&mut by_state, &weights::gradient(&state, &offers[at], error));
+                weights::add(by_piece.entry(step.offered[at]).or_insert([0.0; WIDTH]), &by_offer);
+                step.hints.iter().filter(|(offer, _)| *offer == at).for_each(|(_, clue)| blame(clue, &by_offer));
+            }
+        }
+        step.clues.iter().for_each(|clue| blame(clue, &by_state));
+    }
+    for (piece, gradient) in by_piece {
+        scene.pieces[piece].clues.iter().for_each(|clue| blame(clue, &gradient));
+    }
+    gradients
+}
+
+fn without_focal_body(input: &str) -> Cow<'_, str> {
+    let all: Vec<_> = input.split(' ').collect();
+    let focal = tokens::landmarks(&all).1;
+    let body = all[focal..].iter().position(|token| *token == "{");
+    body.map_or(input.into(), |body| (all[..=focal + body].join(" ") + " }").into())
+}

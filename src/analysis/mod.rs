@@ -1,0 +1,11 @@
+//! Whatever is found out about a suite: verdicts, mutants, metrics, inputs and assertions.
+//!
+//! An analysis never changes the suite.
+
+pub mod asserts;
+pub mod embedding;
+pub mod history;
+pub mod inputs;
+pub mod metrics;
+pub mod mutation;
+pub mod verify;

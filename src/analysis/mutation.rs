@@ -1,0 +1,136 @@
+//! The mutation matrix: which test kills, survives or times out on which mutant, and the scores
+//! that follow, as Veloso and Hora define them.
+//!
+//! Invariant: only a test's own failure or time-out is a kill. What load, a neighbouring mutant or
+//! the harness could have caused is confirmed, or is an error.
+
+mod baseline;
+mod trial;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{baseline::Baseline, trial::Trial};
+use crate::{report::record::Datum, services::jvm::pit::Mutant};
+
+/// Raise it when a change could alter a stored matrix or verdict.
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Outcome {
+    Killed,
+    TimedOut,
+    /// The JVM ended, or the mutant could not be loaded.
+    Error,
+    Survived,
+    /// Of a mutant: no test reaches it.
+    NotCovered,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Matrix {
+    /// The passing tests, as `class#method`.
+    pub tests: Vec<String>,
+    /// Passed once, but not every time. They are in no row.
+    pub flaky: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Row {
+    pub mutant: Mutant,
+    /// For the tests that reach it, by their index.
+    pub outcomes: Vec<(usize, Outcome)>,
+}
+
+/// How many mutants had each outcome, for a suite or for one test.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tally([u64; 5]);
+
+impl Outcome {
+    pub fn is_detected(self) -> bool {
+        matches!(self, Self::Killed | Self::TimedOut)
+    }
+}
+
+impl Row {
+    /// The suite's outcome.
+    pub fn outcome(&self) -> Outcome {
+        self.outcomes.iter().map(|&(_, outcome)| outcome).min().unwrap_or(Outcome::NotCovered)
+    }
+}
+
+impl Matrix {
+    pub const PAIR_COLUMNS: [&str; 10] =
+        ["mutant", "class", "line", "method", "descriptor", "mutator", "indexes", "description", "test", "outcome"];
+
+    pub fn suite_tally(&self) -> Tally {
+        let mut tally = Tally::default();
+        self.rows.iter().for_each(|row| tally.0[row.outcome() as usize] += 1);
+        tally
+    }
+
+    /// In the order of [`Self::tests`].
+    pub fn test_tallies(&self) -> Vec<Tally> {
+        let mut tallies = vec![Tally::default(); self.tests.len()];
+        for &(test, outcome) in self.rows.iter().flat_map(|row| &row.outcomes) {
+            tallies[test].0[outcome as usize] += 1;
+        }
+        tallies
+    }
+
+    /// The mutants that a test kills or times out on.
+    pub fn kills(&self, test: &str) -> impl Iterator<Item = usize> {
+        let index = self.tests.iter().position(|one| one == test);
+        let kills =
+            move |row: &Row| row.outcomes.iter().any(|&(test, outcome)| Some(test) == index && outcome.is_detected());
+        self.rows.iter().enumerate().filter(move |(_, row)| kills(row)).map(|(mutant, _)| mutant)
+    }
+
+    /// A row of [`Self::PAIR_COLUMNS`] for each mutant and test that reaches it, and one for a mutant that none reaches.
+    pub fn pairs(&self, name_of: impl Fn(&str) -> &str) -> Vec<Vec<Datum>> {
+        let mut pairs = Vec::new();
+        for (number, Row { mutant, outcomes }) in (1_u64..).zip(&self.rows) {
+            let named = outcomes.iter().map(|&(test, outcome)| (Some(name_of(&self.tests[test])), outcome));
+            for (test, outcome) in named.chain(outcomes.is_empty().then_some((None, Outcome::NotCovered))) {
+                let texts = [&mutant.method, &mutant.descriptor, &mutant.mutator, &mutant.indexes, &mutant.description];
+                let head = [number.into(), mutant.class.clone().into(), mutant.line.into()].into_iter();
+                let texts = texts.map(|text| Datum::from(text.clone()));
+                pairs.push(head.chain(texts).chain([test.into(), outcome.to_string().into()]).collect());
+            }
+        }
+        pairs
+    }
+}
+
+impl Tally {
+    pub fn count(self, outcome: Outcome) -> u64 {
+        self.0[outcome as usize]
+    }
+
+    pub fn total(self) -> u64 {
+        self.0.iter().sum()
+    }
+
+    pub fn detected(self) -> u64 {
+        self.count(Outcome::Killed) + self.count(Outcome::TimedOut)
+    }
+
+    /// Kills and time-outs over all mutants.
+    pub fn suite_score(self) -> Option<f64> {
+        (self.total() > 0).then(|| self.detected() as f64 / self.total() as f64)
+    }
+
+    /// Kills over the mutants that the test kills or survives.
+    pub fn test_score(self) -> Option<f64> {
+        let judged = self.count(Outcome::Killed) + self.count(Outcome::Survived);
+        (judged > 0).then(|| self.count(Outcome::Killed) as f64 / judged as f64)
+    }
+}
+
+impl std::iter::Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        tallies.fold(Self::default(), |sum, more| Self(std::array::from_fn(|index| sum.0[index] + more.0[index])))
+    }
+}

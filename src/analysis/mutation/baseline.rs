@@ -1,0 +1,117 @@
+//! What each test reaches on unmutated code, how long it takes, and whether it can be trusted.
+//!
+//! Each test runs alone in a new class loader. So a test reaches the static initialisers that it
+//! depends on, whichever test would have run them first, and the order of tests changes nothing.
+
+use std::{collections::BTreeSet, path::PathBuf, time::Duration};
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use crate::services::jvm::{
+    Jvm,
+    testbed::Testbed,
+    worker::{Ending, Isolation, Ran, Request, Worker},
+};
+
+/// A test that fails alone so many times does so for a reason.
+const TRIES_ALONE: usize = 6;
+/// A test that fails one time in three gets through these once in 3,000 times.
+const REPEATS: usize = 20;
+
+#[derive(Default)]
+pub struct Baseline {
+    pub tests: IndexMap<String, Observed>,
+    pub flaky: Vec<String>,
+    /// The probes that a class's set-up passes, whichever test runs.
+    pub set_up: BTreeSet<String>,
+}
+
+#[derive(Clone)]
+pub struct Observed {
+    /// The probes of the overlays that it passed.
+    pub hits: BTreeSet<String>,
+    pub time: Duration,
+    /// It passes only among its class's other tests, or only under the JVM's own class loader.
+    pub needs_own_jvm: bool,
+}
+
+impl Baseline {
+    /// Observes `tests`, which are among the suite's `passing` ones.
+    pub fn observe(
+        jvm: &Jvm,
+        bed: &Testbed,
+        overlays: &[PathBuf],
+        tests: &[String],
+        passing: &[String],
+    ) -> Result<Self> {
+        let (mut worker, mut baseline) = (Worker::new(jvm, bed, overlays), Self::default());
+        let mut run = |tests: &[&str], isolation| run_unmutated(&mut worker, jvm, overlays, tests, isolation);
+        let mut with_company = IndexMap::<&str, Ran>::new();
+        for test in tests {
+            let (mut tries, mut has_failed) = (0, false);
+            let alone = loop {
+                let ran = run(&[test], Isolation::Loader)?;
+                tries += 1;
+                if ran.passed(test) || tries == TRIES_ALONE || tries > 1 && ran.stopped_by.is_some() {
+                    break ran;
+                }
+                has_failed |= ran.endings.get(test) == Some(&Ending::Failed);
+            };
+            let needs_own_jvm = !alone.passed(test);
+            if needs_own_jvm && !with_company.contains_key(top_class(test)) {
+                with_company.insert(top_class(test), run(&company(test, passing.iter()), Isolation::Jvm)?);
+            }
+            let ran = if needs_own_jvm { &with_company[top_class(test)] } else { &alone };
+            if ran.passed(test) && (needs_own_jvm || !has_failed) {
+                let hits = ran.hits(test).into_iter().chain(alone.hits(test)).collect();
+                baseline.set_up.extend(ran.hits_outside_tests());
+                let time = ran.times.get(test).copied().unwrap_or_default();
+                baseline.tests.insert(test.clone(), Observed { hits, time, needs_own_jvm });
+            } else {
+                baseline.flaky.push(test.clone());
+            }
+        }
+        Ok(baseline)
+    }
+
+    /// Those of the `suspects` that both pass and fail when they are run again and again.
+    /// `known` is how each has ended once already.
+    pub fn find_flaky(jvm: &Jvm, bed: &Testbed, suspects: &[&str], known: Ending) -> Result<Vec<String>> {
+        let (mut worker, mut open, mut flaky) = (Worker::new(jvm, bed, &[]), suspects.to_vec(), Vec::new());
+        let other = if known == Ending::Passed { Ending::Failed } else { Ending::Passed };
+        for _ in 0..REPEATS {
+            if open.is_empty() {
+                break;
+            }
+            let ran = run_unmutated(&mut worker, jvm, &[], &open, Isolation::Loader)?;
+            flaky.extend(open.extract_if(.., |test| ran.endings.get(*test) == Some(&other)).map(String::from));
+            open.retain(|test| ran.stopped_by.as_deref() != Some(test));
+        }
+        if suspects.len() == 1 {
+            return Ok(flaky);
+        }
+        // In this company a test may fail every time, which is no flakiness.
+        Ok(flaky.iter().map(|test| Self::find_flaky(jvm, bed, &[test], known)).collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+pub(super) fn run_unmutated(
+    worker: &mut Worker,
+    jvm: &Jvm,
+    overlays: &[PathBuf],
+    tests: &[&str],
+    isolation: Isolation,
+) -> Result<Ran> {
+    let tests: Vec<_> = tests.iter().map(|&test| (test, jvm.bounds.test_timeout)).collect();
+    worker.run(&Request { overlays, mutated: None, tests: &tests, isolation })
+}
+
+/// The tests that share a top-level class with this one.
+pub(super) fn company<'a>(test: &str, all: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+    all.map(String::as_str).filter(|other| top_class(other) == top_class(test)).collect()
+}
+
+pub(super) fn top_class(test: &str) -> &str {
+    test.split(['#', '$']).next().unwrap_or(test)
+}

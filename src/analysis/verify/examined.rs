@@ -1,0 +1,178 @@
+//! One suite, and what can be found out about it. Each answer is computed when first wanted.
+
+use std::{cell::OnceCell, collections::BTreeSet};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::{
+    analysis::mutation::{self, Baseline, Matrix, Trial},
+    base::store::Key,
+    java::{Method, Suite},
+    report::record::{Loss, Verdict},
+    services::{
+        jvm::{
+            Jvm,
+            check::{Built, Check, Checked},
+            fingerprint::Fingerprint,
+        },
+        lab::{Gate, Step},
+        tools::pins,
+    },
+};
+
+pub struct Examined<'a> {
+    /// The one that fits the class under test.
+    pub jvm: &'a Jvm,
+    pub check: Check<'a>,
+    gate: &'a Gate,
+    checked: OnceCell<Checked>,
+    built: OnceCell<Built>,
+    fingerprint: OnceCell<Fingerprint>,
+    coverage: OnceCell<Baseline>,
+    matrix: OnceCell<Matrix>,
+}
+
+impl<'a> Examined<'a> {
+    pub fn new(jvm: &'a Jvm, gate: &'a Gate, check: Check<'a>) -> Result<Self> {
+        Ok(Self {
+            jvm: jvm.fitting(check.target.release)?,
+            check,
+            gate,
+            checked: OnceCell::new(),
+            built: OnceCell::new(),
+            fingerprint: OnceCell::new(),
+            coverage: OnceCell::new(),
+            matrix: OnceCell::new(),
+        })
+    }
+
+    /// Another suite on the same JVM.
+    pub fn sibling<'s>(&'s self, check: Check<'s>) -> Result<Examined<'s>> {
+        Examined::new(self.jvm, self.gate, check)
+    }
+
+    /// Another text of this suite, with the same scaffolding and class under test.
+    pub fn with_suite<'s>(&'s self, suite: &'s Suite<'s>) -> Result<Examined<'s>> {
+        self.sibling(Check { suite, ..self.check })
+    }
+
+    /// Runs a step in one of the JVM's slots. Steps do not nest, or the slots could run out.
+    pub(super) fn step<T>(&self, run: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _slot = self.jvm.slots.take();
+        self.gate.admit(Step::Check)?;
+        run()
+    }
+
+    pub fn checked(&self) -> Result<&Checked> {
+        let run = || self.step(|| self.check.run(self.jvm));
+        once(&self.checked, || self.jvm.home.store().value(&self.check.key(self.jvm), run))
+    }
+
+    /// Replaces the stored checks with a new run of them.
+    pub fn check_again(&self) -> Result<&Checked> {
+        once(&self.checked, || {
+            let (store, key) = (self.jvm.home.store(), self.check.key(self.jvm));
+            let mut checked = self.step(|| self.check.run(self.jvm))?;
+            let results = |checked: &Checked| checked.tests.iter().map(|test| test.result).collect::<Vec<_>>();
+            let earlier = store.get::<Checked>(&key);
+            checked.flaky |= earlier.is_some_and(|earlier| earlier.flaky || results(&earlier) != results(&checked));
+            store.put(&key, &checked).map(|()| checked)
+        })
+    }
+
+    /// The tests that fail in any of so many more runs of the checks, each in a new JVM.
+    pub fn failing_in_reruns(&self, runs: usize) -> Result<BTreeSet<String>> {
+        let key = Key::new("reruns", json!([self.check.key(self.jvm).id(), runs]));
+        self.jvm.home.store().value(&key, || {
+            let mut failing = BTreeSet::new();
+            for _ in 0..runs {
+                let tests = self.step(|| self.check.run(self.jvm))?.tests.into_iter();
+                let is_failure = |verdict| !matches!(verdict, Verdict::Passed | Verdict::Skipped | Verdict::NotRun);
+                failing.extend(tests.filter(|test| is_failure(test.result)).map(|test| test.test));
+            }
+            Ok(failing)
+        })
+    }
+
+    pub fn passing(&self) -> Result<Vec<String>> {
+        Ok(self.check.passing(self.checked()?))
+    }
+
+    /// What everything beyond the checks depends on.
+    pub fn identity(&self) -> Result<Value> {
+        Ok(json!([self.check.key(self.jvm).id(), self.passing()?, pins::PIT.file]))
+    }
+
+    /// Only within a [`Self::step`].
+    pub(super) fn built(&self) -> Result<&Built> {
+        once(&self.built, || self.check.build(self.jvm))
+    }
+
+    pub(super) fn fingerprint(&self) -> Result<&Fingerprint> {
+        once(&self.fingerprint, || self.step(|| self.jvm.fingerprint(&self.built()?.output)))
+    }
+
+    /// JaCoCo's probes for each passing test.
+    pub(super) fn coverage(&self) -> Result<&Baseline> {
+        once(&self.coverage, || self.observe_coverage(&self.passing()?))
+    }
+
+    pub(super) fn observe_coverage(&self, tests: &[String]) -> Result<Baseline> {
+        let passing = self.passing()?;
+        self.step(|| {
+            let overlays = [self.jvm.instrument(self.check.target)?.classes()];
+            Baseline::observe(self.jvm, &self.built()?.bed, &overlays, tests, &passing)
+        })
+    }
+
+    pub fn matrix(&self) -> Result<&Matrix> {
+        once(&self.matrix, || {
+            let key = Key::new("matrices", json!([mutation::VERSION, self.identity()?]));
+            self.jvm.home.store().value(&key, || self.run_matrix(false))
+        })
+    }
+
+    /// Without the store.
+    pub fn run_matrix(&self, fresh_jvms: bool) -> Result<Matrix> {
+        self.with_trial(&self.passing()?, |trial| Trial { fresh_jvms, ..trial }.matrix())
+    }
+
+    pub fn with_trial<T>(&self, tests: &[String], run: impl FnOnce(Trial) -> Result<T>) -> Result<T> {
+        let passing = self.passing()?;
+        self.step(|| {
+            let (mutants, bed) = (self.jvm.mutate(self.check.target)?, &self.built()?.bed);
+            let baseline = Baseline::observe(self.jvm, bed, &[mutants.probed()], tests, &passing)?;
+            run(Trial { jvm: self.jvm, bed, mutants: &mutants, baseline: &baseline, fresh_jvms: false })
+        })
+    }
+
+    /// `None` for a test that is inherited from another file.
+    pub fn method(&self, test: &str) -> Option<Method<'a>> {
+        let (class, name) = test.split_once('#')?;
+        let named = || self.check.suite.tests.iter().copied().filter(|method| method.name() == name);
+        let is_in_class = |method: &Method<'a>| {
+            method.owner().is_some_and(|owner| self.check.suite.source.binary_name(owner) == class)
+        };
+        named().find(is_in_class).or_else(|| named().next())
+    }
+
+    /// The loss of a whole test, placed at its declaration.
+    pub(super) fn loss_of(&self, test: &str, kind: &str, detail: &str) -> Loss {
+        Loss {
+            test: Some(self.check.short_name(test).to_owned()),
+            lost: kind.to_owned(),
+            count: 1,
+            file: format!("{}.java", self.check.suite.main_class().map_or("", |class| class.name())),
+            line: self.method(test).and_then(|method| method.node.field("name")).map(|name| name.line() as u64),
+            detail: Some(detail.to_owned()),
+        }
+    }
+}
+
+fn once<T>(cell: &OnceCell<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => compute().map(|value| cell.get_or_init(|| value)),
+    }
+}

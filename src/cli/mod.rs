@@ -1,0 +1,241 @@
+//! Arguments and printing. Results go to standard output; progress and warnings to standard error.
+//!
+//! Exit codes: 0 for done, 1 for cells left pending or a suite not preserved, 2 for an error.
+
+mod alone;
+mod asserts;
+mod batch;
+mod class_index;
+mod compare;
+mod humanize;
+mod inputs;
+mod maintenance;
+mod measure;
+mod mutate;
+mod ratings;
+mod report;
+mod rewritten;
+mod run;
+mod setup;
+mod show;
+mod status;
+mod study;
+mod subject;
+mod subjects;
+mod verify;
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Result, ensure};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::{
+    base::{
+        process::guard,
+        store::{Output, Overwrite},
+        terminal,
+        text::Encoding,
+    },
+    engine::{
+        experiment::{self, Experiment},
+        study::Study,
+    },
+    report::{Table, record::Record},
+};
+
+/// Runs experiments on the quality of Java unit tests.
+#[derive(Parser)]
+#[command(name = "suitelab", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// That of the Java files and sheets that the command line names, such as windows-1252. A byte-order mark wins
+    #[arg(long, global = true, value_name = "NAME", default_value = "UTF-8")]
+    encoding: Encoding,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a first experiment: for the Maven project in the folder, or else for a small library
+    Init {
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+        #[command(flatten)]
+        force: Force,
+    },
+    /// Run the cells of an experiment that are missing, then report
+    Run(run::Arguments),
+    /// Fetch and build an experiment's subjects, and list each with its size or why it cannot be had
+    Subjects(subjects::Arguments),
+    /// Cancel an experiment's tasks on Slurm
+    Cancel(Located),
+    /// One task of a Slurm job array that `run` submitted
+    #[command(hide = true)]
+    Task { wave: PathBuf, index: usize },
+    /// Count an experiment's cells by outcome and cause
+    Status(status::Arguments),
+    /// Explain one cell: its record, files, logs and the commands that ran
+    Show(show::Arguments),
+    /// Write tables, figures and a page to browse, from the records alone
+    Report(report::Arguments),
+    /// Have people rate suites blindly, and analyse their ratings
+    #[command(subcommand)]
+    Ratings(ratings::Command),
+    /// Make generated suites readable, and keep every test, line and kill
+    Humanize(humanize::Arguments),
+    /// Does a rewritten suite keep every test, line, branch and kill? Exits 0 for yes, 1 for no, 2 if it cannot tell
+    Verify(verify::Arguments),
+    /// Which test of a suite kills which mutant, and each test's mutation score
+    Mutate(mutate::Arguments),
+    /// Size, complexity, readability and smells of suites; needs no JVM
+    Measure(measure::Arguments),
+    /// CodeBLEU, METEOR, ROUGE-L and CTSES between originals and candidates; needs no JVM
+    Compare(compare::Arguments),
+    /// What kind of value each parameter calls for, and whether suites pass such values
+    #[command(subcommand)]
+    Inputs(inputs::Command),
+    /// Predict assertions, and add those that kill more mutants
+    #[command(subcommand)]
+    Asserts(asserts::Command),
+    /// List what is installed, what is missing, and the remedy
+    Doctor(Printing),
+    /// Delete what can be computed again; recordings, models' answers and results stay
+    Clean(maintenance::Clean),
+    /// Print the JSON schema of experiment files, for an editor
+    Schema,
+    /// Print a shell's completion script
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+struct Located {
+    /// The experiment's YAML file
+    experiment: PathBuf,
+    /// The results folder [default: results/<experiment>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+#[derive(Args, Clone, Copy)]
+struct Force {
+    /// Also replace files that this command did not write, or that have changed since
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Args)]
+struct Drawing {
+    #[command(flatten)]
+    located: Located,
+    #[command(flatten)]
+    force: Force,
+}
+
+#[derive(Args)]
+struct Printing {
+    /// How to print rows
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    #[default]
+    Table,
+    Csv,
+    Json,
+}
+
+/// The whole command line.
+pub fn main() -> ExitCode {
+    if std::env::args_os().next().is_some_and(|name| name == guard::NAME) {
+        return guard::main();
+    }
+    let done = |()| ExitCode::SUCCESS;
+    let arguments = Arguments::parse();
+    batch::state_encoding(arguments.encoding);
+    let result = match arguments.command {
+        Command::Init { folder, force } => setup::init(&folder, force).map(done),
+        Command::Schema => print(&setup::schema()).map(done),
+        Command::Completions { shell } => print(&setup::completions(shell)).map(done),
+        Command::Run(arguments) => run::run(arguments),
+        Command::Subjects(arguments) => subjects::subjects(&arguments),
+        Command::Cancel(located) => run::cancel(&located).map(done),
+        Command::Task { wave, index } => experiment::work(&wave, index).map(done),
+        Command::Status(arguments) => status::status(&arguments).map(done),
+        Command::Show(arguments) => show::show(&arguments).map(done),
+        Command::Report(arguments) => report::report(&arguments).map(done),
+        Command::Ratings(command) => ratings::ratings(&command).map(done),
+        Command::Humanize(arguments) => humanize::humanize(&arguments),
+        Command::Verify(arguments) => verify::verify(&arguments),
+        Command::Mutate(arguments) => mutate::mutate(&arguments).map(done),
+        Command::Measure(arguments) => measure::measure(&arguments).map(done),
+        Command::Compare(arguments) => compare::compare(&arguments).map(done),
+        Command::Inputs(command) => inputs::inputs(&command).map(done),
+        Command::Asserts(command) => asserts::asserts(&command).map(done),
+        Command::Doctor(printing) => maintenance::doctor(&printing).map(done),
+        Command::Clean(arguments) => maintenance::clean(&arguments).map(done),
+    };
+    result.unwrap_or_else(|error| {
+        terminal::note(format!("error: {error:#}"));
+        if is_full_disk(&error) {
+            terminal::note("hint: the disk is full. Free some space (`suitelab clean`) or move SUITELAB_HOME, and run again; nothing finished is lost");
+        }
+        ExitCode::from(2)
+    })
+}
+
+// By its text, since libraries and child processes pass it on in many wrappers.
+fn is_full_disk(error: &anyhow::Error) -> bool {
+    let text = format!("{error:#}");
+    ["No space left on device", "no storage space", "quota exceeded (os error"].iter().any(|sign| text.contains(sign))
+}
+
+impl Located {
+    fn records(&self) -> Result<(PathBuf, Vec<Record>)> {
+        ensure!(
+            Study::load(&self.experiment)?.is_none(),
+            "a study has no cells\nhint: `suitelab report` shows its results"
+        );
+        let experiment = Experiment::load(&self.experiment)?;
+        let results = experiment.results_folder(self.out.as_deref());
+        let records = experiment.records(&results)?;
+        Ok((results, records))
+    }
+}
+
+impl Force {
+    fn overwrite(self) -> Overwrite {
+        if self.force { Overwrite::AnyFile } else { Overwrite::OwnFiles }
+    }
+
+    /// The folder that `--out` names, for the command `writer`.
+    fn output(self, folder: &Path, writer: &str) -> Output {
+        Output::new(folder, writer, self.overwrite())
+    }
+}
+
+impl Printing {
+    fn print(&self, table: &Table) -> Result<()> {
+        print(&match self.format {
+            Format::Table => table.to_text(),
+            Format::Csv => table.to_csv()?,
+            Format::Json => table.to_json()?,
+        })
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => Ok(result?),
+    }
+}

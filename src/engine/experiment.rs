@@ -1,0 +1,148 @@
+//! An experiment file, the matrix it describes, and running that matrix.
+//!
+//! It decides what runs and when, and knows nothing of how a tool is called.
+
+mod cell;
+mod cluster;
+mod detection;
+mod forecast;
+mod input_survey;
+mod inputs;
+mod manifest;
+mod matrix;
+mod measures;
+mod outcomes;
+mod parts;
+mod rating_study;
+mod run;
+mod runner;
+mod selection;
+mod settings;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, ensure};
+
+pub use self::{
+    cluster::{cancel, work},
+    forecast::Forecast,
+    input_survey::draw as draw_survey,
+    rating_study::draw as draw_rating_study,
+    run::{Mode, Options, Place, Ran, lock, run},
+    selection::{Filter, RetryOf, Shard},
+    settings::{Limits, MAX_PARALLEL, Settings},
+};
+use self::{matrix::Cell, selection::Selection, settings::Measure};
+use crate::{
+    base::{
+        store::{Home, Output, Overwrite, RECORDING, Recording},
+        yaml::{Document, Label},
+    },
+    methods::approach::Planned,
+    report::{
+        self,
+        record::{Failure, Record, journal},
+    },
+    services::jvm::Jvm,
+    subjects::{self, Corpora, Listed, Resolver, SourceNeed, Subject},
+};
+
+pub struct Experiment {
+    pub name: String,
+    document: Arc<Document>,
+    settings: Settings,
+    corpora: Corpora,
+    subjects: Vec<Listed>,
+    approaches: Vec<Planned>,
+    cells: Vec<Cell>,
+}
+
+impl Experiment {
+    /// Reads and checks the file. Only a Defects4J bug without `classes` takes more than its YAML.
+    pub fn load(path: &Path) -> Result<Self> {
+        let document = Document::read(path)?;
+        let mut settings: Settings = document.parse()?;
+        let approaches: Vec<_> = settings.approaches.drain(..).flat_map(|entry| entry.0).collect();
+        settings.validate(&approaches, &document)?;
+        let name = name_of(&document);
+        let corpora = Corpora::new(&settings.defects4j, &settings.sf110, &document)?;
+        let subjects = subjects::list(&settings.subjects, &document, &name, &corpora)?;
+        ensure!(
+            !settings.measures.0.contains(&Measure::BugDetection) || subjects.iter().any(|it| it.entry.bug.is_some()),
+            "{}: no subject has a bug to detect\nhint: add one such as `defects4j: Csv-1`, or remove `bug-detection`",
+            document.place("measures")
+        );
+        let cells = matrix::cells(&settings, &subjects, &approaches).with_context(|| path.display().to_string())?;
+        Ok(Self { name, document, settings, corpora, subjects, approaches, cells })
+    }
+
+    /// Fetches and builds the subjects of a slice, and runs nothing.
+    pub fn resolve_subjects(&self, only: &[Filter]) -> Result<Vec<(&Listed, Result<Subject, Failure>)>> {
+        let cells = Selection::new(&self.cells, &[], only, &[])?.cells;
+        let mut wanted: Vec<_> = cells.into_iter().map(|index| self.cells[index].subject).collect();
+        wanted.dedup();
+        self.fetch(wanted)
+    }
+
+    fn fetch(&self, wanted: Vec<usize>) -> Result<Vec<(&Listed, Result<Subject, Failure>)>> {
+        let home = Arc::new(Home::locate()?);
+        let _store = home.keep_store()?;
+        let (lab, _) = self.lab(home, Recording::open(PathBuf::new(), true), None)?;
+        let subjects = self.resolve(&lab.jvm, &wanted, SourceNeed::IfPublished)?;
+        Ok(wanted.into_iter().map(|index| &self.subjects[index]).zip(subjects).collect())
+    }
+
+    fn resolve(&self, jvm: &Jvm, wanted: &[usize], need: SourceNeed) -> Result<Vec<Result<Subject, Failure>>> {
+        let both_revisions = self.settings.measures.0.contains(&Measure::BugDetection);
+        let has_others = self.subjects.iter().any(|listed| !Arc::ptr_eq(&listed.entry, &self.subjects[0].entry));
+        let listed: Vec<_> = wanted.iter().map(|&index| &self.subjects[index]).collect();
+        Resolver { jvm, corpora: &self.corpora, need, both_revisions, has_others }.resolve(&listed)
+    }
+
+    pub fn own_report(&self) -> &report::Settings {
+        &self.settings.report
+    }
+
+    pub fn results_folder(&self, chosen: Option<&Path>) -> PathBuf {
+        results_folder(&self.document, chosen)
+    }
+
+    /// The results folder, for a command that writes there.
+    pub fn open_results(&self, chosen: Option<&Path>, overwrite: Overwrite) -> Result<Output> {
+        open_results(&self.document, chosen, overwrite)
+    }
+
+    /// A record for every cell, in the matrix's order. One that has not run under today's settings is pending.
+    pub fn records(&self, results: &Path) -> Result<Vec<Record>> {
+        let mut journal = journal::read(results)?;
+        let latest = |cell: &Cell| {
+            journal
+                .remove(&cell.blank.columns.cell)
+                .filter(|record| record.plan == cell.blank.plan)
+                .unwrap_or_else(|| cell.blank.clone())
+        };
+        Ok(self.cells.iter().map(latest).collect())
+    }
+}
+
+fn name_of(document: &Document) -> String {
+    Label::from_free_text(&document.path.file_stem().unwrap_or_default().to_string_lossy()).0
+}
+
+pub fn open_results(document: &Document, chosen: Option<&Path>, overwrite: Overwrite) -> Result<Output> {
+    report::results::open(&results_folder(document, chosen), &name_of(document), overwrite)
+}
+
+/// `results/<name>` beside the file, or beside the `experiments` folder that holds it.
+fn results_folder(document: &Document, chosen: Option<&Path>) -> PathBuf {
+    let beside = document.path.parent().unwrap_or("".as_ref());
+    let top = match beside.parent().filter(|_| beside.ends_with("experiments")) {
+        Some(top) => top.to_owned(),
+        None if document.resolve(".").ends_with("experiments") => beside.join(".."),
+        None => beside.to_owned(),
+    };
+    chosen.map_or_else(|| top.join("results").join(name_of(document)), Path::to_owned)
+}

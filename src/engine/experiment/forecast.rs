@@ -1,0 +1,137 @@
+//! `--dry-run`: what would run, why, and roughly what it would take.
+
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
+
+use anyhow::Result;
+
+use super::{
+    cell::CellRun,
+    matrix::Cell,
+    parts::Parts,
+    runner::{Missing, Runner},
+    settings::Measure,
+};
+use crate::{
+    base::tokens,
+    methods::approach::{Estimate, Sizes},
+    report::record::Record,
+    services::{
+        jvm::check::SuiteFiles,
+        lab::Step,
+        llm::{Model, Provider},
+    },
+};
+
+/// Near the means of the paper's classes and of its Table 10, for what is not at hand yet.
+const TYPICAL: Sizes = Sizes { class: 2500, suite: 2800 };
+const CHECK_SECONDS: f64 = 1.5;
+/// For a class with about fifty mutants.
+const MUTATION_SECONDS: f64 = 8.0;
+/// Tokens a second, read and written: a hosted model, and the default local one on two cores.
+const HOSTED_SPEED: (f64, f64) = (5000.0, 60.0);
+const LOCAL_SPEED: (f64, f64) = (25.0, 5.0);
+
+#[derive(Default)]
+pub struct Forecast {
+    pub cells: Vec<Upcoming>,
+    pub finished: usize,
+    /// Subjects that were left where they are.
+    pub unfetched: usize,
+    pub time: Duration,
+}
+
+/// Work that several cells share is counted for the first of them.
+pub struct Upcoming {
+    pub cell: String,
+    pub why: Step,
+    pub seconds: f64,
+    pub calls: u64,
+    pub tokens: u64,
+    /// `None` where a model has no price.
+    pub cost: Option<f64>,
+}
+
+pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
+    let mutates = parts.measures.wants(Measure::Mutation)
+        || parts.measures.verifies && cell.approach.and(cell.generator).is_some();
+    CHECK_SECONDS + if mutates { MUTATION_SECONDS } else { 0.0 }
+}
+
+pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
+    let (parts, parallel) = (&runner.parts, runner.parallel);
+    let finished = runner.selection.cells.len() - missing.len();
+    let mut forecast = Forecast { finished, unfetched: parts.unfetched.len(), ..Forecast::default() };
+    let (mut generations, mut summaries) = (HashSet::new(), HashSet::new());
+    let (mut class_tokens, mut estimates) = (HashMap::new(), HashMap::new());
+    let (mut generating, mut checking, mut hosted, mut local) = (0.0, 0.0, 0.0, 0.0);
+    for &(index, why) in missing {
+        let run = runner.cell(index);
+        let (cell, checks) = (run.cell, check_seconds(run.cell, parts));
+        let mut upcoming = Upcoming {
+            cell: cell.blank.columns.cell.clone(),
+            why,
+            seconds: checks,
+            calls: 0,
+            tokens: 0,
+            cost: Some(0.0),
+        };
+        checking += checks;
+        if let Some(generator) = cell.generator.filter(|_| why == Step::Generate && generations.insert(cell.origin())) {
+            let seconds = parts.generators[&generator].expected_time().as_secs_f64();
+            upcoming.seconds += seconds;
+            generating += seconds;
+        }
+        if let Some((approach, model)) =
+            cell.approach.zip(cell.model).filter(|_| !matches!(why, Step::Embed | Step::Score | Step::Check))
+        {
+            let original = if why == Step::Generate { None } else { original_if_recorded(&run)? };
+            let source = || parts.subjects.get(&cell.subject)?.source.as_deref();
+            let sizes = Sizes {
+                class: *class_tokens
+                    .entry(cell.subject)
+                    .or_insert_with(|| source().map_or(TYPICAL.class, tokens::count)),
+                suite: original.map_or(TYPICAL.suite, |files| tokens::count(&files.suite.text)),
+            };
+            let (own, summary) =
+                *estimates.entry((approach, sizes)).or_insert_with(|| parts.approaches[&approach].estimate(sizes));
+            let summary = summary.filter(|_| why != Step::Ask && summaries.insert((cell.subject, model)));
+            let model = &parts.models[&model];
+            for estimate in own.into_iter().chain(summary) {
+                *(if model.settings.provider() == Provider::Local { &mut local } else { &mut hosted }) +=
+                    upcoming.add_call(estimate, model);
+            }
+        }
+        forecast.cells.push(upcoming);
+    }
+    let (jvms, calls) = (parallel.jvms as f64, parallel.model_calls as f64);
+    let seconds =
+        generating / jvms.min(generations.len().max(1) as f64) + local + f64::max(checking / jvms, hosted / calls);
+    forecast.time = Duration::from_secs(seconds.ceil() as u64);
+    Ok(forecast)
+}
+
+/// A search may itself wait for a model, which mines its contexts.
+fn original_if_recorded(run: &CellRun) -> Result<Option<SuiteFiles>> {
+    match run.original(&mut Record::default()) {
+        Err(error) if error.is::<Step>() => Ok(None),
+        original => Ok(original?.and_then(Result::ok)),
+    }
+}
+
+impl Upcoming {
+    /// Returns the call's seconds.
+    fn add_call(&mut self, estimate: Estimate, model: &Model) -> f64 {
+        let (read, written) = (estimate.prompt_tokens, estimate.completion_tokens.min(model.settings.max_tokens()));
+        let (reading, writing) = if model.settings.provider() == Provider::Local { LOCAL_SPEED } else { HOSTED_SPEED };
+        let (read, written) = (read * estimate.calls, written * estimate.calls);
+        let seconds = read as f64 / reading + written as f64 / writing;
+        self.seconds += seconds;
+        self.calls += estimate.calls;
+        self.tokens += read + written;
+        self.cost = self.cost.zip(model.settings.cost(read, written)).map(|(so_far, more)| so_far + more);
+        seconds
+    }
+}

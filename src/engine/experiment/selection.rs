@@ -1,0 +1,210 @@
+//! Which cells a run covers (`--only`, `--shard`), and which of their results it sets aside (`--retry`).
+
+use std::{collections::HashSet, str::FromStr};
+
+use anyhow::{Result, bail};
+use indexmap::IndexSet;
+
+use super::matrix::Cell;
+use crate::{
+    base::{
+        store::Redo,
+        terminal,
+        yaml::{self, keywords},
+    },
+    java::symbols,
+    report::record::{Cause, Columns, Record},
+};
+
+keywords! {
+    enum Axis {
+        Dataset,
+        Project,
+        Class,
+        Subject,
+        Generator,
+        Repeat,
+        Approach,
+        Context,
+        Model,
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Filter {
+    axis: Axis,
+    value: String,
+}
+
+/// What `--retry` names.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RetryOf {
+    Cause(Cause),
+    /// The searches that got too little processor time, whatever came of them.
+    Starved,
+}
+
+/// One of `count` parts of the matrix, numbered from 1.
+#[derive(Clone, Copy)]
+pub struct Shard {
+    number: usize,
+    count: usize,
+}
+
+pub struct Selection {
+    /// Indices into the matrix.
+    pub cells: Vec<usize>,
+    /// How many processes share the run.
+    pub shards: usize,
+    regenerate: HashSet<(usize, usize, u64)>,
+    ask_again: HashSet<usize>,
+    check_again: HashSet<usize>,
+}
+
+/// What one cell sets aside.
+#[derive(Clone, Copy)]
+pub struct Retry {
+    pub original: Redo,
+    pub candidate: Redo,
+    pub check: Redo,
+}
+
+impl FromStr for Filter {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (axis, value) = text.split_once('=').ok_or("write AXIS=VALUE, such as approach=direct")?;
+        Ok(Self { axis: yaml::keyword(axis.trim())?, value: value.trim().to_owned() })
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+        let shard = numbers.map(|(number, count)| Self { number, count });
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
+            .ok_or("write I/N with I from 1 to N, such as 1/8")
+    }
+}
+
+impl Axis {
+    /// The names that a cell answers to, the full one first.
+    fn names(self, cell: &Columns) -> Vec<String> {
+        let class = || vec![cell.class.clone(), symbols::split_name(&cell.class).1.to_owned()];
+        let split = ["tests-only", "code-centric", "summary-based"]
+            .into_iter()
+            .find_map(|context| Some((cell.approach.strip_suffix(context)?.strip_suffix('-')?, context)));
+        match self {
+            Self::Dataset => vec![cell.dataset.clone()],
+            Self::Project => vec![cell.project.clone()],
+            Self::Class => class(),
+            Self::Subject => [class(), vec![cell.project.clone()]].concat(),
+            Self::Generator => cell.generator.iter().cloned().collect(),
+            Self::Repeat => vec![cell.repeat.to_string()],
+            Self::Approach => {
+                std::iter::once(&*cell.approach).chain(split.map(|(kind, _)| kind)).map(String::from).collect()
+            }
+            Self::Context => split.iter().map(|(_, context)| (*context).to_owned()).collect(),
+            Self::Model => cell.model.iter().cloned().collect(),
+        }
+    }
+}
+
+impl Filter {
+    pub fn project(&self) -> Option<&str> {
+        (self.axis == Axis::Project).then_some(&self.value)
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        (self.axis == Axis::Model).then_some(&self.value)
+    }
+
+    fn admits(&self, cell: &Cell) -> bool {
+        self.axis.names(&cell.blank.columns).contains(&self.value)
+    }
+}
+
+impl Selection {
+    pub fn of(cells: Vec<usize>) -> Self {
+        Self { cells, shards: 1, regenerate: HashSet::new(), ask_again: HashSet::new(), check_again: HashSet::new() }
+    }
+
+    /// All cells of one subject and repeat stay together, and in the same shard whatever else is selected.
+    pub fn narrow_to_shard(&mut self, cells: &[Cell], repeats: u64, Shard { number, count }: Shard) {
+        let unit = |cell: &Cell| cell.subject * repeats as usize + cell.repeat as usize - 1;
+        self.cells.retain(|&index| unit(&cells[index]) % count == number - 1);
+        self.shards = count;
+    }
+
+    pub fn sets_results_aside(&self) -> bool {
+        !(self.regenerate.is_empty() && self.ask_again.is_empty() && self.check_again.is_empty())
+    }
+
+    /// Values of one axis add up; different axes narrow.
+    pub fn new(cells: &[Cell], records: &[Record], only: &[Filter], retry: &[RetryOf]) -> Result<Self> {
+        if let Some(Filter { axis, value }) = only.iter().find(|filter| !cells.iter().any(|cell| filter.admits(cell))) {
+            let known: IndexSet<_> =
+                cells.iter().filter_map(|cell| axis.names(&cell.blank.columns).into_iter().next()).collect();
+            let shown: Vec<_> = known.iter().take(20).map(String::as_str).collect();
+            bail!(
+                "--only {axis}={value} matches no cell\nhint: this experiment has: {}",
+                if shown.is_empty() { "none".into() } else { shown.join(", ") }
+            );
+        }
+        let in_slice =
+            |cell: &Cell| only.iter().all(|one| only.iter().any(|other| other.axis == one.axis && other.admits(cell)));
+        let mut selection = Self::of((0..cells.len()).filter(|&index| in_slice(&cells[index])).collect());
+        if selection.cells.is_empty() {
+            bail!(
+                "no cell matches every --only\nhint: an original has no model, and direct generation has no generator"
+            );
+        }
+        if !retry.is_empty() {
+            selection.narrow_to_retries(cells, records, retry);
+        }
+        Ok(selection)
+    }
+
+    fn narrow_to_retries(&mut self, cells: &[Cell], records: &[Record], wanted: &[RetryOf]) {
+        let mut retried = HashSet::new();
+        for &index in &self.cells {
+            let columns = &records[index].columns;
+            if wanted.contains(&RetryOf::Starved) && columns.search_starved == Some(true) {
+                retried.insert(index);
+                self.regenerate.extend(cells[index].origin());
+            }
+            let Some(cause) = columns.cause.filter(|&cause| wanted.contains(&RetryOf::Cause(cause))) else { continue };
+            retried.insert(index);
+            match cause {
+                _ if cause.is_accident() => {}
+                Cause::TestsFailed => drop(self.check_again.insert(index)),
+                _ if cause == Cause::NoOriginal || cells[index].approach.is_none() => {
+                    self.regenerate.extend(cells[index].origin())
+                }
+                _ => drop(self.ask_again.insert(index)),
+            }
+        }
+        if retried.is_empty() {
+            terminal::note("no cell has that cause, so there is nothing to retry");
+        }
+        // Whatever stood on a replaced original must follow it, in the slice or not.
+        self.cells =
+            (0..cells.len()).filter(|&index| retried.contains(&index) || self.regenerates(&cells[index])).collect();
+    }
+
+    fn regenerates(&self, cell: &Cell) -> bool {
+        cell.origin().is_some_and(|origin| self.regenerate.contains(&origin))
+    }
+
+    pub fn retry(&self, index: usize, cell: &Cell) -> Retry {
+        let redo = |wanted| if wanted { Redo::Always } else { Redo::Never };
+        Retry {
+            original: redo(self.regenerates(cell)),
+            candidate: redo(self.ask_again.contains(&index)),
+            check: redo(self.check_again.contains(&index)),
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! The top level of an experiment file.
+
+use std::{collections::HashSet, num::NonZeroUsize, path::PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+
+use crate::{
+    analysis::{
+        embedding::{self, SideSettings},
+        inputs::{self, MOST_VOTES},
+        metrics::{similarity::CommentRemoval, smells::Rules},
+    },
+    base::yaml::{Document, Label, List, Time, keywords},
+    methods::{
+        approach::{self, Planned},
+        generator,
+    },
+    report::record::ORIGINAL,
+    services::{jvm::Bounds, llm},
+    subjects,
+};
+
+const MAX_REPEATS: u64 = 1000;
+pub const MAX_PARALLEL: usize = 256;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub subjects: Vec<subjects::Entry>,
+    #[serde(default = "evosuite_alone", deserialize_with = "named")]
+    #[schemars(with = "IndexMap<String, Option<generator::Settings>>")]
+    pub generators: IndexMap<Label, generator::Settings>,
+    #[serde(default = "one")]
+    pub repeats: u64,
+    #[serde(default = "one")]
+    pub seed: u64,
+    #[serde(default, deserialize_with = "named")]
+    #[schemars(with = "IndexMap<String, Option<llm::Settings>>")]
+    pub models: IndexMap<Label, llm::Settings>,
+    #[serde(default)]
+    pub approaches: Vec<approach::Entry>,
+    #[serde(default)]
+    pub measures: List<Measure>,
+    pub verify: Option<bool>,
+    pub smell_rules: Option<Rules>,
+    pub keep_comments: Option<bool>,
+    pub comment_removal: Option<CommentRemoval>,
+    pub rsm: Option<PathBuf>,
+    #[serde(default, deserialize_with = "named")]
+    #[schemars(with = "IndexMap<String, Option<embedding::Settings>>")]
+    pub encoders: IndexMap<Label, embedding::Settings>,
+    pub side: Option<SideSettings>,
+    pub jdk: Option<PathBuf>,
+    #[serde(default)]
+    pub limits: Limits,
+    #[serde(default)]
+    pub budget: Budget,
+    #[serde(default)]
+    pub defects4j: subjects::defects4j::Settings,
+    #[serde(default)]
+    pub sf110: subjects::sf110::Settings,
+    #[serde(default)]
+    pub inputs: inputs::Settings,
+    #[serde(default)]
+    pub survey: super::input_survey::Settings,
+    #[serde(default)]
+    pub report: crate::report::Settings,
+    #[serde(default)]
+    pub ratings: super::rating_study::Settings,
+    #[serde(default, deserialize_with = "present")]
+    pub slurm: Option<super::cluster::Settings>,
+}
+
+keywords! {
+    pub enum Measure {
+        Coverage,
+        Mutation,
+        Similarity,
+        Complexity,
+        Readability,
+        Smells,
+        Names,
+        Embeddings,
+        BugDetection,
+        Inputs,
+    }
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub jvms: Option<NonZeroUsize>,
+    pub model_calls: Option<NonZeroUsize>,
+    pub heap_mb: Option<u32>,
+    pub test_timeout: Option<Time>,
+    /// Files and folders that tests may read, beside their class path.
+    pub readable: List<PathBuf>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Budget {
+    pub tokens: Option<u64>,
+    pub cost: Option<f64>,
+    pub time: Option<Time>,
+}
+
+fn one() -> u64 {
+    1
+}
+
+fn evosuite_alone() -> IndexMap<Label, generator::Settings> {
+    IndexMap::from([(Label("evosuite".into()), generator::Settings::default())])
+}
+
+/// A name with nothing after its colon takes the defaults.
+fn named<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<IndexMap<Label, T>, D::Error> {
+    let map = IndexMap::<Label, Option<T>>::deserialize(deserializer)?;
+    Ok(map.into_iter().map(|(name, settings)| (name, settings.unwrap_or_default())).collect())
+}
+
+/// A key with nothing after its colon takes the defaults.
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<Option<T>, D::Error> {
+    Ok(Some(Option::deserialize(deserializer)?.unwrap_or_default()))
+}
+
+impl Limits {
+    /// How many JVMs may run at once, given `--jobs`.
+    pub fn jvms(&self, jobs: Option<NonZeroUsize>) -> usize {
+        jobs.or(self.jvms).or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(MAX_PARALLEL)
+    }
+
+    pub fn bounds(&self, document: &Document) -> Result<Bounds> {
+        let default = Bounds::default();
+        Ok(Bounds {
+            heap_mb: self.heap_mb.map_or(default.heap_mb, u64::from),
+            test_timeout: self.test_timeout.map_or(default.test_timeout, |time| time.0),
+            readable: self.readable.0.iter().map(|path| document.existing(path)).collect::<Result<_>>()?,
+        })
+    }
+}
+
+impl Settings {
+    pub fn validate(&self, approaches: &[Planned], document: &Document) -> Result<()> {
+        let place = |word| document.place(word);
+        ensure!(!self.subjects.is_empty(), "{}: there are no subjects\nhint: list at least one", place("subjects"));
+        ensure!(
+            (1..=MAX_REPEATS).contains(&self.repeats),
+            "{}: `repeats` is out of range\nhint: write 1 to {MAX_REPEATS}",
+            place("repeats")
+        );
+        ensure!(self.seed <= 1_000_000_000, "{}: `seed` is out of range\nhint: write 0 to 1000000000", place("seed"));
+        ensure!(
+            self.limits.heap_mb.is_none_or(|heap| heap >= 64),
+            "{}: no JVM starts in so little\nhint: write megabytes, at least 64",
+            place("heap_mb")
+        );
+        ensure!(
+            self.budget.cost.is_none_or(|cost| cost >= 0.0),
+            "{}: the budget is negative\nhint: write the most you will spend",
+            place("cost")
+        );
+        for (label, model) in &self.models {
+            model.validate().with_context(|| format!("{}: the model {}", place(&label.0), label.0))?;
+        }
+        self.validate_embeddings(approaches, document)?;
+        for label in self.inputs.miner.iter().chain(&self.inputs.judge) {
+            ensure!(
+                self.models.contains_key(label),
+                "{}: there is no model called {}\nhint: add it to `models`",
+                place("inputs"),
+                label.0
+            );
+        }
+        ensure!(
+            self.inputs.votes.is_none_or(|votes| (1..=MOST_VOTES).contains(&votes)),
+            "{}: `votes` is out of range\nhint: write 1 to {MOST_VOTES}",
+            place("votes")
+        );
+        self.report.validate(self.encoders.keys(), document)?;
+        for (label, model) in self.models.iter().chain(self.endpoints()) {
+            ensure!(
+                self.budget.cost.is_none() || model.cost(0, 0).is_some(),
+                "{}: the budget has a `cost`, but {} has no price\nhint: add `price: {{input: 2.5, output: 10}}`, for a million tokens",
+                place(&label.0),
+                label.0
+            );
+        }
+        let mut labels = HashSet::from([ORIGINAL]);
+        for Planned { label, settings } in approaches {
+            let at = place("approaches");
+            if !labels.insert(label) {
+                bail!("{at}: two approaches are called {label}\nhint: give one another `name`");
+            } else if settings.needs_model() && self.models.is_empty() {
+                bail!("{at}: {label} needs a model\nhint: add `models: {{small: {{provider: local}}}}`");
+            } else if settings.needs_original() && self.generators.is_empty() {
+                bail!("{at}: {label} needs suites to start from\nhint: add `generators: {{evosuite: {{budget: 1m}}}}`");
+            }
+        }
+        ensure!(
+            !(approaches.is_empty() && self.generators.is_empty()),
+            "{}: there is nothing to run\nhint: add a generator",
+            place("generators")
+        );
+        Ok(())
+    }
+
+    /// The encoders that are paid for.
+    pub fn endpoints(&self) -> impl Iterator<Item = (&Label, &llm::Settings)> {
+        self.encoders.iter().filter_map(|(label, encoder)| Some((label, encoder.endpoint.as_ref()?)))
+    }
+
+    fn validate_embeddings(&self, approaches: &[Planned], document: &Document) -> Result<()> {
+        for (label, encoder) in &self.encoders {
+            encoder.validate().with_context(|| format!("{}: the encoder {}", document.place(&label.0), label.0))?;
+        }
+        self.side
+            .iter()
+            .try_for_each(SideSettings::validate)
+            .with_context(|| format!("{}: side", document.place("side")))?;
+        ensure!(
+            !(self.measures.0.contains(&Measure::Embeddings) && self.encoders.is_empty()),
+            "{}: there is no encoder to embed with\nhint: add `encoders: {{codebert: {{hub: microsoft/codebert-base}}}}`",
+            document.place("measures")
+        );
+        for gates in approaches.iter().filter_map(|approach| approach.settings.gates()) {
+            let at = document.place("gates");
+            gates.validate().context(at.clone())?;
+            if let Some(label) = gates.encoder.as_ref().filter(|label| !self.encoders.contains_key(*label)) {
+                bail!("{at}: there is no encoder called {}\nhint: add it to `encoders`", label.0);
+            } else if gates.side.is_some() && self.side.is_none() {
+                bail!(
+                    "{at}: the SIDE gate has no model\nhint: add `side: {{folder: CHECKPOINT}}` or `side: {{stand_in: MODEL}}` at the top level"
+                );
+            }
+        }
+        Ok(())
+    }
+}

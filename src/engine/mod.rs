@@ -1,0 +1,6 @@
+//! Runs what a YAML file describes: an experiment's matrix, or a study.
+//!
+//! It decides what runs and when, and never knows how a tool is called.
+
+pub mod experiment;
+pub mod study;

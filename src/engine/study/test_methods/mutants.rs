@@ -1,0 +1,117 @@
+//! A whole project's tests against all its mutants. Each class's matrix is stored, so a run resumes there.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::build::Built;
+use crate::{
+    analysis::mutation::{self, Baseline, Matrix, Tally, Trial},
+    base::{
+        store::{Key, files},
+        terminal,
+    },
+    report::record::{Verdict, study::Overview},
+    services::{
+        jvm::{check::Counter, junit::TestRun},
+        tools::pins,
+    },
+};
+
+pub struct Mutated {
+    pub overview: Overview,
+    /// By `class#method`.
+    pub tallies: BTreeMap<String, Tally>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct FirstRun {
+    passing: Vec<String>,
+    not_passing: BTreeSet<String>,
+    lines: Counter,
+}
+
+pub fn run(built: &Built, project: &str) -> Result<Mutated> {
+    let (store, _slot) = (built.jvm.home.store(), built.jvm.slots.take());
+    let identity = json!([mutation::VERSION, built.digest, pins::PIT.file]);
+    let first = store.value(&Key::new("study-runs", identity.clone()), || first_run(built, project))?;
+    let (mut baseline, mut matrices) = (None, Vec::new());
+    let bar = terminal::counter("mutating classes", built.targets.len());
+    for target in &built.targets {
+        let key = Key::new("matrices", json!([identity, first.passing, target.class]));
+        matrices.push(store.value(&key, || {
+            let baseline = match &mut baseline {
+                Some(baseline) => baseline,
+                none => none.insert(observe(built, &first.passing)?),
+            };
+            let mutants = built.jvm.mutate(target)?;
+            Trial { jvm: built.jvm, bed: &built.bed, mutants: &mutants, baseline, fresh_jvms: false }.matrix()
+        })?);
+        bar.inc(1);
+    }
+    Ok(summarise(built, project, &first, matrices))
+}
+
+fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
+    let (jvm, _spinner) = (built.jvm, terminal::spinner(&format!("running the tests of {project}")));
+    let instrumented = jvm.instrument_all(&built.targets)?;
+    let tested =
+        TestRun { jvm, bed: &built.bed, overlays: &[instrumented.classes()], log: &mut String::new() }.run()?;
+    let passing = tested.passing_methods();
+    let data = tested.coverage_data.as_deref().filter(|_| !passing.is_empty());
+    let why = tested.suite_error.as_deref().unwrap_or("no verdict");
+    ensure!(
+        data.is_some(),
+        "its tests do not run to the end: {why}\nhint: check `classpath` and `jdk`, or `exclude` a test class"
+    );
+    let bad = tested.verdicts.iter().filter(|(_, (verdict, _))| !matches!(verdict, Verdict::Passed | Verdict::Skipped));
+    Ok(FirstRun {
+        passing,
+        not_passing: bad.map(|(test, _)| test.split('[').next().unwrap_or(test).to_owned()).collect(),
+        lines: jvm.count_coverage(&instrumented, data.unwrap_or_default(), jvm.home.scratch()?.path())?.lines,
+    })
+}
+
+fn observe(built: &Built, passing: &[String]) -> Result<Baseline> {
+    let (probed, _spinner) = (built.jvm.home.scratch()?, terminal::spinner("finding what each test reaches"));
+    for target in &built.targets {
+        let own = built.jvm.mutate(target)?.probed();
+        for file in files::list(&own)? {
+            files::write(&probed.path().join(file.strip_prefix(&own)?), std::fs::read(&file)?)?;
+        }
+    }
+    Baseline::observe(built.jvm, &built.bed, &[probed.path().to_owned()], passing, passing)
+}
+
+fn summarise(built: &Built, project: &str, first: &FirstRun, mut matrices: Vec<Matrix>) -> Mutated {
+    let flaky: BTreeSet<_> = matrices.iter().flat_map(|matrix| matrix.flaky.clone()).collect();
+    let mut tallies = BTreeMap::<String, Tally>::new();
+    for Matrix { tests, rows, .. } in &mut matrices {
+        rows.iter_mut().for_each(|row| row.outcomes.retain(|&(test, _)| !flaky.contains(&tests[test])));
+    }
+    for (test, tally) in matrices.iter().flat_map(|matrix| matrix.tests.iter().zip(matrix.test_tallies())) {
+        if !flaky.contains(test) {
+            let sum = tallies.entry(test.clone()).or_default();
+            *sum = [*sum, tally].into_iter().sum();
+        }
+    }
+    let left_out: Vec<_> = first.not_passing.union(&flaky).map(String::as_str).collect();
+    if !left_out.is_empty() {
+        terminal::warn(format!("{project}: left out, since they do not pass every time: {}", left_out.join(", ")));
+    }
+    let suite: Tally = matrices.iter().map(Matrix::suite_tally).sum();
+    let overview = Overview {
+        project: project.to_owned(),
+        tests: Some(tallies.len() as u64),
+        mutants: Some(suite.total()),
+        test_runs: Some(tallies.values().map(|tally| tally.total()).sum()),
+        mutation_score: suite.suite_score(),
+        line_coverage: first.lines.share(),
+        tests_left_out: Some(left_out.len() as u64),
+        jdk: Some(built.jvm.version.clone()),
+        ..Overview::default()
+    };
+    Mutated { overview, tallies }
+}

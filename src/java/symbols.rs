@@ -1,0 +1,150 @@
+//! Types, signatures and parameter names, read from class files and sources without a JVM.
+
+mod index;
+mod outline;
+mod scope;
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use cafebabe::{ParseOptions, attributes::AttributeData};
+use zip::{ZipArchive, result::ZipError};
+
+pub use self::{
+    index::Symbols,
+    outline::{CONSTRUCTOR, Member, Outline, erased, parameter_type},
+    scope::{Scope, written_type},
+};
+use crate::base::store::files;
+
+const MAX_ENTRY_BYTES: u64 = 16 << 20;
+/// A JDK's module keeps its classes in a folder.
+const JMOD_SIGN: &str = "classes/module-info.class";
+/// Class file versions are Java releases plus this.
+const VERSION_OFFSET: u16 = 44;
+
+pub struct ClassFile {
+    pub bytes: Vec<u8>,
+}
+
+impl ClassFile {
+    /// The Java release it was compiled for.
+    pub fn release(&self) -> Result<u32> {
+        match self.bytes[..] {
+            [0xCA, 0xFE, 0xBA, 0xBE, _, _, high, low, ..] => {
+                Ok(u16::from_be_bytes([high, low]).saturating_sub(VERSION_OFFSET).into())
+            }
+            _ => anyhow::bail!("it is not a class file"),
+        }
+    }
+
+    fn parse(&self) -> Result<cafebabe::ClassFile<'_>> {
+        cafebabe::parse_class_with_options(&self.bytes, ParseOptions::default().parse_bytecode(false))
+            .map_err(|why| anyhow::anyhow!("its class file is damaged: {why}"))
+    }
+
+    /// Whether any method or constructor has a body. A static initialiser cannot be called.
+    pub fn has_code(&self) -> Result<bool> {
+        let class = self.parse()?;
+        let mut attributes =
+            class.methods.iter().filter(|method| method.name != "<clinit>").flat_map(|method| &method.attributes);
+        Ok(attributes.any(|attribute| matches!(attribute.data, AttributeData::Code(_))))
+    }
+}
+
+/// A jar or a folder.
+pub enum Container {
+    Jar(Box<ZipArchive<File>>),
+    Folder(PathBuf),
+}
+
+impl Container {
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            return Ok(Self::Folder(path.to_owned()));
+        }
+        let jar = File::open(path).map_err(ZipError::Io).and_then(ZipArchive::new);
+        Ok(Self::Jar(Box::new(jar.with_context(|| format!("cannot open {} as a jar", path.display()))?)))
+    }
+
+    pub fn read(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        let mut bytes = Vec::new();
+        match self {
+            Self::Folder(folder) if folder.join(name).is_file() => bytes = fs::read(folder.join(name))?,
+            Self::Folder(_) => return Ok(None),
+            Self::Jar(jar) => match jar.by_name(&if jar.index_for_name(JMOD_SIGN).is_some() {
+                format!("classes/{name}")
+            } else {
+                name.into()
+            }) {
+                Err(ZipError::FileNotFound) => return Ok(None),
+                entry => drop(entry?.take(MAX_ENTRY_BYTES).read_to_end(&mut bytes)?),
+            },
+        }
+        Ok(Some(bytes))
+    }
+
+    /// A value from a jar's manifest, whose long lines go on after a line break and a space.
+    pub fn manifest_attribute(&mut self, name: &str) -> Result<Option<String>> {
+        let manifest = self.read("META-INF/MANIFEST.MF")?.unwrap_or_default();
+        // A line may break inside a character, so the bytes are joined first.
+        let lines = manifest.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+        let mut lines = lines.skip_while(|line| !line.starts_with(format!("{name}:").as_bytes()));
+        let Some(first) = lines.next() else { return Ok(None) };
+        let mut value = first[name.len() + 1..].to_vec();
+        value.extend(lines.map_while(|line| line.strip_prefix(b" ")).flatten());
+        Ok(Some(String::from_utf8(value)?.trim().to_owned()))
+    }
+
+    pub fn file_names(&self) -> Result<Vec<String>> {
+        Ok(match self {
+            Self::Jar(jar) => jar.file_names().map(|name| Ok(name?.to_string())).collect::<Result<_>>()?,
+            Self::Folder(folder) => {
+                let relative = |file: &PathBuf| Some(file.strip_prefix(folder).ok()?.to_str()?.to_owned());
+                files::list(folder)?.iter().filter_map(relative).collect()
+            }
+        })
+    }
+
+    /// The binary names of all classes, sorted.
+    pub fn class_names(&self) -> Result<Vec<String>> {
+        let paths = self.file_names()?;
+        let mut names: Vec<_> =
+            paths.iter().filter_map(|path| Some(path.strip_suffix(".class")?.replace('/', "."))).collect();
+        names.sort();
+        Ok(names)
+    }
+
+    pub fn class(&mut self, name: &str) -> Result<Option<ClassFile>> {
+        Ok(self.read(&class_file_name(name))?.map(|bytes| ClassFile { bytes }))
+    }
+
+    /// A class and the classes nested in it, by binary name.
+    pub fn class_with_nested(&mut self, name: &str) -> Result<Vec<(String, ClassFile)>> {
+        let mut found = Vec::new();
+        for member in self.class_names()? {
+            if member.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$')) {
+                found.extend(self.class(&member)?.map(|class| (member, class)));
+            }
+        }
+        Ok(found)
+    }
+}
+
+pub fn class_file_name(class: &str) -> String {
+    format!("{}.class", class.replace('.', "/"))
+}
+
+/// The package and the simple name of a top-level class.
+pub fn split_name(class: &str) -> (&str, &str) {
+    class.rsplit_once('.').unwrap_or(("", class))
+}
+
+/// `Entry`, from `java.util.Map$Entry`.
+pub fn innermost_name(class: &str) -> &str {
+    class.rsplit(['.', '$']).next().unwrap_or(class)
+}

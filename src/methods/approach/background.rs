@@ -1,0 +1,105 @@
+//! What a model is told about the class under test: nothing, its source, or a summary.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{
+    Estimate, Sizes, Task,
+    gates::{Attempts, Gates},
+    settings::Context,
+    source_of,
+};
+use crate::{
+    base::{store::Redo, yaml::Document},
+    java::fence,
+    report::record::{Failure, Record, SUMMARY},
+    services::{
+        lab::Step,
+        llm::{Question, Template},
+    },
+    subjects::Subject,
+};
+
+/// Near the mean of the paper's Table 3.
+const TYPICAL_SUMMARY_TOKENS: u64 = 700;
+
+pub struct Background {
+    context: Context,
+    summary_template: Template,
+    gates: Gates,
+}
+
+impl Background {
+    pub fn new(context: Context, summary_prompt: Option<&Path>, gates: Gates, document: &Document) -> Result<Self> {
+        let built_in = include_str!("prompts/summary.txt");
+        let summary_template = Template::load(summary_prompt, built_in, &["class", "source"], &["source"], document)?;
+        Ok(Self { context, summary_template, gates })
+    }
+
+    /// For a prompt's `{{context}}`.
+    pub fn text(&self, task: &Task, record: &mut Record) -> Result<Result<String, Failure>> {
+        let summary =
+            if self.context == Context::SummaryBased { self.summary(task, record)? } else { Ok(String::new()) };
+        Ok(summary
+            .map(|summary| self.with_summary(task.subject, &summary))
+            .map_err(|failure| Failure::new(failure.cause, format!("the class's summary: {}", failure.detail))))
+    }
+
+    fn with_summary(&self, subject: &Subject, summary: &str) -> String {
+        match self.context {
+            Context::TestsOnly => String::new(),
+            Context::CodeCentric => {
+                format!("\nThe source of the class under test:\n\n```java\n{}\n```\n", source_of(subject))
+            }
+            Context::SummaryBased => format!("\nA summary of the class under test:\n\n{summary}\n"),
+        }
+    }
+
+    /// One for each class and model, as in the paper: all repeats share it.
+    fn summary(&self, task: &Task, record: &mut Record) -> Result<Result<String, Failure>> {
+        let (subject, prompt) = (&task.subject.identity, &self.summary_prompt(task.subject));
+        let best = |redo, record: &mut Record| {
+            let question = Question {
+                subject,
+                purpose: SUMMARY,
+                step: Step::Summarise,
+                repeat: 1,
+                attempt: 1,
+                prompt,
+                schema: None,
+            };
+            let attempts = Attempts { task, question, most: self.gates.most_summaries(), redo, read: &fence::prose_in };
+            attempts.best(record, |summary, attempt, record| self.gates.judge_summary(task, summary, attempt, record))
+        };
+        // A retry must not replace a sound summary that other cells stand on.
+        let is_unusable = task.redo == Redo::Always && best(Redo::Never, &mut Record::default())?.is_err();
+        let summary = best(if is_unusable { Redo::Always } else { Redo::Never }, record)?;
+        if let Some(side) = task.side {
+            let score = record.attempts.iter().find(|attempt| attempt.chosen).and_then(|attempt| attempt.side);
+            record.metrics.extend([("side".into(), score.into()), ("side_encoder".into(), side.label.clone().into())]);
+        }
+        Ok(summary)
+    }
+
+    fn summary_prompt(&self, subject: &Subject) -> String {
+        self.summary_template.fill(&[("class", &subject.target.class), ("source", source_of(subject))])
+    }
+
+    /// What it adds to each prompt.
+    pub fn tokens(&self, sizes: Sizes) -> u64 {
+        match self.context {
+            Context::TestsOnly => 0,
+            Context::CodeCentric => sizes.class,
+            Context::SummaryBased => TYPICAL_SUMMARY_TOKENS,
+        }
+    }
+
+    pub fn estimate_summary(&self, sizes: Sizes) -> Option<Estimate> {
+        (self.context == Context::SummaryBased).then(|| Estimate {
+            calls: 1,
+            prompt_tokens: self.summary_template.tokens() + sizes.class,
+            completion_tokens: TYPICAL_SUMMARY_TOKENS,
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Makes generated suites readable, and keeps every test, line and kill.
+//!
+//! Three ways lead to a [`Plan`] for each test: rules alone, a model's wording ([`guided`]), or a
+//! model's own rewrite ([`repair`]). One function renders plans as a file, and one loop verifies that
+//! file and lowers the plan of each test that lost something.
+//!
+//! Invariant: what a person wrote, be it a name, a comment or a whole test, stays as it is.
+
+mod consultation;
+mod draft;
+mod facts;
+mod generated;
+pub mod guided;
+mod junit5;
+mod layout;
+mod outcome;
+mod print;
+mod readable_inputs;
+mod renaming;
+pub mod repair;
+mod rollback;
+mod rules;
+mod situation;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    consultation::Consultation,
+    readable_inputs::readable_inputs,
+    rollback::{Humanized, Humanizer},
+    rules::RuleName,
+};
+use self::{draft::Draft, layout::Rendered};
+use crate::{
+    base::yaml::{List, keywords},
+    java::{Suite, symbols::Scope},
+};
+
+/// Raise it when a change could alter a stored suite.
+pub const VERSION: u32 = 2;
+
+keywords! {
+    #[derive(Default)]
+    pub enum Naming {
+        /// `add_withNullItem_throwsNullPointerException`
+        #[default]
+        Underscores,
+        /// `addWithNullItemThrowsNullPointerException`
+        Camel,
+        /// `testAddWithNullItemThrowsNullPointerException`
+        TestPrefix,
+        /// `add_with_null_item_throws_null_pointer_exception`
+        Snake,
+    }
+}
+
+keywords! {
+    /// A JUnit to run on without EvoSuite's runner and scaffolding.
+    pub enum Plain {
+        Junit4,
+        Junit5,
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Style {
+    pub naming: Naming,
+    pub plain: Option<Plain>,
+    pub skip: List<RuleName>,
+    /// The tests that other files refer to.
+    pub kept_names: BTreeSet<String>,
+}
+
+/// How far a test is changed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+enum Level {
+    Untouched,
+    /// Only by the rules that need no check.
+    Safe,
+    #[default]
+    Full,
+}
+
+/// What is to become of one test.
+#[derive(Clone, Default)]
+pub struct Plan {
+    level: Level,
+    wording: guided::Wording,
+    rewritten: Option<repair::Rewritten>,
+    /// In plain JUnit, it still asserts which class threw.
+    asserts_origin: bool,
+    /// Its name stays, since JUnit's order follows from it.
+    keeps_name: bool,
+}
+
+/// The suite, as every rule sees it.
+struct Context<'a> {
+    suite: &'a Suite<'a>,
+    scope: &'a Scope<'a>,
+    /// The binary name of the class under test; empty if it is not known.
+    class: &'a str,
+    style: &'a Style,
+}
+
+/// One plan for each of the suite's tests, in their order.
+fn render(context: &Context, plans: &[Plan]) -> Rendered {
+    let is_open = |(test, plan): &(_, &Plan)| {
+        plan.level > Level::Untouched && plan.rewritten.is_none() && generated::is_generated(*test, context.suite)
+    };
+    let tests = context.suite.tests.iter().copied().zip(plans).enumerate();
+    let mut drafts: Vec<_> = tests
+        .filter(|(_, pair)| is_open(pair))
+        .map(|(index, (test, plan))| Draft::new(index, test, plan, context))
+        .collect();
+    let additions = rules::apply(context, &mut drafts, plans);
+    layout::assemble(context, &drafts, plans, &additions)
+}

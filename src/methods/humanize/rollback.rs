@@ -1,0 +1,283 @@
+//! Renders, verifies, and lowers the plan of each test that lost something, until none has.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Consultation, Context, Level, Plain, Plan, Style, generated,
+    guided::{Guide, Refusals},
+    junit5,
+    layout::Rendered,
+    render,
+    repair::Repair,
+};
+use crate::{
+    analysis::verify::{self, Examined, Preservation, Proof},
+    java::{
+        Source, Suite,
+        symbols::{Scope, Symbols},
+    },
+    services::jvm::check::{Check, JavaFile, SuiteFiles},
+};
+
+/// Each round lowers at least one plan, and most suites need one round. After these, all plans are lowered at once.
+const PATIENT_ROUNDS: usize = 8;
+
+pub struct Humanizer<'a> {
+    pub files: &'a SuiteFiles,
+    pub suite: &'a Suite<'a>,
+    pub symbols: &'a Symbols,
+    /// The binary name of the class under test; empty if it is not known.
+    pub class: &'a str,
+    pub style: &'a Style,
+    /// Without it, only the edits that need no check are made.
+    pub original: Option<&'a Examined<'a>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Humanized {
+    pub files: SuiteFiles,
+    /// How many tests a generator wrote.
+    pub generated: u64,
+    /// The tests that did not get all that was planned, by their old names.
+    pub rolled_back: Vec<String>,
+    /// Whether it is in the plain JUnit that was asked for.
+    pub is_plain: bool,
+    /// How the result was verified; `None` if it was not.
+    pub proof: Option<Proof>,
+    /// Why edits that need a check were left out, or plain JUnit was not possible.
+    pub shortfall: Option<String>,
+}
+
+/// What is wrong with one rendering.
+enum Fault {
+    InTests(Vec<usize>),
+    Elsewhere(String),
+}
+
+impl<'a> Humanizer<'a> {
+    pub fn by_rules(&self) -> Result<Humanized> {
+        self.settle(vec![Plan::default(); self.suite.tests.len()])
+    }
+
+    pub fn guided(&self, guide: &Guide, consultation: &mut Consultation) -> Result<(Humanized, Refusals)> {
+        let (plans, refusals) = self.in_context(self.style, |context| guide.plans(context, consultation))?;
+        Ok((self.settle(plans)?, refusals))
+    }
+
+    /// A test that the model's version cannot stand in for counts as rolled back. It needs [`Self::original`].
+    pub fn repaired(&self, repair: &Repair, consultation: &mut Consultation) -> Result<Humanized> {
+        let plans = self.in_context(self.style, |context| repair.plans(self, context, consultation))?;
+        let refused: Vec<_> = self.generated().filter(|&index| plans[index].rewritten.is_none()).collect();
+        let mut humanized = self.settle(plans)?;
+        let is_back = |&index: &usize| {
+            refused.contains(&index) || humanized.rolled_back.iter().any(|name| name == self.suite.tests[index].name())
+        };
+        humanized.rolled_back = self.names_of(self.generated().filter(is_back));
+        Ok(humanized)
+    }
+
+    fn settle(&self, mut wanted: Vec<Plan>) -> Result<Humanized> {
+        let obstacle = match self.original {
+            None => Some("there is no class path to check them on".to_owned()),
+            Some(original) => verify::obstacle(original)?,
+        };
+        let passing = if obstacle.is_none() { self.passing()? } else { Vec::new() };
+        // Nothing can show that a test which fails already is still the same.
+        wanted
+            .iter_mut()
+            .enumerate()
+            .filter(|(index, _)| !passing.contains(index))
+            .for_each(|(_, plan)| plan.level = Level::Safe);
+        let with_runner = Style { plain: None, ..self.style.clone() };
+        let Some(original) = self.original.filter(|_| obstacle.is_none() && self.generated().next().is_some()) else {
+            let text = self.in_context(&with_runner, |context| render(context, &wanted)).text;
+            if let Err(why) = Source::parse_valid(&text) {
+                return Ok(self.unchanged(&format!("the result would have a {why}")));
+            }
+            let shortfall = obstacle.map(|why| format!("only the edits that need no check were made: {why}"));
+            return Ok(Humanized { shortfall, ..self.humanized(text, true, Vec::new(), None) });
+        };
+        let mut shortfall = None;
+        let kept = if self.files.scaffolding.is_some() { "EvoSuite's runner" } else { "its JUnit" };
+        if self.style.plain.is_some() {
+            match self.lower_until_sound(original, self.style, &wanted)? {
+                Ok(plain) => return Ok(Humanized { is_plain: true, ..plain }),
+                Err(why) => shortfall = Some(format!("it keeps {kept}: {why}")),
+            }
+        }
+        Ok(match self.lower_until_sound(original, &with_runner, &wanted)? {
+            Ok(humanized) => Humanized { shortfall, ..humanized },
+            Err(why) => self.unchanged(&why),
+        })
+    }
+
+    fn unchanged(&self, why: &str) -> Humanized {
+        let unchanged = self.humanized(self.files.suite.text.clone(), true, self.names_of(self.generated()), None);
+        Humanized { shortfall: Some(format!("it is left as it was: {why}")), ..unchanged }
+    }
+
+    fn lower_until_sound(
+        &self,
+        original: &Examined,
+        style: &Style,
+        wanted: &[Plan],
+    ) -> Result<Result<Humanized, String>> {
+        let (mut plans, is_plain) = (wanted.to_vec(), style.plain.is_some());
+        for round in 0.. {
+            let rendered = self.in_context(style, |context| render(context, &plans));
+            if is_plain && rendered.text.contains("org.evosuite") {
+                return Ok(Err("its tests use EvoSuite's mocks or virtual files".into()));
+            }
+            let in_wanted_junit =
+                if style.plain == Some(Plain::Junit5) { junit5::translate(rendered) } else { Ok(rendered) };
+            let rendered = match in_wanted_junit {
+                Ok(rendered) => rendered,
+                Err(why) => return Ok(Err(format!("it cannot move to JUnit 5: {why}"))),
+            };
+            let fault = match self.find_fault(original, &rendered, is_plain)? {
+                Ok(proof) => {
+                    let is_back = |&index: &usize| plans[index].is_below(&wanted[index]);
+                    return Ok(Ok(self.humanized(
+                        rendered.text,
+                        !is_plain,
+                        self.names_of(self.generated().filter(is_back)),
+                        proof,
+                    )));
+                }
+                Err(fault) => fault,
+            };
+            let (culprits, why) = match fault {
+                Fault::InTests(tests) if round < PATIENT_ROUNDS => (tests, String::new()),
+                Fault::InTests(tests) => (Vec::new(), format!("{} loses something", self.suite.tests[tests[0]].name())),
+                Fault::Elsewhere(why) => (Vec::new(), why),
+            };
+            if !lower(&mut plans, &culprits, is_plain) {
+                let named =
+                    culprits.first().map(|&index| format!("{} loses something", self.suite.tests[index].name()));
+                return Ok(Err(named.unwrap_or(why)));
+            }
+        }
+        unreachable!("plans cannot be lowered for ever")
+    }
+
+    fn find_fault(
+        &self,
+        original: &Examined,
+        rendered: &Rendered,
+        is_plain: bool,
+    ) -> Result<Result<Option<Proof>, Fault>> {
+        let source = match Source::parse_valid(&rendered.text) {
+            Ok(source) => source,
+            Err(why) => return Ok(Err(Fault::Elsewhere(why.to_string()))),
+        };
+        let suite = Suite::of(&source);
+        let candidate = self.examine(&suite, !is_plain)?;
+        let errors = &candidate.checked()?.compile_errors;
+        let mut culprits: Vec<_> =
+            errors.iter().flat_map(|error| rendered.tests_at(error.line as usize)).copied().collect();
+        if errors.is_empty() {
+            let verification = verify::verify(original, Ok(&candidate))?;
+            if verification.verdict != Preservation::NotPreserved {
+                return Ok(Ok(verification.proof));
+            } else if let Some(reason) = verification.reason {
+                return Ok(Err(Fault::Elsewhere(reason)));
+            }
+            let lost = verification.tests.iter().filter(|test| !test.losses.is_empty());
+            culprits
+                .extend(lost.filter_map(|lost| self.suite.tests.iter().position(|test| test.name() == lost.original)));
+        }
+        culprits.sort_unstable();
+        culprits.dedup();
+        let elsewhere = || errors.first().map_or("a test from elsewhere loses something".into(), ToString::to_string);
+        Ok(Err(if culprits.is_empty() { Fault::Elsewhere(elsewhere()) } else { Fault::InTests(culprits) }))
+    }
+
+    /// Another version of the suite, on the original's class path.
+    pub(super) fn examine<'s>(&'s self, suite: &'s Suite<'s>, with_scaffolding: bool) -> Result<Examined<'s>> {
+        let original = self.original.expect("only a suite with a class path is checked");
+        original.sibling(Check {
+            suite,
+            scaffolding: original.check.scaffolding.filter(|_| with_scaffolding),
+            ..original.check
+        })
+    }
+
+    /// The indices of the tests that pass as they are.
+    pub(super) fn passing(&self) -> Result<Vec<usize>> {
+        let Some(original) = self.original else { return Ok(Vec::new()) };
+        let passing = original.passing()?;
+        Ok((0..self.suite.tests.len())
+            .filter(|&index| passing.contains(&original.check.full_name(self.suite.tests[index].name())))
+            .collect())
+    }
+
+    fn in_context<T>(&self, style: &Style, work: impl FnOnce(&Context) -> T) -> T {
+        work(&Context {
+            suite: self.suite,
+            scope: &Scope::new(self.suite.source, self.symbols),
+            class: self.class,
+            style,
+        })
+    }
+
+    fn generated(&self) -> impl Iterator<Item = usize> {
+        (0..self.suite.tests.len()).filter(|&index| generated::is_generated(self.suite.tests[index], self.suite))
+    }
+
+    fn names_of(&self, tests: impl Iterator<Item = usize>) -> Vec<String> {
+        tests.map(|index| self.suite.tests[index].name().to_owned()).collect()
+    }
+
+    fn humanized(
+        &self,
+        text: String,
+        with_scaffolding: bool,
+        rolled_back: Vec<String>,
+        proof: Option<Proof>,
+    ) -> Humanized {
+        let scaffolding = self.files.scaffolding.clone().filter(|_| with_scaffolding);
+        let files = SuiteFiles { suite: JavaFile { name: self.files.suite.name.clone(), text }, scaffolding };
+        Humanized {
+            files,
+            generated: self.generated().count() as u64,
+            rolled_back,
+            is_plain: false,
+            proof,
+            shortfall: None,
+        }
+    }
+}
+
+/// Lowers the culprits' plans or, where those can go no lower, whatever else can affect them. False if nothing is left.
+fn lower(plans: &mut [Plan], culprits: &[usize], is_plain: bool) -> bool {
+    let has_fixture =
+        |plan: &Plan| plan.rewritten.as_ref().is_some_and(|test| test.members.iter().any(|member| member.is_fixture));
+    // A model's fixture runs before every test, and not only before its own.
+    let blames_a_fixture =
+        culprits.iter().any(|&index| plans[index].rewritten.is_none()) && plans.iter().any(has_fixture);
+    let mut lower_all = |lower: &dyn Fn(usize, &mut Plan) -> bool| {
+        plans.iter_mut().enumerate().fold(false, |any, (index, plan)| lower(index, plan) | any)
+    };
+    lower_all(&|_, plan| blames_a_fixture && has_fixture(plan) && plan.lower(is_plain))
+        || lower_all(&|index, plan| culprits.contains(&index) && plan.lower(is_plain))
+        // A test that fails as it was written leans on the order of the others.
+        || lower_all(&|_, plan| !is_plain && !culprits.is_empty() && !std::mem::replace(&mut plan.keeps_name, true) | plan.rewritten.take().is_some())
+        || lower_all(&|_, plan| !is_plain && plan.lower(false))
+}
+
+impl Plan {
+    /// In plain JUnit no test can stay as it was, and the first resort is to keep what `verifyException` checked.
+    fn lower(&mut self, is_plain: bool) -> bool {
+        if self.rewritten.take().is_some() || is_plain && !std::mem::replace(&mut self.asserts_origin, true) {
+            return true;
+        }
+        let before = self.level;
+        self.level = if before == Level::Full || is_plain { Level::Safe } else { Level::Untouched };
+        self.level < before
+    }
+
+    fn is_below(&self, wanted: &Self) -> bool {
+        self.level < wanted.level || self.keeps_name || self.rewritten.is_none() && wanted.rewritten.is_some()
+    }
+}

@@ -1,0 +1,55 @@
+//! Removes casts that change nothing. One that picks an overload, narrows, or steers inference stays.
+
+use super::{Rule, Safety};
+use crate::{
+    java::{
+        Node,
+        symbols::{Member, erased, written_type},
+    },
+    methods::humanize::{
+        Context,
+        draft::{Draft, Piece},
+    },
+};
+
+pub(super) const RULE: Rule = Rule {
+    safety: Safety::NeedsCheck,
+    apply: |context, drafts, _| {
+        for draft in drafts {
+            for cast in draft.nodes().into_iter().filter(|node| node.kind() == "cast_expression") {
+                if let Some(value) =
+                    cast.field("value").filter(|&value| is_needless(cast, value, draft, context) == Some(true))
+                {
+                    draft.replace(cast, [Piece::Node(value)]);
+                }
+            }
+        }
+    },
+};
+
+fn is_needless<'a>(cast: Node<'a>, value: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Option<bool> {
+    let (written, parent) = (cast.field("type")?.text(), cast.parent()?);
+    let (target, is_null) = (erased(written), value.kind() == "null_literal");
+    let widens = || {
+        let classes = context.scope.class_of(value, &draft.locals).zip(context.scope.class_named(written));
+        value.kind() == "identifier"
+            && classes.is_some_and(|(own, target)| context.scope.symbols.is_subtype(&own, &target))
+    };
+    let is_own_type = !written.contains('<') && written_type(value, &draft.locals).is_some_and(|own| own == target);
+    let keeps_value = is_null || target == "Object" || is_own_type || widens();
+    Some(match parent.kind() {
+        "variable_declarator" => is_null || target == "Object",
+        "assignment_expression" => is_null || target == "Object",
+        "argument_list" if keeps_value => {
+            let (call, position) = (parent.parent()?, parent.named_children().position(|argument| argument == cast)?);
+            let overloads = context.scope.overloads(call, &draft.locals).filter(|overloads| overloads.is_complete)?;
+            let candidates: Vec<_> = overloads.taking(call.arguments().count()).collect();
+            let is_plain = |member: &&Member| {
+                let generics = member.generics.as_deref().filter(|signature| !is_null || signature.starts_with('<'));
+                !member.is_varargs && generics.is_none() && member.parameter_types.get(position) == Some(&target)
+            };
+            !candidates.is_empty() && candidates.iter().all(is_plain)
+        }
+        _ => false,
+    })
+}

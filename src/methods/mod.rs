@@ -1,0 +1,9 @@
+//! Whatever makes or changes a suite.
+//!
+//! A method returns files. It never writes its own verdict, or a record.
+
+pub mod approach;
+pub mod generator;
+pub mod humanize;
+pub mod prune;
+pub mod strengthen;

@@ -1,0 +1,174 @@
+//! Runs a suite with a probe for each candidate, on the class and on each living mutant.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use anyhow::Result;
+use regex::Regex;
+
+use super::{
+    Strengthener, detected, edit,
+    probes::{Place, Probe},
+};
+use crate::{
+    analysis::{asserts::spelling::Speller, mutation::Trial, verify::Examined},
+    java::symbols::Scope,
+    services::jvm::{check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, worker::Observations},
+};
+
+/// javac reports some errors only once others are gone.
+const MOST_COMPILATIONS: usize = 8;
+
+/// An assertion that held whenever the class was not mutated.
+pub struct Candidate {
+    pub number: usize,
+    pub probe: Probe,
+    pub assertion: String,
+    /// The mutants on which its value differed.
+    pub kills: BTreeSet<usize>,
+    says_little: bool,
+}
+
+impl Candidate {
+    /// It is about something that the test itself does, and says more than "not null".
+    pub fn is_direct(&self) -> bool {
+        self.probe.place != Place::End && !self.says_little
+    }
+
+    /// Among those that kill alike: the model's choice, then the result of the latest call.
+    pub fn appeal(&self) -> impl Ord + use<> {
+        (
+            !self.says_little,
+            self.probe.rank.map(std::cmp::Reverse),
+            self.is_direct(),
+            self.probe.range.start,
+            usize::MAX - self.number,
+        )
+    }
+}
+
+/// What each probe saw on the class, and on each mutant.
+#[derive(Default)]
+struct Seen {
+    /// The tests that passed there. The others' probes say nothing.
+    tests: Vec<String>,
+    usual: Observations,
+    /// On other days and machines.
+    elsewhere: Vec<Observations>,
+    on_mutants: Vec<(usize, Observations)>,
+}
+
+impl Strengthener<'_> {
+    pub(super) fn candidates(&self, counts: &dyn Fn(usize) -> bool) -> Result<Vec<Candidate>> {
+        let (suite, passing) = (self.original.check.suite, self.original.passing()?);
+        if passing.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (scope, matrix) = (Scope::new(suite.source, self.symbols), self.original.matrix()?);
+        let tests = (0..suite.tests.len()).filter(|&test| matrix.tests.contains(&self.id(test)));
+        let mut probes: Vec<_> = tests
+            .map(|test| self.probes(test, &scope))
+            .collect::<Result<Vec<_>>>()?
+            .concat()
+            .into_iter()
+            .enumerate()
+            .collect();
+        let dead = detected(matrix);
+        let living: Vec<_> =
+            (0..matrix.rows.len()).filter(|mutant| !dead.contains(mutant) && counts(*mutant)).collect();
+        let seen = self.observe(&mut probes, &living)?;
+
+        let speller = Speller::new(suite.source, &self.focals.classes);
+        let candidate = |(number, probe): (usize, Probe)| {
+            let usual = seen.usual.get(&number).map(String::as_str);
+            let is_the_same = |other: &Observations| other.get(&number).map(String::as_str) == usual;
+            let is_steady = seen.tests.contains(&self.id(probe.test)) && seen.elsewhere.iter().all(is_the_same);
+            let (name, arguments) = assertion(&probe, usual).filter(|_| is_steady)?;
+            let says_little = usual == Some("object");
+            let differs = |other: &String| {
+                if says_little { other == "null" || other == "thrown" } else { Some(other.as_str()) != usual }
+            };
+            let kills = seen
+                .on_mutants
+                .iter()
+                .filter(|(_, seen)| seen.get(&number).is_some_and(differs))
+                .map(|(mutant, _)| *mutant);
+            Some(Candidate {
+                number,
+                assertion: format!("{}({arguments});", speller.assertion(name)),
+                kills: kills.collect(),
+                probe,
+                says_little,
+            })
+        };
+        Ok(probes.into_iter().filter_map(candidate).collect())
+    }
+
+    /// Drops the probes that do not compile.
+    fn observe(&self, probes: &mut Vec<(usize, Probe)>, mutants: &[usize]) -> Result<Seen> {
+        for _ in 0..MOST_COMPILATIONS {
+            let statements = probes.iter().map(|(number, probe)| (*number, probe, statement(*number, probe)));
+            let edited = edit::apply(self.original.check.suite.source.text(), statements);
+            let found =
+                self.examine(&edited.text, |probed: &Examined| match &probed.checked()?.compile_errors[..] {
+                    [] => probed.with_trial(&probed.passing()?, |trial| run(&trial, mutants)).map(Ok),
+                    errors => Ok(Err(edited.blamed(errors))),
+                })?;
+            match found {
+                Ok(seen) => return Ok(seen),
+                Err(blamed) => probes.retain(|(number, _)| !blamed.contains(number)),
+            }
+        }
+        Ok(Seen::default())
+    }
+}
+
+fn run(trial: &Trial, mutants: &[usize]) -> Result<Seen> {
+    let alone = trial.baseline.tests.iter().filter(|(_, observed)| !observed.needs_own_jvm);
+    let (mut worker, mut seen) = (trial.worker(), Seen::default());
+    seen.tests = alone.map(|(test, _)| test.clone()).collect();
+    seen.usual = trial.observe(&mut worker, None)?;
+    for &mutant in mutants {
+        seen.on_mutants.push((mutant, trial.observe(&mut worker, Some(mutant))?));
+    }
+    worker.retire();
+    for surroundings in &ELSEWHERE {
+        let bed = &Testbed { surroundings: Some(surroundings), ..trial.bed.clone() };
+        let moved = Trial { bed, ..*trial };
+        seen.elsewhere.push(moved.observe(&mut moved.worker(), None)?);
+    }
+    Ok(seen)
+}
+
+/// It starts a line, so that an error there is its own.
+fn statement(number: usize, Probe { place, expression, .. }: &Probe) -> String {
+    let (see, note) = (format!("{OBSERVE}.see({number}, {expression});"), format!("{OBSERVE}.note({number},"));
+    match place {
+        Place::Variable => see,
+        Place::Call => format!("\n{see}"),
+        Place::Unreached => format!("{note} \"reached\");"),
+        Place::End => format!("try {{ {see} }} catch (Throwable thrown$) {{ {note} \"thrown\"); }}"),
+    }
+}
+
+/// Its name and its arguments, from an observation: see `Observe.java`.
+fn assertion(probe: &Probe, observed: Option<&str>) -> Option<(&'static str, String)> {
+    static IDENTITY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w;]@[0-9a-f]+\b[^.]|Mock for ").unwrap());
+    let actual = &probe.expression;
+    if probe.place == Place::Unreached {
+        return observed.is_none().then(|| ("fail", format!("\"Expecting exception: {actual}\"")));
+    }
+    let (form, expected) = observed?.split_once(' ').unwrap_or((observed?, ""));
+    Some(match form {
+        _ if IDENTITY.is_match(expected) => return None,
+        "equals" => ("assertEquals", format!("{expected}, {actual}")),
+        "close" => ("assertEquals", format!("{expected}, {actual}, 1e-9")),
+        "array" => ("assertArrayEquals", format!("{expected}, {actual}")),
+        "size" => ("assertEquals", format!("{expected}, {actual}.size()")),
+        "length" => ("assertEquals", format!("{expected}, {actual}.length")),
+        "null" => ("assertNull", actual.clone()),
+        "true" => ("assertTrue", actual.clone()),
+        "false" => ("assertFalse", actual.clone()),
+        "object" => ("assertNotNull", actual.clone()),
+        _ => return None,
+    })
+}

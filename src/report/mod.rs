@@ -1,0 +1,101 @@
+//! From records to files, tables, figures and pages. It starts no JVM and calls no model.
+//!
+//! The same records give the same bytes: nothing here reads a clock, or the order of a hash map.
+
+pub mod assertions;
+mod canvas;
+mod comparisons;
+mod custom;
+mod details;
+mod export;
+mod figures;
+mod frame;
+mod html;
+mod input_tables;
+mod item;
+mod measures;
+mod miner_tables;
+mod own_tables;
+mod paper_tables;
+mod pdf;
+mod plot;
+pub mod ratings;
+pub mod record;
+pub mod results;
+mod rows;
+mod searches;
+mod study;
+mod success_rates;
+mod table;
+
+use anyhow::Result;
+
+use self::frame::Frame;
+pub use self::{
+    custom::Settings,
+    details::logs,
+    frame::Source,
+    miner_tables::{Scored, score as score_miner},
+    searches::warning as starvation_warning,
+    study::{Groups, write as write_study},
+    table::Table,
+};
+
+use crate::base::store::{Output, OutputFile};
+
+pub const PAGE: &str = "report.html";
+
+/// One experiment's report, in its results folder.
+pub fn write(source: Source, own: &Settings, results: &Output) -> Result<()> {
+    let sources = [source];
+    let (exported, reported) = rayon::join(|| export::files(source.records), || files(&sources, &[own], results));
+    item::replace_report([exported?, reported?].concat(), results)?;
+    write_details(&sources)
+}
+
+/// A joint report of several experiments.
+pub fn write_together(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<()> {
+    item::replace_report(files(sources, own, folder)?, folder)?;
+    write_details(sources)
+}
+
+fn write_details(sources: &[Source]) -> Result<()> {
+    for source in sources {
+        details::write(source)?;
+        results::keep_private_files_out_of_git(source.results)?;
+    }
+    Ok(())
+}
+
+fn files(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<Vec<OutputFile>> {
+    let frame = Frame::new(sources);
+    let groups = frame.groups(&frame.treatment());
+    let own_measures: Vec<_> = own.iter().flat_map(|settings| settings.measures()).collect();
+    let mut items = own_tables::all(&frame, &groups);
+    items.extend(comparisons::table(&frame, &groups, &own_measures));
+    items.extend(figures::all(&frame, &groups));
+    items.extend(success_rates::item(&frame, &groups));
+    items.extend(paper_tables::all(&frame, &groups));
+    items.extend(input_tables::all(&frame, &groups));
+    if let [source] = sources {
+        items.extend(ratings::preferences::items_of(source.results)?);
+        items.extend(ratings::items_of(source.results)?);
+    }
+    items.extend(own.iter().flat_map(|settings| settings.items(&frame)));
+    item::put_in_order(&mut items);
+    let mut files = item::files(&items)?;
+    files.push((PAGE.into(), html::report(&frame, &items, folder.folder())?.into()));
+    Ok(files)
+}
+
+/// Table 2 of the TestHumanizer paper.
+pub fn success_rates(sources: &[Source]) -> Table {
+    let frame = Frame::new(sources);
+    success_rates::table(&frame, &frame.groups(&frame.treatment()))
+}
+
+/// The approaches compared.
+pub fn headline(sources: &[Source]) -> Table {
+    let frame = Frame::new(sources);
+    own_tables::headline(&frame, &rows::Rows { axes: frame.treatment(), groups: &frame.groups(&frame.treatment()) })
+}

@@ -1,0 +1,100 @@
+//! One commit of a git repository, which is cloned if it is remote and never changed.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use git2::{FetchOptions, ObjectType, Oid, ProxyOptions, Repository, TreeWalkMode, TreeWalkResult, build::RepoBuilder};
+
+use crate::{
+    base::{
+        store::{Home, files},
+        terminal,
+    },
+    services::tools,
+};
+
+const SYMBOLIC_LINK: i32 = 0o120000;
+
+pub struct Checkout {
+    pub repository: Repository,
+    pub commit: Oid,
+}
+
+impl Checkout {
+    pub fn local(folder: &Path, revision: Option<&str>) -> Result<Self> {
+        let repository = open(folder)?;
+        ensure!(
+            !repository.is_shallow(),
+            "{} is a shallow clone, so its history is cut\nhint: run `git fetch --unshallow` there",
+            folder.display()
+        );
+        let revision = revision.unwrap_or("HEAD");
+        // A clone has the branches of its origin under another name.
+        let found =
+            repository.revparse_single(revision).or_else(|_| repository.revparse_single(&format!("origin/{revision}")));
+        let commit = found.and_then(|object| object.peel_to_commit()).map(|commit| commit.id());
+        let commit = commit
+            .ok()
+            .with_context(|| format!("there is no revision {revision}\nhint: name a tag, branch or commit"))?;
+        Ok(Self { repository, commit })
+    }
+
+    /// Cloned once for each revision, so that a branch stays where it was.
+    pub fn remote(home: &Home, url: &str, revision: Option<&str>) -> Result<Self> {
+        Self::local(&cloned(home, url, revision)?, revision)
+    }
+
+    pub fn file(&self, path: &str) -> Result<Vec<u8>> {
+        let entry = self.repository.find_commit(self.commit)?.tree()?.get_path(path.as_ref());
+        let entry = entry.ok().with_context(|| format!("the commit {} has no {path}", self.commit))?;
+        Ok(self.repository.find_blob(entry.id())?.content().to_vec())
+    }
+
+    /// The paths and contents of the files under a folder of the commit.
+    pub fn files(&self, under: &str, wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Vec<u8>)>> {
+        let (under, mut found) = (Path::new(under), Vec::new());
+        self.repository.find_commit(self.commit)?.tree()?.walk(TreeWalkMode::PreOrder, |folder, entry| {
+            let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+            if !(under.starts_with(&path) || Path::new(&path).starts_with(under)) {
+                return TreeWalkResult::Skip;
+            }
+            let is_file = entry.kind() == Some(ObjectType::Blob) && entry.filemode() != SYMBOLIC_LINK;
+            if is_file && !path.split('/').any(|part| part == "..") && wanted(&path) {
+                found.push((path, entry.id()));
+            }
+            TreeWalkResult::Ok
+        })?;
+        found.into_iter().map(|(path, id)| Ok((path, self.repository.find_blob(id)?.content().to_vec()))).collect()
+    }
+}
+
+/// As opposed to a folder.
+pub fn is_address(location: &str) -> bool {
+    location.contains("://")
+}
+
+pub fn holds(folder: &Path, commit: &str) -> Result<bool> {
+    Ok(open(folder)?.revparse_single(commit).is_ok())
+}
+
+fn open(folder: &Path) -> Result<Repository> {
+    Repository::open(folder)
+        .with_context(|| format!("{} is not a git repository\nhint: name its top folder", folder.display()))
+}
+
+pub fn cloned(home: &Home, url: &str, revision: Option<&str>) -> Result<PathBuf> {
+    let name = format!("clone-{}", &files::digest(format!("{url} {revision:?}"))[..12]);
+    tools::install(home, &name, |folder| {
+        let (_spinner, mut options, mut proxy) =
+            (terminal::spinner("cloning a repository"), FetchOptions::new(), ProxyOptions::new());
+        proxy.auto();
+        options.proxy_options(proxy);
+        let cloned = RepoBuilder::new().bare(true).fetch_options(options).clone(url, folder);
+        cloned.map(drop).map_err(|error| {
+            anyhow::anyhow!(
+                "cannot clone: {}\nhint: check the network, or clone it yourself and name that folder",
+                error.message()
+            )
+        })
+    })
+}

@@ -1,0 +1,204 @@
+//! Everything that runs in a JVM. Each tool has one file, which builds its arguments and reads
+//! what it wrote; none trusts an exit code alone.
+
+pub mod check;
+mod confined;
+mod corenlp;
+pub mod evosuite;
+pub mod fingerprint;
+pub mod goals;
+mod helper;
+pub mod jacoco;
+pub mod javac;
+pub mod junit;
+pub mod maven;
+pub mod pit;
+pub mod randoop;
+pub mod rsm;
+pub mod search;
+pub mod surroundings;
+pub mod testbed;
+pub mod time_zone;
+pub mod worker;
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+
+pub use self::confined::Bounds;
+use self::confined::Sandbox;
+use crate::{
+    base::{
+        process::{Finished, Job, Slots},
+        store::Home,
+        yaml::Document,
+    },
+    report::record::{Accident, Cause},
+    services::tools::{self, pins},
+};
+
+/// Most of these JVMs live for a second or two, so they start lean.
+const SHORT_LIVED: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+const TOOL_DEADLINE: Duration = Duration::from_secs(600);
+
+pub struct Jvm {
+    pub home: Arc<Home>,
+    /// Such as `1.8.0_472` or `11.0.21`.
+    pub version: String,
+    /// Shared with the newer JDKs.
+    pub slots: Arc<Slots>,
+    pub bounds: Bounds,
+    sandbox: Arc<Sandbox>,
+    jdk: Jdk,
+    /// For subjects that this JDK is too old for. Empty if the user chose the JDK.
+    newer: Vec<Jvm>,
+    checked_paths: Mutex<HashMap<String, PathBuf>>,
+    warm: Mutex<HashMap<String, Vec<helper::Warm>>>,
+}
+
+enum Jdk {
+    /// Installed on first use.
+    Managed(&'static pins::Jdk),
+    Named(PathBuf),
+}
+
+impl Jvm {
+    /// `chosen` is a managed JDK's release, such as 17, or a JDK's folder.
+    pub fn new(home: Arc<Home>, chosen: Option<&Path>, parallel: usize, bounds: Bounds) -> Result<Self> {
+        let slots = Arc::new(Slots::new(parallel));
+        let sandbox = Arc::new(Sandbox::new(&bounds)?);
+        let with = |jdk, version| Self {
+            home: home.clone(),
+            version,
+            slots: slots.clone(),
+            bounds: bounds.clone(),
+            sandbox: sandbox.clone(),
+            jdk,
+            newer: Vec::new(),
+            checked_paths: Mutex::default(),
+            warm: Mutex::default(),
+        };
+        let managed = |jdk: &'static pins::Jdk| with(Jdk::Managed(jdk), jdk.version.to_owned());
+        let Some(chosen) = chosen else {
+            return Ok(Self { newer: pins::JDKS[1..].iter().map(managed).collect(), ..managed(&pins::JDKS[0]) });
+        };
+        match managed_jdk(chosen) {
+            Some(jdk) => Ok(managed(jdk)),
+            None => Ok(with(Jdk::Named(std::path::absolute(chosen)?), read_version(chosen, &home)?)),
+        }
+    }
+
+    /// This JDK and those to fall back on, oldest first.
+    pub fn with_newer(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.newer)
+    }
+
+    /// The oldest JDK that loads class files of this Java release.
+    pub fn fitting(&self, release: u32) -> Result<&Self> {
+        self.with_newer().find(|jvm| jvm.release() >= release).with_context(|| {
+            format!(
+                "it is compiled for Java {release}, which is too new for JDK {}\n\
+                 hint: take a version built for an older Java, or name the folder of a JDK {release} as `jdk`",
+                self.newer.last().unwrap_or(self).version
+            )
+        })
+    }
+
+    /// The Java release: 8, 11 and so on.
+    pub fn release(&self) -> u32 {
+        let version = self.version.strip_prefix("1.").unwrap_or(&self.version);
+        version.split(|c: char| !c.is_ascii_digit()).next().and_then(|number| number.parse().ok()).unwrap_or(0)
+    }
+
+    fn jdk(&self) -> Result<PathBuf> {
+        match &self.jdk {
+            Jdk::Managed(jdk) => Ok(tools::install_program(&self.home, &jdk.program)?.join(jdk.home)),
+            Jdk::Named(folder) => Ok(folder.clone()),
+        }
+    }
+
+    /// The archives that hold the JDK's own classes.
+    fn platform_classes(&self) -> Result<Vec<PathBuf>> {
+        let (jdk, names) = (self.jdk()?, ["jre/lib/rt.jar", "jmods/java.base.jmod", "jmods/java.sql.jmod"]);
+        Ok(names.iter().map(|name| jdk.join(name)).filter(|archive| archive.is_file()).collect())
+    }
+
+    /// A JVM in a scratch folder, in which nothing depends on the user or the machine's locale.
+    /// It passes `options` on to any JVM that it starts.
+    fn java(&self, scratch: &Path, options: &str) -> Result<Job> {
+        // The folder is named the same on every machine, since EvoSuite writes these values into its suites.
+        let here = "/proc/self/cwd";
+        let options = format!(
+            "-XX:-UsePerfData -Djava.awt.headless=true -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US \
+             -Duser.name=suitelab -Duser.dir={here} -Duser.home={here} -Djava.io.tmpdir={here}/tmp {options}"
+        );
+        fs::create_dir_all(scratch.join("tmp"))?;
+        let jdk = self.jdk()?;
+        Ok(Job::new(jdk.join("bin/java"), scratch)
+            .env("JAVA_HOME", jdk)
+            .env("JAVA_TOOL_OPTIONS", options)
+            .env("LC_ALL", "C.UTF-8")
+            .env("TZ", "UTC")
+            .args(SHORT_LIVED))
+    }
+
+    /// Remembers a path for this run, so that its checksum is read once and not for every suite.
+    fn once(&self, name: &str, find: impl FnOnce() -> Result<PathBuf>) -> Result<PathBuf> {
+        if let Some(path) = self.checked_paths.lock().unwrap().get(name) {
+            return Ok(path.clone());
+        }
+        let path = find()?;
+        self.checked_paths.lock().unwrap().insert(name.to_owned(), path.clone());
+        Ok(path)
+    }
+}
+
+/// A file's `jdk`, for [`Jvm::new`].
+pub fn jdk_setting(written: Option<&Path>, document: &Document) -> Result<Option<PathBuf>> {
+    written.map(|jdk| if managed_jdk(jdk).is_some() { Ok(jdk.to_owned()) } else { document.existing(jdk) }).transpose()
+}
+
+fn managed_jdk(setting: &Path) -> Option<&'static pins::Jdk> {
+    pins::JDKS.iter().find(|jdk| setting.as_os_str() == jdk.release.to_string().as_str())
+}
+
+fn require_success(finished: Finished, name: &str) -> Result<Finished> {
+    refuse_if_signalled(&finished)?;
+    ensure!(finished.succeeded(), "{name} failed ({}):\n{}", finished.exit, finished.last_lines(20));
+    Ok(finished)
+}
+
+fn refuse_if_signalled(finished: &Finished) -> Result<()> {
+    ensure!(!finished.jvm_was_signalled(), Accident::new(Cause::Killed, "a JVM was stopped from outside"));
+    Ok(())
+}
+
+pub fn join(class_path: &[PathBuf]) -> Result<String> {
+    let joined =
+        std::env::join_paths(class_path).context("a class path entry holds a colon\nhint: rename that folder")?;
+    Ok(joined.to_string_lossy().into_owned())
+}
+
+fn read_version(jdk: &Path, home: &Home) -> Result<String> {
+    ensure!(
+        jdk.join("bin/javac").is_file(),
+        "there is no bin/javac in {}\nhint: write 8, 11, 17 or 21, or name the top folder of a JDK; a JRE cannot compile tests",
+        jdk.display()
+    );
+    let text = match fs::read_to_string(jdk.join("release")) {
+        Ok(release) => release.lines().find(|line| line.starts_with("JAVA_VERSION=")).unwrap_or_default().to_owned(),
+        Err(_) => {
+            Job::new(jdk.join("bin/java"), home.scratch()?.path()).arg("-version").deadline(TOOL_DEADLINE).run()?.output
+        }
+    };
+    match text.split('"').nth(1) {
+        Some(version) => Ok(version.to_owned()),
+        None => bail!("cannot tell the version of the JDK in {}\nhint: check that its bin/java runs", jdk.display()),
+    }
+}

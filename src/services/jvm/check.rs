@@ -1,0 +1,276 @@
+//! The checks that every suite gets: it compiles, each test's verdict, and coverage.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tempfile::TempDir;
+
+pub use super::jacoco::{Counter, Coverage};
+use super::{
+    Jvm,
+    evosuite::EvoSuite,
+    javac::Compilation,
+    junit::{self, TestRun, Verdicts},
+    testbed::{ON_JUNIT_4, Testbed},
+    time_zone::TimeZone,
+};
+use crate::{
+    base::store::{Key, files},
+    java::{
+        Suite,
+        symbols::{Container, Symbols},
+    },
+    report::record::{CompileError, TestResult, Verdict},
+    services::tools::pins,
+};
+
+/// Raise it when a change could alter a stored result.
+const STEP_VERSION: u32 = 3;
+/// The class that a suite with probes calls.
+pub const OBSERVE: &str = "suitelab.Observe";
+
+/// The code under test, as a JVM needs it.
+#[derive(Clone)]
+pub struct Target {
+    pub class: String,
+    /// The class path entry that holds the class.
+    pub container: PathBuf,
+    pub class_path: Vec<PathBuf>,
+    /// A hash of the class path's content.
+    pub digest: String,
+    /// The Java release that the class was compiled for.
+    pub release: u32,
+    pub time_zone: TimeZone,
+}
+
+impl Target {
+    /// `None` if the class is not on the class path.
+    pub fn find(class: &str, class_path: &[PathBuf], digest: &str) -> Result<Option<Self>> {
+        for container in class_path {
+            if let Some(file) = Container::open(container)?.class(class)? {
+                return Ok(Some(Self {
+                    class: class.to_owned(),
+                    container: container.clone(),
+                    class_path: class_path.to_vec(),
+                    digest: digest.to_owned(),
+                    release: file.release().with_context(|| format!("cannot read {class}"))?,
+                    time_zone: TimeZone::default(),
+                }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JavaFile {
+    pub name: String,
+    pub text: String,
+}
+
+/// A suite, and the scaffolding that it extends if EvoSuite wrote it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SuiteFiles {
+    pub suite: JavaFile,
+    pub scaffolding: Option<JavaFile>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Check<'a> {
+    pub target: &'a Target,
+    pub suite: &'a Suite<'a>,
+    pub scaffolding: Option<&'a JavaFile>,
+    /// Supplies the runtime, to a suite that mentions it.
+    pub evosuite: &'a EvoSuite,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Checked {
+    pub compile_errors: Vec<CompileError>,
+    pub tests: Vec<TestResult>,
+    pub suite_error: Option<String>,
+    pub flaky: bool,
+    pub coverage: Option<Coverage>,
+    pub confinement: Option<String>,
+    pub seconds: f64,
+    pub log: String,
+}
+
+/// A suite's class files, which last as long as this does.
+pub struct Built {
+    pub errors: Vec<CompileError>,
+    pub output: PathBuf,
+    pub bed: Testbed,
+    log: String,
+    scratch: TempDir,
+}
+
+impl Check<'_> {
+    pub fn key(&self, jvm: &Jvm) -> Key {
+        Key::new(
+            "checks",
+            json!({
+                "step": STEP_VERSION,
+                "class": self.target.class,
+                "class_path": self.target.digest,
+                "suite": files::digest(self.suite.source.text()),
+                "scaffolding": self.scaffolding.map(|file| files::digest(&file.text)),
+                "evosuite": self.mentions("org.evosuite").then(|| self.evosuite.identity()),
+                "tools": [pins::JUNIT.file, pins::JUNIT_5.file, pins::JACOCO_CLI.file],
+                "time_zone": self.target.time_zone,
+                "conditions": jvm.conditions(),
+            }),
+        )
+    }
+
+    pub fn build(&self, jvm: &Jvm) -> Result<Built> {
+        let runtime = self.mentions("org.evosuite").then(|| self.evosuite.jar(jvm)).transpose()?;
+        let uses_junit_5 = self.mentions("org.junit.jupiter");
+        let needs_agent = runtime.is_some() && !self.mentions("separateClassLoader = true");
+        // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
+        let mut libraries = jvm.test_libraries(&self.target.class_path, uses_junit_5)?;
+        libraries.extend(runtime);
+        if self.mentions(OBSERVE) {
+            libraries.push(jvm.class_path_of(&ON_JUNIT_4)?.remove(0));
+        }
+        let (scratch, mut log) = (jvm.home.scratch()?, String::new());
+        let (output, sources) = (scratch.path().join("classes"), self.write_sources(scratch.path())?);
+        let compilation = Compilation { sources: &sources, encoding: "UTF-8", class_path: &libraries, output: &output };
+        let mut errors = jvm.compile(&compilation, scratch.path(), &mut log)?;
+        if errors.is_empty() {
+            errors.extend(self.shadowed_target(&output));
+        }
+        let class_path = [vec![output.clone()], libraries].concat();
+        let bed = Testbed {
+            classes: self.test_classes(),
+            class_path,
+            needs_agent,
+            skips_verifier: jvm.release() < 13 && !self.mentions("VerifyError"),
+            uses_junit_5,
+            project: None,
+            surroundings: None,
+            time_zone: self.target.time_zone.clone(),
+        };
+        Ok(Built { errors, output, bed, log, scratch })
+    }
+
+    /// Every class that the suite can name.
+    pub fn symbols(&self, jvm: &Jvm, sources: &[PathBuf]) -> Result<Symbols> {
+        let mut libraries = jvm.platform_classes()?;
+        libraries.extend(
+            self.suite.source.text().contains("org.evosuite.runtime.").then(|| self.evosuite.jar(jvm)).transpose()?,
+        );
+        Symbols::new(&self.target.class_path, sources, &libraries)
+    }
+
+    pub fn run(&self, jvm: &Jvm) -> Result<Checked> {
+        // Installed before the clock starts.
+        jvm.pinned_jar(&pins::JACOCO_AGENT)?;
+        jvm.test_libraries(&[], self.mentions("org.junit.jupiter"))?;
+        let instrumented = jvm.instrument(self.target)?;
+        let started = std::time::Instant::now();
+        let Built { errors, bed, log, scratch, .. } = self.build(jvm)?;
+        let mut checked = Checked { compile_errors: errors, log, ..Checked::default() };
+        if checked.compile_errors.is_empty() && !self.suite.tests.is_empty() {
+            let tested =
+                TestRun { jvm, bed: &bed, overlays: &[instrumented.classes()], log: &mut checked.log }.run()?;
+            if let Some(data) = &tested.coverage_data {
+                checked.coverage = Some(jvm.count_coverage(&instrumented, data, scratch.path())?);
+            }
+            checked.tests = self.results(tested.verdicts);
+            (checked.suite_error, checked.flaky) = (tested.suite_error, tested.flaky);
+            checked.confinement = Some(jvm.confinement().to_string());
+        }
+        checked.seconds = started.elapsed().as_secs_f64();
+        Ok(checked)
+    }
+
+    /// The test methods that pass or end at an assumption, as `class#method`.
+    pub fn passing(&self, checked: &Checked) -> Vec<String> {
+        junit::passing_methods(
+            checked.tests.iter().map(|test| (self.full_name(&test.test), test.result, test.message.is_some())),
+        )
+    }
+
+    /// Results leave out the suite's own class.
+    pub fn short_name<'t>(&self, test: &'t str) -> &'t str {
+        test.strip_prefix(&self.own_prefix()).unwrap_or(test)
+    }
+
+    pub fn full_name(&self, test: &str) -> String {
+        let method = test.split('[').next().unwrap_or(test);
+        if method.contains('#') { method.to_owned() } else { self.own_prefix() + method }
+    }
+
+    fn own_prefix(&self) -> String {
+        self.suite.main_class().map(|class| self.suite.source.binary_name(class) + "#").unwrap_or_default()
+    }
+
+    fn mentions(&self, word: &str) -> bool {
+        self.suite.source.text().contains(word) || self.scaffolding.is_some_and(|file| file.text.contains(word))
+    }
+
+    fn write_sources(&self, scratch: &Path) -> Result<Vec<PathBuf>> {
+        // A name that no file can have is left for javac to refuse.
+        let class =
+            self.suite.main_class().map(|class| class.name()).filter(|name| name.len() < 200).unwrap_or("Suite");
+        let mut sources = vec![(scratch.join("suite").join(format!("{class}.java")), self.suite.source.text())];
+        sources.extend(self.scaffolding.map(|file| (scratch.join("scaffolding").join(&file.name), file.text.as_str())));
+        sources.into_iter().map(|(path, text)| files::write(&path, text).map(|()| path)).collect()
+    }
+
+    /// A suite that brings its own copy of the class would be compiled against one and run against another.
+    fn shadowed_target(&self, output: &Path) -> Option<CompileError> {
+        output.join(crate::java::symbols::class_file_name(&self.target.class)).exists().then(|| CompileError {
+            category: super::javac::OTHER.into(),
+            file: format!("{}.java", self.suite.main_class().map_or("", |class| class.name())),
+            line: 0,
+            message: format!("the suite declares the class under test, {}", self.target.class),
+        })
+    }
+
+    fn test_classes(&self) -> Vec<String> {
+        let with_tests = self.suite.tests.iter().filter_map(|test| test.owner());
+        let is_enclosed = self
+            .suite
+            .main_class()
+            .and_then(|class| class.annotation(&["RunWith"]))
+            .is_some_and(|runner| runner.text().contains("Enclosed"));
+        let classes = self.suite.main_class().filter(|class| class.field("superclass").is_some() || is_enclosed);
+        let classes = classes.into_iter().chain(with_tests.filter(|_| !is_enclosed));
+        let names =
+            classes.filter(|class| !class.has_modifier("abstract")).map(|class| self.suite.source.binary_name(class));
+        names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// JUnit's verdicts in the order of the source, and `not_run` for each test it never mentioned.
+    fn results(&self, mut verdicts: Verdicts) -> Vec<TestResult> {
+        let result = |id: &str, (result, message)| TestResult {
+            test: self.short_name(id).to_owned(),
+            result,
+            message,
+            ..TestResult::default()
+        };
+        let mut results = Vec::new();
+        for test in &self.suite.tests {
+            let owner = test
+                .owner()
+                .filter(|owner| !owner.has_modifier("abstract"))
+                .map(|owner| self.suite.source.binary_name(owner));
+            let is_this_test = |id: &String| {
+                let (class, method) = id.split_once('#').unwrap_or_default();
+                method.split('[').next() == Some(test.name()) && owner.as_ref().is_none_or(|owner| owner == class)
+            };
+            let before = results.len();
+            results.extend(verdicts.extract_if(.., |id, _| is_this_test(id)).map(|(id, verdict)| result(&id, verdict)));
+            if results.len() == before {
+                results.push(result(test.name(), (Verdict::NotRun, None)));
+            }
+        }
+        // What is left was inherited.
+        results.extend(verdicts.into_iter().map(|(id, verdict)| result(&id, verdict)));
+        results
+    }
+}

@@ -1,0 +1,130 @@
+//! The JVMs that run a subject's code or a suite: how they are bounded, and what they may read.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::Mutex,
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use indexmap::IndexSet;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{
+    Jvm,
+    helper::{Helper, sources},
+    time_zone::TimeZone,
+};
+use crate::{
+    base::{
+        process::{Confinement, Job},
+        store::files,
+    },
+    java::symbols::Container,
+};
+
+const EVOSUITE_AGENT: Helper = Helper { sources: sources!("Agent"), libraries: &[] };
+/// What a JVM needs beside its heap: code, classes and thread stacks.
+const NATIVE_MEMORY_MB: u64 = 2048;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Bounds {
+    pub heap_mb: u64,
+    pub test_timeout: Duration,
+    /// The user's own files and folders that tests may read. Keys hold their content, not these paths.
+    #[serde(skip)]
+    pub readable: Vec<PathBuf>,
+}
+
+impl Default for Bounds {
+    fn default() -> Self {
+        Self { heap_mb: 2048, test_timeout: Duration::from_secs(60), readable: Vec::new() }
+    }
+}
+
+/// What all confined JVMs of one run share.
+pub(super) struct Sandbox {
+    confinement: Confinement,
+    readable_digest: String,
+    /// For each jar, the jars that its manifest adds to the class path.
+    linked_jars: Mutex<HashMap<PathBuf, Vec<PathBuf>>>,
+}
+
+/// What one confined JVM runs on.
+pub(super) struct Needs<'a> {
+    /// Every jar and folder from which it may load classes.
+    pub class_path: &'a [PathBuf],
+    pub time_zone: &'a TimeZone,
+    /// Readies EvoSuite's runtime, which must be on the class path.
+    pub evosuite_agent: bool,
+}
+
+impl Sandbox {
+    pub fn new(bounds: &Bounds) -> Result<Self> {
+        Ok(Self {
+            confinement: Confinement::wanted()?,
+            readable_digest: files::digest_paths(&bounds.readable).context("what tests may read")?,
+            linked_jars: Mutex::default(),
+        })
+    }
+
+    fn with_linked_jars(&self, class_path: &[PathBuf]) -> IndexSet<PathBuf> {
+        let mut known = self.linked_jars.lock().unwrap();
+        let mut entries: IndexSet<_> = class_path.iter().cloned().collect();
+        let mut next = 0;
+        while let Some(entry) = entries.get_index(next).cloned() {
+            // A jar that cannot be opened links to nothing; the JVM passes over it too.
+            let linked = known.entry(entry).or_insert_with_key(|jar| jars_linked_from(jar).unwrap_or_default());
+            entries.extend(linked.iter().cloned());
+            next += 1;
+        }
+        entries
+    }
+}
+
+impl Jvm {
+    pub fn confinement(&self) -> Confinement {
+        self.sandbox.confinement
+    }
+
+    /// All that is the same for every confined JVM and can change what it does, for the store's keys.
+    pub fn conditions(&self) -> Value {
+        json!([self.version, self.bounds, self.sandbox.confinement, self.sandbox.readable_digest])
+    }
+
+    pub(super) fn confined_java(&self, scratch: &Path, needs: &Needs) -> Result<Job> {
+        let mut options = "";
+        if needs.evosuite_agent {
+            self.write_agent(&EVOSUITE_AGENT, &scratch.join("agent.jar"))?;
+            options = "-javaagent:agent.jar";
+        }
+        self.java(scratch, options)?
+            .arg(format!("-Xmx{}m", self.bounds.heap_mb))
+            .env("TZ", &needs.time_zone.0)
+            .reading([self.jdk()?])
+            .reading(jdk_settings())
+            .reading(self.sandbox.with_linked_jars(needs.class_path))
+            .reading(&self.bounds.readable)
+            .confined(self.sandbox.confinement, self.bounds.heap_mb + NATIVE_MEMORY_MB)
+    }
+}
+
+/// The `Class-Path` of a jar's manifest. Folders are left out, or a jar could name the user's home.
+fn jars_linked_from(jar: &Path) -> Option<Vec<PathBuf>> {
+    if !jar.is_file() {
+        return None;
+    }
+    let linked = Container::open(jar).ok()?.manifest_attribute("Class-Path").ok()??;
+    let paths = linked.split_whitespace().map(|name| jar.with_file_name(name.trim_start_matches("file:")));
+    let jars = paths.filter_map(|path| path.canonicalize().ok());
+    Some(jars.filter(|path| path.is_file() && path.extension().is_some_and(|ending| ending == "jar")).collect())
+}
+
+/// A distribution's JDK links to settings in folders such as /etc/java-17-openjdk.
+fn jdk_settings() -> impl Iterator<Item = PathBuf> {
+    let entries = fs::read_dir("/etc").into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"java")).map(|entry| entry.path())
+}

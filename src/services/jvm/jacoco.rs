@@ -1,0 +1,121 @@
+//! Coverage of the class under test and its nested classes.
+//!
+//! Classes are instrumented ahead of the run, because JaCoCo's agent sees 0% of a suite that has
+//! `separateClassLoader = true`.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{
+    Jvm,
+    check::Target,
+    helper::{Helper, sources},
+};
+use crate::{
+    base::store::{Key, files},
+    java::symbols::{Container, class_file_name},
+    services::tools::pins,
+};
+
+const COVERAGE: Helper = Helper { sources: sources!("Coverage", "Serve", "Channel"), libraries: &[pins::JACOCO_CLI] };
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Counter {
+    pub covered: u64,
+    pub total: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Coverage {
+    pub instructions: Counter,
+    pub lines: Counter,
+    pub branches: Counter,
+    pub methods: Counter,
+}
+
+impl Counter {
+    /// `None` where there is nothing to cover: no branches, or no line numbers.
+    pub fn share(self) -> Option<f64> {
+        (self.total > 0).then(|| self.covered as f64 / self.total as f64)
+    }
+}
+
+pub struct Instrumented {
+    folder: PathBuf,
+}
+
+impl Instrumented {
+    /// Belongs ahead of the subject on the class path.
+    pub fn classes(&self) -> PathBuf {
+        self.folder.join("instrumented")
+    }
+
+    fn originals(&self) -> String {
+        self.folder.join("original").to_string_lossy().into_owned()
+    }
+}
+
+impl Jvm {
+    pub fn instrument(&self, target: &Target) -> Result<Instrumented> {
+        self.instrument_all(std::slice::from_ref(target))
+    }
+
+    pub fn instrument_all(&self, targets: &[Target]) -> Result<Instrumented> {
+        let mut members = Vec::new();
+        for target in targets {
+            members.extend(Container::open(&target.container)?.class_with_nested(&target.class)?);
+        }
+        let digests: Vec<_> = members.iter().map(|(_, file)| files::digest(&file.bytes)).collect();
+        let key = Key::new("instrumented", json!([digests, pins::JACOCO_CLI.file]));
+        let folder = self.home.store().folder(&key, |folder| {
+            for (name, file) in &members {
+                files::write(&folder.join("original").join(class_file_name(name)), &file.bytes)?;
+            }
+            let partial = Instrumented { folder: folder.to_owned() };
+            self.ask(&COVERAGE, &["instrument", &partial.originals(), &partial.classes().to_string_lossy()]).map(drop)
+        })?;
+        Ok(Instrumented { folder })
+    }
+
+    pub fn count_coverage(&self, subject: &Instrumented, data: &[u8], scratch: &Path) -> Result<Coverage> {
+        let file = scratch.join("jacoco.exec");
+        files::write(&file, data)?;
+        let report = self.ask(&COVERAGE, &["count", &subject.originals(), &file.to_string_lossy()])?;
+        let counter = |name: &str| {
+            let parse = |line: &str| {
+                let (covered, total) = line.strip_prefix(name)?.trim().split_once(' ')?;
+                Some(Counter { covered: covered.parse().ok()?, total: total.parse().ok()? })
+            };
+            report.iter().find_map(|line| parse(line)).with_context(|| format!("JaCoCo reported no {name} counter"))
+        };
+        Ok(Coverage {
+            instructions: counter("INSTRUCTION")?,
+            lines: counter("LINE")?,
+            branches: counter("BRANCH")?,
+            methods: counter("METHOD")?,
+        })
+    }
+
+    /// The lines that these probes cover, each with its number of covered branches.
+    /// A class without line numbers has all its branches at line 0.
+    pub fn covered_lines<'a>(
+        &self,
+        subject: &Instrumented,
+        probes: impl IntoIterator<Item = &'a String>,
+    ) -> Result<BTreeMap<u64, u64>> {
+        let mut request = vec!["lines".to_owned(), subject.originals()];
+        request.extend(probes.into_iter().cloned());
+        let mut lines = BTreeMap::new();
+        for reply in self.ask(&COVERAGE, &request)? {
+            let (line, branches) = reply.split_once(' ').context("cannot read JaCoCo's lines")?;
+            *lines.entry(line.parse()?).or_default() += branches.parse::<u64>()?;
+        }
+        Ok(lines)
+    }
+}

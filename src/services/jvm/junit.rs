@@ -1,0 +1,243 @@
+//! Runs a compiled suite until every test has a verdict, and keeps the coverage of the passing ones.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
+
+use super::{Jvm, refuse_if_signalled, testbed::Testbed};
+use crate::{
+    base::{process::Exit, store::files},
+    report::record::{Failure, Verdict},
+};
+
+/// Verdicts and messages by `class#method`.
+pub type Verdicts = IndexMap<String, (Verdict, Option<String>)>;
+
+pub struct TestRun<'a> {
+    pub jvm: &'a Jvm,
+    pub bed: &'a Testbed,
+    /// Instrumented classes, which replace the subject's.
+    pub overlays: &'a [PathBuf],
+    pub log: &'a mut String,
+}
+
+pub struct Tested {
+    pub verdicts: Verdicts,
+    /// A failure that belongs to no test: in a class's set-up, say.
+    pub suite_error: Option<String>,
+    /// Whether a test's verdict changed between two runs.
+    pub flaky: bool,
+    /// JaCoCo's data from a run of the passing tests alone. Empty if tests ran and none passed.
+    pub coverage_data: Option<Vec<u8>>,
+}
+
+/// What one JVM reported.
+#[derive(Default)]
+struct Launch {
+    verdicts: Verdicts,
+    suite_error: Option<String>,
+    in_flight: Option<String>,
+    was_ready: bool,
+    called_exit: bool,
+    is_done: bool,
+    coverage_data: Vec<u8>,
+}
+
+impl TestRun<'_> {
+    pub fn run(mut self) -> Result<Tested> {
+        let first = self.launch(&[])?;
+        let mut tested = Tested {
+            verdicts: first.verdicts.clone(),
+            suite_error: first.suite_error.clone(),
+            flaky: false,
+            coverage_data: None,
+        };
+        if first.is_done && first.all_passed() {
+            tested.coverage_data = Some(first.coverage_data).filter(|_| !tested.verdicts.is_empty());
+            return Ok(tested);
+        }
+        self.resume_after_crashes(first, &mut tested)?;
+        self.confirm_time_outs(&mut tested)?;
+        self.cover_passing_tests(&mut tested)?;
+        Ok(tested)
+    }
+
+    fn resume_after_crashes(&mut self, mut last: Launch, tested: &mut Tested) -> Result<()> {
+        while !last.is_done && last.ran_any() && !tested.with(|verdict| verdict == Verdict::NotRun).is_empty() {
+            last = self.launch(&tested.with(|verdict| verdict != Verdict::NotRun))?;
+            tested.verdicts.extend(last.verdicts.clone());
+            tested.suite_error = tested.suite_error.take().or(last.suite_error.clone());
+        }
+        Ok(())
+    }
+
+    /// A loaded machine can time out a sound test, so each gets a second chance, alone.
+    fn confirm_time_outs(&mut self, tested: &mut Tested) -> Result<()> {
+        for test in tested.with(|verdict| verdict == Verdict::TimedOut) {
+            let _cores = self.jvm.home.share_cores()?;
+            let others: Vec<_> = tested.verdicts.keys().filter(|other| **other != test).cloned().collect();
+            if let Some(passed @ (Verdict::Passed, _)) = self.launch(&others)?.verdicts.swap_remove(&test) {
+                tested.verdicts.insert(test, passed);
+                tested.flaky = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// Subtracting a failed test's coverage would be wrong where it ran a static initialiser for the others.
+    fn cover_passing_tests(&mut self, tested: &mut Tested) -> Result<()> {
+        while !tested.with(|verdict| verdict == Verdict::Passed).is_empty() {
+            let launch = self.launch(&tested.with(|verdict| verdict != Verdict::Passed))?;
+            let mut demoted = false;
+            for (test, (verdict, message)) in &launch.verdicts {
+                let passed_before = tested.verdicts.get(test).is_some_and(|(before, _)| *before == Verdict::Passed);
+                if passed_before && !matches!(verdict, Verdict::Passed | Verdict::NotRun) {
+                    tested.verdicts.insert(test.clone(), (Verdict::Flaky, message.clone()));
+                    (demoted, tested.flaky) = (true, true);
+                }
+            }
+            if !demoted {
+                // A runner that ignores filters has run the failing tests again: then there is no figure.
+                tested.coverage_data = (launch.is_done && launch.all_passed()).then_some(launch.coverage_data);
+                return Ok(());
+            }
+        }
+        let any_ran = !tested.with(|verdict| !matches!(verdict, Verdict::NotRun | Verdict::Skipped)).is_empty();
+        tested.coverage_data = any_ran.then(Vec::new);
+        Ok(())
+    }
+
+    /// One JVM, in a scratch folder of its own so that runs cannot affect each other.
+    fn launch(&mut self, left_out: &[String]) -> Result<Launch> {
+        let jvm = self.jvm;
+        let scratch = jvm.home.scratch()?;
+        let events = scratch.path().join("events.tsv");
+        files::write(&scratch.path().join("left-out.txt"), left_out.join("\n"))?;
+        let finished = self
+            .bed
+            .java(jvm, self.overlays, scratch.path(), true)?
+            .args(self.bed.skips_verifier.then_some("-XX:-BytecodeVerificationRemote"))
+            .args(["suitelab.Launcher", "events.tsv", "jacoco.exec", "left-out.txt"])
+            .args(&self.bed.classes)
+            .deadline(jvm.bounds.test_timeout)
+            .heartbeat(&events)
+            .run()?;
+        *self.log += &finished.log();
+
+        let text = String::from_utf8_lossy(&fs::read(&events).unwrap_or_default()).into_owned();
+        let mut launch = Launch::read(&jvm.home.without_local_paths(&text, scratch.path()));
+        if launch.is_done {
+            launch.coverage_data = fs::read(scratch.path().join("jacoco.exec"))?;
+            return Ok(launch);
+        }
+        if !launch.called_exit {
+            refuse_if_signalled(&finished)?;
+        }
+        if !launch.was_ready {
+            bail!(
+                "the JVM for tests did not start ({}):\n{}\nhint: check `limits` and `jdk`",
+                finished.exit,
+                finished.last_lines(10)
+            );
+        }
+        let (verdict, message) = match finished.exit {
+            Exit::Deadline => {
+                (Verdict::TimedOut, format!("no end after {}", humantime::format_duration(jvm.bounds.test_timeout)))
+            }
+            exit => (Verdict::Crashed, format!("the JVM ended with {exit}")),
+        };
+        match launch.in_flight.take() {
+            Some(test) => drop(launch.verdicts.insert(test, (verdict, Some(message)))),
+            None => drop(launch.suite_error.get_or_insert(format!("outside any test: {message}"))),
+        }
+        Ok(launch)
+    }
+}
+
+impl Tested {
+    pub fn passing_methods(&self) -> Vec<String> {
+        passing_methods(
+            self.verdicts.iter().map(|(test, (verdict, message))| (test.clone(), *verdict, message.is_some())),
+        )
+    }
+
+    fn with(&self, wanted: impl Fn(Verdict) -> bool) -> Vec<String> {
+        self.verdicts.iter().filter(|(_, (verdict, _))| wanted(*verdict)).map(|(test, _)| test.clone()).collect()
+    }
+}
+
+/// The test methods, as `class#method`, that ran and never failed. Takes each run's verdict, and whether it has a message.
+///
+/// One that ends at an assumption is among them: a mutant can still make it fail.
+pub(super) fn passing_methods(runs: impl Iterator<Item = (String, Verdict, bool)>) -> Vec<String> {
+    let mut methods = IndexMap::<String, bool>::new();
+    for (test, verdict, _) in runs.filter(|&(_, verdict, has_message)| verdict != Verdict::Skipped || has_message) {
+        let method = test.split('[').next().unwrap_or(&test).to_owned();
+        *methods.entry(method).or_insert(true) &= matches!(verdict, Verdict::Passed | Verdict::Skipped);
+    }
+    methods.into_iter().filter_map(|(method, passes)| passes.then_some(method)).collect()
+}
+
+impl Launch {
+    fn read(events: &str) -> Self {
+        let mut launch = Self::default();
+        for line in events.lines() {
+            let [kind, test, message] = line.splitn(3, '\t').collect::<Vec<_>>()[..] else { continue };
+            let message = Some(Failure::one_line(message)).filter(|message| !message.is_empty());
+            match kind {
+                "ready" => launch.was_ready = true,
+                "done" => launch.is_done = true,
+                "exit" => launch.called_exit = true,
+                "started" => launch.in_flight = Some(test.to_owned()),
+                "broken" => launch.suite_error = launch.suite_error.take().or(message),
+                "alive" => {}
+                "planned" => drop(launch.verdicts.entry(test.to_owned()).or_default()),
+                "skipped" if !test.contains('#') => launch.skip_class(test),
+                verdict => launch.end(test, verdict.parse().unwrap_or_default(), message),
+            }
+        }
+        launch
+    }
+
+    /// The first bad verdict stands: a test can fail twice, and parameterised tests can share a name.
+    fn end(&mut self, test: &str, verdict: Verdict, message: Option<String>) {
+        let entry = self.verdicts.entry(test.to_owned()).or_default();
+        if matches!(entry.0, Verdict::NotRun | Verdict::Passed) {
+            *entry = (verdict, message);
+        }
+        self.in_flight = None;
+    }
+
+    fn skip_class(&mut self, class: &str) {
+        for (_, (verdict, _)) in self.verdicts.iter_mut().filter(|(test, _)| test.starts_with(&format!("{class}#"))) {
+            *verdict = Verdict::Skipped;
+        }
+    }
+
+    fn ran_any(&self) -> bool {
+        self.verdicts.values().any(|(verdict, _)| *verdict != Verdict::NotRun)
+    }
+
+    fn all_passed(&self) -> bool {
+        self.verdicts.values().all(|(verdict, _)| *verdict == Verdict::Passed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damaged_events_never_make_a_pass() {
+        let events = "ready\t\t\nplanned\tA#a\t\nplanned\tA#b\t\nplanned\tA#c\t\nstarted\tA#a\t\npassed\tA#a\t\n\
+                      started\tA#b\t\nfailed\tA#b\texpected 1\npassed\tA#b\t\nstarted\tA#c\t\n";
+        assert_eq!(Launch::read(events).verdicts["A#a"].0, Verdict::Passed);
+        for events in crate::base::fuzz::damaged(events) {
+            for (test, (verdict, _)) in Launch::read(&events).verdicts {
+                let says = |kind: &str| events.lines().any(|line| line.starts_with(&format!("{kind}\t{test}\t")));
+                assert!(verdict != Verdict::Passed || says("passed") && !says("failed"), "{events:?}");
+            }
+        }
+    }
+}

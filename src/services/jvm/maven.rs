@@ -1,0 +1,253 @@
+//! Maven fetches every jar, because it honours the user's mirrors and proxies.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Jvm,
+    helper::{Helper, sources},
+    refuse_if_signalled,
+};
+use crate::{
+    base::{
+        process::{Finished, Job},
+        store::files,
+        terminal,
+    },
+    report::record::Unavailable,
+    services::tools::{self, pins},
+};
+
+const DEADLINE: Duration = Duration::from_secs(3600);
+const TRUST_STORE: Helper = Helper { sources: sources!("TrustStore", "Serve", "Channel"), libraries: &[] };
+/// What Maven prints when a project needs a newer JDK.
+const TOO_NEW: [&str; 6] = [
+    "invalid target release",
+    "invalid flag: --release",
+    "invalid source release",
+    "UnsupportedClassVersion",
+    "error: release version",
+    "class file has wrong version",
+];
+
+/// What Maven prints when it could not ask, as opposed to hearing that there is no such artifact.
+const OUTAGE: [&str; 2] = ["Could not transfer", "failed to transfer"];
+
+/// `group:artifact:version`, of characters that are safe in XML and in a path.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(into = "String")]
+pub struct Coordinates {
+    group: String,
+    pub artifact: String,
+    pub version: String,
+}
+
+impl<'de> Deserialize<'de> for Coordinates {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        crate::base::yaml::scalar(deserializer, "group:artifact:version", Self::parse)
+    }
+}
+
+impl Coordinates {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let is_plain = |part: &str| {
+            part.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
+        };
+        match text.split(':').collect::<Vec<_>>()[..] {
+            [group, artifact, version] if [group, artifact, version].into_iter().all(is_plain) => {
+                Ok(Self { group: group.into(), artifact: artifact.into(), version: version.into() })
+            }
+            _ => Err(format!("`{text}` is not group:artifact:version, such as org.apache.commons:commons-csv:1.0")),
+        }
+    }
+}
+
+impl From<Coordinates> for String {
+    fn from(coordinates: Coordinates) -> Self {
+        coordinates.to_string()
+    }
+}
+
+impl std::fmt::Display for Coordinates {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.group, self.artifact, self.version)
+    }
+}
+
+impl Jvm {
+    /// A pinned jar, under its own name: EvoSuite's runtime finds itself by that.
+    pub(super) fn pinned_jar(&self, jar: &pins::Jar) -> Result<PathBuf> {
+        self.once(jar.file, || {
+            // With a damaged jar, sound suites would be recorded as not compiling.
+            let installed = self.home.tools().join(jar.folder());
+            if installed.exists() && tools::verify(&installed.join(jar.file), jar.sha256).is_err() {
+                terminal::warn(format!("{} is damaged; installing it again", installed.display()));
+                files::remove_folder(&installed)?;
+            }
+            let folder = tools::install(&self.home, jar.folder(), |folder| {
+                // As plain text: a tool that is missing says nothing about a subject.
+                self.fetch_artifact(jar.artifact, folder).map_err(|why| anyhow!("{why}"))?;
+                tools::verify(&folder.join(jar.file), jar.sha256)
+            })?;
+            Ok(folder.join(jar.file))
+        })
+    }
+
+    /// Installs what checks need, for machines that share this folder and have no network.
+    pub fn install_tools(&self) -> Result<()> {
+        use pins::{HAMCREST, JACOCO_AGENT, JACOCO_CLI, JUNIT, JUNIT_5, PIT, PIT_ENTRY};
+        self.jdk()?;
+        let jars = [JUNIT, HAMCREST, JUNIT_5, JACOCO_AGENT, JACOCO_CLI, PIT, PIT_ENTRY];
+        jars.iter().try_for_each(|jar| self.pinned_jar(jar).map(drop))
+    }
+
+    /// Copies the artifacts and all they need into `folder`, numbered in class path order.
+    pub fn fetch_with_dependencies(&self, artifacts: &[&Coordinates], folder: &Path) -> Result<()> {
+        let scratch = self.home.scratch()?;
+        let dependency = |Coordinates { group, artifact, version }: &&Coordinates| {
+            format!(
+                "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version></dependency>"
+            )
+        };
+        let pom = format!(
+            "<project><modelVersion>4.0.0</modelVersion><groupId>suitelab</groupId><artifactId>subject</artifactId>\
+             <version>0</version><dependencies>{}</dependencies></project>",
+            artifacts.iter().map(dependency).collect::<String>()
+        );
+        files::write(&scratch.path().join("pom.xml"), pom)?;
+        self.copy_class_path(scratch.path(), &[], &artifacts[0].to_string(), folder)
+    }
+
+    /// Runs a Maven project where it stands, up to a phase such as `compile`, and copies its dependencies as above.
+    pub fn build_project(&self, project: &Path, phase: &[&str], folder: &Path) -> Result<()> {
+        self.copy_class_path(project, phase, &project.display().to_string(), folder)
+    }
+
+    pub(super) fn fetch_artifact(&self, artifact: &str, folder: &Path) -> Result<()> {
+        require_built(&self.copy_artifact(artifact, folder)?, artifact)
+    }
+
+    /// Puts one of an artifact's other jars, such as `sources`, in `folder` if it was published.
+    pub fn fetch_classified(&self, artifact: &Coordinates, classifier: &str, folder: &Path) -> Result<()> {
+        let name = format!("{artifact}:jar:{classifier}");
+        let finished = self.copy_artifact(&name, folder)?;
+        if finished
+            .output
+            .contains(&format!("Could not find artifact {}:{}:jar:{classifier}", artifact.group, artifact.artifact))
+        {
+            return Ok(());
+        }
+        require_built(&finished, &name)
+    }
+
+    fn copy_class_path(&self, project: &Path, phases: &[&str], name: &str, folder: &Path) -> Result<()> {
+        let scratch = self.home.scratch()?;
+        let list = scratch.path().join("classpath.txt");
+        let goal = format!("{}:build-classpath", pins::MAVEN_DEPENDENCY_PLUGIN);
+        let output = format!("-Dmdep.outputFile={}", list.display());
+        // The test scope is the only one that holds both provided and runtime dependencies.
+        let args = [phases, &[&goal, &output, "-DincludeScope=test"]].concat();
+        let mut finished = self.maven(project, &args, name)?;
+        for newer in self.with_newer().skip(1) {
+            if needs_newer_jdk(&finished) {
+                finished = newer.maven(project, &args, name)?;
+            }
+        }
+        require_built(&finished, name)?;
+        let class_path = fs::read_to_string(&list).with_context(|| format!("Maven wrote no class path for {name}"))?;
+        let jars = std::env::split_paths(class_path.trim())
+            .filter(|path| path.extension().is_some_and(|extension| extension == "jar"));
+        for (index, jar) in jars.enumerate() {
+            let name = format!("{index:04}-{}", jar.file_name().unwrap_or_default().display());
+            fs::copy(&jar, folder.join(name)).with_context(|| format!("cannot copy {}", jar.display()))?;
+        }
+        Ok(())
+    }
+
+    fn copy_artifact(&self, artifact: &str, folder: &Path) -> Result<Finished> {
+        let goal = format!("{}:copy", pins::MAVEN_DEPENDENCY_PLUGIN);
+        let (which, target) = (format!("-Dartifact={artifact}"), format!("-DoutputDirectory={}", folder.display()));
+        self.maven(self.home.scratch()?.path(), &[&goal, &which, &target], artifact)
+    }
+
+    fn maven(&self, folder: &Path, args: &[&str], name: &str) -> Result<Finished> {
+        let maven = tools::install_program(&self.home, &pins::MAVEN)?;
+        let trust_store = self.trust_store()?;
+        // Maven's local repository is not safe for two processes at once.
+        let _lock = files::lock(&self.home.tools().join("repository.lock"))?;
+        let _spinner = terminal::spinner(&format!("Maven is preparing {name}"));
+        let own_options = std::env::var("MAVEN_OPTS").unwrap_or_default();
+        // Read, never written: it holds what the user has put there with `mvn install`.
+        let users_repository =
+            dirs::home_dir().map(|home| home.join(".m2/repository")).filter(|folder| folder.is_dir());
+        let finished = Job::new(maven.join("opt/maven/bin/mvn"), folder)
+            .inherit(["PATH", "HOME", "MAVEN_ARGS"])
+            .env("JAVA_HOME", self.jdk()?)
+            .env("LC_ALL", "C.UTF-8")
+            .env("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {own_options}"))
+            .args(["--batch-mode", "--no-transfer-progress", "--update-snapshots", "--strict-checksums"])
+            .arg(format!("-Dmaven.repo.local={}", self.home.tools().join("repository").display()))
+            .args(
+                (!own_options.contains("trustStore="))
+                    .then(|| format!("-Djavax.net.ssl.trustStore={}", trust_store.display())),
+            )
+            .args(users_repository.map(|folder| format!("-Dmaven.repo.local.tail={}", folder.display())))
+            .args(args)
+            .deadline(DEADLINE)
+            .run()?;
+        refuse_if_signalled(&finished)?;
+        Ok(finished)
+    }
+
+    /// The platform's root certificates as a Java trust store. The JDK's own fail behind a company proxy.
+    fn trust_store(&self) -> Result<PathBuf> {
+        self.once("trust store", || {
+            let roots: Vec<u8> =
+                rustls_native_certs::load_native_certs().certs.iter().flat_map(|root| root.to_vec()).collect();
+            ensure!(
+                !roots.is_empty(),
+                "this system has no root certificates\nhint: install them, or set SSL_CERT_FILE"
+            );
+            let folder = tools::install(&self.home, &format!("roots-{}", &files::digest(&roots)[..12]), |folder| {
+                fs::write(folder.join("roots.der"), &roots)?;
+                let files = ["roots.der", "roots.jks"].map(|name| folder.join(name).to_string_lossy().into_owned());
+                self.ask(&TRUST_STORE, &files).map(drop)
+            })?;
+            Ok(folder.join("roots.jks"))
+        })
+    }
+}
+
+fn needs_newer_jdk(finished: &Finished) -> bool {
+    !finished.succeeded() && TOO_NEW.iter().any(|sign| finished.output.contains(sign))
+}
+
+fn require_built(finished: &Finished, name: &str) -> Result<()> {
+    if finished.succeeded() {
+        return Ok(());
+    }
+    let errors: Vec<_> = finished
+        .output
+        .lines()
+        .filter_map(|line| line.strip_prefix("[ERROR] "))
+        .take_while(|line| !line.trim().is_empty())
+        .take(12)
+        .collect();
+    let hint = if needs_newer_jdk(finished) {
+        "the project needs a newer Java; name such a JDK with `jdk:`"
+    } else if finished.output.contains("COMPILATION ERROR") {
+        "`mvn compile` must pass in the project"
+    } else {
+        "check the coordinates and the network; mirrors and proxies belong in ~/.m2/settings.xml"
+    };
+    let errors = if errors.is_empty() { finished.last_lines(12) } else { errors.join("\n") };
+    let is_outage = OUTAGE.iter().any(|sign| errors.contains(sign));
+    bail!(Unavailable { why: format!("Maven cannot prepare {name}:\n{errors}\nhint: {hint}"), is_outage })
+}

@@ -1,0 +1,109 @@
+//! Runs a Randoop jar that the user names. As with EvoSuite, success is a suite with a test in it.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+
+use super::{
+    Jvm,
+    check::{JavaFile, SuiteFiles, Target},
+    confined::Needs,
+    join, refuse_if_signalled,
+    search::{Effort, Generated},
+};
+use crate::{
+    base::{
+        process::{Exit, Milestone},
+        store::files,
+        text,
+    },
+    java::{
+        self,
+        symbols::{Container, split_name},
+    },
+    report::record::{Cause, Failure},
+};
+
+const MAIN: &str = "randoop.main.Main";
+/// Randoop's own size for one file. In two minutes it would otherwise write thousands of tests.
+const MOST_TESTS: u32 = 500;
+const OVERHEAD: Duration = Duration::from_secs(480);
+const SUITE: &str = "RegressionTest0.java";
+/// The last line that Randoop prints before it generates, and the first after.
+const SEARCH_STARTS: &str = "PUBLIC MEMBERS=";
+const SEARCH_ENDS: &str = "Normal method executions:";
+
+pub struct Randoop {
+    jar: PathBuf,
+    pub sha256: String,
+}
+
+impl Randoop {
+    pub fn at(jar: &Path) -> Result<Self> {
+        ensure!(
+            Container::open(jar)?.class(MAIN)?.is_some(),
+            "{} is not Randoop\nhint: name randoop-all-<version>.jar",
+            jar.display()
+        );
+        Ok(Self { jar: jar.to_owned(), sha256: files::digest_path(jar)? })
+    }
+
+    /// Returns the result and the log.
+    pub fn generate(
+        &self,
+        jvm: &Jvm,
+        target: &Target,
+        seconds: u64,
+        flags: &[String],
+        seed: u64,
+    ) -> Result<(Generated, String)> {
+        let (_cores, scratch) = (jvm.home.share_cores()?, jvm.home.scratch()?);
+        let package = Some(split_name(&target.class).0).filter(|package| !package.is_empty());
+        let class_path = &[target.class_path.clone(), vec![self.jar.clone()]].concat();
+        let finished = jvm
+            .confined_java(scratch.path(), &Needs { class_path, time_zone: &target.time_zone, evosuite_agent: false })?
+            .args(["-cp", &join(class_path)?, MAIN, "gentests"])
+            .args([
+                format!("--testclass={}", target.class),
+                format!("--time-limit={seconds}"),
+                format!("--randomseed={seed}"),
+            ])
+            .args([format!("--output-limit={MOST_TESTS}"), format!("--testsperfile={MOST_TESTS}")])
+            .args(["--no-error-revealing-tests=true", "--junit-output-dir=tests"])
+            .args(package.map(|package| format!("--junit-package-name={package}")))
+            .args(flags)
+            .deadline(OVERHEAD + Duration::from_secs(seconds))
+            .watching_for(&[SEARCH_STARTS, SEARCH_ENDS])
+            .run()?;
+        refuse_if_signalled(&finished)?;
+        let file = scratch.path().join("tests").join(package.unwrap_or_default().replace('.', "/")).join(SUITE);
+        let neutral = |text: &str| jvm.home.without_local_paths(text, scratch.path());
+        let outcome = match (finished.exit, text::read(&file, java::MAX_BYTES)) {
+            (Exit::Deadline, _) => Err(Failure::new(Cause::GenerationTimeout, "Randoop had not ended at its deadline")),
+            (_, Ok(text)) => {
+                Ok(SuiteFiles { suite: JavaFile { name: SUITE.into(), text: neutral(&text) }, scaffolding: None })
+            }
+            (_, Err(why)) => {
+                let detail = format!("Randoop left no suite ({}): {}", why.root_cause(), finished.last_lines(2));
+                Err(Failure::new(Cause::GenerationFailed, neutral(&detail)))
+            }
+        };
+        let start = Milestone::find(&finished.milestones, SEARCH_STARTS);
+        let end = Milestone::find(&finished.milestones, SEARCH_ENDS);
+        let generated = Generated {
+            outcome,
+            version: None,
+            algorithm: Some("RANDOOP".into()),
+            statements_executed: None,
+            jdk: jvm.version.clone(),
+            seconds: finished.seconds,
+            effort: start.zip(end).map(|(start, end)| Effort::between(start, end, seconds as f64)),
+            phases_timed_out: None,
+            reruns: 0,
+        };
+        Ok((generated, finished.log()))
+    }
+}

@@ -1,0 +1,110 @@
+//! What the steps of one run share, and the single gate that every costly step passes first.
+
+use std::{
+    sync::atomic::{AtomicU8, Ordering::Relaxed},
+    time::Instant,
+};
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use crate::{
+    base::store::{Key, Recording},
+    report::record::{Accident, Cause},
+    services::jvm::Jvm,
+};
+
+pub struct Lab {
+    pub jvm: Jvm,
+    pub recording: Recording,
+    pub gate: Gate,
+    /// The seed of the first repeat.
+    pub first_seed: u64,
+}
+
+#[derive(Default)]
+pub struct Gate {
+    closes_at: Option<Instant>,
+    /// A bit for each kind of step.
+    admitted: AtomicU8,
+}
+
+/// A kind of costly step. As an error, it is what a closed gate turned away.
+#[derive(Clone, Copy, Debug, PartialEq, strum::VariantArray)]
+pub enum Step {
+    Generate,
+    Summarise,
+    Ask,
+    Command,
+    Embed,
+    Score,
+    Check,
+}
+
+impl Step {
+    /// Whether it needs no network and no key. A user's command may need both.
+    pub fn is_offline(self) -> bool {
+        matches!(self, Self::Generate | Self::Score | Self::Check)
+    }
+}
+
+impl Lab {
+    pub fn seed(&self, repeat: u64) -> u64 {
+        self.first_seed + repeat - 1
+    }
+
+    /// Logs name local paths and quote other people's code, so they stay in the store.
+    pub fn keep_log(&self, step: &Key, log: &str) -> Result<()> {
+        let (store, key) = (self.jvm.home.store(), log_key(step.id()));
+        if store.get::<String>(&key).is_some_and(|kept| kept == log) { Ok(()) } else { store.put(&key, &log) }
+    }
+}
+
+pub fn log_key(step_id: &str) -> Key {
+    Key::new("logs", json!(step_id))
+}
+
+impl Gate {
+    /// A gate starts closed. A cell run against it shows, at no cost, the first step that it lacks.
+    pub fn new(closes_at: Option<Instant>) -> Self {
+        Self { closes_at, admitted: AtomicU8::new(0) }
+    }
+
+    pub fn set_open(&self, is_open: bool) {
+        self.open_to(|_| is_open);
+    }
+
+    pub fn open_to(&self, admits: impl Fn(Step) -> bool) {
+        let steps = <Step as strum::VariantArray>::VARIANTS.iter().filter(|&&step| admits(step));
+        self.admitted.store(steps.map(|&step| 1 << step as u8).sum(), Relaxed);
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.closes_at.is_some_and(|time| Instant::now() >= time)
+    }
+
+    pub fn admit(&self, step: Step) -> Result<()> {
+        if self.admitted.load(Relaxed) & 1 << step as u8 == 0 {
+            bail!(step);
+        }
+        if self.is_late() {
+            bail!(Accident::new(Cause::Budget, "this run's time budget is spent; run again to go on"));
+        }
+        Ok(())
+    }
+}
+
+impl std::fmt::Display for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Generate => "no suite is recorded",
+            Self::Summarise => "no summary is recorded",
+            Self::Ask => "no answer is recorded",
+            Self::Command => "no rewrite is recorded",
+            Self::Embed | Self::Score => "no embedding or score is recorded",
+            Self::Check => "its checks are not in the store",
+        })
+    }
+}
+
+impl std::error::Error for Step {}

@@ -1,0 +1,142 @@
+//! Chat models and embedding endpoints. It knows prompts and answers, and nothing about tests.
+//!
+//! Every answer is recorded before it is returned. What a prompt caused is part of the [`Answer`];
+//! what it did not is an [`Accident`].
+
+mod answer;
+mod client;
+mod ledger;
+mod ollama;
+mod settings;
+mod template;
+
+use std::{sync::Arc, time::Instant};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use self::client::{Client, Route};
+pub use self::{
+    answer::Answer,
+    ledger::{Ledger, Spending},
+    settings::{Provider, Settings},
+    template::Template,
+};
+use crate::{
+    base::{
+        process::Slots,
+        store::{Key, Recorded, Redo, files},
+        tokens,
+    },
+    report::record::{Accident, Cause, Failure, Record},
+    services::lab::{Lab, Step},
+};
+
+/// The recording's kinds of [`Answer`].
+pub const ANSWERS: &str = "answers";
+pub const EMBEDDINGS: &str = "embeddings";
+
+pub struct Model {
+    pub label: String,
+    pub settings: Settings,
+    client: Client,
+    /// Shared by all models of a run.
+    slots: Arc<Slots>,
+    ledger: Arc<Ledger>,
+}
+
+pub struct Question<'a> {
+    /// What it is about. Equal prompts about different things get separate answers.
+    pub subject: &'a Value,
+    pub purpose: &'static str,
+    pub step: Step,
+    pub repeat: u64,
+    pub attempt: u64,
+    pub prompt: &'a str,
+    /// The JSON schema that the answer must follow.
+    pub schema: Option<&'a Value>,
+}
+
+impl Model {
+    pub fn new(label: &str, settings: &Settings, slots: Arc<Slots>, ledger: Arc<Ledger>) -> Self {
+        Self { label: label.into(), settings: settings.clone(), client: Client::new(label, settings), slots, ledger }
+    }
+
+    /// Asks, and adds the call to the record. Returns the call's id too.
+    pub fn ask_for(&self, record: &mut Record, lab: &Lab, question: &Question, redo: Redo) -> Result<(String, Answer)> {
+        let recorded = self.ask(lab, question, redo)?;
+        record.calls.push(recorded.value.as_call(recorded.id.clone(), question.purpose, self.cost(&recorded.value)));
+        record.steps.push(recorded.id.clone());
+        record.columns.retries += u64::from(recorded.retries);
+        Ok((recorded.id, recorded.value))
+    }
+
+    fn ask(&self, lab: &Lab, question: &Question, redo: Redo) -> Result<Recorded<Answer>> {
+        let key_for = |request: &Value| {
+            let request = files::digest_json(request);
+            let Question { subject, purpose, repeat, attempt, .. } = question;
+            let model = self.settings.identity(&self.label);
+            Key::new(
+                ANSWERS,
+                json!({"subject": subject, "purpose": purpose, "model": model, "repeat": repeat, "attempt": attempt, "request": request}),
+            )
+        };
+        // Another attempt under the same seed would give the same answer.
+        let seed = lab.seed(question.repeat) + 1000 * (question.attempt - 1);
+        let key = key_for(&self.settings.request(&self.label, question.prompt, question.schema, seed));
+        let recorded = lab.recording.obtain(&key, redo, || {
+            lab.gate.admit(question.step)?;
+            let retries = lab.recording.retries(&key)?.map_or(0, |earlier| earlier + 1);
+            self.call(lab, question, seed + 1_000_000 * u64::from(retries))
+        })?;
+        lab.keep_log(&key, question.prompt)?;
+        Ok(recorded)
+    }
+
+    fn call(&self, lab: &Lab, question: &Question, seed: u64) -> Result<Answer> {
+        let answer = Answer::to(&self.label, tokens::count(question.prompt));
+        if let Some(window) = self.settings.context_window().filter(|&window| answer.prompt_estimate > window) {
+            let detail = format!("about {} tokens for a window of {window}; it was not sent", answer.prompt_estimate);
+            return Ok(answer.unpaid(Failure::new(Cause::PromptTooLong, detail)));
+        }
+        let request = self.settings.request(&self.label, question.prompt, question.schema, seed);
+        self.send(lab, Route::Chat, &request, question.step, answer)
+    }
+
+    /// The text's vector, as an answer for the caller to record. The whole text goes in one request.
+    pub fn embed(&self, lab: &Lab, text: &str) -> Result<Answer> {
+        let request = json!({"model": self.settings.name(&self.label), "input": text});
+        self.send(lab, Route::Embeddings, &request, Step::Embed, Answer::to(&self.label, tokens::count(text)))
+    }
+
+    fn send(&self, lab: &Lab, route: Route, request: &Value, step: Step, blank: Answer) -> Result<Answer> {
+        let _slot = self.slots.take();
+        let most_written = if route == Route::Chat { self.settings.max_tokens() } else { 0 };
+        // Other tokenizers may need more tokens than ours.
+        let mut reservation =
+            self.ledger.reserve(self.settings.spending(blank.prompt_estimate * 3 / 2, most_written))?;
+        let _cores = self.client.make_ready(&lab.jvm.home)?;
+        // The wait for a slot and for the cores may have outlasted the run.
+        lab.gate.admit(step)?;
+        let started = Instant::now();
+        let mut answer = match (self.client.send(&lab.jvm.home, route, request)?, route) {
+            (Ok(response), Route::Chat) => {
+                blank.filled_from(&response, &self.settings, self.client.context_window(&response))
+            }
+            (Ok(response), Route::Embeddings) => blank.with_embedding_from(&response),
+            (Err(failure), _) => blank.unpaid(failure),
+        };
+        answer.seconds = started.elapsed().as_secs_f64();
+        reservation.spent = answer.spending(&self.settings);
+        Ok(answer)
+    }
+
+    /// At today's price, so that a corrected price needs no new call.
+    pub fn cost(&self, answer: &Answer) -> Option<f64> {
+        self.settings.cost(answer.prompt_tokens?, answer.completion_tokens?)
+    }
+}
+
+fn accident<T>(cause: Cause, detail: impl AsRef<str>) -> Result<T> {
+    Err(Accident::new(cause, detail).into())
+}

@@ -1,0 +1,139 @@
+//! The model that needs no key: Ollama on loopback, for as long as this value lives.
+
+use std::{
+    fs,
+    io::Read,
+    net::{SocketAddr, TcpListener, TcpStream},
+    os::unix::fs::FileExt,
+    path::Path,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, bail, ensure};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{
+    base::{
+        process::{Job, Running},
+        store::{Home, files},
+        terminal,
+    },
+    services::tools::{self, pins},
+};
+
+const START_DEADLINE: Duration = Duration::from_secs(120);
+const HEADER_BYTES: u64 = 16 << 20;
+const CHAT_ML: &str = r#"FROM .
+TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}<|im_end|>
+{{ end }}<|im_start|>assistant
+"""
+PARAMETER stop "<|im_end|>"
+"#;
+
+pub struct Ollama {
+    server: Running,
+    address: SocketAddr,
+    scratch: TempDir,
+}
+
+impl Ollama {
+    pub fn serve(home: &Home, model: &pins::HubModel, context_window: Option<u64>) -> Result<Self> {
+        Self::start(home, &tools::install(home, &model.folder(), |models| import(home, model, models))?, context_window)
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}/v1", self.address)
+    }
+
+    pub fn if_alive(mut self) -> Option<Self> {
+        (!self.server.has_ended()).then_some(self)
+    }
+
+    fn start(home: &Home, models: &Path, context_window: Option<u64>) -> Result<Self> {
+        let (scratch, address) = (home.scratch()?, TcpListener::bind("127.0.0.1:0")?.local_addr()?);
+        let mut server = command(home, scratch.path(), address)?
+            .arg("serve")
+            .env("OLLAMA_MODELS", models)
+            .env("OLLAMA_CONTEXT_LENGTH", context_window.unwrap_or(0).to_string())
+            .env("OLLAMA_NUM_PARALLEL", "1")
+            .env("OLLAMA_KEEP_ALIVE", "-1")
+            .start()?;
+        let started = Instant::now();
+        while TcpStream::connect(address).is_err() {
+            if server.has_ended() {
+                bail!("Ollama did not start:\n{}", server.wait()?.last_lines(10));
+            }
+            ensure!(
+                started.elapsed() < START_DEADLINE,
+                "Ollama did not start within two minutes\nhint: run again when the machine is less busy"
+            );
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        Ok(Self { server, address, scratch })
+    }
+}
+
+/// The context window of `model`, from Ollama's list of the models that it has loaded.
+pub fn window_of(model: &str, loaded: &Value) -> Option<u64> {
+    let names = [model.to_owned(), format!("{model}:latest")];
+    let is_model = |entry: &&Value| {
+        names.iter().any(|name| entry["name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name)))
+    };
+    loaded["models"].as_array()?.iter().find(is_model)?["context_length"].as_u64()
+}
+
+fn command(home: &Home, folder: &Path, address: SocketAddr) -> Result<Job> {
+    Ok(Job::new(tools::install_program(home, &pins::OLLAMA)?.join("bin/ollama"), folder)
+        .env("HOME", folder)
+        .env("TMPDIR", folder)
+        .env("OLLAMA_HOST", address.to_string())
+        .env("OLLAMA_NO_CLOUD", "1"))
+}
+
+fn import(home: &Home, model: &pins::HubModel, models: &Path) -> Result<()> {
+    terminal::note(format!("installing {} ({} to download, once)", model.repository, model.download_size));
+    let ollama = Ollama::start(home, models, None)?;
+    let weights = ollama.scratch.path().join("weights");
+    files::write(&weights.join("Modelfile"), CHAT_ML)?;
+    for (file, sha256) in model.files {
+        tools::download(&tools::hub_file(model.repository, model.revision, file), sha256, &weights.join(file))?;
+    }
+    let _spinner = terminal::spinner(&format!("quantising {}", model.short_name()));
+    let created = command(home, &weights, ollama.address)?
+        .args(["create", "--quantize", pins::QUANTISATION, &model.served_name()])
+        .run()?;
+    ensure!(created.succeeded(), "Ollama cannot import the model:\n{}", created.last_lines(1));
+    drop(ollama);
+    remove_unused_blobs(models)?;
+    correct_tokenizer(models)
+}
+
+/// Ollama's import does not recognise SmolLM2's way of splitting text, and names a default that
+/// cuts ` =` in two. The model then reads code it never saw in training, and drops its `=` signs.
+fn correct_tokenizer(models: &Path) -> Result<()> {
+    const FIELD: &[u8] = b"tokenizer.ggml.pre\x08\0\0\0\x07\0\0\0\0\0\0\0";
+    // Of equal length, so that nothing else moves; llama.cpp stops reading the name at the zero.
+    let (wrong, right) = (b"default", b"smollm\0");
+    for blob in files::list(&models.join("blobs"))? {
+        let (file, mut header) = (fs::File::options().read(true).write(true).open(blob)?, Vec::new());
+        (&file).take(HEADER_BYTES).read_to_end(&mut header)?;
+        if let Some(at) = memchr::memmem::find(&header, &[FIELD, wrong].concat()) {
+            return Ok(file.write_all_at(right, (at + FIELD.len()) as u64)?);
+        }
+    }
+    bail!("the imported model does not name its tokenizer as expected")
+}
+
+/// The import leaves two full-precision copies of the weights behind.
+fn remove_unused_blobs(models: &Path) -> Result<()> {
+    let manifests =
+        files::list(&models.join("manifests"))?.iter().map(fs::read_to_string).collect::<Result<String, _>>()?;
+    for blob in files::list(&models.join("blobs"))? {
+        if !manifests.contains(&blob.file_name().unwrap_or_default().to_string_lossy().replace('-', ":")) {
+            fs::remove_file(blob)?;
+        }
+    }
+    Ok(())
+}

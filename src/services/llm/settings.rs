@@ -1,0 +1,253 @@
+//! One entry of `models`, and how each provider spells a request.
+
+use anyhow::{Result, bail, ensure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Spending;
+use crate::{
+    base::yaml::{Time, keywords},
+    services::tools::pins::{HubModel, LOCAL_MODELS},
+};
+
+const LOCAL_JSON_TOKENS: u64 = 200;
+
+keywords! {
+    pub enum Provider {
+        Openai,
+        Mistral,
+        Compatible,
+        Local,
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    provider: Option<Provider>,
+    model: Option<String>,
+    temperature: Option<f64>,
+    max_tokens: Option<u32>,
+    context_window: Option<u32>,
+    price: Option<Price>,
+    // How a model is reached has no bearing on its results, and is nobody else's business.
+    #[serde(skip_serializing)]
+    url: Option<String>,
+    #[serde(skip_serializing)]
+    api_key_env: Option<String>,
+    #[serde(skip_serializing)]
+    pub(super) max_retries: Option<u32>,
+    #[serde(skip_serializing)]
+    pub(super) timeout: Option<Time>,
+}
+
+/// For a million tokens.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Price {
+    input: f64,
+    output: f64,
+}
+
+impl Settings {
+    /// From a command line, where the name tells the provider.
+    pub fn named(name: &str, url: Option<&str>) -> Self {
+        let lower = name.to_lowercase();
+        let provider = match url {
+            Some(_) => Provider::Compatible,
+            None if ["local", "small"].contains(&lower.as_str()) || lower.contains("smollm") => Provider::Local,
+            None if lower.contains("stral") => Provider::Mistral,
+            None => Provider::Openai,
+        };
+        let model = Some(name.to_owned()).filter(|_| url.is_some() || !["local", "small"].contains(&lower.as_str()));
+        let temperature = (provider == Provider::Local).then_some(0.0);
+        Self { provider: Some(provider), model, temperature, url: url.map(String::from), ..Self::default() }
+    }
+
+    /// How many tokens of code it can rewrite in one answer, with room for its last answer in the next prompt.
+    pub fn room_for_code(&self) -> u64 {
+        (self.max_tokens() / 2).min(self.context_window().map_or(u64::MAX, |window| window / 6))
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        ensure!(
+            self.provider.is_some() || self.url.is_some(),
+            "it has no `provider`\nhint: write openai, mistral or local, or give the `url` of a compatible server"
+        );
+        match (self.provider(), &self.url) {
+            (Provider::Compatible, None) => bail!("it has no `url`\nhint: add one such as http://localhost:8000/v1"),
+            (Provider::Local, Some(_)) => {
+                bail!("suitelab starts a local model itself\nhint: for your own server, write `provider: compatible`")
+            }
+            (Provider::Local, None) => drop(self.local_model()?),
+            (_, Some(url)) => {
+                let url = reqwest::Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+                ensure!(
+                    url.is_some_and(|url| url.username().is_empty()
+                        && url.password().is_none()
+                        && url.query().is_none()),
+                    "its `url` is not a plain http or https address\nhint: write one such as http://localhost:8000/v1; a key belongs in the variable that `api_key_env` names"
+                );
+            }
+            (_, None) => {}
+        }
+        let is_variable =
+            |name: &String| name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        ensure!(
+            self.api_key_env.iter().all(is_variable),
+            "`api_key_env` is not the name of a variable\nhint: write a name such as MY_API_KEY, never the key itself"
+        );
+        ensure!(
+            self.temperature.is_none_or(|value| (0.0..=2.0).contains(&value)),
+            "its `temperature` is out of range\nhint: write 0 to 2"
+        );
+        ensure!(
+            self.max_tokens != Some(0) && self.context_window != Some(0),
+            "it allows no tokens\nhint: raise `max_tokens` or `context_window`"
+        );
+        ensure!(
+            self.price.is_none_or(|price| price.input >= 0.0 && price.output >= 0.0),
+            "its `price` is negative\nhint: write the price of a million tokens"
+        );
+        Ok(())
+    }
+
+    pub fn provider(&self) -> Provider {
+        self.provider.unwrap_or(Provider::Compatible)
+    }
+
+    pub(super) fn local_model(&self) -> Result<&'static HubModel> {
+        let Some(name) = &self.model else { return Ok(&LOCAL_MODELS[0]) };
+        let is_named = |model: &&HubModel| {
+            [model.repository, model.short_name()].iter().any(|known| known.eq_ignore_ascii_case(name))
+        };
+        LOCAL_MODELS.iter().find(is_named).ok_or_else(|| {
+            let known: Vec<_> = LOCAL_MODELS.iter().map(HubModel::short_name).collect();
+            anyhow::anyhow!(
+                "{name} is not a pinned local model\nhint: use {}, or serve it yourself and give its `url`",
+                known.join(" or ")
+            )
+        })
+    }
+
+    /// The name sent to the server.
+    pub fn name(&self, label: &str) -> String {
+        match (self.provider(), self.local_model()) {
+            (Provider::Local, Ok(model)) => model.served_name(),
+            _ => self.model.clone().unwrap_or(label.into()),
+        }
+    }
+
+    /// What tells this model from others in a recording, beside the request itself.
+    pub fn identity(&self, label: &str) -> Value {
+        json!({"label": label, "provider": self.provider(), "name": self.name(label), "context_window": self.context_window()})
+    }
+
+    pub(super) fn url(&self) -> Option<&str> {
+        let default = match self.provider() {
+            Provider::Openai => Some("https://api.openai.com/v1"),
+            Provider::Mistral => Some("https://api.mistral.ai/v1"),
+            Provider::Compatible | Provider::Local => None,
+        };
+        self.url.as_deref().or(default).map(|url| url.trim_end_matches('/').trim_end_matches("/chat/completions"))
+    }
+
+    /// The key, from the environment; empty where none is needed.
+    pub fn api_key(&self) -> Result<String> {
+        let default = match self.provider() {
+            Provider::Openai => Some("OPENAI_API_KEY"),
+            Provider::Mistral => Some("MISTRAL_API_KEY"),
+            Provider::Compatible | Provider::Local => None,
+        };
+        let Some(variable) = self.api_key_env.as_deref().or(default) else { return Ok(String::new()) };
+        let key = std::env::var(variable).unwrap_or_default().trim().to_owned();
+        ensure!(
+            !key.is_empty(),
+            "{variable} is not set\nhint: export {variable}=..., or take the local model, which needs no key; --replay needs none for answers that are recorded"
+        );
+        ensure!(
+            key.chars().all(|c| c.is_ascii_graphic()),
+            "{variable} holds a space or a special character\nhint: copy the key again"
+        );
+        Ok(key)
+    }
+
+    pub fn max_tokens(&self) -> u64 {
+        self.max_tokens.unwrap_or(if self.provider() == Provider::Local { 2048 } else { 16_000 }).into()
+    }
+
+    pub(super) fn context_window(&self) -> Option<u64> {
+        self.context_window.or((self.provider() == Provider::Local).then_some(8192)).map(u64::from)
+    }
+
+    pub fn cost(&self, prompt_tokens: u64, completion_tokens: u64) -> Option<f64> {
+        let free = (self.provider() == Provider::Local).then_some(Price { input: 0.0, output: 0.0 });
+        self.price
+            .or(free)
+            .map(|price| (prompt_tokens as f64 * price.input + completion_tokens as f64 * price.output) / 1e6)
+    }
+
+    pub(super) fn spending(&self, prompt_tokens: u64, completion_tokens: u64) -> Spending {
+        Spending {
+            tokens: prompt_tokens + completion_tokens,
+            cost: self.cost(prompt_tokens, completion_tokens).unwrap_or(0.0),
+        }
+    }
+
+    /// Unset fields are left out, since some servers refuse null and Mistral refuses unknown fields.
+    pub(super) fn request(&self, label: &str, prompt: &str, schema: Option<&Value>, seed: u64) -> Value {
+        let (limit_field, seed_field) = match self.provider() {
+            Provider::Openai => ("max_completion_tokens", Some("seed")),
+            Provider::Mistral => ("max_tokens", Some("random_seed")),
+            Provider::Local => ("max_tokens", Some("seed")),
+            Provider::Compatible => ("max_tokens", None),
+        };
+        let mut request = json!({"model": self.name(label), "messages": [{"role": "user", "content": prompt}], limit_field: self.max_tokens()});
+        if let Some(field) = seed_field {
+            request[field] = seed.into();
+        }
+        if let Some(schema) = schema {
+            request["response_format"] =
+                json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}});
+            if self.provider() == Provider::Local {
+                // A grammar allows any amount of white space, and a small model may take it.
+                request[limit_field] = self.max_tokens().min(LOCAL_JSON_TOKENS).into();
+            }
+        }
+        if let Some(temperature) = self.temperature {
+            request["temperature"] = temperature.into();
+        }
+        request
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fields(yaml: &str) -> String {
+        let request = serde_yaml::from_str::<Settings>(yaml).unwrap().request("m", "hello", None, 7);
+        let mut names: Vec<_> = request.as_object().unwrap().keys().cloned().collect();
+        names.sort();
+        names.join(" ")
+    }
+
+    #[test]
+    fn each_provider_gets_only_the_fields_it_accepts() {
+        assert_eq!(fields("provider: OpenAI"), "max_completion_tokens messages model seed");
+        assert_eq!(
+            fields("{provider: mistral, temperature: 0.1}"),
+            "max_tokens messages model random_seed temperature"
+        );
+        assert_eq!(fields("url: http://localhost/v1"), "max_tokens messages model");
+    }
+
+    #[test]
+    fn a_key_pasted_into_the_file_is_refused_without_being_repeated() {
+        for yaml in ["{provider: openai, api_key_env: sk-secret}", "url: http://me:sk-secret@localhost/v1"] {
+            let error = serde_yaml::from_str::<Settings>(yaml).unwrap().validate().unwrap_err();
+            assert!(!error.to_string().contains("sk-secret"));
+        }
+    }
+}

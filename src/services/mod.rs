@@ -1,0 +1,10 @@
+//! The tools, JVMs, models and repositories that the layers above ask for.
+//!
+//! A service never trusts an exit code alone.
+
+pub mod checkout;
+pub mod encoder;
+pub mod jvm;
+pub mod lab;
+pub mod llm;
+pub mod tools;

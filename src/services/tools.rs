@@ -1,0 +1,125 @@
+//! Pinned, checksummed downloads, installed on first need and without root.
+//!
+//! Invariant: a tool's folder exists only when it is complete.
+
+pub mod pins;
+
+use std::{
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use rattler_conda_types::{Channel, ChannelConfig};
+
+use self::pins::Program;
+use crate::base::{
+    store::{Home, files},
+    terminal,
+};
+
+const DOWNLOAD_ATTEMPTS: u32 = 3;
+
+/// The folder `tools/<name>`, which `fill` populates if it is not there yet.
+pub fn install(home: &Home, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    let folder = home.tools().join(name);
+    if !folder.exists() {
+        let _lock = files::lock(&folder.with_added_extension("lock"))?;
+        if !folder.exists() {
+            files::build_folder(&folder, fill).with_context(|| format!("cannot install {name}"))?;
+        }
+    }
+    Ok(folder)
+}
+
+/// Unpacks a program's conda-forge packages into one folder.
+pub fn install_program(home: &Home, program: &Program) -> Result<PathBuf> {
+    install(home, program.folder, |folder| {
+        let channel = Channel::from_name("conda-forge", &ChannelConfig::default_with_root_dir(folder.to_owned()));
+        let (subdir, packages) = program.packages()?;
+        for (file, sha256) in packages {
+            let archive = folder.join(file);
+            download(&format!("{}{subdir}/{file}", channel.base_url.as_str()), sha256, &archive)?;
+            rattler_package_streaming::fs::extract(&archive, folder)?;
+            std::fs::remove_file(archive)?;
+        }
+        Ok(())
+    })
+}
+
+/// The Hugging Face hub, or the mirror in `HF_ENDPOINT`.
+pub fn hub() -> String {
+    std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into()).trim_end_matches('/').to_owned()
+}
+
+pub fn hub_file(repository: &str, revision: &str, file: &str) -> String {
+    format!("{}/{repository}/resolve/{revision}/{file}", hub())
+}
+
+pub fn download(url: &str, sha256: &str, target: &Path) -> Result<()> {
+    fetch(url, target)?;
+    verify(target, sha256)
+}
+
+pub fn verify(file: &Path, sha256: &str) -> Result<()> {
+    let found = files::digest_path(file)?;
+    ensure!(
+        found == sha256,
+        "{} has SHA-256 {found}, not the pinned {sha256}\n\
+         hint: delete it and try again; if that repeats, a proxy or mirror is serving another file",
+        file.display()
+    );
+    Ok(())
+}
+
+/// Without a checksum: only for what the user names, which we cannot pin.
+pub fn fetch(url: &str, target: &Path) -> Result<()> {
+    // For a blocking client the time-out applies to each read, not to the whole body.
+    let client = reqwest::blocking::Client::builder().timeout(Duration::from_secs(300)).build()?;
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    terminal::note(format!("downloading {name}"));
+    let attempt = || -> Result<()> {
+        let response = client.get(url).send()?.error_for_status()?;
+        let bar = terminal::download(&name, response.content_length());
+        io::copy(&mut bar.wrap_read(response), &mut File::create(target)?)?;
+        Ok(())
+    };
+    for tries in 1.. {
+        let Err(error) = attempt() else { break };
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::StorageFull) {
+            return Err(error.context(format!("cannot write {}", target.display())));
+        }
+        let status = error.downcast_ref::<reqwest::Error>().and_then(reqwest::Error::status);
+        if tries == DOWNLOAD_ATTEMPTS || status.is_some_and(|status| status.is_client_error()) {
+            bail!(
+                "cannot download {url}: {}\nhint: check the network and HTTPS_PROXY, then run again",
+                error.root_cause()
+            );
+        }
+        std::thread::sleep(Duration::from_secs(tries.into()));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_download_must_match_its_pin() {
+        let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/tool.jar", server.server_addr());
+        std::thread::spawn(move || {
+            for request in server.incoming_requests().take(2) {
+                request.respond(tiny_http::Response::from_string("content")).unwrap();
+            }
+        });
+        let folder = tempfile::tempdir().unwrap();
+        let target = folder.path().join("tool.jar");
+        download(&url, &files::digest("content"), &target).unwrap();
+        let error = download(&url, &files::digest("other"), &target).unwrap_err();
+        assert!(error.to_string().contains("not the pinned"));
+    }
+}

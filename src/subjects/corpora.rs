@@ -1,0 +1,45 @@
+//! Where Defects4J and SF110 are on this machine. An experiment may say so itself; one that is
+//! shared leaves it to the file that `SUITELAB_CORPORA` names.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use super::{
+    defects4j::{self, Defects4j},
+    sf110::{self, Sf110},
+};
+use crate::base::yaml::Document;
+
+const VARIABLE: &str = "SUITELAB_CORPORA";
+
+pub struct Corpora {
+    pub(super) defects4j: Defects4j,
+    pub(super) sf110: Sf110,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct MachineFile {
+    defects4j: defects4j::Settings,
+    sf110: sf110::Settings,
+}
+
+impl Corpora {
+    /// For each corpus, the places that the experiment names win over the machine's.
+    pub fn new(defects4j: &defects4j::Settings, sf110: &sf110::Settings, experiment: &Arc<Document>) -> Result<Self> {
+        let mut corpora =
+            Self { defects4j: Defects4j::new(defects4j, experiment)?, sf110: Sf110::new(sf110, experiment) };
+        let Some(path) = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) else { return Ok(corpora) };
+        let document = Document::read(&PathBuf::from(path)).context(VARIABLE)?;
+        let machine: MachineFile = document.parse()?;
+        if !defects4j.names_a_place() {
+            corpora.defects4j = Defects4j::new(&machine.defects4j.with_commit_of(defects4j), &document)?;
+        }
+        if !sf110.names_a_place() {
+            corpora.sf110 = Sf110::new(&machine.sf110, &document);
+        }
+        Ok(corpora)
+    }
+}

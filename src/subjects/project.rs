@@ -1,0 +1,185 @@
+//! Fetches or builds the code that one `subjects` entry points to.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde_json::json;
+
+use super::{Corpora, Listed, SourceNeed, defects4j::Bug, sf110::Layout, unavailable};
+use crate::{
+    base::{
+        store::{Key, files},
+        text::Encoding,
+        yaml::Document,
+    },
+    java::symbols::Container,
+    services::jvm::{Jvm, javac::Compilation, maven::Coordinates},
+};
+
+#[derive(Default)]
+pub struct Project {
+    /// The project's own classes come first.
+    pub class_path: Vec<PathBuf>,
+    pub sources: Vec<PathBuf>,
+    pub digest: String,
+    pub encoding: Encoding,
+}
+
+impl Project {
+    /// Of Defects4J, `bug` is built, which may be the other revision of the entry's.
+    pub fn prepare(jvm: &Jvm, corpora: &Corpora, listed: &Listed, bug: Option<Bug>, need: SourceNeed) -> Result<Self> {
+        let (entry, document) = (&listed.entry, &listed.document);
+        let usual = if entry.sf110.is_some() { Encoding::latin_1() } else { Encoding::default() };
+        let mut project = Self { encoding: entry.encoding.clone().unwrap_or(usual), ..Self::default() };
+        for path in &entry.sources.0 {
+            project.sources.push(document.existing(path)?);
+        }
+        let named_class_path = class_path(&entry.classpath.0, document)?;
+        if let Some(artifact) = &entry.maven {
+            project.add_artifact(jvm, artifact, &entry.dependencies.0, need)?;
+        } else if let Some(bug) = bug {
+            project.add_built_bug(&corpora.defects4j.build(jvm, bug)?)?;
+        } else if let Some(name) = &entry.sf110 {
+            project.add_sf110_project(jvm, corpora.sf110.layout(&jvm.home, &name.0)?)?;
+        } else if let Some(folder) = &entry.project {
+            project.add_maven_project(jvm, &document.existing(folder)?)?;
+        } else if !project.sources.is_empty() && !holds(&named_class_path, &listed.class)? {
+            project.add_compiled_sources(jvm, &named_class_path)?;
+        }
+        project.class_path.extend(named_class_path);
+        project.digest = files::digest_paths(&project.class_path)?;
+        Ok(project)
+    }
+
+    fn add_artifact(
+        &mut self,
+        jvm: &Jvm,
+        artifact: &Coordinates,
+        extras: &[Coordinates],
+        need: SourceNeed,
+    ) -> Result<()> {
+        let (store, artifacts) = (jvm.home.store(), std::iter::once(artifact).chain(extras).collect::<Vec<_>>());
+        let jars = store.folder(&Key::new("artifacts", json!(artifacts)), |folder| {
+            jvm.fetch_with_dependencies(&artifacts, folder)
+        })?;
+        self.class_path = jars_in(&jars)?;
+        if need > SourceNeed::No && self.sources.is_empty() {
+            self.sources = jars_in(&store.folder(&Key::new("sources", json!(artifact)), |folder| {
+                jvm.fetch_classified(artifact, "sources", folder)
+            })?)?;
+        }
+        Ok(())
+    }
+
+    fn add_built_bug(&mut self, folder: &Path) -> Result<()> {
+        let libraries = std::fs::read_dir(folder.join("lib")).into_iter().flatten().map(|entry| Ok(entry?.path()));
+        self.class_path = libraries.collect::<Result<_>>()?;
+        self.class_path.sort();
+        self.class_path.insert(0, folder.join("classes"));
+        self.sources.push(folder.join("src"));
+        Ok(())
+    }
+
+    fn add_sf110_project(&mut self, jvm: &Jvm, Layout { class_path, lacks_own_jar, sources }: Layout) -> Result<()> {
+        self.sources.extend(sources.clone());
+        if let Some(sources) = sources.filter(|_| lacks_own_jar) {
+            self.add_compiled_sources(jvm, &class_path)?;
+            self.class_path.extend(Some(sources.with_file_name("resources")).filter(|folder| folder.is_dir()));
+        }
+        self.class_path.extend(class_path);
+        Ok(())
+    }
+
+    fn add_maven_project(&mut self, jvm: &Jvm, folder: &Path) -> Result<()> {
+        ensure!(
+            folder.join("pom.xml").is_file(),
+            "there is no pom.xml in {}\nhint: for other builds, name the folders with `sources` and `classpath`",
+            folder.display()
+        );
+        let own = [folder.join("src"), folder.join(".mvn")].into_iter().chain(self.sources.clone());
+        let poms = folder.ancestors().map(|ancestor| ancestor.join("pom.xml"));
+        let inputs: Vec<_> = own.chain(poms).filter(|path| path.exists()).collect();
+        let key = Key::new("maven-builds", json!([files::digest_paths(&inputs)?, jvm.version]));
+        let built = jvm.home.store().folder(&key, |built| {
+            jvm.build_project(folder, &["compile"], built)?;
+            let classes = folder.join("target/classes");
+            ensure!(
+                classes.is_dir(),
+                "Maven left no {}\nhint: name the module that holds the class, not its parent",
+                classes.display()
+            );
+            // Copied, so that the user's next `mvn clean` cannot change a run under way.
+            files::copy_folder(&classes, &built.join("classes"))
+        })?;
+        self.class_path = [vec![built.join("classes")], jars_in(&built)?].concat();
+        self.sources.extend(Some(folder.join("src/main/java")).filter(|sources| sources.is_dir()));
+        Ok(())
+    }
+
+    fn add_compiled_sources(&mut self, jvm: &Jvm, libraries: &[PathBuf]) -> Result<()> {
+        let encoding = self.encoding.name();
+        let mut sources = Vec::new();
+        for root in &self.sources {
+            sources.extend(files::list_java(root)?);
+        }
+        ensure!(
+            !sources.is_empty(),
+            "there is no Java file under {}\nhint: name the folder where the packages start",
+            self.sources[0].display()
+        );
+        let key = Key::new(
+            "compiled",
+            json!([files::digest_paths(&sources)?, files::digest_paths(libraries)?, encoding, jvm.version]),
+        );
+        self.class_path
+            .push(jvm.home.store().folder(&key, |output| compile(jvm, &sources, encoding, libraries, output))?);
+        // Resources that lie among the sources.
+        self.class_path.extend(self.sources.clone());
+        Ok(())
+    }
+}
+
+pub(super) fn compile(
+    jvm: &Jvm,
+    sources: &[PathBuf],
+    encoding: &str,
+    libraries: &[PathBuf],
+    output: &Path,
+) -> Result<()> {
+    let _slot = jvm.slots.take();
+    let compilation = Compilation { sources, encoding, class_path: libraries, output };
+    let errors = jvm.compile(&compilation, jvm.home.scratch()?.path(), &mut String::new())?;
+    let first: Vec<_> = errors.iter().take(5).map(ToString::to_string).collect();
+    if errors.is_empty() {
+        return Ok(());
+    }
+    unavailable(format!(
+        "the sources do not compile on JDK {}:\n{}\nhint: list their libraries under `classpath`, or set `encoding`, or `jdk: 17`",
+        jvm.version,
+        first.join("\n")
+    ))
+}
+
+/// A `classpath` as it is written, where `lib/*` stands for a folder's jars.
+pub fn class_path(written: &[PathBuf], document: &Document) -> Result<Vec<PathBuf>> {
+    let mut entries = Vec::new();
+    for path in written {
+        match path.parent().filter(|_| path.ends_with("*") || path.ends_with("*.jar")) {
+            Some(folder) => entries.extend(jars_in(&document.existing(folder)?)?),
+            None => entries.push(document.existing(path)?),
+        }
+    }
+    Ok(entries)
+}
+
+fn holds(class_path: &[PathBuf], class: &str) -> Result<bool> {
+    class_path.iter().try_fold(false, |found, entry| Ok(found || Container::open(entry)?.class(class)?.is_some()))
+}
+
+pub fn jars_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut jars = files::list(folder)?;
+    jars.retain(|file| {
+        file.parent() == Some(folder) && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar"))
+    });
+    Ok(jars)
+}
