@@ -12,6 +12,7 @@ pub mod focal;
 pub mod mining;
 mod ranker;
 pub mod saved;
+pub mod scores;
 pub mod spelling;
 pub mod suggestions;
 pub mod tokens;

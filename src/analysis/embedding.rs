@@ -19,11 +19,10 @@ use crate::{
         store::{Key, Redo, files},
         yaml::Document,
     },
-    report::record::{EMBEDDING, Record},
     services::{
         encoder::{self, Encoder, Mode, Origin},
-        lab::{Lab, Step},
         llm::{self, Answer, EMBEDDINGS, Model, Provider},
+        session::{EMBEDDING, Receipts, Session, Step},
     },
 };
 
@@ -134,9 +133,9 @@ impl Embedder {
     }
 
     /// Finds, before a run, what would stop it later: a missing key, folder or model.
-    pub fn make_ready(&self, lab: &Lab) -> Result<()> {
+    pub fn make_ready(&self, session: &Session) -> Result<()> {
         let ready = match &self.source {
-            Source::Local(local) => local.with_encoder(lab, |_| Ok(())),
+            Source::Local(local) => local.with_encoder(session, |_| Ok(())),
             Source::Endpoint(model) => model.settings.api_key().map(drop),
         };
         ready.with_context(|| format!("the encoder {}", self.label))
@@ -145,22 +144,22 @@ impl Embedder {
     /// Between two suites, without their comments. `None` if an endpoint refused one as too long.
     pub fn suite_cosine(
         &self,
-        lab: &Lab,
+        session: &Session,
         suites: [&str; 2],
         removal: CommentRemoval,
-        record: &mut Record,
+        receipts: &mut Receipts,
     ) -> Result<Option<f64>> {
         let mut vector = |suite| {
             let text = removal.apply(suite);
             let as_published = || self.key(&CommentRemoval::AsPublished.apply(suite));
-            self.vector(lab, &lab.recording.key_to_replay(self.key(&text), as_published), &text, record)
+            self.vector(session, &session.recording.key_to_replay(self.key(&text), as_published), &text, receipts)
         };
         Ok(encoder::cosine(&vector(suites[0])?, &vector(suites[1])?))
     }
 
-    pub fn cosine(&self, lab: &Lab, one: &str, other: &str, record: &mut Record) -> Result<Option<f64>> {
-        let one = self.vector(lab, &self.key(one), one, record)?;
-        let other = self.vector(lab, &self.key(other), other, record)?;
+    pub fn cosine(&self, session: &Session, one: &str, other: &str, receipts: &mut Receipts) -> Result<Option<f64>> {
+        let one = self.vector(session, &self.key(one), one, receipts)?;
+        let other = self.vector(session, &self.key(other), other, receipts)?;
         Ok(encoder::cosine(&one, &other))
     }
 
@@ -168,17 +167,19 @@ impl Embedder {
         Key::new(EMBEDDINGS, json!({"encoder": self.identity(), "text": files::digest(text)}))
     }
 
-    fn vector(&self, lab: &Lab, key: &Key, text: &str, record: &mut Record) -> Result<Vec<f32>> {
-        let recorded = lab.recording.obtain(key, Redo::Never, || match &self.source {
-            Source::Local(local) => lab.gate.admit(Step::Score).and_then(|()| local.embed(lab, &self.label, text)),
-            Source::Endpoint(model) => lab.gate.admit(Step::Embed).and_then(|()| model.embed(lab, text)),
+    fn vector(&self, session: &Session, key: &Key, text: &str, receipts: &mut Receipts) -> Result<Vec<f32>> {
+        let recorded = session.recording.obtain(key, Redo::Never, || match &self.source {
+            Source::Local(local) => {
+                session.gate.admit(Step::Score).and_then(|()| local.embed(session, &self.label, text))
+            }
+            Source::Endpoint(model) => session.gate.admit(Step::Embed).and_then(|()| model.embed(session, text)),
         })?;
         let cost = match &self.source {
             Source::Local(local) => local.require_version(&recorded.value).map(|()| Some(0.0))?,
             Source::Endpoint(model) => model.cost(&recorded.value),
         };
-        if record.calls.iter().all(|call| call.id != recorded.id) {
-            record.calls.push(recorded.value.as_call(recorded.id, EMBEDDING, cost));
+        if receipts.calls.iter().all(|call| call.id != recorded.id) {
+            receipts.calls.push(recorded.value.as_call(recorded.id, EMBEDDING, cost));
         }
         recorded.value.vector()
     }
@@ -192,16 +193,16 @@ impl Embedder {
 }
 
 impl Local {
-    fn with_encoder<T>(&self, lab: &Lab, work: impl FnOnce(&Encoder) -> Result<T>) -> Result<T> {
+    fn with_encoder<T>(&self, session: &Session, work: impl FnOnce(&Encoder) -> Result<T>) -> Result<T> {
         match &mut *self.loaded.lock().unwrap() {
             Some(encoder) => work(encoder),
-            empty => work(empty.insert(Encoder::load(&lab.jvm.home, &self.origin)?)),
+            empty => work(empty.insert(Encoder::load(&session.jvm.home, &self.origin)?)),
         }
     }
 
-    fn embed(&self, lab: &Lab, label: &str, text: &str) -> Result<Answer> {
-        self.with_encoder(lab, |encoder| {
-            let (_cores, started) = (lab.jvm.home.take_cores()?, Instant::now());
+    fn embed(&self, session: &Session, label: &str, text: &str) -> Result<Answer> {
+        self.with_encoder(session, |encoder| {
+            let (_cores, started) = (session.jvm.home.take_cores()?, Instant::now());
             let vector = encoder.embed(text, self.mode)?;
             let model_version = Some(format!("{}@{}", self.origin.name(), encoder.version));
             let free = Answer {

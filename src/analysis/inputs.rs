@@ -28,9 +28,9 @@ pub use self::{
     sites::{Site, sites},
 };
 use crate::{
-    base::yaml::Label,
+    base::{failure::Failure, yaml::Label},
     java::Source,
-    report::record::{Failure, Record},
+    services::session::Receipts,
 };
 
 /// The paper's limit on a prompt and its answer, in tokens.
@@ -62,11 +62,11 @@ pub fn mine(
     parameters: Vec<Parameter>,
     contexts: &Contexts,
     asker: Option<&Asker>,
-    record: &mut Record,
+    receipts: &mut Receipts,
 ) -> Result<Vec<Mined>> {
     let one = |parameter: Parameter| {
         let context = match asker {
-            Some(asker) => asker.context_of(&parameter, contexts, record)?,
+            Some(asker) => asker.context_of(&parameter, contexts, receipts)?,
             None => Ok(miner::context_of(&parameter, contexts)),
         };
         Ok(Mined { context: context.map(Option::<&_>::cloned), parameter })

@@ -6,6 +6,7 @@ pub mod asserts;
 pub mod embedding;
 pub mod history;
 pub mod inputs;
+pub mod measures;
 pub mod metrics;
 pub mod mutation;
 pub mod verify;

@@ -10,7 +10,7 @@ mod trial;
 use serde::{Deserialize, Serialize};
 
 pub use self::{baseline::Baseline, trial::Trial};
-use crate::{report::record::Datum, services::jvm::pit::Mutant};
+use crate::{base::row::Datum, services::jvm::pit::Mutant};
 
 /// Raise it when a change could alter a stored matrix or verdict.
 pub const VERSION: u32 = 1;

@@ -5,6 +5,7 @@
 
 mod evidence;
 mod examined;
+mod loss;
 mod pairing;
 
 use anyhow::Result;
@@ -12,12 +13,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use self::evidence::Evidence;
-pub use self::examined::Examined;
+pub use self::{examined::Examined, loss::Loss};
 use crate::{
     analysis::mutation,
     base::store::Key,
-    report::record::{Loss, Verdict},
-    services::jvm::check::Checked,
+    services::jvm::{check::Checked, test_result::TestOutcome},
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display)]
@@ -133,7 +133,7 @@ fn all_lost(original: &Examined, reason: String) -> Result<Verification> {
 fn same_bytecode(original: &Examined, candidate: &Examined) -> Result<Option<Verification>> {
     let passes = |checked: &Checked| {
         checked.suite_error.is_none()
-            && checked.tests.iter().all(|test| matches!(test.result, Verdict::Passed | Verdict::Skipped))
+            && checked.tests.iter().all(|test| matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped))
     };
     if !(passes(original.checked()?) && passes(candidate.checked()?)) {
         return Ok(None);

@@ -3,9 +3,11 @@
 //! Nothing here knows what a test is.
 
 pub mod diff;
+pub mod failure;
 #[cfg(test)]
 pub mod fuzz;
 pub mod process;
+pub mod row;
 pub mod sheet;
 pub mod stats;
 pub mod store;

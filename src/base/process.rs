@@ -31,7 +31,7 @@ pub use self::{
     output::Milestone,
     slots::Slots,
 };
-use crate::report::record::{Accident, Cause};
+use crate::base::failure::{Accident, Cause};
 
 /// With less free space than this, a child's failure says nothing about its input.
 const LOW_DISK: u64 = 4 * 1024 * 1024;

@@ -13,15 +13,14 @@ use crate::{
     analysis::asserts::{
         Lesson, Model, atlas, corpus, evaluation,
         saved::{self, Saved},
+        scores::Evaluated,
     },
     base::{
+        row::Datum,
         store::{Home, files},
         terminal, yaml,
     },
-    report::{
-        Table,
-        record::{Datum, assertions::Evaluated},
-    },
+    report::Table,
 };
 
 const DEFAULT_MODELS: [&str; 4] = ["frequency", "retrieval", "adapted", "ranker"];

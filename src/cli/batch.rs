@@ -9,9 +9,9 @@ use anyhow::{Result, ensure};
 
 use crate::{
     analysis::metrics::Values,
-    base::{diff, store::files, terminal, text::Encoding},
+    base::{diff, row::Datum, store::files, terminal, text::Encoding},
     java,
-    report::{Table, record::Datum},
+    report::Table,
 };
 
 static ENCODING: OnceLock<Encoding> = OnceLock::new();

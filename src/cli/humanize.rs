@@ -15,13 +15,13 @@ use serde_json::json;
 
 use self::references::References;
 use super::{
-    Force, alone, batch,
+    Force, batch,
     rewritten::{self, SuiteFile},
     subject::{self, Bench},
 };
 use crate::{
     analysis::{
-        inputs::{self, Contexts},
+        inputs::{self, Contexts, Mined},
         verify::Proof,
     },
     base::{
@@ -31,16 +31,14 @@ use crate::{
     },
     java::{Source, Suite, symbols::Symbols},
     methods::humanize::{
-        Consultation, Humanized, Humanizer, Naming, Plain, RuleName, Style,
+        Consultation, Help, Humanized, Humanizer, Naming, Plain, RuleName, Style,
         guided::{self, Guide},
-        readable_inputs,
         repair::{self, Repair},
     },
-    report::record::Record,
     services::{
         jvm::check::{JavaFile, SuiteFiles},
-        lab::Lab,
         llm::{Model, Template},
+        session::{Receipts, Session, Setup},
     },
     subjects,
 };
@@ -95,7 +93,7 @@ pub struct Arguments {
     options: subject::Options,
 }
 
-struct Session<'a> {
+struct Command<'a> {
     arguments: &'a Arguments,
     style: Style,
     /// `None` with --in-place.
@@ -104,7 +102,10 @@ struct Session<'a> {
     bench: Option<Bench>,
     /// For suites without a class path.
     symbols: Symbols,
-    adviser: Option<(Lab, Model)>,
+    model: Option<Model>,
+    help: Help,
+    /// For a model's answers, where there is no bench to bring a session.
+    own_session: Option<Session>,
     /// With --readable-inputs.
     contexts: Option<Contexts>,
 }
@@ -117,7 +118,10 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
         let names: Vec<_> = jobs.iter().map(|(_, name)| name.as_path()).collect();
         rewritten::require_free(output, &names, jobs.iter().map(|(file, _)| file.as_path()))?;
     }
-    let session = Session {
+    let bench =
+        arguments.classpath.as_ref().map(|class_path| Bench::new(class_path, &arguments.options)).transpose()?;
+    let needs_own_session = bench.is_none() && arguments.model.is_some();
+    let command = Command {
         output,
         references: References::around(jobs.iter().map(|(file, _)| file.as_path())),
         style: Style {
@@ -126,28 +130,34 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
             skip: List(arguments.skip.clone()),
             ..Style::default()
         },
-        adviser: arguments
-            .model
-            .as_ref()
-            .map(|name| anyhow::Ok((alone::lab()?, alone::model(name, arguments.url.as_deref())?)))
-            .transpose()?,
+        model: arguments.model.as_ref().map(|name| Model::named(name, arguments.url.as_deref())).transpose()?,
+        help: help(arguments),
+        own_session: needs_own_session.then(|| Session::open(Setup::default())).transpose()?,
         contexts: arguments.readable_inputs.then(|| Contexts::load(arguments.contexts.as_deref())).transpose()?,
-        bench: arguments.classpath.as_ref().map(|class_path| Bench::new(class_path, &arguments.options)).transpose()?,
+        bench,
         symbols: Symbols::new(&[], &arguments.sources, &[])?.in_encoding(batch::encoding()),
         arguments,
     };
     let one = |(from, name): &(PathBuf, PathBuf)| {
-        let done = session.write(from, name).with_context(|| from.display().to_string());
+        let done = command.write(from, name).with_context(|| from.display().to_string());
         done.inspect_err(|error| terminal::note(format!("error: {error:#}"))).is_ok()
     };
     let failed = jobs.par_iter().filter(|job| !one(job)).count();
-    if session.bench.is_none() {
+    if command.bench.is_none() {
         terminal::note(
             "without --classpath nothing was compiled or run, so only the edits that need no check were made",
         );
     }
     ensure!(failed == 0, "{failed} of {} suites were not written", jobs.len());
     Ok(ExitCode::SUCCESS)
+}
+
+fn help(arguments: &Arguments) -> Help {
+    if arguments.repair {
+        Help::Rewriting(Repair { template: Template::built_in(repair::PROMPT), rounds: repair::DEFAULT_ROUNDS })
+    } else {
+        Help::Wording(Guide { template: Template::built_in(guided::PROMPT), topics: Vec::new() })
+    }
 }
 
 /// Each suite and its path under --out. One found in a folder keeps its path within that folder.
@@ -181,7 +191,7 @@ fn places(arguments: &Arguments) -> Result<Vec<(PathBuf, PathBuf)>> {
     Ok(jobs)
 }
 
-impl Session<'_> {
+impl Command<'_> {
     fn write(&self, from: &Path, name: &Path) -> Result<()> {
         let file = SuiteFile::read(from)?;
         let source = &file.source;
@@ -192,7 +202,7 @@ impl Session<'_> {
             scaffolding: subject::scaffolding(&suite, &[from])?,
         };
         let style = Style { kept_names: self.references.to(&suite, from), ..self.style.clone() };
-        let (humanized, about_the_model) = self.humanize(&files, &suite, &style)?;
+        let humanized = self.humanize(&files, &suite, &style)?;
         let written = &humanized.files;
         match &self.output {
             Some(output) => file.write_to(output, name, &written.suite.text, written.scaffolding.as_ref())?,
@@ -202,20 +212,16 @@ impl Session<'_> {
         if !self.arguments.quiet {
             batch::print_diff((from, source.text()), (to, &written.suite.text))?;
         }
-        terminal::note(format!(
-            "{}: {}{about_the_model}",
-            to.display(),
-            summary(&humanized, suite.tests.len(), self.bench.is_some())
-        ));
+        terminal::note(format!("{}: {}", to.display(), summary(&humanized, suite.tests.len(), self.bench.is_some())));
         Ok(())
     }
 
-    fn humanize(&self, files: &SuiteFiles, suite: &Suite, style: &Style) -> Result<(Humanized, String)> {
+    fn humanize(&self, files: &SuiteFiles, suite: &Suite, style: &Style) -> Result<Humanized> {
         let guesses = subject::guess_classes(suite, files.scaffolding.as_ref());
         let Some(bench) = &self.bench else {
             let class = guesses.iter().find(|class| self.symbols.class(class).is_some()).or(guesses.first());
             let class = class.map_or("", String::as_str);
-            return self.consult(&Humanizer { files, suite, symbols: &self.symbols, class, style, original: None });
+            return self.run(&Humanizer { files, suite, symbols: &self.symbols, class, style, original: None });
         };
         let scaffolding = files.scaffolding.clone().or_else(|| subject::stand_in(suite));
         let target = match bench.target(suite, scaffolding.as_ref()) {
@@ -234,40 +240,36 @@ impl Session<'_> {
         let symbols = original.check.symbols(original.jvm, &self.arguments.sources)?.in_encoding(batch::encoding());
         let humanizer =
             Humanizer { files, suite, symbols: &symbols, class: &target.class, style, original: Some(&original) };
-        let Some(contexts) = &self.contexts else { return self.consult(&humanizer) };
-        let class = subjects::source_in(&self.arguments.sources, batch::encoding(), &target.class)?;
-        let class = class.with_context(|| {
-            format!(
-                "the source of {} was not found\nhint: name the folder where its packages start with --sources",
-                target.class
-            )
-        })?;
-        let parameters = inputs::parameters_of(&Source::parse_valid(class)?, &target.class);
-        let (text, replaced) =
-            readable_inputs(&original, &symbols, &inputs::mine(parameters, contexts, None, &mut Record::default())?)?;
-        let source = Source::parse_valid(&text)?;
-        let (suite, files) =
-            (Suite::of(&source), SuiteFiles { suite: JavaFile { text, ..files.suite.clone() }, ..files.clone() });
-        let original = bench.examine(&target, &suite, scaffolding.as_ref())?;
-        let (mut humanized, more) =
-            self.consult(&Humanizer { files: &files, suite: &suite, original: Some(&original), ..humanizer })?;
-        // The bytecode is no longer that of the user's file.
-        humanized.proof = humanized.proof.map(|proof| if replaced > 0 { Proof::Mutants } else { proof });
-        Ok((humanized, format!("; {replaced} inputs made readable{more}")))
+        self.run(&humanizer)
     }
 
-    fn consult(&self, humanizer: &Humanizer) -> Result<(Humanized, String)> {
-        let Some((lab, model)) = &self.adviser else { return Ok((humanizer.by_rules()?, String::new())) };
-        let (subject, record) = (&json!(humanizer.class), &mut Record::default());
-        let consultation =
-            &mut Consultation { lab, model, subject, repeat: 1, redo: Redo::Never, background: String::new(), record };
-        if self.arguments.repair {
-            let repair = Repair { template: Template::built_in(repair::PROMPT), rounds: repair::DEFAULT_ROUNDS };
-            return Ok((humanizer.repaired(&repair, consultation)?, String::new()));
-        }
-        let (humanized, refusals) = humanizer
-            .guided(&Guide { template: Template::built_in(guided::PROMPT), topics: Vec::new() }, consultation)?;
-        Ok((humanized, format!("; {} of the model's {} wordings were refused", refusals.refused, refusals.asked)))
+    fn run(&self, humanizer: &Humanizer) -> Result<Humanized> {
+        let mined = self.contexts.as_ref().map(|contexts| self.mine(humanizer.class, contexts)).transpose()?;
+        let session = self.bench.as_ref().map(|bench| &bench.session).or(self.own_session.as_ref());
+        let Some((session, model)) = session.zip(self.model.as_ref()) else {
+            return humanizer.run(mined.as_deref(), None);
+        };
+        let consultation = Consultation {
+            session,
+            model,
+            subject: &json!(humanizer.class),
+            repeat: 1,
+            redo: Redo::Never,
+            background: String::new(),
+            receipts: &mut Receipts::default(),
+        };
+        humanizer.run(mined.as_deref(), Some((&self.help, consultation)))
+    }
+
+    fn mine(&self, class: &str, contexts: &Contexts) -> Result<Vec<Mined>> {
+        let source = subjects::source_in(&self.arguments.sources, batch::encoding(), class)?;
+        let source = source.with_context(|| {
+            format!(
+                "the source of {class} was not found\nhint: name the folder where its packages start with --sources"
+            )
+        })?;
+        let parameters = inputs::parameters_of(&Source::parse_valid(source)?, class);
+        inputs::mine(parameters, contexts, None, &mut Receipts::default())
     }
 }
 
@@ -289,6 +291,12 @@ fn summary(humanized: &Humanized, tests: usize, has_class_path: bool) -> String 
             parts.push("each passing test keeps its lines and branches; the class has no mutants".into())
         }
         _ => {}
+    }
+    if let Some(replaced) = humanized.inputs_replaced {
+        parts.push(format!("{replaced} inputs made readable"));
+    }
+    if let Some(refusals) = humanized.refusals {
+        parts.push(format!("{} of the model's {} wordings were refused", refusals.refused, refusals.asked));
     }
     parts.join("; ")
 }

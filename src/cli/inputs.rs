@@ -8,23 +8,23 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use rayon::prelude::*;
 
-use super::{Drawing, Printing, alone, batch};
+use super::{Drawing, Printing, batch};
 use crate::{
     analysis::inputs::{
         self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, MOST_VOTES, Mined, Parameter, Recogniser, Tally,
         labels::{KEY, Labels},
     },
-    base::terminal,
+    base::{row::Datum, terminal},
     engine::experiment::{self, Experiment},
     java::{
         Source, Suite,
         symbols::{Scope, Symbols},
     },
-    report::{
-        Table, ratings,
-        record::{Datum, Record},
+    report::{Table, ratings},
+    services::{
+        llm::Model,
+        session::{Receipts, Session, Setup},
     },
-    services::{lab::Lab, llm::Model},
 };
 
 #[derive(Subcommand)]
@@ -149,9 +149,9 @@ fn judge(arguments: &Judging) -> Result<()> {
     let miner = Miner::new(&arguments.mining)?;
     let mined = miner.mine(all_parameters(&arguments.sources)?.into_iter().filter(|it| !it.is_private).collect())?;
     let recogniser = arguments.ner.as_ref().map(|name| Recogniser::new(name, name.into())).transpose()?;
-    let model = arguments.judge.as_ref().map(|name| alone::model(name, arguments.mining.url.as_deref())).transpose()?;
+    let model = arguments.judge.as_ref().map(|name| Model::named(name, arguments.mining.url.as_deref())).transpose()?;
     let judge = Judge {
-        recogniser: recogniser.as_ref().map(|it| (it, &miner.lab)),
+        recogniser: recogniser.as_ref().map(|it| (it, &miner.session)),
         asker: model.as_ref().map(|model| miner.asker(model)),
     };
     let (mut judged, mut each) =
@@ -162,7 +162,7 @@ fn judge(arguments: &Judging) -> Result<()> {
     for file in java_files(&arguments.suites)? {
         let (source, symbols) = (read(&file)?, Symbols::default());
         let sites = inputs::sites(&Suite::of(&source), &Scope::new(&source, &symbols), &mined);
-        let own = judge.judge(&sites, &mined, &mut Record::default())?;
+        let own = judge.judge(&sites, &mined, &mut Receipts::default())?;
         let own = own.map_err(|failure| {
             anyhow::anyhow!("{}: the model cannot judge: {}\nhint: try another --judge", file.display(), failure.detail)
         })?;
@@ -201,22 +201,27 @@ struct Miner<'a> {
     options: &'a Mining,
     contexts: Contexts,
     model: Option<Model>,
-    lab: Lab,
+    session: Session,
 }
 
 impl<'a> Miner<'a> {
     fn new(options: &'a Mining) -> Result<Self> {
-        let model = options.model.as_ref().map(|name| alone::model(name, options.url.as_deref())).transpose()?;
-        Ok(Self { options, contexts: Contexts::load(options.contexts.as_deref())?, model, lab: alone::lab()? })
+        let model = options.model.as_ref().map(|name| Model::named(name, options.url.as_deref())).transpose()?;
+        Ok(Self {
+            options,
+            contexts: Contexts::load(options.contexts.as_deref())?,
+            model,
+            session: Session::open(Setup::default())?,
+        })
     }
 
     fn asker<'m>(&'m self, model: &'m Model) -> Asker<'m> {
-        Asker { lab: &self.lab, model, votes: self.options.votes, budget: self.options.tokens }
+        Asker { session: &self.session, model, votes: self.options.votes, budget: self.options.tokens }
     }
 
     fn mine(&self, parameters: Vec<Parameter>) -> Result<Vec<Mined>> {
         let asker = self.model.as_ref().map(|model| self.asker(model));
-        inputs::mine(parameters, &self.contexts, asker.as_ref(), &mut Record::default())
+        inputs::mine(parameters, &self.contexts, asker.as_ref(), &mut Receipts::default())
     }
 }
 

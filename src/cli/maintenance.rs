@@ -7,8 +7,8 @@ use clap::Args;
 
 use super::Printing;
 use crate::{
-    base::{process::Confinement, store::Home, terminal},
-    report::{Table, record::Datum},
+    base::{process::Confinement, row::Datum, store::Home, terminal},
+    report::Table,
     services::tools::pins,
 };
 

@@ -1,28 +1,32 @@
 //! `suitelab measure`.
 
 use std::{
+    collections::HashMap,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use anyhow::Result;
 use clap::Args;
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::{
-    Printing,
-    batch::{self, Outcome},
-    class_index::ClassIndex,
-};
+use super::{Printing, batch, class_index::ClassIndex};
 use crate::{
-    analysis::metrics::{
-        self, Values,
-        smells::{self, Rules},
+    analysis::{
+        measures::{self, Input, Reads, StaticMeasure},
+        metrics::{
+            self, Values,
+            similarity::Comments,
+            smells::{self, Rules},
+        },
     },
-    base::{store::Home, yaml},
+    base::{row::Datum, yaml},
     java::{Source, Suite},
-    report::{Table, record::Datum},
-    services::jvm::{Bounds, Jvm, rsm::Rsm},
+    report::Table,
+    services::{
+        jvm::rsm::Rsm,
+        session::{Session, Setup},
+    },
 };
 
 const FIRST: [&str; 5] = ["tests", "assertions", "cyclomatic", "cctr", "readability"];
@@ -73,23 +77,45 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
         table.rows = files.par_iter().flat_map_iter(|file| findings(file, &classes, arguments.smell_rules)).collect();
         return arguments.printing.print(&table);
     }
-    let mut outcomes: Vec<_> =
-        files.par_iter().map(|file| values(file, &classes, arguments).map_err(|error| batch::failed(&error))).collect();
-    if let Some(jar) = &arguments.rsm {
-        add_original_readability(jar, arguments, &files, &mut outcomes)?;
-    }
-    let columns = [&FIRST[..], &smells::names(), &LAST].concat();
-    arguments.printing.print(&batch::table(&columns, files.iter().map(|file| file.display().to_string()).zip(outcomes)))
+    let rsm_scores = match &arguments.rsm {
+        Some(jar) => rsm_scores(jar, arguments, &files)?,
+        None => HashMap::new(),
+    };
+    let row = |file: &PathBuf| {
+        let values = values(file, &classes, arguments.smell_rules, rsm_scores.get(file).copied());
+        (file.display().to_string(), values.map_err(|error| batch::failed(&error)))
+    };
+    let rows: Vec<_> = files.par_iter().map(row).collect();
+    arguments.printing.print(&batch::table(&columns(), rows))
 }
 
-fn values(file: &Path, classes: &ClassIndex, arguments: &Arguments) -> Result<Values> {
+/// This command has neither a class path nor an original.
+fn can_take(measure: &StaticMeasure) -> bool {
+    matches!(measure.reads, Reads::Nothing | Reads::Source)
+}
+
+fn columns() -> Vec<&'static str> {
+    let mut columns: IndexSet<_> = [&FIRST[..], &smells::names(), &LAST].concat().into_iter().collect();
+    for (_, measure) in measures::STATIC.iter().filter(|(_, measure)| can_take(measure)) {
+        columns.extend((measure.columns)());
+    }
+    columns.into_iter().collect()
+}
+
+fn values(file: &Path, classes: &ClassIndex, smell_rules: Rules, rsm_score: Option<Option<f64>>) -> Result<Values> {
     let source = Source::parse_valid(batch::read(file)?)?;
     let suite = Suite::of(&source);
-    let class = classes.class_under_test(&suite);
+    let input = Input {
+        suite: &suite,
+        class: classes.class_under_test(&suite),
+        class_path: None,
+        original: None,
+        smell_rules,
+        comments: Comments::Kept,
+        rsm_score,
+    };
     let mut values = vec![("tests", suite.tests.len().into()), ("assertions", suite.assertion_count().into())];
-    values.extend(metrics::complexity(&source, class));
-    values.extend(metrics::smell_counts(&suite, class, arguments.smell_rules));
-    values.extend(arguments.rsm.is_none().then(|| metrics::readability(&suite)).into_iter().flatten());
+    values.extend(measures::compute(&input, |_, measure| can_take(measure))?);
     Ok(values)
 }
 
@@ -112,23 +138,18 @@ fn findings(file: &Path, classes: &ClassIndex, rules: Rules) -> Vec<Vec<Datum>> 
     rows
 }
 
-fn add_original_readability(
-    jar: &Path,
-    arguments: &Arguments,
-    files: &[PathBuf],
-    outcomes: &mut [Outcome],
-) -> Result<()> {
-    let (rsm, jvm) =
-        (Rsm::at(jar)?, Jvm::new(Arc::new(Home::locate()?), arguments.jdk.as_deref(), 1, Bounds::default())?);
-    let mut measured: Vec<_> =
-        files.iter().zip(outcomes).filter_map(|(file, outcome)| Some((file, outcome.as_mut().ok()?))).collect();
-    for group in measured.chunks_mut(RSM_BATCH) {
-        let texts = group.iter().map(|(file, _)| batch::read(file)).collect::<Result<Vec<_>>>()?;
-        let scores = rsm.scores(&jvm, &texts.iter().map(String::as_str).collect::<Vec<_>>())?;
-        group
-            .iter_mut()
-            .zip(scores)
-            .for_each(|((_, values), score)| values.extend(metrics::original_readability(score)));
+/// For each file that parses. The others get their error when they are measured.
+fn rsm_scores(jar: &Path, arguments: &Arguments, files: &[PathBuf]) -> Result<HashMap<PathBuf, Option<f64>>> {
+    let rsm = Rsm::at(jar)?;
+    let session = Session::open(Setup { jdk: arguments.jdk.clone(), ..Setup::default() })?;
+    let mut scores = HashMap::new();
+    for group in files.chunks(RSM_BATCH) {
+        let parse = |file: &PathBuf| Some((file.clone(), batch::read(file).and_then(Source::parse_valid).ok()?));
+        let (paths, sources): (Vec<_>, Vec<_>) = group.iter().filter_map(parse).unzip();
+        if !sources.is_empty() {
+            let texts: Vec<_> = sources.iter().map(Source::text).collect();
+            scores.extend(paths.into_iter().zip(rsm.scores(&session.jvm, &texts)?));
+        }
     }
-    Ok(())
+    Ok(scores)
 }

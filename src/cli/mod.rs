@@ -2,7 +2,6 @@
 //!
 //! Exit codes: 0 for done, 1 for cells left pending or a suite not preserved, 2 for an error.
 
-mod alone;
 mod asserts;
 mod batch;
 mod class_index;

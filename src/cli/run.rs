@@ -9,15 +9,12 @@ use strum::VariantNames;
 
 use super::{Force, Format, Located, Printing};
 use crate::{
-    base::terminal,
+    base::{failure::Cause, terminal},
     engine::{
         experiment::{self, Experiment, Filter, Forecast, Mode, Options, Place, Ran, RetryOf, Shard},
         study::Study,
     },
-    report::{
-        self, Source, Table,
-        record::{Cause, Status},
-    },
+    report::{self, Source, Table, record::Status},
 };
 
 /// The columns of Table 2 and of the headline table that fit a terminal.

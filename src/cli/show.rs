@@ -8,12 +8,13 @@ use clap::Args;
 use super::Located;
 use crate::{
     base::{
+        row::{Datum, Row},
         store::{Home, Overwrite, files, output::LEDGER},
         terminal,
     },
     report::{
         self, Table,
-        record::{Columns, Datum, Record, Row},
+        record::{Columns, Record},
     },
 };
 

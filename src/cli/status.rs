@@ -5,7 +5,7 @@ use clap::Args;
 use indexmap::IndexMap;
 
 use super::{Located, Printing};
-use crate::report::{Table, record::Cause};
+use crate::{base::failure::Cause, report::Table};
 
 #[derive(Args)]
 pub struct Arguments {

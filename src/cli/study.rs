@@ -11,13 +11,14 @@ use crate::{
         terminal,
     },
     engine::{
-        experiment::{Filter, MAX_PARALLEL},
+        experiment::Filter,
         study::{Assertions, Study, TestMethods},
     },
     report::{
         self,
         record::{self, assertions::Evaluation, study::Studied},
     },
+    services::session::MAX_PARALLEL,
 };
 
 pub fn run(

@@ -4,7 +4,7 @@ use std::{
     collections::BTreeMap,
     num::NonZeroUsize,
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock},
+    sync::LazyLock,
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,21 +15,18 @@ use regex::Regex;
 use super::batch;
 use crate::{
     analysis::verify::Examined,
-    base::{
-        store::{Home, files},
-        terminal,
-    },
+    base::{store::files, terminal},
     java::{
         Locals, Suite,
         symbols::{Scope, Symbols},
     },
     services::{
         jvm::{
-            Bounds, Jvm,
+            Bounds,
             check::{Check, JavaFile, Target},
             evosuite::EvoSuite,
         },
-        lab::Gate,
+        session::{Session, Setup},
     },
     subjects,
 };
@@ -55,13 +52,11 @@ pub struct Options {
 
 /// A class path, and the JVMs to run suites on it.
 pub struct Bench {
-    pub jvm: Jvm,
-    pub gate: Gate,
+    pub session: Session,
     pub evosuite: EvoSuite,
     pub class_path: Vec<PathBuf>,
     class: Option<String>,
     digest: String,
-    _store: std::fs::File,
 }
 
 impl Bench {
@@ -73,16 +68,17 @@ impl Bench {
             _ => EvoSuite::named(std::path::absolute(&options.evosuite)?)
                 .context("--evosuite takes 1.0.6, 1.2.0 or a jar")?,
         };
-        let (home, gate) = (Arc::new(Home::locate()?), Gate::default());
-        gate.set_open(true);
-        let jobs = options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let readable = options.readable.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+        let session = Session::open(Setup {
+            jdk: options.jdk.clone(),
+            jvms: options.jobs,
+            bounds: Bounds { readable, ..Bounds::default() },
+            ..Setup::default()
+        })?;
         Ok(Self {
-            _store: home.keep_store()?,
-            jvm: Jvm::new(home, options.jdk.as_deref(), jobs, Bounds { readable, ..Bounds::default() })?,
+            session,
             digest: files::digest_paths(&class_path)?,
             class: options.class.clone(),
-            gate,
             evosuite,
             class_path,
         })
@@ -137,7 +133,7 @@ impl Bench {
         suite: &'a Suite<'a>,
         scaffolding: Option<&'a JavaFile>,
     ) -> Result<Examined<'a>> {
-        Examined::new(&self.jvm, &self.gate, Check { target, suite, scaffolding, evosuite: &self.evosuite })
+        Examined::new(&self.session, Check { target, suite, scaffolding, evosuite: &self.evosuite })
             .with_context(|| format!("cannot run {}", target.class))
     }
 }

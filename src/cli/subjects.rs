@@ -8,12 +8,10 @@ use clap::Args;
 use super::Printing;
 use crate::{
     analysis::metrics::size::code_lines,
+    base::{failure::Failure, row::Datum},
     engine::experiment::{Experiment, Filter},
     java::Source,
-    report::{
-        Table,
-        record::{Datum, Failure, Status},
-    },
+    report::{Table, record::Status},
     subjects::Subject,
 };
 
@@ -35,7 +33,7 @@ pub fn subjects(arguments: &Arguments) -> Result<ExitCode> {
     for (listed, subject) in experiment.resolve_subjects(&arguments.only)? {
         let lines = |subject: &Subject| Some(code_lines(Source::parse(subject.source.as_deref()?).ok()?.root()));
         let failure: Option<&Failure> = subject.as_ref().map_or_else(Some, |subject| subject.untestable.as_ref());
-        let status = failure.map_or(Status::Ok, Failure::status);
+        let status = failure.map_or(Status::Ok, Status::after);
         is_pending |= status == Status::Pending;
         let mut row: Vec<Datum> =
             [&listed.dataset, &listed.project, &listed.class].map(|name| name.as_str().into()).into();

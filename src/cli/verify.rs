@@ -10,13 +10,10 @@ use super::{
     subject::{self, Bench},
 };
 use crate::{
-    analysis::verify::{self, Preservation, Proof, SuiteView, Verification},
-    base::terminal,
+    analysis::verify::{self, Loss, Preservation, Proof, SuiteView, Verification},
+    base::{row::Row, terminal},
     java::{Source, Suite},
-    report::{
-        Table,
-        record::{Loss, Row},
-    },
+    report::Table,
 };
 
 #[derive(Args)]

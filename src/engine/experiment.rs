@@ -5,13 +5,13 @@
 mod cell;
 mod cluster;
 mod detection;
+mod findings;
 mod forecast;
 mod input_survey;
 mod inputs;
 mod manifest;
 mod matrix;
 mod measures;
-mod outcomes;
 mod parts;
 mod rating_study;
 mod run;
@@ -33,18 +33,20 @@ pub use self::{
     rating_study::draw as draw_rating_study,
     run::{Mode, Options, Place, Ran, lock, run},
     selection::{Filter, RetryOf, Shard},
-    settings::{Limits, MAX_PARALLEL, Settings},
+    settings::{Limits, Settings},
 };
-use self::{matrix::Cell, selection::Selection, settings::Measure};
+use self::{matrix::Cell, selection::Selection};
 use crate::{
+    analysis::measures::Measure,
     base::{
-        store::{Home, Output, Overwrite, RECORDING, Recording},
+        failure::Failure,
+        store::{Output, Overwrite, RECORDING, Recording},
         yaml::{Document, Label},
     },
     methods::approach::Planned,
     report::{
         self,
-        record::{Failure, Record, journal},
+        record::{Record, journal},
     },
     services::jvm::Jvm,
     subjects::{self, Corpora, Listed, Resolver, SourceNeed, Subject},
@@ -88,10 +90,8 @@ impl Experiment {
     }
 
     fn fetch(&self, wanted: Vec<usize>) -> Result<Vec<(&Listed, Result<Subject, Failure>)>> {
-        let home = Arc::new(Home::locate()?);
-        let _store = home.keep_store()?;
-        let (lab, _) = self.lab(home, Recording::open(PathBuf::new(), true), None)?;
-        let subjects = self.resolve(&lab.jvm, &wanted, SourceNeed::IfPublished)?;
+        let session = self.session(Recording::open(PathBuf::new(), true), None)?;
+        let subjects = self.resolve(&session.jvm, &wanted, SourceNeed::IfPublished)?;
         Ok(wanted.into_iter().map(|index| &self.subjects[index]).zip(subjects).collect())
     }
 

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::{
+    base::failure::{Cause, Failure},
     java::{
         Method, Source, Suite,
         lexical::{self, Span},
     },
-    report::record::{Cause, Failure},
 };
 
 /// An answer with more blocks than this is damaged, and the rest are not looked at.

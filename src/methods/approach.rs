@@ -1,65 +1,110 @@
 //! Ways to a candidate suite. An approach returns files, and never writes its own verdict.
+//!
+//! Each approach is one file, with its settings, and one line in the list below.
 
 mod background;
-mod command;
-mod direct;
 mod gates;
-mod prune;
-mod rewrite;
-mod settings;
-mod strengthen;
-mod verified;
+mod list;
+mod task;
 
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-pub use self::settings::{Entry, Planned, Settings};
-use self::{command::Command, direct::Direct, rewrite::Rewrite, verified::Verified};
+pub use self::{
+    gates::{Attempt, Gates},
+    list::Entry,
+    task::{Notes, Task},
+};
 use crate::{
-    analysis::{embedding::Embedder, inputs::Mined, metrics::similarity::CommentRemoval, verify::Examined},
-    base::{store::Redo, yaml::Document},
-    java::Suite,
-    methods::generator::folder::SuiteFolder,
-    report::record::{Failure, Record},
-    services::{
-        jvm::{
-            check::{Check, SuiteFiles},
-            evosuite::EvoSuite,
-        },
-        lab::Lab,
-        llm::{Answer, Model, Question},
+    base::{
+        failure::Failure,
+        yaml::{Document, Label},
     },
-    subjects::Subject,
+    services::jvm::check::SuiteFiles,
+    subjects::SourceNeed,
 };
 
-pub enum Approach {
-    Verified(Verified),
-    Strengthen(settings::StrengthenSettings),
-    Prune,
-    Rewrite(Rewrite),
-    Direct(Direct),
-    Command(Command),
-    Folder(SuiteFolder),
+mod command;
+mod direct;
+mod folder;
+mod humanizer;
+mod prune;
+mod rewrite;
+mod strengthen;
+
+list::approaches! {
+    Rules => humanizer::Rules,
+    Guided => humanizer::Guided,
+    Repair => humanizer::Repair,
+    Strengthen => strengthen::Settings,
+    Prune => prune::Settings,
+    Rewrite => rewrite::Settings,
+    Direct => direct::Settings,
+    Command => command::Settings,
+    Folder => folder::Settings,
 }
 
-/// One cell, as an approach sees it. The plan supplies an original and a model where they are needed.
-pub struct Task<'a> {
-    pub lab: &'a Lab,
-    pub subject: &'a Subject,
-    pub repeat: u64,
-    pub generator: &'a str,
-    pub original: Option<&'a SuiteFiles>,
-    /// The runtime of the original.
-    pub evosuite: &'a EvoSuite,
-    pub model: Option<&'a Model>,
-    pub encoders: &'a [Embedder],
-    pub side: Option<&'a Embedder>,
-    pub comment_removal: CommentRemoval,
-    pub redo: Redo,
-    /// The subject's parameters, for an approach that needs their contexts.
-    pub mined: &'a [Mined],
+const MOST_ROUNDS: u64 = 10;
+
+/// What a user writes under an approach's name.
+trait Written: DeserializeOwned + JsonSchema {
+    /// The numbers that the approach notes, which a report may then name.
+    const COLUMNS: &[&str] = &[];
+    /// An example, for an approach whose bare name is not enough.
+    const REQUIRED: Option<&str> = None;
+
+    /// The values that these settings add to the approach axis. An error is shown to the user.
+    fn plan(self) -> Result<Vec<Planned>, String>;
 }
 
-/// The expected number of model calls and the size of each, for `--dry-run`.
+/// An approach that is ready to run, with its prompts read and its folders found.
+pub trait Approach: Send + Sync {
+    fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome>;
+
+    /// The model calls that a cell is expected to make, for `--dry-run`.
+    fn estimate(&self, _: Sizes) -> Estimates {
+        Estimates::default()
+    }
+}
+
+pub type Outcome = Result<SuiteFiles, Failure>;
+
+/// One value of the approach axis.
+pub struct Planned {
+    pub label: String,
+    pub needs: Needs,
+    /// The settings as a cell's plan holds them. Stored records are stale if this changes.
+    pub identity: Value,
+    prepare: Box<Prepare>,
+}
+
+type Prepare = dyn Fn(&Document) -> Result<Box<dyn Approach>> + Send + Sync;
+
+/// What the engine must supply to an approach.
+#[derive(Clone)]
+pub struct Needs {
+    /// A generator's suite to start from.
+    pub original: bool,
+    pub model: bool,
+    /// The source of the class under test.
+    pub source: SourceNeed,
+    /// A model's summary of that class.
+    pub summary: bool,
+    /// The C3 contexts of that class's parameters.
+    pub contexts: bool,
+    pub gates: Option<Gates>,
+}
+
+/// A cell's own model calls, and the summary that it shares with other cells.
+#[derive(Clone, Copy, Default)]
+pub struct Estimates {
+    pub own: Option<Estimate>,
+    pub summary: Option<Estimate>,
+}
+
+/// A number of model calls, and the size of each.
 #[derive(Clone, Copy)]
 pub struct Estimate {
     pub calls: u64,
@@ -74,79 +119,36 @@ pub struct Sizes {
     pub suite: u64,
 }
 
-type Outcome = Result<SuiteFiles, Failure>;
-
-impl Approach {
-    pub fn prepare(settings: &Settings, document: &Document) -> Result<Self> {
-        Ok(match settings {
-            Settings::Verified(way, settings) => Self::Verified(Verified::new(*way, settings, document)?),
-            Settings::Rewrite(context, settings) => Self::Rewrite(Rewrite::new(*context, settings, document)?),
-            Settings::Strengthen(settings) => Self::Strengthen(settings.clone()),
-            Settings::Prune(_) => Self::Prune,
-            Settings::Direct(settings) => Self::Direct(Direct::new(settings, document)?),
-            Settings::Command(settings) => Self::Command(Command::new(settings, document)?),
-            Settings::Folder(settings) => {
-                Self::Folder(SuiteFolder::new(&settings.path, settings.encoding.as_ref(), document)?)
-            }
-        })
+impl Planned {
+    /// `prepare` is called only if a selected cell has this approach.
+    fn new<A: Approach + 'static>(
+        label: String,
+        identity: Value,
+        needs: Needs,
+        prepare: impl Fn(&Document) -> Result<A> + Send + Sync + 'static,
+    ) -> Self {
+        let prepare: Box<Prepare> = Box::new(move |document| Ok(Box::new(prepare(document)?)));
+        Self { label, needs, identity, prepare }
     }
 
-    pub fn needs_contexts(&self) -> bool {
-        matches!(self, Self::Verified(verified) if verified.replaces_inputs)
-    }
-
-    /// Notes its steps and model calls in the record.
-    pub fn candidate(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
-        match self {
-            Self::Verified(verified) => verified.run(task, record),
-            Self::Strengthen(settings) => strengthen::run(settings, task, record),
-            Self::Prune => prune::run(task, record),
-            Self::Rewrite(rewrite) => rewrite.run(task, record),
-            Self::Direct(direct) => direct.run(task, record),
-            Self::Command(command) => command.run(task, record),
-            Self::Folder(folder) => {
-                let original = task.original();
-                let found = folder.find(
-                    task.subject,
-                    task.repeat,
-                    task.generator,
-                    std::slice::from_ref(&original.suite.name),
-                )?;
-                Ok(found.map(|files| SuiteFiles {
-                    scaffolding: files.scaffolding.or(original.scaffolding.clone()),
-                    ..files
-                }))
-            }
-        }
-    }
-
-    /// The cell's own call, and the summary that it shares with others.
-    pub fn estimate(&self, sizes: Sizes) -> (Option<Estimate>, Option<Estimate>) {
-        match self {
-            Self::Verified(it) => (it.estimate(sizes), it.background.estimate_summary(sizes)),
-            Self::Rewrite(it) => (Some(it.estimate(sizes)), it.background.estimate_summary(sizes)),
-            Self::Direct(direct) => (Some(direct.estimate(sizes)), None),
-            Self::Strengthen(_) | Self::Prune | Self::Command(_) | Self::Folder(_) => (None, None),
-        }
+    pub fn prepare(&self, document: &Document) -> Result<Box<dyn Approach>> {
+        (self.prepare)(document)
     }
 }
 
-impl Task<'_> {
-    fn original(&self) -> &SuiteFiles {
-        self.original.expect("the plan gives this approach a generator")
-    }
-
-    fn examine<'s>(&'s self, suite: &'s Suite<'s>, files: &'s SuiteFiles) -> Result<Examined<'s>> {
-        let (target, scaffolding) = (&self.subject.target, files.scaffolding.as_ref());
-        Examined::new(&self.lab.jvm, &self.lab.gate, Check { target, suite, scaffolding, evosuite: self.evosuite })
-    }
-
-    /// Asks the cell's model, and adds the call to the record. Returns the call's id too.
-    fn ask(&self, question: &Question, redo: Redo, record: &mut Record) -> Result<(String, Answer)> {
-        self.model.expect("the plan gives this approach a model").ask_for(record, self.lab, question, redo)
-    }
+impl Needs {
+    const ONLY_THE_ORIGINAL: Self =
+        Self { original: true, model: false, source: SourceNeed::No, summary: false, contexts: false, gates: None };
 }
 
-fn source_of(subject: &Subject) -> &str {
-    subject.source.as_deref().expect("subjects are resolved with their source for this approach").trim()
+/// The `name` that the user gave, or else the approach's own.
+fn label(name: &Option<Label>, own: &str) -> String {
+    name.as_ref().map_or(own, |name| &name.0).to_owned()
+}
+
+fn require_few(rounds: Option<u64>) -> Result<(), String> {
+    match rounds {
+        None | Some(1..=MOST_ROUNDS) => Ok(()),
+        Some(_) => Err(format!("`rounds` is out of range; write 1 to {MOST_ROUNDS}")),
+    }
 }

@@ -19,26 +19,28 @@ use self::{
 use crate::{
     analysis::inputs::Mined,
     base::{
-        store::{Key, Recorded, Redo},
+        failure::{Cause, Failure},
+        store::{Key, Redo},
         text::Encoding,
         yaml::{Document, List, Time},
     },
     java::symbols,
-    report::record::{Cause, Columns, Failure, Record},
     services::{
         jvm::{
-            Jvm,
-            check::SuiteFiles,
+            Bounds, Jvm,
+            check::{SuiteFiles, Target},
             evosuite::{EvoSuite, RESERVED_OPTIONS, Search},
             randoop::Randoop,
-            search::{Generated, Phase},
+            search::Generated,
             time_zone::TimeZone,
         },
-        lab::{Lab, Step},
+        session::{Receipts, Session, Step},
     },
     subjects::Subject,
 };
 
+/// What an imported suite may be called, best first. `{}` is the simple name of its class.
+const SUITE_NAMES: [&str; 4] = ["{}_ESTest.java", "{}Test.java", "{}Tests.java", "Test{}.java"];
 const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
 /// Start-up, minimising and assertions, as seen on small classes.
 const TYPICAL_OVERHEAD: Duration = Duration::from_secs(15);
@@ -72,6 +74,29 @@ enum Kind {
     /// Of the search, it takes the budget and the flags.
     Randoop(Randoop, Search),
     Imported(SuiteFolder),
+}
+
+/// A generator's suite for one class and repeat.
+pub struct Original {
+    pub outcome: Result<SuiteFiles, Failure>,
+    /// How the search went, if there was one.
+    pub search: Option<Generated>,
+}
+
+/// What tells one search of a generator from its others.
+pub struct SearchId<'a> {
+    pub subject: &'a Value,
+    /// The time zone that the user wrote, if any.
+    pub time_zone: Option<&'a TimeZone>,
+    pub repeat: u64,
+    /// What the contexts of EvoSuiteC3 are recorded under.
+    pub contexts: &'a Value,
+}
+
+/// The two are the same unless the user has set a heap.
+struct Keys {
+    current: Key,
+    of_format_1: Key,
 }
 
 impl Generator {
@@ -140,75 +165,106 @@ impl Generator {
         }
     }
 
-    pub fn has_recorded(&self, lab: &Lab, subject: (&Value, Option<&TimeZone>), repeat: u64, contexts: &Value) -> bool {
-        lab.recording.has(&self.key(subject, repeat, lab.seed(repeat), contexts))
+    pub fn has_recorded(&self, session: &Session, search: &SearchId) -> bool {
+        let keys = self.keys(session, search);
+        session.recording.has(&keys.current) || session.recording.has(&keys.of_format_1)
     }
 
-    fn key(&self, (subject, time_zone): (&Value, Option<&TimeZone>), repeat: u64, seed: u64, contexts: &Value) -> Key {
-        let mut key = json!({"subject": subject, "repeat": repeat, "seed": seed});
-        if let Some(time_zone) = time_zone {
+    fn keys(&self, session: &Session, id: &SearchId) -> Keys {
+        let mut key = json!({"subject": id.subject, "repeat": id.repeat, "seed": session.seed(id.repeat)});
+        if let Some(time_zone) = id.time_zone {
             key["time_zone"] = json!(time_zone);
         }
         match &self.kind {
-            Kind::Search(search) => (key["evosuite"], key["search"]) = (json!(self.evosuite.identity()), json!(search)),
-            Kind::Randoop(randoop, search) => (key["randoop"], key["search"]) = (json!(randoop.sha256), json!(search)),
+            Kind::Search(search) => {
+                key["evosuite"] = json!(self.evosuite.identity());
+                key["search"] = json!(search);
+            }
+            Kind::Randoop(randoop, search) => {
+                key["randoop"] = json!(randoop.sha256);
+                key["search"] = json!(search);
+            }
             Kind::Imported(_) => {}
         }
         if let Some(guidance) = self.guidance {
-            key["c3"] = json!([guidance, contexts]);
+            key["c3"] = json!([guidance, id.contexts]);
         }
-        Key::new("suites", key)
+        let of_format_1 = Key::new("suites", key.clone());
+        let heap_mb = session.jvm.bounds.heap_mb;
+        if heap_mb != Bounds::default().heap_mb {
+            key["heap_mb"] = json!(heap_mb);
+        }
+        Keys { current: Key::new("suites", key), of_format_1 }
     }
 
-    /// The original suite of one repeat. Notes where it came from in the record.
-    /// `contexts` are the subject's, with what they are recorded under.
+    /// The original suite of one repeat. `contexts` are the subject's, with what they are recorded under.
     pub fn suite(
         &self,
-        lab: &Lab,
+        session: &Session,
         subject: &Subject,
         repeat: u64,
         contexts: Option<(Vec<Mined>, Value)>,
         redo: Redo,
-        record: &mut Record,
-    ) -> Result<Result<SuiteFiles, Failure>> {
-        match (&self.kind, &subject.untestable) {
-            (_, Some(failure)) => Ok(Err(failure.clone())),
-            (Kind::Imported(folder), None) => {
+        receipts: &mut Receipts,
+    ) -> Result<Original> {
+        if let Some(failure) = &subject.untestable {
+            return Ok(Original { outcome: Err(failure.clone()), search: None });
+        }
+        let search = match &self.kind {
+            Kind::Search(search) | Kind::Randoop(_, search) => search,
+            Kind::Imported(folder) => {
                 let simple = symbols::split_name(&subject.target.class).1;
-                let names =
-                    ["{}_ESTest", "{}Test", "{}Tests", "Test{}"].map(|pattern| pattern.replace("{}", simple) + ".java");
-                folder.find(subject, repeat, "", &names)
+                let names = SUITE_NAMES.map(|pattern| pattern.replace("{}", simple));
+                return Ok(Original { outcome: folder.find(subject, repeat, "", &names)?, search: None });
             }
-            _ if self.guidance.is_some() && contexts.is_none() => Ok(Err(Failure::new(
-                Cause::NoSubject,
-                "the class's source is missing or does not parse, and its contexts are mined from it",
-            ))),
-            (Kind::Search(search) | Kind::Randoop(_, search), None) => {
-                let (seed, (mined, identity)) = (lab.seed(repeat), contexts.unwrap_or_default());
-                let key = self.key((&subject.identity, subject.written_time_zone.as_ref()), repeat, seed, &identity);
-                let Recorded { id, retries, value } = lab.recording.obtain(&key, redo, || {
-                    let _slot = lab.jvm.slots.take();
-                    lab.gate.admit(Step::Generate)?;
-                    let jvm = lab.jvm.fitting(subject.target.release)?;
-                    let target = &subject.target;
-                    let attempt = || match (&self.kind, self.guidance, &self.evosuite) {
-                        (Kind::Randoop(randoop, _), ..) => {
-                            randoop.generate(jvm, target, search.budget_seconds, &search.flags, seed)
-                        }
-                        (_, Some(guidance), evosuite) => {
-                            Guided { evosuite, search, guidance, mined: &mined }.generate(jvm, target, seed)
-                        }
-                        (_, None, evosuite) => evosuite.generate(jvm, target, search, seed),
-                    };
-                    let (generated, log) = self.reruns.search(&key, attempt)?;
-                    lab.keep_log(&key, &log)?;
-                    Ok(generated)
-                })?;
-                record.steps.push(id);
-                record.columns.retries += u64::from(retries + value.reruns);
-                note(&value, seed, &mut record.columns);
-                Ok(value.outcome.map_err(as_failure_of_the_search))
-            }
+        };
+        if self.guidance.is_some() && contexts.is_none() {
+            let why = "the class's source is missing or does not parse, and its contexts are mined from it";
+            return Ok(Original { outcome: Err(Failure::new(Cause::NoSubject, why)), search: None });
+        }
+
+        let (mined, contexts) = contexts.unwrap_or_default();
+        let id = SearchId {
+            subject: &subject.identity,
+            time_zone: subject.written_time_zone.as_ref(),
+            repeat,
+            contexts: &contexts,
+        };
+        let keys = self.keys(session, &id);
+        let heap_mb = Some(session.jvm.bounds.heap_mb);
+        // Format 1 did not record the heap, so such a suite is taken to have had today's.
+        let key = session.recording.refile(keys.of_format_1, keys.current, |old: Generated| {
+            old.heap_mb.is_none().then_some(Generated { heap_mb, ..old })
+        })?;
+        let recorded = session.recording.obtain(&key, redo, || {
+            let _slot = session.jvm.slots.take();
+            session.gate.admit(Step::Generate)?;
+            let jvm = session.jvm.fitting(subject.target.release)?;
+            let attempt = || self.search_once(jvm, &subject.target, search, &mined, session.seed(repeat));
+            let (generated, log) = self.reruns.search(&key, attempt)?;
+            session.keep_log(&key, &log)?;
+            Ok(generated)
+        })?;
+        receipts.add_step(&recorded);
+        receipts.retries += u64::from(recorded.value.reruns);
+        let outcome = recorded.value.outcome.clone().map_err(as_failure_of_the_search);
+        Ok(Original { outcome, search: Some(recorded.value) })
+    }
+
+    /// What the tool wrote, and its log.
+    fn search_once(
+        &self,
+        jvm: &Jvm,
+        target: &Target,
+        search: &Search,
+        mined: &[Mined],
+        seed: u64,
+    ) -> Result<(Generated, String)> {
+        let evosuite = &self.evosuite;
+        match (&self.kind, self.guidance) {
+            (Kind::Randoop(randoop, _), _) => randoop.generate(jvm, target, search.budget_seconds, &search.flags, seed),
+            (_, Some(guidance)) => Guided { evosuite, search, guidance, mined }.generate(jvm, target, seed),
+            (_, None) => evosuite.generate(jvm, target, search, seed),
         }
     }
 
@@ -232,20 +288,6 @@ impl Generator {
             Kind::Imported(_) => Duration::ZERO,
         }
     }
-}
-
-fn note(generated: &Generated, seed: u64, columns: &mut Columns) {
-    columns.evosuite_version = generated.version.clone();
-    columns.algorithm = generated.algorithm.clone();
-    columns.seed = Some(seed);
-    columns.statements_executed = generated.statements_executed;
-    columns.generation_seconds = Some(generated.seconds);
-    columns.search_processor_seconds = generated.effort.map(|effort| effort.processor_seconds);
-    columns.search_starved = generated.effort.map(|effort| effort.starved);
-    let timed_out = |phase| generated.phases_timed_out.as_ref().map(|phases| phases.contains(&phase));
-    columns.minimising_timed_out = timed_out(Phase::Minimising);
-    columns.assertions_timed_out = timed_out(Phase::Assertions);
-    columns.checking_timed_out = timed_out(Phase::Checking);
 }
 
 /// Format 1 recorded a search that found no test as `nothing_to_test`. Only classes with code are searched,

@@ -30,8 +30,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     consultation::Consultation,
-    readable_inputs::readable_inputs,
-    rollback::{Humanized, Humanizer},
+    rollback::{Help, Humanized, Humanizer},
     rules::RuleName,
 };
 use self::{draft::Draft, layout::Rendered};

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::{
     analysis::verify::Examined,
     java::{Method, Node, Source, Suite},
-    report::record::{CompileError, Verdict},
+    services::jvm::{javac::CompileError, test_result::TestOutcome},
 };
 
 /// Defects4J wants a suite to pass so many times in a row.
@@ -60,12 +60,12 @@ fn find_faults<'a>(examined: &Examined<'a>, runs: usize) -> Result<Faults<'a>> {
     if !checked.compile_errors.is_empty() {
         return Ok(blame(&checked.compile_errors, examined.check.suite));
     }
-    let with = |verdicts: &[Verdict]| {
+    let with = |verdicts: &[TestOutcome]| {
         let results = checked.tests.iter().filter(|test| verdicts.contains(&test.result));
         methods_of(results.map(|test| &test.test), examined)
     };
-    let failing = with(&[Verdict::Failed, Verdict::TimedOut, Verdict::Crashed]);
-    let mut flaky = with(&[Verdict::Flaky]);
+    let failing = with(&[TestOutcome::Failed, TestOutcome::TimedOut, TestOutcome::Crashed]);
+    let mut flaky = with(&[TestOutcome::Flaky]);
     flaky.retain(|test| !failing.contains(test));
     if failing.is_empty() && flaky.is_empty() && runs > 1 && checked.suite_error.is_none() {
         flaky = methods_of(examined.failing_in_reruns(runs - 1)?.iter(), examined);

@@ -10,14 +10,13 @@ use super::{
     ratings::survey::{Question, Survey, Task},
 };
 use crate::{
+    analysis::asserts::scores::{Beam, Evaluated, FirstChoice},
     base::{
+        row::Datum,
         stats,
         store::{Output, files},
     },
-    report::record::{
-        Datum,
-        assertions::{Beam, Evaluated, Evaluation, FirstChoice},
-    },
+    report::record::assertions::Evaluation,
 };
 
 /// As in the paper: 25 from each quarter of the BLEU scale.

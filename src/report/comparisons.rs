@@ -8,7 +8,7 @@ use super::{
     frame::{Axis, Cell, Frame, Group},
     item::Item,
 };
-use crate::{base::stats, report::record::Datum};
+use crate::base::{row::Datum, stats};
 
 const MEASURES: [&str; 10] = [
     "passed",

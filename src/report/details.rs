@@ -11,12 +11,15 @@ use serde_json::{Value, json};
 
 use super::{Source, Table, results};
 use crate::{
-    base::store::{Home, Overwrite, RECORDING, Recording, Store},
-    report::record::{Columns, Datum, Record, Row, Status},
+    base::{
+        row::{Datum, Row},
+        store::{Home, Overwrite, RECORDING, Recording, Store},
+    },
+    report::record::{Columns, Record, Status},
     services::{
         jvm::check::Checked,
-        lab::log_key,
         llm::{ANSWERS, Answer},
+        session::log_key,
     },
 };
 

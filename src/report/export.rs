@@ -6,8 +6,11 @@ use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, SerWriter};
 
 use super::table::not_a_formula;
 use crate::{
-    base::store::OutputFile,
-    report::record::{self, Columns, Datum, Kind, Record, Row},
+    base::{
+        row::{Datum, Kind, Row},
+        store::OutputFile,
+    },
+    report::record::{self, Columns, Record},
 };
 
 struct Typed {

@@ -10,7 +10,10 @@ use super::{
     measures,
     plot::{self, Row},
 };
-use crate::report::record::{Cause, Columns, Status};
+use crate::{
+    base::failure::Cause,
+    report::record::{Columns, Status},
+};
 
 pub const BOX_NOTE: &str = "A box spans the middle half of the suites, with a bar at the median; whiskers reach the last values within 1.5 boxes.";
 const COVERAGE_NOTE: &str = "Passing tests only; a suite that does not compile has no value.";

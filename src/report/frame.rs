@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::measures;
 use crate::{
-    base::yaml::keywords,
-    report::record::{Cause, Columns, Datum, ORIGINAL, Record, Status},
+    base::{failure::Cause, row::Datum, yaml::keywords},
+    report::record::{Columns, ORIGINAL, Record, Status},
     subjects::defects4j::without_bug,
 };
 

@@ -5,7 +5,7 @@ use super::{
     item::Item,
     rows::Rows,
 };
-use crate::{analysis::inputs::Tally, report::record::Datum};
+use crate::{analysis::inputs::Tally, base::row::Datum};
 
 const COLUMNS: &str = "type attempts suites parameters covered covered_share readable readable_share readable_of_all inputs readable_inputs_share";
 const SHARES: &str = "Shares are percentages: covered of the parameters, readable of the covered and of all, and readable inputs of all inputs. Only suites that compile count.";

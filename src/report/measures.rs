@@ -5,17 +5,17 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use crate::{
-    analysis::metrics,
-    report::record::{Columns, Datum, Detection, Kind, ORIGINAL, Record, Row, Status},
+    analysis::measures,
+    base::row::{Datum, Kind, Row},
+    methods::approach,
+    report::record::{Columns, Detection, ORIGINAL, Record, Status},
 };
 
 pub const SIMILARITY: [&str; 6] = ["meteor", "rouge_l", "codebleu", "ctses_avg", "ctses_1", "ctses_2"];
 pub const ERROR_KINDS: [&str; 4] =
     ["errors_cannot_find_symbol", "errors_incompatible_types", "errors_package_does_not_exist", "errors_other"];
-const STATIC: &str = "cyclomatic cctr cognitive tokens lines code_lines class_tokens class_code_lines class_methods \
-    readability test_readability false_names false_name_share side codebleu_ngram codebleu_weighted_ngram \
-    codebleu_syntax codebleu_dataflow string_parameters string_covered string_readable string_inputs \
-    string_readable_inputs number_parameters number_covered number_readable number_inputs number_readable_inputs";
+const INPUTS: &str = "string_parameters string_covered string_readable string_inputs string_readable_inputs \
+    number_parameters number_covered number_readable number_inputs number_readable_inputs";
 
 /// From a cell and its original.
 type Derived = (&'static str, fn(&Columns, Option<&Columns>) -> Option<f64>);
@@ -56,9 +56,11 @@ impl Values {
 
 /// All but the cosines, which are called after an experiment's encoders.
 pub fn names() -> Vec<&'static str> {
-    let mut names: Vec<_> = PLACES.keys().copied().chain(STATIC.split(' ')).chain(SIMILARITY).collect();
-    names.extend(metrics::smells::names());
+    let mut names: Vec<_> = PLACES.keys().copied().chain(INPUTS.split(' ')).collect();
+    names.extend(measures::STATIC.iter().flat_map(|(_, measure)| (measure.columns)()));
+    names.extend(approach::columns());
     names.sort();
+    names.dedup();
     names
 }
 

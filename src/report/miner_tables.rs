@@ -14,8 +14,7 @@ use super::{
 };
 use crate::{
     analysis::inputs::{Kind, MISC},
-    base::{stats, store::Output},
-    report::record::Datum,
+    base::{row::Datum, stats, store::Output},
 };
 
 pub struct Scored<'a> {

@@ -10,8 +10,9 @@ use super::{
     rows::Rows,
 };
 use crate::{
-    base::stats,
-    report::record::{Call, Columns, Datum, Detection, Status},
+    base::{row::Datum, stats},
+    report::record::{Columns, Detection, Status},
+    services::session::Call,
 };
 
 const HEADLINE_NOTE: &str = "Percentages, but for readability (0 to 1). Tests and kills are of all the originals', so a rewrite that does not run keeps none. Coverage and mutation score are means over the suites that ran, and readability over those that parsed.";

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     analysis::metrics::smells,
-    base::stats,
-    report::record::{Datum, SUMMARY},
+    base::{row::Datum, stats},
+    services::session::SUMMARY,
 };
 
 const THRESHOLD: f64 = 0.5;

@@ -3,18 +3,23 @@
 //! What was not measured is `None`, never zero. `docs/results.md` explains every column.
 
 pub mod assertions;
-mod cause;
-mod columns;
 pub mod journal;
 pub mod study;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use self::columns::row;
-pub use self::{
-    cause::{Accident, Cause, Failure, Unavailable},
-    columns::{Datum, Kind, Row},
+use crate::{
+    analysis::verify::Loss,
+    base::{
+        failure::{Cause, Failure},
+        row::{Datum, Row, row, text_column},
+    },
+    methods::approach::Attempt,
+    services::{
+        jvm::{javac::CompileError, test_result::TestResult},
+        session::Call,
+    },
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -135,68 +140,6 @@ row! {
     }
 }
 
-row! {
-    /// How one test ended.
-    pub struct TestResult {
-        test: String,
-        result: Verdict,
-        message: Option<String>,
-        mutation_score: Option<f64>,
-        mutants_killed: Option<u64>,
-        mutants_survived: Option<u64>,
-        mutants_timed_out: Option<u64>,
-    }
-}
-
-row! {
-    /// What an original test has and its counterpart lacks. Without a test, it is the whole suite's loss.
-    pub struct Loss {
-        test: Option<String>,
-        lost: String,
-        count: u64,
-        file: String,
-        line: Option<u64>,
-        detail: Option<String>,
-    }
-}
-
-row! {
-    pub struct CompileError {
-        category: String,
-        file: String,
-        line: u64,
-        message: String,
-    }
-}
-
-row! {
-    /// One answer as a cell's gates saw it.
-    pub struct Attempt {
-        call: String,
-        purpose: String,
-        attempt: u64,
-        chosen: bool,
-        cause: Option<Cause>,
-        side: Option<f64>,
-        cosine: Option<f64>,
-        ctses: Option<f64>,
-    }
-}
-
-row! {
-    /// One request to a model. Summaries and embeddings are shared between cells.
-    pub struct Call {
-        id: String,
-        purpose: String,
-        cause: Option<Cause>,
-        model_version: Option<String>,
-        prompt_tokens: Option<u64>,
-        completion_tokens: Option<u64>,
-        cost: Option<f64>,
-        seconds: f64,
-    }
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -210,38 +153,11 @@ pub enum Status {
     Pending,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display, strum::EnumString)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Verdict {
-    Passed,
-    Failed,
-    TimedOut,
-    /// The JVM ended while this test ran.
-    Crashed,
-    /// Passed at first, but not among the passing tests alone.
-    Flaky,
-    Skipped,
-    #[default]
-    NotRun,
-}
+text_column!(Status);
 
-/// The size classes of the TestHumanizer paper.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
-#[strum(serialize_all = "snake_case")]
-pub enum SizeBin {
-    Small,
-    Medium,
-    Large,
-}
-
-impl SizeBin {
-    pub fn of(code_lines: u64) -> Self {
-        match code_lines {
-            ..80 => Self::Small,
-            80..180 => Self::Medium,
-            _ => Self::Large,
-        }
+impl Status {
+    pub fn after(failure: &Failure) -> Self {
+        if failure.cause.is_accident() { Self::Pending } else { Self::Failed }
     }
 }
 
@@ -255,36 +171,18 @@ pub enum Detection {
     Broken,
 }
 
-impl Loss {
-    pub const DROPPED: &str = "dropped";
-    pub const FAILING: &str = "failing";
-    pub const IGNORED: &str = "ignored";
-    pub const LINE: &str = "line";
-    pub const BRANCH: &str = "branch";
-    pub const KILL: &str = "kill";
-
-    pub fn is_of_a_whole_test(&self) -> bool {
-        [Self::DROPPED, Self::FAILING, Self::IGNORED].contains(&self.lost.as_str())
-    }
-}
-
-impl std::fmt::Display for Loss {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}: ", self.file, self.line.map(|line| format!(":{line}")).unwrap_or_default())?;
-        let detail = self.detail.as_deref().unwrap_or_default();
-        match (self.lost.as_str(), self.count) {
-            (Self::LINE, _) => write!(f, "line no longer covered"),
-            (Self::BRANCH, 1) => write!(f, "branch no longer covered"),
-            (Self::BRANCH, count) => write!(f, "{count} branches no longer covered"),
-            (Self::KILL, _) => write!(f, "mutant no longer killed ({detail})"),
-            (kind, _) => write!(f, "test {kind} ({detail})"),
+impl Record {
+    /// A value goes into the column of its name, or among the metrics if there is none.
+    pub fn set(&mut self, name: &str, value: Datum) {
+        if !self.columns.set(name, &value) {
+            self.metrics.insert(name.to_owned(), value);
         }
     }
 }
 
 impl Columns {
     pub fn fail(&mut self, failure: &Failure) {
-        self.status = failure.status();
+        self.status = Status::after(failure);
         self.cause = Some(failure.cause);
         self.detail = Some(failure.detail.clone()).filter(|detail| !detail.is_empty());
     }
@@ -292,11 +190,6 @@ impl Columns {
 
 /// The approach label of a generator's own suite.
 pub const ORIGINAL: &str = "original";
-/// The purpose of a call that asks for a class's summary.
-pub const SUMMARY: &str = "summary";
-/// The purpose of a call that mines a context or judges an input.
-pub const INPUTS: &str = "inputs";
-pub const EMBEDDING: &str = "embedding";
 
 /// Each model call once, with the first record that stands on it.
 pub fn distinct_calls(records: &[Record]) -> impl Iterator<Item = (&Record, &Call)> {

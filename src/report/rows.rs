@@ -4,7 +4,7 @@ use super::{
     Table,
     frame::{Axis, Group},
 };
-use crate::{base::stats, report::record::Datum};
+use crate::base::{row::Datum, stats};
 
 pub struct Rows<'a> {
     pub axes: Vec<Axis>,

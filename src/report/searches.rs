@@ -2,8 +2,8 @@
 
 use super::{Source, item::Item, rows::Rows};
 use crate::{
-    base::stats,
-    report::record::{Columns, Datum, ORIGINAL},
+    base::{row::Datum, stats},
+    report::record::{Columns, ORIGINAL},
 };
 
 const COLUMNS: &str = "searches median_processor_seconds least_processor_seconds starved reruns \

@@ -9,15 +9,13 @@ use super::{
 };
 use crate::{
     base::{
+        row::{Datum, Row},
         stats,
         store::{Output, OutputFile, files},
         terminal,
     },
     java::words,
-    report::record::{
-        Datum, Row,
-        study::{Overview, SMELLS, Studied, TestMethod},
-    },
+    report::record::study::{Overview, SMELLS, Studied, TestMethod},
 };
 
 type Metric = (&'static str, fn(&TestMethod) -> Option<f64>);

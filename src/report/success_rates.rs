@@ -6,7 +6,10 @@ use super::{
     item::Item,
     rows::Rows,
 };
-use crate::report::record::{Cause, Datum, ORIGINAL, Status};
+use crate::{
+    base::{failure::Cause, row::Datum},
+    report::record::{ORIGINAL, Status},
+};
 
 const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept nothing_to_test";
 const NOTE: &str = "Rates are percentages. A pending cell counts nowhere, and a class with no code (nothing to test) is counted apart; every other cell is an attempt. A suite passes when all its tests do. \

@@ -6,9 +6,11 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use crate::{
-    base::terminal,
+    base::{
+        row::{Datum, Row},
+        terminal,
+    },
     java::words,
-    report::record::{Datum, Row},
 };
 
 #[derive(Clone)]

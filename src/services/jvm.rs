@@ -17,6 +17,7 @@ pub mod randoop;
 pub mod rsm;
 pub mod search;
 pub mod surroundings;
+pub mod test_result;
 pub mod testbed;
 pub mod time_zone;
 pub mod worker;
@@ -35,11 +36,11 @@ pub use self::confined::Bounds;
 use self::confined::Sandbox;
 use crate::{
     base::{
+        failure::{Accident, Cause},
         process::{Finished, Job, Slots},
         store::Home,
         yaml::Document,
     },
-    report::record::{Accident, Cause},
     services::tools::{self, pins},
 };
 
@@ -161,7 +162,13 @@ impl Jvm {
 
 /// A file's `jdk`, for [`Jvm::new`].
 pub fn jdk_setting(written: Option<&Path>, document: &Document) -> Result<Option<PathBuf>> {
-    written.map(|jdk| if managed_jdk(jdk).is_some() { Ok(jdk.to_owned()) } else { document.existing(jdk) }).transpose()
+    let Some(jdk) = written else { return Ok(None) };
+    if managed_jdk(jdk).is_some() {
+        return Ok(Some(jdk.to_owned()));
+    }
+    let folder = document.existing(jdk)?;
+    require_compiler(&folder).with_context(|| document.place("jdk"))?;
+    Ok(Some(folder))
 }
 
 fn managed_jdk(setting: &Path) -> Option<&'static pins::Jdk> {
@@ -185,12 +192,17 @@ pub fn join(class_path: &[PathBuf]) -> Result<String> {
     Ok(joined.to_string_lossy().into_owned())
 }
 
-fn read_version(jdk: &Path, home: &Home) -> Result<String> {
+fn require_compiler(jdk: &Path) -> Result<()> {
     ensure!(
         jdk.join("bin/javac").is_file(),
         "there is no bin/javac in {}\nhint: write 8, 11, 17 or 21, or name the top folder of a JDK; a JRE cannot compile tests",
         jdk.display()
     );
+    Ok(())
+}
+
+fn read_version(jdk: &Path, home: &Home) -> Result<String> {
+    require_compiler(jdk)?;
     let text = match fs::read_to_string(jdk.join("release")) {
         Ok(release) => release.lines().find(|line| line.starts_with("JAVA_VERSION=")).unwrap_or_default().to_owned(),
         Err(_) => {

@@ -12,7 +12,7 @@ mod template;
 
 use std::{sync::Arc, time::Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use self::client::{Client, Route};
@@ -24,12 +24,11 @@ pub use self::{
 };
 use crate::{
     base::{
-        process::Slots,
+        failure::{Accident, Cause, Failure},
         store::{Key, Recorded, Redo, files},
         tokens,
     },
-    report::record::{Accident, Cause, Failure, Record},
-    services::lab::{Lab, Step},
+    services::session::{Receipts, Session, Step},
 };
 
 /// The recording's kinds of [`Answer`].
@@ -41,7 +40,6 @@ pub struct Model {
     pub settings: Settings,
     client: Client,
     /// Shared by all models of a run.
-    slots: Arc<Slots>,
     ledger: Arc<Ledger>,
 }
 
@@ -58,20 +56,34 @@ pub struct Question<'a> {
 }
 
 impl Model {
-    pub fn new(label: &str, settings: &Settings, slots: Arc<Slots>, ledger: Arc<Ledger>) -> Self {
-        Self { label: label.into(), settings: settings.clone(), client: Client::new(label, settings), slots, ledger }
+    pub fn new(label: &str, settings: &Settings, ledger: Arc<Ledger>) -> Self {
+        Self { label: label.into(), settings: settings.clone(), client: Client::new(label, settings), ledger }
     }
 
-    /// Asks, and adds the call to the record. Returns the call's id too.
-    pub fn ask_for(&self, record: &mut Record, lab: &Lab, question: &Question, redo: Redo) -> Result<(String, Answer)> {
-        let recorded = self.ask(lab, question, redo)?;
-        record.calls.push(recorded.value.as_call(recorded.id.clone(), question.purpose, self.cost(&recorded.value)));
-        record.steps.push(recorded.id.clone());
-        record.columns.retries += u64::from(recorded.retries);
+    /// A model that the command line names, with no budget.
+    pub fn named(name: &str, url: Option<&str>) -> Result<Self> {
+        let settings = Settings::named(name, url);
+        let usable = settings.validate().and_then(|()| settings.api_key());
+        usable.with_context(|| format!("cannot use the model {name}"))?;
+        let no_budget = Ledger::new(None, None, Spending::default());
+        Ok(Self::new(name, &settings, Arc::new(no_budget)))
+    }
+
+    /// Asks, and adds the call to the receipts. Returns the call's id too.
+    pub fn ask_for(
+        &self,
+        receipts: &mut Receipts,
+        session: &Session,
+        question: &Question,
+        redo: Redo,
+    ) -> Result<(String, Answer)> {
+        let recorded = self.ask(session, question, redo)?;
+        receipts.calls.push(recorded.value.as_call(recorded.id.clone(), question.purpose, self.cost(&recorded.value)));
+        receipts.add_step(&recorded);
         Ok((recorded.id, recorded.value))
     }
 
-    fn ask(&self, lab: &Lab, question: &Question, redo: Redo) -> Result<Recorded<Answer>> {
+    fn ask(&self, session: &Session, question: &Question, redo: Redo) -> Result<Recorded<Answer>> {
         let key_for = |request: &Value| {
             let request = files::digest_json(request);
             let Question { subject, purpose, repeat, attempt, .. } = question;
@@ -82,44 +94,44 @@ impl Model {
             )
         };
         // Another attempt under the same seed would give the same answer.
-        let seed = lab.seed(question.repeat) + 1000 * (question.attempt - 1);
+        let seed = session.seed(question.repeat) + 1000 * (question.attempt - 1);
         let key = key_for(&self.settings.request(&self.label, question.prompt, question.schema, seed));
-        let recorded = lab.recording.obtain(&key, redo, || {
-            lab.gate.admit(question.step)?;
-            let retries = lab.recording.retries(&key)?.map_or(0, |earlier| earlier + 1);
-            self.call(lab, question, seed + 1_000_000 * u64::from(retries))
+        let recorded = session.recording.obtain(&key, redo, || {
+            session.gate.admit(question.step)?;
+            let retries = session.recording.retries(&key)?.map_or(0, |earlier| earlier + 1);
+            self.call(session, question, seed + 1_000_000 * u64::from(retries))
         })?;
-        lab.keep_log(&key, question.prompt)?;
+        session.keep_log(&key, question.prompt)?;
         Ok(recorded)
     }
 
-    fn call(&self, lab: &Lab, question: &Question, seed: u64) -> Result<Answer> {
+    fn call(&self, session: &Session, question: &Question, seed: u64) -> Result<Answer> {
         let answer = Answer::to(&self.label, tokens::count(question.prompt));
         if let Some(window) = self.settings.context_window().filter(|&window| answer.prompt_estimate > window) {
             let detail = format!("about {} tokens for a window of {window}; it was not sent", answer.prompt_estimate);
             return Ok(answer.unpaid(Failure::new(Cause::PromptTooLong, detail)));
         }
         let request = self.settings.request(&self.label, question.prompt, question.schema, seed);
-        self.send(lab, Route::Chat, &request, question.step, answer)
+        self.send(session, Route::Chat, &request, question.step, answer)
     }
 
     /// The text's vector, as an answer for the caller to record. The whole text goes in one request.
-    pub fn embed(&self, lab: &Lab, text: &str) -> Result<Answer> {
+    pub fn embed(&self, session: &Session, text: &str) -> Result<Answer> {
         let request = json!({"model": self.settings.name(&self.label), "input": text});
-        self.send(lab, Route::Embeddings, &request, Step::Embed, Answer::to(&self.label, tokens::count(text)))
+        self.send(session, Route::Embeddings, &request, Step::Embed, Answer::to(&self.label, tokens::count(text)))
     }
 
-    fn send(&self, lab: &Lab, route: Route, request: &Value, step: Step, blank: Answer) -> Result<Answer> {
-        let _slot = self.slots.take();
+    fn send(&self, session: &Session, route: Route, request: &Value, step: Step, blank: Answer) -> Result<Answer> {
+        let _slot = session.model_slots.take();
         let most_written = if route == Route::Chat { self.settings.max_tokens() } else { 0 };
         // Other tokenizers may need more tokens than ours.
         let mut reservation =
             self.ledger.reserve(self.settings.spending(blank.prompt_estimate * 3 / 2, most_written))?;
-        let _cores = self.client.make_ready(&lab.jvm.home)?;
+        let _cores = self.client.make_ready(&session.jvm.home)?;
         // The wait for a slot and for the cores may have outlasted the run.
-        lab.gate.admit(step)?;
+        session.gate.admit(step)?;
         let started = Instant::now();
-        let mut answer = match (self.client.send(&lab.jvm.home, route, request)?, route) {
+        let mut answer = match (self.client.send(&session.jvm.home, route, request)?, route) {
             (Ok(response), Route::Chat) => {
                 blank.filled_from(&response, &self.settings, self.client.context_window(&response))
             }

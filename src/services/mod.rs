@@ -5,6 +5,6 @@
 pub mod checkout;
 pub mod encoder;
 pub mod jvm;
-pub mod lab;
 pub mod llm;
+pub mod session;
 pub mod tools;

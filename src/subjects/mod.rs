@@ -9,6 +9,7 @@ mod listing;
 mod project;
 mod sample;
 pub mod sf110;
+pub mod size;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -24,6 +25,7 @@ pub use self::{
 };
 use crate::{
     base::{
+        failure::{Accident, Cause, Failure, Unavailable},
         store::files,
         terminal,
         text::{self, Encoding},
@@ -33,7 +35,6 @@ use crate::{
         self,
         symbols::{self, Container},
     },
-    report::record::{Accident, Cause, Failure, Unavailable},
     services::jvm::{Jvm, check::Target, time_zone::TimeZone},
 };
 
@@ -56,7 +57,7 @@ pub struct Subject {
     pub other_revision: Option<Option<Target>>,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SourceNeed {
     No,
     IfPublished,

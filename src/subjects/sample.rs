@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::{Listed, defects4j::without_revision};
 use crate::{
     base::{sheet::Sheet, stats, store::files, terminal, yaml::Document},
-    report::record::SizeBin,
+    subjects::size::SizeBin,
 };
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

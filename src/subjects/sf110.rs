@@ -14,12 +14,12 @@ use serde_json::json;
 use super::unavailable;
 use crate::{
     base::{
+        failure::{Accident, Cause},
         store::{Home, files},
         terminal,
         text::Encoding,
         yaml::{Document, List},
     },
-    report::record::{Accident, Cause},
     services::tools,
 };
 

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::{Pair, Predictor, tokens};
 use crate::{
+    analysis::asserts::scores::{Beam, Evaluated, FirstChoice},
     base::terminal,
-    report::record::assertions::{Beam, Evaluated, FirstChoice},
 };
 
 /// Also returns the first prediction for each pair, or an empty one. That comes from the narrowest of the `widths`.

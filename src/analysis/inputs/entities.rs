@@ -9,7 +9,7 @@ use crate::{
     base::store::Key,
     services::{
         encoder::{self, Origin, Tagger},
-        lab::{Lab, Step},
+        session::{Session, Step},
     },
 };
 
@@ -37,18 +37,18 @@ impl Recogniser {
     }
 
     /// Whether most of the text is an entity of one of these kinds. Recognisers find names in noise, so noise never gets to them.
-    pub(super) fn finds(&self, text: &str, kinds: &[String], lab: &Lab) -> Result<bool> {
+    pub(super) fn finds(&self, text: &str, kinds: &[String], session: &Session) -> Result<bool> {
         let is_prose = text.chars().all(|c| c.is_alphanumeric() || " .,'&%$€£:/-".contains(c));
         if !is_prose || text.len() > LONGEST || !text.contains(char::is_alphanumeric) {
             return Ok(false);
         }
         let words: Vec<(String, String)> =
-            lab.jvm.home.store().value(&Key::new("entities", json!([self.identity, text])), || {
-                lab.gate.admit(Step::Embed)?;
+            session.jvm.home.store().value(&Key::new("entities", json!([self.identity, text])), || {
+                session.gate.admit(Step::Embed)?;
                 match (&self.origin, &mut *self.loaded.lock().unwrap()) {
-                    (None, _) => lab.jvm.tag_entities(text),
+                    (None, _) => session.jvm.tag_entities(text),
                     (_, Some(tagger)) => tagger.tag(text),
-                    (Some(origin), empty) => empty.insert(Tagger::load(&lab.jvm.home, origin)?).tag(text),
+                    (Some(origin), empty) => empty.insert(Tagger::load(&session.jvm.home, origin)?).tag(text),
                 }
             })?;
         let size = |word: &str| word.chars().filter(|c| c.is_alphanumeric()).count();

@@ -4,14 +4,14 @@ use anyhow::Result;
 
 use super::{Asker, Context, Kind, Mined, Recogniser, Site, numbers};
 use crate::{
-    report::record::{Failure, Record},
-    services::lab::Lab,
+    base::failure::Failure,
+    services::session::{Receipts, Session},
 };
 
 #[derive(Default)]
 pub struct Judge<'a> {
     /// It takes the place of the contexts' word lists.
-    pub recogniser: Option<(&'a Recogniser, &'a Lab)>,
+    pub recogniser: Option<(&'a Recogniser, &'a Session)>,
     pub asker: Option<Asker<'a>>,
 }
 
@@ -21,12 +21,12 @@ impl Judge<'_> {
         &self,
         sites: &[Site],
         mined: &[Mined],
-        record: &mut Record,
+        receipts: &mut Receipts,
     ) -> Result<Result<Vec<(usize, bool)>, Failure>> {
         let mut judged = Vec::new();
         for site in sites {
             let is_readable = match mined[site.parameter].found().zip(site.value()) {
-                Some((context, value)) => self.accepts(context, &value, record)?,
+                Some((context, value)) => self.accepts(context, &value, receipts)?,
                 None => Ok(false),
             };
             match is_readable {
@@ -37,13 +37,15 @@ impl Judge<'_> {
         Ok(Ok(judged))
     }
 
-    fn accepts(&self, context: &Context, value: &str, record: &mut Record) -> Result<Result<bool, Failure>> {
+    fn accepts(&self, context: &Context, value: &str, receipts: &mut Receipts) -> Result<Result<bool, Failure>> {
         let by_rules = match self.recogniser.filter(|_| !context.entities.is_empty()) {
-            Some((recogniser, lab)) => context.matches(value) || recogniser.finds(value, &context.entities, lab)?,
+            Some((recogniser, session)) => {
+                context.matches(value) || recogniser.finds(value, &context.entities, session)?
+            }
             None => context.accepts(value),
         };
         match self.asker.as_ref().filter(|_| !by_rules && context.kind == Kind::String && !value.trim().is_empty()) {
-            Some(asker) => asker.accepts(context, value, record),
+            Some(asker) => asker.accepts(context, value, receipts),
             None => Ok(Ok(by_rules)),
         }
     }

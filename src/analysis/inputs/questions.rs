@@ -7,11 +7,14 @@ use serde_json::json;
 
 use super::{Context, Contexts, Kind, MISC, Parameter};
 use crate::{
-    base::{store::Redo, tokens},
-    report::record::{Cause, Failure, INPUTS, Record},
+    base::{
+        failure::{Cause, Failure},
+        store::Redo,
+        tokens,
+    },
     services::{
-        lab::{Lab, Step},
         llm::{Model, Question, Template},
+        session::{INPUTS, Receipts, Session, Step},
     },
 };
 
@@ -42,7 +45,7 @@ const SHOTS: [(Kind, &str, &str, &str); 10] = [
 ];
 
 pub struct Asker<'a> {
-    pub lab: &'a Lab,
+    pub session: &'a Session,
     pub model: &'a Model,
     pub votes: u64,
     /// For a prompt and its answer, in tokens.
@@ -55,7 +58,7 @@ impl Asker<'_> {
         &self,
         parameter: &Parameter,
         contexts: &'c Contexts,
-        record: &mut Record,
+        receipts: &mut Receipts,
     ) -> Result<Result<Option<&'c Arc<Context>>, Failure>> {
         let names: Vec<_> =
             contexts.of_kind(parameter.kind).map(|context| context.name.as_str()).chain([MISC]).collect();
@@ -66,18 +69,23 @@ impl Asker<'_> {
             )));
         };
         let answers =
-            (1..=self.votes).map(|vote| self.choose(&prompt, &names, vote, record)).collect::<Result<Vec<_>>>()?;
+            (1..=self.votes).map(|vote| self.choose(&prompt, &names, vote, receipts)).collect::<Result<Vec<_>>>()?;
         let votes =
             |answer: &&Result<&str, Failure>| answers.iter().filter(|other| other.is_ok() && other == answer).count();
         let winner = answers.iter().rev().max_by_key(votes).expect("there is at least one vote");
         Ok(winner.clone().map(|name| contexts.named(name)))
     }
 
-    pub(super) fn accepts(&self, context: &Context, input: &str, record: &mut Record) -> Result<Result<bool, Failure>> {
+    pub(super) fn accepts(
+        &self,
+        context: &Context,
+        input: &str,
+        receipts: &mut Receipts,
+    ) -> Result<Result<bool, Failure>> {
         let kind = format!("{}, {}", context.name, context.description);
         let prompt = Template::built_in(include_str!("prompts/judge.txt"))
             .fill(&[("context", &kind), ("input", &json!(input).to_string())]);
-        Ok(self.choose(&prompt, &["yes", "no"], 1, record)?.map(|answer| answer == "yes"))
+        Ok(self.choose(&prompt, &["yes", "no"], 1, receipts)?.map(|answer| answer == "yes"))
     }
 
     fn choose<'o>(
@@ -85,7 +93,7 @@ impl Asker<'_> {
         prompt: &str,
         options: &[&'o str],
         attempt: u64,
-        record: &mut Record,
+        receipts: &mut Receipts,
     ) -> Result<Result<&'o str, Failure>> {
         let answer = json!({"answer": {"type": "string", "enum": options}});
         let schema =
@@ -100,7 +108,7 @@ impl Asker<'_> {
             prompt,
             schema: Some(&schema),
         };
-        let (_, answer) = self.model.ask_for(record, self.lab, &question, Redo::Never)?;
+        let (_, answer) = self.model.ask_for(receipts, self.session, &question, Redo::Never)?;
         Ok(answer.usable_text().and_then(|text| {
             let is_said = |option: &&str| {
                 text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word.eq_ignore_ascii_case(option))

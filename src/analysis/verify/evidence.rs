@@ -10,10 +10,12 @@ use super::{
     pairing::{self, Relation},
 };
 use crate::{
-    analysis::mutation::{Baseline, Outcome},
+    analysis::{
+        mutation::{Baseline, Outcome},
+        verify::Loss,
+    },
     java::{Node, symbols},
-    report::record::{Loss, Verdict},
-    services::jvm::{jacoco::Instrumented, worker::Ending},
+    services::jvm::{jacoco::Instrumented, test_result::TestOutcome, worker::Ending},
 };
 
 /// How often the original must repeat what a counterpart lacks, before the counterpart is blamed.
@@ -35,7 +37,7 @@ pub struct Evidence<'a> {
     /// What the original's set-up covers and the candidate keeps, which no single test is asked for.
     set_up: Feats,
     /// Every test of the candidate, or why it does not pass.
-    after: IndexMap<String, Result<Feats, (Verdict, String)>>,
+    after: IndexMap<String, Result<Feats, (TestOutcome, String)>>,
     flaky: IndexSet<String>,
 }
 
@@ -67,11 +69,11 @@ impl<'a> Evidence<'a> {
         let mut after = IndexMap::new();
         for test in &candidate.checked()?.tests {
             let name = candidate.check.full_name(&test.test);
-            let verdict = if test.result == Verdict::Passed { Verdict::Flaky } else { test.result };
+            let verdict = if test.result == TestOutcome::Passed { TestOutcome::Flaky } else { test.result };
             let found = steady.swap_remove(&name).ok_or((verdict, test.message.clone().unwrap_or_default()));
             let known = after.entry(name).or_insert(found.clone());
             // Of the runs of a parameterised test, a failing one tells most.
-            if matches!(known, Err((Verdict::Flaky, _))) {
+            if matches!(known, Err((TestOutcome::Flaky, _))) {
                 *known = found;
             }
         }
@@ -158,14 +160,14 @@ impl<'a> Evidence<'a> {
             let tests = original.checked().into_iter().flat_map(|checked| &checked.tests);
             tests.filter(move |test| test.result == verdict).map(|test| original.check.full_name(&test.test))
         };
-        let failed: IndexSet<_> = with(Verdict::Failed).collect();
+        let failed: IndexSet<_> = with(TestOutcome::Failed).collect();
         let failed: Vec<_> = failed.iter().map(String::as_str).collect();
         let flaky = original.step(|| {
             let find = |suspects, known| Baseline::find_flaky(original.jvm, &original.built()?.bed, suspects, known);
             Ok([find(&passed, Ending::Passed)?, find(&failed, Ending::Failed)?].concat())
         })?;
         self.before.retain(|test, _| !flaky.contains(test));
-        self.flaky.extend(flaky.into_iter().chain(with(Verdict::Flaky)));
+        self.flaky.extend(flaky.into_iter().chain(with(TestOutcome::Flaky)));
         Ok(())
     }
 
@@ -217,7 +219,7 @@ impl<'a> Evidence<'a> {
         let whole = |kind, detail: &str| vec![self.original.loss_of(test, kind, detail)];
         let losses = match other.map(|other| &self.after[other]) {
             None => whole(Loss::DROPPED, "it has no counterpart"),
-            Some(Err((Verdict::Skipped, _))) => whole(Loss::IGNORED, "its counterpart is skipped"),
+            Some(Err((TestOutcome::Skipped, _))) => whole(Loss::IGNORED, "its counterpart is skipped"),
             Some(Err((verdict, message))) => {
                 whole(Loss::FAILING, format!("{verdict}: {message}").trim_end_matches([':', ' ']))
             }
@@ -276,7 +278,7 @@ impl<'a> Evidence<'a> {
 /// Of the tests that passed in every run.
 fn feats(suite: &Examined) -> Result<IndexMap<String, Feats>> {
     let (matrix, coverage) = (suite.matrix()?, suite.coverage()?);
-    let passed = suite.checked()?.tests.iter().filter(|test| test.result == Verdict::Passed);
+    let passed = suite.checked()?.tests.iter().filter(|test| test.result == TestOutcome::Passed);
     let passed: BTreeSet<_> = passed.map(|test| suite.check.full_name(&test.test)).collect();
     let of = |test: &String| {
         let (probes, kills) = (coverage.tests.get(test)?.hits.clone(), matrix.kills(test).collect());

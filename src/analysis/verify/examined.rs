@@ -6,17 +6,20 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::{
-    analysis::mutation::{self, Baseline, Matrix, Trial},
+    analysis::{
+        mutation::{self, Baseline, Matrix, Trial},
+        verify::Loss,
+    },
     base::store::Key,
     java::{Method, Suite},
-    report::record::{Loss, Verdict},
     services::{
         jvm::{
             Jvm,
             check::{Built, Check, Checked},
             fingerprint::Fingerprint,
+            test_result::TestOutcome,
         },
-        lab::{Gate, Step},
+        session::{Session, Step},
         tools::pins,
     },
 };
@@ -25,7 +28,7 @@ pub struct Examined<'a> {
     /// The one that fits the class under test.
     pub jvm: &'a Jvm,
     pub check: Check<'a>,
-    gate: &'a Gate,
+    pub session: &'a Session,
     checked: OnceCell<Checked>,
     built: OnceCell<Built>,
     fingerprint: OnceCell<Fingerprint>,
@@ -34,11 +37,11 @@ pub struct Examined<'a> {
 }
 
 impl<'a> Examined<'a> {
-    pub fn new(jvm: &'a Jvm, gate: &'a Gate, check: Check<'a>) -> Result<Self> {
+    pub fn new(session: &'a Session, check: Check<'a>) -> Result<Self> {
         Ok(Self {
-            jvm: jvm.fitting(check.target.release)?,
+            jvm: session.jvm.fitting(check.target.release)?,
             check,
-            gate,
+            session,
             checked: OnceCell::new(),
             built: OnceCell::new(),
             fingerprint: OnceCell::new(),
@@ -47,9 +50,9 @@ impl<'a> Examined<'a> {
         })
     }
 
-    /// Another suite on the same JVM.
+    /// Another suite in the same session.
     pub fn sibling<'s>(&'s self, check: Check<'s>) -> Result<Examined<'s>> {
-        Examined::new(self.jvm, self.gate, check)
+        Examined::new(self.session, check)
     }
 
     /// Another text of this suite, with the same scaffolding and class under test.
@@ -60,7 +63,7 @@ impl<'a> Examined<'a> {
     /// Runs a step in one of the JVM's slots. Steps do not nest, or the slots could run out.
     pub(super) fn step<T>(&self, run: impl FnOnce() -> Result<T>) -> Result<T> {
         let _slot = self.jvm.slots.take();
-        self.gate.admit(Step::Check)?;
+        self.session.gate.admit(Step::Check)?;
         run()
     }
 
@@ -88,7 +91,8 @@ impl<'a> Examined<'a> {
             let mut failing = BTreeSet::new();
             for _ in 0..runs {
                 let tests = self.step(|| self.check.run(self.jvm))?.tests.into_iter();
-                let is_failure = |verdict| !matches!(verdict, Verdict::Passed | Verdict::Skipped | Verdict::NotRun);
+                let is_failure =
+                    |verdict| !matches!(verdict, TestOutcome::Passed | TestOutcome::Skipped | TestOutcome::NotRun);
                 failing.extend(tests.filter(|test| is_failure(test.result)).map(|test| test.test));
             }
             Ok(failing)

@@ -13,15 +13,17 @@ use crate::{
         mining::{self, Mined, Split},
     },
     base::{
+        row::Datum,
         store::{Home, Key, files},
         terminal,
     },
-    cli::{Force, Printing, alone, batch},
+    cli::{Force, Printing, batch},
     java::{self, Source, symbols::Container},
-    report::{Table, record::Datum},
+    report::Table,
     services::{
         checkout::{self, Checkout},
         jvm::maven::Coordinates,
+        session::{Session, Setup},
     },
 };
 
@@ -91,7 +93,8 @@ fn sources(name: &str) -> Result<Vec<Source>> {
     let Some(artifact) = Coordinates::parse(name).ok().filter(|_| !Path::new(name).exists()) else {
         return local_sources(&[name.into()]);
     };
-    let (jvm, mut jars) = (alone::lab()?.jvm, Vec::new());
+    let jvm = Session::open(Setup::default())?.jvm;
+    let mut jars = Vec::new();
     for classifier in ["sources", "test-sources"] {
         let key = Key::new("sources", json!([artifact, classifier]));
         let folder = jvm.home.store().folder(&key, |folder| jvm.fetch_classified(&artifact, classifier, folder))?;

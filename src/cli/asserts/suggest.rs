@@ -8,7 +8,7 @@ use clap::Args;
 use super::mine::local_sources;
 use crate::{
     analysis::asserts::{self, Model, Pair, Predictor, corpus, focal::Focals, suggestions},
-    base::{terminal, yaml},
+    base::{row::Datum, terminal, yaml},
     cli::{
         Force, Printing, batch,
         rewritten::{self, SuiteFile},
@@ -16,7 +16,7 @@ use crate::{
     },
     java::{Source, Suite},
     methods::strengthen::{self, Strengthener},
-    report::{Table, record::Datum},
+    report::Table,
 };
 
 #[derive(Args)]

@@ -11,9 +11,9 @@ use crate::{
         Contexts, MISC,
         labels::{KEY, Label, Labels},
     },
-    base::{stats, store::files, terminal},
+    base::{row::Datum, stats, store::files, terminal},
     cli::{Force, batch},
-    report::{Scored, Table, record::Datum, score_miner},
+    report::{Scored, Table, score_miner},
 };
 
 /// A spreadsheet's cell holds 32,767 characters.

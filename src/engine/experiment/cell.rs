@@ -1,173 +1,159 @@
-//! One cell from start to end: its original, its candidate, the checks, and the record of it all.
+//! One cell from start to end: its original, its candidate, and their checks and measures.
 
 use anyhow::Result;
 
 use super::{
-    detection::note_detection,
+    detection,
+    findings::{Findings, Mutants, SuiteSize},
     matrix::Cell,
     measures::Measured,
-    outcomes::{note_checks, note_mutants, note_verification},
     parts::Parts,
     selection::Retry,
-    settings::Measure,
 };
 use crate::{
     analysis::{
         inputs::Mined,
+        measures::Measure,
         mutation::Matrix,
         verify::{self, Examined},
     },
-    base::store::Redo,
-    java::{Source, Suite},
-    methods::approach::Task,
-    report::{
-        Table,
-        record::{Accident, Call, Cause, EMBEDDING, Failure, INPUTS, Record, SUMMARY, Status},
+    base::{
+        failure::{Accident, Cause, Failure},
+        store::Redo,
     },
+    java::{Source, Suite},
+    methods::{
+        approach::{self, Notes, Task},
+        generator::Original,
+    },
+    report::{Table, record::Record},
     services::{
         jvm::{
             check::{Check, SuiteFiles},
             evosuite::EvoSuite,
         },
-        lab::Lab,
+        session::{Receipts, Session},
     },
+    subjects::{SourceNeed, Subject},
 };
 
-pub struct Done {
-    pub record: Record,
-    pub files: Option<SuiteFiles>,
-    pub matrix: Option<Table>,
-}
-
 pub struct CellRun<'a> {
-    pub lab: &'a Lab,
+    pub session: &'a Session,
     pub parts: &'a Parts,
     pub cell: &'a Cell,
     pub retry: Retry,
 }
 
+pub struct Done {
+    pub record: Record,
+    pub artefacts: Artefacts,
+}
+
+/// What is written to the cell's own folder.
+#[derive(Default)]
+pub struct Artefacts {
+    pub files: Option<SuiteFiles>,
+    pub matrix: Option<Table>,
+}
+
 impl CellRun<'_> {
-    /// An accident gives a pending record. An error is a closed gate's [`Step`], or stops the run.
+    /// An accident gives a pending record. An error is a closed gate's `Step`, or stops the run.
     pub fn run(&self) -> Result<Done> {
-        let mut done = Done { record: self.cell.blank.clone(), files: None, matrix: None };
-        match self.steps(&mut done) {
-            Ok(Ok(())) => (done.record.columns.status, done.record.columns.cause) = (Status::Ok, None),
-            Ok(Err(failure)) => done.record.columns.fail(&failure),
+        let mut findings = Findings::default();
+        let mut artefacts = Artefacts::default();
+        match self.stages(&mut findings, &mut artefacts) {
+            Ok(failure) => Ok(Done { record: findings.into_record(&self.cell.blank, failure.as_ref()), artefacts }),
             Err(error) => {
                 let Accident(accident) = error.downcast()?;
-                // Only the calls stay, since they were paid for.
-                done = Done {
-                    record: Record { calls: done.record.calls, ..self.cell.blank.clone() },
-                    files: None,
-                    matrix: None,
-                };
-                done.record.columns.fail(&accident);
+                let record = findings.into_pending_record(&self.cell.blank, &accident);
+                Ok(Done { record, artefacts: Artefacts::default() })
             }
         }
-        Ok(done)
     }
 
-    pub fn original(&self, record: &mut Record) -> Result<Option<Result<SuiteFiles, Failure>>> {
-        let Some(generator) = self.cell.generator.map(|index| &self.parts.generators[&index]) else { return Ok(None) };
-        let contexts =
-            self.contexts(generator.needs_contexts(), record)?.map(|mined| (mined, self.parts.inputs.identity()));
-        let subject = &self.parts.subjects[&self.cell.subject];
-        generator.suite(self.lab, subject, self.cell.repeat, contexts, self.retry.original, record).map(Some)
+    /// `None` for an approach that starts from no suite.
+    pub fn original(&self, receipts: &mut Receipts) -> Result<Option<Original>> {
+        let Some(index) = self.cell.generator else { return Ok(None) };
+        let generator = &self.parts.generators[&index];
+        let mined = if generator.needs_contexts() { self.contexts(receipts)? } else { None };
+        let contexts = mined.map(|mined| (mined, self.parts.inputs.identity()));
+        let redo = self.retry.original;
+        generator.suite(self.session, self.subject(), self.cell.repeat, contexts, redo, receipts).map(Some)
     }
 
-    /// Those of the subject's parameters, if they are wanted and its source is at hand.
-    fn contexts(&self, is_wanted: bool, record: &mut Record) -> Result<Option<Vec<Mined>>> {
-        let subject = || &self.parts.subjects[&self.cell.subject];
-        if is_wanted { self.parts.inputs.mine(subject(), self.parts, self.lab, record) } else { Ok(None) }
-    }
-
-    fn steps(&self, done: &mut Done) -> Result<Result<(), Failure>> {
+    /// Returns the cell's failure, if it has one.
+    fn stages(&self, findings: &mut Findings, artefacts: &mut Artefacts) -> Result<Option<Failure>> {
         if let Some(failure) = self.parts.unavailable.get(&self.cell.subject) {
-            return Ok(Err(failure.clone()));
+            return Ok(Some(failure.clone()));
         }
-        let record = &mut done.record;
-        let original = match self.original(record)?.transpose() {
-            Ok(original) => original,
-            Err(failure) if self.cell.approach.is_none() => return Ok(Err(failure)),
-            Err(failure) => {
-                return Ok(Err(Failure::new(Cause::NoOriginal, format!("{}: {}", failure.cause, failure.detail))));
+        let mut original = None;
+        if let Some(generated) = self.original(&mut findings.notes.receipts)? {
+            findings.search = generated.search.map(|search| (search, self.session.seed(self.cell.repeat)));
+            match generated.outcome {
+                Ok(files) => original = Some(files),
+                Err(failure) => return Ok(Some(self.for_lack_of_original(failure))),
             }
-        };
+        }
         let original_source = original.as_ref().and_then(|files| Source::parse_valid(&files.suite.text).ok());
         let original_suite = original_source.as_ref().map(Suite::of);
-        record.columns.original_tests = original_suite.as_ref().map(|suite| suite.tests.len() as u64);
-        record.columns.original_assertions = original_suite.as_ref().map(|suite| suite.assertion_count() as u64);
-
-        let to_preserve = original_suite.as_ref().zip(original.as_ref());
-        let to_preserve = to_preserve.filter(|_| self.cell.approach.is_some() && self.parts.measures.verifies);
-        let to_preserve = to_preserve.map(|(suite, files)| self.examine(suite, files)).transpose()?;
-        let verify = |candidate: Result<&Examined, &str>, record: &mut Record| match &to_preserve {
-            Some(original) => verify::verify(original, candidate).map(|found| note_verification(&found, record)),
-            None => Ok(()),
+        findings.original_size = original_suite.as_ref().map(SuiteSize::of);
+        let rewritten_from = match (&original_suite, &original) {
+            (Some(suite), Some(files)) if self.cell.approach.is_some() => Some(self.examine(suite, files)?),
+            _ => None,
         };
 
-        let files = match self.candidate(original.as_ref(), record)? {
-            Ok(files) => done.files.insert(files),
-            Err(failure) => return verify(Err(&failure.detail), record).map(|()| Err(failure)),
+        let source = match self.candidate(original.as_ref(), &mut findings.notes)? {
+            Ok(files) => {
+                let source = Source::parse_valid(&files.suite.text);
+                findings.parses = Some(source.is_ok());
+                artefacts.files = Some(files);
+                source.map_err(|why| Failure::new(Cause::SyntaxError, why.to_string()))
+            }
+            Err(failure) => Err(failure),
         };
-        let source =
-            Source::parse_valid(&files.suite.text).map_err(|why| Failure::new(Cause::SyntaxError, why.to_string()));
-        record.columns.parses = Some(source.is_ok());
         let source = match source {
             Ok(source) => source,
-            Err(failure) => return verify(Err(&failure.detail), record).map(|()| Err(failure)),
+            Err(failure) => {
+                self.verify(rewritten_from.as_ref(), Err(&failure.detail), findings)?;
+                return Ok(Some(failure));
+            }
         };
-        let suite = Suite::of(&source);
-        record.columns.tests = Some(suite.tests.len() as u64);
-        record.columns.assertions = Some(suite.assertion_count() as u64);
-        record.columns.header_kept = original_suite
-            .as_ref()
-            .filter(|_| self.cell.approach.is_some())
-            .map(|original| suite.has_header_of(original));
-        let measured = Measured {
-            subject: (self.cell.subject, &self.parts.subjects[&self.cell.subject]),
-            suite: &suite,
-            original: original_source.as_ref().filter(|_| self.cell.approach.is_some()).map(Source::text),
-        };
-        self.parts.measures.add_to(record, &measured, &self.parts.encoders, self.lab)?;
-        if let Some(mined) = self.contexts(self.parts.measures.wants(Measure::Inputs), record)? {
-            self.parts.inputs.measure(&suite, measured.subject.1, &mined, self.parts, self.lab, record)?;
-        }
 
+        let suite = Suite::of(&source);
+        self.measure(&suite, rewritten_from.as_ref().map(|original| original.check.suite), findings)?;
+        let files = artefacts.files.as_ref().expect("the source was parsed from these files");
         let examined = self.examine(&suite, files)?;
-        record.steps.push(examined.check.key(examined.jvm).id().to_owned());
-        record.columns.jdk = Some(examined.jvm.version.clone());
-        let checked = if self.retry.check == Redo::Always { examined.check_again()? } else { examined.checked()? };
-        let outcome = note_checks(checked.clone(), record);
-        if self.parts.measures.wants(Measure::Mutation) && checked.coverage.is_some() {
-            let matrix = examined.matrix()?;
-            note_mutants(matrix, &examined.check, record);
-            done.matrix =
-                Some(Table::with_rows(Matrix::PAIR_COLUMNS, matrix.pairs(|test| examined.check.short_name(test))));
-        }
-        if let Some(other) = &measured.subject.1.other_revision {
-            note_detection(&examined, other.as_ref(), record)?;
-        }
-        verify(Ok(&examined), record).map(|()| outcome)
+        artefacts.matrix = self.check(&examined, findings)?;
+        self.verify(rewritten_from.as_ref(), Ok(&examined), findings)?;
+        Ok(examined.checked()?.failure())
     }
 
-    fn candidate(&self, original: Option<&SuiteFiles>, record: &mut Record) -> Result<Result<SuiteFiles, Failure>> {
-        let subject = &self.parts.subjects[&self.cell.subject];
-        let Some(approach) = self.cell.approach else {
+    /// The generator's failure is the cell's own only where the cell has no approach.
+    fn for_lack_of_original(&self, failure: Failure) -> Failure {
+        match self.cell.approach {
+            None => failure,
+            Some(_) => Failure::new(Cause::NoOriginal, format!("{}: {}", failure.cause, failure.detail)),
+        }
+    }
+
+    /// The approach's suite, or the original itself in a cell that has no approach.
+    fn candidate(&self, original: Option<&SuiteFiles>, notes: &mut Notes) -> Result<approach::Outcome> {
+        let Some(index) = self.cell.approach else {
             return Ok(Ok(original.expect("a cell has a generator or an approach").clone()));
         };
+        let (approach, needs) = &self.parts.approaches[&index];
+        let subject = self.subject();
         if let Some(failure) = &subject.untestable {
             return Ok(Err(failure.clone()));
-        } else if subject.source.is_none() && self.parts.readers_of_source.contains(&approach) {
-            return Ok(Err(Failure::new(
-                Cause::NoSubject,
-                "the class's source was not found, and this approach reads it",
-            )));
         }
-        let mined = self.contexts(self.parts.approaches[&approach].needs_contexts(), record)?.unwrap_or_default();
+        if subject.source.is_none() && needs.source == SourceNeed::Required {
+            let why = "the class's source was not found, and this approach reads it";
+            return Ok(Err(Failure::new(Cause::NoSubject, why)));
+        }
+        let mined = if needs.contexts { self.contexts(&mut notes.receipts)? } else { None };
         let task = Task {
-            mined: &mined,
-            lab: self.lab,
+            mined: &mined.unwrap_or_default(),
+            session: self.session,
             subject,
             repeat: self.cell.repeat,
             generator: self.cell.blank.columns.generator.as_deref().unwrap_or_default(),
@@ -179,9 +165,74 @@ impl CellRun<'_> {
             comment_removal: self.parts.measures.comment_removal,
             redo: self.retry.candidate,
         };
-        let outcome = self.parts.approaches[&approach].candidate(&task, record)?;
-        note_calls(record);
-        Ok(outcome)
+        approach.run(&task, notes)
+    }
+
+    /// The measures that run no test.
+    fn measure(&self, suite: &Suite, rewritten_from: Option<&Suite>, findings: &mut Findings) -> Result<()> {
+        findings.size = Some(SuiteSize::of(suite));
+        findings.header_kept = rewritten_from.map(|original| suite.has_header_of(original));
+        let measured = Measured {
+            subject_index: self.cell.subject,
+            subject: self.subject(),
+            suite,
+            original: rewritten_from.map(|original| original.source.text()),
+        };
+        let measures = &self.parts.measures;
+        let receipts = &mut findings.notes.receipts;
+        findings.metrics = measures.static_values(&measured, self.session)?;
+        findings.metrics.extend(measures.cosines(&measured, &self.parts.encoders, self.session, receipts)?);
+        if measures.wants(Measure::Inputs)
+            && let Some(mined) = self.contexts(receipts)?
+        {
+            let inputs =
+                self.parts.inputs.measure(suite, self.subject(), &mined, self.parts, self.session, receipts)?;
+            findings.metrics.extend(inputs);
+        }
+        Ok(())
+    }
+
+    /// Runs the suite as it is, on the mutants and on the bug. Returns the mutation matrix, if it is wanted.
+    fn check(&self, examined: &Examined, findings: &mut Findings) -> Result<Option<Table>> {
+        findings.notes.receipts.steps.push(examined.check.key(examined.jvm).id().to_owned());
+        findings.jdk = Some(examined.jvm.version.clone());
+        let checked = if self.retry.check == Redo::Always { examined.check_again()? } else { examined.checked()? };
+        findings.checked = Some(checked.clone());
+        let mut table = None;
+        if self.parts.measures.wants(Measure::Mutation) && checked.coverage.is_some() {
+            let matrix = examined.matrix()?;
+            findings.mutants = Some(Mutants::of(matrix, &examined.check, checked));
+            let pairs = matrix.pairs(|test| examined.check.short_name(test));
+            table = Some(Table::with_rows(Matrix::PAIR_COLUMNS, pairs));
+        }
+        if let Some(other) = &self.subject().other_revision {
+            findings.bug = Some(detection::detect(examined, other.as_ref())?);
+        }
+        Ok(table)
+    }
+
+    /// `candidate` is the rewrite, or the reason why there is none.
+    fn verify(
+        &self,
+        original: Option<&Examined>,
+        candidate: Result<&Examined, &str>,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        if let Some(original) = original
+            && self.parts.measures.verifies
+        {
+            findings.verification = Some(verify::verify(original, candidate)?);
+        }
+        Ok(())
+    }
+
+    /// The C3 context of each parameter of the class. `None` when the class has no source.
+    fn contexts(&self, receipts: &mut Receipts) -> Result<Option<Vec<Mined>>> {
+        self.parts.inputs.mine(self.subject(), self.parts, self.session, receipts)
+    }
+
+    fn subject(&self) -> &Subject {
+        &self.parts.subjects[&self.cell.subject]
     }
 
     fn evosuite(&self) -> &EvoSuite {
@@ -189,21 +240,12 @@ impl CellRun<'_> {
     }
 
     fn examine<'s>(&'s self, suite: &'s Suite<'s>, files: &'s SuiteFiles) -> Result<Examined<'s>> {
-        let (target, scaffolding) = (&self.parts.subjects[&self.cell.subject].target, files.scaffolding.as_ref());
-        Examined::new(&self.lab.jvm, &self.lab.gate, Check { target, suite, scaffolding, evosuite: self.evosuite() })
-    }
-}
-
-/// Summaries, embeddings and contexts are shared between cells, so they are left out: these columns can be summed.
-fn note_calls(Record { calls, attempts, columns, .. }: &mut Record) {
-    let own = || calls.iter().filter(|call| ![SUMMARY, EMBEDDING, INPUTS].contains(&&*call.purpose));
-    let is_chosen = |call: &&Call| attempts.iter().any(|attempt| attempt.chosen && attempt.call == call.id);
-    if own().next().is_some() {
-        columns.attempts = Some(own().count() as u64);
-        columns.model_version = own().find(is_chosen).or(own().next()).and_then(|call| call.model_version.clone());
-        columns.prompt_tokens = own().map(|call| call.prompt_tokens).sum();
-        columns.completion_tokens = own().map(|call| call.completion_tokens).sum();
-        columns.cost = own().map(|call| call.cost).sum();
-        columns.approach_seconds = Some(own().map(|call| call.seconds).sum());
+        let check = Check {
+            target: &self.subject().target,
+            suite,
+            scaffolding: files.scaffolding.as_ref(),
+            evosuite: self.evosuite(),
+        };
+        Examined::new(self.session, check)
     }
 }

@@ -21,8 +21,11 @@ use super::{
     runner::{Missing, Runner},
 };
 use crate::{
-    base::terminal,
-    report::record::{Cause, Failure, Record, journal::Journal},
+    base::{
+        failure::{Cause, Failure},
+        terminal,
+    },
+    report::record::{Record, journal::Journal},
 };
 
 /// A cluster on which so many waves in a row get nothing done is broken, and not just busy.
@@ -53,7 +56,7 @@ impl Cluster<'_> {
     pub fn fill(&self, mut missing: Vec<Missing>, records: &mut [Record], journal: &Journal) -> Result<()> {
         let runner = self.runner;
         let (mut visits, mut idle_waves) = (HashMap::<usize, usize>::new(), 0);
-        while !missing.is_empty() && !runner.lab.gate.is_late() {
+        while !missing.is_empty() && !runner.session.gate.is_late() {
             let (on_nodes, on_host): (Vec<Missing>, Vec<Missing>) =
                 missing.iter().partition(|(_, step)| step.is_offline());
             let is_stuck = |(index, _): &Missing| visits.get(index).is_some_and(|&count| count >= MOST_VISITS);
@@ -68,7 +71,7 @@ impl Cluster<'_> {
             }
 
             let on_host: Vec<_> = on_host.into_iter().map(|(index, _)| index).collect();
-            runner.lab.gate.open_to(|step| !step.is_offline());
+            runner.session.gate.open_to(|step| !step.is_offline());
             let ended: HashSet<_> = runner.advance("asking models", &on_host, records, journal)?.into_iter().collect();
             on_host.iter().for_each(|index| _ = visits.remove(index));
 
@@ -106,7 +109,7 @@ impl Cluster<'_> {
 
     fn submit(&self, missing: &[Missing]) -> Result<Wave> {
         let (runner, parts) = (self.runner, &self.runner.parts);
-        parts.install_tools(&runner.lab.jvm)?;
+        parts.install_tools(&runner.session.jvm)?;
         // Searches get waves of their own, as they get the cores to themselves in a local run.
         let searches = runner.searches(missing);
         let is_search = !searches.is_empty();
@@ -132,6 +135,6 @@ impl Cluster<'_> {
             is_search,
             tasks: self.settings.batches(timed),
         };
-        Wave::submit(runner.results, plan, self.settings, &runner.lab.jvm.home)
+        Wave::submit(runner.results, plan, self.settings, &runner.session.jvm.home)
     }
 }

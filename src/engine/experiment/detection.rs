@@ -7,38 +7,41 @@ use crate::{
     analysis::verify::Examined,
     java::{Source, Suite},
     methods::prune,
-    report::record::{Detection, Record, Verdict},
-    services::jvm::check::{Check, Checked, Target},
+    report::record::Detection,
+    services::jvm::{
+        check::{Check, Checked, Target},
+        test_result::TestOutcome,
+    },
 };
 
-struct Found {
-    left_out: u64,
+/// How a suite fared on the bug's other revision.
+pub struct Found {
+    pub left_out: u64,
     /// `None` for a broken suite.
-    failing_on_other: Option<u64>,
-    is_flaky: bool,
+    pub failing_on_other: Option<u64>,
+    pub is_flaky: bool,
     /// The id of the checks on the other revision.
-    step: Option<String>,
+    pub step: Option<String>,
+}
+
+impl Found {
+    pub fn detection(&self) -> Detection {
+        match self.failing_on_other {
+            None => Detection::Broken,
+            Some(0) => Detection::NotDetected,
+            Some(_) => Detection::Detected,
+        }
+    }
 }
 
 /// `other` is the class in the bug's other revision, if it exists there.
-pub fn note_detection(suite: &Examined, other: Option<&Target>, record: &mut Record) -> Result<()> {
-    let mut found = try_on_other(suite, other, 1)?;
+pub fn detect(suite: &Examined, other: Option<&Target>) -> Result<Found> {
+    let found = try_on_other(suite, other, 1)?;
     // A flaky test can only turn a miss into a detection, so only a detection pays for the reruns.
     if found.failing_on_other > Some(0) {
-        found = try_on_other(suite, other, prune::USUAL_RUNS)?;
+        return try_on_other(suite, other, prune::USUAL_RUNS);
     }
-    let detection = match found.failing_on_other {
-        None => Detection::Broken,
-        Some(0) => Detection::NotDetected,
-        Some(_) => Detection::Detected,
-    };
-    record.steps.extend(found.step);
-    let columns = &mut record.columns;
-    columns.bug_detection = Some(detection.to_string());
-    columns.bug_tests = found.failing_on_other;
-    columns.bug_tests_left_out = Some(found.left_out);
-    columns.flaky = columns.flaky.map(|flaky| flaky || found.is_flaky);
-    Ok(())
+    Ok(found)
 }
 
 fn try_on_other(suite: &Examined, other: Option<&Target>, runs: usize) -> Result<Found> {
@@ -64,6 +67,6 @@ fn failing_tests(checked: &Checked) -> Option<u64> {
     if !checked.compile_errors.is_empty() || checked.suite_error.is_some() {
         return None;
     }
-    let failures = [Verdict::Failed, Verdict::TimedOut, Verdict::Crashed];
+    let failures = [TestOutcome::Failed, TestOutcome::TimedOut, TestOutcome::Crashed];
     Some(checked.tests.iter().filter(|test| failures.contains(&test.result)).count() as u64)
 }

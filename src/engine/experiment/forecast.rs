@@ -12,16 +12,15 @@ use super::{
     matrix::Cell,
     parts::Parts,
     runner::{Missing, Runner},
-    settings::Measure,
 };
 use crate::{
+    analysis::measures::Measure,
     base::tokens,
-    methods::approach::{Estimate, Sizes},
-    report::record::Record,
+    methods::approach::{Estimate, Estimates, Sizes},
     services::{
         jvm::check::SuiteFiles,
-        lab::Step,
         llm::{Model, Provider},
+        session::{Receipts, Step},
     },
 };
 
@@ -61,7 +60,7 @@ pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
 }
 
 pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
-    let (parts, parallel) = (&runner.parts, runner.parallel);
+    let (parts, parallel) = (&runner.parts, runner.session.parallel);
     let finished = runner.selection.cells.len() - missing.len();
     let mut forecast = Forecast { finished, unfetched: parts.unfetched.len(), ..Forecast::default() };
     let (mut generations, mut summaries) = (HashSet::new(), HashSet::new());
@@ -95,8 +94,8 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
                     .or_insert_with(|| source().map_or(TYPICAL.class, tokens::count)),
                 suite: original.map_or(TYPICAL.suite, |files| tokens::count(&files.suite.text)),
             };
-            let (own, summary) =
-                *estimates.entry((approach, sizes)).or_insert_with(|| parts.approaches[&approach].estimate(sizes));
+            let Estimates { own, summary } =
+                *estimates.entry((approach, sizes)).or_insert_with(|| parts.approaches[&approach].0.estimate(sizes));
             let summary = summary.filter(|_| why != Step::Ask && summaries.insert((cell.subject, model)));
             let model = &parts.models[&model];
             for estimate in own.into_iter().chain(summary) {
@@ -115,9 +114,9 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
 
 /// A search may itself wait for a model, which mines its contexts.
 fn original_if_recorded(run: &CellRun) -> Result<Option<SuiteFiles>> {
-    match run.original(&mut Record::default()) {
+    match run.original(&mut Receipts::default()) {
         Err(error) if error.is::<Step>() => Ok(None),
-        original => Ok(original?.and_then(Result::ok)),
+        original => Ok(original?.and_then(|original| original.outcome.ok())),
     }
 }
 

@@ -18,7 +18,8 @@ use super::{
 use crate::{
     analysis::inputs,
     base::{
-        store::{Home, Overwrite, RECORDING, files},
+        row::Datum,
+        store::{Overwrite, RECORDING, files},
         terminal,
     },
     java::{
@@ -32,8 +33,9 @@ use crate::{
             preferences::{CHOICE, FOLDER, FORMAT, GROUPS, KEY_COLUMNS, NEITHER, PROFILE},
             survey::{Question, Survey, Task},
         },
-        record::{Datum, ORIGINAL, Record},
+        record::{ORIGINAL, Record},
     },
+    services::session::Receipts,
 };
 
 const INSTRUCTIONS: &str =
@@ -181,25 +183,23 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
     let (manual, automated) = (cells_of(&settings.manual), cells_of(&settings.automated));
     let both: Vec<_> =
         manual.iter().filter_map(|(subject, &one)| Some((*subject, [one, *automated.get(subject)?]))).collect();
-    let lab =
-        experiment.lab(Home::locate()?.into(), shared_recording(results.join(RECORDING), false, results), None)?;
-    let Runner { parts, lab, .. } = &Runner::prepare(
+    let session = experiment.session(shared_recording(results.join(RECORDING), false, results), None)?;
+    let Runner { parts, session, .. } = &Runner::prepare(
         experiment,
         results,
         Selection::of(both.iter().flat_map(|(_, cells)| *cells).collect()),
-        lab,
+        session,
         None,
     )?;
-    lab.gate.set_open(true);
-    let (mut pairs, record) = (Vec::new(), &mut Record::default());
+    let (mut pairs, receipts) = (Vec::new(), &mut Receipts::default());
     for (subject, cells) in both.iter().filter_map(|(subject, cells)| Some((parts.subjects.get(subject)?, cells))) {
-        let mined = parts.inputs.mine(subject, parts, lab, record)?.unwrap_or_default();
+        let mined = parts.inputs.mine(subject, parts, session, receipts)?.unwrap_or_default();
         let symbols = Symbols::new(&subject.target.class_path, &[], &[])?;
         let mut tests_of = |cell: &Record| -> Result<Vec<Test>> {
             let source = source_of(results, cell)?;
             let suite = Suite::of(&source);
             let sites = inputs::sites(&suite, &Scope::new(&source, &symbols), &mined);
-            let judged = parts.inputs.judge(&sites, &mined, parts, lab, record)?.unwrap_or_default();
+            let judged = parts.inputs.judge(&sites, &mined, parts, session, receipts)?.unwrap_or_default();
             let test = |method: &crate::java::Method| {
                 let mut reaches = BTreeMap::new();
                 for (_, &(parameter, is_readable)) in

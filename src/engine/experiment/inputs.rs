@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 use super::{Experiment, parts::Parts};
 use crate::{
     analysis::inputs::{self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, Mined, Recogniser, Tally, labels::Labels},
+    base::row::Datum,
     java::{
         Source, Suite,
         symbols::{Scope, Symbols},
     },
-    report::record::Record,
-    services::lab::Lab,
+    services::session::{Receipts, Session},
     subjects::Subject,
 };
 
@@ -55,17 +55,23 @@ impl Inputs {
         json!([self.contexts.digest, self.settings.miner, self.settings.votes])
     }
 
-    fn asker<'a>(&self, model: Option<usize>, parts: &'a Parts, lab: &'a Lab) -> Option<Asker<'a>> {
+    fn asker<'a>(&self, model: Option<usize>, parts: &'a Parts, session: &'a Session) -> Option<Asker<'a>> {
         let (votes, budget) = (self.settings.votes.unwrap_or(1), self.settings.tokens.unwrap_or(DEFAULT_BUDGET));
-        model.map(|index| Asker { lab, model: &parts.models[&index], votes, budget })
+        model.map(|index| Asker { session, model: &parts.models[&index], votes, budget })
     }
 
     /// `None` for a subject whose source is missing or does not parse.
-    pub fn mine(&self, subject: &Subject, parts: &Parts, lab: &Lab, record: &mut Record) -> Result<Option<Vec<Mined>>> {
+    pub fn mine(
+        &self,
+        subject: &Subject,
+        parts: &Parts,
+        session: &Session,
+        receipts: &mut Receipts,
+    ) -> Result<Option<Vec<Mined>>> {
         let source = subject.source.as_deref().and_then(|text| Source::parse_valid(text).ok());
         let parameters = source.map(|source| inputs::parameters_of(&source, &subject.target.class));
         parameters
-            .map(|all| inputs::mine(all, &self.contexts, self.asker(self.miner, parts, lab).as_ref(), record))
+            .map(|all| inputs::mine(all, &self.contexts, self.asker(self.miner, parts, session).as_ref(), receipts))
             .transpose()
     }
 
@@ -75,14 +81,14 @@ impl Inputs {
         sites: &[inputs::Site],
         mined: &[Mined],
         parts: &Parts,
-        lab: &Lab,
-        record: &mut Record,
+        session: &Session,
+        receipts: &mut Receipts,
     ) -> Result<Option<Vec<(usize, bool)>>> {
         let judge = Judge {
-            recogniser: self.recogniser.as_ref().map(|it| (it, lab)),
-            asker: self.asker(self.judge, parts, lab),
+            recogniser: self.recogniser.as_ref().map(|it| (it, session)),
+            asker: self.asker(self.judge, parts, session),
         };
-        Ok(judge.judge(sites, mined, record)?.ok())
+        Ok(judge.judge(sites, mined, receipts)?.ok())
     }
 
     pub fn measure(
@@ -91,32 +97,29 @@ impl Inputs {
         subject: &Subject,
         mined: &[Mined],
         parts: &Parts,
-        lab: &Lab,
-        record: &mut Record,
-    ) -> Result<()> {
+        session: &Session,
+        receipts: &mut Receipts,
+    ) -> Result<Vec<(String, Datum)>> {
         let symbols = Symbols::new(&subject.target.class_path, &[], &[])?;
         let sites = inputs::sites(suite, &Scope::new(suite.source, &symbols), mined);
-        let Some(judged) = self.judge(&sites, mined, parts, lab, record)? else { return Ok(()) };
-        let is_confirmed = |it: &Mined| {
-            self.labels.as_ref().and_then(|labels| labels.of(&it.parameter)?.1.context.as_deref()) == it.name()
-        };
-        for (prefix, only_confirmed) in
-            [("", false)].into_iter().chain(self.labels.as_ref().map(|_| ("confirmed_", true)))
-        {
+        let Some(judged) = self.judge(&sites, mined, parts, session, receipts)? else { return Ok(Vec::new()) };
+
+        let mut values = Vec::new();
+        let mut add_tallies = |prefix: &str, counts: &dyn Fn(&Mined) -> bool| {
             for kind in [Kind::String, Kind::Number] {
-                let tally =
-                    Tally::of(mined, &judged, |it| it.parameter.kind == kind && (!only_confirmed || is_confirmed(it)));
-                record.metrics.extend(
-                    Tally::NAMES
-                        .map(|name| format!("{prefix}{kind}_{name}"))
-                        .into_iter()
-                        .zip(tally.counts().map(Into::into)),
-                );
+                let tally = Tally::of(mined, &judged, |it| it.parameter.kind == kind && counts(it));
+                for (name, count) in Tally::NAMES.into_iter().zip(tally.counts()) {
+                    values.push((format!("{prefix}{kind}_{name}"), count.into()));
+                }
             }
+        };
+        add_tallies("", &|_| true);
+        if let Some(labels) = &self.labels {
+            let labelled = |it: &Mined| labels.of(&it.parameter).and_then(|label| label.1.context.as_deref());
+            add_tallies("confirmed_", &|it| labelled(it) == it.name());
         }
-        record
-            .metrics
-            .insert("parameters_not_mined".into(), mined.iter().filter(|it| it.context.is_err()).count().into());
-        Ok(())
+        let not_mined = mined.iter().filter(|it| it.context.is_err()).count();
+        values.push(("parameters_not_mined".into(), not_mined.into()));
+        Ok(values)
     }
 }

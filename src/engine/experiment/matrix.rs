@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::settings::Settings;
 use crate::{
-    base::store::files,
+    base::{failure::Cause, store::files},
     methods::approach::Planned,
-    report::record::{Cause, Columns, ORIGINAL, Record},
+    report::record::{Columns, ORIGINAL, Record},
     subjects::Listed,
 };
 
@@ -63,12 +63,10 @@ fn treatments(settings: &Settings, approaches: &[Planned]) -> Vec<Treatment> {
     let mut treatments = Vec::new();
     for generator in (0..settings.generators.len()).map(Some).chain([None]) {
         treatments.extend(generator.map(|_| (generator, None, None)));
-        for (index, approach) in approaches
-            .iter()
-            .enumerate()
-            .filter(|(_, approach)| approach.settings.needs_original() == generator.is_some())
+        for (index, approach) in
+            approaches.iter().enumerate().filter(|(_, approach)| approach.needs.original == generator.is_some())
         {
-            match approach.settings.needs_model() {
+            match approach.needs.model {
                 true => {
                     treatments.extend((0..settings.models.len()).map(|model| (generator, Some(index), Some(model))))
                 }
@@ -117,7 +115,7 @@ fn plan(
         "dataset": listed.dataset,
         "subject": *listed.entry,
         "generator": generator.map(|index| &settings.generators[index]),
-        "approach": approach.map(|index| &approaches[index].settings),
+        "approach": approach.map(|index| &approaches[index].identity),
         "model": model.map(|index| &settings.models[index]),
         "seed": settings.seed,
         "measures": settings.measures,

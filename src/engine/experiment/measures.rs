@@ -5,30 +5,27 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{
-    Experiment,
-    settings::{Measure, Settings},
-};
+use super::{Experiment, settings::Settings};
 use crate::{
     analysis::{
         embedding::Embedder,
+        measures::{self, Input, Measure, Reads},
         metrics::{
             self, ClassUnderTest, Values,
-            similarity::{CommentRemoval, Comments, Similarity},
+            similarity::{CommentRemoval, Comments},
             smells::Rules,
         },
     },
-    base::store::{Key, files},
-    java::{
-        Source, Suite,
-        symbols::{Scope, Symbols},
+    base::{
+        row::Datum,
+        store::{Key, files},
     },
-    report::record::{Datum, Record},
+    java::{Source, Suite, symbols::Symbols},
     services::{
         jvm::rsm::Rsm,
-        lab::{Lab, Step},
+        session::{Receipts, Session, Step},
     },
-    subjects::Subject,
+    subjects::{SourceNeed, Subject},
 };
 
 pub struct Measures {
@@ -44,7 +41,8 @@ pub struct Measures {
 }
 
 pub struct Measured<'a> {
-    pub subject: (usize, &'a Subject),
+    pub subject_index: usize,
+    pub subject: &'a Subject,
     pub suite: &'a Suite<'a>,
     /// The text that the suite was rewritten from.
     pub original: Option<&'a str>,
@@ -73,74 +71,86 @@ impl Measures {
         self.wanted.contains(&measure)
     }
 
-    pub fn add_to(&self, record: &mut Record, measured: &Measured, encoders: &[Embedder], lab: &Lab) -> Result<()> {
-        let text = measured.suite.source.text();
-        if self.wanted.iter().any(|measure| {
-            !matches!(
-                measure,
-                Measure::Coverage | Measure::Mutation | Measure::Embeddings | Measure::BugDetection | Measure::Inputs
-            )
-        }) {
-            let inputs = [Some(text), measured.original, measured.subject.1.source.as_deref()]
-                .map(|text| text.map(files::digest));
-            let settings = json!([self.wanted, self.rules, self.comments, self.rsm.as_ref().map(|rsm| &rsm.digest)]);
-            let key = Key::new(
-                "metrics",
-                json!([
-                    metrics::VERSION,
-                    inputs,
-                    settings,
-                    self.wants(Measure::Names).then_some(&measured.subject.1.target.digest)
-                ]),
-            );
-            let owned = |values: Values| {
-                values.into_iter().map(|(name, value)| (name.to_owned(), value)).collect::<Vec<(String, Datum)>>()
-            };
-            record.metrics.extend(lab.jvm.home.store().value(&key, || self.compute(measured, lab).map(owned))?);
-        }
-        if let Some(original) = measured.original.filter(|_| self.wants(Measure::Embeddings)) {
-            for encoder in encoders {
-                let cosine = encoder.suite_cosine(lab, [original, text], self.comment_removal, record)?;
-                record.metrics.insert(format!("cosine_{}", encoder.label), cosine.into());
-            }
-        }
-        Ok(())
+    pub fn source_need(&self) -> SourceNeed {
+        let is_read = self.reads(Reads::Source) || self.reads(Reads::ClassPath) || self.wants(Measure::Inputs);
+        if is_read { SourceNeed::IfPublished } else { SourceNeed::No }
     }
 
-    fn compute(
-        &self,
-        &Measured { subject: (index, subject), suite, original }: &Measured,
-        lab: &Lab,
-    ) -> Result<Values> {
-        let read_class = || Some(ClassUnderTest::of(&Source::parse_valid(subject.source.as_deref()?).ok()?));
-        let class = || self.classes[index].get_or_init(read_class).as_ref();
-        let mut values = Values::new();
-        if self.wants(Measure::Readability) {
-            values.extend(match &self.rsm {
-                Some(rsm) => {
-                    let _slot = lab.jvm.slots.take();
-                    lab.gate.admit(Step::Check)?;
-                    metrics::original_readability(rsm.scores(&lab.jvm, &[suite.source.text()])?[0])
-                }
-                None => metrics::readability(suite),
-            });
-        }
-        if self.wants(Measure::Complexity) {
-            values.extend(metrics::complexity(suite.source, class()));
-        }
-        if self.wants(Measure::Smells) {
-            values.extend(metrics::smell_counts(suite, class(), self.rules));
-        }
-        if self.wants(Measure::Names) {
-            let symbols =
-                Symbols::new(&subject.target.class_path, &subject.sources, &[])?.in_encoding(&subject.encoding);
-            values.extend(metrics::names::measure(suite, &Scope::new(suite.source, &symbols), &subject.target.class));
-        }
-        if let Some(original) = original.filter(|_| self.wants(Measure::Similarity)) {
-            let similarity = Similarity::of_texts(original, suite.source.text(), self.comments);
-            // Past the limits of size and nesting, the values are missing.
-            values.extend(similarity.iter().flat_map(Similarity::values));
-        }
-        Ok(values)
+    fn reads(&self, what: Reads) -> bool {
+        measures::STATIC.iter().any(|(name, measure)| self.wants(*name) && measure.reads == what)
     }
+
+    /// The values of the static measures that the experiment names.
+    pub fn static_values(&self, measured: &Measured, session: &Session) -> Result<Vec<(String, Datum)>> {
+        if !measures::STATIC.iter().any(|(name, _)| self.wants(*name)) {
+            return Ok(Vec::new());
+        }
+        session.jvm.home.store().value(&self.key(measured), || {
+            let values = self.compute(measured, session)?.into_iter();
+            Ok(values.map(|(name, value)| (name.to_owned(), value)).collect())
+        })
+    }
+
+    /// The cosine between a rewrite and its original, for each encoder.
+    pub fn cosines(
+        &self,
+        measured: &Measured,
+        encoders: &[Embedder],
+        session: &Session,
+        receipts: &mut Receipts,
+    ) -> Result<Vec<(String, Datum)>> {
+        let mut cosines = Vec::new();
+        if let Some(original) = measured.original
+            && self.wants(Measure::Embeddings)
+        {
+            let suites = [original, measured.suite.source.text()];
+            for encoder in encoders {
+                let cosine = encoder.suite_cosine(session, suites, self.comment_removal, receipts)?;
+                cosines.push((format!("cosine_{}", encoder.label), cosine.into()));
+            }
+        }
+        Ok(cosines)
+    }
+
+    fn key(&self, measured: &Measured) -> Key {
+        let subject = measured.subject;
+        let texts = [Some(measured.suite.source.text()), measured.original, subject.source.as_deref()];
+        let digests = texts.map(|text| text.map(files::digest));
+        let settings = json!([self.wanted, self.rules, self.comments, self.rsm.as_ref().map(|rsm| &rsm.digest)]);
+        let class_path = self.reads(Reads::ClassPath).then_some(&subject.target.digest);
+        Key::new("metrics", json!([metrics::VERSION, digests, settings, class_path]))
+    }
+
+    fn compute(&self, measured: &Measured, session: &Session) -> Result<Values> {
+        let subject = measured.subject;
+        let symbols = if self.reads(Reads::ClassPath) {
+            Some(Symbols::new(&subject.target.class_path, &subject.sources, &[])?.in_encoding(&subject.encoding))
+        } else {
+            None
+        };
+        let input = Input {
+            suite: measured.suite,
+            class: self.class(measured),
+            class_path: symbols.as_ref().map(|symbols| (subject.target.class.as_str(), symbols)),
+            original: measured.original,
+            smell_rules: self.rules,
+            comments: self.comments,
+            rsm_score: self.rsm.as_ref().map(|rsm| rsm_score(rsm, measured.suite, session)).transpose()?,
+        };
+        measures::compute(&input, |name, _| self.wants(name))
+    }
+
+    fn class(&self, measured: &Measured) -> Option<&ClassUnderTest> {
+        let read = || {
+            let source = Source::parse_valid(measured.subject.source.as_deref()?).ok()?;
+            Some(ClassUnderTest::of(&source))
+        };
+        self.classes[measured.subject_index].get_or_init(read).as_ref()
+    }
+}
+
+fn rsm_score(rsm: &Rsm, suite: &Suite, session: &Session) -> Result<Option<f64>> {
+    let _slot = session.jvm.slots.take();
+    session.gate.admit(Step::Check)?;
+    Ok(rsm.scores(&session.jvm, &[suite.source.text()])?[0])
 }

@@ -10,16 +10,22 @@ use std::{
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
 
-use super::{Experiment, inputs::Inputs, matrix::Cell, measures::Measures, settings::Measure};
+use super::{Experiment, inputs::Inputs, matrix::Cell, measures::Measures};
 use crate::{
-    analysis::{embedding::Embedder, inputs},
-    base::{process::Slots, terminal, yaml::Label},
-    methods::{approach::Approach, generator::Generator},
-    report::record::{Cause, Failure},
+    analysis::{embedding::Embedder, inputs, measures::Measure},
+    base::{
+        failure::{Cause, Failure},
+        terminal,
+        yaml::Label,
+    },
+    methods::{
+        approach::{Approach, Needs},
+        generator::{Generator, SearchId},
+    },
     services::{
         jvm::Jvm,
-        lab::Lab,
         llm::{self, ANSWERS, Answer, EMBEDDINGS, Ledger, Model, Spending},
+        session::Session,
     },
     subjects::{SourceNeed, Subject},
 };
@@ -32,8 +38,7 @@ pub struct Parts {
     /// The subjects that a dry run leaves where they are.
     pub unfetched: BTreeSet<usize>,
     pub generators: BTreeMap<usize, Generator>,
-    pub approaches: BTreeMap<usize, Approach>,
-    pub readers_of_source: BTreeSet<usize>,
+    pub approaches: BTreeMap<usize, (Box<dyn Approach>, Needs)>,
     pub models: BTreeMap<usize, Model>,
     pub measures: Measures,
     pub inputs: Inputs,
@@ -44,7 +49,6 @@ pub struct Parts {
 
 pub struct Wanted<'a> {
     pub cells: &'a [&'a Cell],
-    pub parallel_calls: usize,
     /// How many processes share the budget.
     pub shards: usize,
     /// In a dry run: whether a subject has no result yet.
@@ -52,45 +56,35 @@ pub struct Wanted<'a> {
 }
 
 impl Parts {
-    pub fn prepare(experiment: &Experiment, wanted: &Wanted, lab: &Lab) -> Result<Self> {
-        let &Wanted { cells, parallel_calls, shards, .. } = wanted;
+    pub fn prepare(experiment: &Experiment, wanted: &Wanted, session: &Session) -> Result<Self> {
+        let &Wanted { cells, shards, .. } = wanted;
         let (settings, document) = (&experiment.settings, &experiment.document);
         let used = |axis: fn(&Cell) -> Option<usize>| {
             cells.iter().filter_map(move |cell| axis(cell)).collect::<IndexSet<_>>().into_iter()
         };
-        let planned: Vec<_> =
-            used(|cell| cell.approach).map(|index| (index, &experiment.approaches[index].settings)).collect();
+        let planned: Vec<_> = used(|cell| cell.approach).map(|index| (index, &experiment.approaches[index])).collect();
         let measures = Measures::new(experiment)?;
-        let (slots, ledger) = (Arc::new(Slots::new(parallel_calls)), Arc::new(ledger(experiment, lab, shards)?));
-        let model =
-            |label: &Label, settings: &llm::Settings| Model::new(&label.0, settings, slots.clone(), ledger.clone());
+        let ledger = Arc::new(ledger(experiment, session, shards)?);
+        let model = |label: &Label, settings: &llm::Settings| Model::new(&label.0, settings, ledger.clone());
         let generator = |(index, (label, settings)): (usize, (&Label, _))| {
-            Ok((index, Generator::prepare(&label.0, settings, document, &lab.jvm)?))
+            Ok((index, Generator::prepare(&label.0, settings, document, &session.jvm)?))
         };
         let is_gate = |label: &Label| {
-            planned
-                .iter()
-                .any(|(_, approach)| approach.gates().is_some_and(|gates| gates.encoder.as_ref() == Some(label)))
+            planned.iter().any(|(_, approach)| {
+                approach.needs.gates.as_ref().is_some_and(|gates| gates.encoder.as_ref() == Some(label))
+            })
         };
         let encoders =
             settings.encoders.iter().filter(|(label, _)| measures.wants(Measure::Embeddings) || is_gate(label));
-        let side = settings.side.as_ref().filter(|_| planned.iter().any(|(_, approach)| approach.needs_summary()));
+        let side = settings.side.as_ref().filter(|_| planned.iter().any(|(_, approach)| approach.needs.summary));
         let guides_a_search = used(|cell| cell.generator).any(|index| settings.generators[index].needs_contexts());
-        let need = if guides_a_search || planned.iter().any(|(_, approach)| approach.needs_source()) {
-            SourceNeed::Required
-        } else if [Measure::Complexity, Measure::Smells, Measure::Names, Measure::Inputs]
-            .into_iter()
-            .any(|measure| measures.wants(measure))
-            || planned.iter().any(|(_, approach)| approach.likes_source())
-        {
-            SourceNeed::IfPublished
-        } else {
-            SourceNeed::No
-        };
+        let for_searches = if guides_a_search { SourceNeed::Required } else { SourceNeed::No };
+        let for_approaches = planned.iter().map(|(_, approach)| approach.needs.source);
+        let need = for_approaches.fold(for_searches.max(measures.source_need()), SourceNeed::max);
         let mut parts = Self {
             approaches: planned
                 .iter()
-                .map(|&(index, approach)| Ok((index, Approach::prepare(approach, document)?)))
+                .map(|&(index, approach)| Ok((index, (approach.prepare(document)?, approach.needs.clone()))))
                 .collect::<Result<_>>()?,
             generators: used(|cell| cell.generator)
                 .filter_map(|index| Some((index, settings.generators.get_index(index)?)))
@@ -101,7 +95,6 @@ impl Parts {
                 .map(|(label, encoder)| Embedder::new(&label.0, encoder, document, |endpoint| model(label, endpoint)))
                 .collect(),
             side: side.map(|side| Embedder::side(side, document)),
-            readers_of_source: planned.iter().filter(|(_, it)| it.needs_source()).map(|&(index, _)| index).collect(),
             subjects: BTreeMap::new(),
             unavailable: BTreeMap::new(),
             unfetched: BTreeSet::new(),
@@ -111,24 +104,29 @@ impl Parts {
         let (unfetched, fetched): (Vec<_>, Vec<_>) = used(|cell| Some(cell.subject)).partition(|&index| {
             wanted
                 .unfetched
-                .is_some_and(|has_no_result| has_no_result(index) && parts.is_untouched(experiment, index, lab))
+                .is_some_and(|has_no_result| has_no_result(index) && parts.is_untouched(experiment, index, session))
         });
         parts.unfetched.extend(unfetched);
         for (&index, generator) in parts.generators.iter().filter(|_| !fetched.is_empty()) {
-            generator.validate(&lab.jvm).with_context(|| document.place(&settings.generators.keys()[index].0))?;
+            generator.validate(&session.jvm).with_context(|| document.place(&settings.generators.keys()[index].0))?;
         }
         // Subjects come last, since they may take minutes to fetch and build.
-        parts.add_subjects(experiment, &fetched, &lab.jvm, need)?;
+        parts.add_subjects(experiment, &fetched, &session.jvm, need)?;
         Ok(parts)
     }
 
     /// A published subject of a dataset or corpus, of which no suite is recorded.
-    fn is_untouched(&self, experiment: &Experiment, subject: usize, lab: &Lab) -> bool {
+    fn is_untouched(&self, experiment: &Experiment, subject: usize, session: &Session) -> bool {
         let listed = &experiment.subjects[subject];
         listed.published_identity().filter(|_| listed.is_bulk).is_some_and(|identity| {
             let is_recorded = |repeat| {
-                let subject = (&identity, listed.entry.timezone.as_ref());
-                self.generators.values().any(|it| it.has_recorded(lab, subject, repeat, &self.inputs.identity()))
+                let search = SearchId {
+                    subject: &identity,
+                    time_zone: listed.entry.timezone.as_ref(),
+                    repeat,
+                    contexts: &self.inputs.identity(),
+                };
+                self.generators.values().any(|generator| generator.has_recorded(session, &search))
             };
             !(1..=experiment.settings.repeats).any(is_recorded)
         })
@@ -167,14 +165,14 @@ impl Parts {
 
 /// A budget covers all that the recording has paid for, so that running again cannot spend it twice.
 /// Each shard may spend its part of what is left.
-fn ledger(experiment: &Experiment, lab: &Lab, shards: usize) -> Result<Ledger> {
+fn ledger(experiment: &Experiment, session: &Session, shards: usize) -> Result<Ledger> {
     let (settings, budget) = (&experiment.settings, &experiment.settings.budget);
     let mut spent = Spending::default();
     if budget.tokens.is_some() || budget.cost.is_some() {
         for (kind, priced) in
             [(ANSWERS, settings.models.iter().collect::<Vec<_>>()), (EMBEDDINGS, settings.endpoints().collect())]
         {
-            for answer in lab.recording.all::<Answer>(kind)? {
+            for answer in session.recording.all::<Answer>(kind)? {
                 let model = priced.iter().find(|(label, _)| label.0 == answer.label).map(|&(_, model)| model.clone());
                 spent = spent + answer.spending(&model.unwrap_or_default());
             }

@@ -5,7 +5,6 @@ use std::{
     fs::{self, File},
     num::NonZeroUsize,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use anyhow::{Context, Result, ensure};
@@ -21,14 +20,14 @@ use super::{
 };
 use crate::{
     base::{
-        store::{Home, Overwrite, Recording, files},
+        store::{Overwrite, Recording, files},
         terminal,
     },
     report::{
         self,
         record::{Record, Status, journal::Journal},
     },
-    services::lab::Step,
+    services::session::Step,
 };
 
 pub struct Options {
@@ -68,10 +67,8 @@ pub enum Ran {
 }
 
 pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
-    let home = Arc::new(Home::locate()?);
-    let _store = home.keep_store()?;
     if options.dry_run {
-        return dry_run(experiment, options, home).map(Ran::Dry);
+        return dry_run(experiment, options).map(Ran::Dry);
     }
     let (results, journal) = (&options.results, Journal::of(&options.results));
     let (is_shard, detach) =
@@ -89,14 +86,14 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     report::results::keep_private_files_out_of_git(results)?;
 
     let mut records = experiment.records(results)?;
-    let mut runner = Runner { overwrite: options.overwrite, ..prepare(experiment, options, &records, home)? };
+    let mut runner = Runner { overwrite: options.overwrite, ..prepare(experiment, options, &records)? };
     ensure!(
         slurm.is_none() || !runner.selection.sets_results_aside(),
         "--retry of an outcome does not go through Slurm\nhint: add --local, under `srun` if this host is not for work"
     );
     if options.mode == Mode::Fresh {
         set_recording_aside(results, &records, options.overwrite)?;
-        runner.lab.recording = shared_recording(results.join(RECORDING), false, results);
+        runner.session.recording = shared_recording(results.join(RECORDING), false, results);
         records = experiment.cells.iter().map(|cell| cell.blank.clone()).collect();
     }
     let selected = &runner.selection.cells;
@@ -108,7 +105,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
             .encoders
             .iter()
             .chain(&runner.parts.side)
-            .try_for_each(|encoder| encoder.make_ready(&runner.lab))?;
+            .try_for_each(|encoder| encoder.make_ready(&runner.session))?;
     }
     if is_shard {
         journal.append(selected.iter().map(|&index| &records[index]))?
@@ -143,9 +140,9 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     Ok(Ran::Records(records, pending))
 }
 
-fn dry_run(experiment: &Experiment, options: &Options, home: Arc<Home>) -> Result<Forecast> {
+fn dry_run(experiment: &Experiment, options: &Options) -> Result<Forecast> {
     let mut records = experiment.records(&options.results)?;
-    let runner = prepare(experiment, options, &records, home)?;
+    let runner = prepare(experiment, options, &records)?;
     let is_fetched = |index: &&usize| !runner.parts.unfetched.contains(&experiment.cells[**index].subject);
     let (fetched, unfetched): (Vec<usize>, Vec<usize>) = runner.selection.cells.iter().partition(is_fetched);
     let mut missing = runner.probe(&fetched, &mut records, true)?;
@@ -156,12 +153,7 @@ fn dry_run(experiment: &Experiment, options: &Options, home: Arc<Home>) -> Resul
     forecast(&runner, &missing)
 }
 
-fn prepare<'a>(
-    experiment: &'a Experiment,
-    options: &'a Options,
-    records: &[Record],
-    home: Arc<Home>,
-) -> Result<Runner<'a>> {
+fn prepare<'a>(experiment: &'a Experiment, options: &'a Options, records: &[Record]) -> Result<Runner<'a>> {
     let mut selection = Selection::new(&experiment.cells, records, &options.only, &options.retry)?;
     if let Place::Shard(shard) = options.place {
         selection.narrow_to_shard(&experiment.cells, experiment.settings.repeats, shard);
@@ -172,12 +164,12 @@ fn prepare<'a>(
         let has_result = |(_, record): &(_, &Record)| record.columns.status != Status::Pending;
         let begun: HashSet<_> =
             experiment.cells.iter().zip(records).filter(has_result).map(|(cell, _)| cell.subject).collect();
-        let lab = experiment.lab(home, Recording::open(folder, replay), options.jobs)?;
+        let session = experiment.session(Recording::open(folder, replay), options.jobs)?;
         return Runner::prepare(
             experiment,
             results,
             selection,
-            lab,
+            session,
             Some(&|subject| !replay && !begun.contains(&subject)),
         );
     }
@@ -185,8 +177,8 @@ fn prepare<'a>(
         // Nothing can be recorded yet, so this is known before any download.
         require_keys(experiment, selection.cells.iter().map(|&index| &experiment.cells[index]))?;
     }
-    let lab = experiment.lab(home, shared_recording(folder, replay, results), options.jobs)?;
-    Runner::prepare(experiment, results, selection, lab, None)
+    let session = experiment.session(shared_recording(folder, replay, results), options.jobs)?;
+    Runner::prepare(experiment, results, selection, session, None)
 }
 
 fn require_keys_for(experiment: &Experiment, missing: &[Missing]) -> Result<()> {

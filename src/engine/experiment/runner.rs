@@ -4,11 +4,10 @@ use std::{
     collections::HashSet,
     num::NonZeroUsize,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
-    time::Instant,
+    sync::Mutex,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rayon::prelude::*;
 
 use super::{
@@ -16,66 +15,41 @@ use super::{
     cell::{CellRun, Done},
     parts::{Parts, Wanted},
     selection::Selection,
-    settings::MAX_PARALLEL,
 };
 use crate::{
     base::{
-        store::{Home, OutputFile, Overwrite, Recording},
+        failure::{Accident, Cause},
+        store::{OutputFile, Overwrite, Recording},
         terminal,
     },
     report::{
-        record::{Accident, Cause, Record, Status, journal::Journal},
+        record::{Record, Status, journal::Journal},
         results,
     },
-    services::{
-        jvm::{Jvm, jdk_setting},
-        lab::{Gate, Lab, Step},
-    },
+    services::session::{Receipts, Session, Setup, Step},
 };
-
-const DEFAULT_MODEL_CALLS: usize = 4;
-
-#[derive(Clone, Copy)]
-pub struct Parallel {
-    pub jvms: usize,
-    pub model_calls: usize,
-}
 
 pub struct Runner<'a> {
     pub experiment: &'a Experiment,
     pub results: &'a Path,
     pub overwrite: Overwrite,
     pub selection: Selection,
-    pub parallel: Parallel,
     pub parts: Parts,
-    pub lab: Lab,
+    pub session: Session,
 }
 
 /// A cell, and the first step that it lacks.
 pub type Missing = (usize, Step);
 
 impl Experiment {
-    /// Its gate is closed.
-    pub(super) fn lab(
-        &self,
-        home: Arc<Home>,
-        recording: Recording,
-        jobs: Option<NonZeroUsize>,
-    ) -> Result<(Lab, Parallel)> {
-        let (settings, document) = (&self.settings, &self.document);
-        let parallel = Parallel {
-            jvms: settings.limits.jvms(jobs),
-            model_calls: settings.limits.model_calls.map_or(DEFAULT_MODEL_CALLS, usize::from).min(MAX_PARALLEL),
-        };
-        let jdk = jdk_setting(settings.jdk.as_deref(), document)?;
-        let lab = Lab {
-            jvm: Jvm::new(home, jdk.as_deref(), parallel.jvms, settings.limits.bounds(document)?)
-                .with_context(|| document.place("jdk"))?,
-            recording,
-            gate: Gate::new(settings.budget.time.map(|time| Instant::now() + time.0)),
-            first_seed: settings.seed,
-        };
-        Ok((lab, parallel))
+    pub(super) fn session(&self, recording: Recording, jobs: Option<NonZeroUsize>) -> Result<Session> {
+        let settings = &self.settings;
+        Session::open(Setup {
+            recording: Some(recording),
+            time_budget: settings.budget.time.map(|time| time.0),
+            first_seed: Some(settings.seed),
+            ..settings.limits.setup(settings.jdk.as_deref(), jobs, &self.document)?
+        })
     }
 }
 
@@ -89,24 +63,23 @@ impl<'a> Runner<'a> {
         experiment: &'a Experiment,
         results: &'a Path,
         selection: Selection,
-        (lab, parallel): (Lab, Parallel),
+        session: Session,
         unfetched: Option<&dyn Fn(usize) -> bool>,
     ) -> Result<Self> {
         let cells: Vec<_> = selection.cells.iter().map(|&index| &experiment.cells[index]).collect();
-        let wanted =
-            Wanted { cells: &cells, parallel_calls: parallel.model_calls, shards: selection.shards, unfetched };
-        let parts = Parts::prepare(experiment, &wanted, &lab)?;
-        Ok(Self { parts, experiment, results, overwrite: Overwrite::OwnFiles, selection, parallel, lab })
+        let wanted = Wanted { cells: &cells, shards: selection.shards, unfetched };
+        let parts = Parts::prepare(experiment, &wanted, &session)?;
+        Ok(Self { parts, experiment, results, overwrite: Overwrite::OwnFiles, selection, session })
     }
 
     pub fn cell(&self, index: usize) -> CellRun<'_> {
         let cell = &self.experiment.cells[index];
-        CellRun { lab: &self.lab, parts: &self.parts, cell, retry: self.selection.retry(index, cell) }
+        CellRun { session: &self.session, parts: &self.parts, cell, retry: self.selection.retry(index, cell) }
     }
 
     /// Runs cells against the closed gate, and returns those that lack a step.
     pub fn probe(&self, cells: &[usize], records: &mut [Record], dry_run: bool) -> Result<Vec<Missing>> {
-        self.lab.gate.set_open(false);
+        self.session.gate.set_open(false);
         // A subject that is out of reach today takes nothing from the results that it gave before.
         let stands = |&&index: &&usize| {
             let earlier = &records[index].columns;
@@ -141,10 +114,10 @@ impl<'a> Runner<'a> {
     }
 
     pub fn fill(&self, missing: &[Missing], records: &mut [Record], journal: &Journal) -> Result<()> {
-        self.lab.gate.set_open(true);
+        self.session.gate.set_open(true);
         // All searches come first, so that none shares its wall time with tests or inference.
-        self.in_parallel("generating suites", &self.searches(missing), self.parallel.jvms, |index| {
-            match self.cell(index).original(&mut Record::default()) {
+        self.in_parallel("generating suites", &self.searches(missing), self.session.parallel.jvms, |index| {
+            match self.cell(index).original(&mut Receipts::default()) {
                 // The cell itself tries once more, and records the accident if it repeats.
                 Err(error) if !error.is::<Accident>() => Err(error),
                 _ => Ok(()),
@@ -163,7 +136,7 @@ impl<'a> Runner<'a> {
         journal: &Journal,
     ) -> Result<Vec<usize>> {
         let state = Mutex::new((records, Vec::new()));
-        self.in_parallel(label, cells, self.parallel.jvms + self.parallel.model_calls, |index| {
+        self.in_parallel(label, cells, self.session.parallel.jvms + self.session.parallel.model_calls, |index| {
             let record = match self.cell(index).run() {
                 Err(error) if error.is::<Step>() => return Ok(()),
                 done => self.write_suite(done?)?,
@@ -197,7 +170,7 @@ impl<'a> Runner<'a> {
                     let error =
                         error.context(format!("in the cell {}", self.experiment.cells[index].blank.columns.cell));
                     first_error.lock().unwrap().get_or_insert(error);
-                    self.lab.gate.set_open(false);
+                    self.session.gate.set_open(false);
                 }
                 bar.inc(1);
             }
@@ -206,10 +179,11 @@ impl<'a> Runner<'a> {
         first_error.into_inner().unwrap().map_or(Ok(()), Err)
     }
 
-    fn write_suite(&self, Done { record, files: suite, matrix }: Done) -> Result<Record> {
-        let sources = suite.into_iter().flat_map(|files| std::iter::once(files.suite).chain(files.scaffolding));
+    fn write_suite(&self, Done { record, artefacts }: Done) -> Result<Record> {
+        let sources =
+            artefacts.files.into_iter().flat_map(|files| std::iter::once(files.suite).chain(files.scaffolding));
         let mut files: Vec<OutputFile> = sources.map(|file| (file.name, file.text.into())).collect();
-        if let Some(matrix) = matrix {
+        if let Some(matrix) = artefacts.matrix {
             files.push((results::MUTANTS.into(), matrix.to_csv()?.into()));
         }
         results::write_cell(self.results, &record, &files, self.overwrite)?;

@@ -8,12 +8,13 @@ use indexmap::IndexSet;
 use super::matrix::Cell;
 use crate::{
     base::{
+        failure::Cause,
         store::Redo,
         terminal,
         yaml::{self, keywords},
     },
     java::symbols,
-    report::record::{Cause, Columns, Record},
+    report::record::{Columns, Record},
 };
 
 keywords! {

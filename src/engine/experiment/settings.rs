@@ -1,6 +1,10 @@
 //! The top level of an experiment file.
 
-use std::{collections::HashSet, num::NonZeroUsize, path::PathBuf};
+use std::{
+    collections::HashSet,
+    num::NonZeroUsize,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
@@ -11,20 +15,24 @@ use crate::{
     analysis::{
         embedding::{self, SideSettings},
         inputs::{self, MOST_VOTES},
+        measures::Measure,
         metrics::{similarity::CommentRemoval, smells::Rules},
     },
-    base::yaml::{Document, Label, List, Time, keywords},
+    base::yaml::{Document, Label, List, Time},
     methods::{
         approach::{self, Planned},
         generator,
     },
     report::record::ORIGINAL,
-    services::{jvm::Bounds, llm},
+    services::{
+        jvm::{self, Bounds},
+        llm,
+        session::Setup,
+    },
     subjects,
 };
 
 const MAX_REPEATS: u64 = 1000;
-pub const MAX_PARALLEL: usize = 256;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -74,21 +82,6 @@ pub struct Settings {
     pub slurm: Option<super::cluster::Settings>,
 }
 
-keywords! {
-    pub enum Measure {
-        Coverage,
-        Mutation,
-        Similarity,
-        Complexity,
-        Readability,
-        Smells,
-        Names,
-        Embeddings,
-        BugDetection,
-        Inputs,
-    }
-}
-
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
@@ -130,9 +123,15 @@ fn present<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserialize
 }
 
 impl Limits {
-    /// How many JVMs may run at once, given `--jobs`.
-    pub fn jvms(&self, jobs: Option<NonZeroUsize>) -> usize {
-        jobs.or(self.jvms).or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(MAX_PARALLEL)
+    /// A session within these limits. `jdk` is the file's, and `jobs` the command line's.
+    pub fn setup(&self, jdk: Option<&Path>, jobs: Option<NonZeroUsize>, document: &Document) -> Result<Setup> {
+        Ok(Setup {
+            jdk: jvm::jdk_setting(jdk, document)?,
+            jvms: jobs.or(self.jvms),
+            model_calls: self.model_calls,
+            bounds: self.bounds(document)?,
+            ..Setup::default()
+        })
     }
 
     pub fn bounds(&self, document: &Document) -> Result<Bounds> {
@@ -192,13 +191,13 @@ impl Settings {
             );
         }
         let mut labels = HashSet::from([ORIGINAL]);
-        for Planned { label, settings } in approaches {
+        for Planned { label, needs, .. } in approaches {
             let at = place("approaches");
             if !labels.insert(label) {
                 bail!("{at}: two approaches are called {label}\nhint: give one another `name`");
-            } else if settings.needs_model() && self.models.is_empty() {
+            } else if needs.model && self.models.is_empty() {
                 bail!("{at}: {label} needs a model\nhint: add `models: {{small: {{provider: local}}}}`");
-            } else if settings.needs_original() && self.generators.is_empty() {
+            } else if needs.original && self.generators.is_empty() {
                 bail!("{at}: {label} needs suites to start from\nhint: add `generators: {{evosuite: {{budget: 1m}}}}`");
             }
         }
@@ -228,7 +227,7 @@ impl Settings {
             "{}: there is no encoder to embed with\nhint: add `encoders: {{codebert: {{hub: microsoft/codebert-base}}}}`",
             document.place("measures")
         );
-        for gates in approaches.iter().filter_map(|approach| approach.settings.gates()) {
+        for gates in approaches.iter().filter_map(|approach| approach.needs.gates.as_ref()) {
             let at = document.place("gates");
             gates.validate().context(at.clone())?;
             if let Some(label) = gates.encoder.as_ref().filter(|label| !self.encoders.contains_key(*label)) {

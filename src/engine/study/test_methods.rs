@@ -21,7 +21,8 @@ use serde_json::json;
 use super::Kind;
 use crate::{
     base::{
-        store::{Home, Output, Overwrite, files},
+        failure::Failure,
+        store::{Output, Overwrite, files},
         terminal,
         text::Encoding,
         yaml::{Document, Label, List},
@@ -29,14 +30,12 @@ use crate::{
     engine::experiment::{self, Limits},
     report::{
         self, Groups,
-        record::{
-            Failure,
-            study::{self, Overview, Studied},
-        },
+        record::study::{self, Overview, Studied},
     },
     services::{
         checkout::{self, Checkout},
-        jvm::{Jvm, jdk_setting},
+        jvm::Jvm,
+        session::Session,
     },
 };
 
@@ -127,16 +126,16 @@ impl TestMethods {
 
     /// Studies the named repositories. One that cannot be had or built stays as it was, and the rest go on.
     pub fn run(&self, results: &Output, projects: &[String], jobs: Option<NonZeroUsize>) -> Result<Vec<Studied>> {
-        let (_lock, home) = (experiment::lock(results.folder())?, Arc::new(Home::locate()?));
-        let (_store, limits) = (home.keep_store()?, &self.settings.limits);
-        let jdk = jdk_setting(self.settings.jdk.as_deref(), &self.document)?;
-        let jvm = Jvm::new(home, jdk.as_deref(), limits.jvms(jobs), limits.bounds(&self.document)?)?;
+        let _lock = experiment::lock(results.folder())?;
+        let setup = self.settings.limits.setup(self.settings.jdk.as_deref(), jobs, &self.document)?;
+        let session = Session::open(setup)?;
+        let jvm = &session.jvm;
         let mut records = self.records(results.folder())?;
         for (index, repository) in self.settings.repositories.iter().enumerate() {
             if !projects.contains(&repository.name()) {
                 continue;
             }
-            match self.study(&jvm, repository).with_context(|| self.document.place(&repository.git)) {
+            match self.study(jvm, repository).with_context(|| self.document.place(&repository.git)) {
                 Ok((overview, methods)) => (records[index].overview, records[index].methods) = (overview, methods),
                 Err(error) if records[index].overview.commit.is_some() => {
                     terminal::warn(format!("{error:#}\n{} keeps the result of its last run", repository.name()));

@@ -5,24 +5,42 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{
-    Estimate, Sizes, Task,
+    Estimate, Needs, Notes, Sizes, Task,
     gates::{Attempts, Gates},
-    settings::Context,
-    source_of,
+    task::source_of,
 };
 use crate::{
-    base::{store::Redo, yaml::Document},
-    java::fence,
-    report::record::{Failure, Record, SUMMARY},
-    services::{
-        lab::Step,
-        llm::{Question, Template},
+    base::{
+        failure::Failure,
+        store::Redo,
+        yaml::{Document, keywords},
     },
-    subjects::Subject,
+    java::fence,
+    services::{
+        llm::{Question, Template},
+        session::{SUMMARY, Step},
+    },
+    subjects::{SourceNeed, Subject},
 };
 
 /// Near the mean of the paper's Table 3.
 const TYPICAL_SUMMARY_TOKENS: u64 = 700;
+
+keywords! {
+    /// What a model is shown beside the suite.
+    pub enum Context {
+        TestsOnly,
+        CodeCentric,
+        SummaryBased,
+    }
+}
+
+impl Context {
+    pub(super) fn needs(self) -> Needs {
+        let source = if self == Self::TestsOnly { SourceNeed::No } else { SourceNeed::Required };
+        Needs { source, summary: self == Self::SummaryBased, ..Needs::ONLY_THE_ORIGINAL }
+    }
+}
 
 pub struct Background {
     context: Context,
@@ -38,9 +56,9 @@ impl Background {
     }
 
     /// For a prompt's `{{context}}`.
-    pub fn text(&self, task: &Task, record: &mut Record) -> Result<Result<String, Failure>> {
+    pub fn text(&self, task: &Task, notes: &mut Notes) -> Result<Result<String, Failure>> {
         let summary =
-            if self.context == Context::SummaryBased { self.summary(task, record)? } else { Ok(String::new()) };
+            if self.context == Context::SummaryBased { self.summary(task, notes)? } else { Ok(String::new()) };
         Ok(summary
             .map(|summary| self.with_summary(task.subject, &summary))
             .map_err(|failure| Failure::new(failure.cause, format!("the class's summary: {}", failure.detail))))
@@ -57,9 +75,9 @@ impl Background {
     }
 
     /// One for each class and model, as in the paper: all repeats share it.
-    fn summary(&self, task: &Task, record: &mut Record) -> Result<Result<String, Failure>> {
+    fn summary(&self, task: &Task, notes: &mut Notes) -> Result<Result<String, Failure>> {
         let (subject, prompt) = (&task.subject.identity, &self.summary_prompt(task.subject));
-        let best = |redo, record: &mut Record| {
+        let best = |redo, notes: &mut Notes| {
             let question = Question {
                 subject,
                 purpose: SUMMARY,
@@ -70,14 +88,15 @@ impl Background {
                 schema: None,
             };
             let attempts = Attempts { task, question, most: self.gates.most_summaries(), redo, read: &fence::prose_in };
-            attempts.best(record, |summary, attempt, record| self.gates.judge_summary(task, summary, attempt, record))
+            attempts.best(notes, |summary, attempt, notes| self.gates.judge_summary(task, summary, attempt, notes))
         };
         // A retry must not replace a sound summary that other cells stand on.
-        let is_unusable = task.redo == Redo::Always && best(Redo::Never, &mut Record::default())?.is_err();
-        let summary = best(if is_unusable { Redo::Always } else { Redo::Never }, record)?;
+        let is_unusable = task.redo == Redo::Always && best(Redo::Never, &mut Notes::default())?.is_err();
+        let summary = best(if is_unusable { Redo::Always } else { Redo::Never }, notes)?;
         if let Some(side) = task.side {
-            let score = record.attempts.iter().find(|attempt| attempt.chosen).and_then(|attempt| attempt.side);
-            record.metrics.extend([("side".into(), score.into()), ("side_encoder".into(), side.label.clone().into())]);
+            let score = notes.attempts.iter().find(|attempt| attempt.chosen).and_then(|attempt| attempt.side);
+            notes.set("side", score);
+            notes.set("side_encoder", side.label.clone());
         }
         Ok(summary)
     }

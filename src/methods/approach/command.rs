@@ -8,27 +8,23 @@ mod tool_files;
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::tool_files::{Digests, ToolFiles};
-use super::{Outcome, Task, settings::CommandSettings};
+use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written};
 use crate::{
     base::{
+        failure::{Accident, Cause, Failure},
         process::{Exit, Job},
         store::{Key, Redo, files},
         text,
-        yaml::Document,
+        yaml::{Document, Label, List, Time},
     },
     java::{self, symbols},
-    report::record::{Accident, Cause, Failure, Record},
-    services::{
-        jvm::{
-            self,
-            check::{JavaFile, SuiteFiles},
-        },
-        lab::Step,
-    },
+    services::{jvm, session::Step},
+    subjects::SourceNeed,
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
@@ -36,12 +32,24 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 const TRY_AGAIN_LATER: i32 = 75;
 const ALWAYS_PASSED: [&str; 5] = ["PATH", "HOME", "LANG", "LC_ALL", "JAVA_HOME"];
 
-pub struct Command {
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "CommandSettings")]
+pub struct Settings {
+    name: Label,
+    run: List<String>,
+    /// Variables that the command may see, beside `PATH` and `HOME`.
+    #[serde(default)]
+    env: List<String>,
+    timeout: Option<Time>,
+}
+
+struct Command {
     words: Vec<String>,
     /// The experiment's folder, where the command runs.
     folder: PathBuf,
     place: String,
-    settings: CommandSettings,
+    settings: Settings,
     identity: Value,
     tool_files: ToolFiles,
 }
@@ -55,8 +63,39 @@ struct Rewritten {
     tool_files: Digests,
 }
 
+impl Written for Settings {
+    const REQUIRED: Option<&str> = Some("{name: NAME, run: COMMAND}");
+
+    fn plan(self) -> Result<Vec<Planned>, String> {
+        let reads_source = self.run.0.iter().any(|word| word.contains("{source}"));
+        let source = if reads_source { SourceNeed::Required } else { SourceNeed::No };
+        let needs = Needs { source, ..Needs::ONLY_THE_ORIGINAL };
+        let label = self.name.0.clone();
+        Ok(vec![Planned::new(label, json!({"Command": self}), needs, move |document| Command::new(&self, document))])
+    }
+}
+
+impl Approach for Command {
+    fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
+        let recording = &task.session.recording;
+        let key = self.key(task)?;
+        let recorded = recording.find::<Rewritten>(key.id())?;
+        let has_changed = recorded.is_some_and(|recorded| self.tool_files.differ_from(&recorded.tool_files));
+        // A replay shows what was recorded, on machines whose tools differ too.
+        let redo = if has_changed && !recording.is_replay() { Redo::Always } else { task.redo };
+        let recorded = recording.obtain(&key, redo, || {
+            let _slot = task.session.jvm.slots.take();
+            task.session.gate.admit(Step::Command)?;
+            self.execute(task, &key)
+        })?;
+        notes.receipts.add_step(&recorded);
+        notes.set("approach_seconds", recorded.value.seconds);
+        Ok(recorded.value.outcome.map(|text| task.rewritten(text)))
+    }
+}
+
 impl Command {
-    pub fn new(settings: &CommandSettings, document: &Document) -> Result<Self> {
+    fn new(settings: &Settings, document: &Document) -> Result<Self> {
         let place = document.place(&settings.name.0);
         let words = match &settings.run.0[..] {
             [line] => shlex::split(line).with_context(|| {
@@ -84,39 +123,17 @@ impl Command {
         Ok(Self { words, folder, place, settings: settings.clone(), identity, tool_files })
     }
 
-    pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
-        let original = task.original();
-        let recording = &task.lab.recording;
-        let key = self.key(task)?;
-        let recorded = recording.find::<Rewritten>(key.id())?;
-        let has_changed = recorded.is_some_and(|recorded| self.tool_files.differ_from(&recorded.tool_files));
-        // A replay shows what was recorded, on machines whose tools differ too.
-        let redo = if has_changed && !recording.is_replay() { Redo::Always } else { task.redo };
-        let recorded = recording.obtain(&key, redo, || {
-            let _slot = task.lab.jvm.slots.take();
-            task.lab.gate.admit(Step::Command)?;
-            self.execute(task, &key)
-        })?;
-        record.steps.push(recorded.id);
-        record.columns.retries += u64::from(recorded.retries);
-        record.columns.approach_seconds = Some(recorded.value.seconds);
-        Ok(recorded.value.outcome.map(|text| SuiteFiles {
-            suite: JavaFile { name: original.suite.name.clone(), text },
-            scaffolding: original.scaffolding.clone(),
-        }))
-    }
-
     fn key(&self, task: &Task) -> Result<Key> {
         let suite = files::digest(&task.original().suite.text);
         let mut fields =
             json!({"subject": task.subject.identity, "tool": self.identity, "repeat": task.repeat, "suite": suite});
         let of_format_1 = Key::new("rewrites", fields.clone());
         if self.words.iter().any(|word| word.contains("{seed}")) {
-            fields["seed"] = json!(task.lab.seed(task.repeat));
+            fields["seed"] = json!(task.session.seed(task.repeat));
         }
         fields["timeout"] = json!(self.timeout().as_secs());
         // Format 1 recorded neither the seed nor the tool's files, so such an entry is taken to be of today's.
-        task.lab.recording.refile(of_format_1, Key::new("rewrites", fields), |old: Rewritten| {
+        task.session.recording.refile(of_format_1, Key::new("rewrites", fields), |old: Rewritten| {
             let timed_out = old.outcome.as_ref().is_err_and(|failure| failure.cause == Cause::CommandTimeout);
             let fits_the_timeout = timed_out == (old.seconds >= self.timeout().as_secs_f64());
             fits_the_timeout.then(|| Rewritten { tool_files: self.tool_files.digests().clone(), ..old })
@@ -128,7 +145,7 @@ impl Command {
     }
 
     fn execute(&self, task: &Task, key: &Key) -> Result<Rewritten> {
-        let (original, target, home) = (task.original(), &task.subject.target, &task.lab.jvm.home);
+        let (original, target, home) = (task.original(), &task.subject.target, &task.session.jvm.home);
         let scratch = home.scratch()?;
         let (input, output) = (scratch.path().join("input"), scratch.path().join("output").join(&original.suite.name));
         for file in std::iter::once(&original.suite).chain(&original.scaffolding) {
@@ -143,7 +160,7 @@ impl Command {
             ("{source}", source.display().to_string()),
             ("{class}", target.class.clone()),
             ("{classpath}", jvm::join(&target.class_path)?),
-            ("{seed}", task.lab.seed(task.repeat).to_string()),
+            ("{seed}", task.session.seed(task.repeat).to_string()),
         ];
         let fill = |word: &String| values.iter().fold(word.clone(), |word, (name, value)| word.replace(name, value));
         let program =
@@ -159,7 +176,7 @@ impl Command {
         for secret in passed().filter_map(|name| std::env::var(name).ok()).filter(|value| value.len() >= 8) {
             finished.output = finished.output.replace(&secret, "[hidden]");
         }
-        task.lab.keep_log(key, &finished.log())?;
+        task.session.keep_log(key, &finished.log())?;
         let neutral = |text: String| {
             home.without_local_paths(&text, scratch.path()).replace(&*self.folder.to_string_lossy(), ".")
         };

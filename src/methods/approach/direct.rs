@@ -1,36 +1,94 @@
 //! A model writes a suite from the class's source alone: in one go, as TestHumanizer's baseline, or with rounds of
 //! compiling and mending, in the manner of ChatUniTest.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Estimate, Outcome, Sizes, Task, settings::DirectSettings, source_of};
+use super::{
+    Approach, Attempt, Estimate, Estimates, Needs, Notes, Outcome, Planned, Sizes, Task, Written, label, require_few,
+    task::source_of,
+};
 use crate::{
     base::{
         store::{Key, Redo, files},
-        yaml::Document,
+        yaml::{Document, Label},
     },
     java::{Source, Suite, fence, symbols},
-    report::record::{Attempt, Record, Verdict},
     services::{
-        jvm::check::{JavaFile, SuiteFiles},
-        lab::Step,
+        jvm::{
+            check::{JavaFile, SuiteFiles},
+            test_result::TestOutcome,
+        },
         llm::{Question, Template},
+        session::Step,
     },
-    subjects::Subject,
+    subjects::{SourceNeed, Subject},
 };
 
 /// A suite of the size in the paper's Table 10, with the steps that precede it.
 const TYPICAL_ANSWER_TOKENS: u64 = 1000;
 const MOST_PROBLEMS: usize = 10;
 
-pub struct Direct {
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "DirectSettings")]
+pub struct Settings {
+    name: Option<Label>,
+    prompt: Option<PathBuf>,
+    rounds: Option<u64>,
+}
+
+struct Direct {
     template: Template,
     rounds: u64,
 }
 
+impl Written for Settings {
+    fn plan(self) -> Result<Vec<Planned>, String> {
+        require_few(self.rounds)?;
+        let needs = Needs { original: false, model: true, source: SourceNeed::Required, ..Needs::ONLY_THE_ORIGINAL };
+        let label = label(&self.name, "direct");
+        Ok(vec![Planned::new(label, json!({"Direct": self}), needs, move |document| Direct::new(&self, document))])
+    }
+}
+
+impl Approach for Direct {
+    /// The last answer that held code stands.
+    fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
+        let mut outcome = self.ask(task, "direct", &self.prompt(task.subject), 1, notes)?;
+        for round in 2..=self.rounds {
+            let Ok(files) = &outcome else { break };
+            let Some(feedback) = feedback(task, files)? else { break };
+            let values = [
+                ("class", &*task.subject.target.class),
+                ("suite", files.suite.text.trim()),
+                ("feedback", &feedback),
+                ("source", source_of(task.subject)),
+            ];
+            let prompt = Template::built_in(include_str!("prompts/mend.txt")).fill(&values);
+            outcome = self.ask(task, "mend", &prompt, round, notes)?.or(outcome);
+        }
+        let last = notes.attempts.iter().rposition(|attempt| attempt.cause.is_none()).unwrap_or(0);
+        notes.attempts.iter_mut().enumerate().for_each(|(at, attempt)| attempt.chosen = at == last);
+        Ok(outcome)
+    }
+
+    fn estimate(&self, sizes: Sizes) -> Estimates {
+        let own = Estimate {
+            calls: 1,
+            prompt_tokens: self.template.tokens() + sizes.class,
+            completion_tokens: TYPICAL_ANSWER_TOKENS,
+        };
+        Estimates { own: Some(own), summary: None }
+    }
+}
+
 impl Direct {
-    pub fn new(settings: &DirectSettings, document: &Document) -> Result<Self> {
+    fn new(settings: &Settings, document: &Document) -> Result<Self> {
         let names = ["class", "test_class", "source"];
         Ok(Self {
             template: Template::load(
@@ -44,33 +102,13 @@ impl Direct {
         })
     }
 
-    /// The last answer that held code stands.
-    pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
-        let mut outcome = self.ask(task, "direct", &self.prompt(task.subject), 1, record)?;
-        for round in 2..=self.rounds {
-            let Ok(files) = &outcome else { break };
-            let Some(feedback) = feedback(task, files)? else { break };
-            let values = [
-                ("class", &*task.subject.target.class),
-                ("suite", files.suite.text.trim()),
-                ("feedback", &feedback),
-                ("source", source_of(task.subject)),
-            ];
-            let prompt = Template::built_in(include_str!("prompts/mend.txt")).fill(&values);
-            outcome = self.ask(task, "mend", &prompt, round, record)?.or(outcome);
-        }
-        let last = record.attempts.iter().rposition(|attempt| attempt.cause.is_none()).unwrap_or(0);
-        record.attempts.iter_mut().enumerate().for_each(|(at, attempt)| attempt.chosen = at == last);
-        Ok(outcome)
-    }
-
     fn ask(
         &self,
         task: &Task,
         purpose: &'static str,
         prompt: &str,
         attempt: u64,
-        record: &mut Record,
+        notes: &mut Notes,
     ) -> Result<Outcome> {
         let question = Question {
             subject: &task.subject.identity,
@@ -81,20 +119,12 @@ impl Direct {
             prompt,
             schema: None,
         };
-        let (call, answer) = task.ask(&question, task.redo, record)?;
+        let (call, answer) = task.ask(&question, task.redo, notes)?;
         let code = answer.usable_text().and_then(|text| fence::java_in(text, None));
         let cause = code.as_ref().err().map(|failure| failure.cause);
-        record.attempts.push(Attempt { call, purpose: purpose.into(), attempt, cause, ..Attempt::default() });
+        notes.attempts.push(Attempt { call, purpose: purpose.into(), attempt, cause, ..Attempt::default() });
         let name = format!("{}.java", test_class(task.subject));
         Ok(code.map(|text| SuiteFiles { suite: JavaFile { name, text }, scaffolding: None }))
-    }
-
-    pub fn estimate(&self, sizes: Sizes) -> Estimate {
-        Estimate {
-            calls: 1,
-            prompt_tokens: self.template.tokens() + sizes.class,
-            completion_tokens: TYPICAL_ANSWER_TOKENS,
-        }
     }
 
     fn prompt(&self, subject: &Subject) -> String {
@@ -112,17 +142,17 @@ fn feedback(task: &Task, files: &SuiteFiles) -> Result<Option<String>> {
     let find = || {
         let source = match Source::parse_valid(&files.suite.text) {
             Ok(source) => source,
-            Err(why) => return task.lab.gate.admit(Step::Check).map(|()| Some(why.to_string())),
+            Err(why) => return task.session.gate.admit(Step::Check).map(|()| Some(why.to_string())),
         };
         let suite = Suite::of(&source);
         let examined = task.examine(&suite, files)?;
         let checked = examined.checked()?;
-        task.lab.gate.admit(Step::Check)?;
+        task.session.gate.admit(Step::Check)?;
         let failing = checked
             .tests
             .iter()
             .filter(|_| checked.compile_errors.is_empty())
-            .filter(|test| !matches!(test.result, Verdict::Passed | Verdict::Skipped));
+            .filter(|test| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped));
         let failing = failing
             .map(|test| format!("{} {}: {}", test.test, test.result, test.message.as_deref().unwrap_or_default()));
         let problems =
@@ -131,7 +161,7 @@ fn feedback(task: &Task, files: &SuiteFiles) -> Result<Option<String>> {
             problems.chain(suite.tests.is_empty().then(|| "It has no test.".into())).take(MOST_PROBLEMS).collect();
         Ok((!problems.is_empty()).then(|| problems.join("\n")))
     };
-    Ok(task.lab.recording.obtain(&key, Redo::Never, find)?.value)
+    Ok(task.session.recording.obtain(&key, Redo::Never, find)?.value)
 }
 
 fn test_class(subject: &Subject) -> String {

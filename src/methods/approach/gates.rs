@@ -5,15 +5,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Task;
+use super::{Notes, Task, task::source_of};
 use crate::{
     analysis::metrics::similarity::{CommentRemoval, Comments, Similarity},
     base::{
+        failure::{Cause, Failure},
+        row::row,
         store::{Key, Redo, files},
         yaml::Label,
     },
-    report::record::{Attempt, Cause, Failure, Record},
-    services::{lab::Step, llm::Question},
+    services::{llm::Question, session::Step},
 };
 
 const MOST_ATTEMPTS: u64 = 20;
@@ -28,6 +29,20 @@ pub struct Gates {
     pub encoder: Option<Label>,
     ctses: Option<f64>,
     retries: Option<u64>,
+}
+
+row! {
+    /// One answer as a cell's gates saw it.
+    pub struct Attempt {
+        call: String,
+        purpose: String,
+        attempt: u64,
+        chosen: bool,
+        cause: Option<Cause>,
+        side: Option<f64>,
+        cosine: Option<f64>,
+        ctses: Option<f64>,
+    }
 }
 
 /// What an attempt's scores amount to. A greater rank is a better attempt.
@@ -79,22 +94,23 @@ impl Gates {
         task: &Task,
         summary: &str,
         attempt: &mut Attempt,
-        record: &mut Record,
+        notes: &mut Notes,
     ) -> Result<Judged> {
         if let Some(side) = task.side {
-            attempt.side = side.cosine(task.lab, super::source_of(task.subject), summary, record)?;
+            attempt.side = side.cosine(task.session, source_of(task.subject), summary, &mut notes.receipts)?;
         }
         Ok(Judged { passes: meets(attempt.side, self.side), rank: (0, attempt.side.unwrap_or(0.0)) })
     }
 
     /// Cosine comes first, as in the paper: among answers that miss it the closest is best, and
     /// among those that meet it the one with the highest CTSES.
-    pub fn judge_rewrite(&self, task: &Task, code: &str, attempt: &mut Attempt, record: &mut Record) -> Result<Judged> {
+    pub fn judge_rewrite(&self, task: &Task, code: &str, attempt: &mut Attempt, notes: &mut Notes) -> Result<Judged> {
         let original = &task.original().suite.text;
         if let Some(encoder) =
             task.encoders.iter().find(|encoder| self.encoder.as_ref().is_some_and(|label| label.0 == encoder.label))
         {
-            attempt.cosine = encoder.suite_cosine(task.lab, [original, code], task.comment_removal, record)?;
+            attempt.cosine =
+                encoder.suite_cosine(task.session, [original, code], task.comment_removal, &mut notes.receipts)?;
         }
         if self.ctses.is_some() {
             attempt.ctses = recorded_ctses(task, original, code)?;
@@ -120,35 +136,35 @@ fn recorded_ctses(task: &Task, original: &str, code: &str) -> Result<Option<f64>
     if [original, code].iter().any(differs) {
         fields["comment_removal"] = json!(task.comment_removal);
     }
-    let key = task.lab.recording.key_to_replay(Key::new("scores", fields), || as_published);
+    let key = task.session.recording.key_to_replay(Key::new("scores", fields), || as_published);
     let score = || Similarity::of_texts(original, code, Comments::Removed(task.comment_removal));
-    let recorded = task.lab.recording.obtain(&key, Redo::Never, || {
-        task.lab.gate.admit(Step::Score).map(|()| score().ok().map(|score| score.ctses_avg()))
+    let recorded = task.session.recording.obtain(&key, Redo::Never, || {
+        task.session.gate.admit(Step::Score).map(|()| score().ok().map(|score| score.ctses_avg()))
     });
     Ok(recorded?.value)
 }
 
 impl Attempts<'_> {
-    /// The first answer that passes, or else the best; of equals, the earliest. Every attempt goes into the record.
+    /// The first answer that passes, or else the best; of equals, the earliest. Every attempt goes into the notes.
     pub fn best(
         mut self,
-        record: &mut Record,
-        judge: impl Fn(&str, &mut Attempt, &mut Record) -> Result<Judged>,
+        notes: &mut Notes,
+        judge: impl Fn(&str, &mut Attempt, &mut Notes) -> Result<Judged>,
     ) -> Result<Result<String, Failure>> {
         let mut tried = Vec::new();
         for number in 1..=self.most {
             self.question.attempt = number;
-            let (call, answer) = self.task.ask(&self.question, self.redo, record)?;
+            let (call, answer) = self.task.ask(&self.question, self.redo, notes)?;
             let text = answer.usable_text().and_then(self.read);
             let cause = text.as_ref().err().map(|failure| failure.cause);
             let mut attempt =
                 Attempt { call, purpose: self.question.purpose.into(), attempt: number, cause, ..Attempt::default() };
-            let judged = text.as_ref().ok().map(|text| judge(text, &mut attempt, record)).transpose()?;
+            let judged = text.as_ref().ok().map(|text| judge(text, &mut attempt, notes)).transpose()?;
             // The same prompt would be turned away again.
             let is_hopeless = matches!(cause, Some(Cause::InvalidPrompt | Cause::PromptTooLong | Cause::PromptCut));
             let is_last = is_hopeless || judged.as_ref().is_some_and(|judged| judged.passes);
-            tried.push((judged.map(|judged| (judged.passes, judged.rank)), record.attempts.len(), text));
-            record.attempts.push(attempt);
+            tried.push((judged.map(|judged| (judged.passes, judged.rank)), notes.attempts.len(), text));
+            notes.attempts.push(attempt);
             if is_last {
                 break;
             }
@@ -157,7 +173,7 @@ impl Attempts<'_> {
             .into_iter()
             .reduce(|best, next| if next.0 > best.0 { next } else { best })
             .expect("there is at least one attempt");
-        record.attempts[index].chosen = true;
+        notes.attempts[index].chosen = true;
         Ok(text)
     }
 }

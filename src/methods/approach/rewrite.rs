@@ -3,34 +3,107 @@
 //! As in the paper, the answer is taken as it comes. A header that was meant to stay frozen is not
 //! put back; the record says whether it was kept.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{
-    Estimate, Outcome, Sizes, Task,
-    background::Background,
+    Approach, Estimate, Estimates, Needs, Notes, Outcome, Planned, Sizes, Task, Written,
+    background::{Background, Context},
     gates::{Attempts, Gates},
-    settings::{Context, RewriteSettings},
+    label,
 };
 use crate::{
-    base::yaml::Document,
+    base::{
+        failure::{Cause, Failure},
+        yaml::{Document, Label, List},
+    },
     java::{Source, Suite, fence},
-    report::record::{Cause, Failure, Record},
     services::{
-        jvm::check::{JavaFile, SuiteFiles},
-        lab::Step,
         llm::{Question, Template},
+        session::Step,
     },
     subjects::Subject,
 };
 
-pub struct Rewrite {
-    pub background: Background,
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "RewriteSettings")]
+pub struct Settings {
+    name: Option<Label>,
+    #[serde(skip_serializing)]
+    context: List<Context>,
+    prompt: Option<PathBuf>,
+    summary_prompt: Option<PathBuf>,
+    gates: Gates,
+}
+
+struct Rewrite {
+    background: Background,
     template: Template,
     gates: Gates,
 }
 
+impl Written for Settings {
+    const COLUMNS: &[&str] = &["side"];
+
+    fn plan(self) -> Result<Vec<Planned>, String> {
+        let contexts = if self.context.0.is_empty() { &[Context::TestsOnly] } else { &self.context.0[..] };
+        Ok(contexts.iter().map(|&context| self.clone().plan_one(context)).collect())
+    }
+}
+
+impl Settings {
+    fn plan_one(self, context: Context) -> Planned {
+        let label = format!("{}-{context}", label(&self.name, "rewrite"));
+        let identity = json!({"Rewrite": [context, self]});
+        let needs = Needs { model: true, gates: Some(self.gates.clone()), ..context.needs() };
+        Planned::new(label, identity, needs, move |document| Rewrite::new(context, &self, document))
+    }
+}
+
+impl Approach for Rewrite {
+    fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
+        let original = task.original();
+        let Some((header, body)) = split(&original.suite.text) else {
+            return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
+        };
+        let context = match self.background.text(task, notes)? {
+            Ok(context) => context,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let (subject, prompt) = (&task.subject.identity, &self.prompt(task.subject, &header, &body, &context));
+        let question = Question {
+            subject,
+            purpose: "rewrite",
+            step: Step::Ask,
+            repeat: task.repeat,
+            attempt: 1,
+            prompt,
+            schema: None,
+        };
+        let read = &|answer: &str| fence::java_in(answer, Some(&task.original().suite.text));
+        let attempts = Attempts { task, question, most: self.gates.most_rewrites(), redo: task.redo, read };
+        let code = attempts.best(notes, |code, attempt, notes| self.gates.judge_rewrite(task, code, attempt, notes))?;
+        Ok(code.map(|text| task.rewritten(text)))
+    }
+
+    fn estimate(&self, sizes: Sizes) -> Estimates {
+        // The four steps add prose to an answer that is as long as its suite.
+        let own = Estimate {
+            calls: 1,
+            prompt_tokens: self.template.tokens() + sizes.suite + self.background.tokens(sizes),
+            completion_tokens: sizes.suite * 5 / 4,
+        };
+        Estimates { own: Some(own), summary: self.background.estimate_summary(sizes) }
+    }
+}
+
 impl Rewrite {
-    pub fn new(context: Context, settings: &RewriteSettings, document: &Document) -> Result<Self> {
+    fn new(context: Context, settings: &Settings, document: &Document) -> Result<Self> {
         let names = ["class", "context", "header", "body", "suite"];
         let template = Template::load(
             settings.prompt.as_deref(),
@@ -49,35 +122,6 @@ impl Rewrite {
         Ok(Self { background, template, gates: settings.gates.clone() })
     }
 
-    pub fn run(&self, task: &Task, record: &mut Record) -> Result<Outcome> {
-        let original = task.original();
-        let Some((header, body)) = split(&original.suite.text) else {
-            return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
-        };
-        let context = match self.background.text(task, record)? {
-            Ok(context) => context,
-            Err(failure) => return Ok(Err(failure)),
-        };
-        let (subject, prompt) = (&task.subject.identity, &self.prompt(task.subject, &header, &body, &context));
-        let question = Question {
-            subject,
-            purpose: "rewrite",
-            step: Step::Ask,
-            repeat: task.repeat,
-            attempt: 1,
-            prompt,
-            schema: None,
-        };
-        let read = &|answer: &str| fence::java_in(answer, Some(&task.original().suite.text));
-        let attempts = Attempts { task, question, most: self.gates.most_rewrites(), redo: task.redo, read };
-        let code =
-            attempts.best(record, |code, attempt, record| self.gates.judge_rewrite(task, code, attempt, record))?;
-        Ok(code.map(|text| SuiteFiles {
-            suite: JavaFile { name: original.suite.name.clone(), text },
-            scaffolding: original.scaffolding.clone(),
-        }))
-    }
-
     fn prompt(&self, subject: &Subject, header: &str, body: &str, context: &str) -> String {
         let suite = format!("{header}{body}");
         let body = body.trim_matches('\n');
@@ -88,15 +132,6 @@ impl Rewrite {
             ("body", body),
             ("suite", &suite),
         ])
-    }
-
-    pub fn estimate(&self, sizes: Sizes) -> Estimate {
-        // The four steps add prose to an answer that is as long as its suite.
-        Estimate {
-            calls: 1,
-            prompt_tokens: self.template.tokens() + sizes.suite + self.background.tokens(sizes),
-            completion_tokens: sizes.suite * 5 / 4,
-        }
     }
 }
 

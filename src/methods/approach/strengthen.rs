@@ -3,66 +3,118 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{
-    Outcome, Task,
-    settings::{Mutants, StrengthenSettings},
-};
+use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written, label};
 use crate::{
     analysis::{
         asserts::{self, focal::Focals},
         verify::Examined,
     },
-    base::store::{Key, files},
+    base::{
+        failure::{Cause, Failure},
+        store::{Key, files},
+        yaml::{Label, keywords},
+    },
     java::{Source, Suite},
     methods::strengthen::{self, Strengthener},
-    report::record::{Cause, Failure, Record},
-    services::{jvm::check::SuiteFiles, lab::Step},
+    services::session::Step,
+    subjects::SourceNeed,
 };
 
-pub fn run(settings: &StrengthenSettings, task: &Task, record: &mut Record) -> Result<Outcome> {
-    let mut files: SuiteFiles = task.original().clone();
-    let Ok(source) = Source::parse_valid(&files.suite.text) else {
-        return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
-    };
-    let suite = Suite::of(&source);
-    let original = task.examine(&suite, task.original())?;
-    // By a hash, since neighbours in the list are mutants of one line.
-    let is_in_first_half = |mutant: usize| files::digest(format!("{}/{mutant}", task.repeat)).as_str() < "8";
-    let is_ranked = |mutant: usize| settings.rank_on == Mutants::All || is_in_first_half(mutant);
-    let kills = |suite: &Examined| -> Result<BTreeSet<usize>> {
-        let all = if suite.passing()?.is_empty() { BTreeSet::new() } else { strengthen::detected(suite.matrix()?) };
-        Ok(all.into_iter().filter(|&mutant| settings.rank_on == Mutants::All || !is_ranked(mutant)).collect())
-    };
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "StrengthenSettings")]
+pub struct Settings {
+    name: Option<Label>,
+    strip: bool,
+    #[serde(alias = "rank-on")]
+    rank_on: Mutants,
+}
 
-    let start = if settings.strip { strengthen::strip(&suite) } else { source.text().to_owned() };
-    let ((text, added), at_start) = strengthen::examine(&original, &start, |start| {
-        let half = (settings.rank_on == Mutants::Half).then_some(task.repeat);
-        let key = json!([
-            strengthen::VERSION,
-            asserts::shipped_digest(),
-            start.identity()?,
-            half,
-            task.subject.source.is_some()
-        ]);
-        let found = task.lab.jvm.home.store().value(&Key::new("strengthened", key), || {
-            task.lab.gate.admit(Step::Check)?;
-            let class = Vec::from_iter(task.subject.source.as_ref().and_then(|text| Source::parse_valid(text).ok()));
-            let (symbols, model) = (start.check.symbols(start.jvm, &[])?, asserts::shipped()?);
-            Strengthener { original: start, symbols: &symbols, focals: &Focals::of(&class), model: &*model }
-                .strengthen(&is_ranked)
-        })?;
-        Ok((found, kills(start)?))
-    })?;
-
-    let (at_end, columns) = (strengthen::examine(&original, &text, kills)?, &mut record.columns);
-    (columns.assertions_added, columns.kills_gained) = (Some(added), Some((&at_end - &at_start).len() as u64));
-    if settings.strip {
-        let removed = &kills(&original)? - &at_start;
-        (columns.kills_removed, columns.kills_won_back) =
-            (Some(removed.len() as u64), Some((&removed & &at_end).len() as u64));
+keywords! {
+    #[derive(Default)]
+    enum Mutants {
+        #[default]
+        All,
+        /// The kills are then counted on the other half.
+        Half,
     }
-    files.suite.text = text;
-    Ok(Ok(files))
+}
+
+impl Written for Settings {
+    const COLUMNS: &[&str] = &["assertions_added", "kills_gained", "kills_removed", "kills_won_back"];
+
+    fn plan(self) -> Result<Vec<Planned>, String> {
+        let label = label(&self.name, "strengthen");
+        // The source gives the focal methods.
+        let needs = Needs { source: SourceNeed::IfPublished, ..Needs::ONLY_THE_ORIGINAL };
+        Ok(vec![Planned::new(label, json!({"Strengthen": self}), needs, move |_| Ok(self.clone()))])
+    }
+}
+
+impl Approach for Settings {
+    fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
+        let Ok(source) = Source::parse_valid(&task.original().suite.text) else {
+            return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
+        };
+        let suite = Suite::of(&source);
+        let original = task.examine(&suite, task.original())?;
+
+        let start_text = if self.strip { strengthen::strip(&suite) } else { source.text().to_owned() };
+        let start_source = Source::parse(start_text)?;
+        let start_suite = Suite::of(&start_source);
+        let start = original.with_suite(&start_suite)?;
+        let (text, added) = self.add_assertions(task, &start)?;
+
+        let kills_at_start = self.counted_kills(task, &start)?;
+        let kills_at_end = strengthen::examine(&original, &text, |end| self.counted_kills(task, end))?;
+        notes.set("assertions_added", added);
+        notes.set("kills_gained", kills_at_end.difference(&kills_at_start).count());
+        if self.strip {
+            let removed = &self.counted_kills(task, &original)? - &kills_at_start;
+            notes.set("kills_removed", removed.len());
+            notes.set("kills_won_back", removed.intersection(&kills_at_end).count());
+        }
+        Ok(Ok(task.rewritten(text)))
+    }
+}
+
+impl Settings {
+    /// The strengthened suite, and how many assertions it gained.
+    fn add_assertions(&self, task: &Task, start: &Examined) -> Result<(String, u64)> {
+        let half = (self.rank_on == Mutants::Half).then_some(task.repeat);
+        let has_source = task.subject.source.is_some();
+        let key = json!([strengthen::VERSION, asserts::shipped_digest(), start.identity()?, half, has_source]);
+        task.session.jvm.home.store().value(&Key::new("strengthened", key), || {
+            task.session.gate.admit(Step::Check)?;
+            let class = task.subject.source.as_ref().and_then(|text| Source::parse_valid(text).ok());
+            let strengthener = Strengthener {
+                original: start,
+                symbols: &start.check.symbols(start.jvm, &[])?,
+                focals: &Focals::of(class.as_slice()),
+                model: &*asserts::shipped()?,
+            };
+            strengthener.strengthen(&|mutant| self.rank_on == Mutants::All || is_in_first_half(mutant, task.repeat))
+        })
+    }
+
+    /// With `rank_on: half`, only the mutants that played no part in choosing the assertions count.
+    fn counted_kills(&self, task: &Task, suite: &Examined) -> Result<BTreeSet<usize>> {
+        if suite.passing()?.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let mut kills = strengthen::detected(suite.matrix()?);
+        if self.rank_on == Mutants::Half {
+            kills.retain(|&mutant| !is_in_first_half(mutant, task.repeat));
+        }
+        Ok(kills)
+    }
+}
+
+/// By a hash, since neighbours in the list are mutants of one line.
+fn is_in_first_half(mutant: usize, repeat: u64) -> bool {
+    files::digest(format!("{repeat}/{mutant}")).as_str() < "8"
 }

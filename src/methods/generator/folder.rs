@@ -9,9 +9,13 @@ use std::{
 use anyhow::{Context, Result, bail};
 
 use crate::{
-    base::{store::files, text::Encoding, yaml::Document},
+    base::{
+        failure::{Cause, Failure},
+        store::files,
+        text::Encoding,
+        yaml::Document,
+    },
     java::{self, Source, symbols},
-    report::record::{Cause, Failure},
     services::jvm::check::{JavaFile, SuiteFiles},
     subjects::Subject,
 };

@@ -1,20 +1,22 @@
-//! Questions to one model about one suite, each recorded and noted in a record.
+//! Questions to one model about one suite, each recorded and noted in the receipts.
 
 use anyhow::Result;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    base::store::{Key, Redo},
-    report::record::{Failure, Record},
+    base::{
+        failure::Failure,
+        store::{Key, Redo},
+    },
     services::{
-        lab::{Lab, Step},
         llm::{Model, Question},
+        session::{Receipts, Session, Step},
     },
 };
 
 pub struct Consultation<'a> {
-    pub lab: &'a Lab,
+    pub session: &'a Session,
     pub model: &'a Model,
     /// Who the class under test is in a recording.
     pub subject: &'a Value,
@@ -22,7 +24,7 @@ pub struct Consultation<'a> {
     pub redo: Redo,
     /// What the model is told about the class; empty, or a paragraph between line breaks.
     pub background: String,
-    pub record: &'a mut Record,
+    pub receipts: &'a mut Receipts,
 }
 
 impl Consultation<'_> {
@@ -42,7 +44,7 @@ impl Consultation<'_> {
             prompt,
             schema,
         };
-        let (id, answer) = self.model.ask_for(self.record, self.lab, &question, self.redo)?;
+        let (id, answer) = self.model.ask_for(self.receipts, self.session, &question, self.redo)?;
         Ok((id, answer.usable_text().map(String::from)))
     }
 
@@ -52,6 +54,10 @@ impl Consultation<'_> {
         about: Value,
         judge: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        Ok(self.lab.recording.obtain(&Key::new("feedback", json!([self.subject, about])), Redo::Never, judge)?.value)
+        Ok(self
+            .session
+            .recording
+            .obtain(&Key::new("feedback", json!([self.subject, about])), Redo::Never, judge)?
+            .value)
     }
 }

@@ -5,6 +5,7 @@ mod judge;
 use std::collections::HashMap;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use self::judge::Judge;
@@ -41,7 +42,7 @@ pub struct Guide {
 }
 
 /// How many parts of answers there were, and how many were refused.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Refusals {
     pub refused: u64,
     pub asked: u64,

@@ -8,11 +8,15 @@ use super::{
     guided::{Guide, Refusals},
     junit5,
     layout::Rendered,
+    readable_inputs::readable_inputs,
     render,
     repair::Repair,
 };
 use crate::{
-    analysis::verify::{self, Examined, Preservation, Proof},
+    analysis::{
+        inputs::Mined,
+        verify::{self, Examined, Preservation, Proof},
+    },
     java::{
         Source, Suite,
         symbols::{Scope, Symbols},
@@ -47,6 +51,16 @@ pub struct Humanized {
     pub proof: Option<Proof>,
     /// Why edits that need a check were left out, or plain JUnit was not possible.
     pub shortfall: Option<String>,
+    /// How many strings and numbers were made readable, if that was asked for.
+    pub inputs_replaced: Option<u64>,
+    /// What became of a model's wordings, if it was asked for any.
+    pub refusals: Option<Refusals>,
+}
+
+/// What a model is asked for.
+pub enum Help {
+    Wording(Guide),
+    Rewriting(Repair),
 }
 
 /// What is wrong with one rendering.
@@ -56,17 +70,41 @@ enum Fault {
 }
 
 impl<'a> Humanizer<'a> {
-    pub fn by_rules(&self) -> Result<Humanized> {
-        self.settle(vec![Plan::default(); self.suite.tests.len()])
+    /// Humanizes the suite, for the command and for the approaches alike.
+    /// With the `contexts` of the parameters, odd inputs are replaced first, which needs [`Self::original`].
+    pub fn run(&self, contexts: Option<&[Mined]>, help: Option<(&Help, Consultation)>) -> Result<Humanized> {
+        let Some((contexts, original)) = contexts.zip(self.original) else { return self.reword(help) };
+        let (text, replaced) = readable_inputs(original, self.symbols, contexts)?;
+        let source = Source::parse_valid(&text)?;
+        let suite = Suite::of(&source);
+        let mut files = self.files.clone();
+        files.suite.text = text;
+        let with_new_inputs =
+            Humanizer { files: &files, suite: &suite, original: Some(&original.with_suite(&suite)?), ..*self };
+        let mut humanized = with_new_inputs.reword(help)?;
+        humanized.inputs_replaced = Some(replaced);
+        if replaced > 0 && humanized.proof.is_some() {
+            // The bytecode is no longer that of the user's file.
+            humanized.proof = Some(Proof::Mutants);
+        }
+        Ok(humanized)
     }
 
-    pub fn guided(&self, guide: &Guide, consultation: &mut Consultation) -> Result<(Humanized, Refusals)> {
+    fn reword(&self, help: Option<(&Help, Consultation)>) -> Result<Humanized> {
+        match help {
+            None => self.settle(vec![Plan::default(); self.suite.tests.len()]),
+            Some((Help::Wording(guide), mut consultation)) => self.guided(guide, &mut consultation),
+            Some((Help::Rewriting(repair), mut consultation)) => self.repaired(repair, &mut consultation),
+        }
+    }
+
+    fn guided(&self, guide: &Guide, consultation: &mut Consultation) -> Result<Humanized> {
         let (plans, refusals) = self.in_context(self.style, |context| guide.plans(context, consultation))?;
-        Ok((self.settle(plans)?, refusals))
+        Ok(Humanized { refusals: Some(refusals), ..self.settle(plans)? })
     }
 
     /// A test that the model's version cannot stand in for counts as rolled back. It needs [`Self::original`].
-    pub fn repaired(&self, repair: &Repair, consultation: &mut Consultation) -> Result<Humanized> {
+    fn repaired(&self, repair: &Repair, consultation: &mut Consultation) -> Result<Humanized> {
         let plans = self.in_context(self.style, |context| repair.plans(self, context, consultation))?;
         let refused: Vec<_> = self.generated().filter(|&index| plans[index].rewritten.is_none()).collect();
         let mut humanized = self.settle(plans)?;
@@ -245,6 +283,8 @@ impl<'a> Humanizer<'a> {
             is_plain: false,
             proof,
             shortfall: None,
+            inputs_replaced: None,
+            refusals: None,
         }
     }
 }

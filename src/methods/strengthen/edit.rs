@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use super::probes::{Place, Probe};
-use crate::report::record::CompileError;
+use crate::services::jvm::javac::CompileError;
 
 pub struct Edited {
     pub text: String,

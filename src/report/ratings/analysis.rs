@@ -9,15 +9,19 @@ use super::{
     returned::{Rating, SCALES},
 };
 use crate::{
-    base::stats::{self, Level},
+    base::{
+        row::Datum,
+        stats::{self, Level},
+    },
     report::{
         Table,
         canvas::PALETTE,
         item::Item,
         plot::{self, Row},
-        record::{Datum, ORIGINAL, SizeBin},
+        record::ORIGINAL,
         rows::summary,
     },
+    subjects::size::SizeBin,
 };
 
 const OVERALL: &str = "overall";

@@ -5,11 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    base::sheet::{Sheet, SheetRow},
-    report::{
-        Table,
-        record::{Datum, SizeBin},
+    base::{
+        row::Datum,
+        sheet::{Sheet, SheetRow},
     },
+    report::Table,
+    subjects::size::SizeBin,
 };
 
 const FORMAT: u64 = 1;

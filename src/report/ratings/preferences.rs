@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::{KEY, returned_in};
 use crate::{
     base::{
+        row::Datum,
         sheet::{Sheet, SheetRow},
         stats,
     },
@@ -17,7 +18,6 @@ use crate::{
         frame::percent,
         item::Item,
         plot::{self, Row},
-        record::Datum,
         rows::summary,
     },
 };

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::base::store::Output;
+use crate::{analysis::asserts::scores::Evaluated, base::store::Output};
 
 pub const FILE_NAME: &str = "assertions.json";
 const FORMAT: u32 = 1;
@@ -18,34 +18,6 @@ pub struct Evaluation {
     /// A vocabulary's size, the assertions that it covers, and those that it covers with their tests' tokens.
     pub coverage: Vec<[usize; 3]>,
     pub models: Vec<Evaluated>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Evaluated {
-    pub model: String,
-    /// A hash of its pairs and settings.
-    pub plan: String,
-    pub beams: Vec<Beam>,
-    /// For each test.
-    pub first_choices: Vec<FirstChoice>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Beam {
-    pub width: usize,
-    pub perfect: usize,
-    /// For all tests together. Another tool's predictions have none.
-    pub seconds: Option<f64>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct FirstChoice {
-    /// In tokens; none for a perfect prediction.
-    pub edits: usize,
-    /// From 0 to 100.
-    pub bleu: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub needs_copying: Option<bool>,
 }
 
 impl Evaluation {
@@ -63,11 +35,5 @@ impl Evaluation {
     pub fn write(&mut self, results: &Output) -> Result<()> {
         self.format = FORMAT;
         results.write_one(FILE_NAME, serde_json::to_vec(self)?)
-    }
-}
-
-impl Evaluated {
-    pub fn beam(&self, width: usize) -> Option<&Beam> {
-        self.beams.iter().find(|beam| beam.width == width)
     }
 }

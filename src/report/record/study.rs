@@ -5,8 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Datum, Kind, Row, columns, row};
-use crate::base::store::Output;
+use crate::base::{row::row, store::Output};
 
 pub const FILE_NAME: &str = "study.json";
 const FORMAT: u32 = 1;

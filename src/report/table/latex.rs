@@ -17,7 +17,7 @@ pub fn float(table: &Table, name: &str, title: &str, note: &str) -> String {
     let header = table.columns.iter().zip(alignment.chars()).map(heading).collect::<Vec<_>>().join(" & ");
     let part = |(index, rows): (usize, &[Vec<_>])| {
         let line = |row: &Vec<_>| {
-            let cell = |(at, datum): (usize, &crate::report::record::Datum)| match escape(&table.shown(at, datum)) {
+            let cell = |(at, datum): (usize, &crate::base::row::Datum)| match escape(&table.shown(at, datum)) {
                 text if datum.text().is_none() => {
                     text.replace('-', if datum.number().is_some() { "$-$" } else { "--" })
                 }

@@ -17,13 +17,21 @@ use super::{
     time_zone::TimeZone,
 };
 use crate::{
-    base::store::{Key, files},
+    base::{
+        failure::{Cause, Failure},
+        store::{Key, files},
+    },
     java::{
         Suite,
         symbols::{Container, Symbols},
     },
-    report::record::{CompileError, TestResult, Verdict},
-    services::tools::pins,
+    services::{
+        jvm::{
+            javac::CompileError,
+            test_result::{TestOutcome, TestResult},
+        },
+        tools::pins,
+    },
 };
 
 /// Raise it when a change could alter a stored result.
@@ -105,6 +113,29 @@ pub struct Built {
     pub bed: Testbed,
     log: String,
     scratch: TempDir,
+}
+
+impl Checked {
+    /// Why the suite is no good one: it does not compile, a test does not pass, or none runs.
+    pub fn failure(&self) -> Option<Failure> {
+        if let Some(first) = self.compile_errors.first() {
+            return Some(Failure::new(Cause::CompileError, first.to_string()));
+        }
+        if let Some(error) = &self.suite_error {
+            return Some(Failure::new(Cause::TestsFailed, error));
+        }
+        let is_bad = |test: &&TestResult| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped);
+        if let Some(first) = self.tests.iter().find(is_bad) {
+            let count = self.tests.iter().filter(is_bad).count();
+            let message = first.message.as_deref().unwrap_or_default();
+            let detail = format!("{count} did not pass; first {} ({}) {message}", first.test, first.result);
+            return Some(Failure::new(Cause::TestsFailed, detail));
+        }
+        if !self.tests.iter().any(|test| test.result == TestOutcome::Passed) {
+            return Some(Failure::new(Cause::NoTests, "the suite has no test that runs"));
+        }
+        None
+    }
 }
 
 impl Check<'_> {
@@ -266,7 +297,7 @@ impl Check<'_> {
             let before = results.len();
             results.extend(verdicts.extract_if(.., |id, _| is_this_test(id)).map(|(id, verdict)| result(&id, verdict)));
             if results.len() == before {
-                results.push(result(test.name(), (Verdict::NotRun, None)));
+                results.push(result(test.name(), (TestOutcome::NotRun, None)));
             }
         }
         // What is left was inherited.

@@ -26,12 +26,12 @@ use super::{
 };
 use crate::{
     base::{
+        failure::{Cause, Failure},
         process::{Exit, Finished},
         store::{Key, files},
         text,
     },
     java::{self, Source, Suite, symbols::Container},
-    report::record::{Cause, Failure},
     services::tools::{self, pins},
 };
 
@@ -202,6 +202,7 @@ impl EvoSuite {
             effort: phases::effort(&finished.milestones, search),
             phases_timed_out: Some(phases::timed_out(&finished.milestones, search)),
             reruns: 0,
+            heap_mb: Some(jvm.bounds.heap_mb),
         };
         Ok((generated, finished.log()))
     }

@@ -12,7 +12,7 @@ use super::{
     helper::{Helper, sources},
     join,
 };
-use crate::report::record::{CompileError, Failure};
+use crate::base::{failure::Failure, row::row};
 
 const COMPILE: Helper = Helper { sources: sources!("Compile", "Serve", "Channel"), libraries: &[] };
 
@@ -20,6 +20,15 @@ pub const CANNOT_FIND_SYMBOL: &str = "cannot_find_symbol";
 pub const INCOMPATIBLE_TYPES: &str = "incompatible_types";
 pub const PACKAGE_DOES_NOT_EXIST: &str = "package_does_not_exist";
 pub const OTHER: &str = "other";
+
+row! {
+    pub struct CompileError {
+        category: String,
+        file: String,
+        line: u64,
+        message: String,
+    }
+}
 
 pub struct Compilation<'a> {
     pub sources: &'a [PathBuf],

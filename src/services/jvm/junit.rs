@@ -7,12 +7,12 @@ use indexmap::IndexMap;
 
 use super::{Jvm, refuse_if_signalled, testbed::Testbed};
 use crate::{
-    base::{process::Exit, store::files},
-    report::record::{Failure, Verdict},
+    base::{failure::Failure, process::Exit, store::files},
+    services::jvm::test_result::TestOutcome,
 };
 
 /// Verdicts and messages by `class#method`.
-pub type Verdicts = IndexMap<String, (Verdict, Option<String>)>;
+pub type Verdicts = IndexMap<String, (TestOutcome, Option<String>)>;
 
 pub struct TestRun<'a> {
     pub jvm: &'a Jvm,
@@ -64,8 +64,8 @@ impl TestRun<'_> {
     }
 
     fn resume_after_crashes(&mut self, mut last: Launch, tested: &mut Tested) -> Result<()> {
-        while !last.is_done && last.ran_any() && !tested.with(|verdict| verdict == Verdict::NotRun).is_empty() {
-            last = self.launch(&tested.with(|verdict| verdict != Verdict::NotRun))?;
+        while !last.is_done && last.ran_any() && !tested.with(|verdict| verdict == TestOutcome::NotRun).is_empty() {
+            last = self.launch(&tested.with(|verdict| verdict != TestOutcome::NotRun))?;
             tested.verdicts.extend(last.verdicts.clone());
             tested.suite_error = tested.suite_error.take().or(last.suite_error.clone());
         }
@@ -74,10 +74,10 @@ impl TestRun<'_> {
 
     /// A loaded machine can time out a sound test, so each gets a second chance, alone.
     fn confirm_time_outs(&mut self, tested: &mut Tested) -> Result<()> {
-        for test in tested.with(|verdict| verdict == Verdict::TimedOut) {
+        for test in tested.with(|verdict| verdict == TestOutcome::TimedOut) {
             let _cores = self.jvm.home.share_cores()?;
             let others: Vec<_> = tested.verdicts.keys().filter(|other| **other != test).cloned().collect();
-            if let Some(passed @ (Verdict::Passed, _)) = self.launch(&others)?.verdicts.swap_remove(&test) {
+            if let Some(passed @ (TestOutcome::Passed, _)) = self.launch(&others)?.verdicts.swap_remove(&test) {
                 tested.verdicts.insert(test, passed);
                 tested.flaky = true;
             }
@@ -87,13 +87,13 @@ impl TestRun<'_> {
 
     /// Subtracting a failed test's coverage would be wrong where it ran a static initialiser for the others.
     fn cover_passing_tests(&mut self, tested: &mut Tested) -> Result<()> {
-        while !tested.with(|verdict| verdict == Verdict::Passed).is_empty() {
-            let launch = self.launch(&tested.with(|verdict| verdict != Verdict::Passed))?;
+        while !tested.with(|verdict| verdict == TestOutcome::Passed).is_empty() {
+            let launch = self.launch(&tested.with(|verdict| verdict != TestOutcome::Passed))?;
             let mut demoted = false;
             for (test, (verdict, message)) in &launch.verdicts {
-                let passed_before = tested.verdicts.get(test).is_some_and(|(before, _)| *before == Verdict::Passed);
-                if passed_before && !matches!(verdict, Verdict::Passed | Verdict::NotRun) {
-                    tested.verdicts.insert(test.clone(), (Verdict::Flaky, message.clone()));
+                let passed_before = tested.verdicts.get(test).is_some_and(|(before, _)| *before == TestOutcome::Passed);
+                if passed_before && !matches!(verdict, TestOutcome::Passed | TestOutcome::NotRun) {
+                    tested.verdicts.insert(test.clone(), (TestOutcome::Flaky, message.clone()));
                     (demoted, tested.flaky) = (true, true);
                 }
             }
@@ -103,7 +103,7 @@ impl TestRun<'_> {
                 return Ok(());
             }
         }
-        let any_ran = !tested.with(|verdict| !matches!(verdict, Verdict::NotRun | Verdict::Skipped)).is_empty();
+        let any_ran = !tested.with(|verdict| !matches!(verdict, TestOutcome::NotRun | TestOutcome::Skipped)).is_empty();
         tested.coverage_data = any_ran.then(Vec::new);
         Ok(())
     }
@@ -143,9 +143,9 @@ impl TestRun<'_> {
         }
         let (verdict, message) = match finished.exit {
             Exit::Deadline => {
-                (Verdict::TimedOut, format!("no end after {}", humantime::format_duration(jvm.bounds.test_timeout)))
+                (TestOutcome::TimedOut, format!("no end after {}", humantime::format_duration(jvm.bounds.test_timeout)))
             }
-            exit => (Verdict::Crashed, format!("the JVM ended with {exit}")),
+            exit => (TestOutcome::Crashed, format!("the JVM ended with {exit}")),
         };
         match launch.in_flight.take() {
             Some(test) => drop(launch.verdicts.insert(test, (verdict, Some(message)))),
@@ -162,7 +162,7 @@ impl Tested {
         )
     }
 
-    fn with(&self, wanted: impl Fn(Verdict) -> bool) -> Vec<String> {
+    fn with(&self, wanted: impl Fn(TestOutcome) -> bool) -> Vec<String> {
         self.verdicts.iter().filter(|(_, (verdict, _))| wanted(*verdict)).map(|(test, _)| test.clone()).collect()
     }
 }
@@ -170,11 +170,11 @@ impl Tested {
 /// The test methods, as `class#method`, that ran and never failed. Takes each run's verdict, and whether it has a message.
 ///
 /// One that ends at an assumption is among them: a mutant can still make it fail.
-pub(super) fn passing_methods(runs: impl Iterator<Item = (String, Verdict, bool)>) -> Vec<String> {
+pub(super) fn passing_methods(runs: impl Iterator<Item = (String, TestOutcome, bool)>) -> Vec<String> {
     let mut methods = IndexMap::<String, bool>::new();
-    for (test, verdict, _) in runs.filter(|&(_, verdict, has_message)| verdict != Verdict::Skipped || has_message) {
+    for (test, verdict, _) in runs.filter(|&(_, verdict, has_message)| verdict != TestOutcome::Skipped || has_message) {
         let method = test.split('[').next().unwrap_or(&test).to_owned();
-        *methods.entry(method).or_insert(true) &= matches!(verdict, Verdict::Passed | Verdict::Skipped);
+        *methods.entry(method).or_insert(true) &= matches!(verdict, TestOutcome::Passed | TestOutcome::Skipped);
     }
     methods.into_iter().filter_map(|(method, passes)| passes.then_some(method)).collect()
 }
@@ -201,9 +201,9 @@ impl Launch {
     }
 
     /// The first bad verdict stands: a test can fail twice, and parameterised tests can share a name.
-    fn end(&mut self, test: &str, verdict: Verdict, message: Option<String>) {
+    fn end(&mut self, test: &str, verdict: TestOutcome, message: Option<String>) {
         let entry = self.verdicts.entry(test.to_owned()).or_default();
-        if matches!(entry.0, Verdict::NotRun | Verdict::Passed) {
+        if matches!(entry.0, TestOutcome::NotRun | TestOutcome::Passed) {
             *entry = (verdict, message);
         }
         self.in_flight = None;
@@ -211,16 +211,16 @@ impl Launch {
 
     fn skip_class(&mut self, class: &str) {
         for (_, (verdict, _)) in self.verdicts.iter_mut().filter(|(test, _)| test.starts_with(&format!("{class}#"))) {
-            *verdict = Verdict::Skipped;
+            *verdict = TestOutcome::Skipped;
         }
     }
 
     fn ran_any(&self) -> bool {
-        self.verdicts.values().any(|(verdict, _)| *verdict != Verdict::NotRun)
+        self.verdicts.values().any(|(verdict, _)| *verdict != TestOutcome::NotRun)
     }
 
     fn all_passed(&self) -> bool {
-        self.verdicts.values().all(|(verdict, _)| *verdict == Verdict::Passed)
+        self.verdicts.values().all(|(verdict, _)| *verdict == TestOutcome::Passed)
     }
 }
 
@@ -232,11 +232,11 @@ mod tests {
     fn damaged_events_never_make_a_pass() {
         let events = "ready\t\t\nplanned\tA#a\t\nplanned\tA#b\t\nplanned\tA#c\t\nstarted\tA#a\t\npassed\tA#a\t\n\
                       started\tA#b\t\nfailed\tA#b\texpected 1\npassed\tA#b\t\nstarted\tA#c\t\n";
-        assert_eq!(Launch::read(events).verdicts["A#a"].0, Verdict::Passed);
+        assert_eq!(Launch::read(events).verdicts["A#a"].0, TestOutcome::Passed);
         for events in crate::base::fuzz::damaged(events) {
             for (test, (verdict, _)) in Launch::read(&events).verdicts {
                 let says = |kind: &str| events.lines().any(|line| line.starts_with(&format!("{kind}\t{test}\t")));
-                assert!(verdict != Verdict::Passed || says("passed") && !says("failed"), "{events:?}");
+                assert!(verdict != TestOutcome::Passed || says("passed") && !says("failed"), "{events:?}");
             }
         }
     }

@@ -16,11 +16,11 @@ use super::{
 };
 use crate::{
     base::{
+        failure::Unavailable,
         process::{Finished, Job},
         store::files,
         terminal,
     },
-    report::record::Unavailable,
     services::tools::{self, pins},
 };
 

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     base::{
+        failure::{Cause, Failure},
         process::{Exit, Milestone},
         store::files,
         text,
@@ -24,7 +25,6 @@ use crate::{
         self,
         symbols::{Container, split_name},
     },
-    report::record::{Cause, Failure},
 };
 
 const MAIN: &str = "randoop.main.Main";
@@ -103,6 +103,7 @@ impl Randoop {
             effort: start.zip(end).map(|(start, end)| Effort::between(start, end, seconds as f64)),
             phases_timed_out: None,
             reruns: 0,
+            heap_mb: Some(jvm.bounds.heap_mb),
         };
         Ok((generated, finished.log()))
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::check::SuiteFiles;
-use crate::{base::process::Milestone, report::record::Failure};
+use crate::base::{failure::Failure, process::Milestone};
 
 /// A search that ends before this share of its budget has reached all its goals, or its count of steps.
 const WHOLE_BUDGET: f64 = 0.9;
@@ -24,6 +24,8 @@ pub struct Generated {
     /// How many searches were given up before this one.
     #[serde(default)]
     pub reruns: u32,
+    /// `None` in recordings that predate this.
+    pub heap_mb: Option<u64>,
 }
 
 /// A budget is wall time, so this is what shows that a busy machine has weakened a suite.

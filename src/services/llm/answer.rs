@@ -7,8 +7,11 @@ use serde_json::Value;
 
 use super::{Provider, Settings, Spending};
 use crate::{
-    base::tokens,
-    report::record::{Call, Cause, Failure},
+    base::{
+        failure::{Cause, Failure},
+        tokens,
+    },
+    services::session::Call,
 };
 
 /// No server has a smaller window, so a smaller count means something other than a cut.

@@ -16,9 +16,10 @@ use super::{
     Provider, Settings, accident,
     ollama::{self, Ollama},
 };
-use crate::{
-    base::{store::Home, terminal},
-    report::record::{Cause, Failure},
+use crate::base::{
+    failure::{Cause, Failure},
+    store::Home,
+    terminal,
 };
 
 const DEFAULT_RETRIES: u32 = 6;

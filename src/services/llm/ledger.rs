@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex};
 use anyhow::Result;
 
 use super::accident;
-use crate::report::record::Cause;
+use crate::base::failure::Cause;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spending {

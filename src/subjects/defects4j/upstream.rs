@@ -11,11 +11,11 @@ use anyhow::{Context, Result, bail};
 use super::{Bug, Bugs, Revision, Settings, patch};
 use crate::{
     base::{
+        failure::{Accident, Cause},
         store::{Home, files},
         text::Encoding,
         yaml::Document,
     },
-    report::record::{Accident, Cause},
     services::{
         checkout::{self, Checkout},
         jvm::Jvm,

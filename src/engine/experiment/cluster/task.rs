@@ -1,22 +1,19 @@
 //! What one task of a wave does on its node: the steps of its cells that need no network.
 
-use std::{collections::HashSet, io::Write, path::Path, sync::Arc};
+use std::{collections::HashSet, io::Write, path::Path};
 
 use anyhow::{Context, Result};
 
 use super::wave::Wave;
 use crate::{
-    base::{
-        store::{Home, files},
-        terminal,
-    },
+    base::{failure::Accident, store::files, terminal},
     engine::experiment::{
         Experiment, RECORDING,
         runner::{Runner, shared_recording},
         selection::Selection,
     },
-    report::record::{Accident, Record, Status},
-    services::lab::Step,
+    report::record::Status,
+    services::session::{Receipts, Step},
 };
 
 pub fn work(folder: &Path, task: usize) -> Result<()> {
@@ -35,16 +32,15 @@ fn run(wave: &Wave, task: usize) -> Result<()> {
     let own: HashSet<_> = plan.tasks.get(task).context("the wave has no such task")?.iter().collect();
     let cells: Vec<_> =
         (0..experiment.cells.len()).filter(|&at| own.contains(&experiment.cells[at].blank.columns.cell)).collect();
-    let home = Arc::new(Home::locate()?);
-    let _store = home.keep_store()?;
-    let lab = experiment.lab(home, shared_recording(results.join(RECORDING), plan.replay, results), Some(plan.jvms))?;
-    let runner = Runner::prepare(&experiment, results, Selection::of(cells.clone()), lab, None)?;
-    runner.lab.gate.open_to(Step::is_offline);
+    let session =
+        experiment.session(shared_recording(results.join(RECORDING), plan.replay, results), Some(plan.jvms))?;
+    let runner = Runner::prepare(&experiment, results, Selection::of(cells.clone()), session, None)?;
+    runner.session.gate.open_to(Step::is_offline);
     let done = files::open_lock(&wave.file(task, "done"))?;
-    runner.in_parallel("steps", &cells, runner.parallel.jvms, |index| {
+    runner.in_parallel("steps", &cells, runner.session.parallel.jvms, |index| {
         let cell = runner.cell(index);
         let accident = match plan.is_search && runner.parts.subjects.contains_key(&cell.cell.subject) {
-            true => cell.original(&mut Record::default()).map(|_| None),
+            true => cell.original(&mut Receipts::default()).map(|_| None),
             false => {
                 cell.run().map(|done| done.record.columns).map(|it| it.detail.filter(|_| it.status == Status::Pending))
             }

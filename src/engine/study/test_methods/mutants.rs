@@ -13,9 +13,9 @@ use crate::{
         store::{Key, files},
         terminal,
     },
-    report::record::{Verdict, study::Overview},
+    report::record::study::Overview,
     services::{
-        jvm::{check::Counter, junit::TestRun},
+        jvm::{check::Counter, junit::TestRun, test_result::TestOutcome},
         tools::pins,
     },
 };
@@ -66,7 +66,10 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
         data.is_some(),
         "its tests do not run to the end: {why}\nhint: check `classpath` and `jdk`, or `exclude` a test class"
     );
-    let bad = tested.verdicts.iter().filter(|(_, (verdict, _))| !matches!(verdict, Verdict::Passed | Verdict::Skipped));
+    let bad = tested
+        .verdicts
+        .iter()
+        .filter(|(_, (verdict, _))| !matches!(verdict, TestOutcome::Passed | TestOutcome::Skipped));
     Ok(FirstRun {
         passing,
         not_passing: bad.map(|(test, _)| test.split('[').next().unwrap_or(test).to_owned()).collect(),

@@ -1,4 +1,4 @@
-//! What the steps of one run share, and the single gate that every costly step passes first.
+//! The one gate that every costly step passes before it starts.
 
 use std::{
     sync::atomic::{AtomicU8, Ordering::Relaxed},
@@ -6,23 +6,9 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use serde_json::json;
 
-use crate::{
-    base::store::{Key, Recording},
-    report::record::{Accident, Cause},
-    services::jvm::Jvm,
-};
+use crate::base::failure::{Accident, Cause};
 
-pub struct Lab {
-    pub jvm: Jvm,
-    pub recording: Recording,
-    pub gate: Gate,
-    /// The seed of the first repeat.
-    pub first_seed: u64,
-}
-
-#[derive(Default)]
 pub struct Gate {
     closes_at: Option<Instant>,
     /// A bit for each kind of step.
@@ -48,28 +34,13 @@ impl Step {
     }
 }
 
-impl Lab {
-    pub fn seed(&self, repeat: u64) -> u64 {
-        self.first_seed + repeat - 1
-    }
-
-    /// Logs name local paths and quote other people's code, so they stay in the store.
-    pub fn keep_log(&self, step: &Key, log: &str) -> Result<()> {
-        let (store, key) = (self.jvm.home.store(), log_key(step.id()));
-        if store.get::<String>(&key).is_some_and(|kept| kept == log) { Ok(()) } else { store.put(&key, &log) }
-    }
-}
-
-pub fn log_key(step_id: &str) -> Key {
-    Key::new("logs", json!(step_id))
-}
-
 impl Gate {
-    /// A gate starts closed. A cell run against it shows, at no cost, the first step that it lacks.
-    pub fn new(closes_at: Option<Instant>) -> Self {
-        Self { closes_at, admitted: AtomicU8::new(0) }
+    /// A gate starts open.
+    pub(super) fn new(closes_at: Option<Instant>) -> Self {
+        Self { closes_at, admitted: AtomicU8::new(u8::MAX) }
     }
 
+    /// A cell that runs against a closed gate shows, at no cost, the first step that it lacks.
     pub fn set_open(&self, is_open: bool) {
         self.open_to(|_| is_open);
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Status;
+use super::row::text_column;
 
 const DETAIL_LENGTH: usize = 400;
 
@@ -52,6 +52,8 @@ pub enum Cause {
     Budget,
 }
 
+text_column!(Cause);
+
 impl Cause {
     pub fn is_accident(self) -> bool {
         self >= Self::NotRun
@@ -68,10 +70,6 @@ impl Failure {
     /// The detail becomes one short line, fit for a table.
     pub fn new(cause: Cause, detail: impl AsRef<str>) -> Self {
         Self { cause, detail: Self::one_line(detail.as_ref()) }
-    }
-
-    pub fn status(&self) -> Status {
-        if self.cause.is_accident() { Status::Pending } else { Status::Failed }
     }
 
     pub fn one_line(text: &str) -> String {

@@ -1,8 +1,6 @@
 //! Structs as table rows, with column types that hold even where every value is missing.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Cause, Status, Verdict};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -25,6 +23,8 @@ pub enum Kind {
 pub trait Row {
     fn schema() -> Vec<(&'static str, Kind)>;
     fn data(&self) -> Vec<Datum>;
+    /// Returns false if there is no column of this name.
+    fn set(&mut self, column: &str, value: &Datum) -> bool;
 }
 
 pub trait Typed: Clone + Into<Datum> {
@@ -55,16 +55,34 @@ macro_rules! typed {
     )*};
 }
 
-fn name(value: impl ToString) -> String {
-    value.to_string()
-}
-
 typed!(
     bool => Flag(bool::from), u64 => Count(u64::from), usize => Count(|count| count as u64), f64 => Real(f64::from),
-    String => Text(String::from), &str => Text(String::from), Status => Text(name), Cause => Text(name), Verdict => Text(name)
+    String => Text(String::from), &str => Text(String::from)
 );
 
+/// Lets an enum be a column, which holds its names.
+macro_rules! text_column {
+    ($type:ty) => {
+        impl $crate::base::row::Typed for $type {
+            const KIND: $crate::base::row::Kind = $crate::base::row::Kind::Text;
+        }
+
+        impl From<$type> for $crate::base::row::Datum {
+            fn from(value: $type) -> Self {
+                Self::Text(value.to_string())
+            }
+        }
+    };
+}
+pub(crate) use text_column;
+
 impl Datum {
+    /// Panics if the column's type cannot hold this value, which is a mistake in the code that set it.
+    pub fn to_column<T: DeserializeOwned>(&self, column: &str) -> T {
+        let value = serde_json::from_value(serde_json::json!(self));
+        value.unwrap_or_else(|why| panic!("the column {column} cannot hold {self:?}: {why}"))
+    }
+
     pub fn kind(&self) -> Option<Kind> {
         match self {
             Self::Missing => None,
@@ -95,22 +113,29 @@ impl Datum {
 macro_rules! row {
     ($(#[$doc:meta])* pub struct $name:ident { $($field:ident: $type:ty,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(default)]
         pub struct $name {
             $(pub $field: $type,)*
         }
 
-        impl Row for $name {
-            fn schema() -> Vec<(&'static str, Kind)> {
-                vec![$((stringify!($field), <$type as columns::Typed>::KIND)),*]
+        impl $crate::base::row::Row for $name {
+            fn schema() -> Vec<(&'static str, $crate::base::row::Kind)> {
+                vec![$((stringify!($field), <$type as $crate::base::row::Typed>::KIND)),*]
             }
 
-            fn data(&self) -> Vec<Datum> {
+            fn data(&self) -> Vec<$crate::base::row::Datum> {
                 vec![$(self.$field.clone().into()),*]
+            }
+
+            fn set(&mut self, column: &str, value: &$crate::base::row::Datum) -> bool {
+                match column {
+                    $(stringify!($field) => self.$field = value.to_column(column),)*
+                    _ => return false,
+                }
+                true
             }
         }
     };
 }
-
-pub(super) use row;
+pub(crate) use row;

@@ -1,0 +1,236 @@
+//! `rules`, `guided` and `repair`: the humanizer as approaches.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{
+    Approach, Estimate, Estimates, Gates, Notes, Outcome, Planned, Sizes, Task, Written,
+    background::{Background, Context},
+    label, require_few,
+};
+use crate::{
+    analysis::verify::Examined,
+    base::{
+        failure::{Cause, Failure},
+        store::Key,
+        tokens,
+        yaml::{Document, Label, List, keywords},
+    },
+    java::{Source, Suite},
+    methods::humanize::{
+        self, Consultation, Help, Humanized, Humanizer, Naming, Plain, RuleName, Style,
+        guided::{self, Guide, Topic},
+        repair,
+    },
+    services::{llm::Template, session::Step},
+    subjects::SourceNeed,
+};
+
+/// As seen on EvoSuite's suites.
+const TYPICAL_TEST_TOKENS: u64 = 100;
+const TYPICAL_WORDING_TOKENS: u64 = 50;
+
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "HumanizerSettings")]
+struct Settings {
+    name: Option<Label>,
+    naming: Option<Naming>,
+    plain: Option<Plain>,
+    skip: List<RuleName>,
+    context: Option<Context>,
+    prompt: Option<PathBuf>,
+    ask: List<Topic>,
+    rounds: Option<u64>,
+    #[serde(alias = "readable-inputs")]
+    readable_inputs: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Rules(Settings);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Guided(Settings);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Repair(Settings);
+
+keywords! {
+    enum Mode {
+        Rules,
+        Guided,
+        Repair,
+    }
+}
+
+struct Prepared {
+    background: Background,
+    replaces_inputs: bool,
+    style: Style,
+    help: Option<Help>,
+}
+
+impl Written for Rules {
+    const COLUMNS: &[&str] = &["tests_rolled_back", "plain_junit", "inputs_replaced"];
+
+    fn plan(self) -> Result<Vec<Planned>, String> {
+        self.0.plan(Mode::Rules)
+    }
+}
+
+impl Written for Guided {
+    const COLUMNS: &[&str] = &["wordings_asked", "wordings_refused"];
+
+    fn plan(self) -> Result<Vec<Planned>, String> {
+        self.0.plan(Mode::Guided)
+    }
+}
+
+impl Written for Repair {
+    fn plan(self) -> Result<Vec<Planned>, String> {
+        self.0.plan(Mode::Repair)
+    }
+}
+
+impl Settings {
+    fn plan(self, mode: Mode) -> Result<Vec<Planned>, String> {
+        let misplaced = [
+            ("context", self.context.is_some() && mode == Mode::Rules),
+            ("prompt", self.prompt.is_some() && mode == Mode::Rules),
+            ("ask", !self.ask.0.is_empty() && mode != Mode::Guided),
+            ("rounds", self.rounds.is_some() && mode != Mode::Repair),
+            ("plain", self.plain.is_some() && mode == Mode::Repair),
+        ];
+        if let Some((key, _)) = misplaced.iter().find(|(_, is_misplaced)| *is_misplaced) {
+            return Err(format!("{mode} has no setting `{key}`"));
+        }
+        require_few(self.rounds)?;
+
+        let mut needs = self.context().needs();
+        needs.model = mode != Mode::Rules;
+        needs.contexts = self.readable_inputs == Some(true);
+        // The source names the parameters where class files do not.
+        let source = if needs.contexts { SourceNeed::Required } else { SourceNeed::IfPublished };
+        needs.source = needs.source.max(source);
+
+        let label = label(&self.name, &mode.to_string());
+        let identity = json!({"Verified": [mode, self]});
+        Ok(vec![Planned::new(label, identity, needs, move |document| self.prepare(mode, document))])
+    }
+
+    fn context(&self) -> Context {
+        self.context.unwrap_or(Context::TestsOnly)
+    }
+
+    fn prepare(&self, mode: Mode, document: &Document) -> Result<Prepared> {
+        let load =
+            |built_in, names: &[&str], code| Template::load(self.prompt.as_deref(), built_in, names, &[code], document);
+        let help = match mode {
+            Mode::Rules => None,
+            Mode::Guided => Some(Help::Wording(Guide {
+                template: load(guided::PROMPT, &guided::PLACEHOLDERS, "test")?,
+                topics: self.ask.0.clone(),
+            })),
+            Mode::Repair => Some(Help::Rewriting(repair::Repair {
+                template: load(repair::PROMPT, &repair::PLACEHOLDERS, "suite")?,
+                rounds: self.rounds.unwrap_or(repair::DEFAULT_ROUNDS),
+            })),
+        };
+        Ok(Prepared {
+            background: Background::new(self.context(), None, Gates::default(), document)?,
+            style: Style {
+                naming: self.naming.unwrap_or_default(),
+                plain: self.plain,
+                skip: self.skip.clone(),
+                ..Style::default()
+            },
+            replaces_inputs: self.readable_inputs == Some(true),
+            help,
+        })
+    }
+}
+
+impl Approach for Prepared {
+    fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
+        let Ok(source) = Source::parse_valid(&task.original().suite.text) else {
+            return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
+        };
+        let suite = Suite::of(&source);
+        let original = task.examine(&suite, task.original())?;
+        let humanized = if self.help.is_none() && !self.replaces_inputs {
+            task.session.jvm.home.store().value(&self.key(task, &original)?, || {
+                task.session.gate.admit(Step::Check)?;
+                self.humanize(task, &original, notes)
+            })?
+        } else {
+            self.humanize(task, &original, notes)?
+        };
+        notes.set("tests_rolled_back", humanized.rolled_back.len());
+        notes.set("inputs_replaced", humanized.inputs_replaced);
+        if self.style.plain.is_some() {
+            notes.set("plain_junit", humanized.is_plain);
+        }
+        if let Some(refusals) = humanized.refusals {
+            notes.set("wordings_asked", refusals.asked);
+            notes.set("wordings_refused", refusals.refused);
+        }
+        Ok(Ok(humanized.files))
+    }
+
+    fn estimate(&self, sizes: Sizes) -> Estimates {
+        let suite = sizes.suite;
+        let (prompt, calls, completion_tokens) = match self.help {
+            None => return Estimates::default(),
+            Some(Help::Wording(_)) => (guided::PROMPT, suite.div_ceil(TYPICAL_TEST_TOKENS), TYPICAL_WORDING_TOKENS),
+            Some(Help::Rewriting(_)) => {
+                (repair::PROMPT, suite.div_ceil(repair::LARGEST_PIECE), suite.min(repair::LARGEST_PIECE) * 5 / 4)
+            }
+        };
+        let prompt_tokens = tokens::count(prompt) + self.background.tokens(sizes) + suite / calls.max(1);
+        Estimates {
+            own: Some(Estimate { calls, prompt_tokens, completion_tokens }),
+            summary: self.background.estimate_summary(sizes),
+        }
+    }
+}
+
+impl Prepared {
+    /// All that the rules alone depend on.
+    fn key(&self, task: &Task, original: &Examined) -> Result<Key> {
+        let has_source = task.subject.source.is_some();
+        let name = &task.original().suite.name;
+        Ok(Key::new("humanized", json!([humanize::VERSION, original.identity()?, self.style, has_source, name])))
+    }
+
+    fn humanize(&self, task: &Task, original: &Examined, notes: &mut Notes) -> Result<Humanized> {
+        let subject = task.subject;
+        // A summary that cannot be had is no reason to lose the suite.
+        let background = self.background.text(task, notes)?.unwrap_or_default();
+        let consultation = task.model.map(|model| Consultation {
+            session: task.session,
+            model,
+            subject: &subject.identity,
+            repeat: task.repeat,
+            redo: task.redo,
+            background,
+            receipts: &mut notes.receipts,
+        });
+        let humanizer = Humanizer {
+            files: task.original(),
+            suite: original.check.suite,
+            symbols: &original.check.symbols(original.jvm, &subject.sources)?.in_encoding(&subject.encoding),
+            class: &subject.target.class,
+            style: &self.style,
+            original: Some(original),
+        };
+        let contexts = self.replaces_inputs.then_some(task.mined);
+        humanizer.run(contexts, self.help.as_ref().zip(consultation))
+    }
+}

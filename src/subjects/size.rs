@@ -1,0 +1,20 @@
+//! Small, medium and large classes.
+
+/// The size classes of the TestHumanizer paper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum SizeBin {
+    Small,
+    Medium,
+    Large,
+}
+
+impl SizeBin {
+    pub fn of(code_lines: u64) -> Self {
+        match code_lines {
+            ..80 => Self::Small,
+            80..180 => Self::Medium,
+            _ => Self::Large,
+        }
+    }
+}
