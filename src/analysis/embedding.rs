@@ -202,7 +202,8 @@ impl Local {
 
     fn embed(&self, session: &Session, label: &str, text: &str) -> Result<Answer> {
         self.with_encoder(session, |encoder| {
-            let (_cores, started) = (session.jvm.home.take_cores()?, Instant::now());
+            let _cores = session.jvm.home.take_cores()?;
+            let started = Instant::now();
             let vector = encoder.embed(text, self.mode)?;
             let model_version = Some(format!("{}@{}", self.origin.name(), encoder.version));
             let free = Answer {

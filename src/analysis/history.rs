@@ -65,12 +65,17 @@ impl<'a> History<'a> {
     fn of_method(&mut self, path: &str, line: usize) -> Result<Option<Past>> {
         let newest = self.version(&self.repository.find_commit(self.head)?, path)?;
         let Some(method) = newest.and_then(|methods| methods.starting_at(line)) else { return Ok(None) };
-        let (mut open, mut seen, mut commits) =
-            (vec![(self.head, path.to_owned(), method)], HashSet::new(), Vec::new());
+        let mut open = vec![(self.head, path.to_owned(), method)];
+        let mut seen = HashSet::new();
+        let mut commits = Vec::new();
         while let Some((from, path, method)) = open.pop() {
             let commit = self.last_change(from, &path)?;
-            let Some(now) = self.version(&commit, &path)?.filter(|_| seen.insert(commit.id())) else { continue };
-            let (mut earlier, mut unchanged) = (Vec::new(), None);
+            let Some(now) = self.version(&commit, &path)? else { continue };
+            if !seen.insert(commit.id()) {
+                continue;
+            }
+            let mut earlier = Vec::new();
+            let mut unchanged = None;
             for parent in commit.parents() {
                 let Some(old_path) = self.path_in(&parent, &commit, &path)? else { continue };
                 let Some(before) = self.version(&parent, &old_path)? else { continue };

@@ -111,11 +111,13 @@ impl Tally {
         let mut tally = Self::default();
         for (index, _) in mined.iter().enumerate().filter(|(_, it)| it.found().is_some() && wanted(it)) {
             let own = || judged.iter().filter(|(parameter, _)| *parameter == index);
-            let (inputs, readable) =
-                (own().count() as u64, own().filter(|(_, is_readable)| *is_readable).count() as u64);
+            let inputs = own().count() as u64;
+            let readable = own().filter(|(_, is_readable)| *is_readable).count() as u64;
             tally.parameters += 1;
-            (tally.covered, tally.readable) = (tally.covered + inputs.min(1), tally.readable + readable.min(1));
-            (tally.inputs, tally.readable_inputs) = (tally.inputs + inputs, tally.readable_inputs + readable);
+            tally.covered = tally.covered + inputs.min(1);
+            tally.readable = tally.readable + readable.min(1);
+            tally.inputs = tally.inputs + inputs;
+            tally.readable_inputs = tally.readable_inputs + readable;
         }
         tally
     }

@@ -94,7 +94,9 @@ pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result
     };
     if let Some(error) = candidate.checked()?.compile_errors.first() {
         return all_lost(original, format!("the candidate does not compile: {error}"));
-    } else if let Some(error) = candidate.checked()?.suite_error.as_ref().filter(|_| checked.suite_error.is_none()) {
+    } else if checked.suite_error.is_none()
+        && let Some(error) = &candidate.checked()?.suite_error
+    {
         return all_lost(original, format!("the candidate fails outside its tests: {error}"));
     }
     let key = Key::new("verdicts", json!([mutation::VERSION, original.identity()?, candidate.identity()?]));
@@ -138,11 +140,13 @@ fn same_bytecode(original: &Examined, candidate: &Examined) -> Result<Option<Ver
     if !(passes(original.checked()?) && passes(candidate.checked()?)) {
         return Ok(None);
     }
-    let (before, after) = (original.fingerprint()?, candidate.fingerprint()?);
+    let before = original.fingerprint()?;
+    let after = candidate.fingerprint()?;
     if before.whole != after.whole {
         return Ok(None);
     }
-    let (mut unpaired, mut tests) = (candidate.passing()?, Vec::new());
+    let mut unpaired = candidate.passing()?;
+    let mut tests = Vec::new();
     for test in original.passing()? {
         let is_twin = |other: &String| before.of_test(&test) == after.of_test(other);
         let namesake = unpaired.iter().position(|other| *other == test && is_twin(other));

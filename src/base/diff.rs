@@ -20,7 +20,8 @@ pub struct Numbered<'a> {
 
 impl<'a> Numbered<'a> {
     pub fn new(reference: impl Iterator<Item = &'a str>, candidate: impl Iterator<Item = &'a str>) -> Self {
-        let (mut numbers, mut words) = (FxHashMap::default(), Vec::new());
+        let mut numbers = FxHashMap::default();
+        let mut words = Vec::new();
         let mut number = |word| {
             *numbers.entry(word).or_insert_with(|| {
                 words.push(word);
@@ -33,7 +34,8 @@ impl<'a> Numbered<'a> {
     /// What turns the reference into the candidate.
     pub fn changes(&self) -> Vec<DiffOp> {
         // `similar::capture_diff` does the same, but compiles six algorithms into this crate.
-        let (old, new) = (&self.reference[..], &self.candidate[..]);
+        let old = &self.reference[..];
+        let new = &self.candidate[..];
         let mut hook = Compact::new(Replace::new(Capture::new()), old, new);
         let Ok(()) = myers::diff(&mut hook, old, 0..old.len(), new, 0..new.len());
         hook.into_inner().into_inner().into_ops()
@@ -47,7 +49,8 @@ impl<'a> Numbered<'a> {
 
 /// In the form that `patch` reads. It is empty for equal texts.
 pub fn unified((from, old): (&Path, &str), (to, new): (&Path, &str)) -> Result<String> {
-    let (mut options, mut text) = (DiffOptions::new(), String::new());
+    let mut options = DiffOptions::new();
+    let mut text = String::new();
     let mut patch = Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(options.force_text(true)))?;
     patch.print(&mut |_, _, line| {
         let content = String::from_utf8_lossy(line.content());

@@ -6,6 +6,7 @@ pub mod diff;
 pub mod failure;
 #[cfg(test)]
 pub mod fuzz;
+pub mod iter;
 pub mod process;
 pub mod row;
 pub mod sheet;

@@ -96,7 +96,7 @@ impl<'a> SheetRow<'a> {
     pub fn count(&self, column: &str) -> Result<Option<u64>> {
         let read = |text: &str| {
             let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
-            let number = whole.parse().ok().filter(|_| ["", "0", "00"].contains(&decimals));
+            let number = if ["", "0", "00"].contains(&decimals) { whole.parse().ok() } else { None };
             number.with_context(|| {
                 format!("{}: `{column}` is `{text}`\nhint: write a whole number, or leave it empty", self.place())
             })

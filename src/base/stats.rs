@@ -23,10 +23,12 @@ pub fn quartiles(values: &[f64]) -> Option<[f64; 5]> {
 }
 
 fn quantiles<const N: usize>(values: &[f64], shares: [f64; N]) -> Option<[f64; N]> {
-    let (mut sorted, last) = (values.to_vec(), values.len().checked_sub(1)? as f64);
+    let mut sorted = values.to_vec();
+    let last = values.len().checked_sub(1)? as f64;
     sorted.sort_by(f64::total_cmp);
     Some(shares.map(|share| share * last).map(|rank| {
-        let (below, above) = (sorted[rank.floor() as usize], sorted[rank.ceil() as usize]);
+        let below = sorted[rank.floor() as usize];
+        let above = sorted[rank.ceil() as usize];
         below + (above - below) * rank.fract()
     }))
 }
@@ -65,8 +67,10 @@ pub fn bootstrap_mean(values: &[f64], seed: u64) -> Option<(f64, f64)> {
 /// Wilson's 95% interval of a share.
 pub fn wilson(part: u64, whole: u64) -> Option<(f64, f64)> {
     const Z: f64 = 1.959_963_984_540_054;
-    let (part, whole) = (part as f64, whole as f64);
-    let (middle, spread) = (part + Z * Z / 2.0, Z * (part * (whole - part) / whole + Z * Z / 4.0).sqrt());
+    let part = part as f64;
+    let whole = whole as f64;
+    let middle = part + Z * Z / 2.0;
+    let spread = Z * (part * (whole - part) / whole + Z * Z / 4.0).sqrt();
     (whole > 0.0)
         .then(|| (((middle - spread) / (whole + Z * Z)).max(0.0), ((middle + spread) / (whole + Z * Z)).min(1.0)))
 }
@@ -75,7 +79,8 @@ pub fn wilson(part: u64, whole: u64) -> Option<(f64, f64)> {
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<_> = (0..p_values.len()).collect();
     order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
-    let (mut corrected, mut highest) = (p_values.to_vec(), 0.0_f64);
+    let mut corrected = p_values.to_vec();
+    let mut highest = 0.0_f64;
     for (rank, at) in order.into_iter().enumerate() {
         highest = highest.max(p_values[at] * (p_values.len() - rank) as f64).min(1.0);
         corrected[at] = highest;
@@ -122,8 +127,8 @@ mod tests {
             let [first, second, expected] = &parts(case);
             let differences: Vec<_> = first.iter().zip(second).map(|(a, b)| a - b).collect();
             let items: Vec<_> = first.iter().zip(second).map(|(&a, &b)| vec![a, b]).collect();
-            let ((w, p), (rho, rho_p)) =
-                (wilcoxon(&differences).map(|it| (it.w, it.p)).unzip(), spearman(first, second).unzip());
+            let (w, p) = wilcoxon(&differences).map(|it| (it.w, it.p)).unzip();
+            let (rho, rho_p) = spearman(first, second).unzip();
             let mut found = vec![w, p, rho, rho_p.flatten(), weighted_kappa(first, second)];
             found.extend([alpha(&items, Level::Ordinal), alpha(&items, Level::Interval)]);
             found.extend(holm(&first.iter().map(|value| value / 200.0).collect::<Vec<_>>()).into_iter().map(Some));

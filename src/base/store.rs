@@ -102,7 +102,8 @@ mod tests {
     #[test]
     fn a_damaged_value_is_computed_again() {
         let root = tempfile::tempdir().unwrap();
-        let (store, key) = (Store::at(root.path().into()), Key::new("sum", json!({"of": [1, 2]})));
+        let store = Store::at(root.path().into());
+        let key = Key::new("sum", json!({"of": [1, 2]}));
         assert_eq!(store.value(&key, || Ok(333)).unwrap(), 333);
         assert_eq!(store.value(&key, || Ok(4)).unwrap(), 333);
         let path = store.path(key.id()).with_extension("json");
@@ -113,7 +114,8 @@ mod tests {
     #[test]
     fn a_damaged_folder_is_built_again_and_a_failed_build_leaves_nothing() {
         let root = tempfile::tempdir().unwrap();
-        let (store, key) = (Store::at(root.path().into()), Key::new("classes", json!(1)));
+        let store = Store::at(root.path().into());
+        let key = Key::new("classes", json!(1));
         assert!(store.folder(&key, |_| anyhow::bail!("interrupted")).is_err());
         assert!(!store.path(key.id()).exists());
         let build = |folder: &Path| Ok(fs::write(folder.join("A.class"), "whole")?);

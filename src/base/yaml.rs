@@ -63,7 +63,10 @@ impl Document {
             None => (self.path.display().to_string(), message),
         };
         let mut quoted = message.split('`').skip(1).step_by(2);
-        let meant = quoted.next().filter(|_| message.contains("unknown ")).and_then(|written| closest(written, quoted));
+        let meant = match quoted.next() {
+            Some(written) if message.contains("unknown ") => closest(written, quoted),
+            _ => None,
+        };
         let hint = meant.map_or(general_hint.to_owned(), |meant| format!("did you mean `{meant}`?"));
         anyhow!("{place}: {message}\nhint: {hint}")
     }

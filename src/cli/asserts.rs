@@ -98,7 +98,8 @@ fn train(Train { train, out, model, validation, seed, force, atlas }: &Train) ->
         model.has_weights_to_learn(),
         "{model} has nothing to train\nhint: name ranker, atlas-abstract or atlas-raw"
     );
-    let (pairs, validation) = (corpus::read(train)?, validation.as_deref().map(corpus::read).transpose()?);
+    let pairs = corpus::read(train)?;
+    let validation = validation.as_deref().map(corpus::read).transpose()?;
     let _lock = files::lock(&out.join(".lock"))?;
     let folder = saved::open_folder(out, force.overwrite())?;
     model.train(&Lesson { pairs: &pairs, validation: validation.as_deref(), seed: *seed, atlas }, &folder)?;
@@ -110,8 +111,10 @@ fn eval(arguments: &Eval) -> Result<()> {
     let Eval { train, test, models, predictions, seed, printing, atlas } = arguments;
     let names = if models.is_empty() && train.is_some() { &DEFAULT_MODELS.map(String::from)[..] } else { models };
     let chosen = names.iter().map(|name| choose(name)).collect::<Result<Vec<_>>>()?;
-    let (pairs, test) = (train.as_deref().map(corpus::read).transpose()?.unwrap_or_default(), corpus::read(test)?);
-    let (lesson, mut all) = (Lesson { pairs: &pairs, validation: None, seed: *seed, atlas }, Vec::new());
+    let pairs = train.as_deref().map(corpus::read).transpose()?.unwrap_or_default();
+    let test = corpus::read(test)?;
+    let lesson = Lesson { pairs: &pairs, validation: None, seed: *seed, atlas };
+    let mut all = Vec::new();
     for file in predictions {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         all.push(evaluation::score(&name, &corpus::read_predictions(file, test.len())?, &test));

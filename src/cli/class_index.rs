@@ -34,7 +34,10 @@ impl ClassIndex {
 
     /// By the suite's name, and then by its package or an import. It warns rather than guess.
     pub fn class_under_test(&self, suite: &Suite) -> Option<&ClassUnderTest> {
-        let own = suite.main_class().filter(|_| !self.0.is_empty())?.name();
+        if self.0.is_empty() {
+            return None;
+        }
+        let own = suite.main_class()?.name();
         for name in suite.subject_names() {
             let read: Vec<_> = self.0.get(name).into_iter().flatten().filter_map(Candidate::read).collect();
             let is_imported = |package: &str| {

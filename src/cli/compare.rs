@@ -91,8 +91,8 @@ fn pairs(original: &Path, candidate: &Path) -> Result<BTreeMap<String, Pair>> {
 fn values(original: &Path, candidate: &Path, encoder: Option<&Encoder>, arguments: &Arguments) -> Result<Values> {
     let comments = Comments::new(arguments.keep_comments, arguments.comment_removal);
     let prepare = |file| batch::read(file).and_then(|text| Ok((Prepared::valid(&text, comments)?, text)));
-    let (original, candidate) =
-        (prepare(original).context("the original")?, prepare(candidate).context("the candidate")?);
+    let original = prepare(original).context("the original")?;
+    let candidate = prepare(candidate).context("the candidate")?;
     let mut values = Similarity::between(&original.0, &candidate.0)?.values();
     if let Some(encoder) = encoder {
         let embed = |file| encoder.embed(&arguments.comment_removal.apply(file), arguments.encoder_mode);

@@ -113,7 +113,8 @@ pub fn inputs(command: &Command) -> Result<()> {
 }
 
 fn mine(sources: &[PathBuf], mining: &Mining) -> Result<()> {
-    let (miner, mut rows) = (Miner::new(mining)?, Vec::new());
+    let miner = Miner::new(mining)?;
+    let mut rows = Vec::new();
     for (file, parameters) in parameters_in(sources)? {
         let file = Datum::from(file.display().to_string());
         let mined = parameters.map(|parameters| miner.mine(parameters)).map_err(|error| format!("{error:#}"));
@@ -127,7 +128,8 @@ fn mine(sources: &[PathBuf], mining: &Mining) -> Result<()> {
         };
         match mined {
             Ok(mined) => rows.extend(mined?.iter().map(|one| {
-                let (it, error) = (&one.parameter, one.context.as_ref().err().map(|failure| &*failure.detail));
+                let it = &one.parameter;
+                let error = one.context.as_ref().err().map(|failure| &*failure.detail);
                 row(
                     [Some(&it.class), Some(&it.method), Some(&it.name), one.name()],
                     [Some(it.types[it.position].clone()), Some(it.signature())],
@@ -154,13 +156,14 @@ fn judge(arguments: &Judging) -> Result<()> {
         recogniser: recogniser.as_ref().map(|it| (it, &miner.session)),
         asker: model.as_ref().map(|model| miner.asker(model)),
     };
-    let (mut judged, mut each) =
-        (Vec::new(), Table::new(["file", "line"].into_iter().chain(KEY).chain(["context", "input", "readable"]), 0));
+    let mut judged = Vec::new();
+    let mut each = Table::new(["file", "line"].into_iter().chain(KEY).chain(["context", "input", "readable"]), 0);
     let described = |one: &Mined| {
         Labels::key_of(&one.parameter).map(Datum::from).into_iter().chain([one.name().into()]).collect::<Vec<_>>()
     };
     for file in java_files(&arguments.suites)? {
-        let (source, symbols) = (read(&file)?, Symbols::default());
+        let source = read(&file)?;
+        let symbols = Symbols::default();
         let sites = inputs::sites(&Suite::of(&source), &Scope::new(&source, &symbols), &mined);
         let own = judge.judge(&sites, &mined, &mut Receipts::default())?;
         let own = own.map_err(|failure| {

@@ -128,7 +128,8 @@ fn findings(file: &Path, classes: &ClassIndex, rules: Rules) -> Vec<Vec<Datum>> 
             return vec![vec![name(), Datum::Missing, Datum::Missing, Datum::Missing, status.into(), error.into()]];
         }
     };
-    let (suite, mut rows) = (Suite::of(&source), Vec::new());
+    let suite = Suite::of(&source);
+    let mut rows = Vec::new();
     for (smell, findings) in metrics::smells(&suite, classes.class_under_test(&suite), rules) {
         for finding in findings.into_iter().flatten() {
             let lines = finding.lines.iter().map(usize::to_string).collect::<Vec<_>>().join(" ");

@@ -38,7 +38,8 @@ pub struct Arguments {
 pub fn mutate(arguments: &Arguments) -> Result<()> {
     let file = &arguments.suite;
     let source = Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())?;
-    let (suite, bench) = (Suite::of(&source), Bench::new(&arguments.classpath, &arguments.options)?);
+    let suite = Suite::of(&source);
+    let bench = Bench::new(&arguments.classpath, &arguments.options)?;
     let scaffolding = subject::scaffolding(&suite, &[file])?.or_else(|| subject::stand_in(&suite));
     let target = bench.target(&suite, scaffolding.as_ref())?;
     let examined = bench.examine(&target, &suite, scaffolding.as_ref())?;

@@ -25,7 +25,8 @@ pub struct Arguments {
 }
 
 pub fn report(Arguments { experiments, out, force }: &Arguments) -> Result<()> {
-    let (printing, out) = (Printing { format: Format::Table }, out.as_deref());
+    let printing = Printing { format: Format::Table };
+    let out = out.as_deref();
     let [path] = &experiments[..] else {
         let folder = out.context("a joint report needs a folder of its own\nhint: name one with --out")?;
         return together(experiments, &force.output(folder, "joint report"), &printing);

@@ -128,10 +128,10 @@ pub fn print_summary(sources: &[Source], results: &Path, printing: &Printing) ->
     }
     causes.sort_keys();
     for ((status, cause), (count, example)) in &causes {
-        let example = example
-            .as_ref()
-            .filter(|_| *status == Status::Pending)
-            .map_or(String::new(), |detail| format!(": {detail}"));
+        let example = match example {
+            Some(detail) if *status == Status::Pending => format!(": {detail}"),
+            _ => String::new(),
+        };
         terminal::note(format!("{count} {status} ({cause}){example}"));
     }
     report::starvation_warning(sources).iter().for_each(terminal::warn);

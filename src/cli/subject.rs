@@ -108,7 +108,8 @@ impl Bench {
     /// For a suite that is named after no class, such as Randoop's: the one that it calls most.
     pub fn most_named(&self, suite: &Suite) -> Result<Option<Target>> {
         let symbols = Symbols::new(&self.class_path, &[], &[])?;
-        let (scope, mut counts) = (Scope::new(suite.source, &symbols), BTreeMap::<String, usize>::new());
+        let scope = Scope::new(suite.source, &symbols);
+        let mut counts = BTreeMap::<String, usize>::new();
         for &test in &suite.tests {
             let locals = Locals::of(test);
             let owners = test
@@ -143,7 +144,7 @@ fn read_class_path(text: &str) -> Result<Vec<PathBuf>> {
     let mut entries = Vec::new();
     for entry in text.split([':', ';', '\n']).map(str::trim).filter(|entry| !entry.is_empty()) {
         let entry = std::path::absolute(entry)?;
-        match entry.parent().filter(|_| entry.ends_with("*") || entry.ends_with("*.jar")) {
+        match subjects::folder_of_wildcard(&entry) {
             Some(folder) => entries.extend(subjects::jars_in(folder)?),
             None if entry.exists() => entries.push(entry),
             None => terminal::warn(format!("--classpath names {}, which does not exist", entry.display())),

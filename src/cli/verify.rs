@@ -32,10 +32,12 @@ pub struct Arguments {
 }
 
 pub fn verify(arguments: &Arguments) -> Result<ExitCode> {
-    let (old_file, new_file) = (&arguments.original, &arguments.candidate);
+    let old_file = &arguments.original;
+    let new_file = &arguments.candidate;
     let old = Source::parse_valid(batch::read(old_file)?).with_context(|| old_file.display().to_string())?;
     let new = Source::parse_valid(batch::read(new_file)?).map_err(|why| format!("the candidate does not parse: {why}"));
-    let (old, new) = (Suite::of(&old), new.as_ref().map(Suite::of));
+    let old = Suite::of(&old);
+    let new = new.as_ref().map(Suite::of);
     let bench = Bench::new(&arguments.classpath, &arguments.options)?;
     let old_scaffolding = subject::scaffolding(&old, &[old_file])?.or_else(|| subject::stand_in(&old));
     let target = bench.target(&old, old_scaffolding.as_ref())?;
@@ -67,7 +69,8 @@ pub fn verify(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 fn headline(verification: &Verification) -> String {
-    let (kept, all) = (verification.tests_preserved(), verification.tests.len());
+    let kept = verification.tests_preserved();
+    let all = verification.tests.len();
     match (verification.verdict, &verification.reason) {
         (Preservation::Unknown, reason) => format!("could not tell: {}", reason.as_deref().unwrap_or_default()),
         (Preservation::NotPreserved, Some(reason)) => format!("not preserved: {reason}"),

@@ -139,10 +139,10 @@ pub fn open_results(document: &Document, chosen: Option<&Path>, overwrite: Overw
 /// `results/<name>` beside the file, or beside the `experiments` folder that holds it.
 fn results_folder(document: &Document, chosen: Option<&Path>) -> PathBuf {
     let beside = document.path.parent().unwrap_or("".as_ref());
-    let top = match beside.parent().filter(|_| beside.ends_with("experiments")) {
-        Some(top) => top.to_owned(),
-        None if document.resolve(".").ends_with("experiments") => beside.join(".."),
-        None => beside.to_owned(),
+    let top = match beside.parent() {
+        Some(top) if beside.ends_with("experiments") => top.to_owned(),
+        _ if document.resolve(".").ends_with("experiments") => beside.join(".."),
+        _ => beside.to_owned(),
     };
     chosen.map_or_else(|| top.join("results").join(name_of(document)), Path::to_owned)
 }

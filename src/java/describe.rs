@@ -35,7 +35,10 @@ fn first_paragraph(javadoc: &str) -> String {
     let text = lines.take_while(|line| !line.is_empty() && !line.starts_with('@')).collect::<Vec<_>>().join(" ");
     let text = MARKUP.replace_all(&text, "$1").split_whitespace().collect::<Vec<_>>().join(" ");
     let kept = &text[..text.floor_char_boundary(MOST_CHARACTERS)];
-    let sentences = kept.rfind(". ").filter(|_| kept.len() < text.len()).map_or(kept, |end| &kept[..=end]);
+    let sentences = match kept.rfind(". ") {
+        Some(end) if kept.len() < text.len() => &kept[..=end],
+        _ => kept,
+    };
     if sentences.is_empty() || sentences.ends_with('.') { sentences.to_owned() } else { format!("{sentences}.") }
 }
 

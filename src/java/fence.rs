@@ -186,7 +186,8 @@ mod tests {
 
     #[test]
     fn a_quotation_of_the_input_never_hides_that_tests_were_dropped() {
-        let (input, rewrite) = (suite_of("test0 test1 test2"), suite_of("test0"));
+        let input = suite_of("test0 test1 test2");
+        let rewrite = suite_of("test0");
         for blocks in [[&input, &rewrite], [&rewrite, &input]] {
             let answer = blocks.map(|block| format!("```\n{block}```\n")).concat();
             assert_eq!(java_in(&answer, Some(&input)).unwrap(), rewrite);

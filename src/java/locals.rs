@@ -152,7 +152,7 @@ fn is_box(class: Option<Node>) -> bool {
 
 fn number(expression: Node) -> Option<f64> {
     let bare = expression.bare();
-    let numeral = bare.field("operand").filter(|_| bare.text().starts_with('-')).map(Node::bare);
+    let numeral = if bare.text().starts_with('-') { bare.field("operand").map(Node::bare) } else { None };
     let (sign, numeral) = numeral.map_or((1.0, bare), |numeral| (-1.0, numeral));
     let digits = numeral.text().trim_end_matches(['l', 'L', 'f', 'F', 'd', 'D']);
     numeral.kind().starts_with("decimal_").then(|| digits.parse().ok().map(|value: f64| sign * value))?

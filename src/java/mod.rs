@@ -84,11 +84,14 @@ impl Source {
         let text = text.into();
         ensure!(text.len() <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
         let tree = parse_with_escapes(&text).context("it is too far from Java to parse")?;
-        let (mut nodes, mut open, mut first_error) =
-            (Vec::<Stored>::with_capacity(tree.root_node().descendant_count()), Vec::new(), None);
-        let (mut cursor, has_error) = (tree.walk(), tree.root_node().has_error());
+        let mut nodes = Vec::<Stored>::with_capacity(tree.root_node().descendant_count());
+        let mut open = Vec::new();
+        let mut first_error = None;
+        let mut cursor = tree.walk();
+        let has_error = tree.root_node().has_error();
         loop {
-            let (node, index) = (cursor.node(), nodes.len() as u32);
+            let node = cursor.node();
+            let index = nodes.len() as u32;
             let is_missing = has_error && node.is_missing();
             if first_error.is_none() && (is_missing || has_error && node.is_error()) {
                 first_error = Some(index);

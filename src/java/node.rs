@@ -143,13 +143,19 @@ impl<'a> Node<'a> {
 
     /// The expression inside any brackets.
     pub fn unwrapped(self) -> Self {
-        let inner = |node: &Self| node.named_children().next().filter(|_| node.kind() == "parenthesized_expression");
+        let inner = |node: &Self| match node.kind() {
+            "parenthesized_expression" => node.named_children().next(),
+            _ => None,
+        };
         std::iter::successors(Some(self), inner).last().unwrap_or(self)
     }
 
     /// The expression inside any brackets and casts.
     pub fn bare(self) -> Self {
-        let inner = |node: &Self| node.field("value").filter(|_| node.kind() == "cast_expression").map(Self::unwrapped);
+        let inner = |node: &Self| match node.kind() {
+            "cast_expression" => node.field("value").map(Self::unwrapped),
+            _ => None,
+        };
         std::iter::successors(Some(self.unwrapped()), inner).last().unwrap_or(self)
     }
 

@@ -8,7 +8,8 @@ pub fn split(identifier: &str) -> Vec<&str> {
     for run in identifier.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
         let (chars, mut start): (Vec<_>, _) = (run.char_indices().collect(), 0);
         for (index, &(at, c)) in chars.iter().enumerate().skip(1) {
-            let (before, after) = (chars[index - 1].1, chars.get(index + 1).map(|&(_, c)| c));
+            let before = chars[index - 1].1;
+            let after = chars.get(index + 1).map(|&(_, c)| c);
             let ends_capitals = before.is_uppercase() && after.is_some_and(char::is_lowercase);
             if c.is_uppercase() && (!before.is_uppercase() || ends_capitals) {
                 words.push(&run[start..at]);

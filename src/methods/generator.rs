@@ -270,7 +270,8 @@ impl Generator {
 
     /// A search needs a JDK that both EvoSuite and the class run on.
     pub fn require_able(&self, jvm: &Jvm, subject: &Subject) -> Result<()> {
-        let (class, release) = (&subject.target.class, subject.target.release);
+        let class = &subject.target.class;
+        let release = subject.target.release;
         ensure!(
             !matches!(self.kind, Kind::Search(_)) || self.evosuite.require_jdk(jvm.fitting(release)?).is_ok(),
             "{class} is compiled for Java {release}, which is too new for EvoSuite {}\n\

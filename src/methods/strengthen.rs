@@ -71,7 +71,8 @@ impl Strengthener<'_> {
 
     /// Up to `count` for each of the `tests`, those with the most new kills first. Each is tried alone in its test.
     pub fn suggest(&self, tests: &[usize], count: usize) -> Result<Vec<Suggestion>> {
-        let (mut all, suite) = (self.candidates(&|_| true)?, self.original.check.suite);
+        let mut all = self.candidates(&|_| true)?;
+        let suite = self.original.check.suite;
         let unspaced = |text: &str| text.split_whitespace().collect::<String>();
         let is_there =
             |it: &Candidate| unspaced(suite.tests[it.probe.test].node.text()).contains(&unspaced(&it.assertion));
@@ -89,8 +90,8 @@ impl Strengthener<'_> {
             if chosen.is_empty() {
                 continue;
             }
-            let (before, after) =
-                (detected(self.original.matrix()?), self.examine(&self.with(&chosen).text, |it| it.matrix().cloned())?);
+            let before = detected(self.original.matrix()?);
+            let after = self.examine(&self.with(&chosen).text, |it| it.matrix().cloned())?;
             found.extend(chosen.iter().map(|Candidate { probe, assertion, .. }| Suggestion {
                 test: probe.test,
                 assertion: assertion.clone(),
@@ -105,7 +106,8 @@ impl Strengthener<'_> {
 
     /// A greedy cover of the mutants. A test that asserts nothing is owed an assertion, and a `fail` in each `try`.
     fn choose<'c>(&self, open: &[&'c Candidate]) -> Vec<&'c Candidate> {
-        let (mut chosen, mut killed) = (Vec::<&Candidate>::new(), BTreeSet::new());
+        let mut chosen = Vec::<&Candidate>::new();
+        let mut killed = BTreeSet::new();
         let asserts = |test: &Method| test.node.descendants().filter_map(Call::from_node).any(Call::is_assertion);
         let had_none: Vec<_> = self.original.check.suite.tests.iter().map(|test| !asserts(test)).collect();
         let mut added = vec![0; had_none.len()];
@@ -167,7 +169,8 @@ impl Strengthener<'_> {
 
     /// As `class#method`.
     fn id(&self, test: usize) -> String {
-        let (suite, method) = (self.original.check.suite, self.original.check.suite.tests[test]);
+        let suite = self.original.check.suite;
+        let method = self.original.check.suite.tests[test];
         format!("{}#{}", method.owner().map(|owner| suite.source.binary_name(owner)).unwrap_or_default(), method.name())
     }
 }

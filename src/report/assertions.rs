@@ -110,7 +110,8 @@ fn imperfect_bleu(model: &Evaluated) -> Vec<f64> {
 
 fn closeness(record: &Evaluation) -> Table {
     let row = |model: &Evaluated| {
-        let (all, imperfect) = (Vec::from_iter(model.first_choices.iter().map(|it| it.bleu)), imperfect_bleu(model));
+        let all = Vec::from_iter(model.first_choices.iter().map(|it| it.bleu));
+        let imperfect = imperfect_bleu(model);
         let head = [all.len().into(), stats::mean(&all).into(), imperfect.len().into(), stats::mean(&imperfect).into()];
         let edits = [1, 2, 3].map(|edits| count(model, |choice| choice.edits == edits).into());
         [model.model.clone().into()].into_iter().chain(head).chain(edits).collect()
@@ -166,7 +167,8 @@ fn vocabulary(record: &Evaluation) -> Table {
 fn figures(record: &Evaluation) -> [Option<Item>; 2] {
     let rows = |values: fn(&Evaluated) -> Vec<f64>, count: &dyn Fn(&[f64]) -> String| {
         let row = |model: &Evaluated| {
-            let (values, label) = (values(model), model.model.clone());
+            let values = values(model);
+            let label = model.model.clone();
             Row { section: String::new(), count: count(&values), colour: PALETTE[0], label, values }
         };
         Some(record.models.iter().map(row).collect::<Vec<_>>()).filter(|rows| !rows.is_empty())

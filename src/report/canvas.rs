@@ -60,7 +60,8 @@ impl Canvas {
 
     /// `None` without panels.
     pub fn in_two_columns(panels: Vec<Self>) -> Option<Self> {
-        let (width, height) = (panels.first()?.width, panels.iter().map(|panel| panel.height).max()?);
+        let width = panels.first()?.width;
+        let height = panels.iter().map(|panel| panel.height).max()?;
         let count = panels.len() as i32;
         let mut all = Self::new(width * count.min(2), height * ((count + 1) / 2));
         for (index, panel) in (0..).zip(panels) {
@@ -136,15 +137,16 @@ impl Canvas {
 
     /// Each file's ending and content.
     pub fn forms(&self) -> Result<[(&'static str, Vec<u8>); 3]> {
-        let (mut pdf, font) =
-            (Vec::new(), ttf_parser::Face::parse(dejavu::sans::regular(), 0).expect("it is embedded"));
+        let mut pdf = Vec::new();
+        let font = ttf_parser::Face::parse(dejavu::sans::regular(), 0).expect("it is embedded");
         self.draw(&PdfBackend::new(&mut pdf, self.size(1), font).into_drawing_area(), 1)?;
         Ok([("svg", self.to_svg()?.into_bytes()), ("pdf", pdf), ("png", self.to_png()?)])
     }
 
     fn to_png(&self) -> Result<Vec<u8>> {
         let (width, height) = self.size(PNG_SCALE);
-        let (mut pixels, mut file) = (vec![0; 3 * width as usize * height as usize], Vec::new());
+        let mut pixels = vec![0; 3 * width as usize * height as usize];
+        let mut file = Vec::new();
         self.draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(), PNG_SCALE)?;
         let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Rgb);

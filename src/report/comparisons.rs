@@ -43,7 +43,8 @@ pub fn table(frame: &Frame, groups: &[Group], more_measures: &[&str]) -> Option<
         .chain(COLUMNS.split(' ').map(String::from));
     let mut table = Table::new(columns, 3);
     let place = |name| table.columns.iter().position(|column| column == name).expect("it is among the columns");
-    let (wilcoxon_p, holm_p) = (place("wilcoxon_p"), place("holm_p"));
+    let wilcoxon_p = place("wilcoxon_p");
+    let holm_p = place("holm_p");
     for &measure in measures {
         let row = |group: &Group| {
             let baseline = baseline_of(group, groups)?;
@@ -82,7 +83,11 @@ impl Paired {
                 None => add(cell, 1, cell.value(measure)),
             }
         }
-        baseline.attempts.iter().filter(|_| !group.is_rewrite()).for_each(|cell| add(cell, 0, cell.value(measure)));
+        if !group.is_rewrite() {
+            for cell in &baseline.attempts {
+                add(cell, 0, cell.value(measure));
+            }
+        }
         classes.retain(|_, sides| sides.iter().all(|values| !values.is_empty()));
         let means = |side: usize| classes.values().filter_map(|sides| stats::mean(&sides[side])).map(rounded).collect();
         Self { baseline: means(0), own: means(1), suites: classes.values().map(|sides| sides[1].len()).sum() }

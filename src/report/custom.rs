@@ -46,7 +46,8 @@ impl Settings {
         for list in [&self.tables, &self.figures] {
             let mut names = HashSet::new();
             for wanted in list {
-                let (measure, place) = (&wanted.measure, document.place(&wanted.measure));
+                let measure = &wanted.measure;
+                let place = document.place(&wanted.measure);
                 if !known.contains(&measure.as_str()) {
                     let meant =
                         yaml::closest(measure, known.iter().copied()).map(|meant| format!("did you mean `{meant}`?"));

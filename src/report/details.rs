@@ -28,7 +28,8 @@ pub const FILE_NAME: &str = "details.js";
 /// Only what is missing: a run deletes this file of each cell that it records.
 pub fn write(source: &Source) -> Result<()> {
     let home = Home::locate()?;
-    let (store, scratch) = (home.store(), home.root().join("scratch"));
+    let store = home.store();
+    let scratch = home.root().join("scratch");
     source.records.par_iter().filter(|record| record.columns.status != Status::Pending).try_for_each(|record| {
         let cell = results::cell(source.results, record, Overwrite::OwnFiles);
         if cell.folder().join(FILE_NAME).exists() {
@@ -61,7 +62,8 @@ fn details(record: &Record, suite: Option<String>, logs: Vec<(String, String)>) 
 
 /// The prompts, answers and commands behind a record, each under a title.
 pub fn logs(record: &Record, results: &Path, store: &Store) -> Result<Vec<(String, String)>> {
-    let (recording, mut logs) = (Recording::open(results.join(RECORDING), true), Vec::new());
+    let recording = Recording::open(results.join(RECORDING), true);
+    let mut logs = Vec::new();
     for step in &record.steps {
         let (title, log) = match step.split('/').next() {
             Some("checks") => ("the checks", store.find::<Checked>(step).map(|checked| checked.log)),

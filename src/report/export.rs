@@ -82,7 +82,8 @@ impl Typed {
 
     fn frame(&self, text: fn(&str) -> String) -> Result<DataFrame> {
         let column = |(index, (name, kind)): (usize, &(String, Kind))| {
-            let (name, values) = (name.into(), self.rows.iter().map(|row| &row[index]));
+            let name = name.into();
+            let values = self.rows.iter().map(|row| &row[index]);
             match kind {
                 Kind::Flag => Column::new(
                     name,

@@ -104,8 +104,8 @@ fn outcomes(layout: &Layout) -> Option<Item> {
 fn compile_errors(layout: &Layout) -> Option<Item> {
     let names = ["Cannot find symbol", "Incompatible types", "Package does not exist", "Other"];
     let rows = layout.rows(|group| {
-        let (broken, tried) =
-            (group.count(|cell| cell.compiles == Some(false)), group.count(|cell| cell.compiles.is_some()));
+        let broken = group.count(|cell| cell.compiles == Some(false));
+        let tried = group.count(|cell| cell.compiles.is_some());
         let counts = measures::ERROR_KINDS.map(|column| group.values(column).iter().sum()).into();
         (broken > 0 || !group.is_original()).then(|| (format!("{broken}/{tried}"), counts))
     });
@@ -162,8 +162,11 @@ impl<'a> Layout<'a> {
             if self.is_by_approach && group.is_original() && !self.label.contains(&Axis::Generator) {
                 label += &group.sample.on(Axis::Generator).map_or(String::new(), |generator| format!(" ({generator})"));
             }
-            let approach =
-                self.approaches.get_index_of(group.sample.columns().approach.as_str()).filter(|_| self.is_by_approach);
+            let approach = if self.is_by_approach {
+                self.approaches.get_index_of(group.sample.columns().approach.as_str())
+            } else {
+                None
+            };
             let (count, values) = content(group)?;
             let label = if label.is_empty() { "none".into() } else { label };
             Some(Row {

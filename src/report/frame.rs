@@ -72,7 +72,7 @@ impl<'a> Frame<'a> {
                 .collect();
             let first = cells.len();
             cells.par_extend(source.records.par_iter().map(|record| {
-                let original = originals.get(&origin(record)).filter(|_| record.columns.approach != ORIGINAL);
+                let original = if record.columns.approach == ORIGINAL { None } else { originals.get(&origin(record)) };
                 let values = measures::Values::of(record, original.map(|&at| &source.records[at]));
                 Cell { source, record, original: original.map(|at| first + at), values }
             }));
@@ -93,7 +93,8 @@ impl<'a> Frame<'a> {
 
     /// In the matrix's order, with the groups that share their first axes side by side.
     pub fn groups(&'a self, axes: &[Axis]) -> Vec<Group<'a>> {
-        let (mut groups, mut prefixes) = (IndexMap::new(), IndexSet::new());
+        let mut groups = IndexMap::new();
+        let mut prefixes = IndexSet::new();
         for cell in &self.cells {
             let key: Vec<_> = axes.iter().map(|axis| cell.on(*axis)).collect();
             let group = groups.entry(key).or_insert(Group {

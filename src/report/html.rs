@@ -78,7 +78,8 @@ pub fn page(title: &str, body: &str, data: &Value, script: &str) -> String {
 }
 
 fn section(item: &Item) -> Result<String> {
-    let (name, title) = (escape(&item.name), escape(&item.numbered_title()));
+    let name = escape(&item.name);
+    let title = escape(&item.numbered_title());
     let (content, folder, endings) = match &item.body {
         Body::Table(table) => (table_of(table), "tables", ["csv", "md", "tex"]),
         Body::Figure(canvas) => {
@@ -117,7 +118,8 @@ pub fn escape(text: &str) -> String {
 
 /// The steps from one folder to another, so that both can be moved together.
 fn relative(from: &Path, to: &Path) -> Result<Vec<String>> {
-    let (from, to) = (files::resolved(from)?, files::resolved(to)?);
+    let from = files::resolved(from)?;
+    let to = files::resolved(to)?;
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
     let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
     Ok(steps.map(|step| step.as_os_str().to_string_lossy().into_owned()).collect())

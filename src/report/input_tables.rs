@@ -20,15 +20,16 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
         false => ("", "Over all mined contexts, since the experiment has no labels."),
     };
     let by_project = frame.axes(&[Axis::Project, Axis::Generator, Axis::Approach, Axis::Model]);
-    let (projects, totals) =
-        (Rows { groups: &frame.groups(&by_project), axes: by_project }, Rows { axes: frame.treatment(), groups });
+    let projects = Rows { groups: &frame.groups(&by_project), axes: by_project };
+    let totals = Rows { axes: frame.treatment(), groups };
     let table = |rows: &Rows, prefix: &str, first_only: bool| {
         rows.table(COLUMNS, 2, |group| {
             ["string", "number"].iter().filter_map(|kind| row(group, prefix, kind, first_only)).collect()
         })
     };
     let with_totals = |first_only| {
-        let (mut all, mut total) = (table(&projects, prefix, first_only), table(&totals, prefix, first_only));
+        let mut all = table(&projects, prefix, first_only);
+        let mut total = table(&totals, prefix, first_only);
         let at = frame.axes(&[]).len();
         total.rows.iter_mut().for_each(|row| row[at] = format!("all of {}", row[at].text().unwrap_or_default()).into());
         all.rows.extend(total.rows);
@@ -57,7 +58,7 @@ fn row(group: &Group, prefix: &str, kind: &str, first_only: bool) -> Option<Vec<
     let attempts: Vec<_> = group.attempts.iter().filter(|cell| !first_only || cell.columns().repeat == 1).collect();
     let counts = |cell: &&&Cell| {
         let counts = Tally::NAMES.iter().map(|name| Some(cell.value(&format!("{prefix}{kind}_{name}"))? as u64));
-        counts.collect::<Option<Vec<_>>>().filter(|_| cell.columns().compiles == Some(true))
+        if cell.columns().compiles == Some(true) { counts.collect::<Option<Vec<_>>>() } else { None }
     };
     let measured: Vec<_> = attempts.iter().filter_map(counts).collect();
     let [parameters, covered, readable, inputs, readable_inputs] =

@@ -93,13 +93,16 @@ pub fn score(all: &[Scored], folder: Option<&Output>) -> Result<Table> {
 
 fn accuracy(all: &[Scored]) -> Table {
     let all: Vec<_> = all.iter().collect();
-    let (hits, claimed) = (count(&all, |it| it.is_hit()), count(&all, |it| it.mined != MISC));
-    let (missed, due) = (count(&all, |it| it.mined == MISC && it.label != MISC), count(&all, |it| it.label != MISC));
+    let hits = count(&all, |it| it.is_hit());
+    let claimed = count(&all, |it| it.mined != MISC);
+    let missed = count(&all, |it| it.mined == MISC && it.label != MISC);
+    let due = count(&all, |it| it.label != MISC);
     let rate = |name: &str, part: u64, whole: u64| {
         let (low, high) = stats::wilson(part, whole).map(|(low, high)| (100.0 * low, 100.0 * high)).unzip();
         vec![name.into(), part.into(), whole.into(), percent(part, whole), low.into(), high.into()]
     };
-    let (total, mut table) = (all.len() as u64, Table::new(["measure", "count", "of", "percent", "low", "high"], 1));
+    let total = all.len() as u64;
+    let mut table = Table::new(["measure", "count", "of", "percent", "low", "high"], 1);
     let counts = [
         ("true_positive", hits),
         ("false_positive", claimed - hits),

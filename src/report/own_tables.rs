@@ -212,7 +212,10 @@ fn cost(rows: &Rows) -> Option<Item> {
                 Datum::from(calls.iter().map(|call| count(call)).sum::<Option<u64>>())
             };
             let cost = calls.iter().try_fold(0.0, |sum, call| Some(sum + call.cost?));
-            let per = |count: u64| Datum::from(cost.filter(|_| count > 0).map(|cost| cost / count as f64));
+            let per = |count: u64| match cost {
+                Some(cost) if count > 0 => Datum::Real(cost / count as f64),
+                _ => Datum::Missing,
+            };
             let mut row = vec![
                 group.attempts.len().into(),
                 calls.len().into(),

@@ -47,8 +47,8 @@ fn classes(frame: &Frame) -> Option<Item> {
             *measured = measured.or(cell.value("class_tokens").map(|_| cell));
         }
         let values = |measure| classes.values().filter_map(|cell| cell.as_ref()?.value(measure)).collect::<Vec<_>>();
-        let (projects, lines) =
-            (group.attempts.iter().map(|cell| cell.unit().0).collect::<HashSet<_>>(), values("class_code_lines"));
+        let projects = group.attempts.iter().map(|cell| cell.unit().0).collect::<HashSet<_>>();
+        let lines = values("class_code_lines");
         let mut row = vec![projects.len().into(), classes.len().into(), lines.len().into()];
         row.extend([extremes(&values("class_tokens")), extremes(&lines)].concat());
         row.extend([
@@ -74,7 +74,8 @@ fn summaries(frame: &Frame) -> Option<Item> {
             }
         }
         let usable = || chosen.values().flatten();
-        let (tokens, sides) = (|| usable().filter_map(|it| it.0), usable().filter_map(|it| it.1).collect::<Vec<_>>());
+        let tokens = || usable().filter_map(|it| it.0);
+        let sides = usable().filter_map(|it| it.1).collect::<Vec<_>>();
         let mut row = vec![
             chosen.len().into(),
             usable().count().into(),
@@ -98,7 +99,7 @@ fn cosines(rows: &Rows, measures: &[&str]) -> Option<Item> {
     let table = rows.table(&format!("encoder {SPREAD}"), 4, |group| {
         let row =
             |measure: &&str| [vec![measure["cosine_".len()..].into()], spread(group, &group.values(measure))].concat();
-        measures.iter().filter(|_| group.is_rewrite()).map(row).collect()
+        if group.is_rewrite() { measures.iter().map(row).collect() } else { Vec::new() }
     });
     Item::table("table4", "Cosine similarity to the original", "Over the rewrites that compile (suites).", table)
 }
@@ -108,8 +109,8 @@ fn similarity(rows: &Rows) -> Option<Item> {
     let table = rows.table(&format!("metric {SPREAD} below_half half_or_more half_or_more_of_all"), 4, |group| {
         let row = |measure: &str| {
             let values = group.values(measure);
-            let (suites, near) =
-                (values.len() as u64, values.iter().filter(|&&value| value >= THRESHOLD).count() as u64);
+            let suites = values.len() as u64;
+            let near = values.iter().filter(|&&value| value >= THRESHOLD).count() as u64;
             let rates =
                 [percent(suites - near, suites), percent(near, suites), percent(near, group.attempts.len() as u64)];
             [vec![measure.into()], spread(group, &values), rates.into()].concat()

@@ -54,7 +54,8 @@ impl DrawingBackend for PdfBackend<'_> {
     }
 
     fn draw_rect<S: BackendStyle>(&mut self, from: BackendCoord, to: BackendCoord, style: &S, _: bool) -> Drawn {
-        let (width, height) = ((to.0 - from.0) as f32, (to.1 - from.1) as f32);
+        let width = (to.0 - from.0) as f32;
+        let height = (to.1 - from.1) as f32;
         self.colour(style.color()).rect(from.0 as f32, from.1 as f32, width, height).fill_nonzero();
         Ok(())
     }
@@ -73,12 +74,15 @@ impl DrawingBackend for PdfBackend<'_> {
     }
 
     fn draw_circle<S: BackendStyle>(&mut self, centre: BackendCoord, radius: u32, style: &S, _: bool) -> Drawn {
-        let (x, y, mut from) = (centre.0 as f32, centre.1 as f32, (radius as f32, 0.0));
+        let x = centre.0 as f32;
+        let y = centre.1 as f32;
+        let mut from = (radius as f32, 0.0);
         let content = self.colour(style.color()).move_to(x + from.0, y);
         for _ in 0..4 {
             let to = (-from.1, from.0);
             let pull = |a: (f32, f32), b: (f32, f32)| (x + a.0 + ROUNDNESS * b.0, y + a.1 + ROUNDNESS * b.1);
-            let (first, second) = (pull(from, to), pull(to, from));
+            let first = pull(from, to);
+            let second = pull(to, from);
             content.cubic_to(first.0, first.1, second.0, second.1, x + to.0, y + to.1);
             from = to;
         }
@@ -116,12 +120,14 @@ impl DrawingBackend for PdfBackend<'_> {
 
     fn present(&mut self) -> Drawn {
         let [catalog, pages, page, content] = [1, 2, 3, 4].map(Ref::new);
-        let (mut pdf, glyph_ref) = (Pdf::new(), |id: u16| Ref::new(5 + i32::from(id)));
+        let mut pdf = Pdf::new();
+        let glyph_ref = |id: u16| Ref::new(5 + i32::from(id));
         pdf.set_version(1, 4);
         pdf.catalog(catalog).pages(pages);
         pdf.pages(pages).kids([page]).count(1);
         let mut sheet = pdf.page(page);
-        let (width, height) = (self.size.0 as f32 * POINTS_PER_UNIT, self.size.1 as f32 * POINTS_PER_UNIT);
+        let width = self.size.0 as f32 * POINTS_PER_UNIT;
+        let height = self.size.1 as f32 * POINTS_PER_UNIT;
         sheet.media_box(Rect::new(0.0, 0.0, width, height)).parent(pages).contents(content);
         sheet
             .resources()
@@ -144,11 +150,13 @@ struct Outline(Content, (f32, f32));
 
 impl OutlineBuilder for Outline {
     fn move_to(&mut self, x: f32, y: f32) {
-        (_, self.1) = (self.0.move_to(x, y), (x, y));
+        _ = self.0.move_to(x, y);
+        self.1 = (x, y);
     }
 
     fn line_to(&mut self, x: f32, y: f32) {
-        (_, self.1) = (self.0.line_to(x, y), (x, y));
+        _ = self.0.line_to(x, y);
+        self.1 = (x, y);
     }
 
     fn quad_to(&mut self, control_x: f32, control_y: f32, x: f32, y: f32) {
@@ -165,7 +173,8 @@ impl OutlineBuilder for Outline {
     }
 
     fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        (_, self.1) = (self.0.cubic_to(x1, y1, x2, y2, x, y), (x, y));
+        _ = self.0.cubic_to(x1, y1, x2, y2, x, y);
+        self.1 = (x, y);
     }
 
     fn close(&mut self) {

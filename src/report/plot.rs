@@ -36,8 +36,8 @@ pub fn boxes(title: &str, rows: &[Row], span: Option<(f64, f64)>, legend: &str) 
     let scale = Scale::over(rows.iter().flat_map(shown).chain(span.into_iter().flat_map(<[f64; 2]>::from)));
     let mut canvas = frame(title, rows, scale, &[], |canvas, row, y| {
         let Some(quartiles) = stats::quartiles(&row.values) else { return };
-        let ([low, high], [_, lower, median, upper, _]) =
-            (whiskers(&row.values).map(|value| scale.x(value)), quartiles.map(|value| scale.x(value)));
+        let [low, high] = whiskers(&row.values).map(|value| scale.x(value));
+        let [_, lower, median, upper, _] = quartiles.map(|value| scale.x(value));
         canvas.line((low, y), (high, y), row.colour, 1);
         canvas.fill((lower, y - 8), (upper, y + 8), row.colour, 0.3);
         let mut dots: Vec<_> = row
@@ -68,9 +68,11 @@ pub fn bars(title: &str, rows: &[Row], parts: &[(&str, RGBColor)], as_shares: bo
     let total = |row: &Row| row.values.iter().sum::<f64>();
     let scale = Scale::over(rows.iter().map(|row| if as_shares { 100.0 } else { total(row) }).chain([0.0, 4.0]));
     let mut canvas = frame(title, rows, scale, parts, |canvas, row, y| {
-        let (mut before, unit) = (0.0, if as_shares { 100.0 / total(row) } else { 1.0 });
+        let mut before = 0.0;
+        let unit = if as_shares { 100.0 / total(row) } else { 1.0 };
         for (&value, &(_, colour)) in row.values.iter().zip(parts).filter(|(value, _)| **value > 0.0) {
-            let (from, to) = (scale.x(before * unit), scale.x((before + value) * unit));
+            let from = scale.x(before * unit);
+            let to = scale.x((before + value) * unit);
             canvas.fill((from, y - 9), (to.max(from + 1), y + 9), colour, 1.0);
             if canvas.width_of(&value.to_string()) + 4 <= to - from {
                 let is_dark = 2 * u32::from(colour.0) + 5 * u32::from(colour.1) + u32::from(colour.2) < 1000;
@@ -100,7 +102,8 @@ fn frame(
     for (index, &(name, colour)) in parts.iter().enumerate() {
         let width = canvas.width_of(name) + 34;
         if index == 0 || x + width - 16 > RIGHT {
-            (x, canvas.height) = (LEFT, canvas.height + LINE_HEIGHT + 2);
+            x = LEFT;
+            canvas.height = canvas.height + LINE_HEIGHT + 2;
         }
         canvas.fill((x, canvas.height - 16), (x + 13, canvas.height - 3), colour, 1.0);
         canvas.text(name, (x + 18, canvas.height - 10), HPos::Left);
@@ -124,7 +127,8 @@ fn frame(
     let axis = canvas.height + 3;
     canvas.line((LEFT, axis), (RIGHT, axis), BLACK, 1);
     for tick in scale.ticks() {
-        let (x, label) = (scale.x(tick), scale.label(tick));
+        let x = scale.x(tick);
+        let label = scale.label(tick);
         let half = canvas.width_of(&label) / 2 + 2;
         canvas.line((x, axis), (x, axis + 4), BLACK, 1);
         canvas.text(label, (x.clamp(half, COLUMN_WIDTH - half), axis + 14), HPos::Center);

@@ -129,7 +129,8 @@ fn draw_prevalence(groups: &Groups) -> Canvas {
     let in_worst = |[best, _, worst]: [u64; 3]| share(worst, best + worst);
     rows.sort_by(|a, b| in_worst(b.1).unwrap_or(-1.0).total_cmp(&in_worst(a.1).unwrap_or(-1.0)));
     let left = rows.iter().map(|(label, _)| canvas.width_of(label)).max().unwrap_or(0) + 50;
-    let (x, bottom) = (|share: f64| left + (share * f64::from(WIDTH)).round() as i32, TOP + ROW * rows.len() as i32);
+    let x = |share: f64| left + (share * f64::from(WIDTH)).round() as i32;
+    let bottom = TOP + ROW * rows.len() as i32;
     for percent in (0..=100).step_by(25) {
         let at = x(f64::from(percent) / 100.0);
         canvas.line((at, TOP), (at, bottom), GRID, 1);
@@ -151,6 +152,7 @@ fn draw_prevalence(groups: &Groups) -> Canvas {
             }
         }
     }
-    (canvas.width, canvas.height) = (x(1.0) + 120, bottom + 54);
+    canvas.width = x(1.0) + 120;
+    canvas.height = bottom + 54;
     canvas
 }

@@ -61,9 +61,13 @@ pub fn table(frame: &Frame, groups: &[Group]) -> Table {
 
 /// And how many there were to keep: a test that the original skips or fails is no rewrite's loss.
 fn tests_kept(frame: &Frame, cell: &Cell) -> Option<(u64, u64)> {
-    let (own, original) = (cell.columns(), cell.original.map_or(cell, |at| &frame.cells[at]).columns());
+    let own = cell.columns();
+    let original = cell.original.map_or(cell, |at| &frame.cells[at]).columns();
     let written = own.original_tests?;
-    let passing = original.tests_passed.filter(|_| original.approach == ORIGINAL).unwrap_or(written).min(written);
+    let passing = match original.tests_passed {
+        Some(passed) if original.approach == ORIGINAL => passed.min(written),
+        _ => written,
+    };
     Some((own.tests_passed.min(own.tests).unwrap_or(0).min(passing), passing))
 }
 
@@ -82,7 +86,7 @@ mod tests {
     #[test]
     fn failures_stay_in_the_denominator_and_pending_cells_do_not() {
         let cell = |status, cause, parses, compiles, tests, tests_passed| {
-            let original_tests = Some(10).filter(|_| cause != Some(Cause::NoOriginal));
+            let original_tests = if cause == Some(Cause::NoOriginal) { None } else { Some(10) };
             Record {
                 columns: Columns {
                     status,
@@ -112,7 +116,9 @@ mod tests {
     #[test]
     fn a_test_that_the_original_skips_is_no_loss() {
         let cell = |(approach, passed): (&str, u64)| {
-            let (tests, tests_passed, status) = (Some(10), Some(passed), Status::Ok);
+            let tests = Some(10);
+            let tests_passed = Some(passed);
+            let status = Status::Ok;
             let columns = Columns {
                 approach: approach.into(),
                 status,

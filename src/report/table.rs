@@ -80,8 +80,8 @@ impl Table {
         let mut lines = vec![self.columns.clone()];
         lines.extend(self.rows.iter().map(|row| self.shown_row(row)));
         for column in 0..self.columns.len() {
-            let (width, is_numeric) =
-                (lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0), self.is_numeric(column));
+            let width = lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+            let is_numeric = self.is_numeric(column);
             for cell in lines.iter_mut().map(|line| &mut line[column]) {
                 *cell = if is_numeric { format!("{cell:>width$}") } else { format!("{cell:width$}") };
             }

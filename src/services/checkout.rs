@@ -52,7 +52,8 @@ impl Checkout {
 
     /// The paths and contents of the files under a folder of the commit.
     pub fn files(&self, under: &str, wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Vec<u8>)>> {
-        let (under, mut found) = (Path::new(under), Vec::new());
+        let under = Path::new(under);
+        let mut found = Vec::new();
         self.repository.find_commit(self.commit)?.tree()?.walk(TreeWalkMode::PreOrder, |folder, entry| {
             let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
             if !(under.starts_with(&path) || Path::new(&path).starts_with(under)) {
@@ -85,8 +86,9 @@ fn open(folder: &Path) -> Result<Repository> {
 pub fn cloned(home: &Home, url: &str, revision: Option<&str>) -> Result<PathBuf> {
     let name = format!("clone-{}", &files::digest(format!("{url} {revision:?}"))[..12]);
     tools::install(home, &name, |folder| {
-        let (_spinner, mut options, mut proxy) =
-            (terminal::spinner("cloning a repository"), FetchOptions::new(), ProxyOptions::new());
+        let _spinner = terminal::spinner("cloning a repository");
+        let mut options = FetchOptions::new();
+        let mut proxy = ProxyOptions::new();
         proxy.auto();
         options.proxy_options(proxy);
         let cloned = RepoBuilder::new().bare(true).fetch_options(options).clone(url, folder);

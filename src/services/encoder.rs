@@ -87,7 +87,8 @@ impl Encoder {
         let encoding = self.tokenizer.encode_fast(text, false).map_err(anyhow::Error::msg)?;
         let mut windows: Vec<_> = encoding.get_ids().chunks(self.transformer.window() - self.markers.len()).collect();
         windows.resize(if mode == Mode::First512 { 1 } else { windows.len().max(1) }, &[]);
-        let (mut sum, mut positions) = (Vec::new(), 0);
+        let mut sum = Vec::new();
+        let mut positions = 0;
         for window in windows {
             let tokens = [&self.markers[..1], window, &self.markers[1..]].concat();
             let part = self.transformer.last_layer(&tokens)?.sum(0)?.to_vec1::<f32>()?;

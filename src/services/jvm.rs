@@ -126,7 +126,8 @@ impl Jvm {
 
     /// The archives that hold the JDK's own classes.
     fn platform_classes(&self) -> Result<Vec<PathBuf>> {
-        let (jdk, names) = (self.jdk()?, ["jre/lib/rt.jar", "jmods/java.base.jmod", "jmods/java.sql.jmod"]);
+        let jdk = self.jdk()?;
+        let names = ["jre/lib/rt.jar", "jmods/java.base.jmod", "jmods/java.sql.jmod"];
         Ok(names.iter().map(|name| jdk.join(name)).filter(|archive| archive.is_file()).collect())
     }
 

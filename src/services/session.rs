@@ -93,7 +93,8 @@ impl Session {
 
     /// Logs name local paths and quote other people's code, so they stay in the store.
     pub fn keep_log(&self, step: &Key, log: &str) -> Result<()> {
-        let (store, key) = (self.jvm.home.store(), log_key(step.id()));
+        let store = self.jvm.home.store();
+        let key = log_key(step.id());
         if store.get::<String>(&key).is_some_and(|kept| kept == log) { Ok(()) } else { store.put(&key, &log) }
     }
 }

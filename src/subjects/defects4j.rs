@@ -122,7 +122,7 @@ impl Defects4j {
     }
 
     fn command_for(&self, project: &str) -> Option<&Installed> {
-        self.installed.as_ref().filter(|_| self.prefers_installed || !self.upstream.has(project))
+        if self.prefers_installed || !self.upstream.has(project) { self.installed.as_ref() } else { None }
     }
 
     pub fn bugs(&self, home: &Home, project: &str) -> Result<Bugs> {
@@ -174,7 +174,8 @@ impl std::fmt::Display for Bug {
 impl Wanted {
     fn parse(text: &str) -> Result<Self, String> {
         let (name, version) = text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()));
-        let (project, version) = (project_named(name)?, version.trim_start_matches(['-', '_', ' ']).to_lowercase());
+        let project = project_named(name)?;
+        let version = version.trim_start_matches(['-', '_', ' ']).to_lowercase();
         let (id, revision) = match (version.strip_suffix('f'), version.strip_suffix('b')) {
             (Some(id), _) => (id, Some(Revision::Fixed)),
             (_, Some(id)) => (id, Some(Revision::Buggy)),

@@ -17,7 +17,10 @@ const IDEAL_DECISIONS: usize = 12;
 pub fn promising_classes(project: &Path) -> Result<Vec<(String, String)>> {
     let describe = |file: PathBuf| {
         let module = file.ancestors().find(|folder| folder.ends_with(SOURCES))?.ancestors().nth(3)?;
-        let within = module.strip_prefix(project).ok().filter(|_| module.join("pom.xml").exists())?;
+        if !module.join("pom.xml").exists() {
+            return None;
+        }
+        let within = module.strip_prefix(project).ok()?;
         // Projects that are other projects' test data.
         within.iter().all(|part| part != "src" && part != "target").then_some(())?;
         let source = Source::parse_valid(text::read(&file, java::MAX_BYTES).ok()?).ok()?;

@@ -101,7 +101,8 @@ impl Listed {
 
     /// Who it is in a recording, if its name alone fixes its code.
     pub fn published_identity(&self) -> Option<Value> {
-        let (entry, class) = (&self.entry, &self.class);
+        let entry = &self.entry;
+        let class = &self.class;
         (entry.maven.as_ref().map(|maven| json!({"maven": maven, "with": entry.dependencies, "class": class})))
             .or(entry.bug.map(|bug| json!({"defects4j": bug.to_string(), "class": class})))
             .or(entry.sf110.as_ref().map(|name| json!({"sf110": name, "class": class})))
@@ -125,7 +126,8 @@ pub fn list(entries: &[Entry], document: &Arc<Document>, name: &str, corpora: &C
 }
 
 fn flatten(entries: &[Entry], scope: Scope) -> Result<Vec<Listed>> {
-    let (Scope { document, depth, .. }, mut listed) = (scope, Vec::new());
+    let Scope { document, depth, .. } = scope;
+    let mut listed = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let place = || format!("{}: subjects[{index}]", document.place(&entry.origin()));
         if let Some((problem, hint)) = entry.problem() {
@@ -175,7 +177,8 @@ impl Entry {
 
     fn problem(&self) -> Option<(&'static str, &'static str)> {
         let has_folders = !(self.sources.0.is_empty() && self.classpath.0.is_empty());
-        let (bugs, has_bugs) = (&self.defects4j.0, !self.defects4j.0.is_empty());
+        let bugs = &self.defects4j.0;
+        let has_bugs = !self.defects4j.0.is_empty();
         let origins =
             [self.maven.is_some(), self.project.is_some(), self.dataset.is_some(), self.sf110.is_some(), has_bugs];
         let origins = origins.into_iter().filter(|&named| named).count();
@@ -211,9 +214,9 @@ impl Entry {
         let mut listed = Vec::new();
         for wanted in &self.defects4j.0 {
             let place = || scope.document.place(&wanted.to_string());
-            let mut bugs = match wanted.id.filter(|_| !self.classes.0.is_empty()) {
-                Some(id) => [(id, self.classes.0.clone())].into(),
-                None => scope.corpora.defects4j.bugs(&Home::locate()?, wanted.project).with_context(place)?,
+            let mut bugs = match wanted.id {
+                Some(id) if !self.classes.0.is_empty() => [(id, self.classes.0.clone())].into(),
+                _ => scope.corpora.defects4j.bugs(&Home::locate()?, wanted.project).with_context(place)?,
             };
             bugs.retain(|id, _| wanted.id.is_none_or(|wanted| wanted == *id));
             ensure!(
@@ -224,8 +227,8 @@ impl Entry {
             );
             let revision = wanted.revision.or(scope.revision).unwrap_or_default();
             for (id, classes) in bugs {
-                let (bug, defects4j) =
-                    (Some(Bug { project: wanted.project, id, revision }), List(vec![wanted.clone()]));
+                let bug = Some(Bug { project: wanted.project, id, revision });
+                let defects4j = List(vec![wanted.clone()]);
                 listed.extend(Self { bug, defects4j, classes: List(classes), ..self.clone() }.own_classes(scope)?);
             }
         }

@@ -21,7 +21,7 @@ use self::project::Project;
 pub use self::{
     corpora::Corpora,
     listing::{Entry, Listed, list},
-    project::{class_path, jars_in},
+    project::{class_path, folder_of_wildcard, jars_in},
 };
 use crate::{
     base::{
@@ -88,7 +88,8 @@ impl Resolver<'_> {
             bar.iter().for_each(|bar| bar.inc(1));
             resolved
         };
-        let (mut subjects, mut problems) = (Vec::new(), Vec::new());
+        let mut subjects = Vec::new();
+        let mut problems = Vec::new();
         for resolved in entries.par_iter().flat_map_iter(resolve).collect::<Vec<_>>() {
             resolved.map_or_else(|problem| problems.push(problem), |subject| subjects.push(subject));
         }
@@ -99,9 +100,13 @@ impl Resolver<'_> {
     }
 
     fn resolve_entry(&self, classes: &[&Listed]) -> Vec<Result<Result<Subject, Failure>>> {
-        let (first, bug) = (classes[0], classes[0].entry.bug);
+        let first = classes[0];
+        let bug = classes[0].entry.bug;
         let prepare = |bug| Project::prepare(self.jvm, self.corpora, first, bug, self.need);
-        let other = || bug.filter(|_| self.both_revisions).map(|bug| prepare(Some(bug.other_revision()))).transpose();
+        let other = || match bug {
+            Some(bug) if self.both_revisions => prepare(Some(bug.other_revision())).map(Some),
+            _ => Ok(None),
+        };
         let (project, other) = match prepare(bug).and_then(|project| Ok((project, other()?))) {
             Ok(projects) => projects,
             Err(error) => {

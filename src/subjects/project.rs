@@ -28,7 +28,8 @@ pub struct Project {
 impl Project {
     /// Of Defects4J, `bug` is built, which may be the other revision of the entry's.
     pub fn prepare(jvm: &Jvm, corpora: &Corpora, listed: &Listed, bug: Option<Bug>, need: SourceNeed) -> Result<Self> {
-        let (entry, document) = (&listed.entry, &listed.document);
+        let entry = &listed.entry;
+        let document = &listed.document;
         let usual = if entry.sf110.is_some() { Encoding::latin_1() } else { Encoding::default() };
         let mut project = Self { encoding: entry.encoding.clone().unwrap_or(usual), ..Self::default() };
         for path in &entry.sources.0 {
@@ -58,7 +59,8 @@ impl Project {
         extras: &[Coordinates],
         need: SourceNeed,
     ) -> Result<()> {
-        let (store, artifacts) = (jvm.home.store(), std::iter::once(artifact).chain(extras).collect::<Vec<_>>());
+        let store = jvm.home.store();
+        let artifacts = std::iter::once(artifact).chain(extras).collect::<Vec<_>>();
         let jars = store.folder(&Key::new("artifacts", json!(artifacts)), |folder| {
             jvm.fetch_with_dependencies(&artifacts, folder)
         })?;
@@ -82,7 +84,9 @@ impl Project {
 
     fn add_sf110_project(&mut self, jvm: &Jvm, Layout { class_path, lacks_own_jar, sources }: Layout) -> Result<()> {
         self.sources.extend(sources.clone());
-        if let Some(sources) = sources.filter(|_| lacks_own_jar) {
+        if let Some(sources) = sources
+            && lacks_own_jar
+        {
             self.add_compiled_sources(jvm, &class_path)?;
             self.class_path.extend(Some(sources.with_file_name("resources")).filter(|folder| folder.is_dir()));
         }
@@ -164,7 +168,7 @@ pub(super) fn compile(
 pub fn class_path(written: &[PathBuf], document: &Document) -> Result<Vec<PathBuf>> {
     let mut entries = Vec::new();
     for path in written {
-        match path.parent().filter(|_| path.ends_with("*") || path.ends_with("*.jar")) {
+        match folder_of_wildcard(path) {
             Some(folder) => entries.extend(jars_in(&document.existing(folder)?)?),
             None => entries.push(document.existing(path)?),
         }
@@ -174,6 +178,11 @@ pub fn class_path(written: &[PathBuf], document: &Document) -> Result<Vec<PathBu
 
 fn holds(class_path: &[PathBuf], class: &str) -> Result<bool> {
     class_path.iter().try_fold(false, |found, entry| Ok(found || Container::open(entry)?.class(class)?.is_some()))
+}
+
+/// The folder whose jars a class path entry such as `lib/*` or `lib/*.jar` stands for.
+pub fn folder_of_wildcard(entry: &Path) -> Option<&Path> {
+    if entry.ends_with("*") || entry.ends_with("*.jar") { entry.parent() } else { None }
 }
 
 pub fn jars_in(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -76,7 +76,8 @@ fn assert_close(ours: &[Row], column: &str, reference: &[Row], reference_column:
 #[test]
 #[ignore = "make parity"]
 fn similarity() {
-    let (pairs, reference) = (pairs(), rows(&data("reference_values.csv")));
+    let pairs = pairs();
+    let reference = rows(&data("reference_values.csv"));
     let columns = [
         ("codebleu_ngram", "ngram"),
         ("codebleu_weighted_ngram", "weighted_ngram"),
@@ -100,7 +101,8 @@ fn similarity() {
 #[test]
 #[ignore = "make parity"]
 fn complexity_and_readability() {
-    let (pairs, reference) = (pairs(), rows(&data("reference_values.csv")));
+    let pairs = pairs();
+    let reference = rows(&data("reference_values.csv"));
     for side in SIDES {
         let ours = suitelab(pairs.path(), &format!("measure {side}"));
         assert_close(&ours, "cyclomatic", &reference, &format!("cyclomatic_{side}"), 0.0);
@@ -112,7 +114,8 @@ fn complexity_and_readability() {
 #[test]
 #[ignore = "make parity"]
 fn smells_as_tsdetect() {
-    let (pairs, all) = (pairs(), rows(&data("reference_smells.csv")));
+    let pairs = pairs();
+    let all = rows(&data("reference_smells.csv"));
     // Eager Test and Lazy Test need the classes' sources, which the data does not hold.
     let others = ["pair", "side", "NumberOfMethods", "Eager Test", "Lazy Test"];
     let smells: Vec<_> = all[0].keys().filter(|name| !others.contains(&name.as_str())).collect();

@@ -40,7 +40,8 @@ fn mined_pairs_are_split_and_their_abstraction_can_be_undone() {
         line.split(' ').map(raw).collect::<Vec<_>>().join(" ")
     };
     for file in ["testMethods", "assertLines"] {
-        let (hidden, raw) = (lines(&format!("abstract/test/{file}")), lines(&format!("test/{file}")));
+        let hidden = lines(&format!("abstract/test/{file}"));
+        let raw = lines(&format!("test/{file}"));
         assert_ne!(hidden, raw);
         assert_eq!(hidden.iter().zip(&lines("abstract/test/ids")).map(restore).collect::<Vec<_>>(), raw);
     }

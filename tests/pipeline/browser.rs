@@ -71,7 +71,8 @@ impl Browser {
     #[track_caller]
     fn send(&self, path: &str, body: Value) -> Value {
         let response = client().post(format!("{}{path}", self.session)).json(&body).send().unwrap();
-        let (status, mut answer) = (response.status(), response.json::<Value>().unwrap());
+        let status = response.status();
+        let mut answer = response.json::<Value>().unwrap();
         assert!(status.is_success(), "{body}: {}", answer["value"]["message"]);
         answer["value"].take()
     }

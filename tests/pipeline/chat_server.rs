@@ -36,7 +36,8 @@ impl ChatServer {
                 let Ok(request) = Request::read(&stream, number) else { continue };
                 requests.lock().unwrap().push(request.clone());
                 let Reply(status, body) = script(&request);
-                let (head, body) = ("retry-after: 0\r\nconnection: close\r\ncontent-length:", body.to_string());
+                let head = "retry-after: 0\r\nconnection: close\r\ncontent-length:";
+                let body = body.to_string();
                 let _ = write!(stream, "HTTP/1.1 {status} -\r\n{head} {}\r\n\r\n{body}", body.len());
             }
         });

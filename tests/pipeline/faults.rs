@@ -137,7 +137,8 @@ fn a_series_of_kills_errors_and_damage_changes_no_number() {
         let rest = "approaches: [rules, rewrite, strengthen]\nrepeats: 3\nmeasures: [mutation, readability]";
         Project::new(&format!("{TILL}{IMPORTED}{}{rest}", server.models("")))
     });
-    let (expected, mut random) = (calm.run(), fastrand::Rng::with_seed(1));
+    let expected = calm.run();
+    let mut random = fastrand::Rng::with_seed(1);
     let recorded = || files_under(&troubled.path("results/e/recording")).into_iter().filter(is_entry);
     for _ in 0..10 {
         let before: Vec<_> = recorded().map(|file| (fs::read(&file).unwrap(), file)).collect();

@@ -32,7 +32,8 @@ fn damaged(text: &str, random: &mut Rng) -> String {
 
 #[test]
 fn no_source_crashes_a_command_that_reads_java() {
-    let (project, mut random) = (Project::new(""), Rng::with_seed(seed()));
+    let project = Project::new("");
+    let mut random = Rng::with_seed(seed());
     for number in 0..400 {
         let original = SOURCES[number % SOURCES.len()];
         project.write(format!("sound/F{number}.java"), original);

@@ -30,7 +30,8 @@ fn evosuite_suites_are_recorded_neutrally_covered_resumed_and_replayed() {
     assert!(!shown.contains("Failed to attach"), "EvoSuite skipped its check for unstable tests:\n{shown}");
 
     // Without its tools, a run that started a JVM would have to download them.
-    let (before, tools) = (project.read("results/e/records.csv"), fs::read_link(project.path("home/tools")).unwrap());
+    let before = project.read("results/e/records.csv");
+    let tools = fs::read_link(project.path("home/tools")).unwrap();
     fs::remove_file(project.path("home/tools")).unwrap();
     project.run();
     assert_eq!(project.read("results/e/records.csv"), before);
@@ -87,7 +88,8 @@ fn a_named_jdk_and_jar_are_used_and_reported() {
 
 #[test]
 fn the_committed_recording_replays_to_the_committed_table() {
-    let (project, root) = (Project::new(""), env!("CARGO_MANIFEST_DIR"));
+    let project = Project::new("");
+    let root = env!("CARGO_MANIFEST_DIR");
     let mut replay = project.command("run --replay --out replayed");
     Output::of(replay.arg(format!("{root}/experiments/small-model.yaml"))).expect(0);
     assert_eq!(

@@ -45,7 +45,8 @@ fn init_picks_classes_from_the_modules_of_a_maven_project() {
 fn the_schema_and_the_completions_follow_the_program() {
     let project = Project::new("");
     let schema: Value = serde_json::from_str(&project.suitelab("schema").expect(0).out).unwrap();
-    let (matrix, approaches) = (&schema["else"], &schema["else"]["properties"]["approaches"]["items"]["anyOf"]);
+    let matrix = &schema["else"];
+    let approaches = &schema["else"]["properties"]["approaches"]["items"]["anyOf"];
     assert_eq!((&matrix["required"], &matrix["additionalProperties"]), (&json!(["subjects"]), &json!(false)));
     assert_eq!(approaches[1]["properties"]["command"]["required"], json!(["name", "run"]));
     assert!(project.suitelab("completions bash").expect(0).out.contains("--dry-run"));

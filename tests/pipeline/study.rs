@@ -33,7 +33,8 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
     let repository = Repository::init(project.path("origin")).unwrap();
     project.write("origin/pom.xml", POM);
     project.write("origin/src/main/java/shop/Shapes.java", project.read("shop/src/shop/Shapes.java"));
-    let (old, new) = ("origin/src/test/java/shop/OldTest.java", "origin/src/test/java/shop/ShapesTest.java");
+    let old = "origin/src/test/java/shop/OldTest.java";
+    let new = "origin/src/test/java/shop/ShapesTest.java";
     project.write(old, TESTS.replace("strong", "first").replace("sleep(1)", "sleep(2)"));
     commit(&repository, "First");
     project.write(old, TESTS.replace("sleep(1)", "sleep(2)"));

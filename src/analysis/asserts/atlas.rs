@@ -144,7 +144,8 @@ impl Lexicon {
         let mut abstraction = self.idioms.as_ref().map(Abstraction::new);
         let words =
             spelled(&tokens::window(&input.split(' ').collect::<Vec<_>>(), self.sizes.window), &mut abstraction);
-        let (known, mut unknown) = (self.words.len(), IndexSet::new());
+        let known = self.words.len();
+        let mut unknown = IndexSet::new();
         let copy = |word: String| self.words.get_index_of(&word).unwrap_or_else(|| known + unknown.insert_full(word).0);
         let copies: Vec<_> = words.into_iter().map(copy).map(|id| id as u32).collect();
         Reading { ids: copies.iter().map(|&id| self.known(id)).collect(), copies, unknown, abstraction }
@@ -183,7 +184,8 @@ impl Atlas {
 impl Predictor for Atlas {
     fn predict(&self, input: &str, count: usize) -> Result<Vec<String>> {
         let Self { lexicon, network } = self;
-        let (reading, device) = (lexicon.read(input), network.0[0].device());
+        let reading = lexicon.read(input);
+        let device = network.0[0].device();
         let (encoded, mut states) = network.encode(&Tensor::new(&reading.ids[..], device)?.unsqueeze(0)?)?;
         let next = |open: &[Hypothesis]| {
             let parents = Tensor::from_iter(open.iter().map(|one| one.parent as u32), device)?;
@@ -192,7 +194,8 @@ impl Predictor for Atlas {
             let decoded = network.decode(&Tensor::from_iter(last, device)?.unsqueeze(1)?, &encoded, None, from)?;
             states = decoded.states;
             let (words, gates) = network.words(&decoded.features)?;
-            let (gates, attention) = (gates.to_vec2::<f32>()?, decoded.attention.squeeze(1)?.to_vec2::<f32>()?);
+            let gates = gates.to_vec2::<f32>()?;
+            let attention = decoded.attention.squeeze(1)?.to_vec2::<f32>()?;
             let mix = |(row, mut odds): (usize, Vec<f32>)| {
                 if lexicon.copies() {
                     let gate = gates[row][0];

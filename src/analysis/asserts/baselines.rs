@@ -66,7 +66,8 @@ impl<'a> Memory<'a> {
 
     /// The places of the pairs with the highest Jaccard similarity of their sets of tokens, and that similarity.
     pub fn nearest(&self, input: &str, count: usize) -> Vec<(usize, f32)> {
-        let (tokens, mut shared) = (input.split(' ').collect::<FxHashSet<_>>(), vec![0_u32; self.pairs.len()]);
+        let tokens = input.split(' ').collect::<FxHashSet<_>>();
+        let mut shared = vec![0_u32; self.pairs.len()];
         for holders in tokens.iter().filter_map(|token| self.holders.get(token)) {
             holders.iter().for_each(|&holder| shared[holder as usize] += 1);
         }
@@ -89,11 +90,14 @@ impl Predictor for Retrieval<'_> {
 
 /// A neighbour's assertion, with its names and literals swapped for those that stand in their places in this input.
 pub fn adapt(neighbour: &Pair, input: &str) -> String {
-    let (old, new) = (tokens::units(&neighbour.input), tokens::units(input));
-    let (before, after) = (tokens::window(&old, COMPARED_UNITS), tokens::window(&new, COMPARED_UNITS));
+    let old = tokens::units(&neighbour.input);
+    let new = tokens::units(input);
+    let before = tokens::window(&old, COMPARED_UNITS);
+    let after = tokens::window(&new, COMPARED_UNITS);
     let mut swaps = FxHashMap::default();
     for change in Numbered::new(before.iter().copied(), after.iter().copied()).changes() {
-        let (theirs, ours) = (before[change.old_range()].iter(), after[change.new_range()].iter());
+        let theirs = before[change.old_range()].iter();
+        let ours = after[change.new_range()].iter();
         let is_operand = |unit: &&&str| !matches!(tokens::kind(unit), Kind::Punctuation | Kind::Keyword);
         if matches!(change, DiffOp::Replace { .. } | DiffOp::Equal { .. }) {
             // From the end, where a declaration has its name. Later swaps win, being nearer to the assertion.

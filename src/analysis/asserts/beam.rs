@@ -17,7 +17,8 @@ pub fn search(
     mut next: impl FnMut(&[Hypothesis]) -> Result<Vec<Vec<(usize, f32)>>>,
     is_finished: impl Fn(&[usize]) -> bool,
 ) -> Result<Vec<Hypothesis>> {
-    let (mut open, mut finished) = (vec![Hypothesis::default()], Vec::<Hypothesis>::new());
+    let mut open = vec![Hypothesis::default()];
+    let mut finished = Vec::<Hypothesis>::new();
     for _ in 0..longest {
         let mut extensions = Vec::new();
         for (parent, choices) in next(&open)?.into_iter().enumerate() {

@@ -30,8 +30,10 @@ pub struct Pair {
 }
 
 pub fn read(folder: &Path) -> Result<Vec<Pair>> {
-    let (input_file, target_file) = (find(folder, INPUTS)?, find(folder, TARGETS)?);
-    let (inputs, targets) = (lines(&input_file)?, lines(&target_file)?);
+    let input_file = find(folder, INPUTS)?;
+    let target_file = find(folder, TARGETS)?;
+    let inputs = lines(&input_file)?;
+    let targets = lines(&target_file)?;
     if let Some(at) = inputs.iter().position(|line| !line.is_empty() && !line.contains(PLACEHOLDER)) {
         anyhow::bail!(
             "{}:{}: there is no {PLACEHOLDER}\nhint: each line is one test, with that token in its assertion's place",
@@ -40,7 +42,9 @@ pub fn read(folder: &Path) -> Result<Vec<Pair>> {
         );
     }
     let is_half = |(input, target): (&String, &String)| input.is_empty() != target.is_empty();
-    if let Some(at) = inputs.iter().zip(&targets).position(is_half).filter(|_| inputs.len() == targets.len()) {
+    if inputs.len() == targets.len()
+        && let Some(at) = inputs.iter().zip(&targets).position(is_half)
+    {
         anyhow::bail!(
             "{}: line {} is empty in only one of {INPUTS} and {TARGETS}\nhint: fill it in, or remove it from both",
             folder.display(),
@@ -124,7 +128,8 @@ fn find(folder: &Path, name: &str) -> Result<PathBuf> {
 }
 
 fn lines(path: &Path) -> Result<Vec<String>> {
-    let (mut bytes, is_packed) = (Vec::new(), path.extension().is_some_and(|ending| ending == "gz"));
+    let mut bytes = Vec::new();
+    let is_packed = path.extension().is_some_and(|ending| ending == "gz");
     let read = File::open(path).and_then(|file| match is_packed {
         true => flate2::read::MultiGzDecoder::new(file).take(MAX_BYTES + 1).read_to_end(&mut bytes),
         false => file.take(MAX_BYTES + 1).read_to_end(&mut bytes),

@@ -18,8 +18,9 @@ pub fn evaluate(
     pairs: &[Pair],
     widths: &[usize],
 ) -> Result<(Evaluated, Vec<String>)> {
-    let (bar, mut beams, mut firsts) =
-        (terminal::counter(&format!("scoring {name}"), pairs.len() * widths.len()), vec![], None);
+    let bar = terminal::counter(&format!("scoring {name}"), pairs.len() * widths.len());
+    let mut beams = vec![];
+    let mut firsts = None;
     for &width in widths {
         let predict = |pair: &Pair| {
             let started = Instant::now();

@@ -14,7 +14,10 @@ use super::{
     tokens::PLACEHOLDER,
 };
 use crate::{
-    base::store::{Output, OutputFile},
+    base::{
+        iter::only,
+        store::{Output, OutputFile},
+    },
     java::{Call, Method, Node, Source, Suite},
 };
 
@@ -42,11 +45,13 @@ pub struct Split {
 pub fn mine(sources: &[Source]) -> Mined {
     let focals = Focals::of(sources);
     let of_file = |source: &Source| {
-        let (suite, speller) = (Suite::of(source), Speller::new(source, &focals.classes));
+        let suite = Suite::of(source);
+        let speller = Speller::new(source, &focals.classes);
         let pair = |&test: &Method| {
             let assertion = only_assertion(test)?;
             let treat = |node: Node| if node == assertion { Treatment::Placeholder } else { Treatment::Kept };
-            let (own, focal) = (speller.method(test, &treat), focals.tokens(&suite, test, assertion.range().end));
+            let own = speller.method(test, &treat);
+            let focal = focals.tokens(&suite, test, assertion.range().end);
             let target = speller.expression(assertion);
             let is_too_long =
                 own.len() > LONGEST_TEST || (own.len() + focal.len()).max(target.split(' ').count()) > MAX_TOKENS;
@@ -68,15 +73,19 @@ pub fn mine(sources: &[Source]) -> Mined {
 
 /// The one assertion of a test, if it is a statement of its own.
 fn only_assertion(test: Method<'_>) -> Option<Node<'_>> {
-    let mut all = test.node.descendants().filter_map(Call::from_node).filter(|call| call.name().starts_with("assert"));
-    let first = all.next().filter(|_| all.next().is_none() && !test.node.text().contains(PLACEHOLDER))?;
+    let all = test.node.descendants().filter_map(Call::from_node).filter(|call| call.name().starts_with("assert"));
+    if test.node.text().contains(PLACEHOLDER) {
+        return None;
+    }
+    let first = only(all)?;
     Some(first.node).filter(|node| node.parent().is_some_and(|parent| parent.kind() == "expression_statement"))
 }
 
 /// Drops the pairs whose assertion has a token that is neither among the commonest nor in the input, and then twins.
 pub fn filter(projects: &mut [Mined], vocabulary: usize) {
     let all: Vec<_> = projects.iter().flat_map(|project| project.pairs.clone()).collect();
-    let (known, mut seen) = (abstraction::idioms(&all, vocabulary), HashSet::new());
+    let known = abstraction::idioms(&all, vocabulary);
+    let mut seen = HashSet::new();
     for Mined { pairs, unknown_tokens, duplicates, .. } in projects {
         let can_be_written = |pair: &Pair| {
             pair.target.split(' ').all(|token| known.contains(token) || pair.input.split(' ').any(|own| own == token))
@@ -147,7 +156,8 @@ mod tests {
 
     #[test]
     fn each_filter_counts_what_it_drops() {
-        let (twin, long) = ("@Test void a() { assertTrue(x); x(); } ".repeat(3), "x();".repeat(300));
+        let twin = "@Test void a() { assertTrue(x); x(); } ".repeat(3);
+        let long = "x();".repeat(300);
         let mut found = [mined(&format!(
             "{twin} @Test void b() {{ assertTrue(rare); }} @Test void c() {{ {long} assertTrue(x); }}"
         ))];

@@ -50,12 +50,14 @@ impl Predictor for Ranker<'_> {
         let pieces: Vec<Vector> = scene.pieces.iter().map(|piece| self.weights.sum(&piece.clues)).collect();
         let next = |one: &Hypothesis| {
             let step = scene.step(&one.choices);
-            let (state, offers) = (self.weights.sum(&step.clues), self.weights.offers(&step, &pieces));
+            let state = self.weights.sum(&step.clues);
+            let offers = self.weights.offers(&step, &pieces);
             step.offered.into_iter().zip(weights::log_odds(&offers, &state)).collect()
         };
         let next = |open: &[Hypothesis]| Ok(open.iter().map(next).collect());
         let found = beam::search(count.max(NARROWEST_BEAM), LONGEST_TARGET, next, |ids| scene.is_whole(ids))?;
-        let (mut seen, texts) = (FxHashSet::default(), found.into_iter().map(|one| scene.text(&one.choices)));
+        let mut seen = FxHashSet::default();
+        let texts = found.into_iter().map(|one| scene.text(&one.choices));
         Ok(texts.filter(|text| seen.insert(text.clone())).take(count).collect())
     }
 }

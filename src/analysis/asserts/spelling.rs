@@ -67,9 +67,11 @@ impl<'a> Speller<'a> {
 
     /// A predicted assertion as this file would write it.
     pub fn to_java(&self, assertion: &str) -> String {
-        let (name, rest) = (tokens::assertion_name(assertion), assertion.split_once(" (").map_or("", |(_, rest)| rest));
+        let name = tokens::assertion_name(assertion);
+        let rest = assertion.split_once(" (").map_or("", |(_, rest)| rest);
         let short = |unit: &str| {
-            let (full, simple) = (unit.replace(' ', ""), unit.rsplit(' ').next().unwrap_or(unit));
+            let full = unit.replace(' ', "");
+            let simple = unit.rsplit(' ').next().unwrap_or(unit);
             let is_known = tokens::kind(unit) == Kind::Qualified && self.class(simple) == Some(full);
             if is_known { simple } else { unit }.to_owned()
         };
@@ -109,7 +111,8 @@ impl<'a> Speller<'a> {
     }
 
     fn qualified(&self, leaf: Node) -> Option<String> {
-        let (name, parent) = (leaf.text(), leaf.parent()?);
+        let name = leaf.text();
+        let parent = leaf.parent()?;
         let is_first = parent.children().next() == Some(leaf);
         match (leaf.kind(), parent.kind()) {
             ("type_identifier", "scoped_type_identifier") if !is_first => None,
@@ -118,12 +121,16 @@ impl<'a> Speller<'a> {
                 let is_in_that = parent.ancestors().any(|outer| outer.name() == "assertThat");
                 let is_matchers =
                     |import: &&Import| import.is_static && import.is_star && import.name.ends_with("Matchers");
-                let matchers = self.imports.iter().find(is_matchers).filter(|_| is_in_that).map(|import| import.name);
+                let matchers =
+                    if is_in_that { self.imports.iter().find(is_matchers).map(|import| import.name) } else { None };
                 let is_own = self.source.methods().any(|method| method.name() == name);
-                Some(format!("{}.{name}", self.owner(name).or(matchers).filter(|_| !is_own)?))
+                if is_own {
+                    return None;
+                }
+                Some(format!("{}.{name}", self.owner(name).or(matchers)?))
             }
             ("identifier", "method_invocation" | "field_access" | "method_reference") if is_first => {
-                self.class(name).filter(|_| tokens::kind(name) == Kind::Capitalised || self.is_imported(name))
+                if tokens::kind(name) == Kind::Capitalised || self.is_imported(name) { self.class(name) } else { None }
             }
             _ => None,
         }
@@ -152,7 +159,7 @@ impl<'a> Speller<'a> {
         let has_it = |class: &&str| *class == JUNIT_4 || *class == JUNIT_5 && method != "assertThat";
         let by_star = statics().filter(|import| import.is_star).map(|import| import.name).find(has_it);
         let inherited = self.is_junit_3().then_some("junit.framework.Assert");
-        by_name.or(by_star.or(inherited).filter(|_| method.starts_with("assert") || method == "fail"))
+        if method.starts_with("assert") || method == "fail" { by_name.or(by_star).or(inherited) } else { by_name }
     }
 
     fn is_junit_3(&self) -> bool {
@@ -187,7 +194,8 @@ mod tests {
     fn names_are_qualified_by_imports_and_shortened_again() {
         let text = "package a.b; import java.util.List; import static org.junit.Assert.*; class T { \
                     void t(List<X> l) { /* no */ assertEquals(\"é x\", Till.of(Integer.MAX_VALUE, N.size())); } }";
-        let (source, classes) = (Source::parse_valid(text).unwrap(), ["a.b.Till".to_owned()].into());
+        let source = Source::parse_valid(text).unwrap();
+        let classes = ["a.b.Till".to_owned()].into();
         let speller = Speller::new(&source, &classes);
         let spelled = speller.method(source.methods().next().unwrap(), &|_| Treatment::Kept).join(" ");
         let assertion = "org . junit . Assert . assertEquals ( \"\\u00e9<sp>x\" , \

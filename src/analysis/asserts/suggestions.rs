@@ -49,7 +49,7 @@ pub fn as_source(assertion: &str) -> Option<Source> {
 
 /// The assertion that a statement consists of.
 pub fn assertion_in(statement: Node<'_>) -> Option<Call<'_>> {
-    let expression = statement.named_children().next().filter(|_| statement.kind() == "expression_statement");
+    let expression = if statement.kind() == "expression_statement" { statement.named_children().next() } else { None };
     Call::from_node(expression?).filter(|call| call.is_assertion())
 }
 

@@ -54,7 +54,9 @@ impl Kind {
 /// The tokens, with each class's qualified name as one.
 pub fn units(text: &str) -> Vec<&str> {
     let tokens: Vec<_> = text.split(' ').collect();
-    let (mut units, mut at, mut offset) = (Vec::new(), 0, 0);
+    let mut units = Vec::new();
+    let mut at = 0;
+    let mut offset = 0;
     while at < tokens.len() {
         let is_package = |pair: &&[&str]| pair.get(1) == Some(&".") && kind(pair[0]) == Kind::Lower;
         let packages =
@@ -63,14 +65,16 @@ pub fn units(text: &str) -> Vec<&str> {
         let count = if packages > 1 && is_class { 2 * packages + 1 } else { 1 };
         let length: usize = tokens[at..at + count].iter().map(|token| token.len() + 1).sum();
         units.push(&text[offset..offset + length - 1]);
-        (at, offset) = (at + count, offset + length);
+        at = at + count;
+        offset = offset + length;
     }
     units
 }
 
 /// The places of an input's placeholder, and of its focal method's name. The second is the length if there is none.
 pub fn landmarks(tokens: &[&str]) -> (usize, usize) {
-    let (hole, mut depth) = (tokens.iter().position(|token| *token == PLACEHOLDER).unwrap_or(0), 0);
+    let hole = tokens.iter().position(|token| *token == PLACEHOLDER).unwrap_or(0);
+    let mut depth = 0;
     for (at, token) in tokens.iter().enumerate() {
         depth += i32::from(*token == "{") - i32::from(*token == "}");
         if depth == 0 && at > hole && *token == "}" {
@@ -105,7 +109,8 @@ pub fn by_frequency<'a>(texts: impl Iterator<Item = &'a str>) -> IndexMap<&'a st
 
 /// As a person would space it.
 pub fn to_java(tokens: &str) -> String {
-    let (mut java, mut previous) = (String::new(), "(");
+    let mut java = String::new();
+    let mut previous = "(";
     for token in tokens.split(' ') {
         let follows_name = kind(previous).is_name();
         let is_tight = matches!(token, "." | "," | ")" | "]" | "[" | ";" | "::")
@@ -120,7 +125,8 @@ pub fn to_java(tokens: &str) -> String {
 
 /// A test and its focal method, with a line for each statement.
 pub fn to_lines(input: &str) -> String {
-    let (mut text, mut depth) = (String::new(), 0_usize);
+    let mut text = String::new();
+    let mut depth = 0_usize;
     let all: Vec<_> = units(input).into_iter().map(|unit| unit.rsplit(' ').next().unwrap_or(unit)).collect();
     for line in all.split_inclusive(|token| matches!(*token, ";" | "{" | "}")) {
         depth = depth.saturating_sub(usize::from(line.last() == Some(&"}")));

@@ -25,7 +25,8 @@ impl Methods {
     pub fn of(text: String) -> Self {
         let Ok(source) = Source::parse(text) else { return Self(Vec::new()) };
         let written = |method: Method| {
-            let (text, range) = (source.text(), method.node.range());
+            let text = source.text();
+            let range = method.node.range();
             let start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
             let end = text[range.end..].find('\n').map_or(text.len(), |at| range.end + at);
             let mut parts: Vec<_> =

@@ -61,7 +61,8 @@ impl Contexts {
     /// The user's come first, so they win a tie, and replace those of the same name.
     pub fn load(own: Option<&Path>) -> Result<Self> {
         let built_in = Document { path: "contexts.yaml".into(), text: include_str!("contexts.yaml").into() };
-        let (document, mut all) = (own.map(Document::read).transpose()?, Vec::<Arc<Context>>::new());
+        let document = own.map(Document::read).transpose()?;
+        let mut all = Vec::<Arc<Context>>::new();
         if let Some(document) = &document {
             for mut context in document.parse::<Vec<Context>>()? {
                 let place = document.place(&context.name);

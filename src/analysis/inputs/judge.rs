@@ -38,15 +38,16 @@ impl Judge<'_> {
     }
 
     fn accepts(&self, context: &Context, value: &str, receipts: &mut Receipts) -> Result<Result<bool, Failure>> {
-        let by_rules = match self.recogniser.filter(|_| !context.entities.is_empty()) {
-            Some((recogniser, session)) => {
+        let by_rules = match self.recogniser {
+            Some((recogniser, session)) if !context.entities.is_empty() => {
                 context.matches(value) || recogniser.finds(value, &context.entities, session)?
             }
-            None => context.accepts(value),
+            _ => context.accepts(value),
         };
-        match self.asker.as_ref().filter(|_| !by_rules && context.kind == Kind::String && !value.trim().is_empty()) {
-            Some(asker) => asker.accepts(context, value, receipts),
-            None => Ok(Ok(by_rules)),
+        let is_open = !by_rules && context.kind == Kind::String && !value.trim().is_empty();
+        match &self.asker {
+            Some(asker) if is_open => asker.accepts(context, value, receipts),
+            _ => Ok(Ok(by_rules)),
         }
     }
 }
@@ -59,7 +60,7 @@ impl Context {
     }
 
     fn matches(&self, value: &str) -> bool {
-        let rule = numbers::follows_rule(&self.name, value).filter(|_| self.kind == Kind::Number);
+        let rule = if self.kind == Kind::Number { numbers::follows_rule(&self.name, value) } else { None };
         self.pattern.as_ref().map_or(rule == Some(true), |pattern| pattern.is_match(value))
     }
 

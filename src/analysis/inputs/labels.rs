@@ -24,10 +24,8 @@ pub struct Labels(pub IndexMap<[String; 4], Label>);
 
 impl Labels {
     pub fn read(path: &Path, encoding: &Encoding, contexts: &Contexts) -> Result<Self> {
-        let (sheet, mut labels) = (
-            Sheet::read_in(encoding, path, &["class", "method", "parameter", "context"])?,
-            IndexMap::<_, Label>::new(),
-        );
+        let sheet = Sheet::read_in(encoding, path, &["class", "method", "parameter", "context"])?;
+        let mut labels = IndexMap::<_, Label>::new();
         for row in sheet.rows() {
             let context = match row.get("context").map(str::to_uppercase) {
                 Some(name) if name != MISC && contexts.named(&name).is_none() => {

@@ -37,7 +37,8 @@ struct Miner<'p, 'a> {
 impl<'a> Miner<'_, 'a> {
     /// The context with the longest phrase that the words end in.
     fn longest(&self, words: &[String], phrases: fn(&Context) -> &[String]) -> Found<'a> {
-        let (text, own_type) = (format!(" {}", words.join(" ")), self.parameter.own_type());
+        let text = format!(" {}", words.join(" "));
+        let own_type = self.parameter.own_type();
         let fitting =
             self.contexts.of_kind(self.parameter.kind).filter(|it| it.only.is_empty() || it.only.contains(&own_type));
         let matches = fitting.flat_map(|context| phrases(context).iter().map(move |phrase| (context, phrase)));
@@ -61,7 +62,8 @@ impl<'a> Miner<'_, 'a> {
     /// Words that mean one thing here and another there.
     fn ambiguous(&self, name: &[String]) -> Found<'a> {
         let Parameter { class, code, kind: Kind::String, .. } = self.parameter else { return None };
-        let (owner, around) = (words::lower(self.parameter.simple_class()), format!("{class} {code}").to_lowercase());
+        let owner = words::lower(self.parameter.simple_class());
+        let around = format!("{class} {code}").to_lowercase();
         let says = |signs: &[&str]| signs.iter().any(|sign| around.contains(sign));
         let is_postal = says(&["street", "city", "postal", "country", "geocod", "billing", "shipping"]);
         if name.len() == 2 && name[0] == "date" && name[1].ends_with("ed") {
@@ -141,12 +143,15 @@ impl<'a> Miner<'_, 'a> {
         // An id is documented by what it stands for.
         let is_key = name.last().is_some_and(|word| ["id", "key", "code", "type", "token"].contains(&word.as_str()));
         let subject = meaningful(&subject.join(" "));
-        self.ending(&subject).or_else(|| self.ambiguous(&subject)).filter(|_| !is_key)
+        if is_key {
+            return None;
+        }
+        self.ending(&subject).or_else(|| self.ambiguous(&subject))
     }
 
     fn by_type(&self, name: &[String]) -> Found<'a> {
         let is_small = name.last().is_some_and(|last| SMALL.contains(&last.as_str()) || last.ends_with('s'));
-        self.contexts.named("LONGNUMBER").filter(|_| self.parameter.own_type() == "long" && !is_small)
+        if self.parameter.own_type() == "long" && !is_small { self.contexts.named("LONGNUMBER") } else { None }
     }
 }
 

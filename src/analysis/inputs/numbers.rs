@@ -42,7 +42,8 @@ pub fn formatted(context: &str, literal: &str, width: usize) -> Option<String> {
 /// The value of a decimal `int` or `long`.
 pub fn whole(literal: &str) -> Option<u64> {
     let digits = literal.trim_end_matches(['l', 'L']).replace('_', "");
-    digits.parse().ok().filter(|_| digits == "0" || !digits.starts_with('0'))
+    let is_octal = digits != "0" && digits.starts_with('0');
+    if is_octal { None } else { digits.parse().ok() }
 }
 
 fn is_hexadecimal(literal: &str) -> bool {

@@ -17,14 +17,18 @@ pub struct Replacement {
 /// Values stay what they were, so nothing needs a check.
 pub fn for_numbers(sites: &[Site], mined: &[Mined]) -> Vec<Replacement> {
     let replace = |site: &Site| {
-        let (context, written) = (mined[site.parameter].found()?, site.literal.text());
+        let context = mined[site.parameter].found()?;
+        let written = site.literal.text();
         let in_call = sites
             .iter()
             .filter(|other| other.call == site.call)
             .filter_map(|other| numbers::whole(other.literal.text()));
         let width = in_call.map(|value| value.max(1).ilog2() as usize + 1).max().unwrap_or(0);
         let is_due = context.kind == Kind::Number && !context.accepts(written) && site.method.node.holds(site.literal);
-        let text = numbers::formatted(&context.name, written, width).filter(|_| is_due)?;
+        if !is_due {
+            return None;
+        }
+        let text = numbers::formatted(&context.name, written, width)?;
         Some(Replacement { test: site.method.name().into(), edits: vec![(site.literal.range(), text)] })
     };
     sites.iter().filter_map(replace).collect()
@@ -34,7 +38,8 @@ pub fn for_numbers(sites: &[Site], mined: &[Mined]) -> Vec<Replacement> {
 pub fn for_strings(sites: &[Site], mined: &[Mined]) -> Vec<Replacement> {
     let mut replacements = Vec::new();
     for in_test in sites.chunk_by(|a, b| a.method.node == b.method.node) {
-        let (test, mut groups) = (in_test[0].method, IndexMap::<_, Vec<&Site>>::new());
+        let test = in_test[0].method;
+        let mut groups = IndexMap::<_, Vec<&Site>>::new();
         for site in
             in_test.iter().filter(|site| site.literal.kind() == "string_literal" && test.node.holds(site.literal))
         {
@@ -74,7 +79,8 @@ fn echoes(test: Method, own: &[&Site], mined: &[Mined], old: &str, new: &str) ->
             read.iter().any(|getter| names.iter().any(|name| !name.is_empty() && getter.ends_with(name)))
         })
     };
-    let (old_content, new_content) = (&old[1..old.len() - 1], &new[1..new.len() - 1]);
+    let old_content = &old[1..old.len() - 1];
+    let new_content = &new[1..new.len() - 1];
     let echo = |literal: Node| match literal.text() {
         // An empty string is also what many other getters give.
         text if text == old => {

@@ -72,8 +72,8 @@ struct Resolver<'r, 'a> {
 impl<'a> Resolver<'_, 'a> {
     /// Any parameter of the method that the call means.
     fn callee<'m>(&self, call: Node<'a>, mined: &'m [Mined]) -> Option<&'m Parameter> {
-        let (name, count) =
-            (call.field("type").map_or(call.name(), |class| simple_type(class.text())), call.arguments().count());
+        let name = call.field("type").map_or(call.name(), |class| simple_type(class.text()));
+        let count = call.arguments().count();
         let is_namesake = |it: &&Parameter| {
             it.method == name && it.types.len() == count && it.is_constructor == call.field("type").is_some()
         };
@@ -116,8 +116,8 @@ impl<'a> Resolver<'_, 'a> {
             .or_else(|| self.field(receiver))
             .map(Variable::type_text);
         let created = self.locals.origin(receiver).field("type").map(Node::text);
-        let named = Some(receiver.text())
-            .filter(|_| !receiver.is_call() && simple_type(receiver.text()).starts_with(char::is_uppercase));
+        let is_a_class = !receiver.is_call() && simple_type(receiver.text()).starts_with(char::is_uppercase);
+        let named = is_a_class.then(|| receiver.text());
         let resolved = self.scope.class_of(receiver, &self.locals);
         let written: Vec<_> = created.into_iter().chain(declared.or(named)).filter(|name| *name != "var").collect();
         let classes = written.iter().filter_map(|name| self.scope.class_named(name)).chain(resolved.clone());
@@ -127,7 +127,10 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     fn field(&self, node: Node) -> Option<Variable<'a>> {
-        let name = node.field("field").filter(|_| node.text().starts_with("this.")).unwrap_or(node).text();
+        let name = match node.field("field") {
+            Some(field) if node.text().starts_with("this.") => field.text(),
+            _ => node.text(),
+        };
         self.fields.iter().copied().find(|field| field.name() == name && self.locals.behind(node).is_none())
     }
 
@@ -137,14 +140,18 @@ impl<'a> Resolver<'_, 'a> {
         };
         let origin = self.locals.origin(argument);
         let origin = self.field(origin).filter(is_constant).and_then(Variable::value).map_or(origin, Node::bare);
-        let boxed = origin
-            .field("type")
-            .or(origin.field("object"))
-            .filter(|_| origin.is_call() && matches!(origin.name(), "" | "valueOf"));
+        let may_box = origin.is_call() && matches!(origin.name(), "" | "valueOf");
+        let boxed = if may_box { origin.field("type").or(origin.field("object")) } else { None };
         let is_box =
             boxed.is_some_and(|class| ["Byte", "Short", "Integer", "Long", "Float", "Double"].contains(&class.text()));
-        let inner = origin.arguments().next().filter(|_| is_box).map_or(origin, Node::bare);
-        let unsigned = inner.field("operand").filter(|_| inner.text().starts_with('-')).map_or(inner, Node::bare);
+        let inner = match origin.arguments().next() {
+            Some(argument) if is_box => argument.bare(),
+            _ => origin,
+        };
+        let unsigned = match inner.field("operand") {
+            Some(operand) if inner.text().starts_with('-') => operand.bare(),
+            _ => inner,
+        };
         let kind = unsigned.kind();
         (["string_literal", "null_literal"].contains(&kind)
             || kind.ends_with("integer_literal")

@@ -28,7 +28,8 @@ pub struct Truth<'a> {
 
 pub fn measure<'a>(suite: &Suite<'a>, scope: &Scope<'a>, class: &str) -> Values {
     let is_false = |test: &&Method<'a>| Truth::of(**test, suite, scope, class).denies(test.name()).is_some();
-    let (count, tests) = (suite.tests.iter().filter(is_false).count(), suite.tests.len());
+    let count = suite.tests.iter().filter(is_false).count();
+    let tests = suite.tests.len();
     vec![("false_names", count.into()), ("false_name_share", (tests > 0).then(|| count as f64 / tests as f64).into())]
 }
 
@@ -89,7 +90,9 @@ impl<'a> Truth<'a> {
         }
         if node.is_call() {
             let is_assertion = Call::from_node(node).is_some_and(Call::is_assertion);
-            self.values.extend(node.arguments().filter(|_| !is_assertion).map(|given| locals.value(given)));
+            if !is_assertion {
+                self.values.extend(node.arguments().map(|given| locals.value(given)));
+            }
             self.called.extend((node.kind() == "method_invocation").then(|| words::lower(node.name())));
             let names = scope.callee(node, locals).map(|callee| callee.parameter_names).unwrap_or_default();
             self.arguments.extend(
@@ -113,9 +116,14 @@ impl<'a> Truth<'a> {
                     && words[at.saturating_sub(3)..at].iter().any(|word| NEGATIONS.contains(&word.as_str()))
                 || follows_an_exception && THROWING.contains(&words[at].as_str());
             let names_a_method = at == start || ["after", "calls", "calling"].contains(&before);
-            (self.about_throwing(&words[at..], before, is_negated))
-                .or_else(|| self.about_a_value(&words, at, before).filter(|_| !is_negated))
-                .or_else(|| self.about_a_method(&words[at..]).filter(|_| names_a_method))
+            let mut denial = self.about_throwing(&words[at..], before, is_negated);
+            if denial.is_none() && !is_negated {
+                denial = self.about_a_value(&words, at, before);
+            }
+            if denial.is_none() && names_a_method {
+                denial = self.about_a_method(&words[at..]);
+            }
+            denial
         })
     }
 
@@ -170,7 +178,8 @@ impl<'a> Truth<'a> {
     }
 
     fn about_a_value(&self, words: &[String], at: usize, before: &str) -> Option<String> {
-        let (kind, rest) = (words[at].as_str(), &words[at + 1..]);
+        let kind = words[at].as_str();
+        let rest = &words[at + 1..];
         let has = |signs: &[&str]| {
             self.tokens.iter().any(|token| signs.iter().any(|sign| token.to_lowercase().contains(sign)))
         };

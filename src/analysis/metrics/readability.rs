@@ -22,7 +22,9 @@ const MAX_PICTURE: usize = 100_000_000;
 
 /// From 0 to 1: the mean over a file's methods, and over its tests alone. `None` if it has no method, or one past the limits.
 pub fn score(suite: &Suite) -> Option<(f64, Option<f64>)> {
-    let (mut all, mut of_tests, mut tests) = (Vec::new(), Vec::new(), suite.tests.iter().peekable());
+    let mut all = Vec::new();
+    let mut of_tests = Vec::new();
+    let mut tests = suite.tests.iter().peekable();
     for method in suite.source.outermost_methods() {
         let score = score_method(suite.source, method)?;
         all.push(score);
@@ -43,7 +45,9 @@ fn score_method(source: &Source, method: Method) -> Option<f64> {
         [b'=' | b'<' | b'>' | b'!', b'=', ..] => 2,
         _ => usize::from(matches!(rest[0], b'<' | b'>')),
     });
-    let (dft, visual, area) = (spectrum::dft, |kind| spectrum::visual_y(&text, kind), text.area());
+    let dft = spectrum::dft;
+    let visual = |kind| spectrum::visual_y(&text, kind);
+    let area = text.area();
     let keywords_per_identifier =
         Some(text.characters(Kind::Keyword) / text.characters(Kind::Identifier)).filter(|ratio| ratio.is_finite());
     let terms = [
@@ -92,7 +96,8 @@ mod tests {
     fn a_file_scores_the_mean_of_its_methods() {
         let plain = "void a() {\n    run();\n}";
         let dense = format!("void b() {{ {} }}", "if (x1 < 20 && y[3] >= 40) z = f(g(5), 6.5);".repeat(4));
-        let (high, low) = (readability(plain).unwrap(), readability(&dense).unwrap());
+        let high = readability(plain).unwrap();
+        let low = readability(&dense).unwrap();
         assert!(high > 0.8 && low < 0.1, "{high} {low}");
         assert_eq!(readability(&format!("{plain}\n{dense}")), Some((high + low) / 2.0));
         assert_eq!(readability("int noMethod;"), None);

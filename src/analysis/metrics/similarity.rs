@@ -81,7 +81,8 @@ impl Similarity {
     pub fn between(original: &Prepared, candidate: &Prepared) -> Result<Self> {
         let words = Numbered::new(original.text.split_whitespace(), candidate.text.split_whitespace());
         let (ngram, weighted_ngram) = ngrams::scores(&words);
-        let (reference, lowered) = (original.text.to_lowercase(), candidate.text.to_lowercase());
+        let reference = original.text.to_lowercase();
+        let lowered = candidate.text.to_lowercase();
         Ok(Self {
             ngram,
             weighted_ngram,
@@ -170,8 +171,8 @@ mod tests {
 
     #[test]
     fn comments_count_only_on_request() {
-        let (plain, commented) =
-            ("class A {\n int b = 1;\n}", "class A {\n // Given a number\n int b = 1; /* one */\n}");
+        let plain = "class A {\n int b = 1;\n}";
+        let commented = "class A {\n // Given a number\n int b = 1; /* one */\n}";
         assert_eq!(compare(plain, commented, EXACT).rouge_l, 1.0);
         let kept = compare(plain, commented, Comments::Kept);
         assert!(kept.rouge_l < 0.8 && kept.syntax == 1.0);

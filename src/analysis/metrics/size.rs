@@ -4,7 +4,8 @@ use crate::java::Node;
 
 /// Lines that hold code, and not only comments or white space.
 pub fn code_lines(node: Node) -> u64 {
-    let (mut count, mut last_counted) = (0, 0);
+    let mut count = 0;
+    let mut last_counted = 0;
     for token in node.tokens() {
         // A text block's content is the only token that can span lines.
         let breaks = if token.kind() == "multiline_string_fragment" { token.text().matches('\n').count() } else { 0 };

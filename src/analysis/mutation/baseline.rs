@@ -45,11 +45,13 @@ impl Baseline {
         tests: &[String],
         passing: &[String],
     ) -> Result<Self> {
-        let (mut worker, mut baseline) = (Worker::new(jvm, bed, overlays), Self::default());
+        let mut worker = Worker::new(jvm, bed, overlays);
+        let mut baseline = Self::default();
         let mut run = |tests: &[&str], isolation| run_unmutated(&mut worker, jvm, overlays, tests, isolation);
         let mut with_company = IndexMap::<&str, Ran>::new();
         for test in tests {
-            let (mut tries, mut has_failed) = (0, false);
+            let mut tries = 0;
+            let mut has_failed = false;
             let alone = loop {
                 let ran = run(&[test], Isolation::Loader)?;
                 tries += 1;
@@ -78,7 +80,9 @@ impl Baseline {
     /// Those of the `suspects` that both pass and fail when they are run again and again.
     /// `known` is how each has ended once already.
     pub fn find_flaky(jvm: &Jvm, bed: &Testbed, suspects: &[&str], known: Ending) -> Result<Vec<String>> {
-        let (mut worker, mut open, mut flaky) = (Worker::new(jvm, bed, &[]), suspects.to_vec(), Vec::new());
+        let mut worker = Worker::new(jvm, bed, &[]);
+        let mut open = suspects.to_vec();
+        let mut flaky = Vec::new();
         let other = if known == Ending::Passed { Ending::Failed } else { Ending::Passed };
         for _ in 0..REPEATS {
             if open.is_empty() {

@@ -48,7 +48,8 @@ impl<'a> Trial<'a> {
     /// The caller holds one of the JVM's slots. Any that are spare share the work.
     pub fn matrix(&self) -> Result<Matrix> {
         let all: Vec<_> = (0..self.mutants.list.len()).collect();
-        let (stretches, judged) = (Mutex::new(all.chunks(STRETCH)), Mutex::new(HashMap::new()));
+        let stretches = Mutex::new(all.chunks(STRETCH));
+        let judged = Mutex::new(HashMap::new());
         let flaky = Mutex::new(self.baseline.flaky.iter().cloned().collect::<BTreeSet<_>>());
         let next = || stretches.lock().unwrap().next();
         let work = || -> Result<()> {
@@ -66,7 +67,8 @@ impl<'a> Trial<'a> {
             helpers.into_iter().fold(work(), |result, helper| result.and(helper.join().expect("workers do not panic")))
         })?;
 
-        let (judged, flaky) = (judged.into_inner().unwrap(), flaky.into_inner().unwrap());
+        let judged = judged.into_inner().unwrap();
+        let flaky = flaky.into_inner().unwrap();
         let tests: Vec<_> = self.baseline.tests.keys().filter(|test| !flaky.contains(*test)).cloned().collect();
         let row = |(index, mutant)| {
             let outcomes: &Outcomes = &judged[&index];
@@ -135,7 +137,8 @@ impl<'a> Trial<'a> {
         };
         let reaching = tests.filter(|(_, observed)| observed.hits.contains(&self.mutants.probe(mutant)));
         let tests: Vec<_> = reaching.map(|(test, it)| (test.as_str(), ALLOWANCE + it.time * SLOWDOWN)).collect();
-        let (overlays, mutated) = (&[self.mutants.overlay(mutant)], Some(self.mutants.list[mutant].class.as_str()));
+        let overlays = &[self.mutants.overlay(mutant)];
+        let mutated = Some(self.mutants.list[mutant].class.as_str());
         let request = Request { overlays, mutated, tests: &tests, isolation: Isolation::Loader };
         Ok(if tests.is_empty() { Observations::new() } else { worker.run(&request)?.observed })
     }
@@ -150,8 +153,10 @@ impl<'a> Trial<'a> {
         isolation: Isolation,
         outcomes: &mut Outcomes<'a>,
     ) -> Result<()> {
-        let (overlays, mutated) = ([self.mutants.overlay(mutant)], Some(self.mutants.list[mutant].class.as_str()));
-        let (mut batch_size, mut allowance) = (tests.len(), ALLOWANCE);
+        let overlays = [self.mutants.overlay(mutant)];
+        let mutated = Some(self.mutants.list[mutant].class.as_str());
+        let mut batch_size = tests.len();
+        let mut allowance = ALLOWANCE;
         while !tests.is_empty() {
             let allowed = |&test: &&'a str| (test, allowance + self.baseline.tests[test].time * SLOWDOWN);
             let batch: Vec<_> = tests.iter().take(batch_size).map(allowed).collect();

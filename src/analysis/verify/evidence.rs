@@ -61,7 +61,8 @@ impl Feats {
 
 impl<'a> Evidence<'a> {
     pub fn gather(original: &'a Examined<'a>, candidate: &'a Examined<'a>) -> Result<Self> {
-        let (mut before, mut steady) = (feats(original)?, feats(candidate)?);
+        let mut before = feats(original)?;
+        let mut steady = feats(candidate)?;
         // EvoSuite's scaffolding initialises every class for every test. It is enough that some test still does.
         let set_up = &original.coverage()?.set_up & &Feats::of_all(steady.values()).probes;
         before.values_mut().for_each(|feats| feats.probes.retain(|probe| !set_up.contains(probe)));
@@ -88,13 +89,12 @@ impl<'a> Evidence<'a> {
         if self.discount_chance_feats(&pairs)? || pairs.len() != self.before.len() {
             pairs = self.pair()?;
         }
-        let (original, mutants) = (self.original, self.original.matrix()?.rows.len() as u64);
+        let original = self.original;
+        let mutants = self.original.matrix()?.rows.len() as u64;
         let (tests, suite) = original.step(|| {
             let tests = pairs.iter().map(|(test, other)| self.counterpart(test, other.as_deref()));
-            let (before, after) = (
-                Feats::of_all(self.before.values().chain([&self.set_up])),
-                Feats::of_all(self.after.values().flatten()),
-            );
+            let before = Feats::of_all(self.before.values().chain([&self.set_up]));
+            let after = Feats::of_all(self.after.values().flatten());
             let suite = SuiteView {
                 original: self.totals(self.before.len(), &before)?,
                 candidate: self.totals(self.after.values().flatten().count(), &after)?,
@@ -124,14 +124,16 @@ impl<'a> Evidence<'a> {
     }
 
     fn pair(&self) -> Result<IndexMap<String, Option<String>>> {
-        let (old, new) = (self.original.fingerprint()?, self.candidate.fingerprint()?);
+        let old = self.original.fingerprint()?;
+        let new = self.candidate.fingerprint()?;
         let others: Vec<_> = self
             .after
             .iter()
             .map(|(test, feats)| (test, feats, new.of_test(test), words(self.candidate, test)))
             .collect();
         let relate = |(test, feats): (&String, &Feats)| {
-            let (code, own_words) = (old.of_test(test), words(self.original, test));
+            let code = old.of_test(test);
+            let own_words = words(self.original, test);
             let relation = |(other, theirs, their_code, their_words): &(&String, &Result<Feats, _>, _, _)| Relation {
                 keeps: theirs.as_ref().is_ok_and(|theirs| theirs.keeps(feats)),
                 same_code: code.is_some() && code == *their_code,
@@ -151,7 +153,8 @@ impl<'a> Evidence<'a> {
 
     /// Looks for flakiness among the original's failing tests, and those without a passing counterpart.
     fn discount_flaky_verdicts(&mut self, pairs: &IndexMap<String, Option<String>>) -> Result<()> {
-        let (original, coverage) = (self.original, self.original.coverage()?);
+        let original = self.original;
+        let coverage = self.original.coverage()?;
         let unanswered =
             pairs.iter().filter(|(_, other)| other.as_ref().is_none_or(|other| self.after[other].is_err()));
         let passed: Vec<_> =
@@ -245,7 +248,8 @@ impl<'a> Evidence<'a> {
         let mut losses = Vec::new();
         if !before.probes.is_subset(&after.probes) {
             // JaCoCo counts a line's branches without naming them: what the original adds to the candidate is lost.
-            let (kept, both) = (self.lines(&after.probes)?, self.lines(&(&before.probes | &after.probes))?);
+            let kept = self.lines(&after.probes)?;
+            let both = self.lines(&(&before.probes | &after.probes))?;
             for (line, branches) in both {
                 losses.extend((!kept.contains_key(&line)).then(|| loss(Loss::LINE, 1, line, None)));
                 let fewer = branches - kept.get(&line).unwrap_or(&0);
@@ -277,11 +281,13 @@ impl<'a> Evidence<'a> {
 
 /// Of the tests that passed in every run.
 fn feats(suite: &Examined) -> Result<IndexMap<String, Feats>> {
-    let (matrix, coverage) = (suite.matrix()?, suite.coverage()?);
+    let matrix = suite.matrix()?;
+    let coverage = suite.coverage()?;
     let passed = suite.checked()?.tests.iter().filter(|test| test.result == TestOutcome::Passed);
     let passed: BTreeSet<_> = passed.map(|test| suite.check.full_name(&test.test)).collect();
     let of = |test: &String| {
-        let (probes, kills) = (coverage.tests.get(test)?.hits.clone(), matrix.kills(test).collect());
+        let probes = coverage.tests.get(test)?.hits.clone();
+        let kills = matrix.kills(test).collect();
         Some((test.clone(), Feats { probes, kills, ends_at_an_assumption: !passed.contains(test) }))
     };
     Ok(matrix.tests.iter().filter_map(of).collect())

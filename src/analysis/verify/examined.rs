@@ -75,7 +75,8 @@ impl<'a> Examined<'a> {
     /// Replaces the stored checks with a new run of them.
     pub fn check_again(&self) -> Result<&Checked> {
         once(&self.checked, || {
-            let (store, key) = (self.jvm.home.store(), self.check.key(self.jvm));
+            let store = self.jvm.home.store();
+            let key = self.check.key(self.jvm);
             let mut checked = self.step(|| self.check.run(self.jvm))?;
             let results = |checked: &Checked| checked.tests.iter().map(|test| test.result).collect::<Vec<_>>();
             let earlier = store.get::<Checked>(&key);
@@ -145,7 +146,8 @@ impl<'a> Examined<'a> {
     pub fn with_trial<T>(&self, tests: &[String], run: impl FnOnce(Trial) -> Result<T>) -> Result<T> {
         let passing = self.passing()?;
         self.step(|| {
-            let (mutants, bed) = (self.jvm.mutate(self.check.target)?, &self.built()?.bed);
+            let mutants = self.jvm.mutate(self.check.target)?;
+            let bed = &self.built()?.bed;
             let baseline = Baseline::observe(self.jvm, bed, &[mutants.probed()], tests, &passing)?;
             run(Trial { jvm: self.jvm, bed, mutants: &mutants, baseline: &baseline, fresh_jvms: false })
         })

@@ -66,7 +66,8 @@ fn supervise() -> Result<Exit> {
 }
 
 fn watch(job: &Job, child: &mut Child) -> io::Result<Exit> {
-    let (mut last_sign_of_life, mut heartbeat_size) = (Instant::now(), 0);
+    let mut last_sign_of_life = Instant::now();
+    let mut heartbeat_size = 0;
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status.code().map_or_else(|| Exit::Signal(status.signal().unwrap_or(0)), Exit::Code));
@@ -76,7 +77,8 @@ fn watch(job: &Job, child: &mut Child) -> io::Result<Exit> {
         }
         let size = job.heartbeat.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
         if size > heartbeat_size {
-            (last_sign_of_life, heartbeat_size) = (Instant::now(), size);
+            last_sign_of_life = Instant::now();
+            heartbeat_size = size;
         }
         if job.deadline.is_some_and(|deadline| last_sign_of_life.elapsed() > deadline) {
             return Ok(Exit::Deadline);

@@ -21,11 +21,14 @@ pub struct Wilcoxon {
 fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
     let mut order: Vec<_> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let (mut ranks, mut ties, mut below) = (vec![0.0; values.len()], 0.0, 0.0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut ties = 0.0;
+    let mut below = 0.0;
     for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
         let count = tied.len() as f64;
         tied.iter().for_each(|&at| ranks[at] = below + (count + 1.0) / 2.0);
-        (ties, below) = (ties + count.powi(3) - count, below + count);
+        ties = ties + count.powi(3) - count;
+        below = below + count;
     }
     (ranks, ties)
 }
@@ -38,7 +41,8 @@ pub fn mann_whitney(first: &[f64], second: &[f64]) -> Option<(f64, f64)> {
     let (ranks, ties) = ranks(&[first, second].concat());
     let u = ranks[..first.len()].iter().sum::<f64>() - (first.len() * (first.len() + 1) / 2) as f64;
     let pairs = (first.len() * second.len()) as f64;
-    let (smaller_u, count) = (u.min(pairs - u), ranks.len() as f64);
+    let smaller_u = u.min(pairs - u);
+    let count = ranks.len() as f64;
     let tail = if ties == 0.0 && first.len().min(second.len()) <= LARGEST_EXACT {
         exact_tail(first.len().min(second.len()), first.len().max(second.len()), smaller_u as usize)
     } else {
@@ -50,7 +54,8 @@ pub fn mann_whitney(first: &[f64], second: &[f64]) -> Option<(f64, f64)> {
 
 /// P(U <= u), from the coefficients of the Gaussian binomial, built one factor at a time.
 fn exact_tail(smaller: usize, larger: usize, u: usize) -> f64 {
-    let (mut ways, mut total) = (vec![0.0; u + 1], 1.0);
+    let mut ways = vec![0.0; u + 1];
+    let mut total = 1.0;
     ways[0] = 1.0;
     for step in 1..=smaller {
         (larger + step..=u).rev().for_each(|at| ways[at] -= ways[at - larger - step]);
@@ -77,7 +82,8 @@ pub fn wilcoxon(differences: &[f64]) -> Option<Wilcoxon> {
     let count = differing.len() as f64;
     let total = count * (count + 1.0) / 2.0;
     let z = (positive - total / 2.0) / (total * (2.0 * count + 1.0) / 12.0 - ties / 48.0).sqrt();
-    let (w, is_plain) = (positive.min(total - positive), ties == 0.0 && differing.len() == differences.len());
+    let w = positive.min(total - positive);
+    let is_plain = ties == 0.0 && differing.len() == differences.len();
     let is_exact = differences.len() <= if is_plain { MOST_EXACT_PAIRS } else { MOST_EXACT_TIED_PAIRS };
     let tail = if is_exact { exact_signed_tail(&ranks, w) } else { Normal::standard().sf(z.abs()) };
     Some(Wilcoxon { w, pairs: differing.len(), p: (2.0 * tail).min(1.0), r: z / count.sqrt() })

@@ -159,7 +159,8 @@ pub fn digest_path(path: &Path) -> Result<String> {
         }
     } else {
         let context = || format!("cannot read {}", path.display());
-        let (mut file, mut buffer) = (File::open(path).with_context(context)?, vec![0; 1 << 16]);
+        let mut file = File::open(path).with_context(context)?;
+        let mut buffer = vec![0; 1 << 16];
         while let read @ 1.. = file.read(&mut buffer).with_context(context)? {
             hasher.update(&buffer[..read]);
         }

@@ -61,10 +61,12 @@ impl Recording {
         let turn = self.in_use.lock().unwrap().entry(key.id().to_owned()).or_default().clone();
         let mut produced_now = turn.lock().unwrap();
         let may_produce = !self.replay && (redo == Redo::Always || !self.has(key));
-        let shared_through = self.shared_through.as_ref().filter(|_| may_produce);
+        let shared_through = if may_produce { self.shared_through.as_ref() } else { None };
         let _across_processes = shared_through.map(|lock| files::lock_part(lock, key.id())).transpose()?;
         let earlier = self.read(key.id())?;
-        if let Some(entry) = earlier.as_ref().filter(|_| redo == Redo::Never || *produced_now) {
+        if let Some(entry) = &earlier
+            && (redo == Redo::Never || *produced_now)
+        {
             return Ok(Recorded { id: key.id().to_owned(), retries: entry.retries, value: entry.value()? });
         }
         if self.replay {
@@ -191,7 +193,8 @@ mod tests {
     #[test]
     fn threads_that_want_one_answer_pay_once() {
         let folder = tempfile::tempdir().unwrap();
-        let (recording, paid) = (Recording::open(folder.path().into(), false), AtomicU32::new(0));
+        let recording = Recording::open(folder.path().into(), false);
+        let paid = AtomicU32::new(0);
         std::thread::scope(|scope| {
             for _ in 0..8 {
                 scope.spawn(|| recording.obtain(&key(), Redo::Always, || Ok(paid.fetch_add(1, Relaxed))).unwrap());
@@ -202,7 +205,8 @@ mod tests {
 
     #[test]
     fn shards_that_want_one_answer_pay_once() {
-        let (folder, paid) = (tempfile::tempdir().unwrap(), AtomicU32::new(0));
+        let folder = tempfile::tempdir().unwrap();
+        let paid = AtomicU32::new(0);
         let shard = || {
             let recording = Recording::open(folder.path().into(), false).shared_through(folder.path().join("lock"));
             let slowly = || std::thread::sleep(std::time::Duration::from_millis(20));

@@ -16,7 +16,8 @@ use super::List;
 /// A schema that stands alone, from the parts that `build` asks the generator for.
 pub fn whole(build: impl FnOnce(&mut SchemaGenerator) -> Schema) -> Schema {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    let (dialect, mut schema) = (json!(settings.meta_schema), build(&mut settings.into_generator()));
+    let dialect = json!(settings.meta_schema);
+    let mut schema = build(&mut settings.into_generator());
     RecursiveTransform(loosen).transform(&mut schema);
     schema.insert("$schema".into(), dialect);
     schema

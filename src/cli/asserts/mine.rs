@@ -90,7 +90,8 @@ fn sources(name: &str) -> Result<Vec<Source>> {
         let checkout = Checkout::remote(&Home::locate()?, url, revision)?;
         return Ok(parse(checkout.files("", |path| path.ends_with(".java"))?));
     }
-    let Some(artifact) = Coordinates::parse(name).ok().filter(|_| !Path::new(name).exists()) else {
+    let coordinates = if Path::new(name).exists() { None } else { Coordinates::parse(name).ok() };
+    let Some(artifact) = coordinates else {
         return local_sources(&[name.into()]);
     };
     let jvm = Session::open(Setup::default())?.jvm;

@@ -82,7 +82,8 @@ struct Advisers<'a> {
 
 impl Knowledge {
     fn with<T>(&self, class_path: Option<&str>, work: impl FnOnce(&Advisers) -> Result<T>) -> Result<T> {
-        let (sources, pairs) = (local_sources(&self.sources)?, self.train.as_deref().map(corpus::read).transpose()?);
+        let sources = local_sources(&self.sources)?;
+        let pairs = self.train.as_deref().map(corpus::read).transpose()?;
         let bench = class_path.map(|class_path| Bench::new(class_path, &self.options)).transpose()?;
         work(&Advisers {
             focals: Focals::of(&sources),
@@ -152,9 +153,10 @@ fn rows(arguments: &Suggest, advisers: &Advisers, file: &Path, suite: &Suite) ->
     let is_wanted = |test: &usize| {
         arguments.tests.is_empty() || arguments.tests.iter().any(|name| name == suite.tests[*test].name())
     };
-    let (wanted, top, mut rows) =
-        (Vec::from_iter((0..suite.tests.len()).filter(is_wanted)), arguments.top.into(), Vec::new());
-    let checked = advisers.bench.as_ref().filter(|_| !wanted.is_empty());
+    let wanted = Vec::from_iter((0..suite.tests.len()).filter(is_wanted));
+    let top = arguments.top.into();
+    let mut rows = Vec::new();
+    let checked = if wanted.is_empty() { None } else { advisers.bench.as_ref() };
     let checked = checked.map(|bench| advisers.run(bench, file, suite, |it| it.suggest(&wanted, top))).transpose()?;
     for &test in &wanted {
         let method = suite.tests[test];
@@ -192,7 +194,8 @@ pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, force, knowle
     rewritten::require_free(&output, &[own_name], [file.as_path()].into_iter())?;
     let suite = Suite::of(source);
     let work = |it: &Strengthener| {
-        let ((text, added), before) = (it.strengthen(&|_| true)?, it.original.matrix()?.suite_tally());
+        let (text, added) = it.strengthen(&|_| true)?;
+        let before = it.original.matrix()?.suite_tally();
         let after = strengthen::examine(it.original, &text, |it| Ok(it.matrix()?.suite_tally().detected()))?;
         Ok((
             text,

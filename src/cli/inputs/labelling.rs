@@ -76,20 +76,16 @@ pub fn draw(Draw { sources, size, seed }: &Draw) -> Result<()> {
 
 pub fn reconcile(arguments: &Reconcile) -> Result<()> {
     let contexts = Contexts::load(arguments.contexts.as_deref())?;
-    let (first, second) = (
-        Labels::read(&arguments.first, batch::encoding(), &contexts)?,
-        Labels::read(&arguments.second, batch::encoding(), &contexts)?,
-    );
+    let first = Labels::read(&arguments.first, batch::encoding(), &contexts)?;
+    let second = Labels::read(&arguments.second, batch::encoding(), &contexts)?;
     let mut table = Table::new(["project", "category"].into_iter().chain(KEY).chain(["context", "first", "second"]), 0);
     let mut pairs = Vec::new();
     for (key, label) in first.0.iter().chain(second.0.iter().filter(|(key, _)| !first.0.contains_key(*key))) {
         let [one, other] = [&first, &second].map(|labels| labels.0.get(key).and_then(|label| label.context.as_deref()));
         pairs.extend(one.zip(other));
         let about = [&label.project, &label.category].map(|text| Datum::from(text.clone()));
-        table.rows.push(
-            [&about[..], &key.clone().map(Datum::from), &[one.filter(|_| one == other), one, other].map(Datum::from)]
-                .concat(),
-        );
+        let agreed = if one == other { one } else { None };
+        table.rows.push([&about[..], &key.clone().map(Datum::from), &[agreed, one, other].map(Datum::from)].concat());
     }
     Printing { format: super::super::Format::Csv }.print(&table)?;
     let agreed = pairs.iter().filter(|(one, other)| one == other).count();

@@ -55,7 +55,8 @@ pub fn pick_up(results: &Path, detach: bool) -> Result<bool> {
 impl Cluster<'_> {
     pub fn fill(&self, mut missing: Vec<Missing>, records: &mut [Record], journal: &Journal) -> Result<()> {
         let runner = self.runner;
-        let (mut visits, mut idle_waves) = (HashMap::<usize, usize>::new(), 0);
+        let mut visits = HashMap::<usize, usize>::new();
+        let mut idle_waves = 0;
         while !missing.is_empty() && !runner.session.gate.is_late() {
             let (on_nodes, on_host): (Vec<Missing>, Vec<Missing>) =
                 missing.iter().partition(|(_, step)| step.is_offline());
@@ -108,14 +109,18 @@ impl Cluster<'_> {
     }
 
     fn submit(&self, missing: &[Missing]) -> Result<Wave> {
-        let (runner, parts) = (self.runner, &self.runner.parts);
+        let runner = self.runner;
+        let parts = &self.runner.parts;
         parts.install_tools(&runner.session.jvm)?;
         // Searches get waves of their own, as they get the cores to themselves in a local run.
         let searches = runner.searches(missing);
         let is_search = !searches.is_empty();
         let cells = if is_search { searches } else { missing.iter().map(|&(index, _)| index).collect() };
         let timed = cells.iter().map(|&index| &runner.experiment.cells[index]).map(|cell| {
-            let search = cell.generator.filter(|_| is_search).map(|index| parts.generators[&index].expected_time());
+            let search = match cell.generator {
+                Some(index) if is_search => Some(parts.generators[&index].expected_time()),
+                _ => None,
+            };
             (
                 cell.blank.columns.cell.clone(),
                 search.map_or_else(|| check_seconds(cell, parts), |time| time.as_secs_f64()),

@@ -60,15 +60,22 @@ pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
 }
 
 pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
-    let (parts, parallel) = (&runner.parts, runner.session.parallel);
+    let parts = &runner.parts;
+    let parallel = runner.session.parallel;
     let finished = runner.selection.cells.len() - missing.len();
     let mut forecast = Forecast { finished, unfetched: parts.unfetched.len(), ..Forecast::default() };
-    let (mut generations, mut summaries) = (HashSet::new(), HashSet::new());
-    let (mut class_tokens, mut estimates) = (HashMap::new(), HashMap::new());
-    let (mut generating, mut checking, mut hosted, mut local) = (0.0, 0.0, 0.0, 0.0);
+    let mut generations = HashSet::new();
+    let mut summaries = HashSet::new();
+    let mut class_tokens = HashMap::new();
+    let mut estimates = HashMap::new();
+    let mut generating = 0.0;
+    let mut checking = 0.0;
+    let mut hosted = 0.0;
+    let mut local = 0.0;
     for &(index, why) in missing {
         let run = runner.cell(index);
-        let (cell, checks) = (run.cell, check_seconds(run.cell, parts));
+        let cell = run.cell;
+        let checks = check_seconds(run.cell, parts);
         let mut upcoming = Upcoming {
             cell: cell.blank.columns.cell.clone(),
             why,
@@ -78,13 +85,16 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
             cost: Some(0.0),
         };
         checking += checks;
-        if let Some(generator) = cell.generator.filter(|_| why == Step::Generate && generations.insert(cell.origin())) {
+        if let Some(generator) = cell.generator
+            && why == Step::Generate
+            && generations.insert(cell.origin())
+        {
             let seconds = parts.generators[&generator].expected_time().as_secs_f64();
             upcoming.seconds += seconds;
             generating += seconds;
         }
-        if let Some((approach, model)) =
-            cell.approach.zip(cell.model).filter(|_| !matches!(why, Step::Embed | Step::Score | Step::Check))
+        if let Some((approach, model)) = cell.approach.zip(cell.model)
+            && !matches!(why, Step::Embed | Step::Score | Step::Check)
         {
             let original = if why == Step::Generate { None } else { original_if_recorded(&run)? };
             let source = || parts.subjects.get(&cell.subject)?.source.as_deref();
@@ -96,7 +106,8 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
             };
             let Estimates { own, summary } =
                 *estimates.entry((approach, sizes)).or_insert_with(|| parts.approaches[&approach].0.estimate(sizes));
-            let summary = summary.filter(|_| why != Step::Ask && summaries.insert((cell.subject, model)));
+            let pays_for_summary = summary.is_some() && why != Step::Ask && summaries.insert((cell.subject, model));
+            let summary = if pays_for_summary { summary } else { None };
             let model = &parts.models[&model];
             for estimate in own.into_iter().chain(summary) {
                 *(if model.settings.provider() == Provider::Local { &mut local } else { &mut hosted }) +=
@@ -105,7 +116,8 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
         }
         forecast.cells.push(upcoming);
     }
-    let (jvms, calls) = (parallel.jvms as f64, parallel.model_calls as f64);
+    let jvms = parallel.jvms as f64;
+    let calls = parallel.model_calls as f64;
     let seconds =
         generating / jvms.min(generations.len().max(1) as f64) + local + f64::max(checking / jvms, hosted / calls);
     forecast.time = Duration::from_secs(seconds.ceil() as u64);
@@ -123,9 +135,11 @@ fn original_if_recorded(run: &CellRun) -> Result<Option<SuiteFiles>> {
 impl Upcoming {
     /// Returns the call's seconds.
     fn add_call(&mut self, estimate: Estimate, model: &Model) -> f64 {
-        let (read, written) = (estimate.prompt_tokens, estimate.completion_tokens.min(model.settings.max_tokens()));
+        let read = estimate.prompt_tokens;
+        let written = estimate.completion_tokens.min(model.settings.max_tokens());
         let (reading, writing) = if model.settings.provider() == Provider::Local { LOCAL_SPEED } else { HOSTED_SPEED };
-        let (read, written) = (read * estimate.calls, written * estimate.calls);
+        let read = read * estimate.calls;
+        let written = written * estimate.calls;
         let seconds = read as f64 / reading + written as f64 / writing;
         self.seconds += seconds;
         self.calls += estimate.calls;

@@ -79,7 +79,8 @@ impl Default for Settings {
 
 /// Writes the key and a page for each participant. Returns how many pairs were drawn.
 pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Result<usize> {
-    let (settings, place) = (&experiment.settings.survey, experiment.document.place("survey"));
+    let settings = &experiment.settings.survey;
+    let place = experiment.document.place("survey");
     let is_generator = |name: &String| experiment.settings.generators.keys().any(|label| label.0 == *name);
     ensure!(
         is_generator(&settings.manual)
@@ -90,7 +91,8 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
     let rank = |purpose: &str, name: &str| files::digest(format!("{}/{purpose}/{name}", settings.seed));
     let mut candidates = candidates(experiment, results)?;
     candidates.sort_by_cached_key(|pair| rank("pair", &format!("{} {}", pair.tests[0].0, pair.tests[1].0)));
-    let (mut pairs, mut used) = (Vec::new(), HashSet::new());
+    let mut pairs = Vec::new();
+    let mut used = HashSet::new();
     for group in GROUPS {
         let is_new = |pair: &&Pair| {
             pair.group == group
@@ -110,7 +112,8 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
 
     let content: String = pairs.iter().flat_map(|pair| &pair.tests).map(|(id, text)| format!("{id}{text}")).collect();
     let study = ratings::study_name(&rank("study", &content));
-    let (mut key, mut pages) = (Table::new(KEY_COLUMNS, 0), Vec::new());
+    let mut key = Table::new(KEY_COLUMNS, 0);
+    let mut pages = Vec::new();
     let choice =
         [Question::new(CHOICE, "Which test is more readable?", &[("A", "A"), ("B", "B"), (NEITHER, "no difference")])];
     let named = |names: &[&'static str]| names.iter().map(|&name| (name, name)).collect::<Vec<_>>();
@@ -168,7 +171,8 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
 
 /// From the first repeat. A pair in which the generated test is the more readable belongs to neither group.
 fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
-    let (settings, records) = (&experiment.settings.survey, experiment.records(results)?);
+    let settings = &experiment.settings.survey;
+    let records = experiment.records(results)?;
     let cells_of = |generator: &String| -> BTreeMap<_, _> {
         let is_wanted = |it: &Record| {
             it.columns.generator.as_ref() == Some(generator)
@@ -180,7 +184,8 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
             .map(|at| (experiment.cells[at].subject, at))
             .collect()
     };
-    let (manual, automated) = (cells_of(&settings.manual), cells_of(&settings.automated));
+    let manual = cells_of(&settings.manual);
+    let automated = cells_of(&settings.automated);
     let both: Vec<_> =
         manual.iter().filter_map(|(subject, &one)| Some((*subject, [one, *automated.get(subject)?]))).collect();
     let session = experiment.session(shared_recording(results.join(RECORDING), false, results), None)?;
@@ -191,7 +196,8 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
         session,
         None,
     )?;
-    let (mut pairs, receipts) = (Vec::new(), &mut Receipts::default());
+    let mut pairs = Vec::new();
+    let receipts = &mut Receipts::default();
     for (subject, cells) in both.iter().filter_map(|(subject, cells)| Some((parts.subjects.get(subject)?, cells))) {
         let mined = parts.inputs.mine(subject, parts, session, receipts)?.unwrap_or_default();
         let symbols = Symbols::new(&subject.target.class_path, &[], &[])?;
@@ -217,7 +223,8 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
             };
             Ok(suite.tests.iter().filter_map(test).collect())
         };
-        let (manual, automated) = (tests_of(&records[cells[0]])?, tests_of(&records[cells[1]])?);
+        let manual = tests_of(&records[cells[0]])?;
+        let automated = tests_of(&records[cells[1]])?;
         let couples = manual.iter().flat_map(|one| automated.iter().map(move |other| [one, other]));
         for tests in couples.filter(|[one, other]| one.reaches.keys().eq(other.reaches.keys())) {
             let [one, other] = tests.map(|test| test.reaches.values().filter(|&&is_readable| is_readable).count());

@@ -27,7 +27,8 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn new(experiment: &Experiment) -> Result<Self> {
-        let (settings, document) = (&experiment.settings.inputs, &experiment.document);
+        let settings = &experiment.settings.inputs;
+        let document = &experiment.document;
         let existing =
             |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| document.existing(path)).transpose();
         let contexts = Contexts::load(existing(&settings.contexts)?.as_deref())?;
@@ -56,7 +57,8 @@ impl Inputs {
     }
 
     fn asker<'a>(&self, model: Option<usize>, parts: &'a Parts, session: &'a Session) -> Option<Asker<'a>> {
-        let (votes, budget) = (self.settings.votes.unwrap_or(1), self.settings.tokens.unwrap_or(DEFAULT_BUDGET));
+        let votes = self.settings.votes.unwrap_or(1);
+        let budget = self.settings.tokens.unwrap_or(DEFAULT_BUDGET);
         model.map(|index| Asker { session, model: &parts.models[&index], votes, budget })
     }
 

@@ -50,7 +50,8 @@ pub fn cells(settings: &Settings, subjects: &[Listed], approaches: &[Planned]) -
         for repeat in 1..=settings.repeats {
             for (&(generator, approach, model), plan) in treatments.iter().zip(&plans) {
                 let mut cell = Cell { subject, generator, repeat, approach, model, blank: Record::default() };
-                (cell.blank.plan, cell.blank.columns) = (plan.clone(), blank(&cell, listed, settings, approaches));
+                cell.blank.plan = plan.clone();
+                cell.blank.columns = blank(&cell, listed, settings, approaches);
                 cells.push(cell);
             }
         }

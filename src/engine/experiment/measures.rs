@@ -51,7 +51,7 @@ pub struct Measured<'a> {
 impl Measures {
     pub fn new(experiment: &Experiment) -> Result<Self> {
         let Settings { measures, smell_rules, keep_comments, rsm, .. } = &experiment.settings;
-        let rsm = rsm.as_ref().filter(|_| measures.0.contains(&Measure::Readability));
+        let rsm = if measures.0.contains(&Measure::Readability) { rsm.as_ref() } else { None };
         let comment_removal = experiment.settings.comment_removal.unwrap_or_default();
         Ok(Self {
             comment_removal,

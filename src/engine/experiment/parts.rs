@@ -58,7 +58,8 @@ pub struct Wanted<'a> {
 impl Parts {
     pub fn prepare(experiment: &Experiment, wanted: &Wanted, session: &Session) -> Result<Self> {
         let &Wanted { cells, shards, .. } = wanted;
-        let (settings, document) = (&experiment.settings, &experiment.document);
+        let settings = &experiment.settings;
+        let document = &experiment.document;
         let used = |axis: fn(&Cell) -> Option<usize>| {
             cells.iter().filter_map(move |cell| axis(cell)).collect::<IndexSet<_>>().into_iter()
         };
@@ -76,7 +77,8 @@ impl Parts {
         };
         let encoders =
             settings.encoders.iter().filter(|(label, _)| measures.wants(Measure::Embeddings) || is_gate(label));
-        let side = settings.side.as_ref().filter(|_| planned.iter().any(|(_, approach)| approach.needs.summary));
+        let has_summaries = planned.iter().any(|(_, approach)| approach.needs.summary);
+        let side = if has_summaries { settings.side.as_ref() } else { None };
         let guides_a_search = used(|cell| cell.generator).any(|index| settings.generators[index].needs_contexts());
         let for_searches = if guides_a_search { SourceNeed::Required } else { SourceNeed::No };
         let for_approaches = planned.iter().map(|(_, approach)| approach.needs.source);
@@ -107,8 +109,12 @@ impl Parts {
                 .is_some_and(|has_no_result| has_no_result(index) && parts.is_untouched(experiment, index, session))
         });
         parts.unfetched.extend(unfetched);
-        for (&index, generator) in parts.generators.iter().filter(|_| !fetched.is_empty()) {
-            generator.validate(&session.jvm).with_context(|| document.place(&settings.generators.keys()[index].0))?;
+        if !fetched.is_empty() {
+            for (&index, generator) in &parts.generators {
+                generator
+                    .validate(&session.jvm)
+                    .with_context(|| document.place(&settings.generators.keys()[index].0))?;
+            }
         }
         // Subjects come last, since they may take minutes to fetch and build.
         parts.add_subjects(experiment, &fetched, &session.jvm, need)?;
@@ -118,18 +124,19 @@ impl Parts {
     /// A published subject of a dataset or corpus, of which no suite is recorded.
     fn is_untouched(&self, experiment: &Experiment, subject: usize, session: &Session) -> bool {
         let listed = &experiment.subjects[subject];
-        listed.published_identity().filter(|_| listed.is_bulk).is_some_and(|identity| {
-            let is_recorded = |repeat| {
-                let search = SearchId {
-                    subject: &identity,
-                    time_zone: listed.entry.timezone.as_ref(),
-                    repeat,
-                    contexts: &self.inputs.identity(),
+        listed.is_bulk
+            && listed.published_identity().is_some_and(|identity| {
+                let is_recorded = |repeat| {
+                    let search = SearchId {
+                        subject: &identity,
+                        time_zone: listed.entry.timezone.as_ref(),
+                        repeat,
+                        contexts: &self.inputs.identity(),
+                    };
+                    self.generators.values().any(|generator| generator.has_recorded(session, &search))
                 };
-                self.generators.values().any(|generator| generator.has_recorded(session, &search))
-            };
-            !(1..=experiment.settings.repeats).any(is_recorded)
-        })
+                !(1..=experiment.settings.repeats).any(is_recorded)
+            })
     }
 
     fn add_subjects(&mut self, experiment: &Experiment, wanted: &[usize], jvm: &Jvm, need: SourceNeed) -> Result<()> {
@@ -144,7 +151,8 @@ impl Parts {
             }
         }
         if let Some((&index, failure)) = self.unavailable.first_key_value() {
-            let (count, first) = (self.unavailable.len(), &experiment.subjects[index]);
+            let count = self.unavailable.len();
+            let first = &experiment.subjects[index];
             terminal::warn(format!(
                 "{count} of {} subjects cannot be had, and the rest go on; `suitelab subjects` lists them\n{}: {}",
                 wanted.len(),
@@ -166,7 +174,8 @@ impl Parts {
 /// A budget covers all that the recording has paid for, so that running again cannot spend it twice.
 /// Each shard may spend its part of what is left.
 fn ledger(experiment: &Experiment, session: &Session, shards: usize) -> Result<Ledger> {
-    let (settings, budget) = (&experiment.settings, &experiment.settings.budget);
+    let settings = &experiment.settings;
+    let budget = &experiment.settings.budget;
     let mut spent = Spending::default();
     if budget.tokens.is_some() || budget.cost.is_some() {
         for (kind, priced) in

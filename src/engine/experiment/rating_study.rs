@@ -74,7 +74,8 @@ impl Default for Settings {
 
 /// Writes the key and a page for each evaluator. Returns how many classes were drawn.
 pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Result<usize> {
-    let (settings, place) = (&experiment.settings.ratings, experiment.document.place("ratings"));
+    let settings = &experiment.settings.ratings;
+    let place = experiment.document.place("ratings");
     let evaluators: IndexSet<_> =
         settings.senior.0.iter().chain(&settings.junior.0).map(|name| name.0.to_lowercase()).collect();
     let groups = settings.senior.0.len();
@@ -90,14 +91,16 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
     let suites = |pair: &Pair| pair.records.iter().map(|record| tests_of(results, record)).collect::<Result<Vec<_>>>();
     let texts = pairs.iter().map(suites).collect::<Result<Vec<_>>>()?;
 
-    let (mut entries, mut pages) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut pages = Vec::new();
     for (role, names) in [("senior", &settings.senior), ("junior", &settings.junior)] {
         for (group, Label(evaluator)) in names.0.iter().enumerate() {
             let mut tasks = Vec::new();
             for (task, (at, sides)) in (1..).zip(settings.order(&pairs, group, evaluator)) {
                 let Pair { class, description, records } = &pairs[at];
                 entries.extend(sides.into_iter().zip(["A", "B"]).map(|(side, version)| {
-                    let (group, cell) = (char::from(b'A' + group as u8).into(), &records[side].columns);
+                    let group = char::from(b'A' + group as u8).into();
+                    let cell = &records[side].columns;
                     let shown =
                         Shown { role: role.into(), group, approach: cell.approach.clone(), class: class.clone() };
                     Entry {
@@ -204,10 +207,13 @@ impl Settings {
                 continue;
             };
             let records = by_class[&(&listed.project, &listed.class)];
-            let (dataset, project, name) = (listed.dataset.clone(), listed.project.clone(), listed.class.clone());
-            let (code_lines, tests) = (Some(code_lines(source.root())), records[0].columns.tests);
-            let (rank, class) =
-                (self.rank("class", &format!("{project}/{name}")), Class { dataset, project, name, code_lines, tests });
+            let dataset = listed.dataset.clone();
+            let project = listed.project.clone();
+            let name = listed.class.clone();
+            let code_lines = Some(code_lines(source.root()));
+            let tests = records[0].columns.tests;
+            let rank = self.rank("class", &format!("{project}/{name}"));
+            let class = Class { dataset, project, name, code_lines, tests };
             let description = self.descriptions.get(&class.name).cloned().unwrap_or_else(|| java::describe(&source));
             datasets.entry(&listed.dataset).or_default().push((
                 class.size(),

@@ -70,10 +70,14 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     if options.dry_run {
         return dry_run(experiment, options).map(Ran::Dry);
     }
-    let (results, journal) = (&options.results, Journal::of(&options.results));
-    let (is_shard, detach) =
-        (matches!(options.place, Place::Shard(_)), matches!(options.place, Place::AsWritten { detach: true }));
-    let slurm = experiment.settings.slurm.as_ref().filter(|_| matches!(options.place, Place::AsWritten { .. }));
+    let results = &options.results;
+    let journal = Journal::of(&options.results);
+    let is_shard = matches!(options.place, Place::Shard(_));
+    let detach = matches!(options.place, Place::AsWritten { detach: true });
+    let slurm = match options.place {
+        Place::AsWritten { .. } => experiment.settings.slurm.as_ref(),
+        Place::Local | Place::Shard(_) => None,
+    };
     ensure!(slurm.is_some() || !detach, "only a run on a cluster can be left\nhint: add `slurm` to the experiment");
     let lock = if is_shard { lock_shared(results)? } else { lock(results)? };
     // Its tasks write to the recording, so it must end before that is set aside.
@@ -158,8 +162,9 @@ fn prepare<'a>(experiment: &'a Experiment, options: &'a Options, records: &[Reco
     if let Place::Shard(shard) = options.place {
         selection.narrow_to_shard(&experiment.cells, experiment.settings.repeats, shard);
     }
-    let (folder, replay, results) =
-        (recording_folder(experiment, options)?, options.mode == Mode::Replay, &options.results);
+    let folder = recording_folder(experiment, options)?;
+    let replay = options.mode == Mode::Replay;
+    let results = &options.results;
     if options.dry_run {
         let has_result = |(_, record): &(_, &Record)| record.columns.status != Status::Pending;
         let begun: HashSet<_> =
@@ -227,7 +232,8 @@ fn recording_folder(experiment: &Experiment, options: &Options) -> Result<PathBu
 }
 
 fn set_recording_aside(results: &Path, records: &[Record], overwrite: Overwrite) -> Result<()> {
-    let (current, aside) = (results.join(RECORDING), results.join(unused_name(results)));
+    let current = results.join(RECORDING);
+    let aside = results.join(unused_name(results));
     if current.exists() {
         Journal::of(results).replace(&[])?;
         fs::rename(&current, &aside).with_context(|| format!("cannot move {}", current.display()))?;

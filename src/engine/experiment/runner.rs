@@ -162,8 +162,10 @@ impl<'a> Runner<'a> {
             return Ok(());
         }
         let bar = terminal::counter(label, cells.len());
-        let (queue, first_error) = (Mutex::new(cells.iter()), Mutex::new(None));
-        let next = || queue.lock().unwrap().next().filter(|_| first_error.lock().unwrap().is_none());
+        let queue = Mutex::new(cells.iter());
+        let first_error = Mutex::new(None);
+        let has_failed = || first_error.lock().unwrap().is_some();
+        let next = || if has_failed() { None } else { queue.lock().unwrap().next() };
         let worker = || {
             while let Some(&index) = next() {
                 if let Err(error) = work(index) {

@@ -88,10 +88,11 @@ impl Assertions {
     /// Trains and scores those of the `chosen` that have no result under today's pairs and settings.
     pub fn run(&self, results: &Output, chosen: &[Model]) -> Result<()> {
         let read = |folder: &PathBuf| corpus::read(&self.document.existing(folder)?);
-        let (train, validation) =
-            (read(&self.settings.train)?, self.settings.validation.as_ref().map(read).transpose()?);
+        let train = read(&self.settings.train)?;
+        let validation = self.settings.validation.as_ref().map(read).transpose()?;
         let test = self.sampled(read(&self.settings.test)?);
-        let (_lock, home) = (experiment::lock(results.folder())?, Home::locate()?);
+        let _lock = experiment::lock(results.folder())?;
+        let home = Home::locate()?;
         report::results::keep_private_files_out_of_git(results.folder())?;
         let lesson =
             Lesson { pairs: &train, validation: validation.as_deref(), seed: self.seed, atlas: &self.settings.atlas };

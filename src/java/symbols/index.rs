@@ -77,8 +77,12 @@ impl Symbols {
 
     /// The class and then its supertypes, and whether all of them were found.
     pub fn hierarchy(&self, name: &str) -> (Vec<(String, Arc<Outline>)>, bool) {
-        let (mut names, mut found, mut next) = (vec![name.to_owned()], Vec::new(), 0);
-        while let Some(name) = names.get(next).filter(|_| next < MAX_SUPERTYPES).cloned() {
+        let mut names = vec![name.to_owned()];
+        let mut found = Vec::new();
+        let mut next = 0;
+        while next < MAX_SUPERTYPES
+            && let Some(name) = names.get(next).cloned()
+        {
             if let Some(outline) = self.class(&name) {
                 for parent in outline.superclass.iter().chain(&outline.interfaces) {
                     if !names.contains(parent) {

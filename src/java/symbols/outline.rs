@@ -92,7 +92,9 @@ fn compiled_member(method: &MethodInfo) -> Member {
     let returns_a_variable = |signature: &String| {
         signature.rsplit(')').next().is_some_and(|end| end.trim_start_matches('[').starts_with('T'))
     };
-    member.returns = member.returns.filter(|_| !member.generics.as_ref().is_some_and(returns_a_variable));
+    if member.generics.as_ref().is_some_and(returns_a_variable) {
+        member.returns = None;
+    }
     member
 }
 
@@ -105,7 +107,10 @@ pub fn written_members(class: Node) -> Vec<Member> {
         for parameter in method.node.field("parameters").into_iter().flat_map(Node::named_children) {
             member.is_varargs = parameter.kind() == "spread_parameter";
             member.parameter_types.push(parameter_type(parameter));
-            let declared = parameter.named_children().last().filter(|_| member.is_varargs).unwrap_or(parameter);
+            let declared = match parameter.named_children().last() {
+                Some(declarator) if member.is_varargs => declarator,
+                _ => parameter,
+            };
             member.parameter_names.push(declared.name().to_owned());
         }
         member

@@ -89,7 +89,8 @@ impl<'a> Scope<'a> {
         };
         let find = |(class, name): &(String, String)| {
             let (hierarchy, is_whole) = self.symbols.hierarchy(class);
-            let (mut members, is_constructor) = (Vec::<Member>::new(), *name == CONSTRUCTOR);
+            let mut members = Vec::<Member>::new();
+            let is_constructor = *name == CONSTRUCTOR;
             let classes = hierarchy.iter().take(if is_constructor { 1 } else { usize::MAX });
             for member in classes.flat_map(|(_, outline)| &outline.methods).filter(|member| member.name == *name) {
                 if members.iter().all(|overriding| overriding.parameter_types != member.parameter_types) {
@@ -102,7 +103,8 @@ impl<'a> Scope<'a> {
     }
 
     fn callee_within(&self, call: Node<'a>, locals: &Locals<'a>, depth: usize) -> Option<Member> {
-        let (overloads, count) = (self.overloads_within(call, locals, depth)?, call.arguments().count());
+        let overloads = self.overloads_within(call, locals, depth)?;
+        let count = call.arguments().count();
         let candidates: Vec<_> = overloads.taking(count).collect();
         if let [only] = candidates[..] {
             return Some(only.clone());
@@ -114,8 +116,8 @@ impl<'a> Scope<'a> {
                 member.parameter_types.len() == count
                     && pairs.all(|(wanted, given)| given.as_ref().is_none_or(|given| fits(wanted, given)))
             };
-            let mut fitting = candidates.iter().filter(all_fit);
-            fitting.next().filter(|_| fitting.next().is_none()).map(|&member| member.clone())
+            let fitting = candidates.iter().filter(all_fit);
+            crate::base::iter::only(fitting).map(|&member| member.clone())
         };
         let is_primitive = |name: &str| PRIMITIVES.contains(&name);
         only(&|wanted, given| wanted == given).or_else(|| {
@@ -140,10 +142,8 @@ impl<'a> Scope<'a> {
             }
             "method_invocation" => self.callee_within(node, locals, depth)?.returns,
             "field_access" => self.class_named(node.text()).or_else(|| {
-                let (owner, name) = (
-                    self.class_within(node.field("object")?, locals, depth.checked_sub(1)?)?,
-                    node.field("field")?.text(),
-                );
+                let owner = self.class_within(node.field("object")?, locals, depth.checked_sub(1)?)?;
+                let name = node.field("field")?.text();
                 let (hierarchy, _) = self.symbols.hierarchy(&owner);
                 hierarchy
                     .iter()

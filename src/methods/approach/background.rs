@@ -76,7 +76,8 @@ impl Background {
 
     /// One for each class and model, as in the paper: all repeats share it.
     fn summary(&self, task: &Task, notes: &mut Notes) -> Result<Result<String, Failure>> {
-        let (subject, prompt) = (&task.subject.identity, &self.summary_prompt(task.subject));
+        let subject = &task.subject.identity;
+        let prompt = &self.summary_prompt(task.subject);
         let best = |redo, notes: &mut Notes| {
             let question = Question {
                 subject,

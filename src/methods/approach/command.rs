@@ -145,9 +145,12 @@ impl Command {
     }
 
     fn execute(&self, task: &Task, key: &Key) -> Result<Rewritten> {
-        let (original, target, home) = (task.original(), &task.subject.target, &task.session.jvm.home);
+        let original = task.original();
+        let target = &task.subject.target;
+        let home = &task.session.jvm.home;
         let scratch = home.scratch()?;
-        let (input, output) = (scratch.path().join("input"), scratch.path().join("output").join(&original.suite.name));
+        let input = scratch.path().join("input");
+        let output = scratch.path().join("output").join(&original.suite.name);
         for file in std::iter::once(&original.suite).chain(&original.scaffolding) {
             files::write(&input.join(&file.name), &file.text)?;
         }

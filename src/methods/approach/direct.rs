@@ -148,11 +148,8 @@ fn feedback(task: &Task, files: &SuiteFiles) -> Result<Option<String>> {
         let examined = task.examine(&suite, files)?;
         let checked = examined.checked()?;
         task.session.gate.admit(Step::Check)?;
-        let failing = checked
-            .tests
-            .iter()
-            .filter(|_| checked.compile_errors.is_empty())
-            .filter(|test| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped));
+        let ran = if checked.compile_errors.is_empty() { &checked.tests[..] } else { &[] };
+        let failing = ran.iter().filter(|test| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped));
         let failing = failing
             .map(|test| format!("{} {}: {}", test.test, test.result, test.message.as_deref().unwrap_or_default()));
         let problems =

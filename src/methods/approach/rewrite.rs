@@ -75,7 +75,8 @@ impl Approach for Rewrite {
             Ok(context) => context,
             Err(failure) => return Ok(Err(failure)),
         };
-        let (subject, prompt) = (&task.subject.identity, &self.prompt(task.subject, &header, &body, &context));
+        let subject = &task.subject.identity;
+        let prompt = &self.prompt(task.subject, &header, &body, &context);
         let question = Question {
             subject,
             purpose: "rewrite",

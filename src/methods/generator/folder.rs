@@ -66,7 +66,8 @@ impl SuiteFolder {
         let listing = self.listing(folder.as_ref())?;
         let package = symbols::split_name(&subject.target.class).0;
         for name in names {
-            let (mut in_package, mut without_package) = (Vec::new(), Vec::new());
+            let mut in_package = Vec::new();
+            let mut without_package = Vec::new();
             for path in listing.iter().filter(|path| path.ends_with(name)) {
                 let file = self.read(path)?;
                 match Source::parse(&file.text).as_ref().map_or("", Source::package) {

@@ -3,7 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::{Context, Plan, facts, generated};
-use crate::java::{Call, Locals, Method, Node};
+use crate::{
+    base::iter::only,
+    java::{Call, Locals, Method, Node},
+};
 
 pub struct Draft<'a> {
     /// Its place among the suite's tests.
@@ -60,7 +63,8 @@ pub enum Piece<'a> {
 
 impl<'a> Draft<'a> {
     pub fn new(index: usize, method: Method<'a>, plan: &'a Plan, context: &Context<'a>) -> Self {
-        let (mut steps, mut comments) = (Vec::<Step>::new(), Vec::new());
+        let mut steps = Vec::<Step>::new();
+        let mut comments = Vec::new();
         for node in method.body().into_iter().flat_map(Node::children).filter(|node| node.is_named()) {
             if !node.is_comment() {
                 let expectation = Expectation::of(node);
@@ -72,7 +76,8 @@ impl<'a> Draft<'a> {
                 same_line.map_or(&mut comments, |step| &mut step.comments).push(node.text());
             }
         }
-        let (locals, clause) = (Locals::of(method), method.node.children().find(|child| child.kind() == "throws"));
+        let locals = Locals::of(method);
+        let clause = method.node.children().find(|child| child.kind() == "throws");
         Self {
             focus: facts::focus(&steps, &locals, context),
             name: method.name().to_owned(),
@@ -127,7 +132,10 @@ impl<'a> Step<'a> {
             "expression_statement" => statement.named_children().next()?,
             _ => return None,
         };
-        Some(inner.field("right").filter(|_| inner.kind() == "assignment_expression").unwrap_or(inner))
+        Some(match inner.field("right") {
+            Some(assigned) if inner.kind() == "assignment_expression" => assigned,
+            _ => inner,
+        })
     }
 
     pub fn assertion(&self) -> Option<Call<'a>> {
@@ -136,18 +144,18 @@ impl<'a> Step<'a> {
 
     /// The name of the one variable that it declares.
     pub fn declared(&self) -> Option<&'a str> {
-        let mut declarators = self.node.children().filter(|child| child.role() == "declarator");
-        declarators.next().filter(|_| declarators.next().is_none()).map(Node::name)
+        let declarators = self.node.children().filter(|child| child.role() == "declarator");
+        only(declarators).map(Node::name)
     }
 }
 
 impl<'a> Expectation<'a> {
     fn of(node: Node<'a>) -> Option<Self> {
         let [body, clause] = node.named_children().collect::<Vec<_>>()[..] else { return None };
-        let parameter = clause
-            .named_children()
-            .next()
-            .filter(|_| node.kind() == "try_statement" && clause.kind() == "catch_clause")?;
+        if node.kind() != "try_statement" || clause.kind() != "catch_clause" {
+            return None;
+        }
+        let parameter = clause.named_children().next()?;
         let call_in = |statement: Node<'a>, names: &[&str]| {
             statement
                 .named_children()

@@ -50,7 +50,9 @@ pub struct Refusals {
 
 impl Guide {
     pub(super) fn plans(&self, context: &Context, consultation: &mut Consultation) -> Result<(Vec<Plan>, Refusals)> {
-        let (mut plans, mut refusals, blank) = (Vec::new(), Refusals::default(), Plan::default());
+        let mut plans = Vec::new();
+        let mut refusals = Refusals::default();
+        let blank = Plan::default();
         for (index, &test) in context.suite.tests.iter().enumerate() {
             let mut plan = Plan::default();
             if generated::is_generated(test, context.suite) {
@@ -90,7 +92,8 @@ impl Guide {
             return Ok(Wording::default());
         }
         let asked = (fields.len() - usize::from(!variables.is_empty()) + variables.len()) as u64;
-        let (test, facts) = (shown(draft), facts(draft, context));
+        let test = shown(draft);
+        let facts = facts(draft, context);
         let prompt = self.template.fill(&[("context", &consultation.background), ("test", &test), ("facts", &facts)]);
         let (_, answer) = consultation.ask("guided", &prompt, Some(&object(fields.clone())))?;
         let answer = answer
@@ -99,7 +102,7 @@ impl Guide {
         let answer = answer.unwrap_or_default();
 
         let judge = Judge::new(draft, context);
-        let part = |name: &str| answer[name].as_str().map(str::trim).filter(|_| fields.contains_key(name));
+        let part = |name: &str| if fields.contains_key(name) { answer[name].as_str().map(str::trim) } else { None };
         let name_of = |&variable: &Variable<'a>| {
             let name =
                 answer["variables"][variable.name()].as_str().filter(|name| judge.allows_name(name, variable))?;

@@ -65,12 +65,14 @@ impl Rendered {
 type Members = Vec<(String, Vec<usize>)>;
 
 pub fn assemble(context: &Context, drafts: &[Draft], plans: &[Plan], additions: &Additions) -> Rendered {
-    let (suite, text) = (context.suite, context.suite.source.text());
+    let suite = context.suite;
+    let text = context.suite.source.text();
     let mut names: Vec<_> = suite.tests.iter().map(|test| test.name().to_owned()).collect();
     drafts.iter().for_each(|draft| names[draft.index] = draft.name.clone());
     let rewritten = || plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.rewritten.as_ref()?)));
     rewritten().for_each(|(index, test)| names[index] = test.name.clone());
-    let class = suite.main_class().filter(|_| !drafts.is_empty() || rewritten().next().is_some());
+    let is_changed = !drafts.is_empty() || rewritten().next().is_some();
+    let class = if is_changed { suite.main_class() } else { None };
     let Some(class) = class else { return Rendered::unchanged(text.to_owned(), names) };
 
     let mut members = Members::new();
@@ -84,10 +86,13 @@ pub fn assemble(context: &Context, drafts: &[Draft], plans: &[Plan], additions: 
     members.extend(helpers);
 
     let body: Vec<_> = members.iter().map(|(text, _)| text.as_str()).collect();
-    let (declaration, body, rest) = (declaration(class, additions), body.join("\n"), &text[class.range().end..]);
+    let declaration = declaration(class, additions);
+    let body = body.join("\n");
+    let rest = &text[class.range().end..];
     let more_imports = additions.imports.iter().chain(rewritten().flat_map(|(_, test)| &test.imports));
     let is_header = |node: &Node| node.index() < class.index() && node.kind() != "import_declaration";
-    let (mut top, mut above_class) = (String::new(), String::new());
+    let mut top = String::new();
+    let mut above_class = String::new();
     for node in suite.source.root().children().filter(is_header).filter(|&node| !generated::is_generators_comment(node))
     {
         let is_top = suite.source.imports().next().is_none_or(|first| node.index() < first.index());
@@ -97,7 +102,8 @@ pub fn assemble(context: &Context, drafts: &[Draft], plans: &[Plan], additions: 
     let imports = imports::tidied(context, more_imports, &[&above_class, &declaration, &body, rest]);
     let head = format!("{top}{imports}{above_class}{declaration}\n");
 
-    let (mut line, mut spans) = (head.matches('\n').count() + 1, Vec::new());
+    let mut line = head.matches('\n').count() + 1;
+    let mut spans = Vec::new();
     for (text, tests) in members {
         let end = line + text.matches('\n').count() + 1;
         spans.push((line..end, tests));
@@ -112,7 +118,9 @@ fn own_members(context: &Context, class: Node, drafts: &[Draft], plans: &[Plan],
         class.field("body").into_iter().flat_map(Node::children).filter(|node| node.is_named()).collect();
     let test_at = |node: Node| context.suite.tests.iter().position(|test| test.node == node);
     let mut comments_above = vec![String::new(); plans.len()];
-    let (mut members, mut places, mut comments) = (Members::new(), Vec::new(), String::new());
+    let mut members = Members::new();
+    let mut places = Vec::new();
+    let mut comments = String::new();
     for (position, &node) in body.iter().enumerate() {
         let follows_on_its_line = position > 0 && body[position - 1].last_line() == node.line();
         if let Some((text, _)) =
@@ -147,7 +155,8 @@ fn own_members(context: &Context, class: Node, drafts: &[Draft], plans: &[Plan],
 
 /// The class's annotations, one to a line, and its declaration up to the brace.
 fn declaration(class: Node, additions: &Additions) -> String {
-    let (mut annotations, mut words) = (String::new(), Vec::new());
+    let mut annotations = String::new();
+    let mut words = Vec::new();
     let parts = class.children().filter(|part| part.role() != "body");
     for part in parts.flat_map(|part| if part.kind() == "modifiers" { part.children().collect() } else { vec![part] }) {
         if additions.dropped_members.contains(&part.index()) {

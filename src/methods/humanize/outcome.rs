@@ -39,7 +39,8 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
         let is_result = Some(origin) == draft.focus;
         let property =
             origin.field("field").map(Node::text).or((origin.kind() == "method_invocation").then(|| origin.name()));
-        match property.filter(|_| !is_result) {
+        let property = if is_result { None } else { property };
+        match property {
             None if is_result && origin.kind() == "method_invocation" => {
                 let is_vague = matches!(claim, Claim::NotNull | Claim::NotSame);
                 ranked.push((if is_vague { 2 } else { 0 }, result(claim, draft, context)))
@@ -126,8 +127,8 @@ fn result<'a>(claim: Claim<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Str
 
 fn state<'a>(property: &str, claim: Claim<'a>, draft: &Draft<'a>, context: &Context<'a>) -> String {
     let parts = words::split(property);
-    let (verb, rest) =
-        (parts.first().copied().unwrap_or_default(), words::upper_camel(&parts[1.min(parts.len())..].concat()));
+    let verb = parts.first().copied().unwrap_or_default();
+    let rest = words::upper_camel(&parts[1.min(parts.len())..].concat());
     let noun = match verb {
         "get" if !rest.is_empty() => words::lower_camel(&rest),
         _ if property == "toString" => "text".into(),

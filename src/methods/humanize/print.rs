@@ -73,8 +73,11 @@ impl<'d, 'a> Line<'d, 'a> {
 
     fn unedited(&mut self, node: Node<'a>) -> &mut Self {
         if node.is_leaf() || node.kind() == "string_literal" {
-            let renamed = self.draft.filter(|_| node.is_variable()).and_then(|draft| draft.renames.get(node.text()));
-            let extra = self.extra_renames.get(node.text()).filter(|_| node.is_variable()).copied();
+            let renamed = match self.draft {
+                Some(draft) if node.is_variable() => draft.renames.get(node.text()),
+                _ => None,
+            };
+            let extra = if node.is_variable() { self.extra_renames.get(node.text()).copied() } else { None };
             return self.push(renamed.map(String::as_str).or(extra).unwrap_or(node.text()));
         }
         let is_list = matches!(node.kind(), "argument_list" | "annotation_argument_list" | "array_initializer");
@@ -137,14 +140,17 @@ impl<'d, 'a> Line<'d, 'a> {
     }
 
     fn filled(&self, indent: usize, is_allowed: impl Fn(usize) -> bool) -> Vec<&str> {
-        let (mut lines, mut start, mut room) = (Vec::new(), 0, WIDTH.saturating_sub(indent));
+        let mut lines = Vec::new();
+        let mut start = 0;
+        let mut room = WIDTH.saturating_sub(indent);
         while self.text.len() - start > room {
             let mut places =
                 self.breaks.iter().filter(|&&(at, depth)| at > start && is_allowed(depth)).map(|&(at, _)| at);
             let Some(first) = places.next() else { break };
             let end = places.take_while(|at| at - start <= room).last().unwrap_or(first);
             lines.push(self.text[start..end].trim_end());
-            (start, room) = (end, WIDTH.saturating_sub(indent + CONTINUATION));
+            start = end;
+            room = WIDTH.saturating_sub(indent + CONTINUATION);
         }
         lines.push(&self.text[start..]);
         lines

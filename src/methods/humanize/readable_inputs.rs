@@ -27,12 +27,14 @@ const MOST_SINGLE_ROUNDS: usize = 4;
 
 /// The new text, and how many strings and numbers were replaced.
 pub fn readable_inputs(original: &Examined, symbols: &Symbols, mined: &[Mined]) -> Result<(String, u64)> {
-    let (suite, passing) = (original.check.suite, original.passing()?);
+    let suite = original.check.suite;
+    let passing = original.passing()?;
     let mut sites = inputs::sites(suite, &Scope::new(suite.source, symbols), mined);
     sites.retain(|site| {
         generated::is_generated(site.method, suite) && passing.contains(&original.check.full_name(site.method.name()))
     });
-    let (numbers, strings) = (replacements::for_numbers(&sites, mined), replacements::for_strings(&sites, mined));
+    let numbers = replacements::for_numbers(&sites, mined);
+    let strings = replacements::for_strings(&sites, mined);
     let mut kept: Vec<_> = numbers.iter().collect();
 
     // All of a test's strings at once; where that fails, one more in each round.

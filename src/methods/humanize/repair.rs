@@ -74,7 +74,9 @@ impl Repair {
     ) -> Result<Judged> {
         let source = Source::parse_valid(piece)?;
         let suite = Suite::of(&source);
-        let (original, mut best, mut feedback) = (humanizer.examine(&suite, true)?, Judged::default(), String::new());
+        let original = humanizer.examine(&suite, true)?;
+        let mut best = Judged::default();
+        let mut feedback = String::new();
         for round in 1..=self.rounds {
             let values = [
                 ("class", context.class),
@@ -107,13 +109,14 @@ impl Repair {
 
 /// Consecutive tests, as many as fit the room.
 fn pieces(tests: impl Iterator<Item = usize>, suite: &Suite, room: u64) -> Vec<Vec<usize>> {
-    let (mut pieces, mut used) = (Vec::<Vec<usize>>::new(), 0);
+    let mut pieces = Vec::<Vec<usize>>::new();
+    let mut used = 0;
     for index in tests {
         let size = tokens::count(suite.tests[index].node.text());
         used += size;
-        match pieces.last_mut().filter(|_| used <= room) {
-            Some(piece) => piece.push(index),
-            None => {
+        match pieces.last_mut() {
+            Some(piece) if used <= room => piece.push(index),
+            _ => {
                 pieces.push(vec![index]);
                 used = size;
             }
@@ -124,7 +127,9 @@ fn pieces(tests: impl Iterator<Item = usize>, suite: &Suite, room: u64) -> Vec<V
 
 /// The suite's text without some of its tests.
 fn without(suite: &Suite, is_left_out: impl Fn(usize) -> bool) -> String {
-    let (text, mut kept, mut from) = (suite.source.text(), String::new(), 0);
+    let text = suite.source.text();
+    let mut kept = String::new();
+    let mut from = 0;
     for (_, test) in suite.tests.iter().enumerate().filter(|(index, _)| is_left_out(*index)) {
         if let Some(before) = text.get(from..test.node.range().start) {
             kept += before.trim_end();
@@ -135,7 +140,8 @@ fn without(suite: &Suite, is_left_out: impl Fn(usize) -> bool) -> String {
 }
 
 fn judge(code: &str, original: &Examined, humanizer: &Humanizer, context: &Context) -> Result<Judged> {
-    let (mut judged, mut text) = (Judged::default(), code.to_owned());
+    let mut judged = Judged::default();
+    let mut text = code.to_owned();
     for pruning in 0..=MOST_PRUNINGS {
         let source = match Source::parse_valid(text) {
             Ok(source) => source,
@@ -146,10 +152,12 @@ fn judge(code: &str, original: &Examined, humanizer: &Humanizer, context: &Conte
         let errors = &candidate.checked()?.compile_errors;
         if errors.is_empty() {
             let verification = verify::verify(original, Ok(&candidate))?;
-            judged.complaints.extend(verification.reason.clone().filter(|_| verification.tests_preserved() == 0));
-            for test in
-                verification.tests.iter().filter(|_| verification.suite.is_some() || verification.reason.is_none())
-            {
+            if verification.tests_preserved() == 0 {
+                judged.complaints.extend(verification.reason.clone());
+            }
+            let has_run = verification.suite.is_some() || verification.reason.is_none();
+            let compared = if has_run { &verification.tests[..] } else { &[] };
+            for test in compared {
                 judged.complaints.extend(test.losses.iter().take(3).map(|loss| format!("{}: {loss}", test.original)));
                 let counterpart = suite
                     .tests
@@ -161,7 +169,9 @@ fn judge(code: &str, original: &Examined, humanizer: &Humanizer, context: &Conte
             }
             break;
         }
-        judged.complaints.extend(errors.iter().filter(|_| pruning == 0).map(ToString::to_string));
+        if pruning == 0 {
+            judged.complaints.extend(errors.iter().map(ToString::to_string));
+        }
         let is_broken = |index: usize| {
             let node = suite.tests[index].node;
             errors.iter().any(|error| (node.line()..=node.last_line()).contains(&(error.line as usize)))

@@ -128,7 +128,8 @@ impl<'a> Humanizer<'a> {
             .filter(|(index, _)| !passing.contains(index))
             .for_each(|(_, plan)| plan.level = Level::Safe);
         let with_runner = Style { plain: None, ..self.style.clone() };
-        let Some(original) = self.original.filter(|_| obstacle.is_none() && self.generated().next().is_some()) else {
+        let has_edits_to_check = obstacle.is_none() && self.generated().next().is_some();
+        let (Some(original), true) = (self.original, has_edits_to_check) else {
             let text = self.in_context(&with_runner, |context| render(context, &wanted)).text;
             if let Err(why) = Source::parse_valid(&text) {
                 return Ok(self.unchanged(&format!("the result would have a {why}")));
@@ -161,7 +162,8 @@ impl<'a> Humanizer<'a> {
         style: &Style,
         wanted: &[Plan],
     ) -> Result<Result<Humanized, String>> {
-        let (mut plans, is_plain) = (wanted.to_vec(), style.plain.is_some());
+        let mut plans = wanted.to_vec();
+        let is_plain = style.plain.is_some();
         for round in 0.. {
             let rendered = self.in_context(style, |context| render(context, &plans));
             if is_plain && rendered.text.contains("org.evosuite") {
@@ -236,7 +238,7 @@ impl<'a> Humanizer<'a> {
         let original = self.original.expect("only a suite with a class path is checked");
         original.sibling(Check {
             suite,
-            scaffolding: original.check.scaffolding.filter(|_| with_scaffolding),
+            scaffolding: if with_scaffolding { original.check.scaffolding } else { None },
             ..original.check
         })
     }
@@ -274,7 +276,7 @@ impl<'a> Humanizer<'a> {
         rolled_back: Vec<String>,
         proof: Option<Proof>,
     ) -> Humanized {
-        let scaffolding = self.files.scaffolding.clone().filter(|_| with_scaffolding);
+        let scaffolding = if with_scaffolding { self.files.scaffolding.clone() } else { None };
         let files = SuiteFiles { suite: JavaFile { name: self.files.suite.name.clone(), text }, scaffolding };
         Humanized {
             files,

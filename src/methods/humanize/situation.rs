@@ -143,7 +143,8 @@ impl Situation {
 
     /// The calls that changed the receiver or made it, latest first.
     fn add_receivers_past<'a>(&mut self, focus: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) {
-        let (mut receiver, mut rank) = (focus.field("object"), NOTABLE);
+        let mut receiver = focus.field("object");
+        let mut rank = NOTABLE;
         for _ in 0..MAX_ANCESTORS {
             let Some(local) = receiver.and_then(|node| draft.locals.behind(node)) else { return };
             let on_it = local.uses.iter().rev().filter(|used| used.role() == "object").filter_map(|used| used.parent());

@@ -13,7 +13,8 @@ fn rendered(members: &str, style: &Style, level: Level) -> String {
     let symbols = Symbols::new(&[], &[folder.path().into()], &[]).unwrap();
     let pass = |text: String| {
         let source = Source::parse_valid(text).unwrap();
-        let (suite, scope) = (Suite::of(&source), Scope::new(&source, &symbols));
+        let suite = Suite::of(&source);
+        let scope = Scope::new(&source, &symbols);
         let plans = vec![Plan { level, ..Plan::default() }; suite.tests.len()];
         render(&Context { suite: &suite, scope: &scope, class: "Tar", style }, &plans).text
     };
@@ -125,7 +126,8 @@ fn what_a_person_wrote_stays() {
 fn names_in(declaration: &str, members: &str) -> Vec<String> {
     let source = Source::parse_valid(format!("{declaration} {{\n{members}\n}}")).unwrap();
     let symbols = Symbols::default();
-    let (suite, scope) = (Suite::of(&source), Scope::new(&source, &symbols));
+    let suite = Suite::of(&source);
+    let scope = Scope::new(&source, &symbols);
     let plans = vec![Plan { level: Level::Safe, ..Plan::default() }; suite.tests.len()];
     render(&Context { suite: &suite, scope: &scope, class: "Tar", style: &Style::default() }, &plans).names
 }

@@ -15,7 +15,9 @@ pub struct Edited {
 pub fn apply<'a>(original: &str, statements: impl Iterator<Item = (usize, &'a Probe, String)>) -> Edited {
     let mut statements: Vec<_> = statements.collect();
     statements.sort_by_key(|(_, probe, _)| (probe.range.start, probe.range.end));
-    let (mut edited, mut done, mut line) = (Edited { text: String::new(), lines: Vec::new() }, 0, 1);
+    let mut edited = Edited { text: String::new(), lines: Vec::new() };
+    let mut done = 0;
+    let mut line = 1;
     let mut write = |text: &str| {
         edited.text += text;
         line += text.matches('\n').count() as u64;

@@ -59,11 +59,13 @@ struct Seen {
 
 impl Strengthener<'_> {
     pub(super) fn candidates(&self, counts: &dyn Fn(usize) -> bool) -> Result<Vec<Candidate>> {
-        let (suite, passing) = (self.original.check.suite, self.original.passing()?);
+        let suite = self.original.check.suite;
+        let passing = self.original.passing()?;
         if passing.is_empty() {
             return Ok(Vec::new());
         }
-        let (scope, matrix) = (Scope::new(suite.source, self.symbols), self.original.matrix()?);
+        let scope = Scope::new(suite.source, self.symbols);
+        let matrix = self.original.matrix()?;
         let tests = (0..suite.tests.len()).filter(|&test| matrix.tests.contains(&self.id(test)));
         let mut probes: Vec<_> = tests
             .map(|test| self.probes(test, &scope))
@@ -82,7 +84,10 @@ impl Strengthener<'_> {
             let usual = seen.usual.get(&number).map(String::as_str);
             let is_the_same = |other: &Observations| other.get(&number).map(String::as_str) == usual;
             let is_steady = seen.tests.contains(&self.id(probe.test)) && seen.elsewhere.iter().all(is_the_same);
-            let (name, arguments) = assertion(&probe, usual).filter(|_| is_steady)?;
+            if !is_steady {
+                return None;
+            }
+            let (name, arguments) = assertion(&probe, usual)?;
             let says_little = usual == Some("object");
             let differs = |other: &String| {
                 if says_little { other == "null" || other == "thrown" } else { Some(other.as_str()) != usual }
@@ -124,7 +129,8 @@ impl Strengthener<'_> {
 
 fn run(trial: &Trial, mutants: &[usize]) -> Result<Seen> {
     let alone = trial.baseline.tests.iter().filter(|(_, observed)| !observed.needs_own_jvm);
-    let (mut worker, mut seen) = (trial.worker(), Seen::default());
+    let mut worker = trial.worker();
+    let mut seen = Seen::default();
     seen.tests = alone.map(|(test, _)| test.clone()).collect();
     seen.usual = trial.observe(&mut worker, None)?;
     for &mutant in mutants {
@@ -141,7 +147,8 @@ fn run(trial: &Trial, mutants: &[usize]) -> Result<Seen> {
 
 /// It starts a line, so that an error there is its own.
 fn statement(number: usize, Probe { place, expression, .. }: &Probe) -> String {
-    let (see, note) = (format!("{OBSERVE}.see({number}, {expression});"), format!("{OBSERVE}.note({number},"));
+    let see = format!("{OBSERVE}.see({number}, {expression});");
+    let note = format!("{OBSERVE}.note({number},");
     match place {
         Place::Variable => see,
         Place::Call => format!("\n{see}"),

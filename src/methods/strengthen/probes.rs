@@ -51,14 +51,17 @@ pub struct Probe {
 
 impl Strengthener<'_> {
     pub(super) fn probes(&self, test: usize, scope: &Scope) -> Result<Vec<Probe>> {
-        let (suite, mut probes) = (self.original.check.suite, Vec::new());
-        let (method, text) = (suite.tests[test], suite.source.text());
+        let suite = self.original.check.suite;
+        let mut probes = Vec::new();
+        let method = suite.tests[test];
+        let text = suite.source.text();
         let mut add = |place, statement: Node, expression: &str| {
-            let (range, indent) = (range_at(place, statement, text), indent_of(statement, text));
+            let range = range_at(place, statement, text);
+            let indent = indent_of(statement, text);
             probes.push(Probe { test, place, range, indent, expression: expression.to_owned(), rank: None });
         };
         for statement in method.statements() {
-            let body = statement.field("body").filter(|_| statement.kind().starts_with("try_"));
+            let body = if statement.kind().starts_with("try_") { statement.field("body") } else { None };
             let inner: Vec<_> = body.into_iter().flat_map(Node::named_children).collect();
             for &own in inner.iter().chain([&statement]) {
                 results_of(own).into_iter().for_each(|(place, expression)| add(place, own, expression));
@@ -99,13 +102,14 @@ impl Strengthener<'_> {
         });
         let mut queries = Vec::new();
         for variable in &variables[variables.len().saturating_sub(MOST_VARIABLES)..] {
-            let (name, written) = (variable.name(), variable.type_text());
+            let name = variable.name();
+            let written = variable.type_text();
             queries.push(if BUFFERS.contains(&simple_type(written)) {
                 format!("{name}.toString()")
             } else {
                 name.to_owned()
             });
-            let class = scope.class_named(written).filter(|_| !written.ends_with(']'));
+            let class = if written.ends_with(']') { None } else { scope.class_named(written) };
             let hierarchy = class.map(|class| self.symbols.hierarchy(&class).0).unwrap_or_default();
             for (_, outline) in hierarchy.iter().filter(|(class, _)| self.symbols.is_own(class)) {
                 queries

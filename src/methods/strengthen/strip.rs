@@ -7,12 +7,15 @@ use crate::{
 
 /// The calls inside them stay. So does an assertion that runs code of its own, such as `assertThrows`.
 pub fn strip(suite: &Suite) -> String {
-    let (text, mut stripped, mut done) = (suite.source.text(), String::new(), 0);
+    let text = suite.source.text();
+    let mut stripped = String::new();
+    let mut done = 0;
     for statement in suite.tests.iter().flat_map(|test| test.node.descendants()) {
         let runs_code = |node: Node| matches!(node.kind(), "lambda_expression" | "method_reference" | "class_body");
-        let Some(assertion) = assertion_in(statement).filter(|_| !statement.descendants().any(runs_code)) else {
+        let Some(assertion) = assertion_in(statement) else { continue };
+        if statement.descendants().any(runs_code) {
             continue;
-        };
+        }
         if statement.range().start < done {
             continue;
         }

@@ -111,7 +111,7 @@ impl<'a> Analysis<'a> {
     /// Each group, and then all together.
     fn scopes(&self) -> Vec<Option<&'a str>> {
         let groups: std::collections::BTreeSet<_> = self.ratings.iter().map(|it| it.shown.group.as_str()).collect();
-        groups.iter().copied().filter(|_| groups.len() > 1).map(Some).chain([None]).collect()
+        if groups.len() > 1 { groups.into_iter().map(Some).chain([None]).collect() } else { vec![None] }
     }
 
     fn in_scope(&self, scale: usize, scope: Option<&str>, approach: &str) -> Vec<IndexMap<(&'a str, &'a str), f64>> {
@@ -127,7 +127,8 @@ impl<'a> Analysis<'a> {
         );
         for (role, &scale) in self.roles.iter().flat_map(|role| self.scales.iter().map(move |scale| (role, scale))) {
             for approach in &self.approaches[1..] {
-                let (baseline, own) = (self.of(scale, role, self.approaches[0]), self.of(scale, role, approach));
+                let baseline = self.of(scale, role, self.approaches[0]);
+                let own = self.of(scale, role, approach);
                 // A class is one observation, over the evaluators who rated both its versions.
                 let pair = |(class, scores): (_, &IndexMap<_, f64>)| {
                     let both = scores.iter().filter_map(|(who, &score)| Some((*baseline.get(class)?.get(who)?, score)));

@@ -48,7 +48,8 @@ pub fn items_of(results: &Path) -> Result<Vec<Item>> {
     if !folder.join(KEY).exists() {
         return Ok(Vec::new());
     }
-    let (key, mut participants) = (Sheet::read(&folder.join(KEY), &KEY_COLUMNS)?, BTreeMap::<_, Participant>::new());
+    let key = Sheet::read(&folder.join(KEY), &KEY_COLUMNS)?;
+    let mut participants = BTreeMap::<_, Participant>::new();
     for file in returned_in(&folder)? {
         for row in Sheet::read(&file, &["evaluator", "task", CHOICE])?.rows() {
             participants.entry(row.require("evaluator")?.to_lowercase()).or_default().add(row, &key)?;
@@ -118,8 +119,8 @@ fn choices(participants: &[Participant]) -> Option<Item> {
     let mut table = Table::new(["group"].into_iter().chain(SIDES).chain(["total", "manual_share"]), 1);
     for group in GROUPS {
         let all = || participants.iter().flat_map(|it| &it.choices).filter(|((own, _), _)| own == group);
-        let (counts, total) =
-            (SIDES.map(|side| all().filter(|(_, chosen)| **chosen == side).count() as u64), all().count() as u64);
+        let counts = SIDES.map(|side| all().filter(|(_, chosen)| **chosen == side).count() as u64);
+        let total = all().count() as u64;
         table
             .rows
             .push([&[group.into()][..], &counts.map(Datum::from), &[total.into(), percent(counts[0], total)]].concat());

@@ -24,7 +24,8 @@ pub struct Rating {
 
 /// An export that was sent twice, or again with more filled in, counts once.
 pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Result<Vec<Rating>> {
-    let (mut ratings, mut spellings) = (IndexMap::<Shown, Rating>::new(), HashMap::new());
+    let mut ratings = IndexMap::<Shown, Rating>::new();
+    let mut spellings = HashMap::new();
     let mut classes = HashMap::new();
     for path in sheets {
         let sheet = Sheet::read_in(encoding, path, &["evaluator", SCALES[0]])?;
@@ -92,7 +93,8 @@ fn unblind(row: SheetRow, key: &Key) -> Result<Shown> {
             key.study
         );
     }
-    let (evaluator, version) = (row.require("evaluator")?, row.require("version")?);
+    let evaluator = row.require("evaluator")?;
+    let version = row.require("version")?;
     let task = row.require("task").and(row.count("task"))?.unwrap_or_default();
     let is = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
     let entry = key

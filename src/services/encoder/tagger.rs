@@ -24,7 +24,8 @@ impl Tagger {
     pub fn load(home: &Home, origin: &Origin) -> Result<Self> {
         let folder = origin.folder(home)?;
         let mut tensors = weights::load(&folder)?;
-        let (weight, bias) = (tensors.remove("classifier.weight"), tensors.remove("classifier.bias"));
+        let weight = tensors.remove("classifier.weight");
+        let bias = tensors.remove("classifier.bias");
         let weight = weight.with_context(|| {
             format!(
                 "{} does not recognise entities\nhint: name a model such as dslim/bert-base-NER, or corenlp",

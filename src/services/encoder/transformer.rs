@@ -121,7 +121,9 @@ impl Layer {
             "mpnet" => ["attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"],
             _ => ["self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"],
         };
-        let (hidden, wide, attention) = (config.hidden_size, config.intermediate_size, weights.pp("attention"));
+        let hidden = config.hidden_size;
+        let wide = config.intermediate_size;
+        let attention = weights.pp("attention");
         let square = |name| candle_nn::linear(hidden, hidden, attention.pp(name));
         Ok(Self {
             query: square(query)?,
@@ -154,7 +156,9 @@ impl Layer {
 
 /// Half of the buckets look back and half ahead. Near distances have one each; far ones share by their logarithm.
 fn bucket(from: usize, to: usize) -> u32 {
-    let (each_way, exact, distance) = (BUCKETS / 2, BUCKETS / 4, from.abs_diff(to));
+    let each_way = BUCKETS / 2;
+    let exact = BUCKETS / 4;
+    let distance = from.abs_diff(to);
     let shared =
         || exact + ((distance as f32 / exact as f32).ln() / (FARTHEST / exact as f32).ln() * exact as f32) as usize;
     (usize::from(to > from) * each_way + if distance < exact { distance } else { shared().min(each_way - 1) }) as u32

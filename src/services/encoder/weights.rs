@@ -71,12 +71,10 @@ fn read_legacy(mut rest: &[u8]) -> Result<Vec<(String, Tensor)>> {
             .context("a storage has no tensor")?;
         let storage = rest.split_off(..8 + size).context("the file ends early")?;
         for info in users.into_iter().filter(|info| info.dtype.is_float()) {
-            let (start, length) =
-                (8 + info.layout.start_offset(), info.layout.shape().elem_count() * info.dtype.size_in_bytes());
-            let bytes = storage
-                .get(start..start + length)
-                .filter(|_| info.layout.is_contiguous())
-                .context("a tensor is not laid out in rows")?;
+            let start = 8 + info.layout.start_offset();
+            let length = info.layout.shape().elem_count() * info.dtype.size_in_bytes();
+            anyhow::ensure!(info.layout.is_contiguous(), "a tensor is not laid out in rows");
+            let bytes = storage.get(start..start + length).context("a tensor lies outside its file")?;
             tensors.push((
                 info.name.clone(),
                 Tensor::from_raw_buffer(bytes, info.dtype, info.layout.dims(), &Device::Cpu)?,

@@ -166,8 +166,10 @@ impl Check<'_> {
         if self.mentions(OBSERVE) {
             libraries.push(jvm.class_path_of(&ON_JUNIT_4)?.remove(0));
         }
-        let (scratch, mut log) = (jvm.home.scratch()?, String::new());
-        let (output, sources) = (scratch.path().join("classes"), self.write_sources(scratch.path())?);
+        let scratch = jvm.home.scratch()?;
+        let mut log = String::new();
+        let output = scratch.path().join("classes");
+        let sources = self.write_sources(scratch.path())?;
         let compilation = Compilation { sources: &sources, encoding: "UTF-8", class_path: &libraries, output: &output };
         let mut errors = jvm.compile(&compilation, scratch.path(), &mut log)?;
         if errors.is_empty() {
@@ -211,7 +213,8 @@ impl Check<'_> {
                 checked.coverage = Some(jvm.count_coverage(&instrumented, data, scratch.path())?);
             }
             checked.tests = self.results(tested.verdicts);
-            (checked.suite_error, checked.flaky) = (tested.suite_error, tested.flaky);
+            checked.suite_error = tested.suite_error;
+            checked.flaky = tested.flaky;
             checked.confinement = Some(jvm.confinement().to_string());
         }
         checked.seconds = started.elapsed().as_secs_f64();
@@ -270,7 +273,11 @@ impl Check<'_> {
             .and_then(|class| class.annotation(&["RunWith"]))
             .is_some_and(|runner| runner.text().contains("Enclosed"));
         let classes = self.suite.main_class().filter(|class| class.field("superclass").is_some() || is_enclosed);
-        let classes = classes.into_iter().chain(with_tests.filter(|_| !is_enclosed));
+        let mut classes = Vec::from_iter(classes);
+        if !is_enclosed {
+            classes.extend(with_tests);
+        }
+        let classes = classes.into_iter();
         let names =
             classes.filter(|class| !class.has_modifier("abstract")).map(|class| self.suite.source.binary_name(class));
         names.collect::<indexmap::IndexSet<_>>().into_iter().collect()

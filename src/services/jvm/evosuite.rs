@@ -269,7 +269,8 @@ fn read_suite(
     if finished.exit == Exit::Deadline {
         return failure(Cause::GenerationTimeout, &format!("EvoSuite had not ended after {:.0} s", finished.seconds));
     }
-    let (mut suite, mut scaffolding) = (None, None);
+    let mut suite = None;
+    let mut scaffolding = None;
     for path in if folder.is_dir() { files::list_java(folder)? } else { Vec::new() } {
         let name = path.file_name().context("a listed file has a name")?.to_string_lossy().into_owned();
         let text = match text::read(&path, java::MAX_BYTES) {

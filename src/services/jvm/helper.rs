@@ -78,7 +78,8 @@ impl Jvm {
     }
 
     fn warm_up(&self, tool: &Helper) -> Result<Warm> {
-        let (scratch, class_path) = (self.home.scratch()?, join(&self.class_path_of(tool)?)?);
+        let scratch = self.home.scratch()?;
+        let class_path = join(&self.class_path_of(tool)?)?;
         let job = self.java(scratch.path(), "")?.args(["-cp", &class_path, "suitelab.Serve", &tool.main_class()]);
         Ok(Warm { conversation: job.converse()?, requests: 0, _scratch: scratch })
     }

@@ -41,7 +41,8 @@ impl Jvm {
     /// Returns the errors, none if it compiled, and adds the command to `log`.
     pub fn compile(&self, job: &Compilation, scratch: &Path, log: &mut String) -> Result<Vec<CompileError>> {
         fs::create_dir_all(job.output)?;
-        let (output, class_path) = (job.output.to_string_lossy(), join(job.class_path)?);
+        let output = job.output.to_string_lossy();
+        let class_path = join(job.class_path)?;
         let sources: Vec<_> = job.sources.iter().map(|source| source.to_string_lossy()).collect();
         let request = [&[job.encoding.into(), output.clone(), class_path.as_str().into()], &sources[..]].concat();
         let report = self.ask(&COMPILE, &request)?.join("\n");

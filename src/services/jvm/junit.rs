@@ -54,7 +54,7 @@ impl TestRun<'_> {
             coverage_data: None,
         };
         if first.is_done && first.all_passed() {
-            tested.coverage_data = Some(first.coverage_data).filter(|_| !tested.verdicts.is_empty());
+            tested.coverage_data = if tested.verdicts.is_empty() { None } else { Some(first.coverage_data) };
             return Ok(tested);
         }
         self.resume_after_crashes(first, &mut tested)?;
@@ -94,7 +94,8 @@ impl TestRun<'_> {
                 let passed_before = tested.verdicts.get(test).is_some_and(|(before, _)| *before == TestOutcome::Passed);
                 if passed_before && !matches!(verdict, TestOutcome::Passed | TestOutcome::NotRun) {
                     tested.verdicts.insert(test.clone(), (TestOutcome::Flaky, message.clone()));
-                    (demoted, tested.flaky) = (true, true);
+                    demoted = true;
+                    tested.flaky = true;
                 }
             }
             if !demoted {

@@ -173,7 +173,8 @@ impl Jvm {
 
     fn copy_artifact(&self, artifact: &str, folder: &Path) -> Result<Finished> {
         let goal = format!("{}:copy", pins::MAVEN_DEPENDENCY_PLUGIN);
-        let (which, target) = (format!("-Dartifact={artifact}"), format!("-DoutputDirectory={}", folder.display()));
+        let which = format!("-Dartifact={artifact}");
+        let target = format!("-DoutputDirectory={}", folder.display());
         self.maven(self.home.scratch()?.path(), &[&goal, &which, &target], artifact)
     }
 

@@ -60,7 +60,8 @@ impl Randoop {
         flags: &[String],
         seed: u64,
     ) -> Result<(Generated, String)> {
-        let (_cores, scratch) = (jvm.home.share_cores()?, jvm.home.scratch()?);
+        let _cores = jvm.home.share_cores()?;
+        let scratch = jvm.home.scratch()?;
         let package = Some(split_name(&target.class).0).filter(|package| !package.is_empty());
         let class_path = &[target.class_path.clone(), vec![self.jar.clone()]].concat();
         let finished = jvm

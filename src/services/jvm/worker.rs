@@ -12,7 +12,10 @@ use anyhow::{Result, bail};
 use tempfile::TempDir;
 
 use super::{Jvm, TOOL_DEADLINE, join, refuse_if_signalled, testbed::Testbed};
-use crate::base::process::{Conversation, Heard};
+use crate::base::{
+    iter::only,
+    process::{Conversation, Heard},
+};
 
 /// How long past its allowance of processor time a test may sleep or block.
 const GRACE: Duration = Duration::from_secs(4);
@@ -249,7 +252,7 @@ impl<'a> Listener<'a> {
     /// Outside any test, only a lone test can be blamed.
     fn stop(&mut self, ending: Ending) {
         if !std::mem::replace(&mut self.is_stopped, true) {
-            let lone = self.request.tests.first().filter(|_| self.request.tests.len() == 1);
+            let lone = only(self.request.tests);
             self.ran.stopped_by = self.in_flight.take().map(|(test, _)| test).or(lone.map(|(test, _)| (*test).into()));
             self.ran.endings.extend(self.ran.stopped_by.clone().map(|test| (test, ending)));
         }

@@ -93,7 +93,8 @@ impl Answer {
 
     pub fn as_call(&self, id: String, purpose: &str, cost: Option<f64>) -> Call {
         let Self { prompt_tokens, completion_tokens, seconds, .. } = *self;
-        let (cause, model_version) = (self.failure.as_ref().map(|failure| failure.cause), self.model_version.clone());
+        let cause = self.failure.as_ref().map(|failure| failure.cause);
+        let model_version = self.model_version.clone();
         Call { id, purpose: purpose.into(), cause, model_version, prompt_tokens, completion_tokens, cost, seconds }
     }
 
@@ -102,8 +103,9 @@ impl Answer {
         if matches!(settings.provider(), Provider::Openai | Provider::Mistral) {
             return None;
         }
-        let (read, written, estimate) =
-            (self.prompt_tokens?, self.completion_tokens.unwrap_or(0), self.prompt_estimate);
+        let read = self.prompt_tokens?;
+        let written = self.completion_tokens.unwrap_or(0);
+        let estimate = self.prompt_estimate;
         let overflowed = match window {
             Some(window) => read >= window || read + written > window,
             // A cut prompt fills the window exactly, and Ollama's own windows are powers of two.

@@ -52,7 +52,8 @@ impl Ollama {
     }
 
     fn start(home: &Home, models: &Path, context_window: Option<u64>) -> Result<Self> {
-        let (scratch, address) = (home.scratch()?, TcpListener::bind("127.0.0.1:0")?.local_addr()?);
+        let scratch = home.scratch()?;
+        let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
         let mut server = command(home, scratch.path(), address)?
             .arg("serve")
             .env("OLLAMA_MODELS", models)
@@ -115,9 +116,11 @@ fn import(home: &Home, model: &pins::HubModel, models: &Path) -> Result<()> {
 fn correct_tokenizer(models: &Path) -> Result<()> {
     const FIELD: &[u8] = b"tokenizer.ggml.pre\x08\0\0\0\x07\0\0\0\0\0\0\0";
     // Of equal length, so that nothing else moves; llama.cpp stops reading the name at the zero.
-    let (wrong, right) = (b"default", b"smollm\0");
+    let wrong = b"default";
+    let right = b"smollm\0";
     for blob in files::list(&models.join("blobs"))? {
-        let (file, mut header) = (fs::File::options().read(true).write(true).open(blob)?, Vec::new());
+        let file = fs::File::options().read(true).write(true).open(blob)?;
+        let mut header = Vec::new();
         (&file).take(HEADER_BYTES).read_to_end(&mut header)?;
         if let Some(at) = memchr::memmem::find(&header, &[FIELD, wrong].concat()) {
             return Ok(file.write_all_at(right, (at + FIELD.len()) as u64)?);

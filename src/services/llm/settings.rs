@@ -60,7 +60,8 @@ impl Settings {
             None if lower.contains("stral") => Provider::Mistral,
             None => Provider::Openai,
         };
-        let model = Some(name.to_owned()).filter(|_| url.is_some() || !["local", "small"].contains(&lower.as_str()));
+        let is_the_default = url.is_none() && ["local", "small"].contains(&lower.as_str());
+        let model = if is_the_default { None } else { Some(name.to_owned()) };
         let temperature = (provider == Provider::Local).then_some(0.0);
         Self { provider: Some(provider), model, temperature, url: url.map(String::from), ..Self::default() }
     }

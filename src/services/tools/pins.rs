@@ -37,7 +37,8 @@ pub struct HubModel {
 
 impl Program {
     pub fn packages(&self) -> Result<(&'static str, &'static [PinnedFile])> {
-        let (os, architecture) = (std::env::consts::OS, std::env::consts::ARCH);
+        let os = std::env::consts::OS;
+        let architecture = std::env::consts::ARCH;
         let subdir = match (os, architecture) {
             ("linux", "x86_64") => "linux-64",
             ("linux", "aarch64") => "linux-aarch64",

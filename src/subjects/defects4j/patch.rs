@@ -65,7 +65,9 @@ fn read_hunk<'a>(header: &str, lines: &mut impl Iterator<Item = &'a str>) -> Res
 
 /// Each hunk must match whole, at the nearest place to the one that it names.
 fn patched(text: &str, hunks: &[Hunk]) -> Result<String> {
-    let (lines, mut result, mut copied) = (text.lines().collect::<Vec<_>>(), Vec::new(), 0);
+    let lines = text.lines().collect::<Vec<_>>();
+    let mut result = Vec::new();
+    let mut copied = 0;
     for hunk in hunks {
         let places = (copied..=lines.len()).filter(|&at| lines[at..].starts_with(&hunk.old));
         let at = places.min_by_key(|at| at.abs_diff(hunk.start));

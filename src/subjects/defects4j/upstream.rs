@@ -121,8 +121,8 @@ impl Upstream {
         if !checkout::holds(&repository, &fixed)? {
             return unavailable(format!("the repository of {} lacks the commit {fixed}", bug.project));
         }
-        let (code, known) =
-            (Checkout::local(&repository, Some(&fixed))?, KNOWN.iter().find(|known| known.name == bug.project));
+        let code = Checkout::local(&repository, Some(&fixed))?;
+        let known = KNOWN.iter().find(|known| known.name == bug.project);
         let encoding = known.map(|known| (known.encoding)()).unwrap_or_default();
         let decode = |name: &str, bytes: &[u8]| {
             encoding.decode(bytes).or_else(|why| unavailable(format!("cannot read {name}: {why}")))

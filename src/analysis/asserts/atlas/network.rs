@@ -26,7 +26,9 @@ pub struct Decoded {
 
 impl Network {
     pub fn shapes(sizes: &Sizes, words: usize) -> [Vec<usize>; 7] {
-        let (embedding, half, whole) = (sizes.embedding, sizes.hidden, 2 * sizes.hidden);
+        let embedding = sizes.embedding;
+        let half = sizes.hidden;
+        let whole = 2 * sizes.hidden;
         [
             vec![words, embedding],
             vec![2, embedding + half + 1, 4 * half],
@@ -50,10 +52,14 @@ impl Network {
 
     /// From ids by row and position: a state for each position, and the decoder's first states.
     pub fn encode(&self, ids: &Tensor) -> Result<(Tensor, [State; 2])> {
-        let (weights, (rows, length)) = (&self.0[1], ids.dims2()?);
-        let (by_position, zeros) = (ids.t()?.contiguous()?, (2, rows, weights.dim(2)? / 4));
+        let weights = &self.0[1];
+        let (rows, length) = ids.dims2()?;
+        let by_position = ids.t()?.contiguous()?;
+        let zeros = (2, rows, weights.dim(2)? / 4);
         let zeros = Tensor::zeros(zeros, DType::F32, ids.device())?;
-        let (mut state, mut forward, mut backward) = (State { hidden: zeros.clone(), cell: zeros }, vec![], vec![]);
+        let mut state = State { hidden: zeros.clone(), cell: zeros };
+        let mut forward = vec![];
+        let mut backward = vec![];
         for at in 0..length {
             let both = Tensor::cat(&[by_position.get(at)?, by_position.get(length - 1 - at)?], 0)?;
             state = state.step(&self.0[0].embedding(&both)?.reshape((2, rows, ()))?, weights)?;
@@ -75,8 +81,10 @@ impl Network {
         padding: Option<&Tensor>,
         from: [State; 2],
     ) -> Result<Decoded> {
-        let ([mut first, mut second], (rows, length)) = (from, ids.dims2()?);
-        let (by_position, mut queries) = (ids.t()?.contiguous()?, Vec::new());
+        let [mut first, mut second] = from;
+        let (rows, length) = ids.dims2()?;
+        let by_position = ids.t()?.contiguous()?;
+        let mut queries = Vec::new();
         for at in 0..length {
             first = first.step(&self.0[0].embedding(&by_position.get(at)?)?, &self.0[2])?;
             queries.push(first.hidden.clone());
@@ -106,7 +114,8 @@ impl Network {
 impl State {
     /// One product for all gates, and for both directions at once. candle's own cell takes two, and sums its biases slowly.
     fn step(&self, input: &Tensor, weights: &Tensor) -> Result<Self> {
-        let (gates, size) = (with_ones(&[input, &self.hidden])?.matmul(weights)?, self.cell.dim(D::Minus1)?);
+        let gates = with_ones(&[input, &self.hidden])?.matmul(weights)?;
+        let size = self.cell.dim(D::Minus1)?;
         let [enter, forget, show, new] = [0, 1, 2, 3].map(|at| gates.narrow(D::Minus1, at * size, size)?.contiguous());
         // A cell starts out remembering.
         let cell = ((sigmoid(&(forget? + 1.0)?)? * &self.cell)? + (sigmoid(&enter?)? * new?.tanh()?)?)?;

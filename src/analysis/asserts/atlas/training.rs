@@ -76,19 +76,22 @@ fn train_here(model: Model, lesson: &Lesson, folder: &Output) -> Result<Saved> {
     ensure!(!validation.is_empty(), "one pair is too few to learn and to validate on\nhint: mine more");
     let plan =
         files::digest_json(&json!([model, sizes, lesson.seed, corpus::digest(&pairs), corpus::digest(&validation)]));
-    let (lexicon, checkpoint) = (Lexicon::learn(&pairs, model, sizes), folder.folder().join(saved::CHECKPOINT));
+    let lexicon = Lexicon::learn(&pairs, model, sizes);
+    let checkpoint = folder.folder().join(saved::CHECKPOINT);
     let mut trainer = Trainer::start(&lexicon, plan, lesson.seed, &checkpoint)?;
     let [pairs, validation] = [pairs, validation].map(|all| Vec::from_iter(all.iter().map(|it| example(it, &lexicon))));
     loop {
         let best = NAMES.iter().zip(&trainer.weights).map(|(name, weight)| (name.to_string(), weight.best.clone()));
-        let (best, epoch) = (Saved::new(model, &lexicon, best.collect()), trainer.progress.validation_losses.len());
+        let best = Saved::new(model, &lexicon, best.collect());
+        let epoch = trainer.progress.validation_losses.len();
         if epoch > 0 {
             best.write(folder, saved::FILE)?;
         }
         if trainer.progress.is_done(stopping) {
             return Ok(best);
         }
-        let (started, label) = (std::time::Instant::now(), format!("{model}, pass {}", epoch + 1));
+        let started = std::time::Instant::now();
+        let label = format!("{model}, pass {}", epoch + 1);
         let mut random = fastrand::Rng::with_seed(lesson.seed.wrapping_mul(1 << 20).wrapping_add(epoch as u64));
         let loss = trainer.pass(batches(&pairs, sizes, &mut random), &label, &mut random)?;
         let validated = trainer.validate(batches(&validation, sizes, &mut fastrand::Rng::with_seed(0)))?;
@@ -111,7 +114,8 @@ impl Progress {
 
 impl<'a> Trainer<'a> {
     fn start(lexicon: &'a Lexicon, plan: String, seed: u64, checkpoint: &Path) -> Result<Self> {
-        let (device, mut weights) = (super::device()?, Vec::new());
+        let device = super::device()?;
+        let mut weights = Vec::new();
         if !checkpoint.exists() {
             let mut random = fastrand::Rng::with_seed(seed);
             for best in Network::random(&lexicon.sizes, lexicon.words.len(), &mut random, &device)? {
@@ -154,10 +158,13 @@ impl<'a> Trainer<'a> {
 
     fn pass(&mut self, batches: Vec<Vec<&Example>>, label: &str, random: &mut fastrand::Rng) -> Result<f32> {
         let network = Network(std::array::from_fn(|at| self.weights[at].value.as_tensor().clone()));
-        let (bar, mut sum, mut tokens) = (terminal::counter(label, batches.len()), 0.0, 0);
+        let bar = terminal::counter(label, batches.len());
+        let mut sum = 0.0;
+        let mut tokens = 0;
         for batch in bar.wrap_iter(batches.into_iter()) {
             let (loss, count) = self.loss(&network, &batch, Some(random))?;
-            (sum, tokens) = (sum + loss.to_scalar::<f32>()?, tokens + count);
+            sum = sum + loss.to_scalar::<f32>()?;
+            tokens = tokens + count;
             ensure!(sum.is_finite(), "training has diverged\nhint: lower `rate`");
             self.step(&(loss / count as f64)?)?;
         }
@@ -167,7 +174,9 @@ impl<'a> Trainer<'a> {
 
     /// Adam is written out here, since candle's keeps its moments where no checkpoint can reach them.
     fn step(&mut self, loss: &Tensor) -> Result<()> {
-        let (all, mut gradients, mut squares) = (loss.backward()?, Vec::new(), 0.0);
+        let all = loss.backward()?;
+        let mut gradients = Vec::new();
+        let mut squares = 0.0;
         for weight in &self.weights {
             // The abstract model does not use the gate.
             let gradient = all.get(&weight.value).map_or_else(|| weight.value.zeros_like(), |it| Ok(it.detach()))?;
@@ -175,7 +184,8 @@ impl<'a> Trainer<'a> {
             gradients.push(gradient);
         }
         self.progress.steps += 1;
-        let (clip, steps) = (f64::from(LARGEST_GRADIENT / squares.sqrt()).min(1.0), self.progress.steps);
+        let clip = f64::from(LARGEST_GRADIENT / squares.sqrt()).min(1.0);
+        let steps = self.progress.steps;
         let rate = self.lexicon.sizes.rate * (1.0 - 0.999_f64.powi(steps)).sqrt() / (1.0 - 0.9_f64.powi(steps));
         for (Weight { value, moments: [mean, square], .. }, gradient) in self.weights.iter_mut().zip(gradients) {
             *mean = ((&*mean * 0.9)? + (&gradient * (0.1 * clip))?)?;
@@ -187,10 +197,12 @@ impl<'a> Trainer<'a> {
 
     fn validate(&mut self, batches: Vec<Vec<&Example>>) -> Result<f32> {
         let network = Network(std::array::from_fn(|at| self.weights[at].value.as_detached_tensor()));
-        let (mut sum, mut tokens) = (0.0, 0);
+        let mut sum = 0.0;
+        let mut tokens = 0;
         for batch in batches {
             let (loss, count) = self.loss(&network, &batch, None)?;
-            (sum, tokens) = (sum + loss.to_scalar::<f32>()?, tokens + count);
+            sum = sum + loss.to_scalar::<f32>()?;
+            tokens = tokens + count;
         }
         self.progress.validation_losses.push(sum / tokens as f32);
         if self.progress.passes_since_best() == 0 {
@@ -208,9 +220,12 @@ impl<'a> Trainer<'a> {
         batch: &[&Example],
         mut random: Option<&mut fastrand::Rng>,
     ) -> Result<(Tensor, usize)> {
-        let (lexicon, device, rows) = (self.lexicon, &self.device, batch.len());
+        let lexicon = self.lexicon;
+        let device = &self.device;
+        let rows = batch.len();
         let longest = |of: fn(&Example) -> usize| batch.iter().map(|example| of(example)).max().unwrap_or(0);
-        let (inputs, steps) = (longest(|it| it.input.len()), longest(|it| it.target.len()));
+        let inputs = longest(|it| it.input.len());
+        let steps = longest(|it| it.target.len());
         let cells = |width: usize| batch.iter().flat_map(move |&example| (0..width).map(move |at| (example, at)));
         let ids = |width, id: fn(&Example, usize) -> Option<&u32>| {
             let all = cells(width).map(|(example, at)| id(example, at).map_or(EDGE, |&id| lexicon.known(id)));

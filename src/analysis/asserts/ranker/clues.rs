@@ -29,7 +29,9 @@ impl<'a> Scene<'a> {
     pub fn step(&self, written: &[usize]) -> Step {
         let last = written.last().map(|&id| &self.pieces[id]);
         let offered: Vec<_> = (0..self.pieces.len()).filter(|&id| may_follow(last, &self.pieces[id])).collect();
-        let (position, mut clues, mut hints) = (self.position(written), self.clues.clone(), Vec::new());
+        let position = self.position(written);
+        let mut clues = self.clues.clone();
+        let mut hints = Vec::new();
         let mut hint = |id: usize, clue: Clue| hints.extend(offered.binary_search(&id).ok().map(|at| (at, clue)));
         self.describe(written, &position, &mut clues);
         self.follow_input(written, &mut hint);
@@ -93,7 +95,8 @@ impl<'a> Scene<'a> {
 
     /// What comes next wherever the input has the same pieces as the end of the assertion.
     fn follow_input(&self, written: &[usize], hint: &mut impl FnMut(usize, Clue)) {
-        let (mut found, outline) = (Vec::new(), &self.outline);
+        let mut found = Vec::new();
+        let outline = &self.outline;
         for &at in written.last().into_iter().flat_map(|&id| &self.pieces[id].places) {
             let length = common_end(&self.sequence[..=at], written);
             let region = if at >= outline.focal_at { 2 } else { usize::from(at > outline.hole) };
@@ -110,9 +113,11 @@ impl<'a> Scene<'a> {
     }
 
     fn follow_precedents(&self, written: &[usize], clues: &mut Vec<Clue>, hint: &mut impl FnMut(usize, Clue)) {
-        let (mut on_track, mut alike) = (0, 0);
+        let mut on_track = 0;
+        let mut alike = 0;
         for precedent in &self.precedents {
-            let (all, standing) = (&precedent.pieces, (precedent.nearness, precedent.is_adapted));
+            let all = &precedent.pieces;
+            let standing = (precedent.nearness, precedent.is_adapted);
             let is_alike = all.len() > written.len()
                 && all.iter().zip(written).all(|(&a, &b)| self.pieces[a].role == self.pieces[b].role);
             let is_on_track = is_alike && all.starts_with(written);

@@ -42,9 +42,11 @@ impl<'a> Outline<'a> {
     pub fn of(input: &'a str) -> Self {
         let all = tokens::units(input);
         let (hole, focal_at) = tokens::landmarks(&all);
-        let (start, end) = (hole.saturating_sub(MOST_UNITS), focal_at.min(hole + MOST_UNITS / 8));
+        let start = hole.saturating_sub(MOST_UNITS);
+        let end = focal_at.min(hole + MOST_UNITS / 8);
         let units = [&all[start..end], &all[focal_at..all.len().min(focal_at + MOST_FOCAL_UNITS)]].concat();
-        let (hole, focal_at) = (hole - start, end - start);
+        let hole = hole - start;
+        let focal_at = end - start;
         let mut outline = Self {
             name: all[0],
             focal: units.get(focal_at).copied().unwrap_or_default(),
@@ -82,7 +84,8 @@ impl<'a> Outline<'a> {
     }
 
     fn find_variables(&mut self) {
-        let (mut blocks, mut keyword) = (Vec::new(), "");
+        let mut blocks = Vec::new();
+        let mut keyword = "";
         for at in 0..self.hole {
             match self.units[at] {
                 word @ ("for" | "while" | "if" | "else" | "try" | "catch" | "finally" | "new" | "->") => keyword = word,
@@ -103,7 +106,8 @@ impl<'a> Outline<'a> {
     }
 
     fn type_before(&self, end: usize) -> Option<(&'a str, bool)> {
-        let (mut depth, mut is_array) = (0, false);
+        let mut depth = 0;
+        let mut is_array = false;
         for (at, &unit) in self.units[..end].iter().enumerate().rev().take(40) {
             match unit {
                 "]" if self.unit(at, -1) == "[" => is_array |= depth == 0,
@@ -130,7 +134,8 @@ pub fn simple(unit: &str) -> &str {
 }
 
 fn passed_to(units: &[&str]) -> Vec<Option<(usize, usize)>> {
-    let (mut open, mut found) = (Vec::<Option<(usize, usize)>>::new(), Vec::new());
+    let mut open = Vec::<Option<(usize, usize)>>::new();
+    let mut found = Vec::new();
     for (at, &unit) in units.iter().enumerate() {
         found.push(open.last().copied().flatten());
         match unit {

@@ -70,7 +70,8 @@ impl Piece<'_> {
 
 impl<'a> Scene<'a> {
     pub fn new(input: &'a str, neighbours: &'a [Neighbour], common: &'a [String]) -> Self {
-        let (outline, mut by_text) = (Outline::of(input), IndexMap::<_, Vec<usize>, _>::default());
+        let outline = Outline::of(input);
+        let mut by_text = IndexMap::<_, Vec<usize>, _>::default();
         let mut intern = |text: &'a str, place: Option<usize>| {
             let entry = by_text.entry(text);
             let id = entry.index();
@@ -96,7 +97,8 @@ impl<'a> Scene<'a> {
         let describer = Describer::new(&scene);
         let pieces =
             scene.by_text.iter().enumerate().map(|(id, (text, places))| describer.piece(id, text, places)).collect();
-        (scene.clues, scene.pieces) = (describer.whole(), pieces);
+        scene.clues = describer.whole();
+        scene.pieces = pieces;
         scene
     }
 
@@ -154,7 +156,8 @@ impl<'s, 'a> Describer<'s, 'a> {
     }
 
     fn whole(&self) -> Vec<Clue> {
-        let (outline, called) = (self.outline, self.scene.focal_is_called);
+        let outline = self.outline;
+        let called = self.scene.focal_is_called;
         let type_at = |at: &usize| outline.variables[outline.units[*at]].declared;
         let mut clues = vec![
             clue(("focal", outline.focal.is_empty(), called, outline.parameters.len().min(3), self.idle.len().min(3))),
@@ -194,7 +197,8 @@ impl<'s, 'a> Describer<'s, 'a> {
     }
 
     fn piece(&self, id: usize, text: &'a str, places: &[usize]) -> Piece<'a> {
-        let (outline, kind) = (self.outline, tokens::kind(text));
+        let outline = self.outline;
+        let kind = tokens::kind(text);
         let variable = outline.variables.get(text);
         let role = match kind {
             _ if variable.is_some() => clue("variable"),
@@ -245,13 +249,15 @@ impl<'s, 'a> Describer<'s, 'a> {
     }
 
     fn describe_variable(&self, piece: &mut Piece) {
-        let (outline, variable) = (self.outline, &self.outline.variables[piece.text]);
+        let outline = self.outline;
+        let variable = &self.outline.variables[piece.text];
         let rank = |all: &[usize]| all.iter().position(|&at| at == variable.at).map(|rank| rank.min(4));
         let uses = || piece.places.iter().copied().filter(|&at| at > variable.at && at < outline.hole);
         let value: Vec<_> = outline.rest_of_statement(variable.at + 2).collect();
         let last_call = value.iter().copied().rfind(|&at| outline.is_call(at) && outline.passed_to[at].is_none());
         let calls_focal = value.iter().any(|&at| outline.units[at] == outline.focal);
-        let (type_words, own) = (words::lower(variable.declared.0), outline.variables.values());
+        let type_words = words::lower(variable.declared.0);
+        let own = outline.variables.values();
         piece.clues.extend([
             clue(("type", variable.declared)),
             clue(("declared", rank(&self.declared), uses().count().min(3))),
@@ -277,7 +283,8 @@ impl<'s, 'a> Describer<'s, 'a> {
     }
 
     fn describe_use(&self, piece: &mut Piece) {
-        let (outline, role) = (self.outline, piece.role);
+        let outline = self.outline;
+        let role = piece.role;
         let role = if piece.kind == Kind::Keyword { clue(piece.kind) } else { role };
         let before: Vec<_> = piece.places.iter().copied().filter(|&at| at > 0 && at < outline.hole).collect();
         let is_after = piece.places.iter().any(|at| (outline.hole..outline.focal_at).contains(at));

@@ -34,13 +34,16 @@ const NEGLIGIBLE: f32 = 0.002;
 type Gradients = FxHashMap<usize, Vector>;
 
 pub fn train(pairs: &[Pair], seed: u64) -> Result<Saved> {
-    let (memory, bar) = (Memory::new(pairs), terminal::counter("training the ranker", (PASSES + 2) * pairs.len()));
+    let memory = Memory::new(pairs);
+    let bar = terminal::counter("training the ranker", (PASSES + 2) * pairs.len());
     let find = |(at, pair): (usize, &Pair)| (bar.inc(1), super::neighbours(&memory, &pair.input, Some(at))).1;
     let neighbours: Vec<_> = pairs.par_iter().enumerate().map(find).collect();
-    let (common, mut random) = (common_pieces(pairs), fastrand::Rng::with_seed(seed));
+    let common = common_pieces(pairs);
+    let mut random = fastrand::Rng::with_seed(seed);
     let mut weights = random_weights(pairs, &neighbours, &common, &mut random);
     bar.inc(pairs.len() as u64);
-    let (mut squares, mut order) = (vec![[0.1; WIDTH]; weights.rows.len()], Vec::from_iter(0..pairs.len()));
+    let mut squares = vec![[0.1; WIDTH]; weights.rows.len()];
+    let mut order = Vec::from_iter(0..pairs.len());
     for pass in 0..PASSES {
         random.shuffle(&mut order);
         let rate = RATE * (1.0 - pass as f32 / PASSES as f32);
@@ -122,7 +125,8 @@ fn gradients(
     let is_shown = |clue: &Clue| (clue ^ salt).wrapping_mul(0x9e37_79b1) as f32 >= DROPOUT * u32::MAX as f32;
     scene.pieces.iter_mut().for_each(|piece| piece.clues.retain(is_shown));
     let pieces: Vec<_> = scene.pieces.iter().map(|piece| weights.sum(&piece.clues)).collect();
-    let (mut gradients, mut by_piece) = (Gradients::default(), Gradients::default());
+    let mut gradients = Gradients::default();
+    let mut by_piece = Gradients::default();
     let mut blame = |clue: &Clue, gradient: &Vector| {
         if let Some(&place) = weights.places.get(clue) {
             weights::add(gradients.entry(place).or_insert([0.0; WIDTH]), gradient);
@@ -131,7 +135,9 @@ fn gradients(
     for (step, right) in &mut all_steps {
         step.clues.retain(is_shown);
         step.hints.retain(|(_, clue)| is_shown(clue));
-        let (state, offers, mut by_state) = (weights.sum(&step.clues), weights.offers(step, &pieces), [0.0; WIDTH]);
+        let state = weights.sum(&step.clues);
+        let offers = weights.offers(step, &pieces);
+        let mut by_state = [0.0; WIDTH];
         for (at, log_odds) in weights::log_odds(&offers, &state).into_iter().enumerate() {
             let error = log_odds.exp() - f32::from(at == *right);
             if error.abs() > NEGLIGIBLE {

@@ -53,8 +53,8 @@ pub fn clue(fact: impl Hash) -> Clue {
 
 impl Weights {
     pub fn load(saved: &Saved) -> Result<Self> {
-        let (clues, bytes) =
-            (saved.tensor("clues")?.to_vec1::<u32>()?, saved.tensor("rows")?.flatten_all()?.to_vec1::<u8>()?);
+        let clues = saved.tensor("clues")?.to_vec1::<u32>()?;
+        let bytes = saved.tensor("rows")?.flatten_all()?.to_vec1::<u8>()?;
         ensure!(bytes.len() == clues.len() * WIDTH, "the model's weights do not fit its clues");
         let rows = bytes.as_chunks().0.iter().map(|row: &[u8; WIDTH]| row.map(|byte| f32::from(byte as i8) * QUANTUM));
         Ok(Self { places: clues.into_iter().zip(0..).collect(), rows: rows.collect() })

@@ -23,7 +23,8 @@ pub fn dft(series: &[f64]) -> f64 {
 /// The picture is never drawn. A run of ones transforms to the difference of two roots of unity,
 /// times a factor that is the same down a column and so leaves its bandwidth alone.
 pub fn visual_y(text: &MethodText, kind: Kind) -> f64 {
-    let (height, width) = (text.lines.len(), text.width);
+    let height = text.lines.len();
+    let width = text.width;
     // For each token: its line, its two edges, and those edges times the column's frequency.
     let mut runs: Vec<_> =
         text.of_kind(kind).map(|token| (token.line, [token.columns.start, token.columns.end], [0, 0])).collect();
@@ -32,7 +33,10 @@ pub fn visual_y(text: &MethodText, kind: Kind) -> f64 {
     }
     let step = Complex64::cis(-TAU / width as f64);
     let roots: Vec<_> = std::iter::successors(Some(Complex64::ONE), |root| Some(root * step)).take(width).collect();
-    let (fft, mut columns, mut amplitudes, mut total) = (transform(height), Vec::new(), Vec::new(), 0);
+    let fft = transform(height);
+    let mut columns = Vec::new();
+    let mut amplitudes = Vec::new();
+    let mut total = 0;
     // Without a branch: whether a phase wraps is as good as random.
     let wrapped = |phase: usize| phase.min(phase.wrapping_sub(width));
     for first in (0..=width / 2).step_by(COLUMNS_AT_ONCE) {
@@ -42,7 +46,8 @@ pub fn visual_y(text: &MethodText, kind: Kind) -> f64 {
             let [mut start, mut end] = *phases;
             for column in columns.chunks_exact_mut(height) {
                 column[*line] += roots[start] - roots[end];
-                (start, end) = (wrapped(start + edges[0]), wrapped(end + edges[1]));
+                start = wrapped(start + edges[0]);
+                end = wrapped(end + edges[1]);
             }
             *phases = [start, end];
             // At frequency zero the roots cancel, and a run counts its length.
@@ -91,7 +96,8 @@ mod tests {
         )
         .unwrap();
         let text = MethodText::of(&source, source.methods().next().unwrap());
-        let (height, width) = (text.lines.len(), text.width);
+        let height = text.lines.len();
+        let width = text.width;
         let ones: Vec<_> =
             text.of_kind(Kind::Identifier).flat_map(|token| token.columns.clone().map(|x| (x, token.line))).collect();
         let bandwidth = |across: usize| {

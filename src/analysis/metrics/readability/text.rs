@@ -47,10 +47,15 @@ impl<'a> MethodText<'a> {
     pub fn of(source: &'a Source, method: Method<'a>) -> Self {
         let first = method.javadoc().unwrap_or(method.node);
         let whole = &source.text()[first.range().start..method.node.range().end];
-        let (lines, bare) = (whole.split('\n').collect::<Vec<_>>(), String::with_capacity(whole.len()));
+        let lines = whole.split('\n').collect::<Vec<_>>();
+        let bare = String::with_capacity(whole.len());
         let width = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
         let mut this = Self { lines, tokens: Vec::with_capacity(whole.len() / 3), bare, bare_lines: Vec::new(), width };
-        let (mut end, mut line, mut column, mut bare_line, mut joins_lines) = (first.range().start, 0, 0, 0, false);
+        let mut end = first.range().start;
+        let mut line = 0;
+        let mut column = 0;
+        let mut bare_line = 0;
+        let mut joins_lines = false;
         let atoms = method
             .node
             .descendants_outside(|node| node.parent().is_some_and(|parent| parent.kind() == "string_literal"));
@@ -60,21 +65,25 @@ impl<'a> MethodText<'a> {
             let gap = &source.text()[end..node.range().start];
             let breaks = gap.bytes().filter(|&byte| byte == b'\n').count();
             column = gap.bytes().rev().position(|byte| byte == b'\n').unwrap_or(column + gap.len());
-            (line, bare_line) = (line + breaks, bare_line + breaks - usize::from(joins_lines && breaks > 0));
-            this.bare += gap.strip_prefix('\n').filter(|_| joins_lines).unwrap_or(gap);
+            line = line + breaks;
+            bare_line = bare_line + breaks - usize::from(joins_lines && breaks > 0);
+            this.bare += if joins_lines { gap.strip_prefix('\n').unwrap_or(gap) } else { gap };
             let kind = kind_of(node);
             // Only comments and text blocks span lines; searching every other token costs time.
             let most_lines = if matches!(kind, Kind::Comment | Kind::Text) { usize::MAX } else { 1 };
             for (index, text) in node.text().splitn(most_lines, '\n').enumerate() {
                 if index > 0 {
-                    (line, column, bare_line) = (line + 1, 0, bare_line + usize::from(kind != Kind::Comment));
+                    line = line + 1;
+                    column = 0;
+                    bare_line = bare_line + usize::from(kind != Kind::Comment);
                 }
                 let columns = column..column + text.chars().count();
                 column = columns.end;
                 this.tokens.push(Token { kind, text, line, columns, bare_line, bare_offset: this.bare.len() });
             }
             this.bare += if kind == Kind::Comment { "" } else { node.text() };
-            (end, joins_lines) = (node.range().end, node.kind() == "line_comment");
+            end = node.range().end;
+            joins_lines = node.kind() == "line_comment";
         }
         let ends = memchr::memchr_iter(b'\n', this.bare.as_bytes()).chain([this.bare.len()]);
         this.bare_lines = ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end)).collect();
@@ -105,7 +114,8 @@ impl<'a> MethodText<'a> {
 
     /// Runs of digits with an optional fraction, even inside names, for each line that is not blank.
     pub fn numbers_per_line(&self) -> f64 {
-        let (mut rest, mut numbers) = (&*self.bare, 0);
+        let mut rest = &*self.bare;
+        let mut numbers = 0;
         let after_digits = |text| str::trim_start_matches(text, |c: char| c.is_ascii_digit());
         while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
             rest = after_digits(&rest[start..]);
@@ -147,7 +157,9 @@ impl<'a> MethodText<'a> {
 
     /// Vertical runs of two or more equal visible characters.
     pub fn aligned_runs(&self) -> f64 {
-        let (mut was_in_run, mut is_in_run, mut runs) = (Vec::new(), Vec::new(), 0);
+        let mut was_in_run = Vec::new();
+        let mut is_in_run = Vec::new();
+        let mut runs = 0;
         for pair in self.lines.windows(2) {
             is_in_run.clear();
             is_in_run.extend(
@@ -183,7 +195,9 @@ fn kind_of(token: Node) -> Kind {
 
 /// Matches on a line, without an unbroken run of them at its end: what Java's `split` leaves to count.
 fn split_count(line: &str, length_of_match: impl Fn(&[u8]) -> usize) -> usize {
-    let (mut rest, mut matches, mut before_other_text) = (line.as_bytes(), 0, 0);
+    let mut rest = line.as_bytes();
+    let mut matches = 0;
+    let mut before_other_text = 0;
     while !rest.is_empty() {
         let length = length_of_match(rest);
         matches += usize::from(length > 0);

@@ -21,8 +21,9 @@ pub struct Words {
 
 pub fn features(text: &MethodText) -> Option<Words> {
     let lowered = text.bare.to_ascii_lowercase();
-    let (mut numbers, mut counts, mut placed) =
-        (FxHashMap::default(), Vec::new(), Vec::with_capacity(text.tokens.len()));
+    let mut numbers = FxHashMap::default();
+    let mut counts = Vec::new();
+    let mut placed = Vec::with_capacity(text.tokens.len());
     numbers.reserve(text.tokens.len() / 2);
     for range in words(&text.bare) {
         let number = *numbers.entry(&lowered[range.clone()]).or_insert(counts.len());
@@ -45,7 +46,8 @@ pub fn features(text: &MethodText) -> Option<Words> {
 
 /// Runs of letters, cut where camel case starts a new word.
 fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let (bytes, mut end) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
+    let mut end = 0;
     let starts_word = move |at: usize| {
         let precedes_lower_case = bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
         bytes[at].is_ascii_uppercase() && (bytes[at - 1].is_ascii_lowercase() || precedes_lower_case)
@@ -61,7 +63,8 @@ fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 /// The brace blocks of three or more lines, as ranges of the bare text.
 fn blocks(text: &MethodText) -> Vec<Range<usize>> {
-    let (mut open, mut blocks) = (Vec::new(), Vec::new());
+    let mut open = Vec::new();
+    let mut blocks = Vec::new();
     for brace in text.of_kind(Kind::Operator) {
         match brace.text {
             "{" => open.push(brace),

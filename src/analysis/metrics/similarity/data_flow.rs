@@ -19,7 +19,8 @@ type Name = u32;
 type Definitions = usize;
 
 pub(super) fn score(reference: &Source, candidate: &Source) -> Result<f64> {
-    let (wanted, offered) = (facts(reference)?, facts(candidate)?);
+    let wanted = facts(reference)?;
+    let offered = facts(candidate)?;
     Ok(paired(wanted.iter(), offered.iter()) as f64 / wanted.len().max(1) as f64)
 }
 
@@ -28,7 +29,8 @@ fn facts(source: &Source) -> Result<Vec<(Name, bool, Vec<Name>)>> {
     let mut walk = Walk::new(source);
     walk.visit(source.root());
     ensure!(walk.steps_left > 0, "its loops are nested too deeply to follow the flow of data");
-    let (mut numbers, mut next) = (vec![None; walk.reaching.len()], 0);
+    let mut numbers = vec![None; walk.reaching.len()];
+    let mut next = 0;
     let mut number = |name: Name| {
         *numbers[name as usize].get_or_insert_with(|| {
             next += 1;
@@ -78,8 +80,11 @@ struct Walk {
 
 impl Walk {
     fn new(source: &Source) -> Self {
-        let (mut values, mut values_before, mut names) = (Vec::new(), Vec::new(), FxHashMap::default());
-        let (mut cutter, mut literal_end) = (Cutter::new(source.text()), 0);
+        let mut values = Vec::new();
+        let mut values_before = Vec::new();
+        let mut names = FxHashMap::default();
+        let mut cutter = Cutter::new(source.text());
+        let mut literal_end = 0;
         for node in source.root().descendants() {
             values_before.push(values.len());
             if node.index() >= literal_end && is_atom(node) {
@@ -171,7 +176,8 @@ impl Walk {
 
     fn assign(&mut self, targets: Option<Node>, sources: Option<Node>, is_computed: bool) {
         let has_no_initialiser = sources.is_none();
-        let (targets, sources) = (self.values_in(targets), self.values_in(sources));
+        let targets = self.values_in(targets);
+        let sources = self.values_in(sources);
         if !self.spend(targets.len() * sources.len()) {
             return;
         }
@@ -208,10 +214,15 @@ impl Walk {
     fn branch<'a>(&mut self, nodes: impl Iterator<Item = Node<'a>>) -> Vec<(Name, Definitions)> {
         let start = self.replaced.len();
         nodes.for_each(|node| self.visit(node));
-        let (mut seen, mut defined) = (FxHashSet::default(), Vec::new());
+        let mut seen = FxHashSet::default();
+        let mut defined = Vec::new();
         for (name, before) in self.replaced.drain(start..).rev() {
             let last = std::mem::replace(&mut self.reaching[name as usize], before);
-            defined.extend(last.filter(|_| seen.insert(name)).map(|last| (name, last)));
+            if let Some(last) = last
+                && seen.insert(name)
+            {
+                defined.push((name, last));
+            }
         }
         defined
     }
@@ -222,7 +233,8 @@ impl Walk {
     }
 
     fn mark_as_parents(&mut self, definitions: Definitions) {
-        let (mut next, mut later) = (Some(definitions), Vec::new());
+        let mut next = Some(definitions);
+        let mut later = Vec::new();
         while let Some(definitions) = next.take().or_else(|| later.pop()) {
             match std::mem::replace(&mut self.definitions[definitions], Defined::Marked) {
                 Defined::At(value) => self.values[value].is_parent = true,
@@ -256,7 +268,8 @@ impl<'a> Cutter<'a> {
         if self.is_ascii || leaf.text().contains('\n') {
             return leaf.text();
         }
-        let (text, range) = (self.text, leaf.range());
+        let text = self.text;
+        let range = leaf.range();
         let (end, offsets) = match &mut self.line {
             Some(line) if range.start <= line.0 => line,
             line => {

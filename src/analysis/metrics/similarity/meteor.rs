@@ -21,7 +21,8 @@ pub(super) fn score(reference: &str, candidate: &str) -> f64 {
     }
     let continued =
         partners.windows(2).filter(|pair| pair[0].is_some_and(|first| pair[1] == Some(first + 1))).count() as f64;
-    let (precision, recall) = (matches / words.candidate.len() as f64, matches / words.reference.len() as f64);
+    let precision = matches / words.candidate.len() as f64;
+    let recall = matches / words.reference.len() as f64;
     let fragmentation = (matches - continued) / matches;
     precision * recall / (0.9 * precision + 0.1 * recall) * (1.0 - 0.5 * fragmentation.powi(3))
 }

@@ -12,10 +12,12 @@ pub(super) fn scores(Numbered { reference, candidate, words }: &Numbered) -> (f6
     let mut counts = vec![[0_u32; 2]; words.len()];
     reference.iter().for_each(|&word| counts[word as usize][0] += 1);
     candidate.iter().for_each(|&word| counts[word as usize][1] += 1);
-    let (mut matched, mut weighted_matched, mut weighted_total) = (0.0, 0.0, 0.0);
+    let mut matched = 0.0;
+    let mut weighted_matched = 0.0;
+    let mut weighted_total = 0.0;
     for (word, [in_reference, in_candidate]) in words.iter().zip(counts) {
-        let (weight, common) =
-            (if is_keyword(word) { 1.0 } else { OTHER_WORD_WEIGHT }, f64::from(in_reference.min(in_candidate)));
+        let weight = if is_keyword(word) { 1.0 } else { OTHER_WORD_WEIGHT };
+        let common = f64::from(in_reference.min(in_candidate));
         matched += common;
         weighted_matched += weight * common;
         weighted_total += weight * f64::from(in_reference);
@@ -23,8 +25,8 @@ pub(super) fn scores(Numbered { reference, candidate, words }: &Numbered) -> (f6
     if matched == 0.0 {
         return (0.0, 0.0);
     }
-    let (mut precision, mut recall) =
-        (matched / candidate.len() as f64, weighted_matched / f64::max(1.0, weighted_total));
+    let mut precision = matched / candidate.len() as f64;
+    let mut recall = weighted_matched / f64::max(1.0, weighted_total);
     for n in 2..=4 {
         let packed = |gram: &[u32]| gram.iter().fold(0_u128, |packed, &word| packed << 32 | u128::from(word));
         let common = (paired(reference.windows(n).map(packed), candidate.windows(n).map(packed)) as f64).max(SMOOTHING);

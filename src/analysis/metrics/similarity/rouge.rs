@@ -12,7 +12,9 @@ pub(super) fn score(reference: &str, candidate: &str) -> f64 {
 /// The bit-parallel method of Crochemore et al. It takes the reference 128 words at a time, and
 /// hands each row's carry on to the next block, so that memory stays linear.
 fn common_length(Numbered { reference, candidate, words }: &Numbered) -> usize {
-    let (mut positions, mut carries, mut length) = (vec![0_u128; words.len()], vec![false; candidate.len()], 0);
+    let mut positions = vec![0_u128; words.len()];
+    let mut carries = vec![false; candidate.len()];
+    let mut length = 0;
     for block in reference.chunks(u128::BITS as usize) {
         block.iter().enumerate().for_each(|(bit, &word)| positions[word as usize] |= 1 << bit);
         let mut unmatched = u128::MAX;
@@ -38,7 +40,8 @@ mod tests {
         for _ in 0..200 {
             let mut text =
                 || (0..random.usize(0..400)).map(|_| ["a", "b", "c", "d", "e"][random.usize(0..5)]).collect::<Vec<_>>();
-            let (reference, candidate) = (text(), text());
+            let reference = text();
+            let candidate = text();
             let mut row = vec![0; candidate.len() + 1];
             for word in &reference {
                 let above = row.clone();

@@ -10,7 +10,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use crate::java::{Node, Source};
 
 pub(super) fn score(reference: &Source, candidate: &Source) -> f64 {
-    let (wanted, offered) = (subtrees(reference), subtrees(candidate).into_iter().collect::<FxHashSet<_>>());
+    let wanted = subtrees(reference);
+    let offered = subtrees(candidate).into_iter().collect::<FxHashSet<_>>();
     wanted.iter().filter(|subtree| offered.contains(subtree)).count() as f64 / wanted.len() as f64
 }
 

@@ -46,7 +46,8 @@ fn without_comments_as_published(file: &str) -> String {
     for line in file.lines() {
         lines.extend([line.split_once("//").map_or(line, |(code, _)| code), "\n"]);
     }
-    let (mut code, mut rest) = (String::with_capacity(lines.len()), &*lines);
+    let mut code = String::with_capacity(lines.len());
+    let mut rest = &*lines;
     while let Some((before, after)) =
         rest.split_once("/*").and_then(|(before, comment)| Some((before, comment.split_once("*/")?.1)))
     {
@@ -64,11 +65,14 @@ pub fn trimmed_lines(file: &str) -> String {
 /// which shows in text that the published removal has broken.
 pub(super) fn without_comments_as_codebleu(text: &str) -> String {
     let bytes = text.as_bytes();
-    let (mut code, mut copied, mut at) = (String::with_capacity(text.len()), 0, 0);
+    let mut code = String::with_capacity(text.len());
+    let mut copied = 0;
+    let mut at = 0;
     // What was left open once stays open, and is not searched for again.
     let mut never_closed = Vec::new();
     while let Some(start) = memchr3(b'/', b'"', b'\'', &bytes[at..]).map(|offset| at + offset) {
-        let (opener, rest) = (bytes[start], &bytes[start + 1..]);
+        let opener = bytes[start];
+        let rest = &bytes[start + 1..];
         let length = match (opener, rest.first()) {
             (b'/', Some(b'/')) => Some(memchr(b'\n', rest).unwrap_or(rest.len())),
             _ if never_closed.contains(&opener) => Some(0),

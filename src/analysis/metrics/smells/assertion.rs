@@ -128,7 +128,9 @@ fn has_word(argument: Node, wanted: &[&str]) -> bool {
 /// A numeral, with or without a sign, a cast and brackets.
 pub fn is_number(argument: Node) -> bool {
     let argument = argument.bare();
-    let numeral =
-        argument.field("operand").filter(|_| argument.text().starts_with(['-', '+'])).map_or(argument, Node::bare);
+    let numeral = match argument.field("operand") {
+        Some(operand) if argument.text().starts_with(['-', '+']) => operand.bare(),
+        _ => argument,
+    };
     numeral.kind().ends_with("_integer_literal") || numeral.kind().ends_with("_floating_point_literal")
 }

@@ -44,7 +44,9 @@ impl Production {
             }
             if node.is_type_declaration() {
                 production.types.insert(node.name().to_owned());
-            } else if let Some(parameters) = node.field("parameters").filter(|_| node.kind() == "method_declaration") {
+            } else if node.kind() == "method_declaration"
+                && let Some(parameters) = node.field("parameters")
+            {
                 production.methods.entry(node.name().to_owned()).or_default().push(Signature {
                     parameters: parameters.named_children().count(),
                     is_variadic: parameters.named_children().any(|parameter| parameter.kind() == "spread_parameter"),
@@ -89,7 +91,8 @@ impl<'a> View<'a> {
         production: &Production,
         hops: u32,
     ) -> bool {
-        let (value, is_own) = (value.unwrapped(), |written: &str| production.types.contains(simple_type(written)));
+        let value = value.unwrapped();
+        let is_own = |written: &str| production.types.contains(simple_type(written));
         let holds_one = |variable: &Variable| {
             is_own(variable.type_text())
                 || hops > 0

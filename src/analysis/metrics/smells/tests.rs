@@ -6,8 +6,8 @@ use crate::java::Source;
 const CLASS: &str = "public class Till { public void add(int a) {} public int size() { return 0; } Till copy() { return this; } class Inner {} }";
 
 fn findings(smell: &str, file: &str, rules: Rules) -> Vec<Finding> {
-    let (source, production) =
-        (Source::parse_valid(file).unwrap(), Production::of(&Source::parse_valid(CLASS).unwrap()));
+    let source = Source::parse_valid(file).unwrap();
+    let production = Production::of(&Source::parse_valid(CLASS).unwrap());
     detect(&Suite::of(&source), Some(&production), rules)
         .into_iter()
         .find(|(name, _)| *name == smell)

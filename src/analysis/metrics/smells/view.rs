@@ -81,7 +81,7 @@ impl<'a> View<'a> {
 
     /// A finding for each test that is smelly as a whole.
     pub fn flag_whole(&self, mut is_smelly: impl FnMut(&Body<'a>) -> bool) -> Vec<Finding> {
-        self.flag(|test| test.method.node.field("name").filter(|_| is_smelly(test)))
+        self.flag(|test| if is_smelly(test) { test.method.node.field("name") } else { None })
     }
 
     /// A finding for each test that makes such a call.
@@ -91,10 +91,18 @@ impl<'a> View<'a> {
 
     /// The method and every helper of this file that it reaches.
     pub fn with_helpers<'v>(&'v self, body: &'v Body<'a>) -> Vec<&'v Body<'a>> {
-        let (mut reached, mut seen, mut next) = (vec![body], FxHashSet::default(), 0);
+        let mut reached = vec![body];
+        let mut seen = FxHashSet::default();
+        let mut next = 0;
         while let Some(&body) = reached.get(next) {
             let names = body.calls.iter().filter(|call| call.is_on_this()).map(|call| call.name());
-            reached.extend(names.filter_map(|name| self.helpers.get(name).filter(|_| seen.insert(name))).flatten());
+            for name in names {
+                if let Some(helpers) = self.helpers.get(name)
+                    && seen.insert(name)
+                {
+                    reached.extend(helpers);
+                }
+            }
             next += 1;
         }
         reached
@@ -126,8 +134,8 @@ impl<'a> Body<'a> {
         let read = |&call: &Call<'a>| {
             if as_tsdetect { Assertion::as_tsdetect(call) } else { Assertion::as_intended(call, is_junit_5) }
         };
-        let (assertions, variables) =
-            (calls.iter().filter_map(read).collect(), nodes.iter().copied().filter_map(Variable::from_node).collect());
+        let assertions = calls.iter().filter_map(read).collect();
+        let variables = nodes.iter().copied().filter_map(Variable::from_node).collect();
         Self { method, nodes, identifiers, calls, assertions, variables }
     }
 

@@ -43,7 +43,8 @@ impl Settings {
     /// Packs steps, each with its expected seconds, into tasks. What one array cannot hold waits for the next wave.
     pub fn batches(&self, steps: Vec<(String, f64)>) -> Vec<Vec<String>> {
         let room = self.batch.map_or(self.time() / 6, |batch| batch.0).as_secs_f64() * self.cpus().get() as f64;
-        let (mut tasks, mut filled) = (Vec::<Vec<_>>::new(), 0.0);
+        let mut tasks = Vec::<Vec<_>>::new();
+        let mut filled = 0.0;
         for (step, seconds) in steps {
             match tasks.last_mut().filter(|task| filled + seconds <= room || task.len() < self.cpus().get()) {
                 Some(task) => task.push(step),

@@ -27,7 +27,8 @@ pub fn work(folder: &Path, task: usize) -> Result<()> {
 }
 
 fn run(wave: &Wave, task: usize) -> Result<()> {
-    let (plan, results) = (&wave.plan, &wave.results);
+    let plan = &wave.plan;
+    let results = &wave.results;
     let experiment = Experiment::load(&plan.experiment)?;
     let own: HashSet<_> = plan.tasks.get(task).context("the wave has no such task")?.iter().collect();
     let cells: Vec<_> =
@@ -41,9 +42,10 @@ fn run(wave: &Wave, task: usize) -> Result<()> {
         let cell = runner.cell(index);
         let accident = match plan.is_search && runner.parts.subjects.contains_key(&cell.cell.subject) {
             true => cell.original(&mut Receipts::default()).map(|_| None),
-            false => {
-                cell.run().map(|done| done.record.columns).map(|it| it.detail.filter(|_| it.status == Status::Pending))
-            }
+            false => cell
+                .run()
+                .map(|done| done.record.columns)
+                .map(|it| if it.status == Status::Pending { it.detail } else { None }),
         };
         let id = &cell.cell.blank.columns.cell;
         match accident

@@ -121,7 +121,9 @@ impl Wave {
     /// The cells whose steps were done, or `None` if the user cancelled the run.
     pub fn wait(self) -> Result<Option<HashSet<String>>> {
         let label = if self.plan.is_search { "searches on Slurm" } else { "cells on Slurm" };
-        let (bar, started, mut last_heard) = (terminal::counter(label, self.steps()), Instant::now(), Instant::now());
+        let bar = terminal::counter(label, self.steps());
+        let started = Instant::now();
+        let mut last_heard = Instant::now();
         loop {
             match self.queued() {
                 Ok((0, _)) => break,

@@ -64,7 +64,8 @@ pub fn build<'a>(jvm: &'a Jvm, repository: &Repository, checkout: &Checkout, doc
         classes.display()
     );
 
-    let (mut release, mut bed) = (targets.iter().map(|target| target.release).max().unwrap_or(0), Testbed::default());
+    let mut release = targets.iter().map(|target| target.release).max().unwrap_or(0);
+    let mut bed = Testbed::default();
     let mut tests = Container::open(&test_classes)?;
     for name in tests.class_names()? {
         let file = tests.class(&name)?.context("a class has vanished")?;

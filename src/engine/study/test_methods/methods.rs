@@ -29,7 +29,9 @@ pub fn select(
         !sources.is_empty(),
         "the commit has no Java file under {folder}\nhint: name that folder with `test_sources`"
     );
-    let (tallies, mut history, mut methods) = (by_declaration(built, tallies)?, History::new(checkout)?, Vec::new());
+    let tallies = by_declaration(built, tallies)?;
+    let mut history = History::new(checkout)?;
+    let mut methods = Vec::new();
     let encoding = repository.encoding.clone().unwrap_or_default();
     let bar = terminal::counter("reading histories", sources.len());
     for (path, bytes) in bar.wrap_iter(sources.into_iter()) {
@@ -49,7 +51,10 @@ pub fn select(
                 .tests
                 .iter()
                 .filter(|other| other.name() == profile.method.name() && other.owner() == profile.method.owner());
-            measure(&profile, *tallies.get(&test).filter(|_| namesakes.count() == 1)?, test)
+            if namesakes.count() != 1 {
+                return None;
+            }
+            measure(&profile, *tallies.get(&test)?, test)
         };
         let found: Vec<_> = smells::profiles(&suite)
             .into_iter()
@@ -73,13 +78,15 @@ fn qualifies(method: Method) -> bool {
 
 /// A method that several classes inherit is scored over all their runs.
 fn by_declaration(built: &Built, tallies: &BTreeMap<String, Tally>) -> Result<HashMap<String, Tally>> {
-    let (mut classes, mut pooled) = (Container::open(&built.test_classes)?, HashMap::<String, Tally>::new());
+    let mut classes = Container::open(&built.test_classes)?;
+    let mut pooled = HashMap::<String, Tally>::new();
     for ((class, method), tally) in tallies.iter().filter_map(|(test, tally)| Some((test.split_once('#')?, tally))) {
         let mut class = class.to_owned();
         while let Some(outline) = classes.class(&class)?.map(|file| file.outline()).transpose()? {
-            match outline.superclass.filter(|_| !outline.methods.iter().any(|one| one.name == method)) {
-                Some(superclass) => class = superclass,
-                None => break,
+            let declares_it = outline.methods.iter().any(|one| one.name == method);
+            match outline.superclass {
+                Some(superclass) if !declares_it => class = superclass,
+                _ => break,
             }
         }
         let sum = pooled.entry(format!("{class}#{method}")).or_default();

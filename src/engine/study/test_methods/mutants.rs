@@ -34,10 +34,12 @@ struct FirstRun {
 }
 
 pub fn run(built: &Built, project: &str) -> Result<Mutated> {
-    let (store, _slot) = (built.jvm.home.store(), built.jvm.slots.take());
+    let store = built.jvm.home.store();
+    let _slot = built.jvm.slots.take();
     let identity = json!([mutation::VERSION, built.digest, pins::PIT.file]);
     let first = store.value(&Key::new("study-runs", identity.clone()), || first_run(built, project))?;
-    let (mut baseline, mut matrices) = (None, Vec::new());
+    let mut baseline = None;
+    let mut matrices = Vec::new();
     let bar = terminal::counter("mutating classes", built.targets.len());
     for target in &built.targets {
         let key = Key::new("matrices", json!([identity, first.passing, target.class]));
@@ -55,12 +57,13 @@ pub fn run(built: &Built, project: &str) -> Result<Mutated> {
 }
 
 fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
-    let (jvm, _spinner) = (built.jvm, terminal::spinner(&format!("running the tests of {project}")));
+    let jvm = built.jvm;
+    let _spinner = terminal::spinner(&format!("running the tests of {project}"));
     let instrumented = jvm.instrument_all(&built.targets)?;
     let tested =
         TestRun { jvm, bed: &built.bed, overlays: &[instrumented.classes()], log: &mut String::new() }.run()?;
     let passing = tested.passing_methods();
-    let data = tested.coverage_data.as_deref().filter(|_| !passing.is_empty());
+    let data = if passing.is_empty() { None } else { tested.coverage_data.as_deref() };
     let why = tested.suite_error.as_deref().unwrap_or("no verdict");
     ensure!(
         data.is_some(),
@@ -78,7 +81,8 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
 }
 
 fn observe(built: &Built, passing: &[String]) -> Result<Baseline> {
-    let (probed, _spinner) = (built.jvm.home.scratch()?, terminal::spinner("finding what each test reaches"));
+    let probed = built.jvm.home.scratch()?;
+    let _spinner = terminal::spinner("finding what each test reaches");
     for target in &built.targets {
         let own = built.jvm.mutate(target)?.probed();
         for file in files::list(&own)? {

@@ -89,8 +89,9 @@ impl<'d, 'a> Judge<'d, 'a> {
     pub fn situation(&self, text: &str) -> Option<String> {
         let mut said = words::lower(text);
         said.retain(|word| !ARTICLES.contains(&word.as_str()));
-        let (first, last, phrase) =
-            (said.first()?.as_str(), said.last()?.as_str(), words::lower_camel(&said.join(" ")));
+        let first = said.first()?.as_str();
+        let last = said.last()?.as_str();
+        let phrase = words::lower_camel(&said.join(" "));
         let is_plain = text.trim_end_matches('.').chars().all(|c| c.is_ascii_alphabetic() || " -_".contains(c));
         let is_whole = (2..=7).contains(&said.len())
             && OPENINGS.contains(&first)
@@ -113,7 +114,8 @@ impl<'d, 'a> Judge<'d, 'a> {
             "mock" => value == Value::Mock || variable.type_text().starts_with("Mock"),
             _ => self.is_a_word(word),
         };
-        let (said, class) = (words::lower(name), erased(variable.type_text()).replace("[]", "array").to_lowercase());
+        let said = words::lower(name);
+        let class = erased(variable.type_text()).replace("[]", "array").to_lowercase();
         let joined = said.concat();
         let is_a_methods = self.draft.method.node.descendants().any(|node| node.is_call() && node.name() == name);
         let names_another_class =

@@ -13,8 +13,8 @@ use crate::{
 pub(super) const RULE: Rule = Rule { safety: Safety::NeedsCheck, apply };
 
 fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &mut Additions) {
-    let own_junit =
-        context.scope.symbols.class("org.junit.Assert").filter(|_| context.scope.symbols.is_own("org.junit.Assert"));
+    let symbols = context.scope.symbols;
+    let own_junit = if symbols.is_own("org.junit.Assert") { symbols.class("org.junit.Assert") } else { None };
     let is_too_old = own_junit.is_some_and(|junit| junit.methods.iter().all(|method| method.name != "assertThrows"));
     let is_junit_3 = context.suite.source.text().contains("junit.framework");
     if is_junit_3 || is_too_old && context.style.plain != Some(Plain::Junit5) {
@@ -36,7 +36,8 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
 
 fn convert(index: usize, draft: &mut Draft) -> Option<()> {
     let step = &draft.steps[index];
-    let (expectation, call) = (step.expectation.as_ref()?, step.expression()?.bare());
+    let expectation = step.expectation.as_ref()?;
+    let call = step.expression()?.bare();
     let changes = |node: Node| node.is_variable() && draft.locals.named(node.text()).is_some_and(|local| local.varies);
     let is_simple = call.is_call()
         && !call.descendants().any(|node| changes(node) || node.is_comment() || node.kind() == "class_body");

@@ -28,8 +28,10 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn is_needless<'a>(cast: Node<'a>, value: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Option<bool> {
-    let (written, parent) = (cast.field("type")?.text(), cast.parent()?);
-    let (target, is_null) = (erased(written), value.kind() == "null_literal");
+    let written = cast.field("type")?.text();
+    let parent = cast.parent()?;
+    let target = erased(written);
+    let is_null = value.kind() == "null_literal";
     let widens = || {
         let classes = context.scope.class_of(value, &draft.locals).zip(context.scope.class_named(written));
         value.kind() == "identifier"
@@ -41,7 +43,8 @@ fn is_needless<'a>(cast: Node<'a>, value: Node<'a>, draft: &Draft<'a>, context: 
         "variable_declarator" => is_null || target == "Object",
         "assignment_expression" => is_null || target == "Object",
         "argument_list" if keeps_value => {
-            let (call, position) = (parent.parent()?, parent.named_children().position(|argument| argument == cast)?);
+            let call = parent.parent()?;
+            let position = parent.named_children().position(|argument| argument == cast)?;
             let overloads = context.scope.overloads(call, &draft.locals).filter(|overloads| overloads.is_complete)?;
             let candidates: Vec<_> = overloads.taking(call.arguments().count()).collect();
             let is_plain = |member: &&Member| {

@@ -10,9 +10,10 @@ pub(super) const RULE: Rule = Rule {
     safety: Safety::KeepsBehaviour,
     apply: |context, drafts, additions| {
         let is_flag = |node: &Node| node.text() == "public static boolean debug = false;";
-        let Some(flag) =
-            context.suite.source.declarations().find(is_flag).filter(|_| generated::is_from_randoop(context.suite))
-        else {
+        if !generated::is_from_randoop(context.suite) {
+            return;
+        }
+        let Some(flag) = context.suite.source.declarations().find(is_flag) else {
             return;
         };
         let prints = |step: &Step| {

@@ -33,9 +33,14 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
                 && step.expression().is_some()
         };
         let mut text = String::new();
-        for last in (0..before_focus).take_while(is_plain).filter(|_| before_focus > 1) {
+        if before_focus <= 1 {
+            continue;
+        }
+        for last in (0..before_focus).take_while(is_plain) {
             text += Line::of(Some(draft), draft.steps[last].node).text();
-            if let Some(product) = product(draft, last + 1).filter(|_| last > 0) {
+            if last > 0
+                && let Some(product) = product(draft, last + 1)
+            {
                 shared.entry((text.clone(), product)).or_default().push((index, last + 1, product));
             }
         }
@@ -45,11 +50,10 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
     groups.sort_by_key(|group| std::cmp::Reverse(spared(group)));
     for mut group in groups {
         group.retain(|(index, ..)| !is_done[*index]);
-        let Some(&(first, length, product)) =
-            group.first().filter(|_| group.len() > 1 && spared(&group) >= FEWEST_LINES_SPARED)
-        else {
+        let [(first, length, product), _, ..] = group[..] else { continue };
+        if spared(&group) < FEWEST_LINES_SPARED {
             continue;
-        };
+        }
         let Some(name) =
             names(drafts[first], length, product).into_iter().find(|name| additions.taken.insert(name.clone()))
         else {
@@ -58,7 +62,8 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
         let callers = group.iter().map(|(index, ..)| drafts[*index].index).collect();
         additions.helpers.push((factory(&name, drafts[first], length, product, context), callers));
         for (index, ..) in group {
-            let (draft, call) = (&mut drafts[index], Piece::from(format!("{name}()")));
+            let draft = &mut drafts[index];
+            let call = Piece::from(format!("{name}()"));
             let declaration = draft.steps[product].clone();
             declaration.expression().into_iter().for_each(|value| draft.replace(value, [call.clone()]));
             draft.steps.splice(..length, [declaration]);
@@ -70,8 +75,8 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
 /// The step that declares the only variable of the opening that later steps use.
 fn product(draft: &Draft, length: usize) -> Option<usize> {
     let is_used_later = |name| draft.uses(name).any(|used| draft.step_of(used) >= Some(length));
-    let mut used = (0..length).filter(|&at| draft.steps[at].declared().is_some_and(is_used_later));
-    let only = used.next().filter(|_| used.next().is_none())?;
+    let used = (0..length).filter(|&at| draft.steps[at].declared().is_some_and(is_used_later));
+    let only = crate::base::iter::only(used)?;
     let is_an_object = draft.steps[only].node.field("type")?.text().starts_with(char::is_uppercase);
     (is_an_object && !draft.locals.named(draft.steps[only].declared()?)?.varies).then_some(only)
 }
@@ -79,7 +84,8 @@ fn product(draft: &Draft, length: usize) -> Option<usize> {
 /// From the plainest to the most exact.
 fn names(draft: &Draft, length: usize, product: usize) -> Vec<String> {
     let class = draft.steps[product].node.field("type").map_or("", |class| simple_type(class.text()));
-    let (class, steps) = (words::upper_camel(&class.replace("[]", "s")), &draft.steps[..length]);
+    let class = words::upper_camel(&class.replace("[]", "s"));
+    let steps = &draft.steps[..length];
     let values = || steps.iter().filter_map(|step| step.expression()).map(Node::bare);
     let constant = values().find_map(|value| match draft.locals.value(value) {
         Value::Constant(name) => Some(words::upper_camel(name)),
@@ -103,7 +109,8 @@ fn names(draft: &Draft, length: usize, product: usize) -> Vec<String> {
 }
 
 fn factory<'a>(name: &str, draft: &Draft<'a>, length: usize, product: usize, context: &Context<'a>) -> String {
-    let (steps, declaration) = (&draft.steps[..length], &draft.steps[product]);
+    let steps = &draft.steps[..length];
+    let declaration = &draft.steps[product];
     let class = declaration.node.field("type").map(|class| Line::of(Some(draft), class));
     let throws =
         throws_clause::needed_by(steps, draft, context).map(|class| format!(" throws {class}")).unwrap_or_default();

@@ -12,9 +12,10 @@ pub(super) const RULE: Rule = Rule {
             let then = (when + 1..draft.steps.len()).find(|&index| draft.steps[index].assertion().is_some());
             draft.steps[0].heading = Some("// Given");
             draft.steps[when].heading = Some(if checks_itself { "// When / Then" } else { "// When" });
-            match then.filter(|_| !checks_itself) {
+            match then {
+                _ if checks_itself => {}
                 Some(then) => draft.steps[then].heading = Some("// Then"),
-                None if checks_itself || draft.method.node.text().contains("(expected") => {}
+                None if draft.method.node.text().contains("(expected") => {}
                 None if draft.steps.iter().any(|step| step.node.kind() == "try_statement") => {}
                 None => draft.closing = Some("// Then no exception is thrown"),
             }

@@ -132,7 +132,8 @@ fn tell_apart(group: &[usize], names: &[Name]) -> Vec<(usize, Circumstance)> {
 
 impl Name {
     fn of<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Self {
-        let (mut situation, mut outcomes) = (Situation::of(draft, context), outcome::outcomes(draft, context));
+        let mut situation = Situation::of(draft, context);
+        let mut outcomes = outcome::outcomes(draft, context);
         let outcome = outcomes.remove(0);
         let others = outcomes.iter().take(3).map(|text| Circumstance::new(OUTCOME, words::capitalised(text), 6));
         situation.circumstances.extend(others);

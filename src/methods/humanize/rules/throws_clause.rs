@@ -21,7 +21,8 @@ pub(super) const RULE: Rule = Rule {
 /// What a method with these steps must declare. A call that cannot be resolved may throw any exception.
 pub(super) fn needed_by<'a>(steps: &[Step<'a>], draft: &Draft<'a>, context: &Context<'a>) -> Option<&'static str> {
     let outside_lambdas = steps.iter().filter(|step| !step.expectation.as_ref().is_some_and(|one| one.is_lambda));
-    let (symbols, mut needed) = (context.scope.symbols, None);
+    let symbols = context.scope.symbols;
+    let mut needed = None;
     for node in outside_lambdas.flat_map(|step| step.node.descendants()) {
         if node.kind() == "throw_statement" {
             return Some("Throwable");
@@ -51,7 +52,8 @@ pub(super) fn needed_by<'a>(steps: &[Step<'a>], draft: &Draft<'a>, context: &Con
 
 /// JUnit's, Mockito's and EvoSuite's own helpers.
 fn is_harmless(call: Node) -> bool {
-    let (name, has_receiver) = (call.name(), call.field("object").is_some());
+    let name = call.name();
+    let has_receiver = call.field("object").is_some();
     Call::from_node(call).is_some_and(Call::is_assertion)
         || name == "when"
         || !has_receiver && (["mock", "doReturn", "verifyException"].contains(&name) || name.starts_with("any"))

@@ -52,9 +52,11 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], _: &mut Addit
         };
         variables.sort_by_key(|variable| !is_central(variable));
         for variable in variables {
-            let (roles, base) = (roles(variable, draft, context), class_noun(variable, draft));
+            let roles = roles(variable, draft, context);
+            let base = class_noun(variable, draft);
             let suggested = draft.plan.wording.variables.get(variable.name()).cloned();
-            let stem = words::capitalised(roles.first().filter(|_| is_plain(variable)).unwrap_or(&base));
+            let role = if is_plain(variable) { roles.first() } else { None };
+            let stem = words::capitalised(role.unwrap_or(&base));
             let ordinals = ["other"].iter().chain(&ORDINALS[1..]).map(|ordinal| format!("{ordinal}{stem}"));
             let lettered = (1..).map(|number| format!("{base}{}", letters(number)));
             let mut candidates = suggested.into_iter().chain(roles.clone()).chain(ordinals).chain(lettered);
@@ -82,9 +84,10 @@ fn is_plain(variable: Variable) -> bool {
 
 /// The best name first.
 fn roles<'a>(variable: Variable<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
-    let (noun, origin) = (class_noun(variable, draft), variable.value().map(Node::bare));
-    let (value, capitalised) =
-        (origin.map_or(Value::Unknown, |origin| draft.locals.value(origin)), words::capitalised(&noun));
+    let noun = class_noun(variable, draft);
+    let origin = variable.value().map(Node::bare);
+    let value = origin.map_or(Value::Unknown, |origin| draft.locals.value(origin));
+    let capitalised = words::capitalised(&noun);
     let method =
         origin.filter(|origin| origin.kind() == "method_invocation" && value == Value::Unknown).map(Node::name);
     let is_result = method.is_some() && origin == draft.focus;
@@ -120,7 +123,11 @@ fn roles<'a>(variable: Variable<'a>, draft: &Draft<'a>, context: &Context<'a>) -
     }
     let product = method.and_then(product_of);
     if is_plain(variable) {
-        names.extend(product.clone().filter(|_| is_result).into_iter().chain(parameters.clone()).chain(product));
+        if is_result {
+            names.extend(product.clone());
+        }
+        names.extend(parameters.clone());
+        names.extend(product);
         names.extend(is_result.then(|| "result".to_owned()));
         names.extend(method.map(|method| format!("{}Result", words::lower_camel(method))));
         names.push(noun);
@@ -134,7 +141,9 @@ fn roles<'a>(variable: Variable<'a>, draft: &Draft<'a>, context: &Context<'a>) -
         names.extend((is_fluent && is_result).then(|| "result".to_owned()));
         names.push(noun.clone());
         names.extend(parameters.into_iter().chain(is_result.then(|| "result".to_owned())));
-        names.extend(method.filter(|_| is_fluent).map(|name| format!("{noun}After{}", words::capitalised(name))));
+        if is_fluent {
+            names.extend(method.map(|name| format!("{noun}After{}", words::capitalised(name))));
+        }
         names.extend(
             (value == Value::Empty && draft.uses(variable.name()).count() == 1).then(|| format!("empty{capitalised}")),
         );

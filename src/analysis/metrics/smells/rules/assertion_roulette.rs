@@ -6,6 +6,6 @@ use super::{Finding, View};
 pub fn check(view: &View) -> Vec<Finding> {
     view.flag(|test| {
         let unexplained = test.assertions.iter().filter(|assertion| assertion.message.is_none());
-        unexplained.filter(|_| test.assertions.len() > 1).map(|assertion| assertion.call.node)
+        if test.assertions.len() > 1 { unexplained.map(|assertion| assertion.call.node).collect() } else { Vec::new() }
     })
 }

@@ -13,16 +13,16 @@ pub fn check(view: &View) -> Vec<Finding> {
     let words = |node| Node::tokens(node).map(Node::text).collect::<Vec<_>>();
     let is_seen = |assertion: &&Assertion| !view.as_tsdetect || assertion.shape != Shape::Throws;
     view.flag(|test| {
-        let (mut checks, mut messages) = (FxHashSet::default(), FxHashSet::default());
+        let mut checks = FxHashSet::default();
+        let mut messages = FxHashSet::default();
         test.assertions.iter().filter(is_seen).filter_map(move |assertion| {
             // With both a message and a tolerance, tsDetect sees no message.
-            let message = assertion
-                .message
-                .filter(|_| !view.as_tsdetect || assertion.operands.len() == assertion.shape.operand_count());
+            let has_tolerance = assertion.operands.len() != assertion.shape.operand_count();
+            let message = if view.as_tsdetect && has_tolerance { None } else { assertion.message };
             let call = assertion.call.node;
             // `assertThat(a)` says nothing without the calls that follow it.
             let chain = std::iter::successors(Some(call), |link| {
-                link.parent().filter(|_| !view.as_tsdetect && link.role() == "object")
+                if !view.as_tsdetect && link.role() == "object" { link.parent() } else { None }
             });
             let is_new =
                 checks.insert(words(chain.last()?)) & message.is_none_or(|message| messages.insert(words(message)));
