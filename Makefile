@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build test lint run reproduce reproduce-full reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
+.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -9,8 +9,17 @@ help: ## List these targets
 build: ## Build target/release/suitelab
 	cargo build --release --locked
 
-test: ## Run every test, with the real JDK, EvoSuite, JaCoCo and Ollama
+# It shares the release build's dependencies, and leaves suitelab itself unoptimised so that an edit builds quickly.
+QUICK = opt-level=0 incremental=true codegen-units=256
+check: ## Run the unit tests, which need no JVM
+	cargo test --release --locked --lib $(addprefix --config profile.release.package.suitelab.,$(QUICK))
+
+test: ## Run every test that needs no system service, with the real JDK, EvoSuite, JaCoCo, PIT and Ollama
 	cargo test --release --locked
+
+test-all: test ## Then install Slurm, Chromium and LaTeX on Debian, and run the tests that need them
+	tests/system-packages.sh
+	cargo test --release --locked --test pipeline -- --ignored
 
 lint: ## Check formatting and run Clippy
 	cargo fmt --check

@@ -14,3 +14,7 @@ mod services;
 mod subjects;
 
 pub use cli::main;
+
+#[cfg(test)]
+#[path = "../tests/layers/imports.rs"]
+mod layers;

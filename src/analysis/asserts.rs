@@ -65,7 +65,7 @@ pub trait Predictor: Sync {
 }
 
 /// What a model learns from.
-pub struct Lesson<'a> {
+pub struct TrainingData<'a> {
     pub pairs: &'a [Pair],
     /// Without them, ATLAS's models hold a twentieth of the pairs out.
     pub validation: Option<&'a [Pair]>,
@@ -86,7 +86,7 @@ pub fn shipped() -> Result<Box<dyn Predictor>> {
     Model::Ranker.predictor(&[], shipped_weights)
 }
 
-impl Lesson<'_> {
+impl TrainingData<'_> {
     /// A hash of all that the model's predictions depend on.
     pub fn digest(&self, model: Model) -> Result<String> {
         let own = match model {
@@ -106,20 +106,20 @@ impl Model {
     }
 
     /// For a model that [`Self::has_weights_to_learn`]. ATLAS's go on from a checkpoint in the folder.
-    pub fn train(self, lesson: &Lesson, folder: &Output) -> Result<Saved> {
+    pub fn train(self, training_data: &TrainingData, folder: &Output) -> Result<Saved> {
         if self != Self::Ranker {
-            return atlas::train(self, lesson, folder);
+            return atlas::train(self, training_data, folder);
         }
-        let saved = ranker::train(lesson.pairs, lesson.seed)?;
+        let saved = ranker::train(training_data.pairs, training_data.seed)?;
         saved.write(folder, saved::FILE).map(|()| saved)
     }
 
     /// The same, kept in the store.
-    pub fn trained(self, lesson: &Lesson, home: &Home) -> Result<Saved> {
-        let folder = home.root().join("store/models").join(lesson.digest(self)?);
+    pub fn trained(self, training_data: &TrainingData, home: &Home) -> Result<Saved> {
+        let folder = home.root().join("store/models").join(training_data.digest(self)?);
         let _locks = (home.keep_store()?, files::lock(&folder.join(".lock"))?);
         let finished = (self == Self::Ranker).then(|| Saved::read(&folder.join(saved::FILE)).ok()).flatten();
-        finished.map_or_else(|| self.train(lesson, &Output::new(&folder, "store", Overwrite::AnyFile)), Ok)
+        finished.map_or_else(|| self.train(training_data, &Output::new(&folder, "store", Overwrite::AnyFile)), Ok)
     }
 
     /// `weights` is asked only of a model that learns some.

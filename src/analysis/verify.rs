@@ -102,7 +102,7 @@ pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result
     let key = Key::new("verdicts", json!([mutation::VERSION, original.identity()?, candidate.identity()?]));
     original.jvm.home.store().value(&key, || match same_bytecode(original, candidate)? {
         Some(proved) => Ok(proved),
-        None => Evidence::gather(original, candidate)?.weigh(),
+        None => Evidence::gather(original, candidate)?.into_verification(),
     })
 }
 

@@ -112,6 +112,26 @@ mod tests {
     }
 
     #[test]
+    fn an_entry_that_cannot_be_read_just_now_is_not_deleted() {
+        let root = tempfile::tempdir().unwrap();
+        let store = Store::at(root.path().into());
+        let key = Key::new("sum", json!(1));
+        store.put(&key, &333).unwrap();
+        // For a while, the entry leads to a folder, which gives an error of the disk to any user.
+        let entry = store.path(key.id()).with_extension("json");
+        let elsewhere = root.path().join("elsewhere");
+        let kept = root.path().join("kept");
+        fs::rename(&entry, &kept).unwrap();
+        std::os::unix::fs::symlink(&elsewhere, &entry).unwrap();
+        fs::create_dir(&elsewhere).unwrap();
+        assert_eq!(store.get::<u32>(&key), None);
+
+        fs::remove_dir(&elsewhere).unwrap();
+        fs::rename(&kept, &elsewhere).unwrap();
+        assert_eq!(store.get(&key), Some(333));
+    }
+
+    #[test]
     fn a_damaged_folder_is_built_again_and_a_failed_build_leaves_nothing() {
         let root = tempfile::tempdir().unwrap();
         let store = Store::at(root.path().into());

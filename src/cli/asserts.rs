@@ -11,7 +11,7 @@ use clap::{Args, Subcommand};
 use super::{Force, Printing};
 use crate::{
     analysis::asserts::{
-        Lesson, Model, atlas, corpus, evaluation,
+        Model, TrainingData, atlas, corpus, evaluation,
         saved::{self, Saved},
         scores::Evaluated,
     },
@@ -102,7 +102,7 @@ fn train(Train { train, out, model, validation, seed, force, atlas }: &Train) ->
     let validation = validation.as_deref().map(corpus::read).transpose()?;
     let _lock = files::lock(&out.join(".lock"))?;
     let folder = saved::open_folder(out, force.overwrite())?;
-    model.train(&Lesson { pairs: &pairs, validation: validation.as_deref(), seed: *seed, atlas }, &folder)?;
+    model.train(&TrainingData { pairs: &pairs, validation: validation.as_deref(), seed: *seed, atlas }, &folder)?;
     terminal::note(format!("the model is in {0}; `eval` and `suggest` take it with --model {0}", out.display()));
     Ok(())
 }
@@ -113,7 +113,7 @@ fn eval(arguments: &Eval) -> Result<()> {
     let chosen = names.iter().map(|name| choose(name)).collect::<Result<Vec<_>>>()?;
     let pairs = train.as_deref().map(corpus::read).transpose()?.unwrap_or_default();
     let test = corpus::read(test)?;
-    let lesson = Lesson { pairs: &pairs, validation: None, seed: *seed, atlas };
+    let training_data = TrainingData { pairs: &pairs, validation: None, seed: *seed, atlas };
     let mut all = Vec::new();
     for file in predictions {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
@@ -121,7 +121,7 @@ fn eval(arguments: &Eval) -> Result<()> {
     }
     for (name, (model, saved)) in names.iter().zip(chosen) {
         let predictor =
-            model.predictor(&pairs, || saved.map_or_else(|| model.trained(&lesson, &Home::locate()?), Ok))?;
+            model.predictor(&pairs, || saved.map_or_else(|| model.trained(&training_data, &Home::locate()?), Ok))?;
         all.push(evaluation::evaluate(name, &*predictor, &test, &[1, 5])?.0);
     }
     let row = |it: &Evaluated| {

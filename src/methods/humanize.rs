@@ -9,6 +9,7 @@
 mod consultation;
 mod draft;
 mod facts;
+mod fallback;
 mod generated;
 pub mod guided;
 mod junit5;

@@ -51,6 +51,7 @@ fn without_timings(mut records: Vec<Row>) -> Vec<Row> {
 }
 
 #[test]
+#[ignore = "needs Slurm: `make test-all` runs it"]
 fn a_run_survives_a_cancelled_task_and_gives_the_records_of_a_local_run() {
     let server = ChatServer::start(|_| Reply::code(SUITE));
     let project = Project::new(&format!(
@@ -76,6 +77,7 @@ fn a_run_survives_a_cancelled_task_and_gives_the_records_of_a_local_run() {
 }
 
 #[test]
+#[ignore = "needs Slurm: `make test-all` runs it"]
 fn a_run_is_left_cancelled_and_picked_up_again() {
     let project =
         Project::new(&format!("{TILL}generators: {{evosuite: {{budget: 3s}}}}\nslurm: {{partition: absent}}"));

@@ -47,11 +47,11 @@ fn no_source_crashes_a_command_that_reads_java() {
         project.write(format!("valid/{name}"), project.read(&format!("odd/{name}")));
     }
     assert_eq!(project.suitelab("compare sound odd --format csv").expect(0).rows().len(), 400);
-    let others = ["inputs mine odd", "inputs judge valid --sources valid", "asserts mine odd --out pairs"];
-    for command in others.into_iter().chain(["asserts suggest valid --top 1", "humanize valid --out readable -q"]) {
-        let output = project.suitelab(command);
-        assert!(output.code <= 2 && !output.err.contains("panicked"), "{command}: {}", output.err);
-    }
+    project.suitelab("inputs mine odd").expect(0);
+    project.suitelab("inputs judge valid --sources valid").expect(0);
+    project.suitelab("asserts mine odd --out pairs").expect(0);
+    project.suitelab("asserts suggest valid --top 1").expect(0);
+    project.suitelab("humanize valid --out readable -q").expect(0);
     let readable = project.suitelab("measure readable --format csv").expect(0).rows();
     assert!(readable.len() > 50 && readable.iter().all(|row| row["status"] == "ok"));
 }

@@ -174,6 +174,7 @@ fn evosuite_c3_reaches_each_goal_and_its_suite_passes_on_the_real_class() {
 }
 
 #[test]
+#[ignore = "needs Chromium: `make test-all` runs it"]
 fn odd_inputs_become_readable_unless_they_are_odd_on_purpose_and_people_are_asked() {
     let project = with_user(
         "generators: {developers: {folder: manual}, evosuite: {folder: made}}\napproaches: [{rules: {readable_inputs: true}}]\n\

@@ -29,6 +29,7 @@ fn drawn() -> Project {
 }
 
 #[test]
+#[ignore = "needs Chromium: `make test-all` runs it"]
 fn blind_pages_keep_progress_and_come_back_as_tables() {
     let project = drawn();
     let browser = Browser::start(&project);

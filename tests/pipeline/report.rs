@@ -28,6 +28,7 @@ fn reported() -> Project {
 }
 
 #[test]
+#[ignore = "needs LaTeX and Chromium: `make test-all` runs it"]
 fn a_report_counts_honestly_compiles_and_can_be_browsed() {
     let project = reported();
     let table = |name: &str, columns: &str| column(&project.rows(&format!("tables/{name}.csv")), columns);
@@ -109,6 +110,7 @@ fn is_browsed(project: &Project) {
 }
 
 #[test]
+#[ignore = "needs Chromium: `make test-all` runs it"]
 fn experiments_are_reported_together_and_what_no_longer_applies_goes() {
     let project = Project::new(&format!("{TILL}{IMPORTED}measures: [smells]"));
     project.run();

@@ -59,3 +59,18 @@ fn an_algorithm_that_this_version_cannot_run_is_refused_before_any_search() {
         assert!(!project.path("results/e/recording").exists());
     }
 }
+
+#[test]
+fn another_heap_is_another_search_and_the_first_is_still_found() {
+    let brief =
+        "{options: {stopping_condition: MaxStatements, search_budget: 50, minimize: false, junit_check: false}}";
+    let project = with_class("", brief);
+    let experiment = project.read("e.yaml");
+    let searches = || std::fs::read_dir(project.path("results/e/recording/suites")).unwrap().count();
+    project.run();
+    project.write("e.yaml", format!("{experiment}\nlimits: {{heap_mb: 1024}}"));
+    project.run();
+    assert_eq!(searches(), 2);
+    project.write("e.yaml", experiment);
+    project.suitelab("run e.yaml --replay").expect(0);
+}

@@ -171,7 +171,8 @@ pub struct Atlas {
 
 impl Atlas {
     pub fn load(saved: &Saved) -> Result<Self> {
-        let (lexicon, device): (Lexicon, _) = (saved.about()?, device()?);
+        let lexicon: Lexicon = saved.about()?;
+        let device = Device::Cpu;
         let mut weights = Vec::new();
         for (name, shape) in NAMES.iter().zip(Network::shapes(&lexicon.sizes, lexicon.words.len())) {
             ensure!(saved.tensor(name)?.dims() == shape, "the model's weights do not fit its description");
@@ -223,9 +224,4 @@ impl Predictor for Atlas {
     fn needs_copying(&self, target: &str) -> Option<bool> {
         self.lexicon.copies().then(|| target.split(' ').any(|token| !self.lexicon.words.contains(token)))
     }
-}
-
-/// A GPU, if the program was built with the feature `cuda`.
-fn device() -> Result<Device> {
-    Ok(Device::cuda_if_available(0)?)
 }

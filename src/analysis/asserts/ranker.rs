@@ -3,9 +3,9 @@
 //!
 //! It sees a piece by its part in the test (declared last, never used, passed to a setter), so little data will do.
 
-mod clues;
+mod features;
 mod outline;
-mod scene;
+mod test_context;
 mod training;
 mod weights;
 
@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::training::train;
 use self::{
-    scene::{Neighbour, Scene},
+    test_context::{Neighbour, TestContext},
     weights::{Vector, Weights},
 };
 use super::{
@@ -46,18 +46,18 @@ impl<'a> Ranker<'a> {
 impl Predictor for Ranker<'_> {
     fn predict(&self, input: &str, count: usize) -> Result<Vec<String>> {
         let neighbours = neighbours(&self.memory, input, None);
-        let scene = Scene::new(input, &neighbours, &self.common);
-        let pieces: Vec<Vector> = scene.pieces.iter().map(|piece| self.weights.sum(&piece.clues)).collect();
+        let test_context = TestContext::new(input, &neighbours, &self.common);
+        let pieces: Vec<Vector> = test_context.pieces.iter().map(|piece| self.weights.sum(&piece.features)).collect();
         let next = |one: &Hypothesis| {
-            let step = scene.step(&one.choices);
-            let state = self.weights.sum(&step.clues);
+            let step = test_context.step(&one.choices);
+            let state = self.weights.sum(&step.features);
             let offers = self.weights.offers(&step, &pieces);
             step.offered.into_iter().zip(weights::log_odds(&offers, &state)).collect()
         };
         let next = |open: &[Hypothesis]| Ok(open.iter().map(next).collect());
-        let found = beam::search(count.max(NARROWEST_BEAM), LONGEST_TARGET, next, |ids| scene.is_whole(ids))?;
+        let found = beam::search(count.max(NARROWEST_BEAM), LONGEST_TARGET, next, |ids| test_context.is_whole(ids))?;
         let mut seen = FxHashSet::default();
-        let texts = found.into_iter().map(|one| scene.text(&one.choices));
+        let texts = found.into_iter().map(|one| test_context.text(&one.choices));
         Ok(texts.filter(|text| seen.insert(text.clone())).take(count).collect())
     }
 }

@@ -48,7 +48,7 @@ impl Baseline {
         let mut worker = Worker::new(jvm, bed, overlays);
         let mut baseline = Self::default();
         let mut run = |tests: &[&str], isolation| run_unmutated(&mut worker, jvm, overlays, tests, isolation);
-        let mut with_company = IndexMap::<&str, Ran>::new();
+        let mut with_siblings = IndexMap::<&str, Ran>::new();
         for test in tests {
             let mut tries = 0;
             let mut has_failed = false;
@@ -61,10 +61,10 @@ impl Baseline {
                 has_failed |= ran.endings.get(test) == Some(&Ending::Failed);
             };
             let needs_own_jvm = !alone.passed(test);
-            if needs_own_jvm && !with_company.contains_key(top_class(test)) {
-                with_company.insert(top_class(test), run(&company(test, passing.iter()), Isolation::Jvm)?);
+            if needs_own_jvm && !with_siblings.contains_key(top_class(test)) {
+                with_siblings.insert(top_class(test), run(&sibling_tests(test, passing.iter()), Isolation::Jvm)?);
             }
-            let ran = if needs_own_jvm { &with_company[top_class(test)] } else { &alone };
+            let ran = if needs_own_jvm { &with_siblings[top_class(test)] } else { &alone };
             if ran.passed(test) && (needs_own_jvm || !has_failed) {
                 let hits = ran.hits(test).into_iter().chain(alone.hits(test)).collect();
                 baseline.set_up.extend(ran.hits_outside_tests());
@@ -95,7 +95,7 @@ impl Baseline {
         if suspects.len() == 1 {
             return Ok(flaky);
         }
-        // In this company a test may fail every time, which is no flakiness.
+        // Among these siblings a test may fail every time, which is no flakiness.
         Ok(flaky.iter().map(|test| Self::find_flaky(jvm, bed, &[test], known)).collect::<Result<Vec<_>>>()?.concat())
     }
 }
@@ -112,7 +112,7 @@ pub(super) fn run_unmutated(
 }
 
 /// The tests that share a top-level class with this one.
-pub(super) fn company<'a>(test: &str, all: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+pub(super) fn sibling_tests<'a>(test: &str, all: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     all.map(String::as_str).filter(|other| top_class(other) == top_class(test)).collect()
 }
 

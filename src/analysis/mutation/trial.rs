@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 
 use super::{
     Baseline, Matrix, Outcome, Row,
-    baseline::{company, run_unmutated, top_class},
+    baseline::{run_unmutated, sibling_tests, top_class},
 };
 use crate::services::jvm::{
     Jvm,
@@ -116,7 +116,7 @@ impl<'a> Trial<'a> {
         self.run(worker, mutant, together, Isolation::Loader, &mut outcomes)?;
         for class in apart.iter().map(|test| top_class(test)).collect::<IndexSet<_>>() {
             let mut theirs = Outcomes::new();
-            self.run(worker, mutant, company(class, self.baseline.tests.keys()), Isolation::Jvm, &mut theirs)?;
+            self.run(worker, mutant, sibling_tests(class, self.baseline.tests.keys()), Isolation::Jvm, &mut theirs)?;
             theirs.retain(|test, outcome| apart.contains(test) && (reaches(test) || outcome.is_detected()));
             outcomes.extend(theirs);
         }

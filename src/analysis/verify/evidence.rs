@@ -23,7 +23,7 @@ const CONFIRMATIONS: usize = 5;
 
 /// What a passing test achieves.
 #[derive(Clone, Default)]
-struct Feats {
+struct TestEvidence {
     probes: BTreeSet<String>,
     kills: BTreeSet<usize>,
     ends_at_an_assumption: bool,
@@ -33,15 +33,15 @@ pub struct Evidence<'a> {
     original: &'a Examined<'a>,
     candidate: &'a Examined<'a>,
     instrumented: Instrumented,
-    before: IndexMap<String, Feats>,
+    before: IndexMap<String, TestEvidence>,
     /// What the original's set-up covers and the candidate keeps, which no single test is asked for.
-    set_up: Feats,
+    set_up: TestEvidence,
     /// Every test of the candidate, or why it does not pass.
-    after: IndexMap<String, Result<Feats, (TestOutcome, String)>>,
+    after: IndexMap<String, Result<TestEvidence, (TestOutcome, String)>>,
     flaky: IndexSet<String>,
 }
 
-impl Feats {
+impl TestEvidence {
     fn keeps(&self, other: &Self) -> bool {
         other.probes.is_subset(&self.probes) && other.kills.is_subset(&self.kills) && !self.gives_up_before(other)
     }
@@ -61,12 +61,12 @@ impl Feats {
 
 impl<'a> Evidence<'a> {
     pub fn gather(original: &'a Examined<'a>, candidate: &'a Examined<'a>) -> Result<Self> {
-        let mut before = feats(original)?;
-        let mut steady = feats(candidate)?;
+        let mut before = test_evidence(original)?;
+        let mut steady = test_evidence(candidate)?;
         // EvoSuite's scaffolding initialises every class for every test. It is enough that some test still does.
-        let set_up = &original.coverage()?.set_up & &Feats::of_all(steady.values()).probes;
-        before.values_mut().for_each(|feats| feats.probes.retain(|probe| !set_up.contains(probe)));
-        let set_up = Feats { probes: set_up, ..Feats::default() };
+        let set_up = &original.coverage()?.set_up & &TestEvidence::of_all(steady.values()).probes;
+        before.values_mut().for_each(|test_evidence| test_evidence.probes.retain(|probe| !set_up.contains(probe)));
+        let set_up = TestEvidence { probes: set_up, ..TestEvidence::default() };
         let mut after = IndexMap::new();
         for test in &candidate.checked()?.tests {
             let name = candidate.check.full_name(&test.test);
@@ -83,18 +83,18 @@ impl<'a> Evidence<'a> {
         Ok(Self { original, candidate, instrumented, before, set_up, after, flaky })
     }
 
-    pub fn weigh(mut self) -> Result<Verification> {
+    pub fn into_verification(mut self) -> Result<Verification> {
         let mut pairs = self.pair()?;
-        self.discount_flaky_verdicts(&pairs)?;
-        if self.discount_chance_feats(&pairs)? || pairs.len() != self.before.len() {
+        self.ignore_flaky_outcomes(&pairs)?;
+        if self.ignore_flaky_kills(&pairs)? || pairs.len() != self.before.len() {
             pairs = self.pair()?;
         }
         let original = self.original;
         let mutants = self.original.matrix()?.rows.len() as u64;
         let (tests, suite) = original.step(|| {
             let tests = pairs.iter().map(|(test, other)| self.counterpart(test, other.as_deref()));
-            let before = Feats::of_all(self.before.values().chain([&self.set_up]));
-            let after = Feats::of_all(self.after.values().flatten());
+            let before = TestEvidence::of_all(self.before.values().chain([&self.set_up]));
+            let after = TestEvidence::of_all(self.after.values().flatten());
             let suite = SuiteView {
                 original: self.totals(self.before.len(), &before)?,
                 candidate: self.totals(self.after.values().flatten().count(), &after)?,
@@ -129,17 +129,18 @@ impl<'a> Evidence<'a> {
         let others: Vec<_> = self
             .after
             .iter()
-            .map(|(test, feats)| (test, feats, new.of_test(test), words(self.candidate, test)))
+            .map(|(test, test_evidence)| (test, test_evidence, new.of_test(test), words(self.candidate, test)))
             .collect();
-        let relate = |(test, feats): (&String, &Feats)| {
+        let relate = |(test, test_evidence): (&String, &TestEvidence)| {
             let code = old.of_test(test);
             let own_words = words(self.original, test);
-            let relation = |(other, theirs, their_code, their_words): &(&String, &Result<Feats, _>, _, _)| Relation {
-                keeps: theirs.as_ref().is_ok_and(|theirs| theirs.keeps(feats)),
-                same_code: code.is_some() && code == *their_code,
-                same_name: self.original.check.short_name(test) == self.candidate.check.short_name(other),
-                likeness: likeness(&own_words, their_words),
-            };
+            let relation =
+                |(other, theirs, their_code, their_words): &(&String, &Result<TestEvidence, _>, _, _)| Relation {
+                    keeps: theirs.as_ref().is_ok_and(|theirs| theirs.keeps(test_evidence)),
+                    same_code: code.is_some() && code == *their_code,
+                    same_name: self.original.check.short_name(test) == self.candidate.check.short_name(other),
+                    likeness: likeness(&own_words, their_words),
+                };
             others.iter().map(relation).collect()
         };
         let pairs = pairing::pair(&self.before.iter().map(relate).collect::<Vec<_>>());
@@ -152,7 +153,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// Looks for flakiness among the original's failing tests, and those without a passing counterpart.
-    fn discount_flaky_verdicts(&mut self, pairs: &IndexMap<String, Option<String>>) -> Result<()> {
+    fn ignore_flaky_outcomes(&mut self, pairs: &IndexMap<String, Option<String>>) -> Result<()> {
         let original = self.original;
         let coverage = self.original.coverage()?;
         let unanswered =
@@ -175,7 +176,7 @@ impl<'a> Evidence<'a> {
     }
 
     /// Drops the probes and kills that a counterpart lacks and the original does not repeat. Returns whether any were.
-    fn discount_chance_feats(&mut self, pairs: &IndexMap<String, Option<String>>) -> Result<bool> {
+    fn ignore_flaky_kills(&mut self, pairs: &IndexMap<String, Option<String>>) -> Result<bool> {
         let answer = |test: &String| self.after[pairs[test].as_ref()?].as_ref().ok();
         let falls_short = |test: &&String| answer(test).is_some_and(|theirs| !theirs.keeps(&self.before[*test]));
         let suspects: Vec<_> = self.before.keys().filter(falls_short).cloned().collect();
@@ -235,7 +236,7 @@ impl<'a> Evidence<'a> {
         Ok(Counterpart { original: name.to_owned(), candidate, losses })
     }
 
-    fn losses(&self, test: Option<&str>, before: &Feats, after: &Feats) -> Result<Vec<Loss>> {
+    fn losses(&self, test: Option<&str>, before: &TestEvidence, after: &TestEvidence) -> Result<Vec<Loss>> {
         let class = symbols::split_name(&self.original.check.target.class).1;
         let loss = |kind: &str, count, line: u64, detail| Loss {
             test: test.map(String::from),
@@ -264,7 +265,7 @@ impl<'a> Evidence<'a> {
         Ok(losses)
     }
 
-    fn totals(&self, tests: usize, all: &Feats) -> Result<Totals> {
+    fn totals(&self, tests: usize, all: &TestEvidence) -> Result<Totals> {
         let lines = self.lines(&all.probes)?;
         Ok(Totals {
             tests: tests as u64,
@@ -280,7 +281,7 @@ impl<'a> Evidence<'a> {
 }
 
 /// Of the tests that passed in every run.
-fn feats(suite: &Examined) -> Result<IndexMap<String, Feats>> {
+fn test_evidence(suite: &Examined) -> Result<IndexMap<String, TestEvidence>> {
     let matrix = suite.matrix()?;
     let coverage = suite.coverage()?;
     let passed = suite.checked()?.tests.iter().filter(|test| test.result == TestOutcome::Passed);
@@ -288,7 +289,7 @@ fn feats(suite: &Examined) -> Result<IndexMap<String, Feats>> {
     let of = |test: &String| {
         let probes = coverage.tests.get(test)?.hits.clone();
         let kills = matrix.kills(test).collect();
-        Some((test.clone(), Feats { probes, kills, ends_at_an_assumption: !passed.contains(test) }))
+        Some((test.clone(), TestEvidence { probes, kills, ends_at_an_assumption: !passed.contains(test) }))
     };
     Ok(matrix.tests.iter().filter_map(of).collect())
 }
@@ -305,4 +306,33 @@ fn words<'a>(suite: &Examined<'a>, test: &str) -> BTreeSet<&'a str> {
 
 fn likeness(some: &BTreeSet<&str>, others: &BTreeSet<&str>) -> f64 {
     some.intersection(others).count() as f64 / some.union(others).count().max(1) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn evidence(probes: &[&str], kills: &[usize]) -> TestEvidence {
+        TestEvidence {
+            probes: probes.iter().map(|&probe| probe.to_owned()).collect(),
+            kills: kills.iter().copied().collect(),
+            ends_at_an_assumption: false,
+        }
+    }
+
+    #[test]
+    fn a_gain_never_makes_up_for_a_loss() {
+        let original = evidence(&["A:0", "A:1"], &[1, 2]);
+        assert!(evidence(&["A:0", "A:1", "A:2"], &[1, 2, 3]).keeps(&original));
+        assert!(!evidence(&["A:0", "A:2", "A:3"], &[1, 2]).keeps(&original));
+        assert!(!evidence(&["A:0", "A:1"], &[1, 3, 4]).keeps(&original));
+    }
+
+    #[test]
+    fn a_test_that_newly_ends_at_an_assumption_keeps_nothing() {
+        let original = evidence(&["A:0"], &[]);
+        let giving_up = TestEvidence { ends_at_an_assumption: true, ..original.clone() };
+        assert!(!giving_up.keeps(&original));
+        assert!(original.keeps(&giving_up) && giving_up.keeps(&giving_up));
+    }
 }

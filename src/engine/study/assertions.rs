@@ -14,7 +14,7 @@ use strum::VariantNames;
 
 use super::Kind;
 use crate::{
-    analysis::asserts::{Lesson, Model, Pair, WIDEST_BEAM, atlas, corpus, evaluation, tokens},
+    analysis::asserts::{Model, Pair, TrainingData, WIDEST_BEAM, atlas, corpus, evaluation, tokens},
     base::{
         store::{Home, Output, Overwrite, files},
         yaml::{Document, List},
@@ -94,10 +94,15 @@ impl Assertions {
         let _lock = experiment::lock(results.folder())?;
         let home = Home::locate()?;
         report::results::keep_private_files_out_of_git(results.folder())?;
-        let lesson =
-            Lesson { pairs: &train, validation: validation.as_deref(), seed: self.seed, atlas: &self.settings.atlas };
+        let training_data = TrainingData {
+            pairs: &train,
+            validation: validation.as_deref(),
+            seed: self.seed,
+            atlas: &self.settings.atlas,
+        };
         let test_digest = corpus::digest(&test);
-        let plan = |model| anyhow::Ok(files::digest_json(&json!([lesson.digest(model)?, test_digest, self.beams])));
+        let plan =
+            |model| anyhow::Ok(files::digest_json(&json!([training_data.digest(model)?, test_digest, self.beams])));
         let plans = self.models.iter().map(|&model| plan(model)).collect::<Result<Vec<_>>>()?;
 
         let mut record = Evaluation::read(results.folder())?;
@@ -109,7 +114,7 @@ impl Assertions {
             if record.models.iter().any(|it| it.plan == *plan) && results.folder().join(&file).exists() {
                 continue;
             }
-            let predictor = model.predictor(&train, || model.trained(&lesson, &home))?;
+            let predictor = model.predictor(&train, || model.trained(&training_data, &home))?;
             let (mut evaluated, firsts) = evaluation::evaluate(&model.to_string(), &*predictor, &test, &self.beams)?;
             results.write_one(&file, corpus::predictions_file(&firsts))?;
             evaluated.plan.clone_from(plan);

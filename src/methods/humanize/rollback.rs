@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Consultation, Context, Level, Plain, Plan, Style, generated,
+    Consultation, Context, Level, Plain, Plan, Style, fallback, generated,
     guided::{Guide, Refusals},
     junit5,
     layout::Rendered,
@@ -192,7 +192,7 @@ impl<'a> Humanizer<'a> {
                 Fault::InTests(tests) => (Vec::new(), format!("{} loses something", self.suite.tests[tests[0]].name())),
                 Fault::Elsewhere(why) => (Vec::new(), why),
             };
-            if !lower(&mut plans, &culprits, is_plain) {
+            if !fallback::lower(&mut plans, &culprits, is_plain) {
                 let named =
                     culprits.first().map(|&index| format!("{} loses something", self.suite.tests[index].name()));
                 return Ok(Err(named.unwrap_or(why)));
@@ -288,38 +288,5 @@ impl<'a> Humanizer<'a> {
             inputs_replaced: None,
             refusals: None,
         }
-    }
-}
-
-/// Lowers the culprits' plans or, where those can go no lower, whatever else can affect them. False if nothing is left.
-fn lower(plans: &mut [Plan], culprits: &[usize], is_plain: bool) -> bool {
-    let has_fixture =
-        |plan: &Plan| plan.rewritten.as_ref().is_some_and(|test| test.members.iter().any(|member| member.is_fixture));
-    // A model's fixture runs before every test, and not only before its own.
-    let blames_a_fixture =
-        culprits.iter().any(|&index| plans[index].rewritten.is_none()) && plans.iter().any(has_fixture);
-    let mut lower_all = |lower: &dyn Fn(usize, &mut Plan) -> bool| {
-        plans.iter_mut().enumerate().fold(false, |any, (index, plan)| lower(index, plan) | any)
-    };
-    lower_all(&|_, plan| blames_a_fixture && has_fixture(plan) && plan.lower(is_plain))
-        || lower_all(&|index, plan| culprits.contains(&index) && plan.lower(is_plain))
-        // A test that fails as it was written leans on the order of the others.
-        || lower_all(&|_, plan| !is_plain && !culprits.is_empty() && !std::mem::replace(&mut plan.keeps_name, true) | plan.rewritten.take().is_some())
-        || lower_all(&|_, plan| !is_plain && plan.lower(false))
-}
-
-impl Plan {
-    /// In plain JUnit no test can stay as it was, and the first resort is to keep what `verifyException` checked.
-    fn lower(&mut self, is_plain: bool) -> bool {
-        if self.rewritten.take().is_some() || is_plain && !std::mem::replace(&mut self.asserts_origin, true) {
-            return true;
-        }
-        let before = self.level;
-        self.level = if before == Level::Full || is_plain { Level::Safe } else { Level::Untouched };
-        self.level < before
-    }
-
-    fn is_below(&self, wanted: &Self) -> bool {
-        self.level < wanted.level || self.keeps_name || self.rewritten.is_none() && wanted.rewritten.is_some()
     }
 }

@@ -176,3 +176,32 @@ fn no_name_or_comment_carries_an_escape() {
         assert!(!node.text().contains('\\') && !node.text().to_lowercase().contains("u00"), "{}", node.text());
     }
 }
+
+/// Each rule, applied alone to `tests/fixtures/rules/NAME.java`, must give `NAME.after.java`.
+/// With `SUITELAB_UPDATE_SNAPSHOTS=1`, that file is written instead.
+#[test]
+fn each_rule_gives_its_snapshot() {
+    use strum::VariantNames;
+
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/rules");
+    let symbols = Symbols::new(&[], &[folder.join("subject")], &[]).unwrap();
+    for name in RuleName::VARIANTS {
+        let source =
+            Source::parse_valid(std::fs::read_to_string(folder.join(format!("{name}.java"))).unwrap()).unwrap();
+        let suite = Suite::of(&source);
+        let scope = Scope::new(&source, &symbols);
+        let with_only = |kept: &str| {
+            let others = RuleName::VARIANTS.iter().filter(|other| **other != kept);
+            let style = Style { skip: List(others.map(|other| other.parse().unwrap()).collect()), ..Style::default() };
+            let context = Context { suite: &suite, scope: &scope, class: "Tar", style: &style };
+            render(&context, &vec![Plan::default(); suite.tests.len()]).text
+        };
+        let after = with_only(name);
+        assert_ne!(after, with_only(""), "{name} changes nothing in its fixture");
+        let snapshot = folder.join(format!("{name}.after.java"));
+        if std::env::var_os("SUITELAB_UPDATE_SNAPSHOTS").is_some() {
+            std::fs::write(&snapshot, &after).unwrap();
+        }
+        assert_eq!(after, std::fs::read_to_string(&snapshot).unwrap(), "{name}");
+    }
+}

@@ -24,6 +24,7 @@ const LIST: &str = "mutants.json";
 
 /// Its class, method, descriptor, mutator and indexes identify it, as in PIT's reports.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(Default))]
 pub struct Mutant {
     pub class: String,
     pub file: String,

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     analysis::asserts::{
-        Lesson, Model, Pair, corpus,
+        Model, Pair, TrainingData, corpus,
         saved::{self, Saved, Tensors},
     },
     base::{
@@ -60,25 +60,33 @@ struct Trainer<'a> {
     progress: Progress,
 }
 
-pub fn train(model: Model, lesson: &Lesson, folder: &Output) -> Result<Saved> {
+pub fn train(model: Model, training_data: &TrainingData, folder: &Output) -> Result<Saved> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        thread.spawn_scoped(scope, || train_here(model, lesson, folder))?.join().expect("training does not panic")
+        thread
+            .spawn_scoped(scope, || train_here(model, training_data, folder))?
+            .join()
+            .expect("training does not panic")
     })
 }
 
-fn train_here(model: Model, lesson: &Lesson, folder: &Output) -> Result<Saved> {
-    let (sizes, stopping) = lesson.atlas.resolve()?;
-    let (pairs, validation) = match lesson.validation {
-        Some(validation) => (lesson.pairs.to_vec(), validation.to_vec()),
-        None => corpus::hold_out(lesson.pairs, lesson.seed),
+fn train_here(model: Model, training_data: &TrainingData, folder: &Output) -> Result<Saved> {
+    let (sizes, stopping) = training_data.atlas.resolve()?;
+    let (pairs, validation) = match training_data.validation {
+        Some(validation) => (training_data.pairs.to_vec(), validation.to_vec()),
+        None => corpus::hold_out(training_data.pairs, training_data.seed),
     };
     ensure!(!validation.is_empty(), "one pair is too few to learn and to validate on\nhint: mine more");
-    let plan =
-        files::digest_json(&json!([model, sizes, lesson.seed, corpus::digest(&pairs), corpus::digest(&validation)]));
+    let plan = files::digest_json(&json!([
+        model,
+        sizes,
+        training_data.seed,
+        corpus::digest(&pairs),
+        corpus::digest(&validation)
+    ]));
     let lexicon = Lexicon::learn(&pairs, model, sizes);
     let checkpoint = folder.folder().join(saved::CHECKPOINT);
-    let mut trainer = Trainer::start(&lexicon, plan, lesson.seed, &checkpoint)?;
+    let mut trainer = Trainer::start(&lexicon, plan, training_data.seed, &checkpoint)?;
     let [pairs, validation] = [pairs, validation].map(|all| Vec::from_iter(all.iter().map(|it| example(it, &lexicon))));
     loop {
         let best = NAMES.iter().zip(&trainer.weights).map(|(name, weight)| (name.to_string(), weight.best.clone()));
@@ -92,7 +100,7 @@ fn train_here(model: Model, lesson: &Lesson, folder: &Output) -> Result<Saved> {
         }
         let started = std::time::Instant::now();
         let label = format!("{model}, pass {}", epoch + 1);
-        let mut random = fastrand::Rng::with_seed(lesson.seed.wrapping_mul(1 << 20).wrapping_add(epoch as u64));
+        let mut random = fastrand::Rng::with_seed(training_data.seed.wrapping_mul(1 << 20).wrapping_add(epoch as u64));
         let loss = trainer.pass(batches(&pairs, sizes, &mut random), &label, &mut random)?;
         let validated = trainer.validate(batches(&validation, sizes, &mut fastrand::Rng::with_seed(0)))?;
         Saved::new(model, &trainer.progress, trainer.tensors()).write(folder, saved::CHECKPOINT)?;
@@ -114,7 +122,7 @@ impl Progress {
 
 impl<'a> Trainer<'a> {
     fn start(lexicon: &'a Lexicon, plan: String, seed: u64, checkpoint: &Path) -> Result<Self> {
-        let device = super::device()?;
+        let device = candle_core::Device::Cpu;
         let mut weights = Vec::new();
         if !checkpoint.exists() {
             let mut random = fastrand::Rng::with_seed(seed);

@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     LONGEST_TARGET,
-    clues::Step,
-    scene::{self, Neighbour, Scene},
-    weights::{self, Clue, Vector, WIDTH, Weights},
+    features::Step,
+    test_context::{self, Neighbour, TestContext},
+    weights::{self, Feature, Vector, WIDTH, Weights},
 };
 use crate::{
     analysis::asserts::{Model, Pair, baselines::Memory, saved::Saved, tokens},
@@ -20,7 +20,7 @@ use crate::{
 const PASSES: usize = 6;
 const RATE: f32 = 0.05;
 const COMMON_PIECES: usize = 200;
-/// A clue is learned if so many pairs have it.
+/// A feature is learned if so many pairs have it.
 const LEAST_PAIRS: usize = 10;
 const DROPOUT: f32 = 0.15;
 /// So that it also works for a user who has no similar tests, or no sources.
@@ -67,7 +67,7 @@ pub fn train(pairs: &[Pair], seed: u64) -> Result<Saved> {
 fn common_pieces(pairs: &[Pair]) -> Vec<String> {
     let foreign = pairs.iter().flat_map(|pair| {
         let own: FxHashSet<_> = tokens::units(&pair.input).into_iter().collect();
-        scene::pieces_of(&pair.target).into_iter().filter(move |piece| !own.contains(piece))
+        test_context::pieces_of(&pair.target).into_iter().filter(move |piece| !own.contains(piece))
     });
     tokens::by_frequency(foreign).into_keys().take(COMMON_PIECES).map(String::from).collect()
 }
@@ -79,18 +79,18 @@ fn random_weights(
     random: &mut fastrand::Rng,
 ) -> Weights {
     // What describes only pieces that are never chosen is not worth its bytes.
-    let clues_of = |(pair, neighbours): (&Pair, &Vec<Neighbour>)| {
-        let mut clues = FxHashSet::default();
+    let features_of = |(pair, neighbours): (&Pair, &Vec<Neighbour>)| {
+        let mut features = FxHashSet::default();
         for neighbours in [&neighbours[..], &[]] {
-            let scene = Scene::new(&pair.input, neighbours, common);
-            for (step, right) in steps(&scene, pair) {
-                clues.extend(scene.pieces[step.offered[right]].clues.iter().chain(&step.clues));
-                clues.extend(step.hints.iter().map(|(_, clue)| clue));
+            let test_context = TestContext::new(&pair.input, neighbours, common);
+            for (step, right) in steps(&test_context, pair) {
+                features.extend(test_context.pieces[step.offered[right]].features.iter().chain(&step.features));
+                features.extend(step.hints.iter().map(|(_, feature)| feature));
             }
         }
-        Vec::from_iter(clues)
+        Vec::from_iter(features)
     };
-    let mut all: Vec<Clue> = pairs.par_iter().zip(neighbours).flat_map_iter(clues_of).collect();
+    let mut all: Vec<Feature> = pairs.par_iter().zip(neighbours).flat_map_iter(features_of).collect();
     all.sort_unstable();
     let least = LEAST_PAIRS.min(1 + pairs.len() / 200);
     let frequent = all.chunk_by(|a, b| a == b).filter(|same| same.len() >= least);
@@ -100,10 +100,10 @@ fn random_weights(
 }
 
 /// Each with the place of the right offer, for as long as that is among them.
-fn steps(scene: &Scene, pair: &Pair) -> Vec<(Step, usize)> {
-    let ids = scene.ids_of(&pair.target);
+fn steps(test_context: &TestContext, pair: &Pair) -> Vec<(Step, usize)> {
+    let ids = test_context.ids_of(&pair.target);
     let step = |at: usize| {
-        let step = scene.step(&ids[..at]);
+        let step = test_context.step(&ids[..at]);
         step.offered.binary_search(&ids[at]).ok().map(|right| (step, right))
     };
     (0..ids.len().min(LONGEST_TARGET)).map_while(step).collect()
@@ -118,24 +118,25 @@ fn gradients(
 ) -> Gradients {
     let input =
         if random.f32() < SHARE_WITHOUT_FOCAL_BODY { without_focal_body(&pair.input) } else { (&pair.input).into() };
-    let mut scene = Scene::new(&input, if random.f32() < SHARE_WITHOUT_NEIGHBOURS { &[] } else { neighbours }, common);
-    let mut all_steps = steps(&scene, pair);
-    // A clue is hidden from all pieces or from none, so that a piece is not told apart by chance.
+    let mut test_context =
+        TestContext::new(&input, if random.f32() < SHARE_WITHOUT_NEIGHBOURS { &[] } else { neighbours }, common);
+    let mut all_steps = steps(&test_context, pair);
+    // A feature is hidden from all pieces or from none, so that a piece is not told apart by chance.
     let salt = random.u32(..);
-    let is_shown = |clue: &Clue| (clue ^ salt).wrapping_mul(0x9e37_79b1) as f32 >= DROPOUT * u32::MAX as f32;
-    scene.pieces.iter_mut().for_each(|piece| piece.clues.retain(is_shown));
-    let pieces: Vec<_> = scene.pieces.iter().map(|piece| weights.sum(&piece.clues)).collect();
+    let is_shown = |feature: &Feature| (feature ^ salt).wrapping_mul(0x9e37_79b1) as f32 >= DROPOUT * u32::MAX as f32;
+    test_context.pieces.iter_mut().for_each(|piece| piece.features.retain(is_shown));
+    let pieces: Vec<_> = test_context.pieces.iter().map(|piece| weights.sum(&piece.features)).collect();
     let mut gradients = Gradients::default();
     let mut by_piece = Gradients::default();
-    let mut blame = |clue: &Clue, gradient: &Vector| {
-        if let Some(&place) = weights.places.get(clue) {
+    let mut blame = |feature: &Feature, gradient: &Vector| {
+        if let Some(&place) = weights.places.get(feature) {
             weights::add(gradients.entry(place).or_insert([0.0; WIDTH]), gradient);
         }
     };
     for (step, right) in &mut all_steps {
-        step.clues.retain(is_shown);
-        step.hints.retain(|(_, clue)| is_shown(clue));
-        let state = weights.sum(&step.clues);
+        step.features.retain(is_shown);
+        step.hints.retain(|(_, feature)| is_shown(feature));
+        let state = weights.sum(&step.features);
         let offers = weights.offers(step, &pieces);
         let mut by_state = [0.0; WIDTH];
         for (at, log_odds) in weights::log_odds(&offers, &state).into_iter().enumerate() {
@@ -144,13 +145,13 @@ fn gradients(
                 let by_offer = weights::gradient(&offers[at], &state, error);
                 weights::add(&mut by_state, &weights::gradient(&state, &offers[at], error));
                 weights::add(by_piece.entry(step.offered[at]).or_insert([0.0; WIDTH]), &by_offer);
-                step.hints.iter().filter(|(offer, _)| *offer == at).for_each(|(_, clue)| blame(clue, &by_offer));
+                step.hints.iter().filter(|(offer, _)| *offer == at).for_each(|(_, feature)| blame(feature, &by_offer));
             }
         }
-        step.clues.iter().for_each(|clue| blame(clue, &by_state));
+        step.features.iter().for_each(|feature| blame(feature, &by_state));
     }
     for (piece, gradient) in by_piece {
-        scene.pieces[piece].clues.iter().for_each(|clue| blame(clue, &gradient));
+        test_context.pieces[piece].features.iter().for_each(|feature| blame(feature, &gradient));
     }
     gradients
 }

@@ -1,4 +1,4 @@
-//! The ranker's network: a vector for each clue, and a score from the sums for a piece and for the step.
+//! The ranker's network: a vector for each feature, and a score from the sums for a piece and for the step.
 //!
 //! The first part of the sums is added and goes through a ReLU; the rest is multiplied.
 
@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use candle_core::{Device, Tensor};
 use rustc_hash::FxHashMap;
 
-use super::clues::Step;
+use super::features::Step;
 use crate::analysis::asserts::saved::{Saved, Tensors};
 
 const ADDED: usize = 32;
@@ -20,11 +20,11 @@ const QUANTUM: f32 = 1.0 / 96.0;
 
 pub type Vector = [f32; WIDTH];
 /// A hash of a fact about a piece or a step.
-pub type Clue = u32;
+pub type Feature = u32;
 
 #[derive(Default)]
 pub struct Weights {
-    pub places: FxHashMap<Clue, usize>,
+    pub places: FxHashMap<Feature, usize>,
     pub rows: Vec<Vector>,
 }
 
@@ -45,7 +45,7 @@ impl Hasher for Fnv {
     }
 }
 
-pub fn clue(fact: impl Hash) -> Clue {
+pub fn feature(fact: impl Hash) -> Feature {
     let mut hasher = Fnv(0x811c_9dc5);
     fact.hash(&mut hasher);
     hasher.0
@@ -53,34 +53,39 @@ pub fn clue(fact: impl Hash) -> Clue {
 
 impl Weights {
     pub fn load(saved: &Saved) -> Result<Self> {
-        let clues = saved.tensor("clues")?.to_vec1::<u32>()?;
+        let features = saved.tensor("clues")?.to_vec1::<u32>()?;
         let bytes = saved.tensor("rows")?.flatten_all()?.to_vec1::<u8>()?;
-        ensure!(bytes.len() == clues.len() * WIDTH, "the model's weights do not fit its clues");
+        ensure!(bytes.len() == features.len() * WIDTH, "the model's weights do not fit its features");
         let rows = bytes.as_chunks().0.iter().map(|row: &[u8; WIDTH]| row.map(|byte| f32::from(byte as i8) * QUANTUM));
-        Ok(Self { places: clues.into_iter().zip(0..).collect(), rows: rows.collect() })
+        Ok(Self { places: features.into_iter().zip(0..).collect(), rows: rows.collect() })
     }
 
     pub fn tensors(&self) -> Result<Tensors> {
-        let mut clues: Vec<_> = self.places.keys().copied().collect();
-        clues.sort_unstable();
-        let bytes =
-            clues.iter().flat_map(|clue| self.rows[self.places[clue]]).map(|it| (it / QUANTUM).round() as i8 as u8);
-        let rows = Tensor::from_vec(bytes.collect(), (clues.len(), WIDTH), &Device::Cpu)?;
-        Ok([("clues".into(), Tensor::new(clues, &Device::Cpu)?), ("rows".into(), rows)].into())
+        let mut features: Vec<_> = self.places.keys().copied().collect();
+        features.sort_unstable();
+        let bytes = features
+            .iter()
+            .flat_map(|feature| self.rows[self.places[feature]])
+            .map(|it| (it / QUANTUM).round() as i8 as u8);
+        let rows = Tensor::from_vec(bytes.collect(), (features.len(), WIDTH), &Device::Cpu)?;
+        Ok([("clues".into(), Tensor::new(features, &Device::Cpu)?), ("rows".into(), rows)].into())
     }
 
-    /// A clue that was never learned adds nothing.
-    pub fn sum(&self, clues: &[Clue]) -> Vector {
+    /// A feature that was never learned adds nothing.
+    pub fn sum(&self, features: &[Feature]) -> Vector {
         let mut sum = [0.0; WIDTH];
-        clues.iter().filter_map(|clue| self.places.get(clue)).for_each(|&place| add(&mut sum, &self.rows[place]));
+        features
+            .iter()
+            .filter_map(|feature| self.places.get(feature))
+            .for_each(|&place| add(&mut sum, &self.rows[place]));
         sum
     }
 
-    /// The sum for each piece on offer, with the clues that it has at this step alone.
+    /// The sum for each piece on offer, with the features that it has at this step alone.
     pub fn offers(&self, step: &Step, pieces: &[Vector]) -> Vec<Vector> {
         let mut offers: Vec<_> = step.offered.iter().map(|&piece| pieces[piece]).collect();
-        for (offer, clue) in &step.hints {
-            self.places.get(clue).into_iter().for_each(|&place| add(&mut offers[*offer], &self.rows[place]));
+        for (offer, feature) in &step.hints {
+            self.places.get(feature).into_iter().for_each(|&place| add(&mut offers[*offer], &self.rows[place]));
         }
         offers
     }

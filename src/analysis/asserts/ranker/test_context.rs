@@ -1,11 +1,11 @@
-//! The pieces on offer for one test, and the clues about them that hold at every step.
+//! The pieces on offer for one test, and the features about them that hold at every step.
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{
     outline::{Outline, simple},
-    weights::{Clue, clue},
+    weights::{Feature, feature},
 };
 use crate::{
     analysis::asserts::tokens::{self, Kind, PLACEHOLDER},
@@ -22,14 +22,14 @@ pub struct Piece<'a> {
     pub text: &'a str,
     pub kind: Kind,
     /// What it is, without the names that differ from test to test.
-    pub role: Clue,
+    pub role: Feature,
     /// Its places in the input.
     pub places: Vec<usize>,
     pub declared: Option<(&'a str, bool)>,
     /// A variable that nothing has used yet.
     pub is_idle: bool,
     /// The first `traits` of them also describe a later step.
-    pub clues: Vec<Clue>,
+    pub features: Vec<Feature>,
     pub traits: usize,
 }
 
@@ -42,14 +42,14 @@ pub struct Precedent {
     pub is_adapted: bool,
 }
 
-pub struct Scene<'a> {
+pub struct TestContext<'a> {
     pub outline: Outline<'a>,
     pub pieces: Vec<Piece<'a>>,
     /// The piece at each place of the input.
     pub sequence: Vec<usize>,
     pub precedents: Vec<Precedent>,
     /// About the test as a whole.
-    pub clues: Vec<Clue>,
+    pub features: Vec<Feature>,
     pub focal_is_called: bool,
     by_text: IndexMap<&'a str, Vec<usize>, FxBuildHasher>,
 }
@@ -68,7 +68,7 @@ impl Piece<'_> {
     }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> TestContext<'a> {
     pub fn new(input: &'a str, neighbours: &'a [Neighbour], common: &'a [String]) -> Self {
         let outline = Outline::of(input);
         let mut by_text = IndexMap::<_, Vec<usize>, _>::default();
@@ -93,13 +93,18 @@ impl<'a> Scene<'a> {
             }
         }
         let focal_is_called = outline.units[..outline.hole].iter().skip(1).any(|unit| *unit == outline.focal);
-        let mut scene = Self { outline, pieces: vec![], sequence, precedents, clues: vec![], focal_is_called, by_text };
-        let describer = Describer::new(&scene);
-        let pieces =
-            scene.by_text.iter().enumerate().map(|(id, (text, places))| describer.piece(id, text, places)).collect();
-        scene.clues = describer.whole();
-        scene.pieces = pieces;
-        scene
+        let mut test_context =
+            Self { outline, pieces: vec![], sequence, precedents, features: vec![], focal_is_called, by_text };
+        let describer = Describer::new(&test_context);
+        let pieces = test_context
+            .by_text
+            .iter()
+            .enumerate()
+            .map(|(id, (text, places))| describer.piece(id, text, places))
+            .collect();
+        test_context.features = describer.whole();
+        test_context.pieces = pieces;
+        test_context
     }
 
     /// As far as they are on offer.
@@ -119,7 +124,7 @@ impl<'a> Scene<'a> {
 }
 
 struct Describer<'s, 'a> {
-    scene: &'s Scene<'a>,
+    test_context: &'s TestContext<'a>,
     outline: &'s Outline<'a>,
     name_words: Vec<String>,
     focal_words: Vec<String>,
@@ -131,8 +136,8 @@ struct Describer<'s, 'a> {
 }
 
 impl<'s, 'a> Describer<'s, 'a> {
-    fn new(scene: &'s Scene<'a>) -> Self {
-        let outline = &scene.outline;
+    fn new(test_context: &'s TestContext<'a>) -> Self {
+        let outline = &test_context.outline;
         let mut declared: Vec<_> = outline.variables.values().filter(|it| !it.is_gone).map(|it| it.at).collect();
         declared.sort_unstable_by(|a, b| b.cmp(a));
         let is_idle = |at: &usize| !outline.units[at + 1..outline.hole].contains(&outline.units[*at]);
@@ -149,51 +154,63 @@ impl<'s, 'a> Describer<'s, 'a> {
                 tokens::by_frequency(calls()).first().map_or(0, |(_, count)| *count),
                 arguments.max().unwrap_or(0),
             ],
-            scene,
+            test_context,
             outline,
             declared,
         }
     }
 
-    fn whole(&self) -> Vec<Clue> {
+    fn whole(&self) -> Vec<Feature> {
         let outline = self.outline;
-        let called = self.scene.focal_is_called;
+        let called = self.test_context.focal_is_called;
         let type_at = |at: &usize| outline.variables[outline.units[*at]].declared;
-        let mut clues = vec![
-            clue(("focal", outline.focal.is_empty(), called, outline.parameters.len().min(3), self.idle.len().min(3))),
-            clue(("focal name", outline.focal, called)),
-            clue(("focal verb", self.focal_words.first(), called)),
-            clue(("focal noun", self.focal_words.last(), called)),
-            clue(("focal in name", overlap(&self.focal_words, &self.name_words), called)),
-            clue(("block", outline.block, outline.unit(outline.hole, 2) == "}")),
-            clue(("size", self.declared.len().min(5), outline.distances[0].min(6))),
-            clue((
+        let mut features = vec![
+            feature((
+                "focal",
+                outline.focal.is_empty(),
+                called,
+                outline.parameters.len().min(3),
+                self.idle.len().min(3),
+            )),
+            feature(("focal name", outline.focal, called)),
+            feature(("focal verb", self.focal_words.first(), called)),
+            feature(("focal noun", self.focal_words.last(), called)),
+            feature(("focal in name", overlap(&self.focal_words, &self.name_words), called)),
+            feature(("block", outline.block, outline.unit(outline.hole, 2) == "}")),
+            feature(("size", self.declared.len().min(5), outline.distances[0].min(6))),
+            feature((
                 "last variable",
                 self.declared.first().map(|&at| (self.idle.contains(&at), outline.distances[at].min(2))),
             )),
-            clue(("last type", self.declared.first().map(type_at))),
-            clue(("idle type", self.idle.first().map(type_at))),
-            clue(("idle twins", self.idle.get(..2).map(|two| type_at(&two[0]) == type_at(&two[1])))),
+            feature(("last type", self.declared.first().map(type_at))),
+            feature(("idle type", self.idle.first().map(type_at))),
+            feature(("idle twins", self.idle.get(..2).map(|two| type_at(&two[0]) == type_at(&two[1])))),
         ];
-        clues.extend(self.name_words.iter().map(|word| clue(("name word", word))));
-        clues.extend(
-            self.idle.iter().take(3).flat_map(|&at| words::lower(outline.units[at])).map(|it| clue(("idle word", it))),
+        features.extend(self.name_words.iter().map(|word| feature(("name word", word))));
+        features.extend(
+            self.idle
+                .iter()
+                .take(3)
+                .flat_map(|&at| words::lower(outline.units[at]))
+                .map(|it| feature(("idle word", it))),
         );
         let last = (1..outline.hole).filter(|&at| outline.distances[at] == 0 && outline.is_call(at));
-        clues.extend(
-            last.take(3).map(|at| clue(("last verb", verb(outline.units[at]), outline.units[at] == outline.focal))),
+        features.extend(
+            last.take(3).map(|at| feature(("last verb", verb(outline.units[at]), outline.units[at] == outline.focal))),
         );
         let signs = ["null", "true", "false", "==", "!=", "&&", "instanceof", "new", "throw", "return", "fail", "mock"];
         for (region, units) in
             [&outline.units[..outline.hole], &outline.units[outline.focal_at..]].into_iter().enumerate()
         {
-            clues.extend(signs.iter().filter(|sign| units.contains(sign)).map(|sign| clue(("sign", region, sign))));
+            features
+                .extend(signs.iter().filter(|sign| units.contains(sign)).map(|sign| feature(("sign", region, sign))));
         }
         let returned = (outline.focal_at..outline.units.len()).rfind(|&at| outline.units[at] == "return");
-        clues.extend(returned.map(|at| clue(("returns", shape(outline.unit(at, 1)), shape(outline.unit(at, 2))))));
+        features
+            .extend(returned.map(|at| feature(("returns", shape(outline.unit(at, 1)), shape(outline.unit(at, 2))))));
         let is_library = |unit: &&&str| ["hamcrest", "junit", "mockito"].iter().any(|name| unit.contains(name));
-        clues.extend(outline.units.iter().filter(is_library).take(1).map(|unit| clue(("library", unit))));
-        clues
+        features.extend(outline.units.iter().filter(is_library).take(1).map(|unit| feature(("library", unit))));
+        features
     }
 
     fn piece(&self, id: usize, text: &'a str, places: &[usize]) -> Piece<'a> {
@@ -201,13 +218,13 @@ impl<'s, 'a> Describer<'s, 'a> {
         let kind = tokens::kind(text);
         let variable = outline.variables.get(text);
         let role = match kind {
-            _ if variable.is_some() => clue("variable"),
-            _ if text == outline.focal => clue("focal"),
-            Kind::Punctuation | Kind::Keyword => clue(text),
-            _ if text.ends_with(" (") => clue(tokens::assertion_name(text)),
-            _ if text.contains("hamcrest") => clue("matchers"),
-            _ if places.is_empty() || places.iter().any(|&at| outline.is_call(at)) => clue(("call", kind)),
-            _ => clue(kind),
+            _ if variable.is_some() => feature("variable"),
+            _ if text == outline.focal => feature("focal"),
+            Kind::Punctuation | Kind::Keyword => feature(text),
+            _ if text.ends_with(" (") => feature(tokens::assertion_name(text)),
+            _ if text.contains("hamcrest") => feature("matchers"),
+            _ if places.is_empty() || places.iter().any(|&at| outline.is_call(at)) => feature(("call", kind)),
+            _ => feature(kind),
         };
         let mut piece = Piece {
             text,
@@ -216,28 +233,28 @@ impl<'s, 'a> Describer<'s, 'a> {
             places: places.to_vec(),
             declared: variable.map(|it| it.declared),
             is_idle: variable.is_some_and(|it| self.idle.contains(&it.at)),
-            clues: vec![clue(("is", text))],
+            features: vec![feature(("is", text))],
             traits: 1,
         };
         if variable.is_some() {
             self.describe_variable(&mut piece);
         }
         if kind.is_name() && !places.is_empty() {
-            piece
-                .clues
-                .extend(words::lower(simple(text)).iter().take(4).map(|word| clue(("word", word, variable.is_some()))));
+            piece.features.extend(
+                words::lower(simple(text)).iter().take(4).map(|word| feature(("word", word, variable.is_some()))),
+            );
         }
-        piece.traits = piece.clues.len();
-        piece.clues.push(clue(("role", role, places.is_empty())));
+        piece.traits = piece.features.len();
+        piece.features.push(feature(("role", role, places.is_empty())));
         if !matches!(kind, Kind::Punctuation) && text != PLACEHOLDER && !places.is_empty() {
             self.describe_use(&mut piece);
         }
         if let Ok(number) = text.parse::<usize>() {
-            piece.clues.push(clue(("tally", self.tallies.map(|tally| tally == number), number.min(2))));
+            piece.features.push(feature(("tally", self.tallies.map(|tally| tally == number), number.min(2))));
         }
-        let holders = || self.scene.precedents.iter().filter(|it| it.is_adapted && it.pieces.contains(&id));
+        let holders = || self.test_context.precedents.iter().filter(|it| it.is_adapted && it.pieces.contains(&id));
         if let Some(first) = holders().next() {
-            piece.clues.push(clue((
+            piece.features.push(feature((
                 "in precedents",
                 holders().count().min(4),
                 first.nearness / 2,
@@ -258,49 +275,53 @@ impl<'s, 'a> Describer<'s, 'a> {
         let calls_focal = value.iter().any(|&at| outline.units[at] == outline.focal);
         let type_words = words::lower(variable.declared.0);
         let own = outline.variables.values();
-        piece.clues.extend([
-            clue(("type", variable.declared)),
-            clue(("declared", rank(&self.declared), uses().count().min(3))),
-            clue(("idle", rank(&self.idle), self.idle.len().min(3))),
-            clue((
+        piece.features.extend([
+            feature(("type", variable.declared)),
+            feature(("declared", rank(&self.declared), uses().count().min(3))),
+            feature(("idle", rank(&self.idle), self.idle.len().min(3))),
+            feature((
                 "value",
                 outline.unit(variable.at, 1),
                 shape(outline.unit(variable.at, 2)),
                 value.len().min(2),
                 calls_focal,
             )),
-            clue(("from", last_call.map(|at| verb(outline.units[at])))),
-            clue((
+            feature(("from", last_call.map(|at| verb(outline.units[at])))),
+            feature((
                 "receiver",
                 uses().filter(|&at| outline.unit(at, 1) == ".").count().min(3),
                 uses().any(|at| outline.unit(at, 2) == outline.focal),
             )),
-            clue(("twins", own.filter(|other| other.declared == variable.declared).count().min(3))),
-            clue(("type noun", type_words.last())),
-            clue(("type in", overlap(&type_words, &self.focal_words), overlap(&type_words, &self.name_words))),
-            clue(("type of focal", outline.parameters.contains(&variable.declared.0), self.scene.focal_is_called)),
+            feature(("twins", own.filter(|other| other.declared == variable.declared).count().min(3))),
+            feature(("type noun", type_words.last())),
+            feature(("type in", overlap(&type_words, &self.focal_words), overlap(&type_words, &self.name_words))),
+            feature((
+                "type of focal",
+                outline.parameters.contains(&variable.declared.0),
+                self.test_context.focal_is_called,
+            )),
         ]);
     }
 
     fn describe_use(&self, piece: &mut Piece) {
         let outline = self.outline;
         let role = piece.role;
-        let role = if piece.kind == Kind::Keyword { clue(piece.kind) } else { role };
+        let role = if piece.kind == Kind::Keyword { feature(piece.kind) } else { role };
         let before: Vec<_> = piece.places.iter().copied().filter(|&at| at > 0 && at < outline.hole).collect();
         let is_after = piece.places.iter().any(|at| (outline.hole..outline.focal_at).contains(at));
         let in_focal = piece.places.iter().copied().rfind(|&at| at >= outline.focal_at);
         let own_words = words::lower(simple(piece.text));
-        piece.clues.extend([
-            clue(("found", role, before.len().min(4), is_after, in_focal.is_some())),
-            clue(("shares", role, overlap(&own_words, &self.focal_words), overlap(&own_words, &self.name_words))),
+        piece.features.extend([
+            feature(("found", role, before.len().min(4), is_after, in_focal.is_some())),
+            feature(("shares", role, overlap(&own_words, &self.focal_words), overlap(&own_words, &self.name_words))),
         ]);
-        piece.clues.extend(in_focal.map(|at| clue(("in focal", piece.kind, shape(outline.unit(at, -1))))));
+        piece.features.extend(in_focal.map(|at| feature(("in focal", piece.kind, shape(outline.unit(at, -1))))));
         let Some(&last) = before.last() else { return };
         let is_rival = |at: &usize| tokens::kind(outline.units[*at]) == piece.kind && outline.units[*at] != piece.text;
-        piece.clues.extend([
-            clue(("distance", role, outline.distances[last].min(6))),
-            clue(("around", role, shape(outline.unit(last, -1)), shape(outline.unit(last, 1)))),
-            clue((
+        piece.features.extend([
+            feature(("distance", role, outline.distances[last].min(6))),
+            feature(("around", role, shape(outline.unit(last, -1)), shape(outline.unit(last, 1)))),
+            feature((
                 "rivals",
                 piece.kind,
                 (last..outline.hole).filter(is_rival).count().min(4),
@@ -315,16 +336,17 @@ impl<'s, 'a> Describer<'s, 'a> {
             before.iter().filter_map(|&at| outline.passed_to[at]).max_by_key(|(call, _)| likeness(*call))
         {
             let name = outline.units[call];
-            piece.clues.extend([
-                clue(("passed", role, likeness(call), name == outline.focal, argument.min(2))),
-                clue(("passed to", piece.kind.is_literal(), verb(name), argument.min(1))),
+            piece.features.extend([
+                feature(("passed", role, likeness(call), name == outline.focal, argument.min(2))),
+                feature(("passed to", piece.kind.is_literal(), verb(name), argument.min(1))),
             ]);
         }
         let received = before.iter().filter(|&&at| outline.unit(at, 1) == "." && at + 2 < outline.hole);
         if let Some(call) = received.map(|at| at + 2).max_by_key(|&call| likeness(call)) {
-            piece
-                .clues
-                .extend([clue(("receives", role, likeness(call))), clue(("receives verb", verb(outline.units[call])))]);
+            piece.features.extend([
+                feature(("receives", role, likeness(call))),
+                feature(("receives verb", verb(outline.units[call]))),
+            ]);
         }
     }
 }
@@ -342,9 +364,9 @@ pub fn verb(name: &str) -> &str {
     if tokens::kind(name) == Kind::Lower { words::split(name).first().copied().unwrap_or(name) } else { "new" }
 }
 
-fn shape(unit: &str) -> Clue {
+fn shape(unit: &str) -> Feature {
     match tokens::kind(unit) {
-        Kind::Punctuation | Kind::Keyword => clue(unit),
-        kind => clue(kind),
+        Kind::Punctuation | Kind::Keyword => feature(unit),
+        kind => feature(kind),
     }
 }

@@ -1,8 +1,8 @@
-//! The clues that depend on what has been written so far.
+//! The features that depend on what has been written so far.
 
 use super::{
-    scene::{self, Piece, Scene},
-    weights::{Clue, clue},
+    test_context::{self, Piece, TestContext},
+    weights::{Feature, feature},
 };
 use crate::analysis::asserts::tokens::{Kind, PLACEHOLDER};
 
@@ -12,9 +12,9 @@ pub struct Step {
     /// The pieces that may come next, in rising order.
     pub offered: Vec<usize>,
     /// About the test and the assertion so far.
-    pub clues: Vec<Clue>,
+    pub features: Vec<Feature>,
     /// About single offers, by their places in `offered`.
-    pub hints: Vec<(usize, Clue)>,
+    pub hints: Vec<(usize, Feature)>,
 }
 
 /// Where an unfinished assertion stands.
@@ -25,19 +25,20 @@ struct Position<'s, 'a> {
     first_argument: &'s [usize],
 }
 
-impl<'a> Scene<'a> {
+impl<'a> TestContext<'a> {
     pub fn step(&self, written: &[usize]) -> Step {
         let last = written.last().map(|&id| &self.pieces[id]);
         let offered: Vec<_> = (0..self.pieces.len()).filter(|&id| may_follow(last, &self.pieces[id])).collect();
         let position = self.position(written);
-        let mut clues = self.clues.clone();
+        let mut features = self.features.clone();
         let mut hints = Vec::new();
-        let mut hint = |id: usize, clue: Clue| hints.extend(offered.binary_search(&id).ok().map(|at| (at, clue)));
-        self.describe(written, &position, &mut clues);
+        let mut hint =
+            |id: usize, feature: Feature| hints.extend(offered.binary_search(&id).ok().map(|at| (at, feature)));
+        self.describe(written, &position, &mut features);
         self.follow_input(written, &mut hint);
-        self.follow_precedents(written, &mut clues, &mut hint);
+        self.follow_precedents(written, &mut features, &mut hint);
         self.match_types(written, &position, &mut hint);
-        Step { offered, clues, hints }
+        Step { offered, features, hints }
     }
 
     fn position<'s>(&'s self, written: &'s [usize]) -> Position<'s, 'a> {
@@ -55,7 +56,7 @@ impl<'a> Scene<'a> {
         position
     }
 
-    fn describe(&self, written: &[usize], position: &Position, clues: &mut Vec<Clue>) {
+    fn describe(&self, written: &[usize], position: &Position, features: &mut Vec<Feature>) {
         let roles: Vec<_> = written.iter().map(|&id| self.pieces[id].role).collect();
         let tail = |count: usize| &roles[roles.len().saturating_sub(count)..];
         let has_focal = written.iter().any(|&id| self.pieces[id].text == self.outline.focal);
@@ -63,38 +64,38 @@ impl<'a> Scene<'a> {
         let idle = self.pieces.iter().enumerate().filter(|(id, piece)| piece.is_idle && !written.contains(id)).count();
         let place =
             (roles.first(), position.open.len().min(4), position.open.first().map(|(_, commas)| *commas.min(&3)));
-        clues.extend([
-            clue(("so far", &roles)),
-            clue(("last", tail(1))),
-            clue(("last two", tail(2))),
-            clue(("last three", tail(3))),
-            clue(("place", place)),
-            clue(("place and last", place, tail(1))),
-            clue(("owed", owes_focal, has_focal, idle.min(2), tail(1), place.2)),
+        features.extend([
+            feature(("so far", &roles)),
+            feature(("last", tail(1))),
+            feature(("last two", tail(2))),
+            feature(("last three", tail(3))),
+            feature(("place", place)),
+            feature(("place and last", place, tail(1))),
+            feature(("owed", owes_focal, has_focal, idle.min(2), tail(1), place.2)),
         ]);
         if let [_, .., (callee, commas)] = position.open[..] {
             let missing = (callee.text == self.outline.focal)
                 .then(|| self.outline.parameters.len().saturating_sub(commas).min(3));
-            clues.extend([
-                clue(("inside", callee.role, missing, tail(1))),
-                clue(("inside call", callee.text, commas.min(2))),
+            features.extend([
+                feature(("inside", callee.role, missing, tail(1))),
+                feature(("inside call", callee.text, commas.min(2))),
             ]);
         }
         let operands = || written.iter().skip(1).map(|&id| &self.pieces[id]).filter(|it| it.kind != Kind::Punctuation);
         if let Some(latest) = operands().next_back() {
-            clues.extend(latest.clues[..latest.traits].iter().map(|own| clue(("latest", own))));
-            clues.push(clue(("latest is", latest.text, tail(1))));
+            features.extend(latest.features[..latest.traits].iter().map(|own| feature(("latest", own))));
+            features.push(feature(("latest is", latest.text, tail(1))));
         }
         if let Some(first) = position.first_argument.first().map(|&id| &self.pieces[id]) {
-            clues.extend([
-                clue(("first", first.role, first.is_idle, position.first_argument.len().min(2))),
-                clue(("first type", first.declared)),
+            features.extend([
+                feature(("first", first.role, first.is_idle, position.first_argument.len().min(2))),
+                feature(("first type", first.declared)),
             ]);
         }
     }
 
     /// What comes next wherever the input has the same pieces as the end of the assertion.
-    fn follow_input(&self, written: &[usize], hint: &mut impl FnMut(usize, Clue)) {
+    fn follow_input(&self, written: &[usize], hint: &mut impl FnMut(usize, Feature)) {
         let mut found = Vec::new();
         let outline = &self.outline;
         for &at in written.last().into_iter().flat_map(|&id| &self.pieces[id].places) {
@@ -105,14 +106,14 @@ impl<'a> Scene<'a> {
         found.sort_unstable();
         found.dedup_by_key(|(next, region, _)| (*next, *region));
         for (next, region, shortfall) in found {
-            hint(next, clue(("continues", region, shortfall, self.pieces[next].kind == Kind::Punctuation)));
+            hint(next, feature(("continues", region, shortfall, self.pieces[next].kind == Kind::Punctuation)));
         }
         for (at, &id) in written.iter().enumerate().filter(|(at, id)| !written[at + 1..].contains(id)) {
-            hint(id, clue(("again", self.pieces[id].role, at + 3 >= written.len())));
+            hint(id, feature(("again", self.pieces[id].role, at + 3 >= written.len())));
         }
     }
 
-    fn follow_precedents(&self, written: &[usize], clues: &mut Vec<Clue>, hint: &mut impl FnMut(usize, Clue)) {
+    fn follow_precedents(&self, written: &[usize], features: &mut Vec<Feature>, hint: &mut impl FnMut(usize, Feature)) {
         let mut on_track = 0;
         let mut alike = 0;
         for precedent in &self.precedents {
@@ -126,21 +127,21 @@ impl<'a> Scene<'a> {
             let Some((length, at)) = is_alike.then_some((0, written.len())).or(nearest) else { continue };
             let next = &self.pieces[all[at]];
             let form = (next.kind == Kind::Punctuation, next.is_head(), next.places.is_empty());
-            hint(all[at], clue(("vote", is_on_track, length.min(3), standing, form)));
+            hint(all[at], feature(("vote", is_on_track, length.min(3), standing, form)));
             hint(
                 all[at],
-                clue(("vote rank", is_on_track, is_alike, precedent.rank.min(3), precedent.is_adapted, form)),
+                feature(("vote rank", is_on_track, is_alike, precedent.rank.min(3), precedent.is_adapted, form)),
             );
             if is_alike && precedent.is_adapted && alike < 2 {
-                clues.push(clue(("expected", next.role, precedent.nearness / 2)));
+                features.push(feature(("expected", next.role, precedent.nearness / 2)));
                 alike += 1;
             }
             on_track += usize::from(is_on_track && precedent.is_adapted);
         }
-        clues.push(clue(("on track", on_track.min(3), self.precedents.first().map(|it| it.nearness))));
+        features.push(feature(("on track", on_track.min(3), self.precedents.first().map(|it| it.nearness))));
     }
 
-    fn match_types(&self, written: &[usize], position: &Position, hint: &mut impl FnMut(usize, Clue)) {
+    fn match_types(&self, written: &[usize], position: &Position, hint: &mut impl FnMut(usize, Feature)) {
         let wanted = position.open.last().filter(|(callee, _)| callee.text == self.outline.focal);
         let wanted = wanted.and_then(|(_, commas)| self.outline.parameters.get(*commas));
         let first = position.first_argument.first().map(|&id| &self.pieces[id]);
@@ -148,12 +149,16 @@ impl<'a> Scene<'a> {
         let starts_operand = written.last().is_some_and(|&id| matches!(self.pieces[id].text, "(" | ","));
         for (id, piece) in self.pieces.iter().enumerate().filter(|(_, it)| starts_operand && !it.places.is_empty()) {
             match (wanted, piece.declared) {
-                (Some(wanted), Some((own, _))) => hint(id, clue(("parameter", own == *wanted, own.ends_with(wanted)))),
-                (Some(wanted), None) if piece.kind.is_literal() => hint(id, clue(("literal for", wanted, piece.kind))),
+                (Some(wanted), Some((own, _))) => {
+                    hint(id, feature(("parameter", own == *wanted, own.ends_with(wanted))))
+                }
+                (Some(wanted), None) if piece.kind.is_literal() => {
+                    hint(id, feature(("literal for", wanted, piece.kind)))
+                }
                 _ => {}
             }
             if let Some(first) = first.filter(|first| piece.declared.is_some() && first.text != piece.text) {
-                let shared = scene::overlap(&crate::java::words::lower(piece.text), &first_words);
+                let shared = test_context::overlap(&crate::java::words::lower(piece.text), &first_words);
                 let is_together = |at: &usize| {
                     piece.places.iter().any(|own| {
                         *own < self.outline.hole && self.outline.distances[*own] == self.outline.distances[*at]
@@ -162,7 +167,7 @@ impl<'a> Scene<'a> {
                 let together = first.places.iter().filter(|&&at| at < self.outline.hole).any(is_together);
                 hint(
                     id,
-                    clue((
+                    feature((
                         "beside",
                         first.declared == piece.declared,
                         shared,
@@ -170,7 +175,7 @@ impl<'a> Scene<'a> {
                         together,
                     )),
                 );
-                hint(id, clue(("type beside", first.kind, piece.declared)));
+                hint(id, feature(("type beside", first.kind, piece.declared)));
             }
         }
     }
