@@ -96,7 +96,13 @@ impl TrainingData<'_> {
             Model::Shipped => json!(shipped_digest()),
             _ => json!(null),
         };
-        Ok(files::digest_json(&json!([VERSION, model, corpus::digest(self.pairs), self.seed, own])))
+        Ok(files::digest_json(&json!([
+            VERSION,
+            model,
+            corpus::digest(self.pairs),
+            self.seed,
+            own
+        ])))
     }
 }
 
@@ -105,7 +111,8 @@ impl Model {
         matches!(self, Self::Ranker | Self::AtlasAbstract | Self::AtlasRaw)
     }
 
-    /// For a model that [`Self::has_weights_to_learn`]. ATLAS's go on from a checkpoint in the folder.
+    /// For a model that [`Self::has_weights_to_learn`]. ATLAS's go on from a checkpoint in the
+    /// folder.
     pub fn train(self, training_data: &TrainingData, folder: &Output) -> Result<Saved> {
         if self != Self::Ranker {
             return atlas::train(self, training_data, folder);
@@ -116,10 +123,23 @@ impl Model {
 
     /// The same, kept in the store.
     pub fn trained(self, training_data: &TrainingData, home: &Home) -> Result<Saved> {
-        let folder = home.root().join("store/models").join(training_data.digest(self)?);
+        let folder = home
+            .root()
+            .join("store/models")
+            .join(training_data.digest(self)?);
         let _locks = (home.keep_store()?, files::lock(&folder.join(".lock"))?);
-        let finished = (self == Self::Ranker).then(|| Saved::read(&folder.join(saved::FILE)).ok()).flatten();
-        finished.map_or_else(|| self.train(training_data, &Output::new(&folder, "store", Overwrite::AnyFile)), Ok)
+        let finished = (self == Self::Ranker)
+            .then(|| Saved::read(&folder.join(saved::FILE)).ok())
+            .flatten();
+        finished.map_or_else(
+            || {
+                self.train(
+                    training_data,
+                    &Output::new(&folder, "store", Overwrite::AnyFile),
+                )
+            },
+            Ok,
+        )
     }
 
     /// `weights` is asked only of a model that learns some.
@@ -132,10 +152,13 @@ impl Model {
             Self::Ranker => Box::new(Ranker::load(&weights()?, Memory::new(pairs))?),
             Self::Shipped => shipped()?,
             Self::AtlasAbstract | Self::AtlasRaw => Box::new(Atlas::load(&weights()?)?),
-            Self::Frequency | Self::FrequencyAbstract => Box::new(Frequency::learn(pairs, self != Self::Frequency)),
-            Self::Retrieval | Self::Adapted => {
-                Box::new(Retrieval { memory: Memory::new(pairs), adapts: self == Self::Adapted })
+            Self::Frequency | Self::FrequencyAbstract => {
+                Box::new(Frequency::learn(pairs, self != Self::Frequency))
             }
+            Self::Retrieval | Self::Adapted => Box::new(Retrieval {
+                memory: Memory::new(pairs),
+                adapts: self == Self::Adapted,
+            }),
         })
     }
 }

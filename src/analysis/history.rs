@@ -49,14 +49,20 @@ impl<'a> History<'a> {
         let mut walk = repository.revwalk()?;
         walk.push(checkout.commit)?;
         for commit in walk {
-            *history.commits_by_author.entry(history.author(commit?)?).or_default() += 1;
+            *history
+                .commits_by_author
+                .entry(history.author(commit?)?)
+                .or_default() += 1;
         }
         Ok(history)
     }
 
     /// The past of the methods that start on these lines of a file; `None` where none does.
     pub fn of_methods(&mut self, path: &str, lines: &[usize]) -> Result<Vec<Option<Past>>> {
-        let pasts = lines.iter().map(|&line| self.of_method(path, line)).collect();
+        let pasts = lines
+            .iter()
+            .map(|&line| self.of_method(path, line))
+            .collect();
         self.versions.clear();
         self.last_changes.clear();
         pasts
@@ -64,27 +70,37 @@ impl<'a> History<'a> {
 
     fn of_method(&mut self, path: &str, line: usize) -> Result<Option<Past>> {
         let newest = self.version(&self.repository.find_commit(self.head)?, path)?;
-        let Some(method) = newest.and_then(|methods| methods.starting_at(line)) else { return Ok(None) };
+        let Some(method) = newest.and_then(|methods| methods.starting_at(line)) else {
+            return Ok(None);
+        };
         let mut open = vec![(self.head, path.to_owned(), method)];
         let mut seen = HashSet::new();
         let mut commits = Vec::new();
         while let Some((from, path, method)) = open.pop() {
             let commit = self.last_change(from, &path)?;
-            let Some(now) = self.version(&commit, &path)? else { continue };
+            let Some(now) = self.version(&commit, &path)? else {
+                continue;
+            };
             if !seen.insert(commit.id()) {
                 continue;
             }
             let mut earlier = Vec::new();
             let mut unchanged = None;
             for parent in commit.parents() {
-                let Some(old_path) = self.path_in(&parent, &commit, &path)? else { continue };
-                let Some(before) = self.version(&parent, &old_path)? else { continue };
+                let Some(old_path) = self.path_in(&parent, &commit, &path)? else {
+                    continue;
+                };
+                let Some(before) = self.version(&parent, &old_path)? else {
+                    continue;
+                };
                 if let Some(old) = before.ancestor_of(&now, method) {
-                    unchanged = unchanged.or((before.text(old) == now.text(method)).then_some(earlier.len()));
+                    unchanged = unchanged
+                        .or((before.text(old) == now.text(method)).then_some(earlier.len()));
                     earlier.push((parent.id(), old_path, old));
                 }
             }
-            // A merge that takes one side's lines has changed nothing, and the other side is no part of their past.
+            // A merge that takes one side's lines has changed nothing, and the other side is no
+            // part of their past.
             match unchanged {
                 Some(side) => open.push(earlier.swap_remove(side)),
                 None => {
@@ -93,25 +109,48 @@ impl<'a> History<'a> {
                 }
             }
         }
-        let authors = commits.iter().map(|&commit| self.author(commit)).collect::<Result<HashSet<_>>>()?;
-        let theirs: u64 = authors.iter().map(|author| self.commits_by_author[author]).sum();
-        let expertise = theirs as f64 / self.commits_by_author.values().sum::<u64>() as f64 / authors.len() as f64;
-        Ok(Some(Past { commits, contributors: authors.len(), expertise }))
+        let authors = commits
+            .iter()
+            .map(|&commit| self.author(commit))
+            .collect::<Result<HashSet<_>>>()?;
+        let theirs: u64 = authors
+            .iter()
+            .map(|author| self.commits_by_author[author])
+            .sum();
+        let expertise = theirs as f64
+            / self.commits_by_author.values().sum::<u64>() as f64
+            / authors.len() as f64;
+        Ok(Some(Past {
+            commits,
+            contributors: authors.len(),
+            expertise,
+        }))
     }
 
     /// By name, since people change their addresses more often.
     fn author(&self, commit: Oid) -> Result<String> {
-        let author = self.repository.find_commit(commit)?.author_with_mailmap(&self.mailmap)?;
+        let author = self
+            .repository
+            .find_commit(commit)?
+            .author_with_mailmap(&self.mailmap)?;
         let name = author.name_bytes();
         // Names are only told apart, so one that is not UTF-8 stands for itself, escaped.
-        Ok(str::from_utf8(name).map_or_else(|_| name.escape_ascii().to_string(), str::to_lowercase))
+        Ok(
+            str::from_utf8(name)
+                .map_or_else(|_| name.escape_ascii().to_string(), str::to_lowercase),
+        )
     }
 
     fn last_change(&mut self, from: Oid, path: &str) -> Result<Commit<'a>> {
         let key = (from, path.to_owned());
-        let mut commit = self.repository.find_commit(*self.last_changes.get(&key).unwrap_or(&from))?;
+        let mut commit = self
+            .repository
+            .find_commit(*self.last_changes.get(&key).unwrap_or(&from))?;
         let content = blob(&commit, path);
-        while let Some(parent) = commit.parents().find(|parent| blob(parent, path) == content) {
+        while let Some(parent) = commit
+            .parents()
+            .find(|parent| blob(parent, path) == content)
+        {
             commit = parent;
         }
         self.last_changes.insert(key, commit.id());
@@ -124,20 +163,35 @@ impl<'a> History<'a> {
         }
         let key = (parent.id(), commit.id());
         if !self.renames.contains_key(&key) {
-            let mut diff = self.repository.diff_tree_to_tree(Some(&parent.tree()?), Some(&commit.tree()?), None)?;
-            diff.find_similar(Some(DiffFindOptions::new().renames(true).rename_limit(10_000)))?;
+            let mut diff = self.repository.diff_tree_to_tree(
+                Some(&parent.tree()?),
+                Some(&commit.tree()?),
+                None,
+            )?;
+            diff.find_similar(Some(
+                DiffFindOptions::new().renames(true).rename_limit(10_000),
+            ))?;
             let text = |file: git2::DiffFile| Some(file.path()?.to_str()?.to_owned());
-            let renamed = diff.deltas().filter(|delta| delta.status() == git2::Delta::Renamed);
-            self.renames
-                .insert(key, renamed.filter_map(|delta| text(delta.new_file()).zip(text(delta.old_file()))).collect());
+            let renamed = diff
+                .deltas()
+                .filter(|delta| delta.status() == git2::Delta::Renamed);
+            self.renames.insert(
+                key,
+                renamed
+                    .filter_map(|delta| text(delta.new_file()).zip(text(delta.old_file())))
+                    .collect(),
+            );
         }
         Ok(self.renames[&key].get(path).cloned())
     }
 
     fn version(&mut self, commit: &Commit, path: &str) -> Result<Option<Rc<Methods>>> {
-        let Some(id) = blob(commit, path) else { return Ok(None) };
+        let Some(id) = blob(commit, path) else {
+            return Ok(None);
+        };
         if !self.versions.contains_key(&id) {
-            // Versions are only compared, and a file's encoding may have changed on the way, so bytes are what counts.
+            // Versions are only compared, and a file's encoding may have changed on the way, so
+            // bytes are what counts.
             let text = identifier_bytes(self.repository.find_blob(id)?.content());
             self.versions.insert(id, Rc::new(Methods::of(text)));
         }
@@ -145,12 +199,24 @@ impl<'a> History<'a> {
     }
 }
 
-/// Each byte beyond ASCII becomes a letter of its own, which the parser takes in names, literals and comments alike.
+/// Each byte beyond ASCII becomes a letter of its own, which the parser takes in names, literals
+/// and comments alike.
 fn identifier_bytes(bytes: &[u8]) -> String {
     const LATIN_EXTENDED_A: u32 = 0x100;
-    let letter = |byte: u8| char::from_u32(LATIN_EXTENDED_A + u32::from(byte - 0x80)).expect("these are letters");
+    let letter = |byte: u8| {
+        char::from_u32(LATIN_EXTENDED_A + u32::from(byte - 0x80)).expect("these are letters")
+    };
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    bytes.iter().map(|&byte| if byte.is_ascii() { char::from(byte) } else { letter(byte) }).collect()
+    bytes
+        .iter()
+        .map(|&byte| {
+            if byte.is_ascii() {
+                char::from(byte)
+            } else {
+                letter(byte)
+            }
+        })
+        .collect()
 }
 
 fn blob(commit: &Commit, path: &str) -> Option<Oid> {

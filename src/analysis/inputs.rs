@@ -69,16 +69,25 @@ pub fn mine(
             Some(asker) => asker.context_of(&parameter, contexts, receipts)?,
             None => Ok(miner::context_of(&parameter, contexts)),
         };
-        Ok(Mined { context: context.map(Option::<&_>::cloned), parameter })
+        Ok(Mined {
+            context: context.map(Option::<&_>::cloned),
+            parameter,
+        })
     };
     parameters.into_iter().map(one).collect()
 }
 
 /// Those that a test can call, of a class and the classes within it.
 pub fn parameters_of(source: &Source, class: &str) -> Vec<Parameter> {
-    let is_own =
-        |it: &Parameter| it.class.strip_prefix(class).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'));
-    Parameter::all_in(source).into_iter().filter(|it| is_own(it) && !it.is_private).collect()
+    let is_own = |it: &Parameter| {
+        it.class
+            .strip_prefix(class)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+    };
+    Parameter::all_in(source)
+        .into_iter()
+        .filter(|it| is_own(it) && !it.is_private)
+        .collect()
 }
 
 impl Mined {
@@ -88,7 +97,13 @@ impl Mined {
 
     /// `None` where a model gave no usable answer.
     pub fn name(&self) -> Option<&str> {
-        Some(self.context.as_ref().ok()?.as_ref().map_or(MISC, |context| &context.name))
+        Some(
+            self.context
+                .as_ref()
+                .ok()?
+                .as_ref()
+                .map_or(MISC, |context| &context.name),
+        )
     }
 }
 
@@ -104,12 +119,22 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub const NAMES: [&str; 5] = ["parameters", "covered", "readable", "inputs", "readable_inputs"];
+    pub const NAMES: [&str; 5] = [
+        "parameters",
+        "covered",
+        "readable",
+        "inputs",
+        "readable_inputs",
+    ];
 
     /// `judged` holds each input's parameter, as an index, and whether it is readable.
     pub fn of(mined: &[Mined], judged: &[(usize, bool)], wanted: impl Fn(&Mined) -> bool) -> Self {
         let mut tally = Self::default();
-        for (index, _) in mined.iter().enumerate().filter(|(_, it)| it.found().is_some() && wanted(it)) {
+        for (index, _) in mined
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.found().is_some() && wanted(it))
+        {
             let own = || judged.iter().filter(|(parameter, _)| *parameter == index);
             let inputs = own().count() as u64;
             let readable = own().filter(|(_, is_readable)| *is_readable).count() as u64;
@@ -123,6 +148,12 @@ impl Tally {
     }
 
     pub fn counts(self) -> [u64; 5] {
-        [self.parameters, self.covered, self.readable, self.inputs, self.readable_inputs]
+        [
+            self.parameters,
+            self.covered,
+            self.readable,
+            self.inputs,
+            self.readable_inputs,
+        ]
     }
 }

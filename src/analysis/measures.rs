@@ -1,7 +1,7 @@
 //! The names that `measures` takes, and the list of the static ones.
 //!
-//! A static measure is one file in `measures/` and one line in the list below. Experiments, `suitelab measure`,
-//! the schema and the report all read that list.
+//! A static measure is one file in `measures/` and one line in the list below. Experiments,
+//! `suitelab measure`, the schema and the report all read that list.
 
 use anyhow::Result;
 

@@ -15,7 +15,9 @@ use crate::{base::row::Datum, services::jvm::pit::Mutant};
 /// Raise it when a change could alter a stored matrix or verdict.
 pub const VERSION: u32 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Outcome {
@@ -57,17 +59,33 @@ impl Outcome {
 impl Row {
     /// The suite's outcome.
     pub fn outcome(&self) -> Outcome {
-        self.outcomes.iter().map(|&(_, outcome)| outcome).min().unwrap_or(Outcome::NotCovered)
+        self.outcomes
+            .iter()
+            .map(|&(_, outcome)| outcome)
+            .min()
+            .unwrap_or(Outcome::NotCovered)
     }
 }
 
 impl Matrix {
-    pub const PAIR_COLUMNS: [&str; 10] =
-        ["mutant", "class", "line", "method", "descriptor", "mutator", "indexes", "description", "test", "outcome"];
+    pub const PAIR_COLUMNS: [&str; 10] = [
+        "mutant",
+        "class",
+        "line",
+        "method",
+        "descriptor",
+        "mutator",
+        "indexes",
+        "description",
+        "test",
+        "outcome",
+    ];
 
     pub fn suite_tally(&self) -> Tally {
         let mut tally = Tally::default();
-        self.rows.iter().for_each(|row| tally.0[row.outcome() as usize] += 1);
+        self.rows
+            .iter()
+            .for_each(|row| tally.0[row.outcome() as usize] += 1);
         tally
     }
 
@@ -83,21 +101,48 @@ impl Matrix {
     /// The mutants that a test kills or times out on.
     pub fn kills(&self, test: &str) -> impl Iterator<Item = usize> {
         let index = self.tests.iter().position(|one| one == test);
-        let kills =
-            move |row: &Row| row.outcomes.iter().any(|&(test, outcome)| Some(test) == index && outcome.is_detected());
-        self.rows.iter().enumerate().filter(move |(_, row)| kills(row)).map(|(mutant, _)| mutant)
+        let kills = move |row: &Row| {
+            row.outcomes
+                .iter()
+                .any(|&(test, outcome)| Some(test) == index && outcome.is_detected())
+        };
+        self.rows
+            .iter()
+            .enumerate()
+            .filter(move |(_, row)| kills(row))
+            .map(|(mutant, _)| mutant)
     }
 
-    /// A row of [`Self::PAIR_COLUMNS`] for each mutant and test that reaches it, and one for a mutant that none reaches.
+    /// A row of [`Self::PAIR_COLUMNS`] for each mutant and test that reaches it, and one for a
+    /// mutant that none reaches.
     pub fn pairs(&self, name_of: impl Fn(&str) -> &str) -> Vec<Vec<Datum>> {
         let mut pairs = Vec::new();
         for (number, Row { mutant, outcomes }) in (1_u64..).zip(&self.rows) {
-            let named = outcomes.iter().map(|&(test, outcome)| (Some(name_of(&self.tests[test])), outcome));
-            for (test, outcome) in named.chain(outcomes.is_empty().then_some((None, Outcome::NotCovered))) {
-                let texts = [&mutant.method, &mutant.descriptor, &mutant.mutator, &mutant.indexes, &mutant.description];
-                let head = [number.into(), mutant.class.clone().into(), mutant.line.into()].into_iter();
+            let named = outcomes
+                .iter()
+                .map(|&(test, outcome)| (Some(name_of(&self.tests[test])), outcome));
+            for (test, outcome) in
+                named.chain(outcomes.is_empty().then_some((None, Outcome::NotCovered)))
+            {
+                let texts = [
+                    &mutant.method,
+                    &mutant.descriptor,
+                    &mutant.mutator,
+                    &mutant.indexes,
+                    &mutant.description,
+                ];
+                let head = [
+                    number.into(),
+                    mutant.class.clone().into(),
+                    mutant.line.into(),
+                ]
+                .into_iter();
                 let texts = texts.map(|text| Datum::from(text.clone()));
-                pairs.push(head.chain(texts).chain([test.into(), outcome.to_string().into()]).collect());
+                pairs.push(
+                    head.chain(texts)
+                        .chain([test.into(), outcome.to_string().into()])
+                        .collect(),
+                );
             }
         }
         pairs
@@ -131,7 +176,9 @@ impl Tally {
 
 impl std::iter::Sum for Tally {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
-        tallies.fold(Self::default(), |sum, more| Self(std::array::from_fn(|index| sum.0[index] + more.0[index])))
+        tallies.fold(Self::default(), |sum, more| {
+            Self(std::array::from_fn(|index| sum.0[index] + more.0[index]))
+        })
     }
 }
 
@@ -141,13 +188,25 @@ mod tests {
 
     /// A row for each mutant, with the outcomes of the tests `a` and `b` that reach it.
     fn matrix(rows: &[&[(usize, Outcome)]]) -> Matrix {
-        let row = |outcomes: &&[_]| Row { mutant: Mutant::default(), outcomes: outcomes.to_vec() };
-        Matrix { tests: vec!["a".into(), "b".into()], flaky: Vec::new(), rows: rows.iter().map(row).collect() }
+        let row = |outcomes: &&[_]| Row {
+            mutant: Mutant::default(),
+            outcomes: outcomes.to_vec(),
+        };
+        Matrix {
+            tests: vec!["a".into(), "b".into()],
+            flaky: Vec::new(),
+            rows: rows.iter().map(row).collect(),
+        }
     }
 
     #[test]
     fn a_suite_detects_by_a_kill_or_a_time_out_and_never_by_an_error() {
-        let matrix = matrix(&[&[(0, Survived), (1, Killed)], &[(0, TimedOut)], &[(0, Error), (1, Survived)], &[]]);
+        let matrix = matrix(&[
+            &[(0, Survived), (1, Killed)],
+            &[(0, TimedOut)],
+            &[(0, Error), (1, Survived)],
+            &[],
+        ]);
         let outcomes: Vec<_> = matrix.rows.iter().map(Row::outcome).collect();
         assert_eq!(outcomes, [Killed, TimedOut, Error, NotCovered]);
         assert_eq!(matrix.suite_tally().suite_score(), Some(0.5));
@@ -157,8 +216,18 @@ mod tests {
 
     #[test]
     fn a_test_is_scored_on_the_mutants_that_it_kills_or_survives() {
-        let matrix = matrix(&[&[(0, Killed)], &[(0, Survived)], &[(0, TimedOut), (1, TimedOut)], &[(0, Error)], &[]]);
-        let scores: Vec<_> = matrix.test_tallies().into_iter().map(Tally::test_score).collect();
+        let matrix = matrix(&[
+            &[(0, Killed)],
+            &[(0, Survived)],
+            &[(0, TimedOut), (1, TimedOut)],
+            &[(0, Error)],
+            &[],
+        ]);
+        let scores: Vec<_> = matrix
+            .test_tallies()
+            .into_iter()
+            .map(Tally::test_score)
+            .collect();
         assert_eq!(scores, [Some(0.5), None]);
     }
 }

@@ -85,7 +85,10 @@ pub struct Totals {
 /// The candidate is a suite, or the reason that there is none.
 pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result<Verification> {
     if let Some(reason) = obstacle(original)? {
-        return Ok(Verification { reason: Some(reason), ..Verification::default() });
+        return Ok(Verification {
+            reason: Some(reason),
+            ..Verification::default()
+        });
     }
     let checked = original.checked()?;
     let candidate = match candidate {
@@ -97,13 +100,27 @@ pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result
     } else if checked.suite_error.is_none()
         && let Some(error) = &candidate.checked()?.suite_error
     {
-        return all_lost(original, format!("the candidate fails outside its tests: {error}"));
+        return all_lost(
+            original,
+            format!("the candidate fails outside its tests: {error}"),
+        );
     }
-    let key = Key::new("verdicts", json!([mutation::VERSION, original.identity()?, candidate.identity()?]));
-    original.jvm.home.store().value(&key, || match same_bytecode(original, candidate)? {
-        Some(proved) => Ok(proved),
-        None => Evidence::gather(original, candidate)?.into_verification(),
-    })
+    let key = Key::new(
+        "verdicts",
+        json!([
+            mutation::VERSION,
+            original.identity()?,
+            candidate.identity()?
+        ]),
+    );
+    original
+        .jvm
+        .home
+        .store()
+        .value(&key, || match same_bytecode(original, candidate)? {
+            Some(proved) => Ok(proved),
+            None => Evidence::gather(original, candidate)?.into_verification(),
+        })
 }
 
 /// Why nothing can be verified against this suite, if that is so.
@@ -112,9 +129,17 @@ pub fn obstacle(original: &Examined) -> Result<Option<String>> {
     if let Some(error) = checked.compile_errors.first() {
         return Ok(Some(format!("the original does not compile: {error}")));
     }
-    let message = checked.suite_error.as_ref().or(checked.tests.iter().find_map(|test| test.message.as_ref()));
-    let message = message.map(|message| format!(": {message}")).unwrap_or_default();
-    Ok(original.passing()?.is_empty().then(|| format!("no test of the original passes{message}")))
+    let message = checked
+        .suite_error
+        .as_ref()
+        .or(checked.tests.iter().find_map(|test| test.message.as_ref()));
+    let message = message
+        .map(|message| format!(": {message}"))
+        .unwrap_or_default();
+    Ok(original
+        .passing()?
+        .is_empty()
+        .then(|| format!("no test of the original passes{message}")))
 }
 
 fn all_lost(original: &Examined, reason: String) -> Result<Verification> {
@@ -135,7 +160,10 @@ fn all_lost(original: &Examined, reason: String) -> Result<Verification> {
 fn same_bytecode(original: &Examined, candidate: &Examined) -> Result<Option<Verification>> {
     let passes = |checked: &Checked| {
         checked.suite_error.is_none()
-            && checked.tests.iter().all(|test| matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped))
+            && checked
+                .tests
+                .iter()
+                .all(|test| matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped))
     };
     if !(passes(original.checked()?) && passes(candidate.checked()?)) {
         return Ok(None);
@@ -149,32 +177,60 @@ fn same_bytecode(original: &Examined, candidate: &Examined) -> Result<Option<Ver
     let mut tests = Vec::new();
     for test in original.passing()? {
         let is_twin = |other: &String| before.of_test(&test) == after.of_test(other);
-        let namesake = unpaired.iter().position(|other| *other == test && is_twin(other));
-        let Some(twin) = namesake.or_else(|| unpaired.iter().position(is_twin)) else { return Ok(None) };
+        let namesake = unpaired
+            .iter()
+            .position(|other| *other == test && is_twin(other));
+        let Some(twin) = namesake.or_else(|| unpaired.iter().position(is_twin)) else {
+            return Ok(None);
+        };
         tests.push(Counterpart {
             original: original.check.short_name(&test).to_owned(),
-            candidate: Some(candidate.check.short_name(&unpaired.remove(twin)).to_owned()),
+            candidate: Some(
+                candidate
+                    .check
+                    .short_name(&unpaired.remove(twin))
+                    .to_owned(),
+            ),
             losses: Vec::new(),
         });
     }
     let proof = Some(Proof::SameBytecode);
-    Ok(Some(Verification { verdict: Preservation::Preserved, proof, tests, ..Verification::default() }))
+    Ok(Some(Verification {
+        verdict: Preservation::Preserved,
+        proof,
+        tests,
+        ..Verification::default()
+    }))
 }
 
 impl Verification {
     /// Each test's losses, then the suite's.
     pub fn losses(&self) -> impl Iterator<Item = &Loss> {
-        self.tests.iter().flat_map(|test| &test.losses).chain(self.suite.iter().flat_map(|suite| &suite.losses))
+        self.tests
+            .iter()
+            .flat_map(|test| &test.losses)
+            .chain(self.suite.iter().flat_map(|suite| &suite.losses))
     }
 
     pub fn tests_preserved(&self) -> usize {
-        self.tests.iter().filter(|test| test.losses.is_empty()).count()
+        self.tests
+            .iter()
+            .filter(|test| test.losses.is_empty())
+            .count()
     }
 
-    /// How many lines, branches or kills the suite as a whole has lost; `None` if that was not measured.
+    /// How many lines, branches or kills the suite as a whole has lost; `None` if that was not
+    /// measured.
     pub fn lost(&self, kind: &str) -> Option<u64> {
         match &self.suite {
-            Some(suite) => Some(suite.losses.iter().filter(|loss| loss.lost == kind).map(|loss| loss.count).sum()),
+            Some(suite) => Some(
+                suite
+                    .losses
+                    .iter()
+                    .filter(|loss| loss.lost == kind)
+                    .map(|loss| loss.count)
+                    .sum(),
+            ),
             None => (self.proof == Some(Proof::SameBytecode)).then_some(0),
         }
     }

@@ -19,7 +19,10 @@ pub struct Numbered<'a> {
 }
 
 impl<'a> Numbered<'a> {
-    pub fn new(reference: impl Iterator<Item = &'a str>, candidate: impl Iterator<Item = &'a str>) -> Self {
+    pub fn new(
+        reference: impl Iterator<Item = &'a str>,
+        candidate: impl Iterator<Item = &'a str>,
+    ) -> Self {
         let mut numbers = FxHashMap::default();
         let mut words = Vec::new();
         let mut number = |word| {
@@ -28,7 +31,11 @@ impl<'a> Numbered<'a> {
                 words.len() as u32 - 1
             })
         };
-        Self { reference: reference.map(&mut number).collect(), candidate: candidate.map(&mut number).collect(), words }
+        Self {
+            reference: reference.map(&mut number).collect(),
+            candidate: candidate.map(&mut number).collect(),
+            words,
+        }
     }
 
     /// What turns the reference into the candidate.
@@ -51,7 +58,13 @@ impl<'a> Numbered<'a> {
 pub fn unified((from, old): (&Path, &str), (to, new): (&Path, &str)) -> Result<String> {
     let mut options = DiffOptions::new();
     let mut text = String::new();
-    let mut patch = Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(options.force_text(true)))?;
+    let mut patch = Patch::from_buffers(
+        old.as_bytes(),
+        None,
+        new.as_bytes(),
+        None,
+        Some(options.force_text(true)),
+    )?;
     patch.print(&mut |_, _, line| {
         let content = String::from_utf8_lossy(line.content());
         text += &match line.origin_value() {
@@ -72,13 +85,20 @@ mod tests {
 
     #[test]
     fn likeness_counts_the_words_that_stay_in_order() {
-        assert_eq!(Numbered::new("a b c d".split(' '), "a c b d".split(' ')).likeness(), 0.75);
+        assert_eq!(
+            Numbered::new("a b c d".split(' '), "a c b d".split(' ')).likeness(),
+            0.75
+        );
     }
 
     #[test]
     fn a_unified_diff_names_both_files_and_marks_each_line() {
-        let diff = |old, new| unified((Path::new("A.java"), old), (Path::new("out/A.java"), new)).unwrap();
-        assert_eq!(diff("a\nb\n", "a\nc\n"), "--- A.java\n+++ out/A.java\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n");
+        let diff =
+            |old, new| unified((Path::new("A.java"), old), (Path::new("out/A.java"), new)).unwrap();
+        assert_eq!(
+            diff("a\nb\n", "a\nc\n"),
+            "--- A.java\n+++ out/A.java\n@@ -1,2 +1,2 @@\n a\n-b\n+c\n"
+        );
         assert_eq!(diff("a\n", "a\n"), "");
     }
 }

@@ -69,12 +69,21 @@ pub struct Failure {
 impl Failure {
     /// The detail becomes one short line, fit for a table.
     pub fn new(cause: Cause, detail: impl AsRef<str>) -> Self {
-        Self { cause, detail: Self::one_line(detail.as_ref()) }
+        Self {
+            cause,
+            detail: Self::one_line(detail.as_ref()),
+        }
     }
 
     pub fn one_line(text: &str) -> String {
-        let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-        words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1).take(DETAIL_LENGTH).collect()
+        let words = text
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|word| !word.is_empty());
+        words
+            .flat_map(|word| std::iter::once(' ').chain(word.chars()))
+            .skip(1)
+            .take(DETAIL_LENGTH)
+            .collect()
     }
 }
 

@@ -73,7 +73,11 @@ pub struct Finished {
 
 impl Job {
     pub fn new(program: impl Into<PathBuf>, folder: &Path) -> Self {
-        Self { program: program.into(), folder: folder.to_owned(), ..Self::default() }
+        Self {
+            program: program.into(),
+            folder: folder.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
@@ -81,30 +85,44 @@ impl Job {
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
-        self.args.extend(args.into_iter().map(|arg| arg.as_ref().to_string_lossy().into_owned()));
+        self.args.extend(
+            args.into_iter()
+                .map(|arg| arg.as_ref().to_string_lossy().into_owned()),
+        );
         self
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        self.env.insert(name.to_owned(), value.as_ref().to_string_lossy().into_owned());
+        self.env.insert(
+            name.to_owned(),
+            value.as_ref().to_string_lossy().into_owned(),
+        );
         self
     }
 
     /// Passes these variables on from our own environment, where they are set.
     pub fn inherit<'a>(self, names: impl IntoIterator<Item = &'a str>) -> Self {
-        names.into_iter().fold(self, |job, name| match std::env::var_os(name) {
-            Some(value) => job.env(name, value),
-            None => job,
-        })
+        names
+            .into_iter()
+            .fold(self, |job, name| match std::env::var_os(name) {
+                Some(value) => job.env(name, value),
+                None => job,
+            })
     }
 
     pub fn deadline(self, deadline: Duration) -> Self {
-        Self { deadline: Some(deadline), ..self }
+        Self {
+            deadline: Some(deadline),
+            ..self
+        }
     }
 
     /// Starts the deadline anew whenever this file grows.
     pub fn heartbeat(self, file: &Path) -> Self {
-        Self { heartbeat: Some(file.to_owned()), ..self }
+        Self {
+            heartbeat: Some(file.to_owned()),
+            ..self
+        }
     }
 
     /// Notes a [`Milestone`] when the job first prints each of these phrases.
@@ -112,10 +130,15 @@ impl Job {
         Self { phrases, ..self }
     }
 
-    /// For code we do not trust. It can write only in its folder, and read little more than [`Self::reading`] names.
+    /// For code we do not trust. It can write only in its folder, and read little more than
+    /// [`Self::reading`] names.
     pub fn confined(self, confinement: Confinement, memory_cap_mb: u64) -> Result<Self> {
         confinement.require_working()?;
-        Ok(Self { confinement, memory_cap: Some(memory_cap_mb * 1024 * 1024), ..self })
+        Ok(Self {
+            confinement,
+            memory_cap: Some(memory_cap_mb * 1024 * 1024),
+            ..self
+        })
     }
 
     /// Lets a confined job read these files and folders, which are absolute.
@@ -126,7 +149,10 @@ impl Job {
 
     /// What a confined job takes its machine to be called, in place of `localhost`.
     pub fn host_name(self, name: &str) -> Self {
-        Self { host_name: Some(name.to_owned()), ..self }
+        Self {
+            host_name: Some(name.to_owned()),
+            ..self
+        }
     }
 
     /// Runs to the end. A kill from outside is an [`Accident`]; a full disk is an error.
@@ -157,10 +183,22 @@ impl Job {
         let stderr = guard.stderr.take().expect("piped above");
         let phrases = self.phrases;
         let process_group = guard.id();
-        let output = Some(std::thread::spawn(move || Output::read(stderr, phrases, process_group)));
+        let output = Some(std::thread::spawn(move || {
+            Output::read(stderr, phrases, process_group)
+        }));
         let line = serde_json::to_string(&self)? + "\n";
-        let mut running = Running { guard, output, job: self, started: Instant::now() };
-        running.guard.stdin.as_mut().expect("piped above").write_all(line.as_bytes())?;
+        let mut running = Running {
+            guard,
+            output,
+            job: self,
+            started: Instant::now(),
+        };
+        running
+            .guard
+            .stdin
+            .as_mut()
+            .expect("piped above")
+            .write_all(line.as_bytes())?;
         Ok(running)
     }
 
@@ -190,17 +228,26 @@ impl Running {
             // The guard itself was killed, which leaves its process group to us.
             // SAFETY: `kill` takes no pointers.
             unsafe { libc::kill(-(self.guard.id() as i32), libc::SIGKILL) };
-            bail!(Accident::new(Cause::Killed, "a child process was killed from outside"));
+            bail!(Accident::new(
+                Cause::Killed,
+                "a child process was killed from outside"
+            ));
         };
         verdict.or_else(|why| {
             let printed = self.output().text;
-            let message = format!("cannot run {}: {why}\n{printed}", self.job.program.display());
+            let message = format!(
+                "cannot run {}: {why}\n{printed}",
+                self.job.program.display()
+            );
             bail!("{}", message.trim_end())
         })
     }
 
     fn output(&mut self) -> Output {
-        self.output.take().and_then(|thread| thread.join().ok()).unwrap_or_default()
+        self.output
+            .take()
+            .and_then(|thread| thread.join().ok())
+            .unwrap_or_default()
     }
 
     pub fn wait(mut self) -> Result<Finished> {
@@ -210,8 +257,14 @@ impl Running {
             return Err(io::Error::from(io::ErrorKind::StorageFull))
                 .with_context(|| format!("cannot work in {}", self.job.folder.display()));
         }
-        if let Exit::Signal(signal @ (libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP)) = exit {
-            bail!(Accident::new(Cause::Killed, format!("a child process was killed from outside (signal {signal})")));
+        if let Exit::Signal(
+            signal @ (libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP),
+        ) = exit
+        {
+            bail!(Accident::new(
+                Cause::Killed,
+                format!("a child process was killed from outside (signal {signal})")
+            ));
         }
         let seconds = self.started.elapsed().as_secs_f64();
         Ok(Finished {
@@ -243,11 +296,18 @@ impl Finished {
 
     /// The command and what it printed, for `suitelab show`.
     pub fn log(&self) -> String {
-        format!("$ {}\n{}[{} after {:.1} s]\n", self.command, self.output, self.exit, self.seconds)
+        format!(
+            "$ {}\n{}[{} after {:.1} s]\n",
+            self.command, self.output, self.exit, self.seconds
+        )
     }
 
     pub fn last_lines(&self, count: usize) -> String {
-        let lines: Vec<_> = self.output.lines().filter(|line| !line.trim().is_empty()).collect();
+        let lines: Vec<_> = self
+            .output
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .collect();
         lines[lines.len().saturating_sub(count)..].join("\n")
     }
 }

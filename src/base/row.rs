@@ -77,7 +77,8 @@ macro_rules! text_column {
 pub(crate) use text_column;
 
 impl Datum {
-    /// Panics if the column's type cannot hold this value, which is a mistake in the code that set it.
+    /// Panics if the column's type cannot hold this value, which is a mistake in the code that set
+    /// it.
     pub fn to_column<T: DeserializeOwned>(&self, column: &str) -> T {
         let value = serde_json::from_value(serde_json::json!(self));
         value.unwrap_or_else(|why| panic!("the column {column} cannot hold {self:?}: {why}"))

@@ -1,4 +1,5 @@
-//! Reads a CSV file as spreadsheets save it: any usual separator, letter case, empty rows, a title above the header.
+//! Reads a CSV file as spreadsheets save it: any usual separator, letter case, empty rows, a title
+//! above the header.
 
 use std::path::Path;
 
@@ -29,18 +30,26 @@ impl Sheet {
     }
 
     pub fn read_in(encoding: &Encoding, path: &Path, required: &[&str]) -> Result<Self> {
-        Self::parse(path.display().to_string(), &encoding.read(path, MAX_BYTES)?, required)
+        Self::parse(
+            path.display().to_string(),
+            &encoding.read(path, MAX_BYTES)?,
+            required,
+        )
     }
 
     fn parse(name: String, text: &str, required: &[&str]) -> Result<Self> {
         let mut fewest_missing = required.to_vec();
         let mut likeliest_separator = SEPARATORS[0];
         for separator in SEPARATORS {
-            let mut rows = rows_of(text, separator).with_context(|| format!("cannot read {name}"))?;
+            let mut rows =
+                rows_of(text, separator).with_context(|| format!("cannot read {name}"))?;
             for at in 0..rows.len() {
                 let header: Vec<_> = rows[at].1.iter().map(column_name).collect();
-                let missing: Vec<_> =
-                    required.iter().copied().filter(|column| !header.iter().any(|own| own == column)).collect();
+                let missing: Vec<_> = required
+                    .iter()
+                    .copied()
+                    .filter(|column| !header.iter().any(|own| own == column))
+                    .collect();
                 if missing.is_empty() {
                     require_closed_quotes(&name, text, separator)?;
                     let mut rows = rows.split_off(at + 1);
@@ -55,16 +64,32 @@ impl Sheet {
         }
         // An open quote above the header swallows the header too.
         require_closed_quotes(&name, text, likeliest_separator)?;
-        bail!("{name} has no column {}\nhint: its header needs {}", fewest_missing.join(", "), required.join(", "))
+        bail!(
+            "{name} has no column {}\nhint: its header needs {}",
+            fewest_missing.join(", "),
+            required.join(", ")
+        )
     }
 
     fn checked(self) -> Result<Self> {
-        let is_doubled = |&(at, name): &(usize, &String)| !name.is_empty() && self.header[..at].contains(name);
+        let is_doubled =
+            |&(at, name): &(usize, &String)| !name.is_empty() && self.header[..at].contains(name);
         if let Some((_, name)) = self.header.iter().enumerate().find(is_doubled) {
-            bail!("{} has two columns called {name}\nhint: remove or rename one", self.name);
+            bail!(
+                "{} has two columns called {name}\nhint: remove or rename one",
+                self.name
+            );
         }
-        if let Some(row) = self.rows().find(|row| row.fields.iter().skip(self.header.len()).any(|it| !it.is_empty())) {
-            bail!("{}: the row is longer than the header\nhint: quote text that holds the separator", row.place());
+        if let Some(row) = self.rows().find(|row| {
+            row.fields
+                .iter()
+                .skip(self.header.len())
+                .any(|it| !it.is_empty())
+        }) {
+            bail!(
+                "{}: the row is longer than the header\nhint: quote text that holds the separator",
+                row.place()
+            );
         }
         Ok(self)
     }
@@ -74,31 +99,51 @@ impl Sheet {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = SheetRow<'_>> {
-        self.rows.iter().map(|(line, fields)| SheetRow { sheet: self, line: *line, fields })
+        self.rows.iter().map(|(line, fields)| SheetRow {
+            sheet: self,
+            line: *line,
+            fields,
+        })
     }
 }
 
 impl<'a> SheetRow<'a> {
     /// `None` for an empty cell, or a column that the file lacks.
     pub fn get(&self, column: &str) -> Option<&'a str> {
-        let field = self.fields.get(self.sheet.header.iter().position(|own| own == column)?)?;
+        let field = self
+            .fields
+            .get(self.sheet.header.iter().position(|own| own == column)?)?;
         // The apostrophe that kept it from being a formula.
-        let text = field.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(field);
+        let text = field
+            .strip_prefix('\'')
+            .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
+            .unwrap_or(field);
         Some(text).filter(|text| !text.is_empty())
     }
 
     pub fn require(&self, column: &str) -> Result<&'a str> {
-        self.get(column)
-            .with_context(|| format!("{}: `{column}` is empty\nhint: fill it in, or remove the row", self.place()))
+        self.get(column).with_context(|| {
+            format!(
+                "{}: `{column}` is empty\nhint: fill it in, or remove the row",
+                self.place()
+            )
+        })
     }
 
     /// A whole number, which a spreadsheet may have saved as `4.0` or `4,00`.
     pub fn count(&self, column: &str) -> Result<Option<u64>> {
         let read = |text: &str| {
             let (whole, decimals) = text.split_once(['.', ',']).unwrap_or((text, ""));
-            let number = if ["", "0", "00"].contains(&decimals) { whole.parse().ok() } else { None };
+            let number = if ["", "0", "00"].contains(&decimals) {
+                whole.parse().ok()
+            } else {
+                None
+            };
             number.with_context(|| {
-                format!("{}: `{column}` is `{text}`\nhint: write a whole number, or leave it empty", self.place())
+                format!(
+                    "{}: `{column}` is `{text}`\nhint: write a whole number, or leave it empty",
+                    self.place()
+                )
             })
         };
         self.get(column).map(read).transpose()
@@ -112,12 +157,21 @@ impl<'a> SheetRow<'a> {
 /// The rows that hold anything, each with its line.
 fn rows_of(text: &str, separator: u8) -> Result<Vec<(usize, csv::StringRecord)>> {
     let mut builder = csv::ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(separator);
+    builder
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .delimiter(separator);
     let mut rows = Vec::new();
     for row in builder.from_reader(text.as_bytes()).into_records() {
         let row = row?;
-        let (line, byte) = row.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
-        let skipped = text.as_bytes()[byte..].iter().take_while(|&&byte| byte == b'\n').count();
+        let (line, byte) = row
+            .position()
+            .map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
+        let skipped = text.as_bytes()[byte..]
+            .iter()
+            .take_while(|&&byte| byte == b'\n')
+            .count();
         if row.iter().any(|field| !field.is_empty()) {
             rows.push((line + skipped, row));
         }
@@ -125,18 +179,25 @@ fn rows_of(text: &str, separator: u8) -> Result<Vec<(usize, csv::StringRecord)>>
     Ok(rows)
 }
 
-/// The CSV reader lets a quote that is never closed swallow the later rows, to the end or to the next quote.
+/// The CSV reader lets a quote that is never closed swallow the later rows, to the end or to the
+/// next quote.
 fn require_closed_quotes(name: &str, text: &str, separator: u8) -> Result<()> {
     let bytes = text.as_bytes();
     let ends_field = |byte: &u8| *byte == separator || *byte == b'\n';
     let mut start = 0;
     while start < bytes.len() {
         let field = &bytes[start..];
-        let quoted = if field[0] == b'"' { quoted_length(field) } else { Some(0) };
+        let quoted = if field[0] == b'"' {
+            quoted_length(field)
+        } else {
+            Some(0)
+        };
         let after = &field[quoted.unwrap_or(0)..];
         let after = &after[..after.iter().position(ends_field).unwrap_or(after.len())];
         // Within one line, `"Good" overall` loses nothing but its quotes.
-        let is_closed = quoted.is_some_and(|length| after.trim_ascii().is_empty() || !field[..length].contains(&b'\n'));
+        let is_closed = quoted.is_some_and(|length| {
+            after.trim_ascii().is_empty() || !field[..length].contains(&b'\n')
+        });
         ensure!(
             is_closed,
             "{name}:{}: a quote is opened and not closed, which would hide the rows after it\n\
@@ -161,7 +222,10 @@ fn quoted_length(field: &[u8]) -> Option<usize> {
 }
 
 fn column_name(written: &str) -> String {
-    written.trim_start_matches('\u{feff}').to_lowercase().replace([' ', '-'], "_")
+    written
+        .trim_start_matches('\u{feff}')
+        .to_lowercase()
+        .replace([' ', '-'], "_")
 }
 
 #[cfg(test)]
@@ -170,32 +234,54 @@ mod tests {
 
     fn lines(text: &str) -> Result<Vec<(String, Option<u64>)>> {
         let sheet = Sheet::parse("a.csv".into(), text, &["class", "code_lines"])?;
-        sheet.rows().map(|row| Ok((row.require("class")?.to_owned(), row.count("code_lines")?))).collect()
+        sheet
+            .rows()
+            .map(|row| Ok((row.require("class")?.to_owned(), row.count("code_lines")?)))
+            .collect()
     }
 
     #[test]
     fn a_spreadsheets_habits_change_nothing() {
         let clean = lines("class,code_lines\nA,4\n=B,\n").unwrap();
-        for text in ["Sizes, 2026\n\nCode Lines;CLASS;\n4,0;A;\n;;\n;'=B;\n", "class\tcode_lines\n A \t4.0\n=B\n"] {
+        for text in [
+            "Sizes, 2026\n\nCode Lines;CLASS;\n4,0;A;\n;;\n;'=B;\n",
+            "class\tcode_lines\n A \t4.0\n=B\n",
+        ] {
             assert_eq!(lines(text).unwrap(), clean, "{text}");
         }
     }
 
     #[test]
     fn closed_quotes_may_hold_anything() {
-        let rows = lines("class,code_lines\n\"A,\n\"\"a\"\"\" ,1\nB 5\" wide,2\n\"\"\"C\",\"\"").unwrap();
-        assert_eq!(rows.iter().map(|(class, _)| class).collect::<Vec<_>>(), ["A,\n\"a\"", "B 5\" wide", "\"C"]);
+        let rows =
+            lines("class,code_lines\n\"A,\n\"\"a\"\"\" ,1\nB 5\" wide,2\n\"\"\"C\",\"\"").unwrap();
+        assert_eq!(
+            rows.iter().map(|(class, _)| class).collect::<Vec<_>>(),
+            ["A,\n\"a\"", "B 5\" wide", "\"C"]
+        );
     }
 
     #[test]
     fn what_is_unclear_is_named_with_its_line() {
         for (text, expected) in [
             ("class,lines\nA,4", "has no column code_lines"),
-            ("class,code_lines\n\nA,\"1,000\"", "a.csv:3: `code_lines` is `1,000`"),
+            (
+                "class,code_lines\n\nA,\"1,000\"",
+                "a.csv:3: `code_lines` is `1,000`",
+            ),
             ("class,code_lines\nA,1,5", "a.csv:2: the row is longer"),
-            ("class,code_lines\nA,1\n\"B,2\nC,3\n", "a.csv:3: a quote is opened and not closed"),
-            ("class;code_lines\n\"A;1\n\"B\";2\n", "a.csv:2: a quote is opened and not closed"),
-            ("\"Sizes\nclass,code_lines\nA,1\n", "a.csv:1: a quote is opened and not closed"),
+            (
+                "class,code_lines\nA,1\n\"B,2\nC,3\n",
+                "a.csv:3: a quote is opened and not closed",
+            ),
+            (
+                "class;code_lines\n\"A;1\n\"B\";2\n",
+                "a.csv:2: a quote is opened and not closed",
+            ),
+            (
+                "\"Sizes\nclass,code_lines\nA,1\n",
+                "a.csv:1: a quote is opened and not closed",
+            ),
             ("class,code_lines,Class\n", "two columns called class"),
         ] {
             let error = lines(text).unwrap_err().to_string();

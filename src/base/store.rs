@@ -44,9 +44,13 @@ impl Store {
     /// Looks an entry up by its [`Key::id`].
     pub fn find<T: DeserializeOwned>(&self, id: &str) -> Option<T> {
         let path = self.path(id).with_extension("json");
-        let found = Entry::read(&path, id).and_then(|entry| entry.map(|entry| entry.value()).transpose());
+        let found =
+            Entry::read(&path, id).and_then(|entry| entry.map(|entry| entry.value()).transpose());
         found.unwrap_or_else(|why| {
-            terminal::warn(format!("{} is damaged ({why:#}); computing it again", path.display()));
+            terminal::warn(format!(
+                "{} is damaged ({why:#}); computing it again",
+                path.display()
+            ));
             // An error of the disk may pass, and says nothing about the entry.
             if !why.is::<std::io::Error>() {
                 let _ = fs::remove_file(&path);
@@ -56,11 +60,18 @@ impl Store {
     }
 
     pub fn put<T: Serialize>(&self, key: &Key, value: &T) -> Result<()> {
-        files::write(&self.path(key.id()).with_extension("json"), Entry::new(key, value, 0)?.to_bytes()?)
+        files::write(
+            &self.path(key.id()).with_extension("json"),
+            Entry::new(key, value, 0)?.to_bytes()?,
+        )
     }
 
     /// The stored value, or else that of `compute`. Others who want the same key wait for it.
-    pub fn value<T: Serialize + DeserializeOwned>(&self, key: &Key, compute: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub fn value<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &Key,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         if let Some(value) = self.get(key) {
             return Ok(value);
         }
@@ -81,7 +92,10 @@ impl Store {
             if files::digest_path(&folder).is_ok_and(|found| found == digest) {
                 return Ok(folder);
             }
-            terminal::warn(format!("{} is damaged; building it again", folder.display()));
+            terminal::warn(format!(
+                "{} is damaged; building it again",
+                folder.display()
+            ));
         }
         files::build_folder(&folder, build)?;
         self.put(key, &files::digest_path(&folder)?)?;
@@ -107,7 +121,11 @@ mod tests {
         assert_eq!(store.value(&key, || Ok(333)).unwrap(), 333);
         assert_eq!(store.value(&key, || Ok(4)).unwrap(), 333);
         let path = store.path(key.id()).with_extension("json");
-        fs::write(&path, fs::read_to_string(&path).unwrap().replace(": 333", ": 334")).unwrap();
+        fs::write(
+            &path,
+            fs::read_to_string(&path).unwrap().replace(": 333", ": 334"),
+        )
+        .unwrap();
         assert_eq!(store.value(&key, || Ok(5)).unwrap(), 5);
     }
 
@@ -136,7 +154,11 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let store = Store::at(root.path().into());
         let key = Key::new("classes", json!(1));
-        assert!(store.folder(&key, |_| anyhow::bail!("interrupted")).is_err());
+        assert!(
+            store
+                .folder(&key, |_| anyhow::bail!("interrupted"))
+                .is_err()
+        );
         assert!(!store.path(key.id()).exists());
         let build = |folder: &Path| Ok(fs::write(folder.join("A.class"), "whole")?);
         let file = store.folder(&key, build).unwrap().join("A.class");

@@ -45,7 +45,11 @@ pub fn counter(label: &str, total: usize) -> ProgressBar {
 
 pub fn download(label: &str, bytes: Option<u64>) -> ProgressBar {
     match bytes {
-        Some(bytes) => add(ProgressBar::new(bytes), "{msg} [{bar:30}] {bytes}/{total_bytes}, {eta} left", label),
+        Some(bytes) => add(
+            ProgressBar::new(bytes),
+            "{msg} [{bar:30}] {bytes}/{total_bytes}, {eta} left",
+            label,
+        ),
         None => add(ProgressBar::no_length(), "{msg} {bytes}", label),
     }
 }
@@ -55,12 +59,19 @@ pub fn spinner(label: &str) -> ProgressBar {
     if BARS.is_hidden() {
         note(label);
     }
-    add(ProgressBar::new_spinner(), "{spinner} {msg} ({elapsed})", label)
+    add(
+        ProgressBar::new_spinner(),
+        "{spinner} {msg} ({elapsed})",
+        label,
+    )
 }
 
 fn add(bar: ProgressBar, template: &str, label: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the templates above are valid");
-    let bar = BARS.add(bar.with_style(style.progress_chars("=> ")).with_message(label.to_owned()));
+    let bar = BARS.add(
+        bar.with_style(style.progress_chars("=> "))
+            .with_message(label.to_owned()),
+    );
     bar.enable_steady_tick(Duration::from_millis(200));
     bar
 }

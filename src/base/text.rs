@@ -28,14 +28,20 @@ pub struct Saved {
 
 impl Default for Encoding {
     fn default() -> Self {
-        Self { name: "UTF-8".into(), known: UTF_8 }
+        Self {
+            name: "UTF-8".into(),
+            known: UTF_8,
+        }
     }
 }
 
 impl Encoding {
     /// Every byte is a character in it, so any file decodes, and no two files decode alike.
     pub fn latin_1() -> Self {
-        Self { name: "ISO-8859-1".into(), known: WINDOWS_1252 }
+        Self {
+            name: "ISO-8859-1".into(),
+            known: WINDOWS_1252,
+        }
     }
 
     /// As the user wrote it, for javac.
@@ -47,7 +53,12 @@ impl Encoding {
     pub fn decode(&self, bytes: &[u8]) -> Result<String> {
         let (text, used, is_malformed) = self.known.decode(bytes);
         if is_malformed {
-            let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
+            let line = text
+                .split(char::REPLACEMENT_CHARACTER)
+                .next()
+                .unwrap_or_default()
+                .split('\n')
+                .count();
             bail!(
                 "line {line} is not {}\nhint: save it as UTF-8, or name its encoding, such as windows-1252, \
                  with --encoding or `encoding`",
@@ -64,7 +75,11 @@ impl Encoding {
 
     /// At most `limit` bytes as text with Unix line ends, so that how it was saved changes nothing.
     pub fn text_of(&self, bytes: &[u8], limit: usize) -> Result<String> {
-        ensure!(bytes.len() <= limit, "it is larger than the limit of {} MiB", limit >> 20);
+        ensure!(
+            bytes.len() <= limit,
+            "it is larger than the limit of {} MiB",
+            limit >> 20
+        );
         Ok(with_unix_line_ends(self.decode(bytes)?))
     }
 
@@ -83,12 +98,18 @@ pub fn read(path: &Path, limit: usize) -> Result<String> {
 /// One byte more than `limit` at most, so that a huge file is refused quickly.
 pub fn read_bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    File::open(path)?
+        .take(limit as u64 + 1)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 pub fn with_unix_line_ends(text: String) -> String {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    }
 }
 
 impl Saved {
@@ -96,8 +117,11 @@ impl Saved {
     pub fn of(bytes: &[u8], stated: &Encoding) -> Result<Self> {
         let marked = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         let text = stated.decode(bytes)?;
-        let after_first_line = text.trim_start_matches(|character| character != '\r' && character != '\n');
-        let line_end = ["\r\n", "\r"].into_iter().find(|end| after_first_line.starts_with(end));
+        let after_first_line =
+            text.trim_start_matches(|character| character != '\r' && character != '\n');
+        let line_end = ["\r\n", "\r"]
+            .into_iter()
+            .find(|end| after_first_line.starts_with(end));
         Ok(Self {
             encoding: marked.unwrap_or(stated.known),
             has_byte_order_mark: marked.is_some(),
@@ -107,7 +131,11 @@ impl Saved {
 
     /// `text` has Unix line ends.
     pub fn encode(&self, text: &str) -> Result<Vec<u8>> {
-        let mark = if self.has_byte_order_mark { "\u{feff}" } else { "" };
+        let mark = if self.has_byte_order_mark {
+            "\u{feff}"
+        } else {
+            ""
+        };
         let text = format!("{mark}{}", text.replace('\n', self.line_end));
         // The library only decodes UTF-16.
         if self.encoding == UTF_16LE {
@@ -116,7 +144,11 @@ impl Saved {
             return Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
         }
         let (bytes, _, is_lossy) = self.encoding.encode(&text);
-        ensure!(!is_lossy, "its new text does not fit {}\nhint: save the file as UTF-8", self.encoding.name());
+        ensure!(
+            !is_lossy,
+            "its new text does not fit {}\nhint: save the file as UTF-8",
+            self.encoding.name()
+        );
         Ok(bytes.into_owned())
     }
 }
@@ -126,8 +158,13 @@ impl FromStr for Encoding {
 
     fn from_str(name: &str) -> Result<Self, String> {
         match encoding_rs::Encoding::for_label_no_replacement(name.as_bytes()) {
-            Some(known) => Ok(Self { name: name.to_owned(), known }),
-            None => Err(format!("`{name}` is no encoding; write one such as UTF-8, ISO-8859-1 or windows-1252")),
+            Some(known) => Ok(Self {
+                name: name.to_owned(),
+                known,
+            }),
+            None => Err(format!(
+                "`{name}` is no encoding; write one such as UTF-8, ISO-8859-1 or windows-1252"
+            )),
         }
     }
 }
@@ -148,7 +185,13 @@ mod tests {
 
     #[test]
     fn a_mark_or_the_stated_encoding_decides() {
-        let read = |bytes: &[u8], stated: &str| stated.parse::<Encoding>().unwrap().text_of(bytes, 100).unwrap();
+        let read = |bytes: &[u8], stated: &str| {
+            stated
+                .parse::<Encoding>()
+                .unwrap()
+                .text_of(bytes, 100)
+                .unwrap()
+        };
         assert_eq!(read(b"J\xf6rg\r\n", "Cp1252"), "Jörg\n");
         assert_eq!(read("\u{feff}Jörg\r".as_bytes(), "latin1"), "Jörg\n");
         assert_eq!(read(&utf_16("\u{feff}Jörg\r\n"), "UTF-8"), "Jörg\n");
@@ -163,10 +206,20 @@ mod tests {
 
     #[test]
     fn new_text_is_saved_as_the_old_was() {
-        let resave = |old: &[u8], stated: Encoding| Saved::of(old, &stated).unwrap().encode("é\nb\n");
-        assert_eq!(resave(b"a\r\n", Encoding::latin_1()).unwrap(), b"\xe9\r\nb\r\n");
-        assert_eq!(resave(b"\xef\xbb\xbfa\n", Encoding::latin_1()).unwrap(), "\u{feff}é\nb\n".as_bytes());
-        assert_eq!(resave(&utf_16("\u{feff}a\r\n"), Encoding::default()).unwrap(), utf_16("\u{feff}é\r\nb\r\n"));
+        let resave =
+            |old: &[u8], stated: Encoding| Saved::of(old, &stated).unwrap().encode("é\nb\n");
+        assert_eq!(
+            resave(b"a\r\n", Encoding::latin_1()).unwrap(),
+            b"\xe9\r\nb\r\n"
+        );
+        assert_eq!(
+            resave(b"\xef\xbb\xbfa\n", Encoding::latin_1()).unwrap(),
+            "\u{feff}é\nb\n".as_bytes()
+        );
+        assert_eq!(
+            resave(&utf_16("\u{feff}a\r\n"), Encoding::default()).unwrap(),
+            utf_16("\u{feff}é\r\nb\r\n")
+        );
         assert!(resave(b"a", "KOI8-R".parse().unwrap()).is_err());
     }
 }

@@ -30,15 +30,24 @@ pub fn count(text: &str) -> u64 {
     })
 }
 
-/// A token that holds a letter or digit ends before any ASCII sign, except the apostrophe of "it's".
+/// A token that holds a letter or digit ends before any ASCII sign, except the apostrophe of
+/// "it's".
 fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
     let is_cut = |pair: &[u8]| {
-        pair[0].is_ascii_alphanumeric() && pair[1].is_ascii() && !pair[1].is_ascii_alphanumeric() && pair[1] != b'\''
+        pair[0].is_ascii_alphanumeric()
+            && pair[1].is_ascii()
+            && !pair[1].is_ascii_alphanumeric()
+            && pair[1] != b'\''
     };
     std::iter::from_fn(move || {
-        let cut = rest.as_bytes().windows(2).take(LONGEST_PIECE).position(is_cut);
+        let cut = rest
+            .as_bytes()
+            .windows(2)
+            .take(LONGEST_PIECE)
+            .position(is_cut);
         let piece;
-        (piece, rest) = rest.split_at(cut.map_or_else(|| rest.floor_char_boundary(LONGEST_PIECE), |at| at + 1));
+        (piece, rest) =
+            rest.split_at(cut.map_or_else(|| rest.floor_char_boundary(LONGEST_PIECE), |at| at + 1));
         (!piece.is_empty()).then_some(piece)
     })
 }
@@ -49,14 +58,20 @@ mod tests {
 
     #[test]
     fn cutting_changes_no_count() {
-        let parts =
-            ["it", "'s", "'", "Big", "ID", "1234", " ", "  ", "\n", "\t", "/", ");", "_", ".", "é", "\u{301}", "漢"];
+        let parts = [
+            "it", "'s", "'", "Big", "ID", "1234", " ", "  ", "\n", "\t", "/", ");", "_", ".", "é",
+            "\u{301}", "漢",
+        ];
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let text: String = (0..20).map(|_| parts[random.usize(..parts.len())]).collect();
+            let text: String = (0..20)
+                .map(|_| parts[random.usize(..parts.len())])
+                .collect();
             assert_eq!(
                 count(&text),
-                tiktoken_rs::o200k_base_singleton().encode_ordinary(&text).len() as u64,
+                tiktoken_rs::o200k_base_singleton()
+                    .encode_ordinary(&text)
+                    .len() as u64,
                 "{text:?}"
             );
         }

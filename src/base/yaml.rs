@@ -30,13 +30,17 @@ pub struct Document {
 
 impl Document {
     pub fn read(path: &Path) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { path: path.to_owned(), text: text::read(path, MAX_BYTES)? }))
+        Ok(Arc::new(Self {
+            path: path.to_owned(),
+            text: text::read(path, MAX_BYTES)?,
+        }))
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         // The parser takes quadratic time in the depth of brackets.
         let mut depths = self.text.bytes().scan(0, |depth, byte| {
-            *depth += i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte) && *depth > 0);
+            *depth +=
+                i32::from(b"[{".contains(&byte)) - i32::from(b"]}".contains(&byte) && *depth > 0);
             Some(*depth)
         });
         ensure!(
@@ -49,8 +53,13 @@ impl Document {
         let untyped = untyped.map_err(|error| {
             self.explain(&error, "this is not valid YAML; look for tabs, no-break spaces or a Markdown fence, and quote text with `: ` or braces")
         })?;
-        ensure!(!untyped.is_null(), "{} is empty\nhint: docs/experiments.md shows what to write", self.path.display());
-        serde_yaml::from_str(&self.text).map_err(|error| self.explain(&error, "docs/experiments.md lists every key"))
+        ensure!(
+            !untyped.is_null(),
+            "{} is empty\nhint: docs/experiments.md shows what to write",
+            self.path.display()
+        );
+        serde_yaml::from_str(&self.text)
+            .map_err(|error| self.explain(&error, "docs/experiments.md lists every key"))
     }
 
     fn explain(&self, error: &serde_yaml::Error, general_hint: &str) -> anyhow::Error {
@@ -58,7 +67,11 @@ impl Document {
         let (place, message) = match error.location() {
             Some(at) => (
                 format!("{}:{}:{}", self.path.display(), at.line(), at.column()),
-                message.replacen(&format!(" at line {} column {}", at.line(), at.column()), "", 1),
+                message.replacen(
+                    &format!(" at line {} column {}", at.line(), at.column()),
+                    "",
+                    1,
+                ),
             ),
             None => (self.path.display().to_string(), message),
         };
@@ -67,7 +80,9 @@ impl Document {
             Some(written) if message.contains("unknown ") => closest(written, quoted),
             _ => None,
         };
-        let hint = meant.map_or(general_hint.to_owned(), |meant| format!("did you mean `{meant}`?"));
+        let hint = meant.map_or(general_hint.to_owned(), |meant| {
+            format!("did you mean `{meant}`?")
+        });
         anyhow!("{place}: {message}\nhint: {hint}")
     }
 
@@ -75,9 +90,14 @@ impl Document {
     pub fn place(&self, word: &str) -> String {
         let is_part = |c: char| c.is_alphanumeric() || "._$-".contains(c);
         let holds_word = |line: &str| {
-            let line = line.split(" #").next().filter(|line| !line.starts_with('#')).unwrap_or_default();
-            line.match_indices(word)
-                .any(|(at, _)| !line[..at].ends_with(is_part) && !line[at + word.len()..].starts_with(is_part))
+            let line = line
+                .split(" #")
+                .next()
+                .filter(|line| !line.starts_with('#'))
+                .unwrap_or_default();
+            line.match_indices(word).any(|(at, _)| {
+                !line[..at].ends_with(is_part) && !line[at + word.len()..].starts_with(is_part)
+            })
         };
         match self.text.lines().position(holds_word) {
             Some(index) => format!("{}:{}", self.path.display(), index + 1),
@@ -107,11 +127,20 @@ impl Document {
 }
 
 /// The candidate that `written` is most likely a slip for.
-pub fn closest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let similarity =
-        |candidate: &str| strsim::normalized_damerau_levenshtein(&written.to_lowercase(), &candidate.to_lowercase());
-    let scored = candidates.into_iter().map(|candidate| (similarity(candidate), candidate));
-    scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+pub fn closest<'a>(
+    written: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let similarity = |candidate: &str| {
+        strsim::normalized_damerau_levenshtein(&written.to_lowercase(), &candidate.to_lowercase())
+    };
+    let scored = candidates
+        .into_iter()
+        .map(|candidate| (similarity(candidate), candidate));
+    scored
+        .filter(|(score, _)| *score >= 0.5)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
 }
 
 /// Reads a scalar through `parse`, so that its error carries the scalar's own position.
@@ -138,7 +167,13 @@ pub fn scalar<'de, D: Deserializer<'de>, T>(
 
 /// One of an enum's names, in any letter case and with `_` for `-`.
 pub fn keyword<T: FromStr + strum::VariantNames>(text: &str) -> Result<T, String> {
-    let known = || T::VARIANTS.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
+    let known = || {
+        T::VARIANTS
+            .iter()
+            .map(|name| format!("`{name}`"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     text.to_lowercase()
         .replace('_', "-")
         .parse()
@@ -179,7 +214,11 @@ pub struct Label(pub String);
 
 impl Label {
     pub fn from_free_text(text: &str) -> Self {
-        Self(text.replace(|c| !Self::allows(c), "-").trim_start_matches(|c: char| !c.is_alphanumeric()).to_owned())
+        Self(
+            text.replace(|c| !Self::allows(c), "-")
+                .trim_start_matches(|c: char| !c.is_alphanumeric())
+                .to_owned(),
+        )
     }
 
     fn allows(c: char) -> bool {
@@ -189,9 +228,13 @@ impl Label {
 
 impl<'de> Deserialize<'de> for Label {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        scalar(deserializer, "a name", |text| match Self::from_free_text(text) {
-            label if label.0 == text && (1..=100).contains(&text.len()) => Ok(label),
-            _ => Err(format!("`{text}` cannot name a folder; use up to 100 letters, digits and . _ - + :")),
+        scalar(deserializer, "a name", |text| {
+            match Self::from_free_text(text) {
+                label if label.0 == text && (1..=100).contains(&text.len()) => Ok(label),
+                _ => Err(format!(
+                    "`{text}` cannot name a folder; use up to 100 letters, digits and . _ - + :"
+                )),
+            }
         })
     }
 }
@@ -205,10 +248,16 @@ impl<'de> Deserialize<'de> for Time {
         const YEAR: u64 = 365 * 24 * 3600;
         scalar(deserializer, "a time such as 3m", |text| {
             // Lower case first: to the library, `3M` is three months.
-            let time =
-                text.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(&text.to_lowercase()));
-            let time = time.ok().filter(|time| (1..=YEAR).contains(&time.as_secs()));
-            time.map(Self).ok_or_else(|| format!("`{text}` is not a time from 1s to a year, such as 90s or 3m"))
+            let time = text
+                .parse()
+                .map(Duration::from_secs)
+                .or_else(|_| humantime::parse_duration(&text.to_lowercase()));
+            let time = time
+                .ok()
+                .filter(|time| (1..=YEAR).contains(&time.as_secs()));
+            time.map(Self).ok_or_else(|| {
+                format!("`{text}` is not a time from 1s to a year, such as 90s or 3m")
+            })
         })
     }
 }
@@ -266,30 +315,55 @@ mod tests {
     }
 
     fn parse(text: &str) -> Result<Sample, String> {
-        Document { path: "a.yaml".into(), text: text.into() }.parse().map_err(|error| error.to_string())
+        Document {
+            path: "a.yaml".into(),
+            text: text.into(),
+        }
+        .parse()
+        .map_err(|error| error.to_string())
     }
 
     #[test]
     fn a_slip_is_placed_and_corrected() {
         let error = parse("budget: 3m\nnmaes: [a]").unwrap_err();
         assert!(
-            error.starts_with("a.yaml:2:1: unknown field `nmaes`") && error.ends_with("did you mean `names`?"),
+            error.starts_with("a.yaml:2:1: unknown field `nmaes`")
+                && error.ends_with("did you mean `names`?"),
             "{error}"
         );
     }
 
     #[test]
     fn times_and_lists_are_read_as_people_write_them() {
-        for text in ["budget: 180\r\nnames: a\r\n", "budget: 3M\nnames: [a]", "budget: 3 min\nnames:\n- a"] {
+        for text in [
+            "budget: 180\r\nnames: a\r\n",
+            "budget: 3M\nnames: [a]",
+            "budget: 3 min\nnames:\n- a",
+        ] {
             let sample = parse(text).unwrap();
-            assert_eq!((sample.budget.0.as_secs(), &*sample.names.0[0].0), (180, "a"));
+            assert_eq!(
+                (sample.budget.0.as_secs(), &*sample.names.0[0].0),
+                (180, "a")
+            );
         }
     }
 
     #[test]
     fn doubled_keys_escaping_names_and_deep_nesting_are_refused() {
-        assert!(parse("budget: 1\nbudget: 2").unwrap_err().contains("duplicate"));
-        assert!(parse("budget: 1\nnames: ../up").unwrap_err().contains("cannot name a folder"));
-        assert!(parse(&"[".repeat(500_000)).unwrap_err().contains("deeper than the limit"));
+        assert!(
+            parse("budget: 1\nbudget: 2")
+                .unwrap_err()
+                .contains("duplicate")
+        );
+        assert!(
+            parse("budget: 1\nnames: ../up")
+                .unwrap_err()
+                .contains("cannot name a folder")
+        );
+        assert!(
+            parse(&"[".repeat(500_000))
+                .unwrap_err()
+                .contains("deeper than the limit")
+        );
     }
 }

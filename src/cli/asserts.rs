@@ -69,8 +69,14 @@ pub struct Eval {
     /// The pairs to predict
     #[arg(long, value_name = "DIR")]
     test: PathBuf,
-    /// A model's name, or a folder that `train` wrote [default: frequency, retrieval, adapted, ranker]
-    #[arg(long = "model", value_name = "MODEL", value_delimiter = ',', requires = "train")]
+    /// A model's name, or a folder that `train` wrote [default: frequency, retrieval, adapted,
+    /// ranker]
+    #[arg(
+        long = "model",
+        value_name = "MODEL",
+        value_delimiter = ',',
+        requires = "train"
+    )]
     models: Vec<String>,
     /// Score another tool's predictions, a line for each test
     #[arg(long, value_name = "FILE")]
@@ -93,7 +99,17 @@ pub fn asserts(command: &Command) -> Result<()> {
     }
 }
 
-fn train(Train { train, out, model, validation, seed, force, atlas }: &Train) -> Result<()> {
+fn train(
+    Train {
+        train,
+        out,
+        model,
+        validation,
+        seed,
+        force,
+        atlas,
+    }: &Train,
+) -> Result<()> {
     ensure!(
         model.has_weights_to_learn(),
         "{model} has nothing to train\nhint: name ranker, atlas-abstract or atlas-raw"
@@ -102,31 +118,78 @@ fn train(Train { train, out, model, validation, seed, force, atlas }: &Train) ->
     let validation = validation.as_deref().map(corpus::read).transpose()?;
     let _lock = files::lock(&out.join(".lock"))?;
     let folder = saved::open_folder(out, force.overwrite())?;
-    model.train(&TrainingData { pairs: &pairs, validation: validation.as_deref(), seed: *seed, atlas }, &folder)?;
-    terminal::note(format!("the model is in {0}; `eval` and `suggest` take it with --model {0}", out.display()));
+    model.train(
+        &TrainingData {
+            pairs: &pairs,
+            validation: validation.as_deref(),
+            seed: *seed,
+            atlas,
+        },
+        &folder,
+    )?;
+    terminal::note(format!(
+        "the model is in {0}; `eval` and `suggest` take it with --model {0}",
+        out.display()
+    ));
     Ok(())
 }
 
 fn eval(arguments: &Eval) -> Result<()> {
-    let Eval { train, test, models, predictions, seed, printing, atlas } = arguments;
-    let names = if models.is_empty() && train.is_some() { &DEFAULT_MODELS.map(String::from)[..] } else { models };
-    let chosen = names.iter().map(|name| choose(name)).collect::<Result<Vec<_>>>()?;
-    let pairs = train.as_deref().map(corpus::read).transpose()?.unwrap_or_default();
+    let Eval {
+        train,
+        test,
+        models,
+        predictions,
+        seed,
+        printing,
+        atlas,
+    } = arguments;
+    let names = if models.is_empty() && train.is_some() {
+        &DEFAULT_MODELS.map(String::from)[..]
+    } else {
+        models
+    };
+    let chosen = names
+        .iter()
+        .map(|name| choose(name))
+        .collect::<Result<Vec<_>>>()?;
+    let pairs = train
+        .as_deref()
+        .map(corpus::read)
+        .transpose()?
+        .unwrap_or_default();
     let test = corpus::read(test)?;
-    let training_data = TrainingData { pairs: &pairs, validation: None, seed: *seed, atlas };
+    let training_data = TrainingData {
+        pairs: &pairs,
+        validation: None,
+        seed: *seed,
+        atlas,
+    };
     let mut all = Vec::new();
     for file in predictions {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        all.push(evaluation::score(&name, &corpus::read_predictions(file, test.len())?, &test));
+        all.push(evaluation::score(
+            &name,
+            &corpus::read_predictions(file, test.len())?,
+            &test,
+        ));
     }
     for (name, (model, saved)) in names.iter().zip(chosen) {
-        let predictor =
-            model.predictor(&pairs, || saved.map_or_else(|| model.trained(&training_data, &Home::locate()?), Ok))?;
+        let predictor = model.predictor(&pairs, || {
+            saved.map_or_else(|| model.trained(&training_data, &Home::locate()?), Ok)
+        })?;
         all.push(evaluation::evaluate(name, &*predictor, &test, &[1, 5])?.0);
     }
     let row = |it: &Evaluated| {
-        let share = |width| Datum::from(it.beam(width).map(|beam| beam.perfect as f64 / test.len() as f64));
-        let milliseconds = it.beams[0].seconds.map(|seconds| 1000.0 * seconds / test.len() as f64);
+        let share = |width| {
+            Datum::from(
+                it.beam(width)
+                    .map(|beam| beam.perfect as f64 / test.len() as f64),
+            )
+        };
+        let milliseconds = it.beams[0]
+            .seconds
+            .map(|seconds| 1000.0 * seconds / test.len() as f64);
         vec![
             it.model.clone().into(),
             share(1),
@@ -149,5 +212,9 @@ fn choose(name: &str) -> Result<(Model, Option<Saved>)> {
         return Saved::read(&file).map(|saved| (saved.model, Some(saved)));
     }
     let model = yaml::keyword(name).map_err(anyhow::Error::msg);
-    Ok((model.with_context(|| format!("{name} is no folder that `suitelab asserts train` wrote"))?, None))
+    Ok((
+        model
+            .with_context(|| format!("{name} is no folder that `suitelab asserts train` wrote"))?,
+        None,
+    ))
 }

@@ -33,7 +33,11 @@ pub fn java_files(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 pub fn require_existing(path: &Path) -> Result<()> {
-    ensure!(path.exists(), "there is nothing at {}\nhint: name a Java file, or a folder of them", path.display());
+    ensure!(
+        path.exists(),
+        "there is nothing at {}\nhint: name a Java file, or a folder of them",
+        path.display()
+    );
     Ok(())
 }
 
@@ -63,10 +67,15 @@ pub fn failed(error: &anyhow::Error) -> (&'static str, String) {
 pub fn table(columns: &[&str], rows: impl IntoIterator<Item = (String, Outcome)>) -> Table {
     let mut table = Table::new([&["file"], columns, &["status", "error"]].concat(), 4);
     for (file, outcome) in rows {
-        let (values, status, error) =
-            outcome.map_or_else(|(status, error)| (Values::new(), status, Some(error)), |values| (values, "ok", None));
+        let (values, status, error) = outcome.map_or_else(
+            |(status, error)| (Values::new(), status, Some(error)),
+            |values| (values, "ok", None),
+        );
         let value = |column: &&str| {
-            values.iter().find(|(name, _)| name == column).map_or(Datum::Missing, |(_, value)| value.clone())
+            values
+                .iter()
+                .find(|(name, _)| name == column)
+                .map_or(Datum::Missing, |(_, value)| value.clone())
         };
         table.rows.push(
             std::iter::once(file.into())
@@ -75,9 +84,17 @@ pub fn table(columns: &[&str], rows: impl IntoIterator<Item = (String, Outcome)>
                 .collect(),
         );
     }
-    match table.rows.iter().filter(|row| row.last() != Some(&Datum::Missing)).count() {
+    match table
+        .rows
+        .iter()
+        .filter(|row| row.last() != Some(&Datum::Missing))
+        .count()
+    {
         0 => {}
-        count => terminal::warn(format!("{count} of {} rows have no values; their `error` says why", table.rows.len())),
+        count => terminal::warn(format!(
+            "{count} of {} rows have no values; their `error` says why",
+            table.rows.len()
+        )),
     }
     table
 }

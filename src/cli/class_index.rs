@@ -25,8 +25,15 @@ impl ClassIndex {
         let mut index = HashMap::<_, Vec<_>>::new();
         for folder in folders {
             for file in batch::java_files(folder)? {
-                let name = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-                index.entry(name).or_default().push(Candidate { file, read: OnceLock::new() });
+                let name = file
+                    .file_stem()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into_owned();
+                index.entry(name).or_default().push(Candidate {
+                    file,
+                    read: OnceLock::new(),
+                });
             }
         }
         Ok(Self(index))
@@ -39,7 +46,13 @@ impl ClassIndex {
         }
         let own = suite.main_class()?.name();
         for name in suite.subject_names() {
-            let read: Vec<_> = self.0.get(name).into_iter().flatten().filter_map(Candidate::read).collect();
+            let read: Vec<_> = self
+                .0
+                .get(name)
+                .into_iter()
+                .flatten()
+                .filter_map(Candidate::read)
+                .collect();
             let is_imported = |package: &str| {
                 let names = [format!("{package}.{name}"), package.to_owned()];
                 suite
@@ -48,8 +61,10 @@ impl ClassIndex {
                     .filter_map(|import| import.named_children().next())
                     .any(|imported| names.iter().any(|name| name == imported.text()))
             };
-            let visible: Vec<_> =
-                read.iter().filter(|(package, _)| package == suite.source.package() || is_imported(package)).collect();
+            let visible: Vec<_> = read
+                .iter()
+                .filter(|(package, _)| package == suite.source.package() || is_imported(package))
+                .collect();
             match visible[..] {
                 [] => {}
                 [(_, class)] => return Some(class),

@@ -31,10 +31,12 @@ pub struct Arguments {
     /// Let comments count in the lexical metrics; the paper removes them
     #[arg(long)]
     keep_comments: bool,
-    /// `exact`, or `as-published` to match the paper's tables, whose removal also cuts a line at a // in a string
+    /// `exact`, or `as-published` to match the paper's tables, whose removal also cuts a line at a
+    /// // in a string
     #[arg(long, value_name = "WAY", default_value_t, value_parser = yaml::keyword::<CommentRemoval>)]
     comment_removal: CommentRemoval,
-    /// Add a `cosine` column from this BERT, RoBERTa or MPNet model: a folder, or a name on the Hugging Face hub
+    /// Add a `cosine` column from this BERT, RoBERTa or MPNet model: a folder, or a name on the
+    /// Hugging Face hub
     #[arg(long, value_name = "MODEL")]
     encoder: Option<String>,
     /// `first-512` tokens, as in the paper, or the `whole-suite`
@@ -53,7 +55,8 @@ pub fn compare(arguments: &Arguments) -> Result<()> {
     let row = |(name, pair): (String, Pair)| -> (String, Outcome) {
         let outcome = match pair {
             [Some(original), Some(candidate)] => {
-                values(&original, &candidate, encoder.as_ref(), arguments).map_err(|error| batch::failed(&error))
+                values(&original, &candidate, encoder.as_ref(), arguments)
+                    .map_err(|error| batch::failed(&error))
             }
             [None, _] => Err(("unpaired", "there is no original at this path".into())),
             [_, None] => Err(("unpaired", "there is no candidate at this path".into())),
@@ -61,8 +64,11 @@ pub fn compare(arguments: &Arguments) -> Result<()> {
         (name, outcome)
     };
     // An encoder uses every core by itself.
-    let rows: Vec<_> =
-        if encoder.is_some() { pairs.into_iter().map(row).collect() } else { pairs.into_par_iter().map(row).collect() };
+    let rows: Vec<_> = if encoder.is_some() {
+        pairs.into_iter().map(row).collect()
+    } else {
+        pairs.into_par_iter().map(row).collect()
+    };
     let columns: Vec<_> = Similarity::default()
         .values()
         .into_iter()
@@ -73,7 +79,9 @@ pub fn compare(arguments: &Arguments) -> Result<()> {
 }
 
 fn pairs(original: &Path, candidate: &Path) -> Result<BTreeMap<String, Pair>> {
-    [original, candidate].into_iter().try_for_each(batch::require_existing)?;
+    [original, candidate]
+        .into_iter()
+        .try_for_each(batch::require_existing)?;
     ensure!(
         original.is_dir() == candidate.is_dir(),
         "a file cannot be compared with a folder\nhint: name two files, or two folders"
@@ -81,22 +89,40 @@ fn pairs(original: &Path, candidate: &Path) -> Result<BTreeMap<String, Pair>> {
     let mut pairs = BTreeMap::<_, Pair>::new();
     for (side, root) in [original, candidate].into_iter().enumerate() {
         for file in batch::java_files(root)? {
-            let name = if root.is_dir() { file.strip_prefix(root)? } else { candidate };
+            let name = if root.is_dir() {
+                file.strip_prefix(root)?
+            } else {
+                candidate
+            };
             pairs.entry(name.display().to_string()).or_default()[side] = Some(file.clone());
         }
     }
     Ok(pairs)
 }
 
-fn values(original: &Path, candidate: &Path, encoder: Option<&Encoder>, arguments: &Arguments) -> Result<Values> {
+fn values(
+    original: &Path,
+    candidate: &Path,
+    encoder: Option<&Encoder>,
+    arguments: &Arguments,
+) -> Result<Values> {
     let comments = Comments::new(arguments.keep_comments, arguments.comment_removal);
-    let prepare = |file| batch::read(file).and_then(|text| Ok((Prepared::valid(&text, comments)?, text)));
+    let prepare =
+        |file| batch::read(file).and_then(|text| Ok((Prepared::valid(&text, comments)?, text)));
     let original = prepare(original).context("the original")?;
     let candidate = prepare(candidate).context("the candidate")?;
     let mut values = Similarity::between(&original.0, &candidate.0)?.values();
     if let Some(encoder) = encoder {
-        let embed = |file| encoder.embed(&arguments.comment_removal.apply(file), arguments.encoder_mode);
-        values.push(("cosine", encoder::cosine(&embed(&original.1)?, &embed(&candidate.1)?).into()));
+        let embed = |file| {
+            encoder.embed(
+                &arguments.comment_removal.apply(file),
+                arguments.encoder_mode,
+            )
+        };
+        values.push((
+            "cosine",
+            encoder::cosine(&embed(&original.1)?, &embed(&candidate.1)?).into(),
+        ));
     }
     Ok(values)
 }

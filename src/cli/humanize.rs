@@ -49,7 +49,12 @@ pub struct Arguments {
     #[arg(required = true, value_name = "SUITE")]
     suites: Vec<PathBuf>,
     /// Where to write each suite, under its own name and with its scaffolding
-    #[arg(long, value_name = "DIR", required_unless_present = "in_place", conflicts_with = "in_place")]
+    #[arg(
+        long,
+        value_name = "DIR",
+        required_unless_present = "in_place",
+        conflicts_with = "in_place"
+    )]
     out: Option<PathBuf>,
     /// Overwrite the suites themselves
     #[arg(long)]
@@ -63,7 +68,8 @@ pub struct Arguments {
     /// underscores, camel, test-prefix or snake
     #[arg(long, value_name = "STYLE", default_value_t, value_parser = yaml::keyword::<Naming>)]
     naming: Naming,
-    /// junit4 or junit5: drop EvoSuite's runner and scaffolding from each suite that verifies without them
+    /// junit4 or junit5: drop EvoSuite's runner and scaffolding from each suite that verifies
+    /// without them
     #[arg(long, value_name = "JUNIT", requires = "classpath", value_parser = yaml::keyword::<Plain>)]
     plain: Option<Plain>,
     /// Leave a rule out, such as assert-throws or factories
@@ -111,15 +117,25 @@ struct Command<'a> {
 }
 
 pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
-    arguments.suites.iter().chain(&arguments.sources).try_for_each(|path| batch::require_existing(path))?;
+    arguments
+        .suites
+        .iter()
+        .chain(&arguments.sources)
+        .try_for_each(|path| batch::require_existing(path))?;
     let jobs = places(arguments)?;
-    let output = arguments.out.as_ref().map(|folder| arguments.force.output(folder, "humanize"));
+    let output = arguments
+        .out
+        .as_ref()
+        .map(|folder| arguments.force.output(folder, "humanize"));
     if let Some(output) = &output {
         let names: Vec<_> = jobs.iter().map(|(_, name)| name.as_path()).collect();
         rewritten::require_free(output, &names, jobs.iter().map(|(file, _)| file.as_path()))?;
     }
-    let bench =
-        arguments.classpath.as_ref().map(|class_path| Bench::new(class_path, &arguments.options)).transpose()?;
+    let bench = arguments
+        .classpath
+        .as_ref()
+        .map(|class_path| Bench::new(class_path, &arguments.options))
+        .transpose()?;
     let needs_own_session = bench.is_none() && arguments.model.is_some();
     let command = Command {
         output,
@@ -130,17 +146,29 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
             skip: List(arguments.skip.clone()),
             ..Style::default()
         },
-        model: arguments.model.as_ref().map(|name| Model::named(name, arguments.url.as_deref())).transpose()?,
+        model: arguments
+            .model
+            .as_ref()
+            .map(|name| Model::named(name, arguments.url.as_deref()))
+            .transpose()?,
         help: help(arguments),
-        own_session: needs_own_session.then(|| Session::open(Setup::default())).transpose()?,
-        contexts: arguments.readable_inputs.then(|| Contexts::load(arguments.contexts.as_deref())).transpose()?,
+        own_session: needs_own_session
+            .then(|| Session::open(Setup::default()))
+            .transpose()?,
+        contexts: arguments
+            .readable_inputs
+            .then(|| Contexts::load(arguments.contexts.as_deref()))
+            .transpose()?,
         bench,
         symbols: Symbols::new(&[], &arguments.sources, &[])?.in_encoding(batch::encoding()),
         arguments,
     };
     let one = |(from, name): &(PathBuf, PathBuf)| {
-        let done = command.write(from, name).with_context(|| from.display().to_string());
-        done.inspect_err(|error| terminal::note(format!("error: {error:#}"))).is_ok()
+        let done = command
+            .write(from, name)
+            .with_context(|| from.display().to_string());
+        done.inspect_err(|error| terminal::note(format!("error: {error:#}")))
+            .is_ok()
     };
     let failed = jobs.par_iter().filter(|job| !one(job)).count();
     if command.bench.is_none() {
@@ -148,25 +176,47 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
             "without --classpath nothing was compiled or run, so only the edits that need no check were made",
         );
     }
-    ensure!(failed == 0, "{failed} of {} suites were not written", jobs.len());
+    ensure!(
+        failed == 0,
+        "{failed} of {} suites were not written",
+        jobs.len()
+    );
     Ok(ExitCode::SUCCESS)
 }
 
 fn help(arguments: &Arguments) -> Help {
     if arguments.repair {
-        Help::Rewriting(Repair { template: Template::built_in(repair::PROMPT), rounds: repair::DEFAULT_ROUNDS })
+        Help::Rewriting(Repair {
+            template: Template::built_in(repair::PROMPT),
+            rounds: repair::DEFAULT_ROUNDS,
+        })
     } else {
-        Help::Wording(Guide { template: Template::built_in(guided::PROMPT), topics: Vec::new() })
+        Help::Wording(Guide {
+            template: Template::built_in(guided::PROMPT),
+            topics: Vec::new(),
+        })
     }
 }
 
 /// Each suite and its path under --out. One found in a folder keeps its path within that folder.
 fn places(arguments: &Arguments) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut jobs = Vec::new();
-    for named in arguments.suites.iter().filter(|path| !path.to_string_lossy().ends_with("_scaffolding.java")) {
-        let top = if named.is_dir() { named } else { named.parent().unwrap_or("".as_ref()) };
+    for named in arguments
+        .suites
+        .iter()
+        .filter(|path| !path.to_string_lossy().ends_with("_scaffolding.java"))
+    {
+        let top = if named.is_dir() {
+            named
+        } else {
+            named.parent().unwrap_or("".as_ref())
+        };
         for file in batch::java_files(named)? {
-            let name = if arguments.in_place { file.canonicalize()? } else { file.strip_prefix(top)?.to_owned() };
+            let name = if arguments.in_place {
+                file.canonicalize()?
+            } else {
+                file.strip_prefix(top)?.to_owned()
+            };
             jobs.push((file, name));
         }
     }
@@ -196,34 +246,69 @@ impl Command<'_> {
         let file = SuiteFile::read(from)?;
         let source = &file.source;
         let suite = Suite::of(source);
-        let own_name = from.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let own_name = from
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let files = SuiteFiles {
-            suite: JavaFile { name: own_name, text: source.text().into() },
+            suite: JavaFile {
+                name: own_name,
+                text: source.text().into(),
+            },
             scaffolding: subject::scaffolding(&suite, &[from])?,
         };
-        let style = Style { kept_names: self.references.to(&suite, from), ..self.style.clone() };
+        let style = Style {
+            kept_names: self.references.to(&suite, from),
+            ..self.style.clone()
+        };
         let humanized = self.humanize(&files, &suite, &style)?;
         let written = &humanized.files;
         match &self.output {
-            Some(output) => file.write_to(output, name, &written.suite.text, written.scaffolding.as_ref())?,
+            Some(output) => file.write_to(
+                output,
+                name,
+                &written.suite.text,
+                written.scaffolding.as_ref(),
+            )?,
             None => file.write_in_place(&written.suite.text)?,
         }
-        let to = &self.output.as_ref().map_or(from.to_owned(), |output| output.folder().join(name));
+        let to = &self
+            .output
+            .as_ref()
+            .map_or(from.to_owned(), |output| output.folder().join(name));
         if !self.arguments.quiet {
             batch::print_diff((from, source.text()), (to, &written.suite.text))?;
         }
-        terminal::note(format!("{}: {}", to.display(), summary(&humanized, suite.tests.len(), self.bench.is_some())));
+        terminal::note(format!(
+            "{}: {}",
+            to.display(),
+            summary(&humanized, suite.tests.len(), self.bench.is_some())
+        ));
         Ok(())
     }
 
     fn humanize(&self, files: &SuiteFiles, suite: &Suite, style: &Style) -> Result<Humanized> {
         let guesses = subject::guess_classes(suite, files.scaffolding.as_ref());
         let Some(bench) = &self.bench else {
-            let class = guesses.iter().find(|class| self.symbols.class(class).is_some()).or(guesses.first());
+            let class = guesses
+                .iter()
+                .find(|class| self.symbols.class(class).is_some())
+                .or(guesses.first());
             let class = class.map_or("", String::as_str);
-            return self.run(&Humanizer { files, suite, symbols: &self.symbols, class, style, original: None });
+            return self.run(&Humanizer {
+                files,
+                suite,
+                symbols: &self.symbols,
+                class,
+                style,
+                original: None,
+            });
         };
-        let scaffolding = files.scaffolding.clone().or_else(|| subject::stand_in(suite));
+        let scaffolding = files
+            .scaffolding
+            .clone()
+            .or_else(|| subject::stand_in(suite));
         let target = match bench.target(suite, scaffolding.as_ref()) {
             Err(error) if scaffolding.is_none() => {
                 let target = bench.most_named(suite)?.ok_or(error)?;
@@ -237,15 +322,32 @@ impl Command<'_> {
         };
         let original = bench.examine(&target, suite, scaffolding.as_ref())?;
         let _spinner = terminal::spinner(&format!("humanizing {}", files.suite.name));
-        let symbols = original.check.symbols(original.jvm, &self.arguments.sources)?.in_encoding(batch::encoding());
-        let humanizer =
-            Humanizer { files, suite, symbols: &symbols, class: &target.class, style, original: Some(&original) };
+        let symbols = original
+            .check
+            .symbols(original.jvm, &self.arguments.sources)?
+            .in_encoding(batch::encoding());
+        let humanizer = Humanizer {
+            files,
+            suite,
+            symbols: &symbols,
+            class: &target.class,
+            style,
+            original: Some(&original),
+        };
         self.run(&humanizer)
     }
 
     fn run(&self, humanizer: &Humanizer) -> Result<Humanized> {
-        let mined = self.contexts.as_ref().map(|contexts| self.mine(humanizer.class, contexts)).transpose()?;
-        let session = self.bench.as_ref().map(|bench| &bench.session).or(self.own_session.as_ref());
+        let mined = self
+            .contexts
+            .as_ref()
+            .map(|contexts| self.mine(humanizer.class, contexts))
+            .transpose()?;
+        let session = self
+            .bench
+            .as_ref()
+            .map(|bench| &bench.session)
+            .or(self.own_session.as_ref());
         let Some((session, model)) = session.zip(self.model.as_ref()) else {
             return humanizer.run(mined.as_deref(), None);
         };
@@ -283,20 +385,27 @@ fn summary(humanized: &Humanized, tests: usize, has_class_path: bool) -> String 
         _ => "verified: each passing test keeps its lines, branches and kills".to_owned(),
     }));
     if !humanized.rolled_back.is_empty() {
-        parts.push(format!("edits rolled back in {}", humanized.rolled_back.join(", ")));
+        parts.push(format!(
+            "edits rolled back in {}",
+            humanized.rolled_back.join(", ")
+        ));
     }
     match &humanized.shortfall {
         Some(shortfall) if has_class_path => parts.push(shortfall.clone()),
-        None if has_class_path && humanized.proof.is_none() && humanized.generated > 0 => {
-            parts.push("each passing test keeps its lines and branches; the class has no mutants".into())
-        }
+        None if has_class_path && humanized.proof.is_none() && humanized.generated > 0 => parts
+            .push(
+                "each passing test keeps its lines and branches; the class has no mutants".into(),
+            ),
         _ => {}
     }
     if let Some(replaced) = humanized.inputs_replaced {
         parts.push(format!("{replaced} inputs made readable"));
     }
     if let Some(refusals) = humanized.refusals {
-        parts.push(format!("{} of the model's {} wordings were refused", refusals.refused, refusals.asked));
+        parts.push(format!(
+            "{} of the model's {} wordings were refused",
+            refusals.refused, refusals.asked
+        ));
     }
     parts.join("; ")
 }

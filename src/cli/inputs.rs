@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use super::{Drawing, Printing, batch};
 use crate::{
     analysis::inputs::{
-        self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, MOST_VOTES, Mined, Parameter, Recogniser, Tally,
+        self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, MOST_VOTES, Mined, Parameter,
+        Recogniser, Tally,
         labels::{KEY, Labels},
     },
     base::{row::Datum, terminal},
@@ -37,7 +38,8 @@ pub enum Command {
         #[command(flatten)]
         mining: Mining,
     },
-    /// For each parameter with a context: how many of the suites' inputs reach it, and how many are readable
+    /// For each parameter with a context: how many of the suites' inputs reach it, and how many are
+    /// readable
     Judge(Judging),
     /// A seeded sample of parameters, as a sheet for raters to label
     Draw(labelling::Draw),
@@ -45,7 +47,8 @@ pub enum Command {
     Reconcile(labelling::Reconcile),
     /// A miner's precision and recall against labels
     Score(labelling::Score),
-    /// Draw pairs of a developer's and a generated test from an experiment, and write a page for each participant
+    /// Draw pairs of a developer's and a generated test from an experiment, and write a page for
+    /// each participant
     Survey(Drawing),
 }
 
@@ -78,7 +81,8 @@ pub struct Judging {
     /// The code under test: a Java file, or a folder of them
     #[arg(long, required = true, value_name = "SOURCE")]
     sources: Vec<PathBuf>,
-    /// Recognise names with corenlp, or with a model such as dslim/bert-base-NER [default: short word lists]
+    /// Recognise names with corenlp, or with a model such as dslim/bert-base-NER [default: short
+    /// word lists]
     #[arg(long, value_name = "NAME")]
     ner: Option<String>,
     /// Ask this model about each string that nothing else accepts
@@ -117,7 +121,9 @@ fn mine(sources: &[PathBuf], mining: &Mining) -> Result<()> {
     let mut rows = Vec::new();
     for (file, parameters) in parameters_in(sources)? {
         let file = Datum::from(file.display().to_string());
-        let mined = parameters.map(|parameters| miner.mine(parameters)).map_err(|error| format!("{error:#}"));
+        let mined = parameters
+            .map(|parameters| miner.mine(parameters))
+            .map_err(|error| format!("{error:#}"));
         let row = |head: [Option<&str>; 4], tail: [Option<String>; 2], error: Option<&str>| {
             let status = if error.is_some() { "failed" } else { "ok" };
             head.map(Datum::from)
@@ -131,7 +137,12 @@ fn mine(sources: &[PathBuf], mining: &Mining) -> Result<()> {
                 let it = &one.parameter;
                 let error = one.context.as_ref().err().map(|failure| &*failure.detail);
                 row(
-                    [Some(&it.class), Some(&it.method), Some(&it.name), one.name()],
+                    [
+                        Some(&it.class),
+                        Some(&it.method),
+                        Some(&it.name),
+                        one.name(),
+                    ],
                     [Some(it.types[it.position].clone()), Some(it.signature())],
                     error,
                 )
@@ -142,24 +153,48 @@ fn mine(sources: &[PathBuf], mining: &Mining) -> Result<()> {
             }
         }
     }
-    mining
-        .printing
-        .print(&Table::with_rows("class method parameter context type signature file status error".split(' '), rows))
+    mining.printing.print(&Table::with_rows(
+        "class method parameter context type signature file status error".split(' '),
+        rows,
+    ))
 }
 
 fn judge(arguments: &Judging) -> Result<()> {
     let miner = Miner::new(&arguments.mining)?;
-    let mined = miner.mine(all_parameters(&arguments.sources)?.into_iter().filter(|it| !it.is_private).collect())?;
-    let recogniser = arguments.ner.as_ref().map(|name| Recogniser::new(name, name.into())).transpose()?;
-    let model = arguments.judge.as_ref().map(|name| Model::named(name, arguments.mining.url.as_deref())).transpose()?;
+    let mined = miner.mine(
+        all_parameters(&arguments.sources)?
+            .into_iter()
+            .filter(|it| !it.is_private)
+            .collect(),
+    )?;
+    let recogniser = arguments
+        .ner
+        .as_ref()
+        .map(|name| Recogniser::new(name, name.into()))
+        .transpose()?;
+    let model = arguments
+        .judge
+        .as_ref()
+        .map(|name| Model::named(name, arguments.mining.url.as_deref()))
+        .transpose()?;
     let judge = Judge {
         recogniser: recogniser.as_ref().map(|it| (it, &miner.session)),
         asker: model.as_ref().map(|model| miner.asker(model)),
     };
     let mut judged = Vec::new();
-    let mut each = Table::new(["file", "line"].into_iter().chain(KEY).chain(["context", "input", "readable"]), 0);
+    let mut each = Table::new(
+        ["file", "line"]
+            .into_iter()
+            .chain(KEY)
+            .chain(["context", "input", "readable"]),
+        0,
+    );
     let described = |one: &Mined| {
-        Labels::key_of(&one.parameter).map(Datum::from).into_iter().chain([one.name().into()]).collect::<Vec<_>>()
+        Labels::key_of(&one.parameter)
+            .map(Datum::from)
+            .into_iter()
+            .chain([one.name().into()])
+            .collect::<Vec<_>>()
     };
     for file in java_files(&arguments.suites)? {
         let source = read(&file)?;
@@ -167,18 +202,38 @@ fn judge(arguments: &Judging) -> Result<()> {
         let sites = inputs::sites(&Suite::of(&source), &Scope::new(&source, &symbols), &mined);
         let own = judge.judge(&sites, &mined, &mut Receipts::default())?;
         let own = own.map_err(|failure| {
-            anyhow::anyhow!("{}: the model cannot judge: {}\nhint: try another --judge", file.display(), failure.detail)
+            anyhow::anyhow!(
+                "{}: the model cannot judge: {}\nhint: try another --judge",
+                file.display(),
+                failure.detail
+            )
         })?;
         for (site, &(parameter, is_readable)) in sites.iter().zip(&own) {
-            let place = vec![file.display().to_string().into(), site.literal.line().into()];
+            let place = vec![
+                file.display().to_string().into(),
+                site.literal.line().into(),
+            ];
             each.rows.push(
-                [place, described(&mined[parameter]), vec![site.literal.text().into(), is_readable.into()]].concat(),
+                [
+                    place,
+                    described(&mined[parameter]),
+                    vec![site.literal.text().into(), is_readable.into()],
+                ]
+                .concat(),
             );
         }
         judged.extend(own);
     }
-    let mut table =
-        Table::new(KEY.into_iter().chain(["context", "covered", "readable", "inputs", "readable_inputs"]), 0);
+    let mut table = Table::new(
+        KEY.into_iter().chain([
+            "context",
+            "covered",
+            "readable",
+            "inputs",
+            "readable_inputs",
+        ]),
+        0,
+    );
     for one in mined.iter().filter(|one| one.found().is_some()) {
         let tally = Tally::of(&mined, &judged, |other| std::ptr::eq(one, other));
         let counts = vec![
@@ -189,7 +244,10 @@ fn judge(arguments: &Judging) -> Result<()> {
         ];
         table.rows.push([described(one), counts].concat());
     }
-    arguments.mining.printing.print(if arguments.each { &each } else { &table })?;
+    arguments
+        .mining
+        .printing
+        .print(if arguments.each { &each } else { &table })?;
     for kind in [Kind::String, Kind::Number] {
         let [all, covered, readable, inputs, readable_inputs] =
             Tally::of(&mined, &judged, |it| it.parameter.kind == kind).counts();
@@ -209,7 +267,11 @@ struct Miner<'a> {
 
 impl<'a> Miner<'a> {
     fn new(options: &'a Mining) -> Result<Self> {
-        let model = options.model.as_ref().map(|name| Model::named(name, options.url.as_deref())).transpose()?;
+        let model = options
+            .model
+            .as_ref()
+            .map(|name| Model::named(name, options.url.as_deref()))
+            .transpose()?;
         Ok(Self {
             options,
             contexts: Contexts::load(options.contexts.as_deref())?,
@@ -219,22 +281,42 @@ impl<'a> Miner<'a> {
     }
 
     fn asker<'m>(&'m self, model: &'m Model) -> Asker<'m> {
-        Asker { session: &self.session, model, votes: self.options.votes, budget: self.options.tokens }
+        Asker {
+            session: &self.session,
+            model,
+            votes: self.options.votes,
+            budget: self.options.tokens,
+        }
     }
 
     fn mine(&self, parameters: Vec<Parameter>) -> Result<Vec<Mined>> {
         let asker = self.model.as_ref().map(|model| self.asker(model));
-        inputs::mine(parameters, &self.contexts, asker.as_ref(), &mut Receipts::default())
+        inputs::mine(
+            parameters,
+            &self.contexts,
+            asker.as_ref(),
+            &mut Receipts::default(),
+        )
     }
 }
 
 fn java_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    paths.iter().try_for_each(|path| batch::require_existing(path))?;
-    let mut files = paths.iter().map(|path| batch::java_files(path)).collect::<Result<Vec<_>>>()?.concat();
-    files.retain(|file| !file.ends_with("package-info.java") && !file.ends_with("module-info.java"));
+    paths
+        .iter()
+        .try_for_each(|path| batch::require_existing(path))?;
+    let mut files = paths
+        .iter()
+        .map(|path| batch::java_files(path))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+    files
+        .retain(|file| !file.ends_with("package-info.java") && !file.ends_with("module-info.java"));
     let mut seen = std::collections::HashSet::new();
     files.retain(|file| seen.insert(file.canonicalize().unwrap_or(file.clone())));
-    ensure!(!files.is_empty(), "there is no Java file to read\nhint: name a Java file, or a folder of them");
+    ensure!(
+        !files.is_empty(),
+        "there is no Java file to read\nhint: name a Java file, or a folder of them"
+    );
     Ok(files)
 }
 
@@ -245,12 +327,25 @@ fn read(file: &Path) -> Result<Source> {
 fn parameters_in(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Result<Vec<Parameter>>)>> {
     Ok(java_files(paths)?
         .into_par_iter()
-        .map(|file| (file.clone(), read(&file).map(|source| Parameter::all_in(&source))))
+        .map(|file| {
+            (
+                file.clone(),
+                read(&file).map(|source| Parameter::all_in(&source)),
+            )
+        })
         .collect())
 }
 
 /// A file that does not parse is left out, with a warning.
 fn all_parameters(paths: &[PathBuf]) -> Result<Vec<Parameter>> {
-    let usable = |(_, found): (_, Result<_>)| found.inspect_err(|error| terminal::warn(format!("{error:#}"))).ok();
-    Ok(parameters_in(paths)?.into_iter().filter_map(usable).flatten().collect())
+    let usable = |(_, found): (_, Result<_>)| {
+        found
+            .inspect_err(|error| terminal::warn(format!("{error:#}")))
+            .ok()
+    };
+    Ok(parameters_in(paths)?
+        .into_iter()
+        .filter_map(usable)
+        .flatten()
+        .collect())
 }

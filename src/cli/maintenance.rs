@@ -23,16 +23,26 @@ pub fn doctor(printing: &Printing) -> Result<()> {
     let home = Home::locate()?;
     let mut table = Table::new(["item", "state", "remedy"], 0);
     let mut add = |item: &str, state: &str, remedy: Option<&str>| {
-        table.rows.push(vec![item.into(), state.into(), Datum::from(remedy)])
+        table
+            .rows
+            .push(vec![item.into(), state.into(), Datum::from(remedy)])
     };
     match home.scratch() {
         Ok(_) => add("home", &home.root().display().to_string(), None),
-        Err(why) => add("home", &format!("{why:#}"), Some("set SUITELAB_HOME to a folder you can write")),
+        Err(why) => add(
+            "home",
+            &format!("{why:#}"),
+            Some("set SUITELAB_HOME to a folder you can write"),
+        ),
     }
     for folder in pins::folders() {
         match home.tools().join(&folder).exists() {
             true => add(&folder, "installed", None),
-            false => add(&folder, "missing", Some("none needed: a run installs it on first need")),
+            false => add(
+                &folder,
+                "missing",
+                Some("none needed: a run installs it on first need"),
+            ),
         }
     }
     let confinement = Confinement::available();

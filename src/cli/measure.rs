@@ -69,12 +69,24 @@ pub struct Arguments {
 }
 
 pub fn measure(arguments: &Arguments) -> Result<()> {
-    arguments.paths.iter().chain(&arguments.sources).try_for_each(|path| batch::require_existing(path))?;
-    let files = arguments.paths.iter().map(|path| batch::java_files(path)).collect::<Result<Vec<_>>>()?.concat();
+    arguments
+        .paths
+        .iter()
+        .chain(&arguments.sources)
+        .try_for_each(|path| batch::require_existing(path))?;
+    let files = arguments
+        .paths
+        .iter()
+        .map(|path| batch::java_files(path))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
     let classes = ClassIndex::of(&arguments.sources)?;
     if arguments.findings {
         let mut table = Table::new(["file", "smell", "test", "lines", "status", "error"], 0);
-        table.rows = files.par_iter().flat_map_iter(|file| findings(file, &classes, arguments.smell_rules)).collect();
+        table.rows = files
+            .par_iter()
+            .flat_map_iter(|file| findings(file, &classes, arguments.smell_rules))
+            .collect();
         return arguments.printing.print(&table);
     }
     let rsm_scores = match &arguments.rsm {
@@ -82,8 +94,16 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
         None => HashMap::new(),
     };
     let row = |file: &PathBuf| {
-        let values = values(file, &classes, arguments.smell_rules, rsm_scores.get(file).copied());
-        (file.display().to_string(), values.map_err(|error| batch::failed(&error)))
+        let values = values(
+            file,
+            &classes,
+            arguments.smell_rules,
+            rsm_scores.get(file).copied(),
+        );
+        (
+            file.display().to_string(),
+            values.map_err(|error| batch::failed(&error)),
+        )
     };
     let rows: Vec<_> = files.par_iter().map(row).collect();
     arguments.printing.print(&batch::table(&columns(), rows))
@@ -95,14 +115,25 @@ fn can_take(measure: &StaticMeasure) -> bool {
 }
 
 fn columns() -> Vec<&'static str> {
-    let mut columns: IndexSet<_> = [&FIRST[..], &smells::names(), &LAST].concat().into_iter().collect();
-    for (_, measure) in measures::STATIC.iter().filter(|(_, measure)| can_take(measure)) {
+    let mut columns: IndexSet<_> = [&FIRST[..], &smells::names(), &LAST]
+        .concat()
+        .into_iter()
+        .collect();
+    for (_, measure) in measures::STATIC
+        .iter()
+        .filter(|(_, measure)| can_take(measure))
+    {
         columns.extend((measure.columns)());
     }
     columns.into_iter().collect()
 }
 
-fn values(file: &Path, classes: &ClassIndex, smell_rules: Rules, rsm_score: Option<Option<f64>>) -> Result<Values> {
+fn values(
+    file: &Path,
+    classes: &ClassIndex,
+    smell_rules: Rules,
+    rsm_score: Option<Option<f64>>,
+) -> Result<Values> {
     let source = Source::parse_valid(batch::read(file)?)?;
     let suite = Suite::of(&source);
     let input = Input {
@@ -114,7 +145,10 @@ fn values(file: &Path, classes: &ClassIndex, smell_rules: Rules, rsm_score: Opti
         comments: Comments::Kept,
         rsm_score,
     };
-    let mut values = vec![("tests", suite.tests.len().into()), ("assertions", suite.assertion_count().into())];
+    let mut values = vec![
+        ("tests", suite.tests.len().into()),
+        ("assertions", suite.assertion_count().into()),
+    ];
     values.extend(measures::compute(&input, |_, measure| can_take(measure))?);
     Ok(values)
 }
@@ -125,27 +159,58 @@ fn findings(file: &Path, classes: &ClassIndex, rules: Rules) -> Vec<Vec<Datum>> 
         Ok(source) => source,
         Err(error) => {
             let (status, error) = batch::failed(&error);
-            return vec![vec![name(), Datum::Missing, Datum::Missing, Datum::Missing, status.into(), error.into()]];
+            return vec![vec![
+                name(),
+                Datum::Missing,
+                Datum::Missing,
+                Datum::Missing,
+                status.into(),
+                error.into(),
+            ]];
         }
     };
     let suite = Suite::of(&source);
     let mut rows = Vec::new();
     for (smell, findings) in metrics::smells(&suite, classes.class_under_test(&suite), rules) {
         for finding in findings.into_iter().flatten() {
-            let lines = finding.lines.iter().map(usize::to_string).collect::<Vec<_>>().join(" ");
-            rows.push(vec![name(), smell.into(), finding.name.into(), lines.into(), "ok".into(), Datum::Missing]);
+            let lines = finding
+                .lines
+                .iter()
+                .map(usize::to_string)
+                .collect::<Vec<_>>()
+                .join(" ");
+            rows.push(vec![
+                name(),
+                smell.into(),
+                finding.name.into(),
+                lines.into(),
+                "ok".into(),
+                Datum::Missing,
+            ]);
         }
     }
     rows
 }
 
 /// For each file that parses. The others get their error when they are measured.
-fn rsm_scores(jar: &Path, arguments: &Arguments, files: &[PathBuf]) -> Result<HashMap<PathBuf, Option<f64>>> {
+fn rsm_scores(
+    jar: &Path,
+    arguments: &Arguments,
+    files: &[PathBuf],
+) -> Result<HashMap<PathBuf, Option<f64>>> {
     let rsm = Rsm::at(jar)?;
-    let session = Session::open(Setup { jdk: arguments.jdk.clone(), ..Setup::default() })?;
+    let session = Session::open(Setup {
+        jdk: arguments.jdk.clone(),
+        ..Setup::default()
+    })?;
     let mut scores = HashMap::new();
     for group in files.chunks(RSM_BATCH) {
-        let parse = |file: &PathBuf| Some((file.clone(), batch::read(file).and_then(Source::parse_valid).ok()?));
+        let parse = |file: &PathBuf| {
+            Some((
+                file.clone(),
+                batch::read(file).and_then(Source::parse_valid).ok()?,
+            ))
+        };
         let (paths, sources): (Vec<_>, Vec<_>) = group.iter().filter_map(parse).unzip();
         if !sources.is_empty() {
             let texts: Vec<_> = sources.iter().map(Source::text).collect();

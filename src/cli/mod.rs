@@ -52,7 +52,8 @@ use crate::{
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// That of the Java files and sheets that the command line names, such as windows-1252. A byte-order mark wins
+    /// That of the Java files and sheets that the command line names, such as windows-1252. A
+    /// byte-order mark wins
     #[arg(long, global = true, value_name = "NAME", default_value = "UTF-8")]
     encoding: Encoding,
 }
@@ -68,7 +69,8 @@ enum Command {
     },
     /// Run the cells of an experiment that are missing, then report
     Run(run::Arguments),
-    /// Fetch and build an experiment's subjects, and list each with its size or why it cannot be had
+    /// Fetch and build an experiment's subjects, and list each with its size or why it cannot be
+    /// had
     Subjects(subjects::Arguments),
     /// Cancel an experiment's tasks on Slurm
     Cancel(Located),
@@ -86,7 +88,8 @@ enum Command {
     Ratings(ratings::Command),
     /// Make generated suites readable, and keep every test, line and kill
     Humanize(humanize::Arguments),
-    /// Does a rewritten suite keep every test, line, branch and kill? Exits 0 for yes, 1 for no, 2 if it cannot tell
+    /// Does a rewritten suite keep every test, line, branch and kill? Exits 0 for yes, 1 for no, 2
+    /// if it cannot tell
     Verify(verify::Arguments),
     /// Which test of a suite kills which mutant, and each test's mutation score
     Mutate(mutate::Arguments),
@@ -154,7 +157,10 @@ enum Format {
 
 /// The whole command line.
 pub fn main() -> ExitCode {
-    if std::env::args_os().next().is_some_and(|name| name == guard::NAME) {
+    if std::env::args_os()
+        .next()
+        .is_some_and(|name| name == guard::NAME)
+    {
         return guard::main();
     }
     let done = |()| ExitCode::SUCCESS;
@@ -194,7 +200,13 @@ pub fn main() -> ExitCode {
 // By its text, since libraries and child processes pass it on in many wrappers.
 fn is_full_disk(error: &anyhow::Error) -> bool {
     let text = format!("{error:#}");
-    ["No space left on device", "no storage space", "quota exceeded (os error"].iter().any(|sign| text.contains(sign))
+    [
+        "No space left on device",
+        "no storage space",
+        "quota exceeded (os error",
+    ]
+    .iter()
+    .any(|sign| text.contains(sign))
 }
 
 impl Located {
@@ -212,7 +224,11 @@ impl Located {
 
 impl Force {
     fn overwrite(self) -> Overwrite {
-        if self.force { Overwrite::AnyFile } else { Overwrite::OwnFiles }
+        if self.force {
+            Overwrite::AnyFile
+        } else {
+            Overwrite::OwnFiles
+        }
     }
 
     /// The folder that `--out` names, for the command `writer`.

@@ -37,7 +37,8 @@ pub struct Arguments {
 
 pub fn mutate(arguments: &Arguments) -> Result<()> {
     let file = &arguments.suite;
-    let source = Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())?;
+    let source =
+        Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())?;
     let suite = Suite::of(&source);
     let bench = Bench::new(&arguments.classpath, &arguments.options)?;
     let scaffolding = subject::scaffolding(&suite, &[file])?.or_else(|| subject::stand_in(&suite));
@@ -47,26 +48,64 @@ pub fn mutate(arguments: &Arguments) -> Result<()> {
     if let Some(error) = examined.checked()?.compile_errors.first() {
         bail!("the suite does not compile: {error}\nhint: check --classpath and --jdk");
     }
-    ensure!(!examined.passing()?.is_empty(), "no test of {} passes, so none can kill a mutant", file.display());
-    let matrix = if arguments.fresh_jvms { &examined.run_matrix(true)? } else { examined.matrix()? };
+    ensure!(
+        !examined.passing()?.is_empty(),
+        "no test of {} passes, so none can kill a mutant",
+        file.display()
+    );
+    let matrix = if arguments.fresh_jvms {
+        &examined.run_matrix(true)?
+    } else {
+        examined.matrix()?
+    };
     drop(spinner);
 
     let in_matrix = |test: &String| matrix.tests.contains(&examined.check.full_name(test));
-    let left_out: Vec<_> =
-        examined.checked()?.tests.iter().map(|test| &test.test).filter(|test| !in_matrix(test)).cloned().collect();
+    let left_out: Vec<_> = examined
+        .checked()?
+        .tests
+        .iter()
+        .map(|test| &test.test)
+        .filter(|test| !in_matrix(test))
+        .cloned()
+        .collect();
     if !left_out.is_empty() {
-        terminal::warn(format!("left out, since they do not pass every time: {}", left_out.join(", ")));
+        terminal::warn(format!(
+            "left out, since they do not pass every time: {}",
+            left_out.join(", ")
+        ));
     }
     let table = match arguments.matrix {
-        true => Table::with_rows(Matrix::PAIR_COLUMNS, matrix.pairs(|test| examined.check.short_name(test))),
+        true => Table::with_rows(
+            Matrix::PAIR_COLUMNS,
+            matrix.pairs(|test| examined.check.short_name(test)),
+        ),
         false => {
             let row = |(test, tally): (&String, Tally)| {
-                let counts = [Outcome::Killed, Outcome::Survived, Outcome::TimedOut, Outcome::Error];
+                let counts = [
+                    Outcome::Killed,
+                    Outcome::Survived,
+                    Outcome::TimedOut,
+                    Outcome::Error,
+                ];
                 let counts = counts.map(|outcome| tally.count(outcome).into());
-                [&[examined.check.short_name(test).into()], &counts[..], &[tally.test_score().into()]].concat()
+                [
+                    &[examined.check.short_name(test).into()],
+                    &counts[..],
+                    &[tally.test_score().into()],
+                ]
+                .concat()
             };
-            let rows = matrix.tests.iter().zip(matrix.test_tallies()).map(row).collect();
-            Table::with_rows(["test", "killed", "survived", "timed_out", "errors", "score"], rows)
+            let rows = matrix
+                .tests
+                .iter()
+                .zip(matrix.test_tallies())
+                .map(row)
+                .collect();
+            Table::with_rows(
+                ["test", "killed", "survived", "timed_out", "errors", "score"],
+                rows,
+            )
         }
     };
     arguments.printing.print(&table)?;

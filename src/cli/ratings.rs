@@ -18,7 +18,8 @@ pub enum Command {
     Draw(Drawing),
     /// Tests and agreement for any sheets of ratings. `report` does this for an experiment's own
     Analyse {
-        /// CSV files that the pages exported, or with the columns evaluator, class, approach, readability and adopt
+        /// CSV files that the pages exported, or with the columns evaluator, class, approach,
+        /// readability and adopt
         #[arg(required = true)]
         sheets: Vec<PathBuf>,
         /// The key.csv of the draw that the pages came from
@@ -42,15 +43,25 @@ pub fn ratings(command: &Command) -> Result<()> {
         Command::Draw(Drawing { located, force }) => {
             let experiment = Experiment::load(&located.experiment)?;
             let results = experiment.open_results(located.out.as_deref(), force.overwrite())?;
-            let classes = experiment::draw_rating_study(&experiment, results.folder(), force.overwrite())?;
+            let classes =
+                experiment::draw_rating_study(&experiment, results.folder(), force.overwrite())?;
             terminal::note(format!(
                 "{classes} classes are drawn. {}",
                 what_next(&results.folder().join(ratings::FOLDER))
             ));
             Ok(())
         }
-        Command::Analyse { sheets, key, baseline, out, force, printing } => {
-            let output = out.as_ref().map(|folder| force.output(folder, "ratings analyse"));
+        Command::Analyse {
+            sheets,
+            key,
+            baseline,
+            out,
+            force,
+            printing,
+        } => {
+            let output = out
+                .as_ref()
+                .map(|folder| force.output(folder, "ratings analyse"));
             printing.print(&ratings::analyse(
                 sheets,
                 batch::encoding(),

@@ -17,19 +17,33 @@ pub struct Arguments {
     /// One experiment's YAML file, or several to report together
     #[arg(required = true, value_name = "EXPERIMENT")]
     experiments: Vec<PathBuf>,
-    /// The results folder [default: results/<experiment>]; for several experiments, where their joint report goes
+    /// The results folder [default: results/<experiment>]; for several experiments, where their
+    /// joint report goes
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
     force: Force,
 }
 
-pub fn report(Arguments { experiments, out, force }: &Arguments) -> Result<()> {
-    let printing = Printing { format: Format::Table };
+pub fn report(
+    Arguments {
+        experiments,
+        out,
+        force,
+    }: &Arguments,
+) -> Result<()> {
+    let printing = Printing {
+        format: Format::Table,
+    };
     let out = out.as_deref();
     let [path] = &experiments[..] else {
-        let folder = out.context("a joint report needs a folder of its own\nhint: name one with --out")?;
-        return together(experiments, &force.output(folder, "joint report"), &printing);
+        let folder =
+            out.context("a joint report needs a folder of its own\nhint: name one with --out")?;
+        return together(
+            experiments,
+            &force.output(folder, "joint report"),
+            &printing,
+        );
     };
     if let Some(study) = Study::load(path)? {
         return super::study::report(&study, out, force.overwrite(), &printing);
@@ -37,8 +51,16 @@ pub fn report(Arguments { experiments, out, force }: &Arguments) -> Result<()> {
     let experiment = Experiment::load(path)?;
     let results = experiment.results_folder(out);
     require(&results, journal::FILE_NAME)?;
-    let source = Source { name: &experiment.name, results: &results, records: &experiment.records(&results)? };
-    report::write(source, experiment.own_report(), &experiment.open_results(out, force.overwrite())?)?;
+    let source = Source {
+        name: &experiment.name,
+        results: &results,
+        records: &experiment.records(&results)?,
+    };
+    report::write(
+        source,
+        experiment.own_report(),
+        &experiment.open_results(out, force.overwrite())?,
+    )?;
     print_summary(&[source], &results, &printing)
 }
 
@@ -52,25 +74,47 @@ fn together(paths: &[PathBuf], output: &Output, printing: &Printing) -> Result<(
             path.display()
         );
         let experiment = Experiment::load(path)?;
-        let is_new = loaded.iter().all(|(other, ..)| other.name != experiment.name);
+        let is_new = loaded
+            .iter()
+            .all(|(other, ..)| other.name != experiment.name);
         ensure!(
             is_new,
             "two experiments are called {}\nhint: name each once, and rename one of two namesakes",
             experiment.name
         );
-        let results = experiment.open_results(None, Overwrite::OwnFiles)?.folder().to_owned();
+        let results = experiment
+            .open_results(None, Overwrite::OwnFiles)?
+            .folder()
+            .to_owned();
         require(&results, journal::FILE_NAME)?;
         let records = experiment.records(&results)?;
         loaded.push((experiment, results, records));
     }
-    let sources: Vec<_> =
-        loaded.iter().map(|(it, results, records)| Source { name: &it.name, results, records }).collect();
-    report::write_together(&sources, &loaded.iter().map(|(it, ..)| it.own_report()).collect::<Vec<_>>(), output)?;
+    let sources: Vec<_> = loaded
+        .iter()
+        .map(|(it, results, records)| Source {
+            name: &it.name,
+            results,
+            records,
+        })
+        .collect();
+    report::write_together(
+        &sources,
+        &loaded
+            .iter()
+            .map(|(it, ..)| it.own_report())
+            .collect::<Vec<_>>(),
+        output,
+    )?;
     print_summary(&sources, output.folder(), printing)
 }
 
 pub fn require(results: &Path, file: &str) -> Result<()> {
     let hint = "run the experiment first, or name its results with --out";
-    ensure!(results.join(file).exists(), "there are no records in {}\nhint: {hint}", results.display());
+    ensure!(
+        results.join(file).exists(),
+        "there are no records in {}\nhint: {hint}",
+        results.display()
+    );
     Ok(())
 }

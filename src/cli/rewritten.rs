@@ -27,7 +27,11 @@ impl SuiteFile {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = text::read_bytes(path, java::MAX_BYTES).context("cannot read it")?;
         let source = Source::parse_valid(batch::encoding().text_of(&bytes, java::MAX_BYTES)?)?;
-        Ok(Self { source, path: path.to_owned(), bytes })
+        Ok(Self {
+            source,
+            path: path.to_owned(),
+            bytes,
+        })
     }
 
     /// A rewrite can take minutes, in which its owner may have saved the file again.
@@ -35,13 +39,26 @@ impl SuiteFile {
         if text == self.source.text() {
             return Ok(());
         }
-        ensure!(fs::read(&self.path)? == self.bytes, "it was changed while it was being rewritten\nhint: run again");
+        ensure!(
+            fs::read(&self.path)? == self.bytes,
+            "it was changed while it was being rewritten\nhint: run again"
+        );
         files::write(&self.path, self.saved_alike(text)?)
     }
 
     /// Writes the new text as `name`, and beside it a copy of the scaffolding.
-    pub fn write_to(&self, output: &Output, name: &Path, text: &str, scaffolding: Option<&JavaFile>) -> Result<()> {
-        let within = |path: &Path| path.to_str().map(String::from).context("its name is not UTF-8");
+    pub fn write_to(
+        &self,
+        output: &Output,
+        name: &Path,
+        text: &str,
+        scaffolding: Option<&JavaFile>,
+    ) -> Result<()> {
+        let within = |path: &Path| {
+            path.to_str()
+                .map(String::from)
+                .context("its name is not UTF-8")
+        };
         let mut new = vec![(within(name)?, self.saved_alike(text)?)];
         if let Some(scaffolding) = scaffolding {
             let bytes = fs::read(self.path.with_file_name(&scaffolding.name))?;
@@ -58,9 +75,16 @@ impl SuiteFile {
     }
 }
 
-/// Stops before any work if one of the suites `inputs` would be overwritten, or another file that may not be.
-pub fn require_free<'a>(output: &Output, names: &[&Path], inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
-    let inputs = inputs.map(files::resolved).collect::<Result<std::collections::HashSet<_>>>()?;
+/// Stops before any work if one of the suites `inputs` would be overwritten, or another file that
+/// may not be.
+pub fn require_free<'a>(
+    output: &Output,
+    names: &[&Path],
+    inputs: impl Iterator<Item = &'a Path>,
+) -> Result<()> {
+    let inputs = inputs
+        .map(files::resolved)
+        .collect::<Result<std::collections::HashSet<_>>>()?;
     for name in names {
         let target = output.folder().join(name);
         ensure!(

@@ -17,21 +17,37 @@ use crate::{
 const EXPERIMENT: &str = "experiment.yaml";
 const SCHEMA: &str = "experiment.schema.json";
 const TEMPLATE: &str = include_str!("setup/experiment.yaml");
-const LIBRARY: &str = "  - maven: commons-cli:commons-cli:1.2\n    classes: [org.apache.commons.cli.OptionGroup]\n";
+const LIBRARY: &str =
+    "  - maven: commons-cli:commons-cli:1.2\n    classes: [org.apache.commons.cli.OptionGroup]\n";
 /// Few, so that a first run takes minutes.
 const CLASSES: usize = 3;
 
 pub fn init(folder: &Path, Force { force }: Force) -> Result<()> {
     let file = folder.join(EXPERIMENT);
     let hint = "rename it to get a new one, or replace it with --force";
-    ensure!(force || !file.exists(), "{} exists already\nhint: run it, {hint}", file.display());
-    let other_schema = std::fs::read(folder.join(SCHEMA)).is_ok_and(|written| written != schema().as_bytes());
-    ensure!(force || !other_schema, "{} exists already\nhint: {hint}", folder.join(SCHEMA).display());
-    let subjects = if folder.join("pom.xml").exists() { own_subjects(folder)? } else { LIBRARY.into() };
+    ensure!(
+        force || !file.exists(),
+        "{} exists already\nhint: run it, {hint}",
+        file.display()
+    );
+    let other_schema =
+        std::fs::read(folder.join(SCHEMA)).is_ok_and(|written| written != schema().as_bytes());
+    ensure!(
+        force || !other_schema,
+        "{} exists already\nhint: {hint}",
+        folder.join(SCHEMA).display()
+    );
+    let subjects = if folder.join("pom.xml").exists() {
+        own_subjects(folder)?
+    } else {
+        LIBRARY.into()
+    };
     files::write(&folder.join(SCHEMA), schema())?;
     files::write(&file, TEMPLATE.replace("{{subjects}}\n", &subjects))?;
     let file = file.strip_prefix(".").unwrap_or(&file).display();
-    terminal::note(format!("wrote {file}; `suitelab run {file}` runs it in a few minutes, with no key"));
+    terminal::note(format!(
+        "wrote {file}; `suitelab run {file}` runs it in a few minutes, with no key"
+    ));
     Ok(())
 }
 
@@ -47,7 +63,10 @@ fn own_subjects(folder: &Path) -> Result<String> {
     found.sort();
     // JSON's quotes are YAML's too.
     let entry = |same: &[(String, String)]| {
-        let classes: String = same.iter().map(|(_, class)| format!("      - {}\n", json!(class))).collect();
+        let classes: String = same
+            .iter()
+            .map(|(_, class)| format!("      - {}\n", json!(class)))
+            .collect();
         format!("  - project: {}\n    classes:\n{classes}", json!(same[0].0))
     };
     Ok(found.chunk_by(|a, b| a.0 == b.0).map(entry).collect())
@@ -67,6 +86,11 @@ pub fn schema() -> String {
 
 pub fn completions(shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut super::Arguments::command(), "suitelab", &mut script);
+    clap_complete::generate(
+        shell,
+        &mut super::Arguments::command(),
+        "suitelab",
+        &mut script,
+    );
     String::from_utf8_lossy(&script).into_owned()
 }

@@ -32,12 +32,20 @@ pub fn status(arguments: &Arguments) -> Result<()> {
     }
     let mut counts = IndexMap::new();
     for cell in cells {
-        counts.entry((cell.status, cell.cause)).or_insert((0_u64, &cell.cell)).0 += 1;
+        counts
+            .entry((cell.status, cell.cause))
+            .or_insert((0_u64, &cell.cell))
+            .0 += 1;
     }
     counts.sort_keys();
     let mut table = Table::new(["status", "cause", "cells", "example"], 0);
     for ((status, cause), (count, example)) in counts {
-        table.rows.push(vec![status.into(), cause.into(), count.into(), example.clone().into()]);
+        table.rows.push(vec![
+            status.into(),
+            cause.into(),
+            count.into(),
+            example.clone().into(),
+        ]);
     }
     arguments.printing.print(&table)
 }

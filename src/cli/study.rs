@@ -30,7 +30,13 @@ pub fn run(
     printing: &Printing,
 ) -> Result<ExitCode> {
     match study {
-        Study::TestMethods(study) => run_methods(study, &study.open_results(out, overwrite)?, only, jobs, printing),
+        Study::TestMethods(study) => run_methods(
+            study,
+            &study.open_results(out, overwrite)?,
+            only,
+            jobs,
+            printing,
+        ),
         Study::Assertions(study) => {
             rayon::ThreadPoolBuilder::new()
                 .num_threads(jobs.map_or(0, |jobs| jobs.get().min(MAX_PARALLEL)))
@@ -40,7 +46,12 @@ pub fn run(
     }
 }
 
-pub fn report(study: &Study, out: Option<&Path>, overwrite: Overwrite, printing: &Printing) -> Result<()> {
+pub fn report(
+    study: &Study,
+    out: Option<&Path>,
+    overwrite: Overwrite,
+    printing: &Printing,
+) -> Result<()> {
     match study {
         Study::TestMethods(study) => {
             let results = study.open_results(out, overwrite)?;
@@ -55,13 +66,27 @@ pub fn report(study: &Study, out: Option<&Path>, overwrite: Overwrite, printing:
     }
 }
 
-fn run_assertions(study: &Assertions, results: &Output, only: &[Filter], printing: &Printing) -> Result<ExitCode> {
-    let named =
-        |filter: &Filter| match study.models.iter().find(|model| filter.model() == Some(model.to_string().as_str())) {
-            Some(model) => Ok(*model),
-            None => bail!("--only matches no model\nhint: write model=NAME, with one of the file's `models`"),
-        };
-    let chosen = if only.is_empty() { study.models.clone() } else { only.iter().map(named).collect::<Result<_>>()? };
+fn run_assertions(
+    study: &Assertions,
+    results: &Output,
+    only: &[Filter],
+    printing: &Printing,
+) -> Result<ExitCode> {
+    let named = |filter: &Filter| match study
+        .models
+        .iter()
+        .find(|model| filter.model() == Some(model.to_string().as_str()))
+    {
+        Some(model) => Ok(*model),
+        None => bail!(
+            "--only matches no model\nhint: write model=NAME, with one of the file's `models`"
+        ),
+    };
+    let chosen = if only.is_empty() {
+        study.models.clone()
+    } else {
+        only.iter().map(named).collect::<Result<_>>()?
+    };
     study.run(results, &chosen)?;
     report_assertions(study, results, printing).map(|()| ExitCode::SUCCESS)
 }
@@ -69,10 +94,17 @@ fn run_assertions(study: &Assertions, results: &Output, only: &[Filter], printin
 fn report_assertions(study: &Assertions, results: &Output, printing: &Printing) -> Result<()> {
     let record = Evaluation::read(results.folder())?;
     printing.print(&report::assertions::write(&record, results)?)?;
-    for model in study.models.iter().filter(|model| record.models.iter().all(|it| it.model != model.to_string())) {
+    for model in study
+        .models
+        .iter()
+        .filter(|model| record.models.iter().all(|it| it.model != model.to_string()))
+    {
         terminal::note(format!("{model} is pending"));
     }
-    terminal::note(format!("tables and figures are in {}", results.folder().display()));
+    terminal::note(format!(
+        "tables and figures are in {}",
+        results.folder().display()
+    ));
     Ok(())
 }
 
@@ -84,27 +116,59 @@ fn run_methods(
     printing: &Printing,
 ) -> Result<ExitCode> {
     let all = study.project_names();
-    let named = |filter: &Filter| match filter.project().filter(|name| all.iter().any(|one| one == name)) {
+    let named = |filter: &Filter| match filter
+        .project()
+        .filter(|name| all.iter().any(|one| one == name))
+    {
         Some(name) => Ok(name.to_owned()),
-        None => bail!("--only matches no repository\nhint: write project=NAME, with one of: {}", all.join(", ")),
+        None => bail!(
+            "--only matches no repository\nhint: write project=NAME, with one of: {}",
+            all.join(", ")
+        ),
     };
-    let chosen = if only.is_empty() { all.clone() } else { only.iter().map(named).collect::<Result<_>>()? };
+    let chosen = if only.is_empty() {
+        all.clone()
+    } else {
+        only.iter().map(named).collect::<Result<_>>()?
+    };
     let records = study.run(results, &chosen, jobs)?;
     report_methods(study, &records, results, printing)?;
-    let is_pending = |record: &Studied| chosen.contains(&record.overview.project) && record.overview.commit.is_none();
+    let is_pending = |record: &Studied| {
+        chosen.contains(&record.overview.project) && record.overview.commit.is_none()
+    };
     Ok(ExitCode::from(u8::from(records.iter().any(is_pending))))
 }
 
-fn report_methods(study: &TestMethods, records: &[Studied], results: &Output, printing: &Printing) -> Result<()> {
+fn report_methods(
+    study: &TestMethods,
+    records: &[Studied],
+    results: &Output,
+    printing: &Printing,
+) -> Result<()> {
     let [overview, comparison] = study.report(records, results)?;
     if printing.format == Format::Table {
-        super::print(&(overview.with_columns(|name| !["commit", "jdk"].contains(&name)).to_text() + "\n"))?;
+        super::print(
+            &(overview
+                .with_columns(|name| !["commit", "jdk"].contains(&name))
+                .to_text()
+                + "\n"),
+        )?;
     }
     printing.print(&comparison)?;
-    match records.iter().filter(|record| record.overview.commit.is_none()).count() {
+    match records
+        .iter()
+        .filter(|record| record.overview.commit.is_none())
+        .count()
+    {
         0 => {}
-        count => terminal::note(format!("{count} of {} repositories are pending, and count nowhere", records.len())),
+        count => terminal::note(format!(
+            "{count} of {} repositories are pending, and count nowhere",
+            records.len()
+        )),
     }
-    terminal::note(format!("methods, tables and figures are in {}", results.folder().display()));
+    terminal::note(format!(
+        "methods, tables and figures are in {}",
+        results.folder().display()
+    ));
     Ok(())
 }

@@ -68,11 +68,18 @@ impl Bench {
             _ => EvoSuite::named(std::path::absolute(&options.evosuite)?)
                 .context("--evosuite takes 1.0.6, 1.2.0 or a jar")?,
         };
-        let readable = options.readable.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+        let readable = options
+            .readable
+            .iter()
+            .map(std::path::absolute)
+            .collect::<Result<_, _>>()?;
         let session = Session::open(Setup {
             jdk: options.jdk.clone(),
             jvms: options.jobs,
-            bounds: Bounds { readable, ..Bounds::default() },
+            bounds: Bounds {
+                readable,
+                ..Bounds::default()
+            },
             ..Setup::default()
         })?;
         Ok(Self {
@@ -92,15 +99,24 @@ impl Bench {
             });
         }
         let guesses = guess_classes(suite, scaffolding);
-        let mut found: Vec<_> = guesses.iter().filter_map(|class| find(class).transpose()).collect::<Result<_>>()?;
+        let mut found: Vec<_> = guesses
+            .iter()
+            .filter_map(|class| find(class).transpose())
+            .collect::<Result<_>>()?;
         match &found[..] {
             [_] => Ok(found.remove(0)),
             [] => bail!(
                 "cannot tell the class under test: the class path has no {}\nhint: check --classpath, or name the class with --class",
-                guesses.first().map_or("class that the suite is named after", String::as_str)
+                guesses
+                    .first()
+                    .map_or("class that the suite is named after", String::as_str)
             ),
             [one, other, ..] => {
-                bail!("the suite may test {} or {}\nhint: name the class with --class", one.class, other.class)
+                bail!(
+                    "the suite may test {} or {}\nhint: name the class with --class",
+                    one.class,
+                    other.class
+                )
             }
         }
     }
@@ -125,7 +141,9 @@ impl Bench {
             .into_iter()
             .filter(|(class, _)| self.class.is_none() && !class.starts_with("org.junit."))
             .max_by_key(|(_, count)| *count);
-        most.map_or(Ok(None), |(class, _)| Target::find(&class, &self.class_path, &self.digest))
+        most.map_or(Ok(None), |(class, _)| {
+            Target::find(&class, &self.class_path, &self.digest)
+        })
     }
 
     pub fn examine<'a>(
@@ -134,20 +152,35 @@ impl Bench {
         suite: &'a Suite<'a>,
         scaffolding: Option<&'a JavaFile>,
     ) -> Result<Examined<'a>> {
-        Examined::new(&self.session, Check { target, suite, scaffolding, evosuite: &self.evosuite })
-            .with_context(|| format!("cannot run {}", target.class))
+        Examined::new(
+            &self.session,
+            Check {
+                target,
+                suite,
+                scaffolding,
+                evosuite: &self.evosuite,
+            },
+        )
+        .with_context(|| format!("cannot run {}", target.class))
     }
 }
 
 /// As for `java`: entries between colons, where `lib/*` stands for a folder's jars.
 fn read_class_path(text: &str) -> Result<Vec<PathBuf>> {
     let mut entries = Vec::new();
-    for entry in text.split([':', ';', '\n']).map(str::trim).filter(|entry| !entry.is_empty()) {
+    for entry in text
+        .split([':', ';', '\n'])
+        .map(str::trim)
+        .filter(|entry| !entry.is_empty())
+    {
         let entry = std::path::absolute(entry)?;
         match subjects::folder_of_wildcard(&entry) {
             Some(folder) => entries.extend(subjects::jars_in(folder)?),
             None if entry.exists() => entries.push(entry),
-            None => terminal::warn(format!("--classpath names {}, which does not exist", entry.display())),
+            None => terminal::warn(format!(
+                "--classpath names {}, which does not exist",
+                entry.display()
+            )),
         }
     }
     ensure!(
@@ -159,45 +192,84 @@ fn read_class_path(text: &str) -> Result<Vec<PathBuf>> {
 
 /// The class that the scaffolding names or, without one, those that the suite may be named after.
 pub fn guess_classes(suite: &Suite, scaffolding: Option<&JavaFile>) -> IndexSet<String> {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"RuntimeSettings\.className = "([^"]+)""#).unwrap());
+    static NAMED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"RuntimeSettings\.className = "([^"]+)""#).unwrap());
     if let Some(found) = scaffolding.and_then(|file| NAMED.captures(&file.text)) {
         return [found[1].to_owned()].into();
     }
     let package = suite.source.package();
     let mut guesses = IndexSet::new();
     for name in suite.subject_names() {
-        let imported = suite.source.imports().filter(|import| !import.text().contains("static "));
-        for import in
-            imported.filter_map(|import| Some((import.named_children().next()?.text(), import.text().contains('*'))))
-        {
+        let imported = suite
+            .source
+            .imports()
+            .filter(|import| !import.text().contains("static "));
+        for import in imported.filter_map(|import| {
+            Some((
+                import.named_children().next()?.text(),
+                import.text().contains('*'),
+            ))
+        }) {
             match import {
                 (folder, true) => drop(guesses.insert(format!("{folder}.{name}"))),
-                (class, false) if class.rsplit('.').next() == Some(name) => return [class.to_owned()].into(),
+                (class, false) if class.rsplit('.').next() == Some(name) => {
+                    return [class.to_owned()].into();
+                }
                 _ => {}
             }
         }
-        guesses.shift_insert(0, if package.is_empty() { name.to_owned() } else { format!("{package}.{name}") });
+        guesses.shift_insert(
+            0,
+            if package.is_empty() {
+                name.to_owned()
+            } else {
+                format!("{package}.{name}")
+            },
+        );
     }
     guesses
 }
 
 /// The scaffolding that a suite extends, from beside one of these files.
 pub fn scaffolding(suite: &Suite, beside: &[&Path]) -> Result<Option<JavaFile>> {
-    let Some(name) = scaffolding_class(suite).map(|class| format!("{class}.java")) else { return Ok(None) };
-    let found = beside.iter().map(|file| file.with_file_name(&name)).find(|file| file.is_file());
-    found.map(|file| Ok(JavaFile { text: batch::read(&file)?, name })).transpose()
+    let Some(name) = scaffolding_class(suite).map(|class| format!("{class}.java")) else {
+        return Ok(None);
+    };
+    let found = beside
+        .iter()
+        .map(|file| file.with_file_name(&name))
+        .find(|file| file.is_file());
+    found
+        .map(|file| {
+            Ok(JavaFile {
+                text: batch::read(&file)?,
+                name,
+            })
+        })
+        .transpose()
 }
 
 /// An empty scaffolding, for a suite that was published without its own.
 pub fn stand_in(suite: &Suite) -> Option<JavaFile> {
     let class = scaffolding_class(suite)?;
-    terminal::warn(format!("there is no {class}.java beside its suite, which runs without EvoSuite's fakes"));
+    terminal::warn(format!(
+        "there is no {class}.java beside its suite, which runs without EvoSuite's fakes"
+    ));
     let package = Some(suite.source.package()).filter(|package| !package.is_empty());
-    let package = package.map(|package| format!("package {package};")).unwrap_or_default();
-    Some(JavaFile { name: format!("{class}.java"), text: format!("{package} public class {class} {{}}") })
+    let package = package
+        .map(|package| format!("package {package};"))
+        .unwrap_or_default();
+    Some(JavaFile {
+        name: format!("{class}.java"),
+        text: format!("{package} public class {class} {{}}"),
+    })
 }
 
 fn scaffolding_class<'a>(suite: &Suite<'a>) -> Option<&'a str> {
-    let parent = suite.main_class()?.field("superclass")?.named_children().next()?;
+    let parent = suite
+        .main_class()?
+        .field("superclass")?
+        .named_children()
+        .next()?;
     Some(parent.text()).filter(|name| name.ends_with("_scaffolding"))
 }

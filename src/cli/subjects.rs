@@ -28,15 +28,33 @@ pub struct Arguments {
 
 pub fn subjects(arguments: &Arguments) -> Result<ExitCode> {
     let experiment = Experiment::load(&arguments.experiment)?;
-    let mut table = Table::new(["dataset", "project", "class", "code_lines", "status", "cause", "detail"], 0);
+    let mut table = Table::new(
+        [
+            "dataset",
+            "project",
+            "class",
+            "code_lines",
+            "status",
+            "cause",
+            "detail",
+        ],
+        0,
+    );
     let mut is_pending = false;
     for (listed, subject) in experiment.resolve_subjects(&arguments.only)? {
-        let lines = |subject: &Subject| Some(code_lines(Source::parse(subject.source.as_deref()?).ok()?.root()));
-        let failure: Option<&Failure> = subject.as_ref().map_or_else(Some, |subject| subject.untestable.as_ref());
+        let lines = |subject: &Subject| {
+            Some(code_lines(
+                Source::parse(subject.source.as_deref()?).ok()?.root(),
+            ))
+        };
+        let failure: Option<&Failure> = subject
+            .as_ref()
+            .map_or_else(Some, |subject| subject.untestable.as_ref());
         let status = failure.map_or(Status::Ok, Status::after);
         is_pending |= status == Status::Pending;
-        let mut row: Vec<Datum> =
-            [&listed.dataset, &listed.project, &listed.class].map(|name| name.as_str().into()).into();
+        let mut row: Vec<Datum> = [&listed.dataset, &listed.project, &listed.class]
+            .map(|name| name.as_str().into())
+            .into();
         row.extend([subject.as_ref().ok().and_then(lines).into(), status.into()]);
         row.extend([
             failure.map(|failure| failure.cause).into(),
@@ -44,5 +62,8 @@ pub fn subjects(arguments: &Arguments) -> Result<ExitCode> {
         ]);
         table.rows.push(row);
     }
-    arguments.printing.print(&table).map(|()| ExitCode::from(u8::from(is_pending)))
+    arguments
+        .printing
+        .print(&table)
+        .map(|()| ExitCode::from(u8::from(is_pending)))
 }

@@ -67,24 +67,44 @@ impl Experiment {
     pub fn load(path: &Path) -> Result<Self> {
         let document = Document::read(path)?;
         let mut settings: Settings = document.parse()?;
-        let approaches: Vec<_> = settings.approaches.drain(..).flat_map(|entry| entry.0).collect();
+        let approaches: Vec<_> = settings
+            .approaches
+            .drain(..)
+            .flat_map(|entry| entry.0)
+            .collect();
         settings.validate(&approaches, &document)?;
         let name = name_of(&document);
         let corpora = Corpora::new(&settings.defects4j, &settings.sf110, &document)?;
         let subjects = subjects::list(&settings.subjects, &document, &name, &corpora)?;
         ensure!(
-            !settings.measures.0.contains(&Measure::BugDetection) || subjects.iter().any(|it| it.entry.bug.is_some()),
+            !settings.measures.0.contains(&Measure::BugDetection)
+                || subjects.iter().any(|it| it.entry.bug.is_some()),
             "{}: no subject has a bug to detect\nhint: add one such as `defects4j: Csv-1`, or remove `bug-detection`",
             document.place("measures")
         );
-        let cells = matrix::cells(&settings, &subjects, &approaches).with_context(|| path.display().to_string())?;
-        Ok(Self { name, document, settings, corpora, subjects, approaches, cells })
+        let cells = matrix::cells(&settings, &subjects, &approaches)
+            .with_context(|| path.display().to_string())?;
+        Ok(Self {
+            name,
+            document,
+            settings,
+            corpora,
+            subjects,
+            approaches,
+            cells,
+        })
     }
 
     /// Fetches and builds the subjects of a slice, and runs nothing.
-    pub fn resolve_subjects(&self, only: &[Filter]) -> Result<Vec<(&Listed, Result<Subject, Failure>)>> {
+    pub fn resolve_subjects(
+        &self,
+        only: &[Filter],
+    ) -> Result<Vec<(&Listed, Result<Subject, Failure>)>> {
         let cells = Selection::new(&self.cells, &[], only, &[])?.cells;
-        let mut wanted: Vec<_> = cells.into_iter().map(|index| self.cells[index].subject).collect();
+        let mut wanted: Vec<_> = cells
+            .into_iter()
+            .map(|index| self.cells[index].subject)
+            .collect();
         wanted.dedup();
         self.fetch(wanted)
     }
@@ -92,14 +112,33 @@ impl Experiment {
     fn fetch(&self, wanted: Vec<usize>) -> Result<Vec<(&Listed, Result<Subject, Failure>)>> {
         let session = self.session(Recording::open(PathBuf::new(), true), None)?;
         let subjects = self.resolve(&session.jvm, &wanted, SourceNeed::IfPublished)?;
-        Ok(wanted.into_iter().map(|index| &self.subjects[index]).zip(subjects).collect())
+        Ok(wanted
+            .into_iter()
+            .map(|index| &self.subjects[index])
+            .zip(subjects)
+            .collect())
     }
 
-    fn resolve(&self, jvm: &Jvm, wanted: &[usize], need: SourceNeed) -> Result<Vec<Result<Subject, Failure>>> {
+    fn resolve(
+        &self,
+        jvm: &Jvm,
+        wanted: &[usize],
+        need: SourceNeed,
+    ) -> Result<Vec<Result<Subject, Failure>>> {
         let both_revisions = self.settings.measures.0.contains(&Measure::BugDetection);
-        let has_others = self.subjects.iter().any(|listed| !Arc::ptr_eq(&listed.entry, &self.subjects[0].entry));
+        let has_others = self
+            .subjects
+            .iter()
+            .any(|listed| !Arc::ptr_eq(&listed.entry, &self.subjects[0].entry));
         let listed: Vec<_> = wanted.iter().map(|&index| &self.subjects[index]).collect();
-        Resolver { jvm, corpora: &self.corpora, need, both_revisions, has_others }.resolve(&listed)
+        Resolver {
+            jvm,
+            corpora: &self.corpora,
+            need,
+            both_revisions,
+            has_others,
+        }
+        .resolve(&listed)
     }
 
     pub fn own_report(&self) -> &report::Settings {
@@ -115,7 +154,8 @@ impl Experiment {
         open_results(&self.document, chosen, overwrite)
     }
 
-    /// A record for every cell, in the matrix's order. One that has not run under today's settings is pending.
+    /// A record for every cell, in the matrix's order. One that has not run under today's settings
+    /// is pending.
     pub fn records(&self, results: &Path) -> Result<Vec<Record>> {
         let mut journal = journal::read(results)?;
         let latest = |cell: &Cell| {
@@ -129,11 +169,26 @@ impl Experiment {
 }
 
 fn name_of(document: &Document) -> String {
-    Label::from_free_text(&document.path.file_stem().unwrap_or_default().to_string_lossy()).0
+    Label::from_free_text(
+        &document
+            .path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy(),
+    )
+    .0
 }
 
-pub fn open_results(document: &Document, chosen: Option<&Path>, overwrite: Overwrite) -> Result<Output> {
-    report::results::open(&results_folder(document, chosen), &name_of(document), overwrite)
+pub fn open_results(
+    document: &Document,
+    chosen: Option<&Path>,
+    overwrite: Overwrite,
+) -> Result<Output> {
+    report::results::open(
+        &results_folder(document, chosen),
+        &name_of(document),
+        overwrite,
+    )
 }
 
 /// `results/<name>` beside the file, or beside the `experiments` folder that holds it.
@@ -144,5 +199,8 @@ fn results_folder(document: &Document, chosen: Option<&Path>) -> PathBuf {
         _ if document.resolve(".").ends_with("experiments") => beside.join(".."),
         _ => beside.to_owned(),
     };
-    chosen.map_or_else(|| top.join("results").join(name_of(document)), Path::to_owned)
+    chosen.map_or_else(
+        || top.join("results").join(name_of(document)),
+        Path::to_owned,
+    )
 }

@@ -33,7 +33,11 @@ impl Study {
     /// `None` for a file that describes no study.
     pub fn load(path: &Path) -> Result<Option<Self>> {
         let document = Document::read(path)?;
-        if document.parse::<serde_yaml::Value>()?.get("study").is_none() {
+        if document
+            .parse::<serde_yaml::Value>()?
+            .get("study")
+            .is_none()
+        {
             return Ok(None);
         }
         Ok(Some(match document.parse::<Head>()?.study {
@@ -45,5 +49,8 @@ impl Study {
 
 /// One for each kind of study.
 pub fn schemas(generator: &mut SchemaGenerator) -> [Schema; 2] {
-    [generator.subschema_for::<test_methods::Settings>(), generator.subschema_for::<assertions::Settings>()]
+    [
+        generator.subschema_for::<test_methods::Settings>(),
+        generator.subschema_for::<assertions::Settings>(),
+    ]
 }

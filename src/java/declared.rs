@@ -29,14 +29,15 @@ impl ValueKind {
         let of_field = |role| expression.field(role).map_or(Self::Unknown, Self::of);
         match expression.kind() {
             "string_literal" => Self::Text,
-            "character_literal" | "true" | "false" | "class_literal" | "lambda_expression" | "method_reference" => {
-                Self::Other
-            }
+            "character_literal" | "true" | "false" | "class_literal" | "lambda_expression"
+            | "method_reference" => Self::Other,
             "array_creation_expression" => Self::Other,
             kind if kind.ends_with("_integer_literal") => Self::Whole,
             kind if kind.ends_with("_floating_point_literal") => Self::Fractional,
             "cast_expression" | "object_creation_expression" => {
-                expression.field("type").map_or(Self::Unknown, |written| Self::of_type(simple_type(written.text())))
+                expression.field("type").map_or(Self::Unknown, |written| {
+                    Self::of_type(simple_type(written.text()))
+                })
             }
             "unary_expression" => of_field("operand"),
             "ternary_expression" => of_field("consequence"),
@@ -52,7 +53,9 @@ impl ValueKind {
     fn of_type(name: &str) -> Self {
         match name {
             "String" => Self::Text,
-            "byte" | "short" | "int" | "long" | "Byte" | "Short" | "Integer" | "Long" => Self::Whole,
+            "byte" | "short" | "int" | "long" | "Byte" | "Short" | "Integer" | "Long" => {
+                Self::Whole
+            }
             "float" | "double" | "Float" | "Double" => Self::Fractional,
             "var" => Self::Unknown,
             _ => Self::Other,
@@ -64,7 +67,9 @@ impl ValueKind {
         match operation.field("operator").map_or("", Node::kind) {
             "+" if operands.contains(&Self::Text) => Self::Text,
             "+" if operands.contains(&Self::Unknown) => Self::Unknown,
-            "+" | "-" | "*" | "/" | "%" if operands.iter().all(|kind| *kind == Self::Whole) => Self::Whole,
+            "+" | "-" | "*" | "/" | "%" if operands.iter().all(|kind| *kind == Self::Whole) => {
+                Self::Whole
+            }
             "+" | "-" | "*" | "/" | "%" => Self::Fractional,
             _ => Self::Other,
         }
@@ -81,10 +86,21 @@ impl ValueKind {
         }
         let call = Call::from_node(expression);
         match call.map_or(("", ""), |call| (call.receiver_text(), call.name())) {
-            ("String", "valueOf" | "join" | "format") | (_, "toString" | "formatted" | "getMessage") => Self::Text,
-            (_, "size" | "length" | "indexOf" | "hashCode" | "ordinal" | "intValue" | "longValue") => Self::Whole,
-            (_, "doubleValue" | "floatValue") | ("Math", "ulp" | "pow" | "sqrt") => Self::Fractional,
-            _ if expression.field("field").is_some_and(|field| field.text() == "length") => Self::Whole,
+            ("String", "valueOf" | "join" | "format")
+            | (_, "toString" | "formatted" | "getMessage") => Self::Text,
+            (
+                _,
+                "size" | "length" | "indexOf" | "hashCode" | "ordinal" | "intValue" | "longValue",
+            ) => Self::Whole,
+            (_, "doubleValue" | "floatValue") | ("Math", "ulp" | "pow" | "sqrt") => {
+                Self::Fractional
+            }
+            _ if expression
+                .field("field")
+                .is_some_and(|field| field.text() == "length") =>
+            {
+                Self::Whole
+            }
             _ if ["Double.", "Float.", "Math.PI", "Math.E"]
                 .iter()
                 .any(|start| expression.text().starts_with(start))
@@ -97,19 +113,34 @@ impl ValueKind {
     }
 }
 
-/// The type as written, and the first value, of what a name or a call on `this` refers to. The nearest scope wins.
+/// The type as written, and the first value, of what a name or a call on `this` refers to. The
+/// nearest scope wins.
 fn declaration_of(expression: Node<'_>) -> Option<(Option<&str>, Option<Node<'_>>)> {
     if let Some(call) = Call::from_node(expression).filter(|call| call.is_on_this()) {
-        let members = expression.ancestors().filter(|scope| scope.role() == "body").flat_map(Node::children);
-        let method = members.filter_map(Method::from_node).find(|method| method.name() == call.name())?;
+        let members = expression
+            .ancestors()
+            .filter(|scope| scope.role() == "body")
+            .flat_map(Node::children);
+        let method = members
+            .filter_map(Method::from_node)
+            .find(|method| method.name() == call.name())?;
         return Some((method.node.field("type").map(Node::text), None));
     }
-    let is_own_field = expression.field("object").is_some_and(|object| object.kind() == "this");
-    let name = if is_own_field { expression.field("field")? } else { expression };
+    let is_own_field = expression
+        .field("object")
+        .is_some_and(|object| object.kind() == "this");
+    let name = if is_own_field {
+        expression.field("field")?
+    } else {
+        expression
+    };
     if name.kind() != "identifier" {
         return None;
     }
-    let declared = expression.ancestors().flat_map(declarations_in).find(|node| node.name() == name.text())?;
+    let declared = expression
+        .ancestors()
+        .flat_map(declarations_in)
+        .find(|node| node.name() == name.text())?;
     Some(match Variable::from_node(declared) {
         Some(variable) => (Some(variable.type_text()), variable.value()),
         None => (declared.field("type").map(Node::text), None),
@@ -118,7 +149,15 @@ fn declaration_of(expression: Node<'_>) -> Option<(Option<&str>, Option<Node<'_>
 
 /// The variables, fields and parameters that a node declares for the code within it.
 fn declarations_in(scope: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let lists = ["local_variable_declaration", "field_declaration", "formal_parameters", "resource_specification"];
-    let listed = scope.children().filter(move |child| lists.contains(&child.kind())).flat_map(Node::named_children);
+    let lists = [
+        "local_variable_declaration",
+        "field_declaration",
+        "formal_parameters",
+        "resource_specification",
+    ];
+    let listed = scope
+        .children()
+        .filter(move |child| lists.contains(&child.kind()))
+        .flat_map(Node::named_children);
     listed.chain((scope.kind() == "enhanced_for_statement").then_some(scope))
 }

@@ -1,4 +1,5 @@
-//! Tells code from comments and literals without a parser, so it works on text that is not Java throughout.
+//! Tells code from comments and literals without a parser, so it works on text that is not Java
+//! throughout.
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -15,7 +16,11 @@ pub enum Span {
 
 /// The whole text, in order. A quote or a `/*` that is never closed counts as code.
 pub fn spans(text: &str) -> impl Iterator<Item = (Span, Range<usize>)> {
-    let mut scanner = Scanner { bytes: text.as_bytes(), comments_close: true, text_blocks_close: true };
+    let mut scanner = Scanner {
+        bytes: text.as_bytes(),
+        comments_close: true,
+        text_blocks_close: true,
+    };
     let mut start = 0;
     std::iter::from_fn(move || {
         if start == text.len() {
@@ -30,7 +35,8 @@ pub fn spans(text: &str) -> impl Iterator<Item = (Span, Range<usize>)> {
 
 struct Scanner<'a> {
     bytes: &'a [u8],
-    /// False once one has been left open. No later one can close, and searching again would take quadratic time.
+    /// False once one has been left open. No later one can close, and searching again would take
+    /// quadratic time.
     comments_close: bool,
     text_blocks_close: bool,
 }
@@ -61,7 +67,10 @@ impl Scanner<'_> {
             };
         }
         let next_opener = memchr3(b'/', b'"', b'\'', &rest[1..]);
-        (Span::Code, start + next_opener.map_or(rest.len(), |offset| offset + 1))
+        (
+            Span::Code,
+            start + next_opener.map_or(rest.len(), |offset| offset + 1),
+        )
     }
 }
 
@@ -76,7 +85,9 @@ fn literal_length(bytes: &[u8], quote: &[u8]) -> Option<usize> {
         match bytes[at] {
             b'\\' => at += 2,
             b'\n' if quote.len() == 1 => return None,
-            byte if byte == quote[0] && bytes[at..].starts_with(quote) => return Some(at + quote.len()),
+            byte if byte == quote[0] && bytes[at..].starts_with(quote) => {
+                return Some(at + quote.len());
+            }
             _ => at += 1,
         }
     }
@@ -85,13 +96,16 @@ fn literal_length(bytes: &[u8], quote: &[u8]) -> Option<usize> {
 
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\\u+([0-9a-fA-F]{4})").unwrap());
 
-/// Java allows a Unicode escape for any character, and the grammar knows them only in literals. In this copy
-/// each escape in the code is replaced by something of its length that the grammar takes for the same kind of thing.
+/// Java allows a Unicode escape for any character, and the grammar knows them only in literals. In
+/// this copy each escape in the code is replaced by something of its length that the grammar takes
+/// for the same kind of thing.
 pub fn with_escapes_masked(text: &str) -> String {
     let mask = |found: &regex::Captures| {
         let length = found[0].len();
         match u8::from_str_radix(&found[1], 16).map(char::from) {
-            Ok(sign) if sign.is_ascii_punctuation() && !matches!(sign, '_' | '$') => format!("{sign:length$}"),
+            Ok(sign) if sign.is_ascii_punctuation() && !matches!(sign, '_' | '$') => {
+                format!("{sign:length$}")
+            }
             Ok(space) if space.is_ascii_whitespace() => " ".repeat(length),
             _ => "_".repeat(length),
         }
@@ -125,20 +139,34 @@ mod tests {
     use super::*;
 
     fn of_kind(text: &str, kind: Span) -> Vec<&str> {
-        spans(text).filter(|(span, _)| *span == kind).map(|(_, range)| &text[range]).collect()
+        spans(text)
+            .filter(|(span, _)| *span == kind)
+            .map(|(_, range)| &text[range])
+            .collect()
     }
 
     #[test]
     fn comments_and_literals_hide_each_other() {
-        let text = "a(\"x://\\\"\", '\"', \"\"\"\n \" /* \"\"\"); // it's\n/* \"é\n */ b / c /* open";
-        assert_eq!(of_kind(text, Span::Literal), ["\"x://\\\"\"", "'\"'", "\"\"\"\n \" /* \"\"\""]);
+        let text =
+            "a(\"x://\\\"\", '\"', \"\"\"\n \" /* \"\"\"); // it's\n/* \"é\n */ b / c /* open";
+        assert_eq!(
+            of_kind(text, Span::Literal),
+            ["\"x://\\\"\"", "'\"'", "\"\"\"\n \" /* \"\"\""]
+        );
         assert_eq!(of_kind(text, Span::Comment), ["// it's", "/* \"é\n */"]);
     }
 
     #[test]
     fn the_spans_of_damaged_text_still_make_up_the_text() {
-        for text in crate::base::fuzz::damaged("é(\"é\\\"\", 'é'); // é\n/* é */ \"\"\"\né\"\"\" \\u00e9") {
-            assert_eq!(spans(&text).map(|(_, range)| &text[range]).collect::<String>(), text);
+        for text in
+            crate::base::fuzz::damaged("é(\"é\\\"\", 'é'); // é\n/* é */ \"\"\"\né\"\"\" \\u00e9")
+        {
+            assert_eq!(
+                spans(&text)
+                    .map(|(_, range)| &text[range])
+                    .collect::<String>(),
+                text
+            );
             assert_eq!(with_escapes_masked(&text).len(), text.len());
         }
     }

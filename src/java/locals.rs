@@ -56,12 +56,23 @@ impl<'a> Locals<'a> {
         let mut locals = IndexMap::<_, Local, _>::default();
         for node in method.node.descendants() {
             if let Some(variable) = Variable::from_node(node) {
-                let new = Local { variable, uses: Vec::new(), varies: false };
-                locals.entry(variable.name()).and_modify(|twin| twin.varies = true).or_insert(new);
-            } else if let Some(local) = node.is_variable().then(|| locals.get_mut(node.text())).flatten() {
+                let new = Local {
+                    variable,
+                    uses: Vec::new(),
+                    varies: false,
+                };
+                locals
+                    .entry(variable.name())
+                    .and_modify(|twin| twin.varies = true)
+                    .or_insert(new);
+            } else if let Some(local) = node
+                .is_variable()
+                .then(|| locals.get_mut(node.text()))
+                .flatten()
+            {
                 let parent = node.parent().map_or("", Node::kind);
-                local.varies |=
-                    parent == "update_expression" || parent == "assignment_expression" && node.role() == "left";
+                local.varies |= parent == "update_expression"
+                    || parent == "assignment_expression" && node.role() == "left";
                 local.uses.extend((node.role() != "name").then_some(node));
             }
         }
@@ -78,26 +89,50 @@ impl<'a> Locals<'a> {
 
     /// The variable that an expression is, inside any brackets and casts.
     pub fn behind(&self, expression: Node) -> Option<&Local<'a>> {
-        self.0.get(Some(expression.bare()).filter(|node| node.kind() == "identifier")?.text())
+        self.0.get(
+            Some(expression.bare())
+                .filter(|node| node.kind() == "identifier")?
+                .text(),
+        )
     }
 
     /// The expression that gave this one its value, through variables that never change.
     pub fn origin(&self, expression: Node<'a>) -> Node<'a> {
-        let earlier =
-            |node: &Node<'a>| Some(self.behind(*node).filter(|local| !local.varies)?.variable.value()?.bare());
-        std::iter::successors(Some(expression.bare()), earlier).take(MAX_STEPS).last().unwrap_or(expression)
+        let earlier = |node: &Node<'a>| {
+            Some(
+                self.behind(*node)
+                    .filter(|local| !local.varies)?
+                    .variable
+                    .value()?
+                    .bare(),
+            )
+        };
+        std::iter::successors(Some(expression.bare()), earlier)
+            .take(MAX_STEPS)
+            .last()
+            .unwrap_or(expression)
     }
 
     pub fn value(&self, expression: Node<'a>) -> Value<'a> {
         let origin = self.origin(expression);
-        let inside = || origin.text().get(1..origin.text().len() - 1).unwrap_or_default();
+        let inside = || {
+            origin
+                .text()
+                .get(1..origin.text().len() - 1)
+                .unwrap_or_default()
+        };
         let is_untouched = || {
-            let Some(local) = self.behind(expression) else { return true };
-            let statement = expression
-                .ancestors()
-                .find(|node| node.kind().ends_with("_statement") || node.kind().ends_with("_declaration"));
+            let Some(local) = self.behind(expression) else {
+                return true;
+            };
+            let statement = expression.ancestors().find(|node| {
+                node.kind().ends_with("_statement") || node.kind().ends_with("_declaration")
+            });
             local.variable.value().map(Node::bare) == Some(origin)
-                && local.uses.iter().all(|used| statement.is_some_and(|statement| used.index() > statement.index()))
+                && local
+                    .uses
+                    .iter()
+                    .all(|used| statement.is_some_and(|statement| used.index() > statement.index()))
         };
         match origin.kind() {
             "null_literal" => Value::Null,
@@ -105,18 +140,29 @@ impl<'a> Locals<'a> {
             "string_literal" => Value::Text(inside()),
             "character_literal" => Value::Character(inside()),
             "method_invocation" if origin.name() == "mock" => Value::Mock,
-            "method_invocation" if origin.name() == "valueOf" && is_box(origin.field("object")) => self.boxed(origin),
+            "method_invocation" if origin.name() == "valueOf" && is_box(origin.field("object")) => {
+                self.boxed(origin)
+            }
             "object_creation_expression" if is_box(origin.field("type")) => self.boxed(origin),
             "object_creation_expression" => {
-                let is_collection =
-                    origin.field("type").is_some_and(|class| COLLECTIONS.contains(&simple_type(class.text())));
-                let is_bare = origin.named_children().count() == 2 && origin.arguments().next().is_none();
-                if is_collection && is_bare && is_untouched() { Value::Empty } else { Value::Unknown }
+                let is_collection = origin
+                    .field("type")
+                    .is_some_and(|class| COLLECTIONS.contains(&simple_type(class.text())));
+                let is_bare =
+                    origin.named_children().count() == 2 && origin.arguments().next().is_none();
+                if is_collection && is_bare && is_untouched() {
+                    Value::Empty
+                } else {
+                    Value::Unknown
+                }
             }
             "array_creation_expression" => {
-                let length = origin.field("dimensions").and_then(|first| number(first.named_children().next()?));
-                let holds_objects =
-                    origin.field("type").is_some_and(|element| element.kind().contains("type_identifier"));
+                let length = origin
+                    .field("dimensions")
+                    .and_then(|first| number(first.named_children().next()?));
+                let holds_objects = origin
+                    .field("type")
+                    .is_some_and(|element| element.kind().contains("type_identifier"));
                 match (length, origin.field("value")) {
                     (Some(0.0), _) => Value::Empty,
                     (_, Some(items)) if items.named_children().next().is_none() => Value::Empty,
@@ -126,7 +172,11 @@ impl<'a> Locals<'a> {
             }
             "field_access" => {
                 let name = origin.field("field").map_or("", Node::text);
-                if name.contains(char::is_lowercase) { Value::Unknown } else { Value::Constant(name) }
+                if name.contains(char::is_lowercase) {
+                    Value::Unknown
+                } else {
+                    Value::Constant(name)
+                }
             }
             _ => number(origin).map_or(Value::Unknown, Value::Number),
         }
@@ -134,10 +184,9 @@ impl<'a> Locals<'a> {
 
     /// `Integer.valueOf("3")` is no text, and a variable in a box is not followed.
     fn boxed(&self, boxing: Node<'a>) -> Value<'a> {
-        let inner = boxing
-            .arguments()
-            .next()
-            .filter(|inner| inner.bare().field("arguments").is_none() && self.behind(*inner).is_none());
+        let inner = boxing.arguments().next().filter(|inner| {
+            inner.bare().field("arguments").is_none() && self.behind(*inner).is_none()
+        });
         match inner.map(|inner| self.value(inner)) {
             Some(value @ (Value::Number(_) | Value::Flag(_) | Value::Character(_))) => value,
             _ => Value::Unknown,
@@ -146,14 +195,32 @@ impl<'a> Locals<'a> {
 }
 
 fn is_box(class: Option<Node>) -> bool {
-    let boxes = ["Boolean", "Byte", "Character", "Short", "Integer", "Long", "Float", "Double"];
+    let boxes = [
+        "Boolean",
+        "Byte",
+        "Character",
+        "Short",
+        "Integer",
+        "Long",
+        "Float",
+        "Double",
+    ];
     class.is_some_and(|class| boxes.contains(&simple_type(class.text())))
 }
 
 fn number(expression: Node) -> Option<f64> {
     let bare = expression.bare();
-    let numeral = if bare.text().starts_with('-') { bare.field("operand").map(Node::bare) } else { None };
+    let numeral = if bare.text().starts_with('-') {
+        bare.field("operand").map(Node::bare)
+    } else {
+        None
+    };
     let (sign, numeral) = numeral.map_or((1.0, bare), |numeral| (-1.0, numeral));
-    let digits = numeral.text().trim_end_matches(['l', 'L', 'f', 'F', 'd', 'D']);
-    numeral.kind().starts_with("decimal_").then(|| digits.parse().ok().map(|value: f64| sign * value))?
+    let digits = numeral
+        .text()
+        .trim_end_matches(['l', 'L', 'f', 'F', 'd', 'D']);
+    numeral
+        .kind()
+        .starts_with("decimal_")
+        .then(|| digits.parse().ok().map(|value: f64| sign * value))?
 }

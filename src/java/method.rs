@@ -15,8 +15,11 @@ pub struct Call<'a> {
 
 impl<'a> Method<'a> {
     pub fn from_node(node: Node<'a>) -> Option<Self> {
-        matches!(node.kind(), "method_declaration" | "constructor_declaration" | "compact_constructor_declaration")
-            .then_some(Self { node })
+        matches!(
+            node.kind(),
+            "method_declaration" | "constructor_declaration" | "compact_constructor_declaration"
+        )
+        .then_some(Self { node })
     }
 
     pub fn name(self) -> &'a str {
@@ -24,7 +27,9 @@ impl<'a> Method<'a> {
     }
 
     pub fn parameter_count(self) -> usize {
-        self.node.field("parameters").map_or(0, |list| list.named_children().count())
+        self.node
+            .field("parameters")
+            .map_or(0, |list| list.named_children().count())
     }
 
     pub fn body(self) -> Option<Node<'a>> {
@@ -40,12 +45,17 @@ impl<'a> Method<'a> {
     }
 
     pub fn javadoc(self) -> Option<Node<'a>> {
-        self.node.preceding().filter(|node| node.is_comment() && node.text().starts_with("/**"))
+        self.node
+            .preceding()
+            .filter(|node| node.is_comment() && node.text().starts_with("/**"))
     }
 
     /// The named type that declares it; `None` in an anonymous class.
     pub fn owner(self) -> Option<Node<'a>> {
-        let mut bodies = self.node.ancestors().skip_while(|node| node.kind() == "enum_body_declarations");
+        let mut bodies = self
+            .node
+            .ancestors()
+            .skip_while(|node| node.kind() == "enum_body_declarations");
         bodies.nth(1).filter(|owner| owner.is_type_declaration())
     }
 }
@@ -91,8 +101,9 @@ pub struct Variable<'a> {
 
 impl<'a> Variable<'a> {
     pub fn from_node(node: Node<'a>) -> Option<Self> {
-        (node.kind() == "variable_declarator" || node.kind() == "resource" && node.field("type").is_some())
-            .then_some(Self { node })
+        (node.kind() == "variable_declarator"
+            || node.kind() == "resource" && node.field("type").is_some())
+        .then_some(Self { node })
     }
 
     pub fn name(self) -> &'a str {
@@ -105,11 +116,19 @@ impl<'a> Variable<'a> {
 
     /// Its type as written.
     pub fn type_text(self) -> &'a str {
-        self.node.field("type").or_else(|| self.node.parent()?.field("type")).map_or("", Node::text)
+        self.node
+            .field("type")
+            .or_else(|| self.node.parent()?.field("type"))
+            .map_or("", Node::text)
     }
 }
 
 /// A type as written, without its package, outer classes and type arguments.
 pub fn simple_type(written: &str) -> &str {
-    written.split('<').next().and_then(|raw| raw.rsplit('.').next()).unwrap_or(written).trim()
+    written
+        .split('<')
+        .next()
+        .and_then(|raw| raw.rsplit('.').next())
+        .unwrap_or(written)
+        .trim()
 }

@@ -41,7 +41,8 @@ pub struct Source {
     declarations: Vec<u32>,
     names: &'static Names,
     first_error: Option<u32>,
-    /// The names of types and methods that are written with Unicode escapes, as the JVM knows them. By node.
+    /// The names of types and methods that are written with Unicode escapes, as the JVM knows them.
+    /// By node.
     unescaped_names: Vec<(u32, String)>,
 }
 
@@ -67,22 +68,31 @@ struct Names {
 static NAMES: LazyLock<Names> = LazyLock::new(|| {
     let java = Language::from(tree_sitter_java::LANGUAGE);
     let owned = |name: Option<&str>| name.unwrap_or("").to_owned();
-    let kinds: Vec<_> = (0..java.node_kind_count() as u16).map(|id| owned(java.node_kind_for_id(id))).collect();
+    let kinds: Vec<_> = (0..java.node_kind_count() as u16)
+        .map(|id| owned(java.node_kind_for_id(id)))
+        .collect();
     Names {
         declares: kinds
             .iter()
             .map(|kind| kind.ends_with("_declaration") && kind != "local_variable_declaration")
             .collect(),
         kinds,
-        fields: (0..=java.field_count() as u16).map(|id| owned(java.field_name_for_id(id))).collect(),
+        fields: (0..=java.field_count() as u16)
+            .map(|id| owned(java.field_name_for_id(id)))
+            .collect(),
     }
 });
 
 impl Source {
-    /// Fails only past the limits. A file with syntax errors has a tree too: see [`Self::is_valid`].
+    /// Fails only past the limits. A file with syntax errors has a tree too: see
+    /// [`Self::is_valid`].
     pub fn parse(text: impl Into<String>) -> Result<Self> {
         let text = text.into();
-        ensure!(text.len() <= MAX_BYTES, "it is larger than the limit of {} MiB", MAX_BYTES >> 20);
+        ensure!(
+            text.len() <= MAX_BYTES,
+            "it is larger than the limit of {} MiB",
+            MAX_BYTES >> 20
+        );
         let tree = parse_with_escapes(&text).context("it is too far from Java to parse")?;
         let mut nodes = Vec::<Stored>::with_capacity(tree.root_node().descendant_count());
         let mut open = Vec::new();
@@ -109,7 +119,10 @@ impl Source {
             });
             if cursor.goto_first_child() {
                 open.push(index);
-                ensure!(open.len() <= MAX_DEPTH, "it is nested deeper than the limit of {MAX_DEPTH} levels");
+                ensure!(
+                    open.len() <= MAX_DEPTH,
+                    "it is nested deeper than the limit of {MAX_DEPTH} levels"
+                );
                 continue;
             }
             while !cursor.goto_next_sibling() {
@@ -126,12 +139,24 @@ impl Source {
 
     fn index(text: String, nodes: Vec<Stored>, first_error: Option<u32>) -> Self {
         let names = &*NAMES;
-        let declarations =
-            (0..).zip(&nodes).filter(|(_, node)| names.declares.get(usize::from(node.kind)) == Some(&true));
+        let declarations = (0..)
+            .zip(&nodes)
+            .filter(|(_, node)| names.declares.get(usize::from(node.kind)) == Some(&true));
         let declarations = declarations.map(|(index, _)| index).collect();
-        let mut source = Self { declarations, text, nodes, names, first_error, unescaped_names: Vec::new() };
-        let escaped = source.declarations().filter(|node| node.name().contains('\\'));
-        source.unescaped_names = escaped.map(|node| (node.index() as u32, lexical::unescaped(node.name()))).collect();
+        let mut source = Self {
+            declarations,
+            text,
+            nodes,
+            names,
+            first_error,
+            unescaped_names: Vec::new(),
+        };
+        let escaped = source
+            .declarations()
+            .filter(|node| node.name().contains('\\'));
+        source.unescaped_names = escaped
+            .map(|node| (node.index() as u32, lexical::unescaped(node.name())))
+            .collect();
         source
     }
 
@@ -150,13 +175,19 @@ impl Source {
         // The grammar also accepts bare statements and methods, which javac does not.
         let belongs = |node: &Node| {
             node.is_type_declaration()
-                || matches!(node.kind(), "package_declaration" | "import_declaration" | "module_declaration")
+                || matches!(
+                    node.kind(),
+                    "package_declaration" | "import_declaration" | "module_declaration"
+                )
         };
         if let Some(index) = self.first_error {
             anyhow::bail!("syntax error at line {}", Node::at(self, index).line());
         }
         if let Some(stray) = self.root().named_children().find(|node| !belongs(node)) {
-            anyhow::bail!("syntax error at line {}: code outside a class", stray.line());
+            anyhow::bail!(
+                "syntax error at line {}: code outside a class",
+                stray.line()
+            );
         }
         ensure!(self.types().next().is_some(), "it declares no class");
         Ok(())
@@ -172,8 +203,12 @@ impl Source {
 
     /// The package's name; empty for the default package.
     pub fn package(&self) -> &str {
-        let declaration = self.declarations().find(|node| node.kind() == "package_declaration");
-        declaration.and_then(|declaration| declaration.named_children().last()).map_or("", Node::text)
+        let declaration = self
+            .declarations()
+            .find(|node| node.kind() == "package_declaration");
+        declaration
+            .and_then(|declaration| declaration.named_children().last())
+            .map_or("", Node::text)
     }
 
     /// The name by which the JVM knows a class of this file.
@@ -192,7 +227,9 @@ impl Source {
 
     /// The top-level classes, interfaces, enums and records.
     pub fn types(&self) -> impl Iterator<Item = Node<'_>> {
-        self.root().children().filter(|node| node.is_type_declaration())
+        self.root()
+            .children()
+            .filter(|node| node.is_type_declaration())
     }
 
     /// Every declaration but those of local variables, at any depth.
@@ -207,11 +244,18 @@ impl Source {
 
     /// The methods and constructors that are not inside another.
     pub fn outermost_methods(&self) -> impl Iterator<Item = Method<'_>> {
-        self.methods().filter(|method| method.node.ancestors().all(|outer| Method::from_node(outer).is_none()))
+        self.methods().filter(|method| {
+            method
+                .node
+                .ancestors()
+                .all(|outer| Method::from_node(outer).is_none())
+        })
     }
 
     pub fn imports(&self) -> impl Iterator<Item = Node<'_>> {
-        self.root().children().filter(|node| node.kind() == "import_declaration")
+        self.root()
+            .children()
+            .filter(|node| node.kind() == "import_declaration")
     }
 }
 
@@ -221,7 +265,9 @@ fn parse_with_escapes(text: &str) -> Option<Tree> {
     if tree.as_ref().is_some_and(is_sound) || !text.contains("\\u") {
         return tree;
     }
-    parse_within_budget(&lexical::with_escapes_masked(text)).filter(is_sound).or(tree)
+    parse_within_budget(&lexical::with_escapes_masked(text))
+        .filter(is_sound)
+        .or(tree)
 }
 
 /// Error recovery can take quadratic time. The budget counts steps, so it is the same everywhere.
@@ -237,12 +283,20 @@ fn parse_within_budget(text: &str) -> Option<Tree> {
     let mut reports_in_recovery = 0;
     let mut progress = |state: &tree_sitter::ParseState| {
         reports_in_recovery += usize::from(state.has_error());
-        if reports_in_recovery > 200 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if reports_in_recovery > 200 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     };
     PARSER.with_borrow_mut(|parser| {
         parser.reset();
         let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-        parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)))
+        parser.parse_with_options(
+            &mut read,
+            None,
+            Some(ParseOptions::new().progress_callback(&mut progress)),
+        )
     })
 }
 
@@ -251,14 +305,23 @@ mod tests {
     use super::*;
 
     fn error(text: &str) -> String {
-        Source::parse_valid(text).err().map(|error| error.to_string()).unwrap_or_default()
+        Source::parse_valid(text)
+            .err()
+            .map(|error| error.to_string())
+            .unwrap_or_default()
     }
 
     #[test]
     fn only_whole_java_files_are_valid() {
         assert_eq!(error("package a; /* b */ import c.D; class E { ; };"), "");
-        assert_eq!(error("class A {\n void b() { c() }\n}"), "syntax error at line 2");
-        assert_eq!(error("@Test public void a() { }"), "syntax error at line 1: code outside a class");
+        assert_eq!(
+            error("class A {\n void b() { c() }\n}"),
+            "syntax error at line 2"
+        );
+        assert_eq!(
+            error("@Test public void a() { }"),
+            "syntax error at line 1: code outside a class"
+        );
         assert_eq!(error("// nothing"), "it declares no class");
     }
 
@@ -266,13 +329,20 @@ mod tests {
     fn a_unicode_escape_may_stand_for_any_character() {
         let text = r"class Caf\u00e9 { void \uu00e9t\u00e9() { int\u0020a = '\u00e9'\u003b } }";
         let source = Source::parse_valid(text).unwrap();
-        assert_eq!(source.declarations().map(Node::name).collect::<Vec<_>>(), ["Café", "été"]);
+        assert_eq!(
+            source.declarations().map(Node::name).collect::<Vec<_>>(),
+            ["Café", "été"]
+        );
         assert_eq!(source.text(), text);
     }
 
     #[test]
     fn absurd_files_are_refused() {
-        let nested = format!("class A {{ int a = {}1{}; }}", "(".repeat(100_000), ")".repeat(100_000));
+        let nested = format!(
+            "class A {{ int a = {}1{}; }}",
+            "(".repeat(100_000),
+            ")".repeat(100_000)
+        );
         assert!(error(&nested).contains("nested deeper"));
         assert!(error(&" ".repeat(MAX_BYTES + 1)).contains("larger than"));
     }

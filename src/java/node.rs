@@ -27,7 +27,11 @@ impl<'a> Node<'a> {
 
     #[inline]
     pub fn kind(self) -> &'static str {
-        self.source.names.kinds.get(usize::from(self.stored().kind)).map_or("ERROR", String::as_str)
+        self.source
+            .names
+            .kinds
+            .get(usize::from(self.stored().kind))
+            .map_or("ERROR", String::as_str)
     }
 
     /// What this node is to its parent, such as `name` or `body`; empty if nothing.
@@ -92,13 +96,17 @@ impl<'a> Node<'a> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> {
-        let child = move |index: u32| (index < self.stored().next).then(|| Self::at(self.source, index));
-        std::iter::successors(child(self.index + 1), move |previous| child(previous.stored().next))
+        let child =
+            move |index: u32| (index < self.stored().next).then(|| Self::at(self.source, index));
+        std::iter::successors(child(self.index + 1), move |previous| {
+            child(previous.stored().next)
+        })
     }
 
     /// The children without keywords, punctuation and comments.
     pub fn named_children(self) -> impl Iterator<Item = Self> {
-        self.children().filter(|child| child.is_named() && !child.is_comment())
+        self.children()
+            .filter(|child| child.is_named() && !child.is_comment())
     }
 
     pub fn field(self, role: &str) -> Option<Self> {
@@ -119,10 +127,15 @@ impl<'a> Node<'a> {
         (self.index..self.stored().next).map(move |index| Self::at(self.source, index))
     }
 
-    /// As [`Self::descendants`], without the nodes below this one that `is_left_out`, and what they hold.
-    pub fn descendants_outside(self, is_left_out: impl Fn(Self) -> bool) -> impl Iterator<Item = Self> {
+    /// As [`Self::descendants`], without the nodes below this one that `is_left_out`, and what they
+    /// hold.
+    pub fn descendants_outside(
+        self,
+        is_left_out: impl Fn(Self) -> bool,
+    ) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), move |previous| {
-            let within = |index: u32| (index < self.stored().next).then(|| Self::at(self.source, index));
+            let within =
+                |index: u32| (index < self.stored().next).then(|| Self::at(self.source, index));
             let mut next = within(previous.index + 1)?;
             while is_left_out(next) {
                 next = within(next.stored().next)?;
@@ -147,7 +160,9 @@ impl<'a> Node<'a> {
             "parenthesized_expression" => node.named_children().next(),
             _ => None,
         };
-        std::iter::successors(Some(self), inner).last().unwrap_or(self)
+        std::iter::successors(Some(self), inner)
+            .last()
+            .unwrap_or(self)
     }
 
     /// The expression inside any brackets and casts.
@@ -156,7 +171,9 @@ impl<'a> Node<'a> {
             "cast_expression" => node.field("value").map(Self::unwrapped),
             _ => None,
         };
-        std::iter::successors(Some(self.unwrapped()), inner).last().unwrap_or(self)
+        std::iter::successors(Some(self.unwrapped()), inner)
+            .last()
+            .unwrap_or(self)
     }
 
     /// Whether the other node is this one or lies below it.
@@ -166,17 +183,25 @@ impl<'a> Node<'a> {
 
     /// A method's call or an object's creation.
     pub fn is_call(self) -> bool {
-        matches!(self.kind(), "method_invocation" | "object_creation_expression")
+        matches!(
+            self.kind(),
+            "method_invocation" | "object_creation_expression"
+        )
     }
 
     /// Those of a call or a creation.
     pub fn arguments(self) -> impl Iterator<Item = Self> {
-        self.field("arguments").into_iter().flat_map(Self::named_children)
+        self.field("arguments")
+            .into_iter()
+            .flat_map(Self::named_children)
     }
 
     /// An identifier that may name a variable, and not a method, a label or another object's field.
     pub fn is_variable(self) -> bool {
-        let is_in = |kinds: &[&str]| self.parent().is_some_and(|parent| kinds.contains(&parent.kind()));
+        let is_in = |kinds: &[&str]| {
+            self.parent()
+                .is_some_and(|parent| kinds.contains(&parent.kind()))
+        };
         self.kind() == "identifier"
             && match self.role() {
                 "name" => is_in(&[
@@ -193,16 +218,22 @@ impl<'a> Node<'a> {
 
     /// Whether two nodes are the same code, layout and comments aside.
     pub fn reads_like(self, other: Self) -> bool {
-        self.tokens().map(Self::text).eq(other.tokens().map(Self::text))
+        self.tokens()
+            .map(Self::text)
+            .eq(other.tokens().map(Self::text))
     }
 
     /// The tokens, without comments. Equal tokens mean equal code.
     pub fn tokens(self) -> impl Iterator<Item = Self> {
-        self.descendants().filter(|node| node.is_leaf() && !node.is_comment())
+        self.descendants()
+            .filter(|node| node.is_leaf() && !node.is_comment())
     }
 
     fn modifiers(self) -> impl Iterator<Item = Self> {
-        self.children().take(1).filter(|child| child.kind() == "modifiers").flat_map(Self::children)
+        self.children()
+            .take(1)
+            .filter(|child| child.kind() == "modifiers")
+            .flat_map(Self::children)
     }
 
     pub fn has_modifier(self, keyword: &str) -> bool {
@@ -210,12 +241,18 @@ impl<'a> Node<'a> {
     }
 
     pub fn annotations(self) -> impl Iterator<Item = Self> {
-        self.modifiers().filter(|modifier| matches!(modifier.kind(), "annotation" | "marker_annotation"))
+        self.modifiers()
+            .filter(|modifier| matches!(modifier.kind(), "annotation" | "marker_annotation"))
     }
 
     /// A declaration's annotation with one of these simple names, qualified or not.
     pub fn annotation(self, names: &[&str]) -> Option<Self> {
-        self.annotations()
-            .find(|annotation| annotation.name().rsplit('.').next().is_some_and(|name| names.contains(&name)))
+        self.annotations().find(|annotation| {
+            annotation
+                .name()
+                .rsplit('.')
+                .next()
+                .is_some_and(|name| names.contains(&name))
+        })
     }
 }

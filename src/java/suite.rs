@@ -2,8 +2,14 @@
 
 use super::{Call, Method, Node, Source};
 
-const TEST_ANNOTATIONS: &[&str] =
-    &["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
+const TEST_ANNOTATIONS: &[&str] = &[
+    "Test",
+    "ParameterizedTest",
+    "RepeatedTest",
+    "TestFactory",
+    "TestTemplate",
+    "Theory",
+];
 /// The only method of a suite for which EvoSuite found no test.
 const EVOSUITE_PLACEHOLDER: &str = "notGeneratedAnyTest";
 
@@ -14,34 +20,61 @@ pub struct Suite<'a> {
 
 impl<'a> Suite<'a> {
     pub fn of(source: &'a Source) -> Self {
-        let imports_junit_4_or_5 = source.imports().any(|import| import.text().contains("org.junit."));
+        let imports_junit_4_or_5 = source
+            .imports()
+            .any(|import| import.text().contains("org.junit."));
         let is_test = |method: &Method| {
-            method.node.annotation(TEST_ANNOTATIONS).is_some() || is_junit_3_test(*method, imports_junit_4_or_5)
+            method.node.annotation(TEST_ANNOTATIONS).is_some()
+                || is_junit_3_test(*method, imports_junit_4_or_5)
         };
         Self {
             source,
-            tests: source.methods().filter(is_test).filter(|test| test.name() != EVOSUITE_PLACEHOLDER).collect(),
+            tests: source
+                .methods()
+                .filter(is_test)
+                .filter(|test| test.name() != EVOSUITE_PLACEHOLDER)
+                .collect(),
         }
     }
 
     /// Assertion calls anywhere in the file, helpers included.
     pub fn assertion_count(&self) -> usize {
-        self.source.root().descendants().filter_map(Call::from_node).filter(|call| call.is_assertion()).count()
+        self.source
+            .root()
+            .descendants()
+            .filter_map(Call::from_node)
+            .filter(|call| call.is_assertion())
+            .count()
     }
 
     /// A test, the file's fixtures, and every method of the file that these call by name.
     pub fn with_helpers(&self, test: Method<'a>) -> Vec<Method<'a>> {
-        let is_test =
-            |method: &Method| self.tests.binary_search_by_key(&method.node.index(), |test| test.node.index()).is_ok();
-        let others = self.source.methods().filter(|method| method.owner().is_some() && !is_test(method));
+        let is_test = |method: &Method| {
+            self.tests
+                .binary_search_by_key(&method.node.index(), |test| test.node.index())
+                .is_ok()
+        };
+        let others = self
+            .source
+            .methods()
+            .filter(|method| method.owner().is_some() && !is_test(method));
         let is_fixture = |method: &Method| {
-            method.name() == "setUp" || method.node.annotations().any(|it| it.name().contains("Before"))
+            method.name() == "setUp"
+                || method
+                    .node
+                    .annotations()
+                    .any(|it| it.name().contains("Before"))
         };
         let (mut found, mut open): (Vec<_>, Vec<_>) = others.partition(is_fixture);
         found.insert(0, test);
         let mut next = 0;
         while let Some(caller) = found.get(next).copied() {
-            found.extend(open.extract_if(.., |helper| caller.node.tokens().any(|token| token.text() == helper.name())));
+            found.extend(open.extract_if(.., |helper| {
+                caller
+                    .node
+                    .tokens()
+                    .any(|token| token.text() == helper.name())
+            }));
             next += 1;
         }
         found
@@ -49,7 +82,14 @@ impl<'a> Suite<'a> {
 
     /// The type that gives the file its name.
     pub fn main_class(&self) -> Option<Node<'a>> {
-        let with_tests = || self.tests.first()?.node.ancestors().filter(|node| node.is_type_declaration()).last();
+        let with_tests = || {
+            self.tests
+                .first()?
+                .node
+                .ancestors()
+                .filter(|node| node.is_type_declaration())
+                .last()
+        };
         self.source
             .types()
             .find(|class| class.has_modifier("public"))
@@ -60,16 +100,21 @@ impl<'a> Suite<'a> {
     /// The simple names of the classes that it may be named after.
     pub fn subject_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let own = self.main_class().map_or("", Node::name);
-        let stripped =
-            ["_ESTest", "Test", "Tests", "TestCase", "IT"].into_iter().filter_map(|suffix| own.strip_suffix(suffix));
+        let stripped = ["_ESTest", "Test", "Tests", "TestCase", "IT"]
+            .into_iter()
+            .filter_map(|suffix| own.strip_suffix(suffix));
         stripped.chain(own.strip_prefix("Test"))
     }
 
-    /// The frozen header (package, imports, and the class's declaration up to its brace) and all after it.
+    /// The frozen header (package, imports, and the class's declaration up to its brace) and all
+    /// after it.
     pub fn split(&self) -> Option<(&'a str, &'a str)> {
         let start = self.source.root().named_children().next()?.range().start;
         let brace = self.main_class()?.field("body")?.range().start + 1;
-        Some((self.source.text().get(start..brace)?, self.source.text().get(brace..)?))
+        Some((
+            self.source.text().get(start..brace)?,
+            self.source.text().get(brace..)?,
+        ))
     }
 
     /// Whether the headers are the same but for layout, comments and the order of imports.
@@ -79,22 +124,32 @@ impl<'a> Suite<'a> {
 
     fn header_lines(&self) -> Vec<Vec<&'a str>> {
         let words = |node: Node<'a>| node.tokens().map(Node::text);
-        let mut lines: Vec<Vec<_>> = self.source.imports().map(|import| words(import).collect()).collect();
+        let mut lines: Vec<Vec<_>> = self
+            .source
+            .imports()
+            .map(|import| words(import).collect())
+            .collect();
         lines.sort();
         lines.push(vec![self.source.package()]);
-        let declaration = self.main_class().into_iter().flat_map(Node::children).filter(|part| part.role() != "body");
+        let declaration = self
+            .main_class()
+            .into_iter()
+            .flat_map(Node::children)
+            .filter(|part| part.role() != "body");
         lines.push(declaration.flat_map(words).collect());
         lines
     }
 }
 
-/// We see one file, so a superclass is taken for a `TestCase` unless the file speaks of a later JUnit.
+/// We see one file, so a superclass is taken for a `TestCase` unless the file speaks of a later
+/// JUnit.
 fn is_junit_3_test(method: Method, imports_junit_4_or_5: bool) -> bool {
     let superclass = || method.owner()?.field("superclass");
     method.name().starts_with("test")
         && method.node.has_modifier("public")
         && method.parameter_count() == 0
-        && superclass().is_some_and(|name| name.text().ends_with("TestCase") || !imports_junit_4_or_5)
+        && superclass()
+            .is_some_and(|name| name.text().ends_with("TestCase") || !imports_junit_4_or_5)
 }
 
 #[cfg(test)]
@@ -102,7 +157,11 @@ mod tests {
     use super::*;
 
     fn test_names(text: &str) -> Vec<String> {
-        Suite::of(&Source::parse(text).unwrap()).tests.iter().map(|test| test.name().to_owned()).collect()
+        Suite::of(&Source::parse(text).unwrap())
+            .tests
+            .iter()
+            .map(|test| test.name().to_owned())
+            .collect()
     }
 
     #[test]
@@ -132,15 +191,28 @@ mod tests {
             Source::parse("/* by EvoSuite */\npackage a;\n@Run({B.class}) public class A extends S {\n int c;\n}\n")
                 .unwrap();
         let (header, body) = Suite::of(&source).split().unwrap();
-        assert_eq!((header, body), ("package a;\n@Run({B.class}) public class A extends S {", "\n int c;\n}\n"));
+        assert_eq!(
+            (header, body),
+            (
+                "package a;\n@Run({B.class}) public class A extends S {",
+                "\n int c;\n}\n"
+            )
+        );
     }
 
     #[test]
     fn a_header_may_change_in_layout_only() {
-        let original = Source::parse("package a; import b.C; import d.E; @Run class A extends S { }").unwrap();
-        let kept = |text: &str| Suite::of(&Source::parse(text).unwrap()).has_header_of(&Suite::of(&original));
-        assert!(kept("package a;\nimport d.E;\nimport b.C;\n/** Doc. */\n@Run\nclass A extends S { int f; }"));
-        assert!(!kept("package a; import b.C; import d.E; class A extends S { }"));
+        let original =
+            Source::parse("package a; import b.C; import d.E; @Run class A extends S { }").unwrap();
+        let kept = |text: &str| {
+            Suite::of(&Source::parse(text).unwrap()).has_header_of(&Suite::of(&original))
+        };
+        assert!(kept(
+            "package a;\nimport d.E;\nimport b.C;\n/** Doc. */\n@Run\nclass A extends S { int f; }"
+        ));
+        assert!(!kept(
+            "package a; import b.C; import d.E; class A extends S { }"
+        ));
         assert!(!kept("package a; import b.C; @Run class A extends S { }"));
     }
 }

@@ -35,23 +35,29 @@ impl ClassFile {
     /// The Java release it was compiled for.
     pub fn release(&self) -> Result<u32> {
         match self.bytes[..] {
-            [0xCA, 0xFE, 0xBA, 0xBE, _, _, high, low, ..] => {
-                Ok(u16::from_be_bytes([high, low]).saturating_sub(VERSION_OFFSET).into())
-            }
+            [0xCA, 0xFE, 0xBA, 0xBE, _, _, high, low, ..] => Ok(u16::from_be_bytes([high, low])
+                .saturating_sub(VERSION_OFFSET)
+                .into()),
             _ => anyhow::bail!("it is not a class file"),
         }
     }
 
     fn parse(&self) -> Result<cafebabe::ClassFile<'_>> {
-        cafebabe::parse_class_with_options(&self.bytes, ParseOptions::default().parse_bytecode(false))
-            .map_err(|why| anyhow::anyhow!("its class file is damaged: {why}"))
+        cafebabe::parse_class_with_options(
+            &self.bytes,
+            ParseOptions::default().parse_bytecode(false),
+        )
+        .map_err(|why| anyhow::anyhow!("its class file is damaged: {why}"))
     }
 
     /// Whether any method or constructor has a body. A static initialiser cannot be called.
     pub fn has_code(&self) -> Result<bool> {
         let class = self.parse()?;
-        let mut attributes =
-            class.methods.iter().filter(|method| method.name != "<clinit>").flat_map(|method| &method.attributes);
+        let mut attributes = class
+            .methods
+            .iter()
+            .filter(|method| method.name != "<clinit>")
+            .flat_map(|method| &method.attributes);
         Ok(attributes.any(|attribute| matches!(attribute.data, AttributeData::Code(_))))
     }
 }
@@ -67,14 +73,20 @@ impl Container {
         if path.is_dir() {
             return Ok(Self::Folder(path.to_owned()));
         }
-        let jar = File::open(path).map_err(ZipError::Io).and_then(ZipArchive::new);
-        Ok(Self::Jar(Box::new(jar.with_context(|| format!("cannot open {} as a jar", path.display()))?)))
+        let jar = File::open(path)
+            .map_err(ZipError::Io)
+            .and_then(ZipArchive::new);
+        Ok(Self::Jar(Box::new(jar.with_context(|| {
+            format!("cannot open {} as a jar", path.display())
+        })?)))
     }
 
     pub fn read(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
         let mut bytes = Vec::new();
         match self {
-            Self::Folder(folder) if folder.join(name).is_file() => bytes = fs::read(folder.join(name))?,
+            Self::Folder(folder) if folder.join(name).is_file() => {
+                bytes = fs::read(folder.join(name))?
+            }
             Self::Folder(_) => return Ok(None),
             Self::Jar(jar) => match jar.by_name(&if jar.index_for_name(JMOD_SIGN).is_some() {
                 format!("classes/{name}")
@@ -92,9 +104,13 @@ impl Container {
     pub fn manifest_attribute(&mut self, name: &str) -> Result<Option<String>> {
         let manifest = self.read("META-INF/MANIFEST.MF")?.unwrap_or_default();
         // A line may break inside a character, so the bytes are joined first.
-        let lines = manifest.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+        let lines = manifest
+            .split(|&byte| byte == b'\n')
+            .map(|line| line.strip_suffix(b"\r").unwrap_or(line));
         let mut lines = lines.skip_while(|line| !line.starts_with(format!("{name}:").as_bytes()));
-        let Some(first) = lines.next() else { return Ok(None) };
+        let Some(first) = lines.next() else {
+            return Ok(None);
+        };
         let mut value = first[name.len() + 1..].to_vec();
         value.extend(lines.map_while(|line| line.strip_prefix(b" ")).flatten());
         Ok(Some(String::from_utf8(value)?.trim().to_owned()))
@@ -102,9 +118,13 @@ impl Container {
 
     pub fn file_names(&self) -> Result<Vec<String>> {
         Ok(match self {
-            Self::Jar(jar) => jar.file_names().map(|name| Ok(name?.to_string())).collect::<Result<_>>()?,
+            Self::Jar(jar) => jar
+                .file_names()
+                .map(|name| Ok(name?.to_string()))
+                .collect::<Result<_>>()?,
             Self::Folder(folder) => {
-                let relative = |file: &PathBuf| Some(file.strip_prefix(folder).ok()?.to_str()?.to_owned());
+                let relative =
+                    |file: &PathBuf| Some(file.strip_prefix(folder).ok()?.to_str()?.to_owned());
                 files::list(folder)?.iter().filter_map(relative).collect()
             }
         })
@@ -113,21 +133,28 @@ impl Container {
     /// The binary names of all classes, sorted.
     pub fn class_names(&self) -> Result<Vec<String>> {
         let paths = self.file_names()?;
-        let mut names: Vec<_> =
-            paths.iter().filter_map(|path| Some(path.strip_suffix(".class")?.replace('/', "."))).collect();
+        let mut names: Vec<_> = paths
+            .iter()
+            .filter_map(|path| Some(path.strip_suffix(".class")?.replace('/', ".")))
+            .collect();
         names.sort();
         Ok(names)
     }
 
     pub fn class(&mut self, name: &str) -> Result<Option<ClassFile>> {
-        Ok(self.read(&class_file_name(name))?.map(|bytes| ClassFile { bytes }))
+        Ok(self
+            .read(&class_file_name(name))?
+            .map(|bytes| ClassFile { bytes }))
     }
 
     /// A class and the classes nested in it, by binary name.
     pub fn class_with_nested(&mut self, name: &str) -> Result<Vec<(String, ClassFile)>> {
         let mut found = Vec::new();
         for member in self.class_names()? {
-            if member.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$')) {
+            if member
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+            {
                 found.extend(self.class(&member)?.map(|class| (member, class)));
             }
         }

@@ -1,11 +1,16 @@
 //! Identifiers as words, and back.
 
-pub const PRIMITIVES: [&str; 8] = ["boolean", "byte", "char", "short", "int", "long", "float", "double"];
+pub const PRIMITIVES: [&str; 8] = [
+    "boolean", "byte", "char", "short", "int", "long", "float", "double",
+];
 
 /// Splits at underscores and changes of case, and keeps each word's case: `parse`, `CSV`, `File`.
 pub fn split(identifier: &str) -> Vec<&str> {
     let mut words = Vec::new();
-    for run in identifier.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
+    for run in identifier
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|run| !run.is_empty())
+    {
         let (chars, mut start): (Vec<_>, _) = (run.char_indices().collect(), 0);
         for (index, &(at, c)) in chars.iter().enumerate().skip(1) {
             let before = chars[index - 1].1;
@@ -23,14 +28,25 @@ pub fn split(identifier: &str) -> Vec<&str> {
 
 pub fn lower(identifier: &str) -> Vec<String> {
     if identifier.contains('\\') {
-        return split(&super::lexical::unescaped(identifier)).into_iter().map(str::to_lowercase).collect();
+        return split(&super::lexical::unescaped(identifier))
+            .into_iter()
+            .map(str::to_lowercase)
+            .collect();
     }
-    split(identifier).into_iter().map(str::to_lowercase).collect()
+    split(identifier)
+        .into_iter()
+        .map(str::to_lowercase)
+        .collect()
 }
 
 pub fn capitalised(word: &str) -> String {
     let mut chars = word.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+    chars
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(chars)
+        .collect()
 }
 
 /// `ExcelFormat`, from `EXCEL_FORMAT` or `excel format`.
@@ -41,16 +57,24 @@ pub fn upper_camel(text: &str) -> String {
 /// `csvFormat`, from `CSVFormat`.
 pub fn lower_camel(text: &str) -> String {
     let words = lower(text).into_iter().enumerate();
-    words.map(|(index, word)| if index == 0 { word } else { capitalised(&word) }).collect()
+    words
+        .map(|(index, word)| if index == 0 { word } else { capitalised(&word) })
+        .collect()
 }
 
-/// The text with only what a name may hold. An escape becomes its character, since javac would read it as one.
+/// The text with only what a name may hold. An escape becomes its character, since javac would read
+/// it as one.
 pub fn as_identifier(text: &str) -> String {
-    let is_in_name = |character: &char| character.is_alphanumeric() || matches!(character, '_' | '$');
-    super::lexical::unescaped(text).chars().filter(is_in_name).collect()
+    let is_in_name =
+        |character: &char| character.is_alphanumeric() || matches!(character, '_' | '$');
+    super::lexical::unescaped(text)
+        .chars()
+        .filter(is_in_name)
+        .collect()
 }
 
-/// Java's 50 classic reserved words, which is what CodeBLEU and the readability model call keywords.
+/// Java's 50 classic reserved words, which is what CodeBLEU and the readability model call
+/// keywords.
 pub fn is_keyword(word: &str) -> bool {
     matches!(
         word,
@@ -113,7 +137,13 @@ mod tests {
 
     #[test]
     fn acronyms_and_digits_stay_whole() {
-        assert_eq!(split("toCSVFormat_withBase64Text"), ["to", "CSV", "Format", "with", "Base64", "Text"]);
-        assert_eq!((lower_camel("URIBuilder"), upper_camel("MAX_VALUE")), ("uriBuilder".into(), "MaxValue".into()));
+        assert_eq!(
+            split("toCSVFormat_withBase64Text"),
+            ["to", "CSV", "Format", "with", "Base64", "Text"]
+        );
+        assert_eq!(
+            (lower_camel("URIBuilder"), upper_camel("MAX_VALUE")),
+            ("uriBuilder".into(), "MaxValue".into())
+        );
     }
 }

@@ -128,7 +128,12 @@ impl Planned {
         prepare: impl Fn(&Document) -> Result<A> + Send + Sync + 'static,
     ) -> Self {
         let prepare: Box<Prepare> = Box::new(move |document| Ok(Box::new(prepare(document)?)));
-        Self { label, needs, identity, prepare }
+        Self {
+            label,
+            needs,
+            identity,
+            prepare,
+        }
     }
 
     pub fn prepare(&self, document: &Document) -> Result<Box<dyn Approach>> {
@@ -137,8 +142,14 @@ impl Planned {
 }
 
 impl Needs {
-    const ONLY_THE_ORIGINAL: Self =
-        Self { original: true, model: false, source: SourceNeed::No, summary: false, contexts: false, gates: None };
+    const ONLY_THE_ORIGINAL: Self = Self {
+        original: true,
+        model: false,
+        source: SourceNeed::No,
+        summary: false,
+        contexts: false,
+        gates: None,
+    };
 }
 
 /// The `name` that the user gave, or else the approach's own.
@@ -149,6 +160,8 @@ fn label(name: &Option<Label>, own: &str) -> String {
 fn require_few(rounds: Option<u64>) -> Result<(), String> {
     match rounds {
         None | Some(1..=MOST_ROUNDS) => Ok(()),
-        Some(_) => Err(format!("`rounds` is out of range; write 1 to {MOST_ROUNDS}")),
+        Some(_) => Err(format!(
+            "`rounds` is out of range; write 1 to {MOST_ROUNDS}"
+        )),
     }
 }

@@ -1,4 +1,5 @@
-//! Where original suites come from: EvoSuite, EvoSuiteC3, Randoop, or a folder of suites that exist already.
+//! Where original suites come from: EvoSuite, EvoSuiteC3, Randoop, or a folder of suites that exist
+//! already.
 
 mod c3;
 pub mod folder;
@@ -40,7 +41,12 @@ use crate::{
 };
 
 /// What an imported suite may be called, best first. `{}` is the simple name of its class.
-const SUITE_NAMES: [&str; 4] = ["{}_ESTest.java", "{}Test.java", "{}Tests.java", "Test{}.java"];
+const SUITE_NAMES: [&str; 4] = [
+    "{}_ESTest.java",
+    "{}Test.java",
+    "{}Tests.java",
+    "Test{}.java",
+];
 const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
 /// Start-up, minimising and assertions, as seen on small classes.
 const TYPICAL_OVERHEAD: Duration = Duration::from_secs(15);
@@ -100,11 +106,15 @@ struct Keys {
 }
 
 impl Generator {
-    pub fn prepare(name: &str, settings: &Settings, document: &Document, jvm: &Jvm) -> Result<Self> {
+    pub fn prepare(
+        name: &str,
+        settings: &Settings,
+        document: &Document,
+        jvm: &Jvm,
+    ) -> Result<Self> {
         let evosuite = match (&settings.jar, settings.version.as_deref()) {
-            (Some(jar), _) => {
-                EvoSuite::named(document.existing(jar)?).with_context(|| document.place(&jar.to_string_lossy()))?
-            }
+            (Some(jar), _) => EvoSuite::named(document.existing(jar)?)
+                .with_context(|| document.place(&jar.to_string_lossy()))?,
             (None, None | Some("1.0.6")) => EvoSuite::V1_0_6,
             (None, Some("1.2.0")) => EvoSuite::V1_2_0,
             (None, Some(other)) => {
@@ -114,7 +124,11 @@ impl Generator {
                 )
             }
         };
-        if let Some(version) = settings.version.as_ref().filter(|version| *version != evosuite.version()) {
+        if let Some(version) = settings
+            .version
+            .as_ref()
+            .filter(|version| *version != evosuite.version())
+        {
             bail!(
                 "{}: that jar is EvoSuite {}\nhint: correct or remove `version`",
                 document.place(version),
@@ -134,23 +148,39 @@ impl Generator {
                     "{}: {name} has a `folder` and settings for a search\nhint: make them two generators",
                     document.place(name)
                 );
-                Kind::Imported(SuiteFolder::new(folder, settings.encoding.as_ref(), document)?)
+                Kind::Imported(SuiteFolder::new(
+                    folder,
+                    settings.encoding.as_ref(),
+                    document,
+                )?)
             }
             (None, Some(jar)) => {
-                let is_mixed = settings.algorithm.is_some() || !settings.options.is_empty() || settings.c3.is_some();
+                let is_mixed = settings.algorithm.is_some()
+                    || !settings.options.is_empty()
+                    || settings.c3.is_some();
                 ensure!(
                     !is_mixed,
                     "{}: {name} has `randoop` and settings for EvoSuite\nhint: Randoop takes `budget` and `flags`",
                     document.place(name)
                 );
-                Kind::Randoop(Randoop::at(&document.existing(jar)?)?, settings.search(&evosuite, document)?)
+                Kind::Randoop(
+                    Randoop::at(&document.existing(jar)?)?,
+                    settings.search(&evosuite, document)?,
+                )
             }
             (None, None) => {
-                evosuite.require_jdk(jvm).with_context(|| document.place(name))?;
+                evosuite
+                    .require_jdk(jvm)
+                    .with_context(|| document.place(name))?;
                 Kind::Search(settings.search(&evosuite, document)?)
             }
         };
-        Ok(Self { evosuite, kind, guidance: settings.c3, reruns: Reruns::default() })
+        Ok(Self {
+            evosuite,
+            kind,
+            guidance: settings.c3,
+            reruns: Reruns::default(),
+        })
     }
 
     pub fn needs_contexts(&self) -> bool {
@@ -171,7 +201,8 @@ impl Generator {
     }
 
     fn keys(&self, session: &Session, id: &SearchId) -> Keys {
-        let mut key = json!({"subject": id.subject, "repeat": id.repeat, "seed": session.seed(id.repeat)});
+        let mut key =
+            json!({"subject": id.subject, "repeat": id.repeat, "seed": session.seed(id.repeat)});
         if let Some(time_zone) = id.time_zone {
             key["time_zone"] = json!(time_zone);
         }
@@ -194,10 +225,14 @@ impl Generator {
         if heap_mb != Bounds::default().heap_mb {
             key["heap_mb"] = json!(heap_mb);
         }
-        Keys { current: Key::new("suites", key), of_format_1 }
+        Keys {
+            current: Key::new("suites", key),
+            of_format_1,
+        }
     }
 
-    /// The original suite of one repeat. `contexts` are the subject's, with what they are recorded under.
+    /// The original suite of one repeat. `contexts` are the subject's, with what they are recorded
+    /// under.
     pub fn suite(
         &self,
         session: &Session,
@@ -208,19 +243,28 @@ impl Generator {
         receipts: &mut Receipts,
     ) -> Result<Original> {
         if let Some(failure) = &subject.untestable {
-            return Ok(Original { outcome: Err(failure.clone()), search: None });
+            return Ok(Original {
+                outcome: Err(failure.clone()),
+                search: None,
+            });
         }
         let search = match &self.kind {
             Kind::Search(search) | Kind::Randoop(_, search) => search,
             Kind::Imported(folder) => {
                 let simple = symbols::split_name(&subject.target.class).1;
                 let names = SUITE_NAMES.map(|pattern| pattern.replace("{}", simple));
-                return Ok(Original { outcome: folder.find(subject, repeat, "", &names)?, search: None });
+                return Ok(Original {
+                    outcome: folder.find(subject, repeat, "", &names)?,
+                    search: None,
+                });
             }
         };
         if self.guidance.is_some() && contexts.is_none() {
             let why = "the class's source is missing or does not parse, and its contexts are mined from it";
-            return Ok(Original { outcome: Err(Failure::new(Cause::NoSubject, why)), search: None });
+            return Ok(Original {
+                outcome: Err(Failure::new(Cause::NoSubject, why)),
+                search: None,
+            });
         }
 
         let (mined, contexts) = contexts.unwrap_or_default();
@@ -233,22 +277,34 @@ impl Generator {
         let keys = self.keys(session, &id);
         let heap_mb = Some(session.jvm.bounds.heap_mb);
         // Format 1 did not record the heap, so such a suite is taken to have had today's.
-        let key = session.recording.refile(keys.of_format_1, keys.current, |old: Generated| {
-            old.heap_mb.is_none().then_some(Generated { heap_mb, ..old })
-        })?;
+        let key = session
+            .recording
+            .refile(keys.of_format_1, keys.current, |old: Generated| {
+                old.heap_mb
+                    .is_none()
+                    .then_some(Generated { heap_mb, ..old })
+            })?;
         let recorded = session.recording.obtain(&key, redo, || {
             let _slot = session.jvm.slots.take();
             session.gate.admit(Step::Generate)?;
             let jvm = session.jvm.fitting(subject.target.release)?;
-            let attempt = || self.search_once(jvm, &subject.target, search, &mined, session.seed(repeat));
+            let attempt =
+                || self.search_once(jvm, &subject.target, search, &mined, session.seed(repeat));
             let (generated, log) = self.reruns.search(&key, attempt)?;
             session.keep_log(&key, &log)?;
             Ok(generated)
         })?;
         receipts.add_step(&recorded);
         receipts.retries += u64::from(recorded.value.reruns);
-        let outcome = recorded.value.outcome.clone().map_err(as_failure_of_the_search);
-        Ok(Original { outcome, search: Some(recorded.value) })
+        let outcome = recorded
+            .value
+            .outcome
+            .clone()
+            .map_err(as_failure_of_the_search);
+        Ok(Original {
+            outcome,
+            search: Some(recorded.value),
+        })
     }
 
     /// What the tool wrote, and its log.
@@ -262,8 +318,16 @@ impl Generator {
     ) -> Result<(Generated, String)> {
         let evosuite = &self.evosuite;
         match (&self.kind, self.guidance) {
-            (Kind::Randoop(randoop, _), _) => randoop.generate(jvm, target, search.budget_seconds, &search.flags, seed),
-            (_, Some(guidance)) => Guided { evosuite, search, guidance, mined }.generate(jvm, target, seed),
+            (Kind::Randoop(randoop, _), _) => {
+                randoop.generate(jvm, target, search.budget_seconds, &search.flags, seed)
+            }
+            (_, Some(guidance)) => Guided {
+                evosuite,
+                search,
+                guidance,
+                mined,
+            }
+            .generate(jvm, target, seed),
             (_, None) => evosuite.generate(jvm, target, search, seed),
         }
     }
@@ -273,7 +337,8 @@ impl Generator {
         let class = &subject.target.class;
         let release = subject.target.release;
         ensure!(
-            !matches!(self.kind, Kind::Search(_)) || self.evosuite.require_jdk(jvm.fitting(release)?).is_ok(),
+            !matches!(self.kind, Kind::Search(_))
+                || self.evosuite.require_jdk(jvm.fitting(release)?).is_ok(),
             "{class} is compiled for Java {release}, which is too new for EvoSuite {}\n\
              hint: take a version built for Java 8 (or 11, with `version: 1.2.0`), or import suites with `folder`",
             self.evosuite.version()
@@ -291,8 +356,8 @@ impl Generator {
     }
 }
 
-/// Format 1 recorded a search that found no test as `nothing_to_test`. Only classes with code are searched,
-/// so that is the search's failure, and must not be counted apart.
+/// Format 1 recorded a search that found no test as `nothing_to_test`. Only classes with code are
+/// searched, so that is the search's failure, and must not be counted apart.
 fn as_failure_of_the_search(failure: Failure) -> Failure {
     match failure.cause {
         Cause::NothingToTest => Failure::new(Cause::GenerationFailed, "EvoSuite found no test"),
@@ -306,19 +371,39 @@ impl Settings {
     }
 
     fn search(&self, evosuite: &EvoSuite, document: &Document) -> Result<Search> {
-        // EvoSuite 1.0 searches for whole suites by default, which seldom gets round to one goal among many.
+        // EvoSuite 1.0 searches for whole suites by default, which seldom gets round to one goal
+        // among many.
         let for_goals = (self.c3.is_some() && evosuite.is_1_0()).then(|| "MOSA".into());
-        let algorithm = self.algorithm.as_ref().map(|name| name.to_uppercase()).or(for_goals);
-        if let Some((name, hint)) = RESERVED_OPTIONS.iter().find(|(name, _)| self.options.contains_key(*name)) {
-            bail!("{}: suitelab sets the option {name} itself\nhint: {hint}", document.place(name));
+        let algorithm = self
+            .algorithm
+            .as_ref()
+            .map(|name| name.to_uppercase())
+            .or(for_goals);
+        if let Some((name, hint)) = RESERVED_OPTIONS
+            .iter()
+            .find(|(name, _)| self.options.contains_key(*name))
+        {
+            bail!(
+                "{}: suitelab sets the option {name} itself\nhint: {hint}",
+                document.place(name)
+            );
         }
         let search = Search {
-            budget_seconds: self.budget.map_or(DEFAULT_BUDGET, |budget| budget.0).as_secs(),
+            budget_seconds: self
+                .budget
+                .map_or(DEFAULT_BUDGET, |budget| budget.0)
+                .as_secs(),
             algorithm,
-            options: self.options.iter().map(|(name, values)| (name.clone(), values.0.join(":"))).collect(),
+            options: self
+                .options
+                .iter()
+                .map(|(name, values)| (name.clone(), values.0.join(":")))
+                .collect(),
             flags: self.flags.0.clone(),
         };
-        evosuite.require_algorithm(&search).with_context(|| document.place("algorithm"))?;
+        evosuite
+            .require_algorithm(&search)
+            .with_context(|| document.place("algorithm"))?;
         Ok(search)
     }
 }

@@ -1,8 +1,8 @@
 //! Makes generated suites readable, and keeps every test, line and kill.
 //!
 //! Three ways lead to a [`Plan`] for each test: rules alone, a model's wording ([`guided`]), or a
-//! model's own rewrite ([`repair`]). One function renders plans as a file, and one loop verifies that
-//! file and lowers the plan of each test that lost something.
+//! model's own rewrite ([`repair`]). One function renders plans as a file, and one loop verifies
+//! that file and lowers the plan of each test that lost something.
 //!
 //! Invariant: what a person wrote, be it a name, a comment or a whole test, stays as it is.
 
@@ -109,7 +109,9 @@ struct Context<'a> {
 /// One plan for each of the suite's tests, in their order.
 fn render(context: &Context, plans: &[Plan]) -> Rendered {
     let is_open = |(test, plan): &(_, &Plan)| {
-        plan.level > Level::Untouched && plan.rewritten.is_none() && generated::is_generated(*test, context.suite)
+        plan.level > Level::Untouched
+            && plan.rewritten.is_none()
+            && generated::is_generated(*test, context.suite)
     };
     let tests = context.suite.tests.iter().copied().zip(plans).enumerate();
     let mut drafts: Vec<_> = tests

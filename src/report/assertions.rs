@@ -60,8 +60,18 @@ pub fn write(record: &Evaluation, results: &Output) -> Result<Table> {
             "BLEU-4 is from 0 to 100, for each assertion, without smoothing. Edits are in tokens.",
             closeness(record),
         ),
-        table("types", "Perfect first predictions by the developer's assertion", "", types(record)),
-        table("overlap", "Tests for which two models' first predictions are perfect", "", overlap(record)),
+        table(
+            "types",
+            "Perfect first predictions by the developer's assertion",
+            "",
+            types(record),
+        ),
+        table(
+            "overlap",
+            "Tests for which two models' first predictions are perfect",
+            "",
+            overlap(record),
+        ),
         table(
             "copying",
             "Perfect first predictions that need the copy mechanism",
@@ -84,7 +94,11 @@ fn share(part: usize, whole: usize) -> Datum {
 }
 
 fn count(model: &Evaluated, holds: impl Fn(&FirstChoice) -> bool) -> usize {
-    model.first_choices.iter().filter(|choice| holds(choice)).count()
+    model
+        .first_choices
+        .iter()
+        .filter(|choice| holds(choice))
+        .count()
 }
 
 fn table(columns: &str, rows: impl Iterator<Item = Vec<Datum>>) -> Table {
@@ -93,56 +107,118 @@ fn table(columns: &str, rows: impl Iterator<Item = Vec<Datum>>) -> Table {
 
 fn by_beam(record: &Evaluation) -> Table {
     let tests = record.types.len();
-    let row = |model: &Evaluated, &Beam { width, perfect, seconds }: &Beam| {
+    let row = |model: &Evaluated,
+               &Beam {
+                   width,
+                   perfect,
+                   seconds,
+               }: &Beam| {
         let (low, high) = stats::wilson(perfect as u64, tests as u64).unzip();
         let milliseconds = seconds.map(|seconds| 1000.0 * seconds / tests as f64);
-        let counts = [model.model.clone().into(), width.into(), tests.into(), perfect.into(), share(perfect, tests)];
-        counts.into_iter().chain([low, high, milliseconds].map(Datum::from)).collect()
+        let counts = [
+            model.model.clone().into(),
+            width.into(),
+            tests.into(),
+            perfect.into(),
+            share(perfect, tests),
+        ];
+        counts
+            .into_iter()
+            .chain([low, high, milliseconds].map(Datum::from))
+            .collect()
     };
-    let rows = record.models.iter().flat_map(|model| model.beams.iter().map(move |beam| row(model, beam)));
-    table("model beam tests perfect share share_low share_high milliseconds", rows)
-        .with_decimals(2, |name| name == "milliseconds")
+    let rows = record
+        .models
+        .iter()
+        .flat_map(|model| model.beams.iter().map(move |beam| row(model, beam)));
+    table(
+        "model beam tests perfect share share_low share_high milliseconds",
+        rows,
+    )
+    .with_decimals(2, |name| name == "milliseconds")
 }
 
 fn imperfect_bleu(model: &Evaluated) -> Vec<f64> {
-    model.first_choices.iter().filter(|choice| choice.edits > 0).map(|choice| choice.bleu).collect()
+    model
+        .first_choices
+        .iter()
+        .filter(|choice| choice.edits > 0)
+        .map(|choice| choice.bleu)
+        .collect()
 }
 
 fn closeness(record: &Evaluation) -> Table {
     let row = |model: &Evaluated| {
         let all = Vec::from_iter(model.first_choices.iter().map(|it| it.bleu));
         let imperfect = imperfect_bleu(model);
-        let head = [all.len().into(), stats::mean(&all).into(), imperfect.len().into(), stats::mean(&imperfect).into()];
+        let head = [
+            all.len().into(),
+            stats::mean(&all).into(),
+            imperfect.len().into(),
+            stats::mean(&imperfect).into(),
+        ];
         let edits = [1, 2, 3].map(|edits| count(model, |choice| choice.edits == edits).into());
-        [model.model.clone().into()].into_iter().chain(head).chain(edits).collect()
+        [model.model.clone().into()]
+            .into_iter()
+            .chain(head)
+            .chain(edits)
+            .collect()
     };
-    let columns = "model tests mean_bleu imperfect mean_bleu_of_imperfect one_edit two_edits three_edits";
+    let columns =
+        "model tests mean_bleu imperfect mean_bleu_of_imperfect one_edit two_edits three_edits";
     table(columns, record.models.iter().map(row)).with_decimals(2, |_| true)
 }
 
 fn types(record: &Evaluation) -> Table {
     let row = |model: &Evaluated, name: &str| {
         let is_of_it = |own: &str| own == name || name == "other" && !TYPES.contains(&own);
-        let own: Vec<_> = record.types.iter().zip(&model.first_choices).filter(|(own, _)| is_of_it(own)).collect();
+        let own: Vec<_> = record
+            .types
+            .iter()
+            .zip(&model.first_choices)
+            .filter(|(own, _)| is_of_it(own))
+            .collect();
         let perfect = own.iter().filter(|(_, choice)| choice.edits == 0).count();
-        let row =
-            vec![model.model.clone().into(), name.into(), own.len().into(), perfect.into(), share(perfect, own.len())];
+        let row = vec![
+            model.model.clone().into(),
+            name.into(),
+            own.len().into(),
+            perfect.into(),
+            share(perfect, own.len()),
+        ];
         (!own.is_empty()).then_some(row)
     };
-    let rows =
-        record.models.iter().flat_map(|model| TYPES.iter().chain(&["other"]).filter_map(move |name| row(model, name)));
+    let rows = record.models.iter().flat_map(|model| {
+        TYPES
+            .iter()
+            .chain(&["other"])
+            .filter_map(move |name| row(model, name))
+    });
     table("model assertion tests perfect share", rows)
 }
 
 fn overlap(record: &Evaluation) -> Table {
     let row = |first: &Evaluated, second: &Evaluated| {
-        let both = || first.first_choices.iter().zip(&second.first_choices).map(|(a, b)| (a.edits == 0, b.edits == 0));
+        let both = || {
+            first
+                .first_choices
+                .iter()
+                .zip(&second.first_choices)
+                .map(|(a, b)| (a.edits == 0, b.edits == 0))
+        };
         let cases = [(true, true), (true, false), (false, true), (false, false)];
         let counts = cases.map(|case| both().filter(|found| *found == case).count().into());
-        [first.model.clone().into(), second.model.clone().into()].into_iter().chain(counts).collect()
+        [first.model.clone().into(), second.model.clone().into()]
+            .into_iter()
+            .chain(counts)
+            .collect()
     };
     let all = record.models.iter().enumerate();
-    let rows = all.flat_map(|(at, first)| record.models[at + 1..].iter().map(move |second| row(first, second)));
+    let rows = all.flat_map(|(at, first)| {
+        record.models[at + 1..]
+            .iter()
+            .map(move |second| row(first, second))
+    });
     table("first second both only_first only_second neither", rows)
 }
 
@@ -150,18 +226,36 @@ fn copying(record: &Evaluation) -> Table {
     let row = |model: &Evaluated| {
         let perfect = count(model, |it| it.edits == 0);
         let copied = count(model, |it| it.edits == 0 && it.needs_copying == Some(true));
-        vec![model.model.clone().into(), perfect.into(), copied.into(), share(copied, perfect)]
+        vec![
+            model.model.clone().into(),
+            perfect.into(),
+            copied.into(),
+            share(copied, perfect),
+        ]
     };
-    let copiers = record.models.iter().filter(|model| count(model, |it| it.needs_copying.is_some()) > 0);
+    let copiers = record
+        .models
+        .iter()
+        .filter(|model| count(model, |it| it.needs_copying.is_some()) > 0);
     table("model perfect need_copying share", copiers.map(row))
 }
 
 fn vocabulary(record: &Evaluation) -> Table {
     let tests = record.types.len();
     let row = |&[size, alone, with_input]: &[usize; 3]| {
-        vec![size.into(), tests.into(), alone.into(), share(alone, tests), with_input.into(), share(with_input, tests)]
+        vec![
+            size.into(),
+            tests.into(),
+            alone.into(),
+            share(alone, tests),
+            with_input.into(),
+            share(with_input, tests),
+        ]
     };
-    table("vocabulary tests alone share_alone with_input share_with_input", record.coverage.iter().map(row))
+    table(
+        "vocabulary tests alone share_alone with_input share_with_input",
+        record.coverage.iter().map(row),
+    )
 }
 
 fn figures(record: &Evaluation) -> [Option<Item>; 2] {
@@ -169,39 +263,84 @@ fn figures(record: &Evaluation) -> [Option<Item>; 2] {
         let row = |model: &Evaluated| {
             let values = values(model);
             let label = model.model.clone();
-            Row { section: String::new(), count: count(&values), colour: PALETTE[0], label, values }
+            Row {
+                section: String::new(),
+                count: count(&values),
+                colour: PALETTE[0],
+                label,
+                values,
+            }
         };
         Some(record.models.iter().map(row).collect::<Vec<_>>()).filter(|rows| !rows.is_empty())
     };
     let by_edits = |model: &Evaluated| {
-        [0..=0, 1..=1, 2..=3, 4..=usize::MAX].map(|bin| count(model, |it| bin.contains(&it.edits)) as f64).into()
+        [0..=0, 1..=1, 2..=3, 4..=usize::MAX]
+            .map(|bin| count(model, |it| bin.contains(&it.edits)) as f64)
+            .into()
     };
-    let parts = [("Perfect", PALETTE[0]), ("1 edit", PALETTE[1]), ("2 or 3", PALETTE[2]), ("More", GRID)];
+    let parts = [
+        ("Perfect", PALETTE[0]),
+        ("1 edit", PALETTE[1]),
+        ("2 or 3", PALETTE[2]),
+        ("More", GRID),
+    ];
     let edits = rows(by_edits, &|_| record.types.len().to_string());
-    let edits = edits
-        .map(|rows| plot::bars("Share of the tests (%)", &rows, &parts, true, "On the right: the number of tests."));
+    let edits = edits.map(|rows| {
+        plot::bars(
+            "Share of the tests (%)",
+            &rows,
+            &parts,
+            true,
+            "On the right: the number of tests.",
+        )
+    });
     let bleu = rows(imperfect_bleu, &|values| values.len().to_string());
-    let bleu =
-        bleu.map(|rows| plot::boxes("BLEU-4", &rows, Some((0.0, 100.0)), "On the right: the imperfect predictions."));
+    let bleu = bleu.map(|rows| {
+        plot::boxes(
+            "BLEU-4",
+            &rows,
+            Some((0.0, 100.0)),
+            "On the right: the imperfect predictions.",
+        )
+    });
     [
         Item::figure("edits", "Tokens to edit in the first prediction", "", edits),
-        Item::figure("bleu", "BLEU-4 of the imperfect first predictions", "", bleu),
+        Item::figure(
+            "bleu",
+            "BLEU-4 of the imperfect first predictions",
+            "",
+            bleu,
+        ),
     ]
 }
 
 /// A page that shows no BLEU, and a sheet that tells each task's.
 pub fn write_sample(mut all: Vec<Imperfect>, seed: u64, results: &Output) -> Result<()> {
-    let order = |purpose: &str, one: &Imperfect| files::digest(format!("{purpose}/{seed}/{}", one.number));
+    let order =
+        |purpose: &str, one: &Imperfect| files::digest(format!("{purpose}/{seed}/{}", one.number));
     let band = |one: &Imperfect| (one.bleu as usize / 25).min(BANDS.len() - 1);
     all.sort_by_cached_key(|one| (band(one), order("draw", one)));
-    let mut drawn: Vec<_> =
-        all.chunk_by(|a, b| band(a) == band(b)).flat_map(|same| same.iter().take(PER_BAND)).collect();
+    let mut drawn: Vec<_> = all
+        .chunk_by(|a, b| band(a) == band(b))
+        .flat_map(|same| same.iter().take(PER_BAND))
+        .collect();
     drawn.sort_by_cached_key(|one| order("show", one));
     let row = |(task, one): (usize, &&Imperfect)| {
-        let head = [task.into(), one.number.into(), BANDS[band(one)].into(), one.bleu.into()];
-        head.into_iter().chain([&one.developers, &one.predicted].map(|text| text.clone().into())).collect()
+        let head = [
+            task.into(),
+            one.number.into(),
+            BANDS[band(one)].into(),
+            one.bleu.into(),
+        ];
+        head.into_iter()
+            .chain([&one.developers, &one.predicted].map(|text| text.clone().into()))
+            .collect()
     };
-    let sheet = table("task test band bleu developers predicted", (1..).zip(&drawn).map(row)).to_csv()?;
+    let sheet = table(
+        "task test band bleu developers predicted",
+        (1..).zip(&drawn).map(row),
+    )
+    .to_csv()?;
     results.write_one("sample/sample.csv", sheet.as_str())?;
     if drawn.is_empty() {
         return Ok(());
@@ -218,7 +357,10 @@ pub fn write_sample(mut all: Vec<Imperfect>, seed: u64, results: &Output) -> Res
         of_evaluator: &[],
         of_tasks: &[Question::new("verdict", "What do you make of B?", &options)],
         of_versions: &[],
-        tasks: (1..).zip(drawn).map(|(number, one)| task(number, one)).collect(),
+        tasks: (1..)
+            .zip(drawn)
+            .map(|(number, one)| task(number, one))
+            .collect(),
     };
     results.write_one("sample/rate.html", survey.to_html())
 }

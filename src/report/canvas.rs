@@ -53,9 +53,16 @@ impl Canvas {
         static EMBEDDED: Once = Once::new();
         // A server may have no fonts.
         EMBEDDED.call_once(|| {
-            assert!(plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular()).is_ok())
+            assert!(
+                plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
+                    .is_ok()
+            )
         });
-        Self { width, height, marks: Vec::new() }
+        Self {
+            width,
+            height,
+            marks: Vec::new(),
+        }
     }
 
     /// `None` without panels.
@@ -65,27 +72,51 @@ impl Canvas {
         let count = panels.len() as i32;
         let mut all = Self::new(width * count.min(2), height * ((count + 1) / 2));
         for (index, panel) in (0..).zip(panels) {
-            all.marks.extend(panel.marks.into_iter().map(|(_, mark)| ((index % 2 * width, index / 2 * height), mark)));
+            all.marks.extend(
+                panel
+                    .marks
+                    .into_iter()
+                    .map(|(_, mark)| ((index % 2 * width, index / 2 * height), mark)),
+            );
         }
         Some(all)
     }
 
     pub fn width_of(&self, text: &str) -> i32 {
-        (FONT, FONT_SIZE).into_font().box_size(text).map_or(0, |(width, _)| width as i32)
+        (FONT, FONT_SIZE)
+            .into_font()
+            .box_size(text)
+            .map_or(0, |(width, _)| width as i32)
     }
 
     pub fn text(&mut self, text: impl Into<String>, point: Point, align: HPos) {
         self.text_in(text, point, align, BLACK);
     }
 
-    pub fn text_in(&mut self, text: impl Into<String>, point: Point, align: HPos, colour: RGBColor) {
-        self.add(Mark::Text(text.into().replace(char::is_control, " "), point, align, colour));
+    pub fn text_in(
+        &mut self,
+        text: impl Into<String>,
+        point: Point,
+        align: HPos,
+        colour: RGBColor,
+    ) {
+        self.add(Mark::Text(
+            text.into().replace(char::is_control, " "),
+            point,
+            align,
+            colour,
+        ));
     }
 
     /// Adds lines of text at the bottom.
     pub fn paragraph(&mut self, text: &str, (left, right): (i32, i32), colour: RGBColor) {
         for line in self.wrap(text, right - left) {
-            self.text_in(line, (left, self.height + LINE_HEIGHT / 2), HPos::Left, colour);
+            self.text_in(
+                line,
+                (left, self.height + LINE_HEIGHT / 2),
+                HPos::Left,
+                colour,
+            );
             self.height += LINE_HEIGHT;
         }
     }
@@ -93,7 +124,11 @@ impl Canvas {
     /// As [`Self::paragraph`].
     pub fn centred(&mut self, text: &str) {
         for line in self.wrap(text, self.width - 20) {
-            self.text(line, (self.width / 2, self.height + LINE_HEIGHT / 2), HPos::Center);
+            self.text(
+                line,
+                (self.width / 2, self.height + LINE_HEIGHT / 2),
+                HPos::Center,
+            );
             self.height += LINE_HEIGHT;
         }
     }
@@ -103,9 +138,18 @@ impl Canvas {
         let mut lines = Vec::new();
         while self.width_of(text) > width {
             let ends = text.char_indices().skip(1).map(|(at, _)| at);
-            let Some(fits) = ends.take_while(|&end| self.width_of(&text[..end]) <= width).last() else { break };
+            let Some(fits) = ends
+                .take_while(|&end| self.width_of(&text[..end]) <= width)
+                .last()
+            else {
+                break;
+            };
             let after = |signs: &[char]| text[..fits].rfind(signs).map(|at| at + 1);
-            let (line, rest) = text.split_at(after(&[' ']).or_else(|| after(&['.', '-', '_'])).unwrap_or(fits));
+            let (line, rest) = text.split_at(
+                after(&[' '])
+                    .or_else(|| after(&['.', '-', '_']))
+                    .unwrap_or(fits),
+            );
             lines.push(line.trim_end());
             text = rest;
         }
@@ -131,7 +175,10 @@ impl Canvas {
 
     pub fn to_svg(&self) -> Result<String> {
         let mut svg = String::new();
-        self.draw(&SVGBackend::with_string(&mut svg, self.size(1)).into_drawing_area(), 1)?;
+        self.draw(
+            &SVGBackend::with_string(&mut svg, self.size(1)).into_drawing_area(),
+            1,
+        )?;
         Ok(svg)
     }
 
@@ -139,15 +186,25 @@ impl Canvas {
     pub fn forms(&self) -> Result<[(&'static str, Vec<u8>); 3]> {
         let mut pdf = Vec::new();
         let font = ttf_parser::Face::parse(dejavu::sans::regular(), 0).expect("it is embedded");
-        self.draw(&PdfBackend::new(&mut pdf, self.size(1), font).into_drawing_area(), 1)?;
-        Ok([("svg", self.to_svg()?.into_bytes()), ("pdf", pdf), ("png", self.to_png()?)])
+        self.draw(
+            &PdfBackend::new(&mut pdf, self.size(1), font).into_drawing_area(),
+            1,
+        )?;
+        Ok([
+            ("svg", self.to_svg()?.into_bytes()),
+            ("pdf", pdf),
+            ("png", self.to_png()?),
+        ])
     }
 
     fn to_png(&self) -> Result<Vec<u8>> {
         let (width, height) = self.size(PNG_SCALE);
         let mut pixels = vec![0; 3 * width as usize * height as usize];
         let mut file = Vec::new();
-        self.draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(), PNG_SCALE)?;
+        self.draw(
+            &BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(),
+            PNG_SCALE,
+        )?;
         let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_adaptive_filter(png::AdaptiveFilterType::Adaptive);
@@ -156,25 +213,38 @@ impl Canvas {
     }
 
     fn size(&self, scale: i32) -> (u32, u32) {
-        ((self.width * scale) as u32, ((self.height + 4) * scale) as u32)
+        (
+            (self.width * scale) as u32,
+            ((self.height + 4) * scale) as u32,
+        )
     }
 
-    fn draw<B: DrawingBackend<ErrorType: 'static>>(&self, area: &DrawingArea<B, Shift>, scale: i32) -> Result<()> {
+    fn draw<B: DrawingBackend<ErrorType: 'static>>(
+        &self,
+        area: &DrawingArea<B, Shift>,
+        scale: i32,
+    ) -> Result<()> {
         area.fill(&WHITE)?;
         for ((left, top), mark) in &self.marks {
             let at = |&(x, y): &Point| ((left + x) * scale, (top + y) * scale);
             match mark {
                 Mark::Text(text, point, align, colour) => {
-                    let style = TextStyle::from((FONT, FONT_SIZE * scale)).pos(Pos::new(*align, VPos::Center));
+                    let style = TextStyle::from((FONT, FONT_SIZE * scale))
+                        .pos(Pos::new(*align, VPos::Center));
                     // plotters sets a bitmap's text too high.
                     let lowered = (point.0, point.1 + if scale == PNG_SCALE { 2 } else { 0 });
                     area.draw_text(text, &style.color(colour), at(&lowered))?
                 }
-                Mark::Line(from, to, colour, width) => {
-                    area.draw(&PathElement::new([at(from), at(to)], colour.stroke_width((width * scale) as u32)))?
+                Mark::Line(from, to, colour, width) => area.draw(&PathElement::new(
+                    [at(from), at(to)],
+                    colour.stroke_width((width * scale) as u32),
+                ))?,
+                Mark::Box(from, to, colour) => {
+                    area.draw(&Rectangle::new([at(from), at(to)], colour.filled()))?
                 }
-                Mark::Box(from, to, colour) => area.draw(&Rectangle::new([at(from), at(to)], colour.filled()))?,
-                Mark::Dot(point, colour) => area.draw(&Circle::new(at(point), 3 * scale, colour.filled()))?,
+                Mark::Dot(point, colour) => {
+                    area.draw(&Circle::new(at(point), 3 * scale, colour.filled()))?
+                }
             }
         }
         Ok(area.present()?)

@@ -1,4 +1,5 @@
-//! Each treatment against its baseline, with tests and effect sizes. A class is one observation, however often it was repeated.
+//! Each treatment against its baseline, with tests and effect sizes. A class is one observation,
+//! however often it was repeated.
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -22,8 +23,7 @@ const MEASURES: [&str; 10] = [
     "cctr",
     "false_name_share",
 ];
-const COLUMNS: &str =
-    "baseline classes suites baseline_mean mean difference low high r wilcoxon_p holm_p a12 mann_whitney_p cohens_d";
+const COLUMNS: &str = "baseline classes suites baseline_mean mean difference low high r wilcoxon_p holm_p a12 mann_whitney_p cohens_d";
 const NOTE: &str = "Each class's repeats are averaged first, and a class counts only where both sides have a value; a rewrite is set against its own originals alone. Low and high bound the mean difference (95%, bootstrap). Holm's correction is of the Wilcoxon p-values of one measure. Where no class differs there is no Wilcoxon test.";
 const SEED: u64 = 1;
 
@@ -42,7 +42,13 @@ pub fn table(frame: &Frame, groups: &[Group], more_measures: &[&str]) -> Option<
         .chain(axes.iter().map(Axis::to_string))
         .chain(COLUMNS.split(' ').map(String::from));
     let mut table = Table::new(columns, 3);
-    let place = |name| table.columns.iter().position(|column| column == name).expect("it is among the columns");
+    let place = |name| {
+        table
+            .columns
+            .iter()
+            .position(|column| column == name)
+            .expect("it is among the columns")
+    };
     let wilcoxon_p = place("wilcoxon_p");
     let holm_p = place("holm_p");
     for &measure in measures {
@@ -50,14 +56,28 @@ pub fn table(frame: &Frame, groups: &[Group], more_measures: &[&str]) -> Option<
             let baseline = baseline_of(group, groups)?;
             let compared = Paired::of(frame, group, baseline, measure).compare()?;
             Some(
-                [vec![measure.into()], group.sample.key(&axes), baseline.sample.key(&[Axis::Generator]), compared]
-                    .concat(),
+                [
+                    vec![measure.into()],
+                    group.sample.key(&axes),
+                    baseline.sample.key(&[Axis::Generator]),
+                    compared,
+                ]
+                .concat(),
             )
         };
         let mut rows: Vec<_> = groups.par_iter().filter_map(row).collect();
-        let corrected = stats::holm(&rows.iter().filter_map(|row| row[wilcoxon_p].number()).collect::<Vec<_>>());
-        let tested = rows.iter_mut().filter(|row| row[wilcoxon_p].number().is_some());
-        tested.zip(corrected).for_each(|(row, p)| row[holm_p] = p.into());
+        let corrected = stats::holm(
+            &rows
+                .iter()
+                .filter_map(|row| row[wilcoxon_p].number())
+                .collect::<Vec<_>>(),
+        );
+        let tested = rows
+            .iter_mut()
+            .filter(|row| row[wilcoxon_p].number().is_some());
+        tested
+            .zip(corrected)
+            .for_each(|(row, p)| row[holm_p] = p.into());
         table.rows.extend(rows);
     }
     Item::table("comparisons", "Differences from the baseline", NOTE, table)
@@ -66,8 +86,14 @@ pub fn table(frame: &Frame, groups: &[Group], more_measures: &[&str]) -> Option<
 /// For a rewrite, its originals. For any other suite, those of the first generator.
 fn baseline_of<'a>(group: &Group, groups: &'a [Group<'a>]) -> Option<&'a Group<'a>> {
     let axes = [Axis::Experiment, Axis::Dataset, Axis::Generator];
-    let axes = if group.is_rewrite() { &axes[..] } else { &axes[..2] };
-    let baseline = groups.iter().find(|other| other.is_original() && other.sample.key(axes) == group.sample.key(axes));
+    let axes = if group.is_rewrite() {
+        &axes[..]
+    } else {
+        &axes[..2]
+    };
+    let baseline = groups
+        .iter()
+        .find(|other| other.is_original() && other.sample.key(axes) == group.sample.key(axes));
     baseline.filter(|baseline| baseline.sample.columns().cell != group.sample.columns().cell)
 }
 
@@ -75,11 +101,19 @@ impl Paired {
     fn of(frame: &Frame, group: &Group, baseline: &Group, measure: &str) -> Self {
         let mut classes = IndexMap::<_, [Vec<f64>; 2]>::new();
         let mut add = |cell: &Cell, side: usize, value| {
-            classes.entry((cell.unit().0.to_owned(), cell.unit().1.to_owned())).or_default()[side].extend(value)
+            classes
+                .entry((cell.unit().0.to_owned(), cell.unit().1.to_owned()))
+                .or_default()[side]
+                .extend(value)
         };
         for cell in &group.attempts {
-            match cell.original.map(|at| frame.cells[at].value(measure).zip(cell.value(measure))) {
-                Some(pair) => (0..).zip(<[_; 2]>::from(pair.unzip())).for_each(|(side, value)| add(cell, side, value)),
+            match cell
+                .original
+                .map(|at| frame.cells[at].value(measure).zip(cell.value(measure)))
+            {
+                Some(pair) => (0..)
+                    .zip(<[_; 2]>::from(pair.unzip()))
+                    .for_each(|(side, value)| add(cell, side, value)),
                 None => add(cell, 1, cell.value(measure)),
             }
         }
@@ -89,24 +123,58 @@ impl Paired {
             }
         }
         classes.retain(|_, sides| sides.iter().all(|values| !values.is_empty()));
-        let means = |side: usize| classes.values().filter_map(|sides| stats::mean(&sides[side])).map(rounded).collect();
-        Self { baseline: means(0), own: means(1), suites: classes.values().map(|sides| sides[1].len()).sum() }
+        let means = |side: usize| {
+            classes
+                .values()
+                .filter_map(|sides| stats::mean(&sides[side]))
+                .map(rounded)
+                .collect()
+        };
+        Self {
+            baseline: means(0),
+            own: means(1),
+            suites: classes.values().map(|sides| sides[1].len()).sum(),
+        }
     }
 
     fn compare(&self) -> Option<Vec<Datum>> {
-        let Self { baseline, own, suites } = self;
-        let differences: Vec<_> = own.iter().zip(baseline).map(|(own, baseline)| own - baseline).collect();
+        let Self {
+            baseline,
+            own,
+            suites,
+        } = self;
+        let differences: Vec<_> = own
+            .iter()
+            .zip(baseline)
+            .map(|(own, baseline)| own - baseline)
+            .collect();
         let (low, high) = stats::bootstrap_mean(&differences, SEED).unzip();
-        let tied: Vec<_> = differences.iter().map(|difference| (difference * 1e9).round()).collect();
+        let tied: Vec<_> = differences
+            .iter()
+            .map(|difference| (difference * 1e9).round())
+            .collect();
         let (r, p) = stats::wilcoxon(&tied).map(|test| (test.r, test.p)).unzip();
-        let means = [stats::mean(baseline), stats::mean(own), Some(stats::mean(&differences)?)];
+        let means = [
+            stats::mean(baseline),
+            stats::mean(own),
+            Some(stats::mean(&differences)?),
+        ];
         let unpaired = [
             stats::a12(own, baseline),
             stats::mann_whitney(own, baseline).map(|(_, p)| p),
             stats::cohens_d(own, baseline),
         ];
-        let numbers = means.into_iter().chain([low, high, r, p, None]).chain(unpaired).map(Datum::from);
-        Some([own.len().into(), (*suites).into()].into_iter().chain(numbers).collect())
+        let numbers = means
+            .into_iter()
+            .chain([low, high, r, p, None])
+            .chain(unpaired)
+            .map(Datum::from);
+        Some(
+            [own.len().into(), (*suites).into()]
+                .into_iter()
+                .chain(numbers)
+                .collect(),
+        )
     }
 }
 

@@ -39,18 +39,27 @@ struct Wanted {
 }
 
 impl Settings {
-    pub fn validate<'a>(&self, encoders: impl Iterator<Item = &'a Label>, document: &Document) -> Result<()> {
-        let cosines: Vec<_> = encoders.map(|label| format!("cosine_{}", label.0)).collect();
-        let known: Vec<_> =
-            cosines.iter().map(String::as_str).chain(measures::names().into_iter().map(|name| name as &str)).collect();
+    pub fn validate<'a>(
+        &self,
+        encoders: impl Iterator<Item = &'a Label>,
+        document: &Document,
+    ) -> Result<()> {
+        let cosines: Vec<_> = encoders
+            .map(|label| format!("cosine_{}", label.0))
+            .collect();
+        let known: Vec<_> = cosines
+            .iter()
+            .map(String::as_str)
+            .chain(measures::names().into_iter().map(|name| name as &str))
+            .collect();
         for list in [&self.tables, &self.figures] {
             let mut names = HashSet::new();
             for wanted in list {
                 let measure = &wanted.measure;
                 let place = document.place(&wanted.measure);
                 if !known.contains(&measure.as_str()) {
-                    let meant =
-                        yaml::closest(measure, known.iter().copied()).map(|meant| format!("did you mean `{meant}`?"));
+                    let meant = yaml::closest(measure, known.iter().copied())
+                        .map(|meant| format!("did you mean `{meant}`?"));
                     bail!(
                         "{place}: `{measure}` is no measure\nhint: {}",
                         meant.unwrap_or("name a numeric column of records.csv".into())
@@ -67,33 +76,59 @@ impl Settings {
     }
 
     pub fn measures(&self) -> impl Iterator<Item = &str> {
-        self.tables.iter().chain(&self.figures).map(|wanted| wanted.measure.as_str())
+        self.tables
+            .iter()
+            .chain(&self.figures)
+            .map(|wanted| wanted.measure.as_str())
     }
 
     pub fn items(&self, frame: &Frame) -> Vec<Item> {
         let tables = self.tables.iter().filter_map(|wanted| wanted.table(frame));
-        tables.chain(self.figures.iter().filter_map(|wanted| wanted.figure(frame))).collect()
+        tables
+            .chain(
+                self.figures
+                    .iter()
+                    .filter_map(|wanted| wanted.figure(frame)),
+            )
+            .collect()
     }
 }
 
 impl Wanted {
     /// With a prefix, so that it never replaces a file of ours.
     fn name(&self) -> String {
-        let usual = || self.by.0.iter().fold(self.measure.clone(), |name, axis| format!("{name}-{axis}"));
-        format!("own-{}", self.name.as_ref().map_or_else(usual, |name| name.0.clone()))
+        let usual = || {
+            self.by
+                .0
+                .iter()
+                .fold(self.measure.clone(), |name, axis| format!("{name}-{axis}"))
+        };
+        format!(
+            "own-{}",
+            self.name.as_ref().map_or_else(usual, |name| name.0.clone())
+        )
     }
 
     fn title(&self) -> String {
-        self.title.clone().unwrap_or_else(|| super::table::heading(&self.measure))
+        self.title
+            .clone()
+            .unwrap_or_else(|| super::table::heading(&self.measure))
     }
 
     fn axes(&self, frame: &Frame) -> Vec<Axis> {
-        if self.by.0.is_empty() { frame.treatment() } else { self.by.0.clone() }
+        if self.by.0.is_empty() {
+            frame.treatment()
+        } else {
+            self.by.0.clone()
+        }
     }
 
     fn table(&self, frame: &Frame) -> Option<Item> {
         let axes = self.axes(frame);
-        let rows = Rows { groups: &frame.groups(&axes), axes };
+        let rows = Rows {
+            groups: &frame.groups(&axes),
+            axes,
+        };
         let table = rows.table("attempts suites min q1 median mean q3 max", 4, |group| {
             vec![spread(group, &group.values(&self.measure))]
         });
@@ -115,9 +150,10 @@ impl Wanted {
                 "the figure {} would have over {MOST_FIGURE_ROWS} rows; group it by less",
                 self.name()
             )),
-            Some(None) => {
-                terminal::warn(format!("no suite has {}, so there is no figure of it; check `measures`", self.measure))
-            }
+            Some(None) => terminal::warn(format!(
+                "no suite has {}, so there is no figure of it; check `measures`",
+                self.measure
+            )),
             Some(Some(_)) => {}
         }
         Item::figure(&self.name(), &self.title(), BOX_NOTE, canvas?)

@@ -24,10 +24,22 @@ pub fn files(records: &[Record]) -> Result<Vec<OutputFile>> {
     ParquetWriter::new(&mut parquet).finish(&mut cells.frame(str::to_owned)?)?;
     let sheets = [
         ("records.csv", cells),
-        ("tests.csv", list(of_each(records, |record| &record.test_results))),
-        ("compile_errors.csv", list(of_each(records, |record| &record.compile_errors))),
-        ("losses.csv", list(of_each(records, |record| &record.losses))),
-        ("attempts.csv", list(of_each(records, |record| &record.attempts))),
+        (
+            "tests.csv",
+            list(of_each(records, |record| &record.test_results)),
+        ),
+        (
+            "compile_errors.csv",
+            list(of_each(records, |record| &record.compile_errors)),
+        ),
+        (
+            "losses.csv",
+            list(of_each(records, |record| &record.losses)),
+        ),
+        (
+            "attempts.csv",
+            list(of_each(records, |record| &record.attempts)),
+        ),
         ("calls.csv", list(record::distinct_calls(records))),
     ];
     let mut files = vec![("records.parquet".to_owned(), parquet)];
@@ -42,7 +54,9 @@ fn of_each<'a, T: 'a>(
     records: &'a [Record],
     items: fn(&Record) -> &Vec<T>,
 ) -> impl Iterator<Item = (&'a Record, &'a T)> {
-    records.iter().flat_map(move |record| items(record).iter().map(move |item| (record, item)))
+    records
+        .iter()
+        .flat_map(move |record| items(record).iter().map(move |item| (record, item)))
 }
 
 fn cells(records: &[Record]) -> Typed {
@@ -51,13 +65,23 @@ fn cells(records: &[Record]) -> Typed {
         let kind = metrics.entry(name).or_insert(None);
         *kind = kind.or(value.kind());
     }
-    let fixed = Columns::schema().into_iter().map(|(name, kind)| (name.to_owned(), kind));
+    let fixed = Columns::schema()
+        .into_iter()
+        .map(|(name, kind)| (name.to_owned(), kind));
     let row = |record: &Record| {
-        let values = metrics.keys().map(|&name| record.metrics.get(name).cloned().unwrap_or(Datum::Missing));
+        let values = metrics
+            .keys()
+            .map(|&name| record.metrics.get(name).cloned().unwrap_or(Datum::Missing));
         record.columns.data().into_iter().chain(values).collect()
     };
     Typed {
-        schema: fixed.chain(metrics.iter().map(|(&name, kind)| (name.clone(), kind.unwrap_or(Kind::Real)))).collect(),
+        schema: fixed
+            .chain(
+                metrics
+                    .iter()
+                    .map(|(&name, kind)| (name.clone(), kind.unwrap_or(Kind::Real))),
+            )
+            .collect(),
         rows: records.iter().map(row).collect(),
     }
 }
@@ -69,7 +93,9 @@ fn list<'a, T: Row + 'a>(items: impl Iterator<Item = (&'a Record, &'a T)>) -> Ty
             .chain(T::schema())
             .map(|(name, kind)| (name.to_owned(), kind))
             .collect(),
-        rows: items.map(|(record, item)| [vec![record.columns.cell.clone().into()], item.data()].concat()).collect(),
+        rows: items
+            .map(|(record, item)| [vec![record.columns.cell.clone().into()], item.data()].concat())
+            .collect(),
     }
 }
 
@@ -87,15 +113,28 @@ impl Typed {
             match kind {
                 Kind::Flag => Column::new(
                     name,
-                    values.map(|value| value.kind().map(|_| *value == Datum::Flag(true))).collect::<Vec<_>>(),
+                    values
+                        .map(|value| value.kind().map(|_| *value == Datum::Flag(true)))
+                        .collect::<Vec<_>>(),
                 ),
-                Kind::Count => {
-                    Column::new(name, values.map(|value| value.number().map(|count| count as i64)).collect::<Vec<_>>())
-                }
+                Kind::Count => Column::new(
+                    name,
+                    values
+                        .map(|value| value.number().map(|count| count as i64))
+                        .collect::<Vec<_>>(),
+                ),
                 Kind::Real => Column::new(name, values.map(Datum::number).collect::<Vec<_>>()),
-                Kind::Text => Column::new(name, values.map(|value| value.text().map(text)).collect::<Vec<_>>()),
+                Kind::Text => Column::new(
+                    name,
+                    values
+                        .map(|value| value.text().map(text))
+                        .collect::<Vec<_>>(),
+                ),
             }
         };
-        Ok(DataFrame::new(self.rows.len(), self.schema.iter().enumerate().map(column).collect())?)
+        Ok(DataFrame::new(
+            self.rows.len(),
+            self.schema.iter().enumerate().map(column).collect(),
+        )?)
     }
 }

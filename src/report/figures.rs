@@ -37,14 +37,49 @@ const DISTRIBUTIONS: [[&str; 4]; 10] = [
         "Kills kept",
         "Of the mutants that the original kills; a rewrite that does not run keeps none.",
     ],
-    ["mutation_score", "mutation_score", "Mutation score", "Passing tests only."],
-    ["false_names", "false_name_share", "Tests with a false name", "Suites that parse."],
-    ["figure3", "readability", "Readability", "Suites that parse."],
-    ["figure4", "cyclomatic", "Cyclomatic complexity", "Suites that parse."],
-    ["figure5", "cctr", "Test-aware cognitive complexity (CCTR)", "Suites that parse."],
-    ["figure6", "instruction_coverage", "Instruction coverage", COVERAGE_NOTE],
+    [
+        "mutation_score",
+        "mutation_score",
+        "Mutation score",
+        "Passing tests only.",
+    ],
+    [
+        "false_names",
+        "false_name_share",
+        "Tests with a false name",
+        "Suites that parse.",
+    ],
+    [
+        "figure3",
+        "readability",
+        "Readability",
+        "Suites that parse.",
+    ],
+    [
+        "figure4",
+        "cyclomatic",
+        "Cyclomatic complexity",
+        "Suites that parse.",
+    ],
+    [
+        "figure5",
+        "cctr",
+        "Test-aware cognitive complexity (CCTR)",
+        "Suites that parse.",
+    ],
+    [
+        "figure6",
+        "instruction_coverage",
+        "Instruction coverage",
+        COVERAGE_NOTE,
+    ],
     ["figure7", "line_coverage", "Line coverage", COVERAGE_NOTE],
-    ["figure8", "method_coverage", "Method coverage", COVERAGE_NOTE],
+    [
+        "figure8",
+        "method_coverage",
+        "Method coverage",
+        COVERAGE_NOTE,
+    ],
 ];
 
 /// Groups, and how their rows are labelled.
@@ -60,11 +95,23 @@ pub struct Layout<'a> {
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
     let layout = Layout::new(groups, &frame.treatment());
     let distribution = |[name, measure, title, note]: [&str; 4]| {
-        Item::figure(name, title, &format!("{note} {BOX_NOTE}"), layout.distribution(measure, title))
+        Item::figure(
+            name,
+            title,
+            &format!("{note} {BOX_NOTE}"),
+            layout.distribution(measure, title),
+        )
     };
-    let panels: Vec<_> = COVERAGE.iter().filter_map(|(measure, title)| layout.distribution(measure, title)).collect();
-    let coverage =
-        Item::figure("coverage", "Coverage", &format!("{COVERAGE_NOTE} {BOX_NOTE}"), Canvas::in_two_columns(panels));
+    let panels: Vec<_> = COVERAGE
+        .iter()
+        .filter_map(|(measure, title)| layout.distribution(measure, title))
+        .collect();
+    let coverage = Item::figure(
+        "coverage",
+        "Coverage",
+        &format!("{COVERAGE_NOTE} {BOX_NOTE}"),
+        Canvas::in_two_columns(panels),
+    );
     [outcomes(&layout), compile_errors(&layout)]
         .into_iter()
         .chain(DISTRIBUTIONS.map(distribution))
@@ -89,10 +136,18 @@ fn outcomes(layout: &Layout) -> Option<Item> {
         ("Nothing to start from", RGBColor(200, 200, 200)),
     ];
     let rows = layout.rows(|group| {
-        let counts = (0..parts.len()).map(|part| group.count(|cell| stage(cell) == part) as f64).collect();
+        let counts = (0..parts.len())
+            .map(|part| group.count(|cell| stage(cell) == part) as f64)
+            .collect();
         Some((group.attempts.len().to_string(), counts))
     });
-    let canvas = plot::bars("Attempts (%)", &rows, &parts, true, &layout.legend("At the right: attempts."));
+    let canvas = plot::bars(
+        "Attempts (%)",
+        &rows,
+        &parts,
+        true,
+        &layout.legend("At the right: attempts."),
+    );
     Item::figure(
         "outcomes",
         "How attempts ended",
@@ -102,34 +157,69 @@ fn outcomes(layout: &Layout) -> Option<Item> {
 }
 
 fn compile_errors(layout: &Layout) -> Option<Item> {
-    let names = ["Cannot find symbol", "Incompatible types", "Package does not exist", "Other"];
+    let names = [
+        "Cannot find symbol",
+        "Incompatible types",
+        "Package does not exist",
+        "Other",
+    ];
     let rows = layout.rows(|group| {
         let broken = group.count(|cell| cell.compiles == Some(false));
         let tried = group.count(|cell| cell.compiles.is_some());
-        let counts = measures::ERROR_KINDS.map(|column| group.values(column).iter().sum()).into();
+        let counts = measures::ERROR_KINDS
+            .map(|column| group.values(column).iter().sum())
+            .into();
         (broken > 0 || !group.is_original()).then(|| (format!("{broken}/{tried}"), counts))
     });
     let legend = layout.legend("At the right: suites that do not compile / suites that parse.");
     let parts: Vec<_> = names.into_iter().zip(PALETTE).collect();
-    let canvas = (!rows.is_empty()).then(|| plot::bars("Errors reported by javac", &rows, &parts, false, &legend));
-    Item::figure("figure2", "Compile errors by kind", "Errors, of which one suite may have many.", canvas)
+    let canvas = (!rows.is_empty())
+        .then(|| plot::bars("Errors reported by javac", &rows, &parts, false, &legend));
+    Item::figure(
+        "figure2",
+        "Compile errors by kind",
+        "Errors, of which one suite may have many.",
+        canvas,
+    )
 }
 
 impl<'a> Layout<'a> {
     /// Labels leave out an axis on which all groups agree.
     pub fn new(groups: &'a [Group<'a>], axes: &[Axis]) -> Self {
-        let varies =
-            |axis: &Axis| groups.iter().filter_map(|group| group.sample.on(*axis)).collect::<IndexSet<_>>().len() > 1;
-        let shown: Vec<_> = axes.iter().copied().filter(|axis| varies(axis) || *axis == Axis::Approach).collect();
-        let shown = if shown.is_empty() { axes.to_vec() } else { shown };
-        let is_outer = |axis: &&Axis| [Axis::Experiment, Axis::Dataset, Axis::Project].contains(axis);
-        let (section, label) =
-            shown.split_at(shown[..shown.len().saturating_sub(1)].iter().take_while(is_outer).count());
+        let varies = |axis: &Axis| {
+            groups
+                .iter()
+                .filter_map(|group| group.sample.on(*axis))
+                .collect::<IndexSet<_>>()
+                .len()
+                > 1
+        };
+        let shown: Vec<_> = axes
+            .iter()
+            .copied()
+            .filter(|axis| varies(axis) || *axis == Axis::Approach)
+            .collect();
+        let shown = if shown.is_empty() {
+            axes.to_vec()
+        } else {
+            shown
+        };
+        let is_outer =
+            |axis: &&Axis| [Axis::Experiment, Axis::Dataset, Axis::Project].contains(axis);
+        let (section, label) = shown.split_at(
+            shown[..shown.len().saturating_sub(1)]
+                .iter()
+                .take_while(is_outer)
+                .count(),
+        );
         Self {
             groups,
             section: section.into(),
             label: label.into(),
-            approaches: groups.iter().map(|group| group.sample.columns().approach.as_str()).collect(),
+            approaches: groups
+                .iter()
+                .map(|group| group.sample.columns().approach.as_str())
+                .collect(),
             is_by_approach: axes.contains(&Axis::Approach),
             pending: groups.iter().map(|group| group.pending).sum(),
         }
@@ -138,10 +228,14 @@ impl<'a> Layout<'a> {
     /// `None` if no suite has the measure.
     pub fn distribution(&self, measure: &str, title: &str) -> Option<Canvas> {
         let is_share = measures::is_share(measure);
-        let is_of_rewrites = ["tests_preserved_share", "kills_kept_share"].contains(&measure) && self.is_by_approach;
+        let is_of_rewrites =
+            ["tests_preserved_share", "kills_kept_share"].contains(&measure) && self.is_by_approach;
         let rows = self.rows(|group| {
-            let values: Vec<_> =
-                group.values(measure).iter().map(|value| if is_share { 100.0 * value } else { *value }).collect();
+            let values: Vec<_> = group
+                .values(measure)
+                .iter()
+                .map(|value| if is_share { 100.0 * value } else { *value })
+                .collect();
             (group.is_rewrite() || !is_of_rewrites)
                 .then(|| (format!("{}/{}", values.len(), group.attempts.len()), values))
         });
@@ -151,24 +245,39 @@ impl<'a> Layout<'a> {
             _ => (title.to_owned(), None),
         };
         let legend = self.legend("At the right: suites with a value / attempts.");
-        rows.iter().any(|row| !row.values.is_empty()).then(|| plot::boxes(&title, &rows, span, &legend))
+        rows.iter()
+            .any(|row| !row.values.is_empty())
+            .then(|| plot::boxes(&title, &rows, span, &legend))
     }
 
     fn rows(&self, content: impl Fn(&Group) -> Option<(String, Vec<f64>)>) -> Vec<Row> {
         let row = |group: &Group| {
-            let joined =
-                |axes: &[Axis]| axes.iter().filter_map(|axis| group.sample.on(*axis)).collect::<Vec<_>>().join(" / ");
+            let joined = |axes: &[Axis]| {
+                axes.iter()
+                    .filter_map(|axis| group.sample.on(*axis))
+                    .collect::<Vec<_>>()
+                    .join(" / ")
+            };
             let mut label = joined(&self.label);
-            if self.is_by_approach && group.is_original() && !self.label.contains(&Axis::Generator) {
-                label += &group.sample.on(Axis::Generator).map_or(String::new(), |generator| format!(" ({generator})"));
+            if self.is_by_approach && group.is_original() && !self.label.contains(&Axis::Generator)
+            {
+                label += &group
+                    .sample
+                    .on(Axis::Generator)
+                    .map_or(String::new(), |generator| format!(" ({generator})"));
             }
             let approach = if self.is_by_approach {
-                self.approaches.get_index_of(group.sample.columns().approach.as_str())
+                self.approaches
+                    .get_index_of(group.sample.columns().approach.as_str())
             } else {
                 None
             };
             let (count, values) = content(group)?;
-            let label = if label.is_empty() { "none".into() } else { label };
+            let label = if label.is_empty() {
+                "none".into()
+            } else {
+                label
+            };
             Some(Row {
                 section: joined(&self.section),
                 label,
@@ -181,6 +290,10 @@ impl<'a> Layout<'a> {
     }
 
     fn legend(&self, text: &str) -> String {
-        if self.pending == 0 { text.into() } else { format!("{text} {} cells are pending.", self.pending) }
+        if self.pending == 0 {
+            text.into()
+        } else {
+            format!("{text} {} cells are pending.", self.pending)
+        }
     }
 }

@@ -1,4 +1,5 @@
-//! Records as a report sees them: each cell with its original, its measures by name, and its place on each axis.
+//! Records as a report sees them: each cell with its original, its measures by name, and its place
+//! on each axis.
 
 use std::{collections::HashMap, path::Path};
 
@@ -53,7 +54,8 @@ pub struct Group<'a> {
     /// The cells with an outcome, good or bad.
     pub attempts: Vec<&'a Cell<'a>>,
     pub pending: usize,
-    /// The cells of classes with no code, such as interfaces. They are no attempts, since nothing could succeed.
+    /// The cells of classes with no code, such as interfaces. They are no attempts, since nothing
+    /// could succeed.
     pub nothing_to_test: usize,
 }
 
@@ -61,7 +63,9 @@ impl<'a> Frame<'a> {
     pub fn new(sources: &'a [Source<'a>]) -> Self {
         let mut cells = Vec::new();
         for source in sources {
-            let origin = |Record { columns: it, .. }: &'a Record| (&it.project, &it.class, &it.generator, it.repeat);
+            let origin = |Record { columns: it, .. }: &'a Record| {
+                (&it.project, &it.class, &it.generator, it.repeat)
+            };
             let is_original = |(_, record): &(usize, &Record)| record.columns.approach == ORIGINAL;
             let originals: HashMap<_, _> = source
                 .records
@@ -72,9 +76,18 @@ impl<'a> Frame<'a> {
                 .collect();
             let first = cells.len();
             cells.par_extend(source.records.par_iter().map(|record| {
-                let original = if record.columns.approach == ORIGINAL { None } else { originals.get(&origin(record)) };
+                let original = if record.columns.approach == ORIGINAL {
+                    None
+                } else {
+                    originals.get(&origin(record))
+                };
                 let values = measures::Values::of(record, original.map(|&at| &source.records[at]));
-                Cell { source, record, original: original.map(|at| first + at), values }
+                Cell {
+                    source,
+                    record,
+                    original: original.map(|at| first + at),
+                    values,
+                }
             }));
         }
         Self { sources, cells }
@@ -82,7 +95,8 @@ impl<'a> Frame<'a> {
 
     /// `axes`, after the experiment if there are several.
     pub fn axes(&self, axes: &[Axis]) -> Vec<Axis> {
-        let experiment = (self.sources.len() > 1 && !axes.contains(&Axis::Experiment)).then_some(Axis::Experiment);
+        let experiment = (self.sources.len() > 1 && !axes.contains(&Axis::Experiment))
+            .then_some(Axis::Experiment);
         experiment.into_iter().chain(axes.iter().copied()).collect()
     }
 
@@ -110,7 +124,9 @@ impl<'a> Frame<'a> {
             }
         }
         groups.sort_by_cached_key(|key, _| {
-            (1..=key.len()).map(|length| prefixes.insert_full(key[..length].to_vec()).0).collect::<Vec<_>>()
+            (1..=key.len())
+                .map(|length| prefixes.insert_full(key[..length].to_vec()).0)
+                .collect::<Vec<_>>()
         });
         groups.into_values().collect()
     }
@@ -122,13 +138,24 @@ impl<'a> Frame<'a> {
     }
 
     pub fn pending(&self) -> usize {
-        self.cells.iter().filter(|cell| cell.columns().status == Status::Pending).count()
+        self.cells
+            .iter()
+            .filter(|cell| cell.columns().status == Status::Pending)
+            .count()
     }
 
     /// The measures called `cosine_<encoder>`.
     pub fn cosines(&self) -> Vec<&'a str> {
-        let names = self.cells.iter().flat_map(|cell| cell.record.metrics.keys()).map(String::as_str);
-        names.filter(|name| name.starts_with("cosine_")).collect::<IndexSet<_>>().into_iter().collect()
+        let names = self
+            .cells
+            .iter()
+            .flat_map(|cell| cell.record.metrics.keys())
+            .map(String::as_str);
+        names
+            .filter(|name| name.starts_with("cosine_"))
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .collect()
     }
 }
 
@@ -157,10 +184,13 @@ impl<'a> Cell<'a> {
     }
 
     pub fn key(&self, axes: &[Axis]) -> Vec<Datum> {
-        axes.iter().map(|axis| self.on(*axis).as_deref().into()).collect()
+        axes.iter()
+            .map(|axis| self.on(*axis).as_deref().into())
+            .collect()
     }
 
-    /// What counts as one observation. A class that several bugs of a project changed is still one class.
+    /// What counts as one observation. A class that several bugs of a project changed is still one
+    /// class.
     pub fn unit(&self) -> (&'a str, &'a str) {
         (without_bug(&self.columns().project), &self.columns().class)
     }
@@ -168,16 +198,25 @@ impl<'a> Cell<'a> {
 
 impl Group<'_> {
     pub fn values(&self, measure: &str) -> Vec<f64> {
-        self.attempts.iter().filter_map(|cell| cell.value(measure)).collect()
+        self.attempts
+            .iter()
+            .filter_map(|cell| cell.value(measure))
+            .collect()
     }
 
     pub fn count(&self, holds: impl Fn(&Columns) -> bool) -> u64 {
-        self.attempts.iter().filter(|cell| holds(cell.columns())).count() as u64
+        self.attempts
+            .iter()
+            .filter(|cell| holds(cell.columns()))
+            .count() as u64
     }
 
     /// `None` if no cell has the value.
     pub fn sum(&self, value: impl Fn(&Columns) -> Option<u64>) -> Option<u64> {
-        self.attempts.iter().filter_map(|cell| value(cell.columns())).reduce(|sum, value| sum + value)
+        self.attempts
+            .iter()
+            .filter_map(|cell| value(cell.columns()))
+            .reduce(|sum, value| sum + value)
     }
 
     pub fn is_original(&self) -> bool {
@@ -191,6 +230,11 @@ impl Group<'_> {
 
 /// Missing if there is nothing to divide by.
 pub fn percent(part: impl Into<Option<u64>>, whole: impl Into<Option<u64>>) -> Datum {
-    let known = part.into().zip(whole.into()).filter(|&(_, whole)| whole > 0);
-    known.map(|(part, whole)| (100 * part) as f64 / whole as f64).into()
+    let known = part
+        .into()
+        .zip(whole.into())
+        .filter(|&(_, whole)| whole > 0);
+    known
+        .map(|(part, whole)| (100 * part) as f64 / whole as f64)
+        .into()
 }

@@ -1,4 +1,5 @@
-//! The report as one page that opens from disk. It holds an index of the cells, and loads a cell's details when asked.
+//! The report as one page that opens from disk. It holds an index of the cells, and loads a cell's
+//! details when asked.
 
 use std::path::{Component, Path};
 
@@ -22,8 +23,14 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
     let names: Vec<_> = frame.sources.iter().map(|source| source.name).collect();
     let entry = |cell: &Cell| {
         let it = cell.columns();
-        let experiment = frame.sources.iter().position(|source| std::ptr::eq(source, cell.source));
-        let detail = it.detail.as_ref().map(|detail| &detail[..detail.floor_char_boundary(140)]);
+        let experiment = frame
+            .sources
+            .iter()
+            .position(|source| std::ptr::eq(source, cell.source));
+        let detail = it
+            .detail
+            .as_ref()
+            .map(|detail| &detail[..detail.floor_char_boundary(140)]);
         json!([
             experiment,
             it.cell,
@@ -39,16 +46,27 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
             detail
         ])
     };
-    let folders = frame.sources.iter().map(|source| relative(folder, source.results)).collect::<Result<Vec<_>>>()?;
+    let folders = frame
+        .sources
+        .iter()
+        .map(|source| relative(folder, source.results))
+        .collect::<Result<Vec<_>>>()?;
     let data = json!({"names": names, "folders": folders, "cells": frame.cells.iter().map(entry).collect::<Vec<_>>()});
-    let sections =
-        |wanted: fn(&Item) -> bool| items.iter().filter(|item| wanted(item)).map(section).collect::<Result<String>>();
+    let sections = |wanted: fn(&Item) -> bool| {
+        items
+            .iter()
+            .filter(|item| wanted(item))
+            .map(section)
+            .collect::<Result<String>>()
+    };
     let pending = match frame.pending() {
         0 => String::new(),
         count => format!(" <strong>{count} are pending, and count nowhere.</strong>"),
     };
     let starved = super::searches::warning(frame.sources);
-    let starved = starved.map(|warning| format!(" <strong>{}.</strong>", escape(&warning))).unwrap_or_default();
+    let starved = starved
+        .map(|warning| format!(" <strong>{}.</strong>", escape(&warning)))
+        .unwrap_or_default();
     let body = format!(
         "<header><h1>{}</h1><p>{} cells.{pending}{starved}</p>\n<nav><a href=\"#overview\">Overview</a><a href=\"#tables\">Tables</a>\
          <a href=\"#figures\">Figures</a><a href=\"#failures\">Failures</a><a href=\"#suites\">Suites</a></nav></header>\n\
@@ -61,7 +79,12 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
         sections(|item| matches!(item.body, Body::Table(_)))?,
         sections(|item| matches!(item.body, Body::Figure(_)))?,
     );
-    Ok(page(&names.join(", "), &body, &data, include_str!("pages/report.js")))
+    Ok(page(
+        &names.join(", "),
+        &body,
+        &data,
+        include_str!("pages/report.js"),
+    ))
 }
 
 /// The script finds the data as `data`.
@@ -84,10 +107,16 @@ fn section(item: &Item) -> Result<String> {
         Body::Table(table) => (table_of(table), "tables", ["csv", "md", "tex"]),
         Body::Figure(canvas) => {
             let svg = STANDARD.encode(canvas.to_svg()?);
-            (format!("<img alt=\"{title}\" src=\"data:image/svg+xml;base64,{svg}\">"), "figures", ["pdf", "svg", "png"])
+            (
+                format!("<img alt=\"{title}\" src=\"data:image/svg+xml;base64,{svg}\">"),
+                "figures",
+                ["pdf", "svg", "png"],
+            )
         }
     };
-    let links = endings.map(|ending| format!("<a href=\"{folder}/{name}.{ending}\">{ending}</a>")).join(" ");
+    let links = endings
+        .map(|ending| format!("<a href=\"{folder}/{name}.{ending}\">{ending}</a>"))
+        .join(" ");
     Ok(format!(
         "<section><h2>{title}</h2>\n{content}\n<p class=\"note\">{} {links}</p></section>\n",
         escape(&item.note)
@@ -95,32 +124,63 @@ fn section(item: &Item) -> Result<String> {
 }
 
 fn table_of(table: &Table) -> String {
-    let classes: Vec<_> =
-        (0..table.columns.len()).map(|at| if table.is_numeric(at) { " class=\"number\"" } else { "" }).collect();
+    let classes: Vec<_> = (0..table.columns.len())
+        .map(|at| {
+            if table.is_numeric(at) {
+                " class=\"number\""
+            } else {
+                ""
+            }
+        })
+        .collect();
     let line = |tag: &str, texts: Vec<String>| {
-        let cells = texts.iter().zip(&classes).map(|(text, class)| format!("<{tag}{class}>{}</{tag}>", escape(text)));
+        let cells = texts
+            .iter()
+            .zip(&classes)
+            .map(|(text, class)| format!("<{tag}{class}>{}</{tag}>", escape(text)));
         format!("<tr>{}</tr>\n", cells.collect::<String>())
     };
-    let rows = table.rows.iter().take(MOST_ROWS).map(|row| line("td", table.shown_row(row))).collect::<String>();
+    let rows = table
+        .rows
+        .iter()
+        .take(MOST_ROWS)
+        .map(|row| line("td", table.shown_row(row)))
+        .collect::<String>();
     let cut = match table.rows.len().saturating_sub(MOST_ROWS) {
         0 => String::new(),
         more => format!("<p>{more} more rows are in the files below.</p>"),
     };
     format!(
         "<div class=\"scroll\"><table>{}{rows}</table></div>{cut}",
-        line("th", table.columns.iter().map(|name| heading(name)).collect())
+        line(
+            "th",
+            table.columns.iter().map(|name| heading(name)).collect()
+        )
     )
 }
 
 pub fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 /// The steps from one folder to another, so that both can be moved together.
 fn relative(from: &Path, to: &Path) -> Result<Vec<String>> {
     let from = files::resolved(from)?;
     let to = files::resolved(to)?;
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
-    Ok(steps.map(|step| step.as_os_str().to_string_lossy().into_owned()).collect())
+    let shared = from
+        .components()
+        .zip(to.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let steps = from
+        .components()
+        .skip(shared)
+        .map(|_| Component::ParentDir)
+        .chain(to.components().skip(shared));
+    Ok(steps
+        .map(|step| step.as_os_str().to_string_lossy().into_owned())
+        .collect())
 }

@@ -11,32 +11,56 @@ const COLUMNS: &str = "type attempts suites parameters covered covered_share rea
 const SHARES: &str = "Shares are percentages: covered of the parameters, readable of the covered and of all, and readable inputs of all inputs. Only suites that compile count.";
 
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
-    let has = |name: &str| frame.cells.iter().any(|cell| cell.record.metrics.contains_key(name));
+    let has = |name: &str| {
+        frame
+            .cells
+            .iter()
+            .any(|cell| cell.record.metrics.contains_key(name))
+    };
     if !has("string_parameters") {
         return Vec::new();
     }
     let (prefix, which) = match has("confirmed_string_parameters") {
         true => ("confirmed_", "Over the contexts that the labels confirm."),
-        false => ("", "Over all mined contexts, since the experiment has no labels."),
+        false => (
+            "",
+            "Over all mined contexts, since the experiment has no labels.",
+        ),
     };
     let by_project = frame.axes(&[Axis::Project, Axis::Generator, Axis::Approach, Axis::Model]);
-    let projects = Rows { groups: &frame.groups(&by_project), axes: by_project };
-    let totals = Rows { axes: frame.treatment(), groups };
+    let projects = Rows {
+        groups: &frame.groups(&by_project),
+        axes: by_project,
+    };
+    let totals = Rows {
+        axes: frame.treatment(),
+        groups,
+    };
     let table = |rows: &Rows, prefix: &str, first_only: bool| {
         rows.table(COLUMNS, 2, |group| {
-            ["string", "number"].iter().filter_map(|kind| row(group, prefix, kind, first_only)).collect()
+            ["string", "number"]
+                .iter()
+                .filter_map(|kind| row(group, prefix, kind, first_only))
+                .collect()
         })
     };
     let with_totals = |first_only| {
         let mut all = table(&projects, prefix, first_only);
         let mut total = table(&totals, prefix, first_only);
         let at = frame.axes(&[]).len();
-        total.rows.iter_mut().for_each(|row| row[at] = format!("all of {}", row[at].text().unwrap_or_default()).into());
+        total.rows.iter_mut().for_each(|row| {
+            row[at] = format!("all of {}", row[at].text().unwrap_or_default()).into()
+        });
         all.rows.extend(total.rows);
         all
     };
     let items = [
-        Item::table("c3_table6", "Readable inputs, first repeat", &format!("{which} {SHARES}"), with_totals(true)),
+        Item::table(
+            "c3_table6",
+            "Readable inputs, first repeat",
+            &format!("{which} {SHARES}"),
+            with_totals(true),
+        ),
         Item::table(
             "c3_table7",
             "Readable inputs over all mined contexts, first repeat",
@@ -55,10 +79,20 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
 
 /// `None` where suites were measured and there is no such parameter.
 fn row(group: &Group, prefix: &str, kind: &str, first_only: bool) -> Option<Vec<Datum>> {
-    let attempts: Vec<_> = group.attempts.iter().filter(|cell| !first_only || cell.columns().repeat == 1).collect();
+    let attempts: Vec<_> = group
+        .attempts
+        .iter()
+        .filter(|cell| !first_only || cell.columns().repeat == 1)
+        .collect();
     let counts = |cell: &&&Cell| {
-        let counts = Tally::NAMES.iter().map(|name| Some(cell.value(&format!("{prefix}{kind}_{name}"))? as u64));
-        if cell.columns().compiles == Some(true) { counts.collect::<Option<Vec<_>>>() } else { None }
+        let counts = Tally::NAMES
+            .iter()
+            .map(|name| Some(cell.value(&format!("{prefix}{kind}_{name}"))? as u64));
+        if cell.columns().compiles == Some(true) {
+            counts.collect::<Option<Vec<_>>>()
+        } else {
+            None
+        }
     };
     let measured: Vec<_> = attempts.iter().filter_map(counts).collect();
     let [parameters, covered, readable, inputs, readable_inputs] =

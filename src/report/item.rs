@@ -31,7 +31,12 @@ impl Item {
     }
 
     fn new(name: &str, title: &str, note: &str, body: Body) -> Self {
-        Self { name: name.into(), title: title.into(), note: note.into(), body }
+        Self {
+            name: name.into(),
+            title: title.into(),
+            note: note.into(),
+            body,
+        }
     }
 
     /// Such as `Table 2` for `table2`, whose number is the paper's.
@@ -43,22 +48,38 @@ impl Item {
     }
 
     pub fn numbered_title(&self) -> String {
-        self.number().map_or(self.title.clone(), |(kind, number)| format!("{kind} {number}. {}", self.title))
+        self.number().map_or(self.title.clone(), |(kind, number)| {
+            format!("{kind} {number}. {}", self.title)
+        })
     }
 
     fn files(&self) -> Result<Vec<OutputFile>> {
-        let Self { name, title, note, body } = self;
+        let Self {
+            name,
+            title,
+            note,
+            body,
+        } = self;
         Ok(match body {
             Body::Table(table) => {
-                let markdown =
-                    format!("{}\n{}\n", table.to_markdown(), super::table::markdown_text(&format!("{title}. {note}")));
-                let forms =
-                    [("csv", table.to_csv()?), ("md", markdown), ("tex", latex::float(table, name, title, note))];
-                forms.map(|(ending, text)| (format!("tables/{name}.{ending}"), text.into_bytes())).into()
+                let markdown = format!(
+                    "{}\n{}\n",
+                    table.to_markdown(),
+                    super::table::markdown_text(&format!("{title}. {note}"))
+                );
+                let forms = [
+                    ("csv", table.to_csv()?),
+                    ("md", markdown),
+                    ("tex", latex::float(table, name, title, note)),
+                ];
+                forms
+                    .map(|(ending, text)| (format!("tables/{name}.{ending}"), text.into_bytes()))
+                    .into()
             }
-            Body::Figure(canvas) => {
-                canvas.forms()?.map(|(ending, bytes)| (format!("figures/{name}.{ending}"), bytes)).into()
-            }
+            Body::Figure(canvas) => canvas
+                .forms()?
+                .map(|(ending, bytes)| (format!("figures/{name}.{ending}"), bytes))
+                .into(),
         })
     }
 }
@@ -78,16 +99,30 @@ pub fn write_apart(items: &[Item], folder: &Output) -> Result<()> {
 
 /// Writes a report's files, and deletes its earlier tables and figures that no longer apply.
 pub fn replace_report(files: Vec<OutputFile>, folder: &Output) -> Result<()> {
-    folder.replace(&files, |path| path.starts_with("tables/") || path.starts_with("figures/"))
+    folder.replace(&files, |path| {
+        path.starts_with("tables/") || path.starts_with("figures/")
+    })
 }
 
 /// Every form of every item, and `all.tex`, which sets them all.
 pub fn files(items: &[Item]) -> Result<Vec<OutputFile>> {
-    let mut written = items.par_iter().map(Item::files).collect::<Result<Vec<_>>>()?.concat();
-    let include = |Item { name, title, note, body }: &Item| match body {
+    let mut written = items
+        .par_iter()
+        .map(Item::files)
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+    let include = |Item {
+                       name,
+                       title,
+                       note,
+                       body,
+                   }: &Item| match body {
         Body::Table(_) => format!("\\input{{tables/{name}}}\n\\clearpage\n"),
         Body::Figure(_) => latex::figure(name, title, note) + "\\clearpage\n",
     };
-    written.push(("all.tex".into(), latex::document(&items.iter().map(include).collect::<String>()).into_bytes()));
+    written.push((
+        "all.tex".into(),
+        latex::document(&items.iter().map(include).collect::<String>()).into_bytes(),
+    ));
     Ok(written)
 }

@@ -1,4 +1,5 @@
-//! The numbers that a table or figure can name: a record's columns, its static measures, and a few made from them.
+//! The numbers that a table or figure can name: a record's columns, its static measures, and a few
+//! made from them.
 //!
 //! A pending cell has none. Similarity counts only for suites that compile, as in the paper.
 
@@ -11,9 +12,20 @@ use crate::{
     report::record::{Columns, Detection, ORIGINAL, Record, Status},
 };
 
-pub const SIMILARITY: [&str; 6] = ["meteor", "rouge_l", "codebleu", "ctses_avg", "ctses_1", "ctses_2"];
-pub const ERROR_KINDS: [&str; 4] =
-    ["errors_cannot_find_symbol", "errors_incompatible_types", "errors_package_does_not_exist", "errors_other"];
+pub const SIMILARITY: [&str; 6] = [
+    "meteor",
+    "rouge_l",
+    "codebleu",
+    "ctses_avg",
+    "ctses_1",
+    "ctses_2",
+];
+pub const ERROR_KINDS: [&str; 4] = [
+    "errors_cannot_find_symbol",
+    "errors_incompatible_types",
+    "errors_package_does_not_exist",
+    "errors_other",
+];
 const INPUTS: &str = "string_parameters string_covered string_readable string_inputs string_readable_inputs \
     number_parameters number_covered number_readable number_inputs number_readable_inputs";
 
@@ -21,43 +33,78 @@ const INPUTS: &str = "string_parameters string_covered string_readable string_in
 type Derived = (&'static str, fn(&Columns, Option<&Columns>) -> Option<f64>);
 
 const DERIVED: [Derived; 5] = [
-    ("passed", |cell, _| Some(f64::from(u8::from(cell.status == Status::Ok)))),
-    ("preserved", |cell, _| Some(f64::from(u8::from(cell.verdict.as_deref()? == "preserved")))),
-    ("bug_detected", |cell, _| {
-        Some(f64::from(u8::from(*cell.bug_detection.as_ref()? == Detection::Detected.to_string())))
+    ("passed", |cell, _| {
+        Some(f64::from(u8::from(cell.status == Status::Ok)))
     }),
-    ("tests_preserved_share", |cell, _| share(tests_preserved(cell))),
-    ("kills_kept_share", |cell, original| share(kills_kept(cell, original?))),
+    ("preserved", |cell, _| {
+        Some(f64::from(u8::from(cell.verdict.as_deref()? == "preserved")))
+    }),
+    ("bug_detected", |cell, _| {
+        Some(f64::from(u8::from(
+            *cell.bug_detection.as_ref()? == Detection::Detected.to_string(),
+        )))
+    }),
+    ("tests_preserved_share", |cell, _| {
+        share(tests_preserved(cell))
+    }),
+    ("kills_kept_share", |cell, original| {
+        share(kills_kept(cell, original?))
+    }),
 ];
 
 /// Where each numeric column and each derived measure stands in [`Values`].
 static PLACES: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
-    let columns = Columns::schema().into_iter().map(|(name, kind)| (kind != Kind::Text).then_some(name));
+    let columns = Columns::schema()
+        .into_iter()
+        .map(|(name, kind)| (kind != Kind::Text).then_some(name));
     let names = columns.chain(DERIVED.map(|(name, _)| Some(name)));
-    names.enumerate().filter_map(|(place, name)| Some((name?, place))).collect()
+    names
+        .enumerate()
+        .filter_map(|(place, name)| Some((name?, place)))
+        .collect()
 });
 
 pub struct Values(Vec<Option<f64>>);
 
 impl Values {
     pub fn of(record: &Record, original: Option<&Record>) -> Self {
-        let derived = DERIVED.map(|(_, derive)| derive(&record.columns, original.map(|original| &original.columns)));
-        Self(record.columns.data().iter().map(number).chain(derived).collect())
+        let derived = DERIVED
+            .map(|(_, derive)| derive(&record.columns, original.map(|original| &original.columns)));
+        Self(
+            record
+                .columns
+                .data()
+                .iter()
+                .map(number)
+                .chain(derived)
+                .collect(),
+        )
     }
 
     pub fn get(&self, record: &Record, name: &str) -> Option<f64> {
-        let is_similarity = SIMILARITY.contains(&name) || name.starts_with("cosine_") || name.starts_with("codebleu");
-        if record.columns.status == Status::Pending || is_similarity && record.columns.compiles != Some(true) {
+        let is_similarity = SIMILARITY.contains(&name)
+            || name.starts_with("cosine_")
+            || name.starts_with("codebleu");
+        if record.columns.status == Status::Pending
+            || is_similarity && record.columns.compiles != Some(true)
+        {
             return None;
         }
-        PLACES.get(name).map_or_else(|| record.metrics.get(name).and_then(number), |&place| self.0[place])
+        PLACES.get(name).map_or_else(
+            || record.metrics.get(name).and_then(number),
+            |&place| self.0[place],
+        )
     }
 }
 
 /// All but the cosines, which are called after an experiment's encoders.
 pub fn names() -> Vec<&'static str> {
     let mut names: Vec<_> = PLACES.keys().copied().chain(INPUTS.split(' ')).collect();
-    names.extend(measures::STATIC.iter().flat_map(|(_, measure)| (measure.columns)()));
+    names.extend(
+        measures::STATIC
+            .iter()
+            .flat_map(|(_, measure)| (measure.columns)()),
+    );
     names.extend(approach::columns());
     names.sort();
     names.dedup();
@@ -66,24 +113,36 @@ pub fn names() -> Vec<&'static str> {
 
 /// Whether it lies from 0 to 1, and is better read as a percentage.
 pub fn is_share(name: &str) -> bool {
-    ["_coverage", "_share", "mutation_score"].iter().any(|end| name.ends_with(end))
+    ["_coverage", "_share", "mutation_score"]
+        .iter()
+        .any(|end| name.ends_with(end))
         || ["passed", "preserved", "bug_detected", "parses", "compiles"].contains(&name)
 }
 
 /// How many of the original's passing tests have a counterpart that lost nothing, and of how many.
 pub fn tests_preserved(cell: &Columns) -> Option<(u64, u64)> {
-    Some((cell.tests_preserved?, cell.tests_preserved? + cell.tests_not_preserved?))
+    Some((
+        cell.tests_preserved?,
+        cell.tests_preserved? + cell.tests_not_preserved?,
+    ))
 }
 
-/// How many of the original's kills the suite kept, and of how many. A suite that does not run keeps none.
+/// How many of the original's kills the suite kept, and of how many. A suite that does not run
+/// keeps none.
 pub fn kills_kept(cell: &Columns, original: &Columns) -> Option<(u64, u64)> {
     let kills = original.mutants_killed? + original.mutants_timed_out?;
-    let lost = if cell.proof.as_deref() == Some("tests") { kills } else { cell.kills_lost? };
+    let lost = if cell.proof.as_deref() == Some("tests") {
+        kills
+    } else {
+        cell.kills_lost?
+    };
     (cell.approach != ORIGINAL).then_some((kills.saturating_sub(lost), kills))
 }
 
 fn share(counts: Option<(u64, u64)>) -> Option<f64> {
-    counts.filter(|&(_, whole)| whole > 0).map(|(part, whole)| part as f64 / whole as f64)
+    counts
+        .filter(|&(_, whole)| whole > 0)
+        .map(|(part, whole)| part as f64 / whole as f64)
 }
 
 fn number(datum: &Datum) -> Option<f64> {

@@ -47,7 +47,16 @@ pub fn score(all: &[Scored], folder: Option<&Output>) -> Result<Table> {
                 "category",
                 |it| it.category,
                 "projects classes",
-                |own| vec![own.iter().map(|it| it.project).collect::<HashSet<_>>().len().into(), classes(own)],
+                |own| {
+                    vec![
+                        own.iter()
+                            .map(|it| it.project)
+                            .collect::<HashSet<_>>()
+                            .len()
+                            .into(),
+                        classes(own),
+                    ]
+                },
             ),
         ),
         Item::table("c3_table3", "The miner's accuracy", note, accuracy.clone()),
@@ -62,7 +71,11 @@ pub fn score(all: &[Scored], folder: Option<&Output>) -> Result<Table> {
                 "with_context parameters share",
                 |own| {
                     let with_context = count(own, |it| it.label != MISC);
-                    vec![with_context.into(), own.len().into(), percent(with_context, own.len() as u64)]
+                    vec![
+                        with_context.into(),
+                        own.len().into(),
+                        percent(with_context, own.len() as u64),
+                    ]
                 },
             ),
         ),
@@ -77,17 +90,24 @@ pub fn score(all: &[Scored], folder: Option<&Output>) -> Result<Table> {
                 "classes contexts strings numbers true_contexts true_strings true_numbers",
                 |own| {
                     let by_kind = |wanted: fn(&Scored) -> bool| {
-                        let [strings, numbers] =
-                            [Kind::String, Kind::Number].map(|kind| count(own, |it| it.kind == kind && wanted(it)));
+                        let [strings, numbers] = [Kind::String, Kind::Number]
+                            .map(|kind| count(own, |it| it.kind == kind && wanted(it)));
                         [strings + numbers, strings, numbers].map(Datum::from)
                     };
-                    [&[classes(own)][..], &by_kind(|it| it.mined != MISC), &by_kind(|it| it.is_hit())].concat()
+                    [
+                        &[classes(own)][..],
+                        &by_kind(|it| it.mined != MISC),
+                        &by_kind(|it| it.is_hit()),
+                    ]
+                    .concat()
                 },
             ),
         ),
         proportions(all),
     ];
-    folder.map(|folder| item::write_apart(&items.into_iter().flatten().collect::<Vec<_>>(), folder)).transpose()?;
+    folder
+        .map(|folder| item::write_apart(&items.into_iter().flatten().collect::<Vec<_>>(), folder))
+        .transpose()?;
     Ok(accuracy)
 }
 
@@ -98,8 +118,17 @@ fn accuracy(all: &[Scored]) -> Table {
     let missed = count(&all, |it| it.mined == MISC && it.label != MISC);
     let due = count(&all, |it| it.label != MISC);
     let rate = |name: &str, part: u64, whole: u64| {
-        let (low, high) = stats::wilson(part, whole).map(|(low, high)| (100.0 * low, 100.0 * high)).unzip();
-        vec![name.into(), part.into(), whole.into(), percent(part, whole), low.into(), high.into()]
+        let (low, high) = stats::wilson(part, whole)
+            .map(|(low, high)| (100.0 * low, 100.0 * high))
+            .unzip();
+        vec![
+            name.into(),
+            part.into(),
+            whole.into(),
+            percent(part, whole),
+            low.into(),
+            high.into(),
+        ]
     };
     let total = all.len() as u64;
     let mut table = Table::new(["measure", "count", "of", "percent", "low", "high"], 1);
@@ -109,7 +138,9 @@ fn accuracy(all: &[Scored]) -> Table {
         ("false_negative", missed),
         ("true_negative", total - claimed - missed),
     ];
-    table.rows.extend(counts.map(|(name, count)| rate(name, count, total)));
+    table
+        .rows
+        .extend(counts.map(|(name, count)| rate(name, count, total)));
     table.rows.extend([
         rate("precision", hits, claimed),
         rate("recall", hits, hits + missed),
@@ -117,7 +148,12 @@ fn accuracy(all: &[Scored]) -> Table {
     ]);
     table.rows.push(
         [
-            vec!["f1".into(), Datum::Missing, Datum::Missing, percent(2 * hits, claimed + hits + missed)],
+            vec![
+                "f1".into(),
+                Datum::Missing,
+                Datum::Missing,
+                percent(2 * hits, claimed + hits + missed),
+            ],
             vec![Datum::Missing; 2],
         ]
         .concat(),
@@ -133,16 +169,24 @@ fn grouped<'a>(
     row: impl Fn(&[&Scored]) -> Vec<Datum>,
 ) -> Table {
     let mut groups = IndexMap::<_, Vec<_>>::new();
-    all.iter().for_each(|it| groups.entry(key(it)).or_default().push(it));
+    all.iter()
+        .for_each(|it| groups.entry(key(it)).or_default().push(it));
     let mut table = Table::new([by].into_iter().chain(columns.split(' ')), 1);
-    let groups = groups.into_iter().filter(|(name, _)| !name.is_empty()).chain([("total", all.iter().collect())]);
-    table.rows.extend(groups.map(|(name, own)| [vec![name.into()], row(&own)].concat()));
+    let groups = groups
+        .into_iter()
+        .filter(|(name, _)| !name.is_empty())
+        .chain([("total", all.iter().collect())]);
+    table
+        .rows
+        .extend(groups.map(|(name, own)| [vec![name.into()], row(&own)].concat()));
     table
 }
 
 fn proportions(all: &[Scored]) -> Option<Item> {
     let mut counts = IndexMap::<_, f64>::new();
-    all.iter().filter(|it| it.label != MISC).for_each(|it| *counts.entry(it.label).or_default() += 1.0);
+    all.iter()
+        .filter(|it| it.label != MISC)
+        .for_each(|it| *counts.entry(it.label).or_default() += 1.0);
     counts.sort_by(|_, a, _, b| b.total_cmp(a));
     let total: f64 = counts.values().sum();
     let row = |(label, count): (&&str, &f64)| Row {
@@ -154,9 +198,21 @@ fn proportions(all: &[Scored]) -> Option<Item> {
     };
     let rows: Vec<_> = counts.iter().map(row).collect();
     let legend = format!("At the right: the share of all {total} with a context.");
-    let canvas = (!rows.is_empty())
-        .then(|| plot::bars("Parameters", &rows, &[("Labelled with this context", PALETTE[0])], false, &legend));
-    Item::figure("c3_figure6", "How often each context occurs", "By the labels.", canvas)
+    let canvas = (!rows.is_empty()).then(|| {
+        plot::bars(
+            "Parameters",
+            &rows,
+            &[("Labelled with this context", PALETTE[0])],
+            false,
+            &legend,
+        )
+    });
+    Item::figure(
+        "c3_figure6",
+        "How often each context occurs",
+        "By the labels.",
+        canvas,
+    )
 }
 
 fn count(all: &[&Scored], holds: impl Fn(&Scored) -> bool) -> u64 {
@@ -164,5 +220,9 @@ fn count(all: &[&Scored], holds: impl Fn(&Scored) -> bool) -> u64 {
 }
 
 fn classes(own: &[&Scored]) -> Datum {
-    own.iter().map(|it| (it.project, it.class)).collect::<HashSet<_>>().len().into()
+    own.iter()
+        .map(|it| (it.project, it.class))
+        .collect::<HashSet<_>>()
+        .len()
+        .into()
 }

@@ -48,7 +48,10 @@ pub const PAGE: &str = "report.html";
 /// One experiment's report, in its results folder.
 pub fn write(source: Source, own: &Settings, results: &Output) -> Result<()> {
     let sources = [source];
-    let (exported, reported) = rayon::join(|| export::files(source.records), || files(&sources, &[own], results));
+    let (exported, reported) = rayon::join(
+        || export::files(source.records),
+        || files(&sources, &[own], results),
+    );
     item::replace_report([exported?, reported?].concat(), results)?;
     write_details(&sources)
 }
@@ -70,7 +73,10 @@ fn write_details(sources: &[Source]) -> Result<()> {
 fn files(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<Vec<OutputFile>> {
     let frame = Frame::new(sources);
     let groups = frame.groups(&frame.treatment());
-    let own_measures: Vec<_> = own.iter().flat_map(|settings| settings.measures()).collect();
+    let own_measures: Vec<_> = own
+        .iter()
+        .flat_map(|settings| settings.measures())
+        .collect();
     let mut items = own_tables::all(&frame, &groups);
     items.extend(comparisons::table(&frame, &groups, &own_measures));
     items.extend(figures::all(&frame, &groups));
@@ -84,7 +90,10 @@ fn files(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<Vec<O
     items.extend(own.iter().flat_map(|settings| settings.items(&frame)));
     item::put_in_order(&mut items);
     let mut files = item::files(&items)?;
-    files.push((PAGE.into(), html::report(&frame, &items, folder.folder())?.into()));
+    files.push((
+        PAGE.into(),
+        html::report(&frame, &items, folder.folder())?.into(),
+    ));
     Ok(files)
 }
 
@@ -97,5 +106,11 @@ pub fn success_rates(sources: &[Source]) -> Table {
 /// The approaches compared.
 pub fn headline(sources: &[Source]) -> Table {
     let frame = Frame::new(sources);
-    own_tables::headline(&frame, &rows::Rows { axes: frame.treatment(), groups: &frame.groups(&frame.treatment()) })
+    own_tables::headline(
+        &frame,
+        &rows::Rows {
+            axes: frame.treatment(),
+            groups: &frame.groups(&frame.treatment()),
+        },
+    )
 }

@@ -1,4 +1,5 @@
-//! The tables that the paper lacks: the headline, what was kept, false names, bugs, cost and failures.
+//! The tables that the paper lacks: the headline, what was kept, false names, bugs, cost and
+//! failures.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -18,9 +19,17 @@ use crate::{
 const HEADLINE_NOTE: &str = "Percentages, but for readability (0 to 1). Tests and kills are of all the originals', so a rewrite that does not run keeps none. Coverage and mutation score are means over the suites that ran, and readability over those that parsed.";
 
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
-    let rows = Rows { axes: frame.treatment(), groups };
+    let rows = Rows {
+        axes: frame.treatment(),
+        groups,
+    };
     [
-        Item::table("headline", "The approaches compared", HEADLINE_NOTE, headline(frame, &rows)),
+        Item::table(
+            "headline",
+            "The approaches compared",
+            HEADLINE_NOTE,
+            headline(frame, &rows),
+        ),
         kept(frame, &rows),
         false_names(&rows),
         bugs(frame, &rows),
@@ -42,10 +51,15 @@ pub fn headline(frame: &Frame, rows: &Rows) -> Table {
         let preserved = Some(group.values("preserved"))
             .filter(|values| !values.is_empty())
             .map(|values| values.iter().sum::<f64>() as u64);
-        let mean = |measure, unit: f64| Datum::from(stats::mean(&group.values(measure)).map(|mean| unit * mean));
+        let mean = |measure, unit: f64| {
+            Datum::from(stats::mean(&group.values(measure)).map(|mean| unit * mean))
+        };
         let Kept { tests, kills } = Kept::of(frame, group);
-        let mut row =
-            vec![all.into(), group.pending.into(), percent(group.count(|cell| cell.status == Status::Ok), all)];
+        let mut row = vec![
+            all.into(),
+            group.pending.into(),
+            percent(group.count(|cell| cell.status == Status::Ok), all),
+        ];
         row.extend([percent(preserved, all), tests.percent(), kills.percent()]);
         row.extend([
             group.values("instruction_coverage").len().into(),
@@ -74,7 +88,10 @@ impl Ratio {
     fn of(counts: impl Iterator<Item = (u64, u64)>) -> Self {
         counts.fold(Self::default(), |Self { suites, sums }, (part, whole)| {
             let (parts, wholes) = sums.unwrap_or_default();
-            Self { suites: suites + 1, sums: Some((parts + part, wholes + whole)) }
+            Self {
+                suites: suites + 1,
+                sums: Some((parts + part, wholes + whole)),
+            }
         })
     }
 
@@ -89,9 +106,9 @@ impl Kept {
         let cells = || group.attempts.iter();
         Self {
             tests: Ratio::of(cells().filter_map(|cell| tests_preserved(cell.columns()))),
-            kills: Ratio::of(
-                cells().filter_map(|cell| kills_kept(cell.columns(), frame.cells[cell.original?].columns())),
-            ),
+            kills: Ratio::of(cells().filter_map(|cell| {
+                kills_kept(cell.columns(), frame.cells[cell.original?].columns())
+            })),
         }
     }
 }
@@ -122,30 +139,42 @@ fn kept(frame: &Frame, rows: &Rows) -> Option<Item> {
             ]
             .map(Datum::from),
         );
-        if group.count(|cell| cell.verdict.is_some()) > 0 { vec![row] } else { Vec::new() }
+        if group.count(|cell| cell.verdict.is_some()) > 0 {
+            vec![row]
+        } else {
+            Vec::new()
+        }
     });
     let note = "Tests preserved and kills kept are percentages of the originals', over the verified and the mutated attempts; a rewrite that does not run keeps none. The losses are sums over the rewrites that ran (compared). Kills kept needs the mutation measure.";
     Item::table("kept", "What rewrites kept of their originals", note, table)
 }
 
 fn false_names(rows: &Rows) -> Option<Item> {
-    rows.groups.iter().find(|group| !group.values("false_names").is_empty())?;
-    let table = rows.table("attempts suites tests false_names false_of_tests suites_with_one", 2, |group| {
-        let judged = || {
-            group.attempts.iter().filter_map(|cell| Some((cell.value("false_names")? as u64, cell.columns().tests?)))
-        };
-        let names = Ratio::of(judged());
-        let (false_names, tests) = names.sums.unzip();
-        let with_one = judged().filter(|&(false_names, _)| false_names > 0).count();
-        vec![vec![
-            group.attempts.len().into(),
-            names.suites.into(),
-            tests.into(),
-            false_names.into(),
-            names.percent(),
-            with_one.into(),
-        ]]
-    });
+    rows.groups
+        .iter()
+        .find(|group| !group.values("false_names").is_empty())?;
+    let table = rows.table(
+        "attempts suites tests false_names false_of_tests suites_with_one",
+        2,
+        |group| {
+            let judged = || {
+                group.attempts.iter().filter_map(|cell| {
+                    Some((cell.value("false_names")? as u64, cell.columns().tests?))
+                })
+            };
+            let names = Ratio::of(judged());
+            let (false_names, tests) = names.sums.unzip();
+            let with_one = judged().filter(|&(false_names, _)| false_names > 0).count();
+            vec![vec![
+                group.attempts.len().into(),
+                names.suites.into(),
+                tests.into(),
+                false_names.into(),
+                names.percent(),
+                with_one.into(),
+            ]]
+        },
+    );
     Item::table(
         "false_names",
         "Names that say something false about their test",
@@ -155,45 +184,90 @@ fn false_names(rows: &Rows) -> Option<Item> {
 }
 
 fn bugs(frame: &Frame, rows: &Rows) -> Option<Item> {
-    let is = |cell: &Columns, kind: Detection| cell.bug_detection.as_deref() == Some(&kind.to_string());
+    let is =
+        |cell: &Columns, kind: Detection| cell.bug_detection.as_deref() == Some(&kind.to_string());
     let columns = "attempts detected not_detected broken detected_of_all bugs bugs_detected original_detected detections_lost tests_left_out";
     let table = rows.table(columns, 2, |group| {
-        let counts = [Detection::Detected, Detection::NotDetected, Detection::Broken]
-            .map(|kind| group.count(|cell| is(cell, kind)));
-        let cells =
-            || group.attempts.iter().map(|cell| (cell.columns(), cell.original.map(|at| frame.cells[at].columns())));
-        let bugs = |wanted: &dyn Fn(&Columns) -> bool| {
-            cells().filter(|(cell, _)| wanted(cell)).map(|(cell, _)| &cell.project).collect::<HashSet<_>>().len()
+        let counts = [
+            Detection::Detected,
+            Detection::NotDetected,
+            Detection::Broken,
+        ]
+        .map(|kind| group.count(|cell| is(cell, kind)));
+        let cells = || {
+            group.attempts.iter().map(|cell| {
+                (
+                    cell.columns(),
+                    cell.original.map(|at| frame.cells[at].columns()),
+                )
+            })
         };
-        let inherited: Vec<_> =
-            cells().filter(|(_, original)| original.is_some_and(|it| is(it, Detection::Detected))).collect();
-        let lost = inherited.iter().filter(|(cell, _)| !is(cell, Detection::Detected)).count();
-        let mut row: Vec<Datum> = [group.attempts.len() as u64].into_iter().chain(counts).map(Datum::from).collect();
+        let bugs = |wanted: &dyn Fn(&Columns) -> bool| {
+            cells()
+                .filter(|(cell, _)| wanted(cell))
+                .map(|(cell, _)| &cell.project)
+                .collect::<HashSet<_>>()
+                .len()
+        };
+        let inherited: Vec<_> = cells()
+            .filter(|(_, original)| original.is_some_and(|it| is(it, Detection::Detected)))
+            .collect();
+        let lost = inherited
+            .iter()
+            .filter(|(cell, _)| !is(cell, Detection::Detected))
+            .count();
+        let mut row: Vec<Datum> = [group.attempts.len() as u64]
+            .into_iter()
+            .chain(counts)
+            .map(Datum::from)
+            .collect();
         row.extend([
             percent(counts[0], group.attempts.len() as u64),
             bugs(&|_| true).into(),
             bugs(&|cell| is(cell, Detection::Detected)).into(),
         ]);
-        row.extend([inherited.len(), lost].map(|count| Datum::from(group.is_rewrite().then_some(count))));
+        row.extend(
+            [inherited.len(), lost].map(|count| Datum::from(group.is_rewrite().then_some(count))),
+        );
         row.push(group.sum(|cell| cell.bug_tests_left_out).into());
-        if counts.iter().sum::<u64>() > 0 || !inherited.is_empty() { vec![row] } else { Vec::new() }
+        if counts.iter().sum::<u64>() > 0 || !inherited.is_empty() {
+            vec![row]
+        } else {
+            Vec::new()
+        }
     });
     let note = "The tests that do not pass on a suite's own revision are left out, and the suite detects a bug if one of the rest fails on the other. The first columns count suites; a bug counts as detected if any suite detects it.";
     Item::table("bugs", "Real bugs detected", note, table)
 }
 
 fn pruned(rows: &Rows) -> Option<Item> {
-    let table = rows.table("attempts original_tests not_compiling failing flaky", 0, |group| {
-        let sums = [
-            group.sum(|cell| cell.original_tests),
-            group.sum(|cell| cell.pruned_not_compiling),
-            group.sum(|cell| cell.pruned_failing),
-            group.sum(|cell| cell.pruned_flaky),
-        ];
-        let row = [group.attempts.len().into()].into_iter().chain(sums.map(Datum::from)).collect();
-        if sums[1].is_some() { vec![row] } else { Vec::new() }
-    });
-    Item::table("pruned", "Tests that pruning removed", "Test methods, summed over the suites.", table)
+    let table = rows.table(
+        "attempts original_tests not_compiling failing flaky",
+        0,
+        |group| {
+            let sums = [
+                group.sum(|cell| cell.original_tests),
+                group.sum(|cell| cell.pruned_not_compiling),
+                group.sum(|cell| cell.pruned_failing),
+                group.sum(|cell| cell.pruned_flaky),
+            ];
+            let row = [group.attempts.len().into()]
+                .into_iter()
+                .chain(sums.map(Datum::from))
+                .collect();
+            if sums[1].is_some() {
+                vec![row]
+            } else {
+                Vec::new()
+            }
+        },
+    );
+    Item::table(
+        "pruned",
+        "Tests that pruning removed",
+        "Test methods, summed over the suites.",
+        table,
+    )
 }
 
 fn cost(rows: &Rows) -> Option<Item> {
@@ -245,19 +319,56 @@ fn failures(rows: &Rows) -> Option<Item> {
             .for_each(|cause| *counts.entry(cause).or_default() += 1);
         counts
             .into_iter()
-            .map(|(cause, count)| vec![cause.into(), count.into(), percent(count, group.attempts.len() as u64)])
+            .map(|(cause, count)| {
+                vec![
+                    cause.into(),
+                    count.into(),
+                    percent(count, group.attempts.len() as u64),
+                ]
+            })
             .collect()
     });
-    Item::table("failures", "Failures by cause", "The rate is a percentage of all attempts.", table)
+    Item::table(
+        "failures",
+        "Failures by cause",
+        "The rate is a percentage of all attempts.",
+        table,
+    )
 }
 
 fn compile_errors(rows: &Rows) -> Option<Item> {
-    rows.groups.iter().find(|group| group.count(|cell| cell.compiles == Some(false)) > 0)?;
-    let table = rows.table(&format!("parsed not_compiled {}", ERROR_KINDS.join(" ")), 0, |group| {
-        let counts = [group.count(|cell| cell.compiles.is_some()), group.count(|cell| cell.compiles == Some(false))];
-        let errors =
-            ERROR_KINDS.map(|kind| group.values(kind).into_iter().map(|count| count as u64).reduce(|a, b| a + b));
-        vec![counts.map(Some).into_iter().chain(errors).map(Datum::from).collect()]
-    });
-    Item::table("compile_errors", "Compile errors by kind", "Errors, of which one suite may have many.", table)
+    rows.groups
+        .iter()
+        .find(|group| group.count(|cell| cell.compiles == Some(false)) > 0)?;
+    let table = rows.table(
+        &format!("parsed not_compiled {}", ERROR_KINDS.join(" ")),
+        0,
+        |group| {
+            let counts = [
+                group.count(|cell| cell.compiles.is_some()),
+                group.count(|cell| cell.compiles == Some(false)),
+            ];
+            let errors = ERROR_KINDS.map(|kind| {
+                group
+                    .values(kind)
+                    .into_iter()
+                    .map(|count| count as u64)
+                    .reduce(|a, b| a + b)
+            });
+            vec![
+                counts
+                    .map(Some)
+                    .into_iter()
+                    .chain(errors)
+                    .map(Datum::from)
+                    .collect(),
+            ]
+        },
+    );
+    Item::table(
+        "compile_errors",
+        "Compile errors by kind",
+        "Errors, of which one suite may have many.",
+        table,
+    )
 }

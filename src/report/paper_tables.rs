@@ -22,15 +22,22 @@ const THRESHOLD: f64 = 0.5;
 const SPREAD: &str = "attempts suites min q1 median mean q3 max";
 
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
-    let rows = Rows { axes: frame.treatment(), groups };
+    let rows = Rows {
+        axes: frame.treatment(),
+        groups,
+    };
     let items = [
         classes(frame),
         summaries(frame),
         cosines(&rows, &frame.cosines()),
         similarity(&rows),
         smelly(&rows),
-        sizes(&rows, "table10", "Generated suites", |group| !group.is_rewrite()),
-        sizes(&rows, "table11", "Rewritten suites", |group| group.is_rewrite()),
+        sizes(&rows, "table10", "Generated suites", |group| {
+            !group.is_rewrite()
+        }),
+        sizes(&rows, "table11", "Rewritten suites", |group| {
+            group.is_rewrite()
+        }),
         coverage(&rows),
         dissimilar(frame),
     ];
@@ -40,19 +47,40 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
 fn classes(frame: &Frame) -> Option<Item> {
     let axes = frame.axes(&[Axis::Dataset]);
     let columns = "projects classes measured tokens_max tokens_min tokens_mean code_lines_max code_lines_min code_lines_mean code_lines_total methods_mean";
-    let table = Rows { groups: &frame.groups(&axes), axes }.table(columns, 2, |group| {
+    let table = Rows {
+        groups: &frame.groups(&axes),
+        axes,
+    }
+    .table(columns, 2, |group| {
         let mut classes = IndexMap::<_, Option<&Cell>>::new();
         for &cell in &group.attempts {
-            let measured = classes.entry((&cell.columns().project, &cell.columns().class)).or_default();
+            let measured = classes
+                .entry((&cell.columns().project, &cell.columns().class))
+                .or_default();
             *measured = measured.or(cell.value("class_tokens").map(|_| cell));
         }
-        let values = |measure| classes.values().filter_map(|cell| cell.as_ref()?.value(measure)).collect::<Vec<_>>();
-        let projects = group.attempts.iter().map(|cell| cell.unit().0).collect::<HashSet<_>>();
+        let values = |measure| {
+            classes
+                .values()
+                .filter_map(|cell| cell.as_ref()?.value(measure))
+                .collect::<Vec<_>>()
+        };
+        let projects = group
+            .attempts
+            .iter()
+            .map(|cell| cell.unit().0)
+            .collect::<HashSet<_>>();
         let lines = values("class_code_lines");
-        let mut row = vec![projects.len().into(), classes.len().into(), lines.len().into()];
+        let mut row = vec![
+            projects.len().into(),
+            classes.len().into(),
+            lines.len().into(),
+        ];
         row.extend([extremes(&values("class_tokens")), extremes(&lines)].concat());
         row.extend([
-            (!lines.is_empty()).then(|| lines.iter().sum::<f64>() as u64).into(),
+            (!lines.is_empty())
+                .then(|| lines.iter().sum::<f64>() as u64)
+                .into(),
             stats::mean(&values("class_methods")).into(),
         ]);
         vec![row]
@@ -64,13 +92,27 @@ fn classes(frame: &Frame) -> Option<Item> {
 fn summaries(frame: &Frame) -> Option<Item> {
     let axes = frame.axes(&[Axis::Dataset, Axis::Model]);
     let columns = "classes summaries tokens_min tokens_max scored side_min side_max side_mean";
-    let table = Rows { groups: &frame.groups(&axes), axes }.table(columns, 3, |group| {
+    let table = Rows {
+        groups: &frame.groups(&axes),
+        axes,
+    }
+    .table(columns, 3, |group| {
         let mut chosen = IndexMap::new();
         for record in group.attempts.iter().map(|cell| cell.record) {
-            for attempt in record.attempts.iter().filter(|attempt| attempt.chosen && attempt.purpose == SUMMARY) {
-                let tokens =
-                    record.calls.iter().find(|call| call.id == attempt.call).and_then(|call| call.completion_tokens);
-                chosen.insert(&attempt.call, attempt.cause.is_none().then_some((tokens, attempt.side)));
+            for attempt in record
+                .attempts
+                .iter()
+                .filter(|attempt| attempt.chosen && attempt.purpose == SUMMARY)
+            {
+                let tokens = record
+                    .calls
+                    .iter()
+                    .find(|call| call.id == attempt.call)
+                    .and_then(|call| call.completion_tokens);
+                chosen.insert(
+                    &attempt.call,
+                    attempt.cause.is_none().then_some((tokens, attempt.side)),
+                );
             }
         }
         let usable = || chosen.values().flatten();
@@ -83,12 +125,29 @@ fn summaries(frame: &Frame) -> Option<Item> {
             tokens().max().into(),
             sides.len().into(),
         ];
-        row.extend([stats::quantile(&sides, 0.0), stats::quantile(&sides, 1.0), stats::mean(&sides)].map(Datum::from));
-        if chosen.is_empty() { Vec::new() } else { vec![row] }
+        row.extend(
+            [
+                stats::quantile(&sides, 0.0),
+                stats::quantile(&sides, 1.0),
+                stats::mean(&sides),
+            ]
+            .map(Datum::from),
+        );
+        if chosen.is_empty() {
+            Vec::new()
+        } else {
+            vec![row]
+        }
     });
-    let encoders: indexmap::IndexSet<_> =
-        frame.cells.iter().filter_map(|cell| cell.record.metrics.get("side_encoder")?.text()).collect();
-    let scored_by = encoders.iter().map(|encoder| format!(" SIDE is by the {encoder}.")).collect::<String>();
+    let encoders: indexmap::IndexSet<_> = frame
+        .cells
+        .iter()
+        .filter_map(|cell| cell.record.metrics.get("side_encoder")?.text())
+        .collect();
+    let scored_by = encoders
+        .iter()
+        .map(|encoder| format!(" SIDE is by the {encoder}."))
+        .collect::<String>();
     let note = format!(
         "The summary that was kept for each class. Tokens are the whole answer's, as the server counted them.{scored_by}"
     );
@@ -97,26 +156,56 @@ fn summaries(frame: &Frame) -> Option<Item> {
 
 fn cosines(rows: &Rows, measures: &[&str]) -> Option<Item> {
     let table = rows.table(&format!("encoder {SPREAD}"), 4, |group| {
-        let row =
-            |measure: &&str| [vec![measure["cosine_".len()..].into()], spread(group, &group.values(measure))].concat();
-        if group.is_rewrite() { measures.iter().map(row).collect() } else { Vec::new() }
+        let row = |measure: &&str| {
+            [
+                vec![measure["cosine_".len()..].into()],
+                spread(group, &group.values(measure)),
+            ]
+            .concat()
+        };
+        if group.is_rewrite() {
+            measures.iter().map(row).collect()
+        } else {
+            Vec::new()
+        }
     });
-    Item::table("table4", "Cosine similarity to the original", "Over the rewrites that compile (suites).", table)
+    Item::table(
+        "table4",
+        "Cosine similarity to the original",
+        "Over the rewrites that compile (suites).",
+        table,
+    )
 }
 
 fn similarity(rows: &Rows) -> Option<Item> {
-    rows.groups.iter().find(|group| group.attempts.iter().any(|cell| cell.record.metrics.contains_key("meteor")))?;
-    let table = rows.table(&format!("metric {SPREAD} below_half half_or_more half_or_more_of_all"), 4, |group| {
-        let row = |measure: &str| {
-            let values = group.values(measure);
-            let suites = values.len() as u64;
-            let near = values.iter().filter(|&&value| value >= THRESHOLD).count() as u64;
-            let rates =
-                [percent(suites - near, suites), percent(near, suites), percent(near, group.attempts.len() as u64)];
-            [vec![measure.into()], spread(group, &values), rates.into()].concat()
-        };
-        if group.is_rewrite() { SIMILARITY.map(row).into() } else { Vec::new() }
-    });
+    rows.groups.iter().find(|group| {
+        group
+            .attempts
+            .iter()
+            .any(|cell| cell.record.metrics.contains_key("meteor"))
+    })?;
+    let table = rows.table(
+        &format!("metric {SPREAD} below_half half_or_more half_or_more_of_all"),
+        4,
+        |group| {
+            let row = |measure: &str| {
+                let values = group.values(measure);
+                let suites = values.len() as u64;
+                let near = values.iter().filter(|&&value| value >= THRESHOLD).count() as u64;
+                let rates = [
+                    percent(suites - near, suites),
+                    percent(near, suites),
+                    percent(near, group.attempts.len() as u64),
+                ];
+                [vec![measure.into()], spread(group, &values), rates.into()].concat()
+            };
+            if group.is_rewrite() {
+                SIMILARITY.map(row).into()
+            } else {
+                Vec::new()
+            }
+        },
+    );
     let note = "Over the rewrites that compile (suites). The last three columns are percentages; the last is over all attempts.";
     Item::table(
         "table5",
@@ -128,15 +217,34 @@ fn similarity(rows: &Rows) -> Option<Item> {
 
 fn smelly(rows: &Rows) -> Option<Item> {
     let names = smells::names();
-    rows.groups.iter().find(|group| !group.values(names[0]).is_empty())?;
-    let table = rows.table(&format!("attempts suites with_source {}", names.join(" ")), 2, |group| {
-        let rate = |smell| {
-            let counts = group.values(smell);
-            percent(counts.iter().filter(|&&count| count > 0.0).count() as u64, counts.len() as u64)
-        };
-        let sizes = [group.attempts.len(), group.values(names[0]).len(), group.values("eager_test").len()];
-        vec![sizes.map(Datum::from).into_iter().chain(names.map(rate)).collect()]
-    });
+    rows.groups
+        .iter()
+        .find(|group| !group.values(names[0]).is_empty())?;
+    let table = rows.table(
+        &format!("attempts suites with_source {}", names.join(" ")),
+        2,
+        |group| {
+            let rate = |smell| {
+                let counts = group.values(smell);
+                percent(
+                    counts.iter().filter(|&&count| count > 0.0).count() as u64,
+                    counts.len() as u64,
+                )
+            };
+            let sizes = [
+                group.attempts.len(),
+                group.values(names[0]).len(),
+                group.values("eager_test").len(),
+            ];
+            vec![
+                sizes
+                    .map(Datum::from)
+                    .into_iter()
+                    .chain(names.map(rate))
+                    .collect(),
+            ]
+        },
+    );
     let note = "The percentage of the suites that parse (suites) with each smell. Eager and lazy tests need the class's source, and are over those that have it.";
     Item::table("table6", "Test smells", note, table)
 }
@@ -144,12 +252,31 @@ fn smelly(rows: &Rows) -> Option<Item> {
 fn sizes(rows: &Rows, name: &str, title: &str, wanted: fn(&Group) -> bool) -> Option<Item> {
     let columns = "classes attempts suites feasibility compilation compiled_of_all tokens_max tokens_min tokens_mean code_lines_max code_lines_min code_lines_mean tests_mean";
     let table = rows.table(columns, 2, |group| {
-        let Stages { all, started, parsed, compiled, .. } = Stages::of(group);
-        let classes: HashSet<_> =
-            group.attempts.iter().map(|cell| (&cell.columns().project, &cell.columns().class)).collect();
+        let Stages {
+            all,
+            started,
+            parsed,
+            compiled,
+            ..
+        } = Stages::of(group);
+        let classes: HashSet<_> = group
+            .attempts
+            .iter()
+            .map(|cell| (&cell.columns().project, &cell.columns().class))
+            .collect();
         let mut row = vec![classes.len().into(), all.into(), parsed.into()];
-        row.extend([percent(parsed, started), percent(compiled, parsed), percent(compiled, all)]);
-        row.extend([extremes(&group.values("tokens")), extremes(&group.values("code_lines"))].concat());
+        row.extend([
+            percent(parsed, started),
+            percent(compiled, parsed),
+            percent(compiled, all),
+        ]);
+        row.extend(
+            [
+                extremes(&group.values("tokens")),
+                extremes(&group.values("code_lines")),
+            ]
+            .concat(),
+        );
         row.push(stats::mean(&group.values("tests")).into());
         if wanted(group) { vec![row] } else { Vec::new() }
     });
@@ -164,7 +291,11 @@ fn sizes(rows: &Rows, name: &str, title: &str, wanted: fn(&Group) -> bool) -> Op
 fn coverage(rows: &Rows) -> Option<Item> {
     let table = rows.table(&format!("coverage {SPREAD}"), 2, |group| {
         let row = |kind: &str| {
-            let values: Vec<_> = group.values(&format!("{kind}_coverage")).iter().map(|share| 100.0 * share).collect();
+            let values: Vec<_> = group
+                .values(&format!("{kind}_coverage"))
+                .iter()
+                .map(|share| 100.0 * share)
+                .collect();
             [vec![kind.into()], spread(group, &values)].concat()
         };
         ["instruction", "line", "branch", "method"].map(row).into()
@@ -179,22 +310,47 @@ fn coverage(rows: &Rows) -> Option<Item> {
 
 fn dissimilar(frame: &Frame) -> Option<Item> {
     const SCORES: [&str; 3] = ["codebleu", "meteor", "rouge_l"];
-    let scored = frame
-        .cells
-        .iter()
-        .filter_map(|cell| Some((cell, SCORES.iter().map(|name| cell.value(name)).collect::<Option<Vec<_>>>()?)));
-    let mut low: Vec<_> = scored.filter(|(_, scores)| scores.iter().all(|&score| score < THRESHOLD)).collect();
+    let scored = frame.cells.iter().filter_map(|cell| {
+        Some((
+            cell,
+            SCORES
+                .iter()
+                .map(|name| cell.value(name))
+                .collect::<Option<Vec<_>>>()?,
+        ))
+    });
+    let mut low: Vec<_> = scored
+        .filter(|(_, scores)| scores.iter().all(|&score| score < THRESHOLD))
+        .collect();
     low.sort_by(|a, b| a.1.iter().sum::<f64>().total_cmp(&b.1.iter().sum()));
     let axes = frame.axes(&[]);
     let row = |(cell, scores): (&Cell, Vec<f64>)| {
         let it = cell.columns();
-        let facts = vec![it.original_tests.into(), it.tests.into(), it.verdict.clone().into()];
-        [cell.key(&axes), vec![it.cell.clone().into()], scores.into_iter().map(Datum::from).collect(), facts].concat()
+        let facts = vec![
+            it.original_tests.into(),
+            it.tests.into(),
+            it.verdict.clone().into(),
+        ];
+        [
+            cell.key(&axes),
+            vec![it.cell.clone().into()],
+            scores.into_iter().map(Datum::from).collect(),
+            facts,
+        ]
+        .concat()
     };
-    let columns = axes
-        .iter()
-        .map(Axis::to_string)
-        .chain(["cell"].into_iter().chain(SCORES).chain(["original_tests", "tests", "verdict"]).map(String::from));
+    let columns = axes.iter().map(Axis::to_string).chain(
+        ["cell"]
+            .into_iter()
+            .chain(SCORES)
+            .chain(["original_tests", "tests", "verdict"])
+            .map(String::from),
+    );
     let note = "Rewrites that compile and score below 0.5 on all three, lowest first. Compare their numbers of tests before calling one a restructuring.";
-    Item::table("dissimilar", "Pairs to read", note, Table::with_rows(columns, low.into_iter().map(row).collect()))
+    Item::table(
+        "dissimilar",
+        "Pairs to read",
+        note,
+        Table::with_rows(columns, low.into_iter().map(row).collect()),
+    )
 }

@@ -1,10 +1,12 @@
-//! A plotters backend that writes one page of PDF. Letters are outlines, so no font is needed to show them.
+//! A plotters backend that writes one page of PDF. Letters are outlines, so no font is needed to
+//! show them.
 
 use std::{collections::BTreeMap, convert::Infallible};
 
 use pdf_writer::{Content, Finish, Name, Pdf, Rect, Ref};
 use plotters_backend::{
-    BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind, text_anchor::HPos,
+    BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind,
+    text_anchor::HPos,
 };
 use ttf_parser::{Face, GlyphId, OutlineBuilder};
 
@@ -27,14 +29,36 @@ pub struct PdfBackend<'a> {
 impl<'a> PdfBackend<'a> {
     pub fn new(output: &'a mut Vec<u8>, size: (u32, u32), font: Face<'static>) -> Self {
         let mut content = Content::new();
-        content.transform([POINTS_PER_UNIT, 0.0, 0.0, -POINTS_PER_UNIT, 0.0, size.1 as f32 * POINTS_PER_UNIT]);
-        Self { output, size, content, font, glyphs: BTreeMap::new() }
+        content.transform([
+            POINTS_PER_UNIT,
+            0.0,
+            0.0,
+            -POINTS_PER_UNIT,
+            0.0,
+            size.1 as f32 * POINTS_PER_UNIT,
+        ]);
+        Self {
+            output,
+            size,
+            content,
+            font,
+            glyphs: BTreeMap::new(),
+        }
     }
 
     /// Mixed with white, since some publishers refuse transparency.
-    fn colour(&mut self, BackendColor { alpha, rgb: (red, green, blue) }: BackendColor) -> &mut Content {
-        let [red, green, blue] = [red, green, blue].map(|part| (1.0 - alpha + alpha * f64::from(part) / 255.0) as f32);
-        self.content.set_fill_rgb(red, green, blue).set_stroke_rgb(red, green, blue)
+    fn colour(
+        &mut self,
+        BackendColor {
+            alpha,
+            rgb: (red, green, blue),
+        }: BackendColor,
+    ) -> &mut Content {
+        let [red, green, blue] =
+            [red, green, blue].map(|part| (1.0 - alpha + alpha * f64::from(part) / 255.0) as f32);
+        self.content
+            .set_fill_rgb(red, green, blue)
+            .set_stroke_rgb(red, green, blue)
     }
 }
 
@@ -53,15 +77,29 @@ impl DrawingBackend for PdfBackend<'_> {
         self.draw_rect((x, y), (x + 1, y + 1), &colour, true)
     }
 
-    fn draw_rect<S: BackendStyle>(&mut self, from: BackendCoord, to: BackendCoord, style: &S, _: bool) -> Drawn {
+    fn draw_rect<S: BackendStyle>(
+        &mut self,
+        from: BackendCoord,
+        to: BackendCoord,
+        style: &S,
+        _: bool,
+    ) -> Drawn {
         let width = (to.0 - from.0) as f32;
         let height = (to.1 - from.1) as f32;
-        self.colour(style.color()).rect(from.0 as f32, from.1 as f32, width, height).fill_nonzero();
+        self.colour(style.color())
+            .rect(from.0 as f32, from.1 as f32, width, height)
+            .fill_nonzero();
         Ok(())
     }
 
-    fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(&mut self, path: I, style: &S) -> Drawn {
-        let content = self.colour(style.color()).set_line_width(style.stroke_width() as f32);
+    fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(
+        &mut self,
+        path: I,
+        style: &S,
+    ) -> Drawn {
+        let content = self
+            .colour(style.color())
+            .set_line_width(style.stroke_width() as f32);
         for (index, (x, y)) in path.into_iter().enumerate() {
             if index == 0 {
                 content.move_to(x as f32, y as f32)
@@ -73,14 +111,22 @@ impl DrawingBackend for PdfBackend<'_> {
         Ok(())
     }
 
-    fn draw_circle<S: BackendStyle>(&mut self, centre: BackendCoord, radius: u32, style: &S, _: bool) -> Drawn {
+    fn draw_circle<S: BackendStyle>(
+        &mut self,
+        centre: BackendCoord,
+        radius: u32,
+        style: &S,
+        _: bool,
+    ) -> Drawn {
         let x = centre.0 as f32;
         let y = centre.1 as f32;
         let mut from = (radius as f32, 0.0);
         let content = self.colour(style.color()).move_to(x + from.0, y);
         for _ in 0..4 {
             let to = (-from.1, from.0);
-            let pull = |a: (f32, f32), b: (f32, f32)| (x + a.0 + ROUNDNESS * b.0, y + a.1 + ROUNDNESS * b.1);
+            let pull = |a: (f32, f32), b: (f32, f32)| {
+                (x + a.0 + ROUNDNESS * b.0, y + a.1 + ROUNDNESS * b.1)
+            };
             let first = pull(from, to);
             let second = pull(to, from);
             content.cubic_to(first.0, first.1, second.0, second.1, x + to.0, y + to.1);
@@ -91,11 +137,21 @@ impl DrawingBackend for PdfBackend<'_> {
     }
 
     /// Centred in height, as all our text is.
-    fn draw_text<S: BackendTextStyle>(&mut self, text: &str, style: &S, (x, y): BackendCoord) -> Drawn {
+    fn draw_text<S: BackendTextStyle>(
+        &mut self,
+        text: &str,
+        style: &S,
+        (x, y): BackendCoord,
+    ) -> Drawn {
         let scale = style.size() as f32 / f32::from(self.font.height());
-        let glyphs: Vec<_> = text.chars().map(|c| self.font.glyph_index(c).unwrap_or_default()).collect();
-        let advances: Vec<_> =
-            glyphs.iter().map(|&id| f32::from(self.font.glyph_hor_advance(id).unwrap_or(0))).collect();
+        let glyphs: Vec<_> = text
+            .chars()
+            .map(|c| self.font.glyph_index(c).unwrap_or_default())
+            .collect();
+        let advances: Vec<_> = glyphs
+            .iter()
+            .map(|&id| f32::from(self.font.glyph_hor_advance(id).unwrap_or(0)))
+            .collect();
         let width = advances.iter().sum::<f32>() * scale;
         let left = match style.anchor().h_pos {
             HPos::Left => x as f32,
@@ -112,7 +168,9 @@ impl DrawingBackend for PdfBackend<'_> {
         ]);
         for (GlyphId(id), advance) in glyphs.into_iter().zip(advances) {
             let name = self.glyphs.entry(id).or_insert_with(|| format!("G{id}"));
-            self.content.x_object(Name(name.as_bytes())).transform([1.0, 0.0, 0.0, 1.0, advance, 0.0]);
+            self.content
+                .x_object(Name(name.as_bytes()))
+                .transform([1.0, 0.0, 0.0, 1.0, advance, 0.0]);
         }
         self.content.restore_state();
         Ok(())
@@ -128,17 +186,27 @@ impl DrawingBackend for PdfBackend<'_> {
         let mut sheet = pdf.page(page);
         let width = self.size.0 as f32 * POINTS_PER_UNIT;
         let height = self.size.1 as f32 * POINTS_PER_UNIT;
-        sheet.media_box(Rect::new(0.0, 0.0, width, height)).parent(pages).contents(content);
         sheet
-            .resources()
-            .x_objects()
-            .pairs(self.glyphs.iter().map(|(&id, name)| (Name(name.as_bytes()), glyph_ref(id))));
+            .media_box(Rect::new(0.0, 0.0, width, height))
+            .parent(pages)
+            .contents(content);
+        sheet.resources().x_objects().pairs(
+            self.glyphs
+                .iter()
+                .map(|(&id, name)| (Name(name.as_bytes()), glyph_ref(id))),
+        );
         sheet.finish();
-        pdf.stream(content, &std::mem::replace(&mut self.content, Content::new()).finish());
+        pdf.stream(
+            content,
+            &std::mem::replace(&mut self.content, Content::new()).finish(),
+        );
         for &id in self.glyphs.keys() {
             let mut outline = Outline(Content::new(), (0.0, 0.0));
-            self.font.outline_glyph(GlyphId(id), &mut outline).map(|_| outline.0.fill_nonzero());
-            pdf.form_xobject(glyph_ref(id), &outline.0.finish()).bbox(Rect::new(-4096.0, -4096.0, 4096.0, 4096.0));
+            self.font
+                .outline_glyph(GlyphId(id), &mut outline)
+                .map(|_| outline.0.fill_nonzero());
+            pdf.form_xobject(glyph_ref(id), &outline.0.finish())
+                .bbox(Rect::new(-4096.0, -4096.0, 4096.0, 4096.0));
         }
         *self.output = pdf.finish();
         Ok(())

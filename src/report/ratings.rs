@@ -1,6 +1,7 @@
 //! Studies in which people rate suites: the blind page, the key that unblinds it, and the analysis.
 //!
-//! In a results folder, `ratings/key.csv` says what each page shows, and `ratings/returned/` holds what came back.
+//! In a results folder, `ratings/key.csv` says what each page shows, and `ratings/returned/` holds
+//! what came back.
 
 mod analysis;
 pub mod key;
@@ -38,9 +39,19 @@ pub(super) fn items_of(results: &Path) -> Result<Vec<Item>> {
 }
 
 fn returned_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut sheets = if folder.join(RETURNED).is_dir() { files::list(&folder.join(RETURNED))? } else { Vec::new() };
+    let mut sheets = if folder.join(RETURNED).is_dir() {
+        files::list(&folder.join(RETURNED))?
+    } else {
+        Vec::new()
+    };
     // Spreadsheets and file managers leave hidden files beside the real ones.
-    sheets.retain(|file| !file.file_name().unwrap_or_default().to_string_lossy().starts_with(['.', '~']));
+    sheets.retain(|file| {
+        !file
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .starts_with(['.', '~'])
+    });
     Ok(sheets)
 }
 
@@ -59,14 +70,19 @@ pub fn write_draw(
     pages: &[(String, String)],
 ) -> Result<()> {
     let folder = results.join(folder);
-    let is_same_draw = |earlier: Vec<u8>| memchr::memmem::find(&earlier, study.as_bytes()).is_some();
+    let is_same_draw =
+        |earlier: Vec<u8>| memchr::memmem::find(&earlier, study.as_bytes()).is_some();
     ensure!(
         std::fs::read(folder.join(KEY)).map_or(true, is_same_draw),
         "{} holds another draw, whose answers cannot be read without its key\nhint: move that folder away to draw anew",
         folder.display()
     );
     let mut files = vec![(KEY.to_owned(), key.into())];
-    files.extend(pages.iter().map(|(evaluator, page)| (format!("pages/{evaluator}.html"), page.as_str().into())));
+    files.extend(
+        pages
+            .iter()
+            .map(|(evaluator, page)| (format!("pages/{evaluator}.html"), page.as_str().into())),
+    );
     Output::new(&folder, "draw", overwrite).write(&files)?;
     std::fs::create_dir_all(folder.join(RETURNED))?;
     super::results::keep_private_files_out_of_git(results)
@@ -82,7 +98,10 @@ pub fn analyse(
 ) -> Result<Table> {
     let key = key.map(Key::read).transpose()?;
     let ratings = returned::read(sheets, encoding, key.as_ref())?;
-    let classes = key.as_ref().map_or_else(|| ratings.iter().map(|rating| &rating.shown.class).collect(), Key::classes);
+    let classes = key.as_ref().map_or_else(
+        || ratings.iter().map(|rating| &rating.shown.class).collect(),
+        Key::classes,
+    );
     let mut items = Analysis::new(&ratings, baseline)?.items(classes);
     item::put_in_order(&mut items);
     let tests = items.iter().find_map(|item| match &item.body {
@@ -93,6 +112,8 @@ pub fn analyse(
         tests.is_some(),
         "no evaluator rated both versions of a class\nhint: check the column `approach`, or wait for more ratings"
     );
-    folder.map(|folder| item::write_apart(&items, folder)).transpose()?;
+    folder
+        .map(|folder| item::write_apart(&items, folder))
+        .transpose()?;
     Ok(tests.expect("checked above"))
 }

@@ -140,7 +140,20 @@ row! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, strum::Display)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Status {
@@ -157,7 +170,11 @@ text_column!(Status);
 
 impl Status {
     pub fn after(failure: &Failure) -> Self {
-        if failure.cause.is_accident() { Self::Pending } else { Self::Failed }
+        if failure.cause.is_accident() {
+            Self::Pending
+        } else {
+            Self::Failed
+        }
     }
 }
 

@@ -33,8 +33,15 @@ const REPORTS: [&str; 10] = [
 ];
 const RECORDS: [&str; 3] = [journal::FILE_NAME, study::FILE_NAME, assertions::FILE_NAME];
 /// They quote the subjects' source or other people's data, or name local folders.
-const PRIVATE_FOLDERS: [&str; 7] =
-    [SUITES, ".run", "predictions", "sample", "ratings/pages", "survey/pages", BEFORE_UPGRADE];
+const PRIVATE_FOLDERS: [&str; 7] = [
+    SUITES,
+    ".run",
+    "predictions",
+    "sample",
+    "ratings/pages",
+    "survey/pages",
+    BEFORE_UPGRADE,
+];
 
 /// Opens the folder for one experiment or study. One of format 1 gets its ledgers here.
 pub fn open(folder: &Path, experiment: &str, overwrite: Overwrite) -> Result<Output> {
@@ -45,14 +52,17 @@ pub fn open(folder: &Path, experiment: &str, overwrite: Overwrite) -> Result<Out
     Ok(results)
 }
 
-/// Stops, before any work, for the files that a run of these cells would have to replace and may not.
+/// Stops, before any work, for the files that a run of these cells would have to replace and may
+/// not.
 pub fn require_free<'a>(results: &Output, cells: impl Iterator<Item = &'a Record>) -> Result<()> {
     let mut paths = results.paths()?;
     paths.extend(REPORTS.map(String::from));
     let mut in_the_way = results.in_the_way(paths)?;
     // Shards append to the journal, so it is known by its lines and not by the ledger.
     let journal = results.folder().join(journal::FILE_NAME);
-    if journal.metadata().is_ok_and(|file| file.len() > 0) && !journal::holds_a_record(results.folder()) {
+    if journal.metadata().is_ok_and(|file| file.len() > 0)
+        && !journal::holds_a_record(results.folder())
+    {
         in_the_way.push(journal);
     }
     for cell in cells.map(|record| cell(results.folder(), record, Overwrite::OwnFiles)) {
@@ -63,13 +73,26 @@ pub fn require_free<'a>(results: &Output, cells: impl Iterator<Item = &'a Record
 
 /// The folder of a cell's suite.
 pub fn cell(results: &Path, record: &Record, overwrite: Overwrite) -> Output {
-    Output::new(&results.join(SUITES).join(&record.columns.cell), CELL_WRITER, overwrite)
+    Output::new(
+        &results.join(SUITES).join(&record.columns.cell),
+        CELL_WRITER,
+        overwrite,
+    )
 }
 
 /// These files take the place of all that an earlier run wrote for the cell.
-pub fn write_cell(results: &Path, record: &Record, files: &[OutputFile], overwrite: Overwrite) -> Result<()> {
+pub fn write_cell(
+    results: &Path,
+    record: &Record,
+    files: &[OutputFile],
+    overwrite: Overwrite,
+) -> Result<()> {
     let cell = cell(results, record, overwrite);
-    if files.is_empty() && !cell.has_ledger() { Ok(()) } else { cell.replace(files, |_| true) }
+    if files.is_empty() && !cell.has_ledger() {
+        Ok(())
+    } else {
+        cell.replace(files, |_| true)
+    }
 }
 
 /// The text of the suite that a run wrote for a cell.
@@ -80,14 +103,23 @@ pub fn suite_of(results: &Path, record: &Record) -> Option<String> {
     text::read(&cell.folder().join(name), java::MAX_BYTES).ok()
 }
 
-/// A `.gitignore` that is there already is the user's to keep, so each private folder then gets its own.
+/// A `.gitignore` that is there already is the user's to keep, so each private folder then gets its
+/// own.
 pub fn keep_private_files_out_of_git(results: &Path) -> Result<()> {
-    let rules: String = PRIVATE_FOLDERS.iter().map(|folder| format!("/{folder}/\n")).collect();
-    let rules = format!("# These quote other people's code or name local folders.\n{rules}/.lock\n");
+    let rules: String = PRIVATE_FOLDERS
+        .iter()
+        .map(|folder| format!("/{folder}/\n"))
+        .collect();
+    let rules =
+        format!("# These quote other people's code or name local folders.\n{rules}/.lock\n");
     let top = results.join(".gitignore");
-    let Ok(written) = fs::read(&top) else { return files::write(&top, rules) };
+    let Ok(written) = fs::read(&top) else {
+        return files::write(&top, rules);
+    };
     for folder in PRIVATE_FOLDERS {
-        let is_listed = written.split(|&byte| byte == b'\n').any(|line| line == format!("/{folder}/").as_bytes());
+        let is_listed = written
+            .split(|&byte| byte == b'\n')
+            .any(|line| line == format!("/{folder}/").as_bytes());
         let own = results.join(folder).join(".gitignore");
         if !is_listed && results.join(folder).is_dir() && !own.exists() {
             files::write(&own, "*\n")?;
@@ -110,22 +142,31 @@ pub fn require_apart(folder: &Path) -> Result<()> {
 fn is_from_format_1(folder: &Path) -> bool {
     journal::holds_a_record(folder)
         || study::read(folder).is_ok_and(|studied| !studied.is_empty())
-        || assertions::Evaluation::read(folder).is_ok_and(|evaluation| !evaluation.models.is_empty())
+        || assertions::Evaluation::read(folder)
+            .is_ok_and(|evaluation| !evaluation.models.is_empty())
 }
 
-/// Format 1 kept no ledgers, so its files are known by their names. The top ledger comes last and marks this as done.
+/// Format 1 kept no ledgers, so its files are known by their names. The top ledger comes last and
+/// marks this as done.
 fn inherit(results: &Output) -> Result<()> {
     let folder = results.folder();
     for record in journal::read(folder)?.values() {
         let cell = cell(folder, record, Overwrite::OwnFiles);
         if cell.folder().is_dir() && !cell.has_ledger() {
-            let is_ours = |name: &String| name.ends_with(".java") || [details::FILE_NAME, MUTANTS].contains(&&**name);
+            let is_ours = |name: &String| {
+                name.ends_with(".java") || [details::FILE_NAME, MUTANTS].contains(&&**name)
+            };
             cell.inherit(names_in(cell.folder()).filter(is_ours))?;
         }
     }
-    let within = |inner: &'static str| names_in(&folder.join(inner)).map(move |name| format!("{inner}/{name}"));
-    let mut paths: Vec<_> =
-        REPORTS.into_iter().chain(["methods.csv", study::FILE_NAME, assertions::FILE_NAME]).map(String::from).collect();
+    let within = |inner: &'static str| {
+        names_in(&folder.join(inner)).map(move |name| format!("{inner}/{name}"))
+    };
+    let mut paths: Vec<_> = REPORTS
+        .into_iter()
+        .chain(["methods.csv", study::FILE_NAME, assertions::FILE_NAME])
+        .map(String::from)
+        .collect();
     paths.extend(within("predictions").chain(within("sample")));
     match fs::read_to_string(folder.join("tables/index.txt")) {
         Ok(index) => paths.extend(index.lines().chain(["tables/index.txt"]).map(String::from)),
@@ -135,6 +176,10 @@ fn inherit(results: &Output) -> Result<()> {
 }
 
 fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
-    let files = fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| entry.path().is_file());
+    let files = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| entry.path().is_file());
     files.filter_map(|entry| entry.file_name().into_string().ok())
 }

@@ -1,4 +1,5 @@
-//! What the searches were given, since a busy machine or a phase that runs out of time changes a suite.
+//! What the searches were given, since a busy machine or a phase that runs out of time changes a
+//! suite.
 
 use super::{Source, item::Item, rows::Rows};
 use crate::{
@@ -18,7 +19,9 @@ pub fn item(rows: &Rows) -> Option<Item> {
         if !group.is_original() || seconds.is_empty() {
             return Vec::new();
         }
-        let count = |flag: fn(&Columns) -> Option<bool>| Datum::from(group.count(|cell| flag(cell) == Some(true)));
+        let count = |flag: fn(&Columns) -> Option<bool>| {
+            Datum::from(group.count(|cell| flag(cell) == Some(true)))
+        };
         vec![vec![
             seconds.len().into(),
             stats::quantile(&seconds, 0.5).into(),
@@ -35,8 +38,13 @@ pub fn item(rows: &Rows) -> Option<Item> {
 
 /// For the terminal and the top of the page. `None` if no search was starved.
 pub fn warning(sources: &[Source]) -> Option<String> {
-    let cells = sources.iter().flat_map(|source| source.records).map(|record| &record.columns);
-    let starved = cells.filter(|cell| cell.approach == ORIGINAL && cell.search_starved == Some(true)).count();
+    let cells = sources
+        .iter()
+        .flat_map(|source| source.records)
+        .map(|record| &record.columns);
+    let starved = cells
+        .filter(|cell| cell.approach == ORIGINAL && cell.search_starved == Some(true))
+        .count();
     (starved > 0).then(|| {
         format!(
             "{starved} of the searches twice got under half of their budget as processor time, so their suites may be \

@@ -29,7 +29,8 @@ impl Stages {
     pub fn of(group: &Group) -> Self {
         Self {
             all: group.attempts.len() as u64,
-            started: group.count(|cell| !matches!(cell.cause, Some(Cause::NoOriginal | Cause::NoSubject))),
+            started: group
+                .count(|cell| !matches!(cell.cause, Some(Cause::NoOriginal | Cause::NoSubject))),
             parsed: group.count(|cell| cell.parses == Some(true)),
             compiled: group.count(|cell| cell.compiles == Some(true)),
             passed: group.count(|cell| cell.status == Status::Ok),
@@ -43,15 +44,40 @@ pub fn item(frame: &Frame, groups: &[Group]) -> Option<Item> {
 
 pub fn table(frame: &Frame, groups: &[Group]) -> Table {
     let any_has_nothing_to_test = groups.iter().any(|group| group.nothing_to_test > 0);
-    let table = Rows { axes: frame.treatment(), groups }.table(COLUMNS, 2, |group| {
-        let Stages { all, started, parsed, compiled, passed } = Stages::of(group);
-        let kept: Vec<_> = group.attempts.iter().filter_map(|cell| tests_kept(frame, cell)).collect();
-        let mut row: Vec<_> = [all, group.pending as u64, started, parsed, compiled, passed].map(Datum::from).into();
-        let rates = [(parsed, all), (compiled, all), (passed, all), (parsed, started), (compiled, parsed)];
+    let table = Rows {
+        axes: frame.treatment(),
+        groups,
+    }
+    .table(COLUMNS, 2, |group| {
+        let Stages {
+            all,
+            started,
+            parsed,
+            compiled,
+            passed,
+        } = Stages::of(group);
+        let kept: Vec<_> = group
+            .attempts
+            .iter()
+            .filter_map(|cell| tests_kept(frame, cell))
+            .collect();
+        let mut row: Vec<_> = [all, group.pending as u64, started, parsed, compiled, passed]
+            .map(Datum::from)
+            .into();
+        let rates = [
+            (parsed, all),
+            (compiled, all),
+            (passed, all),
+            (parsed, started),
+            (compiled, parsed),
+        ];
         row.extend(rates.map(|(part, whole)| percent(part, whole)));
         row.extend([
             crate::base::stats::mean(&group.values("tests")).into(),
-            percent(kept.iter().map(|it| it.0).sum::<u64>(), kept.iter().map(|it| it.1).sum::<u64>()),
+            percent(
+                kept.iter().map(|it| it.0).sum::<u64>(),
+                kept.iter().map(|it| it.1).sum::<u64>(),
+            ),
             group.nothing_to_test.into(),
         ]);
         vec![row]
@@ -68,7 +94,10 @@ fn tests_kept(frame: &Frame, cell: &Cell) -> Option<(u64, u64)> {
         Some(passed) if original.approach == ORIGINAL => passed.min(written),
         _ => written,
     };
-    Some((own.tests_passed.min(own.tests).unwrap_or(0).min(passing), passing))
+    Some((
+        own.tests_passed.min(own.tests).unwrap_or(0).min(passing),
+        passing,
+    ))
 }
 
 #[cfg(test)]
@@ -80,13 +109,21 @@ mod tests {
     };
 
     fn table(records: &[Record]) -> Table {
-        crate::report::success_rates(&[Source { name: "", results: "".as_ref(), records }])
+        crate::report::success_rates(&[Source {
+            name: "",
+            results: "".as_ref(),
+            records,
+        }])
     }
 
     #[test]
     fn failures_stay_in_the_denominator_and_pending_cells_do_not() {
         let cell = |status, cause, parses, compiles, tests, tests_passed| {
-            let original_tests = if cause == Some(Cause::NoOriginal) { None } else { Some(10) };
+            let original_tests = if cause == Some(Cause::NoOriginal) {
+                None
+            } else {
+                Some(10)
+            };
             Record {
                 columns: Columns {
                     status,
@@ -103,14 +140,45 @@ mod tests {
         };
         let records = [
             cell(Status::Ok, None, Some(true), Some(true), Some(12), Some(12)),
-            cell(Status::Failed, Some(Cause::CompileError), Some(true), Some(false), Some(4), None),
-            cell(Status::Failed, Some(Cause::Truncated), None, None, None, None),
-            cell(Status::Failed, Some(Cause::SyntaxError), Some(false), None, None, None),
-            cell(Status::Failed, Some(Cause::NoOriginal), None, None, None, None),
+            cell(
+                Status::Failed,
+                Some(Cause::CompileError),
+                Some(true),
+                Some(false),
+                Some(4),
+                None,
+            ),
+            cell(
+                Status::Failed,
+                Some(Cause::Truncated),
+                None,
+                None,
+                None,
+                None,
+            ),
+            cell(
+                Status::Failed,
+                Some(Cause::SyntaxError),
+                Some(false),
+                None,
+                None,
+                None,
+            ),
+            cell(
+                Status::Failed,
+                Some(Cause::NoOriginal),
+                None,
+                None,
+                None,
+                None,
+            ),
             cell(Status::Pending, Some(Cause::Quota), None, None, None, None),
         ];
         let csv = table(&records).to_csv().unwrap();
-        assert_eq!(csv.lines().nth(1), Some(",,,,5,1,4,2,1,1,40,20,20,50,50,8,25"));
+        assert_eq!(
+            csv.lines().nth(1),
+            Some(",,,,5,1,4,2,1,1,40,20,20,50,50,8,25")
+        );
     }
 
     #[test]
@@ -127,10 +195,13 @@ mod tests {
                 original_tests: tests,
                 ..Columns::default()
             };
-            Record { columns, ..Record::default() }
+            Record {
+                columns,
+                ..Record::default()
+            }
         };
-        let table =
-            table(&[(ORIGINAL, 8), ("same", 8), ("worse", 6)].map(cell)).with_columns(|name| name == "tests_kept");
+        let table = table(&[(ORIGINAL, 8), ("same", 8), ("worse", 6)].map(cell))
+            .with_columns(|name| name == "tests_kept");
         assert_eq!(table.to_csv().unwrap(), "tests_kept\n100\n100\n75\n");
     }
 

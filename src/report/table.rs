@@ -34,16 +34,30 @@ impl Table {
     }
 
     /// With four decimals.
-    pub fn with_rows(columns: impl IntoIterator<Item = impl Into<String>>, rows: Vec<Vec<Datum>>) -> Self {
-        Self { rows, ..Self::new(columns, 4) }
+    pub fn with_rows(
+        columns: impl IntoIterator<Item = impl Into<String>>,
+        rows: Vec<Vec<Datum>>,
+    ) -> Self {
+        Self {
+            rows,
+            ..Self::new(columns, 4)
+        }
     }
 
     pub fn of<T: Row>(items: &[T]) -> Self {
-        Self::with_rows(T::schema().into_iter().map(|(name, _)| name), items.iter().map(Row::data).collect())
+        Self::with_rows(
+            T::schema().into_iter().map(|(name, _)| name),
+            items.iter().map(Row::data).collect(),
+        )
     }
 
     pub fn with_decimals(mut self, decimals: usize, wanted: impl Fn(&str) -> bool) -> Self {
-        self.own_decimals.extend(self.columns.iter().filter(|name| wanted(name)).map(|name| (name.clone(), decimals)));
+        self.own_decimals.extend(
+            self.columns
+                .iter()
+                .filter(|name| wanted(name))
+                .map(|name| (name.clone(), decimals)),
+        );
         self
     }
 
@@ -62,31 +76,60 @@ impl Table {
     }
 
     pub fn to_json(&self) -> Result<String> {
-        let objects: Vec<IndexMap<_, _>> = self.rows.iter().map(|row| self.columns.iter().zip(row).collect()).collect();
+        let objects: Vec<IndexMap<_, _>> = self
+            .rows
+            .iter()
+            .map(|row| self.columns.iter().zip(row).collect())
+            .collect();
         Ok(serde_json::to_string_pretty(&objects)? + "\n")
     }
 
     pub fn to_markdown(&self) -> String {
         let rule = (0..self.columns.len())
-            .map(|column| if self.is_numeric(column) { "---:" } else { "---" }.to_owned())
+            .map(|column| {
+                if self.is_numeric(column) {
+                    "---:"
+                } else {
+                    "---"
+                }
+                .to_owned()
+            })
             .collect();
         let lines = [self.columns.clone(), rule]
             .into_iter()
-            .chain(self.rows.iter().map(|row| self.shown_row(row).iter().map(|text| markdown_text(text)).collect()));
-        lines.map(|cells: Vec<String>| format!("| {} |\n", cells.join(" | "))).collect()
+            .chain(self.rows.iter().map(|row| {
+                self.shown_row(row)
+                    .iter()
+                    .map(|text| markdown_text(text))
+                    .collect()
+            }));
+        lines
+            .map(|cells: Vec<String>| format!("| {} |\n", cells.join(" | ")))
+            .collect()
     }
 
     pub fn to_text(&self) -> String {
         let mut lines = vec![self.columns.clone()];
         lines.extend(self.rows.iter().map(|row| self.shown_row(row)));
         for column in 0..self.columns.len() {
-            let width = lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+            let width = lines
+                .iter()
+                .map(|line| line[column].chars().count())
+                .max()
+                .unwrap_or(0);
             let is_numeric = self.is_numeric(column);
             for cell in lines.iter_mut().map(|line| &mut line[column]) {
-                *cell = if is_numeric { format!("{cell:>width$}") } else { format!("{cell:width$}") };
+                *cell = if is_numeric {
+                    format!("{cell:>width$}")
+                } else {
+                    format!("{cell:width$}")
+                };
             }
         }
-        lines.iter().map(|cells| format!("{}\n", cells.join("  ").trim_end())).collect()
+        lines
+            .iter()
+            .map(|cells| format!("{}\n", cells.join("  ").trim_end()))
+            .collect()
     }
 
     /// Keeps these columns, in the order they have.
@@ -101,12 +144,18 @@ impl Table {
 
     pub fn without_empty_columns(self) -> Self {
         let is_used = |at: &usize| self.rows.iter().any(|row| row[*at] != Datum::Missing);
-        let used: Vec<_> = (0..self.columns.len()).filter(is_used).map(|at| self.columns[at].clone()).collect();
+        let used: Vec<_> = (0..self.columns.len())
+            .filter(is_used)
+            .map(|at| self.columns[at].clone())
+            .collect();
         self.with_columns(|name| used.iter().any(|own| own == name))
     }
 
     pub(super) fn shown_row(&self, row: &[Datum]) -> Vec<String> {
-        row.iter().enumerate().map(|(column, datum)| self.shown(column, datum)).collect()
+        row.iter()
+            .enumerate()
+            .map(|(column, datum)| self.shown(column, datum))
+            .collect()
     }
 
     fn shown(&self, column: usize, datum: &Datum) -> String {
@@ -139,23 +188,41 @@ impl Table {
 pub fn heading(name: &str) -> String {
     let word = |(index, word): (usize, &str)| match word {
         "p" | "r" | "rho" | "d" => word.to_owned(),
-        "side" | "cctr" | "meteor" | "ctses" | "q1" | "q3" | "a12" | "w" | "l" => word.to_uppercase(),
+        "side" | "cctr" | "meteor" | "ctses" | "q1" | "q3" | "a12" | "w" | "l" => {
+            word.to_uppercase()
+        }
         "cohens" => "Cohen's".into(),
         "codebleu" => "CodeBLEU".into(),
         "rouge" => "ROUGE".into(),
         _ if index == 0 || word == "whitney" => words::capitalised(word),
         _ => word.to_owned(),
     };
-    name.split('_').enumerate().map(word).collect::<Vec<_>>().join(" ")
+    name.split('_')
+        .enumerate()
+        .map(word)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn markdown_text(text: &str) -> String {
-    text.chars().flat_map(|c| "\\|*_`<>[]&$".contains(c).then_some('\\').into_iter().chain([c])).collect()
+    text.chars()
+        .flat_map(|c| {
+            "\\|*_`<>[]&$"
+                .contains(c)
+                .then_some('\\')
+                .into_iter()
+                .chain([c])
+        })
+        .collect()
 }
 
 /// Spreadsheets run a cell that starts with one of these.
 pub fn not_a_formula(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
 }
 
 #[cfg(test)]
@@ -165,8 +232,14 @@ mod tests {
     #[test]
     fn text_stays_text_and_missing_stays_missing() {
         let mut table = Table::new(["name", "score"], 1);
-        table.rows = vec![vec!["=1|<b>,".into(), Datum::Missing], vec!["a".into(), (-0.25).into()]];
-        assert_eq!(table.to_csv().unwrap(), "name,score\n\"'=1|<b>,\",\na,-0.25\n");
+        table.rows = vec![
+            vec!["=1|<b>,".into(), Datum::Missing],
+            vec!["a".into(), (-0.25).into()],
+        ];
+        assert_eq!(
+            table.to_csv().unwrap(),
+            "name,score\n\"'=1|<b>,\",\na,-0.25\n"
+        );
         assert!(table.to_markdown().contains(r"| =1\|\<b\>, | - |"));
         assert!(table.to_json().unwrap().contains(r#""score": null"#));
     }

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use git2::{FetchOptions, ObjectType, Oid, ProxyOptions, Repository, TreeWalkMode, TreeWalkResult, build::RepoBuilder};
+use git2::{
+    FetchOptions, ObjectType, Oid, ProxyOptions, Repository, TreeWalkMode, TreeWalkResult,
+    build::RepoBuilder,
+};
 
 use crate::{
     base::{
@@ -30,12 +33,15 @@ impl Checkout {
         );
         let revision = revision.unwrap_or("HEAD");
         // A clone has the branches of its origin under another name.
-        let found =
-            repository.revparse_single(revision).or_else(|_| repository.revparse_single(&format!("origin/{revision}")));
-        let commit = found.and_then(|object| object.peel_to_commit()).map(|commit| commit.id());
-        let commit = commit
-            .ok()
-            .with_context(|| format!("there is no revision {revision}\nhint: name a tag, branch or commit"))?;
+        let found = repository
+            .revparse_single(revision)
+            .or_else(|_| repository.revparse_single(&format!("origin/{revision}")));
+        let commit = found
+            .and_then(|object| object.peel_to_commit())
+            .map(|commit| commit.id());
+        let commit = commit.ok().with_context(|| {
+            format!("there is no revision {revision}\nhint: name a tag, branch or commit")
+        })?;
         Ok(Self { repository, commit })
     }
 
@@ -45,27 +51,44 @@ impl Checkout {
     }
 
     pub fn file(&self, path: &str) -> Result<Vec<u8>> {
-        let entry = self.repository.find_commit(self.commit)?.tree()?.get_path(path.as_ref());
-        let entry = entry.ok().with_context(|| format!("the commit {} has no {path}", self.commit))?;
+        let entry = self
+            .repository
+            .find_commit(self.commit)?
+            .tree()?
+            .get_path(path.as_ref());
+        let entry = entry
+            .ok()
+            .with_context(|| format!("the commit {} has no {path}", self.commit))?;
         Ok(self.repository.find_blob(entry.id())?.content().to_vec())
     }
 
     /// The paths and contents of the files under a folder of the commit.
-    pub fn files(&self, under: &str, wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Vec<u8>)>> {
+    pub fn files(
+        &self,
+        under: &str,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(String, Vec<u8>)>> {
         let under = Path::new(under);
         let mut found = Vec::new();
-        self.repository.find_commit(self.commit)?.tree()?.walk(TreeWalkMode::PreOrder, |folder, entry| {
-            let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
-            if !(under.starts_with(&path) || Path::new(&path).starts_with(under)) {
-                return TreeWalkResult::Skip;
-            }
-            let is_file = entry.kind() == Some(ObjectType::Blob) && entry.filemode() != SYMBOLIC_LINK;
-            if is_file && !path.split('/').any(|part| part == "..") && wanted(&path) {
-                found.push((path, entry.id()));
-            }
-            TreeWalkResult::Ok
-        })?;
-        found.into_iter().map(|(path, id)| Ok((path, self.repository.find_blob(id)?.content().to_vec()))).collect()
+        self.repository.find_commit(self.commit)?.tree()?.walk(
+            TreeWalkMode::PreOrder,
+            |folder, entry| {
+                let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+                if !(under.starts_with(&path) || Path::new(&path).starts_with(under)) {
+                    return TreeWalkResult::Skip;
+                }
+                let is_file =
+                    entry.kind() == Some(ObjectType::Blob) && entry.filemode() != SYMBOLIC_LINK;
+                if is_file && !path.split('/').any(|part| part == "..") && wanted(&path) {
+                    found.push((path, entry.id()));
+                }
+                TreeWalkResult::Ok
+            },
+        )?;
+        found
+            .into_iter()
+            .map(|(path, id)| Ok((path, self.repository.find_blob(id)?.content().to_vec())))
+            .collect()
     }
 }
 
@@ -79,19 +102,29 @@ pub fn holds(folder: &Path, commit: &str) -> Result<bool> {
 }
 
 fn open(folder: &Path) -> Result<Repository> {
-    Repository::open(folder)
-        .with_context(|| format!("{} is not a git repository\nhint: name its top folder", folder.display()))
+    Repository::open(folder).with_context(|| {
+        format!(
+            "{} is not a git repository\nhint: name its top folder",
+            folder.display()
+        )
+    })
 }
 
 pub fn cloned(home: &Home, url: &str, revision: Option<&str>) -> Result<PathBuf> {
-    let name = format!("clone-{}", &files::digest(format!("{url} {revision:?}"))[..12]);
+    let name = format!(
+        "clone-{}",
+        &files::digest(format!("{url} {revision:?}"))[..12]
+    );
     tools::install(home, &name, |folder| {
         let _spinner = terminal::spinner("cloning a repository");
         let mut options = FetchOptions::new();
         let mut proxy = ProxyOptions::new();
         proxy.auto();
         options.proxy_options(proxy);
-        let cloned = RepoBuilder::new().bare(true).fetch_options(options).clone(url, folder);
+        let cloned = RepoBuilder::new()
+            .bare(true)
+            .fetch_options(options)
+            .clone(url, folder);
         cloned.map(drop).map_err(|error| {
             anyhow::anyhow!(
                 "cannot clone: {}\nhint: check the network, or clone it yourself and name that folder",

@@ -71,7 +71,12 @@ enum Jdk {
 
 impl Jvm {
     /// `chosen` is a managed JDK's release, such as 17, or a JDK's folder.
-    pub fn new(home: Arc<Home>, chosen: Option<&Path>, parallel: usize, bounds: Bounds) -> Result<Self> {
+    pub fn new(
+        home: Arc<Home>,
+        chosen: Option<&Path>,
+        parallel: usize,
+        bounds: Bounds,
+    ) -> Result<Self> {
         let slots = Arc::new(Slots::new(parallel));
         let sandbox = Arc::new(Sandbox::new(&bounds)?);
         let with = |jdk, version| Self {
@@ -87,11 +92,17 @@ impl Jvm {
         };
         let managed = |jdk: &'static pins::Jdk| with(Jdk::Managed(jdk), jdk.version.to_owned());
         let Some(chosen) = chosen else {
-            return Ok(Self { newer: pins::JDKS[1..].iter().map(managed).collect(), ..managed(&pins::JDKS[0]) });
+            return Ok(Self {
+                newer: pins::JDKS[1..].iter().map(managed).collect(),
+                ..managed(&pins::JDKS[0])
+            });
         };
         match managed_jdk(chosen) {
             Some(jdk) => Ok(managed(jdk)),
-            None => Ok(with(Jdk::Named(std::path::absolute(chosen)?), read_version(chosen, &home)?)),
+            None => Ok(with(
+                Jdk::Named(std::path::absolute(chosen)?),
+                read_version(chosen, &home)?,
+            )),
         }
     }
 
@@ -114,12 +125,18 @@ impl Jvm {
     /// The Java release: 8, 11 and so on.
     pub fn release(&self) -> u32 {
         let version = self.version.strip_prefix("1.").unwrap_or(&self.version);
-        version.split(|c: char| !c.is_ascii_digit()).next().and_then(|number| number.parse().ok()).unwrap_or(0)
+        version
+            .split(|c: char| !c.is_ascii_digit())
+            .next()
+            .and_then(|number| number.parse().ok())
+            .unwrap_or(0)
     }
 
     fn jdk(&self) -> Result<PathBuf> {
         match &self.jdk {
-            Jdk::Managed(jdk) => Ok(tools::install_program(&self.home, &jdk.program)?.join(jdk.home)),
+            Jdk::Managed(jdk) => {
+                Ok(tools::install_program(&self.home, &jdk.program)?.join(jdk.home))
+            }
             Jdk::Named(folder) => Ok(folder.clone()),
         }
     }
@@ -127,14 +144,23 @@ impl Jvm {
     /// The archives that hold the JDK's own classes.
     fn platform_classes(&self) -> Result<Vec<PathBuf>> {
         let jdk = self.jdk()?;
-        let names = ["jre/lib/rt.jar", "jmods/java.base.jmod", "jmods/java.sql.jmod"];
-        Ok(names.iter().map(|name| jdk.join(name)).filter(|archive| archive.is_file()).collect())
+        let names = [
+            "jre/lib/rt.jar",
+            "jmods/java.base.jmod",
+            "jmods/java.sql.jmod",
+        ];
+        Ok(names
+            .iter()
+            .map(|name| jdk.join(name))
+            .filter(|archive| archive.is_file())
+            .collect())
     }
 
     /// A JVM in a scratch folder, in which nothing depends on the user or the machine's locale.
     /// It passes `options` on to any JVM that it starts.
     fn java(&self, scratch: &Path, options: &str) -> Result<Job> {
-        // The folder is named the same on every machine, since EvoSuite writes these values into its suites.
+        // The folder is named the same on every machine, since EvoSuite writes these values into
+        // its suites.
         let here = "/proc/self/cwd";
         let options = format!(
             "-XX:-UsePerfData -Djava.awt.headless=true -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US \
@@ -156,7 +182,10 @@ impl Jvm {
             return Ok(path.clone());
         }
         let path = find()?;
-        self.checked_paths.lock().unwrap().insert(name.to_owned(), path.clone());
+        self.checked_paths
+            .lock()
+            .unwrap()
+            .insert(name.to_owned(), path.clone());
         Ok(path)
     }
 }
@@ -173,23 +202,33 @@ pub fn jdk_setting(written: Option<&Path>, document: &Document) -> Result<Option
 }
 
 fn managed_jdk(setting: &Path) -> Option<&'static pins::Jdk> {
-    pins::JDKS.iter().find(|jdk| setting.as_os_str() == jdk.release.to_string().as_str())
+    pins::JDKS
+        .iter()
+        .find(|jdk| setting.as_os_str() == jdk.release.to_string().as_str())
 }
 
 fn require_success(finished: Finished, name: &str) -> Result<Finished> {
     refuse_if_signalled(&finished)?;
-    ensure!(finished.succeeded(), "{name} failed ({}):\n{}", finished.exit, finished.last_lines(20));
+    ensure!(
+        finished.succeeded(),
+        "{name} failed ({}):\n{}",
+        finished.exit,
+        finished.last_lines(20)
+    );
     Ok(finished)
 }
 
 fn refuse_if_signalled(finished: &Finished) -> Result<()> {
-    ensure!(!finished.jvm_was_signalled(), Accident::new(Cause::Killed, "a JVM was stopped from outside"));
+    ensure!(
+        !finished.jvm_was_signalled(),
+        Accident::new(Cause::Killed, "a JVM was stopped from outside")
+    );
     Ok(())
 }
 
 pub fn join(class_path: &[PathBuf]) -> Result<String> {
-    let joined =
-        std::env::join_paths(class_path).context("a class path entry holds a colon\nhint: rename that folder")?;
+    let joined = std::env::join_paths(class_path)
+        .context("a class path entry holds a colon\nhint: rename that folder")?;
     Ok(joined.to_string_lossy().into_owned())
 }
 
@@ -205,13 +244,24 @@ fn require_compiler(jdk: &Path) -> Result<()> {
 fn read_version(jdk: &Path, home: &Home) -> Result<String> {
     require_compiler(jdk)?;
     let text = match fs::read_to_string(jdk.join("release")) {
-        Ok(release) => release.lines().find(|line| line.starts_with("JAVA_VERSION=")).unwrap_or_default().to_owned(),
+        Ok(release) => release
+            .lines()
+            .find(|line| line.starts_with("JAVA_VERSION="))
+            .unwrap_or_default()
+            .to_owned(),
         Err(_) => {
-            Job::new(jdk.join("bin/java"), home.scratch()?.path()).arg("-version").deadline(TOOL_DEADLINE).run()?.output
+            Job::new(jdk.join("bin/java"), home.scratch()?.path())
+                .arg("-version")
+                .deadline(TOOL_DEADLINE)
+                .run()?
+                .output
         }
     };
     match text.split('"').nth(1) {
         Some(version) => Ok(version.to_owned()),
-        None => bail!("cannot tell the version of the JDK in {}\nhint: check that its bin/java runs", jdk.display()),
+        None => bail!(
+            "cannot tell the version of the JDK in {}\nhint: check that its bin/java runs",
+            jdk.display()
+        ),
     }
 }

@@ -57,7 +57,12 @@ pub struct Question<'a> {
 
 impl Model {
     pub fn new(label: &str, settings: &Settings, ledger: Arc<Ledger>) -> Self {
-        Self { label: label.into(), settings: settings.clone(), client: Client::new(label, settings), ledger }
+        Self {
+            label: label.into(),
+            settings: settings.clone(),
+            client: Client::new(label, settings),
+            ledger,
+        }
     }
 
     /// A model that the command line names, with no budget.
@@ -78,7 +83,11 @@ impl Model {
         redo: Redo,
     ) -> Result<(String, Answer)> {
         let recorded = self.ask(session, question, redo)?;
-        receipts.calls.push(recorded.value.as_call(recorded.id.clone(), question.purpose, self.cost(&recorded.value)));
+        receipts.calls.push(recorded.value.as_call(
+            recorded.id.clone(),
+            question.purpose,
+            self.cost(&recorded.value),
+        ));
         receipts.add_step(&recorded);
         Ok((recorded.id, recorded.value))
     }
@@ -86,7 +95,13 @@ impl Model {
     fn ask(&self, session: &Session, question: &Question, redo: Redo) -> Result<Recorded<Answer>> {
         let key_for = |request: &Value| {
             let request = files::digest_json(request);
-            let Question { subject, purpose, repeat, attempt, .. } = question;
+            let Question {
+                subject,
+                purpose,
+                repeat,
+                attempt,
+                ..
+            } = question;
             let model = self.settings.identity(&self.label);
             Key::new(
                 ANSWERS,
@@ -95,10 +110,18 @@ impl Model {
         };
         // Another attempt under the same seed would give the same answer.
         let seed = session.seed(question.repeat) + 1000 * (question.attempt - 1);
-        let key = key_for(&self.settings.request(&self.label, question.prompt, question.schema, seed));
+        let key = key_for(&self.settings.request(
+            &self.label,
+            question.prompt,
+            question.schema,
+            seed,
+        ));
         let recorded = session.recording.obtain(&key, redo, || {
             session.gate.admit(question.step)?;
-            let retries = session.recording.retries(&key)?.map_or(0, |earlier| earlier + 1);
+            let retries = session
+                .recording
+                .retries(&key)?
+                .map_or(0, |earlier| earlier + 1);
             self.call(session, question, seed + 1_000_000 * u64::from(retries))
         })?;
         session.keep_log(&key, question.prompt)?;
@@ -107,34 +130,65 @@ impl Model {
 
     fn call(&self, session: &Session, question: &Question, seed: u64) -> Result<Answer> {
         let answer = Answer::to(&self.label, tokens::count(question.prompt));
-        if let Some(window) = self.settings.context_window().filter(|&window| answer.prompt_estimate > window) {
-            let detail = format!("about {} tokens for a window of {window}; it was not sent", answer.prompt_estimate);
+        if let Some(window) = self
+            .settings
+            .context_window()
+            .filter(|&window| answer.prompt_estimate > window)
+        {
+            let detail = format!(
+                "about {} tokens for a window of {window}; it was not sent",
+                answer.prompt_estimate
+            );
             return Ok(answer.unpaid(Failure::new(Cause::PromptTooLong, detail)));
         }
-        let request = self.settings.request(&self.label, question.prompt, question.schema, seed);
+        let request = self
+            .settings
+            .request(&self.label, question.prompt, question.schema, seed);
         self.send(session, Route::Chat, &request, question.step, answer)
     }
 
-    /// The text's vector, as an answer for the caller to record. The whole text goes in one request.
+    /// The text's vector, as an answer for the caller to record. The whole text goes in one
+    /// request.
     pub fn embed(&self, session: &Session, text: &str) -> Result<Answer> {
         let request = json!({"model": self.settings.name(&self.label), "input": text});
-        self.send(session, Route::Embeddings, &request, Step::Embed, Answer::to(&self.label, tokens::count(text)))
+        self.send(
+            session,
+            Route::Embeddings,
+            &request,
+            Step::Embed,
+            Answer::to(&self.label, tokens::count(text)),
+        )
     }
 
-    fn send(&self, session: &Session, route: Route, request: &Value, step: Step, blank: Answer) -> Result<Answer> {
+    fn send(
+        &self,
+        session: &Session,
+        route: Route,
+        request: &Value,
+        step: Step,
+        blank: Answer,
+    ) -> Result<Answer> {
         let _slot = session.model_slots.take();
-        let most_written = if route == Route::Chat { self.settings.max_tokens() } else { 0 };
+        let most_written = if route == Route::Chat {
+            self.settings.max_tokens()
+        } else {
+            0
+        };
         // Other tokenizers may need more tokens than ours.
-        let mut reservation =
-            self.ledger.reserve(self.settings.spending(blank.prompt_estimate * 3 / 2, most_written))?;
+        let mut reservation = self.ledger.reserve(
+            self.settings
+                .spending(blank.prompt_estimate * 3 / 2, most_written),
+        )?;
         let _cores = self.client.make_ready(&session.jvm.home)?;
         // The wait for a slot and for the cores may have outlasted the run.
         session.gate.admit(step)?;
         let started = Instant::now();
         let mut answer = match (self.client.send(&session.jvm.home, route, request)?, route) {
-            (Ok(response), Route::Chat) => {
-                blank.filled_from(&response, &self.settings, self.client.context_window(&response))
-            }
+            (Ok(response), Route::Chat) => blank.filled_from(
+                &response,
+                &self.settings,
+                self.client.context_window(&response),
+            ),
             (Ok(response), Route::Embeddings) => blank.with_embedding_from(&response),
             (Err(failure), _) => blank.unpaid(failure),
         };
@@ -145,7 +199,8 @@ impl Model {
 
     /// At today's price, so that a corrected price needs no new call.
     pub fn cost(&self, answer: &Answer) -> Option<f64> {
-        self.settings.cost(answer.prompt_tokens?, answer.completion_tokens?)
+        self.settings
+            .cost(answer.prompt_tokens?, answer.completion_tokens?)
     }
 }
 

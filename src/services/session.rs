@@ -72,10 +72,19 @@ impl Session {
         let store_lock = home.keep_store()?;
         let cores = std::thread::available_parallelism().ok();
         let parallel = Parallel {
-            jvms: setup.jvms.or(cores).map_or(1, usize::from).min(MAX_PARALLEL),
-            model_calls: setup.model_calls.map_or(DEFAULT_MODEL_CALLS, usize::from).min(MAX_PARALLEL),
+            jvms: setup
+                .jvms
+                .or(cores)
+                .map_or(1, usize::from)
+                .min(MAX_PARALLEL),
+            model_calls: setup
+                .model_calls
+                .map_or(DEFAULT_MODEL_CALLS, usize::from)
+                .min(MAX_PARALLEL),
         };
-        let recording = setup.recording.unwrap_or_else(|| Recording::open(home.commands_recording(), false));
+        let recording = setup
+            .recording
+            .unwrap_or_else(|| Recording::open(home.commands_recording(), false));
         Ok(Self {
             jvm: Jvm::new(home, setup.jdk.as_deref(), parallel.jvms, setup.bounds)?,
             recording,
@@ -95,7 +104,11 @@ impl Session {
     pub fn keep_log(&self, step: &Key, log: &str) -> Result<()> {
         let store = self.jvm.home.store();
         let key = log_key(step.id());
-        if store.get::<String>(&key).is_some_and(|kept| kept == log) { Ok(()) } else { store.put(&key, &log) }
+        if store.get::<String>(&key).is_some_and(|kept| kept == log) {
+            Ok(())
+        } else {
+            store.put(&key, &log)
+        }
     }
 }
 

@@ -37,11 +37,18 @@ pub fn install(home: &Home, name: &str, fill: impl FnOnce(&Path) -> Result<()>) 
 /// Unpacks a program's conda-forge packages into one folder.
 pub fn install_program(home: &Home, program: &Program) -> Result<PathBuf> {
     install(home, program.folder, |folder| {
-        let channel = Channel::from_name("conda-forge", &ChannelConfig::default_with_root_dir(folder.to_owned()));
+        let channel = Channel::from_name(
+            "conda-forge",
+            &ChannelConfig::default_with_root_dir(folder.to_owned()),
+        );
         let (subdir, packages) = program.packages()?;
         for (file, sha256) in packages {
             let archive = folder.join(file);
-            download(&format!("{}{subdir}/{file}", channel.base_url.as_str()), sha256, &archive)?;
+            download(
+                &format!("{}{subdir}/{file}", channel.base_url.as_str()),
+                sha256,
+                &archive,
+            )?;
             rattler_package_streaming::fs::extract(&archive, folder)?;
             std::fs::remove_file(archive)?;
         }
@@ -51,7 +58,10 @@ pub fn install_program(home: &Home, program: &Program) -> Result<PathBuf> {
 
 /// The Hugging Face hub, or the mirror in `HF_ENDPOINT`.
 pub fn hub() -> String {
-    std::env::var("HF_ENDPOINT").unwrap_or("https://huggingface.co".into()).trim_end_matches('/').to_owned()
+    std::env::var("HF_ENDPOINT")
+        .unwrap_or("https://huggingface.co".into())
+        .trim_end_matches('/')
+        .to_owned()
 }
 
 pub fn hub_file(repository: &str, revision: &str, file: &str) -> String {
@@ -77,7 +87,9 @@ pub fn verify(file: &Path, sha256: &str) -> Result<()> {
 /// Without a checksum: only for what the user names, which we cannot pin.
 pub fn fetch(url: &str, target: &Path) -> Result<()> {
     // For a blocking client the time-out applies to each read, not to the whole body.
-    let client = reqwest::blocking::Client::builder().timeout(Duration::from_secs(300)).build()?;
+    let client = reqwest::blocking::Client::builder()
+        .timeout(Duration::from_secs(300))
+        .build()?;
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     terminal::note(format!("downloading {name}"));
     let attempt = || -> Result<()> {
@@ -88,10 +100,15 @@ pub fn fetch(url: &str, target: &Path) -> Result<()> {
     };
     for tries in 1.. {
         let Err(error) = attempt() else { break };
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::StorageFull) {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::StorageFull)
+        {
             return Err(error.context(format!("cannot write {}", target.display())));
         }
-        let status = error.downcast_ref::<reqwest::Error>().and_then(reqwest::Error::status);
+        let status = error
+            .downcast_ref::<reqwest::Error>()
+            .and_then(reqwest::Error::status);
         if tries == DOWNLOAD_ATTEMPTS || status.is_some_and(|status| status.is_client_error()) {
             bail!(
                 "cannot download {url}: {}\nhint: check the network and HTTPS_PROXY, then run again",
@@ -113,7 +130,9 @@ mod tests {
         let url = format!("http://{}/tool.jar", server.server_addr());
         std::thread::spawn(move || {
             for request in server.incoming_requests().take(2) {
-                request.respond(tiny_http::Response::from_string("content")).unwrap();
+                request
+                    .respond(tiny_http::Response::from_string("content"))
+                    .unwrap();
             }
         });
         let folder = tempfile::tempdir().unwrap();

@@ -28,14 +28,23 @@ struct MachineFile {
 
 impl Corpora {
     /// For each corpus, the places that the experiment names win over the machine's.
-    pub fn new(defects4j: &defects4j::Settings, sf110: &sf110::Settings, experiment: &Arc<Document>) -> Result<Self> {
-        let mut corpora =
-            Self { defects4j: Defects4j::new(defects4j, experiment)?, sf110: Sf110::new(sf110, experiment) };
-        let Some(path) = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) else { return Ok(corpora) };
+    pub fn new(
+        defects4j: &defects4j::Settings,
+        sf110: &sf110::Settings,
+        experiment: &Arc<Document>,
+    ) -> Result<Self> {
+        let mut corpora = Self {
+            defects4j: Defects4j::new(defects4j, experiment)?,
+            sf110: Sf110::new(sf110, experiment),
+        };
+        let Some(path) = std::env::var_os(VARIABLE).filter(|path| !path.is_empty()) else {
+            return Ok(corpora);
+        };
         let document = Document::read(&PathBuf::from(path)).context(VARIABLE)?;
         let machine: MachineFile = document.parse()?;
         if !defects4j.names_a_place() {
-            corpora.defects4j = Defects4j::new(&machine.defects4j.with_commit_of(defects4j), &document)?;
+            corpora.defects4j =
+                Defects4j::new(&machine.defects4j.with_commit_of(defects4j), &document)?;
         }
         if !sf110.names_a_place() {
             corpora.sf110 = Sf110::new(&machine.sf110, &document);

@@ -67,7 +67,10 @@ impl Settings {
     }
 
     pub(super) fn with_commit_of(self, other: &Self) -> Self {
-        Self { commit: other.commit.clone().or(self.commit), ..self }
+        Self {
+            commit: other.commit.clone().or(self.commit),
+            ..self
+        }
     }
 }
 
@@ -111,7 +114,10 @@ impl Defects4j {
         for (name, location) in &settings.repositories {
             match project_named(name) {
                 Ok(project) => repositories.insert(project, location.clone()),
-                Err(why) => bail!("{}: {why}\nhint: `repositories` goes by Defects4J's names", document.place(name)),
+                Err(why) => bail!(
+                    "{}: {why}\nhint: `repositories` goes by Defects4J's names",
+                    document.place(name)
+                ),
             };
         }
         Ok(Self {
@@ -122,7 +128,11 @@ impl Defects4j {
     }
 
     fn command_for(&self, project: &str) -> Option<&Installed> {
-        if self.prefers_installed || !self.upstream.has(project) { self.installed.as_ref() } else { None }
+        if self.prefers_installed || !self.upstream.has(project) {
+            self.installed.as_ref()
+        } else {
+            None
+        }
     }
 
     pub fn bugs(&self, home: &Home, project: &str) -> Result<Bugs> {
@@ -130,7 +140,8 @@ impl Defects4j {
             Some(installed) => installed.bugs(home, project),
             None => {
                 let key = Key::new("defects4j-bugs", json!([self.upstream.commit, project]));
-                home.store().value(&key, || self.upstream.bugs(home, project))
+                home.store()
+                    .value(&key, || self.upstream.bugs(home, project))
             }
         }
     }
@@ -143,7 +154,10 @@ impl Defects4j {
                 bug.project
             ));
         }
-        let route = command.map_or_else(|| json!([self.upstream.commit, jvm.version]), Installed::identity);
+        let route = command.map_or_else(
+            || json!([self.upstream.commit, jvm.version]),
+            Installed::identity,
+        );
         jvm.home.store().folder(
             &Key::new("defects4j", json!([STEP_VERSION, bug, route])),
             |folder: &Path| match command {
@@ -156,12 +170,27 @@ impl Defects4j {
 
 impl Bug {
     pub fn other_revision(self) -> Self {
-        Self { revision: if self.revision == Revision::Fixed { Revision::Buggy } else { Revision::Fixed }, ..self }
+        Self {
+            revision: if self.revision == Revision::Fixed {
+                Revision::Buggy
+            } else {
+                Revision::Fixed
+            },
+            ..self
+        }
     }
 
     /// Such as `12f`.
     fn version(self) -> String {
-        format!("{}{}", self.id, if self.revision == Revision::Fixed { 'f' } else { 'b' })
+        format!(
+            "{}{}",
+            self.id,
+            if self.revision == Revision::Fixed {
+                'f'
+            } else {
+                'b'
+            }
+        )
     }
 }
 
@@ -173,7 +202,10 @@ impl std::fmt::Display for Bug {
 
 impl Wanted {
     fn parse(text: &str) -> Result<Self, String> {
-        let (name, version) = text.split_at(text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()));
+        let (name, version) = text.split_at(
+            text.find(|c: char| !c.is_alphabetic())
+                .unwrap_or(text.len()),
+        );
         let project = project_named(name)?;
         let version = version.trim_start_matches(['-', '_', ' ']).to_lowercase();
         let (id, revision) = match (version.strip_suffix('f'), version.strip_suffix('b')) {
@@ -193,7 +225,12 @@ impl Wanted {
 impl std::fmt::Display for Wanted {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match (self.project, self.id, self.revision) {
-            (project, Some(id), Some(revision)) => Bug { project, id, revision }.fmt(f),
+            (project, Some(id), Some(revision)) => Bug {
+                project,
+                id,
+                revision,
+            }
+            .fmt(f),
             (project, Some(id), None) => write!(f, "{project}-{id}"),
             (project, None, _) => f.write_str(project),
         }
@@ -207,22 +244,32 @@ impl<'de> Deserialize<'de> for Wanted {
 }
 
 fn project_named(name: &str) -> Result<&'static str, String> {
-    let found = PROJECTS.into_iter().find(|project| project.eq_ignore_ascii_case(name));
-    found.ok_or_else(|| format!("unknown project `{name}`, expected one of `{}`", PROJECTS.join("`, `")))
+    let found = PROJECTS
+        .into_iter()
+        .find(|project| project.eq_ignore_ascii_case(name));
+    found.ok_or_else(|| {
+        format!(
+            "unknown project `{name}`, expected one of `{}`",
+            PROJECTS.join("`, `")
+        )
+    })
 }
 
 /// `Lang-12` for `Lang-12f`. Other names stay as they are.
 pub fn without_revision(project: &str) -> &str {
     match Wanted::parse(project) {
-        Ok(Wanted { revision: Some(_), .. }) => &project[..project.len() - 1],
+        Ok(Wanted {
+            revision: Some(_), ..
+        }) => &project[..project.len() - 1],
         _ => project,
     }
 }
 
 /// `Lang` for `Lang-12f`. Other names stay as they are.
 pub fn without_bug(project: &str) -> &str {
-    let named =
-        project.split_once('-').filter(|(name, _)| PROJECTS.contains(name) && without_revision(project) != project);
+    let named = project
+        .split_once('-')
+        .filter(|(name, _)| PROJECTS.contains(name) && without_revision(project) != project);
     named.map_or(project, |(name, _)| name)
 }
 
@@ -233,10 +280,16 @@ mod tests {
     #[test]
     fn bugs_are_read_as_people_write_them() {
         let read = |text| Wanted::parse(text).map(|bug| (bug.project, bug.id, bug.revision));
-        assert_eq!(read("lang_12B"), Ok(("Lang", Some(12), Some(Revision::Buggy))));
+        assert_eq!(
+            read("lang_12B"),
+            Ok(("Lang", Some(12), Some(Revision::Buggy)))
+        );
         assert_eq!(read("Csv 3"), Ok(("Csv", Some(3), None)));
         assert_eq!(read("JxPath"), Ok(("JxPath", None, None)));
         assert!(read("Lang-b").is_err() && read("Lnag-1").is_err());
-        assert_eq!((without_revision("Lang-12f"), without_revision("shelf")), ("Lang-12", "shelf"));
+        assert_eq!(
+            (without_revision("Lang-12f"), without_revision("shelf")),
+            ("Lang-12", "shelf")
+        );
     }
 }

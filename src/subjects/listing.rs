@@ -67,7 +67,8 @@ pub struct Listed {
     pub class: String,
     pub entry: Arc<Entry>,
     pub document: Arc<Document>,
-    /// From a dataset file or a corpus, where a class that is missing is a fact to record and no slip of the user's.
+    /// From a dataset file or a corpus, where a class that is missing is a fact to record and no
+    /// slip of the user's.
     pub is_bulk: bool,
 }
 
@@ -103,18 +104,43 @@ impl Listed {
     pub fn published_identity(&self) -> Option<Value> {
         let entry = &self.entry;
         let class = &self.class;
-        (entry.maven.as_ref().map(|maven| json!({"maven": maven, "with": entry.dependencies, "class": class})))
-            .or(entry.bug.map(|bug| json!({"defects4j": bug.to_string(), "class": class})))
-            .or(entry.sf110.as_ref().map(|name| json!({"sf110": name, "class": class})))
+        (entry
+            .maven
+            .as_ref()
+            .map(|maven| json!({"maven": maven, "with": entry.dependencies, "class": class})))
+        .or(entry
+            .bug
+            .map(|bug| json!({"defects4j": bug.to_string(), "class": class})))
+        .or(entry
+            .sf110
+            .as_ref()
+            .map(|name| json!({"sf110": name, "class": class})))
     }
 }
 
 /// Subjects that the experiment names itself belong to the dataset `name`.
-pub fn list(entries: &[Entry], document: &Arc<Document>, name: &str, corpora: &Corpora) -> Result<Vec<Listed>> {
-    let listed =
-        flatten(entries, Scope { corpora, document, dataset: name, revision: None, timezone: None, depth: 0 })?;
+pub fn list(
+    entries: &[Entry],
+    document: &Arc<Document>,
+    name: &str,
+    corpora: &Corpora,
+) -> Result<Vec<Listed>> {
+    let listed = flatten(
+        entries,
+        Scope {
+            corpora,
+            document,
+            dataset: name,
+            revision: None,
+            timezone: None,
+            depth: 0,
+        },
+    )?;
     let mut seen = HashSet::new();
-    if let Some(twin) = listed.iter().find(|one| !seen.insert((&one.project, &one.class))) {
+    if let Some(twin) = listed
+        .iter()
+        .find(|one| !seen.insert((&one.project, &one.class)))
+    {
         bail!(
             "{}: {} of {} is listed twice, and would count twice\nhint: remove one, or give one entry another `name`",
             twin.place(),
@@ -126,7 +152,9 @@ pub fn list(entries: &[Entry], document: &Arc<Document>, name: &str, corpora: &C
 }
 
 fn flatten(entries: &[Entry], scope: Scope) -> Result<Vec<Listed>> {
-    let Scope { document, depth, .. } = scope;
+    let Scope {
+        document, depth, ..
+    } = scope;
     let mut listed = Vec::new();
     for (index, entry) in entries.iter().enumerate() {
         let place = || format!("{}: subjects[{index}]", document.place(&entry.origin()));
@@ -147,11 +175,18 @@ fn flatten(entries: &[Entry], scope: Scope) -> Result<Vec<Listed>> {
                 );
                 let included = Document::read(&document.existing(path)?)?;
                 let Dataset { name, subjects } = included.parse()?;
-                let name =
-                    entry.name.clone().or(name).unwrap_or_else(|| {
-                        Label::from_free_text(&path.file_stem().unwrap_or_default().to_string_lossy())
-                    });
-                flatten(&subjects, Scope { document: &included, dataset: &name.0, depth: depth + 1, ..scope })?
+                let name = entry.name.clone().or(name).unwrap_or_else(|| {
+                    Label::from_free_text(&path.file_stem().unwrap_or_default().to_string_lossy())
+                });
+                flatten(
+                    &subjects,
+                    Scope {
+                        document: &included,
+                        dataset: &name.0,
+                        depth: depth + 1,
+                        ..scope
+                    },
+                )?
             }
             None if entry.defects4j.0.is_empty() => entry.own_classes(scope)?,
             None => entry.bugs_classes(scope)?,
@@ -167,7 +202,13 @@ fn flatten(entries: &[Entry], scope: Scope) -> Result<Vec<Listed>> {
 impl Entry {
     /// The value that says where its classes come from.
     fn origin(&self) -> String {
-        let path = self.dataset.iter().chain(&self.project).chain(&self.sources.0).chain(&self.classpath.0).next();
+        let path = self
+            .dataset
+            .iter()
+            .chain(&self.project)
+            .chain(&self.sources.0)
+            .chain(&self.classpath.0)
+            .next();
         (self.maven.as_ref().map(Coordinates::to_string))
             .or(self.sf110.as_ref().map(|name| name.0.clone()))
             .or(self.defects4j.0.first().map(Wanted::to_string))
@@ -179,8 +220,13 @@ impl Entry {
         let has_folders = !(self.sources.0.is_empty() && self.classpath.0.is_empty());
         let bugs = &self.defects4j.0;
         let has_bugs = !self.defects4j.0.is_empty();
-        let origins =
-            [self.maven.is_some(), self.project.is_some(), self.dataset.is_some(), self.sf110.is_some(), has_bugs];
+        let origins = [
+            self.maven.is_some(),
+            self.project.is_some(),
+            self.dataset.is_some(),
+            self.sf110.is_some(),
+            has_bugs,
+        ];
         let origins = origins.into_iter().filter(|&named| named).count();
         if origins > 1 {
             Some((
@@ -193,17 +239,29 @@ impl Entry {
                 "add `maven`, `project`, `sources`, `classpath`, `defects4j`, `sf110` or `dataset`",
             ))
         } else if self.revision.is_some() && !has_bugs && self.dataset.is_none() {
-            Some(("has a `revision`, which only Defects4J's bugs have", "remove it"))
+            Some((
+                "has a `revision`, which only Defects4J's bugs have",
+                "remove it",
+            ))
         } else if (self.name.is_some() || !self.classes.0.is_empty())
             && (bugs.len() > 1 || has_bugs && bugs[0].id.is_none())
         {
-            Some(("has `classes` or a `name` for several bugs", "give each bug its own `-`, or leave them out"))
+            Some((
+                "has `classes` or a `name` for several bugs",
+                "give each bug its own `-`, or leave them out",
+            ))
         } else if self.dataset.is_some() && (has_folders || !self.classes.0.is_empty()) {
-            Some(("has keys that a `dataset` ignores", "narrow a dataset with `sample`, or with --only class=NAME"))
+            Some((
+                "has keys that a `dataset` ignores",
+                "narrow a dataset with `sample`, or with --only class=NAME",
+            ))
         } else if self.dataset.is_none() && !has_bugs && self.classes.0.is_empty() {
             Some(("names no class", "add `classes: [com.example.Name]`"))
         } else if self.maven.is_none() && !self.dependencies.0.is_empty() {
-            Some(("has `dependencies` without `maven`", "list local jars under `classpath`"))
+            Some((
+                "has `dependencies` without `maven`",
+                "list local jars under `classpath`",
+            ))
         } else {
             None
         }
@@ -216,7 +274,11 @@ impl Entry {
             let place = || scope.document.place(&wanted.to_string());
             let mut bugs = match wanted.id {
                 Some(id) if !self.classes.0.is_empty() => [(id, self.classes.0.clone())].into(),
-                _ => scope.corpora.defects4j.bugs(&Home::locate()?, wanted.project).with_context(place)?,
+                _ => scope
+                    .corpora
+                    .defects4j
+                    .bugs(&Home::locate()?, wanted.project)
+                    .with_context(place)?,
             };
             bugs.retain(|id, _| wanted.id.is_none_or(|wanted| wanted == *id));
             ensure!(
@@ -227,32 +289,72 @@ impl Entry {
             );
             let revision = wanted.revision.or(scope.revision).unwrap_or_default();
             for (id, classes) in bugs {
-                let bug = Some(Bug { project: wanted.project, id, revision });
+                let bug = Some(Bug {
+                    project: wanted.project,
+                    id,
+                    revision,
+                });
                 let defects4j = List(vec![wanted.clone()]);
-                listed.extend(Self { bug, defects4j, classes: List(classes), ..self.clone() }.own_classes(scope)?);
+                listed.extend(
+                    Self {
+                        bug,
+                        defects4j,
+                        classes: List(classes),
+                        ..self.clone()
+                    }
+                    .own_classes(scope)?,
+                );
             }
         }
         Ok(listed)
     }
 
-    fn own_classes(&self, Scope { document, dataset, timezone, depth, .. }: Scope) -> Result<Vec<Listed>> {
+    fn own_classes(
+        &self,
+        Scope {
+            document,
+            dataset,
+            timezone,
+            depth,
+            ..
+        }: Scope,
+    ) -> Result<Vec<Listed>> {
         let folder_name = |path: &PathBuf| {
             let path = document.resolve(path);
             Label::from_free_text(
-                &path.canonicalize().unwrap_or(path).file_name().unwrap_or_default().to_string_lossy(),
+                &path
+                    .canonicalize()
+                    .unwrap_or(path)
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy(),
             )
             .0
         };
-        let project = (self.name.as_ref().or(self.sf110.as_ref()).map(|name| name.0.clone()))
-            .or(self.bug.map(|bug| bug.to_string()))
-            .or(self.maven.as_ref().map(|maven| format!("{}-{}", maven.artifact, maven.version)))
-            .or(self.project.as_ref().map(folder_name))
-            .unwrap_or("local".into());
-        let entry = Arc::new(Self { timezone: timezone.cloned(), ..self.clone() });
+        let project = (self
+            .name
+            .as_ref()
+            .or(self.sf110.as_ref())
+            .map(|name| name.0.clone()))
+        .or(self.bug.map(|bug| bug.to_string()))
+        .or(self
+            .maven
+            .as_ref()
+            .map(|maven| format!("{}-{}", maven.artifact, maven.version)))
+        .or(self.project.as_ref().map(folder_name))
+        .unwrap_or("local".into());
+        let entry = Arc::new(Self {
+            timezone: timezone.cloned(),
+            ..self.clone()
+        });
         let listed = |class: &String| {
             let class = class.trim().to_owned();
-            let is_identifier =
-                |part: &str| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "_$".contains(c));
+            let is_identifier = |part: &str| {
+                !part.is_empty()
+                    && part
+                        .chars()
+                        .all(|c| c.is_alphanumeric() || "_$".contains(c))
+            };
             ensure!(
                 class.len() <= 250 && class.split('.').all(is_identifier),
                 "{}: `{class}` is not a class name\nhint: write it as in an import, such as com.example.Parser, and several as a list",
@@ -276,12 +378,17 @@ mod tests {
     use super::*;
 
     fn classes(yaml: &str) -> Result<Vec<String>> {
-        let document = Arc::new(Document { path: "a.yaml".into(), text: yaml.into() });
+        let document = Arc::new(Document {
+            path: "a.yaml".into(),
+            text: yaml.into(),
+        });
         let corpora = Corpora::new(&Default::default(), &Default::default(), &document)?;
-        Ok(list(&document.parse::<Vec<Entry>>()?, &document, "a", &corpora)?
-            .into_iter()
-            .map(|listed| listed.class)
-            .collect())
+        Ok(
+            list(&document.parse::<Vec<Entry>>()?, &document, "a", &corpora)?
+                .into_iter()
+                .map(|listed| listed.class)
+                .collect(),
+        )
     }
 
     #[test]
@@ -294,11 +401,20 @@ mod tests {
         };
         assert_eq!(sample(3, 1).len(), 3);
         assert_ne!(sample(3, 1), sample(3, 2));
-        assert!(sample(3, 1).iter().all(|class| sample(5, 1).contains(class)));
+        assert!(
+            sample(3, 1)
+                .iter()
+                .all(|class| sample(5, 1).contains(class))
+        );
     }
 
     #[test]
     fn a_class_cannot_count_twice() {
-        assert!(classes("- {maven: 'g:a:1', classes: [A, A]}").unwrap_err().to_string().contains("listed twice"));
+        assert!(
+            classes("- {maven: 'g:a:1', classes: [A, A]}")
+                .unwrap_err()
+                .to_string()
+                .contains("listed twice")
+        );
     }
 }

@@ -1,6 +1,7 @@
 //! From names to subjects: a class, its source and its class path.
 //!
-//! Listing subjects reads YAML, and Defects4J's metadata for a bug without `classes`. Resolving them may download and compile.
+//! Listing subjects reads YAML, and Defects4J's metadata for a bug without `classes`. Resolving
+//! them may download and compile.
 
 mod corpora;
 pub mod defects4j;
@@ -53,7 +54,8 @@ pub struct Subject {
     pub written_time_zone: Option<TimeZone>,
     /// Set if it is known beforehand that no test can cover anything.
     pub untestable: Option<Failure>,
-    /// Only for a bug whose detection is measured. Inside, `None` if the class does not exist there.
+    /// Only for a bug whose detection is measured. Inside, `None` if the class does not exist
+    /// there.
     pub other_revision: Option<Option<Target>>,
 }
 
@@ -75,14 +77,21 @@ pub struct Resolver<'a> {
 }
 
 fn unavailable<T>(why: impl Into<String>) -> Result<T> {
-    bail!(Unavailable { why: why.into(), is_outage: false })
+    bail!(Unavailable {
+        why: why.into(),
+        is_outage: false
+    })
 }
 
 impl Resolver<'_> {
-    /// Each subject, or why it cannot be had. Mistakes of the user's are errors, and are all named at once.
+    /// Each subject, or why it cannot be had. Mistakes of the user's are errors, and are all named
+    /// at once.
     pub fn resolve(&self, wanted: &[&Listed]) -> Result<Vec<Result<Subject, Failure>>> {
-        let entries: Vec<_> = wanted.chunk_by(|one, next| Arc::ptr_eq(&one.entry, &next.entry)).collect();
-        let bar = (entries.len() > 3).then(|| terminal::counter("preparing projects", entries.len()));
+        let entries: Vec<_> = wanted
+            .chunk_by(|one, next| Arc::ptr_eq(&one.entry, &next.entry))
+            .collect();
+        let bar =
+            (entries.len() > 3).then(|| terminal::counter("preparing projects", entries.len()));
         let resolve = |classes: &&[&Listed]| {
             let resolved = self.resolve_entry(classes);
             bar.iter().for_each(|bar| bar.inc(1));
@@ -90,11 +99,23 @@ impl Resolver<'_> {
         };
         let mut subjects = Vec::new();
         let mut problems = Vec::new();
-        for resolved in entries.par_iter().flat_map_iter(resolve).collect::<Vec<_>>() {
-            resolved.map_or_else(|problem| problems.push(problem), |subject| subjects.push(subject));
+        for resolved in entries
+            .par_iter()
+            .flat_map_iter(resolve)
+            .collect::<Vec<_>>()
+        {
+            resolved.map_or_else(
+                |problem| problems.push(problem),
+                |subject| subjects.push(subject),
+            );
         }
-        let Some(last) = problems.pop() else { return Ok(subjects) };
-        let distinct: indexmap::IndexSet<_> = problems.iter().map(|problem| format!("error: {problem:#}")).collect();
+        let Some(last) = problems.pop() else {
+            return Ok(subjects);
+        };
+        let distinct: indexmap::IndexSet<_> = problems
+            .iter()
+            .map(|problem| format!("error: {problem:#}"))
+            .collect();
         distinct.iter().for_each(terminal::note);
         Err(last)
     }
@@ -110,23 +131,38 @@ impl Resolver<'_> {
         let (project, other) = match prepare(bug).and_then(|project| Ok((project, other()?))) {
             Ok(projects) => projects,
             Err(error) => {
-                return match self.excuse(error, first.is_bulk || self.has_others, first.entry_place()) {
+                return match self.excuse(
+                    error,
+                    first.is_bulk || self.has_others,
+                    first.entry_place(),
+                ) {
                     Ok(failure) => classes.iter().map(|_| Ok(Err(failure.clone()))).collect(),
                     Err(error) => vec![Err(error)],
                 };
             }
         };
-        let resolve = |listed: &&Listed| match subject(self.jvm, &project, other.as_ref(), listed, self.need) {
-            Ok(subject) => Ok(Ok(subject)),
-            Err(error) => self.excuse(error, listed.is_bulk, listed.place()).map(Err),
-        };
+        let resolve =
+            |listed: &&Listed| match subject(self.jvm, &project, other.as_ref(), listed, self.need)
+            {
+                Ok(subject) => Ok(Ok(subject)),
+                Err(error) => self.excuse(error, listed.is_bulk, listed.place()).map(Err),
+            };
         classes.iter().map(resolve).collect()
     }
 
-    /// Turns an error into the outcome or accident of a subject's cells, where it is one and the run may go on.
+    /// Turns an error into the outcome or accident of a subject's cells, where it is one and the
+    /// run may go on.
     fn excuse(&self, error: anyhow::Error, may_go_on: bool, place: String) -> Result<Failure> {
-        let cause = match (error.downcast_ref::<Unavailable>(), error.downcast_ref::<Accident>()) {
-            (Some(Unavailable { is_outage: false, .. }), _) if may_go_on => Cause::NoSubject,
+        let cause = match (
+            error.downcast_ref::<Unavailable>(),
+            error.downcast_ref::<Accident>(),
+        ) {
+            (
+                Some(Unavailable {
+                    is_outage: false, ..
+                }),
+                _,
+            ) if may_go_on => Cause::NoSubject,
             (Some(_), _) if may_go_on => Cause::Outage,
             (_, Some(Accident(accident))) if may_go_on => accident.cause,
             _ => return Err(error.context(place)),
@@ -150,7 +186,10 @@ fn subject(
     }
     let find = |project: &Project| -> Result<Option<Target>> {
         let target = Target::find(class, &project.class_path, &project.digest)?;
-        Ok(target.map(|target| Target { time_zone: listed.time_zone(), ..target }))
+        Ok(target.map(|target| Target {
+            time_zone: listed.time_zone(),
+            ..target
+        }))
     };
     let Some(target) = find(project)? else {
         return unavailable(format!(
@@ -159,11 +198,14 @@ fn subject(
             suggest(class, project)?
         ));
     };
-    jvm.fitting(target.release).or_else(|why| unavailable(format!("cannot run {class}: {why}")))?;
+    jvm.fitting(target.release)
+        .or_else(|why| unavailable(format!("cannot run {class}: {why}")))?;
     let members = Container::open(&target.container)?.class_with_nested(class)?;
     let mut has_code = false;
     for (name, member) in &members {
-        has_code |= member.has_code().with_context(|| format!("cannot read {name}"))?;
+        has_code |= member
+            .has_code()
+            .with_context(|| format!("cannot read {name}"))?;
     }
     let untestable = (!has_code).then(|| {
         if !listed.is_bulk {
@@ -175,8 +217,8 @@ fn subject(
         }
         Failure::new(Cause::NothingToTest, "an interface with no code; name a class that implements it")
     });
-    let source =
-        source_in(&project.sources, &project.encoding, class).or_else(|why| unavailable(format!("{why:#}")))?;
+    let source = source_in(&project.sources, &project.encoding, class)
+        .or_else(|why| unavailable(format!("{why:#}")))?;
     ensure!(
         source.is_some() || need != SourceNeed::Required || listed.is_bulk,
         "the source of {class} was not found, and a model is to read it\n\
@@ -201,8 +243,13 @@ fn subject(
 
 /// The text of a class's source, from folders or jars.
 pub fn source_in(roots: &[PathBuf], encoding: &Encoding, class: &str) -> Result<Option<String>> {
-    let Some((name, bytes)) = source_file(roots, class)? else { return Ok(None) };
-    encoding.text_of(&bytes, java::MAX_BYTES).with_context(|| format!("cannot read {name}")).map(Some)
+    let Some((name, bytes)) = source_file(roots, class)? else {
+        return Ok(None);
+    };
+    encoding
+        .text_of(&bytes, java::MAX_BYTES)
+        .with_context(|| format!("cannot read {name}"))
+        .map(Some)
 }
 
 fn source_file(roots: &[PathBuf], class: &str) -> Result<Option<(String, Vec<u8>)>> {
@@ -218,9 +265,14 @@ fn source_file(roots: &[PathBuf], class: &str) -> Result<Option<(String, Vec<u8>
 
 /// Of the source where there is one, since class files differ with the compiler that made them.
 fn code_digest(project: &Project, class: &str, class_file: &[u8]) -> Result<String> {
-    let Some((_, bytes)) = source_file(&project.sources, class)? else { return Ok(files::digest(class_file)) };
-    // Recordings are filed under this digest, so it stays as format 1 made it, whatever the encoding.
-    let as_utf_8 = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+    let Some((_, bytes)) = source_file(&project.sources, class)? else {
+        return Ok(files::digest(class_file));
+    };
+    // Recordings are filed under this digest, so it stays as format 1 made it, whatever the
+    // encoding.
+    let as_utf_8 = String::from_utf8_lossy(&bytes)
+        .trim_start_matches('\u{feff}')
+        .to_owned();
     Ok(files::digest(text::with_unix_line_ends(as_utf_8)))
 }
 
@@ -231,8 +283,10 @@ fn suggest(class: &str, project: &Project) -> Result<String> {
     };
     let simple = |name| symbols::split_name(name).1;
     let meant = yaml::closest(simple(class), names.iter().map(|name| simple(name)));
-    Ok(match names.iter().find(|name| Some(simple(name)) == meant) {
-        Some(name) => format!("did you mean {name}?"),
-        None => "write the full name with its package, and check the version".to_owned(),
-    })
+    Ok(
+        match names.iter().find(|name| Some(simple(name)) == meant) {
+            Some(name) => format!("did you mean {name}?"),
+            None => "write the full name with its package, and check the version".to_owned(),
+        },
+    )
 }

@@ -27,11 +27,24 @@ pub struct Project {
 
 impl Project {
     /// Of Defects4J, `bug` is built, which may be the other revision of the entry's.
-    pub fn prepare(jvm: &Jvm, corpora: &Corpora, listed: &Listed, bug: Option<Bug>, need: SourceNeed) -> Result<Self> {
+    pub fn prepare(
+        jvm: &Jvm,
+        corpora: &Corpora,
+        listed: &Listed,
+        bug: Option<Bug>,
+        need: SourceNeed,
+    ) -> Result<Self> {
         let entry = &listed.entry;
         let document = &listed.document;
-        let usual = if entry.sf110.is_some() { Encoding::latin_1() } else { Encoding::default() };
-        let mut project = Self { encoding: entry.encoding.clone().unwrap_or(usual), ..Self::default() };
+        let usual = if entry.sf110.is_some() {
+            Encoding::latin_1()
+        } else {
+            Encoding::default()
+        };
+        let mut project = Self {
+            encoding: entry.encoding.clone().unwrap_or(usual),
+            ..Self::default()
+        };
         for path in &entry.sources.0 {
             project.sources.push(document.existing(path)?);
         }
@@ -66,15 +79,20 @@ impl Project {
         })?;
         self.class_path = jars_in(&jars)?;
         if need > SourceNeed::No && self.sources.is_empty() {
-            self.sources = jars_in(&store.folder(&Key::new("sources", json!(artifact)), |folder| {
-                jvm.fetch_classified(artifact, "sources", folder)
-            })?)?;
+            self.sources = jars_in(
+                &store.folder(&Key::new("sources", json!(artifact)), |folder| {
+                    jvm.fetch_classified(artifact, "sources", folder)
+                })?,
+            )?;
         }
         Ok(())
     }
 
     fn add_built_bug(&mut self, folder: &Path) -> Result<()> {
-        let libraries = std::fs::read_dir(folder.join("lib")).into_iter().flatten().map(|entry| Ok(entry?.path()));
+        let libraries = std::fs::read_dir(folder.join("lib"))
+            .into_iter()
+            .flatten()
+            .map(|entry| Ok(entry?.path()));
         self.class_path = libraries.collect::<Result<_>>()?;
         self.class_path.sort();
         self.class_path.insert(0, folder.join("classes"));
@@ -82,13 +100,22 @@ impl Project {
         Ok(())
     }
 
-    fn add_sf110_project(&mut self, jvm: &Jvm, Layout { class_path, lacks_own_jar, sources }: Layout) -> Result<()> {
+    fn add_sf110_project(
+        &mut self,
+        jvm: &Jvm,
+        Layout {
+            class_path,
+            lacks_own_jar,
+            sources,
+        }: Layout,
+    ) -> Result<()> {
         self.sources.extend(sources.clone());
         if let Some(sources) = sources
             && lacks_own_jar
         {
             self.add_compiled_sources(jvm, &class_path)?;
-            self.class_path.extend(Some(sources.with_file_name("resources")).filter(|folder| folder.is_dir()));
+            self.class_path
+                .extend(Some(sources.with_file_name("resources")).filter(|folder| folder.is_dir()));
         }
         self.class_path.extend(class_path);
         Ok(())
@@ -100,10 +127,15 @@ impl Project {
             "there is no pom.xml in {}\nhint: for other builds, name the folders with `sources` and `classpath`",
             folder.display()
         );
-        let own = [folder.join("src"), folder.join(".mvn")].into_iter().chain(self.sources.clone());
+        let own = [folder.join("src"), folder.join(".mvn")]
+            .into_iter()
+            .chain(self.sources.clone());
         let poms = folder.ancestors().map(|ancestor| ancestor.join("pom.xml"));
         let inputs: Vec<_> = own.chain(poms).filter(|path| path.exists()).collect();
-        let key = Key::new("maven-builds", json!([files::digest_paths(&inputs)?, jvm.version]));
+        let key = Key::new(
+            "maven-builds",
+            json!([files::digest_paths(&inputs)?, jvm.version]),
+        );
         let built = jvm.home.store().folder(&key, |built| {
             jvm.build_project(folder, &["compile"], built)?;
             let classes = folder.join("target/classes");
@@ -116,7 +148,8 @@ impl Project {
             files::copy_folder(&classes, &built.join("classes"))
         })?;
         self.class_path = [vec![built.join("classes")], jars_in(&built)?].concat();
-        self.sources.extend(Some(folder.join("src/main/java")).filter(|sources| sources.is_dir()));
+        self.sources
+            .extend(Some(folder.join("src/main/java")).filter(|sources| sources.is_dir()));
         Ok(())
     }
 
@@ -133,10 +166,17 @@ impl Project {
         );
         let key = Key::new(
             "compiled",
-            json!([files::digest_paths(&sources)?, files::digest_paths(libraries)?, encoding, jvm.version]),
+            json!([
+                files::digest_paths(&sources)?,
+                files::digest_paths(libraries)?,
+                encoding,
+                jvm.version
+            ]),
         );
         self.class_path
-            .push(jvm.home.store().folder(&key, |output| compile(jvm, &sources, encoding, libraries, output))?);
+            .push(jvm.home.store().folder(&key, |output| {
+                compile(jvm, &sources, encoding, libraries, output)
+            })?);
         // Resources that lie among the sources.
         self.class_path.extend(self.sources.clone());
         Ok(())
@@ -151,7 +191,12 @@ pub(super) fn compile(
     output: &Path,
 ) -> Result<()> {
     let _slot = jvm.slots.take();
-    let compilation = Compilation { sources, encoding, class_path: libraries, output };
+    let compilation = Compilation {
+        sources,
+        encoding,
+        class_path: libraries,
+        output,
+    };
     let errors = jvm.compile(&compilation, jvm.home.scratch()?.path(), &mut String::new())?;
     let first: Vec<_> = errors.iter().take(5).map(ToString::to_string).collect();
     if errors.is_empty() {
@@ -177,18 +222,27 @@ pub fn class_path(written: &[PathBuf], document: &Document) -> Result<Vec<PathBu
 }
 
 fn holds(class_path: &[PathBuf], class: &str) -> Result<bool> {
-    class_path.iter().try_fold(false, |found, entry| Ok(found || Container::open(entry)?.class(class)?.is_some()))
+    class_path.iter().try_fold(false, |found, entry| {
+        Ok(found || Container::open(entry)?.class(class)?.is_some())
+    })
 }
 
 /// The folder whose jars a class path entry such as `lib/*` or `lib/*.jar` stands for.
 pub fn folder_of_wildcard(entry: &Path) -> Option<&Path> {
-    if entry.ends_with("*") || entry.ends_with("*.jar") { entry.parent() } else { None }
+    if entry.ends_with("*") || entry.ends_with("*.jar") {
+        entry.parent()
+    } else {
+        None
+    }
 }
 
 pub fn jars_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut jars = files::list(folder)?;
     jars.retain(|file| {
-        file.parent() == Some(folder) && file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar"))
+        file.parent() == Some(folder)
+            && file
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("jar"))
     });
     Ok(jars)
 }

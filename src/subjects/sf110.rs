@@ -23,12 +23,15 @@ use crate::{
     services::tools,
 };
 
-const OFFICIAL: [&str; 2] =
-    ["https://www.evosuite.org/files/SF110-20130704.zip", "https://www.evosuite.org/files/SF110-20130704-src.zip"];
+const OFFICIAL: [&str; 2] = [
+    "https://www.evosuite.org/files/SF110-20130704.zip",
+    "https://www.evosuite.org/files/SF110-20130704-src.zip",
+];
 /// The lines of its `classes.txt`. No checksum of the archives is published.
 const OFFICIAL_CLASSES: usize = 23_894;
 const PROPERTIES: &str = "evosuite-files/evosuite.properties";
-/// Where projects lie in a folder: unpacked into one tree, side by side, or the benchmark's repository.
+/// Where projects lie in a folder: unpacked into one tree, side by side, or the benchmark's
+/// repository.
 const LAYOUTS: [&str; 4] = ["", "SF110-20130704", "SF110-20130704-src", "subjects"];
 
 /// The `sf110` of an experiment: where things are on this machine.
@@ -69,20 +72,43 @@ impl Settings {
 
 impl Sf110 {
     pub fn new(settings: &Settings, document: &Arc<Document>) -> Self {
-        Self { settings: settings.clone(), document: document.clone(), downloaded: OnceLock::new() }
+        Self {
+            settings: settings.clone(),
+            document: document.clone(),
+            downloaded: OnceLock::new(),
+        }
     }
 
     pub fn layout(&self, home: &Home, name: &str) -> Result<Layout> {
-        let named = self.settings.folders.0.iter().map(|folder| self.document.existing(folder));
+        let named = self
+            .settings
+            .folders
+            .0
+            .iter()
+            .map(|folder| self.document.existing(folder));
         let mut roots = named.collect::<Result<Vec<_>>>()?;
         let is_numbered = name.starts_with(|c: char| c.is_ascii_digit());
         if !self.settings.archives.is_empty() || roots.is_empty() && is_numbered {
-            roots.push(self.downloaded.get_or_init(|| self.download(home)).clone()?);
+            roots.push(
+                self.downloaded
+                    .get_or_init(|| self.download(home))
+                    .clone()?,
+            );
         }
-        let places = || roots.iter().flat_map(|root| LAYOUTS.map(|layout| root.join(layout).join(name)));
+        let places = || {
+            roots
+                .iter()
+                .flat_map(|root| LAYOUTS.map(|layout| root.join(layout).join(name)))
+        };
         let Some(folder) = places().find(|folder| folder.join(PROPERTIES).is_file()) else {
-            let home = if is_numbered { "SF110" } else { "the DynaMOSA benchmark" };
-            return unavailable(format!("{name}/{PROPERTIES} was not found; name a copy of {home} in `sf110.folders`"));
+            let home = if is_numbered {
+                "SF110"
+            } else {
+                "the DynaMOSA benchmark"
+            };
+            return unavailable(format!(
+                "{name}/{PROPERTIES} was not found; name a copy of {home} in `sf110.folders`"
+            ));
         };
         let properties = Encoding::latin_1().decode(&fs::read(folder.join(PROPERTIES))?)?;
         let Some(class_path) = class_path_in(&properties) else {
@@ -90,33 +116,71 @@ impl Sf110 {
         };
         let entries = || class_path.split(':').map(str::trim);
         Ok(Layout {
-            class_path: entries().map(|entry| folder.join(entry)).filter(|entry| entry.exists()).collect(),
-            lacks_own_jar: entries().any(|entry| !entry.contains('/') && !folder.join(entry).exists()),
-            sources: places().map(|folder| folder.join("src/main/java")).find(|sources| sources.is_dir()),
+            class_path: entries()
+                .map(|entry| folder.join(entry))
+                .filter(|entry| entry.exists())
+                .collect(),
+            lacks_own_jar: entries()
+                .any(|entry| !entry.contains('/') && !folder.join(entry).exists()),
+            sources: places()
+                .map(|folder| folder.join("src/main/java"))
+                .find(|sources| sources.is_dir()),
         })
     }
 
     fn download(&self, home: &Home) -> Result<PathBuf, Accident> {
-        let official = OFFICIAL.map(|url| Archive { url: url.into(), sha256: None });
-        let archives = if self.settings.archives.is_empty() { &official[..] } else { &self.settings.archives };
-        let identity = json!(archives.iter().map(|archive| (&archive.url, &archive.sha256)).collect::<Vec<_>>());
-        let installed = tools::install(home, &format!("sf110-{}", &files::digest_json(&identity)[..12]), |folder| {
-            archives.iter().try_for_each(|archive| archive.unpack(folder))?;
-            if self.settings.archives.is_empty() {
-                let classes = fs::read(folder.join("classes.txt")).context("the archives hold no classes.txt")?;
-                let count = Encoding::latin_1().decode(&classes)?.lines().count();
-                ensure!(count == OFFICIAL_CLASSES, "the archives list {count} classes, not {OFFICIAL_CLASSES}");
-            }
-            Ok(())
+        let official = OFFICIAL.map(|url| Archive {
+            url: url.into(),
+            sha256: None,
         });
-        installed.map_err(|why| Accident::new(Cause::Outage, format!("{why:#}; or name a copy in `sf110.folders`")))
+        let archives = if self.settings.archives.is_empty() {
+            &official[..]
+        } else {
+            &self.settings.archives
+        };
+        let identity = json!(
+            archives
+                .iter()
+                .map(|archive| (&archive.url, &archive.sha256))
+                .collect::<Vec<_>>()
+        );
+        let installed = tools::install(
+            home,
+            &format!("sf110-{}", &files::digest_json(&identity)[..12]),
+            |folder| {
+                archives
+                    .iter()
+                    .try_for_each(|archive| archive.unpack(folder))?;
+                if self.settings.archives.is_empty() {
+                    let classes = fs::read(folder.join("classes.txt"))
+                        .context("the archives hold no classes.txt")?;
+                    let count = Encoding::latin_1().decode(&classes)?.lines().count();
+                    ensure!(
+                        count == OFFICIAL_CLASSES,
+                        "the archives list {count} classes, not {OFFICIAL_CLASSES}"
+                    );
+                }
+                Ok(())
+            },
+        );
+        installed.map_err(|why| {
+            Accident::new(
+                Cause::Outage,
+                format!("{why:#}; or name a copy in `sf110.folders`"),
+            )
+        })
     }
 }
 
 impl Archive {
     /// Unpacking checks each file's CRC.
     fn unpack(&self, folder: &Path) -> Result<()> {
-        let Some(name) = self.url.rsplit('/').next().filter(|name| name.ends_with(".zip")) else {
+        let Some(name) = self
+            .url
+            .rsplit('/')
+            .next()
+            .filter(|name| name.ends_with(".zip"))
+        else {
             bail!("an archive's `url` does not end in .zip");
         };
         let file = folder.join(name);
@@ -125,14 +189,20 @@ impl Archive {
             Some(sha256) => tools::verify(&file, &sha256.to_lowercase())?,
             None => terminal::note(format!("{name} has SHA-256 {}", files::digest_path(&file)?)),
         }
-        let mut archive = zip::ZipArchive::new(File::open(&file)?).with_context(|| format!("cannot open {name}"))?;
-        archive.extract_unwrapped_root_dir(folder, |root| root.to_string_lossy().starts_with("SF110"))?;
+        let mut archive = zip::ZipArchive::new(File::open(&file)?)
+            .with_context(|| format!("cannot open {name}"))?;
+        archive.extract_unwrapped_root_dir(folder, |root| {
+            root.to_string_lossy().starts_with("SF110")
+        })?;
         Ok(fs::remove_file(file)?)
     }
 }
 
 /// Java escapes the colons when it writes the file.
 fn class_path_in(properties: &str) -> Option<String> {
-    let value = properties.lines().rev().find_map(|line| line.trim().strip_prefix("CP")?.trim().strip_prefix('='))?;
+    let value = properties
+        .lines()
+        .rev()
+        .find_map(|line| line.trim().strip_prefix("CP")?.trim().strip_prefix('='))?;
     Some(value.replace('\\', "")).filter(|value| !value.trim().is_empty())
 }

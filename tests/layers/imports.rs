@@ -1,4 +1,5 @@
-//! Holds each layer to those below it. It is built with the unit tests, so that `make check` runs it.
+//! Holds each layer to those below it. It is built with the unit tests, so that `make check` runs
+//! it.
 
 use std::{fs, path::Path};
 
@@ -7,7 +8,9 @@ use regex::Regex;
 use crate::base::store::files;
 
 /// From the top down.
-const LAYERS: [&str; 9] = ["cli", "engine", "report", "methods", "analysis", "subjects", "services", "java", "base"];
+const LAYERS: [&str; 9] = [
+    "cli", "engine", "report", "methods", "analysis", "subjects", "services", "java", "base",
+];
 
 /// The top-level modules that a file names, as in `crate::a::x` and `crate::{a::{x, y}, b}`.
 fn layers_named_in(code: &str) -> Vec<String> {
@@ -45,7 +48,11 @@ fn every_form_of_import_is_seen() {
 fn no_import_points_upward() {
     let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let top_level = fs::read_dir(&src).unwrap().count();
-    assert_eq!(top_level, LAYERS.len() + 2, "src holds the layers, lib.rs and main.rs, and nothing else");
+    assert_eq!(
+        top_level,
+        LAYERS.len() + 2,
+        "src holds the layers, lib.rs and main.rs, and nothing else"
+    );
 
     let mut upward = Vec::new();
     for (rank, layer) in LAYERS.iter().enumerate() {

@@ -13,7 +13,10 @@ fn perfect(arguments: &str) -> [u32; 2] {
 #[test]
 #[ignore = "make parity"]
 fn atlas_own_predictions_score_as_published() {
-    assert_eq!(perfect("--test abstract --predictions abstract/atlas_predictions.txt.gz"), [2435, 7905]);
+    assert_eq!(
+        perfect("--test abstract --predictions abstract/atlas_predictions.txt.gz"),
+        [2435, 7905]
+    );
 }
 
 #[test]
@@ -21,5 +24,8 @@ fn atlas_own_predictions_score_as_published() {
 fn retrieval_scores_as_the_reference() {
     // The reference is 15.1%. Ties between neighbours may fall either way.
     let [perfect, tests] = perfect("--train train --test test --model retrieval");
-    assert!((f64::from(perfect) / f64::from(tests) - 0.151).abs() < 0.002, "{perfect}");
+    assert!(
+        (f64::from(perfect) / f64::from(tests) - 0.151).abs() < 0.002,
+        "{perfect}"
+    );
 }

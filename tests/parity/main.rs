@@ -20,13 +20,21 @@ type Row = HashMap<String, String>;
 const SIDES: [&str; 2] = ["original", "refactored"];
 
 fn data(file: &str) -> String {
-    let path = PathBuf::from(std::env::var_os("SUITELAB_PARITY_DATA").expect("run `make parity`")).join(file);
-    fs::read_to_string(&path)
-        .unwrap_or_else(|why| panic!("{}: {why}; set DATA to the folder of the reference pairs", path.display()))
+    let path = PathBuf::from(std::env::var_os("SUITELAB_PARITY_DATA").expect("run `make parity`"))
+        .join(file);
+    fs::read_to_string(&path).unwrap_or_else(|why| {
+        panic!(
+            "{}: {why}; set DATA to the folder of the reference pairs",
+            path.display()
+        )
+    })
 }
 
 fn rows(csv: &str) -> Vec<Row> {
-    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_reader(csv.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 /// Each side in a folder of its own, numbered so that rows come in the order of the pairs.
@@ -54,15 +62,28 @@ fn suitelab(folder: &Path, arguments: &str) -> Vec<Row> {
         .current_dir(folder)
         .env("SUITELAB_HOME", env!("CARGO_TARGET_TMPDIR"));
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     rows(&String::from_utf8(output.stdout).unwrap())
 }
 
 #[track_caller]
-fn assert_close(ours: &[Row], column: &str, reference: &[Row], reference_column: &str, tolerance: f64) {
+fn assert_close(
+    ours: &[Row],
+    column: &str,
+    reference: &[Row],
+    reference_column: &str,
+    tolerance: f64,
+) {
     assert!(!ours.is_empty() && ours.len() == reference.len());
-    let number =
-        |row: &Row, column: &str| row[column].parse::<f64>().unwrap_or_else(|_| panic!("no {column} in {row:?}"));
+    let number = |row: &Row, column: &str| {
+        row[column]
+            .parse::<f64>()
+            .unwrap_or_else(|_| panic!("no {column} in {row:?}"))
+    };
     let differences: Vec<_> = ours
         .iter()
         .zip(reference)
@@ -70,7 +91,10 @@ fn assert_close(ours: &[Row], column: &str, reference: &[Row], reference_column:
         .collect();
     let largest = differences.iter().copied().fold(0.0, f64::max);
     println!("{reference_column:32} largest difference {largest:.6}");
-    assert!(largest <= tolerance, "{reference_column}: {differences:.4?}");
+    assert!(
+        largest <= tolerance,
+        "{reference_column}: {differences:.4?}"
+    );
 }
 
 #[test]
@@ -87,14 +111,23 @@ fn similarity() {
         ("meteor", "meteor_no_wordnet"),
         ("rouge_l", "rouge_l"),
     ];
-    let paper = suitelab(pairs.path(), "compare original refactored --comment-removal as-published");
+    let paper = suitelab(
+        pairs.path(),
+        "compare original refactored --comment-removal as-published",
+    );
     let tool = suitelab(pairs.path(), "compare original refactored --keep-comments");
     for (ours, theirs) in columns {
         assert_close(&paper, ours, &reference, &format!("paper_{theirs}"), 0.0001);
         assert_close(&tool, ours, &reference, &format!("tool_{theirs}"), 0.0001);
     }
     for column in ["meteor", "ctses_avg", "ctses_1", "ctses_2"] {
-        assert_close(&paper, column, &reference, &format!("paper_{column}"), 0.0001);
+        assert_close(
+            &paper,
+            column,
+            &reference,
+            &format!("paper_{column}"),
+            0.0001,
+        );
     }
 }
 
@@ -105,9 +138,21 @@ fn complexity_and_readability() {
     let reference = rows(&data("reference_values.csv"));
     for side in SIDES {
         let ours = suitelab(pairs.path(), &format!("measure {side}"));
-        assert_close(&ours, "cyclomatic", &reference, &format!("cyclomatic_{side}"), 0.0);
+        assert_close(
+            &ours,
+            "cyclomatic",
+            &reference,
+            &format!("cyclomatic_{side}"),
+            0.0,
+        );
         assert_close(&ours, "cctr", &reference, &format!("cctr_{side}"), 0.0);
-        assert_close(&ours, "readability", &reference, &format!("readability_approx_{side}"), 0.02);
+        assert_close(
+            &ours,
+            "readability",
+            &reference,
+            &format!("readability_approx_{side}"),
+            0.02,
+        );
     }
 }
 
@@ -118,13 +163,27 @@ fn smells_as_tsdetect() {
     let all = rows(&data("reference_smells.csv"));
     // Eager Test and Lazy Test need the classes' sources, which the data does not hold.
     let others = ["pair", "side", "NumberOfMethods", "Eager Test", "Lazy Test"];
-    let smells: Vec<_> = all[0].keys().filter(|name| !others.contains(&name.as_str())).collect();
+    let smells: Vec<_> = all[0]
+        .keys()
+        .filter(|name| !others.contains(&name.as_str()))
+        .collect();
     assert_eq!(smells.len(), 19);
     for side in SIDES {
-        let ours = suitelab(pairs.path(), &format!("measure {side} --smell-rules tsdetect"));
-        let reference: Vec<_> = all.iter().filter(|row| row["side"] == side).cloned().collect();
+        let ours = suitelab(
+            pairs.path(),
+            &format!("measure {side} --smell-rules tsdetect"),
+        );
+        let reference: Vec<_> = all
+            .iter()
+            .filter(|row| row["side"] == side)
+            .cloned()
+            .collect();
         for smell in &smells {
-            let column = smell.replace(" Test", "Test").replace("Test", " test").replace(' ', "_").to_lowercase();
+            let column = smell
+                .replace(" Test", "Test")
+                .replace("Test", " test")
+                .replace(' ', "_")
+                .to_lowercase();
             assert_close(&ours, &column, &reference, smell, 0.0);
         }
     }
@@ -138,9 +197,18 @@ fn local_encoders() {
     let compare = |row: &Row| {
         suitelab(
             &folder,
-            &format!("compare original.java candidate.java --encoder {} --encoder-mode {}", row["model"], row["mode"]),
+            &format!(
+                "compare original.java candidate.java --encoder {} --encoder-mode {}",
+                row["model"], row["mode"]
+            ),
         )
     };
     // RoBERTa's cosines all lie near 1, so a looser bound would let a wrong model pass.
-    assert_close(&reference.iter().flat_map(compare).collect::<Vec<_>>(), "cosine", &reference, "cosine", 0.00002);
+    assert_close(
+        &reference.iter().flat_map(compare).collect::<Vec<_>>(),
+        "cosine",
+        &reference,
+        "cosine",
+        0.00002,
+    );
 }

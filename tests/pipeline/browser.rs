@@ -18,13 +18,27 @@ pub struct Browser {
 impl Browser {
     /// Its profile and its downloads lie in the project.
     pub fn start(project: &Project) -> Self {
-        let spawned = Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).spawn();
+        let spawned = Command::new("chromedriver")
+            .arg("--port=0")
+            .stdout(Stdio::piped())
+            .spawn();
         let mut driver = spawned.expect("these tests need Debian's chromium-driver");
-        let mut said = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let port =
-            said.find_map(|line| Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned()));
+        let mut said = BufReader::new(driver.stdout.take().unwrap())
+            .lines()
+            .map_while(Result::ok);
+        let port = said.find_map(|line| {
+            Some(
+                line.split_once("successfully on port ")?
+                    .1
+                    .trim_end_matches('.')
+                    .to_owned(),
+            )
+        });
         std::thread::spawn(move || said.count());
-        let mut browser = Self { driver, session: format!("http://127.0.0.1:{}/session", port.unwrap()) };
+        let mut browser = Self {
+            driver,
+            session: format!("http://127.0.0.1:{}/session", port.unwrap()),
+        };
         let profile = format!("--user-data-dir={}", project.path("profile").display());
         let options = json!({
             "args": ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--window-size=1400,1000", profile],
@@ -48,38 +62,75 @@ impl Browser {
 
     #[track_caller]
     pub fn write(&self, selector: &str, text: &str) {
-        self.send(&format!("{}/value", self.find(selector)), json!({"text": text}));
+        self.send(
+            &format!("{}/value", self.find(selector)),
+            json!({"text": text}),
+        );
     }
 
     /// Waits until there is such an element.
     #[track_caller]
     pub fn text(&self, selector: &str) -> String {
         self.find(selector);
-        self.evaluate(&format!("document.querySelector({}).textContent", json!(selector))).as_str().unwrap().to_owned()
+        self.evaluate(&format!(
+            "document.querySelector({}).textContent",
+            json!(selector)
+        ))
+        .as_str()
+        .unwrap()
+        .to_owned()
     }
 
     pub fn evaluate(&self, expression: &str) -> Value {
-        self.send("/execute/sync", json!({"script": format!("return {expression}"), "args": []}))
+        self.send(
+            "/execute/sync",
+            json!({"script": format!("return {expression}"), "args": []}),
+        )
     }
 
     #[track_caller]
     fn find(&self, selector: &str) -> String {
-        let found = self.send("/element", json!({"using": "css selector", "value": selector}));
-        format!("/element/{}", found.as_object().unwrap().values().next().unwrap().as_str().unwrap())
+        let found = self.send(
+            "/element",
+            json!({"using": "css selector", "value": selector}),
+        );
+        format!(
+            "/element/{}",
+            found
+                .as_object()
+                .unwrap()
+                .values()
+                .next()
+                .unwrap()
+                .as_str()
+                .unwrap()
+        )
     }
 
     #[track_caller]
     fn send(&self, path: &str, body: Value) -> Value {
-        let response = client().post(format!("{}{path}", self.session)).json(&body).send().unwrap();
+        let response = client()
+            .post(format!("{}{path}", self.session))
+            .json(&body)
+            .send()
+            .unwrap();
         let status = response.status();
         let mut answer = response.json::<Value>().unwrap();
-        assert!(status.is_success(), "{body}: {}", answer["value"]["message"]);
+        assert!(
+            status.is_success(),
+            "{body}: {}",
+            answer["value"]["message"]
+        );
         answer["value"].take()
     }
 }
 
 fn client() -> reqwest::blocking::Client {
-    reqwest::blocking::Client::builder().no_proxy().timeout(std::time::Duration::from_secs(120)).build().unwrap()
+    reqwest::blocking::Client::builder()
+        .no_proxy()
+        .timeout(std::time::Duration::from_secs(120))
+        .build()
+        .unwrap()
 }
 
 impl Drop for Browser {

@@ -27,18 +27,27 @@ pub struct Reply(pub u16, pub Value);
 impl ChatServer {
     pub fn start(script: impl Fn(&Request) -> Reply + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let this = Self { address: listener.local_addr().unwrap(), requests: Arc::default() };
+        let this = Self {
+            address: listener.local_addr().unwrap(),
+            requests: Arc::default(),
+        };
         let requests = this.requests.clone();
         std::thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let number = requests.lock().unwrap().len();
                 // A run that a test has killed sends half a request, or reads no answer.
-                let Ok(request) = Request::read(&stream, number) else { continue };
+                let Ok(request) = Request::read(&stream, number) else {
+                    continue;
+                };
                 requests.lock().unwrap().push(request.clone());
                 let Reply(status, body) = script(&request);
                 let head = "retry-after: 0\r\nconnection: close\r\ncontent-length:";
                 let body = body.to_string();
-                let _ = write!(stream, "HTTP/1.1 {status} -\r\n{head} {}\r\n\r\n{body}", body.len());
+                let _ = write!(
+                    stream,
+                    "HTTP/1.1 {status} -\r\n{head} {}\r\n\r\n{body}",
+                    body.len()
+                );
             }
         });
         this
@@ -50,7 +59,10 @@ impl ChatServer {
 
     /// The `models` of an experiment, with one model called `m`.
     pub fn models(&self, more_settings: &str) -> String {
-        format!("models: {{m: {{url: '{}', {more_settings}}}}}\n", self.url())
+        format!(
+            "models: {{m: {{url: '{}', {more_settings}}}}}\n",
+            self.url()
+        )
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -61,14 +73,27 @@ impl ChatServer {
 impl Request {
     fn read(stream: &TcpStream, number: usize) -> io::Result<Self> {
         let mut reader = BufReader::new(stream);
-        let head: Vec<_> = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-        let header = |name: &str| head.iter().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
+        let head: Vec<_> = reader
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
+        let header = |name: &str| {
+            head.iter()
+                .find_map(|line| line.strip_prefix(name))
+                .unwrap_or_default()
+        };
         let body = if head.first().is_some_and(|line| line.starts_with("GET ")) {
             Value::Null
         } else {
             serde_json::from_reader(reader.take(header("content-length: ").parse().unwrap_or(0)))?
         };
-        Ok(Self { number, body, authorization: header("authorization: ").to_owned() })
+        Ok(Self {
+            number,
+            body,
+            authorization: header("authorization: ").to_owned(),
+        })
     }
 
     pub fn prompt(&self) -> &str {
@@ -78,7 +103,8 @@ impl Request {
 
 impl Reply {
     pub fn text(text: &str) -> Self {
-        let choice = json!({"message": {"role": "assistant", "content": text}, "finish_reason": "stop"});
+        let choice =
+            json!({"message": {"role": "assistant", "content": text}, "finish_reason": "stop"});
         Self(
             200,
             json!({"model": "scripted-1", "choices": [choice], "usage": {"prompt_tokens": 1000, "completion_tokens": 100}}),

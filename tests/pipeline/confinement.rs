@@ -8,7 +8,11 @@ const PRIVATE: &str = "the-text-of-a-private-file";
 
 fn results_under(project: &Project, confinement: &str) -> Vec<String> {
     let mut run = project.command("run e.yaml");
-    Output::of(run.env("SUITELAB_CONFINEMENT", confinement).env("OPENAI_API_KEY", "sk-for-this-test")).expect(0);
+    Output::of(
+        run.env("SUITELAB_CONFINEMENT", confinement)
+            .env("OPENAI_API_KEY", "sk-for-this-test"),
+    )
+    .expect(0);
     column(&project.rows("tests.csv"), "result")
 }
 
@@ -25,17 +29,31 @@ fn a_test_reaches_nothing_outside_its_folders() {
     project.write("private.txt", PRIVATE);
     let attempts = [
         format!("{};", reads(&private)),
-        format!("assertNotNull(new java.io.File({:?}).list());", project.path("suites")),
+        format!(
+            "assertNotNull(new java.io.File({:?}).list());",
+            project.path("suites")
+        ),
         format!("new java.io.FileOutputStream({written:?}).close();"),
         format!("assertTrue(new java.io.File({private:?}).setExecutable(true));"),
         format!("new java.net.Socket(\"127.0.0.1\", {port}).close();"),
-        format!("{};", reads(format!("/proc/{}/cmdline", std::process::id()).as_ref())),
+        format!(
+            "{};",
+            reads(format!("/proc/{}/cmdline", std::process::id()).as_ref())
+        ),
     ];
-    let test = |(number, attempt)| format!("@Test public void a{number}() throws Exception {{ {attempt} }}\n");
-    project.write("suites/TillTest.java", suite_with(&attempts.iter().enumerate().map(test).collect::<String>()));
+    let test = |(number, attempt)| {
+        format!("@Test public void a{number}() throws Exception {{ {attempt} }}\n")
+    };
+    project.write(
+        "suites/TillTest.java",
+        suite_with(&attempts.iter().enumerate().map(test).collect::<String>()),
+    );
 
     assert_eq!(results_under(&project, ""), ["failed"; 6]);
-    assert_eq!(project.rows("records.csv")[0]["confinement"], "files+network");
+    assert_eq!(
+        project.rows("records.csv")[0]["confinement"],
+        "files+network"
+    );
     assert!(!written.exists() && private.metadata().unwrap().permissions().mode() & 0o100 == 0);
     assert_eq!(results_under(&project, "files")[..3], ["failed"; 3]);
     assert_eq!(results_under(&project, "none"), ["passed"; 6]);
@@ -57,15 +75,24 @@ fn a_test_has_its_own_folder_and_loopback_and_no_key() {
 fn a_private_files_text_is_in_no_output_unless_a_setting_lets_tests_read_it() {
     let project = Project::new(&format!("{TILL}{IMPORTED}"));
     project.write("data/private.txt", PRIVATE);
-    let tells =
-        format!("@Test public void a() throws Exception {{ fail({}); }}", reads(&project.path("data/private.txt")));
+    let tells = format!(
+        "@Test public void a() throws Exception {{ fail({}); }}",
+        reads(&project.path("data/private.txt"))
+    );
     project.write("suites/TillTest.java", suite_with(&tells));
     let run = project.suitelab("run e.yaml").expect(0);
     let shown = project.suitelab("show e.yaml original").expect(0);
-    assert!([run.out, run.err, shown.out].iter().all(|printed| !printed.contains(PRIVATE)));
+    assert!(
+        [run.out, run.err, shown.out]
+            .iter()
+            .all(|printed| !printed.contains(PRIVATE))
+    );
     assert!(!project.holds("results", PRIVATE) && !project.holds("home/store", PRIVATE));
 
-    project.write("e.yaml", format!("{TILL}{IMPORTED}limits: {{readable: data}}"));
+    project.write(
+        "e.yaml",
+        format!("{TILL}{IMPORTED}limits: {{readable: data}}"),
+    );
     assert!(project.run()[0]["detail"].contains(PRIVATE));
     project.write("data/private.txt", "changed");
     assert!(project.run()[0]["detail"].contains("changed"));
@@ -78,12 +105,23 @@ fn a_jar_that_the_class_path_links_to_can_be_read() {
     ));
     project.write(
         "lib/one.jar",
-        archive("", &[("META-INF/MANIFEST.MF".into(), b"Class-Path: oth\r\n er.jar\r\n".into())]),
+        archive(
+            "",
+            &[(
+                "META-INF/MANIFEST.MF".into(),
+                b"Class-Path: oth\r\n er.jar\r\n".into(),
+            )],
+        ),
     );
-    project.write("lib/other.jar", archive("", &[("linked.txt".into(), Vec::new())]));
+    project.write(
+        "lib/other.jar",
+        archive("", &[("linked.txt".into(), Vec::new())]),
+    );
     project.write(
         "suites/TillTest.java",
-        suite_with(r#"@Test public void a() { assertNotNull(Till.class.getResource("/linked.txt")); }"#),
+        suite_with(
+            r#"@Test public void a() { assertNotNull(Till.class.getResource("/linked.txt")); }"#,
+        ),
     );
     assert_eq!(project.run()[0]["status"], "ok");
 }
@@ -95,11 +133,20 @@ fn a_system_that_cannot_confine_runs_no_test_until_the_user_says_so() {
     let without_namespaces = |confinement: &str| {
         let script = "echo 0 > /proc/sys/user/max_user_namespaces && exec \"$0\" run e.yaml";
         let mut command = Command::new("unshare");
-        command.args(["-Ur", "sh", "-c", script, env!("CARGO_BIN_EXE_suitelab")]).current_dir(project.path(""));
-        Output::of(command.env("SUITELAB_HOME", "home").env("SUITELAB_CONFINEMENT", confinement))
+        command
+            .args(["-Ur", "sh", "-c", script, env!("CARGO_BIN_EXE_suitelab")])
+            .current_dir(project.path(""));
+        Output::of(
+            command
+                .env("SUITELAB_HOME", "home")
+                .env("SUITELAB_CONFINEMENT", confinement),
+        )
     };
     let error = without_namespaces("").expect(2).err;
-    assert!(error.contains("cannot confine tests") && error.contains("SUITELAB_CONFINEMENT=files"), "{error}");
+    assert!(
+        error.contains("cannot confine tests") && error.contains("SUITELAB_CONFINEMENT=files"),
+        "{error}"
+    );
     assert!(
         fs::read_dir(project.path("home/store/checks"))
             .unwrap()
@@ -107,5 +154,8 @@ fn a_system_that_cannot_confine_runs_no_test_until_the_user_says_so() {
             .all(|entry| entry.metadata().unwrap().len() == 0)
     );
     without_namespaces("files").expect(0);
-    assert_eq!(values(&project.rows("records.csv")[0], "status confinement"), "ok files");
+    assert_eq!(
+        values(&project.rows("records.csv")[0], "status confinement"),
+        "ok files"
+    );
 }

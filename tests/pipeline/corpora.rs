@@ -10,31 +10,48 @@ const TILL_SOURCE: &str = include_str!("../fixtures/shop/src/shop/Till.java");
 const BUG: &str = "--- a/src/java/shop/Till.java\n+++ b/src/java/shop/Till.java\n@@ -9,2 +9,2 @@\n         }\n-        total += price;\n+        total -= price;\n";
 const HARMLESS: &str = "--- a/src/java/shop/Till.java\n+++ b/src/java/shop/Till.java\n@@ -20 +20 @@\n-        return COINS[0];\n+        return COINS[1];\n";
 
-/// Csv has a bug that the suite finds (1), one that it misses (2), and one whose commit is lost (4).
+/// Csv has a bug that the suite finds (1), one that it misses (2), and one whose commit is lost
+/// (4).
 fn with_defects4j(experiment: &str) -> Project {
     let project = Project::new("");
-    project.write("upstream/src/java/shop/Till.java", TILL_SOURCE.replace('\n', "\r\n"));
+    project.write(
+        "upstream/src/java/shop/Till.java",
+        TILL_SOURCE.replace('\n', "\r\n"),
+    );
     let fixed = commit(&Repository::init(project.path("upstream")).unwrap(), "Ann");
     let lost = "1".repeat(40);
     for (name, text) in [
         (
             "active-bugs.csv",
-            &*format!("bug.id,revision.id.buggy,revision.id.fixed\n1,x,{fixed}\n2,x,{fixed}\n4,x,{lost}\n"),
+            &*format!(
+                "bug.id,revision.id.buggy,revision.id.fixed\n1,x,{fixed}\n2,x,{fixed}\n4,x,{lost}\n"
+            ),
         ),
-        ("dir-layout.csv", &format!("{fixed},src/java,src/test\n{lost},src/java,src/test\n")),
+        (
+            "dir-layout.csv",
+            &format!("{fixed},src/java,src/test\n{lost},src/java,src/test\n"),
+        ),
         ("patches/1.src.patch", BUG),
         ("patches/2.src.patch", HARMLESS),
     ] {
         project.write(format!("metadata/framework/projects/Csv/{name}"), text);
     }
     for id in [1, 2, 4] {
-        project.write(format!("metadata/framework/projects/Csv/modified_classes/{id}.src"), "shop.Till\n");
+        project.write(
+            format!("metadata/framework/projects/Csv/modified_classes/{id}.src"),
+            "shop.Till\n",
+        );
     }
     let pinned = commit(&Repository::init(project.path("metadata")).unwrap(), "Ann");
     let upstream = project.path("upstream");
-    let places =
-        format!("{{metadata: metadata, commit: {pinned}, repositories: {{csv: 'file://{}'}}}}", upstream.display());
-    project.write("e.yaml", format!("defects4j: {places}\n{IMPORTED}{experiment}"));
+    let places = format!(
+        "{{metadata: metadata, commit: {pinned}, repositories: {{csv: 'file://{}'}}}}",
+        upstream.display()
+    );
+    project.write(
+        "e.yaml",
+        format!("defects4j: {places}\n{IMPORTED}{experiment}"),
+    );
     project
 }
 
@@ -45,7 +62,10 @@ fn a_bug_is_detected_by_defects4js_rule_and_a_lost_subject_is_an_outcome() {
     );
     let records = project.run();
     assert_eq!(
-        column(&records, "project approach status cause bug_detection bug_tests"),
+        column(
+            &records,
+            "project approach status cause bug_detection bug_tests"
+        ),
         [
             "Csv-1f original ok - detected 1",
             "Csv-1f rules ok - detected 1",
@@ -59,8 +79,17 @@ fn a_bug_is_detected_by_defects4js_rule_and_a_lost_subject_is_an_outcome() {
             "Math-5f rules failed no_subject - -",
         ]
     );
-    assert!(records[4]["detail"].contains("lacks the commit") && records[8]["detail"].contains("defects4j.command"));
-    assert_eq!(column(&project.rows("tables/table2.csv"), "attempts started passed"), ["5 3 2", "5 3 2"]);
+    assert!(
+        records[4]["detail"].contains("lacks the commit")
+            && records[8]["detail"].contains("defects4j.command")
+    );
+    assert_eq!(
+        column(
+            &project.rows("tables/table2.csv"),
+            "attempts started passed"
+        ),
+        ["5 3 2", "5 3 2"]
+    );
 }
 
 #[test]
@@ -69,8 +98,14 @@ fn tests_that_do_not_pass_on_the_fixed_revision_are_left_out_and_the_rest_decide
     let finds_it = "@Test public void adds() { Till till = new Till(); till.add(3); assertEquals(3, till.total()); }";
     let spoilers = "@Test public void fails() { fail(); }\n@Test public void invents() { new Till().invented(); }\n";
     let columns = "cause bug_detection bug_tests bug_tests_left_out";
-    for (members, expected) in [(finds_it, "compile_error detected 1 2"), ("", "compile_error broken - 2")] {
-        project.write("suites/TillTest.java", suite_with(&format!("{spoilers}{members}")));
+    for (members, expected) in [
+        (finds_it, "compile_error detected 1 2"),
+        ("", "compile_error broken - 2"),
+    ] {
+        project.write(
+            "suites/TillTest.java",
+            suite_with(&format!("{spoilers}{members}")),
+        );
         assert_eq!(values(&project.run()[0], columns), expected);
     }
 }
@@ -78,8 +113,9 @@ fn tests_that_do_not_pass_on_the_fixed_revision_are_left_out_and_the_rest_decide
 #[test]
 fn defects4j_runs_in_its_own_time_zone_and_other_subjects_in_theirs() {
     let local = "sources: shop/src, classes: shop.Till";
-    let subjects =
-        format!("subjects: [{{defects4j: Csv-1}}, {{{local}}}, {{{local}, name: east, timezone: Asia/Tokyo}}]");
+    let subjects = format!(
+        "subjects: [{{defects4j: Csv-1}}, {{{local}}}, {{{local}, name: east, timezone: Asia/Tokyo}}]"
+    );
     let project = with_defects4j(&subjects);
     project.write(
         "suites/TillTest.java",
@@ -88,13 +124,19 @@ fn defects4j_runs_in_its_own_time_zone_and_other_subjects_in_theirs() {
     project.run();
     let zones: Vec<_> = column(&project.rows("tests.csv"), "message");
     assert_eq!(
-        zones.iter().map(|it| it.rsplit(' ').next().unwrap()).collect::<Vec<_>>(),
+        zones
+            .iter()
+            .map(|it| it.rsplit(' ').next().unwrap())
+            .collect::<Vec<_>>(),
         ["America/Los_Angeles", "UTC", "Asia/Tokyo"]
     );
 
     project.write("e.yaml", project.read("e.yaml").replace("Tokyo", "Tokio"));
     let error = project.suitelab("run e.yaml").expect(2).err;
-    assert!(error.contains("no time zone called `Asia/Tokio`") && error.contains("Asia/Tokyo"), "{error}");
+    assert!(
+        error.contains("no time zone called `Asia/Tokio`") && error.contains("Asia/Tokyo"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -102,21 +144,42 @@ fn a_file_outside_the_experiment_may_name_the_clones() {
     let project = with_defects4j("subjects: [{defects4j: Csv-1}]");
     let experiment = project.read("e.yaml");
     let (places, rest) = experiment.split_once('\n').unwrap();
-    project.write("machine/corpora.yaml", places.replace("metadata: metadata", "metadata: ../metadata"));
+    project.write(
+        "machine/corpora.yaml",
+        places.replace("metadata: metadata", "metadata: ../metadata"),
+    );
     project.write("e.yaml", rest);
-    Output::of(project.command("run e.yaml").env("SUITELAB_CORPORA", "machine/corpora.yaml")).expect(0);
-    assert_eq!(column(&project.rows("records.csv"), "project status"), ["Csv-1f ok"]);
+    Output::of(
+        project
+            .command("run e.yaml")
+            .env("SUITELAB_CORPORA", "machine/corpora.yaml"),
+    )
+    .expect(0);
+    assert_eq!(
+        column(&project.rows("records.csv"), "project status"),
+        ["Csv-1f ok"]
+    );
 }
 
 #[test]
 fn a_bug_that_does_not_exist_is_a_mistake_and_a_failed_clone_is_pending() {
-    let error = with_defects4j("subjects:\n- defects4j: Csv-3").suitelab("run e.yaml").expect(2).err;
-    assert!(error.contains("e.yaml:4: Csv-3 is no active bug"), "{error}");
+    let error = with_defects4j("subjects:\n- defects4j: Csv-3")
+        .suitelab("run e.yaml")
+        .expect(2)
+        .err;
+    assert!(
+        error.contains("e.yaml:4: Csv-3 is no active bug"),
+        "{error}"
+    );
 
-    let project = with_defects4j("subjects: [{defects4j: Csv-1}, {sources: shop/src, classes: shop.Till}]");
+    let project =
+        with_defects4j("subjects: [{defects4j: Csv-1}, {sources: shop/src, classes: shop.Till}]");
     std::fs::rename(project.path("upstream"), project.path("away")).unwrap();
     project.suitelab("run e.yaml").expect(1);
-    assert_eq!(column(&project.rows("records.csv"), "status cause"), ["pending outage", "ok -"]);
+    assert_eq!(
+        column(&project.rows("records.csv"), "status cause"),
+        ["pending outage", "ok -"]
+    );
     std::fs::rename(project.path("away"), project.path("upstream")).unwrap();
     assert_eq!(column(&project.run(), "status"), ["ok", "ok"]);
 }
@@ -143,10 +206,17 @@ fn an_installed_command_builds_any_project() {
     project.write("classes", project.shop_classes());
     project.write("defects4j", COMMAND);
     std::fs::set_permissions(project.path("defects4j"), PermissionsExt::from_mode(0o755)).unwrap();
-    let listed = project.suitelab("subjects e.yaml --format csv").expect(0).rows();
+    let listed = project
+        .suitelab("subjects e.yaml --format csv")
+        .expect(0)
+        .rows();
     assert_eq!(
         column(&listed, "project class code_lines cause"),
-        ["Math-5f shop.Till 22 -", "Math-5f shop.Clock 9 -", "Math-6f shop.Till - no_subject"]
+        [
+            "Math-5f shop.Till 22 -",
+            "Math-5f shop.Clock 9 -",
+            "Math-6f shop.Till - no_subject"
+        ]
     );
     assert!(listed[2]["detail"].contains("BUILD FAILED"));
 }
@@ -156,26 +226,49 @@ fn sf110_comes_from_its_archives_or_from_a_folder() {
     let project = Project::new("");
     let classes = std::path::PathBuf::from(project.shop_classes());
     let read = |file: &std::path::PathBuf| {
-        (file.strip_prefix(&classes).unwrap().display().to_string(), std::fs::read(file).unwrap())
+        (
+            file.strip_prefix(&classes).unwrap().display().to_string(),
+            std::fs::read(file).unwrap(),
+        )
     };
-    let jar = archive("", &files_under(&classes).iter().map(read).collect::<Vec<_>>());
+    let jar = archive(
+        "",
+        &files_under(&classes).iter().map(read).collect::<Vec<_>>(),
+    );
     let properties = b"# CP=old.jar\r\nCP=shop.jar\\:lib/absent.jar\r\n".to_vec();
     let latin1 = [b"// caf\xe9\n", TILL_SOURCE.as_bytes()].concat();
     let archives = [
         archive(
             "SF110-20130704/1_shop/",
-            &[("shop.jar".into(), jar), ("evosuite-files/evosuite.properties".into(), properties.clone())],
+            &[
+                ("shop.jar".into(), jar),
+                (
+                    "evosuite-files/evosuite.properties".into(),
+                    properties.clone(),
+                ),
+            ],
         ),
-        archive("SF110-20130704-src/1_shop/", &[("src/main/java/shop/Till.java".into(), latin1.clone())]),
+        archive(
+            "SF110-20130704-src/1_shop/",
+            &[("src/main/java/shop/Till.java".into(), latin1.clone())],
+        ),
     ];
-    project.write("benchmark/subjects/till/evosuite-files/evosuite.properties", properties);
-    project.write("benchmark/subjects/till/src/main/java/shop/Till.java", latin1);
+    project.write(
+        "benchmark/subjects/till/evosuite-files/evosuite.properties",
+        properties,
+    );
+    project.write(
+        "benchmark/subjects/till/src/main/java/shop/Till.java",
+        latin1,
+    );
     let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
     let url = format!("http://{}/{}", server.server_addr(), fastrand::u64(..));
     std::thread::spawn(move || {
         for request in server.incoming_requests() {
             let archive = archives[usize::from(request.url().ends_with("src.zip"))].clone();
-            request.respond(tiny_http::Response::from_data(archive)).unwrap();
+            request
+                .respond(tiny_http::Response::from_data(archive))
+                .unwrap();
         }
     });
     let experiment = |checksum: &str| {
@@ -186,15 +279,30 @@ fn sf110_comes_from_its_archives_or_from_a_folder() {
         )
     };
     project.write("e.yaml", experiment(", sha256: abc"));
-    assert!(project.suitelab("subjects e.yaml").expect(1).out.contains("not the pinned abc"));
+    assert!(
+        project
+            .suitelab("subjects e.yaml")
+            .expect(1)
+            .out
+            .contains("not the pinned abc")
+    );
     project.write("e.yaml", experiment(""));
     let originals = || project.run().into_iter().step_by(2).collect::<Vec<_>>();
-    let expected = ["1_shop ok -", "1_shop failed no_subject", "till ok -", "jsci failed no_subject"];
+    let expected = [
+        "1_shop ok -",
+        "1_shop failed no_subject",
+        "till ok -",
+        "jsci failed no_subject",
+    ];
     assert_eq!(column(&originals(), "project status cause"), expected);
     assert!(project.holds("results/e/suites/1_shop", "// café"));
 
     std::fs::remove_dir_all(project.path("benchmark/subjects")).unwrap();
-    assert_eq!(column(&originals(), "project status cause"), expected, "results outlast their subject's folder");
+    assert_eq!(
+        column(&originals(), "project status cause"),
+        expected,
+        "results outlast their subject's folder"
+    );
 }
 
 #[test]
@@ -202,14 +310,29 @@ fn a_stratified_sample_takes_each_size_in_turn() {
     let project = Project::new(
         "subjects: [{defects4j: Csv-1, classes: [A, B, C, D, E, F, G], revision: buggy, sample: {size: 3, stratify: sizes.csv}}]",
     );
-    let sizes = [("A", 10), ("B", 20), ("C", 79), ("D", 30), ("E", 80), ("F", 180)];
+    let sizes = [
+        ("A", 10),
+        ("B", 20),
+        ("C", 79),
+        ("D", 30),
+        ("E", 80),
+        ("F", 180),
+    ];
     project.write(
         "sizes.csv",
         "project,class,code_lines\n".to_owned()
-            + &sizes.map(|(class, lines)| format!("Csv-1f,{class},{lines}\n")).concat(),
+            + &sizes
+                .map(|(class, lines)| format!("Csv-1f,{class},{lines}\n"))
+                .concat(),
     );
     let plan = project.suitelab("run e.yaml --dry-run").expect(0);
-    assert!(["Csv-1b/E/", "Csv-1b/F/", "3 cells would run"].iter().all(|text| plan.out.contains(text)), "{}", plan.out);
+    assert!(
+        ["Csv-1b/E/", "Csv-1b/F/", "3 cells would run"]
+            .iter()
+            .all(|text| plan.out.contains(text)),
+        "{}",
+        plan.out
+    );
     assert!(plan.err.contains("1 classes have no size"), "{}", plan.err);
 }
 
@@ -217,10 +340,14 @@ fn a_stratified_sample_takes_each_size_in_turn() {
 fn the_papers_design_is_planned_with_no_key_and_no_download() {
     let project = Project::new("");
     std::fs::remove_file(project.path("home/tools")).unwrap();
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/experiments/testhumanizer.yaml");
+    let file = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/experiments/testhumanizer.yaml"
+    );
     let plan = Output::of(project.command("run --dry-run --out results").arg(file)).expect(0);
     assert!(
-        plan.out.contains(&format!("\n{} cells would run", 285 * 15 * (1 + 4 * 2)))
+        plan.out
+            .contains(&format!("\n{} cells would run", 285 * 15 * (1 + 4 * 2)))
             && !project.path("home/tools").exists()
     );
 }

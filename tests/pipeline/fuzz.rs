@@ -10,8 +10,24 @@ const SOURCES: [&str; 4] = [
     include_str!("../fixtures/shop/src/shop/Shapes.java"),
     SUITE,
 ];
-const ODDITIES: [&str; 16] =
-    ["", "é", "𝒳x", "_", "$", "\"\"", "\"ß€\"", "'\\''", "null", "/*é*/", "\r\n", "-1", "0x", "```", "()", "this"];
+const ODDITIES: [&str; 16] = [
+    "",
+    "é",
+    "𝒳x",
+    "_",
+    "$",
+    "\"\"",
+    "\"ß€\"",
+    "'\\''",
+    "null",
+    "/*é*/",
+    "\r\n",
+    "-1",
+    "0x",
+    "```",
+    "()",
+    "this",
+];
 
 fn seed() -> u64 {
     std::env::var("SUITELAB_FUZZ_SEED").map_or(1, |seed| seed.parse().unwrap())
@@ -21,10 +37,25 @@ fn seed() -> u64 {
 fn damaged(text: &str, random: &mut Rng) -> String {
     let mut text = text.to_owned();
     for _ in 0..random.usize(1..4) {
-        let unit = if random.u8(..3) == 0 { r".*\n" } else { r#"\w+|"[^"\n]*""# };
-        let parts: Vec<_> = regex::Regex::new(unit).unwrap().find_iter(&text).map(|part| part.range()).collect();
-        let [Some(place), Some(other)] = [(); 2].map(|()| random.choice(&parts).cloned()) else { continue };
-        let new = if random.bool() { &text[other] } else { random.choice(ODDITIES).unwrap() }.to_owned();
+        let unit = if random.u8(..3) == 0 {
+            r".*\n"
+        } else {
+            r#"\w+|"[^"\n]*""#
+        };
+        let parts: Vec<_> = regex::Regex::new(unit)
+            .unwrap()
+            .find_iter(&text)
+            .map(|part| part.range())
+            .collect();
+        let [Some(place), Some(other)] = [(); 2].map(|()| random.choice(&parts).cloned()) else {
+            continue;
+        };
+        let new = if random.bool() {
+            &text[other]
+        } else {
+            random.choice(ODDITIES).unwrap()
+        }
+        .to_owned();
         text.replace_range(place, &new);
     }
     text
@@ -37,22 +68,52 @@ fn no_source_crashes_a_command_that_reads_java() {
     for number in 0..400 {
         let original = SOURCES[number % SOURCES.len()];
         project.write(format!("sound/F{number}.java"), original);
-        project.write(format!("odd/F{number}.java"), damaged(original, &mut random));
+        project.write(
+            format!("odd/F{number}.java"),
+            damaged(original, &mut random),
+        );
     }
-    let measured = project.suitelab("measure odd --format csv").expect(0).rows();
-    let valid: Vec<_> = measured.iter().filter(|row| row["status"] == "ok").collect();
-    assert!(measured.len() == 400 && (100..400).contains(&valid.len()), "{}", valid.len());
+    let measured = project
+        .suitelab("measure odd --format csv")
+        .expect(0)
+        .rows();
+    let valid: Vec<_> = measured
+        .iter()
+        .filter(|row| row["status"] == "ok")
+        .collect();
+    assert!(
+        measured.len() == 400 && (100..400).contains(&valid.len()),
+        "{}",
+        valid.len()
+    );
     for row in valid {
         let name = row["file"].rsplit('/').next().unwrap();
-        project.write(format!("valid/{name}"), project.read(&format!("odd/{name}")));
+        project.write(
+            format!("valid/{name}"),
+            project.read(&format!("odd/{name}")),
+        );
     }
-    assert_eq!(project.suitelab("compare sound odd --format csv").expect(0).rows().len(), 400);
+    assert_eq!(
+        project
+            .suitelab("compare sound odd --format csv")
+            .expect(0)
+            .rows()
+            .len(),
+        400
+    );
     project.suitelab("inputs mine odd").expect(0);
-    project.suitelab("inputs judge valid --sources valid").expect(0);
+    project
+        .suitelab("inputs judge valid --sources valid")
+        .expect(0);
     project.suitelab("asserts mine odd --out pairs").expect(0);
     project.suitelab("asserts suggest valid --top 1").expect(0);
-    project.suitelab("humanize valid --out readable -q").expect(0);
-    let readable = project.suitelab("measure readable --format csv").expect(0).rows();
+    project
+        .suitelab("humanize valid --out readable -q")
+        .expect(0);
+    let readable = project
+        .suitelab("measure readable --format csv")
+        .expect(0)
+        .rows();
     assert!(readable.len() > 50 && readable.iter().all(|row| row["status"] == "ok"));
 }
 
@@ -61,15 +122,29 @@ fn any_answer_is_an_outcome_and_our_own_approaches_lose_nothing_by_it() {
     let server = ChatServer::start(|request| {
         let wording = r#"{"situation": "a small price", "variables": {"till0": "till"}, "intent": "Adds a price."}"#;
         let is_guided = request.body.get("response_format").is_some();
-        let answer = if is_guided { format!("{wording}\n\n\n\n") } else { format!("Here.\n```java\n{SUITE}```\n") };
-        Reply::text(&damaged(&answer, &mut Rng::with_seed(1000 * seed() + request.number as u64)))
+        let answer = if is_guided {
+            format!("{wording}\n\n\n\n")
+        } else {
+            format!("Here.\n```java\n{SUITE}```\n")
+        };
+        Reply::text(&damaged(
+            &answer,
+            &mut Rng::with_seed(1000 * seed() + request.number as u64),
+        ))
     });
     let approaches = "approaches: [rewrite, guided, repair: {rounds: 1}]\nrepeats: 12";
-    let records = Project::new(&format!("{TILL}{IMPORTED}{}{approaches}", server.models(""))).run();
+    let records = Project::new(&format!(
+        "{TILL}{IMPORTED}{}{approaches}",
+        server.models("")
+    ))
+    .run();
     let (rewrites, ours): (Vec<_>, Vec<_>) = records
         .into_iter()
         .filter(|row| row["approach"] != "original")
         .partition(|row| row["approach"].starts_with("rewrite"));
     assert!(rewrites.iter().any(|row| row["status"] == "failed"));
-    assert_eq!(column(&ours, "status verdict tests"), ["ok preserved 2"; 24]);
+    assert_eq!(
+        column(&ours, "status verdict tests"),
+        ["ok preserved 2"; 24]
+    );
 }

@@ -44,7 +44,10 @@ const GENERATED: &str = r#"@Test public void test0() {
 fn the_papers_examples_are_mined_and_judged_as_it_says() {
     let project = with_user("");
     project.write("src/Broken.java", "class {");
-    let mined = project.suitelab("inputs mine src --format csv").expect(0).rows();
+    let mined = project
+        .suitelab("inputs mine src --format csv")
+        .expect(0)
+        .rows();
     assert_eq!(
         column(&mined, "method parameter context status"),
         [
@@ -60,21 +63,42 @@ fn the_papers_examples_are_mined_and_judged_as_it_says() {
     let readable = |members: &str| {
         project.write("UserTest.java", suite(members));
         column(
-            &project.suitelab("inputs judge UserTest.java --sources src --format csv").expect(0).rows(),
+            &project
+                .suitelab("inputs judge UserTest.java --sources src --format csv")
+                .expect(0)
+                .rows(),
             "covered readable",
         )
         .join(", ")
     };
-    assert_eq!(readable(MANUAL), "true true, true true, true true, true true, true false");
-    assert_eq!(readable(GENERATED), "true false, true false, true false, true false, true false");
+    assert_eq!(
+        readable(MANUAL),
+        "true true, true true, true true, true true, true false"
+    );
+    assert_eq!(
+        readable(GENERATED),
+        "true false, true false, true false, true false, true false"
+    );
     for (inputs, expected) in [
-        (r#""testUser", "testPassword", "test@example.com""#, "true true, true true"),
-        (r#""Enrico Fermi", "guest", "careers@jobs.com""#, "true true, true true"),
+        (
+            r#""testUser", "testPassword", "test@example.com""#,
+            "true true, true true",
+        ),
+        (
+            r#""Enrico Fermi", "guest", "careers@jobs.com""#,
+            "true true, true true",
+        ),
         (r#""hi!", "", """#, "true false, true false"),
         (r#"name(), "", null"#, "false false, true false"),
     ] {
-        let found = readable(&format!("@Test public void a() {{ new User({inputs}); new Other().or(0b1, 0b1); }}"));
-        assert_eq!(found, format!("{expected}, false false, false false, false false"), "{inputs}");
+        let found = readable(&format!(
+            "@Test public void a() {{ new User({inputs}); new Other().or(0b1, 0b1); }}"
+        ));
+        assert_eq!(
+            found,
+            format!("{expected}, false false, false false, false false"),
+            "{inputs}"
+        );
     }
 }
 
@@ -88,24 +112,48 @@ fn users_add_contexts_and_models_vote() {
     );
     let context = |options: &str| {
         column(
-            &project.suitelab(&format!("inputs mine A.java --format csv{options}")).expect(0).rows(),
+            &project
+                .suitelab(&format!("inputs mine A.java --format csv{options}"))
+                .expect(0)
+                .rows(),
             "context status",
         )
     };
-    assert_eq!([context(""), context(" --contexts mine.yaml")].concat(), ["MISC ok", "POSTCODE ok"]);
+    assert_eq!(
+        [context(""), context(" --contexts mine.yaml")].concat(),
+        ["MISC ok", "POSTCODE ok"]
+    );
 
     let server = ChatServer::start(|request| match request.prompt().contains("yes or no") {
-        true => Reply::text(if request.prompt().trim_end().ends_with("\"testEmail\"") { "Yes" } else { "No" }),
+        true => Reply::text(if request.prompt().trim_end().ends_with("\"testEmail\"") {
+            "Yes"
+        } else {
+            "No"
+        }),
         false => Reply::text(
-            ["{\"answer\": \"CITY\"}", "postcode", "I cannot say", "POSTCODE", "CITY or DATE"][request.number],
+            [
+                "{\"answer\": \"CITY\"}",
+                "postcode",
+                "I cannot say",
+                "POSTCODE",
+                "CITY or DATE",
+            ][request.number],
         ),
     });
     let model = format!(" --contexts mine.yaml --url {} --model", server.url());
     assert_eq!(
-        [context(&format!("{model} m --votes 4")), context(&format!("{model} other"))].concat(),
+        [
+            context(&format!("{model} m --votes 4")),
+            context(&format!("{model} other"))
+        ]
+        .concat(),
         ["POSTCODE ok", "- failed"]
     );
-    assert!(server.requests()[0].prompt().contains("POSTCODE: a postcode, such as SW1A 1AA"));
+    assert!(
+        server.requests()[0]
+            .prompt()
+            .contains("POSTCODE: a postcode, such as SW1A 1AA")
+    );
 
     project.write(
         "UserTest.java",
@@ -115,17 +163,29 @@ fn users_add_contexts_and_models_vote() {
         "inputs judge UserTest.java --sources src --each --format csv --judge m --url {}",
         server.url()
     ));
-    assert_eq!(column(&judged.expect(0).rows(), "readable"), ["false", "true", "true", "false"]);
-    assert_eq!(server.requests().len(), 5 + 3, "what a rule accepts is not asked");
+    assert_eq!(
+        column(&judged.expect(0).rows(), "readable"),
+        ["false", "true", "true", "false"]
+    );
+    assert_eq!(
+        server.requests().len(),
+        5 + 3,
+        "what a rule accepts is not asked"
+    );
 }
 
 #[test]
 fn raters_are_reconciled_and_a_miner_is_scored_as_in_the_paper() {
     let project = with_user("");
-    let blank = project.suitelab("inputs draw src --size 9").expect(0).rows();
+    let blank = project
+        .suitelab("inputs draw src --size 9")
+        .expect(0)
+        .rows();
     assert!(
         blank.len() == 6
-            && blank.iter().all(|row| row["context"].is_empty() && row["code"].contains(&row["parameter"]))
+            && blank
+                .iter()
+                .all(|row| row["context"].is_empty() && row["code"].contains(&row["parameter"]))
     );
     let labels = |username| {
         format!(
@@ -134,7 +194,9 @@ fn raters_are_reconciled_and_a_miner_is_scored_as_in_the_paper() {
     };
     project.write("first.csv", labels("PERSON"));
     project.write("second.csv", labels("MISC"));
-    let merged = project.suitelab("inputs reconcile first.csv second.csv").expect(0);
+    let merged = project
+        .suitelab("inputs reconcile first.csv second.csv")
+        .expect(0);
     assert!(
         merged.err.contains("agree on 3 of the 4")
             && column(&merged.rows(), "context first second")[0] == "- PERSON MISC"
@@ -148,11 +210,23 @@ fn raters_are_reconciled_and_a_miner_is_scored_as_in_the_paper() {
             .contains("merged.csv:2: the context is empty")
     );
     let scored = column(
-        &project.suitelab("inputs score src --labels first.csv --out results/e --format csv").expect(0).rows(),
+        &project
+            .suitelab("inputs score src --labels first.csv --out results/e --format csv")
+            .expect(0)
+            .rows(),
         "measure count of",
     );
-    assert_eq!(scored[4..7], ["precision 2 3", "recall 2 3", "strict_recall 2 4"]);
-    assert_eq!(column(&project.rows("tables/c3_table5.csv"), "contexts true_strings true_numbers"), ["3 2 0"]);
+    assert_eq!(
+        scored[4..7],
+        ["precision 2 3", "recall 2 3", "strict_recall 2 4"]
+    );
+    assert_eq!(
+        column(
+            &project.rows("tables/c3_table5.csv"),
+            "contexts true_strings true_numbers"
+        ),
+        ["3 2 0"]
+    );
 }
 
 #[test]
@@ -164,13 +238,24 @@ fn evosuite_c3_reaches_each_goal_and_its_suite_passes_on_the_real_class() {
     assert_eq!(column(&project.run(), columns), ["ok 3 3 2 1.0"; 2]);
     for generator in ["equal", "near"] {
         let suite = format!("results/e/suites/local/demo.User/{generator}/1/original");
-        let inputs =
-            project.suitelab(&format!("inputs judge {suite} --sources src --each --format csv")).expect(0).rows();
-        let is_joint =
-            |pair: &[Row]| pair[0]["parameter"] == "username" && pair.iter().all(|row| row["readable"] == "true");
-        assert!(inputs.windows(2).any(is_joint) && !project.holds(&suite, "suitelab.Goals"), "{generator}");
+        let inputs = project
+            .suitelab(&format!(
+                "inputs judge {suite} --sources src --each --format csv"
+            ))
+            .expect(0)
+            .rows();
+        let is_joint = |pair: &[Row]| {
+            pair[0]["parameter"] == "username" && pair.iter().all(|row| row["readable"] == "true")
+        };
+        assert!(
+            inputs.windows(2).any(is_joint) && !project.holds(&suite, "suitelab.Goals"),
+            "{generator}"
+        );
     }
-    assert_eq!(column(&project.rows("tables/c3_table7.csv"), "type readable_share")[0], "string 100");
+    assert_eq!(
+        column(&project.rows("tables/c3_table7.csv"), "type readable_share")[0],
+        "string 100"
+    );
 }
 
 #[test]
@@ -187,8 +272,16 @@ fn odd_inputs_become_readable_unless_they_are_odd_on_purpose_and_people_are_aske
     project.write("manual/UserTest.java", suite(MANUAL));
     project.write("made/UserTest.java", suite(GENERATED));
     assert_eq!(
-        column(&project.run(), "verdict inputs_replaced string_readable number_readable confirmed_string_parameters"),
-        ["- - 2 2 1", "preserved 0 2 2 1", "- - 0 0 1", "preserved 4 2 2 1"]
+        column(
+            &project.run(),
+            "verdict inputs_replaced string_readable number_readable confirmed_string_parameters"
+        ),
+        [
+            "- - 2 2 1",
+            "preserved 0 2 2 1",
+            "- - 0 0 1",
+            "preserved 4 2 2 1"
+        ]
     );
     project
         .suitelab(&format!(
@@ -232,14 +325,23 @@ fn odd_inputs_become_readable_unless_they_are_odd_on_purpose_and_people_are_aske
                 .ok()
                 .filter(|text| !text.is_empty())
         };
-        project.write(format!("results/e/survey/returned/{name}.csv"), wait_for("the export", 30, read));
+        project.write(
+            format!("results/e/survey/returned/{name}.csv"),
+            wait_for("the export", 30, read),
+        );
     }
     project.suitelab("report e.yaml").expect(0);
     assert_eq!(
-        column(&project.rows("tables/c3_table10.csv"), "group manual automated no_difference"),
+        column(
+            &project.rows("tables/c3_table10.csv"),
+            "group manual automated no_difference"
+        ),
         ["c3_diff 4 0 0", "c3_equal 0 0 2"]
     );
-    assert_eq!(column(&project.rows("tables/c3_table9.csv"), "answer participants"), ["student 2", "- 2"]);
+    assert_eq!(
+        column(&project.rows("tables/c3_table9.csv"), "answer participants"),
+        ["student 2", "- 2"]
+    );
 }
 
 #[test]
@@ -255,7 +357,10 @@ fn a_model_mends_its_own_suite_until_it_passes() {
         "{TILL}generators: {{}}\n{}approaches: [direct, {{direct: {{name: mended, rounds: 6}}}}]",
         server.models("")
     ));
-    assert_eq!(column(&project.run(), "cause attempts"), ["compile_error 1", "- 3"]);
+    assert_eq!(
+        column(&project.run(), "cause attempts"),
+        ["compile_error 1", "- 3"]
+    );
     assert_eq!(
         column(&project.rows("attempts.csv"), "purpose chosen")[1..],
         ["direct false", "mend false", "mend true"]
@@ -278,10 +383,16 @@ public class Main {
 fn randoop_is_run_from_a_named_jar() {
     let project = with_user("");
     project.write("tool/randoop/main/Main.java", RANDOOP);
-    project.write("build.yaml", "subjects: [{sources: tool, classes: randoop.main.Main}]");
+    project.write(
+        "build.yaml",
+        "subjects: [{sources: tool, classes: randoop.main.Main}]",
+    );
     project.suitelab("subjects build.yaml").expect(0);
     let class = std::fs::read(format!("{}/randoop/main/Main.class", project.compiled())).unwrap();
-    project.write("randoop.jar", archive("", &[("randoop/main/Main.class".into(), class)]));
+    project.write(
+        "randoop.jar",
+        archive("", &[("randoop/main/Main.class".into(), class)]),
+    );
     project.write(
         "e.yaml",
         format!(
@@ -289,7 +400,10 @@ fn randoop_is_run_from_a_named_jar() {
         ),
     );
     assert_eq!(
-        column(&project.run(), "cause algorithm string_covered string_readable"),
+        column(
+            &project.run(),
+            "cause algorithm string_covered string_readable"
+        ),
         ["- RANDOOP 2 0", "generation_failed RANDOOP - -"]
     );
 }

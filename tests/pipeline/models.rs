@@ -19,17 +19,22 @@ fn rewriting(server: &ChatServer, model_settings: &str, more: &str) -> Project {
 }
 
 fn causes(project: &Project) -> Vec<String> {
-    let rewrites: Vec<_> =
-        project.rows("records.csv").into_iter().filter(|record| record["approach"] != "original").collect();
+    let rewrites: Vec<_> = project
+        .rows("records.csv")
+        .into_iter()
+        .filter(|record| record["approach"] != "original")
+        .collect();
     column(&rewrites, "status cause")
 }
 
 #[test]
 fn each_context_shows_what_it_should_and_no_answer_is_paid_for_twice() {
-    let server = ChatServer::start(|request| match request.prompt().contains("Write a summary") {
-        true => Reply::text("```\nA till adds up prices.\n```"),
-        false => Reply::code(&SUITE.replace("test0", "addsUpPrices")),
-    });
+    let server = ChatServer::start(
+        |request| match request.prompt().contains("Write a summary") {
+            true => Reply::text("```\nA till adds up prices.\n```"),
+            false => Reply::code(&SUITE.replace("test0", "addsUpPrices")),
+        },
+    );
     let models = server.models("provider: openai, temperature: 0.1, price: {input: 2, output: 10}");
     let project = Project::new(&format!(
         "{TILL}{IMPORTED}{models}repeats: 2\napproaches: [{{rewrite: {{context: [tests-only, code-centric, summary-based]}}}}, direct]"
@@ -46,38 +51,78 @@ fn each_context_shows_what_it_should_and_no_answer_is_paid_for_twice() {
 
     Output::of(project.command("run e.yaml").env("OPENAI_API_KEY", KEY)).expect(0);
     let shows = |request: &Request| {
-        ["till0.add(3)", "total += price", "A till adds up"].map(|text| u8::from(request.prompt().contains(text)))
+        ["till0.add(3)", "total += price", "A till adds up"]
+            .map(|text| u8::from(request.prompt().contains(text)))
     };
     let mut shown: Vec<_> = server.requests().iter().map(shows).collect();
     shown.sort();
     assert_eq!(
         shown,
-        [[0, 1, 0], [0, 1, 0], [0, 1, 0], [1, 0, 0], [1, 0, 0], [1, 0, 1], [1, 0, 1], [1, 1, 0], [1, 1, 0]]
+        [
+            [0, 1, 0],
+            [0, 1, 0],
+            [0, 1, 0],
+            [1, 0, 0],
+            [1, 0, 0],
+            [1, 0, 1],
+            [1, 0, 1],
+            [1, 1, 0],
+            [1, 1, 0]
+        ]
     );
     assert!(
         server
             .requests()
             .iter()
-            .all(|request| request.authorization == format!("Bearer {KEY}") && request.body["temperature"] == 0.1)
+            .all(|request| request.authorization == format!("Bearer {KEY}")
+                && request.body["temperature"] == 0.1)
     );
     let records = project.rows("records.csv");
     assert_eq!(
-        column(&records[1..5], "status model_version prompt_tokens cost lines_covered"),
+        column(
+            &records[1..5],
+            "status model_version prompt_tokens cost lines_covered"
+        ),
         ["ok scripted-1 1000 0.003 7"; 4]
     );
     assert_eq!(project.rows("calls.csv").len(), 9);
-    assert!(project.suitelab("show e.yaml 2/rewrite-summary-based").expect(0).out.contains("A till adds up prices."));
+    assert!(
+        project
+            .suitelab("show e.yaml 2/rewrite-summary-based")
+            .expect(0)
+            .out
+            .contains("A till adds up prices.")
+    );
 
     // From here on there is no key.
     project.run();
-    project.suitelab("run e.yaml --replay --out elsewhere").expect(0);
-    assert_eq!(project.read("elsewhere/records.csv"), project.read("results/e/records.csv"));
+    project
+        .suitelab("run e.yaml --replay --out elsewhere")
+        .expect(0);
+    assert_eq!(
+        project.read("elsewhere/records.csv"),
+        project.read("results/e/records.csv")
+    );
     assert_eq!(server.requests().len(), 9);
-    assert!(!project.publishes("results", "total += price"), "a prompt was recorded");
+    assert!(
+        !project.publishes("results", "total += price"),
+        "a prompt was recorded"
+    );
 
     project.write("results/e/suites/Mine.java", "kept");
-    Output::of(project.command("run e.yaml --fresh --only approach=direct").env("OPENAI_API_KEY", KEY)).expect(0);
-    assert_eq!((server.requests().len(), files_under(&project.path("results/e/recording-1")).len()), (11, 9));
+    Output::of(
+        project
+            .command("run e.yaml --fresh --only approach=direct")
+            .env("OPENAI_API_KEY", KEY),
+    )
+    .expect(0);
+    assert_eq!(
+        (
+            server.requests().len(),
+            files_under(&project.path("results/e/recording-1")).len()
+        ),
+        (11, 9)
+    );
     assert_eq!(project.read("results/e/suites/Mine.java"), "kept");
 }
 
@@ -88,7 +133,10 @@ fn each_bad_answer_has_its_own_cause_and_is_kept() {
         "invalid_prompt" => Reply::error(400, "invalid_prompt"),
         "prompt_too_long" => Reply::error(400, "context_length_exceeded"),
         "prompt_cut" => Reply::code(SUITE).with("/usage/prompt_tokens", 2048),
-        "refused" => Reply::text("").with("/choices/0/message", json!({"content": null, "refusal": "=no"})),
+        "refused" => Reply::text("").with(
+            "/choices/0/message",
+            json!({"content": null, "refusal": "=no"}),
+        ),
         "no_code" => Reply::text("These tests look fine."),
         "syntax_error" => Reply::code(&SUITE.replace("add(3);", "add(3")),
         "compile_error" => Reply::code(&SUITE.replace("total()", "sum()")),
@@ -107,12 +155,20 @@ fn each_bad_answer_has_its_own_cause_and_is_kept() {
         "tests_failed",
         "no_tests",
     ];
-    let models: String = names.iter().map(|name| format!("  {name}: {{url: '{}'}}\n", server.url())).collect();
-    let project = Project::new(&format!("{TILL}{IMPORTED}approaches: [rewrite]\nmodels:\n{models}"));
+    let models: String = names
+        .iter()
+        .map(|name| format!("  {name}: {{url: '{}'}}\n", server.url()))
+        .collect();
+    let project = Project::new(&format!(
+        "{TILL}{IMPORTED}approaches: [rewrite]\nmodels:\n{models}"
+    ));
     project.run();
     let records = project.run();
     assert_eq!(causes(&project), names.map(|name| format!("failed {name}")));
-    assert_eq!(values(&records[1], "parses tests line_coverage completion_tokens"), "- - - 100");
+    assert_eq!(
+        values(&records[1], "parses tests line_coverage completion_tokens"),
+        "- - - 100"
+    );
     assert_eq!(records[5]["detail"], "'=no");
     assert_eq!(server.requests().len(), names.len());
 }
@@ -128,8 +184,18 @@ fn a_retry_asks_again_for_one_cause_and_says_so() {
     project.suitelab("run e.yaml --retry truncated").expect(0);
     assert_eq!(server.requests().len(), 3);
     project.suitelab("run e.yaml --retry no_code").expect(0);
-    assert_eq!((server.requests().len(), causes(&project)), (5, vec!["ok -".to_owned(); 3]));
-    assert_eq!(project.run().iter().filter(|record| record["retries"] == "1").count(), 2);
+    assert_eq!(
+        (server.requests().len(), causes(&project)),
+        (5, vec!["ok -".to_owned(); 3])
+    );
+    assert_eq!(
+        project
+            .run()
+            .iter()
+            .filter(|record| record["retries"] == "1")
+            .count(),
+        2
+    );
 }
 
 #[test]
@@ -142,7 +208,10 @@ fn rate_limits_and_outages_are_waited_out() {
     });
     let project = rewriting(&server, "", "");
     project.run();
-    assert_eq!((server.requests().len(), causes(&project)), (4, vec!["ok -".to_owned()]));
+    assert_eq!(
+        (server.requests().len(), causes(&project)),
+        (4, vec!["ok -".to_owned()])
+    );
 }
 
 #[test]
@@ -157,15 +226,31 @@ fn an_accident_leaves_cells_pending_and_the_next_run_finishes_them() {
         let is_mended = mended.clone();
         let server = ChatServer::start(move |request| match is_mended.load(Relaxed) {
             true => Reply::code(SUITE),
-            false => Reply::error(status, code).with("/error/message", format!("wrong: {}", request.authorization)),
+            false => Reply::error(status, code).with(
+                "/error/message",
+                format!("wrong: {}", request.authorization),
+            ),
         });
         let project = rewriting(&server, "max_retries: 1, api_key_env: MY_KEY", "repeats: 2");
         let run = || Output::of(project.command("run e.yaml").env("MY_KEY", KEY));
         let failed = run().expect(1);
-        assert_eq!((server.requests().len(), causes(&project)), (requests, vec![format!("pending {cause}"); 2]));
-        assert_eq!(values(&project.rows("tables/table2.csv")[1], "attempts pending feasibility"), "0 2 -");
+        assert_eq!(
+            (server.requests().len(), causes(&project)),
+            (requests, vec![format!("pending {cause}"); 2])
+        );
+        assert_eq!(
+            values(
+                &project.rows("tables/table2.csv")[1],
+                "attempts pending feasibility"
+            ),
+            "0 2 -"
+        );
         assert!(!project.path("results/e/recording/answers").exists());
-        assert!(!failed.err.contains(KEY) && !project.holds("results", KEY) && !project.holds("home/store", KEY));
+        assert!(
+            !failed.err.contains(KEY)
+                && !project.holds("results", KEY)
+                && !project.holds("home/store", KEY)
+        );
         mended.store(true, Relaxed);
         run().expect(0);
         assert_eq!(causes(&project), ["ok -"; 2]);
@@ -175,9 +260,19 @@ fn an_accident_leaves_cells_pending_and_the_next_run_finishes_them() {
 #[test]
 fn a_budget_holds_across_runs_until_it_is_raised() {
     let server = ChatServer::start(|_| Reply::text("No."));
-    let project = rewriting(&server, "max_tokens: 600", "repeats: 4\nbudget: {tokens: 3000}");
+    let project = rewriting(
+        &server,
+        "max_tokens: 600",
+        "repeats: 4\nbudget: {tokens: 3000}",
+    );
     for _ in 0..2 {
-        assert!(project.suitelab("run e.yaml").expect(1).err.contains("2 pending (budget): 2200 tokens"));
+        assert!(
+            project
+                .suitelab("run e.yaml")
+                .expect(1)
+                .err
+                .contains("2 pending (budget): 2200 tokens")
+        );
         assert_eq!(server.requests().len(), 2);
     }
     project.write("e.yaml", project.read("e.yaml").replace("3000", "9000"));
@@ -193,12 +288,23 @@ fn a_time_budget_stops_new_steps_and_keeps_the_one_under_way() {
     });
     let project = rewriting(&server, "", "repeats: 2\nbudget: {time: 3s}");
     project.suitelab("run e.yaml --dry-run").expect(0);
-    project.suitelab("run e.yaml --only approach=rewrite").expect(1);
+    project
+        .suitelab("run e.yaml --only approach=rewrite")
+        .expect(1);
     assert!(causes(&project).contains(&"pending budget".to_owned()));
     // The answer that came after the deadline is stored, so finishing asks no question twice.
-    project.write("e.yaml", project.read("e.yaml").replace("time: 3s", "time: 1h"));
+    project.write(
+        "e.yaml",
+        project.read("e.yaml").replace("time: 3s", "time: 1h"),
+    );
     project.run();
-    assert_eq!(causes(&project).iter().filter(|cause| *cause == "failed no_code").count(), 2);
+    assert_eq!(
+        causes(&project)
+            .iter()
+            .filter(|cause| *cause == "failed no_code")
+            .count(),
+        2
+    );
     assert_eq!(server.requests().len(), 2);
 }
 
@@ -219,8 +325,13 @@ fn a_users_own_ollama_is_asked_for_its_window_so_that_a_cut_is_noticed() {
     });
     let url = server.url();
     let models = format!("models: {{narrow: {{url: '{url}'}}, wide: {{url: '{url}'}}}}");
-    let project = Project::new(&format!("{TILL}generators: {{}}\napproaches: [direct]\n{models}"));
-    assert_eq!(column(&project.run(), "model cause"), ["narrow prompt_cut", "wide no_code"]);
+    let project = Project::new(&format!(
+        "{TILL}generators: {{}}\napproaches: [direct]\n{models}"
+    ));
+    assert_eq!(
+        column(&project.run(), "model cause"),
+        ["narrow prompt_cut", "wide no_code"]
+    );
 }
 
 #[test]
@@ -234,17 +345,37 @@ fn the_local_model_answers_shows_its_silent_cut_and_dies_with_the_run() {
         values(record, "cause completion_tokens cost model_version"),
         "truncated 4 0.0 SmolLM2-135M-Instruct:q4_K_M"
     );
-    assert_eq!(record["prompt_tokens"], "267", "Ollama splits the prompt otherwise than the model's own tokenizer");
+    assert_eq!(
+        record["prompt_tokens"], "267",
+        "Ollama splits the prompt otherwise than the model's own tokenizer"
+    );
     assert!(project.processes("ollama").is_empty());
 
     // Our count of this prompt is under 256 and the model's own is over, so it is sent, and cut.
-    project.write("e.yaml", project.read("e.yaml").replace("max_tokens: 4", "max_tokens: 4, context_window: 256"));
-    assert_eq!(values(&project.run()[0], "cause prompt_tokens"), "prompt_cut 256");
+    project.write(
+        "e.yaml",
+        project
+            .read("e.yaml")
+            .replace("max_tokens: 4", "max_tokens: 4, context_window: 256"),
+    );
+    assert_eq!(
+        values(&project.run()[0], "cause prompt_tokens"),
+        "prompt_cut 256"
+    );
 
-    project.write("e.yaml", project.read("e.yaml").replace("max_tokens: 4, context_window: 256", "max_tokens: 999"));
+    project.write(
+        "e.yaml",
+        project
+            .read("e.yaml")
+            .replace("max_tokens: 4, context_window: 256", "max_tokens: 999"),
+    );
     let mut run = project.command("run e.yaml").spawn().unwrap();
-    wait_for("Ollama's runner", 300, || project.processes("--model").pop());
+    wait_for("Ollama's runner", 300, || {
+        project.processes("--model").pop()
+    });
     run.kill().unwrap();
     run.wait().unwrap();
-    wait_for("Ollama to end", 10, || project.processes("").is_empty().then_some(()));
+    wait_for("Ollama to end", 10, || {
+        project.processes("").is_empty().then_some(())
+    });
 }

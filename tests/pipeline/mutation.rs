@@ -9,11 +9,17 @@ fn suite_of(class: &str, members: &str) -> String {
 fn mutate(project: &Project, class: &str, members: &str, options: &str) -> Output {
     project.write(format!("{class}Test.java"), suite_of(class, members));
     let classes = project.shop_classes();
-    project.suitelab(&format!("mutate {class}Test.java --classpath {classes} --format csv{options}")).expect(0)
+    project
+        .suitelab(&format!(
+            "mutate {class}Test.java --classpath {classes} --format csv{options}"
+        ))
+        .expect(0)
 }
 
 fn outcomes(rows: &[Row], method: &str, mutator: &str) -> Vec<String> {
-    let own = rows.iter().filter(|row| row["method"] == method && row["mutator"].starts_with(mutator));
+    let own = rows
+        .iter()
+        .filter(|row| row["method"] == method && row["mutator"].starts_with(mutator));
     own.map(|row| values(row, "test outcome")).collect()
 }
 
@@ -30,11 +36,20 @@ fn in_the_papers_example_the_suite_scores_100_and_its_weak_assertions_score_0() 
         r#"assertNotEquals("equilateral", Shapes.triangle(2, 3, 2))"#,
         r#"assertNotEquals("equilateral", Shapes.triangle(4, 3, 2))"#,
     ];
-    let members: String =
-        (1..).zip(tests).map(|(n, body)| format!("@Test public void t{n}() {{ {body}; }}\n")).collect();
+    let members: String = (1..)
+        .zip(tests)
+        .map(|(n, body)| format!("@Test public void t{n}() {{ {body}; }}\n"))
+        .collect();
     let output = mutate(&Project::new(""), "Shapes", &members, "");
-    assert_eq!(column(&output.rows(), "score"), ["1", "1", "0.5", "1", "1", "1", "1", "0", "0"]);
-    assert!(output.err.contains("kills 8 of 8 mutants (100.0%)"), "{}", output.err);
+    assert_eq!(
+        column(&output.rows(), "score"),
+        ["1", "1", "0.5", "1", "1", "1", "1", "0", "0"]
+    );
+    assert!(
+        output.err.contains("kills 8 of 8 mutants (100.0%)"),
+        "{}",
+        output.err
+    );
 }
 
 #[test]
@@ -49,13 +64,26 @@ fn mutants_that_hang_exit_eat_the_heap_or_spoil_the_jvm_cost_no_other_test_its_o
         @Test public void prices() { assertNull(java.security.Security.getProperty("shop.spoiled")); Hazards.price(2); }"#;
     let output = mutate(&Project::new(""), "Hazards", members, " --matrix --jobs 1");
     let rows = output.rows();
-    assert_eq!(outcomes(&rows, "spin", "Negate"), ["spins timed_out", "spinsToo timed_out"]);
-    assert_eq!(outcomes(&rows, "spin", "BooleanFalse"), ["spins killed", "spinsToo survived"]);
+    assert_eq!(
+        outcomes(&rows, "spin", "Negate"),
+        ["spins timed_out", "spinsToo timed_out"]
+    );
+    assert_eq!(
+        outcomes(&rows, "spin", "BooleanFalse"),
+        ["spins killed", "spinsToo survived"]
+    );
     assert_eq!(outcomes(&rows, "exit", "Negate"), ["exits error"]);
     assert_eq!(outcomes(&rows, "eat", "Negate"), ["eats timed_out"]);
-    assert_eq!(outcomes(&rows, "block", "VoidMethod"), ["blocks timed_out", "blocks survived"]);
+    assert_eq!(
+        outcomes(&rows, "block", "VoidMethod"),
+        ["blocks timed_out", "blocks survived"]
+    );
     assert_eq!(outcomes(&rows, "price", ""), ["prices survived"; 3]);
-    assert!(output.err.contains("kills 4 of") && output.err.contains("1 end in an error"), "{}", output.err);
+    assert!(
+        output.err.contains("kills 4 of") && output.err.contains("1 end in an error"),
+        "{}",
+        output.err
+    );
 }
 
 #[test]
@@ -67,41 +95,64 @@ fn state_that_tests_share_gives_the_matrix_of_fresh_jvms() {
         @Test public void c_standsAlone() { assertEquals(1, new Till().smallestCoin()); }
         @Test public void d_assumes() { Assume.assumeTrue(new Till.Receipt().text().charAt(0) == 'x'); }"#;
     let project = Project::new("");
-    let [fast, slow] =
-        [" --matrix", " --matrix --fresh-jvms"].map(|options| mutate(&project, "Till", members, options).rows());
+    let [fast, slow] = [" --matrix", " --matrix --fresh-jvms"]
+        .map(|options| mutate(&project, "Till", members, options).rows());
     assert_eq!(outcomes(&fast, "total", ""), ["b_leansOnIt killed"]);
     assert_eq!(outcomes(&fast, "text", ""), ["d_assumes killed"]);
     // Only a run of every test sees one fail on state that a mutant left behind.
     let reaching = |row: &&Row| !(row["method"] == "add" && row["test"] == "b_leansOnIt");
-    assert_eq!(fast.iter().collect::<Vec<_>>(), slow.iter().filter(reaching).collect::<Vec<_>>());
+    assert_eq!(
+        fast.iter().collect::<Vec<_>>(),
+        slow.iter().filter(reaching).collect::<Vec<_>>()
+    );
 }
 
 #[test]
 fn a_live_evosuite_suite_has_the_matrix_of_fresh_jvms_and_mutation_is_a_measure() {
-    let project = Project::new(&format!("{TILL}generators: {{evosuite: {STEADY}}}\nmeasures: [mutation]"));
+    let project = Project::new(&format!(
+        "{TILL}generators: {{evosuite: {STEADY}}}\nmeasures: [mutation]"
+    ));
     let record = &project.run()[0];
     let folder = format!("results/e/suites/{}", record["cell"]);
-    let command =
-        format!("mutate {folder}/Till_ESTest.java --classpath {} --matrix --format csv", project.shop_classes());
+    let command = format!(
+        "mutate {folder}/Till_ESTest.java --classpath {} --matrix --format csv",
+        project.shop_classes()
+    );
     assert_eq!(
-        project.suitelab(&format!("{command} --fresh-jvms")).expect(0).out,
+        project
+            .suitelab(&format!("{command} --fresh-jvms"))
+            .expect(0)
+            .out,
         project.read(&format!("{folder}/mutants.csv"))
     );
     let count = |name: &str| record[name].parse::<f64>().unwrap();
     assert!(count("mutants") == 6.0 && count("mutants_killed") >= 3.0);
     assert_eq!(count("mutation_score"), count("mutants_killed") / 6.0);
-    assert!(project.rows("tests.csv").iter().any(|test| test["mutation_score"] == "1.0"));
+    assert!(
+        project
+            .rows("tests.csv")
+            .iter()
+            .any(|test| test["mutation_score"] == "1.0")
+    );
 }
 
 #[test]
 fn a_junit_5_suite_of_a_java_17_class_gets_the_jdk_and_engine_that_it_needs() {
-    let project =
-        Project::new("subjects: [{sources: modern, classes: [Span]}]\njdk: 17\ngenerators: {none: {folder: shop}}");
-    project.write("modern/Span.java", "public record Span(int from, int to) { int length() { return to - from; } }");
+    let project = Project::new(
+        "subjects: [{sources: modern, classes: [Span]}]\njdk: 17\ngenerators: {none: {folder: shop}}",
+    );
+    project.write(
+        "modern/Span.java",
+        "public record Span(int from, int to) { int length() { return to - from; } }",
+    );
     project.run();
-    let classes =
-        files_under(&project.path("home/store/compiled")).into_iter().find(|file| file.ends_with("Span.class"));
-    project.write("classes/Span.class", std::fs::read(classes.unwrap()).unwrap());
+    let classes = files_under(&project.path("home/store/compiled"))
+        .into_iter()
+        .find(|file| file.ends_with("Span.class"));
+    project.write(
+        "classes/Span.class",
+        std::fs::read(classes.unwrap()).unwrap(),
+    );
     project.write(
         "suites/SpanTest.java",
         r#"import static org.junit.jupiter.api.Assertions.*;
@@ -115,14 +166,35 @@ fn a_junit_5_suite_of_a_java_17_class_gets_the_jdk_and_engine_that_it_needs() {
             @Test void fails() { fail("as it should"); }
         }"#,
     );
-    project
-        .write("e.yaml", format!("subjects: [{{classpath: classes, classes: [Span]}}]\n{IMPORTED}measures: mutation"));
-    assert_eq!(values(&project.run()[0], "jdk tests_passed mutants mutation_score"), "17.0.18 2 2 1.0");
+    project.write(
+        "e.yaml",
+        format!(
+            "subjects: [{{classpath: classes, classes: [Span]}}]\n{IMPORTED}measures: mutation"
+        ),
+    );
+    assert_eq!(
+        values(&project.run()[0], "jdk tests_passed mutants mutation_score"),
+        "17.0.18 2 2 1.0"
+    );
     assert_eq!(
         column(&project.rows("tests.csv"), "test result mutation_score"),
-        ["measures passed 1.0", "SpanTest$Empty#hasNoLength passed 0.0", "later skipped -", "fails failed -"]
+        [
+            "measures passed 1.0",
+            "SpanTest$Empty#hasNoLength passed 0.0",
+            "later skipped -",
+            "fails failed -"
+        ]
     );
 
-    project.write("e.yaml", "subjects: [{classpath: classes, classes: [Span]}]");
-    assert!(project.suitelab("run e.yaml").expect(2).err.contains("too new for EvoSuite 1.0.6"));
+    project.write(
+        "e.yaml",
+        "subjects: [{classpath: classes, classes: [Span]}]",
+    );
+    assert!(
+        project
+            .suitelab("run e.yaml")
+            .expect(2)
+            .err
+            .contains("too new for EvoSuite 1.0.6")
+    );
 }

@@ -15,7 +15,8 @@ use tempfile::TempDir;
 pub const TILL: &str = "subjects: [{sources: shop/src, classes: [shop.Till]}]\n";
 pub const IMPORTED: &str = "generators: {mine: {folder: suites}}\n";
 /// A search that counts steps, so that a busy machine finds as much as an idle one.
-pub const STEADY: &str = "{budget: 2m, options: {stopping_condition: MaxStatements, search_budget: 4000}}";
+pub const STEADY: &str =
+    "{budget: 2m, options: {stopping_condition: MaxStatements, search_budget: 4000}}";
 pub const SUITE: &str = include_str!("../fixtures/suites/TillTest.java");
 
 pub type Row = HashMap<String, String>;
@@ -33,10 +34,14 @@ impl Project {
         let project = Self(tempfile::tempdir().unwrap());
         let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
         for file in files_under(&fixtures) {
-            project.write(file.strip_prefix(&fixtures).unwrap(), fs::read(&file).unwrap());
+            project.write(
+                file.strip_prefix(&fixtures).unwrap(),
+                fs::read(&file).unwrap(),
+            );
         }
         project.write("e.yaml", experiment);
-        // Downloads are shared between tests and runs. The store is not, so every check really runs.
+        // Downloads are shared between tests and runs. The store is not, so every check really
+        // runs.
         let tools = Path::new(env!("CARGO_TARGET_TMPDIR")).join("tools");
         fs::create_dir_all(&tools).unwrap();
         fs::create_dir(project.path("home")).unwrap();
@@ -60,7 +65,10 @@ impl Project {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_suitelab"));
-        command.args(arguments.split(' ')).current_dir(self.0.path()).env("SUITELAB_HOME", self.path("home"));
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.0.path())
+            .env("SUITELAB_HOME", self.path("home"));
         command
             .env_remove("OPENAI_API_KEY")
             .env_remove("MISTRAL_API_KEY")
@@ -81,19 +89,33 @@ impl Project {
 
     /// Compiles the `shop` fixture, and returns its class path.
     pub fn shop_classes(&self) -> String {
-        self.write("build.yaml", format!("{TILL}generators: {{none: {{folder: shop}}}}"));
+        self.write(
+            "build.yaml",
+            format!("{TILL}generators: {{none: {{folder: shop}}}}"),
+        );
         self.suitelab("run build.yaml").expect(0);
         self.compiled()
     }
 
     /// The folder of the one project that was compiled.
     pub fn compiled(&self) -> String {
-        let built = fs::read_dir(self.path("home/store/compiled")).unwrap().flatten().map(|entry| entry.path());
-        built.filter(|path| path.is_dir()).map(|path| path.display().to_string()).next().unwrap()
+        let built = fs::read_dir(self.path("home/store/compiled"))
+            .unwrap()
+            .flatten()
+            .map(|entry| entry.path());
+        built
+            .filter(|path| path.is_dir())
+            .map(|path| path.display().to_string())
+            .next()
+            .unwrap()
     }
 
     pub fn rows(&self, file: &str) -> Vec<Row> {
-        csv::Reader::from_path(self.path("results/e").join(file)).unwrap().deserialize().map(Result::unwrap).collect()
+        csv::Reader::from_path(self.path("results/e").join(file))
+            .unwrap()
+            .deserialize()
+            .map(Result::unwrap)
+            .collect()
     }
 
     /// Whether any file under the folder holds the text.
@@ -103,22 +125,38 @@ impl Project {
 
     /// The same, without the logs and prompts that the report's page loads.
     pub fn publishes(&self, folder: &str, text: &str) -> bool {
-        self.files_with(folder, text).iter().any(|file| !file.ends_with("details.js"))
+        self.files_with(folder, text)
+            .iter()
+            .any(|file| !file.ends_with("details.js"))
     }
 
     fn files_with(&self, folder: &str, text: &str) -> Vec<PathBuf> {
         let files = files_under(&self.path(folder)).into_iter();
-        files.filter(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text)).collect()
+        files
+            .filter(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text))
+            .collect()
     }
 
     /// The ids of live processes that work for this project and have `word` in their command line.
     pub fn processes(&self, word: &str) -> Vec<i32> {
         let ours = |entry: fs::DirEntry| {
-            let command = String::from_utf8_lossy(&fs::read(entry.path().join("cmdline")).ok()?).into_owned();
-            let is_ours = fs::read_link(entry.path().join("cwd")).ok()?.starts_with(self.path("home"));
-            entry.file_name().to_str()?.parse().ok().filter(|_| is_ours && command.contains(word))
+            let command =
+                String::from_utf8_lossy(&fs::read(entry.path().join("cmdline")).ok()?).into_owned();
+            let is_ours = fs::read_link(entry.path().join("cwd"))
+                .ok()?
+                .starts_with(self.path("home"));
+            entry
+                .file_name()
+                .to_str()?
+                .parse()
+                .ok()
+                .filter(|_| is_ours && command.contains(word))
         };
-        fs::read_dir("/proc").unwrap().flatten().filter_map(ours).collect()
+        fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .filter_map(ours)
+            .collect()
     }
 }
 
@@ -126,11 +164,18 @@ impl Output {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap(),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
     }
 
     pub fn rows(&self) -> Vec<Row> {
-        csv::Reader::from_reader(self.out.as_bytes()).deserialize().map(Result::unwrap).collect()
+        csv::Reader::from_reader(self.out.as_bytes())
+            .deserialize()
+            .map(Result::unwrap)
+            .collect()
     }
 
     #[track_caller]
@@ -144,7 +189,13 @@ impl Output {
 pub fn values(row: &Row, columns: &str) -> String {
     columns
         .split(' ')
-        .map(|column| if row[column].is_empty() { "-" } else { &row[column] })
+        .map(|column| {
+            if row[column].is_empty() {
+                "-"
+            } else {
+                &row[column]
+            }
+        })
         .collect::<Vec<_>>()
         .join(" ")
 }
@@ -173,8 +224,14 @@ pub fn wait_for<T>(what: &str, seconds: u64, mut find: impl FnMut() -> Option<T>
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+    let entries = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(|entry| entry.into_path())
+        .collect()
 }
 
 /// Commits every file, and returns the commit's id.
@@ -183,9 +240,19 @@ pub fn commit(repository: &Repository, author: &str) -> String {
     index.add_all(["*"], IndexAddOption::DEFAULT, None).unwrap();
     let tree = repository.find_tree(index.write_tree().unwrap()).unwrap();
     let who = Signature::now(author, "someone@example.org").unwrap();
-    let parent = repository.head().ok().map(|head| head.peel_to_commit().unwrap());
+    let parent = repository
+        .head()
+        .ok()
+        .map(|head| head.peel_to_commit().unwrap());
     repository
-        .commit(Some("HEAD"), &who, &who, "change", &tree, &parent.iter().collect::<Vec<_>>())
+        .commit(
+            Some("HEAD"),
+            &who,
+            &who,
+            "change",
+            &tree,
+            &parent.iter().collect::<Vec<_>>(),
+        )
         .unwrap()
         .to_string()
 }
@@ -194,7 +261,11 @@ pub fn commit(repository: &Repository, author: &str) -> String {
 pub fn archive(top: &str, files: &[(String, Vec<u8>)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, content) in files {
-        zip.start_file(format!("{top}{name}"), zip::write::SimpleFileOptions::default()).unwrap();
+        zip.start_file(
+            format!("{top}{name}"),
+            zip::write::SimpleFileOptions::default(),
+        )
+        .unwrap();
         zip.write_all(content).unwrap();
     }
     zip.finish().unwrap().into_inner()

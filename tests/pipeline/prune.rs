@@ -15,16 +15,31 @@ fn tests_that_do_not_compile_fail_or_are_flaky_are_removed_and_counted() {
         void help() { Gone.help(); }";
     project.write(
         "suites/TillTest.java",
-        suite_with(members).replace("import org.junit.*;", "import org.junit.*;\nimport no.such.Gone;"),
+        suite_with(members).replace(
+            "import org.junit.*;",
+            "import org.junit.*;\nimport no.such.Gone;",
+        ),
     );
-    let columns = "cause tests_passed lines_covered pruned_not_compiling pruned_failing pruned_flaky";
-    assert_eq!(column(&project.run(), columns), ["syntax_error - - - - -", "- 1 6 3 1 1"]);
-    assert_eq!(values(&project.rows("tables/pruned.csv")[0], "not_compiling failing flaky"), "3 1 1");
+    let columns =
+        "cause tests_passed lines_covered pruned_not_compiling pruned_failing pruned_flaky";
+    assert_eq!(
+        column(&project.run(), columns),
+        ["syntax_error - - - - -", "- 1 6 3 1 1"]
+    );
+    assert_eq!(
+        values(
+            &project.rows("tables/pruned.csv")[0],
+            "not_compiling failing flaky"
+        ),
+        "3 1 1"
+    );
 }
 
 #[test]
 fn a_test_that_fails_only_now_and_then_is_removed() {
-    let project = Project::new(&format!("{TILL}{IMPORTED}approaches: [prune]\nverify: false"));
+    let project = Project::new(&format!(
+        "{TILL}{IMPORTED}approaches: [prune]\nverify: false"
+    ));
     // It counts its runs in a file outside its folder, which takes running unconfined.
     let runs = project.path("runs");
     let members = format!(
@@ -35,6 +50,14 @@ fn a_test_that_fails_only_now_and_then_is_removed() {
         }}"#
     );
     project.write("suites/TillTest.java", suite_with(&members));
-    Output::of(project.command("run e.yaml").env("SUITELAB_CONFINEMENT", "none")).expect(0);
-    assert_eq!(column(&project.rows("records.csv"), "status tests pruned_flaky"), ["ok 2 -", "ok 1 1"]);
+    Output::of(
+        project
+            .command("run e.yaml")
+            .env("SUITELAB_CONFINEMENT", "none"),
+    )
+    .expect(0);
+    assert_eq!(
+        column(&project.rows("records.csv"), "status tests pruned_flaky"),
+        ["ok 2 -", "ok 1 1"]
+    );
 }

@@ -1,4 +1,5 @@
-//! Tables, figures and the page, from a real run in which some rewrites lose a test and some do not compile.
+//! Tables, figures and the page, from a real run in which some rewrites lose a test and some do not
+//! compile.
 
 use std::process::Command;
 
@@ -17,13 +18,20 @@ fn reported() -> Project {
         };
         Reply::text(&format!("{MARKUP}\n```java\n{suite}\n```"))
     });
-    let own = format!("[{{measure: mutants_killed, by: [approach, repeat], name: a_b.c, title: '{TITLE}'}}]");
+    let own = format!(
+        "[{{measure: mutants_killed, by: [approach, repeat], name: a_b.c, title: '{TITLE}'}}]"
+    );
     let project = Project::new(&format!(
         "{TILL}{IMPORTED}{}repeats: 3\napproaches: [rewrite]\nreport: {{tables: {own}, figures: {own}}}\n\
          measures: [mutation, similarity, complexity, readability, smells, names]",
         server.models("provider: openai, price: {input: 2, output: 10}")
     ));
-    Output::of(project.command("run e.yaml").env("OPENAI_API_KEY", "sk-0123456789")).expect(0);
+    Output::of(
+        project
+            .command("run e.yaml")
+            .env("OPENAI_API_KEY", "sk-0123456789"),
+    )
+    .expect(0);
     project
 }
 
@@ -31,36 +39,63 @@ fn reported() -> Project {
 #[ignore = "needs LaTeX and Chromium: `make test-all` runs it"]
 fn a_report_counts_honestly_compiles_and_can_be_browsed() {
     let project = reported();
-    let table = |name: &str, columns: &str| column(&project.rows(&format!("tables/{name}.csv")), columns);
-    let kills =
-        project.rows("records.csv").iter().map(|row| row["mutants_killed"].parse().unwrap_or(0)).collect::<Vec<u32>>();
+    let table =
+        |name: &str, columns: &str| column(&project.rows(&format!("tables/{name}.csv")), columns);
+    let kills = project
+        .rows("records.csv")
+        .iter()
+        .map(|row| row["mutants_killed"].parse().unwrap_or(0))
+        .collect::<Vec<u32>>();
     let kept = f64::from(100 * (kills[1] + kills[3])) / f64::from(3 * kills[0]);
     assert!(kills[3] < kills[1], "{kills:?}");
     assert_eq!(
-        table("kept", "verified preserved original_tests tests_preserved compared kills_kept"),
+        table(
+            "kept",
+            "verified preserved original_tests tests_preserved compared kills_kept"
+        ),
         [format!("3 1 6 50 2 {kept}")]
     );
-    assert_eq!(table("table12", "approach attempts suites")[4], "rewrite-tests-only 3 2");
+    assert_eq!(
+        table("table12", "approach attempts suites")[4],
+        "rewrite-tests-only 3 2"
+    );
     assert_eq!(
         table("table5", "metric suites half_or_more half_or_more_of_all")[1],
         format!("rouge_l 2 100 {}", 200.0 / 3.0)
     );
-    assert_eq!(table("table1", "classes measured code_lines_total methods_mean"), ["1 1 22 4"]);
+    assert_eq!(
+        table("table1", "classes measured code_lines_total methods_mean"),
+        ["1 1 22 4"]
+    );
     assert_eq!(table("cost", "calls prompt_tokens"), ["3 3000"]);
-    assert_eq!(table("compile_errors", "not_compiled errors_cannot_find_symbol"), ["0 0", "1 1"]);
-    assert_eq!(table("own-a_b.c", "repeat attempts suites mean")[5], "3 1 0 -", "missing is never zero");
+    assert_eq!(
+        table("compile_errors", "not_compiled errors_cannot_find_symbol"),
+        ["0 0", "1 1"]
+    );
+    assert_eq!(
+        table("own-a_b.c", "repeat attempts suites mean")[5],
+        "3 1 0 -",
+        "missing is never zero"
+    );
     let comparisons = table("comparisons", "measure classes suites baseline_mean mean");
-    assert!(comparisons.contains(&"tests 1 3 2 1.666666666667".to_owned()), "repeats are one class: {comparisons:?}");
+    assert!(
+        comparisons.contains(&"tests 1 3 2 1.666666666667".to_owned()),
+        "repeats are one class: {comparisons:?}"
+    );
 
     compiles_as_latex(&project);
     is_browsed(&project);
 
-    let bytes =
-        || files_under(&project.path("results/e")).iter().map(|file| std::fs::read(file).unwrap()).collect::<Vec<_>>();
+    let bytes = || {
+        files_under(&project.path("results/e"))
+            .iter()
+            .map(|file| std::fs::read(file).unwrap())
+            .collect::<Vec<_>>()
+    };
     let before = bytes();
-    ["tables", "figures"]
-        .iter()
-        .for_each(|folder| std::fs::remove_dir_all(project.path("results/e").join(folder)).unwrap());
+    ["tables", "figures"].iter().for_each(|folder| {
+        std::fs::remove_dir_all(project.path("results/e").join(folder)).unwrap()
+    });
     std::fs::remove_file(project.path("home/tools")).unwrap();
     project.suitelab("report e.yaml").expect(0);
     assert!(
@@ -71,26 +106,53 @@ fn a_report_counts_honestly_compiles_and_can_be_browsed() {
 
 fn compiles_as_latex(project: &Project) {
     let mut latex = Command::new("pdflatex");
-    latex.args(["-interaction=nonstopmode", "-halt-on-error", "-output-directory", "../..", "all.tex"]);
-    let log = Output::of(latex.current_dir(project.path("results/e"))).expect(0).out;
+    latex.args([
+        "-interaction=nonstopmode",
+        "-halt-on-error",
+        "-output-directory",
+        "../..",
+        "all.tex",
+    ]);
+    let log = Output::of(latex.current_dir(project.path("results/e")))
+        .expect(0)
+        .out;
     assert!(!log.contains("Overfull \\hbox"), "{log}");
-    let text = Output::of(Command::new("pdftotext").arg(project.path("all.pdf")).arg("-")).expect(0);
-    assert!(text.out.contains("b%&$ #") && text.err.is_empty(), "{}{}", text.out, text.err);
+    let text = Output::of(
+        Command::new("pdftotext")
+            .arg(project.path("all.pdf"))
+            .arg("-"),
+    )
+    .expect(0);
+    assert!(
+        text.out.contains("b%&$ #") && text.err.is_empty(),
+        "{}{}",
+        text.out,
+        text.err
+    );
 }
 
 fn is_browsed(project: &Project) {
     let browser = Browser::start(project);
     browser.open(&project.path("results/e/report.html"));
-    assert!(browser.text("#view-overview table").contains("rewrite-tests-only"));
+    assert!(
+        browser
+            .text("#view-overview table")
+            .contains("rewrite-tests-only")
+    );
     browser.click("a[href='#figures']");
     assert!(browser.text("#view-figures").contains(TITLE));
-    assert_eq!(browser.evaluate("[...document.images].every(image => image.naturalWidth >= 480)"), true);
+    assert_eq!(
+        browser.evaluate("[...document.images].every(image => image.naturalWidth >= 480)"),
+        true
+    );
 
     browser.click("a[href='#failures']");
     assert_eq!(browser.text("#view-failures h2"), "compile_error: 1 failed");
     browser.click("#view-failures td a");
     assert!(
-        browser.text("#view-cell details[open]").contains("cannot_find_symbol")
+        browser
+            .text("#view-cell details[open]")
+            .contains("cannot_find_symbol")
             && browser.text("#view-cell").contains("$ javac")
     );
 
@@ -99,14 +161,27 @@ fn is_browsed(project: &Project) {
     browser.write("#search", "till rewrite");
     assert_eq!(browser.text("#range"), "1 to 1 of 1");
     browser.click("#list td a");
-    assert_eq!(browser.text("#view-cell:not([hidden]) .pair > :nth-child(2) .changed").trim(), format!("// {MARKUP}"));
+    assert_eq!(
+        browser
+            .text("#view-cell:not([hidden]) .pair > :nth-child(2) .changed")
+            .trim(),
+        format!("// {MARKUP}")
+    );
     assert!(
-        browser.text("#view-cell .pair > :first-child").contains("till0.add(3)")
+        browser
+            .text("#view-cell .pair > :first-child")
+            .contains("till0.add(3)")
             && browser.text("#outcome").contains("preserved")
     );
     let page = browser.text("#view-cell");
-    assert!(page.contains("The prompt") && page.contains(&format!("The answer{MARKUP}")), "{page}");
-    assert_eq!(browser.evaluate("window.hacked ?? null"), serde_json::Value::Null);
+    assert!(
+        page.contains("The prompt") && page.contains(&format!("The answer{MARKUP}")),
+        "{page}"
+    );
+    assert_eq!(
+        browser.evaluate("window.hacked ?? null"),
+        serde_json::Value::Null
+    );
 }
 
 #[test]
@@ -118,28 +193,49 @@ fn experiments_are_reported_together_and_what_no_longer_applies_goes() {
     project.write("e.yaml", format!("{TILL}{IMPORTED}"));
     project.run();
     assert!(
-        !project.path("results/e/tables/table6.csv").exists() && project.path("results/e/tables/mine.csv").exists()
+        !project.path("results/e/tables/table6.csv").exists()
+            && project.path("results/e/tables/mine.csv").exists()
     );
 
     project.write("other.yaml", format!("{TILL}{IMPORTED}approaches: [rules]"));
     project.suitelab("run other.yaml").expect(0);
-    assert!(project.suitelab("report e.yaml other.yaml").expect(2).err.contains("--out"));
-    project.suitelab("report e.yaml other.yaml --out results/e/both").expect(0);
+    assert!(
+        project
+            .suitelab("report e.yaml other.yaml")
+            .expect(2)
+            .err
+            .contains("--out")
+    );
+    project
+        .suitelab("report e.yaml other.yaml --out results/e/both")
+        .expect(0);
     assert_eq!(
-        column(&project.rows("both/tables/table2.csv"), "experiment approach"),
+        column(
+            &project.rows("both/tables/table2.csv"),
+            "experiment approach"
+        ),
         ["e original", "other original", "other rules"]
     );
     let browser = Browser::start(&project);
     browser.open(&project.path("results/e/both/report.html#suites?approach=rules"));
     browser.click("#list td a");
-    assert!(browser.text("#view-cell .pair > :nth-child(2) pre").contains("Given"));
+    assert!(
+        browser
+            .text("#view-cell .pair > :nth-child(2) pre")
+            .contains("Given")
+    );
 }
 
 #[test]
 fn a_measure_that_does_not_exist_is_refused() {
-    let error = Project::new(&format!("{TILL}report:\n  tables: [{{measure: line_covrage}}]"))
-        .suitelab("run e.yaml")
-        .expect(2)
-        .err;
-    assert!(error.contains("e.yaml:3") && error.contains("did you mean `line_coverage`?"), "{error}");
+    let error = Project::new(&format!(
+        "{TILL}report:\n  tables: [{{measure: line_covrage}}]"
+    ))
+    .suitelab("run e.yaml")
+    .expect(2)
+    .err;
+    assert!(
+        error.contains("e.yaml:3") && error.contains("did you mean `line_coverage`?"),
+        "{error}"
+    );
 }

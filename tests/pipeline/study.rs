@@ -29,18 +29,34 @@ public class OldTest {
 fn methods_are_selected_scored_and_followed_through_renamings() {
     let project = Project::new("");
     let origin = format!("file://{}", project.path("origin").display());
-    project.write("e.yaml", format!("study: test-methods\nrepositories:\n- git: {origin}\n- git: nowhere\n"));
+    project.write(
+        "e.yaml",
+        format!("study: test-methods\nrepositories:\n- git: {origin}\n- git: nowhere\n"),
+    );
     let repository = Repository::init(project.path("origin")).unwrap();
     project.write("origin/pom.xml", POM);
-    project.write("origin/src/main/java/shop/Shapes.java", project.read("shop/src/shop/Shapes.java"));
+    project.write(
+        "origin/src/main/java/shop/Shapes.java",
+        project.read("shop/src/shop/Shapes.java"),
+    );
     let old = "origin/src/test/java/shop/OldTest.java";
     let new = "origin/src/test/java/shop/ShapesTest.java";
-    project.write(old, TESTS.replace("strong", "first").replace("sleep(1)", "sleep(2)"));
+    project.write(
+        old,
+        TESTS
+            .replace("strong", "first")
+            .replace("sleep(1)", "sleep(2)"),
+    );
     commit(&repository, "First");
     project.write(old, TESTS.replace("sleep(1)", "sleep(2)"));
     commit(&repository, "Second");
     std::fs::remove_file(project.path(old)).unwrap();
-    project.write(new, TESTS.replace("OldTest", "ShapesTest").replace("sleep(1)", "sleep(2)"));
+    project.write(
+        new,
+        TESTS
+            .replace("OldTest", "ShapesTest")
+            .replace("sleep(1)", "sleep(2)"),
+    );
     commit(&repository, "First");
     project.write(new, TESTS.replace("OldTest", "ShapesTest"));
     commit(&repository, "First");
@@ -66,7 +82,10 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
         ["1 3 1 3 2 2 0.5 true false", "0 4 0 0 2 1 0.75 false true"]
     );
     let smells = column(&project.rows("tables/figure3.csv"), "smell best worst");
-    assert!(smells.contains(&"sleepy_test 0 1".into()) && smells.contains(&"magic_number_test 1 0".into()));
+    assert!(
+        smells.contains(&"sleepy_test 0 1".into())
+            && smells.contains(&"magic_number_test 1 0".into())
+    );
 
     let table = project.read("results/e/tables/table2.csv");
     std::fs::remove_dir_all(project.path("results/e/tables")).unwrap();
@@ -76,6 +95,10 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
     std::fs::remove_dir_all(project.path("origin")).unwrap();
     let mut offline = project.command("run e.yaml --only project=origin");
     let output = Output::of(offline.env("SUITELAB_HOME", project.path("empty"))).expect(0);
-    assert!(output.err.contains("cannot clone") && output.err.contains("keeps the result"), "{}", output.err);
+    assert!(
+        output.err.contains("cannot clone") && output.err.contains("keeps the result"),
+        "{}",
+        output.err
+    );
     assert_eq!(project.read("results/e/tables/table2.csv"), table);
 }

@@ -24,58 +24,113 @@ impl Verifier {
 
     fn verify(&self, candidate: &str, options: &str) -> Output {
         self.0.write("new.java", suite_with(candidate));
-        self.0.suitelab(&format!("verify old/TillTest.java new.java --classpath {}{options}", self.1))
+        self.0.suitelab(&format!(
+            "verify old/TillTest.java new.java --classpath {}{options}",
+            self.1
+        ))
     }
 
     #[track_caller]
     fn losses(&self, from: &str, to: &str) -> Vec<String> {
         assert!(ORIGINAL.contains(from));
-        column(&self.verify(&ORIGINAL.replace(from, to), " --format csv").expect(1).rows(), "test lost line")
+        column(
+            &self
+                .verify(&ORIGINAL.replace(from, to), " --format csv")
+                .expect(1)
+                .rows(),
+            "test lost line",
+        )
     }
 }
 
 fn renamed(members: &str) -> String {
-    let names =
-        [("till0", "till"), ("int0", "coin"), ("setUp", "openTill"), ("check", "assertTotal"), ("test", "case")];
+    let names = [
+        ("till0", "till"),
+        ("int0", "coin"),
+        ("setUp", "openTill"),
+        ("check", "assertTotal"),
+        ("test", "case"),
+    ];
     let lines: Vec<_> = members.lines().rev().collect();
-    names.iter().fold(lines.join("\n"), |text, (old, new)| text.replace(old, new))
+    names
+        .iter()
+        .fold(lines.join("\n"), |text, (old, new)| text.replace(old, new))
 }
 
 #[test]
 fn a_renaming_passes_without_a_mutant_and_a_harmless_change_passes_with_them() {
     let verifier = Verifier::new(ORIGINAL);
     let output = verifier.verify(&renamed(ORIGINAL), "").expect(0);
-    assert!(output.out.contains("all 5 tests") && output.out.contains("no mutant was run"), "{}", output.out);
+    assert!(
+        output.out.contains("all 5 tests") && output.out.contains("no mutant was run"),
+        "{}",
+        output.out
+    );
     assert!(!verifier.0.path("home/store/mutants").exists());
 
-    let inlined = ORIGINAL
-        .replace("int int0 = till0.smallestCoin(); assertEquals(1, int0);", "assertEquals(1, till0.smallestCoin());");
-    assert!(verifier.verify(&renamed(&inlined), "").expect(0).out.contains("its outcome on 6 mutants"));
+    let inlined = ORIGINAL.replace(
+        "int int0 = till0.smallestCoin(); assertEquals(1, int0);",
+        "assertEquals(1, till0.smallestCoin());",
+    );
+    assert!(
+        verifier
+            .verify(&renamed(&inlined), "")
+            .expect(0)
+            .out
+            .contains("its outcome on 6 mutants")
+    );
 }
 
 #[test]
 fn each_kind_of_loss_is_caught_and_placed() {
     let verifier = Verifier::new(ORIGINAL);
     // Nothing else is lost with this test, so only the test-by-test view sees it.
-    assert_eq!(verifier.losses("@Test public void test3() { till0.add(0); }", ""), ["test3 dropped 13"]);
-    assert_eq!(verifier.losses("assertEquals(1, int0);", ""), ["test2 kill 20", "- kill 20"]);
-    assert_eq!(verifier.losses("assertEquals(1, int0)", "assertTrue(int0 >= 0)"), ["test2 kill 20", "- kill 20"]);
     assert_eq!(
-        verifier.losses("assertEquals(expected, till0.total())", "assertTrue(till0.total() <= expected)"),
+        verifier.losses("@Test public void test3() { till0.add(0); }", ""),
+        ["test3 dropped 13"]
+    );
+    assert_eq!(
+        verifier.losses("assertEquals(1, int0);", ""),
+        ["test2 kill 20", "- kill 20"]
+    );
+    assert_eq!(
+        verifier.losses("assertEquals(1, int0)", "assertTrue(int0 >= 0)"),
+        ["test2 kill 20", "- kill 20"]
+    );
+    assert_eq!(
+        verifier.losses(
+            "assertEquals(expected, till0.total())",
+            "assertTrue(till0.total() <= expected)"
+        ),
         ["test0 kill 12", "test0 kill 16", "- kill 12", "- kill 16"]
     );
     assert_eq!(
-        verifier.losses("test3() { till0.add(0); }", "test3() { try { till0.add(0); } catch (RuntimeException e) {} }"),
+        verifier.losses(
+            "test3() { till0.add(0); }",
+            "test3() { try { till0.add(0); } catch (RuntimeException e) {} }"
+        ),
         ["test3 kill 9", "test3 kill 9"]
     );
-    assert_eq!(verifier.losses("@Test public void test2", "@Ignore @Test public void test2")[0], "test2 ignored 12");
     assert_eq!(
-        verifier.losses("assertEquals(1, int0);", "assertEquals(1, int0); Assume.assumeTrue(false);"),
+        verifier.losses("@Test public void test2", "@Ignore @Test public void test2")[0],
+        "test2 ignored 12"
+    );
+    assert_eq!(
+        verifier.losses(
+            "assertEquals(1, int0);",
+            "assertEquals(1, int0); Assume.assumeTrue(false);"
+        ),
         ["test2 ignored 12"]
     );
-    assert_eq!(verifier.losses("assertEquals(1, int0)", "assertEquals(2, int0)")[0], "test2 failing 12");
     assert_eq!(
-        verifier.losses("assertThrows(IllegalArgumentException.class, () -> till0.add(-1))", "till0.add(1)"),
+        verifier.losses("assertEquals(1, int0)", "assertEquals(2, int0)")[0],
+        "test2 failing 12"
+    );
+    assert_eq!(
+        verifier.losses(
+            "assertThrows(IllegalArgumentException.class, () -> till0.add(-1))",
+            "till0.add(1)"
+        ),
         ["test1 branch 9", "test1 line 10", "- branch 9", "- line 10"]
     );
 }
@@ -89,16 +144,30 @@ fn swapping_two_names_that_junit_looks_up_is_no_renaming() {
             int price = ((int[]) getClass().getDeclaredMethod("sharp").invoke(null))[0];
             Till till = new Till(); till.add(price); assertEquals(price, till.total());
         }"#;
-    let swapped =
-        members.replace("int[] sharp", "int[] other").replace("int[] blunt", "int[] sharp").replace("other", "blunt");
-    assert!(Verifier::new(members).verify(&swapped, "").expect(1).out.contains("mutant no longer killed"));
+    let swapped = members
+        .replace("int[] sharp", "int[] other")
+        .replace("int[] blunt", "int[] sharp")
+        .replace("other", "blunt");
+    assert!(
+        Verifier::new(members)
+            .verify(&swapped, "")
+            .expect(1)
+            .out
+            .contains("mutant no longer killed")
+    );
 }
 
 #[test]
 fn merged_tests_are_not_preserved_but_the_suite_view_loses_nothing() {
     let merged = ORIGINAL.replace("till0.add(0); }\n    @Test public void test4() {", "");
     let output = Verifier::new(ORIGINAL).verify(&merged, "").expect(1);
-    assert!(output.out.contains("the suite as a whole keeps every line, branch and kill"), "{}", output.out);
+    assert!(
+        output
+            .out
+            .contains("the suite as a whole keeps every line, branch and kill"),
+        "{}",
+        output.out
+    );
 }
 
 #[test]
@@ -110,34 +179,78 @@ fn a_test_that_is_flaky_in_the_original_is_not_blamed_on_the_candidate() {
         new Till.Receipt().text();
         assertEquals(0, runs.length() % 2);
     }"#;
-    let output = Verifier::new(&format!("{ORIGINAL}{flaky}"))
-        .verify(&format!("{ORIGINAL} @Test public void wavers() {{ fail(); }}"), "");
-    assert!(output.expect(0).out.contains("flaky in the original, and not held against the candidate: wavers"));
+    let output = Verifier::new(&format!("{ORIGINAL}{flaky}")).verify(
+        &format!("{ORIGINAL} @Test public void wavers() {{ fail(); }}"),
+        "",
+    );
+    assert!(
+        output
+            .expect(0)
+            .out
+            .contains("flaky in the original, and not held against the candidate: wavers")
+    );
 }
 
 #[test]
 fn what_cannot_be_told_exits_2_and_a_broken_candidate_exits_1() {
     let verifier = Verifier::new(ORIGINAL);
-    assert!(verifier.verify("@Test public void a() { missing(); }", "").expect(1).out.contains("does not compile"));
-    assert!(verifier.verify("@Test public void a() {", "").expect(1).out.contains("does not parse"));
-    assert!(verifier.verify(ORIGINAL, " --class shop.Tin").expect(2).err.contains("no class shop.Tin"));
+    assert!(
+        verifier
+            .verify("@Test public void a() { missing(); }", "")
+            .expect(1)
+            .out
+            .contains("does not compile")
+    );
+    assert!(
+        verifier
+            .verify("@Test public void a() {", "")
+            .expect(1)
+            .out
+            .contains("does not parse")
+    );
+    assert!(
+        verifier
+            .verify(ORIGINAL, " --class shop.Tin")
+            .expect(2)
+            .err
+            .contains("no class shop.Tin")
+    );
     let changed = ORIGINAL.replace("add(0)", "add(1)");
-    assert!(verifier.verify(&changed, " --class shop.Priced").expect(2).out.contains("no mutants"));
+    assert!(
+        verifier
+            .verify(&changed, " --class shop.Priced")
+            .expect(2)
+            .out
+            .contains("no mutants")
+    );
     let failing = Verifier::new("@Test public void a() { fail(); }");
-    assert!(failing.verify(ORIGINAL, "").expect(2).out.contains("no test of the original passes"));
+    assert!(
+        failing
+            .verify(ORIGINAL, "")
+            .expect(2)
+            .out
+            .contains("no test of the original passes")
+    );
 }
 
 #[test]
 fn every_approach_gets_a_verdict() {
-    let approaches =
-        ["renamed", "weak", "absent"].map(|name| format!("- folder: {{name: {name}, path: {name}}}\n")).concat();
+    let approaches = ["renamed", "weak", "absent"]
+        .map(|name| format!("- folder: {{name: {name}, path: {name}}}\n"))
+        .concat();
     let project = Project::new(&format!("{TILL}{IMPORTED}approaches:\n{approaches}"));
     project.write("suites/TillTest.java", suite_with(ORIGINAL));
     project.write("renamed/TillTest.java", suite_with(&renamed(ORIGINAL)));
-    project.write("weak/TillTest.java", suite_with(&ORIGINAL.replace("assertEquals(1, int0);", "")));
+    project.write(
+        "weak/TillTest.java",
+        suite_with(&ORIGINAL.replace("assertEquals(1, int0);", "")),
+    );
     project.write("absent/README", "");
     assert_eq!(
-        column(&project.run(), "status verdict proof tests_preserved kills_lost"),
+        column(
+            &project.run(),
+            "status verdict proof tests_preserved kills_lost"
+        ),
         [
             "ok - - - -",
             "ok preserved same_bytecode 5 0",
@@ -145,5 +258,8 @@ fn every_approach_gets_a_verdict() {
             "failed not_preserved tests 0 -"
         ]
     );
-    assert_eq!(column(&project.rows("losses.csv"), "test lost file"), ["test2 kill Till.java", "- kill Till.java"]);
+    assert_eq!(
+        column(&project.rows("losses.csv"), "test lost file"),
+        ["test2 kill Till.java", "- kill Till.java"]
+    );
 }

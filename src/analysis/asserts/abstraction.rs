@@ -1,4 +1,5 @@
-//! Replaces a pair's rare tokens by typed ids such as `METHOD_0`, and back. The commonest tokens, the idioms, stay.
+//! Replaces a pair's rare tokens by typed ids such as `METHOD_0`, and back. The commonest tokens,
+//! the idioms, stay.
 
 use std::collections::HashMap;
 
@@ -15,8 +16,15 @@ pub const IDIOMS: usize = 1000;
 pub type Idioms = IndexSet<String>;
 
 pub fn idioms(pairs: &[Pair], count: usize) -> Idioms {
-    let all = pairs.iter().flat_map(|pair| [&pair.input, &pair.target]).flat_map(|line| line.split(' '));
-    tokens::by_frequency(all).into_keys().take(count).map(String::from).collect()
+    let all = pairs
+        .iter()
+        .flat_map(|pair| [&pair.input, &pair.target])
+        .flat_map(|line| line.split(' '));
+    tokens::by_frequency(all)
+        .into_keys()
+        .take(count)
+        .map(String::from)
+        .collect()
 }
 
 /// The ids of one pair.
@@ -29,7 +37,11 @@ pub struct Abstraction<'a> {
 
 impl<'a> Abstraction<'a> {
     pub fn new(idioms: &'a Idioms) -> Self {
-        Self { idioms, ids: IndexMap::new(), counts: HashMap::new() }
+        Self {
+            idioms,
+            ids: IndexMap::new(),
+            counts: HashMap::new(),
+        }
     }
 
     pub fn hide(&mut self, line: &[&'a str]) -> Vec<String> {
@@ -49,15 +61,23 @@ impl<'a> Abstraction<'a> {
     }
 
     pub fn hide_pair(&mut self, pair: &'a Pair) -> Pair {
-        let [input, target] =
-            [&pair.input, &pair.target].map(|line| self.hide(&line.split(' ').collect::<Vec<_>>()).join(" "));
+        let [input, target] = [&pair.input, &pair.target]
+            .map(|line| self.hide(&line.split(' ').collect::<Vec<_>>()).join(" "));
         Pair { input, target }
     }
 
     /// An id that stands for nothing stays.
     pub fn restore(&self, line: &str) -> String {
-        let raw = |word: &str| self.ids.iter().find(|(_, id)| *id == word).map(|(token, _)| *token);
-        line.split(' ').map(|word| raw(word).unwrap_or(word)).collect::<Vec<_>>().join(" ")
+        let raw = |word: &str| {
+            self.ids
+                .iter()
+                .find(|(_, id)| *id == word)
+                .map(|(token, _)| *token)
+        };
+        line.split(' ')
+            .map(|word| raw(word).unwrap_or(word))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// Real code can have an idiom that looks like an id.
@@ -92,13 +112,22 @@ mod tests {
     #[test]
     fn abstraction_is_reversible_even_where_code_looks_like_an_id() {
         let idioms: Idioms = ["(", ")", "IDENT_0"].map(String::from).into();
-        let pair = Pair { input: "f ( IDENT_0 x 7 \"s\" x )".into(), target: "g ( x IDENT_1 )".into() };
+        let pair = Pair {
+            input: "f ( IDENT_0 x 7 \"s\" x )".into(),
+            target: "g ( x IDENT_1 )".into(),
+        };
         let mut abstraction = Abstraction::new(&idioms);
         let hidden = abstraction.hide_pair(&pair);
-        assert_eq!(hidden.input, "METHOD_0 ( IDENT_0 IDENT_1 INT_0 STRING_0 IDENT_1 )");
+        assert_eq!(
+            hidden.input,
+            "METHOD_0 ( IDENT_0 IDENT_1 INT_0 STRING_0 IDENT_1 )"
+        );
         assert_eq!(hidden.target, "METHOD_1 ( IDENT_1 IDENT_2 )");
         assert_eq!(
-            (abstraction.restore(&hidden.input), abstraction.restore(&hidden.target)),
+            (
+                abstraction.restore(&hidden.input),
+                abstraction.restore(&hidden.target)
+            ),
             (pair.input.clone(), pair.target.clone())
         );
     }

@@ -1,4 +1,5 @@
-//! The two models of ATLAS (Watson et al.): one reads and writes abstract tokens, the other raw ones, and can copy.
+//! The two models of ATLAS (Watson et al.): one reads and writes abstract tokens, the other raw
+//! ones, and can copy.
 
 mod network;
 mod training;
@@ -91,14 +92,33 @@ impl Settings {
     pub fn resolve(&self) -> Result<(Sizes, Stopping)> {
         let preset = self.preset.unwrap_or_default();
         let count = |name: &str, chosen: Option<usize>, [small, large]: [usize; 2], most: usize| {
-            let count = chosen.unwrap_or(if preset == Preset::Small { small } else { large });
-            ensure!((1..=most).contains(&count), "`{name}` is out of range\nhint: write 1 to {most}");
+            let count = chosen.unwrap_or(if preset == Preset::Small {
+                small
+            } else {
+                large
+            });
+            ensure!(
+                (1..=most).contains(&count),
+                "`{name}` is out of range\nhint: write 1 to {most}"
+            );
             Ok(count)
         };
-        let rate = self.rate.unwrap_or(if preset == Preset::Small { 0.003 } else { 0.0001 });
-        ensure!(rate > 0.0 && rate <= 1.0, "`rate` is out of range\nhint: write a number above 0, up to 1");
+        let rate = self.rate.unwrap_or(if preset == Preset::Small {
+            0.003
+        } else {
+            0.0001
+        });
+        ensure!(
+            rate > 0.0 && rate <= 1.0,
+            "`rate` is out of range\nhint: write a number above 0, up to 1"
+        );
         let sizes = Sizes {
-            vocabulary: count("vocabulary", self.vocabulary, [abstraction::IDIOMS; 2], 100_000)?,
+            vocabulary: count(
+                "vocabulary",
+                self.vocabulary,
+                [abstraction::IDIOMS; 2],
+                100_000,
+            )?,
             embedding: count("embedding", self.embedding, [48, 512], 4096)?,
             hidden: count("hidden", self.hidden, [48, 256], 4096)?,
             window: count("window", self.window, [120, 1000], 2000)?,
@@ -106,7 +126,13 @@ impl Settings {
             rate,
         };
         let epochs = count("epochs", self.epochs, [20, 100], 10_000)?;
-        Ok((sizes, Stopping { epochs, patience: count("patience", self.patience, [2, 5], 10_000)? }))
+        Ok((
+            sizes,
+            Stopping {
+                epochs,
+                patience: count("patience", self.patience, [2, 5], 10_000)?,
+            },
+        ))
     }
 }
 
@@ -131,10 +157,21 @@ struct Reading<'a> {
 impl Lexicon {
     fn learn(pairs: &[Pair], model: Model, sizes: Sizes) -> Self {
         let idioms = abstraction::idioms(pairs, sizes.vocabulary);
-        let words = SPECIAL.map(String::from).into_iter().chain(idioms.iter().cloned()).collect();
-        let mut lexicon = Self { sizes, idioms: (model == Model::AtlasAbstract).then_some(idioms), words };
+        let words = SPECIAL
+            .map(String::from)
+            .into_iter()
+            .chain(idioms.iter().cloned())
+            .collect();
+        let mut lexicon = Self {
+            sizes,
+            idioms: (model == Model::AtlasAbstract).then_some(idioms),
+            words,
+        };
         if lexicon.idioms.is_some() {
-            let ids: IndexSet<_> = pairs.iter().flat_map(|pair| lexicon.read(&pair.input).unknown).collect();
+            let ids: IndexSet<_> = pairs
+                .iter()
+                .flat_map(|pair| lexicon.read(&pair.input).unknown)
+                .collect();
             lexicon.words.extend(ids);
         }
         lexicon
@@ -142,17 +179,32 @@ impl Lexicon {
 
     fn read<'a>(&'a self, input: &'a str) -> Reading<'a> {
         let mut abstraction = self.idioms.as_ref().map(Abstraction::new);
-        let words =
-            spelled(&tokens::window(&input.split(' ').collect::<Vec<_>>(), self.sizes.window), &mut abstraction);
+        let words = spelled(
+            &tokens::window(&input.split(' ').collect::<Vec<_>>(), self.sizes.window),
+            &mut abstraction,
+        );
         let known = self.words.len();
         let mut unknown = IndexSet::new();
-        let copy = |word: String| self.words.get_index_of(&word).unwrap_or_else(|| known + unknown.insert_full(word).0);
+        let copy = |word: String| {
+            self.words
+                .get_index_of(&word)
+                .unwrap_or_else(|| known + unknown.insert_full(word).0)
+        };
         let copies: Vec<_> = words.into_iter().map(copy).map(|id| id as u32).collect();
-        Reading { ids: copies.iter().map(|&id| self.known(id)).collect(), copies, unknown, abstraction }
+        Reading {
+            ids: copies.iter().map(|&id| self.known(id)).collect(),
+            copies,
+            unknown,
+            abstraction,
+        }
     }
 
     fn known(&self, id: u32) -> u32 {
-        if (id as usize) < self.words.len() { id } else { UNKNOWN }
+        if (id as usize) < self.words.len() {
+            id
+        } else {
+            UNKNOWN
+        }
     }
 
     fn copies(&self) -> bool {
@@ -161,7 +213,10 @@ impl Lexicon {
 }
 
 fn spelled<'a>(line: &[&'a str], abstraction: &mut Option<Abstraction<'a>>) -> Vec<String> {
-    abstraction.as_mut().map_or_else(|| line.iter().map(ToString::to_string).collect(), |it| it.hide(line))
+    abstraction.as_mut().map_or_else(
+        || line.iter().map(ToString::to_string).collect(),
+        |it| it.hide(line),
+    )
 }
 
 pub struct Atlas {
@@ -174,11 +229,20 @@ impl Atlas {
         let lexicon: Lexicon = saved.about()?;
         let device = Device::Cpu;
         let mut weights = Vec::new();
-        for (name, shape) in NAMES.iter().zip(Network::shapes(&lexicon.sizes, lexicon.words.len())) {
-            ensure!(saved.tensor(name)?.dims() == shape, "the model's weights do not fit its description");
+        for (name, shape) in NAMES
+            .iter()
+            .zip(Network::shapes(&lexicon.sizes, lexicon.words.len()))
+        {
+            ensure!(
+                saved.tensor(name)?.dims() == shape,
+                "the model's weights do not fit its description"
+            );
             weights.push(saved.tensor(name)?.to_device(&device)?);
         }
-        Ok(Self { lexicon, network: Network(weights.try_into().expect("there is one for each name")) })
+        Ok(Self {
+            lexicon,
+            network: Network(weights.try_into().expect("there is one for each name")),
+        })
     }
 }
 
@@ -187,12 +251,22 @@ impl Predictor for Atlas {
         let Self { lexicon, network } = self;
         let reading = lexicon.read(input);
         let device = network.0[0].device();
-        let (encoded, mut states) = network.encode(&Tensor::new(&reading.ids[..], device)?.unsqueeze(0)?)?;
+        let (encoded, mut states) =
+            network.encode(&Tensor::new(&reading.ids[..], device)?.unsqueeze(0)?)?;
         let next = |open: &[Hypothesis]| {
             let parents = Tensor::from_iter(open.iter().map(|one| one.parent as u32), device)?;
-            let last = open.iter().map(|one| one.choices.last().map_or(EDGE, |&id| lexicon.known(id as u32)));
+            let last = open.iter().map(|one| {
+                one.choices
+                    .last()
+                    .map_or(EDGE, |&id| lexicon.known(id as u32))
+            });
             let from = [states[0].rows(&parents)?, states[1].rows(&parents)?];
-            let decoded = network.decode(&Tensor::from_iter(last, device)?.unsqueeze(1)?, &encoded, None, from)?;
+            let decoded = network.decode(
+                &Tensor::from_iter(last, device)?.unsqueeze(1)?,
+                &encoded,
+                None,
+                from,
+            )?;
             states = decoded.states;
             let (words, gates) = network.words(&decoded.features)?;
             let gates = gates.to_vec2::<f32>()?;
@@ -206,22 +280,48 @@ impl Predictor for Atlas {
                         odds[id as usize] += (1.0 - gate) * weight;
                     }
                 }
-                let likeliest = beam::best(odds.into_iter().enumerate().skip(UNKNOWN as usize + 1).collect(), count);
-                likeliest.into_iter().map(|(id, odds)| (id, odds.ln())).collect()
+                let likeliest = beam::best(
+                    odds.into_iter()
+                        .enumerate()
+                        .skip(UNKNOWN as usize + 1)
+                        .collect(),
+                    count,
+                );
+                likeliest
+                    .into_iter()
+                    .map(|(id, odds)| (id, odds.ln()))
+                    .collect()
             };
             Ok(words.to_vec2()?.into_iter().enumerate().map(mix).collect())
         };
-        let found = beam::search(count, LONGEST_TARGET, next, |ids| ids.last() == Some(&(EDGE as usize)))?;
+        let found = beam::search(count, LONGEST_TARGET, next, |ids| {
+            ids.last() == Some(&(EDGE as usize))
+        })?;
         let text = |found: Hypothesis| {
-            let word =
-                |&id: &usize| lexicon.words.get_index(id).unwrap_or_else(|| &reading.unknown[id - lexicon.words.len()]);
-            let words: Vec<_> = found.choices[..found.choices.len() - 1].iter().map(word).map(String::as_str).collect();
-            reading.abstraction.as_ref().map_or_else(|| words.join(" "), |it| it.restore(&words.join(" ")))
+            let word = |&id: &usize| {
+                lexicon
+                    .words
+                    .get_index(id)
+                    .unwrap_or_else(|| &reading.unknown[id - lexicon.words.len()])
+            };
+            let words: Vec<_> = found.choices[..found.choices.len() - 1]
+                .iter()
+                .map(word)
+                .map(String::as_str)
+                .collect();
+            reading
+                .abstraction
+                .as_ref()
+                .map_or_else(|| words.join(" "), |it| it.restore(&words.join(" ")))
         };
         Ok(found.into_iter().map(text).collect())
     }
 
     fn needs_copying(&self, target: &str) -> Option<bool> {
-        self.lexicon.copies().then(|| target.split(' ').any(|token| !self.lexicon.words.contains(token)))
+        self.lexicon.copies().then(|| {
+            target
+                .split(' ')
+                .any(|token| !self.lexicon.words.contains(token))
+        })
     }
 }

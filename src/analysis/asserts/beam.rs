@@ -10,7 +10,8 @@ pub struct Hypothesis {
     pub parent: usize,
 }
 
-/// The best finished hypotheses, best first. `next` gives each open one's choices with their log-probabilities.
+/// The best finished hypotheses, best first. `next` gives each open one's choices with their
+/// log-probabilities.
 pub fn search(
     width: usize,
     longest: usize,
@@ -23,7 +24,11 @@ pub fn search(
         let mut extensions = Vec::new();
         for (parent, choices) in next(&open)?.into_iter().enumerate() {
             let so_far = open[parent].log_probability;
-            extensions.extend(best(choices, width).into_iter().map(|(choice, own)| ((parent, choice), so_far + own)));
+            extensions.extend(
+                best(choices, width)
+                    .into_iter()
+                    .map(|(choice, own)| ((parent, choice), so_far + own)),
+            );
         }
         let extend = |((parent, choice), log_probability): ((usize, usize), f32)| Hypothesis {
             choices: [&open[parent].choices[..], &[choice]].concat(),
@@ -35,7 +40,11 @@ pub fn search(
         finished.sort_by(|a, b| b.log_probability.total_cmp(&a.log_probability));
         finished.truncate(width);
         // A hypothesis only loses probability as it grows.
-        open.retain(|one| finished.get(width - 1).is_none_or(|last| one.log_probability > last.log_probability));
+        open.retain(|one| {
+            finished
+                .get(width - 1)
+                .is_none_or(|last| one.log_probability > last.log_probability)
+        });
         if open.is_empty() {
             break;
         }
@@ -66,9 +75,20 @@ mod tests {
             _ => vec![(0, 0.0)],
         };
         let found = |width| {
-            let all = search(width, 9, |open| Ok(open.iter().map(odds).collect()), |choices| choices.len() == 2);
-            all.unwrap().into_iter().map(|one| one.choices).collect::<Vec<_>>()
+            let all = search(
+                width,
+                9,
+                |open| Ok(open.iter().map(odds).collect()),
+                |choices| choices.len() == 2,
+            );
+            all.unwrap()
+                .into_iter()
+                .map(|one| one.choices)
+                .collect::<Vec<_>>()
         };
-        assert_eq!((found(1), found(2)), (vec![vec![0, 0]], vec![vec![1, 0], vec![0, 0]]));
+        assert_eq!(
+            (found(1), found(2)),
+            (vec![vec![0, 0]], vec![vec![1, 0], vec![0, 0]])
+        );
     }
 }

@@ -34,7 +34,10 @@ pub fn read(folder: &Path) -> Result<Vec<Pair>> {
     let target_file = find(folder, TARGETS)?;
     let inputs = lines(&input_file)?;
     let targets = lines(&target_file)?;
-    if let Some(at) = inputs.iter().position(|line| !line.is_empty() && !line.contains(PLACEHOLDER)) {
+    if let Some(at) = inputs
+        .iter()
+        .position(|line| !line.is_empty() && !line.contains(PLACEHOLDER))
+    {
         anyhow::bail!(
             "{}:{}: there is no {PLACEHOLDER}\nhint: each line is one test, with that token in its assertion's place",
             input_file.display(),
@@ -51,7 +54,8 @@ pub fn read(folder: &Path) -> Result<Vec<Pair>> {
             at + 1
         );
     }
-    let [inputs, targets] = [inputs, targets].map(|all| Vec::from_iter(all.into_iter().filter(|it| !it.is_empty())));
+    let [inputs, targets] =
+        [inputs, targets].map(|all| Vec::from_iter(all.into_iter().filter(|it| !it.is_empty())));
     ensure!(
         inputs.len() == targets.len(),
         "{} has {} tests and {} assertions\nhint: each line of {INPUTS} needs its line in {TARGETS}, with no title above",
@@ -59,8 +63,16 @@ pub fn read(folder: &Path) -> Result<Vec<Pair>> {
         inputs.len(),
         targets.len()
     );
-    ensure!(!inputs.is_empty(), "{} holds no pairs\nhint: `suitelab asserts mine` writes some", folder.display());
-    Ok(inputs.into_iter().zip(targets).map(|(input, target)| Pair { input, target }).collect())
+    ensure!(
+        !inputs.is_empty(),
+        "{} holds no pairs\nhint: `suitelab asserts mine` writes some",
+        folder.display()
+    );
+    Ok(inputs
+        .into_iter()
+        .zip(targets)
+        .map(|(input, target)| Pair { input, target })
+        .collect())
 }
 
 /// Another tool's answers, a line for each pair. An empty line is no answer.
@@ -79,7 +91,13 @@ pub fn read_predictions(file: &Path, pairs: usize) -> Result<Vec<String>> {
 
 /// The lines must be ASCII, which reads the same in ATLAS's Latin-1 and in UTF-8.
 pub fn files_of(folder: &str, pairs: &[Pair]) -> [OutputFile; 2] {
-    let lines = |line: fn(&Pair) -> &str| pairs.iter().flat_map(|pair| [line(pair), "\n"]).collect::<String>().into();
+    let lines = |line: fn(&Pair) -> &str| {
+        pairs
+            .iter()
+            .flat_map(|pair| [line(pair), "\n"])
+            .collect::<String>()
+            .into()
+    };
     [
         (format!("{folder}/{INPUTS}"), lines(|pair| &pair.input)),
         (format!("{folder}/{TARGETS}"), lines(|pair| &pair.target)),
@@ -88,22 +106,32 @@ pub fn files_of(folder: &str, pairs: &[Pair]) -> [OutputFile; 2] {
 
 /// In Latin-1, as they were read.
 pub fn predictions_file(predictions: &[String]) -> Vec<u8> {
-    let text = predictions.iter().flat_map(|line| line.chars().chain(['\n']));
+    let text = predictions
+        .iter()
+        .flat_map(|line| line.chars().chain(['\n']));
     text.map(|c| u8::try_from(c).unwrap_or(b'?')).collect()
 }
 
 pub fn digest(pairs: &[Pair]) -> String {
-    files::digest(pairs.iter().flat_map(|pair| [&pair.input, "\n", &pair.target, "\n"]).collect::<String>())
+    files::digest(
+        pairs
+            .iter()
+            .flat_map(|pair| [&pair.input, "\n", &pair.target, "\n"])
+            .collect::<String>(),
+    )
 }
 
-/// Deals whole groups out to parts, in a seeded order, so that the parts' sizes come near their shares.
+/// Deals whole groups out to parts, in a seeded order, so that the parts' sizes come near their
+/// shares.
 pub fn split<T>(mut groups: Vec<Vec<T>>, shares: &[u32], seed: u64) -> Vec<Vec<T>> {
     fastrand::Rng::with_seed(seed).shuffle(&mut groups);
     let mut parts: Vec<Vec<T>> = shares.iter().map(|_| Vec::new()).collect();
     for group in groups {
         let filled = |at: usize| parts[at].len() as f64 / f64::from(shares[at]);
         let open = (0..shares.len()).filter(|&at| shares[at] > 0);
-        let emptiest = open.min_by(|&a, &b| filled(a).total_cmp(&filled(b))).unwrap_or(0);
+        let emptiest = open
+            .min_by(|&a, &b| filled(a).total_cmp(&filled(b)))
+            .unwrap_or(0);
         parts[emptiest].extend(group);
     }
     parts
@@ -111,19 +139,31 @@ pub fn split<T>(mut groups: Vec<Vec<T>>, shares: &[u32], seed: u64) -> Vec<Vec<T
 
 /// The pairs to learn from, and a twentieth to validate on.
 pub fn hold_out(pairs: &[Pair], seed: u64) -> (Vec<Pair>, Vec<Pair>) {
-    let mut parts = split(pairs.iter().map(|pair| vec![pair.clone()]).collect(), &[19, 1], seed);
+    let mut parts = split(
+        pairs.iter().map(|pair| vec![pair.clone()]).collect(),
+        &[19, 1],
+        seed,
+    );
     (parts.remove(0), parts.remove(0))
 }
 
 fn find(folder: &Path, name: &str) -> Result<PathBuf> {
-    let entries = std::fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
+    let entries =
+        std::fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
     let is_it = |path: &PathBuf| {
         let own = path.file_name().unwrap_or_default().to_string_lossy();
         own.trim_end_matches(".gz").eq_ignore_ascii_case(name)
     };
-    let found = entries.flatten().map(|entry| entry.path()).filter(is_it).min();
+    let found = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(is_it)
+        .min();
     found.with_context(|| {
-        format!("{} has no {name}\nhint: name a folder with {INPUTS} and {TARGETS}, plain or gzipped", folder.display())
+        format!(
+            "{} has no {name}\nhint: name a folder with {INPUTS} and {TARGETS}, plain or gzipped",
+            folder.display()
+        )
     })
 }
 
@@ -131,16 +171,30 @@ fn lines(path: &Path) -> Result<Vec<String>> {
     let mut bytes = Vec::new();
     let is_packed = path.extension().is_some_and(|ending| ending == "gz");
     let read = File::open(path).and_then(|file| match is_packed {
-        true => flate2::read::MultiGzDecoder::new(file).take(MAX_BYTES + 1).read_to_end(&mut bytes),
+        true => flate2::read::MultiGzDecoder::new(file)
+            .take(MAX_BYTES + 1)
+            .read_to_end(&mut bytes),
         false => file.take(MAX_BYTES + 1).read_to_end(&mut bytes),
     });
     read.with_context(|| format!("cannot read {}", path.display()))?;
-    ensure!(bytes.len() as u64 <= MAX_BYTES, "{} is larger than the limit of 1 GiB", path.display());
-    ensure!(!bytes.contains(&0), "{} is UTF-16, or no text\nhint: save it as UTF-8 or ISO-8859-1", path.display());
+    ensure!(
+        bytes.len() as u64 <= MAX_BYTES,
+        "{} is larger than the limit of 1 GiB",
+        path.display()
+    );
+    ensure!(
+        !bytes.contains(&0),
+        "{} is UTF-16, or no text\nhint: save it as UTF-8 or ISO-8859-1",
+        path.display()
+    );
     // ATLAS's files are Latin-1. Tokens are only compared, so UTF-8 may stand as its bytes too.
     let text = encoding_rs::mem::decode_latin1(&bytes);
     let mut lines = Vec::new();
-    for line in text.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n").split_terminator(['\n', '\r']) {
+    for line in text
+        .trim_start_matches(BYTE_ORDER_MARK)
+        .replace("\r\n", "\n")
+        .split_terminator(['\n', '\r'])
+    {
         let line = line.replace(NO_BREAK_SPACE, " ");
         let tokens: Vec<_> = line.split_ascii_whitespace().collect();
         ensure!(
@@ -160,7 +214,11 @@ mod tests {
 
     fn read_from(inputs: &str, targets: &str) -> Result<Vec<Pair>> {
         let folder = tempfile::tempdir().unwrap();
-        files::write(&folder.path().join(INPUTS), inputs.replace('_', PLACEHOLDER)).unwrap();
+        files::write(
+            &folder.path().join(INPUTS),
+            inputs.replace('_', PLACEHOLDER),
+        )
+        .unwrap();
         files::write(&folder.path().join(TARGETS), targets).unwrap();
         read(folder.path())
     }
@@ -168,7 +226,10 @@ mod tests {
     #[test]
     fn how_a_file_was_saved_changes_nothing() {
         let clean = read_from("a _\nb _\n", "x ( )\ny ( )\n").unwrap();
-        assert_eq!(read_from("\u{feff}a\t_ \r\n\r\nb _\r\n\r\n", "x  ( )\r\ny ( )").unwrap(), clean);
+        assert_eq!(
+            read_from("\u{feff}a\t_ \r\n\r\nb _\r\n\r\n", "x  ( )\r\ny ( )").unwrap(),
+            clean
+        );
         assert_eq!(read_from("a _\rb _\r", "x\u{a0}( )\ry ( )").unwrap(), clean);
     }
 
@@ -186,6 +247,8 @@ mod tests {
         let parts = split(groups(), &[80, 0, 20], 1);
         assert_eq!(parts.iter().map(Vec::len).collect::<Vec<_>>(), [160, 0, 40]);
         assert!(parts[2].iter().all(|group| !parts[0].contains(group)));
-        assert!(parts == split(groups(), &[80, 0, 20], 1) && parts != split(groups(), &[80, 0, 20], 2));
+        assert!(
+            parts == split(groups(), &[80, 0, 20], 1) && parts != split(groups(), &[80, 0, 20], 2)
+        );
     }
 }

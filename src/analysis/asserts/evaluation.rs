@@ -1,4 +1,5 @@
-//! Scores a model as the ATLAS paper does. A prediction is perfect if its tokens are those of the developer's assertion.
+//! Scores a model as the ATLAS paper does. A prediction is perfect if its tokens are those of the
+//! developer's assertion.
 
 use std::time::Instant;
 
@@ -11,7 +12,8 @@ use crate::{
     base::terminal,
 };
 
-/// Also returns the first prediction for each pair, or an empty one. That comes from the narrowest of the `widths`.
+/// Also returns the first prediction for each pair, or an empty one. That comes from the narrowest
+/// of the `widths`.
 pub fn evaluate(
     name: &str,
     model: &dyn Predictor,
@@ -27,16 +29,29 @@ pub fn evaluate(
             let found = model.predict(&pair.input, width)?;
             let seconds = started.elapsed().as_secs_f64();
             bar.inc(1);
-            Ok(((found.contains(&pair.target), seconds), found.into_iter().next().unwrap_or_default()))
+            Ok((
+                (found.contains(&pair.target), seconds),
+                found.into_iter().next().unwrap_or_default(),
+            ))
         };
         let (outcomes, first): (Vec<_>, Vec<_>) = on_each_core(pairs, predict)?.into_iter().unzip();
-        let perfect = outcomes.iter().filter(|(is_perfect, _)| *is_perfect).count();
-        beams.push(Beam { width, perfect, seconds: Some(outcomes.iter().map(|(_, seconds)| seconds).sum()) });
+        let perfect = outcomes
+            .iter()
+            .filter(|(is_perfect, _)| *is_perfect)
+            .count();
+        beams.push(Beam {
+            width,
+            perfect,
+            seconds: Some(outcomes.iter().map(|(_, seconds)| seconds).sum()),
+        });
         firsts.get_or_insert(first);
     }
     bar.finish_and_clear();
     let firsts = firsts.unwrap_or_default();
-    let mut evaluated = Evaluated { beams, ..score(name, &firsts, pairs) };
+    let mut evaluated = Evaluated {
+        beams,
+        ..score(name, &firsts, pairs)
+    };
     for (choice, pair) in evaluated.first_choices.iter_mut().zip(pairs) {
         choice.needs_copying = model.needs_copying(&pair.target);
     }
@@ -46,21 +61,44 @@ pub fn evaluate(
 /// One prediction for each pair.
 pub fn score(name: &str, predictions: &[String], pairs: &[Pair]) -> Evaluated {
     let choice = |(prediction, pair): (&String, &Pair)| {
-        let [ours, theirs] = [prediction, &pair.target].map(|line| line.split_ascii_whitespace().collect::<Vec<_>>());
+        let [ours, theirs] = [prediction, &pair.target]
+            .map(|line| line.split_ascii_whitespace().collect::<Vec<_>>());
         let edits = strsim::generic_levenshtein(&ours, &theirs);
-        FirstChoice { edits, bleu: (1e4 * bleu4(&ours, &theirs)).round() / 100.0, needs_copying: None }
+        FirstChoice {
+            edits,
+            bleu: (1e4 * bleu4(&ours, &theirs)).round() / 100.0,
+            needs_copying: None,
+        }
     };
     let first_choices: Vec<_> = predictions.par_iter().zip(pairs).map(choice).collect();
-    let beam = Beam { width: 1, perfect: first_choices.iter().filter(|it| it.edits == 0).count(), seconds: None };
-    Evaluated { model: name.to_owned(), plan: String::new(), beams: vec![beam], first_choices }
+    let beam = Beam {
+        width: 1,
+        perfect: first_choices.iter().filter(|it| it.edits == 0).count(),
+        seconds: None,
+    };
+    Evaluated {
+        model: name.to_owned(),
+        plan: String::new(),
+        beams: vec![beam],
+        first_choices,
+    }
 }
 
-/// Plain threads: candle hands work to rayon, and a rayon thread that waits for it would start other pairs on this one's clock.
-fn on_each_core<T: Send>(pairs: &[Pair], work: impl Fn(&Pair) -> Result<T> + Sync) -> Result<Vec<T>> {
+/// Plain threads: candle hands work to rayon, and a rayon thread that waits for it would start
+/// other pairs on this one's clock.
+fn on_each_core<T: Send>(
+    pairs: &[Pair],
+    work: impl Fn(&Pair) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     std::thread::scope(|scope| {
         let shares = pairs.chunks(pairs.len().div_ceil(rayon::current_num_threads()).max(1));
-        let threads: Vec<_> = shares.map(|share| scope.spawn(|| share.iter().map(&work).collect::<Vec<_>>())).collect();
-        threads.into_iter().flat_map(|thread| thread.join().expect("predicting does not panic")).collect()
+        let threads: Vec<_> = shares
+            .map(|share| scope.spawn(|| share.iter().map(&work).collect::<Vec<_>>()))
+            .collect();
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().expect("predicting does not panic"))
+            .collect()
     })
 }
 
@@ -68,26 +106,54 @@ fn on_each_core<T: Send>(pairs: &[Pair], work: impl Fn(&Pair) -> Result<T> + Syn
 fn bleu4(candidate: &[&str], reference: &[&str]) -> f64 {
     let precision = |n: usize| {
         let mut unmatched: Vec<_> = reference.windows(n).collect();
-        let mut is_matched =
-            |gram| unmatched.iter().position(|other| *other == gram).map(|at| unmatched.swap_remove(at)).is_some();
-        candidate.windows(n).filter(|gram| is_matched(*gram)).count() as f64 / candidate.windows(n).len().max(1) as f64
+        let mut is_matched = |gram| {
+            unmatched
+                .iter()
+                .position(|other| *other == gram)
+                .map(|at| unmatched.swap_remove(at))
+                .is_some()
+        };
+        candidate
+            .windows(n)
+            .filter(|gram| is_matched(*gram))
+            .count() as f64
+            / candidate.windows(n).len().max(1) as f64
     };
-    let brevity = (1.0 - reference.len() as f64 / candidate.len().max(1) as f64).exp().min(1.0);
+    let brevity = (1.0 - reference.len() as f64 / candidate.len().max(1) as f64)
+        .exp()
+        .min(1.0);
     brevity * (1..=4).map(precision).product::<f64>().powf(0.25)
 }
 
-/// For vocabularies of several sizes: how many assertions need no other token, and how many none but their test's own.
+/// For vocabularies of several sizes: how many assertions need no other token, and how many none
+/// but their test's own.
 pub fn coverage(learned: &[Pair], pairs: &[Pair]) -> Vec<[usize; 3]> {
-    let ranked =
-        tokens::by_frequency(learned.iter().flat_map(|pair| pair.input.split(' ').chain(pair.target.split(' '))));
+    let ranked = tokens::by_frequency(
+        learned
+            .iter()
+            .flat_map(|pair| pair.input.split(' ').chain(pair.target.split(' '))),
+    );
     let rarest = |pair: &Pair, own: &[&str]| {
         let foreign = pair.target.split(' ').filter(|token| !own.contains(token));
-        foreign.map(|token| ranked.get_index_of(token).unwrap_or(usize::MAX)).max().unwrap_or(0)
+        foreign
+            .map(|token| ranked.get_index_of(token).unwrap_or(usize::MAX))
+            .max()
+            .unwrap_or(0)
     };
-    let needs: Vec<_> =
-        pairs.iter().map(|it| [rarest(it, &[]), rarest(it, &it.input.split(' ').collect::<Vec<_>>())]).collect();
-    let covered = |size: usize, way: usize| needs.iter().filter(|rarest| rarest[way] < size).count();
-    [100, 300, 1000, 3000, 10_000].map(|size| [size, covered(size, 0), covered(size, 1)]).into()
+    let needs: Vec<_> = pairs
+        .iter()
+        .map(|it| {
+            [
+                rarest(it, &[]),
+                rarest(it, &it.input.split(' ').collect::<Vec<_>>()),
+            ]
+        })
+        .collect();
+    let covered =
+        |size: usize, way: usize| needs.iter().filter(|rarest| rarest[way] < size).count();
+    [100, 300, 1000, 3000, 10_000]
+        .map(|size| [size, covered(size, 0), covered(size, 1)])
+        .into()
 }
 
 #[cfg(test)]
@@ -96,12 +162,22 @@ mod tests {
 
     #[test]
     fn bleu_and_edits_are_those_computed_by_hand() {
-        let pair = Pair { input: String::new(), target: "a b c d e f".into() };
+        let pair = Pair {
+            input: String::new(),
+            target: "a b c d e f".into(),
+        };
         let predictions = ["a b c d e f", "a b c d x", "", "a a a a a a"].map(String::from);
         let scored = score("", &predictions, &vec![pair; 4]);
         // exp(1 - 6/5) * (4/5 * 3/4 * 2/3 * 1/2)^(1/4)
         let expected = [(0, 100.0), (2, 54.75), (6, 0.0), (5, 0.0)];
-        assert_eq!(scored.first_choices.iter().map(|it| (it.edits, it.bleu)).collect::<Vec<_>>(), expected);
+        assert_eq!(
+            scored
+                .first_choices
+                .iter()
+                .map(|it| (it.edits, it.bleu))
+                .collect::<Vec<_>>(),
+            expected
+        );
         assert_eq!(scored.beams[0].perfect, 1);
     }
 }

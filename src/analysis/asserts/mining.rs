@@ -49,18 +49,34 @@ pub fn mine(sources: &[Source]) -> Mined {
         let speller = Speller::new(source, &focals.classes);
         let pair = |&test: &Method| {
             let assertion = only_assertion(test)?;
-            let treat = |node: Node| if node == assertion { Treatment::Placeholder } else { Treatment::Kept };
+            let treat = |node: Node| {
+                if node == assertion {
+                    Treatment::Placeholder
+                } else {
+                    Treatment::Kept
+                }
+            };
             let own = speller.method(test, &treat);
             let focal = focals.tokens(&suite, test, assertion.range().end);
             let target = speller.expression(assertion);
-            let is_too_long =
-                own.len() > LONGEST_TEST || (own.len() + focal.len()).max(target.split(' ').count()) > MAX_TOKENS;
-            Some((Pair { input: [own, focal].concat().join(" "), target }, is_too_long))
+            let is_too_long = own.len() > LONGEST_TEST
+                || (own.len() + focal.len()).max(target.split(' ').count()) > MAX_TOKENS;
+            Some((
+                Pair {
+                    input: [own, focal].concat().join(" "),
+                    target,
+                },
+                is_too_long,
+            ))
         };
         suite.tests.iter().map(pair).collect::<Vec<_>>()
     };
     let mut mined = Mined::default();
-    for found in sources.par_iter().flat_map_iter(of_file).collect::<Vec<_>>() {
+    for found in sources
+        .par_iter()
+        .flat_map_iter(of_file)
+        .collect::<Vec<_>>()
+    {
         mined.tests += 1;
         match found {
             None => mined.not_one_assertion += 1,
@@ -73,29 +89,51 @@ pub fn mine(sources: &[Source]) -> Mined {
 
 /// The one assertion of a test, if it is a statement of its own.
 fn only_assertion(test: Method<'_>) -> Option<Node<'_>> {
-    let all = test.node.descendants().filter_map(Call::from_node).filter(|call| call.name().starts_with("assert"));
+    let all = test
+        .node
+        .descendants()
+        .filter_map(Call::from_node)
+        .filter(|call| call.name().starts_with("assert"));
     if test.node.text().contains(PLACEHOLDER) {
         return None;
     }
     let first = only(all)?;
-    Some(first.node).filter(|node| node.parent().is_some_and(|parent| parent.kind() == "expression_statement"))
+    Some(first.node).filter(|node| {
+        node.parent()
+            .is_some_and(|parent| parent.kind() == "expression_statement")
+    })
 }
 
-/// Drops the pairs whose assertion has a token that is neither among the commonest nor in the input, and then twins.
+/// Drops the pairs whose assertion has a token that is neither among the commonest nor in the
+/// input, and then twins.
 pub fn filter(projects: &mut [Mined], vocabulary: usize) {
-    let all: Vec<_> = projects.iter().flat_map(|project| project.pairs.clone()).collect();
+    let all: Vec<_> = projects
+        .iter()
+        .flat_map(|project| project.pairs.clone())
+        .collect();
     let known = abstraction::idioms(&all, vocabulary);
     let mut seen = HashSet::new();
-    for Mined { pairs, unknown_tokens, duplicates, .. } in projects {
+    for Mined {
+        pairs,
+        unknown_tokens,
+        duplicates,
+        ..
+    } in projects
+    {
         let can_be_written = |pair: &Pair| {
-            pair.target.split(' ').all(|token| known.contains(token) || pair.input.split(' ').any(|own| own == token))
+            pair.target
+                .split(' ')
+                .all(|token| known.contains(token) || pair.input.split(' ').any(|own| own == token))
         };
         *unknown_tokens = pairs.extract_if(.., |pair| !can_be_written(pair)).count();
-        *duplicates = pairs.extract_if(.., |pair| !seen.insert(pair.clone())).count();
+        *duplicates = pairs
+            .extract_if(.., |pair| !seen.insert(pair.clone()))
+            .count();
     }
 }
 
-/// Writes each part raw, and abstract beside the tokens that its ids stand for. Returns the parts' sizes.
+/// Writes each part raw, and abstract beside the tokens that its ids stand for. Returns the parts'
+/// sizes.
 pub fn write(
     projects: &[Mined],
     split: &Split,
@@ -103,14 +141,27 @@ pub fn write(
     folder: &Output,
 ) -> Result<Vec<(&'static str, usize)>> {
     let groups = match split.by_project {
-        true => projects.iter().map(|project| project.pairs.clone()).collect(),
-        false => projects.iter().flat_map(|project| &project.pairs).map(|pair| vec![pair.clone()]).collect(),
+        true => projects
+            .iter()
+            .map(|project| project.pairs.clone())
+            .collect(),
+        false => projects
+            .iter()
+            .flat_map(|project| &project.pairs)
+            .map(|pair| vec![pair.clone()])
+            .collect(),
     };
     let parts = corpus::split(groups, &split.shares, split.seed);
     // From the first part alone, so that the others stay unseen.
     let idioms = abstraction::idioms(&parts[0], vocabulary);
-    let mut files =
-        vec![("abstract/idioms.txt".into(), idioms.iter().flat_map(|it| [it, "\n"]).collect::<String>().into())];
+    let mut files = vec![(
+        "abstract/idioms.txt".into(),
+        idioms
+            .iter()
+            .flat_map(|it| [it, "\n"])
+            .collect::<String>()
+            .into(),
+    )];
     for (name, pairs) in PARTS.iter().zip(&parts) {
         files.extend(corpus::files_of(name, pairs));
         files.extend(abstract_files(pairs, &idioms, &format!("abstract/{name}")));
@@ -123,11 +174,18 @@ fn abstract_files(pairs: &[Pair], idioms: &Idioms, folder: &str) -> Vec<OutputFi
     let hide = |pair| {
         let mut abstraction = Abstraction::new(idioms);
         let hidden = abstraction.hide_pair(pair);
-        let ids: Vec<_> = abstraction.ids.iter().map(|(token, id)| format!("{id} {token}")).collect();
+        let ids: Vec<_> = abstraction
+            .ids
+            .iter()
+            .map(|(token, id)| format!("{id} {token}"))
+            .collect();
         (hidden, ids.join(" ") + "\n")
     };
     let (hidden, ids): (Vec<_>, String) = pairs.iter().map(hide).unzip();
-    corpus::files_of(folder, &hidden).into_iter().chain([(format!("{folder}/ids.txt"), ids.into())]).collect()
+    corpus::files_of(folder, &hidden)
+        .into_iter()
+        .chain([(format!("{folder}/ids.txt"), ids.into())])
+        .collect()
 }
 
 #[cfg(test)]
@@ -136,7 +194,10 @@ mod tests {
 
     fn mined(tests: &str) -> Mined {
         let class = "class A { int f(int n) { return n; } int g() { return 1; } }";
-        mine(&[class.to_owned(), format!("class ATest {{ {tests} }}")].map(|text| Source::parse_valid(text).unwrap()))
+        mine(
+            &[class.to_owned(), format!("class ATest {{ {tests} }}")]
+                .map(|text| Source::parse_valid(text).unwrap()),
+        )
     }
 
     #[test]
@@ -146,10 +207,17 @@ mod tests {
              @Test void b() { x.f(1); x.g(); x.f(); assertTrue(y.other()); x.f(2); } \
              @Test void c() { assertTrue(p); assertTrue(q); } @Test void d() { assertThat(p).isTrue(); }",
         );
-        assert_eq!(found.pairs[0].input, format!("a ( ) {{ x . g ( ) ; {PLACEHOLDER} ; }} f ( int ) {{ return n ; }}"));
+        assert_eq!(
+            found.pairs[0].input,
+            format!("a ( ) {{ x . g ( ) ; {PLACEHOLDER} ; }} f ( int ) {{ return n ; }}")
+        );
         assert!(found.pairs[1].input.ends_with("} g ( ) { return 1 ; }"));
         assert_eq!(
-            (found.tests, found.not_one_assertion, &*found.pairs[1].target),
+            (
+                found.tests,
+                found.not_one_assertion,
+                &*found.pairs[1].target
+            ),
             (4, 2, "assertTrue ( y . other ( ) )")
         );
     }
@@ -162,7 +230,18 @@ mod tests {
             "{twin} @Test void b() {{ assertTrue(rare); }} @Test void c() {{ {long} assertTrue(x); }}"
         ))];
         filter(&mut found, 9);
-        let [Mined { pairs, too_long, unknown_tokens, duplicates, .. }] = found;
-        assert_eq!((pairs.len(), too_long, unknown_tokens, duplicates), (1, 1, 1, 2));
+        let [
+            Mined {
+                pairs,
+                too_long,
+                unknown_tokens,
+                duplicates,
+                ..
+            },
+        ] = found;
+        assert_eq!(
+            (pairs.len(), too_long, unknown_tokens, duplicates),
+            (1, 1, 1, 2)
+        );
     }
 }

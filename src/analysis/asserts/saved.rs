@@ -23,10 +23,13 @@ pub struct Saved {
     about: Value,
 }
 
-/// The folder that `train` writes. Models that format 1 left there are taken over, so that training goes on.
+/// The folder that `train` writes. Models that format 1 left there are taken over, so that training
+/// goes on.
 pub fn open_folder(folder: &Path, overwrite: Overwrite) -> Result<Output> {
     let output = Output::new(folder, "asserts train", overwrite);
-    let models = [FILE, CHECKPOINT].into_iter().filter(|file| Saved::read(&folder.join(file)).is_ok());
+    let models = [FILE, CHECKPOINT]
+        .into_iter()
+        .filter(|file| Saved::read(&folder.join(file)).is_ok());
     if !output.has_ledger() {
         output.inherit(models.map(String::from))?;
     }
@@ -36,28 +39,50 @@ pub fn open_folder(folder: &Path, overwrite: Overwrite) -> Result<Output> {
 
 impl Saved {
     pub fn new(model: Model, about: &impl Serialize, tensors: Tensors) -> Self {
-        Self { model, tensors, about: json!(about) }
+        Self {
+            model,
+            tensors,
+            about: json!(about),
+        }
     }
 
     pub fn read(file: &Path) -> Result<Self> {
-        let saved = std::fs::read(file).map_err(anyhow::Error::from).and_then(|bytes| Self::from_bytes(&bytes));
-        saved.with_context(|| format!("cannot read {}\nhint: `suitelab asserts train` writes it", file.display()))
+        let saved = std::fs::read(file)
+            .map_err(anyhow::Error::from)
+            .and_then(|bytes| Self::from_bytes(&bytes));
+        saved.with_context(|| {
+            format!(
+                "cannot read {}\nhint: `suitelab asserts train` writes it",
+                file.display()
+            )
+        })
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut tensors = candle_core::safetensors::load_buffer(bytes, &Device::Cpu)?;
-        let description = tensors.remove(DESCRIPTION).context("it is no model of suitelab's")?.to_vec1::<u8>()?;
+        let description = tensors
+            .remove(DESCRIPTION)
+            .context("it is no model of suitelab's")?
+            .to_vec1::<u8>()?;
         let mut description: Value = serde_json::from_slice(&description)?;
         ensure!(description["format"] == FORMAT, "a newer suitelab wrote it");
         let model = serde_json::from_value(description["model"].take())?;
-        Ok(Self { model, tensors, about: description["about"].take() })
+        Ok(Self {
+            model,
+            tensors,
+            about: description["about"].take(),
+        })
     }
 
     pub fn write(&self, folder: &Output, file: &str) -> Result<()> {
-        let description = json!({"format": FORMAT, "model": self.model, "about": self.about}).to_string();
+        let description =
+            json!({"format": FORMAT, "model": self.model, "about": self.about}).to_string();
         let description = Tensor::new(description.as_bytes(), &Device::Cpu)?;
-        let all =
-            self.tensors.iter().map(|(name, tensor)| (name.as_str(), tensor)).chain([(DESCRIPTION, &description)]);
+        let all = self
+            .tensors
+            .iter()
+            .map(|(name, tensor)| (name.as_str(), tensor))
+            .chain([(DESCRIPTION, &description)]);
         folder.write_one(file, safetensors::serialize(all, None)?)
     }
 
@@ -66,6 +91,8 @@ impl Saved {
     }
 
     pub fn tensor(&self, name: &str) -> Result<&Tensor> {
-        self.tensors.get(name).with_context(|| format!("the model has no weights called {name}"))
+        self.tensors
+            .get(name)
+            .with_context(|| format!("the model has no weights called {name}"))
     }
 }

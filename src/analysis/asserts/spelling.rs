@@ -43,19 +43,36 @@ impl<'a> Speller<'a> {
                 is_star: has("asterisk"),
             })
         };
-        Self { source, classes, imports: source.imports().filter_map(import).collect() }
+        Self {
+            source,
+            classes,
+            imports: source.imports().filter_map(import).collect(),
+        }
     }
 
     /// Its name, its parameters' types and its body.
     pub fn method(&self, method: Method, treat: &dyn Fn(Node) -> Treatment) -> Vec<String> {
         let mut out = vec![ascii(method.name()), "(".into()];
-        for (at, parameter) in method.node.field("parameters").into_iter().flat_map(Node::named_children).enumerate() {
+        for (at, parameter) in method
+            .node
+            .field("parameters")
+            .into_iter()
+            .flat_map(Node::named_children)
+            .enumerate()
+        {
             out.extend((at > 0).then(|| ",".into()));
-            let written = parameter.named_children().find(|part| part.kind() != "modifiers");
-            written.into_iter().for_each(|written| self.spell(written, treat, &mut out));
+            let written = parameter
+                .named_children()
+                .find(|part| part.kind() != "modifiers");
+            written
+                .into_iter()
+                .for_each(|written| self.spell(written, treat, &mut out));
         }
         out.push(")".into());
-        method.body().into_iter().for_each(|body| self.spell(body, treat, &mut out));
+        method
+            .body()
+            .into_iter()
+            .for_each(|body| self.spell(body, treat, &mut out));
         out
     }
 
@@ -72,23 +89,35 @@ impl<'a> Speller<'a> {
         let short = |unit: &str| {
             let full = unit.replace(' ', "");
             let simple = unit.rsplit(' ').next().unwrap_or(unit);
-            let is_known = tokens::kind(unit) == Kind::Qualified && self.class(simple) == Some(full);
+            let is_known =
+                tokens::kind(unit) == Kind::Qualified && self.class(simple) == Some(full);
             if is_known { simple } else { unit }.to_owned()
         };
-        let arguments: Vec<_> = tokens::units(rest.trim_start()).into_iter().map(short).collect();
-        format!("{}({}", self.assertion(name), tokens::to_java(&arguments.join(" ")))
+        let arguments: Vec<_> = tokens::units(rest.trim_start())
+            .into_iter()
+            .map(short)
+            .collect();
+        format!(
+            "{}({}",
+            self.assertion(name),
+            tokens::to_java(&arguments.join(" "))
+        )
     }
 
     /// The shortest way in which this file can call one of JUnit's assertions.
     pub fn assertion(&self, name: &str) -> String {
-        let is_junit_5 = self.imports.iter().any(|import| import.name.starts_with("org.junit.jupiter"));
+        let is_junit_5 = self
+            .imports
+            .iter()
+            .any(|import| import.name.starts_with("org.junit.jupiter"));
         let class = match (is_junit_5, name) {
             (true, "assertThat") => "org.hamcrest.MatcherAssert",
             (true, _) => JUNIT_5,
             (false, _) => JUNIT_4,
         };
         let simple = class.rsplit('.').next().unwrap_or(class);
-        let is_inherited = self.is_junit_3() && !["assertThat", "assertArrayEquals", "assertNotEquals"].contains(&name);
+        let is_inherited = self.is_junit_3()
+            && !["assertThat", "assertArrayEquals", "assertNotEquals"].contains(&name);
         match self.owner(name) {
             _ if is_inherited => name.to_owned(),
             Some(owner) if owner == class => name.to_owned(),
@@ -102,11 +131,20 @@ impl<'a> Speller<'a> {
             Treatment::Dropped => {}
             Treatment::Placeholder => out.push(PLACEHOLDER.into()),
             Treatment::Kept if node.is_comment() => {}
-            Treatment::Kept if node.is_leaf() || node.kind() == "string_literal" => match self.qualified(node) {
-                Some(full) => out.extend(ascii(&full).replace('.', " . ").split(' ').map(String::from)),
-                None => out.push(ascii(node.text())),
-            },
-            Treatment::Kept => node.children().for_each(|child| self.spell(child, treat, out)),
+            Treatment::Kept if node.is_leaf() || node.kind() == "string_literal" => {
+                match self.qualified(node) {
+                    Some(full) => out.extend(
+                        ascii(&full)
+                            .replace('.', " . ")
+                            .split(' ')
+                            .map(String::from),
+                    ),
+                    None => out.push(ascii(node.text())),
+                }
+            }
+            Treatment::Kept => node
+                .children()
+                .for_each(|child| self.spell(child, treat, out)),
         }
     }
 
@@ -119,47 +157,84 @@ impl<'a> Speller<'a> {
             ("type_identifier", _) => self.class(name),
             ("identifier", "method_invocation") if is_first && leaf.role() == "name" => {
                 let is_in_that = parent.ancestors().any(|outer| outer.name() == "assertThat");
-                let is_matchers =
-                    |import: &&Import| import.is_static && import.is_star && import.name.ends_with("Matchers");
-                let matchers =
-                    if is_in_that { self.imports.iter().find(is_matchers).map(|import| import.name) } else { None };
+                let is_matchers = |import: &&Import| {
+                    import.is_static && import.is_star && import.name.ends_with("Matchers")
+                };
+                let matchers = if is_in_that {
+                    self.imports
+                        .iter()
+                        .find(is_matchers)
+                        .map(|import| import.name)
+                } else {
+                    None
+                };
                 let is_own = self.source.methods().any(|method| method.name() == name);
                 if is_own {
                     return None;
                 }
                 Some(format!("{}.{name}", self.owner(name).or(matchers)?))
             }
-            ("identifier", "method_invocation" | "field_access" | "method_reference") if is_first => {
-                if tokens::kind(name) == Kind::Capitalised || self.is_imported(name) { self.class(name) } else { None }
+            ("identifier", "method_invocation" | "field_access" | "method_reference")
+                if is_first =>
+            {
+                if tokens::kind(name) == Kind::Capitalised || self.is_imported(name) {
+                    self.class(name)
+                } else {
+                    None
+                }
             }
             _ => None,
         }
     }
 
     fn is_imported(&self, name: &str) -> bool {
-        self.imports
-            .iter()
-            .any(|import| !import.is_star && !import.is_static && import.name.rsplit('.').next() == Some(name))
+        self.imports.iter().any(|import| {
+            !import.is_star && !import.is_static && import.name.rsplit('.').next() == Some(name)
+        })
     }
 
     fn class(&self, name: &str) -> Option<String> {
         let plain = || self.imports.iter().filter(|import| !import.is_static);
-        let imported = plain().find(|import| !import.is_star && import.name.rsplit('.').next() == Some(name));
-        let packages = [self.source.package()].into_iter().chain(plain().filter(|it| it.is_star).map(|it| it.name));
+        let imported =
+            plain().find(|import| !import.is_star && import.name.rsplit('.').next() == Some(name));
+        let packages = [self.source.package()]
+            .into_iter()
+            .chain(plain().filter(|it| it.is_star).map(|it| it.name));
         let mut in_packages = packages.map(|package| format!("{package}.{name}"));
-        let of_project = || in_packages.find(|full| self.classes.contains(full) || full == JUNIT_4 || full == JUNIT_5);
-        let of_java = || JAVA_LANG.split_whitespace().any(|own| own == name).then(|| format!("java.lang.{name}"));
-        imported.map(|import| import.name.to_owned()).or_else(of_project).or_else(of_java)
+        let of_project = || {
+            in_packages
+                .find(|full| self.classes.contains(full) || full == JUNIT_4 || full == JUNIT_5)
+        };
+        let of_java = || {
+            JAVA_LANG
+                .split_whitespace()
+                .any(|own| own == name)
+                .then(|| format!("java.lang.{name}"))
+        };
+        imported
+            .map(|import| import.name.to_owned())
+            .or_else(of_project)
+            .or_else(of_java)
     }
 
     /// The class from which a method is imported.
     fn owner(&self, method: &str) -> Option<&'a str> {
         let statics = || self.imports.iter().filter(|import| import.is_static);
-        let by_name = statics().filter(|it| !it.is_star).find_map(|it| it.name.strip_suffix(method)?.strip_suffix('.'));
-        let has_it = |class: &&str| *class == JUNIT_4 || *class == JUNIT_5 && method != "assertThat";
-        let by_star = statics().filter(|import| import.is_star).map(|import| import.name).find(has_it);
+        let by_name = statics()
+            .filter(|it| !it.is_star)
+            .find_map(|it| it.name.strip_suffix(method)?.strip_suffix('.'));
+        let has_it =
+            |class: &&str| *class == JUNIT_4 || *class == JUNIT_5 && method != "assertThat";
+        let by_star = statics()
+            .filter(|import| import.is_star)
+            .map(|import| import.name)
+            .find(has_it);
         let inherited = self.is_junit_3().then_some("junit.framework.Assert");
-        if method.starts_with("assert") || method == "fail" { by_name.or(by_star).or(inherited) } else { by_name }
+        if method.starts_with("assert") || method == "fail" {
+            by_name.or(by_star).or(inherited)
+        } else {
+            by_name
+        }
     }
 
     fn is_junit_3(&self) -> bool {
@@ -197,20 +272,38 @@ mod tests {
         let source = Source::parse_valid(text).unwrap();
         let classes = ["a.b.Till".to_owned()].into();
         let speller = Speller::new(&source, &classes);
-        let spelled = speller.method(source.methods().next().unwrap(), &|_| Treatment::Kept).join(" ");
+        let spelled = speller
+            .method(source.methods().next().unwrap(), &|_| Treatment::Kept)
+            .join(" ");
         let assertion = "org . junit . Assert . assertEquals ( \"\\u00e9<sp>x\" , \
                          a . b . Till . of ( java . lang . Integer . MAX_VALUE , N . size ( ) ) )";
-        assert_eq!(spelled, format!("t ( java . util . List < X > ) {{ {assertion} ; }}"));
-        assert_eq!(speller.to_java(assertion), "assertEquals(\"\\u00e9 x\", Till.of(Integer.MAX_VALUE, N.size()))");
+        assert_eq!(
+            spelled,
+            format!("t ( java . util . List < X > ) {{ {assertion} ; }}")
+        );
+        assert_eq!(
+            speller.to_java(assertion),
+            "assertEquals(\"\\u00e9 x\", Till.of(Integer.MAX_VALUE, N.size()))"
+        );
     }
 
     #[test]
     fn an_assertion_is_called_as_the_file_can() {
         let call = |header: &str| {
-            Speller::new(&Source::parse_valid(format!("{header} {{}}")).unwrap(), &HashSet::new()).assertion("fail")
+            Speller::new(
+                &Source::parse_valid(format!("{header} {{}}")).unwrap(),
+                &HashSet::new(),
+            )
+            .assertion("fail")
         };
-        assert_eq!(call("import static org.junit.Assert.assertTrue; class T"), "org.junit.Assert.fail");
-        assert_eq!(call("import org.junit.jupiter.api.*; class T"), "Assertions.fail");
+        assert_eq!(
+            call("import static org.junit.Assert.assertTrue; class T"),
+            "org.junit.Assert.fail"
+        );
+        assert_eq!(
+            call("import org.junit.jupiter.api.*; class T"),
+            "Assertions.fail"
+        );
         assert_eq!(call("class T extends TestCase"), "fail");
     }
 }

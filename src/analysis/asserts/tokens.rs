@@ -1,4 +1,5 @@
-//! What can be told from ATLAS's tokens without parsing them, since some of its rows are not valid Java.
+//! What can be told from ATLAS's tokens without parsing them, since some of its rows are not valid
+//! Java.
 
 use indexmap::IndexMap;
 
@@ -43,11 +44,17 @@ pub fn kind(token: &str) -> Kind {
 
 impl Kind {
     pub fn is_name(self) -> bool {
-        matches!(self, Self::Lower | Self::Capitalised | Self::Constant | Self::Qualified)
+        matches!(
+            self,
+            Self::Lower | Self::Capitalised | Self::Constant | Self::Qualified
+        )
     }
 
     pub fn is_literal(self) -> bool {
-        matches!(self, Self::Text | Self::Character | Self::Integer | Self::Decimal)
+        matches!(
+            self,
+            Self::Text | Self::Character | Self::Integer | Self::Decimal
+        )
     }
 }
 
@@ -59,11 +66,23 @@ pub fn units(text: &str) -> Vec<&str> {
     let mut offset = 0;
     while at < tokens.len() {
         let is_package = |pair: &&[&str]| pair.get(1) == Some(&".") && kind(pair[0]) == Kind::Lower;
-        let packages =
-            if units.last() == Some(&".") { 0 } else { tokens[at..].chunks(2).take_while(is_package).count() };
-        let is_class = tokens.get(at + 2 * packages).is_some_and(|name| name.starts_with(char::is_uppercase));
-        let count = if packages > 1 && is_class { 2 * packages + 1 } else { 1 };
-        let length: usize = tokens[at..at + count].iter().map(|token| token.len() + 1).sum();
+        let packages = if units.last() == Some(&".") {
+            0
+        } else {
+            tokens[at..].chunks(2).take_while(is_package).count()
+        };
+        let is_class = tokens
+            .get(at + 2 * packages)
+            .is_some_and(|name| name.starts_with(char::is_uppercase));
+        let count = if packages > 1 && is_class {
+            2 * packages + 1
+        } else {
+            1
+        };
+        let length: usize = tokens[at..at + count]
+            .iter()
+            .map(|token| token.len() + 1)
+            .sum();
         units.push(&text[offset..offset + length - 1]);
         at = at + count;
         offset = offset + length;
@@ -71,9 +90,13 @@ pub fn units(text: &str) -> Vec<&str> {
     units
 }
 
-/// The places of an input's placeholder, and of its focal method's name. The second is the length if there is none.
+/// The places of an input's placeholder, and of its focal method's name. The second is the length
+/// if there is none.
 pub fn landmarks(tokens: &[&str]) -> (usize, usize) {
-    let hole = tokens.iter().position(|token| *token == PLACEHOLDER).unwrap_or(0);
+    let hole = tokens
+        .iter()
+        .position(|token| *token == PLACEHOLDER)
+        .unwrap_or(0);
     let mut depth = 0;
     for (at, token) in tokens.iter().enumerate() {
         depth += i32::from(*token == "{") - i32::from(*token == "}");
@@ -91,12 +114,21 @@ pub fn window<'a>(tokens: &[&'a str], size: usize) -> Vec<&'a str> {
     }
     let (hole, focal) = landmarks(tokens);
     let before = (hole + 1).min(size - (tokens.len() - focal).min(size / 4));
-    tokens[hole + 1 - before..=hole].iter().chain(&tokens[focal..]).take(size).copied().collect()
+    tokens[hole + 1 - before..=hole]
+        .iter()
+        .chain(&tokens[focal..])
+        .take(size)
+        .copied()
+        .collect()
 }
 
 /// `assertEquals`, however it is qualified.
 pub fn assertion_name(target: &str) -> &str {
-    target.split(" (").next().and_then(|head| head.rsplit(' ').next()).unwrap_or_default()
+    target
+        .split(" (")
+        .next()
+        .and_then(|head| head.rsplit(' ').next())
+        .unwrap_or_default()
 }
 
 /// Each text with its count, the commonest first, and ties in the order of their first use.
@@ -127,10 +159,17 @@ pub fn to_java(tokens: &str) -> String {
 pub fn to_lines(input: &str) -> String {
     let mut text = String::new();
     let mut depth = 0_usize;
-    let all: Vec<_> = units(input).into_iter().map(|unit| unit.rsplit(' ').next().unwrap_or(unit)).collect();
+    let all: Vec<_> = units(input)
+        .into_iter()
+        .map(|unit| unit.rsplit(' ').next().unwrap_or(unit))
+        .collect();
     for line in all.split_inclusive(|token| matches!(*token, ";" | "{" | "}")) {
         depth = depth.saturating_sub(usize::from(line.last() == Some(&"}")));
-        text += &format!("{}{}\n", "  ".repeat(depth.min(20)), to_java(&line.join(" ")));
+        text += &format!(
+            "{}{}\n",
+            "  ".repeat(depth.min(20)),
+            to_java(&line.join(" "))
+        );
         depth += usize::from(line.last() == Some(&"{"));
     }
     text
@@ -144,7 +183,10 @@ mod tests {
     fn qualified_names_are_units_and_chains_of_fields_are_not() {
         let text = "java . util . Map . Entry e = a . b . c ( order . ID ) .";
         assert_eq!(units(text)[..3], ["java . util . Map", ".", "Entry"]);
-        assert_eq!((units(text).len(), units(text).join(" ")), (16, text.to_owned()));
+        assert_eq!(
+            (units(text).len(), units(text).join(" ")),
+            (16, text.to_owned())
+        );
     }
 
     #[test]

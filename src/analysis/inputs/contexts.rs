@@ -60,27 +60,38 @@ pub struct Contexts {
 impl Contexts {
     /// The user's come first, so they win a tie, and replace those of the same name.
     pub fn load(own: Option<&Path>) -> Result<Self> {
-        let built_in = Document { path: "contexts.yaml".into(), text: include_str!("contexts.yaml").into() };
+        let built_in = Document {
+            path: "contexts.yaml".into(),
+            text: include_str!("contexts.yaml").into(),
+        };
         let document = own.map(Document::read).transpose()?;
         let mut all = Vec::<Arc<Context>>::new();
         if let Some(document) = &document {
             for mut context in document.parse::<Vec<Context>>()? {
                 let place = document.place(&context.name);
                 context.name = context.name.to_uppercase();
-                let is_word =
-                    !context.name.is_empty() && context.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+                let is_word = !context.name.is_empty()
+                    && context
+                        .name
+                        .chars()
+                        .all(|c| c.is_ascii_alphanumeric() || c == '_');
                 ensure!(
-                    is_word && context.name != MISC && all.iter().all(|other| other.name != context.name),
+                    is_word
+                        && context.name != MISC
+                        && all.iter().all(|other| other.name != context.name),
                     "{place}: `{}` cannot name a context\nhint: write one word, such as POSTCODE, and each once",
                     context.name
                 );
                 ensure!(
-                    !context.seeds.0.is_empty() && !context.seeds.0.concat().contains(char::is_control),
+                    !context.seeds.0.is_empty()
+                        && !context.seeds.0.concat().contains(char::is_control),
                     "{place}: {} needs `seeds`\nhint: list a few typical values, each on one line",
                     context.name
                 );
                 if context.names.is_empty() {
-                    context.names.push(context.name.to_lowercase().replace('_', " "));
+                    context
+                        .names
+                        .push(context.name.to_lowercase().replace('_', " "));
                 }
                 all.push(context.into());
             }
@@ -90,7 +101,10 @@ impl Contexts {
                 all.push(context.into());
             }
         }
-        Ok(Self { all, digest: document.map(|document| files::digest(&document.text)) })
+        Ok(Self {
+            all,
+            digest: document.map(|document| files::digest(&document.text)),
+        })
     }
 
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Arc<Context>> {
@@ -98,11 +112,19 @@ impl Contexts {
     }
 
     pub fn named(&self, name: &str) -> Option<&Arc<Context>> {
-        self.all.iter().find(|context| context.name.eq_ignore_ascii_case(name))
+        self.all
+            .iter()
+            .find(|context| context.name.eq_ignore_ascii_case(name))
     }
 
     pub fn closest(&self, name: &str) -> Option<&str> {
-        yaml::closest(name, self.all.iter().map(|context| context.name.as_str()).chain([MISC]))
+        yaml::closest(
+            name,
+            self.all
+                .iter()
+                .map(|context| context.name.as_str())
+                .chain([MISC]),
+        )
     }
 }
 
@@ -119,7 +141,9 @@ fn phrases<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D:
 
 fn whole_pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Regex>, D::Error> {
     yaml::scalar(deserializer, "a regular expression", |text| {
-        Regex::new(&format!("^(?:{text})$")).map(Some).map_err(|why| why.to_string())
+        Regex::new(&format!("^(?:{text})$"))
+            .map(Some)
+            .map_err(|why| why.to_string())
     })
 }
 
@@ -130,11 +154,32 @@ mod tests {
     #[test]
     fn they_are_the_papers_and_their_seeds_pass_the_default_judge() {
         let contexts = Contexts::load(None).unwrap();
-        assert_eq!([Kind::String, Kind::Number].map(|kind| contexts.of_kind(kind).count()), [23, 6]);
+        assert_eq!(
+            [Kind::String, Kind::Number].map(|kind| contexts.of_kind(kind).count()),
+            [23, 6]
+        );
         for context in &contexts.all {
-            assert!(context.seeds.0.iter().all(|seed| context.accepts(seed)), "{}", context.name);
-            let odd = ["|x45e*3q4+", " [stream]", "", "hi!", "kP", "org.example.Thing", "/", "Qu5ua", "a/b"];
-            assert!(context.kind == Kind::Number || odd.iter().all(|text| !context.accepts(text)), "{}", context.name);
+            assert!(
+                context.seeds.0.iter().all(|seed| context.accepts(seed)),
+                "{}",
+                context.name
+            );
+            let odd = [
+                "|x45e*3q4+",
+                " [stream]",
+                "",
+                "hi!",
+                "kP",
+                "org.example.Thing",
+                "/",
+                "Qu5ua",
+                "a/b",
+            ];
+            assert!(
+                context.kind == Kind::Number || odd.iter().all(|text| !context.accepts(text)),
+                "{}",
+                context.name
+            );
         }
     }
 }

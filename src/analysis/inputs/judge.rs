@@ -16,7 +16,8 @@ pub struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// Each site's parameter, and whether its input is readable. A model's unusable answer is a failure, and no "no".
+    /// Each site's parameter, and whether its input is readable. A model's unusable answer is a
+    /// failure, and no "no".
     pub fn judge(
         &self,
         sites: &[Site],
@@ -37,7 +38,12 @@ impl Judge<'_> {
         Ok(Ok(judged))
     }
 
-    fn accepts(&self, context: &Context, value: &str, receipts: &mut Receipts) -> Result<Result<bool, Failure>> {
+    fn accepts(
+        &self,
+        context: &Context,
+        value: &str,
+        receipts: &mut Receipts,
+    ) -> Result<Result<bool, Failure>> {
         let by_rules = match self.recogniser {
             Some((recogniser, session)) if !context.entities.is_empty() => {
                 context.matches(value) || recogniser.finds(value, &context.entities, session)?
@@ -53,24 +59,42 @@ impl Judge<'_> {
 }
 
 impl Context {
-    /// With no download and no model. A user's context with neither pattern nor words has only its seeds to go by.
+    /// With no download and no model. A user's context with neither pattern nor words has only its
+    /// seeds to go by.
     pub fn accepts(&self, value: &str) -> bool {
         let is_bare = self.pattern.is_none() && self.words.is_empty();
-        self.matches(value) || self.is_listed(value) || is_bare && self.seeds.0.iter().any(|seed| seed == value)
+        self.matches(value)
+            || self.is_listed(value)
+            || is_bare && self.seeds.0.iter().any(|seed| seed == value)
     }
 
     fn matches(&self, value: &str) -> bool {
-        let rule = if self.kind == Kind::Number { numbers::follows_rule(&self.name, value) } else { None };
-        self.pattern.as_ref().map_or(rule == Some(true), |pattern| pattern.is_match(value))
+        let rule = if self.kind == Kind::Number {
+            numbers::follows_rule(&self.name, value)
+        } else {
+            None
+        };
+        self.pattern
+            .as_ref()
+            .map_or(rule == Some(true), |pattern| pattern.is_match(value))
     }
 
-    /// A few words of letters, among which is one of the list: `Enrico Fermi`, `john.doe`, `Paris, France`.
+    /// A few words of letters, among which is one of the list: `Enrico Fermi`, `john.doe`, `Paris,
+    /// France`.
     fn is_listed(&self, value: &str) -> bool {
         let lower = value.to_lowercase();
-        let words: Vec<_> = lower.split([' ', ',', '.', '_', '-', '\'']).filter(|word| !word.is_empty()).collect();
+        let words: Vec<_> = lower
+            .split([' ', ',', '.', '_', '-', '\''])
+            .filter(|word| !word.is_empty())
+            .collect();
         let text = format!(" {} ", words.join(" "));
         words.len() <= 4
-            && words.iter().all(|word| word.chars().all(char::is_alphabetic))
-            && self.words.iter().any(|listed| text.contains(&format!(" {listed} ")))
+            && words
+                .iter()
+                .all(|word| word.chars().all(char::is_alphabetic))
+            && self
+                .words
+                .iter()
+                .any(|listed| text.contains(&format!(" {listed} ")))
     }
 }

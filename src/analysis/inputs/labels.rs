@@ -31,7 +31,9 @@ impl Labels {
                 Some(name) if name != MISC && contexts.named(&name).is_none() => {
                     let meant = contexts
                         .closest(&name)
-                        .map_or("write MISC, or add it with --contexts".into(), |it| format!("did you mean {it}?"));
+                        .map_or("write MISC, or add it with --contexts".into(), |it| {
+                            format!("did you mean {it}?")
+                        });
                     bail!("{}: there is no context {name}\nhint: {meant}", row.place())
                 }
                 context => context,
@@ -62,13 +64,23 @@ impl Labels {
     }
 
     pub fn key_of(parameter: &Parameter) -> [String; 4] {
-        [parameter.class.clone(), parameter.method.clone(), parameter.signature(), parameter.name.clone()]
+        [
+            parameter.class.clone(),
+            parameter.method.clone(),
+            parameter.signature(),
+            parameter.name.clone(),
+        ]
     }
 
     /// With its place among the labels.
     pub fn of(&self, parameter: &Parameter) -> Option<(usize, &Label)> {
         let [class, method, signature, name] = Self::key_of(parameter);
-        let find = |signature: String| self.0.get_full(&[class.clone(), method.clone(), signature, name.clone()]);
-        find(signature).or_else(|| find(String::new())).map(|(index, _, label)| (index, label))
+        let find = |signature: String| {
+            self.0
+                .get_full(&[class.clone(), method.clone(), signature, name.clone()])
+        };
+        find(signature)
+            .or_else(|| find(String::new()))
+            .map(|(index, _, label)| (index, label))
     }
 }

@@ -1,4 +1,5 @@
-//! Number contexts are about how a literal is written: the paper's rules, and the rewriting that meets them.
+//! Number contexts are about how a literal is written: the paper's rules, and the rewriting that
+//! meets them.
 
 /// The paper's BearableLength: a shorter number needs no help.
 const BEARABLE: usize = 9;
@@ -6,11 +7,19 @@ const BEARABLE: usize = 9;
 /// `None` for a context that has no rule here.
 pub fn follows_rule(context: &str, literal: &str) -> Option<bool> {
     let digits = without_suffix(literal);
-    let groups: Vec<_> = digits.split('.').next().unwrap_or_default().split('_').map(str::len).collect();
+    let groups: Vec<_> = digits
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .split('_')
+        .map(str::len)
+        .collect();
     let is_met = match context {
         "LONGNUMBER" => groups.iter().all(|&length| length <= 3),
         "FIXEDLENGTH" => {
-            groups.len() > 1 && groups[0] <= groups[1] && groups[1..].iter().all(|&length| length == groups[1])
+            groups.len() > 1
+                && groups[0] <= groups[1]
+                && groups[1..].iter().all(|&length| length == groups[1])
         }
         "SCIENTIFIC" => digits.contains(['e', 'E']) && !is_hexadecimal(digits),
         _ => return None,
@@ -18,12 +27,20 @@ pub fn follows_rule(context: &str, literal: &str) -> Option<bool> {
     Some(is_met || digits.len() < BEARABLE)
 }
 
-/// The same value and type in the context's format, with at least `width` binary digits. Only decimals are rewritten.
+/// The same value and type in the context's format, with at least `width` binary digits. Only
+/// decimals are rewritten.
 pub fn formatted(context: &str, literal: &str, width: usize) -> Option<String> {
     let plain = without_suffix(literal).replace('_', "");
     let suffix = &literal[without_suffix(literal).len()..];
-    let grouped =
-        |size: usize| plain.as_bytes().rchunks(size).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join("_");
+    let grouped = |size: usize| {
+        plain
+            .as_bytes()
+            .rchunks(size)
+            .rev()
+            .map(String::from_utf8_lossy)
+            .collect::<Vec<_>>()
+            .join("_")
+    };
     let digits = match (context, whole(literal)) {
         ("BINARY", Some(value)) => format!("0b{value:0width$b}"),
         ("HEXADECIMAL", Some(value)) => format!("0x{value:02X}"),
@@ -51,7 +68,11 @@ fn is_hexadecimal(literal: &str) -> bool {
 }
 
 fn without_suffix(literal: &str) -> &str {
-    literal.trim_end_matches(if is_hexadecimal(literal) { &['l', 'L'][..] } else { &['l', 'L', 'f', 'F', 'd', 'D'] })
+    literal.trim_end_matches(if is_hexadecimal(literal) {
+        &['l', 'L'][..]
+    } else {
+        &['l', 'L', 'f', 'F', 'd', 'D']
+    })
 }
 
 #[cfg(test)]
@@ -61,7 +82,11 @@ mod tests {
     #[test]
     fn the_papers_rules_hold_and_formatting_meets_them() {
         for (context, unreadable, readable) in [
-            ("LONGNUMBER", "240192632003911681L", "240_192_632_003_911_681L"),
+            (
+                "LONGNUMBER",
+                "240192632003911681L",
+                "240_192_632_003_911_681L",
+            ),
             ("FIXEDLENGTH", "1111111111111111L", "1111_1111_1111_1111L"),
             ("SCIENTIFIC", "0.000000012F", "1.2e-8F"),
         ] {
@@ -73,7 +98,13 @@ mod tests {
         }
         assert_eq!(follows_rule("LONGNUMBER", "11_321_22_745"), Some(true));
         assert_eq!(follows_rule("FIXEDLENGTH", "11_321_22_745"), Some(false));
-        let written = [("BINARY", "3"), ("HEXADECIMAL", "254L"), ("OCTAL", "420"), ("BINARY", "017"), ("BINARY", "4F")];
+        let written = [
+            ("BINARY", "3"),
+            ("HEXADECIMAL", "254L"),
+            ("OCTAL", "420"),
+            ("BINARY", "017"),
+            ("BINARY", "4F"),
+        ];
         assert_eq!(
             written.map(|(context, it)| formatted(context, it, 3).unwrap_or_default()),
             ["0b011", "0xFEL", "0644", "", ""]

@@ -22,9 +22,12 @@ impl Site<'_> {
     pub fn value(&self) -> Option<String> {
         match self.literal.kind() {
             "null_literal" => None,
-            "string_literal" => {
-                Some(unescape(self.literal.text().trim_start_matches("\"\"\"").trim_end_matches("\"\"\"")))
-            }
+            "string_literal" => Some(unescape(
+                self.literal
+                    .text()
+                    .trim_start_matches("\"\"\"")
+                    .trim_end_matches("\"\"\""),
+            )),
             _ => Some(self.literal.text().to_owned()),
         }
     }
@@ -41,21 +44,36 @@ pub fn sites<'a>(suite: &Suite<'a>, scope: &Scope<'a>, mined: &[Mined]) -> Vec<S
         .collect();
     let mut found = Vec::new();
     for method in suite.source.outermost_methods() {
-        let resolver = Resolver { locals: Locals::of(method), fields: &fields, scope, suite };
+        let resolver = Resolver {
+            locals: Locals::of(method),
+            fields: &fields,
+            scope,
+            suite,
+        };
         for call in method.node.descendants().filter(|node| node.is_call()) {
-            let Some(callee) = resolver.callee(call, mined) else { continue };
+            let Some(callee) = resolver.callee(call, mined) else {
+                continue;
+            };
             for (parameter, own) in mined
                 .iter()
                 .enumerate()
                 .filter(|(_, it)| it.found().is_some() && it.parameter.shares_method_with(callee))
             {
-                let literal =
-                    call.arguments().nth(own.parameter.position).and_then(|argument| resolver.literal(argument));
+                let literal = call
+                    .arguments()
+                    .nth(own.parameter.position)
+                    .and_then(|argument| resolver.literal(argument));
                 let fits = |literal: &Node| {
                     literal.kind() == "null_literal"
-                        || (literal.kind() == "string_literal") == (own.parameter.kind == Kind::String)
+                        || (literal.kind() == "string_literal")
+                            == (own.parameter.kind == Kind::String)
                 };
-                found.extend(literal.filter(fits).map(|literal| Site { parameter, method, call, literal }));
+                found.extend(literal.filter(fits).map(|literal| Site {
+                    parameter,
+                    method,
+                    call,
+                    literal,
+                }));
             }
         }
     }
@@ -72,16 +90,29 @@ struct Resolver<'r, 'a> {
 impl<'a> Resolver<'_, 'a> {
     /// Any parameter of the method that the call means.
     fn callee<'m>(&self, call: Node<'a>, mined: &'m [Mined]) -> Option<&'m Parameter> {
-        let name = call.field("type").map_or(call.name(), |class| simple_type(class.text()));
+        let name = call
+            .field("type")
+            .map_or(call.name(), |class| simple_type(class.text()));
         let count = call.arguments().count();
         let is_namesake = |it: &&Parameter| {
-            it.method == name && it.types.len() == count && it.is_constructor == call.field("type").is_some()
+            it.method == name
+                && it.types.len() == count
+                && it.is_constructor == call.field("type").is_some()
         };
-        let mut candidates: Vec<_> =
-            mined.iter().map(|it| &it.parameter).filter(is_namesake).filter(|it| self.may_be_on(call, it)).collect();
+        let mut candidates: Vec<_> = mined
+            .iter()
+            .map(|it| &it.parameter)
+            .filter(is_namesake)
+            .filter(|it| self.may_be_on(call, it))
+            .collect();
         candidates.dedup_by(|a, b| a.shares_method_with(b));
-        if let Some(member) = (!candidates.is_empty()).then(|| self.scope.callee(call, &self.locals)).flatten() {
-            return candidates.into_iter().find(|it| it.types == member.parameter_types);
+        if let Some(member) = (!candidates.is_empty())
+            .then(|| self.scope.callee(call, &self.locals))
+            .flatten()
+        {
+            return candidates
+                .into_iter()
+                .find(|it| it.types == member.parameter_types);
         }
         let given: Vec<_> = call
             .arguments()
@@ -89,25 +120,47 @@ impl<'a> Resolver<'_, 'a> {
                 written_type(
                     self.literal(argument)
                         .filter(|it| it.kind() != "null_literal")
-                        .map_or(argument, |it| if argument.kind() == "cast_expression" { argument } else { it }),
+                        .map_or(argument, |it| {
+                            if argument.kind() == "cast_expression" {
+                                argument
+                            } else {
+                                it
+                            }
+                        }),
                     &self.locals,
                 )
             })
             .collect();
         let fitting = |fits: fn(&str, &str) -> bool| {
             let all_fit = |it: &&&Parameter| {
-                it.types.iter().zip(&given).all(|(own, given)| given.as_ref().is_none_or(|given| fits(own, given)))
+                it.types
+                    .iter()
+                    .zip(&given)
+                    .all(|(own, given)| given.as_ref().is_none_or(|given| fits(own, given)))
             };
-            candidates.iter().filter(all_fit).copied().collect::<Vec<_>>()
+            candidates
+                .iter()
+                .filter(all_fit)
+                .copied()
+                .collect::<Vec<_>>()
         };
-        let loosely = fitting(|own, given| own == "Object" || (own == "String") == (given == "String"));
-        [fitting(|own, given| own == given), loosely].into_iter().find(|found| found.len() == 1).map(|found| found[0])
+        let loosely =
+            fitting(|own, given| own == "Object" || (own == "String") == (given == "String"));
+        [fitting(|own, given| own == given), loosely]
+            .into_iter()
+            .find(|found| found.len() == 1)
+            .map(|found| found[0])
     }
 
     /// False where the receiver is known to be of another class.
     fn may_be_on(&self, call: Node<'a>, parameter: &Parameter) -> bool {
         let Some(receiver) = call.field("object").map(Node::bare) else {
-            return parameter.is_constructor || self.suite.source.methods().all(|own| own.name() != call.name());
+            return parameter.is_constructor
+                || self
+                    .suite
+                    .source
+                    .methods()
+                    .all(|own| own.name() != call.name());
         };
         let declared = self
             .locals
@@ -116,13 +169,25 @@ impl<'a> Resolver<'_, 'a> {
             .or_else(|| self.field(receiver))
             .map(Variable::type_text);
         let created = self.locals.origin(receiver).field("type").map(Node::text);
-        let is_a_class = !receiver.is_call() && simple_type(receiver.text()).starts_with(char::is_uppercase);
+        let is_a_class =
+            !receiver.is_call() && simple_type(receiver.text()).starts_with(char::is_uppercase);
         let named = is_a_class.then(|| receiver.text());
         let resolved = self.scope.class_of(receiver, &self.locals);
-        let written: Vec<_> = created.into_iter().chain(declared.or(named)).filter(|name| *name != "var").collect();
-        let classes = written.iter().filter_map(|name| self.scope.class_named(name)).chain(resolved.clone());
-        written.iter().any(|name| simple_type(name) == parameter.simple_class())
-            || classes.into_iter().any(|class| self.scope.symbols.is_subtype(&class, &parameter.class))
+        let written: Vec<_> = created
+            .into_iter()
+            .chain(declared.or(named))
+            .filter(|name| *name != "var")
+            .collect();
+        let classes = written
+            .iter()
+            .filter_map(|name| self.scope.class_named(name))
+            .chain(resolved.clone());
+        written
+            .iter()
+            .any(|name| simple_type(name) == parameter.simple_class())
+            || classes
+                .into_iter()
+                .any(|class| self.scope.symbols.is_subtype(&class, &parameter.class))
             || written.is_empty() && resolved.is_none() && receiver.kind() != "string_literal"
     }
 
@@ -131,19 +196,34 @@ impl<'a> Resolver<'_, 'a> {
             Some(field) if node.text().starts_with("this.") => field.text(),
             _ => node.text(),
         };
-        self.fields.iter().copied().find(|field| field.name() == name && self.locals.behind(node).is_none())
+        self.fields
+            .iter()
+            .copied()
+            .find(|field| field.name() == name && self.locals.behind(node).is_none())
     }
 
     fn literal(&self, argument: Node<'a>) -> Option<Node<'a>> {
         let is_constant = |field: &Variable| {
-            field.node.parent().is_some_and(|it| it.has_modifier("static") && it.has_modifier("final"))
+            field
+                .node
+                .parent()
+                .is_some_and(|it| it.has_modifier("static") && it.has_modifier("final"))
         };
         let origin = self.locals.origin(argument);
-        let origin = self.field(origin).filter(is_constant).and_then(Variable::value).map_or(origin, Node::bare);
+        let origin = self
+            .field(origin)
+            .filter(is_constant)
+            .and_then(Variable::value)
+            .map_or(origin, Node::bare);
         let may_box = origin.is_call() && matches!(origin.name(), "" | "valueOf");
-        let boxed = if may_box { origin.field("type").or(origin.field("object")) } else { None };
-        let is_box =
-            boxed.is_some_and(|class| ["Byte", "Short", "Integer", "Long", "Float", "Double"].contains(&class.text()));
+        let boxed = if may_box {
+            origin.field("type").or(origin.field("object"))
+        } else {
+            None
+        };
+        let is_box = boxed.is_some_and(|class| {
+            ["Byte", "Short", "Integer", "Long", "Float", "Double"].contains(&class.text())
+        });
         let inner = match origin.arguments().next() {
             Some(argument) if is_box => argument.bare(),
             _ => origin,
@@ -161,7 +241,11 @@ impl<'a> Resolver<'_, 'a> {
 }
 
 fn unescape(written: &str) -> String {
-    let content = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(written);
+    let content = written
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .unwrap_or(written);
     // But for `\'` and octal escapes, Java writes strings as JSON does.
-    serde_json::from_str(&format!("\"{}\"", content.replace("\\'", "'"))).unwrap_or_else(|_| content.trim().to_owned())
+    serde_json::from_str(&format!("\"{}\"", content.replace("\\'", "'")))
+        .unwrap_or_else(|_| content.trim().to_owned())
 }

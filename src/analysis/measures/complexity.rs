@@ -37,7 +37,10 @@ fn compute(input: &Input) -> Result<Values> {
         ("lines", source.text().lines().count().into()),
         ("code_lines", size::code_lines(source.root()).into()),
         ("class_tokens", class.map(|class| class.tokens).into()),
-        ("class_code_lines", class.map(|class| class.code_lines).into()),
+        (
+            "class_code_lines",
+            class.map(|class| class.code_lines).into(),
+        ),
         ("class_methods", class.map(|class| class.methods).into()),
     ])
 }

@@ -8,11 +8,16 @@ use crate::{
     java::symbols::Scope,
 };
 
-pub const MEASURE: StaticMeasure =
-    StaticMeasure { reads: Reads::ClassPath, columns: || vec!["false_names", "false_name_share"], compute };
+pub const MEASURE: StaticMeasure = StaticMeasure {
+    reads: Reads::ClassPath,
+    columns: || vec!["false_names", "false_name_share"],
+    compute,
+};
 
 fn compute(input: &Input) -> Result<Values> {
-    let Some((class, symbols)) = input.class_path else { return Ok(Values::new()) };
+    let Some((class, symbols)) = input.class_path else {
+        return Ok(Values::new());
+    };
     let scope = Scope::new(input.suite.source, symbols);
     Ok(names::measure(input.suite, &scope, class))
 }

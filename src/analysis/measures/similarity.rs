@@ -25,8 +25,12 @@ pub const MEASURE: StaticMeasure = StaticMeasure {
 };
 
 fn compute(input: &Input) -> Result<Values> {
-    let Some(original) = input.original else { return Ok(Values::new()) };
+    let Some(original) = input.original else {
+        return Ok(Values::new());
+    };
     let similarity = Similarity::of_texts(original, input.suite.source.text(), input.comments);
     // Past the limits of size and nesting, the values are missing.
-    Ok(similarity.map(|similarity| similarity.values()).unwrap_or_default())
+    Ok(similarity
+        .map(|similarity| similarity.values())
+        .unwrap_or_default())
 }

@@ -5,7 +5,9 @@
 use super::Values;
 use crate::java::{Call, Locals, Method, Node, Suite, Value, simple_type, symbols::Scope, words};
 
-const NEGATIONS: [&str; 8] = ["not", "no", "non", "never", "without", "doesnt", "t", "nothing"];
+const NEGATIONS: [&str; 8] = [
+    "not", "no", "non", "never", "without", "doesnt", "t", "nothing",
+];
 const THROWING: [&str; 6] = ["throws", "throw", "throwing", "thrown", "raises", "raise"];
 const CONDITIONS: [&str; 7] = ["with", "when", "if", "given", "for", "on", "and"];
 
@@ -27,19 +29,36 @@ pub struct Truth<'a> {
 }
 
 pub fn measure<'a>(suite: &Suite<'a>, scope: &Scope<'a>, class: &str) -> Values {
-    let is_false = |test: &&Method<'a>| Truth::of(**test, suite, scope, class).denies(test.name()).is_some();
+    let is_false = |test: &&Method<'a>| {
+        Truth::of(**test, suite, scope, class)
+            .denies(test.name())
+            .is_some()
+    };
     let count = suite.tests.iter().filter(is_false).count();
     let tests = suite.tests.len();
-    vec![("false_names", count.into()), ("false_name_share", (tests > 0).then(|| count as f64 / tests as f64).into())]
+    vec![
+        ("false_names", count.into()),
+        (
+            "false_name_share",
+            (tests > 0).then(|| count as f64 / tests as f64).into(),
+        ),
+    ]
 }
 
 impl<'a> Truth<'a> {
     pub fn of(test: Method<'a>, suite: &Suite<'a>, scope: &Scope<'a>, class: &str) -> Self {
         let methods = scope.symbols.class(class).into_iter();
-        let offered =
-            methods.flat_map(|class| class.methods.iter().map(|method| words::lower(&method.name)).collect::<Vec<_>>());
+        let offered = methods.flat_map(|class| {
+            class
+                .methods
+                .iter()
+                .map(|method| words::lower(&method.name))
+                .collect::<Vec<_>>()
+        });
         let mut truth = Self {
-            offered: offered.filter(|name| !matches!(name.concat().as_str(), "init" | "clinit" | "equals")).collect(),
+            offered: offered
+                .filter(|name| !matches!(name.concat().as_str(), "init" | "clinit" | "equals"))
+                .collect(),
             called: Vec::new(),
             arguments: Vec::new(),
             values: Vec::new(),
@@ -48,8 +67,13 @@ impl<'a> Truth<'a> {
             tokens: Vec::new(),
             has_nulls: false,
         };
-        let fields = suite.source.declarations().filter(|node| node.kind() == "field_declaration");
-        truth.tokens.extend(fields.flat_map(Node::tokens).map(Node::text));
+        let fields = suite
+            .source
+            .declarations()
+            .filter(|node| node.kind() == "field_declaration");
+        truth
+            .tokens
+            .extend(fields.flat_map(Node::tokens).map(Node::text));
         for method in suite.with_helpers(test) {
             let locals = Locals::of(method);
             method
@@ -63,7 +87,11 @@ impl<'a> Truth<'a> {
 
     fn note(&mut self, node: Node<'a>, locals: &Locals<'a>, scope: &Scope<'a>) {
         let class_in = |literal: Option<Node<'a>>| {
-            simple_type(literal.and_then(|it| it.text().strip_suffix(".class")).unwrap_or(""))
+            simple_type(
+                literal
+                    .and_then(|it| it.text().strip_suffix(".class"))
+                    .unwrap_or(""),
+            )
         };
         match node.kind() {
             "element_value_pair" if node.text().starts_with("expected") => {
@@ -71,19 +99,34 @@ impl<'a> Truth<'a> {
             }
             "catch_clause" => {
                 self.catches = true;
-                let body =
-                    node.parent().and_then(|attempt| attempt.field("body")).into_iter().flat_map(Node::descendants);
-                let caught = node.descendants().find(|part| part.kind() == "catch_type").map_or("", Node::text);
+                let body = node
+                    .parent()
+                    .and_then(|attempt| attempt.field("body"))
+                    .into_iter()
+                    .flat_map(Node::descendants);
+                let caught = node
+                    .descendants()
+                    .find(|part| part.kind() == "catch_type")
+                    .map_or("", Node::text);
                 self.expected.extend(
-                    body.filter_map(Call::from_node).any(|call| call.name() == "fail").then(|| simple_type(caught)),
+                    body.filter_map(Call::from_node)
+                        .any(|call| call.name() == "fail")
+                        .then(|| simple_type(caught)),
                 );
             }
             "array_creation_expression" => self.has_nulls = true,
-            "method_reference" => self.called.extend(node.tokens().last().map(|name| words::lower(name.text()))),
+            "method_reference" => self
+                .called
+                .extend(node.tokens().last().map(|name| words::lower(name.text()))),
             "method_invocation"
-                if node.name() == "expect" || node.name().contains("Throws") || node.name().ends_with("ThrownBy") =>
+                if node.name() == "expect"
+                    || node.name().contains("Throws")
+                    || node.name().ends_with("ThrownBy") =>
             {
-                self.expected.push(class_in(node.arguments().find(|argument| argument.kind() == "class_literal")))
+                self.expected.push(class_in(
+                    node.arguments()
+                        .find(|argument| argument.kind() == "class_literal"),
+                ))
             }
             _ if node.is_leaf() && !node.is_comment() => self.tokens.push(node.text()),
             _ => {}
@@ -91,12 +134,20 @@ impl<'a> Truth<'a> {
         if node.is_call() {
             let is_assertion = Call::from_node(node).is_some_and(Call::is_assertion);
             if !is_assertion {
-                self.values.extend(node.arguments().map(|given| locals.value(given)));
+                self.values
+                    .extend(node.arguments().map(|given| locals.value(given)));
             }
-            self.called.extend((node.kind() == "method_invocation").then(|| words::lower(node.name())));
-            let names = scope.callee(node, locals).map(|callee| callee.parameter_names).unwrap_or_default();
+            self.called
+                .extend((node.kind() == "method_invocation").then(|| words::lower(node.name())));
+            let names = scope
+                .callee(node, locals)
+                .map(|callee| callee.parameter_names)
+                .unwrap_or_default();
             self.arguments.extend(
-                names.iter().zip(node.arguments()).map(|(name, given)| (words::lower(name), locals.value(given))),
+                names
+                    .iter()
+                    .zip(node.arguments())
+                    .map(|(name, given)| (words::lower(name), locals.value(given))),
             );
         }
     }
@@ -104,16 +155,23 @@ impl<'a> Truth<'a> {
     /// Why a name or a sentence is false, if it is.
     pub fn denies(&self, claim: &str) -> Option<String> {
         let words = words::lower(claim);
-        let start = words.iter().take_while(|word| ["test", "tests", "should"].contains(&word.as_str())).count();
+        let start = words
+            .iter()
+            .take_while(|word| ["test", "tests", "should"].contains(&word.as_str()))
+            .count();
         (start..words.len()).find_map(|at| {
-            let before = at.checked_sub(1).map_or("", |before| words[before].as_str());
+            let before = at
+                .checked_sub(1)
+                .map_or("", |before| words[before].as_str());
             // As in "not to throw", "without an exception" and "no exception is thrown".
-            let follows_an_exception = words[at.saturating_sub(3)..at]
-                .windows(2)
-                .any(|pair| NEGATIONS.contains(&pair[0].as_str()) && pair[1].starts_with("exception"));
+            let follows_an_exception = words[at.saturating_sub(3)..at].windows(2).any(|pair| {
+                NEGATIONS.contains(&pair[0].as_str()) && pair[1].starts_with("exception")
+            });
             let is_negated = NEGATIONS.contains(&before)
                 || ["to", "an", "a", "any", "be", "throw", "throwing"].contains(&before)
-                    && words[at.saturating_sub(3)..at].iter().any(|word| NEGATIONS.contains(&word.as_str()))
+                    && words[at.saturating_sub(3)..at]
+                        .iter()
+                        .any(|word| NEGATIONS.contains(&word.as_str()))
                 || follows_an_exception && THROWING.contains(&words[at].as_str());
             let names_a_method = at == start || ["after", "calls", "calling"].contains(&before);
             let mut denial = self.about_throwing(&words[at..], before, is_negated);
@@ -127,7 +185,8 @@ impl<'a> Truth<'a> {
         })
     }
 
-    /// Stricter than [`Self::denies`], for wording that we would adopt: a value that it speaks of must be passed somewhere.
+    /// Stricter than [`Self::denies`], for wording that we would adopt: a value that it speaks of
+    /// must be passed somewhere.
     pub fn supports(&self, phrase: &str) -> bool {
         let has = |holds: fn(Value) -> bool| self.values.iter().any(|value| holds(*value));
         words::lower(phrase).iter().all(|word| match word.as_str() {
@@ -142,25 +201,33 @@ impl<'a> Truth<'a> {
     }
 
     fn about_throwing(&self, rest: &[String], before: &str, is_negated: bool) -> Option<String> {
-        let in_code =
-            |word: &str| self.tokens.iter().any(|token| *token != "throws" && token.to_lowercase().contains(word));
-        let speaks_of_it = THROWING.contains(&rest[0].as_str())
-            && !self
-                .called
+        let in_code = |word: &str| {
+            self.tokens
                 .iter()
-                .any(|name| name.first().is_some_and(|verb| verb != "assert") && name.contains(&rest[0]))
-            || rest[0] == "exception" && (is_negated || !in_code("exception") && !in_code("throwable"));
+                .any(|token| *token != "throws" && token.to_lowercase().contains(word))
+        };
+        let speaks_of_it = THROWING.contains(&rest[0].as_str())
+            && !self.called.iter().any(|name| {
+                name.first().is_some_and(|verb| verb != "assert") && name.contains(&rest[0])
+            })
+            || rest[0] == "exception"
+                && (is_negated || !in_code("exception") && !in_code("throwable"));
         let throws_nothing = matches!(rest.get(1).map(String::as_str), Some("no" | "nothing"))
             && rest.get(2).is_none_or(|word| word != "such");
         let denies_it = speaks_of_it && (is_negated || throws_nothing);
         if (denies_it || rest[0] == "succeeds" && !is_negated) && !self.expected.is_empty() {
-            return Some("it says that nothing is thrown, and the test expects an exception".into());
+            return Some(
+                "it says that nothing is thrown, and the test expects an exception".into(),
+            );
         } else if !speaks_of_it || denies_it {
             return None;
         } else if self.expected.is_empty() && !self.catches {
             return Some("it speaks of an exception, and the test expects none".into());
         }
-        let named = rest[1..].iter().position(|word| word == "exception").map(|end| rest[1..end + 2].concat());
+        let named = rest[1..]
+            .iter()
+            .position(|word| word == "exception")
+            .map(|end| rest[1..end + 2].concat());
         let is_known = [
             "nullpointerexception",
             "illegalargumentexception",
@@ -169,10 +236,12 @@ impl<'a> Truth<'a> {
             "numberformatexception",
         ];
         let named = named.filter(|named| {
-            before != "exception" && (is_known.contains(&named.as_str()) || named.ends_with("outofboundsexception"))
+            before != "exception"
+                && (is_known.contains(&named.as_str()) || named.ends_with("outofboundsexception"))
         })?;
-        let fits =
-            |expected: &&str| ["", "Exception", "Throwable", "RuntimeException"].contains(expected) || in_code(&named);
+        let fits = |expected: &&str| {
+            ["", "Exception", "Throwable", "RuntimeException"].contains(expected) || in_code(&named)
+        };
         (!self.expected.is_empty() && !self.expected.iter().any(fits))
             .then(|| format!("the test expects {}", self.expected.join(" or ")))
     }
@@ -181,11 +250,17 @@ impl<'a> Truth<'a> {
         let kind = words[at].as_str();
         let rest = &words[at + 1..];
         let has = |signs: &[&str]| {
-            self.tokens.iter().any(|token| signs.iter().any(|sign| token.to_lowercase().contains(sign)))
+            self.tokens
+                .iter()
+                .any(|token| signs.iter().any(|sign| token.to_lowercase().contains(sign)))
         };
         if ["returns", "return", "returning"].contains(&before) {
-            let opposite = [("true", "false"), ("false", "true")].iter().find(|pair| pair.0 == kind)?.1;
-            return (!has(&[kind]) && has(&[&format!("assert{opposite}")])).then(|| format!("it asserts {opposite}"));
+            let opposite = [("true", "false"), ("false", "true")]
+                .iter()
+                .find(|pair| pair.0 == kind)?
+                .1;
+            return (!has(&[kind]) && has(&[&format!("assert{opposite}")]))
+                .then(|| format!("it asserts {opposite}"));
         }
         let holds: fn(Value) -> bool = match kind {
             "null" if rest.first().is_none_or(|next| next != "pointer") => {
@@ -195,23 +270,48 @@ impl<'a> Truth<'a> {
             "negative" => |value| matches!(value, Value::Number(number) if number < 0.0),
             "positive" => |value| matches!(value, Value::Number(number) if number > 0.0),
             "zero" => |value| {
-                matches!(value, Value::Number(0.0) | Value::Empty | Value::Text("" | "0") | Value::Character("0"))
+                matches!(
+                    value,
+                    Value::Number(0.0)
+                        | Value::Empty
+                        | Value::Text("" | "0")
+                        | Value::Character("0")
+                )
             },
             _ => return None,
         };
         let is_subject = |name: &[String]| {
-            let link = words[..at].strip_suffix(&["is".to_owned()]).unwrap_or(&words[..at]).strip_suffix(name);
-            link.and_then(<[String]>::last).is_some_and(|link| ["when", "if", "with", "the"].contains(&link.as_str()))
+            let link = words[..at]
+                .strip_suffix(&["is".to_owned()])
+                .unwrap_or(&words[..at])
+                .strip_suffix(name);
+            link.and_then(<[String]>::last)
+                .is_some_and(|link| ["when", "if", "with", "the"].contains(&link.as_str()))
         };
         let follows = |name: &[String]| before != "is" && rest.starts_with(name);
-        let longest =
-            self.arguments.iter().map(|(name, _)| name).filter(|name| follows(name)).max_by_key(|name| name.len());
-        if let Some(name) = longest.or(self.arguments.iter().map(|(name, _)| name).find(|name| is_subject(name))) {
-            // An argument that a longer or plural name could mean is given the benefit of the doubt.
-            let mut given = self.arguments.iter().filter(|(other, _)| other.concat().starts_with(&name.concat()));
-            let may_hold =
-                given.any(|(_, value)| holds(*value) || matches!(value, Value::Unknown | Value::Constant(_)));
-            return (!may_hold).then(|| format!("{} is not {kind}", words::lower_camel(&name.join(" "))));
+        let longest = self
+            .arguments
+            .iter()
+            .map(|(name, _)| name)
+            .filter(|name| follows(name))
+            .max_by_key(|name| name.len());
+        if let Some(name) = longest.or(self
+            .arguments
+            .iter()
+            .map(|(name, _)| name)
+            .find(|name| is_subject(name)))
+        {
+            // An argument that a longer or plural name could mean is given the benefit of the
+            // doubt.
+            let mut given = self
+                .arguments
+                .iter()
+                .filter(|(other, _)| other.concat().starts_with(&name.concat()));
+            let may_hold = given.any(|(_, value)| {
+                holds(*value) || matches!(value, Value::Unknown | Value::Constant(_))
+            });
+            return (!may_hold)
+                .then(|| format!("{} is not {kind}", words::lower_camel(&name.join(" "))));
         }
         let is_absent = match kind {
             "null" => !self.has_nulls && !has(&["null"]),
@@ -220,23 +320,27 @@ impl<'a> Truth<'a> {
         };
         (is_absent
             && (CONDITIONS.contains(&before)
-                || ["is", "a"].contains(&before) && !words[..at].iter().any(|word| word.starts_with("return"))))
+                || ["is", "a"].contains(&before)
+                    && !words[..at].iter().any(|word| word.starts_with("return"))))
         .then(|| format!("nothing in the test is {kind}"))
     }
 
     fn about_a_method(&self, rest: &[String]) -> Option<String> {
-        let named = self.offered.iter().filter(|name| rest.starts_with(name)).max_by_key(|name| name.len())?;
-        let is_called = self
-            .called
+        let named = self
+            .offered
             .iter()
-            .any(|called| called.starts_with(named) || called.len() >= named.len() && rest.starts_with(called));
+            .filter(|name| rest.starts_with(name))
+            .max_by_key(|name| name.len())?;
+        let is_called = self.called.iter().any(|called| {
+            called.starts_with(named) || called.len() >= named.len() && rest.starts_with(called)
+        });
         // One word may as well be a noun, or the start of a class's name.
         let is_a_type = named.len() == 1
-            && self
-                .tokens
-                .iter()
-                .any(|token| token.starts_with(char::is_uppercase) && words::lower(token).contains(&named[0]));
-        (!is_called && !is_a_type).then(|| format!("{} is not called", words::lower_camel(&named.join(" "))))
+            && self.tokens.iter().any(|token| {
+                token.starts_with(char::is_uppercase) && words::lower(token).contains(&named[0])
+            });
+        (!is_called && !is_a_type)
+            .then(|| format!("{} is not called", words::lower_camel(&named.join(" "))))
     }
 }
 
@@ -250,31 +354,64 @@ mod tests {
         let class = "class Tar { void format(String name, byte[] buffer, int offset) {} void parseOctal() {} }";
         std::fs::write(folder.path().join("Tar.java"), class).unwrap();
         let symbols = Symbols::new(&[], &[folder.path().into()], &[]).unwrap();
-        let source =
-            Source::parse(format!("class TarTest {{ @Test void a() {{ Tar tar = new Tar(); {body} }} }}")).unwrap();
+        let source = Source::parse(format!(
+            "class TarTest {{ @Test void a() {{ Tar tar = new Tar(); {body} }} }}"
+        ))
+        .unwrap();
         let suite = Suite::of(&source);
-        Truth::of(suite.tests[0], &suite, &Scope::new(&source, &symbols), "Tar").denies(claim)
+        Truth::of(
+            suite.tests[0],
+            &suite,
+            &Scope::new(&source, &symbols),
+            "Tar",
+        )
+        .denies(claim)
     }
 
     #[test]
     fn false_claims_are_caught_and_their_near_misses_are_not() {
         let passes = r#"tar.format("", (byte[]) null, 3);"#;
-        let throws = r#"try { tar.format("a", null, -3); fail(); } catch (IllegalStateException e) {}"#;
+        let throws =
+            r#"try { tar.format("a", null, -3); fail(); } catch (IllegalStateException e) {}"#;
         let lambda = "assertThrows(IllegalStateException.class, () -> tar.parseOctal()); tar.format(null, null, 0);";
         for (body, false_claim, true_claim) in [
             (passes, "format_throwsException", "format_doesNotThrow"),
             (passes, "formatWithNullName", "formatWithNullBuffer"),
-            (passes, "fails when name is null", "works when buffer is null"),
+            (
+                passes,
+                "fails when name is null",
+                "works when buffer is null",
+            ),
             (passes, "formatWithNegativeOffset", "formatWithEmptyName"),
             (passes, "testParseOctal", "testFormatOctal"),
             (passes, "format_afterParseOctal", "format_afterCreation"),
-            ("assertFalse(tar.format());", "format_returnsTrue", "format_returnsFalse"),
+            (
+                "assertFalse(tar.format());",
+                "format_returnsTrue",
+                "format_returnsFalse",
+            ),
             (throws, "format_doesNotThrow", "format_throws"),
-            (throws, "formatThrowsNullPointerException", "formatThrowsIllegalStateException"),
-            (throws, "no exception is thrown", "formatTakingNoArgumentsThrowsNoSuchElementException"),
-            (lambda, "formatThrowsNullPointerException", "formatThrowsIllegalStateException"),
+            (
+                throws,
+                "formatThrowsNullPointerException",
+                "formatThrowsIllegalStateException",
+            ),
+            (
+                throws,
+                "no exception is thrown",
+                "formatTakingNoArgumentsThrowsNoSuchElementException",
+            ),
+            (
+                lambda,
+                "formatThrowsNullPointerException",
+                "formatThrowsIllegalStateException",
+            ),
             (passes, "it should throw", "it does not throw an exception"),
-            (passes, "it fails as name is negative", "formatReturningIntegerWhereByteValueIsNegative"),
+            (
+                passes,
+                "it fails as name is negative",
+                "formatReturningIntegerWhereByteValueIsNegative",
+            ),
             (throws, "formatWithEmptyName", "formatWithNegativeOffset"),
         ] {
             assert!(denial(body, false_claim).is_some(), "{false_claim}");

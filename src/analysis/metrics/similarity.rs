@@ -1,4 +1,5 @@
-//! How close a candidate is to its original: CodeBLEU, METEOR, ROUGE-L, and CTSES, which weighs the three.
+//! How close a candidate is to its original: CodeBLEU, METEOR, ROUGE-L, and CTSES, which weighs the
+//! three.
 //!
 //! The original is always the reference. Each file is parsed once, and trees with errors are used
 //! as they are, as in the published scripts.
@@ -27,7 +28,11 @@ pub enum Comments {
 
 impl Comments {
     pub fn new(keep: bool, removal: CommentRemoval) -> Self {
-        if keep { Self::Kept } else { Self::Removed(removal) }
+        if keep {
+            Self::Kept
+        } else {
+            Self::Removed(removal)
+        }
     }
 }
 
@@ -66,7 +71,8 @@ impl Prepared {
     pub fn valid(file: &str, comments: Comments) -> Result<Self> {
         match Self::new(file, comments) {
             Ok(prepared) if prepared.tree.is_valid() => Ok(prepared),
-            // The published comment removal breaks sound code such as "http://x", so only the file itself can tell.
+            // The published comment removal breaks sound code such as "http://x", so only the file
+            // itself can tell.
             prepared => Source::parse_valid(file).and(prepared),
         }
     }
@@ -75,11 +81,17 @@ impl Prepared {
 impl Similarity {
     /// For texts that need not be valid Java. Fails only past the limits of size and nesting.
     pub fn of_texts(original: &str, candidate: &str, comments: Comments) -> Result<Self> {
-        Self::between(&Prepared::new(original, comments)?, &Prepared::new(candidate, comments)?)
+        Self::between(
+            &Prepared::new(original, comments)?,
+            &Prepared::new(candidate, comments)?,
+        )
     }
 
     pub fn between(original: &Prepared, candidate: &Prepared) -> Result<Self> {
-        let words = Numbered::new(original.text.split_whitespace(), candidate.text.split_whitespace());
+        let words = Numbered::new(
+            original.text.split_whitespace(),
+            candidate.text.split_whitespace(),
+        );
         let (ngram, weighted_ngram) = ngrams::scores(&words);
         let reference = original.text.to_lowercase();
         let lowered = candidate.text.to_lowercase();
@@ -95,7 +107,11 @@ impl Similarity {
 
     fn codebleu(&self) -> f64 {
         // The reference package lets a data-flow part of exactly 0 enter the mean as 1.
-        let data_flow = if self.data_flow == 0.0 { 1.0 } else { self.data_flow };
+        let data_flow = if self.data_flow == 0.0 {
+            1.0
+        } else {
+            self.data_flow
+        };
         (self.ngram + self.weighted_ngram + self.syntax + data_flow) / 4.0
     }
 
@@ -119,7 +135,10 @@ impl Similarity {
             ("codebleu_syntax", self.syntax),
             ("codebleu_dataflow", self.data_flow),
         ];
-        values.into_iter().map(|(name, value)| (name, value.into())).collect()
+        values
+            .into_iter()
+            .map(|(name, value)| (name, value.into()))
+            .collect()
     }
 }
 
@@ -128,9 +147,18 @@ fn paired<T: std::hash::Hash + Eq>(
     wanted: impl Iterator<Item = T>,
     offered: impl ExactSizeIterator<Item = T>,
 ) -> usize {
-    let mut stock = FxHashMap::<T, u32>::with_capacity_and_hasher(offered.len(), Default::default());
+    let mut stock =
+        FxHashMap::<T, u32>::with_capacity_and_hasher(offered.len(), Default::default());
     offered.for_each(|item| *stock.entry(item).or_default() += 1);
-    wanted.filter(|item| stock.get_mut(item).filter(|left| **left > 0).map(|left| *left -= 1).is_some()).count()
+    wanted
+        .filter(|item| {
+            stock
+                .get_mut(item)
+                .filter(|left| **left > 0)
+                .map(|left| *left -= 1)
+                .is_some()
+        })
+        .count()
 }
 
 #[cfg(test)]
@@ -165,7 +193,9 @@ mod tests {
         ];
         assert_eq!(
             values.map(|value| format!("{value:.6}")),
-            ["0.205902", "0.280449", "0.583333", "1.000000", "0.517421", "0.665461", "0.608696"]
+            [
+                "0.205902", "0.280449", "0.583333", "1.000000", "0.517421", "0.665461", "0.608696"
+            ]
         );
     }
 
@@ -181,11 +211,15 @@ mod tests {
     #[test]
     fn an_address_in_a_string_is_cut_only_on_request_and_breaks_no_file() {
         let as_published = Comments::Removed(CommentRemoval::AsPublished);
-        let [one, other] = ["c", "d"].map(|host| format!("class A {{ String b = \"http://{host}\"; }}"));
+        let [one, other] =
+            ["c", "d"].map(|host| format!("class A {{ String b = \"http://{host}\"; }}"));
         assert_eq!(compare(&one, &other, as_published).rouge_l, 1.0);
         assert!(compare(&one, &other, EXACT).rouge_l < 1.0);
         assert_eq!(
-            Prepared::valid("// a\nclass A { int b }", EXACT).err().unwrap().to_string(),
+            Prepared::valid("// a\nclass A { int b }", EXACT)
+                .err()
+                .unwrap()
+                .to_string(),
             "syntax error at line 2"
         );
     }

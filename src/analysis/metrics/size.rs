@@ -8,7 +8,11 @@ pub fn code_lines(node: Node) -> u64 {
     let mut last_counted = 0;
     for token in node.tokens() {
         // A text block's content is the only token that can span lines.
-        let breaks = if token.kind() == "multiline_string_fragment" { token.text().matches('\n').count() } else { 0 };
+        let breaks = if token.kind() == "multiline_string_fragment" {
+            token.text().matches('\n').count()
+        } else {
+            0
+        };
         let last_line = token.line() + breaks;
         count += last_line - last_counted.max(token.line() - 1);
         last_counted = last_line;
@@ -22,7 +26,11 @@ mod tests {
 
     #[test]
     fn comments_and_blank_lines_are_not_code() {
-        let text = "/* a\n b */\nclass A { // c\n\n  String d = \"\"\"\n    e\n    \"\"\";\n  // f\n}\n";
-        assert_eq!(code_lines(crate::java::Source::parse(text).unwrap().root()), 5);
+        let text =
+            "/* a\n b */\nclass A { // c\n\n  String d = \"\"\"\n    e\n    \"\"\";\n  // f\n}\n";
+        assert_eq!(
+            code_lines(crate::java::Source::parse(text).unwrap().root()),
+            5
+        );
     }
 }

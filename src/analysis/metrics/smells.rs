@@ -1,6 +1,7 @@
 //! The 21 test smells of tsDetect (Peruma et al., 2020), one rule to a file.
 //!
-//! Each rule has two readings: what it is meant to find, and what tsDetect 2.2 finds, bugs included.
+//! Each rule has two readings: what it is meant to find, and what tsDetect 2.2 finds, bugs
+//! included.
 //! Rules see one file and no types, so they match names as written.
 
 mod assertion;
@@ -44,7 +45,10 @@ pub(super) fn detect(
 ) -> Vec<(&'static str, Option<Vec<Finding>>)> {
     let view = View::new(suite, production, rules);
     let can_judge = |name| production.is_some() || !rules::NEED_THE_CLASS.contains(name);
-    rules::ALL.iter().map(|(name, check)| (*name, can_judge(name).then(|| check(&view)))).collect()
+    rules::ALL
+        .iter()
+        .map(|(name, check)| (*name, can_judge(name).then(|| check(&view))))
+        .collect()
 }
 
 #[cfg(test)]

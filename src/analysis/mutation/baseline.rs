@@ -47,7 +47,8 @@ impl Baseline {
     ) -> Result<Self> {
         let mut worker = Worker::new(jvm, bed, overlays);
         let mut baseline = Self::default();
-        let mut run = |tests: &[&str], isolation| run_unmutated(&mut worker, jvm, overlays, tests, isolation);
+        let mut run =
+            |tests: &[&str], isolation| run_unmutated(&mut worker, jvm, overlays, tests, isolation);
         let mut with_siblings = IndexMap::<&str, Ran>::new();
         for test in tests {
             let mut tries = 0;
@@ -55,21 +56,36 @@ impl Baseline {
             let alone = loop {
                 let ran = run(&[test], Isolation::Loader)?;
                 tries += 1;
-                if ran.passed(test) || tries == TRIES_ALONE || tries > 1 && ran.stopped_by.is_some() {
+                if ran.passed(test) || tries == TRIES_ALONE || tries > 1 && ran.stopped_by.is_some()
+                {
                     break ran;
                 }
                 has_failed |= ran.endings.get(test) == Some(&Ending::Failed);
             };
             let needs_own_jvm = !alone.passed(test);
             if needs_own_jvm && !with_siblings.contains_key(top_class(test)) {
-                with_siblings.insert(top_class(test), run(&sibling_tests(test, passing.iter()), Isolation::Jvm)?);
+                with_siblings.insert(
+                    top_class(test),
+                    run(&sibling_tests(test, passing.iter()), Isolation::Jvm)?,
+                );
             }
-            let ran = if needs_own_jvm { &with_siblings[top_class(test)] } else { &alone };
+            let ran = if needs_own_jvm {
+                &with_siblings[top_class(test)]
+            } else {
+                &alone
+            };
             if ran.passed(test) && (needs_own_jvm || !has_failed) {
                 let hits = ran.hits(test).into_iter().chain(alone.hits(test)).collect();
                 baseline.set_up.extend(ran.hits_outside_tests());
                 let time = ran.times.get(test).copied().unwrap_or_default();
-                baseline.tests.insert(test.clone(), Observed { hits, time, needs_own_jvm });
+                baseline.tests.insert(
+                    test.clone(),
+                    Observed {
+                        hits,
+                        time,
+                        needs_own_jvm,
+                    },
+                );
             } else {
                 baseline.flaky.push(test.clone());
             }
@@ -79,24 +95,40 @@ impl Baseline {
 
     /// Those of the `suspects` that both pass and fail when they are run again and again.
     /// `known` is how each has ended once already.
-    pub fn find_flaky(jvm: &Jvm, bed: &Testbed, suspects: &[&str], known: Ending) -> Result<Vec<String>> {
+    pub fn find_flaky(
+        jvm: &Jvm,
+        bed: &Testbed,
+        suspects: &[&str],
+        known: Ending,
+    ) -> Result<Vec<String>> {
         let mut worker = Worker::new(jvm, bed, &[]);
         let mut open = suspects.to_vec();
         let mut flaky = Vec::new();
-        let other = if known == Ending::Passed { Ending::Failed } else { Ending::Passed };
+        let other = if known == Ending::Passed {
+            Ending::Failed
+        } else {
+            Ending::Passed
+        };
         for _ in 0..REPEATS {
             if open.is_empty() {
                 break;
             }
             let ran = run_unmutated(&mut worker, jvm, &[], &open, Isolation::Loader)?;
-            flaky.extend(open.extract_if(.., |test| ran.endings.get(*test) == Some(&other)).map(String::from));
+            flaky.extend(
+                open.extract_if(.., |test| ran.endings.get(*test) == Some(&other))
+                    .map(String::from),
+            );
             open.retain(|test| ran.stopped_by.as_deref() != Some(test));
         }
         if suspects.len() == 1 {
             return Ok(flaky);
         }
         // Among these siblings a test may fail every time, which is no flakiness.
-        Ok(flaky.iter().map(|test| Self::find_flaky(jvm, bed, &[test], known)).collect::<Result<Vec<_>>>()?.concat())
+        Ok(flaky
+            .iter()
+            .map(|test| Self::find_flaky(jvm, bed, &[test], known))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 }
 
@@ -107,13 +139,23 @@ pub(super) fn run_unmutated(
     tests: &[&str],
     isolation: Isolation,
 ) -> Result<Ran> {
-    let tests: Vec<_> = tests.iter().map(|&test| (test, jvm.bounds.test_timeout)).collect();
-    worker.run(&Request { overlays, mutated: None, tests: &tests, isolation })
+    let tests: Vec<_> = tests
+        .iter()
+        .map(|&test| (test, jvm.bounds.test_timeout))
+        .collect();
+    worker.run(&Request {
+        overlays,
+        mutated: None,
+        tests: &tests,
+        isolation,
+    })
 }
 
 /// The tests that share a top-level class with this one.
 pub(super) fn sibling_tests<'a>(test: &str, all: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
-    all.map(String::as_str).filter(|other| top_class(other) == top_class(test)).collect()
+    all.map(String::as_str)
+        .filter(|other| top_class(other) == top_class(test))
+        .collect()
 }
 
 pub(super) fn top_class(test: &str) -> &str {

@@ -57,7 +57,10 @@ impl<'a> Examined<'a> {
 
     /// Another text of this suite, with the same scaffolding and class under test.
     pub fn with_suite<'s>(&'s self, suite: &'s Suite<'s>) -> Result<Examined<'s>> {
-        self.sibling(Check { suite, ..self.check })
+        self.sibling(Check {
+            suite,
+            ..self.check
+        })
     }
 
     /// Runs a step in one of the JVM's slots. Steps do not nest, or the slots could run out.
@@ -69,7 +72,9 @@ impl<'a> Examined<'a> {
 
     pub fn checked(&self) -> Result<&Checked> {
         let run = || self.step(|| self.check.run(self.jvm));
-        once(&self.checked, || self.jvm.home.store().value(&self.check.key(self.jvm), run))
+        once(&self.checked, || {
+            self.jvm.home.store().value(&self.check.key(self.jvm), run)
+        })
     }
 
     /// Replaces the stored checks with a new run of them.
@@ -78,9 +83,16 @@ impl<'a> Examined<'a> {
             let store = self.jvm.home.store();
             let key = self.check.key(self.jvm);
             let mut checked = self.step(|| self.check.run(self.jvm))?;
-            let results = |checked: &Checked| checked.tests.iter().map(|test| test.result).collect::<Vec<_>>();
+            let results = |checked: &Checked| {
+                checked
+                    .tests
+                    .iter()
+                    .map(|test| test.result)
+                    .collect::<Vec<_>>()
+            };
             let earlier = store.get::<Checked>(&key);
-            checked.flaky |= earlier.is_some_and(|earlier| earlier.flaky || results(&earlier) != results(&checked));
+            checked.flaky |= earlier
+                .is_some_and(|earlier| earlier.flaky || results(&earlier) != results(&checked));
             store.put(&key, &checked).map(|()| checked)
         })
     }
@@ -92,9 +104,17 @@ impl<'a> Examined<'a> {
             let mut failing = BTreeSet::new();
             for _ in 0..runs {
                 let tests = self.step(|| self.check.run(self.jvm))?.tests.into_iter();
-                let is_failure =
-                    |verdict| !matches!(verdict, TestOutcome::Passed | TestOutcome::Skipped | TestOutcome::NotRun);
-                failing.extend(tests.filter(|test| is_failure(test.result)).map(|test| test.test));
+                let is_failure = |verdict| {
+                    !matches!(
+                        verdict,
+                        TestOutcome::Passed | TestOutcome::Skipped | TestOutcome::NotRun
+                    )
+                };
+                failing.extend(
+                    tests
+                        .filter(|test| is_failure(test.result))
+                        .map(|test| test.test),
+                );
             }
             Ok(failing)
         })
@@ -106,7 +126,11 @@ impl<'a> Examined<'a> {
 
     /// What everything beyond the checks depends on.
     pub fn identity(&self) -> Result<Value> {
-        Ok(json!([self.check.key(self.jvm).id(), self.passing()?, pins::PIT.file]))
+        Ok(json!([
+            self.check.key(self.jvm).id(),
+            self.passing()?,
+            pins::PIT.file
+        ]))
     }
 
     /// Only within a [`Self::step`].
@@ -115,7 +139,9 @@ impl<'a> Examined<'a> {
     }
 
     pub(super) fn fingerprint(&self) -> Result<&Fingerprint> {
-        once(&self.fingerprint, || self.step(|| self.jvm.fingerprint(&self.built()?.output)))
+        once(&self.fingerprint, || {
+            self.step(|| self.jvm.fingerprint(&self.built()?.output))
+        })
     }
 
     /// JaCoCo's probes for each passing test.
@@ -140,25 +166,50 @@ impl<'a> Examined<'a> {
 
     /// Without the store.
     pub fn run_matrix(&self, fresh_jvms: bool) -> Result<Matrix> {
-        self.with_trial(&self.passing()?, |trial| Trial { fresh_jvms, ..trial }.matrix())
+        self.with_trial(&self.passing()?, |trial| {
+            Trial {
+                fresh_jvms,
+                ..trial
+            }
+            .matrix()
+        })
     }
 
-    pub fn with_trial<T>(&self, tests: &[String], run: impl FnOnce(Trial) -> Result<T>) -> Result<T> {
+    pub fn with_trial<T>(
+        &self,
+        tests: &[String],
+        run: impl FnOnce(Trial) -> Result<T>,
+    ) -> Result<T> {
         let passing = self.passing()?;
         self.step(|| {
             let mutants = self.jvm.mutate(self.check.target)?;
             let bed = &self.built()?.bed;
             let baseline = Baseline::observe(self.jvm, bed, &[mutants.probed()], tests, &passing)?;
-            run(Trial { jvm: self.jvm, bed, mutants: &mutants, baseline: &baseline, fresh_jvms: false })
+            run(Trial {
+                jvm: self.jvm,
+                bed,
+                mutants: &mutants,
+                baseline: &baseline,
+                fresh_jvms: false,
+            })
         })
     }
 
     /// `None` for a test that is inherited from another file.
     pub fn method(&self, test: &str) -> Option<Method<'a>> {
         let (class, name) = test.split_once('#')?;
-        let named = || self.check.suite.tests.iter().copied().filter(|method| method.name() == name);
+        let named = || {
+            self.check
+                .suite
+                .tests
+                .iter()
+                .copied()
+                .filter(|method| method.name() == name)
+        };
         let is_in_class = |method: &Method<'a>| {
-            method.owner().is_some_and(|owner| self.check.suite.source.binary_name(owner) == class)
+            method
+                .owner()
+                .is_some_and(|owner| self.check.suite.source.binary_name(owner) == class)
         };
         named().find(is_in_class).or_else(|| named().next())
     }
@@ -169,8 +220,17 @@ impl<'a> Examined<'a> {
             test: Some(self.check.short_name(test).to_owned()),
             lost: kind.to_owned(),
             count: 1,
-            file: format!("{}.java", self.check.suite.main_class().map_or("", |class| class.name())),
-            line: self.method(test).and_then(|method| method.node.field("name")).map(|name| name.line() as u64),
+            file: format!(
+                "{}.java",
+                self.check
+                    .suite
+                    .main_class()
+                    .map_or("", |class| class.name())
+            ),
+            line: self
+                .method(test)
+                .and_then(|method| method.node.field("name"))
+                .map(|name| name.line() as u64),
             detail: Some(detail.to_owned()),
         }
     }

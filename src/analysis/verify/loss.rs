@@ -3,7 +3,8 @@
 use crate::base::row::row;
 
 row! {
-    /// What an original test has and its counterpart lacks. Without a test, it is the whole suite's loss.
+    /// What an original test has and its counterpart lacks. Without a test, it is the whole suite's
+    /// loss.
     pub struct Loss {
         test: Option<String>,
         lost: String,
@@ -29,7 +30,12 @@ impl Loss {
 
 impl std::fmt::Display for Loss {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}: ", self.file, self.line.map(|line| format!(":{line}")).unwrap_or_default())?;
+        write!(
+            f,
+            "{}{}: ",
+            self.file,
+            self.line.map(|line| format!(":{line}")).unwrap_or_default()
+        )?;
         let detail = self.detail.as_deref().unwrap_or_default();
         match (self.lost.as_str(), self.count) {
             (Self::LINE, _) => write!(f, "line no longer covered"),

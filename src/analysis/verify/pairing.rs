@@ -20,24 +20,40 @@ pub fn pair(relations: &[Vec<Relation>]) -> Vec<Option<usize>> {
     let mut evident = vec![None; relations.len()];
     take_best(relations, &mut evident, |relation| relation.same_code);
     take_best(relations, &mut evident, |relation| relation.same_name);
-    take_best(relations, &mut evident, |relation| relation.keeps && relation.likeness >= LEAST_LIKENESS);
+    take_best(relations, &mut evident, |relation| {
+        relation.keeps && relation.likeness >= LEAST_LIKENESS
+    });
     let mut likely = evident.clone();
-    take_best(relations, &mut likely, |relation| relation.likeness >= LEAST_LIKENESS);
+    take_best(relations, &mut likely, |relation| {
+        relation.likeness >= LEAST_LIKENESS
+    });
     take_best(relations, &mut likely, |relation| relation.keeps);
 
-    let kept = |(original, candidate): (usize, &Option<usize>)| candidate.filter(|&one| relations[original][one].keeps);
+    let kept = |(original, candidate): (usize, &Option<usize>)| {
+        candidate.filter(|&one| relations[original][one].keeps)
+    };
     let mut keeping: Vec<_> = likely.iter().enumerate().map(kept).collect();
     let width = relations.first().map_or(0, Vec::len);
     let keeps_all = (0..relations.len()).all(|original| {
-        keeping[original].is_some() || augment(relations, &mut keeping, original, &mut vec![false; width])
+        keeping[original].is_some()
+            || augment(relations, &mut keeping, original, &mut vec![false; width])
     });
     if keeps_all { keeping } else { likely }
 }
 
 /// Pairs those that are still free and fit, the most alike first.
-fn take_best(relations: &[Vec<Relation>], pairs: &mut [Option<usize>], fits: impl Fn(&Relation) -> bool) {
-    let all = relations.iter().enumerate().flat_map(|(original, row)| (0..row.len()).map(move |one| (original, one)));
-    let mut options: Vec<_> = all.filter(|&(original, one)| fits(&relations[original][one])).collect();
+fn take_best(
+    relations: &[Vec<Relation>],
+    pairs: &mut [Option<usize>],
+    fits: impl Fn(&Relation) -> bool,
+) {
+    let all = relations
+        .iter()
+        .enumerate()
+        .flat_map(|(original, row)| (0..row.len()).map(move |one| (original, one)));
+    let mut options: Vec<_> = all
+        .filter(|&(original, one)| fits(&relations[original][one]))
+        .collect();
     let rank = |&(original, one): &(usize, usize)| {
         let relation = relations[original][one];
         relation.likeness + f64::from(u8::from(relation.same_name))
@@ -51,7 +67,12 @@ fn take_best(relations: &[Vec<Relation>], pairs: &mut [Option<usize>], fits: imp
 }
 
 /// Kuhn's step: finds a keeper for one original, moving others to other keepers if need be.
-fn augment(relations: &[Vec<Relation>], pairs: &mut [Option<usize>], original: usize, seen: &mut [bool]) -> bool {
+fn augment(
+    relations: &[Vec<Relation>],
+    pairs: &mut [Option<usize>],
+    original: usize,
+    seen: &mut [bool],
+) -> bool {
     for candidate in (0..seen.len()).filter(|&candidate| relations[original][candidate].keeps) {
         if !std::mem::replace(&mut seen[candidate], true) {
             let holder = pairs.iter().position(|&held| held == Some(candidate));
@@ -69,7 +90,12 @@ mod tests {
     use super::*;
 
     fn relation(keeps: bool, same_name: bool, likeness: f64) -> Relation {
-        Relation { keeps, same_name, likeness, same_code: false }
+        Relation {
+            keeps,
+            same_name,
+            likeness,
+            same_code: false,
+        }
     }
 
     #[test]
@@ -83,7 +109,10 @@ mod tests {
 
     #[test]
     fn a_dropped_test_does_not_take_the_counterpart_of_a_weakened_one() {
-        let relations = [vec![relation(true, false, 0.6)], vec![relation(false, true, 0.9)]];
+        let relations = [
+            vec![relation(true, false, 0.6)],
+            vec![relation(false, true, 0.9)],
+        ];
         assert_eq!(pair(&relations), [None, Some(0)]);
     }
 }

@@ -10,7 +10,10 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, ensure};
-use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules};
+use landlock::{
+    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus,
+    path_beneath_rules,
+};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
@@ -19,7 +22,8 @@ use super::{Exit, Job};
 
 const VARIABLE: &str = "SUITELAB_CONFINEMENT";
 const LARGEST_FILE: u64 = 1 << 30;
-/// Programs, libraries and their settings. Not all of /usr or /etc, where people keep projects and secrets.
+/// Programs, libraries and their settings. Not all of /usr or /etc, where people keep projects and
+/// secrets.
 const SYSTEM: &[&str] = &[
     "/bin",
     "/sbin",
@@ -47,7 +51,16 @@ const PROCESSES_AND_HOSTS: [&str; 2] = ["/proc", "/etc/hosts"];
 
 /// Strongest first.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display, strum::EnumString, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    VariantArray,
 )]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Confinement {
@@ -69,12 +82,19 @@ impl Confinement {
             return Ok(Self::Full);
         }
         let hint = "write files+network, network, files or none";
-        written.trim().parse().map_err(|_| anyhow!("{VARIABLE} is `{written}`\nhint: {hint}"))
+        written
+            .trim()
+            .parse()
+            .map_err(|_| anyhow!("{VARIABLE} is `{written}`\nhint: {hint}"))
     }
 
     /// The strongest that this system offers.
     pub fn available() -> Self {
-        Self::VARIANTS.iter().copied().find(|confinement| confinement.works()).unwrap_or(Self::None)
+        Self::VARIANTS
+            .iter()
+            .copied()
+            .find(|confinement| confinement.works())
+            .unwrap_or(Self::None)
     }
 
     pub(super) fn require_working(self) -> Result<()> {
@@ -92,7 +112,8 @@ impl Confinement {
     fn works(self) -> bool {
         static WORKS: [OnceLock<()>; 4] = [const { OnceLock::new() }; 4];
         let has_worked = &WORKS[self as usize];
-        if has_worked.get().is_none() && self.try_a_shell().is_ok_and(|exit| exit == Exit::Code(0)) {
+        if has_worked.get().is_none() && self.try_a_shell().is_ok_and(|exit| exit == Exit::Code(0))
+        {
             has_worked.get_or_init(|| ());
         }
         has_worked.get().is_some()
@@ -101,7 +122,12 @@ impl Confinement {
     fn try_a_shell(self) -> Result<Exit> {
         let folder = tempfile::tempdir()?;
         let shell = Job::new("/bin/sh", folder.path()).args(["-c", ":"]);
-        Job { confinement: self, ..shell }.start()?.exit()
+        Job {
+            confinement: self,
+            ..shell
+        }
+        .start()?
+        .exit()
     }
 
     fn has_namespaces(self) -> bool {
@@ -117,9 +143,23 @@ impl Confinement {
 pub(super) fn prepare(job: &Job) -> Result<()> {
     if let Some(bytes) = job.memory_cap {
         // Unlike the address-space limit, this one ignores what a JVM only reserves.
-        for (resource, limit) in [(Resource::Data, bytes), (Resource::Fsize, LARGEST_FILE), (Resource::Core, 0)] {
-            let limit = Some(getrlimit(resource).maximum.map_or(limit, |most| most.min(limit)));
-            setrlimit(resource, Rlimit { current: limit, maximum: limit })?;
+        for (resource, limit) in [
+            (Resource::Data, bytes),
+            (Resource::Fsize, LARGEST_FILE),
+            (Resource::Core, 0),
+        ] {
+            let limit = Some(
+                getrlimit(resource)
+                    .maximum
+                    .map_or(limit, |most| most.min(limit)),
+            );
+            setrlimit(
+                resource,
+                Rlimit {
+                    current: limit,
+                    maximum: limit,
+                },
+            )?;
         }
     }
     if job.confinement.has_namespaces() {
@@ -152,6 +192,9 @@ fn restrict_files(readable: &[PathBuf], writable: &[&Path]) -> Result<()> {
         .add_rules(path_beneath_rules(readable, AccessFs::from_read(ABI::V3)))?
         .add_rules(path_beneath_rules(writable, everything))?
         .restrict_self()?;
-    ensure!(status.ruleset != RulesetStatus::NotEnforced, "Landlock is not available");
+    ensure!(
+        status.ruleset != RulesetStatus::NotEnforced,
+        "Landlock is not available"
+    );
     Ok(())
 }

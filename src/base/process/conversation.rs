@@ -27,22 +27,31 @@ impl Job {
     pub fn converse(mut self) -> Result<Conversation> {
         let (ours, theirs) = UnixStream::pair()?;
         self.channel = Some(theirs.as_raw_fd());
-        Ok(Conversation { socket: BufReader::new(ours), running: self.start()? })
+        Ok(Conversation {
+            socket: BufReader::new(ours),
+            running: self.start()?,
+        })
     }
 }
 
 impl Conversation {
-    /// Sends one line, with NUL between its words. A child that has ended shows in what is heard next.
+    /// Sends one line, with NUL between its words. A child that has ended shows in what is heard
+    /// next.
     pub fn say(&mut self, words: &[impl AsRef<str>]) {
         let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
-        let _ = self.socket.get_mut().write_all((words.join("\0") + "\n").as_bytes());
+        let _ = self
+            .socket
+            .get_mut()
+            .write_all((words.join("\0") + "\n").as_bytes());
     }
 
     pub fn hear(&mut self, patience: Duration) -> Result<Heard> {
         self.socket.get_ref().set_read_timeout(Some(patience))?;
         let mut line = Vec::new();
         Ok(match self.socket.read_until(b'\n', &mut line) {
-            Ok(_) if line.pop() == Some(b'\n') => Heard::Line(String::from_utf8_lossy(&line).into_owned()),
+            Ok(_) if line.pop() == Some(b'\n') => {
+                Heard::Line(String::from_utf8_lossy(&line).into_owned())
+            }
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => Heard::Silence,
             Ok(_) | Err(_) => Heard::End,
         })

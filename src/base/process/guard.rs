@@ -41,7 +41,9 @@ fn supervise() -> Result<Exit> {
     confine::prepare(&job)?;
     let mut command = Command::new(&job.program);
     // SAFETY: the descriptor was left open for us, and nothing else here owns it.
-    let input = job.channel.map_or_else(Stdio::null, |channel| unsafe { Stdio::from_raw_fd(channel) });
+    let input = job.channel.map_or_else(Stdio::null, |channel| unsafe {
+        Stdio::from_raw_fd(channel)
+    });
     command
         .args(&job.args)
         .envs(&job.env)
@@ -56,7 +58,8 @@ fn supervise() -> Result<Exit> {
             io::Error::from(io::ErrorKind::PermissionDenied)
         })
     };
-    // SAFETY: the guard has one thread, so no lock is held across the fork, and the hooks may allocate.
+    // SAFETY: the guard has one thread, so no lock is held across the fork, and the hooks may
+    // allocate.
     unsafe { command.pre_exec(confine_job).pre_exec(die_with_parent) };
     let mut child = command.spawn()?;
     let exit = watch(&job, &mut child);
@@ -70,24 +73,37 @@ fn watch(job: &Job, child: &mut Child) -> io::Result<Exit> {
     let mut heartbeat_size = 0;
     loop {
         if let Some(status) = child.try_wait()? {
-            return Ok(status.code().map_or_else(|| Exit::Signal(status.signal().unwrap_or(0)), Exit::Code));
+            return Ok(status
+                .code()
+                .map_or_else(|| Exit::Signal(status.signal().unwrap_or(0)), Exit::Code));
         }
         if input_closed() {
             return Ok(Exit::Signal(libc::SIGKILL));
         }
-        let size = job.heartbeat.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
+        let size = job
+            .heartbeat
+            .as_ref()
+            .and_then(|file| file.metadata().ok())
+            .map_or(0, |file| file.len());
         if size > heartbeat_size {
             last_sign_of_life = Instant::now();
             heartbeat_size = size;
         }
-        if job.deadline.is_some_and(|deadline| last_sign_of_life.elapsed() > deadline) {
+        if job
+            .deadline
+            .is_some_and(|deadline| last_sign_of_life.elapsed() > deadline)
+        {
             return Ok(Exit::Deadline);
         }
     }
 }
 
 fn input_closed() -> bool {
-    let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
+    let mut input = libc::pollfd {
+        fd: libc::STDIN_FILENO,
+        events: libc::POLLIN,
+        revents: 0,
+    };
     // SAFETY: the pointer is to one valid `pollfd`.
     unsafe { libc::poll(&mut input, 1, POLL_MILLISECONDS) > 0 }
 }
@@ -99,7 +115,9 @@ fn adopt_orphans() {
 }
 
 fn die_with_parent() -> io::Result<()> {
-    Ok(process::set_parent_process_death_signal(Some(Signal::KILL))?)
+    Ok(process::set_parent_process_death_signal(Some(
+        Signal::KILL,
+    ))?)
 }
 
 /// Each killed child hands us its own children, until none is left.
@@ -114,10 +132,14 @@ fn kill_descendants() {
 
 fn children() -> impl Iterator<Item = Pid> {
     let me = std::process::id().to_string();
-    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
-        // The parent is the second field after the name, which may itself hold brackets.
-        (stat.rsplit_once(')')?.1.split_whitespace().nth(1)? == me).then_some(pid)
-    })
+    fs::read_dir("/proc")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(move |entry| {
+            let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+            let stat = fs::read_to_string(entry.path().join("stat")).ok()?;
+            // The parent is the second field after the name, which may itself hold brackets.
+            (stat.rsplit_once(')')?.1.split_whitespace().nth(1)? == me).then_some(pid)
+        })
 }

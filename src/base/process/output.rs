@@ -32,7 +32,10 @@ pub struct Milestone {
 
 impl Milestone {
     pub fn find(milestones: &[Self], phrase: &str) -> Option<Self> {
-        milestones.iter().copied().find(|milestone| milestone.phrase == phrase)
+        milestones
+            .iter()
+            .copied()
+            .find(|milestone| milestone.phrase == phrase)
     }
 }
 
@@ -46,7 +49,8 @@ impl Output {
         let mut milestones = Vec::new();
         let mut line = Vec::new();
         while let Ok(1..) = pipe.by_ref().take(LINE_BYTES).read_until(b'\n', &mut line) {
-            let is_in_line = |phrase: &mut &str| memchr::memmem::find(&line, phrase.as_bytes()).is_some();
+            let is_in_line =
+                |phrase: &mut &str| memchr::memmem::find(&line, phrase.as_bytes()).is_some();
             for phrase in awaited.extract_if(.., is_in_line) {
                 milestones.push(Milestone {
                     phrase,
@@ -57,7 +61,10 @@ impl Output {
             kept.push(&line);
             line.clear();
         }
-        Self { text: kept.into_text(), milestones }
+        Self {
+            text: kept.into_text(),
+            milestones,
+        }
     }
 }
 
@@ -81,7 +88,8 @@ impl HeadAndTail {
 
     fn into_text(mut self) -> String {
         if self.left_out > 0 {
-            self.head.extend(format!("\n[{} bytes left out]\n", self.left_out).bytes());
+            self.head
+                .extend(format!("\n[{} bytes left out]\n", self.left_out).bytes());
         }
         self.head.extend(self.tail);
         // A log is only shown, and the cut may fall inside a character.
@@ -98,9 +106,16 @@ fn processor_seconds(process_group: u32) -> f64 {
     const TICKS_PER_SECOND: f64 = 100.0;
     let mut ticks = 0;
     for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let Ok(stat) = fs::read_to_string(process.path().join("stat")) else { continue };
-        let Some((_, after_name)) = stat.rsplit_once(')') else { continue };
-        let fields: Vec<u64> = after_name.split_whitespace().map(|field| field.parse().unwrap_or(0)).collect();
+        let Ok(stat) = fs::read_to_string(process.path().join("stat")) else {
+            continue;
+        };
+        let Some((_, after_name)) = stat.rsplit_once(')') else {
+            continue;
+        };
+        let fields: Vec<u64> = after_name
+            .split_whitespace()
+            .map(|field| field.parse().unwrap_or(0))
+            .collect();
         if fields.get(GROUP) == Some(&u64::from(process_group)) {
             ticks += fields[TIMES].iter().sum::<u64>();
         }
@@ -119,6 +134,13 @@ mod tests {
         let output = Output::read(flood.as_bytes(), &["never", "half way"], 0);
         assert!(output.text.starts_with("first") && output.text.ends_with("last"));
         assert!(output.text.contains("bytes left out") && output.text.len() < 3 * KEPT_BYTES);
-        assert_eq!(output.milestones.iter().map(|milestone| milestone.phrase).collect::<Vec<_>>(), ["half way"]);
+        assert_eq!(
+            output
+                .milestones
+                .iter()
+                .map(|milestone| milestone.phrase)
+                .collect::<Vec<_>>(),
+            ["half way"]
+        );
     }
 }

@@ -11,7 +11,10 @@ pub struct Slot<'a>(&'a Slots);
 
 impl Slots {
     pub fn new(count: usize) -> Self {
-        Self { free: Mutex::new(count), released: Condvar::new() }
+        Self {
+            free: Mutex::new(count),
+            released: Condvar::new(),
+        }
     }
 
     pub fn take(&self) -> Slot<'_> {

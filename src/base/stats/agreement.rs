@@ -1,4 +1,5 @@
-//! How far raters agree. Where all ratings are the same, chance agrees as well as they do, and nothing is defined.
+//! How far raters agree. Where all ratings are the same, chance agrees as well as they do, and
+//! nothing is defined.
 
 #[derive(Clone, Copy)]
 pub enum Level {
@@ -9,21 +10,34 @@ pub enum Level {
 /// Krippendorff's α, from each item's ratings. An item with one rating says nothing.
 pub fn alpha(items: &[Vec<f64>], level: Level) -> Option<f64> {
     let items: Vec<_> = items.iter().filter(|ratings| ratings.len() > 1).collect();
-    let all: Vec<f64> = items.iter().flat_map(|ratings| ratings.iter().copied()).collect();
+    let all: Vec<f64> = items
+        .iter()
+        .flat_map(|ratings| ratings.iter().copied())
+        .collect();
     // The ordinal distance between two values is the interval distance between their mid-ranks.
     let place = |&value: &f64| match level {
         Level::Interval => value,
-        Level::Ordinal => all.iter().map(|&other| f64::from(u8::from(other < value) + u8::from(other <= value))).sum(),
+        Level::Ordinal => all
+            .iter()
+            .map(|&other| f64::from(u8::from(other < value) + u8::from(other <= value)))
+            .sum(),
     };
     let disagreement = |ratings: &[f64]| {
         let places: Vec<_> = ratings.iter().map(place).collect();
         squared_distances(&places, &places) / (ratings.len() as f64 - 1.0)
     };
     let expected = disagreement(&all);
-    (expected > 0.0).then(|| 1.0 - items.iter().map(|ratings| disagreement(ratings)).sum::<f64>() / expected)
+    (expected > 0.0).then(|| {
+        1.0 - items
+            .iter()
+            .map(|ratings| disagreement(ratings))
+            .sum::<f64>()
+            / expected
+    })
 }
 
-/// Cohen's κ with quadratic weights, by the ratings' values: a value that nobody chose still lies between its neighbours.
+/// Cohen's κ with quadratic weights, by the ratings' values: a value that nobody chose still lies
+/// between its neighbours.
 pub fn weighted_kappa(first: &[f64], second: &[f64]) -> Option<f64> {
     let observed: f64 = first.iter().zip(second).map(|(a, b)| (a - b).powi(2)).sum();
     let expected = squared_distances(first, second) / first.len() as f64;
@@ -33,10 +47,16 @@ pub fn weighted_kappa(first: &[f64], second: &[f64]) -> Option<f64> {
 /// Cohen's κ for categories, from two raters' answers to each item.
 pub fn kappa<T: PartialEq>(pairs: &[(T, T)]) -> Option<f64> {
     let observed = pairs.iter().filter(|(a, b)| a != b).count() * pairs.len();
-    let expected: usize = pairs.iter().map(|(a, _)| pairs.iter().filter(|(_, b)| a != b).count()).sum();
+    let expected: usize = pairs
+        .iter()
+        .map(|(a, _)| pairs.iter().filter(|(_, b)| a != b).count())
+        .sum();
     (expected > 0).then(|| 1.0 - observed as f64 / expected as f64)
 }
 
 fn squared_distances(first: &[f64], second: &[f64]) -> f64 {
-    first.iter().flat_map(|a| second.iter().map(move |b| (a - b).powi(2))).sum()
+    first
+        .iter()
+        .flat_map(|a| second.iter().map(move |b| (a - b).powi(2)))
+        .sum()
 }

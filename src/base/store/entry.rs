@@ -19,7 +19,10 @@ pub struct Key {
 
 impl Key {
     pub fn new(kind: &str, fields: Value) -> Self {
-        Self { id: format!("{kind}/{}", &files::digest_json(&fields)[..32]), fields }
+        Self {
+            id: format!("{kind}/{}", &files::digest_json(&fields)[..32]),
+            fields,
+        }
     }
 
     /// `kind/hash`, which is also the entry's relative path.
@@ -41,7 +44,13 @@ pub(super) struct Entry {
 impl Entry {
     pub fn new(key: &Key, value: &impl Serialize, retries: u32) -> Result<Self> {
         let value = serde_json::to_value(value)?;
-        let mut entry = Self { format: FORMAT, sha256: String::new(), key: key.fields.clone(), retries, value };
+        let mut entry = Self {
+            format: FORMAT,
+            sha256: String::new(),
+            key: key.fields.clone(),
+            retries,
+            value,
+        };
         entry.sha256 = entry.checksum();
         Ok(entry)
     }
@@ -53,9 +62,19 @@ impl Entry {
             other => other?,
         };
         let entry: Self = serde_json::from_slice(&bytes)?;
-        ensure!(entry.format == FORMAT, "it has format {}, which needs a newer suitelab", entry.format);
-        ensure!(entry.sha256 == entry.checksum(), "its checksum does not match");
-        ensure!(id.contains(&files::digest_json(&entry.key)[..32]), "it belongs under another name");
+        ensure!(
+            entry.format == FORMAT,
+            "it has format {}, which needs a newer suitelab",
+            entry.format
+        );
+        ensure!(
+            entry.sha256 == entry.checksum(),
+            "its checksum does not match"
+        );
+        ensure!(
+            id.contains(&files::digest_json(&entry.key)[..32]),
+            "it belongs under another name"
+        );
         Ok(Some(entry))
     }
 
@@ -80,6 +99,9 @@ mod tests {
     #[test]
     fn ids_never_change_since_recordings_are_filed_under_them() {
         // sha256 of {"a":1,"b":[2]}
-        assert_eq!(Key::new("answers", json!({"b": [2], "a": 1})).id(), "answers/0855bfc20eb6cfaa4be7d6b510c63dd2");
+        assert_eq!(
+            Key::new("answers", json!({"b": [2], "a": 1})).id(),
+            "answers/0855bfc20eb6cfaa4be7d6b510c63dd2"
+        );
     }
 }

@@ -14,7 +14,8 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-/// Replaces the file in one step, so that a reader never sees half of it. A link stays a link, and a mode stays.
+/// Replaces the file in one step, so that a reader never sees half of it. A link stays a link, and
+/// a mode stays.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     replace(path, bytes.as_ref(), false)
 }
@@ -27,9 +28,15 @@ pub fn write_synced(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
     let attempt = || -> std::io::Result<()> {
         let earlier = path.metadata().ok();
-        let path = &if earlier.is_some() { path.canonicalize()? } else { path.to_owned() };
+        let path = &if earlier.is_some() {
+            path.canonicalize()?
+        } else {
+            path.to_owned()
+        };
         let folder = create_parent(path)?;
-        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
         if let Some(earlier) = earlier {
             // Only root may give a file away, and only root would otherwise take it from its owner.
             let _ = fchown(file.as_file(), Some(earlier.uid()), Some(earlier.gid()));
@@ -40,7 +47,11 @@ fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
             file.as_file().sync_all()?;
         }
         file.persist(path)?;
-        if sync { File::open(folder)?.sync_all() } else { Ok(()) }
+        if sync {
+            File::open(folder)?.sync_all()
+        } else {
+            Ok(())
+        }
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
@@ -56,7 +67,9 @@ pub fn build_folder(folder: &Path, build: impl FnOnce(&Path) -> Result<()>) -> R
 }
 
 pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    list(from)?.iter().try_for_each(|file| write(&to.join(file.strip_prefix(from)?), fs::read(file)?))
+    list(from)?
+        .iter()
+        .try_for_each(|file| write(&to.join(file.strip_prefix(from)?), fs::read(file)?))
 }
 
 /// A file that is not there is no error.
@@ -67,7 +80,8 @@ pub fn remove_file(file: &Path) -> Result<()> {
     }
 }
 
-/// The file that a path will name once its missing folders are made: absolute, and without links or `..`.
+/// The file that a path will name once its missing folders are made: absolute, and without links or
+/// `..`.
 pub fn resolved(path: &Path) -> Result<PathBuf> {
     let mut resolved = PathBuf::new();
     for part in std::path::absolute(path)?.components() {
@@ -83,7 +97,8 @@ pub fn resolved(path: &Path) -> Result<PathBuf> {
 
 pub fn remove_folder(folder: &Path) -> Result<()> {
     if folder.exists() {
-        fs::remove_dir_all(folder).with_context(|| format!("cannot remove {}", folder.display()))?;
+        fs::remove_dir_all(folder)
+            .with_context(|| format!("cannot remove {}", folder.display()))?;
     }
     Ok(())
 }
@@ -91,7 +106,8 @@ pub fn remove_folder(folder: &Path) -> Result<()> {
 /// Waits for the lock, which lasts until the file is dropped or the process dies.
 pub fn lock(path: &Path) -> Result<File> {
     let file = open_lock(path)?;
-    file.lock().with_context(|| format!("cannot lock {}", path.display()))?;
+    file.lock()
+        .with_context(|| format!("cannot lock {}", path.display()))?;
     Ok(file)
 }
 
@@ -101,23 +117,38 @@ pub fn lock_part(path: &Path, name: &str) -> Result<File> {
     let offset = i64::from_str_radix(&digest(name)[..15], 16)?;
     // SAFETY: all zeroes is a valid `flock`.
     let empty: libc::flock = unsafe { std::mem::zeroed() };
-    let part =
-        libc::flock { l_type: libc::F_WRLCK as _, l_whence: libc::SEEK_SET as _, l_start: offset, l_len: 1, ..empty };
+    let part = libc::flock {
+        l_type: libc::F_WRLCK as _,
+        l_whence: libc::SEEK_SET as _,
+        l_start: offset,
+        l_len: 1,
+        ..empty
+    };
     // SAFETY: the file is open, and `part` outlives the call.
     match unsafe { libc::fcntl(file.as_raw_fd(), libc::F_OFD_SETLKW, &part) } {
         0 => Ok(file),
-        _ => Err(std::io::Error::last_os_error()).with_context(|| format!("cannot lock {}", path.display())),
+        _ => Err(std::io::Error::last_os_error())
+            .with_context(|| format!("cannot lock {}", path.display())),
     }
 }
 
 pub fn open_lock(path: &Path) -> Result<File> {
     create_parent(path)
-        .and_then(|_| File::options().read(true).append(true).create(true).open(path))
+        .and_then(|_| {
+            File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(path)
+        })
         .with_context(|| format!("cannot create {}", path.display()))
 }
 
 fn create_parent(path: &Path) -> std::io::Result<&Path> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(".".as_ref());
     fs::create_dir_all(folder).map(|()| folder)
 }
 
@@ -135,7 +166,10 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn list_java(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = list(folder)?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "java"));
+    files.retain(|file| {
+        file.extension()
+            .is_some_and(|extension| extension == "java")
+    });
     Ok(files)
 }
 
@@ -169,5 +203,10 @@ pub fn digest_path(path: &Path) -> Result<String> {
 }
 
 pub fn digest_paths(paths: &[PathBuf]) -> Result<String> {
-    Ok(digest(paths.iter().map(|path| digest_path(path)).collect::<Result<String>>()?))
+    Ok(digest(
+        paths
+            .iter()
+            .map(|path| digest_path(path))
+            .collect::<Result<String>>()?,
+    ))
 }

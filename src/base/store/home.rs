@@ -12,8 +12,8 @@ use tempfile::TempDir;
 
 use super::{Store, files};
 
-/// The recording of the commands that have no experiment. It lies in the store, where format 1 put it, but
-/// it holds answers that were paid for, so nothing deletes it.
+/// The recording of the commands that have no experiment. It lies in the store, where format 1 put
+/// it, but it holds answers that were paid for, so nothing deletes it.
 const COMMANDS_RECORDING: &str = "store/humanize";
 
 pub struct Home {
@@ -26,9 +26,14 @@ impl Home {
     pub fn locate() -> Result<Self> {
         let root = match std::env::var_os("SUITELAB_HOME").filter(|root| !root.is_empty()) {
             Some(root) => std::path::absolute(root)?,
-            None => dirs::cache_dir().context("there is no cache folder\nhint: set SUITELAB_HOME")?.join("suitelab"),
+            None => dirs::cache_dir()
+                .context("there is no cache folder\nhint: set SUITELAB_HOME")?
+                .join("suitelab"),
         };
-        Ok(Self { root, scratch: Mutex::default() })
+        Ok(Self {
+            root,
+            scratch: Mutex::default(),
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -61,13 +66,23 @@ impl Home {
         // By host, because locks may not reach across machines that share this folder.
         let all = self.root.join("scratch").join(host_name());
         let _sweeping = files::lock(&all.join(".lock"))?;
-        for folder in fs::read_dir(&all)?.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()) {
-            let is_a_runs = folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"run"));
-            if is_a_runs && files::open_lock(&folder.join(".lock")).is_ok_and(|lock| lock.try_lock().is_ok()) {
+        for folder in fs::read_dir(&all)?
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|path| path.is_dir())
+        {
+            let is_a_runs = folder
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"run"));
+            if is_a_runs
+                && files::open_lock(&folder.join(".lock")).is_ok_and(|lock| lock.try_lock().is_ok())
+            {
                 let _ = fs::remove_dir_all(folder);
             }
         }
-        let own = tempfile::Builder::new().prefix("run").tempdir_in(all.canonicalize()?)?;
+        let own = tempfile::Builder::new()
+            .prefix("run")
+            .tempdir_in(all.canonicalize()?)?;
         let lock = files::lock(&own.path().join(".lock"))?;
         Ok((own, lock))
     }
@@ -82,20 +97,32 @@ impl Home {
     /// Removes the store's entries that are older than `age`, and returns the bytes freed.
     pub fn prune(&self, age: Duration) -> Result<u64> {
         let lock = files::open_lock(&self.root.join("store.lock"))?;
-        ensure!(lock.try_lock().is_ok(), "a run is using the store\nhint: clean when it has ended");
+        ensure!(
+            lock.try_lock().is_ok(),
+            "a run is using the store\nhint: clean when it has ended"
+        );
         self.scratch()?;
         let mut freed = 0;
-        let kinds = fs::read_dir(self.root.join("store")).into_iter().flatten().flatten();
+        let kinds = fs::read_dir(self.root.join("store"))
+            .into_iter()
+            .flatten()
+            .flatten();
         for kind in kinds.filter(|kind| kind.path() != self.commands_recording()) {
             for entry in fs::read_dir(kind.path()).into_iter().flatten().flatten() {
                 let path = entry.path();
-                if is_named_by_a_hash(&path) && entry.metadata()?.modified()?.elapsed().unwrap_or_default() >= age {
+                if is_named_by_a_hash(&path)
+                    && entry.metadata()?.modified()?.elapsed().unwrap_or_default() >= age
+                {
                     freed += files::list(&path)?
                         .iter()
                         .filter_map(|file| file.metadata().ok())
                         .map(|file| file.len())
                         .sum::<u64>();
-                    if path.is_dir() { fs::remove_dir_all(path)? } else { fs::remove_file(path)? }
+                    if path.is_dir() {
+                        fs::remove_dir_all(path)?
+                    } else {
+                        fs::remove_file(path)?
+                    }
                 }
             }
         }
@@ -123,9 +150,17 @@ impl Home {
     /// nothing as short as `/root/` is replaced: that may well be a test's own string.
     pub fn without_local_paths(&self, text: &str, scratch: &Path) -> String {
         let mut text = text.replace(&*scratch.to_string_lossy(), ".");
-        for root in [self.root.canonicalize().unwrap_or_else(|_| self.root.clone()), self.root.clone()] {
+        for root in [
+            self.root
+                .canonicalize()
+                .unwrap_or_else(|_| self.root.clone()),
+            self.root.clone(),
+        ] {
             for part in ["tools/", "store/", "scratch/"] {
-                text = text.replace(&*root.join(part).to_string_lossy(), &format!("/suitelab/{part}"));
+                text = text.replace(
+                    &*root.join(part).to_string_lossy(),
+                    &format!("/suitelab/{part}"),
+                );
             }
         }
         match dirs::home_dir().filter(|user| user.components().count() > 2) {
@@ -142,5 +177,8 @@ fn is_named_by_a_hash(path: &Path) -> bool {
 }
 
 fn host_name() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
+    rustix::system::uname()
+        .nodename()
+        .to_string_lossy()
+        .into_owned()
 }

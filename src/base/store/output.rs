@@ -39,7 +39,8 @@ pub enum Overwrite {
 #[derive(Clone)]
 pub struct Output {
     folder: PathBuf,
-    /// The command or the experiment, such as `humanize`. Two that share a folder leave each other's files alone.
+    /// The command or the experiment, such as `humanize`. Two that share a folder leave each
+    /// other's files alone.
     writer: String,
     overwrite: Overwrite,
 }
@@ -65,10 +66,19 @@ enum Found {
 
 impl Output {
     pub fn new(folder: &Path, writer: impl Into<String>, overwrite: Overwrite) -> Self {
-        // `new/../old` names no folder until `new` is made, so nothing would be found in the way there.
+        // `new/../old` names no folder until `new` is made, so nothing would be found in the way
+        // there.
         let has_detour = folder.iter().any(|part| part == "..") && !folder.exists();
-        let resolved = if has_detour { files::resolved(folder).ok() } else { None };
-        Self { folder: resolved.unwrap_or_else(|| folder.to_owned()), writer: writer.into(), overwrite }
+        let resolved = if has_detour {
+            files::resolved(folder).ok()
+        } else {
+            None
+        };
+        Self {
+            folder: resolved.unwrap_or_else(|| folder.to_owned()),
+            writer: writer.into(),
+            overwrite,
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -88,9 +98,15 @@ impl Output {
     pub fn replace(&self, new: &[OutputFile], is_stale: impl Fn(&str) -> bool) -> Result<()> {
         let mut locked = self.lock()?;
         let mut ledger = self.ledger()?;
-        let entries: Vec<_> = new.iter().map(|(path, content)| self.entry(path, files::digest(content))).collect();
+        let entries: Vec<_> = new
+            .iter()
+            .map(|(path, content)| self.entry(path, files::digest(content)))
+            .collect();
         let is_new = |path: &str| new.iter().any(|(own, _)| own == path);
-        let stale: BTreeSet<_> = self.paths_in(&ledger).filter(|path| is_stale(path) && !is_new(path)).collect();
+        let stale: BTreeSet<_> = self
+            .paths_in(&ledger)
+            .filter(|path| is_stale(path) && !is_new(path))
+            .collect();
 
         let mut to_write = Vec::new();
         for (file, entry) in new.iter().zip(&entries) {
@@ -99,18 +115,31 @@ impl Output {
             }
         }
         let changing = to_write.iter().map(|(path, _)| path).chain(&stale);
-        let changing: Vec<_> = changing.map(|path| Ok((path, self.find(path, &ledger)?))).collect::<Result<_>>()?;
-        let foreign = changing.iter().filter(|(_, found)| *found == Found::Foreign);
-        if let Err(refusal) = self.refuse(foreign.map(|(path, _)| self.folder.join(path)).collect()) {
+        let changing: Vec<_> = changing
+            .map(|path| Ok((path, self.find(path, &ledger)?)))
+            .collect::<Result<_>>()?;
+        let foreign = changing
+            .iter()
+            .filter(|(_, found)| *found == Found::Foreign);
+        if let Err(refusal) = self.refuse(foreign.map(|(path, _)| self.folder.join(path)).collect())
+        {
             if locked.metadata()?.len() == 0 {
                 files::remove_file(&self.folder.join(LEDGER))?;
             }
             return Err(refusal);
         }
 
-        let unlisted: Vec<_> = entries.iter().filter(|entry| !ledger.contains(entry)).collect();
-        locked.write_all(lines(unlisted)?.as_bytes()).with_context(|| self.cannot_write())?;
-        for (path, _) in changing.iter().filter(|(_, found)| *found == Found::Inherited) {
+        let unlisted: Vec<_> = entries
+            .iter()
+            .filter(|entry| !ledger.contains(entry))
+            .collect();
+        locked
+            .write_all(lines(unlisted)?.as_bytes())
+            .with_context(|| self.cannot_write())?;
+        for (path, _) in changing
+            .iter()
+            .filter(|(_, found)| *found == Found::Inherited)
+        {
             self.keep_copy(path)?;
         }
         for (path, content) in to_write {
@@ -122,15 +151,21 @@ impl Output {
 
         ledger.extend(entries.iter().cloned());
         let listed = ledger.len();
-        ledger.retain(|entry| entries.contains(entry) || !is_new(&entry.path) && !stale.contains(&entry.path));
+        ledger.retain(|entry| {
+            entries.contains(entry) || !is_new(&entry.path) && !stale.contains(&entry.path)
+        });
         if ledger.len() < listed {
             files::write(&self.folder.join(LEDGER), lines(&ledger)?)?;
         }
         Ok(())
     }
 
-    /// Those of these files that are there and may not be replaced. A long command asks before it starts.
-    pub fn in_the_way(&self, paths: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<PathBuf>> {
+    /// Those of these files that are there and may not be replaced. A long command asks before it
+    /// starts.
+    pub fn in_the_way(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<PathBuf>> {
         let ledger = self.ledger()?;
         let mut foreign = Vec::new();
         for path in paths {
@@ -146,8 +181,11 @@ impl Output {
         if in_the_way.is_empty() || self.overwrite == Overwrite::AnyFile {
             return Ok(());
         }
-        let mut names: String =
-            in_the_way.iter().take(MOST_NAMED).map(|file| format!("  {}\n", file.display())).collect();
+        let mut names: String = in_the_way
+            .iter()
+            .take(MOST_NAMED)
+            .map(|file| format!("  {}\n", file.display()))
+            .collect();
         if in_the_way.len() > MOST_NAMED {
             names += &format!("  and {} more\n", in_the_way.len() - MOST_NAMED);
         }
@@ -166,30 +204,44 @@ impl Output {
         self.folder.join(LEDGER).exists()
     }
 
-    /// Takes over files that a release without ledgers wrote. Nothing shows whether they have been edited
-    /// since, so each is copied to [`BEFORE_UPGRADE`] when its turn comes to be replaced or deleted.
+    /// Takes over files that a release without ledgers wrote. Nothing shows whether they have been
+    /// edited since, so each is copied to [`BEFORE_UPGRADE`] when its turn comes to be replaced or
+    /// deleted.
     pub fn inherit(&self, paths: impl IntoIterator<Item = String>) -> Result<()> {
         let mut inherited = Ledger::new();
         for path in paths {
             if let Some(sha256) = self.digest_of(&path)? {
-                inherited.insert(Written { path, writer: INHERITED.into(), sha256 });
+                inherited.insert(Written {
+                    path,
+                    writer: INHERITED.into(),
+                    sha256,
+                });
             }
         }
-        self.lock()?.write_all(lines(&inherited)?.as_bytes()).with_context(|| self.cannot_write())
+        self.lock()?
+            .write_all(lines(&inherited)?.as_bytes())
+            .with_context(|| self.cannot_write())
     }
 
     fn keep_copy(&self, path: &str) -> Result<()> {
         let copies = self.folder.join(BEFORE_UPGRADE);
-        terminal::note_once(format!("files that an earlier release wrote are kept in folders called {BEFORE_UPGRADE}"));
+        terminal::note_once(format!(
+            "files that an earlier release wrote are kept in folders called {BEFORE_UPGRADE}"
+        ));
         files::write(&copies.join(path), fs::read(self.folder.join(path))?)
     }
 
     fn find(&self, path: &str, ledger: &Ledger) -> Result<Found> {
-        let Some(sha256) = self.digest_of(path)? else { return Ok(Found::Nothing) };
+        let Some(sha256) = self.digest_of(path)? else {
+            return Ok(Found::Nothing);
+        };
         let own = self.entry(path, sha256);
         Ok(if ledger.contains(&own) {
             Found::Own
-        } else if ledger.contains(&Written { writer: INHERITED.into(), ..own }) {
+        } else if ledger.contains(&Written {
+            writer: INHERITED.into(),
+            ..own
+        }) {
             Found::Inherited
         } else {
             Found::Foreign
@@ -209,11 +261,17 @@ impl Output {
     }
 
     fn entry(&self, path: &str, sha256: String) -> Written {
-        Written { path: path.to_owned(), writer: self.writer.clone(), sha256 }
+        Written {
+            path: path.to_owned(),
+            writer: self.writer.clone(),
+            sha256,
+        }
     }
 
     fn paths_in(&self, ledger: &Ledger) -> impl Iterator<Item = String> {
-        let own = ledger.iter().filter(|entry| entry.writer == self.writer || entry.writer == INHERITED);
+        let own = ledger
+            .iter()
+            .filter(|entry| entry.writer == self.writer || entry.writer == INHERITED);
         own.map(|entry| entry.path.clone())
     }
 
@@ -224,9 +282,12 @@ impl Output {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let entries = bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let entries = bytes
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok());
         // A ledger may come with someone else's results, and must not reach outside its folder.
-        let is_inside = |entry: &Written| entry.path.split('/').all(|part| !matches!(part, "" | ".."));
+        let is_inside =
+            |entry: &Written| entry.path.split('/').all(|part| !matches!(part, "" | ".."));
         Ok(entries.filter(is_inside).collect())
     }
 
@@ -235,7 +296,10 @@ impl Output {
         let path = self.folder.join(LEDGER);
         loop {
             let locked = files::lock(&path)?;
-            if path.metadata().is_ok_and(|now| locked.metadata().is_ok_and(|held| held.ino() == now.ino())) {
+            if path
+                .metadata()
+                .is_ok_and(|now| locked.metadata().is_ok_and(|held| held.ino() == now.ino()))
+            {
                 return Ok(locked);
             }
         }
@@ -247,7 +311,10 @@ impl Output {
 }
 
 fn lines<'a>(entries: impl IntoIterator<Item = &'a Written>) -> Result<String> {
-    entries.into_iter().map(|entry| Ok(serde_json::to_string(entry)? + "\n")).collect()
+    entries
+        .into_iter()
+        .map(|entry| Ok(serde_json::to_string(entry)? + "\n"))
+        .collect()
 }
 
 #[cfg(test)]
@@ -255,7 +322,9 @@ mod tests {
     use super::*;
 
     fn files(all: &[(&str, &str)]) -> Vec<OutputFile> {
-        all.iter().map(|&(path, content)| (path.into(), content.into())).collect()
+        all.iter()
+            .map(|&(path, content)| (path.into(), content.into()))
+            .collect()
     }
 
     fn read(folder: &Path, path: &str) -> Option<String> {
@@ -273,19 +342,29 @@ mod tests {
         assert_eq!(found, [Some("2".into()), None, Some("mine".into())]);
 
         fs::write(folder.path().join("a"), "edited").unwrap();
-        for new in [files(&[("c", "3"), ("a", "3")]), files(&[("c", "3"), ("notes", "3")]), files(&[("c", "3")])] {
+        for new in [
+            files(&[("c", "3"), ("a", "3")]),
+            files(&[("c", "3"), ("notes", "3")]),
+            files(&[("c", "3")]),
+        ] {
             let error = output.replace(&new, |_| true).unwrap_err().to_string();
-            assert!(error.contains(&format!("{}\n", folder.path().join("a").display())), "{error}");
+            assert!(
+                error.contains(&format!("{}\n", folder.path().join("a").display())),
+                "{error}"
+            );
             assert_eq!(read(folder.path(), "c"), None);
         }
-        Output::new(folder.path(), "one", Overwrite::AnyFile).write_one("a", "4").unwrap();
+        Output::new(folder.path(), "one", Overwrite::AnyFile)
+            .write_one("a", "4")
+            .unwrap();
         output.write_one("a", "5").unwrap();
     }
 
     #[test]
     fn two_writers_leave_each_other_alone() {
         let folder = tempfile::tempdir().unwrap();
-        let [one, other] = ["one", "other"].map(|writer| Output::new(folder.path(), writer, Overwrite::OwnFiles));
+        let [one, other] =
+            ["one", "other"].map(|writer| Output::new(folder.path(), writer, Overwrite::OwnFiles));
         one.write_one("a", "1").unwrap();
         other.replace(&files(&[("b", "2")]), |_| true).unwrap();
         assert!(other.write_one("a", "2").is_err());
@@ -296,10 +375,17 @@ mod tests {
     fn an_inherited_file_is_kept_when_it_is_replaced() {
         let folder = tempfile::tempdir().unwrap();
         let output = Output::new(folder.path(), "one", Overwrite::OwnFiles);
-        ["same", "changed", "stale"].iter().for_each(|path| fs::write(folder.path().join(path), "old").unwrap());
-        output.inherit(["same", "changed", "stale", "absent"].map(String::from)).unwrap();
-        output.replace(&files(&[("same", "old"), ("changed", "new")]), |_| true).unwrap();
-        let kept = ["same", "changed", "stale"].map(|path| read(&folder.path().join(BEFORE_UPGRADE), path));
+        ["same", "changed", "stale"]
+            .iter()
+            .for_each(|path| fs::write(folder.path().join(path), "old").unwrap());
+        output
+            .inherit(["same", "changed", "stale", "absent"].map(String::from))
+            .unwrap();
+        output
+            .replace(&files(&[("same", "old"), ("changed", "new")]), |_| true)
+            .unwrap();
+        let kept = ["same", "changed", "stale"]
+            .map(|path| read(&folder.path().join(BEFORE_UPGRADE), path));
         assert_eq!(kept, [None, Some("old".into()), Some("old".into())]);
     }
 }

@@ -44,11 +44,19 @@ pub enum Redo {
 
 impl Recording {
     pub fn open(folder: PathBuf, replay: bool) -> Self {
-        Self { folder, replay, shared_through: None, in_use: Mutex::default() }
+        Self {
+            folder,
+            replay,
+            shared_through: None,
+            in_use: Mutex::default(),
+        }
     }
 
     pub fn shared_through(self, lock: PathBuf) -> Self {
-        Self { shared_through: Some(lock), ..self }
+        Self {
+            shared_through: Some(lock),
+            ..self
+        }
     }
 
     /// The recorded value, or else that of `produce`, which is recorded first.
@@ -58,16 +66,32 @@ impl Recording {
         redo: Redo,
         produce: impl FnOnce() -> Result<T>,
     ) -> Result<Recorded<T>> {
-        let turn = self.in_use.lock().unwrap().entry(key.id().to_owned()).or_default().clone();
+        let turn = self
+            .in_use
+            .lock()
+            .unwrap()
+            .entry(key.id().to_owned())
+            .or_default()
+            .clone();
         let mut produced_now = turn.lock().unwrap();
         let may_produce = !self.replay && (redo == Redo::Always || !self.has(key));
-        let shared_through = if may_produce { self.shared_through.as_ref() } else { None };
-        let _across_processes = shared_through.map(|lock| files::lock_part(lock, key.id())).transpose()?;
+        let shared_through = if may_produce {
+            self.shared_through.as_ref()
+        } else {
+            None
+        };
+        let _across_processes = shared_through
+            .map(|lock| files::lock_part(lock, key.id()))
+            .transpose()?;
         let earlier = self.read(key.id())?;
         if let Some(entry) = &earlier
             && (redo == Redo::Never || *produced_now)
         {
-            return Ok(Recorded { id: key.id().to_owned(), retries: entry.retries, value: entry.value()? });
+            return Ok(Recorded {
+                id: key.id().to_owned(),
+                retries: entry.retries,
+                value: entry.value()?,
+            });
         }
         if self.replay {
             bail!(
@@ -83,9 +107,16 @@ impl Recording {
             let name = format!("{SUPERSEDED}/{}-{}", key.id(), entry.retries);
             files::write_synced(&self.path(&name), entry.to_bytes()?)?;
         }
-        files::write_synced(&self.path(key.id()), Entry::new(key, &value, retries)?.to_bytes()?)?;
+        files::write_synced(
+            &self.path(key.id()),
+            Entry::new(key, &value, retries)?.to_bytes()?,
+        )?;
         *produced_now = true;
-        Ok(Recorded { id: key.id().to_owned(), retries, value })
+        Ok(Recorded {
+            id: key.id().to_owned(),
+            retries,
+            value,
+        })
     }
 
     /// For a key that has been corrected since format 1. A replay shows what was recorded, so where
@@ -106,25 +137,39 @@ impl Recording {
         former
     }
 
-    /// Moves an entry of format 1 to the key that has since gained fields, so that it answers for those values
-    /// alone. Returns the key to use: a run that may not change the recording goes on with `former`.
+    /// Moves an entry of format 1 to the key that has since gained fields, so that it answers for
+    /// those values alone. Returns the key to use: a run that may not change the recording goes on
+    /// with `former`.
     pub fn refile<T: Serialize + DeserializeOwned>(
         &self,
         former: Key,
         key: Key,
         update: impl FnOnce(T) -> Option<T>,
     ) -> Result<Key> {
-        let turn = self.in_use.lock().unwrap().entry(former.id().to_owned()).or_default().clone();
+        let turn = self
+            .in_use
+            .lock()
+            .unwrap()
+            .entry(former.id().to_owned())
+            .or_default()
+            .clone();
         let _one_thread = turn.lock().unwrap();
         if self.has(&key) {
             return Ok(key);
         }
-        let Some(entry) = self.read(former.id())? else { return Ok(key) };
-        let Some(value) = update(entry.value()?) else { return Ok(key) };
+        let Some(entry) = self.read(former.id())? else {
+            return Ok(key);
+        };
+        let Some(value) = update(entry.value()?) else {
+            return Ok(key);
+        };
         if self.replay || self.shared_through.is_none() {
             return Ok(former);
         }
-        files::write_synced(&self.path(key.id()), Entry::new(&key, &value, entry.retries)?.to_bytes()?)?;
+        files::write_synced(
+            &self.path(key.id()),
+            Entry::new(&key, &value, entry.retries)?.to_bytes()?,
+        )?;
         files::remove_file(&self.path(former.id()))?;
         Ok(key)
     }
@@ -154,7 +199,10 @@ impl Recording {
                 continue;
             }
             for file in files::list(&self.folder.join(&folder))? {
-                if let Some(name) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) {
+                if let Some(name) = file
+                    .file_name()
+                    .and_then(|name| name.to_str()?.strip_suffix(".json"))
+                {
                     values.extend(self.find(&format!("{folder}/{name}"))?);
                 }
             }
@@ -197,7 +245,11 @@ mod tests {
         let paid = AtomicU32::new(0);
         std::thread::scope(|scope| {
             for _ in 0..8 {
-                scope.spawn(|| recording.obtain(&key(), Redo::Always, || Ok(paid.fetch_add(1, Relaxed))).unwrap());
+                scope.spawn(|| {
+                    recording
+                        .obtain(&key(), Redo::Always, || Ok(paid.fetch_add(1, Relaxed)))
+                        .unwrap()
+                });
             }
         });
         assert_eq!(paid.into_inner(), 1);
@@ -208,9 +260,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let paid = AtomicU32::new(0);
         let shard = || {
-            let recording = Recording::open(folder.path().into(), false).shared_through(folder.path().join("lock"));
+            let recording = Recording::open(folder.path().into(), false)
+                .shared_through(folder.path().join("lock"));
             let slowly = || std::thread::sleep(std::time::Duration::from_millis(20));
-            recording.obtain(&key(), Redo::Never, || Ok((paid.fetch_add(1, Relaxed), slowly()))).unwrap();
+            recording
+                .obtain(&key(), Redo::Never, || {
+                    Ok((paid.fetch_add(1, Relaxed), slowly()))
+                })
+                .unwrap();
         };
         std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(shard))));
         assert_eq!(paid.into_inner(), 1);
@@ -231,12 +288,25 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let error = |replay| {
             let recording = Recording::open(folder.path().into(), replay);
-            recording.obtain(&key(), Redo::Never, || Ok(777)).err().map(|error| error.to_string())
+            recording
+                .obtain(&key(), Redo::Never, || Ok(777))
+                .err()
+                .map(|error| error.to_string())
         };
         assert!(error(true).unwrap().contains(key().id()));
         assert_eq!(error(false), None);
         let path = folder.path().join(format!("{}.json", key().id()));
-        std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace(": 777", ": 778")).unwrap();
-        assert!(error(false).unwrap().contains(&format!("{} is damaged", path.display())));
+        std::fs::write(
+            &path,
+            std::fs::read_to_string(&path)
+                .unwrap()
+                .replace(": 777", ": 778"),
+        )
+        .unwrap();
+        assert!(
+            error(false)
+                .unwrap()
+                .contains(&format!("{} is damaged", path.display()))
+        );
     }
 }

@@ -26,9 +26,14 @@ pub fn whole(build: impl FnOnce(&mut SchemaGenerator) -> Schema) -> Schema {
 /// Where we read text, `17` and `true` need no quotes.
 fn loosen(schema: &mut Schema) {
     if let Some(types) = schema.get_mut("type") {
-        let all = types.as_array().cloned().unwrap_or_else(|| vec![types.clone()]);
+        let all = types
+            .as_array()
+            .cloned()
+            .unwrap_or_else(|| vec![types.clone()]);
         if all.contains(&json!("string")) {
-            *types = [all, vec![json!("number"), json!("boolean")]].concat().into();
+            *types = [all, vec![json!("number"), json!("boolean")]]
+                .concat()
+                .into();
         }
     }
     // They tell how we store the settings, and not what a missing key means.

@@ -39,7 +39,8 @@ pub struct Suggest {
     /// Java test files, or folders of them
     #[arg(required = true, value_name = "FILE")]
     suites: Vec<PathBuf>,
-    /// The subject's jars and folders. With it every suggestion is run, and ranked by the mutants that it newly kills
+    /// The subject's jars and folders. With it every suggestion is run, and ranked by the mutants
+    /// that it newly kills
     #[arg(long, value_name = "CP")]
     classpath: Option<String>,
     /// Only this test method
@@ -81,10 +82,16 @@ struct Advisers<'a> {
 }
 
 impl Knowledge {
-    fn with<T>(&self, class_path: Option<&str>, work: impl FnOnce(&Advisers) -> Result<T>) -> Result<T> {
+    fn with<T>(
+        &self,
+        class_path: Option<&str>,
+        work: impl FnOnce(&Advisers) -> Result<T>,
+    ) -> Result<T> {
         let sources = local_sources(&self.sources)?;
         let pairs = self.train.as_deref().map(corpus::read).transpose()?;
-        let bench = class_path.map(|class_path| Bench::new(class_path, &self.options)).transpose()?;
+        let bench = class_path
+            .map(|class_path| Bench::new(class_path, &self.options))
+            .transpose()?;
         work(&Advisers {
             focals: Focals::of(&sources),
             model: self.model(pairs.as_deref().unwrap_or_default())?,
@@ -93,10 +100,13 @@ impl Knowledge {
     }
 
     fn model<'a>(&self, pairs: &'a [Pair]) -> Result<Box<dyn Predictor + 'a>> {
-        let Some(name) = &self.model else { return Model::Ranker.predictor(pairs, asserts::shipped_weights) };
+        let Some(name) = &self.model else {
+            return Model::Ranker.predictor(pairs, asserts::shipped_weights);
+        };
         let (model, saved) = super::choose(name)?;
-        let saved = saved
-            .with_context(|| format!("{name} is no folder\nhint: name one that `suitelab asserts train` wrote"))?;
+        let saved = saved.with_context(|| {
+            format!("{name} is no folder\nhint: name one that `suitelab asserts train` wrote")
+        })?;
         model.predictor(pairs, || Ok(saved))
     }
 }
@@ -109,83 +119,187 @@ impl Advisers<'_> {
         suite: &Suite,
         work: impl FnOnce(&Strengthener) -> Result<T>,
     ) -> Result<T> {
-        let scaffolding = subject::scaffolding(suite, &[file])?.or_else(|| subject::stand_in(suite));
+        let scaffolding =
+            subject::scaffolding(suite, &[file])?.or_else(|| subject::stand_in(suite));
         let target = bench.target(suite, scaffolding.as_ref())?;
         let original = bench.examine(&target, suite, scaffolding.as_ref())?;
-        let _spinner = terminal::spinner(&format!("trying assertions on the mutants of {}", target.class));
+        let _spinner = terminal::spinner(&format!(
+            "trying assertions on the mutants of {}",
+            target.class
+        ));
         if let Some(error) = original.checked()?.compile_errors.first() {
             bail!("the suite does not compile: {error}\nhint: check --classpath and --jdk");
         }
-        ensure!(!original.passing()?.is_empty(), "none of its tests passes\nhint: make one pass first");
+        ensure!(
+            !original.passing()?.is_empty(),
+            "none of its tests passes\nhint: make one pass first"
+        );
         let symbols = original.check.symbols(original.jvm, &[])?;
-        work(&Strengthener { original: &original, symbols: &symbols, focals: &self.focals, model: &*self.model })
+        work(&Strengthener {
+            original: &original,
+            symbols: &symbols,
+            focals: &self.focals,
+            model: &*self.model,
+        })
     }
 }
 
 pub fn suggest(arguments: &Suggest) -> Result<()> {
-    let Suggest { suites, classpath, tests, knowledge, printing, .. } = arguments;
-    suites.iter().try_for_each(|path| batch::require_existing(path))?;
-    let files = suites.iter().map(|path| batch::java_files(path)).collect::<Result<Vec<_>>>()?.concat();
-    let parse = |file: &PathBuf| Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string());
+    let Suggest {
+        suites,
+        classpath,
+        tests,
+        knowledge,
+        printing,
+        ..
+    } = arguments;
+    suites
+        .iter()
+        .try_for_each(|path| batch::require_existing(path))?;
+    let files = suites
+        .iter()
+        .map(|path| batch::java_files(path))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
+    let parse = |file: &PathBuf| {
+        Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())
+    };
     let sources = files.iter().map(parse).collect::<Result<Vec<_>>>()?;
-    let names: Vec<_> = sources.iter().flat_map(|source| Suite::of(source).tests).map(|test| test.name()).collect();
-    ensure!(!names.is_empty(), "there is no test method in these files\nhint: name a JUnit 3, 4 or 5 suite");
+    let names: Vec<_> = sources
+        .iter()
+        .flat_map(|source| Suite::of(source).tests)
+        .map(|test| test.name())
+        .collect();
+    ensure!(
+        !names.is_empty(),
+        "there is no test method in these files\nhint: name a JUnit 3, 4 or 5 suite"
+    );
     if let Some(stray) = tests.iter().find(|test| !names.contains(&test.as_str())) {
         let meant = yaml::closest(stray, names)
-            .map_or("leave --test out to see all".into(), |it| format!("did you mean `{it}`?"));
+            .map_or("leave --test out to see all".into(), |it| {
+                format!("did you mean `{it}`?")
+            });
         bail!("there is no test called {stray}\nhint: {meant}");
     }
     let rows = knowledge.with(classpath.as_deref(), |advisers| {
         let of = |(file, source): (&PathBuf, _)| {
-            rows(arguments, advisers, file, &Suite::of(source)).with_context(|| file.display().to_string())
+            rows(arguments, advisers, file, &Suite::of(source))
+                .with_context(|| file.display().to_string())
         };
-        files.iter().zip(&sources).map(of).collect::<Result<Vec<_>>>()
+        files
+            .iter()
+            .zip(&sources)
+            .map(of)
+            .collect::<Result<Vec<_>>>()
     })?;
-    printing
-        .print(&Table::with_rows(["file", "test", "rank", "place", "line", "new_kills", "assertion"], rows.concat()))?;
+    printing.print(&Table::with_rows(
+        [
+            "file",
+            "test",
+            "rank",
+            "place",
+            "line",
+            "new_kills",
+            "assertion",
+        ],
+        rows.concat(),
+    ))?;
     if classpath.is_none() {
-        terminal::note("without --classpath nothing was compiled or run, and expected values are guesses");
+        terminal::note(
+            "without --classpath nothing was compiled or run, and expected values are guesses",
+        );
     }
     Ok(())
 }
 
-fn rows(arguments: &Suggest, advisers: &Advisers, file: &Path, suite: &Suite) -> Result<Vec<Vec<Datum>>> {
+fn rows(
+    arguments: &Suggest,
+    advisers: &Advisers,
+    file: &Path,
+    suite: &Suite,
+) -> Result<Vec<Vec<Datum>>> {
     let is_wanted = |test: &usize| {
-        arguments.tests.is_empty() || arguments.tests.iter().any(|name| name == suite.tests[*test].name())
+        arguments.tests.is_empty()
+            || arguments
+                .tests
+                .iter()
+                .any(|name| name == suite.tests[*test].name())
     };
     let wanted = Vec::from_iter((0..suite.tests.len()).filter(is_wanted));
     let top = arguments.top.into();
     let mut rows = Vec::new();
-    let checked = if wanted.is_empty() { None } else { advisers.bench.as_ref() };
-    let checked = checked.map(|bench| advisers.run(bench, file, suite, |it| it.suggest(&wanted, top))).transpose()?;
+    let checked = if wanted.is_empty() {
+        None
+    } else {
+        advisers.bench.as_ref()
+    };
+    let checked = checked
+        .map(|bench| advisers.run(bench, file, suite, |it| it.suggest(&wanted, top)))
+        .transpose()?;
     for &test in &wanted {
         let method = suite.tests[test];
         let own: Vec<[Datum; 4]> = match &checked {
             Some(all) => {
                 let place = |replaces| Datum::from(if replaces { "instead" } else { "after" });
                 let own = all.iter().filter(|it| it.test == test);
-                own.map(|it| [place(it.replaces), it.line.into(), it.new_kills.into(), it.assertion.clone().into()])
-                    .collect()
+                own.map(|it| {
+                    [
+                        place(it.replaces),
+                        it.line.into(),
+                        it.new_kills.into(),
+                        it.assertion.clone().into(),
+                    ]
+                })
+                .collect()
             }
             None => {
                 let line = method
                     .statements()
                     .last()
-                    .map_or(method.body().unwrap_or(method.node).line(), |last| last.last_line());
-                let guesses = suggestions::suggest(&*advisers.model, &advisers.focals, suite, method, top)?;
+                    .map_or(method.body().unwrap_or(method.node).line(), |last| {
+                        last.last_line()
+                    });
+                let guesses =
+                    suggestions::suggest(&*advisers.model, &advisers.focals, suite, method, top)?;
                 guesses
                     .into_iter()
-                    .map(|java| ["after".into(), line.into(), Datum::Missing, (java + ";").into()])
+                    .map(|java| {
+                        [
+                            "after".into(),
+                            line.into(),
+                            Datum::Missing,
+                            (java + ";").into(),
+                        ]
+                    })
                     .collect()
             }
         };
-        let head = |rank: usize| [file.display().to_string().into(), method.name().into(), rank.into()];
-        rows.extend((1..).zip(own).map(|(rank, rest)| head(rank).into_iter().chain(rest).collect()));
+        let head = |rank: usize| {
+            [
+                file.display().to_string().into(),
+                method.name().into(),
+                rank.into(),
+            ]
+        };
+        rows.extend(
+            (1..)
+                .zip(own)
+                .map(|(rank, rest)| head(rank).into_iter().chain(rest).collect()),
+        );
     }
     Ok(rows)
 }
 
-pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, force, knowledge }: &Strengthen) -> Result<()> {
+pub fn strengthen(
+    Strengthen {
+        suite: file,
+        classpath,
+        out,
+        quiet,
+        force,
+        knowledge,
+    }: &Strengthen,
+) -> Result<()> {
     let name = file.display().to_string();
     let suite_file = SuiteFile::read(file).context(name.clone())?;
     let source = &suite_file.source;
@@ -196,7 +310,9 @@ pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, force, knowle
     let work = |it: &Strengthener| {
         let (text, added) = it.strengthen(&|_| true)?;
         let before = it.original.matrix()?.suite_tally();
-        let after = strengthen::examine(it.original, &text, |it| Ok(it.matrix()?.suite_tally().detected()))?;
+        let after = strengthen::examine(it.original, &text, |it| {
+            Ok(it.matrix()?.suite_tally().detected())
+        })?;
         Ok((
             text,
             format!(
@@ -206,10 +322,21 @@ pub fn strengthen(Strengthen { suite: file, classpath, out, quiet, force, knowle
             ),
         ))
     };
-    let run =
-        |advisers: &Advisers| advisers.run(advisers.bench.as_ref().expect("there is a class path"), file, &suite, work);
+    let run = |advisers: &Advisers| {
+        advisers.run(
+            advisers.bench.as_ref().expect("there is a class path"),
+            file,
+            &suite,
+            work,
+        )
+    };
     let (text, summary) = knowledge.with(Some(classpath), run).context(name.clone())?;
-    suite_file.write_to(&output, own_name, &text, subject::scaffolding(&suite, &[file])?.as_ref())?;
+    suite_file.write_to(
+        &output,
+        own_name,
+        &text,
+        subject::scaffolding(&suite, &[file])?.as_ref(),
+    )?;
     let to = out.join(own_name);
     if !quiet {
         batch::print_diff((file, source.text()), (&to, &text))?;

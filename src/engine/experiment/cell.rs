@@ -62,43 +62,74 @@ impl CellRun<'_> {
         let mut findings = Findings::default();
         let mut artefacts = Artefacts::default();
         match self.stages(&mut findings, &mut artefacts) {
-            Ok(failure) => Ok(Done { record: findings.into_record(&self.cell.blank, failure.as_ref()), artefacts }),
+            Ok(failure) => Ok(Done {
+                record: findings.into_record(&self.cell.blank, failure.as_ref()),
+                artefacts,
+            }),
             Err(error) => {
                 let Accident(accident) = error.downcast()?;
                 let record = findings.into_pending_record(&self.cell.blank, &accident);
-                Ok(Done { record, artefacts: Artefacts::default() })
+                Ok(Done {
+                    record,
+                    artefacts: Artefacts::default(),
+                })
             }
         }
     }
 
     /// `None` for an approach that starts from no suite.
     pub fn original(&self, receipts: &mut Receipts) -> Result<Option<Original>> {
-        let Some(index) = self.cell.generator else { return Ok(None) };
+        let Some(index) = self.cell.generator else {
+            return Ok(None);
+        };
         let generator = &self.parts.generators[&index];
-        let mined = if generator.needs_contexts() { self.contexts(receipts)? } else { None };
+        let mined = if generator.needs_contexts() {
+            self.contexts(receipts)?
+        } else {
+            None
+        };
         let contexts = mined.map(|mined| (mined, self.parts.inputs.identity()));
         let redo = self.retry.original;
-        generator.suite(self.session, self.subject(), self.cell.repeat, contexts, redo, receipts).map(Some)
+        generator
+            .suite(
+                self.session,
+                self.subject(),
+                self.cell.repeat,
+                contexts,
+                redo,
+                receipts,
+            )
+            .map(Some)
     }
 
     /// Returns the cell's failure, if it has one.
-    fn stages(&self, findings: &mut Findings, artefacts: &mut Artefacts) -> Result<Option<Failure>> {
+    fn stages(
+        &self,
+        findings: &mut Findings,
+        artefacts: &mut Artefacts,
+    ) -> Result<Option<Failure>> {
         if let Some(failure) = self.parts.unavailable.get(&self.cell.subject) {
             return Ok(Some(failure.clone()));
         }
         let mut original = None;
         if let Some(generated) = self.original(&mut findings.notes.receipts)? {
-            findings.search = generated.search.map(|search| (search, self.session.seed(self.cell.repeat)));
+            findings.search = generated
+                .search
+                .map(|search| (search, self.session.seed(self.cell.repeat)));
             match generated.outcome {
                 Ok(files) => original = Some(files),
                 Err(failure) => return Ok(Some(self.for_lack_of_original(failure))),
             }
         }
-        let original_source = original.as_ref().and_then(|files| Source::parse_valid(&files.suite.text).ok());
+        let original_source = original
+            .as_ref()
+            .and_then(|files| Source::parse_valid(&files.suite.text).ok());
         let original_suite = original_source.as_ref().map(Suite::of);
         findings.original_size = original_suite.as_ref().map(SuiteSize::of);
         let rewritten_from = match (&original_suite, &original) {
-            (Some(suite), Some(files)) if self.cell.approach.is_some() => Some(self.examine(suite, files)?),
+            (Some(suite), Some(files)) if self.cell.approach.is_some() => {
+                Some(self.examine(suite, files)?)
+            }
             _ => None,
         };
 
@@ -120,8 +151,15 @@ impl CellRun<'_> {
         };
 
         let suite = Suite::of(&source);
-        self.measure(&suite, rewritten_from.as_ref().map(|original| original.check.suite), findings)?;
-        let files = artefacts.files.as_ref().expect("the source was parsed from these files");
+        self.measure(
+            &suite,
+            rewritten_from.as_ref().map(|original| original.check.suite),
+            findings,
+        )?;
+        let files = artefacts
+            .files
+            .as_ref()
+            .expect("the source was parsed from these files");
         let examined = self.examine(&suite, files)?;
         artefacts.matrix = self.check(&examined, findings)?;
         self.verify(rewritten_from.as_ref(), Ok(&examined), findings)?;
@@ -132,14 +170,23 @@ impl CellRun<'_> {
     fn for_lack_of_original(&self, failure: Failure) -> Failure {
         match self.cell.approach {
             None => failure,
-            Some(_) => Failure::new(Cause::NoOriginal, format!("{}: {}", failure.cause, failure.detail)),
+            Some(_) => Failure::new(
+                Cause::NoOriginal,
+                format!("{}: {}", failure.cause, failure.detail),
+            ),
         }
     }
 
     /// The approach's suite, or the original itself in a cell that has no approach.
-    fn candidate(&self, original: Option<&SuiteFiles>, notes: &mut Notes) -> Result<approach::Outcome> {
+    fn candidate(
+        &self,
+        original: Option<&SuiteFiles>,
+        notes: &mut Notes,
+    ) -> Result<approach::Outcome> {
         let Some(index) = self.cell.approach else {
-            return Ok(Ok(original.expect("a cell has a generator or an approach").clone()));
+            return Ok(Ok(original
+                .expect("a cell has a generator or an approach")
+                .clone()));
         };
         let (approach, needs) = &self.parts.approaches[&index];
         let subject = self.subject();
@@ -150,13 +197,23 @@ impl CellRun<'_> {
             let why = "the class's source was not found, and this approach reads it";
             return Ok(Err(Failure::new(Cause::NoSubject, why)));
         }
-        let mined = if needs.contexts { self.contexts(&mut notes.receipts)? } else { None };
+        let mined = if needs.contexts {
+            self.contexts(&mut notes.receipts)?
+        } else {
+            None
+        };
         let task = Task {
             mined: &mined.unwrap_or_default(),
             session: self.session,
             subject,
             repeat: self.cell.repeat,
-            generator: self.cell.blank.columns.generator.as_deref().unwrap_or_default(),
+            generator: self
+                .cell
+                .blank
+                .columns
+                .generator
+                .as_deref()
+                .unwrap_or_default(),
             original,
             evosuite: self.evosuite(),
             encoders: &self.parts.encoders,
@@ -169,7 +226,12 @@ impl CellRun<'_> {
     }
 
     /// The measures that run no test.
-    fn measure(&self, suite: &Suite, rewritten_from: Option<&Suite>, findings: &mut Findings) -> Result<()> {
+    fn measure(
+        &self,
+        suite: &Suite,
+        rewritten_from: Option<&Suite>,
+        findings: &mut Findings,
+    ) -> Result<()> {
         findings.size = Some(SuiteSize::of(suite));
         findings.header_kept = rewritten_from.map(|original| suite.has_header_of(original));
         let measured = Measured {
@@ -181,22 +243,42 @@ impl CellRun<'_> {
         let measures = &self.parts.measures;
         let receipts = &mut findings.notes.receipts;
         findings.metrics = measures.static_values(&measured, self.session)?;
-        findings.metrics.extend(measures.cosines(&measured, &self.parts.encoders, self.session, receipts)?);
+        findings.metrics.extend(measures.cosines(
+            &measured,
+            &self.parts.encoders,
+            self.session,
+            receipts,
+        )?);
         if measures.wants(Measure::Inputs)
             && let Some(mined) = self.contexts(receipts)?
         {
-            let inputs =
-                self.parts.inputs.measure(suite, self.subject(), &mined, self.parts, self.session, receipts)?;
+            let inputs = self.parts.inputs.measure(
+                suite,
+                self.subject(),
+                &mined,
+                self.parts,
+                self.session,
+                receipts,
+            )?;
             findings.metrics.extend(inputs);
         }
         Ok(())
     }
 
-    /// Runs the suite as it is, on the mutants and on the bug. Returns the mutation matrix, if it is wanted.
+    /// Runs the suite as it is, on the mutants and on the bug. Returns the mutation matrix, if it
+    /// is wanted.
     fn check(&self, examined: &Examined, findings: &mut Findings) -> Result<Option<Table>> {
-        findings.notes.receipts.steps.push(examined.check.key(examined.jvm).id().to_owned());
+        findings
+            .notes
+            .receipts
+            .steps
+            .push(examined.check.key(examined.jvm).id().to_owned());
         findings.jdk = Some(examined.jvm.version.clone());
-        let checked = if self.retry.check == Redo::Always { examined.check_again()? } else { examined.checked()? };
+        let checked = if self.retry.check == Redo::Always {
+            examined.check_again()?
+        } else {
+            examined.checked()?
+        };
         findings.checked = Some(checked.clone());
         let mut table = None;
         if self.parts.measures.wants(Measure::Mutation) && checked.coverage.is_some() {
@@ -228,7 +310,9 @@ impl CellRun<'_> {
 
     /// The C3 context of each parameter of the class. `None` when the class has no source.
     fn contexts(&self, receipts: &mut Receipts) -> Result<Option<Vec<Mined>>> {
-        self.parts.inputs.mine(self.subject(), self.parts, self.session, receipts)
+        self.parts
+            .inputs
+            .mine(self.subject(), self.parts, self.session, receipts)
     }
 
     fn subject(&self) -> &Subject {
@@ -236,7 +320,9 @@ impl CellRun<'_> {
     }
 
     fn evosuite(&self) -> &EvoSuite {
-        self.cell.generator.map_or(&EvoSuite::V1_0_6, |index| &self.parts.generators[&index].evosuite)
+        self.cell.generator.map_or(&EvoSuite::V1_0_6, |index| {
+            &self.parts.generators[&index].evosuite
+        })
     }
 
     fn examine<'s>(&'s self, suite: &'s Suite<'s>, files: &'s SuiteFiles) -> Result<Examined<'s>> {

@@ -1,7 +1,8 @@
 //! Spreads an experiment's missing steps over a Slurm cluster, in waves of job arrays.
 //!
-//! Tasks only add to the store and the recording. The submitting host makes every record from those, as a local run
-//! does, and keeps the steps that need a network. So a lost task costs the step that it was in, and nothing else.
+//! Tasks only add to the store and the recording. The submitting host makes every record from
+//! those, as a local run does, and keeps the steps that need a network. So a lost task costs the
+//! step that it was in, and nothing else.
 
 mod slurm;
 mod task;
@@ -43,7 +44,9 @@ pub struct Cluster<'a> {
 
 /// Waits for the wave that an earlier run left behind. Returns whether this run may go on.
 pub fn pick_up(results: &Path, detach: bool) -> Result<bool> {
-    let Some(wave) = Wave::find(results)? else { return Ok(true) };
+    let Some(wave) = Wave::find(results)? else {
+        return Ok(true);
+    };
     let was_cancelled_before = wave.is_cancelled();
     if detach && !was_cancelled_before && wave.is_under_way()? {
         terminal::note(wave.progress()?);
@@ -53,19 +56,30 @@ pub fn pick_up(results: &Path, detach: bool) -> Result<bool> {
 }
 
 impl Cluster<'_> {
-    pub fn fill(&self, mut missing: Vec<Missing>, records: &mut [Record], journal: &Journal) -> Result<()> {
+    pub fn fill(
+        &self,
+        mut missing: Vec<Missing>,
+        records: &mut [Record],
+        journal: &Journal,
+    ) -> Result<()> {
         let runner = self.runner;
         let mut visits = HashMap::<usize, usize>::new();
         let mut idle_waves = 0;
         while !missing.is_empty() && !runner.session.gate.is_late() {
             let (on_nodes, on_host): (Vec<Missing>, Vec<Missing>) =
                 missing.iter().partition(|(_, step)| step.is_offline());
-            let is_stuck = |(index, _): &Missing| visits.get(index).is_some_and(|&count| count >= MOST_VISITS);
-            let on_nodes: Vec<_> = on_nodes.into_iter().filter(|cell| !is_stuck(cell)).collect();
+            let is_stuck =
+                |(index, _): &Missing| visits.get(index).is_some_and(|&count| count >= MOST_VISITS);
+            let on_nodes: Vec<_> = on_nodes
+                .into_iter()
+                .filter(|cell| !is_stuck(cell))
+                .collect();
             if on_nodes.is_empty() && on_host.is_empty() {
                 break;
             }
-            let wave = (!on_nodes.is_empty()).then(|| self.submit(&on_nodes)).transpose()?;
+            let wave = (!on_nodes.is_empty())
+                .then(|| self.submit(&on_nodes))
+                .transpose()?;
             if self.detach && wave.is_some() {
                 terminal::note("run the same command to go on, or `suitelab cancel` to stop");
                 return Ok(());
@@ -73,7 +87,10 @@ impl Cluster<'_> {
 
             let on_host: Vec<_> = on_host.into_iter().map(|(index, _)| index).collect();
             runner.session.gate.open_to(|step| !step.is_offline());
-            let ended: HashSet<_> = runner.advance("asking models", &on_host, records, journal)?.into_iter().collect();
+            let ended: HashSet<_> = runner
+                .advance("asking models", &on_host, records, journal)?
+                .into_iter()
+                .collect();
             on_host.iter().for_each(|index| _ = visits.remove(index));
 
             if let Some(wave) = wave {
@@ -81,15 +98,19 @@ impl Cluster<'_> {
                     return self.probe(&missing, &ended, records, journal).map(drop);
                 };
                 idle_waves = if done.is_empty() { idle_waves + 1 } else { 0 };
-                let visited = on_nodes.iter().filter(|(index, _)| done.contains(&records[*index].columns.cell));
+                let visited = on_nodes
+                    .iter()
+                    .filter(|(index, _)| done.contains(&records[*index].columns.cell));
                 visited.for_each(|(index, _)| *visits.entry(*index).or_default() += 1);
             }
             missing = self.probe(&missing, &ended, records, journal)?;
             if idle_waves == MOST_IDLE_WAVES {
                 let detail = "three waves of Slurm tasks got nothing done; their logs are in .run/slurm of the results";
-                missing
-                    .iter()
-                    .for_each(|&(index, _)| records[index].columns.fail(&Failure::new(Cause::Killed, detail)));
+                missing.iter().for_each(|&(index, _)| {
+                    records[index]
+                        .columns
+                        .fail(&Failure::new(Cause::Killed, detail))
+                });
                 return Ok(());
             }
         }
@@ -103,7 +124,11 @@ impl Cluster<'_> {
         records: &mut [Record],
         journal: &Journal,
     ) -> Result<Vec<Missing>> {
-        let open: Vec<_> = missing.iter().map(|&(index, _)| index).filter(|index| !ended.contains(index)).collect();
+        let open: Vec<_> = missing
+            .iter()
+            .map(|&(index, _)| index)
+            .filter(|index| !ended.contains(index))
+            .collect();
         let missing = self.runner.probe(&open, records, false)?;
         journal.replace(records).map(|()| missing)
     }
@@ -115,19 +140,29 @@ impl Cluster<'_> {
         // Searches get waves of their own, as they get the cores to themselves in a local run.
         let searches = runner.searches(missing);
         let is_search = !searches.is_empty();
-        let cells = if is_search { searches } else { missing.iter().map(|&(index, _)| index).collect() };
-        let timed = cells.iter().map(|&index| &runner.experiment.cells[index]).map(|cell| {
-            let search = match cell.generator {
-                Some(index) if is_search => Some(parts.generators[&index].expected_time()),
-                _ => None,
-            };
-            (
-                cell.blank.columns.cell.clone(),
-                search.map_or_else(|| check_seconds(cell, parts), |time| time.as_secs_f64()),
-            )
-        });
+        let cells = if is_search {
+            searches
+        } else {
+            missing.iter().map(|&(index, _)| index).collect()
+        };
+        let timed = cells
+            .iter()
+            .map(|&index| &runner.experiment.cells[index])
+            .map(|cell| {
+                let search = match cell.generator {
+                    Some(index) if is_search => Some(parts.generators[&index].expected_time()),
+                    _ => None,
+                };
+                (
+                    cell.blank.columns.cell.clone(),
+                    search.map_or_else(|| check_seconds(cell, parts), |time| time.as_secs_f64()),
+                )
+            });
         let timed: Vec<_> = timed.collect();
-        if timed.iter().any(|(_, seconds)| *seconds > self.settings.time().as_secs_f64()) {
+        if timed
+            .iter()
+            .any(|(_, seconds)| *seconds > self.settings.time().as_secs_f64())
+        {
             bail!(
                 "{}: one step takes longer than a task may\nhint: raise `slurm.time`",
                 runner.experiment.document.place("slurm")
@@ -140,6 +175,11 @@ impl Cluster<'_> {
             is_search,
             tasks: self.settings.batches(timed),
         };
-        Wave::submit(runner.results, plan, self.settings, &runner.session.jvm.home)
+        Wave::submit(
+            runner.results,
+            plan,
+            self.settings,
+            &runner.session.jvm.home,
+        )
     }
 }

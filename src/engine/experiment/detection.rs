@@ -1,5 +1,6 @@
-//! Whether a suite detects its subject's bug, by Defects4J's rule: the tests that do not pass on the suite's
-//! own revision are left out, and the bug is detected if one of the rest fails on the other revision.
+//! Whether a suite detects its subject's bug, by Defects4J's rule: the tests that do not pass on
+//! the suite's own revision are left out, and the bug is detected if one of the rest fails on the
+//! other revision.
 
 use anyhow::Result;
 
@@ -46,16 +47,25 @@ pub fn detect(suite: &Examined, other: Option<&Target>) -> Result<Found> {
 
 fn try_on_other(suite: &Examined, other: Option<&Target>, runs: usize) -> Result<Found> {
     let pruned = prune::prune(suite, runs)?;
-    let mut found =
-        Found { left_out: pruned.removed(), failing_on_other: None, is_flaky: pruned.flaky > 0, step: None };
+    let mut found = Found {
+        left_out: pruned.removed(),
+        failing_on_other: None,
+        is_flaky: pruned.flaky > 0,
+        step: None,
+    };
     let source = Source::parse(pruned.text)?;
     let rest = Suite::of(&source);
     let on_own = suite.with_suite(&rest)?;
-    let Some(target) = other else { return Ok(found) };
+    let Some(target) = other else {
+        return Ok(found);
+    };
     if failing_tests(on_own.checked()?) != Some(0) || on_own.passing()?.is_empty() {
         return Ok(found);
     }
-    let on_other = on_own.sibling(Check { target, ..on_own.check })?;
+    let on_other = on_own.sibling(Check {
+        target,
+        ..on_own.check
+    })?;
     found.failing_on_other = failing_tests(on_other.checked()?);
     found.is_flaky |= on_other.checked()?.flaky;
     found.step = Some(on_other.check.key(on_other.jvm).id().to_owned());
@@ -67,6 +77,16 @@ fn failing_tests(checked: &Checked) -> Option<u64> {
     if !checked.compile_errors.is_empty() || checked.suite_error.is_some() {
         return None;
     }
-    let failures = [TestOutcome::Failed, TestOutcome::TimedOut, TestOutcome::Crashed];
-    Some(checked.tests.iter().filter(|test| failures.contains(&test.result)).count() as u64)
+    let failures = [
+        TestOutcome::Failed,
+        TestOutcome::TimedOut,
+        TestOutcome::Crashed,
+    ];
+    Some(
+        checked
+            .tests
+            .iter()
+            .filter(|test| failures.contains(&test.result))
+            .count() as u64,
+    )
 }

@@ -58,7 +58,10 @@ pub struct Mutants {
 
 impl SuiteSize {
     pub fn of(suite: &Suite) -> Self {
-        Self { tests: suite.tests.len() as u64, assertions: suite.assertion_count() as u64 }
+        Self {
+            tests: suite.tests.len() as u64,
+            assertions: suite.assertion_count() as u64,
+        }
     }
 }
 
@@ -71,7 +74,11 @@ impl Mutants {
                 of_tests.insert(result.test.clone(), tally);
             }
         }
-        Self { of_suite: matrix.suite_tally(), of_tests, has_flaky_tests: !matrix.flaky.is_empty() }
+        Self {
+            of_suite: matrix.suite_tally(),
+            of_tests,
+            has_flaky_tests: !matrix.flaky.is_empty(),
+        }
     }
 }
 
@@ -113,19 +120,32 @@ impl Findings {
         record
     }
 
-    /// The record of a cell that an accident stopped. Only its calls stay, since they were paid for.
+    /// The record of a cell that an accident stopped. Only its calls stay, since they were paid
+    /// for.
     pub fn into_pending_record(self, blank: &Record, accident: &Failure) -> Record {
-        let mut record = Record { calls: self.notes.receipts.calls, ..blank.clone() };
+        let mut record = Record {
+            calls: self.notes.receipts.calls,
+            ..blank.clone()
+        };
         record.columns.fail(accident);
         record
     }
 
     /// `None` for a suite that did not compile.
     fn is_flaky(&self) -> Option<bool> {
-        let checked = self.checked.as_ref().filter(|checked| checked.compile_errors.is_empty())?;
-        let on_mutants = self.mutants.as_ref().is_some_and(|mutants| mutants.has_flaky_tests);
+        let checked = self
+            .checked
+            .as_ref()
+            .filter(|checked| checked.compile_errors.is_empty())?;
+        let on_mutants = self
+            .mutants
+            .as_ref()
+            .is_some_and(|mutants| mutants.has_flaky_tests);
         let on_the_bug = self.bug.as_ref().is_some_and(|bug| bug.is_flaky);
-        let when_verified = self.verification.as_ref().is_some_and(|found| !found.flaky.is_empty());
+        let when_verified = self
+            .verification
+            .as_ref()
+            .is_some_and(|found| !found.flaky.is_empty());
         Some(checked.flaky || on_mutants || on_the_bug || when_verified)
     }
 }
@@ -155,12 +175,26 @@ fn add_notes(notes: Notes, record: &mut Record) {
     record.columns.retries = notes.receipts.retries;
 
     // Calls that cells share are left out, so that these columns can be summed.
-    let own: Vec<_> = record.calls.iter().filter(|call| !call.is_shared()).collect();
+    let own: Vec<_> = record
+        .calls
+        .iter()
+        .filter(|call| !call.is_shared())
+        .collect();
     let Some(first) = own.first() else { return };
-    let is_chosen = |call: &&&Call| record.attempts.iter().any(|attempt| attempt.chosen && attempt.call == call.id);
+    let is_chosen = |call: &&&Call| {
+        record
+            .attempts
+            .iter()
+            .any(|attempt| attempt.chosen && attempt.call == call.id)
+    };
     let columns = &mut record.columns;
     columns.attempts = Some(own.len() as u64);
-    columns.model_version = own.iter().find(is_chosen).unwrap_or(first).model_version.clone();
+    columns.model_version = own
+        .iter()
+        .find(is_chosen)
+        .unwrap_or(first)
+        .model_version
+        .clone();
     columns.prompt_tokens = own.iter().map(|call| call.prompt_tokens).sum();
     columns.completion_tokens = own.iter().map(|call| call.completion_tokens).sum();
     columns.cost = own.iter().map(|call| call.cost).sum();
@@ -169,8 +203,15 @@ fn add_notes(notes: Notes, record: &mut Record) {
 
 fn add_checks(checked: Checked, record: &mut Record) {
     let columns = &mut record.columns;
-    let errors =
-        |category: &str| Some(checked.compile_errors.iter().filter(|error| error.category == category).count() as u64);
+    let errors = |category: &str| {
+        Some(
+            checked
+                .compile_errors
+                .iter()
+                .filter(|error| error.category == category)
+                .count() as u64,
+        )
+    };
     columns.compiles = Some(checked.compile_errors.is_empty());
     columns.errors_cannot_find_symbol = errors(javac::CANNOT_FIND_SYMBOL);
     columns.errors_incompatible_types = errors(javac::INCOMPATIBLE_TYPES);
@@ -184,7 +225,13 @@ fn add_checks(checked: Checked, record: &mut Record) {
 
     use TestOutcome::{Crashed, Failed, Flaky, NotRun, Passed, Skipped, TimedOut};
     let count = |outcomes: &[TestOutcome]| {
-        Some(checked.tests.iter().filter(|test| outcomes.contains(&test.result)).count() as u64)
+        Some(
+            checked
+                .tests
+                .iter()
+                .filter(|test| outcomes.contains(&test.result))
+                .count() as u64,
+        )
     };
     columns.tests_passed = count(&[Passed]);
     columns.tests_failed = count(&[Failed, TimedOut, Crashed, Flaky]);
@@ -193,7 +240,9 @@ fn add_checks(checked: Checked, record: &mut Record) {
     columns.confinement = checked.confinement;
     record.test_results = checked.tests;
 
-    let Some(coverage) = checked.coverage else { return };
+    let Some(coverage) = checked.coverage else {
+        return;
+    };
     columns.instruction_coverage = coverage.instructions.share();
     columns.instructions_covered = Some(coverage.instructions.covered);
     columns.instructions_total = Some(coverage.instructions.total);
@@ -219,7 +268,9 @@ fn add_mutants(mutants: &Mutants, record: &mut Record) {
     columns.mutants_not_covered = Some(tally.count(Outcome::NotCovered));
     columns.mutants_errors = Some(tally.count(Outcome::Error));
     for result in &mut record.test_results {
-        let Some(tally) = mutants.of_tests.get(&result.test) else { continue };
+        let Some(tally) = mutants.of_tests.get(&result.test) else {
+            continue;
+        };
         result.mutation_score = tally.test_score();
         result.mutants_killed = Some(tally.count(Outcome::Killed));
         result.mutants_survived = Some(tally.count(Outcome::Survived));
@@ -240,7 +291,8 @@ fn add_verification(verification: &Verification, record: &mut Record) {
     columns.proof = verification.proof.map(|proof| proof.to_string());
     if !verification.tests.is_empty() {
         columns.tests_preserved = Some(verification.tests_preserved() as u64);
-        columns.tests_not_preserved = Some((verification.tests.len() - verification.tests_preserved()) as u64);
+        columns.tests_not_preserved =
+            Some((verification.tests.len() - verification.tests_preserved()) as u64);
     }
     columns.lines_lost = verification.lost(Loss::LINE);
     columns.branches_lost = verification.lost(Loss::BRANCH);

@@ -25,7 +25,10 @@ use crate::{
 };
 
 /// Near the means of the paper's classes and of its Table 10, for what is not at hand yet.
-const TYPICAL: Sizes = Sizes { class: 2500, suite: 2800 };
+const TYPICAL: Sizes = Sizes {
+    class: 2500,
+    suite: 2800,
+};
 const CHECK_SECONDS: f64 = 1.5;
 /// For a class with about fifty mutants.
 const MUTATION_SECONDS: f64 = 8.0;
@@ -63,7 +66,11 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
     let parts = &runner.parts;
     let parallel = runner.session.parallel;
     let finished = runner.selection.cells.len() - missing.len();
-    let mut forecast = Forecast { finished, unfetched: parts.unfetched.len(), ..Forecast::default() };
+    let mut forecast = Forecast {
+        finished,
+        unfetched: parts.unfetched.len(),
+        ..Forecast::default()
+    };
     let mut generations = HashSet::new();
     let mut summaries = HashSet::new();
     let mut class_tokens = HashMap::new();
@@ -96,7 +103,11 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
         if let Some((approach, model)) = cell.approach.zip(cell.model)
             && !matches!(why, Step::Embed | Step::Score | Step::Check)
         {
-            let original = if why == Step::Generate { None } else { original_if_recorded(&run)? };
+            let original = if why == Step::Generate {
+                None
+            } else {
+                original_if_recorded(&run)?
+            };
             let source = || parts.subjects.get(&cell.subject)?.source.as_deref();
             let sizes = Sizes {
                 class: *class_tokens
@@ -104,22 +115,28 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
                     .or_insert_with(|| source().map_or(TYPICAL.class, tokens::count)),
                 suite: original.map_or(TYPICAL.suite, |files| tokens::count(&files.suite.text)),
             };
-            let Estimates { own, summary } =
-                *estimates.entry((approach, sizes)).or_insert_with(|| parts.approaches[&approach].0.estimate(sizes));
-            let pays_for_summary = summary.is_some() && why != Step::Ask && summaries.insert((cell.subject, model));
+            let Estimates { own, summary } = *estimates
+                .entry((approach, sizes))
+                .or_insert_with(|| parts.approaches[&approach].0.estimate(sizes));
+            let pays_for_summary =
+                summary.is_some() && why != Step::Ask && summaries.insert((cell.subject, model));
             let summary = if pays_for_summary { summary } else { None };
             let model = &parts.models[&model];
             for estimate in own.into_iter().chain(summary) {
-                *(if model.settings.provider() == Provider::Local { &mut local } else { &mut hosted }) +=
-                    upcoming.add_call(estimate, model);
+                *(if model.settings.provider() == Provider::Local {
+                    &mut local
+                } else {
+                    &mut hosted
+                }) += upcoming.add_call(estimate, model);
             }
         }
         forecast.cells.push(upcoming);
     }
     let jvms = parallel.jvms as f64;
     let calls = parallel.model_calls as f64;
-    let seconds =
-        generating / jvms.min(generations.len().max(1) as f64) + local + f64::max(checking / jvms, hosted / calls);
+    let seconds = generating / jvms.min(generations.len().max(1) as f64)
+        + local
+        + f64::max(checking / jvms, hosted / calls);
     forecast.time = Duration::from_secs(seconds.ceil() as u64);
     Ok(forecast)
 }
@@ -137,14 +154,21 @@ impl Upcoming {
     fn add_call(&mut self, estimate: Estimate, model: &Model) -> f64 {
         let read = estimate.prompt_tokens;
         let written = estimate.completion_tokens.min(model.settings.max_tokens());
-        let (reading, writing) = if model.settings.provider() == Provider::Local { LOCAL_SPEED } else { HOSTED_SPEED };
+        let (reading, writing) = if model.settings.provider() == Provider::Local {
+            LOCAL_SPEED
+        } else {
+            HOSTED_SPEED
+        };
         let read = read * estimate.calls;
         let written = written * estimate.calls;
         let seconds = read as f64 / reading + written as f64 / writing;
         self.seconds += seconds;
         self.calls += estimate.calls;
         self.tokens += read + written;
-        self.cost = self.cost.zip(model.settings.cost(read, written)).map(|(so_far, more)| so_far + more);
+        self.cost = self
+            .cost
+            .zip(model.settings.cost(read, written))
+            .map(|(so_far, more)| so_far + more);
         seconds
     }
 }

@@ -1,4 +1,5 @@
-//! Draws the survey of the C3 paper (section 5.3): pairs of a developer's and a generated test that reach the same parameters.
+//! Draws the survey of the C3 paper (section 5.3): pairs of a developer's and a generated test that
+//! reach the same parameters.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -38,8 +39,7 @@ use crate::{
     services::session::Receipts,
 };
 
-const INSTRUCTIONS: &str =
-    "Each task shows a method and two tests of it, in random order. Say which test is easier to read.";
+const INSTRUCTIONS: &str = "Each task shows a method and two tests of it, in random order. Say which test is easier to read.";
 const MOST_PARTICIPANTS: usize = 1000;
 
 /// The `survey` of an experiment.
@@ -73,7 +73,13 @@ struct Pair {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { manual: "developers".into(), automated: "evosuite".into(), pairs: 5, participants: 30, seed: 1 }
+        Self {
+            manual: "developers".into(),
+            automated: "evosuite".into(),
+            pairs: 5,
+            participants: 30,
+            seed: 1,
+        }
     }
 }
 
@@ -81,16 +87,25 @@ impl Default for Settings {
 pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Result<usize> {
     let settings = &experiment.settings.survey;
     let place = experiment.document.place("survey");
-    let is_generator = |name: &String| experiment.settings.generators.keys().any(|label| label.0 == *name);
+    let is_generator = |name: &String| {
+        experiment
+            .settings
+            .generators
+            .keys()
+            .any(|label| label.0 == *name)
+    };
     ensure!(
         is_generator(&settings.manual)
             && is_generator(&settings.automated)
             && (1..=MOST_PARTICIPANTS).contains(&settings.participants),
         "{place}: the survey needs two generators, and 1 to {MOST_PARTICIPANTS} `participants`\nhint: write `survey: {{manual: NAME, automated: NAME}}`"
     );
-    let rank = |purpose: &str, name: &str| files::digest(format!("{}/{purpose}/{name}", settings.seed));
+    let rank =
+        |purpose: &str, name: &str| files::digest(format!("{}/{purpose}/{name}", settings.seed));
     let mut candidates = candidates(experiment, results)?;
-    candidates.sort_by_cached_key(|pair| rank("pair", &format!("{} {}", pair.tests[0].0, pair.tests[1].0)));
+    candidates.sort_by_cached_key(|pair| {
+        rank("pair", &format!("{} {}", pair.tests[0].0, pair.tests[1].0))
+    });
     let mut pairs = Vec::new();
     let mut used = HashSet::new();
     for group in GROUPS {
@@ -99,9 +114,17 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
                 && pair.tests.iter().all(|(id, _)| !used.contains(id))
                 && pair.tests.iter().all(|(id, _)| used.insert(id.clone()))
         };
-        let drawn: Vec<_> = candidates.iter().filter(is_new).take(settings.pairs).collect();
+        let drawn: Vec<_> = candidates
+            .iter()
+            .filter(is_new)
+            .take(settings.pairs)
+            .collect();
         if drawn.len() < settings.pairs {
-            terminal::warn(format!("there are {} pairs for {group}, not {}", drawn.len(), settings.pairs));
+            terminal::warn(format!(
+                "there are {} pairs for {group}, not {}",
+                drawn.len(),
+                settings.pairs
+            ));
         }
         pairs.extend(drawn);
     }
@@ -110,18 +133,31 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
         "{place}: no two tests reach the same parameters\nhint: run the experiment first, or add classes"
     );
 
-    let content: String = pairs.iter().flat_map(|pair| &pair.tests).map(|(id, text)| format!("{id}{text}")).collect();
+    let content: String = pairs
+        .iter()
+        .flat_map(|pair| &pair.tests)
+        .map(|(id, text)| format!("{id}{text}"))
+        .collect();
     let study = ratings::study_name(&rank("study", &content));
     let mut key = Table::new(KEY_COLUMNS, 0);
     let mut pages = Vec::new();
-    let choice =
-        [Question::new(CHOICE, "Which test is more readable?", &[("A", "A"), ("B", "B"), (NEITHER, "no difference")])];
+    let choice = [Question::new(
+        CHOICE,
+        "Which test is more readable?",
+        &[("A", "A"), ("B", "B"), (NEITHER, "no difference")],
+    )];
     let named = |names: &[&'static str]| names.iter().map(|&name| (name, name)).collect::<Vec<_>>();
     let profile = [
         Question::new(
             PROFILE[0],
             "Your job",
-            &named(&["developer", "test engineer", "student", "researcher", "other"]),
+            &named(&[
+                "developer",
+                "test engineer",
+                "student",
+                "researcher",
+                "other",
+            ]),
         ),
         Question::new(
             PROFILE[1],
@@ -146,7 +182,9 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
                 ["A", "B"][manual].into(),
             ];
             key.rows.push(row.into_iter().chain(ids).collect());
-            let versions = [manual, 1 - manual].map(|side| pair.tests[side].1.as_str()).into();
+            let versions = [manual, 1 - manual]
+                .map(|side| pair.tests[side].1.as_str())
+                .into();
             tasks.push(Task {
                 id: task.to_string(),
                 heading: &pair.heading,
@@ -166,10 +204,12 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
         };
         pages.push((evaluator.clone(), survey.to_html()));
     }
-    ratings::write_draw(results, FOLDER, overwrite, &study, &key.to_csv()?, &pages).map(|()| pairs.len())
+    ratings::write_draw(results, FOLDER, overwrite, &study, &key.to_csv()?, &pages)
+        .map(|()| pairs.len())
 }
 
-/// From the first repeat. A pair in which the generated test is the more readable belongs to neither group.
+/// From the first repeat. A pair in which the generated test is the more readable belongs to
+/// neither group.
 fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
     let settings = &experiment.settings.survey;
     let records = experiment.records(results)?;
@@ -186,9 +226,14 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
     };
     let manual = cells_of(&settings.manual);
     let automated = cells_of(&settings.automated);
-    let both: Vec<_> =
-        manual.iter().filter_map(|(subject, &one)| Some((*subject, [one, *automated.get(subject)?]))).collect();
-    let session = experiment.session(shared_recording(results.join(RECORDING), false, results), None)?;
+    let both: Vec<_> = manual
+        .iter()
+        .filter_map(|(subject, &one)| Some((*subject, [one, *automated.get(subject)?])))
+        .collect();
+    let session = experiment.session(
+        shared_recording(results.join(RECORDING), false, results),
+        None,
+    )?;
     let Runner { parts, session, .. } = &Runner::prepare(
         experiment,
         results,
@@ -198,18 +243,29 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
     )?;
     let mut pairs = Vec::new();
     let receipts = &mut Receipts::default();
-    for (subject, cells) in both.iter().filter_map(|(subject, cells)| Some((parts.subjects.get(subject)?, cells))) {
-        let mined = parts.inputs.mine(subject, parts, session, receipts)?.unwrap_or_default();
+    for (subject, cells) in both
+        .iter()
+        .filter_map(|(subject, cells)| Some((parts.subjects.get(subject)?, cells)))
+    {
+        let mined = parts
+            .inputs
+            .mine(subject, parts, session, receipts)?
+            .unwrap_or_default();
         let symbols = Symbols::new(&subject.target.class_path, &[], &[])?;
         let mut tests_of = |cell: &Record| -> Result<Vec<Test>> {
             let source = source_of(results, cell)?;
             let suite = Suite::of(&source);
             let sites = inputs::sites(&suite, &Scope::new(&source, &symbols), &mined);
-            let judged = parts.inputs.judge(&sites, &mined, parts, session, receipts)?.unwrap_or_default();
+            let judged = parts
+                .inputs
+                .judge(&sites, &mined, parts, session, receipts)?
+                .unwrap_or_default();
             let test = |method: &crate::java::Method| {
                 let mut reaches = BTreeMap::new();
-                for (_, &(parameter, is_readable)) in
-                    sites.iter().zip(&judged).filter(|(site, _)| site.method.node == method.node)
+                for (_, &(parameter, is_readable)) in sites
+                    .iter()
+                    .zip(&judged)
+                    .filter(|(site, _)| site.method.node == method.node)
                 {
                     *reaches.entry(parameter).or_default() |= is_readable;
                 }
@@ -225,11 +281,21 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
         };
         let manual = tests_of(&records[cells[0]])?;
         let automated = tests_of(&records[cells[1]])?;
-        let couples = manual.iter().flat_map(|one| automated.iter().map(move |other| [one, other]));
+        let couples = manual
+            .iter()
+            .flat_map(|one| automated.iter().map(move |other| [one, other]));
         for tests in couples.filter(|[one, other]| one.reaches.keys().eq(other.reaches.keys())) {
-            let [one, other] = tests.map(|test| test.reaches.values().filter(|&&is_readable| is_readable).count());
-            let methods: indexmap::IndexSet<_> =
-                tests[0].reaches.keys().map(|&at| mined[at].parameter.code.as_str()).collect();
+            let [one, other] = tests.map(|test| {
+                test.reaches
+                    .values()
+                    .filter(|&&is_readable| is_readable)
+                    .count()
+            });
+            let methods: indexmap::IndexSet<_> = tests[0]
+                .reaches
+                .keys()
+                .map(|&at| mined[at].parameter.code.as_str())
+                .collect();
             pairs.extend((one >= other).then(|| Pair {
                 group: GROUPS[usize::from(one == other)],
                 heading: symbols::split_name(&subject.target.class).1.into(),

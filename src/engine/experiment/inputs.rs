@@ -5,7 +5,10 @@ use serde_json::{Value, json};
 
 use super::{Experiment, parts::Parts};
 use crate::{
-    analysis::inputs::{self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, Mined, Recogniser, Tally, labels::Labels},
+    analysis::inputs::{
+        self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, Mined, Recogniser, Tally,
+        labels::Labels,
+    },
     base::row::Datum,
     java::{
         Source, Suite,
@@ -29,11 +32,14 @@ impl Inputs {
     pub fn new(experiment: &Experiment) -> Result<Self> {
         let settings = &experiment.settings.inputs;
         let document = &experiment.document;
-        let existing =
-            |path: &Option<std::path::PathBuf>| path.as_ref().map(|path| document.existing(path)).transpose();
+        let existing = |path: &Option<std::path::PathBuf>| {
+            path.as_ref()
+                .map(|path| document.existing(path))
+                .transpose()
+        };
         let contexts = Contexts::load(existing(&settings.contexts)?.as_deref())?;
-        let [miner, judge] =
-            [&settings.miner, &settings.judge].map(|label| experiment.settings.models.get_index_of(label.as_ref()?));
+        let [miner, judge] = [&settings.miner, &settings.judge]
+            .map(|label| experiment.settings.models.get_index_of(label.as_ref()?));
         Ok(Self {
             labels: existing(&settings.labels)?
                 .map(|path| Labels::read(&path, &Default::default(), &contexts))
@@ -51,15 +57,30 @@ impl Inputs {
         })
     }
 
-    /// What a search with these contexts is recorded under. The built-in ones are not part of it, so that it outlives releases.
+    /// What a search with these contexts is recorded under. The built-in ones are not part of it,
+    /// so that it outlives releases.
     pub fn identity(&self) -> Value {
-        json!([self.contexts.digest, self.settings.miner, self.settings.votes])
+        json!([
+            self.contexts.digest,
+            self.settings.miner,
+            self.settings.votes
+        ])
     }
 
-    fn asker<'a>(&self, model: Option<usize>, parts: &'a Parts, session: &'a Session) -> Option<Asker<'a>> {
+    fn asker<'a>(
+        &self,
+        model: Option<usize>,
+        parts: &'a Parts,
+        session: &'a Session,
+    ) -> Option<Asker<'a>> {
         let votes = self.settings.votes.unwrap_or(1);
         let budget = self.settings.tokens.unwrap_or(DEFAULT_BUDGET);
-        model.map(|index| Asker { session, model: &parts.models[&index], votes, budget })
+        model.map(|index| Asker {
+            session,
+            model: &parts.models[&index],
+            votes,
+            budget,
+        })
     }
 
     /// `None` for a subject whose source is missing or does not parse.
@@ -70,14 +91,25 @@ impl Inputs {
         session: &Session,
         receipts: &mut Receipts,
     ) -> Result<Option<Vec<Mined>>> {
-        let source = subject.source.as_deref().and_then(|text| Source::parse_valid(text).ok());
+        let source = subject
+            .source
+            .as_deref()
+            .and_then(|text| Source::parse_valid(text).ok());
         let parameters = source.map(|source| inputs::parameters_of(&source, &subject.target.class));
         parameters
-            .map(|all| inputs::mine(all, &self.contexts, self.asker(self.miner, parts, session).as_ref(), receipts))
+            .map(|all| {
+                inputs::mine(
+                    all,
+                    &self.contexts,
+                    self.asker(self.miner, parts, session).as_ref(),
+                    receipts,
+                )
+            })
             .transpose()
     }
 
-    /// Each input's parameter, and whether it is readable. `None` if a model's answer could not be used.
+    /// Each input's parameter, and whether it is readable. `None` if a model's answer could not be
+    /// used.
     pub fn judge(
         &self,
         sites: &[inputs::Site],
@@ -104,7 +136,9 @@ impl Inputs {
     ) -> Result<Vec<(String, Datum)>> {
         let symbols = Symbols::new(&subject.target.class_path, &[], &[])?;
         let sites = inputs::sites(suite, &Scope::new(suite.source, &symbols), mined);
-        let Some(judged) = self.judge(&sites, mined, parts, session, receipts)? else { return Ok(Vec::new()) };
+        let Some(judged) = self.judge(&sites, mined, parts, session, receipts)? else {
+            return Ok(Vec::new());
+        };
 
         let mut values = Vec::new();
         let mut add_tallies = |prefix: &str, counts: &dyn Fn(&Mined) -> bool| {
@@ -117,7 +151,11 @@ impl Inputs {
         };
         add_tallies("", &|_| true);
         if let Some(labels) = &self.labels {
-            let labelled = |it: &Mined| labels.of(&it.parameter).and_then(|label| label.1.context.as_deref());
+            let labelled = |it: &Mined| {
+                labels
+                    .of(&it.parameter)
+                    .and_then(|label| label.1.context.as_deref())
+            };
             add_tallies("confirmed_", &|it| labelled(it) == it.name());
         }
         let not_mined = mined.iter().filter(|it| it.context.is_err()).count();

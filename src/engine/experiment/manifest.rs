@@ -18,11 +18,22 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Output) -> R
     let settings = &experiment.settings;
     let bounds = settings.limits.bounds(&experiment.document)?;
     let seen = |column: fn(&Columns) -> &Option<String>| {
-        records.iter().filter_map(|record| column(&record.columns).as_ref()).collect::<BTreeSet<_>>()
+        records
+            .iter()
+            .filter_map(|record| column(&record.columns).as_ref())
+            .collect::<BTreeSet<_>>()
     };
-    let cells = |status| records.iter().filter(|record| record.columns.status == status).count();
+    let cells = |status| {
+        records
+            .iter()
+            .filter(|record| record.columns.status == status)
+            .count()
+    };
     let calls = || distinct_calls(records).map(|(_, call)| call);
-    let uses_ollama = settings.models.values().any(|model| model.provider() == crate::services::llm::Provider::Local);
+    let uses_ollama = settings
+        .models
+        .values()
+        .any(|model| model.provider() == crate::services::llm::Provider::Local);
     let manifest = json!({
         "format": FORMAT,
         "experiment": experiment.name,
@@ -52,16 +63,29 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Output) -> R
             "cost": calls().try_fold(0.0, |sum, call| Some(sum + call.cost?)),
         },
     });
-    results.write_one("manifest.json", serde_json::to_string_pretty(&without_unset(manifest))? + "\n")
+    results.write_one(
+        "manifest.json",
+        serde_json::to_string_pretty(&without_unset(manifest))? + "\n",
+    )
 }
 
 /// The commit of the repository that holds the experiment, if one does.
 fn git_state(folder: &Path) -> Option<Value> {
     let repository = git2::Repository::discover(folder).ok()?;
-    let commit = repository.head().ok()?.peel_to_commit().ok()?.id().to_string();
-    let changes = repository.statuses(Some(git2::StatusOptions::new().include_untracked(false))).ok()?;
+    let commit = repository
+        .head()
+        .ok()?
+        .peel_to_commit()
+        .ok()?
+        .id()
+        .to_string();
+    let changes = repository
+        .statuses(Some(git2::StatusOptions::new().include_untracked(false)))
+        .ok()?;
     let is_input = |change: git2::StatusEntry| {
-        !String::from_utf8_lossy(change.path_bytes()).split('/').any(|part| part == "results")
+        !String::from_utf8_lossy(change.path_bytes())
+            .split('/')
+            .any(|part| part == "results")
     };
     Some(json!({"commit": commit, "uncommitted_changes": changes.iter().any(is_input)}))
 }
@@ -69,13 +93,20 @@ fn git_state(folder: &Path) -> Option<Value> {
 /// Absolute paths keep their last part, and servers' addresses go.
 fn without_local_details(value: Value) -> Value {
     let shortened = |word: &str| match word.split_once('/').zip(word.rsplit_once('/')) {
-        Some(((before, _), (_, last))) if before.is_empty() || before.ends_with(['=', '"', '\'']) => {
+        Some(((before, _), (_, last)))
+            if before.is_empty() || before.ends_with(['=', '"', '\'']) =>
+        {
             format!("{before}.../{last}")
         }
         _ => word.to_owned(),
     };
     match value {
-        Value::String(text) => text.split(' ').map(shortened).collect::<Vec<_>>().join(" ").into(),
+        Value::String(text) => text
+            .split(' ')
+            .map(shortened)
+            .collect::<Vec<_>>()
+            .join(" ")
+            .into(),
         Value::Array(items) => items.into_iter().map(without_local_details).collect(),
         Value::Object(fields) => fields
             .into_iter()

@@ -36,9 +36,16 @@ impl Cell {
     }
 }
 
-pub fn cells(settings: &Settings, subjects: &[Listed], approaches: &[Planned]) -> Result<Vec<Cell>> {
+pub fn cells(
+    settings: &Settings,
+    subjects: &[Listed],
+    approaches: &[Planned],
+) -> Result<Vec<Cell>> {
     let treatments = treatments(settings, approaches);
-    let count = subjects.len().saturating_mul(settings.repeats as usize).saturating_mul(treatments.len());
+    let count = subjects
+        .len()
+        .saturating_mul(settings.repeats as usize)
+        .saturating_mul(treatments.len());
     ensure!(
         count <= MAX_CELLS,
         "the matrix has {count} cells, over the limit of {MAX_CELLS}\nhint: split the experiment, or take a `sample`"
@@ -46,10 +53,20 @@ pub fn cells(settings: &Settings, subjects: &[Listed], approaches: &[Planned]) -
     let mut cells = Vec::with_capacity(count);
     for (subject, listed) in subjects.iter().enumerate() {
         // Repeats share their plan, whose hash is most of the cost of a cell.
-        let plans: Vec<_> = treatments.iter().map(|&treatment| plan(treatment, listed, settings, approaches)).collect();
+        let plans: Vec<_> = treatments
+            .iter()
+            .map(|&treatment| plan(treatment, listed, settings, approaches))
+            .collect();
         for repeat in 1..=settings.repeats {
             for (&(generator, approach, model), plan) in treatments.iter().zip(&plans) {
-                let mut cell = Cell { subject, generator, repeat, approach, model, blank: Record::default() };
+                let mut cell = Cell {
+                    subject,
+                    generator,
+                    repeat,
+                    approach,
+                    model,
+                    blank: Record::default(),
+                };
                 cell.blank.plan = plan.clone();
                 cell.blank.columns = blank(&cell, listed, settings, approaches);
                 cells.push(cell);
@@ -64,13 +81,15 @@ fn treatments(settings: &Settings, approaches: &[Planned]) -> Vec<Treatment> {
     let mut treatments = Vec::new();
     for generator in (0..settings.generators.len()).map(Some).chain([None]) {
         treatments.extend(generator.map(|_| (generator, None, None)));
-        for (index, approach) in
-            approaches.iter().enumerate().filter(|(_, approach)| approach.needs.original == generator.is_some())
+        for (index, approach) in approaches
+            .iter()
+            .enumerate()
+            .filter(|(_, approach)| approach.needs.original == generator.is_some())
         {
             match approach.needs.model {
-                true => {
-                    treatments.extend((0..settings.models.len()).map(|model| (generator, Some(index), Some(model))))
-                }
+                true => treatments.extend(
+                    (0..settings.models.len()).map(|model| (generator, Some(index), Some(model))),
+                ),
                 false => treatments.push((generator, Some(index), None)),
             }
         }
@@ -79,8 +98,12 @@ fn treatments(settings: &Settings, approaches: &[Planned]) -> Vec<Treatment> {
 }
 
 fn blank(cell: &Cell, listed: &Listed, settings: &Settings, approaches: &[Planned]) -> Columns {
-    let generator = cell.generator.and_then(|index| settings.generators.get_index(index));
-    let model = cell.model.and_then(|index| settings.models.get_index(index));
+    let generator = cell
+        .generator
+        .and_then(|index| settings.generators.get_index(index));
+    let model = cell
+        .model
+        .and_then(|index| settings.models.get_index(index));
     let approach = cell.approach.map(|index| &approaches[index]);
     let mut columns = Columns {
         dataset: listed.dataset.clone(),
@@ -88,7 +111,9 @@ fn blank(cell: &Cell, listed: &Listed, settings: &Settings, approaches: &[Planne
         class: listed.class.clone(),
         generator: generator.map(|(label, _)| label.0.clone()),
         repeat: cell.repeat,
-        approach: approach.map_or(ORIGINAL, |approach| &approach.label).to_owned(),
+        approach: approach
+            .map_or(ORIGINAL, |approach| &approach.label)
+            .to_owned(),
         model: model.map(|(label, _)| label.0.clone()),
         cause: Some(Cause::NotRun),
         ..Columns::default()
@@ -102,7 +127,12 @@ fn blank(cell: &Cell, listed: &Listed, settings: &Settings, approaches: &[Planne
         Some(&columns.approach),
         columns.model.as_ref(),
     ];
-    columns.cell = parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join("/");
+    columns.cell = parts
+        .into_iter()
+        .flatten()
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .join("/");
     columns
 }
 
@@ -140,12 +170,17 @@ fn plan(
 pub fn without_unset(value: Value) -> Option<Value> {
     match value {
         Value::Null => None,
-        Value::Array(items) => {
-            (!items.is_empty()).then(|| items.into_iter().map(|item| without_unset(item).unwrap_or_default()).collect())
-        }
+        Value::Array(items) => (!items.is_empty()).then(|| {
+            items
+                .into_iter()
+                .map(|item| without_unset(item).unwrap_or_default())
+                .collect()
+        }),
         Value::Object(fields) => {
-            let set: serde_json::Map<_, _> =
-                fields.into_iter().filter_map(|(name, value)| Some((name, without_unset(value)?))).collect();
+            let set: serde_json::Map<_, _> = fields
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, without_unset(value)?)))
+                .collect();
             (!set.is_empty()).then_some(set.into())
         }
         set => Some(set),

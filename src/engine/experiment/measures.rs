@@ -50,8 +50,18 @@ pub struct Measured<'a> {
 
 impl Measures {
     pub fn new(experiment: &Experiment) -> Result<Self> {
-        let Settings { measures, smell_rules, keep_comments, rsm, .. } = &experiment.settings;
-        let rsm = if measures.0.contains(&Measure::Readability) { rsm.as_ref() } else { None };
+        let Settings {
+            measures,
+            smell_rules,
+            keep_comments,
+            rsm,
+            ..
+        } = &experiment.settings;
+        let rsm = if measures.0.contains(&Measure::Readability) {
+            rsm.as_ref()
+        } else {
+            None
+        };
         let comment_removal = experiment.settings.comment_removal.unwrap_or_default();
         Ok(Self {
             comment_removal,
@@ -63,7 +73,11 @@ impl Measures {
                 .map(|jar| Rsm::at(&experiment.document.resolve(jar)))
                 .transpose()
                 .with_context(|| experiment.document.place("rsm"))?,
-            classes: experiment.subjects.iter().map(|_| OnceLock::new()).collect(),
+            classes: experiment
+                .subjects
+                .iter()
+                .map(|_| OnceLock::new())
+                .collect(),
         })
     }
 
@@ -72,22 +86,36 @@ impl Measures {
     }
 
     pub fn source_need(&self) -> SourceNeed {
-        let is_read = self.reads(Reads::Source) || self.reads(Reads::ClassPath) || self.wants(Measure::Inputs);
-        if is_read { SourceNeed::IfPublished } else { SourceNeed::No }
+        let is_read = self.reads(Reads::Source)
+            || self.reads(Reads::ClassPath)
+            || self.wants(Measure::Inputs);
+        if is_read {
+            SourceNeed::IfPublished
+        } else {
+            SourceNeed::No
+        }
     }
 
     fn reads(&self, what: Reads) -> bool {
-        measures::STATIC.iter().any(|(name, measure)| self.wants(*name) && measure.reads == what)
+        measures::STATIC
+            .iter()
+            .any(|(name, measure)| self.wants(*name) && measure.reads == what)
     }
 
     /// The values of the static measures that the experiment names.
-    pub fn static_values(&self, measured: &Measured, session: &Session) -> Result<Vec<(String, Datum)>> {
+    pub fn static_values(
+        &self,
+        measured: &Measured,
+        session: &Session,
+    ) -> Result<Vec<(String, Datum)>> {
         if !measures::STATIC.iter().any(|(name, _)| self.wants(*name)) {
             return Ok(Vec::new());
         }
         session.jvm.home.store().value(&self.key(measured), || {
             let values = self.compute(measured, session)?.into_iter();
-            Ok(values.map(|(name, value)| (name.to_owned(), value)).collect())
+            Ok(values
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect())
         })
     }
 
@@ -105,7 +133,8 @@ impl Measures {
         {
             let suites = [original, measured.suite.source.text()];
             for encoder in encoders {
-                let cosine = encoder.suite_cosine(session, suites, self.comment_removal, receipts)?;
+                let cosine =
+                    encoder.suite_cosine(session, suites, self.comment_removal, receipts)?;
                 cosines.push((format!("cosine_{}", encoder.label), cosine.into()));
             }
         }
@@ -114,28 +143,51 @@ impl Measures {
 
     fn key(&self, measured: &Measured) -> Key {
         let subject = measured.subject;
-        let texts = [Some(measured.suite.source.text()), measured.original, subject.source.as_deref()];
+        let texts = [
+            Some(measured.suite.source.text()),
+            measured.original,
+            subject.source.as_deref(),
+        ];
         let digests = texts.map(|text| text.map(files::digest));
-        let settings = json!([self.wanted, self.rules, self.comments, self.rsm.as_ref().map(|rsm| &rsm.digest)]);
-        let class_path = self.reads(Reads::ClassPath).then_some(&subject.target.digest);
-        Key::new("metrics", json!([metrics::VERSION, digests, settings, class_path]))
+        let settings = json!([
+            self.wanted,
+            self.rules,
+            self.comments,
+            self.rsm.as_ref().map(|rsm| &rsm.digest)
+        ]);
+        let class_path = self
+            .reads(Reads::ClassPath)
+            .then_some(&subject.target.digest);
+        Key::new(
+            "metrics",
+            json!([metrics::VERSION, digests, settings, class_path]),
+        )
     }
 
     fn compute(&self, measured: &Measured, session: &Session) -> Result<Values> {
         let subject = measured.subject;
         let symbols = if self.reads(Reads::ClassPath) {
-            Some(Symbols::new(&subject.target.class_path, &subject.sources, &[])?.in_encoding(&subject.encoding))
+            Some(
+                Symbols::new(&subject.target.class_path, &subject.sources, &[])?
+                    .in_encoding(&subject.encoding),
+            )
         } else {
             None
         };
         let input = Input {
             suite: measured.suite,
             class: self.class(measured),
-            class_path: symbols.as_ref().map(|symbols| (subject.target.class.as_str(), symbols)),
+            class_path: symbols
+                .as_ref()
+                .map(|symbols| (subject.target.class.as_str(), symbols)),
             original: measured.original,
             smell_rules: self.rules,
             comments: self.comments,
-            rsm_score: self.rsm.as_ref().map(|rsm| rsm_score(rsm, measured.suite, session)).transpose()?,
+            rsm_score: self
+                .rsm
+                .as_ref()
+                .map(|rsm| rsm_score(rsm, measured.suite, session))
+                .transpose()?,
         };
         measures::compute(&input, |name, _| self.wants(name))
     }
@@ -145,7 +197,9 @@ impl Measures {
             let source = Source::parse_valid(measured.subject.source.as_deref()?).ok()?;
             Some(ClassUnderTest::of(&source))
         };
-        self.classes[measured.subject_index].get_or_init(read).as_ref()
+        self.classes[measured.subject_index]
+            .get_or_init(read)
+            .as_ref()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The subjects, generators, approaches and models of a run, made ready.
 //!
-//! Only what the selected cells need is prepared, and every mistake that can be known ahead shows here.
+//! Only what the selected cells need is prepared, and every mistake that can be known ahead shows
+//! here.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -61,40 +62,77 @@ impl Parts {
         let settings = &experiment.settings;
         let document = &experiment.document;
         let used = |axis: fn(&Cell) -> Option<usize>| {
-            cells.iter().filter_map(move |cell| axis(cell)).collect::<IndexSet<_>>().into_iter()
+            cells
+                .iter()
+                .filter_map(move |cell| axis(cell))
+                .collect::<IndexSet<_>>()
+                .into_iter()
         };
-        let planned: Vec<_> = used(|cell| cell.approach).map(|index| (index, &experiment.approaches[index])).collect();
+        let planned: Vec<_> = used(|cell| cell.approach)
+            .map(|index| (index, &experiment.approaches[index]))
+            .collect();
         let measures = Measures::new(experiment)?;
         let ledger = Arc::new(ledger(experiment, session, shards)?);
-        let model = |label: &Label, settings: &llm::Settings| Model::new(&label.0, settings, ledger.clone());
+        let model = |label: &Label, settings: &llm::Settings| {
+            Model::new(&label.0, settings, ledger.clone())
+        };
         let generator = |(index, (label, settings)): (usize, (&Label, _))| {
-            Ok((index, Generator::prepare(&label.0, settings, document, &session.jvm)?))
+            Ok((
+                index,
+                Generator::prepare(&label.0, settings, document, &session.jvm)?,
+            ))
         };
         let is_gate = |label: &Label| {
             planned.iter().any(|(_, approach)| {
-                approach.needs.gates.as_ref().is_some_and(|gates| gates.encoder.as_ref() == Some(label))
+                approach
+                    .needs
+                    .gates
+                    .as_ref()
+                    .is_some_and(|gates| gates.encoder.as_ref() == Some(label))
             })
         };
-        let encoders =
-            settings.encoders.iter().filter(|(label, _)| measures.wants(Measure::Embeddings) || is_gate(label));
+        let encoders = settings
+            .encoders
+            .iter()
+            .filter(|(label, _)| measures.wants(Measure::Embeddings) || is_gate(label));
         let has_summaries = planned.iter().any(|(_, approach)| approach.needs.summary);
-        let side = if has_summaries { settings.side.as_ref() } else { None };
-        let guides_a_search = used(|cell| cell.generator).any(|index| settings.generators[index].needs_contexts());
-        let for_searches = if guides_a_search { SourceNeed::Required } else { SourceNeed::No };
+        let side = if has_summaries {
+            settings.side.as_ref()
+        } else {
+            None
+        };
+        let guides_a_search =
+            used(|cell| cell.generator).any(|index| settings.generators[index].needs_contexts());
+        let for_searches = if guides_a_search {
+            SourceNeed::Required
+        } else {
+            SourceNeed::No
+        };
         let for_approaches = planned.iter().map(|(_, approach)| approach.needs.source);
         let need = for_approaches.fold(for_searches.max(measures.source_need()), SourceNeed::max);
         let mut parts = Self {
             approaches: planned
                 .iter()
-                .map(|&(index, approach)| Ok((index, (approach.prepare(document)?, approach.needs.clone()))))
+                .map(|&(index, approach)| {
+                    Ok((index, (approach.prepare(document)?, approach.needs.clone())))
+                })
                 .collect::<Result<_>>()?,
             generators: used(|cell| cell.generator)
                 .filter_map(|index| Some((index, settings.generators.get_index(index)?)))
                 .map(generator)
                 .collect::<Result<_>>()?,
-            models: settings.models.iter().map(|(label, settings)| model(label, settings)).enumerate().collect(),
+            models: settings
+                .models
+                .iter()
+                .map(|(label, settings)| model(label, settings))
+                .enumerate()
+                .collect(),
             encoders: encoders
-                .map(|(label, encoder)| Embedder::new(&label.0, encoder, document, |endpoint| model(label, endpoint)))
+                .map(|(label, encoder)| {
+                    Embedder::new(&label.0, encoder, document, |endpoint| {
+                        model(label, endpoint)
+                    })
+                })
                 .collect(),
             side: side.map(|side| Embedder::side(side, document)),
             subjects: BTreeMap::new(),
@@ -103,11 +141,12 @@ impl Parts {
             inputs: Inputs::new(experiment)?,
             measures,
         };
-        let (unfetched, fetched): (Vec<_>, Vec<_>) = used(|cell| Some(cell.subject)).partition(|&index| {
-            wanted
-                .unfetched
-                .is_some_and(|has_no_result| has_no_result(index) && parts.is_untouched(experiment, index, session))
-        });
+        let (unfetched, fetched): (Vec<_>, Vec<_>) =
+            used(|cell| Some(cell.subject)).partition(|&index| {
+                wanted.unfetched.is_some_and(|has_no_result| {
+                    has_no_result(index) && parts.is_untouched(experiment, index, session)
+                })
+            });
         parts.unfetched.extend(unfetched);
         if !fetched.is_empty() {
             for (&index, generator) in &parts.generators {
@@ -133,20 +172,35 @@ impl Parts {
                         repeat,
                         contexts: &self.inputs.identity(),
                     };
-                    self.generators.values().any(|generator| generator.has_recorded(session, &search))
+                    self.generators
+                        .values()
+                        .any(|generator| generator.has_recorded(session, &search))
                 };
                 !(1..=experiment.settings.repeats).any(is_recorded)
             })
     }
 
-    fn add_subjects(&mut self, experiment: &Experiment, wanted: &[usize], jvm: &Jvm, need: SourceNeed) -> Result<()> {
+    fn add_subjects(
+        &mut self,
+        experiment: &Experiment,
+        wanted: &[usize],
+        jvm: &Jvm,
+        need: SourceNeed,
+    ) -> Result<()> {
         for (&index, subject) in wanted.iter().zip(experiment.resolve(jvm, wanted, need)?) {
             let listed = &experiment.subjects[index];
-            let able = |subject: &Subject| self.generators.values().try_for_each(|it| it.require_able(jvm, subject));
+            let able = |subject: &Subject| {
+                self.generators
+                    .values()
+                    .try_for_each(|it| it.require_able(jvm, subject))
+            };
             match subject.map(|subject| able(&subject).map(|()| subject)) {
                 Ok(Ok(subject)) => drop(self.subjects.insert(index, subject)),
                 Ok(Err(why)) if !listed.is_bulk => return Err(why.context(listed.place())),
-                Ok(Err(why)) => drop(self.unavailable.insert(index, Failure::new(Cause::NoSubject, why.to_string()))),
+                Ok(Err(why)) => drop(
+                    self.unavailable
+                        .insert(index, Failure::new(Cause::NoSubject, why.to_string())),
+                ),
                 Err(failure) => drop(self.unavailable.insert(index, failure)),
             }
         }
@@ -165,41 +219,76 @@ impl Parts {
 
     /// For a cluster's nodes, which may have no network.
     pub fn install_tools(&self, jvm: &Jvm) -> Result<()> {
-        let releases: BTreeSet<_> = self.subjects.values().map(|subject| subject.target.release).chain([0]).collect();
-        releases.into_iter().try_for_each(|release| jvm.fitting(release)?.install_tools())?;
-        self.generators.values().try_for_each(|generator| generator.evosuite.jar(jvm).map(drop))
+        let releases: BTreeSet<_> = self
+            .subjects
+            .values()
+            .map(|subject| subject.target.release)
+            .chain([0])
+            .collect();
+        releases
+            .into_iter()
+            .try_for_each(|release| jvm.fitting(release)?.install_tools())?;
+        self.generators
+            .values()
+            .try_for_each(|generator| generator.evosuite.jar(jvm).map(drop))
     }
 }
 
-/// A budget covers all that the recording has paid for, so that running again cannot spend it twice.
+/// A budget covers all that the recording has paid for, so that running again cannot spend it
+/// twice.
 /// Each shard may spend its part of what is left.
 fn ledger(experiment: &Experiment, session: &Session, shards: usize) -> Result<Ledger> {
     let settings = &experiment.settings;
     let budget = &experiment.settings.budget;
     let mut spent = Spending::default();
     if budget.tokens.is_some() || budget.cost.is_some() {
-        for (kind, priced) in
-            [(ANSWERS, settings.models.iter().collect::<Vec<_>>()), (EMBEDDINGS, settings.endpoints().collect())]
-        {
+        for (kind, priced) in [
+            (ANSWERS, settings.models.iter().collect::<Vec<_>>()),
+            (EMBEDDINGS, settings.endpoints().collect()),
+        ] {
             for answer in session.recording.all::<Answer>(kind)? {
-                let model = priced.iter().find(|(label, _)| label.0 == answer.label).map(|&(_, model)| model.clone());
+                let model = priced
+                    .iter()
+                    .find(|(label, _)| label.0 == answer.label)
+                    .map(|&(_, model)| model.clone());
                 spent = spent + answer.spending(&model.unwrap_or_default());
             }
         }
     }
-    let tokens = budget.tokens.map(|all| all - all.saturating_sub(spent.tokens) / shards as u64 * (shards as u64 - 1));
-    let cost = budget.cost.map(|all| all - (all - spent.cost).max(0.0) / shards as f64 * (shards - 1) as f64);
+    let tokens = budget
+        .tokens
+        .map(|all| all - all.saturating_sub(spent.tokens) / shards as u64 * (shards as u64 - 1));
+    let cost = budget
+        .cost
+        .map(|all| all - (all - spent.cost).max(0.0) / shards as f64 * (shards - 1) as f64);
     Ok(Ledger::new(tokens, cost, spent))
 }
 
 /// Fails for the first of these cells whose model has no key.
-pub fn require_keys<'a>(experiment: &Experiment, cells: impl Iterator<Item = &'a Cell>) -> Result<()> {
+pub fn require_keys<'a>(
+    experiment: &Experiment,
+    cells: impl Iterator<Item = &'a Cell>,
+) -> Result<()> {
     let inputs::Settings { miner, judge, .. } = &experiment.settings.inputs;
-    let of_inputs = miner.iter().chain(judge).filter_map(|label| experiment.settings.models.get_index_of(label));
-    for index in cells.flat_map(|cell| of_inputs.clone().chain(cell.model)).collect::<IndexSet<_>>() {
-        let (label, model) = experiment.settings.models.get_index(index).expect("the matrix came from these settings");
+    let of_inputs = miner
+        .iter()
+        .chain(judge)
+        .filter_map(|label| experiment.settings.models.get_index_of(label));
+    for index in cells
+        .flat_map(|cell| of_inputs.clone().chain(cell.model))
+        .collect::<IndexSet<_>>()
+    {
+        let (label, model) = experiment
+            .settings
+            .models
+            .get_index(index)
+            .expect("the matrix came from these settings");
         model.api_key().with_context(|| {
-            format!("{}: the model {} needs an API key", experiment.document.place(&label.0), label.0)
+            format!(
+                "{}: the model {} needs an API key",
+                experiment.document.place(&label.0),
+                label.0
+            )
         })?;
     }
     Ok(())

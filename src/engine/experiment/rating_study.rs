@@ -31,8 +31,7 @@ use crate::{
     },
 };
 
-const INSTRUCTIONS: &str =
-    "Each task shows two test suites for one class, in random order. Read both, and rate each on its own.";
+const INSTRUCTIONS: &str = "Each task shows two test suites for one class, in random order. Read both, and rate each on its own.";
 
 /// The `ratings` of an experiment.
 #[derive(Deserialize, JsonSchema)]
@@ -57,7 +56,13 @@ struct Pair<'a> {
 
 impl Default for Settings {
     fn default() -> Self {
-        let two = |role| List([1, 2].map(|number| Label(format!("{role}-{number}"))).into());
+        let two = |role| {
+            List(
+                [1, 2]
+                    .map(|number| Label(format!("{role}-{number}")))
+                    .into(),
+            )
+        };
         let (approach, model, generator, descriptions) = Default::default();
         Self {
             approach,
@@ -76,8 +81,13 @@ impl Default for Settings {
 pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Result<usize> {
     let settings = &experiment.settings.ratings;
     let place = experiment.document.place("ratings");
-    let evaluators: IndexSet<_> =
-        settings.senior.0.iter().chain(&settings.junior.0).map(|name| name.0.to_lowercase()).collect();
+    let evaluators: IndexSet<_> = settings
+        .senior
+        .0
+        .iter()
+        .chain(&settings.junior.0)
+        .map(|name| name.0.to_lowercase())
+        .collect();
     let groups = settings.senior.0.len();
     ensure!(
         (1..=26).contains(&groups)
@@ -88,7 +98,12 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
     );
     let records = experiment.records(results)?;
     let pairs = settings.sample(experiment, &records).context(place)?;
-    let suites = |pair: &Pair| pair.records.iter().map(|record| tests_of(results, record)).collect::<Result<Vec<_>>>();
+    let suites = |pair: &Pair| {
+        pair.records
+            .iter()
+            .map(|record| tests_of(results, record))
+            .collect::<Result<Vec<_>>>()
+    };
     let texts = pairs.iter().map(suites).collect::<Result<Vec<_>>>()?;
 
     let mut entries = Vec::new();
@@ -97,12 +112,20 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
         for (group, Label(evaluator)) in names.0.iter().enumerate() {
             let mut tasks = Vec::new();
             for (task, (at, sides)) in (1..).zip(settings.order(&pairs, group, evaluator)) {
-                let Pair { class, description, records } = &pairs[at];
+                let Pair {
+                    class,
+                    description,
+                    records,
+                } = &pairs[at];
                 entries.extend(sides.into_iter().zip(["A", "B"]).map(|(side, version)| {
                     let group = char::from(b'A' + group as u8).into();
                     let cell = &records[side].columns;
-                    let shown =
-                        Shown { role: role.into(), group, approach: cell.approach.clone(), class: class.clone() };
+                    let shown = Shown {
+                        role: role.into(),
+                        group,
+                        approach: cell.approach.clone(),
+                        class: class.clone(),
+                    };
                     Entry {
                         evaluator: evaluator.clone(),
                         task,
@@ -123,7 +146,10 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
             pages.extend((!tasks.is_empty()).then_some((evaluator, tasks)));
         }
     }
-    let mut key = Key { study: String::new(), entries };
+    let mut key = Key {
+        study: String::new(),
+        entries,
+    };
     key.study = ratings::study_name(&(key.to_csv()? + &texts.concat().concat()));
     let scales = [
         Question::scale(
@@ -131,7 +157,11 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
             "How easily can you tell what each test checks?",
             ["1 (very hard)", "5 (very easy)"],
         ),
-        Question::scale("adopt", "Would you add this suite to a project of yours?", ["1 (surely not)", "5 (surely)"]),
+        Question::scale(
+            "adopt",
+            "Would you add this suite to a project of yours?",
+            ["1 (surely not)", "5 (surely)"],
+        ),
     ];
     let page = |(evaluator, tasks): (&String, _)| {
         let survey = Survey {
@@ -146,7 +176,14 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
         (evaluator.clone(), survey.to_html())
     };
     let pages: Vec<_> = pages.into_iter().map(page).collect();
-    ratings::write_draw(results, ratings::FOLDER, overwrite, &key.study, &key.to_csv()?, &pages)?;
+    ratings::write_draw(
+        results,
+        ratings::FOLDER,
+        overwrite,
+        &key.study,
+        &key.to_csv()?,
+        &pages,
+    )?;
     Ok(pairs.len())
 }
 
@@ -158,28 +195,52 @@ impl Settings {
     /// The rewrites of the one treatment that is to be rated.
     fn rewrites<'a>(&self, records: &'a [Record]) -> Result<Vec<&'a Record>> {
         let mut treatments = IndexMap::<_, Vec<_>>::new();
-        for record in records.iter().filter(|it| it.columns.approach != ORIGINAL && it.columns.generator.is_some()) {
+        for record in records
+            .iter()
+            .filter(|it| it.columns.approach != ORIGINAL && it.columns.generator.is_some())
+        {
             let it = &record.columns;
-            treatments.entry([Some(&it.approach), it.model.as_ref(), it.generator.as_ref()]).or_default().push(record);
+            treatments
+                .entry([Some(&it.approach), it.model.as_ref(), it.generator.as_ref()])
+                .or_default()
+                .push(record);
         }
         let wanted = [&self.approach, &self.model, &self.generator];
         let fits = |key: &[Option<&String>; 3]| {
-            key.iter().zip(wanted).all(|(own, wanted)| wanted.is_none() || *own == wanted.as_ref())
+            key.iter()
+                .zip(wanted)
+                .all(|(own, wanted)| wanted.is_none() || *own == wanted.as_ref())
         };
-        if let [(_, rewrites)] = treatments.iter().filter(|(key, _)| fits(key)).collect::<Vec<_>>()[..] {
+        if let [(_, rewrites)] = treatments
+            .iter()
+            .filter(|(key, _)| fits(key))
+            .collect::<Vec<_>>()[..]
+        {
             return Ok(rewrites.clone());
         }
-        let names =
-            treatments.keys().map(|key| key.iter().flatten().map(|name| name.as_str()).collect::<Vec<_>>().join(" / "));
+        let names = treatments.keys().map(|key| {
+            key.iter()
+                .flatten()
+                .map(|name| name.as_str())
+                .collect::<Vec<_>>()
+                .join(" / ")
+        });
         bail!(
             "the study sets one rewrite against its originals\nhint: choose it under `ratings`, by `approach`, `model` and `generator`; this experiment has: {}",
-            if treatments.is_empty() { "none".into() } else { names.collect::<Vec<_>>().join(", ") }
+            if treatments.is_empty() {
+                "none".into()
+            } else {
+                names.collect::<Vec<_>>().join(", ")
+            }
         )
     }
 
-    /// For each dataset, equally many classes of each size as far as there are any, each with one seeded repeat.
+    /// For each dataset, equally many classes of each size as far as there are any, each with one
+    /// seeded repeat.
     fn sample<'a>(&self, experiment: &Experiment, records: &'a [Record]) -> Result<Vec<Pair<'a>>> {
-        let origin = |Record { columns: it, .. }: &'a Record| (&it.project, &it.class, &it.generator, it.repeat);
+        let origin = |Record { columns: it, .. }: &'a Record| {
+            (&it.project, &it.class, &it.generator, it.repeat)
+        };
         let compiles = |record: &&Record| record.columns.compiles == Some(true);
         let originals: HashMap<_, _> = records
             .iter()
@@ -190,20 +251,35 @@ impl Settings {
         let mut rewrites = self.rewrites(records)?;
         rewrites.sort_by_cached_key(|record| self.rank("repeat", &record.columns.cell));
         let mut by_class = HashMap::new();
-        for (original, rewrite) in
-            rewrites.into_iter().filter(compiles).filter_map(|it| Some((*originals.get(&origin(it))?, it)))
+        for (original, rewrite) in rewrites
+            .into_iter()
+            .filter(compiles)
+            .filter_map(|it| Some((*originals.get(&origin(it))?, it)))
         {
-            by_class.entry((&original.columns.project, &original.columns.class)).or_insert([original, rewrite]);
+            by_class
+                .entry((&original.columns.project, &original.columns.class))
+                .or_insert([original, rewrite]);
         }
-        ensure!(!by_class.is_empty(), "no rewrite compiles beside its original\nhint: run the experiment first");
+        ensure!(
+            !by_class.is_empty(),
+            "no rewrite compiles beside its original\nhint: run the experiment first"
+        );
 
-        let wanted = (0..experiment.subjects.len())
-            .filter(|&at| by_class.contains_key(&(&experiment.subjects[at].project, &experiment.subjects[at].class)));
+        let wanted = (0..experiment.subjects.len()).filter(|&at| {
+            by_class.contains_key(&(
+                &experiment.subjects[at].project,
+                &experiment.subjects[at].class,
+            ))
+        });
         let mut datasets = IndexMap::<_, Vec<_>>::new();
         for (listed, subject) in experiment.fetch(wanted.collect())? {
-            let subject = subject.map_err(|failure| anyhow::anyhow!("{}: {}", listed.project, failure.detail))?;
+            let subject = subject
+                .map_err(|failure| anyhow::anyhow!("{}: {}", listed.project, failure.detail))?;
             let Some(source) = subject.source.and_then(|text| Source::parse(text).ok()) else {
-                terminal::warn(format!("{} has no source to take its size from, and is not drawn", listed.class));
+                terminal::warn(format!(
+                    "{} has no source to take its size from, and is not drawn",
+                    listed.class
+                ));
                 continue;
             };
             let records = by_class[&(&listed.project, &listed.class)];
@@ -213,41 +289,77 @@ impl Settings {
             let code_lines = Some(code_lines(source.root()));
             let tests = records[0].columns.tests;
             let rank = self.rank("class", &format!("{project}/{name}"));
-            let class = Class { dataset, project, name, code_lines, tests };
-            let description = self.descriptions.get(&class.name).cloned().unwrap_or_else(|| java::describe(&source));
+            let class = Class {
+                dataset,
+                project,
+                name,
+                code_lines,
+                tests,
+            };
+            let description = self
+                .descriptions
+                .get(&class.name)
+                .cloned()
+                .unwrap_or_else(|| java::describe(&source));
             datasets.entry(&listed.dataset).or_default().push((
                 class.size(),
                 rank,
-                Pair { class, description, records },
+                Pair {
+                    class,
+                    description,
+                    records,
+                },
             ));
         }
         let mut pairs = Vec::new();
         for (dataset, classes) in datasets {
             let mut seen = IndexSet::new();
-            let ranked = stats::in_turns(classes.into_iter().map(|(size, rank, pair)| (pair, size, rank)).collect());
+            let ranked = stats::in_turns(
+                classes
+                    .into_iter()
+                    .map(|(size, rank, pair)| (pair, size, rank))
+                    .collect(),
+            );
             // Several bugs of Defects4J may change one class, which is rated once.
-            let mut drawn: Vec<_> =
-                ranked.into_iter().filter(|pair| seen.insert(pair.class.name.clone())).take(self.classes).collect();
+            let mut drawn: Vec<_> = ranked
+                .into_iter()
+                .filter(|pair| seen.insert(pair.class.name.clone()))
+                .take(self.classes)
+                .collect();
             if drawn.len() < self.classes {
-                terminal::warn(format!("{dataset} has {} classes to rate, not {}", drawn.len(), self.classes));
+                terminal::warn(format!(
+                    "{dataset} has {} classes to rate, not {}",
+                    drawn.len(),
+                    self.classes
+                ));
             }
             drawn.sort_by_key(|pair| pair.class.code_lines);
             pairs.extend(drawn);
         }
-        ensure!(!pairs.is_empty(), "no class has a source\nhint: name it with `sources`");
+        ensure!(
+            !pairs.is_empty(),
+            "no class has a source\nhint: name it with `sources`"
+        );
         Ok(pairs)
     }
 
-    /// An evaluator's pairs, shuffled, each with the order of its sides. Half start with the original.
+    /// An evaluator's pairs, shuffled, each with the order of its sides. Half start with the
+    /// original.
     fn order(&self, pairs: &[Pair], group: usize, evaluator: &str) -> Vec<(usize, [usize; 2])> {
         let rank = |purpose: &str, at: usize| {
-            self.rank(purpose, &format!("{evaluator}/{}", pairs[at].records[0].columns.cell))
+            self.rank(
+                purpose,
+                &format!("{evaluator}/{}", pairs[at].records[0].columns.cell),
+            )
         };
         // Dealt in turn from a list that is sorted by size, so that the groups are balanced.
         let mut own: Vec<_> = (group..pairs.len()).step_by(self.senior.0.len()).collect();
         own.sort_by_cached_key(|&at| rank("side", at));
         let first = usize::from(self.rank("first", evaluator).as_str() < "8");
-        let mut tasks: Vec<_> = own.into_iter().zip([[0, 1], [1, 0]].into_iter().cycle().skip(first)).collect();
+        let mut tasks: Vec<_> = own
+            .into_iter()
+            .zip([[0, 1], [1, 0]].into_iter().cycle().skip(first))
+            .collect();
         tasks.sort_by_cached_key(|&(at, _)| rank("task", at));
         tasks
     }
@@ -255,14 +367,25 @@ impl Settings {
 
 pub(super) fn source_of(results: &Path, record: &Record) -> Result<Source> {
     let cell = &record.columns.cell;
-    let missing =
-        || format!("there is no suite of {cell} in {}\nhint: `suitelab run --replay` writes it", results.display());
+    let missing = || {
+        format!(
+            "there is no suite of {cell} in {}\nhint: `suitelab run --replay` writes it",
+            results.display()
+        )
+    };
     Source::parse(results::suite_of(results, record).with_context(missing)?)
 }
 
 /// The class's body alone: its header would say which tool wrote it.
 fn tests_of(results: &Path, record: &Record) -> Result<String> {
     let source = source_of(results, record)?;
-    let body = Suite::of(&source).split().map_or(source.text(), |(_, body)| body).trim_end();
-    Ok(body.strip_suffix('}').unwrap_or(body).trim_matches('\n').to_owned())
+    let body = Suite::of(&source)
+        .split()
+        .map_or(source.text(), |(_, body)| body)
+        .trim_end();
+    Ok(body
+        .strip_suffix('}')
+        .unwrap_or(body)
+        .trim_matches('\n')
+        .to_owned())
 }

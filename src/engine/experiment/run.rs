@@ -78,8 +78,15 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
         Place::AsWritten { .. } => experiment.settings.slurm.as_ref(),
         Place::Local | Place::Shard(_) => None,
     };
-    ensure!(slurm.is_some() || !detach, "only a run on a cluster can be left\nhint: add `slurm` to the experiment");
-    let lock = if is_shard { lock_shared(results)? } else { lock(results)? };
+    ensure!(
+        slurm.is_some() || !detach,
+        "only a run on a cluster can be left\nhint: add `slurm` to the experiment"
+    );
+    let lock = if is_shard {
+        lock_shared(results)?
+    } else {
+        lock(results)?
+    };
     // Its tasks write to the recording, so it must end before that is set aside.
     if (slurm.is_some() || options.mode == Mode::Fresh) && !cluster::pick_up(results, detach)? {
         return Ok(Ran::Detached);
@@ -90,7 +97,10 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     report::results::keep_private_files_out_of_git(results)?;
 
     let mut records = experiment.records(results)?;
-    let mut runner = Runner { overwrite: options.overwrite, ..prepare(experiment, options, &records)? };
+    let mut runner = Runner {
+        overwrite: options.overwrite,
+        ..prepare(experiment, options, &records)?
+    };
     ensure!(
         slurm.is_none() || !runner.selection.sets_results_aside(),
         "--retry of an outcome does not go through Slurm\nhint: add --local, under `srun` if this host is not for work"
@@ -98,12 +108,19 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     if options.mode == Mode::Fresh {
         set_recording_aside(results, &records, options.overwrite)?;
         runner.session.recording = shared_recording(results.join(RECORDING), false, results);
-        records = experiment.cells.iter().map(|cell| cell.blank.clone()).collect();
+        records = experiment
+            .cells
+            .iter()
+            .map(|cell| cell.blank.clone())
+            .collect();
     }
     let selected = &runner.selection.cells;
     let missing = runner.probe(selected, &mut records, false)?;
     require_keys_for(experiment, &missing)?;
-    if missing.iter().any(|&(index, step)| step != Step::Check && experiment.cells[index].approach.is_some()) {
+    if missing
+        .iter()
+        .any(|&(index, step)| step != Step::Check && experiment.cells[index].approach.is_some())
+    {
         runner
             .parts
             .encoders
@@ -118,13 +135,21 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     }
     match slurm {
         Some(settings) => {
-            let cluster = Cluster { runner: &runner, settings, replay: options.mode == Mode::Replay, detach };
+            let cluster = Cluster {
+                runner: &runner,
+                settings,
+                replay: options.mode == Mode::Replay,
+                detach,
+            };
             cluster.fill(missing, &mut records, &journal)?;
         }
         None => runner.fill(&missing, &mut records, &journal)?,
     }
 
-    let pending = selected.iter().filter(|&&index| records[index].columns.status == Status::Pending).count();
+    let pending = selected
+        .iter()
+        .filter(|&&index| records[index].columns.status == Status::Pending)
+        .count();
     // The last shard to end writes the report for all.
     if is_shard {
         lock.unlock()?;
@@ -137,7 +162,11 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     journal.replace(&records)?;
     manifest::write(experiment, &records, &output)?;
     report::write(
-        report::Source { name: &experiment.name, results, records: &records },
+        report::Source {
+            name: &experiment.name,
+            results,
+            records: &records,
+        },
         experiment.own_report(),
         &output,
     )?;
@@ -147,17 +176,36 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
 fn dry_run(experiment: &Experiment, options: &Options) -> Result<Forecast> {
     let mut records = experiment.records(&options.results)?;
     let runner = prepare(experiment, options, &records)?;
-    let is_fetched = |index: &&usize| !runner.parts.unfetched.contains(&experiment.cells[**index].subject);
-    let (fetched, unfetched): (Vec<usize>, Vec<usize>) = runner.selection.cells.iter().partition(is_fetched);
+    let is_fetched = |index: &&usize| {
+        !runner
+            .parts
+            .unfetched
+            .contains(&experiment.cells[**index].subject)
+    };
+    let (fetched, unfetched): (Vec<usize>, Vec<usize>) =
+        runner.selection.cells.iter().partition(is_fetched);
     let mut missing = runner.probe(&fetched, &mut records, true)?;
-    let first_step = |index: usize| experiment.cells[index].generator.map_or(Step::Ask, |_| Step::Generate);
-    missing.extend(unfetched.into_iter().map(|index| (index, first_step(index))));
+    let first_step = |index: usize| {
+        experiment.cells[index]
+            .generator
+            .map_or(Step::Ask, |_| Step::Generate)
+    };
+    missing.extend(
+        unfetched
+            .into_iter()
+            .map(|index| (index, first_step(index))),
+    );
     missing.sort_by_key(|&(index, _)| index);
-    require_keys_for(experiment, &missing).unwrap_or_else(|missing_key| terminal::warn(format!("{missing_key:#}")));
+    require_keys_for(experiment, &missing)
+        .unwrap_or_else(|missing_key| terminal::warn(format!("{missing_key:#}")));
     forecast(&runner, &missing)
 }
 
-fn prepare<'a>(experiment: &'a Experiment, options: &'a Options, records: &[Record]) -> Result<Runner<'a>> {
+fn prepare<'a>(
+    experiment: &'a Experiment,
+    options: &'a Options,
+    records: &[Record],
+) -> Result<Runner<'a>> {
     let mut selection = Selection::new(&experiment.cells, records, &options.only, &options.retry)?;
     if let Place::Shard(shard) = options.place {
         selection.narrow_to_shard(&experiment.cells, experiment.settings.repeats, shard);
@@ -167,8 +215,13 @@ fn prepare<'a>(experiment: &'a Experiment, options: &'a Options, records: &[Reco
     let results = &options.results;
     if options.dry_run {
         let has_result = |(_, record): &(_, &Record)| record.columns.status != Status::Pending;
-        let begun: HashSet<_> =
-            experiment.cells.iter().zip(records).filter(has_result).map(|(cell, _)| cell.subject).collect();
+        let begun: HashSet<_> = experiment
+            .cells
+            .iter()
+            .zip(records)
+            .filter(has_result)
+            .map(|(cell, _)| cell.subject)
+            .collect();
         let session = experiment.session(Recording::open(folder, replay), options.jobs)?;
         return Runner::prepare(
             experiment,
@@ -180,15 +233,26 @@ fn prepare<'a>(experiment: &'a Experiment, options: &'a Options, records: &[Reco
     }
     if !folder.exists() {
         // Nothing can be recorded yet, so this is known before any download.
-        require_keys(experiment, selection.cells.iter().map(|&index| &experiment.cells[index]))?;
+        require_keys(
+            experiment,
+            selection
+                .cells
+                .iter()
+                .map(|&index| &experiment.cells[index]),
+        )?;
     }
     let session = experiment.session(shared_recording(folder, replay, results), options.jobs)?;
     Runner::prepare(experiment, results, selection, session, None)
 }
 
 fn require_keys_for(experiment: &Experiment, missing: &[Missing]) -> Result<()> {
-    let may_ask = missing.iter().filter(|(_, step)| matches!(step, Step::Generate | Step::Summarise | Step::Ask));
-    require_keys(experiment, may_ask.map(|&(index, _)| &experiment.cells[index]))
+    let may_ask = missing
+        .iter()
+        .filter(|(_, step)| matches!(step, Step::Generate | Step::Summarise | Step::Ask));
+    require_keys(
+        experiment,
+        may_ask.map(|&(index, _)| &experiment.cells[index]),
+    )
 }
 
 pub fn lock(results: &Path) -> Result<File> {
@@ -206,7 +270,10 @@ fn wait_for_lock(
 ) -> Result<File> {
     let lock = files::open_lock(&results.join(".lock"))?;
     if at_once(&lock).is_err() {
-        terminal::note(format!("another run is using {}; waiting for it to end", results.display()));
+        terminal::note(format!(
+            "another run is using {}; waiting for it to end",
+            results.display()
+        ));
         waiting(&lock)?;
     }
     Ok(lock)
@@ -215,7 +282,8 @@ fn wait_for_lock(
 fn recording_folder(experiment: &Experiment, options: &Options) -> Result<PathBuf> {
     let own = options.results.join(RECORDING);
     Ok(match options.mode {
-        // A folder that does not exist: the old recording stays in place until the run is sure to start.
+        // A folder that does not exist: the old recording stays in place until the run is sure to
+        // start.
         Mode::Fresh => options.results.join(unused_name(&options.results)),
         // A replay into another folder reads the experiment's usual recording.
         Mode::Replay if !own.exists() => {
@@ -236,8 +304,11 @@ fn set_recording_aside(results: &Path, records: &[Record], overwrite: Overwrite)
     let aside = results.join(unused_name(results));
     if current.exists() {
         Journal::of(results).replace(&[])?;
-        fs::rename(&current, &aside).with_context(|| format!("cannot move {}", current.display()))?;
-        records.iter().try_for_each(|record| report::results::write_cell(results, record, &[], overwrite))?;
+        fs::rename(&current, &aside)
+            .with_context(|| format!("cannot move {}", current.display()))?;
+        records
+            .iter()
+            .try_for_each(|record| report::results::write_cell(results, record, &[], overwrite))?;
         terminal::note(format!("the old recording is kept in {}", aside.display()));
     }
     Ok(())

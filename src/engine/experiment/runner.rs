@@ -42,13 +42,19 @@ pub struct Runner<'a> {
 pub type Missing = (usize, Step);
 
 impl Experiment {
-    pub(super) fn session(&self, recording: Recording, jobs: Option<NonZeroUsize>) -> Result<Session> {
+    pub(super) fn session(
+        &self,
+        recording: Recording,
+        jobs: Option<NonZeroUsize>,
+    ) -> Result<Session> {
         let settings = &self.settings;
         Session::open(Setup {
             recording: Some(recording),
             time_budget: settings.budget.time.map(|time| time.0),
             first_seed: Some(settings.seed),
-            ..settings.limits.setup(settings.jdk.as_deref(), jobs, &self.document)?
+            ..settings
+                .limits
+                .setup(settings.jdk.as_deref(), jobs, &self.document)?
         })
     }
 }
@@ -66,28 +72,59 @@ impl<'a> Runner<'a> {
         session: Session,
         unfetched: Option<&dyn Fn(usize) -> bool>,
     ) -> Result<Self> {
-        let cells: Vec<_> = selection.cells.iter().map(|&index| &experiment.cells[index]).collect();
-        let wanted = Wanted { cells: &cells, shards: selection.shards, unfetched };
+        let cells: Vec<_> = selection
+            .cells
+            .iter()
+            .map(|&index| &experiment.cells[index])
+            .collect();
+        let wanted = Wanted {
+            cells: &cells,
+            shards: selection.shards,
+            unfetched,
+        };
         let parts = Parts::prepare(experiment, &wanted, &session)?;
-        Ok(Self { parts, experiment, results, overwrite: Overwrite::OwnFiles, selection, session })
+        Ok(Self {
+            parts,
+            experiment,
+            results,
+            overwrite: Overwrite::OwnFiles,
+            selection,
+            session,
+        })
     }
 
     pub fn cell(&self, index: usize) -> CellRun<'_> {
         let cell = &self.experiment.cells[index];
-        CellRun { session: &self.session, parts: &self.parts, cell, retry: self.selection.retry(index, cell) }
+        CellRun {
+            session: &self.session,
+            parts: &self.parts,
+            cell,
+            retry: self.selection.retry(index, cell),
+        }
     }
 
     /// Runs cells against the closed gate, and returns those that lack a step.
-    pub fn probe(&self, cells: &[usize], records: &mut [Record], dry_run: bool) -> Result<Vec<Missing>> {
+    pub fn probe(
+        &self,
+        cells: &[usize],
+        records: &mut [Record],
+        dry_run: bool,
+    ) -> Result<Vec<Missing>> {
         self.session.gate.set_open(false);
         // A subject that is out of reach today takes nothing from the results that it gave before.
         let stands = |&&index: &&usize| {
             let earlier = &records[index].columns;
-            self.parts.unavailable.contains_key(&self.experiment.cells[index].subject)
+            self.parts
+                .unavailable
+                .contains_key(&self.experiment.cells[index].subject)
                 && earlier.status != Status::Pending
                 && earlier.cause != Some(Cause::NoSubject)
         };
-        let cells: Vec<_> = cells.iter().filter(|index| !stands(index)).copied().collect();
+        let cells: Vec<_> = cells
+            .iter()
+            .filter(|index| !stands(index))
+            .copied()
+            .collect();
         let probe = |&index: &usize| match self.cell(index).run() {
             Ok(done) if dry_run => Ok(Ok(Box::new(done.record))),
             Ok(done) => self.write_suite(done).map(|record| Ok(Box::new(record))),
@@ -110,21 +147,36 @@ impl<'a> Runner<'a> {
         let generates = |&&(index, step): &&Missing| {
             step == Step::Generate && origins.insert(self.experiment.cells[index].origin())
         };
-        missing.iter().filter(generates).map(|&(index, _)| index).collect()
+        missing
+            .iter()
+            .filter(generates)
+            .map(|&(index, _)| index)
+            .collect()
     }
 
-    pub fn fill(&self, missing: &[Missing], records: &mut [Record], journal: &Journal) -> Result<()> {
+    pub fn fill(
+        &self,
+        missing: &[Missing],
+        records: &mut [Record],
+        journal: &Journal,
+    ) -> Result<()> {
         self.session.gate.set_open(true);
         // All searches come first, so that none shares its wall time with tests or inference.
-        self.in_parallel("generating suites", &self.searches(missing), self.session.parallel.jvms, |index| {
-            match self.cell(index).original(&mut Receipts::default()) {
-                // The cell itself tries once more, and records the accident if it repeats.
-                Err(error) if !error.is::<Accident>() => Err(error),
-                _ => Ok(()),
-            }
-        })?;
+        self.in_parallel(
+            "generating suites",
+            &self.searches(missing),
+            self.session.parallel.jvms,
+            |index| {
+                match self.cell(index).original(&mut Receipts::default()) {
+                    // The cell itself tries once more, and records the accident if it repeats.
+                    Err(error) if !error.is::<Accident>() => Err(error),
+                    _ => Ok(()),
+                }
+            },
+        )?;
         let cells: Vec<_> = missing.iter().map(|&(index, _)| index).collect();
-        self.advance("running cells", &cells, records, journal).map(drop)
+        self.advance("running cells", &cells, records, journal)
+            .map(drop)
     }
 
     /// Runs cells as far as the gate lets them, and returns those that came to an end.
@@ -136,17 +188,22 @@ impl<'a> Runner<'a> {
         journal: &Journal,
     ) -> Result<Vec<usize>> {
         let state = Mutex::new((records, Vec::new()));
-        self.in_parallel(label, cells, self.session.parallel.jvms + self.session.parallel.model_calls, |index| {
-            let record = match self.cell(index).run() {
-                Err(error) if error.is::<Step>() => return Ok(()),
-                done => self.write_suite(done?)?,
-            };
-            journal.append([&record])?;
-            let (records, ended) = &mut *state.lock().unwrap();
-            records[index] = record;
-            ended.push(index);
-            Ok(())
-        })?;
+        self.in_parallel(
+            label,
+            cells,
+            self.session.parallel.jvms + self.session.parallel.model_calls,
+            |index| {
+                let record = match self.cell(index).run() {
+                    Err(error) if error.is::<Step>() => return Ok(()),
+                    done => self.write_suite(done?)?,
+                };
+                journal.append([&record])?;
+                let (records, ended) = &mut *state.lock().unwrap();
+                records[index] = record;
+                ended.push(index);
+                Ok(())
+            },
+        )?;
         Ok(state.into_inner().unwrap().1)
     }
 
@@ -165,26 +222,39 @@ impl<'a> Runner<'a> {
         let queue = Mutex::new(cells.iter());
         let first_error = Mutex::new(None);
         let has_failed = || first_error.lock().unwrap().is_some();
-        let next = || if has_failed() { None } else { queue.lock().unwrap().next() };
+        let next = || {
+            if has_failed() {
+                None
+            } else {
+                queue.lock().unwrap().next()
+            }
+        };
         let worker = || {
             while let Some(&index) = next() {
                 if let Err(error) = work(index) {
-                    let error =
-                        error.context(format!("in the cell {}", self.experiment.cells[index].blank.columns.cell));
+                    let error = error.context(format!(
+                        "in the cell {}",
+                        self.experiment.cells[index].blank.columns.cell
+                    ));
                     first_error.lock().unwrap().get_or_insert(error);
                     self.session.gate.set_open(false);
                 }
                 bar.inc(1);
             }
         };
-        std::thread::scope(|scope| (0..workers.min(cells.len())).for_each(|_| drop(scope.spawn(worker))));
+        std::thread::scope(|scope| {
+            (0..workers.min(cells.len())).for_each(|_| drop(scope.spawn(worker)))
+        });
         first_error.into_inner().unwrap().map_or(Ok(()), Err)
     }
 
     fn write_suite(&self, Done { record, artefacts }: Done) -> Result<Record> {
-        let sources =
-            artefacts.files.into_iter().flat_map(|files| std::iter::once(files.suite).chain(files.scaffolding));
-        let mut files: Vec<OutputFile> = sources.map(|file| (file.name, file.text.into())).collect();
+        let sources = artefacts
+            .files
+            .into_iter()
+            .flat_map(|files| std::iter::once(files.suite).chain(files.scaffolding));
+        let mut files: Vec<OutputFile> =
+            sources.map(|file| (file.name, file.text.into())).collect();
         if let Some(matrix) = artefacts.matrix {
             files.push((results::MUTANTS.into(), matrix.to_csv()?.into()));
         }

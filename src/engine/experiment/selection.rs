@@ -1,4 +1,5 @@
-//! Which cells a run covers (`--only`, `--shard`), and which of their results it sets aside (`--retry`).
+//! Which cells a run covers (`--only`, `--shard`), and which of their results it sets aside
+//! (`--retry`).
 
 use std::{collections::HashSet, str::FromStr};
 
@@ -74,8 +75,13 @@ impl FromStr for Filter {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (axis, value) = text.split_once('=').ok_or("write AXIS=VALUE, such as approach=direct")?;
-        Ok(Self { axis: yaml::keyword(axis.trim())?, value: value.trim().to_owned() })
+        let (axis, value) = text
+            .split_once('=')
+            .ok_or("write AXIS=VALUE, such as approach=direct")?;
+        Ok(Self {
+            axis: yaml::keyword(axis.trim())?,
+            value: value.trim().to_owned(),
+        })
     }
 }
 
@@ -83,7 +89,9 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers = text.split_once('/').and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(number, count)| number.parse().ok().zip(count.parse().ok()));
         let shard = numbers.map(|(number, count)| Self { number, count });
         shard
             .filter(|shard| (1..=shard.count).contains(&shard.number))
@@ -94,10 +102,20 @@ impl FromStr for Shard {
 impl Axis {
     /// The names that a cell answers to, the full one first.
     fn names(self, cell: &Columns) -> Vec<String> {
-        let class = || vec![cell.class.clone(), symbols::split_name(&cell.class).1.to_owned()];
+        let class = || {
+            vec![
+                cell.class.clone(),
+                symbols::split_name(&cell.class).1.to_owned(),
+            ]
+        };
         let split = ["tests-only", "code-centric", "summary-based"]
             .into_iter()
-            .find_map(|context| Some((cell.approach.strip_suffix(context)?.strip_suffix('-')?, context)));
+            .find_map(|context| {
+                Some((
+                    cell.approach.strip_suffix(context)?.strip_suffix('-')?,
+                    context,
+                ))
+            });
         match self {
             Self::Dataset => vec![cell.dataset.clone()],
             Self::Project => vec![cell.project.clone()],
@@ -105,10 +123,14 @@ impl Axis {
             Self::Subject => [class(), vec![cell.project.clone()]].concat(),
             Self::Generator => cell.generator.iter().cloned().collect(),
             Self::Repeat => vec![cell.repeat.to_string()],
-            Self::Approach => {
-                std::iter::once(&*cell.approach).chain(split.map(|(kind, _)| kind)).map(String::from).collect()
-            }
-            Self::Context => split.iter().map(|(_, context)| (*context).to_owned()).collect(),
+            Self::Approach => std::iter::once(&*cell.approach)
+                .chain(split.map(|(kind, _)| kind))
+                .map(String::from)
+                .collect(),
+            Self::Context => split
+                .iter()
+                .map(|(_, context)| (*context).to_owned())
+                .collect(),
             Self::Model => cell.model.iter().cloned().collect(),
         }
     }
@@ -130,13 +152,26 @@ impl Filter {
 
 impl Selection {
     pub fn of(cells: Vec<usize>) -> Self {
-        Self { cells, shards: 1, regenerate: HashSet::new(), ask_again: HashSet::new(), check_again: HashSet::new() }
+        Self {
+            cells,
+            shards: 1,
+            regenerate: HashSet::new(),
+            ask_again: HashSet::new(),
+            check_again: HashSet::new(),
+        }
     }
 
-    /// All cells of one subject and repeat stay together, and in the same shard whatever else is selected.
-    pub fn narrow_to_shard(&mut self, cells: &[Cell], repeats: u64, Shard { number, count }: Shard) {
+    /// All cells of one subject and repeat stay together, and in the same shard whatever else is
+    /// selected.
+    pub fn narrow_to_shard(
+        &mut self,
+        cells: &[Cell],
+        repeats: u64,
+        Shard { number, count }: Shard,
+    ) {
         let unit = |cell: &Cell| cell.subject * repeats as usize + cell.repeat as usize - 1;
-        self.cells.retain(|&index| unit(&cells[index]) % count == number - 1);
+        self.cells
+            .retain(|&index| unit(&cells[index]) % count == number - 1);
         self.shards = count;
     }
 
@@ -145,19 +180,41 @@ impl Selection {
     }
 
     /// Values of one axis add up; different axes narrow.
-    pub fn new(cells: &[Cell], records: &[Record], only: &[Filter], retry: &[RetryOf]) -> Result<Self> {
-        if let Some(Filter { axis, value }) = only.iter().find(|filter| !cells.iter().any(|cell| filter.admits(cell))) {
-            let known: IndexSet<_> =
-                cells.iter().filter_map(|cell| axis.names(&cell.blank.columns).into_iter().next()).collect();
+    pub fn new(
+        cells: &[Cell],
+        records: &[Record],
+        only: &[Filter],
+        retry: &[RetryOf],
+    ) -> Result<Self> {
+        if let Some(Filter { axis, value }) = only
+            .iter()
+            .find(|filter| !cells.iter().any(|cell| filter.admits(cell)))
+        {
+            let known: IndexSet<_> = cells
+                .iter()
+                .filter_map(|cell| axis.names(&cell.blank.columns).into_iter().next())
+                .collect();
             let shown: Vec<_> = known.iter().take(20).map(String::as_str).collect();
             bail!(
                 "--only {axis}={value} matches no cell\nhint: this experiment has: {}",
-                if shown.is_empty() { "none".into() } else { shown.join(", ") }
+                if shown.is_empty() {
+                    "none".into()
+                } else {
+                    shown.join(", ")
+                }
             );
         }
-        let in_slice =
-            |cell: &Cell| only.iter().all(|one| only.iter().any(|other| other.axis == one.axis && other.admits(cell)));
-        let mut selection = Self::of((0..cells.len()).filter(|&index| in_slice(&cells[index])).collect());
+        let in_slice = |cell: &Cell| {
+            only.iter().all(|one| {
+                only.iter()
+                    .any(|other| other.axis == one.axis && other.admits(cell))
+            })
+        };
+        let mut selection = Self::of(
+            (0..cells.len())
+                .filter(|&index| in_slice(&cells[index]))
+                .collect(),
+        );
         if selection.cells.is_empty() {
             bail!(
                 "no cell matches every --only\nhint: an original has no model, and direct generation has no generator"
@@ -177,7 +234,12 @@ impl Selection {
                 retried.insert(index);
                 self.regenerate.extend(cells[index].origin());
             }
-            let Some(cause) = columns.cause.filter(|&cause| wanted.contains(&RetryOf::Cause(cause))) else { continue };
+            let Some(cause) = columns
+                .cause
+                .filter(|&cause| wanted.contains(&RetryOf::Cause(cause)))
+            else {
+                continue;
+            };
             retried.insert(index);
             match cause {
                 _ if cause.is_accident() => {}
@@ -192,12 +254,14 @@ impl Selection {
             terminal::note("no cell has that cause, so there is nothing to retry");
         }
         // Whatever stood on a replaced original must follow it, in the slice or not.
-        self.cells =
-            (0..cells.len()).filter(|&index| retried.contains(&index) || self.regenerates(&cells[index])).collect();
+        self.cells = (0..cells.len())
+            .filter(|&index| retried.contains(&index) || self.regenerates(&cells[index]))
+            .collect();
     }
 
     fn regenerates(&self, cell: &Cell) -> bool {
-        cell.origin().is_some_and(|origin| self.regenerate.contains(&origin))
+        cell.origin()
+            .is_some_and(|origin| self.regenerate.contains(&origin))
     }
 
     pub fn retry(&self, index: usize, cell: &Cell) -> Retry {

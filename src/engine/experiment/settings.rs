@@ -114,17 +114,27 @@ fn named<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     deserializer: D,
 ) -> Result<IndexMap<Label, T>, D::Error> {
     let map = IndexMap::<Label, Option<T>>::deserialize(deserializer)?;
-    Ok(map.into_iter().map(|(name, settings)| (name, settings.unwrap_or_default())).collect())
+    Ok(map
+        .into_iter()
+        .map(|(name, settings)| (name, settings.unwrap_or_default()))
+        .collect())
 }
 
 /// A key with nothing after its colon takes the defaults.
-fn present<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<Option<T>, D::Error> {
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
     Ok(Some(Option::deserialize(deserializer)?.unwrap_or_default()))
 }
 
 impl Limits {
     /// A session within these limits. `jdk` is the file's, and `jobs` the command line's.
-    pub fn setup(&self, jdk: Option<&Path>, jobs: Option<NonZeroUsize>, document: &Document) -> Result<Setup> {
+    pub fn setup(
+        &self,
+        jdk: Option<&Path>,
+        jobs: Option<NonZeroUsize>,
+        document: &Document,
+    ) -> Result<Setup> {
         Ok(Setup {
             jdk: jvm::jdk_setting(jdk, document)?,
             jvms: jobs.or(self.jvms),
@@ -138,8 +148,15 @@ impl Limits {
         let default = Bounds::default();
         Ok(Bounds {
             heap_mb: self.heap_mb.map_or(default.heap_mb, u64::from),
-            test_timeout: self.test_timeout.map_or(default.test_timeout, |time| time.0),
-            readable: self.readable.0.iter().map(|path| document.existing(path)).collect::<Result<_>>()?,
+            test_timeout: self
+                .test_timeout
+                .map_or(default.test_timeout, |time| time.0),
+            readable: self
+                .readable
+                .0
+                .iter()
+                .map(|path| document.existing(path))
+                .collect::<Result<_>>()?,
         })
     }
 }
@@ -147,13 +164,21 @@ impl Limits {
 impl Settings {
     pub fn validate(&self, approaches: &[Planned], document: &Document) -> Result<()> {
         let place = |word| document.place(word);
-        ensure!(!self.subjects.is_empty(), "{}: there are no subjects\nhint: list at least one", place("subjects"));
+        ensure!(
+            !self.subjects.is_empty(),
+            "{}: there are no subjects\nhint: list at least one",
+            place("subjects")
+        );
         ensure!(
             (1..=MAX_REPEATS).contains(&self.repeats),
             "{}: `repeats` is out of range\nhint: write 1 to {MAX_REPEATS}",
             place("repeats")
         );
-        ensure!(self.seed <= 1_000_000_000, "{}: `seed` is out of range\nhint: write 0 to 1000000000", place("seed"));
+        ensure!(
+            self.seed <= 1_000_000_000,
+            "{}: `seed` is out of range\nhint: write 0 to 1000000000",
+            place("seed")
+        );
         ensure!(
             self.limits.heap_mb.is_none_or(|heap| heap >= 64),
             "{}: no JVM starts in so little\nhint: write megabytes, at least 64",
@@ -165,7 +190,9 @@ impl Settings {
             place("cost")
         );
         for (label, model) in &self.models {
-            model.validate().with_context(|| format!("{}: the model {}", place(&label.0), label.0))?;
+            model
+                .validate()
+                .with_context(|| format!("{}: the model {}", place(&label.0), label.0))?;
         }
         self.validate_embeddings(approaches, document)?;
         for label in self.inputs.miner.iter().chain(&self.inputs.judge) {
@@ -177,7 +204,9 @@ impl Settings {
             );
         }
         ensure!(
-            self.inputs.votes.is_none_or(|votes| (1..=MOST_VOTES).contains(&votes)),
+            self.inputs
+                .votes
+                .is_none_or(|votes| (1..=MOST_VOTES).contains(&votes)),
             "{}: `votes` is out of range\nhint: write 1 to {MOST_VOTES}",
             place("votes")
         );
@@ -196,9 +225,13 @@ impl Settings {
             if !labels.insert(label) {
                 bail!("{at}: two approaches are called {label}\nhint: give one another `name`");
             } else if needs.model && self.models.is_empty() {
-                bail!("{at}: {label} needs a model\nhint: add `models: {{small: {{provider: local}}}}`");
+                bail!(
+                    "{at}: {label} needs a model\nhint: add `models: {{small: {{provider: local}}}}`"
+                );
             } else if needs.original && self.generators.is_empty() {
-                bail!("{at}: {label} needs suites to start from\nhint: add `generators: {{evosuite: {{budget: 1m}}}}`");
+                bail!(
+                    "{at}: {label} needs suites to start from\nhint: add `generators: {{evosuite: {{budget: 1m}}}}`"
+                );
             }
         }
         ensure!(
@@ -211,12 +244,16 @@ impl Settings {
 
     /// The encoders that are paid for.
     pub fn endpoints(&self) -> impl Iterator<Item = (&Label, &llm::Settings)> {
-        self.encoders.iter().filter_map(|(label, encoder)| Some((label, encoder.endpoint.as_ref()?)))
+        self.encoders
+            .iter()
+            .filter_map(|(label, encoder)| Some((label, encoder.endpoint.as_ref()?)))
     }
 
     fn validate_embeddings(&self, approaches: &[Planned], document: &Document) -> Result<()> {
         for (label, encoder) in &self.encoders {
-            encoder.validate().with_context(|| format!("{}: the encoder {}", document.place(&label.0), label.0))?;
+            encoder.validate().with_context(|| {
+                format!("{}: the encoder {}", document.place(&label.0), label.0)
+            })?;
         }
         self.side
             .iter()
@@ -227,11 +264,21 @@ impl Settings {
             "{}: there is no encoder to embed with\nhint: add `encoders: {{codebert: {{hub: microsoft/codebert-base}}}}`",
             document.place("measures")
         );
-        for gates in approaches.iter().filter_map(|approach| approach.needs.gates.as_ref()) {
+        for gates in approaches
+            .iter()
+            .filter_map(|approach| approach.needs.gates.as_ref())
+        {
             let at = document.place("gates");
             gates.validate().context(at.clone())?;
-            if let Some(label) = gates.encoder.as_ref().filter(|label| !self.encoders.contains_key(*label)) {
-                bail!("{at}: there is no encoder called {}\nhint: add it to `encoders`", label.0);
+            if let Some(label) = gates
+                .encoder
+                .as_ref()
+                .filter(|label| !self.encoders.contains_key(*label))
+            {
+                bail!(
+                    "{at}: there is no encoder called {}\nhint: add it to `encoders`",
+                    label.0
+                );
             } else if gates.side.is_some() && self.side.is_none() {
                 bail!(
                     "{at}: the SIDE gate has no model\nhint: add `side: {{folder: CHECKPOINT}}` or `side: {{stand_in: MODEL}}` at the top level"

@@ -14,7 +14,9 @@ use strum::VariantNames;
 
 use super::Kind;
 use crate::{
-    analysis::asserts::{Model, Pair, TrainingData, WIDEST_BEAM, atlas, corpus, evaluation, tokens},
+    analysis::asserts::{
+        Model, Pair, TrainingData, WIDEST_BEAM, atlas, corpus, evaluation, tokens,
+    },
     base::{
         store::{Home, Output, Overwrite, files},
         yaml::{Document, List},
@@ -64,28 +66,47 @@ impl Assertions {
         );
         beams.sort_unstable();
         beams.dedup();
-        settings.atlas.resolve().with_context(|| document.place("atlas"))?;
+        settings
+            .atlas
+            .resolve()
+            .with_context(|| document.place("atlas"))?;
         let models = match &settings.models.0[..] {
-            [] => Model::VARIANTS.iter().filter_map(|name| name.parse().ok()).collect(),
+            [] => Model::VARIANTS
+                .iter()
+                .filter_map(|name| name.parse().ok())
+                .collect(),
             named => named.to_vec(),
         };
-        let twin = models.iter().enumerate().find(|(at, model)| models[..*at].contains(model));
+        let twin = models
+            .iter()
+            .enumerate()
+            .find(|(at, model)| models[..*at].contains(model));
         if let Some((_, twin)) = twin {
-            anyhow::bail!("{}: {twin} is listed twice\nhint: remove one", document.place("models"));
+            anyhow::bail!(
+                "{}: {twin} is listed twice\nhint: remove one",
+                document.place("models")
+            );
         }
         let at = document.place("rate");
         ensure!(
             settings.rate.is_none_or(|it| models.contains(&it)),
             "{at}: that model is not run\nhint: add it to `models`"
         );
-        Ok(Self { seed: settings.seed.unwrap_or(1), document, settings, models, beams })
+        Ok(Self {
+            seed: settings.seed.unwrap_or(1),
+            document,
+            settings,
+            models,
+            beams,
+        })
     }
 
     pub fn open_results(&self, chosen: Option<&Path>, overwrite: Overwrite) -> Result<Output> {
         experiment::open_results(&self.document, chosen, overwrite)
     }
 
-    /// Trains and scores those of the `chosen` that have no result under today's pairs and settings.
+    /// Trains and scores those of the `chosen` that have no result under today's pairs and
+    /// settings.
     pub fn run(&self, results: &Output, chosen: &[Model]) -> Result<()> {
         let read = |folder: &PathBuf| corpus::read(&self.document.existing(folder)?);
         let train = read(&self.settings.train)?;
@@ -101,26 +122,50 @@ impl Assertions {
             atlas: &self.settings.atlas,
         };
         let test_digest = corpus::digest(&test);
-        let plan =
-            |model| anyhow::Ok(files::digest_json(&json!([training_data.digest(model)?, test_digest, self.beams])));
-        let plans = self.models.iter().map(|&model| plan(model)).collect::<Result<Vec<_>>>()?;
+        let plan = |model| {
+            anyhow::Ok(files::digest_json(&json!([
+                training_data.digest(model)?,
+                test_digest,
+                self.beams
+            ])))
+        };
+        let plans = self
+            .models
+            .iter()
+            .map(|&model| plan(model))
+            .collect::<Result<Vec<_>>>()?;
 
         let mut record = Evaluation::read(results.folder())?;
-        record.models.retain(|evaluated| plans.contains(&evaluated.plan));
-        record.types = test.iter().map(|pair| tokens::assertion_name(&pair.target).to_owned()).collect();
+        record
+            .models
+            .retain(|evaluated| plans.contains(&evaluated.plan));
+        record.types = test
+            .iter()
+            .map(|pair| tokens::assertion_name(&pair.target).to_owned())
+            .collect();
         record.coverage = evaluation::coverage(&train, &test);
-        for (&model, plan) in self.models.iter().zip(&plans).filter(|(model, _)| chosen.contains(model)) {
+        for (&model, plan) in self
+            .models
+            .iter()
+            .zip(&plans)
+            .filter(|(model, _)| chosen.contains(model))
+        {
             let file = format!("predictions/{model}.txt");
-            if record.models.iter().any(|it| it.plan == *plan) && results.folder().join(&file).exists() {
+            if record.models.iter().any(|it| it.plan == *plan)
+                && results.folder().join(&file).exists()
+            {
                 continue;
             }
             let predictor = model.predictor(&train, || model.trained(&training_data, &home))?;
-            let (mut evaluated, firsts) = evaluation::evaluate(&model.to_string(), &*predictor, &test, &self.beams)?;
+            let (mut evaluated, firsts) =
+                evaluation::evaluate(&model.to_string(), &*predictor, &test, &self.beams)?;
             results.write_one(&file, corpus::predictions_file(&firsts))?;
             evaluated.plan.clone_from(plan);
             record.models.retain(|earlier| earlier.plan != *plan);
             record.models.push(evaluated);
-            record.models.sort_by_key(|it| plans.iter().position(|plan| *plan == it.plan));
+            record
+                .models
+                .sort_by_key(|it| plans.iter().position(|plan| *plan == it.plan));
             record.write(results)?;
         }
         record.write(results)?;
@@ -139,10 +184,20 @@ impl Assertions {
     fn draw_for_rating(&self, record: &Evaluation, test: &[Pair], results: &Output) -> Result<()> {
         let model = self.settings.rate.unwrap_or(self.models[0]).to_string();
         let file = results.folder().join(format!("predictions/{model}.txt"));
-        let Some(evaluated) = record.models.iter().find(|it| it.model == model && file.exists()) else { return Ok(()) };
+        let Some(evaluated) = record
+            .models
+            .iter()
+            .find(|it| it.model == model && file.exists())
+        else {
+            return Ok(());
+        };
         let predictions = corpus::read_predictions(&file, test.len())?;
-        let all = (1..).zip(test).zip(&predictions).zip(&evaluated.first_choices);
-        let imperfect = all.filter(|((_, prediction), choice)| choice.edits > 0 && !prediction.is_empty());
+        let all = (1..)
+            .zip(test)
+            .zip(&predictions)
+            .zip(&evaluated.first_choices);
+        let imperfect =
+            all.filter(|((_, prediction), choice)| choice.edits > 0 && !prediction.is_empty());
         let imperfect = imperfect.map(|(((number, pair), prediction), choice)| Imperfect {
             number,
             bleu: choice.bleu,

@@ -1,6 +1,8 @@
-//! The study of test-method quality (Veloso and Hora): an experiment file with `study: test-methods`.
+//! The study of test-method quality (Veloso and Hora): an experiment file with `study:
+//! test-methods`.
 //!
-//! It scores every test method of some repositories. Choosing and comparing groups is the report's job.
+//! It scores every test method of some repositories. Choosing and comparing groups is the report's
+//! job.
 
 mod build;
 mod methods;
@@ -78,12 +80,21 @@ impl TestMethods {
     pub(super) fn new(document: Arc<Document>) -> Result<Self> {
         let settings: Settings = document.parse()?;
         let at = document.place("repositories");
-        ensure!(!settings.repositories.is_empty(), "{at}: there are no repositories\nhint: list at least one");
+        ensure!(
+            !settings.repositories.is_empty(),
+            "{at}: there are no repositories\nhint: list at least one"
+        );
         let mut names = HashSet::new();
         for repository in &settings.repositories {
-            ensure!(!repository.git.is_empty(), "{at}: a repository has no `git`\nhint: add its address or folder");
+            ensure!(
+                !repository.git.is_empty(),
+                "{at}: a repository has no `git`\nhint: add its address or folder"
+            );
             let at = document.place(&repository.git);
-            ensure!(!repository.name().is_empty(), "{at}: this repository needs a name\nhint: add `name`");
+            ensure!(
+                !repository.name().is_empty(),
+                "{at}: this repository needs a name\nhint: add `name`"
+            );
             ensure!(
                 names.insert(repository.name()),
                 "{at}: two repositories are called {}\nhint: give one another `name`",
@@ -102,7 +113,11 @@ impl TestMethods {
     }
 
     pub fn project_names(&self) -> Vec<String> {
-        self.settings.repositories.iter().map(Repository::name).collect()
+        self.settings
+            .repositories
+            .iter()
+            .map(Repository::name)
+            .collect()
     }
 
     /// A record for each repository. One that has not run under today's settings is pending.
@@ -111,23 +126,46 @@ impl TestMethods {
         let bounds = self.settings.limits.bounds(&self.document)?;
         let record = |repository: &Repository| {
             let mut plan = vec![json!(repository), json!(self.settings.jdk), json!(bounds)];
-            plan.extend(self.settings.limits.readable.0.iter().map(|path| json!(path)));
+            plan.extend(
+                self.settings
+                    .limits
+                    .readable
+                    .0
+                    .iter()
+                    .map(|path| json!(path)),
+            );
             let plan = files::digest_json(&plan.into());
-            let overview =
-                Overview { project: repository.name(), error: Some("not run".into()), ..Overview::default() };
-            earlier.iter().find(|record| record.plan == plan).cloned().unwrap_or(Studied {
-                plan,
-                overview,
-                methods: Vec::new(),
-            })
+            let overview = Overview {
+                project: repository.name(),
+                error: Some("not run".into()),
+                ..Overview::default()
+            };
+            earlier
+                .iter()
+                .find(|record| record.plan == plan)
+                .cloned()
+                .unwrap_or(Studied {
+                    plan,
+                    overview,
+                    methods: Vec::new(),
+                })
         };
         Ok(self.settings.repositories.iter().map(record).collect())
     }
 
-    /// Studies the named repositories. One that cannot be had or built stays as it was, and the rest go on.
-    pub fn run(&self, results: &Output, projects: &[String], jobs: Option<NonZeroUsize>) -> Result<Vec<Studied>> {
+    /// Studies the named repositories. One that cannot be had or built stays as it was, and the
+    /// rest go on.
+    pub fn run(
+        &self,
+        results: &Output,
+        projects: &[String],
+        jobs: Option<NonZeroUsize>,
+    ) -> Result<Vec<Studied>> {
         let _lock = experiment::lock(results.folder())?;
-        let setup = self.settings.limits.setup(self.settings.jdk.as_deref(), jobs, &self.document)?;
+        let setup =
+            self.settings
+                .limits
+                .setup(self.settings.jdk.as_deref(), jobs, &self.document)?;
         let session = Session::open(setup)?;
         let jvm = &session.jvm;
         let mut records = self.records(results.folder())?;
@@ -135,16 +173,31 @@ impl TestMethods {
             if !projects.contains(&repository.name()) {
                 continue;
             }
-            match self.study(jvm, repository).with_context(|| self.document.place(&repository.git)) {
-                Ok((overview, methods)) => (records[index].overview, records[index].methods) = (overview, methods),
+            match self
+                .study(jvm, repository)
+                .with_context(|| self.document.place(&repository.git))
+            {
+                Ok((overview, methods)) => {
+                    (records[index].overview, records[index].methods) = (overview, methods)
+                }
                 Err(error) if records[index].overview.commit.is_some() => {
-                    terminal::warn(format!("{error:#}\n{} keeps the result of its last run", repository.name()));
+                    terminal::warn(format!(
+                        "{error:#}\n{} keeps the result of its last run",
+                        repository.name()
+                    ));
                 }
                 Err(error) => {
                     terminal::note(format!("error: {error:#}"));
-                    let why = jvm.home.without_local_paths(&error.root_cause().to_string(), &self.document.resolve(""));
+                    let why = jvm.home.without_local_paths(
+                        &error.root_cause().to_string(),
+                        &self.document.resolve(""),
+                    );
                     let error = Some(Failure::one_line(why.lines().next().unwrap_or_default()));
-                    records[index].overview = Overview { project: repository.name(), error, ..Overview::default() };
+                    records[index].overview = Overview {
+                        project: repository.name(),
+                        error,
+                        ..Overview::default()
+                    };
                 }
             }
             study::write(results, &records)?;
@@ -154,10 +207,18 @@ impl TestMethods {
 
     pub fn report(&self, records: &[Studied], results: &Output) -> Result<[report::Table; 2]> {
         let size = self.settings.group_size.map_or(100, usize::from);
-        report::write_study(records, &Groups::draw(records, size, self.settings.seed.unwrap_or(1)), results)
+        report::write_study(
+            records,
+            &Groups::draw(records, size, self.settings.seed.unwrap_or(1)),
+            results,
+        )
     }
 
-    fn study(&self, jvm: &Jvm, repository: &Repository) -> Result<(Overview, Vec<study::TestMethod>)> {
+    fn study(
+        &self,
+        jvm: &Jvm,
+        repository: &Repository,
+    ) -> Result<(Overview, Vec<study::TestMethod>)> {
         let revision = repository.revision.as_deref();
         let checkout = match checkout::is_address(&repository.git) {
             true => Checkout::remote(&jvm.home, &repository.git, revision)?,
@@ -177,13 +238,28 @@ impl TestMethods {
 
 impl Repository {
     fn name(&self) -> String {
-        let last = self.git.trim_end_matches('/').trim_end_matches(".git").rsplit('/').find(|part| !part.is_empty());
-        self.name.clone().unwrap_or_else(|| Label::from_free_text(last.unwrap_or_default())).0
+        let last = self
+            .git
+            .trim_end_matches('/')
+            .trim_end_matches(".git")
+            .rsplit('/')
+            .find(|part| !part.is_empty());
+        self.name
+            .clone()
+            .unwrap_or_else(|| Label::from_free_text(last.unwrap_or_default()))
+            .0
     }
 
     /// A path within the repository, from one within the module.
     fn in_module(&self, path: &str) -> String {
-        let parts = self.module.iter().flat_map(|module| module.split('/')).chain(path.split('/'));
-        parts.filter(|part| !["", "."].contains(part)).collect::<Vec<_>>().join("/")
+        let parts = self
+            .module
+            .iter()
+            .flat_map(|module| module.split('/'))
+            .chain(path.split('/'));
+        parts
+            .filter(|part| !["", "."].contains(part))
+            .collect::<Vec<_>>()
+            .join("/")
     }
 }

@@ -33,19 +33,30 @@ pub struct Symbols {
 impl Symbols {
     /// `libraries` are searched last, and opened once in a process: the JDK's classes, say.
     pub fn new(class_path: &[PathBuf], sources: &[PathBuf], libraries: &[PathBuf]) -> Result<Self> {
-        let open = |paths: &[PathBuf]| paths.iter().map(|path| Container::open(path)).collect::<Result<Vec<_>>>();
+        let open = |paths: &[PathBuf]| {
+            paths
+                .iter()
+                .map(|path| Container::open(path))
+                .collect::<Result<Vec<_>>>()
+        };
         Ok(Self {
             classes: open(class_path)?.into(),
             sources: open(sources)?.into(),
             encoding: Encoding::default(),
             found: Mutex::default(),
-            libraries: libraries.iter().map(|library| Self::shared(library)).collect::<Result<_>>()?,
+            libraries: libraries
+                .iter()
+                .map(|library| Self::shared(library))
+                .collect::<Result<_>>()?,
         })
     }
 
     /// That of its sources.
     pub fn in_encoding(self, encoding: &Encoding) -> Self {
-        Self { encoding: encoding.clone(), ..self }
+        Self {
+            encoding: encoding.clone(),
+            ..self
+        }
     }
 
     fn shared(library: &Path) -> Result<Arc<Self>> {
@@ -54,7 +65,10 @@ impl Symbols {
         if let Some((_, symbols)) = opened.iter().find(|(path, _)| path == library) {
             return Ok(symbols.clone());
         }
-        let symbols = Arc::new(Self { classes: vec![Container::open(library)?].into(), ..Self::default() });
+        let symbols = Arc::new(Self {
+            classes: vec![Container::open(library)?].into(),
+            ..Self::default()
+        });
         opened.push((library.to_owned(), symbols.clone()));
         Ok(symbols)
     }
@@ -64,9 +78,15 @@ impl Symbols {
         if let Some(known) = self.found.lock().unwrap().get(name) {
             return known.clone();
         }
-        let found =
-            self.read(name).map(Arc::new).or_else(|| self.libraries.iter().find_map(|library| library.class(name)));
-        self.found.lock().unwrap().insert(name.to_owned(), found.clone());
+        let found = self.read(name).map(Arc::new).or_else(|| {
+            self.libraries
+                .iter()
+                .find_map(|library| library.class(name))
+        });
+        self.found
+            .lock()
+            .unwrap()
+            .insert(name.to_owned(), found.clone());
         found
     }
 
@@ -102,7 +122,12 @@ impl Symbols {
     }
 
     fn read(&self, name: &str) -> Option<Outline> {
-        let file = self.classes.lock().unwrap().iter_mut().find_map(|container| container.class(name).ok()?);
+        let file = self
+            .classes
+            .lock()
+            .unwrap()
+            .iter_mut()
+            .find_map(|container| container.class(name).ok()?);
         let Some(mut outline) = file.and_then(|file| file.outline().ok()) else {
             // The unknown supertype marks the hierarchy as incomplete.
             return Some(Outline {
@@ -111,25 +136,49 @@ impl Symbols {
                 ..Outline::default()
             });
         };
-        let lacks_names = |member: &Member| member.parameter_names.len() < member.parameter_types.len();
-        let written =
-            outline.methods.iter().any(lacks_names).then(|| self.read_source(name)).flatten().unwrap_or_default();
-        for member in outline.methods.iter_mut().filter(|member| lacks_names(member)) {
-            let is_twin = |one: &&Member| one.name == member.name && one.parameter_types == member.parameter_types;
-            member.parameter_names =
-                written.iter().find(is_twin).map(|twin| twin.parameter_names.clone()).unwrap_or_default();
+        let lacks_names =
+            |member: &Member| member.parameter_names.len() < member.parameter_types.len();
+        let written = outline
+            .methods
+            .iter()
+            .any(lacks_names)
+            .then(|| self.read_source(name))
+            .flatten()
+            .unwrap_or_default();
+        for member in outline
+            .methods
+            .iter_mut()
+            .filter(|member| lacks_names(member))
+        {
+            let is_twin = |one: &&Member| {
+                one.name == member.name && one.parameter_types == member.parameter_types
+            };
+            member.parameter_names = written
+                .iter()
+                .find(is_twin)
+                .map(|twin| twin.parameter_names.clone())
+                .unwrap_or_default();
         }
         Some(outline)
     }
 
     fn read_source(&self, name: &str) -> Option<Vec<Member>> {
         let file = format!("{}.java", name.split('$').next()?.replace('.', "/"));
-        let bytes = self.sources.lock().unwrap().iter_mut().find_map(|root| root.read(&file).ok()?)?;
+        let bytes = self
+            .sources
+            .lock()
+            .unwrap()
+            .iter_mut()
+            .find_map(|root| root.read(&file).ok()?)?;
         let text = self.encoding.text_of(&bytes, java::MAX_BYTES);
-        let text =
-            text.inspect_err(|why| terminal::note_once(format!("warning: no names are taken from {file}: {why}")));
+        let text = text.inspect_err(|why| {
+            terminal::note_once(format!("warning: no names are taken from {file}: {why}"))
+        });
         let source = Source::parse(text.ok()?).ok()?;
         let simple = innermost_name(name);
-        source.declarations().find(|node| node.is_type_declaration() && node.name() == simple).map(written_members)
+        source
+            .declarations()
+            .find(|node| node.is_type_declaration() && node.name() == simple)
+            .map(written_members)
     }
 }

@@ -29,7 +29,8 @@ pub struct Overloads {
 impl Overloads {
     pub fn taking(&self, count: usize) -> impl Iterator<Item = &Member> {
         let takes = move |member: &&Member| {
-            member.parameter_types.len() == count || member.is_varargs && count + 1 >= member.parameter_types.len()
+            member.parameter_types.len() == count
+                || member.is_varargs && count + 1 >= member.parameter_types.len()
         };
         self.members.iter().filter(takes)
     }
@@ -37,7 +38,12 @@ impl Overloads {
 
 impl<'a> Scope<'a> {
     pub fn new(source: &'a Source, symbols: &'a Symbols) -> Self {
-        let import = |line: Node<'a>| Some((line.named_children().next()?.text(), line.text().contains('*')));
+        let import = |line: Node<'a>| {
+            Some((
+                line.named_children().next()?.text(),
+                line.text().contains('*'),
+            ))
+        };
         Self {
             symbols,
             package: source.package(),
@@ -54,16 +60,36 @@ impl<'a> Scope<'a> {
             return known.clone();
         }
         let first = written.split('.').next()?;
-        let by_name = self.imports.iter().filter(|(name, is_star)| !is_star && name.rsplit('.').next() == Some(first));
+        let by_name = self
+            .imports
+            .iter()
+            .filter(|(name, is_star)| !is_star && name.rsplit('.').next() == Some(first));
         let imported = by_name.map(|(name, _)| format!("{name}{}", &written[first.len()..]));
-        let stars = self.imports.iter().filter(|(_, is_star)| *is_star).map(|(name, _)| *name);
-        let packages = [self.package].into_iter().chain(stars).chain(["java.lang", ""]);
-        let dotted = packages.map(|package| format!("{package}.{written}").trim_start_matches('.').to_owned());
-        let nested_once_more = |name: &String| name.rsplit_once('.').map(|(outer, inner)| format!("{outer}${inner}"));
-        let mut names =
-            imported.chain(dotted).flat_map(|name| std::iter::successors(Some(name), nested_once_more).take(3));
+        let stars = self
+            .imports
+            .iter()
+            .filter(|(_, is_star)| *is_star)
+            .map(|(name, _)| *name);
+        let packages = [self.package]
+            .into_iter()
+            .chain(stars)
+            .chain(["java.lang", ""]);
+        let dotted = packages.map(|package| {
+            format!("{package}.{written}")
+                .trim_start_matches('.')
+                .to_owned()
+        });
+        let nested_once_more = |name: &String| {
+            name.rsplit_once('.')
+                .map(|(outer, inner)| format!("{outer}${inner}"))
+        };
+        let mut names = imported
+            .chain(dotted)
+            .flat_map(|name| std::iter::successors(Some(name), nested_once_more).take(3));
         let found = names.find(|name| self.symbols.class(name).is_some());
-        self.classes.borrow_mut().insert(written.to_owned(), found.clone());
+        self.classes
+            .borrow_mut()
+            .insert(written.to_owned(), found.clone());
         found
     }
 
@@ -82,24 +108,52 @@ impl<'a> Scope<'a> {
         self.class_within(expression, locals, MAX_CHAIN)
     }
 
-    fn overloads_within(&self, call: Node<'a>, locals: &Locals<'a>, depth: usize) -> Option<Rc<Overloads>> {
+    fn overloads_within(
+        &self,
+        call: Node<'a>,
+        locals: &Locals<'a>,
+        depth: usize,
+    ) -> Option<Rc<Overloads>> {
         let key = match call.kind() {
-            "object_creation_expression" => (self.class_named(call.field("type")?.text())?, CONSTRUCTOR.to_owned()),
-            _ => (self.class_within(call.field("object")?, locals, depth.checked_sub(1)?)?, call.name().to_owned()),
+            "object_creation_expression" => (
+                self.class_named(call.field("type")?.text())?,
+                CONSTRUCTOR.to_owned(),
+            ),
+            _ => (
+                self.class_within(call.field("object")?, locals, depth.checked_sub(1)?)?,
+                call.name().to_owned(),
+            ),
         };
         let find = |(class, name): &(String, String)| {
             let (hierarchy, is_whole) = self.symbols.hierarchy(class);
             let mut members = Vec::<Member>::new();
             let is_constructor = *name == CONSTRUCTOR;
-            let classes = hierarchy.iter().take(if is_constructor { 1 } else { usize::MAX });
-            for member in classes.flat_map(|(_, outline)| &outline.methods).filter(|member| member.name == *name) {
-                if members.iter().all(|overriding| overriding.parameter_types != member.parameter_types) {
+            let classes = hierarchy
+                .iter()
+                .take(if is_constructor { 1 } else { usize::MAX });
+            for member in classes
+                .flat_map(|(_, outline)| &outline.methods)
+                .filter(|member| member.name == *name)
+            {
+                if members
+                    .iter()
+                    .all(|overriding| overriding.parameter_types != member.parameter_types)
+                {
                     members.push(member.clone());
                 }
             }
-            Rc::new(Overloads { members, is_complete: is_whole })
+            Rc::new(Overloads {
+                members,
+                is_complete: is_whole,
+            })
         };
-        Some(self.overloads.borrow_mut().entry(key).or_insert_with_key(find).clone())
+        Some(
+            self.overloads
+                .borrow_mut()
+                .entry(key)
+                .or_insert_with_key(find)
+                .clone(),
+        )
     }
 
     fn callee_within(&self, call: Node<'a>, locals: &Locals<'a>, depth: usize) -> Option<Member> {
@@ -109,12 +163,17 @@ impl<'a> Scope<'a> {
         if let [only] = candidates[..] {
             return Some(only.clone());
         }
-        let given: Vec<_> = call.arguments().map(|argument| written_type(argument, locals)).collect();
+        let given: Vec<_> = call
+            .arguments()
+            .map(|argument| written_type(argument, locals))
+            .collect();
         let only = |fits: &dyn Fn(&str, &str) -> bool| {
             let all_fit = |member: &&&Member| {
                 let mut pairs = member.parameter_types.iter().zip(&given);
                 member.parameter_types.len() == count
-                    && pairs.all(|(wanted, given)| given.as_ref().is_none_or(|given| fits(wanted, given)))
+                    && pairs.all(|(wanted, given)| {
+                        given.as_ref().is_none_or(|given| fits(wanted, given))
+                    })
             };
             let fitting = candidates.iter().filter(all_fit);
             crate::base::iter::only(fitting).map(|&member| member.clone())
@@ -123,18 +182,29 @@ impl<'a> Scope<'a> {
         only(&|wanted, given| wanted == given).or_else(|| {
             only(&|wanted, given| {
                 wanted == given
-                    || !is_primitive(wanted) && !is_primitive(given) && wanted.ends_with(']') == given.ends_with(']')
+                    || !is_primitive(wanted)
+                        && !is_primitive(given)
+                        && wanted.ends_with(']') == given.ends_with(']')
             })
         })
     }
 
-    fn class_within(&self, expression: Node<'a>, locals: &Locals<'a>, depth: usize) -> Option<String> {
+    fn class_within(
+        &self,
+        expression: Node<'a>,
+        locals: &Locals<'a>,
+        depth: usize,
+    ) -> Option<String> {
         let node = expression.unwrapped();
         match node.kind() {
-            "identifier" => {
-                self.class_named(locals.named(node.text()).map_or(node.text(), |local| local.variable.type_text()))
+            "identifier" => self.class_named(
+                locals
+                    .named(node.text())
+                    .map_or(node.text(), |local| local.variable.type_text()),
+            ),
+            "cast_expression" | "object_creation_expression" => {
+                self.class_named(node.field("type")?.text())
             }
-            "cast_expression" | "object_creation_expression" => self.class_named(node.field("type")?.text()),
             "string_literal" => self.class_named("String"),
             // Mockito's `doReturn(...).when(mock)`.
             "method_invocation" if node.name() == "when" && node.field("object").is_some() => {
@@ -142,7 +212,8 @@ impl<'a> Scope<'a> {
             }
             "method_invocation" => self.callee_within(node, locals, depth)?.returns,
             "field_access" => self.class_named(node.text()).or_else(|| {
-                let owner = self.class_within(node.field("object")?, locals, depth.checked_sub(1)?)?;
+                let owner =
+                    self.class_within(node.field("object")?, locals, depth.checked_sub(1)?)?;
                 let name = node.field("field")?.text();
                 let (hierarchy, _) = self.symbols.hierarchy(&owner);
                 hierarchy

@@ -37,8 +37,16 @@ keywords! {
 
 impl Context {
     pub(super) fn needs(self) -> Needs {
-        let source = if self == Self::TestsOnly { SourceNeed::No } else { SourceNeed::Required };
-        Needs { source, summary: self == Self::SummaryBased, ..Needs::ONLY_THE_ORIGINAL }
+        let source = if self == Self::TestsOnly {
+            SourceNeed::No
+        } else {
+            SourceNeed::Required
+        };
+        Needs {
+            source,
+            summary: self == Self::SummaryBased,
+            ..Needs::ONLY_THE_ORIGINAL
+        }
     }
 }
 
@@ -49,26 +57,52 @@ pub struct Background {
 }
 
 impl Background {
-    pub fn new(context: Context, summary_prompt: Option<&Path>, gates: Gates, document: &Document) -> Result<Self> {
+    pub fn new(
+        context: Context,
+        summary_prompt: Option<&Path>,
+        gates: Gates,
+        document: &Document,
+    ) -> Result<Self> {
         let built_in = include_str!("prompts/summary.txt");
-        let summary_template = Template::load(summary_prompt, built_in, &["class", "source"], &["source"], document)?;
-        Ok(Self { context, summary_template, gates })
+        let summary_template = Template::load(
+            summary_prompt,
+            built_in,
+            &["class", "source"],
+            &["source"],
+            document,
+        )?;
+        Ok(Self {
+            context,
+            summary_template,
+            gates,
+        })
     }
 
     /// For a prompt's `{{context}}`.
     pub fn text(&self, task: &Task, notes: &mut Notes) -> Result<Result<String, Failure>> {
-        let summary =
-            if self.context == Context::SummaryBased { self.summary(task, notes)? } else { Ok(String::new()) };
+        let summary = if self.context == Context::SummaryBased {
+            self.summary(task, notes)?
+        } else {
+            Ok(String::new())
+        };
         Ok(summary
             .map(|summary| self.with_summary(task.subject, &summary))
-            .map_err(|failure| Failure::new(failure.cause, format!("the class's summary: {}", failure.detail))))
+            .map_err(|failure| {
+                Failure::new(
+                    failure.cause,
+                    format!("the class's summary: {}", failure.detail),
+                )
+            }))
     }
 
     fn with_summary(&self, subject: &Subject, summary: &str) -> String {
         match self.context {
             Context::TestsOnly => String::new(),
             Context::CodeCentric => {
-                format!("\nThe source of the class under test:\n\n```java\n{}\n```\n", source_of(subject))
+                format!(
+                    "\nThe source of the class under test:\n\n```java\n{}\n```\n",
+                    source_of(subject)
+                )
             }
             Context::SummaryBased => format!("\nA summary of the class under test:\n\n{summary}\n"),
         }
@@ -88,14 +122,34 @@ impl Background {
                 prompt,
                 schema: None,
             };
-            let attempts = Attempts { task, question, most: self.gates.most_summaries(), redo, read: &fence::prose_in };
-            attempts.best(notes, |summary, attempt, notes| self.gates.judge_summary(task, summary, attempt, notes))
+            let attempts = Attempts {
+                task,
+                question,
+                most: self.gates.most_summaries(),
+                redo,
+                read: &fence::prose_in,
+            };
+            attempts.best(notes, |summary, attempt, notes| {
+                self.gates.judge_summary(task, summary, attempt, notes)
+            })
         };
         // A retry must not replace a sound summary that other cells stand on.
-        let is_unusable = task.redo == Redo::Always && best(Redo::Never, &mut Notes::default())?.is_err();
-        let summary = best(if is_unusable { Redo::Always } else { Redo::Never }, notes)?;
+        let is_unusable =
+            task.redo == Redo::Always && best(Redo::Never, &mut Notes::default())?.is_err();
+        let summary = best(
+            if is_unusable {
+                Redo::Always
+            } else {
+                Redo::Never
+            },
+            notes,
+        )?;
         if let Some(side) = task.side {
-            let score = notes.attempts.iter().find(|attempt| attempt.chosen).and_then(|attempt| attempt.side);
+            let score = notes
+                .attempts
+                .iter()
+                .find(|attempt| attempt.chosen)
+                .and_then(|attempt| attempt.side);
             notes.set("side", score);
             notes.set("side_encoder", side.label.clone());
         }
@@ -103,7 +157,10 @@ impl Background {
     }
 
     fn summary_prompt(&self, subject: &Subject) -> String {
-        self.summary_template.fill(&[("class", &subject.target.class), ("source", source_of(subject))])
+        self.summary_template.fill(&[
+            ("class", &subject.target.class),
+            ("source", source_of(subject)),
+        ])
     }
 
     /// What it adds to each prompt.

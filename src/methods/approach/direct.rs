@@ -1,5 +1,5 @@
-//! A model writes a suite from the class's source alone: in one go, as TestHumanizer's baseline, or with rounds of
-//! compiling and mending, in the manner of ChatUniTest.
+//! A model writes a suite from the class's source alone: in one go, as TestHumanizer's baseline, or
+//! with rounds of compiling and mending, in the manner of ChatUniTest.
 
 use std::path::PathBuf;
 
@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Approach, Attempt, Estimate, Estimates, Needs, Notes, Outcome, Planned, Sizes, Task, Written, label, require_few,
-    task::source_of,
+    Approach, Attempt, Estimate, Estimates, Needs, Notes, Outcome, Planned, Sizes, Task, Written,
+    label, require_few, task::source_of,
 };
 use crate::{
     base::{
@@ -50,9 +50,19 @@ struct Direct {
 impl Written for Settings {
     fn plan(self) -> Result<Vec<Planned>, String> {
         require_few(self.rounds)?;
-        let needs = Needs { original: false, model: true, source: SourceNeed::Required, ..Needs::ONLY_THE_ORIGINAL };
+        let needs = Needs {
+            original: false,
+            model: true,
+            source: SourceNeed::Required,
+            ..Needs::ONLY_THE_ORIGINAL
+        };
         let label = label(&self.name, "direct");
-        Ok(vec![Planned::new(label, json!({"Direct": self}), needs, move |document| Direct::new(&self, document))])
+        Ok(vec![Planned::new(
+            label,
+            json!({"Direct": self}),
+            needs,
+            move |document| Direct::new(&self, document),
+        )])
     }
 }
 
@@ -62,7 +72,9 @@ impl Approach for Direct {
         let mut outcome = self.ask(task, "direct", &self.prompt(task.subject), 1, notes)?;
         for round in 2..=self.rounds {
             let Ok(files) = &outcome else { break };
-            let Some(feedback) = feedback(task, files)? else { break };
+            let Some(feedback) = feedback(task, files)? else {
+                break;
+            };
             let values = [
                 ("class", &*task.subject.target.class),
                 ("suite", files.suite.text.trim()),
@@ -72,8 +84,16 @@ impl Approach for Direct {
             let prompt = Template::built_in(include_str!("prompts/mend.txt")).fill(&values);
             outcome = self.ask(task, "mend", &prompt, round, notes)?.or(outcome);
         }
-        let last = notes.attempts.iter().rposition(|attempt| attempt.cause.is_none()).unwrap_or(0);
-        notes.attempts.iter_mut().enumerate().for_each(|(at, attempt)| attempt.chosen = at == last);
+        let last = notes
+            .attempts
+            .iter()
+            .rposition(|attempt| attempt.cause.is_none())
+            .unwrap_or(0);
+        notes
+            .attempts
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, attempt)| attempt.chosen = at == last);
         Ok(outcome)
     }
 
@@ -83,7 +103,10 @@ impl Approach for Direct {
             prompt_tokens: self.template.tokens() + sizes.class,
             completion_tokens: TYPICAL_ANSWER_TOKENS,
         };
-        Estimates { own: Some(own), summary: None }
+        Estimates {
+            own: Some(own),
+            summary: None,
+        }
     }
 }
 
@@ -120,11 +143,22 @@ impl Direct {
             schema: None,
         };
         let (call, answer) = task.ask(&question, task.redo, notes)?;
-        let code = answer.usable_text().and_then(|text| fence::java_in(text, None));
+        let code = answer
+            .usable_text()
+            .and_then(|text| fence::java_in(text, None));
         let cause = code.as_ref().err().map(|failure| failure.cause);
-        notes.attempts.push(Attempt { call, purpose: purpose.into(), attempt, cause, ..Attempt::default() });
+        notes.attempts.push(Attempt {
+            call,
+            purpose: purpose.into(),
+            attempt,
+            cause,
+            ..Attempt::default()
+        });
         let name = format!("{}.java", test_class(task.subject));
-        Ok(code.map(|text| SuiteFiles { suite: JavaFile { name, text }, scaffolding: None }))
+        Ok(code.map(|text| SuiteFiles {
+            suite: JavaFile { name, text },
+            scaffolding: None,
+        }))
     }
 
     fn prompt(&self, subject: &Subject) -> String {
@@ -138,29 +172,65 @@ impl Direct {
 
 /// What is wrong with a suite, if anything. It is recorded, since the next request follows from it.
 fn feedback(task: &Task, files: &SuiteFiles) -> Result<Option<String>> {
-    let key = Key::new("feedback", json!([task.subject.identity, {"direct": files::digest(&files.suite.text)}]));
+    let key = Key::new(
+        "feedback",
+        json!([task.subject.identity, {"direct": files::digest(&files.suite.text)}]),
+    );
     let find = || {
         let source = match Source::parse_valid(&files.suite.text) {
             Ok(source) => source,
-            Err(why) => return task.session.gate.admit(Step::Check).map(|()| Some(why.to_string())),
+            Err(why) => {
+                return task
+                    .session
+                    .gate
+                    .admit(Step::Check)
+                    .map(|()| Some(why.to_string()));
+            }
         };
         let suite = Suite::of(&source);
         let examined = task.examine(&suite, files)?;
         let checked = examined.checked()?;
         task.session.gate.admit(Step::Check)?;
-        let ran = if checked.compile_errors.is_empty() { &checked.tests[..] } else { &[] };
-        let failing = ran.iter().filter(|test| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped));
-        let failing = failing
-            .map(|test| format!("{} {}: {}", test.test, test.result, test.message.as_deref().unwrap_or_default()));
-        let problems =
-            checked.compile_errors.iter().map(ToString::to_string).chain(checked.suite_error.clone()).chain(failing);
-        let problems: Vec<_> =
-            problems.chain(suite.tests.is_empty().then(|| "It has no test.".into())).take(MOST_PROBLEMS).collect();
+        let ran = if checked.compile_errors.is_empty() {
+            &checked.tests[..]
+        } else {
+            &[]
+        };
+        let failing = ran
+            .iter()
+            .filter(|test| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped));
+        let failing = failing.map(|test| {
+            format!(
+                "{} {}: {}",
+                test.test,
+                test.result,
+                test.message.as_deref().unwrap_or_default()
+            )
+        });
+        let problems = checked
+            .compile_errors
+            .iter()
+            .map(ToString::to_string)
+            .chain(checked.suite_error.clone())
+            .chain(failing);
+        let problems: Vec<_> = problems
+            .chain(suite.tests.is_empty().then(|| "It has no test.".into()))
+            .take(MOST_PROBLEMS)
+            .collect();
         Ok((!problems.is_empty()).then(|| problems.join("\n")))
     };
-    Ok(task.session.recording.obtain(&key, Redo::Never, find)?.value)
+    Ok(task
+        .session
+        .recording
+        .obtain(&key, Redo::Never, find)?
+        .value)
 }
 
 fn test_class(subject: &Subject) -> String {
-    format!("{}Test", symbols::split_name(&subject.target.class).1.replace('$', ""))
+    format!(
+        "{}Test",
+        symbols::split_name(&subject.target.class)
+            .1
+            .replace('$', "")
+    )
 }

@@ -27,9 +27,12 @@ impl Written for Settings {
     fn plan(self) -> Result<Vec<Planned>, String> {
         let label = self.name.0.clone();
         let identity = json!({"Folder": self});
-        Ok(vec![Planned::new(label, identity, Needs::ONLY_THE_ORIGINAL, move |document| {
-            SuiteFolder::new(&self.path, self.encoding.as_ref(), document)
-        })])
+        Ok(vec![Planned::new(
+            label,
+            identity,
+            Needs::ONLY_THE_ORIGINAL,
+            move |document| SuiteFolder::new(&self.path, self.encoding.as_ref(), document),
+        )])
     }
 }
 
@@ -38,6 +41,9 @@ impl Approach for SuiteFolder {
         let original = task.original();
         let names = [original.suite.name.clone()];
         let found = self.find(task.subject, task.repeat, task.generator, &names)?;
-        Ok(found.map(|files| SuiteFiles { scaffolding: files.scaffolding.or(original.scaffolding.clone()), ..files }))
+        Ok(found.map(|files| SuiteFiles {
+            scaffolding: files.scaffolding.or(original.scaffolding.clone()),
+            ..files
+        }))
     }
 }

@@ -117,12 +117,21 @@ impl Settings {
         needs.model = mode != Mode::Rules;
         needs.contexts = self.readable_inputs == Some(true);
         // The source names the parameters where class files do not.
-        let source = if needs.contexts { SourceNeed::Required } else { SourceNeed::IfPublished };
+        let source = if needs.contexts {
+            SourceNeed::Required
+        } else {
+            SourceNeed::IfPublished
+        };
         needs.source = needs.source.max(source);
 
         let label = label(&self.name, &mode.to_string());
         let identity = json!({"Verified": [mode, self]});
-        Ok(vec![Planned::new(label, identity, needs, move |document| self.prepare(mode, document))])
+        Ok(vec![Planned::new(
+            label,
+            identity,
+            needs,
+            move |document| self.prepare(mode, document),
+        )])
     }
 
     fn context(&self) -> Context {
@@ -130,8 +139,9 @@ impl Settings {
     }
 
     fn prepare(&self, mode: Mode, document: &Document) -> Result<Prepared> {
-        let load =
-            |built_in, names: &[&str], code| Template::load(self.prompt.as_deref(), built_in, names, &[code], document);
+        let load = |built_in, names: &[&str], code| {
+            Template::load(self.prompt.as_deref(), built_in, names, &[code], document)
+        };
         let help = match mode {
             Mode::Rules => None,
             Mode::Guided => Some(Help::Wording(Guide {
@@ -160,15 +170,22 @@ impl Settings {
 impl Approach for Prepared {
     fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
         let Ok(source) = Source::parse_valid(&task.original().suite.text) else {
-            return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
+            return Ok(Err(Failure::new(
+                Cause::NoOriginal,
+                "the original suite does not parse",
+            )));
         };
         let suite = Suite::of(&source);
         let original = task.examine(&suite, task.original())?;
         let humanized = if self.help.is_none() && !self.replaces_inputs {
-            task.session.jvm.home.store().value(&self.key(task, &original)?, || {
-                task.session.gate.admit(Step::Check)?;
-                self.humanize(task, &original, notes)
-            })?
+            task.session
+                .jvm
+                .home
+                .store()
+                .value(&self.key(task, &original)?, || {
+                    task.session.gate.admit(Step::Check)?;
+                    self.humanize(task, &original, notes)
+                })?
         } else {
             self.humanize(task, &original, notes)?
         };
@@ -188,14 +205,25 @@ impl Approach for Prepared {
         let suite = sizes.suite;
         let (prompt, calls, completion_tokens) = match self.help {
             None => return Estimates::default(),
-            Some(Help::Wording(_)) => (guided::PROMPT, suite.div_ceil(TYPICAL_TEST_TOKENS), TYPICAL_WORDING_TOKENS),
-            Some(Help::Rewriting(_)) => {
-                (repair::PROMPT, suite.div_ceil(repair::LARGEST_PIECE), suite.min(repair::LARGEST_PIECE) * 5 / 4)
-            }
+            Some(Help::Wording(_)) => (
+                guided::PROMPT,
+                suite.div_ceil(TYPICAL_TEST_TOKENS),
+                TYPICAL_WORDING_TOKENS,
+            ),
+            Some(Help::Rewriting(_)) => (
+                repair::PROMPT,
+                suite.div_ceil(repair::LARGEST_PIECE),
+                suite.min(repair::LARGEST_PIECE) * 5 / 4,
+            ),
         };
-        let prompt_tokens = tokens::count(prompt) + self.background.tokens(sizes) + suite / calls.max(1);
+        let prompt_tokens =
+            tokens::count(prompt) + self.background.tokens(sizes) + suite / calls.max(1);
         Estimates {
-            own: Some(Estimate { calls, prompt_tokens, completion_tokens }),
+            own: Some(Estimate {
+                calls,
+                prompt_tokens,
+                completion_tokens,
+            }),
             summary: self.background.estimate_summary(sizes),
         }
     }
@@ -206,7 +234,16 @@ impl Prepared {
     fn key(&self, task: &Task, original: &Examined) -> Result<Key> {
         let has_source = task.subject.source.is_some();
         let name = &task.original().suite.name;
-        Ok(Key::new("humanized", json!([humanize::VERSION, original.identity()?, self.style, has_source, name])))
+        Ok(Key::new(
+            "humanized",
+            json!([
+                humanize::VERSION,
+                original.identity()?,
+                self.style,
+                has_source,
+                name
+            ]),
+        ))
     }
 
     fn humanize(&self, task: &Task, original: &Examined, notes: &mut Notes) -> Result<Humanized> {
@@ -225,7 +262,10 @@ impl Prepared {
         let humanizer = Humanizer {
             files: task.original(),
             suite: original.check.suite,
-            symbols: &original.check.symbols(original.jvm, &subject.sources)?.in_encoding(&subject.encoding),
+            symbols: &original
+                .check
+                .symbols(original.jvm, &subject.sources)?
+                .in_encoding(&subject.encoding),
             class: &subject.target.class,
             style: &self.style,
             original: Some(original),

@@ -11,7 +11,8 @@ use crate::base::yaml;
 /// One item of the list. A rewrite stands for as many approaches as it has contexts.
 pub struct Entry(pub Vec<Planned>);
 
-/// Declares `Kind`, whose variants are the names that users write, from each name's [`Written`] type.
+/// Declares `Kind`, whose variants are the names that users write, from each name's [`Written`]
+/// type.
 macro_rules! approaches {
     ($($kind:ident => $written:ty,)*) => {
         $crate::base::yaml::keywords! {
@@ -45,17 +46,28 @@ macro_rules! approaches {
 pub(super) use approaches;
 
 /// With nothing `written`, every setting takes its default.
-pub(super) fn plan<W: Written, E: de::Error>(kind: Kind, written: Option<W>) -> Result<Vec<Planned>, E> {
+pub(super) fn plan<W: Written, E: de::Error>(
+    kind: Kind,
+    written: Option<W>,
+) -> Result<Vec<Planned>, E> {
     let written = match (written, W::REQUIRED) {
         (Some(written), _) => written,
         (None, None) => W::deserialize(serde_json::json!({})).map_err(E::custom)?,
-        (None, Some(example)) => return Err(E::custom(format!("a {kind} needs settings: `{kind}: {example}`"))),
+        (None, Some(example)) => {
+            return Err(E::custom(format!(
+                "a {kind} needs settings: `{kind}: {example}`"
+            )));
+        }
     };
     written.plan().map_err(E::custom)
 }
 
 pub(super) fn schema<W: Written>(generator: &mut SchemaGenerator) -> Schema {
-    if W::REQUIRED.is_some() { generator.subschema_for::<W>() } else { generator.subschema_for::<Option<W>>() }
+    if W::REQUIRED.is_some() {
+        generator.subschema_for::<W>()
+    } else {
+        generator.subschema_for::<Option<W>>()
+    }
 }
 
 impl<'de> Deserialize<'de> for Entry {
@@ -79,7 +91,9 @@ impl<'de> de::Visitor<'de> for EntryVisitor {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Entry, A::Error> {
-        let kind: Kind = map.next_key()?.ok_or_else(|| de::Error::invalid_length(0, &self))?;
+        let kind: Kind = map
+            .next_key()?
+            .ok_or_else(|| de::Error::invalid_length(0, &self))?;
         let planned = kind.plan_from(&mut map)?;
         match map.next_key::<String>()? {
             Some(key) => Err(de::Error::custom(format!(
@@ -97,7 +111,9 @@ impl JsonSchema for Entry {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let schemas = Kind::schemas(generator).into_iter();
-        let kinds: BTreeMap<_, _> = schemas.map(|(kind, schema)| (kind.to_string(), schema)).collect();
+        let kinds: BTreeMap<_, _> = schemas
+            .map(|(kind, schema)| (kind.to_string(), schema))
+            .collect();
         json_schema!({"anyOf": [
             generator.subschema_for::<Kind>(),
             {"type": "object", "properties": kinds, "additionalProperties": false, "maxProperties": 1},

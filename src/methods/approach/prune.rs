@@ -29,7 +29,12 @@ impl Written for Settings {
 
     fn plan(self) -> Result<Vec<Planned>, String> {
         let label = label(&self.name, "prune");
-        Ok(vec![Planned::new(label, json!({"Prune": self}), Needs::ONLY_THE_ORIGINAL, |_| Ok(Prune))])
+        Ok(vec![Planned::new(
+            label,
+            json!({"Prune": self}),
+            Needs::ONLY_THE_ORIGINAL,
+            |_| Ok(Prune),
+        )])
     }
 }
 
@@ -38,7 +43,12 @@ impl Approach for Prune {
         // A syntax error may lie within one test, so a tree with errors will do.
         let source = match Source::parse(&task.original().suite.text) {
             Ok(source) => source,
-            Err(why) => return Ok(Err(Failure::new(Cause::NoOriginal, format!("the original suite: {why}")))),
+            Err(why) => {
+                return Ok(Err(Failure::new(
+                    Cause::NoOriginal,
+                    format!("the original suite: {why}"),
+                )));
+            }
         };
         let suite = Suite::of(&source);
         let original = task.examine(&suite, task.original())?;

@@ -51,8 +51,15 @@ impl Written for Settings {
     const COLUMNS: &[&str] = &["side"];
 
     fn plan(self) -> Result<Vec<Planned>, String> {
-        let contexts = if self.context.0.is_empty() { &[Context::TestsOnly] } else { &self.context.0[..] };
-        Ok(contexts.iter().map(|&context| self.clone().plan_one(context)).collect())
+        let contexts = if self.context.0.is_empty() {
+            &[Context::TestsOnly]
+        } else {
+            &self.context.0[..]
+        };
+        Ok(contexts
+            .iter()
+            .map(|&context| self.clone().plan_one(context))
+            .collect())
     }
 }
 
@@ -60,8 +67,14 @@ impl Settings {
     fn plan_one(self, context: Context) -> Planned {
         let label = format!("{}-{context}", label(&self.name, "rewrite"));
         let identity = json!({"Rewrite": [context, self]});
-        let needs = Needs { model: true, gates: Some(self.gates.clone()), ..context.needs() };
-        Planned::new(label, identity, needs, move |document| Rewrite::new(context, &self, document))
+        let needs = Needs {
+            model: true,
+            gates: Some(self.gates.clone()),
+            ..context.needs()
+        };
+        Planned::new(label, identity, needs, move |document| {
+            Rewrite::new(context, &self, document)
+        })
     }
 }
 
@@ -69,7 +82,10 @@ impl Approach for Rewrite {
     fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
         let original = task.original();
         let Some((header, body)) = split(&original.suite.text) else {
-            return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
+            return Ok(Err(Failure::new(
+                Cause::NoOriginal,
+                "the original suite does not parse",
+            )));
         };
         let context = match self.background.text(task, notes)? {
             Ok(context) => context,
@@ -87,8 +103,16 @@ impl Approach for Rewrite {
             schema: None,
         };
         let read = &|answer: &str| fence::java_in(answer, Some(&task.original().suite.text));
-        let attempts = Attempts { task, question, most: self.gates.most_rewrites(), redo: task.redo, read };
-        let code = attempts.best(notes, |code, attempt, notes| self.gates.judge_rewrite(task, code, attempt, notes))?;
+        let attempts = Attempts {
+            task,
+            question,
+            most: self.gates.most_rewrites(),
+            redo: task.redo,
+            read,
+        };
+        let code = attempts.best(notes, |code, attempt, notes| {
+            self.gates.judge_rewrite(task, code, attempt, notes)
+        })?;
         Ok(code.map(|text| task.rewritten(text)))
     }
 
@@ -99,7 +123,10 @@ impl Approach for Rewrite {
             prompt_tokens: self.template.tokens() + sizes.suite + self.background.tokens(sizes),
             completion_tokens: sizes.suite * 5 / 4,
         };
-        Estimates { own: Some(own), summary: self.background.estimate_summary(sizes) }
+        Estimates {
+            own: Some(own),
+            summary: self.background.estimate_summary(sizes),
+        }
     }
 }
 
@@ -118,9 +145,17 @@ impl Rewrite {
             "{}: with this prompt, {context} would be the same as tests-only\nhint: add {{{{context}}}} to it",
             document.place("prompt")
         );
-        let background =
-            Background::new(context, settings.summary_prompt.as_deref(), settings.gates.clone(), document)?;
-        Ok(Self { background, template, gates: settings.gates.clone() })
+        let background = Background::new(
+            context,
+            settings.summary_prompt.as_deref(),
+            settings.gates.clone(),
+            document,
+        )?;
+        Ok(Self {
+            background,
+            template,
+            gates: settings.gates.clone(),
+        })
     }
 
     fn prompt(&self, subject: &Subject, header: &str, body: &str, context: &str) -> String {
@@ -138,5 +173,7 @@ impl Rewrite {
 
 fn split(suite: &str) -> Option<(String, String)> {
     let source = Source::parse_valid(suite).ok()?;
-    Suite::of(&source).split().map(|(header, body)| (header.to_owned(), body.to_owned()))
+    Suite::of(&source)
+        .split()
+        .map(|(header, body)| (header.to_owned(), body.to_owned()))
 }

@@ -45,38 +45,65 @@ keywords! {
 }
 
 impl Written for Settings {
-    const COLUMNS: &[&str] = &["assertions_added", "kills_gained", "kills_removed", "kills_won_back"];
+    const COLUMNS: &[&str] = &[
+        "assertions_added",
+        "kills_gained",
+        "kills_removed",
+        "kills_won_back",
+    ];
 
     fn plan(self) -> Result<Vec<Planned>, String> {
         let label = label(&self.name, "strengthen");
         // The source gives the focal methods.
-        let needs = Needs { source: SourceNeed::IfPublished, ..Needs::ONLY_THE_ORIGINAL };
-        Ok(vec![Planned::new(label, json!({"Strengthen": self}), needs, move |_| Ok(self.clone()))])
+        let needs = Needs {
+            source: SourceNeed::IfPublished,
+            ..Needs::ONLY_THE_ORIGINAL
+        };
+        Ok(vec![Planned::new(
+            label,
+            json!({"Strengthen": self}),
+            needs,
+            move |_| Ok(self.clone()),
+        )])
     }
 }
 
 impl Approach for Settings {
     fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
         let Ok(source) = Source::parse_valid(&task.original().suite.text) else {
-            return Ok(Err(Failure::new(Cause::NoOriginal, "the original suite does not parse")));
+            return Ok(Err(Failure::new(
+                Cause::NoOriginal,
+                "the original suite does not parse",
+            )));
         };
         let suite = Suite::of(&source);
         let original = task.examine(&suite, task.original())?;
 
-        let start_text = if self.strip { strengthen::strip(&suite) } else { source.text().to_owned() };
+        let start_text = if self.strip {
+            strengthen::strip(&suite)
+        } else {
+            source.text().to_owned()
+        };
         let start_source = Source::parse(start_text)?;
         let start_suite = Suite::of(&start_source);
         let start = original.with_suite(&start_suite)?;
         let (text, added) = self.add_assertions(task, &start)?;
 
         let kills_at_start = self.counted_kills(task, &start)?;
-        let kills_at_end = strengthen::examine(&original, &text, |end| self.counted_kills(task, end))?;
+        let kills_at_end =
+            strengthen::examine(&original, &text, |end| self.counted_kills(task, end))?;
         notes.set("assertions_added", added);
-        notes.set("kills_gained", kills_at_end.difference(&kills_at_start).count());
+        notes.set(
+            "kills_gained",
+            kills_at_end.difference(&kills_at_start).count(),
+        );
         if self.strip {
             let removed = &self.counted_kills(task, &original)? - &kills_at_start;
             notes.set("kills_removed", removed.len());
-            notes.set("kills_won_back", removed.intersection(&kills_at_end).count());
+            notes.set(
+                "kills_won_back",
+                removed.intersection(&kills_at_end).count(),
+            );
         }
         Ok(Ok(task.rewritten(text)))
     }
@@ -87,18 +114,34 @@ impl Settings {
     fn add_assertions(&self, task: &Task, start: &Examined) -> Result<(String, u64)> {
         let half = (self.rank_on == Mutants::Half).then_some(task.repeat);
         let has_source = task.subject.source.is_some();
-        let key = json!([strengthen::VERSION, asserts::shipped_digest(), start.identity()?, half, has_source]);
-        task.session.jvm.home.store().value(&Key::new("strengthened", key), || {
-            task.session.gate.admit(Step::Check)?;
-            let class = task.subject.source.as_ref().and_then(|text| Source::parse_valid(text).ok());
-            let strengthener = Strengthener {
-                original: start,
-                symbols: &start.check.symbols(start.jvm, &[])?,
-                focals: &Focals::of(class.as_slice()),
-                model: &*asserts::shipped()?,
-            };
-            strengthener.strengthen(&|mutant| self.rank_on == Mutants::All || is_in_first_half(mutant, task.repeat))
-        })
+        let key = json!([
+            strengthen::VERSION,
+            asserts::shipped_digest(),
+            start.identity()?,
+            half,
+            has_source
+        ]);
+        task.session
+            .jvm
+            .home
+            .store()
+            .value(&Key::new("strengthened", key), || {
+                task.session.gate.admit(Step::Check)?;
+                let class = task
+                    .subject
+                    .source
+                    .as_ref()
+                    .and_then(|text| Source::parse_valid(text).ok());
+                let strengthener = Strengthener {
+                    original: start,
+                    symbols: &start.check.symbols(start.jvm, &[])?,
+                    focals: &Focals::of(class.as_slice()),
+                    model: &*asserts::shipped()?,
+                };
+                strengthener.strengthen(&|mutant| {
+                    self.rank_on == Mutants::All || is_in_first_half(mutant, task.repeat)
+                })
+            })
     }
 
     /// With `rank_on: half`, only the mutants that played no part in choosing the assertions count.

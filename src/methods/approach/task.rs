@@ -23,7 +23,8 @@ use crate::{
     subjects::Subject,
 };
 
-/// One cell, as an approach sees it. It has an original and a model if the approach's `Needs` say so.
+/// One cell, as an approach sees it. It has an original and a model if the approach's `Needs` say
+/// so.
 pub struct Task<'a> {
     pub session: &'a Session,
     pub subject: &'a Subject,
@@ -58,7 +59,8 @@ impl Notes {
 
 impl Task<'_> {
     pub(super) fn original(&self) -> &SuiteFiles {
-        self.original.expect("this approach's needs name an original")
+        self.original
+            .expect("this approach's needs name an original")
     }
 
     /// The original suite with another text.
@@ -68,7 +70,11 @@ impl Task<'_> {
         files
     }
 
-    pub(super) fn examine<'s>(&'s self, suite: &'s Suite<'s>, files: &'s SuiteFiles) -> Result<Examined<'s>> {
+    pub(super) fn examine<'s>(
+        &'s self,
+        suite: &'s Suite<'s>,
+        files: &'s SuiteFiles,
+    ) -> Result<Examined<'s>> {
         let check = Check {
             target: &self.subject.target,
             suite,
@@ -79,12 +85,21 @@ impl Task<'_> {
     }
 
     /// Asks the cell's model. Returns the call's id and the answer.
-    pub(super) fn ask(&self, question: &Question, redo: Redo, notes: &mut Notes) -> Result<(String, Answer)> {
+    pub(super) fn ask(
+        &self,
+        question: &Question,
+        redo: Redo,
+        notes: &mut Notes,
+    ) -> Result<(String, Answer)> {
         let model = self.model.expect("this approach's needs name a model");
         model.ask_for(&mut notes.receipts, self.session, question, redo)
     }
 }
 
 pub(super) fn source_of(subject: &Subject) -> &str {
-    subject.source.as_deref().expect("this approach's needs name the source").trim()
+    subject
+        .source
+        .as_deref()
+        .expect("this approach's needs name the source")
+        .trim()
 }

@@ -1,4 +1,5 @@
-//! EvoSuiteC3: a search with a goal for each string parameter that has a context, and numbers formatted afterwards.
+//! EvoSuiteC3: a search with a goal for each string parameter that has a context, and numbers
+//! formatted afterwards.
 
 use anyhow::Result;
 
@@ -41,29 +42,47 @@ impl Guided<'_> {
     /// The suite is checked against the real class afterwards, like any other.
     pub fn generate(&self, jvm: &Jvm, target: &Target, seed: u64) -> Result<(Generated, String)> {
         let scratch = jvm.home.scratch()?;
-        let copy = jvm.with_goals(target, &self.goals(seed), self.guidance == Guidance::JaroWinkler, scratch.path())?;
+        let copy = jvm.with_goals(
+            target,
+            &self.goals(seed),
+            self.guidance == Guidance::JaroWinkler,
+            scratch.path(),
+        )?;
         let (mut generated, log) = self.evosuite.generate(jvm, &copy, self.search, seed)?;
         if let Ok(files) = &mut generated.outcome
             && let Ok(source) = Source::parse_valid(&files.suite.text)
         {
             let symbols = Symbols::new(&target.class_path, &[], &[])?;
-            let sites = inputs::sites(&Suite::of(&source), &Scope::new(&source, &symbols), self.mined);
-            files.suite.text = replacements::apply(source.text(), &replacements::for_numbers(&sites, self.mined));
+            let sites = inputs::sites(
+                &Suite::of(&source),
+                &Scope::new(&source, &symbols),
+                self.mined,
+            );
+            files.suite.text = replacements::apply(
+                source.text(),
+                &replacements::for_numbers(&sites, self.mined),
+            );
         }
         Ok((generated, log))
     }
 
     /// Repeats take their seeds in turn.
     fn goals(&self, seed: u64) -> Vec<Goal<'_>> {
-        let strings = self
-            .mined
-            .iter()
-            .filter_map(|it| Some((&it.parameter, it.found().filter(|context| context.kind == Kind::String)?)));
+        let strings = self.mined.iter().filter_map(|it| {
+            Some((
+                &it.parameter,
+                it.found().filter(|context| context.kind == Kind::String)?,
+            ))
+        });
         let goals = strings.map(|(parameter, context)| {
             let all = &context.seeds.0;
             Goal {
                 class: &parameter.class,
-                method: if parameter.is_constructor { CONSTRUCTOR } else { &parameter.method },
+                method: if parameter.is_constructor {
+                    CONSTRUCTOR
+                } else {
+                    &parameter.method
+                },
                 signature: parameter.signature(),
                 position: parameter.position,
                 seeds: all

@@ -35,10 +35,14 @@ impl SuiteFolder {
             .iter()
             .fold(pattern.to_owned(), |rest, known| rest.replace(known, ""));
         if rest.contains('{') {
-            bail!("{place}: {pattern} has an unknown placeholder\nhint: use {{project}}, {{generator}} and {{repeat}}");
+            bail!(
+                "{place}: {pattern} has an unknown placeholder\nhint: use {{project}}, {{generator}} and {{repeat}}"
+            );
         }
-        let fixed: PathBuf =
-            Path::new(pattern).iter().take_while(|part| !part.to_string_lossy().contains('{')).collect();
+        let fixed: PathBuf = Path::new(pattern)
+            .iter()
+            .take_while(|part| !part.to_string_lossy().contains('{'))
+            .collect();
         if !fixed.as_os_str().is_empty() {
             document.existing(&fixed)?;
         }
@@ -70,14 +74,22 @@ impl SuiteFolder {
             let mut without_package = Vec::new();
             for path in listing.iter().filter(|path| path.ends_with(name)) {
                 let file = self.read(path)?;
-                match Source::parse(&file.text).as_ref().map_or("", Source::package) {
+                match Source::parse(&file.text)
+                    .as_ref()
+                    .map_or("", Source::package)
+                {
                     declared if declared == package => in_package.push((path, file)),
                     // A broken rewrite may have lost its package line, and is still an attempt.
                     "" => without_package.push((path, file)),
                     _ => {}
                 }
             }
-            match &if in_package.is_empty() { without_package } else { in_package }[..] {
+            match &if in_package.is_empty() {
+                without_package
+            } else {
+                in_package
+            }[..]
+            {
                 [] => {}
                 [(path, suite)] => {
                     let beside = path.with_file_name(name.replace(".java", "_scaffolding.java"));
@@ -97,7 +109,10 @@ impl SuiteFolder {
         }
         Ok(Err(Failure::new(
             Cause::MissingSuite,
-            format!("the folder has no {} in package `{package}`", names.join(" or ")),
+            format!(
+                "the folder has no {} in package `{package}`",
+                names.join(" or ")
+            ),
         )))
     }
 
@@ -106,14 +121,28 @@ impl SuiteFolder {
         if !listings.contains_key(folder) {
             listings.insert(
                 folder.to_owned(),
-                Arc::new(if folder.is_dir() { files::list_java(folder)? } else { Vec::new() }),
+                Arc::new(if folder.is_dir() {
+                    files::list_java(folder)?
+                } else {
+                    Vec::new()
+                }),
             );
         }
         Ok(listings[folder].clone())
     }
 
     fn read(&self, path: &Path) -> Result<JavaFile> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(JavaFile { name, text: self.encoding.read(path, java::MAX_BYTES).context(self.place.clone())? })
+        let name = path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        Ok(JavaFile {
+            name,
+            text: self
+                .encoding
+                .read(path, java::MAX_BYTES)
+                .context(self.place.clone())?,
+        })
     }
 }

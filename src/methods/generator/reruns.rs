@@ -14,7 +14,11 @@ pub struct Reruns {
 
 impl Reruns {
     /// Each kind of doubt earns one more attempt. Returns the last result, and the logs of all.
-    pub fn search(&self, key: &Key, attempt: impl Fn() -> Result<(Generated, String)>) -> Result<(Generated, String)> {
+    pub fn search(
+        &self,
+        key: &Key,
+        attempt: impl Fn() -> Result<(Generated, String)>,
+    ) -> Result<(Generated, String)> {
         let mut doubts = Vec::new();
         let mut logs = String::new();
         loop {
@@ -23,7 +27,15 @@ impl Reruns {
             logs += &log;
             match generated.doubt() {
                 Some(doubt) if !doubts.contains(&doubt) => doubts.push(doubt),
-                _ => return Ok((Generated { reruns, ..generated }, logs)),
+                _ => {
+                    return Ok((
+                        Generated {
+                            reruns,
+                            ..generated
+                        },
+                        logs,
+                    ));
+                }
             }
         }
     }

@@ -44,7 +44,9 @@ impl Consultation<'_> {
             prompt,
             schema,
         };
-        let (id, answer) = self.model.ask_for(self.receipts, self.session, &question, self.redo)?;
+        let (id, answer) = self
+            .model
+            .ask_for(self.receipts, self.session, &question, self.redo)?;
         Ok((id, answer.usable_text().map(String::from)))
     }
 
@@ -57,7 +59,11 @@ impl Consultation<'_> {
         Ok(self
             .session
             .recording
-            .obtain(&Key::new("feedback", json!([self.subject, about])), Redo::Never, judge)?
+            .obtain(
+                &Key::new("feedback", json!([self.subject, about])),
+                Redo::Never,
+                judge,
+            )?
             .value)
     }
 }

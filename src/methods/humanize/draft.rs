@@ -65,23 +65,47 @@ impl<'a> Draft<'a> {
     pub fn new(index: usize, method: Method<'a>, plan: &'a Plan, context: &Context<'a>) -> Self {
         let mut steps = Vec::<Step>::new();
         let mut comments = Vec::new();
-        for node in method.body().into_iter().flat_map(Node::children).filter(|node| node.is_named()) {
+        for node in method
+            .body()
+            .into_iter()
+            .flat_map(Node::children)
+            .filter(|node| node.is_named())
+        {
             if !node.is_comment() {
                 let expectation = Expectation::of(node);
-                let inner = node.descendants().filter(|part| expectation.is_some() && part.is_comment());
-                comments.extend(inner.filter(|&comment| !generated::is_generators_comment(comment)).map(Node::text));
-                steps.push(Step { node, comments: std::mem::take(&mut comments), expectation, heading: None });
+                let inner = node
+                    .descendants()
+                    .filter(|part| expectation.is_some() && part.is_comment());
+                comments.extend(
+                    inner
+                        .filter(|&comment| !generated::is_generators_comment(comment))
+                        .map(Node::text),
+                );
+                steps.push(Step {
+                    node,
+                    comments: std::mem::take(&mut comments),
+                    expectation,
+                    heading: None,
+                });
             } else if !generated::is_generators_comment(node) {
-                let same_line = steps.last_mut().filter(|step| step.node.last_line() == node.line());
-                same_line.map_or(&mut comments, |step| &mut step.comments).push(node.text());
+                let same_line = steps
+                    .last_mut()
+                    .filter(|step| step.node.last_line() == node.line());
+                same_line
+                    .map_or(&mut comments, |step| &mut step.comments)
+                    .push(node.text());
             }
         }
         let locals = Locals::of(method);
-        let clause = method.node.children().find(|child| child.kind() == "throws");
+        let clause = method
+            .node
+            .children()
+            .find(|child| child.kind() == "throws");
         Self {
             focus: facts::focus(&steps, &locals, context),
             name: method.name().to_owned(),
-            throws: clause.map(|clause| clause.text().trim_start_matches("throws").trim().to_owned()),
+            throws: clause
+                .map(|clause| clause.text().trim_start_matches("throws").trim().to_owned()),
             last_comments: comments,
             edits: FxHashMap::default(),
             renames: FxHashMap::default(),
@@ -95,7 +119,8 @@ impl<'a> Draft<'a> {
     }
 
     pub fn replace(&mut self, node: Node, pieces: impl IntoIterator<Item = Piece<'a>>) {
-        self.edits.insert(node.index(), pieces.into_iter().collect());
+        self.edits
+            .insert(node.index(), pieces.into_iter().collect());
     }
 
     pub fn edit_of(&self, node: Node) -> Option<&[Piece<'a>]> {
@@ -104,7 +129,10 @@ impl<'a> Draft<'a> {
 
     /// The nodes of its steps as they were written, with those that edits have since replaced.
     pub fn nodes(&self) -> Vec<Node<'a>> {
-        self.steps.iter().flat_map(|step| step.node.descendants()).collect()
+        self.steps
+            .iter()
+            .flat_map(|step| step.node.descendants())
+            .collect()
     }
 
     /// The index of the step that holds a node.
@@ -114,7 +142,11 @@ impl<'a> Draft<'a> {
 
     /// The uses of a variable in the steps that are left.
     pub fn uses(&self, variable: &str) -> impl Iterator<Item = Node<'a>> {
-        let all = self.locals.named(variable).into_iter().flat_map(|local| &local.uses);
+        let all = self
+            .locals
+            .named(variable)
+            .into_iter()
+            .flat_map(|local| &local.uses);
         all.copied().filter(|&used| self.step_of(used).is_some())
     }
 
@@ -124,9 +156,13 @@ impl<'a> Draft<'a> {
 }
 
 impl<'a> Step<'a> {
-    /// What it evaluates: a declaration's value, an assignment's right side, or the expression itself.
+    /// What it evaluates: a declaration's value, an assignment's right side, or the expression
+    /// itself.
     pub fn expression(&self) -> Option<Node<'a>> {
-        let statement = self.expectation.as_ref().map_or(self.node, |expectation| expectation.statement);
+        let statement = self
+            .expectation
+            .as_ref()
+            .map_or(self.node, |expectation| expectation.statement);
         let inner = match statement.kind() {
             "local_variable_declaration" => statement.field("declarator")?.field("value")?,
             "expression_statement" => statement.named_children().next()?,
@@ -139,19 +175,26 @@ impl<'a> Step<'a> {
     }
 
     pub fn assertion(&self) -> Option<Call<'a>> {
-        self.expression().and_then(Call::from_node).filter(|call| call.is_assertion() && self.expectation.is_none())
+        self.expression()
+            .and_then(Call::from_node)
+            .filter(|call| call.is_assertion() && self.expectation.is_none())
     }
 
     /// The name of the one variable that it declares.
     pub fn declared(&self) -> Option<&'a str> {
-        let declarators = self.node.children().filter(|child| child.role() == "declarator");
+        let declarators = self
+            .node
+            .children()
+            .filter(|child| child.role() == "declarator");
         only(declarators).map(Node::name)
     }
 }
 
 impl<'a> Expectation<'a> {
     fn of(node: Node<'a>) -> Option<Self> {
-        let [body, clause] = node.named_children().collect::<Vec<_>>()[..] else { return None };
+        let [body, clause] = node.named_children().collect::<Vec<_>>()[..] else {
+            return None;
+        };
         if node.kind() != "try_statement" || clause.kind() != "catch_clause" {
             return None;
         }
@@ -170,14 +213,27 @@ impl<'a> Expectation<'a> {
         let origin_check = match clause.field("body")?.named_children().collect::<Vec<_>>()[..] {
             [] => None,
             [only] => Some(
-                call_in(only, &["verifyException", "assertThrownBy"]).filter(|call| call.arguments().count() == 2)?,
+                call_in(only, &["verifyException", "assertThrownBy"])
+                    .filter(|call| call.arguments().count() == 2)?,
             ),
             _ => return None,
         };
-        let exception =
-            parameter.named_children().find(|part| part.kind() == "catch_type" && !part.text().contains('|'))?;
-        matches!(statement.kind(), "expression_statement" | "local_variable_declaration").then_some(())?;
-        Some(Self { statement, fail, exception, caught: parameter.field("name")?, origin_check, is_lambda: false })
+        let exception = parameter
+            .named_children()
+            .find(|part| part.kind() == "catch_type" && !part.text().contains('|'))?;
+        matches!(
+            statement.kind(),
+            "expression_statement" | "local_variable_declaration"
+        )
+        .then_some(())?;
+        Some(Self {
+            statement,
+            fail,
+            exception,
+            caught: parameter.field("name")?,
+            origin_check,
+            is_lambda: false,
+        })
     }
 }
 

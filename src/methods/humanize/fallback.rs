@@ -7,7 +7,8 @@ enum Fallback {
     /// A model's fixture runs before every test, so it can break one that the model never touched.
     DropModelFixtures,
     SimplifyFailingTests,
-    /// A test that fails even as it was written depends on the order of tests, which follows from their names.
+    /// A test that fails even as it was written depends on the order of tests, which follows from
+    /// their names.
     RestoreAllNames,
     SimplifyAllTests,
 }
@@ -21,18 +22,25 @@ const FALLBACKS: [Fallback; 4] = [
 ];
 
 /// Applies the mildest fallback that changes any plan. Returns false if none does.
-/// `failing` holds the indices of the tests that lost something, and is empty if no test is to blame.
+/// `failing` holds the indices of the tests that lost something, and is empty if no test is to
+/// blame.
 pub(super) fn lower(plans: &mut [Plan], failing: &[usize], is_plain: bool) -> bool {
-    FALLBACKS.iter().any(|fallback| fallback.apply(plans, failing, is_plain))
+    FALLBACKS
+        .iter()
+        .any(|fallback| fallback.apply(plans, failing, is_plain))
 }
 
 impl Fallback {
     fn apply(self, plans: &mut [Plan], failing: &[usize], is_plain: bool) -> bool {
-        let an_untouched_test_fails = failing.iter().any(|&index| plans[index].rewritten.is_none());
+        let an_untouched_test_fails = failing
+            .iter()
+            .any(|&index| plans[index].rewritten.is_none());
         let mut has_changed = false;
         for (index, plan) in plans.iter_mut().enumerate() {
             has_changed |= match self {
-                Self::DropModelFixtures if an_untouched_test_fails && plan.has_fixture() => plan.lower(is_plain),
+                Self::DropModelFixtures if an_untouched_test_fails && plan.has_fixture() => {
+                    plan.lower(is_plain)
+                }
                 Self::SimplifyFailingTests if failing.contains(&index) => plan.lower(is_plain),
                 Self::RestoreAllNames if !is_plain && !failing.is_empty() => plan.restore_name(),
                 Self::SimplifyAllTests if !is_plain => plan.lower(is_plain),
@@ -50,7 +58,9 @@ impl Plan {
     }
 
     fn has_fixture(&self) -> bool {
-        self.rewritten.as_ref().is_some_and(|test| test.members.iter().any(|member| member.is_fixture))
+        self.rewritten
+            .as_ref()
+            .is_some_and(|test| test.members.iter().any(|member| member.is_fixture))
     }
 
     /// Goes one step down, and returns false if there is none.
@@ -66,7 +76,11 @@ impl Plan {
         }
         let before = self.level;
         // In plain JUnit no test can stay as it was.
-        self.level = if before == Level::Full || is_plain { Level::Safe } else { Level::Untouched };
+        self.level = if before == Level::Full || is_plain {
+            Level::Safe
+        } else {
+            Level::Untouched
+        };
         self.level < before
     }
 
@@ -86,7 +100,8 @@ mod tests {
         *,
     };
 
-    /// The levels of two tests and whether the second keeps its name, after each step until none is left.
+    /// The levels of two tests and whether the second keeps its name, after each step until none is
+    /// left.
     fn steps(failing: &[usize], is_plain: bool) -> Vec<(Level, Level, bool)> {
         let mut plans = vec![Plan::default(); 2];
         let mut seen = Vec::new();
@@ -110,12 +125,18 @@ mod tests {
 
     #[test]
     fn with_no_test_to_blame_all_go_back_together() {
-        assert_eq!(steps(&[], false), [(Safe, Safe, false), (Untouched, Untouched, false)]);
+        assert_eq!(
+            steps(&[], false),
+            [(Safe, Safe, false), (Untouched, Untouched, false)]
+        );
     }
 
     #[test]
     fn plain_junit_is_given_up_before_a_test_is_left_as_it_was() {
-        assert_eq!(steps(&[0], true), [(Full, Full, false), (Safe, Full, false)]);
+        assert_eq!(
+            steps(&[0], true),
+            [(Full, Full, false), (Safe, Full, false)]
+        );
         assert_eq!(steps(&[], true), []);
     }
 }

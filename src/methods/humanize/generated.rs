@@ -30,24 +30,45 @@ pub fn is_generated(test: Method, suite: &Suite) -> bool {
 }
 
 pub fn is_numbered(name: &str) -> bool {
-    name.strip_prefix("test")
-        .is_some_and(|number| !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
+    name.strip_prefix("test").is_some_and(|number| {
+        !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit())
+    })
 }
 
-/// The variables that are called by their type and a number. People count from 1, and EvoSuite from 0.
-pub fn numbered_variables<'a>(locals: &Locals<'a>, test: Method, suite: &Suite) -> Vec<Variable<'a>> {
+/// The variables that are called by their type and a number. People count from 1, and EvoSuite from
+/// 0.
+pub fn numbered_variables<'a>(
+    locals: &Locals<'a>,
+    test: Method,
+    suite: &Suite,
+) -> Vec<Variable<'a>> {
     let is_randoops = is_numbered(test.name()) && is_from_randoop(suite);
     let is_typed = |variable: &Variable| {
-        let stem = variable.name().trim_end_matches(|c: char| c.is_ascii_digit());
-        let class = erased(variable.type_text()).replace("[]", "Array").to_lowercase();
+        let stem = variable
+            .name()
+            .trim_end_matches(|c: char| c.is_ascii_digit());
+        let class = erased(variable.type_text())
+            .replace("[]", "Array")
+            .to_lowercase();
         let class = class.trim_end_matches(|c: char| c.is_ascii_digit());
-        // A nested class is written Outer_Inner, and one whose name ends in a digit has an underscore after it.
-        let stem_says = stem.trim_end_matches(|c: char| c == '_' || c.is_ascii_digit()).to_lowercase();
+        // A nested class is written Outer_Inner, and one whose name ends in a digit has an
+        // underscore after it.
+        let stem_says = stem
+            .trim_end_matches(|c: char| c == '_' || c.is_ascii_digit())
+            .to_lowercase();
         stem.len() < variable.name().len() && (is_randoops || stem_says.ends_with(class))
     };
-    let typed: Vec<_> = locals.iter().map(|local| local.variable).filter(is_typed).collect();
+    let typed: Vec<_> = locals
+        .iter()
+        .map(|local| local.variable)
+        .filter(is_typed)
+        .collect();
     let counts_from_zero = typed.iter().any(|variable| variable.name().ends_with('0'));
-    if is_randoops || counts_from_zero { typed } else { Vec::new() }
+    if is_randoops || counts_from_zero {
+        typed
+    } else {
+        Vec::new()
+    }
 }
 
 pub fn is_from_randoop(suite: &Suite) -> bool {
@@ -55,17 +76,25 @@ pub fn is_from_randoop(suite: &Suite) -> bool {
     let first_member = class.and_then(|class| class.field("body")?.named_children().next());
     first_member.is_some_and(|member| member.text() == RANDOOPS_DEBUG_FLAG)
         || class.is_some_and(|class| {
-            ["RegressionTest", "ErrorTest", "RandoopTest"].iter().any(|name| class.name().starts_with(name))
+            ["RegressionTest", "ErrorTest", "RandoopTest"]
+                .iter()
+                .any(|name| class.name().starts_with(name))
         })
 }
 
 pub fn is_generators_comment(comment: Node) -> bool {
     // EvoSuite quotes an exception's message between two bare marks, at the top of a catch.
     let is_quotation = || {
-        let block =
-            comment.parent().filter(|block| block.parent().is_some_and(|clause| clause.kind() == "catch_clause"));
-        let marks: Vec<_> =
-            block.into_iter().flat_map(Node::children).filter(|node| node.text().trim_end() == "//").collect();
+        let block = comment.parent().filter(|block| {
+            block
+                .parent()
+                .is_some_and(|clause| clause.kind() == "catch_clause")
+        });
+        let marks: Vec<_> = block
+            .into_iter()
+            .flat_map(Node::children)
+            .filter(|node| node.text().trim_end() == "//")
+            .collect();
         marks
             .first()
             .zip(marks.last())

@@ -1,4 +1,5 @@
-//! A model supplies wording, and never code. What contradicts the test is refused, and the rules' wording stands.
+//! A model supplies wording, and never code. What contradicts the test is refused, and the rules'
+//! wording stands.
 
 mod judge;
 
@@ -49,15 +50,23 @@ pub struct Refusals {
 }
 
 impl Guide {
-    pub(super) fn plans(&self, context: &Context, consultation: &mut Consultation) -> Result<(Vec<Plan>, Refusals)> {
+    pub(super) fn plans(
+        &self,
+        context: &Context,
+        consultation: &mut Consultation,
+    ) -> Result<(Vec<Plan>, Refusals)> {
         let mut plans = Vec::new();
         let mut refusals = Refusals::default();
         let blank = Plan::default();
         for (index, &test) in context.suite.tests.iter().enumerate() {
             let mut plan = Plan::default();
             if generated::is_generated(test, context.suite) {
-                plan.wording =
-                    self.word(&Draft::new(index, test, &blank, context), context, consultation, &mut refusals)?;
+                plan.wording = self.word(
+                    &Draft::new(index, test, &blank, context),
+                    context,
+                    consultation,
+                    &mut refusals,
+                )?;
             }
             plans.push(plan);
         }
@@ -72,21 +81,33 @@ impl Guide {
         refusals: &mut Refusals,
     ) -> Result<Wording> {
         let wants = |topic| self.topics.is_empty() || self.topics.contains(&topic);
-        let mut variables = generated::numbered_variables(&draft.locals, draft.method, context.suite);
-        variables.retain(|variable| wants(Topic::Variables) && draft.uses(variable.name()).next().is_some());
+        let mut variables =
+            generated::numbered_variables(&draft.locals, draft.method, context.suite);
+        variables.retain(|variable| {
+            wants(Topic::Variables) && draft.uses(variable.name()).next().is_some()
+        });
         variables.drain(..variables.len().saturating_sub(MOST_VARIABLES));
         let text = |pattern: &str| json!({"type": "string", "pattern": pattern});
         let mut fields = Map::new();
         let asks_situation = wants(Topic::Situation) && generated::is_numbered(draft.method.name());
-        fields.extend(
-            asks_situation.then(|| ("situation".to_owned(), text("^(with|when|after)( [a-zA-Z]{1,16}){1,5}$"))),
-        );
-        let names =
-            variables.iter().map(|variable| (variable.name().to_owned(), text("^[a-z][a-zA-Z]{1,23}$"))).collect();
+        fields.extend(asks_situation.then(|| {
+            (
+                "situation".to_owned(),
+                text("^(with|when|after)( [a-zA-Z]{1,16}){1,5}$"),
+            )
+        }));
+        let names = variables
+            .iter()
+            .map(|variable| (variable.name().to_owned(), text("^[a-z][a-zA-Z]{1,23}$")))
+            .collect();
         fields.extend((!variables.is_empty()).then(|| ("variables".to_owned(), object(names))));
         fields.extend(
-            (wants(Topic::Intent) && draft.method.javadoc().is_none())
-                .then(|| ("intent".to_owned(), text("^[A-Z][a-zA-Z0-9 ,'()-]{9,120}[.]$"))),
+            (wants(Topic::Intent) && draft.method.javadoc().is_none()).then(|| {
+                (
+                    "intent".to_owned(),
+                    text("^[A-Z][a-zA-Z0-9 ,'()-]{9,120}[.]$"),
+                )
+            }),
         );
         if fields.is_empty() {
             return Ok(Wording::default());
@@ -94,28 +115,42 @@ impl Guide {
         let asked = (fields.len() - usize::from(!variables.is_empty()) + variables.len()) as u64;
         let test = shown(draft);
         let facts = facts(draft, context);
-        let prompt = self.template.fill(&[("context", &consultation.background), ("test", &test), ("facts", &facts)]);
+        let prompt = self.template.fill(&[
+            ("context", &consultation.background),
+            ("test", &test),
+            ("facts", &facts),
+        ]);
         let (_, answer) = consultation.ask("guided", &prompt, Some(&object(fields.clone())))?;
-        let answer = answer
-            .ok()
-            .and_then(|text| serde_json::from_str::<Json>(text.get(text.find('{')?..=text.rfind('}')?)?).ok());
+        let answer = answer.ok().and_then(|text| {
+            serde_json::from_str::<Json>(text.get(text.find('{')?..=text.rfind('}')?)?).ok()
+        });
         let answer = answer.unwrap_or_default();
 
         let judge = Judge::new(draft, context);
-        let part = |name: &str| if fields.contains_key(name) { answer[name].as_str().map(str::trim) } else { None };
+        let part = |name: &str| {
+            if fields.contains_key(name) {
+                answer[name].as_str().map(str::trim)
+            } else {
+                None
+            }
+        };
         let name_of = |&variable: &Variable<'a>| {
-            let name =
-                answer["variables"][variable.name()].as_str().filter(|name| judge.allows_name(name, variable))?;
+            let name = answer["variables"][variable.name()]
+                .as_str()
+                .filter(|name| judge.allows_name(name, variable))?;
             Some((variable.name().to_owned(), name.to_owned()))
         };
         let wording = Wording {
             situation: part("situation").and_then(|text| judge.situation(text)),
             variables: variables.iter().filter_map(name_of).collect(),
-            intent: part("intent").filter(|text| judge.allows_intent(text)).map(String::from),
+            intent: part("intent")
+                .filter(|text| judge.allows_intent(text))
+                .map(String::from),
         };
         refusals.asked += asked;
-        refusals.refused +=
-            asked - (wording.situation.iter().chain(&wording.intent).count() + wording.variables.len()) as u64;
+        refusals.refused += asked
+            - (wording.situation.iter().chain(&wording.intent).count() + wording.variables.len())
+                as u64;
         Ok(wording)
     }
 }
@@ -127,22 +162,49 @@ fn object(fields: Map<String, Json>) -> Json {
 
 /// The statements as the generator wrote them, so that a better rule orphans no recorded answer.
 fn shown(draft: &Draft) -> String {
-    let steps = draft.steps.iter().filter(|step| step.node.kind() != "if_statement");
-    let statements = steps.map(|step| step.expectation.as_ref().map_or(step.node, |expectation| expectation.statement));
-    let lines: Vec<String> =
-        statements.map(|node| Line::of(None, node).text().chars().take(LONGEST_LINE).collect()).collect();
+    let steps = draft
+        .steps
+        .iter()
+        .filter(|step| step.node.kind() != "if_statement");
+    let statements = steps.map(|step| {
+        step.expectation
+            .as_ref()
+            .map_or(step.node, |expectation| expectation.statement)
+    });
+    let lines: Vec<String> = statements
+        .map(|node| {
+            Line::of(None, node)
+                .text()
+                .chars()
+                .take(LONGEST_LINE)
+                .collect()
+        })
+        .collect();
     lines[lines.len().saturating_sub(MOST_STEPS)..].join("\n")
 }
 
 fn facts<'a>(draft: &Draft<'a>, context: &Context<'a>) -> String {
     let call = draft.focus.map(|focus| {
-        let names = context.scope.callee(focus, &draft.locals).map(|callee| callee.parameter_names).unwrap_or_default();
+        let names = context
+            .scope
+            .callee(focus, &draft.locals)
+            .map(|callee| callee.parameter_names)
+            .unwrap_or_default();
         format!(
             "Under test: {}({}). ",
-            focus.field("type").map_or(focus.name(), |class| class.text()),
+            focus
+                .field("type")
+                .map_or(focus.name(), |class| class.text()),
             names.join(", ")
         )
     });
-    let thrown = draft.steps.iter().rev().find_map(|step| Some(step.expectation.as_ref()?.exception.text()));
-    call.unwrap_or_default() + &thrown.map_or("Nothing is thrown.".into(), |class| format!("It throws {class}."))
+    let thrown = draft
+        .steps
+        .iter()
+        .rev()
+        .find_map(|step| Some(step.expectation.as_ref()?.exception.text()));
+    call.unwrap_or_default()
+        + &thrown.map_or("Nothing is thrown.".into(), |class| {
+            format!("It throws {class}.")
+        })
 }

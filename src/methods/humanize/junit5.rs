@@ -1,7 +1,8 @@
 //! Moves a rendered suite from JUnit 4 to JUnit 5, with all that a person added to it.
 //!
-//! Invariant: every use of JUnit 4 is translated, or the suite is refused. JUnit 5 passes over an `@After` or an
-//! `@Ignore` in silence, and takes a message for an operand, so a suite that is half moved still passes.
+//! Invariant: every use of JUnit 4 is translated, or the suite is refused. JUnit 5 passes over an
+//! `@After` or an `@Ignore` in silence, and takes a message for an operand, so a suite that is half
+//! moved still passes.
 
 mod annotations;
 mod assertions;
@@ -25,7 +26,13 @@ const TRANSLATED: [&str; 9] = [
     "runners.MethodSorters",
 ];
 /// The others that `import org.junit.*` brings.
-const UNTRANSLATED: [&str; 5] = ["Assume", "AssumptionViolatedException", "ClassRule", "ComparisonFailure", "Rule"];
+const UNTRANSLATED: [&str; 5] = [
+    "Assume",
+    "AssumptionViolatedException",
+    "ClassRule",
+    "ComparisonFailure",
+    "Rule",
+];
 
 /// What the suite uses that JUnit 5 has no sure counterpart for.
 type Refusal = String;
@@ -49,20 +56,31 @@ impl Changes {
     }
 
     fn covers(&self, node: Node) -> bool {
-        self.edits.iter().any(|(range, _)| range.contains(&node.range().start))
+        self.edits
+            .iter()
+            .any(|(range, _)| range.contains(&node.range().start))
     }
 }
 
 pub fn translate(rendered: Rendered) -> Result<Rendered, Refusal> {
     let source = Source::parse_valid(&rendered.text).map_err(|why| why.to_string())?;
     let suite = Suite::of(&source);
-    if let Some(base) = suite.tests.iter().find_map(|test| test.owner()?.field("superclass")) {
+    if let Some(base) = suite
+        .tests
+        .iter()
+        .find_map(|test| test.owner()?.field("superclass"))
+    {
         return Err(format!("it {}, which may rely on JUnit 4", base.text()));
     }
     let mut changes = Changes::default();
     let imported = Imported::of(&source);
     annotations::translate(&source, &imported, &mut changes)?;
-    for call in source.root().descendants().filter_map(Call::from_node).filter(|call| imported.is_assertion(*call)) {
+    for call in source
+        .root()
+        .descendants()
+        .filter_map(Call::from_node)
+        .filter(|call| imported.is_assertion(*call))
+    {
         assertions::translate(call, &mut changes)?;
     }
     translate_imports(&source, &mut changes)?;
@@ -85,12 +103,17 @@ impl<'a> Imported<'a> {
         }
     }
 
-    /// Whether a name as written means this member of `container`. An import by name wins over one with a star.
+    /// Whether a name as written means this member of `container`. An import by name wins over one
+    /// with a star.
     fn means(&self, written: &str, container: &str) -> bool {
         if let Some((qualifier, _)) = written.rsplit_once('.') {
             return qualifier == container;
         }
-        match self.paths.iter().find(|path| path.rsplit('.').next() == Some(written)) {
+        match self
+            .paths
+            .iter()
+            .find(|path| path.rsplit('.').next() == Some(written))
+        {
             Some(path) => *path == format!("{container}.{written}"),
             None => self.paths.contains(&format!("{container}.*")),
         }
@@ -100,7 +123,9 @@ impl<'a> Imported<'a> {
         match call.receiver_text() {
             "" => {
                 let is_hidden = self.own_methods.contains(call.name());
-                assertions::NAMES.contains(&call.name()) && !is_hidden && self.means(call.name(), "org.junit.Assert")
+                assertions::NAMES.contains(&call.name())
+                    && !is_hidden
+                    && self.means(call.name(), "org.junit.Assert")
             }
             receiver => {
                 receiver.ends_with("Assert")
@@ -112,7 +137,10 @@ impl<'a> Imported<'a> {
 }
 
 fn path_of(import: Node) -> String {
-    let words = import.tokens().map(Node::text).filter(|word| !["import", "static", ";"].contains(word));
+    let words = import
+        .tokens()
+        .map(Node::text)
+        .filter(|word| !["import", "static", ";"].contains(word));
     words.collect()
 }
 
@@ -128,33 +156,60 @@ fn translate_imports(source: &Source, changes: &mut Changes) -> Result<(), Refus
             lines.insert(format!("import static {JUPITER}.Assertions.{member};"));
         } else if !is_of_junit_4(&path) {
             lines.insert(import.text().to_owned());
-        } else if !path.strip_prefix("org.junit.").is_some_and(|class| class == "*" || TRANSLATED.contains(&class)) {
+        } else if !path
+            .strip_prefix("org.junit.")
+            .is_some_and(|class| class == "*" || TRANSLATED.contains(&class))
+        {
             return Err(format!("it uses {path}"));
         }
     }
-    let (statics, others): (Vec<_>, Vec<_>) = lines.into_iter().partition(|line| line.starts_with("import static "));
-    let groups: Vec<_> =
-        [statics, others].iter().filter(|group| !group.is_empty()).map(|group| group.join("\n")).collect();
+    let (statics, others): (Vec<_>, Vec<_>) = lines
+        .into_iter()
+        .partition(|line| line.starts_with("import static "));
+    let groups: Vec<_> = [statics, others]
+        .iter()
+        .filter(|group| !group.is_empty())
+        .map(|group| group.join("\n"))
+        .collect();
     let block = groups.join("\n\n");
-    match (source.imports().next(), source.imports().last(), source.types().next()) {
-        (Some(first), Some(last), _) => changes.replace(first.range().start..last.range().end, block),
-        (.., Some(class)) => changes.replace(class.range().start..class.range().start, block + "\n\n"),
+    match (
+        source.imports().next(),
+        source.imports().last(),
+        source.types().next(),
+    ) {
+        (Some(first), Some(last), _) => {
+            changes.replace(first.range().start..last.range().end, block)
+        }
+        (.., Some(class)) => {
+            changes.replace(class.range().start..class.range().start, block + "\n\n")
+        }
         _ => {}
     }
     Ok(())
 }
 
 fn is_of_junit_4(path: &str) -> bool {
-    let is_newer = ["org.junit.jupiter.", "org.junit.platform."].iter().any(|newer| path.starts_with(newer));
+    let is_newer = ["org.junit.jupiter.", "org.junit.platform."]
+        .iter()
+        .any(|newer| path.starts_with(newer));
     (path.starts_with("org.junit.") || path.starts_with("junit.")) && !is_newer
 }
 
-fn require_nothing_left(source: &Source, imported: &Imported, changes: &Changes) -> Result<(), Refusal> {
-    let is_qualified =
-        |node: Node| matches!(node.kind(), "scoped_identifier" | "scoped_type_identifier" | "field_access");
+fn require_nothing_left(
+    source: &Source,
+    imported: &Imported,
+    changes: &Changes,
+) -> Result<(), Refusal> {
+    let is_qualified = |node: Node| {
+        matches!(
+            node.kind(),
+            "scoped_identifier" | "scoped_type_identifier" | "field_access"
+        )
+    };
     let is_left = |node: &Node| {
         let is_whole_name = is_qualified(*node) && !node.parent().is_some_and(is_qualified);
-        let is_untranslated = UNTRANSLATED.contains(&node.text()) && imported.means(node.text(), "org.junit");
+        let is_untranslated =
+            UNTRANSLATED.contains(&node.text()) && imported.means(node.text(), "org.junit");
         (is_whole_name && is_of_junit_4(node.text()) || is_untranslated) && !changes.covers(*node)
     };
     match source.types().flat_map(Node::descendants).find(is_left) {
@@ -171,21 +226,39 @@ mod tests {
 
     /// The class's members in JUnit 5.
     fn translated(members: &str) -> Result<String, Refusal> {
-        let text = translate(Rendered::unchanged(format!("{IMPORTS}class A {{\n{members}\n}}"), Vec::new()))?.text;
+        let text = translate(Rendered::unchanged(
+            format!("{IMPORTS}class A {{\n{members}\n}}"),
+            Vec::new(),
+        ))?
+        .text;
         assert!(!text.replace(JUPITER, "").contains("org.junit"), "{text}");
-        Ok(text.split_once("class A {\n").unwrap().1.trim_end_matches("\n}").to_owned())
+        Ok(text
+            .split_once("class A {\n")
+            .unwrap()
+            .1
+            .trim_end_matches("\n}")
+            .to_owned())
     }
 
     #[test]
     fn a_message_goes_last_and_a_tolerance_stays() {
         for (before, after) in [
-            (r#"assertNotEquals("why", "5", f())"#, r#"assertNotEquals("5", f(), "why")"#),
+            (
+                r#"assertNotEquals("why", "5", f())"#,
+                r#"assertNotEquals("5", f(), "why")"#,
+            ),
             ("assertTrue(why(), a)", "assertTrue(a, why())"),
             ("assertEquals(text, a, b)", "assertEquals(a, b, text)"),
             ("assertEquals(1.5, a, DELTA)", "assertEquals(1.5, a, DELTA)"),
             ("assertEquals(m, a, b, 0.1)", "assertEquals(a, b, 0.1, m)"),
-            (r#"Assert.assertNull("why", a)"#, r#"Assertions.assertNull(a, "why")"#),
-            (r#"org.junit.Assert.fail("why")"#, r#"Assertions.fail("why")"#),
+            (
+                r#"Assert.assertNull("why", a)"#,
+                r#"Assertions.assertNull(a, "why")"#,
+            ),
+            (
+                r#"org.junit.Assert.fail("why")"#,
+                r#"Assertions.fail("why")"#,
+            ),
             (
                 r#"assertThrows("m", E.class, () -> assertTrue("n", a))"#,
                 r#"assertThrows(E.class, () -> assertTrue(a, "n"), "m")"#,
@@ -198,12 +271,14 @@ mod tests {
 
     #[test]
     fn fixtures_ignored_tests_and_settings_of_a_test_keep_their_meaning() {
-        let before =
-            r#"@After void a() {} @org.junit.BeforeClass static void b() {} @Ignore("later") @Test void c() {}"#;
+        let before = r#"@After void a() {} @org.junit.BeforeClass static void b() {} @Ignore("later") @Test void c() {}"#;
         let after = r#"@AfterEach void a() {} @BeforeAll static void b() {} @Disabled("later") @Test void c() {}"#;
         assert_eq!(translated(before).unwrap(), after);
         assert_eq!(
-            translated("    @Test(expected = E.class, timeout = 50)\n    void a() {\n        f();\n    }").unwrap(),
+            translated(
+                "    @Test(expected = E.class, timeout = 50)\n    void a() {\n        f();\n    }"
+            )
+            .unwrap(),
             "    @Test\n    @Timeout(value = 50, unit = TimeUnit.MILLISECONDS)\n    void a() {\n        \
              assertThrows(E.class, () -> {\n            f();\n        });\n    }"
         );

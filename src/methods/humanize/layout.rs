@@ -17,16 +17,22 @@ pub struct Rendered {
     pub text: String,
     /// The name of each of the suite's tests.
     pub names: Vec<String>,
-    /// The lines of each test and of each member that a model added, with the tests that stand on them.
+    /// The lines of each test and of each member that a model added, with the tests that stand on
+    /// them.
     spans: Vec<(Range<usize>, Vec<usize>)>,
 }
 
 impl Rendered {
     pub fn unchanged(text: String, names: Vec<String>) -> Self {
-        Self { text, names, spans: Vec::new() }
+        Self {
+            text,
+            names,
+            spans: Vec::new(),
+        }
     }
 
-    /// With these ranges replaced. Insertions at one place keep their order, and one within a replaced range is dropped.
+    /// With these ranges replaced. Insertions at one place keep their order, and one within a
+    /// replaced range is dropped.
     pub fn edited(mut self, mut edits: Vec<(Range<usize>, String)>) -> Self {
         edits.sort_by_key(|(range, _)| (range.start, range.end));
         let line_breaks = |text: &str| text.matches('\n').count();
@@ -42,7 +48,8 @@ impl Rendered {
             old_line += line_breaks(kept);
             let removed = line_breaks(&self.text[range.clone()]);
             for ((old, _), (moved, _)) in self.spans.iter().zip(&mut new_spans) {
-                for (old_bound, bound) in [(old.start, &mut moved.start), (old.end, &mut moved.end)] {
+                for (old_bound, bound) in [(old.start, &mut moved.start), (old.end, &mut moved.end)]
+                {
                     if old_bound > old_line {
                         *bound = (*bound + line_breaks(&new)).saturating_sub(removed);
                     }
@@ -53,34 +60,71 @@ impl Rendered {
             copied = range.end;
         }
         self.text = text + &self.text[copied..];
-        Self { spans: new_spans, ..self }
+        Self {
+            spans: new_spans,
+            ..self
+        }
     }
 
     pub fn tests_at(&self, line: usize) -> &[usize] {
-        self.spans.iter().find(|(lines, _)| lines.contains(&line)).map_or(&[], |(_, tests)| tests)
+        self.spans
+            .iter()
+            .find(|(lines, _)| lines.contains(&line))
+            .map_or(&[], |(_, tests)| tests)
     }
 }
 
 /// Members in order, each with the tests that stand on it.
 type Members = Vec<(String, Vec<usize>)>;
 
-pub fn assemble(context: &Context, drafts: &[Draft], plans: &[Plan], additions: &Additions) -> Rendered {
+pub fn assemble(
+    context: &Context,
+    drafts: &[Draft],
+    plans: &[Plan],
+    additions: &Additions,
+) -> Rendered {
     let suite = context.suite;
     let text = context.suite.source.text();
-    let mut names: Vec<_> = suite.tests.iter().map(|test| test.name().to_owned()).collect();
-    drafts.iter().for_each(|draft| names[draft.index] = draft.name.clone());
-    let rewritten = || plans.iter().enumerate().filter_map(|(index, plan)| Some((index, plan.rewritten.as_ref()?)));
+    let mut names: Vec<_> = suite
+        .tests
+        .iter()
+        .map(|test| test.name().to_owned())
+        .collect();
+    drafts
+        .iter()
+        .for_each(|draft| names[draft.index] = draft.name.clone());
+    let rewritten = || {
+        plans
+            .iter()
+            .enumerate()
+            .filter_map(|(index, plan)| Some((index, plan.rewritten.as_ref()?)))
+    };
     rewritten().for_each(|(index, test)| names[index] = test.name.clone());
     let is_changed = !drafts.is_empty() || rewritten().next().is_some();
     let class = if is_changed { suite.main_class() } else { None };
-    let Some(class) = class else { return Rendered::unchanged(text.to_owned(), names) };
+    let Some(class) = class else {
+        return Rendered::unchanged(text.to_owned(), names);
+    };
 
     let mut members = Members::new();
-    members.extend((!additions.constants.is_empty()).then(|| (additions.constants.concat(), Vec::new())));
+    members.extend(
+        (!additions.constants.is_empty()).then(|| (additions.constants.concat(), Vec::new())),
+    );
     let mut helpers = additions.helpers.clone();
-    for member in rewritten().flat_map(|(_, test)| &test.members).collect::<IndexSet<_>>() {
-        let users = rewritten().filter(|(_, test)| test.members.contains(member)).map(|(index, _)| index).collect();
-        if member.comes_first { &mut members } else { &mut helpers }.push((shifted(&member.text), users));
+    for member in rewritten()
+        .flat_map(|(_, test)| &test.members)
+        .collect::<IndexSet<_>>()
+    {
+        let users = rewritten()
+            .filter(|(_, test)| test.members.contains(member))
+            .map(|(index, _)| index)
+            .collect();
+        if member.comes_first {
+            &mut members
+        } else {
+            &mut helpers
+        }
+        .push((shifted(&member.text), users));
     }
     members.extend(own_members(context, class, drafts, plans, additions));
     members.extend(helpers);
@@ -89,17 +133,38 @@ pub fn assemble(context: &Context, drafts: &[Draft], plans: &[Plan], additions: 
     let declaration = declaration(class, additions);
     let body = body.join("\n");
     let rest = &text[class.range().end..];
-    let more_imports = additions.imports.iter().chain(rewritten().flat_map(|(_, test)| &test.imports));
-    let is_header = |node: &Node| node.index() < class.index() && node.kind() != "import_declaration";
+    let more_imports = additions
+        .imports
+        .iter()
+        .chain(rewritten().flat_map(|(_, test)| &test.imports));
+    let is_header =
+        |node: &Node| node.index() < class.index() && node.kind() != "import_declaration";
     let mut top = String::new();
     let mut above_class = String::new();
-    for node in suite.source.root().children().filter(is_header).filter(|&node| !generated::is_generators_comment(node))
+    for node in suite
+        .source
+        .root()
+        .children()
+        .filter(is_header)
+        .filter(|&node| !generated::is_generators_comment(node))
     {
-        let is_top = suite.source.imports().next().is_none_or(|first| node.index() < first.index());
-        let space = if node.is_comment() && !is_top { "\n" } else { "\n\n" };
+        let is_top = suite
+            .source
+            .imports()
+            .next()
+            .is_none_or(|first| node.index() < first.index());
+        let space = if node.is_comment() && !is_top {
+            "\n"
+        } else {
+            "\n\n"
+        };
         if is_top { &mut top } else { &mut above_class }.extend([node.text(), space]);
     }
-    let imports = imports::tidied(context, more_imports, &[&above_class, &declaration, &body, rest]);
+    let imports = imports::tidied(
+        context,
+        more_imports,
+        &[&above_class, &declaration, &body, rest],
+    );
     let head = format!("{top}{imports}{above_class}{declaration}\n");
 
     let mut line = head.matches('\n').count() + 1;
@@ -109,37 +174,65 @@ pub fn assemble(context: &Context, drafts: &[Draft], plans: &[Plan], additions: 
         spans.push((line..end, tests));
         line = end;
     }
-    Rendered { text: format!("{head}{body}}}{}\n", rest.trim_end()), names, spans }
+    Rendered {
+        text: format!("{head}{body}}}{}\n", rest.trim_end()),
+        names,
+        spans,
+    }
 }
 
 /// Drafts fill the places of the generated tests, in the order that the rules gave them.
-fn own_members(context: &Context, class: Node, drafts: &[Draft], plans: &[Plan], additions: &Additions) -> Members {
-    let body: Vec<_> =
-        class.field("body").into_iter().flat_map(Node::children).filter(|node| node.is_named()).collect();
-    let test_at = |node: Node| context.suite.tests.iter().position(|test| test.node == node);
+fn own_members(
+    context: &Context,
+    class: Node,
+    drafts: &[Draft],
+    plans: &[Plan],
+    additions: &Additions,
+) -> Members {
+    let body: Vec<_> = class
+        .field("body")
+        .into_iter()
+        .flat_map(Node::children)
+        .filter(|node| node.is_named())
+        .collect();
+    let test_at = |node: Node| {
+        context
+            .suite
+            .tests
+            .iter()
+            .position(|test| test.node == node)
+    };
     let mut comments_above = vec![String::new(); plans.len()];
     let mut members = Members::new();
     let mut places = Vec::new();
     let mut comments = String::new();
     for (position, &node) in body.iter().enumerate() {
         let follows_on_its_line = position > 0 && body[position - 1].last_line() == node.line();
-        if let Some((text, _)) =
-            members.last_mut().filter(|(text, _)| node.is_comment() && follows_on_its_line && !text.is_empty())
+        if let Some((text, _)) = members
+            .last_mut()
+            .filter(|(text, _)| node.is_comment() && follows_on_its_line && !text.is_empty())
         {
             *text = format!("{} {}\n", text.trim_end(), node.text());
         } else if node.is_comment() {
             comments += &shifted(node.text());
-        } else if let Some(index) = test_at(node).filter(|&index| drafts.iter().any(|draft| draft.index == index)) {
+        } else if let Some(index) =
+            test_at(node).filter(|&index| drafts.iter().any(|draft| draft.index == index))
+        {
             comments_above[index] = std::mem::take(&mut comments);
             places.push(members.len());
             members.push(Default::default());
         } else if !additions.dropped_members.contains(&node.index()) {
             let test = test_at(node);
             let rewritten = test.and_then(|index| plans[index].rewritten.as_ref());
-            let text = std::mem::take(&mut comments) + &shifted(rewritten.map_or(node.text(), |test| &test.text));
-            let joins_the_last =
-                Method::from_node(node).is_none() && position > 0 && body[position - 1].last_line() + 1 == node.line();
-            match members.last_mut().filter(|(last, tests)| joins_the_last && tests.is_empty() && !last.is_empty()) {
+            let text = std::mem::take(&mut comments)
+                + &shifted(rewritten.map_or(node.text(), |test| &test.text));
+            let joins_the_last = Method::from_node(node).is_none()
+                && position > 0
+                && body[position - 1].last_line() + 1 == node.line();
+            match members
+                .last_mut()
+                .filter(|(last, tests)| joins_the_last && tests.is_empty() && !last.is_empty())
+            {
                 Some((last, _)) => *last += &text,
                 None => members.push((text, test.into_iter().collect())),
             }
@@ -147,7 +240,10 @@ fn own_members(context: &Context, class: Node, drafts: &[Draft], plans: &[Plan],
     }
     members.extend((!comments.is_empty()).then(|| (comments, Vec::new())));
     for (place, draft) in places.into_iter().zip(drafts) {
-        members[place] = (std::mem::take(&mut comments_above[draft.index]), vec![draft.index]);
+        members[place] = (
+            std::mem::take(&mut comments_above[draft.index]),
+            vec![draft.index],
+        );
         draft.write(&mut members[place].0);
     }
     members
@@ -158,7 +254,13 @@ fn declaration(class: Node, additions: &Additions) -> String {
     let mut annotations = String::new();
     let mut words = Vec::new();
     let parts = class.children().filter(|part| part.role() != "body");
-    for part in parts.flat_map(|part| if part.kind() == "modifiers" { part.children().collect() } else { vec![part] }) {
+    for part in parts.flat_map(|part| {
+        if part.kind() == "modifiers" {
+            part.children().collect()
+        } else {
+            vec![part]
+        }
+    }) {
         if additions.dropped_members.contains(&part.index()) {
             continue;
         } else if part.is_comment() || part.kind().ends_with("annotation") {
@@ -167,7 +269,12 @@ fn declaration(class: Node, additions: &Additions) -> String {
             words.push(part.text());
         }
     }
-    annotations.extend(additions.class_annotations.iter().map(|annotation| format!("{annotation}\n")));
+    annotations.extend(
+        additions
+            .class_annotations
+            .iter()
+            .map(|annotation| format!("{annotation}\n")),
+    );
     format!("{annotations}{} {{\n", words.join(" "))
 }
 

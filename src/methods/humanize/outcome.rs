@@ -9,7 +9,9 @@ use super::{
 };
 use crate::java::{Call, Node, Value, simple_type, words};
 
-const NUMBERS: [&str; 11] = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten"];
+const NUMBERS: [&str; 11] = [
+    "Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten",
+];
 
 /// What an assertion says of one expression.
 #[derive(Clone, Copy)]
@@ -23,22 +25,52 @@ pub enum Claim<'a> {
 
 /// In lower camel case, the most telling first. There is always one.
 pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
-    if let Some(expectation) = draft.steps.iter().rev().find_map(|step| step.expectation.as_ref()) {
-        let verb = if expectation.fail.is_some() { "throws" } else { "mayThrow" };
-        return vec![format!("{verb}{}", simple_type(expectation.exception.text()))];
+    if let Some(expectation) = draft
+        .steps
+        .iter()
+        .rev()
+        .find_map(|step| step.expectation.as_ref())
+    {
+        let verb = if expectation.fail.is_some() {
+            "throws"
+        } else {
+            "mayThrow"
+        };
+        return vec![format!(
+            "{verb}{}",
+            simple_type(expectation.exception.text())
+        )];
     }
-    let annotation = draft.method.node.annotation(&["Test"]).into_iter().flat_map(Node::descendants);
-    if let Some(class) = annotation.filter_map(|node| node.text().strip_suffix(".class")).next_back() {
+    let annotation = draft
+        .method
+        .node
+        .annotation(&["Test"])
+        .into_iter()
+        .flat_map(Node::descendants);
+    if let Some(class) = annotation
+        .filter_map(|node| node.text().strip_suffix(".class"))
+        .next_back()
+    {
         return vec![format!("throws{}", simple_type(class))];
     }
-    let after = draft.steps.iter().skip(draft.focus.and_then(|focus| draft.step_of(focus)).unwrap_or(0));
+    let after = draft.steps.iter().skip(
+        draft
+            .focus
+            .and_then(|focus| draft.step_of(focus))
+            .unwrap_or(0),
+    );
     let own_words = words::lower(draft.focus.map_or("", Node::name));
     let mut ranked = Vec::new();
-    for (subject, claim) in after.filter_map(Step::assertion).filter_map(|call| claim_of(call, draft)) {
+    for (subject, claim) in after
+        .filter_map(Step::assertion)
+        .filter_map(|call| claim_of(call, draft))
+    {
         let origin = draft.locals.origin(subject);
         let is_result = Some(origin) == draft.focus;
-        let property =
-            origin.field("field").map(Node::text).or((origin.kind() == "method_invocation").then(|| origin.name()));
+        let property = origin
+            .field("field")
+            .map(Node::text)
+            .or((origin.kind() == "method_invocation").then(|| origin.name()));
         let property = if is_result { None } else { property };
         match property {
             None if is_result && origin.kind() == "method_invocation" => {
@@ -46,26 +78,56 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
                 ranked.push((if is_vague { 2 } else { 0 }, result(claim, draft, context)))
             }
             // A value that was read before the call says nothing of its outcome.
-            Some(property) if draft.focus.is_none_or(|focus| origin.index() > focus.index()) => {
-                let is_related = words::lower(property).iter().skip(1).any(|word| own_words.contains(word));
+            Some(property)
+                if draft
+                    .focus
+                    .is_none_or(|focus| origin.index() > focus.index()) =>
+            {
+                let is_related = words::lower(property)
+                    .iter()
+                    .skip(1)
+                    .any(|word| own_words.contains(word));
                 let is_echo = matches!(claim, Claim::Is(value) if draft.focus.into_iter().flat_map(Node::arguments).any(|given| draft.locals.value(given) == value));
-                ranked.push((if is_related || is_echo { 1 } else { 3 }, state(property, claim, draft, context)));
+                ranked.push((
+                    if is_related || is_echo { 1 } else { 3 },
+                    state(property, claim, draft, context),
+                ));
             }
             _ => {}
         }
     }
     // A query whose answer is ignored does not bring about the state that is asserted after it.
-    if draft.focus.is_some_and(|focus| facts::is_query(focus.name())) && !ranked.is_empty() {
-        ranked.extend(ranked.iter().all(|(rank, _)| *rank == 3).then(|| (2, "succeeds".to_owned())));
+    if draft
+        .focus
+        .is_some_and(|focus| facts::is_query(focus.name()))
+        && !ranked.is_empty()
+    {
+        ranked.extend(
+            ranked
+                .iter()
+                .all(|(rank, _)| *rank == 3)
+                .then(|| (2, "succeeds".to_owned())),
+        );
     }
     ranked.sort_by_key(|(rank, _)| *rank);
-    let mut outcomes = Vec::from_iter(ranked.into_iter().map(|(_, text)| text).collect::<IndexSet<_>>());
+    let mut outcomes = Vec::from_iter(
+        ranked
+            .into_iter()
+            .map(|(_, text)| text)
+            .collect::<IndexSet<_>>(),
+    );
     // Code that we do not follow may hold an expectation of its own.
-    let is_opaque = draft
-        .nodes()
-        .iter()
-        .any(|node| node.kind() == "catch_clause" || node.is_call() && node.name().contains("Throws"));
-    outcomes.extend(outcomes.is_empty().then(|| if is_opaque { "behavesAsRecorded" } else { "succeeds" }.into()));
+    let is_opaque = draft.nodes().iter().any(|node| {
+        node.kind() == "catch_clause" || node.is_call() && node.name().contains("Throws")
+    });
+    outcomes.extend(outcomes.is_empty().then(|| {
+        if is_opaque {
+            "behavesAsRecorded"
+        } else {
+            "succeeds"
+        }
+        .into()
+    }));
     outcomes
 }
 
@@ -81,21 +143,40 @@ pub fn claim_of<'a>(assertion: Call<'a>, draft: &Draft<'a>) -> Option<(Node<'a>,
         _ => (b, Claim::Other),
     };
     Some(match (assertion.name(), &operands[..]) {
-        ("assertTrue", &[only]) if only.field("operator").is_some_and(|operator| operator.kind() == "==") => {
+        ("assertTrue", &[only])
+            if only
+                .field("operator")
+                .is_some_and(|operator| operator.kind() == "==") =>
+        {
             equal(only.field("left")?, only.field("right")?)
         }
-        ("assertTrue" | "assertFalse", &[only]) => (only, Claim::Is(Value::Flag(assertion.name() == "assertTrue"))),
+        ("assertTrue" | "assertFalse", &[only]) => (
+            only,
+            Claim::Is(Value::Flag(assertion.name() == "assertTrue")),
+        ),
         ("assertNull", &[only]) => (only, Claim::Is(Value::Null)),
         ("assertNotNull", &[only]) => (only, Claim::NotNull),
         ("assertEquals" | "assertArrayEquals", &[a, b]) => equal(a, b),
         ("assertEquals" | "assertArrayEquals", &[a, b, delta])
-            if matches!(draft.locals.value(a), Value::Number(_) | Value::Constant(_)) && delta.text().contains('.') =>
+            if matches!(draft.locals.value(a), Value::Number(_) | Value::Constant(_))
+                && delta.text().contains('.') =>
         {
             equal(a, b)
         }
         ("assertSame" | "assertNotSame", &[a, b]) => {
-            let (subject, other) = if Some(draft.locals.origin(b)) == draft.focus { (b, a) } else { (a, b) };
-            (subject, if assertion.name() == "assertSame" { Claim::Same(other) } else { Claim::NotSame })
+            let (subject, other) = if Some(draft.locals.origin(b)) == draft.focus {
+                (b, a)
+            } else {
+                (a, b)
+            };
+            (
+                subject,
+                if assertion.name() == "assertSame" {
+                    Claim::Same(other)
+                } else {
+                    Claim::NotSame
+                },
+            )
         }
         _ => return None,
     })
@@ -106,12 +187,17 @@ pub fn is_randoops_message(argument: Node) -> bool {
 }
 
 fn result<'a>(claim: Claim<'a>, draft: &Draft<'a>, context: &Context<'a>) -> String {
-    let receiver = draft.focus.and_then(|focus| focus.field("object")).map(|receiver| receiver.bare().text());
+    let receiver = draft
+        .focus
+        .and_then(|focus| focus.field("object"))
+        .map(|receiver| receiver.bare().text());
     let what = match claim {
         Claim::Is(Value::Text("")) => "EmptyString".into(),
         Claim::Is(Value::Empty) => "EmptyArray".into(),
         Claim::Is(value) => match (value_words(value, draft, context), value) {
-            (Some(sign), Value::Number(_)) if ["Positive", "Negative"].contains(&sign.as_str()) => sign + "Number",
+            (Some(sign), Value::Number(_)) if ["Positive", "Negative"].contains(&sign.as_str()) => {
+                sign + "Number"
+            }
             (Some(text), _) => text,
             (None, Value::Text(_)) => "ExpectedText".into(),
             (None, _) => "ExpectedValue".into(),
@@ -140,7 +226,12 @@ fn state<'a>(property: &str, claim: Claim<'a>, draft: &Draft<'a>, context: &Cont
         ("is" | "has" | "can", Claim::Is(Value::Flag(true))) => property.into(),
         ("is", Claim::Is(Value::Flag(false))) => format!("isNot{rest}"),
         ("has", Claim::Is(Value::Flag(false))) => format!("hasNo{rest}"),
-        ("equals", Claim::Is(Value::Flag(equal))) => if equal { "isEqualToOther" } else { "differsFromOther" }.into(),
+        ("equals", Claim::Is(Value::Flag(equal))) => if equal {
+            "isEqualToOther"
+        } else {
+            "differsFromOther"
+        }
+        .into(),
         (_, Claim::NotNull) => format!("{noun}IsNotNull"),
         (_, Claim::Is(value)) if let Some(text) = value_words(value, draft, context) => {
             match text == format!("Given{}", words::capitalised(&noun)) || text == "GivenValue" {
@@ -169,7 +260,8 @@ fn value_words<'a>(value: Value<'a>, draft: &Draft<'a>, context: &Context<'a>) -
     })
 }
 
-/// The noun of the argument that has this very value, if the value is rare enough for that to be no accident.
+/// The noun of the argument that has this very value, if the value is rare enough for that to be no
+/// accident.
 /// Where several arguments have it, the noun is `Value`.
 fn echoed<'a>(value: Value<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Option<String> {
     let is_rare = match value {
@@ -177,11 +269,21 @@ fn echoed<'a>(value: Value<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Opt
         Value::Number(number) => number.abs() > 10.0,
         _ => matches!(value, Value::Character(_)),
     };
-    let calls = draft.steps.iter().filter(|step| is_rare && step.assertion().is_none()).filter_map(Step::expression);
-    let mut passed = calls
-        .map(Node::bare)
-        .flat_map(|call| call.arguments().enumerate().map(move |(index, given)| (call, index, given)));
+    let calls = draft
+        .steps
+        .iter()
+        .filter(|step| is_rare && step.assertion().is_none())
+        .filter_map(Step::expression);
+    let mut passed = calls.map(Node::bare).flat_map(|call| {
+        call.arguments()
+            .enumerate()
+            .map(move |(index, given)| (call, index, given))
+    });
     let mut next = || passed.find(|&(.., given)| draft.locals.value(given) == value);
     let (call, index, _) = next()?;
-    Some(if next().is_some() { "Value".into() } else { facts::nouns(call, draft, context).swap_remove(index) })
+    Some(if next().is_some() {
+        "Value".into()
+    } else {
+        facts::nouns(call, draft, context).swap_remove(index)
+    })
 }

@@ -1,5 +1,6 @@
 //! A model rewrites the suite freely, a piece at a time, and hears what it broke. Of its last
-//! best answer, only the tests that it changed and that verify are taken; every other test gets its rules version.
+//! best answer, only the tests that it changed and that verify are taken; every other test gets its
+//! rules version.
 
 mod harvest;
 
@@ -50,7 +51,9 @@ impl Repair {
         let own_names = super::render(context, &plans).names;
         let mut taken = harvest::Taken::of(context.suite);
         let passing = humanizer.passing()?;
-        let is_open = |&index: &usize| generated::is_generated(tests[index], context.suite) && passing.contains(&index);
+        let is_open = |&index: &usize| {
+            generated::is_generated(tests[index], context.suite) && passing.contains(&index)
+        };
         let room = (consultation.model.settings.room_for_code()).min(LARGEST_PIECE);
         for piece in pieces((0..tests.len()).filter(is_open), context.suite, room) {
             let text = without(context.suite, |index| !piece.contains(&index));
@@ -88,20 +91,36 @@ impl Repair {
             let code = answer.and_then(|text| fence::java_in(&text, Some(piece)));
             let judged = match &code {
                 Ok(code) => judge(code, &original, humanizer, context)?,
-                Err(failure) => Judged { complaints: vec![failure.detail.clone()], ..Judged::default() },
+                Err(failure) => Judged {
+                    complaints: vec![failure.detail.clone()],
+                    ..Judged::default()
+                },
             };
             let about = json!([call, code.as_ref().ok().map(files::digest)]);
-            let complaints = consultation
-                .remember(about, || Ok(judged.complaints.iter().take(MOST_COMPLAINTS).cloned().collect::<Vec<_>>()))?;
+            let complaints = consultation.remember(about, || {
+                Ok(judged
+                    .complaints
+                    .iter()
+                    .take(MOST_COMPLAINTS)
+                    .cloned()
+                    .collect::<Vec<_>>())
+            })?;
             if judged.kept.len() >= best.kept.len() {
                 best = judged;
             }
             if complaints.is_empty() {
                 break;
             }
-            let quoted = code.map(|code| format!("\n```java\n{code}```\n")).unwrap_or_default();
-            let complaints: String = complaints.iter().map(|complaint| format!("- {complaint}\n")).collect();
-            feedback = format!("\nYour answer number {round} fell short.\n{quoted}\nMend these faults:\n{complaints}");
+            let quoted = code
+                .map(|code| format!("\n```java\n{code}```\n"))
+                .unwrap_or_default();
+            let complaints: String = complaints
+                .iter()
+                .map(|complaint| format!("- {complaint}\n"))
+                .collect();
+            feedback = format!(
+                "\nYour answer number {round} fell short.\n{quoted}\nMend these faults:\n{complaints}"
+            );
         }
         Ok(best)
     }
@@ -130,7 +149,12 @@ fn without(suite: &Suite, is_left_out: impl Fn(usize) -> bool) -> String {
     let text = suite.source.text();
     let mut kept = String::new();
     let mut from = 0;
-    for (_, test) in suite.tests.iter().enumerate().filter(|(index, _)| is_left_out(*index)) {
+    for (_, test) in suite
+        .tests
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| is_left_out(*index))
+    {
         if let Some(before) = text.get(from..test.node.range().start) {
             kept += before.trim_end();
             from = test.node.range().end;
@@ -139,13 +163,23 @@ fn without(suite: &Suite, is_left_out: impl Fn(usize) -> bool) -> String {
     kept + &text[from..]
 }
 
-fn judge(code: &str, original: &Examined, humanizer: &Humanizer, context: &Context) -> Result<Judged> {
+fn judge(
+    code: &str,
+    original: &Examined,
+    humanizer: &Humanizer,
+    context: &Context,
+) -> Result<Judged> {
     let mut judged = Judged::default();
     let mut text = code.to_owned();
     for pruning in 0..=MOST_PRUNINGS {
         let source = match Source::parse_valid(text) {
             Ok(source) => source,
-            Err(why) => return Ok(Judged { complaints: vec![why.to_string()], ..judged }),
+            Err(why) => {
+                return Ok(Judged {
+                    complaints: vec![why.to_string()],
+                    ..judged
+                });
+            }
         };
         let suite = Suite::of(&source);
         let candidate = humanizer.examine(&suite, true)?;
@@ -156,25 +190,38 @@ fn judge(code: &str, original: &Examined, humanizer: &Humanizer, context: &Conte
                 judged.complaints.extend(verification.reason.clone());
             }
             let has_run = verification.suite.is_some() || verification.reason.is_none();
-            let compared = if has_run { &verification.tests[..] } else { &[] };
+            let compared = if has_run {
+                &verification.tests[..]
+            } else {
+                &[]
+            };
             for test in compared {
-                judged.complaints.extend(test.losses.iter().take(3).map(|loss| format!("{}: {loss}", test.original)));
-                let counterpart = suite
-                    .tests
-                    .iter()
-                    .find(|one| Some(one.name()) == test.candidate.as_deref() && test.losses.is_empty());
-                judged
-                    .kept
-                    .extend(counterpart.map(|&one| (test.original.clone(), Rewritten::of(one, &suite, context))));
+                judged.complaints.extend(
+                    test.losses
+                        .iter()
+                        .take(3)
+                        .map(|loss| format!("{}: {loss}", test.original)),
+                );
+                let counterpart = suite.tests.iter().find(|one| {
+                    Some(one.name()) == test.candidate.as_deref() && test.losses.is_empty()
+                });
+                judged.kept.extend(
+                    counterpart
+                        .map(|&one| (test.original.clone(), Rewritten::of(one, &suite, context))),
+                );
             }
             break;
         }
         if pruning == 0 {
-            judged.complaints.extend(errors.iter().map(ToString::to_string));
+            judged
+                .complaints
+                .extend(errors.iter().map(ToString::to_string));
         }
         let is_broken = |index: usize| {
             let node = suite.tests[index].node;
-            errors.iter().any(|error| (node.line()..=node.last_line()).contains(&(error.line as usize)))
+            errors
+                .iter()
+                .any(|error| (node.line()..=node.last_line()).contains(&(error.line as usize)))
         };
         if !(0..suite.tests.len()).any(is_broken) {
             break;

@@ -24,7 +24,8 @@ use crate::{
     services::jvm::check::{Check, JavaFile, SuiteFiles},
 };
 
-/// Each round lowers at least one plan, and most suites need one round. After these, all plans are lowered at once.
+/// Each round lowers at least one plan, and most suites need one round. After these, all plans are
+/// lowered at once.
 const PATIENT_ROUNDS: usize = 8;
 
 pub struct Humanizer<'a> {
@@ -71,16 +72,27 @@ enum Fault {
 
 impl<'a> Humanizer<'a> {
     /// Humanizes the suite, for the command and for the approaches alike.
-    /// With the `contexts` of the parameters, odd inputs are replaced first, which needs [`Self::original`].
-    pub fn run(&self, contexts: Option<&[Mined]>, help: Option<(&Help, Consultation)>) -> Result<Humanized> {
-        let Some((contexts, original)) = contexts.zip(self.original) else { return self.reword(help) };
+    /// With the `contexts` of the parameters, odd inputs are replaced first, which needs
+    /// [`Self::original`].
+    pub fn run(
+        &self,
+        contexts: Option<&[Mined]>,
+        help: Option<(&Help, Consultation)>,
+    ) -> Result<Humanized> {
+        let Some((contexts, original)) = contexts.zip(self.original) else {
+            return self.reword(help);
+        };
         let (text, replaced) = readable_inputs(original, self.symbols, contexts)?;
         let source = Source::parse_valid(&text)?;
         let suite = Suite::of(&source);
         let mut files = self.files.clone();
         files.suite.text = text;
-        let with_new_inputs =
-            Humanizer { files: &files, suite: &suite, original: Some(&original.with_suite(&suite)?), ..*self };
+        let with_new_inputs = Humanizer {
+            files: &files,
+            suite: &suite,
+            original: Some(&original.with_suite(&suite)?),
+            ..*self
+        };
         let mut humanized = with_new_inputs.reword(help)?;
         humanized.inputs_replaced = Some(replaced);
         if replaced > 0 && humanized.proof.is_some() {
@@ -94,22 +106,38 @@ impl<'a> Humanizer<'a> {
         match help {
             None => self.settle(vec![Plan::default(); self.suite.tests.len()]),
             Some((Help::Wording(guide), mut consultation)) => self.guided(guide, &mut consultation),
-            Some((Help::Rewriting(repair), mut consultation)) => self.repaired(repair, &mut consultation),
+            Some((Help::Rewriting(repair), mut consultation)) => {
+                self.repaired(repair, &mut consultation)
+            }
         }
     }
 
     fn guided(&self, guide: &Guide, consultation: &mut Consultation) -> Result<Humanized> {
-        let (plans, refusals) = self.in_context(self.style, |context| guide.plans(context, consultation))?;
-        Ok(Humanized { refusals: Some(refusals), ..self.settle(plans)? })
+        let (plans, refusals) =
+            self.in_context(self.style, |context| guide.plans(context, consultation))?;
+        Ok(Humanized {
+            refusals: Some(refusals),
+            ..self.settle(plans)?
+        })
     }
 
-    /// A test that the model's version cannot stand in for counts as rolled back. It needs [`Self::original`].
+    /// A test that the model's version cannot stand in for counts as rolled back. It needs
+    /// [`Self::original`].
     fn repaired(&self, repair: &Repair, consultation: &mut Consultation) -> Result<Humanized> {
-        let plans = self.in_context(self.style, |context| repair.plans(self, context, consultation))?;
-        let refused: Vec<_> = self.generated().filter(|&index| plans[index].rewritten.is_none()).collect();
+        let plans = self.in_context(self.style, |context| {
+            repair.plans(self, context, consultation)
+        })?;
+        let refused: Vec<_> = self
+            .generated()
+            .filter(|&index| plans[index].rewritten.is_none())
+            .collect();
         let mut humanized = self.settle(plans)?;
         let is_back = |&index: &usize| {
-            refused.contains(&index) || humanized.rolled_back.iter().any(|name| name == self.suite.tests[index].name())
+            refused.contains(&index)
+                || humanized
+                    .rolled_back
+                    .iter()
+                    .any(|name| name == self.suite.tests[index].name())
         };
         humanized.rolled_back = self.names_of(self.generated().filter(is_back));
         Ok(humanized)
@@ -120,40 +148,75 @@ impl<'a> Humanizer<'a> {
             None => Some("there is no class path to check them on".to_owned()),
             Some(original) => verify::obstacle(original)?,
         };
-        let passing = if obstacle.is_none() { self.passing()? } else { Vec::new() };
+        let passing = if obstacle.is_none() {
+            self.passing()?
+        } else {
+            Vec::new()
+        };
         // Nothing can show that a test which fails already is still the same.
         wanted
             .iter_mut()
             .enumerate()
             .filter(|(index, _)| !passing.contains(index))
             .for_each(|(_, plan)| plan.level = Level::Safe);
-        let with_runner = Style { plain: None, ..self.style.clone() };
+        let with_runner = Style {
+            plain: None,
+            ..self.style.clone()
+        };
         let has_edits_to_check = obstacle.is_none() && self.generated().next().is_some();
         let (Some(original), true) = (self.original, has_edits_to_check) else {
-            let text = self.in_context(&with_runner, |context| render(context, &wanted)).text;
+            let text = self
+                .in_context(&with_runner, |context| render(context, &wanted))
+                .text;
             if let Err(why) = Source::parse_valid(&text) {
                 return Ok(self.unchanged(&format!("the result would have a {why}")));
             }
-            let shortfall = obstacle.map(|why| format!("only the edits that need no check were made: {why}"));
-            return Ok(Humanized { shortfall, ..self.humanized(text, true, Vec::new(), None) });
+            let shortfall =
+                obstacle.map(|why| format!("only the edits that need no check were made: {why}"));
+            return Ok(Humanized {
+                shortfall,
+                ..self.humanized(text, true, Vec::new(), None)
+            });
         };
         let mut shortfall = None;
-        let kept = if self.files.scaffolding.is_some() { "EvoSuite's runner" } else { "its JUnit" };
+        let kept = if self.files.scaffolding.is_some() {
+            "EvoSuite's runner"
+        } else {
+            "its JUnit"
+        };
         if self.style.plain.is_some() {
             match self.lower_until_sound(original, self.style, &wanted)? {
-                Ok(plain) => return Ok(Humanized { is_plain: true, ..plain }),
+                Ok(plain) => {
+                    return Ok(Humanized {
+                        is_plain: true,
+                        ..plain
+                    });
+                }
                 Err(why) => shortfall = Some(format!("it keeps {kept}: {why}")),
             }
         }
-        Ok(match self.lower_until_sound(original, &with_runner, &wanted)? {
-            Ok(humanized) => Humanized { shortfall, ..humanized },
-            Err(why) => self.unchanged(&why),
-        })
+        Ok(
+            match self.lower_until_sound(original, &with_runner, &wanted)? {
+                Ok(humanized) => Humanized {
+                    shortfall,
+                    ..humanized
+                },
+                Err(why) => self.unchanged(&why),
+            },
+        )
     }
 
     fn unchanged(&self, why: &str) -> Humanized {
-        let unchanged = self.humanized(self.files.suite.text.clone(), true, self.names_of(self.generated()), None);
-        Humanized { shortfall: Some(format!("it is left as it was: {why}")), ..unchanged }
+        let unchanged = self.humanized(
+            self.files.suite.text.clone(),
+            true,
+            self.names_of(self.generated()),
+            None,
+        );
+        Humanized {
+            shortfall: Some(format!("it is left as it was: {why}")),
+            ..unchanged
+        }
     }
 
     fn lower_until_sound(
@@ -169,8 +232,11 @@ impl<'a> Humanizer<'a> {
             if is_plain && rendered.text.contains("org.evosuite") {
                 return Ok(Err("its tests use EvoSuite's mocks or virtual files".into()));
             }
-            let in_wanted_junit =
-                if style.plain == Some(Plain::Junit5) { junit5::translate(rendered) } else { Ok(rendered) };
+            let in_wanted_junit = if style.plain == Some(Plain::Junit5) {
+                junit5::translate(rendered)
+            } else {
+                Ok(rendered)
+            };
             let rendered = match in_wanted_junit {
                 Ok(rendered) => rendered,
                 Err(why) => return Ok(Err(format!("it cannot move to JUnit 5: {why}"))),
@@ -189,12 +255,16 @@ impl<'a> Humanizer<'a> {
             };
             let (culprits, why) = match fault {
                 Fault::InTests(tests) if round < PATIENT_ROUNDS => (tests, String::new()),
-                Fault::InTests(tests) => (Vec::new(), format!("{} loses something", self.suite.tests[tests[0]].name())),
+                Fault::InTests(tests) => (
+                    Vec::new(),
+                    format!("{} loses something", self.suite.tests[tests[0]].name()),
+                ),
                 Fault::Elsewhere(why) => (Vec::new(), why),
             };
             if !fallback::lower(&mut plans, &culprits, is_plain) {
-                let named =
-                    culprits.first().map(|&index| format!("{} loses something", self.suite.tests[index].name()));
+                let named = culprits
+                    .first()
+                    .map(|&index| format!("{} loses something", self.suite.tests[index].name()));
                 return Ok(Err(named.unwrap_or(why)));
             }
         }
@@ -214,8 +284,11 @@ impl<'a> Humanizer<'a> {
         let suite = Suite::of(&source);
         let candidate = self.examine(&suite, !is_plain)?;
         let errors = &candidate.checked()?.compile_errors;
-        let mut culprits: Vec<_> =
-            errors.iter().flat_map(|error| rendered.tests_at(error.line as usize)).copied().collect();
+        let mut culprits: Vec<_> = errors
+            .iter()
+            .flat_map(|error| rendered.tests_at(error.line as usize))
+            .copied()
+            .collect();
         if errors.is_empty() {
             let verification = verify::verify(original, Ok(&candidate))?;
             if verification.verdict != Preservation::NotPreserved {
@@ -223,32 +296,62 @@ impl<'a> Humanizer<'a> {
             } else if let Some(reason) = verification.reason {
                 return Ok(Err(Fault::Elsewhere(reason)));
             }
-            let lost = verification.tests.iter().filter(|test| !test.losses.is_empty());
-            culprits
-                .extend(lost.filter_map(|lost| self.suite.tests.iter().position(|test| test.name() == lost.original)));
+            let lost = verification
+                .tests
+                .iter()
+                .filter(|test| !test.losses.is_empty());
+            culprits.extend(lost.filter_map(|lost| {
+                self.suite
+                    .tests
+                    .iter()
+                    .position(|test| test.name() == lost.original)
+            }));
         }
         culprits.sort_unstable();
         culprits.dedup();
-        let elsewhere = || errors.first().map_or("a test from elsewhere loses something".into(), ToString::to_string);
-        Ok(Err(if culprits.is_empty() { Fault::Elsewhere(elsewhere()) } else { Fault::InTests(culprits) }))
+        let elsewhere = || {
+            errors.first().map_or(
+                "a test from elsewhere loses something".into(),
+                ToString::to_string,
+            )
+        };
+        Ok(Err(if culprits.is_empty() {
+            Fault::Elsewhere(elsewhere())
+        } else {
+            Fault::InTests(culprits)
+        }))
     }
 
     /// Another version of the suite, on the original's class path.
-    pub(super) fn examine<'s>(&'s self, suite: &'s Suite<'s>, with_scaffolding: bool) -> Result<Examined<'s>> {
-        let original = self.original.expect("only a suite with a class path is checked");
+    pub(super) fn examine<'s>(
+        &'s self,
+        suite: &'s Suite<'s>,
+        with_scaffolding: bool,
+    ) -> Result<Examined<'s>> {
+        let original = self
+            .original
+            .expect("only a suite with a class path is checked");
         original.sibling(Check {
             suite,
-            scaffolding: if with_scaffolding { original.check.scaffolding } else { None },
+            scaffolding: if with_scaffolding {
+                original.check.scaffolding
+            } else {
+                None
+            },
             ..original.check
         })
     }
 
     /// The indices of the tests that pass as they are.
     pub(super) fn passing(&self) -> Result<Vec<usize>> {
-        let Some(original) = self.original else { return Ok(Vec::new()) };
+        let Some(original) = self.original else {
+            return Ok(Vec::new());
+        };
         let passing = original.passing()?;
         Ok((0..self.suite.tests.len())
-            .filter(|&index| passing.contains(&original.check.full_name(self.suite.tests[index].name())))
+            .filter(|&index| {
+                passing.contains(&original.check.full_name(self.suite.tests[index].name()))
+            })
             .collect())
     }
 
@@ -262,11 +365,14 @@ impl<'a> Humanizer<'a> {
     }
 
     fn generated(&self) -> impl Iterator<Item = usize> {
-        (0..self.suite.tests.len()).filter(|&index| generated::is_generated(self.suite.tests[index], self.suite))
+        (0..self.suite.tests.len())
+            .filter(|&index| generated::is_generated(self.suite.tests[index], self.suite))
     }
 
     fn names_of(&self, tests: impl Iterator<Item = usize>) -> Vec<String> {
-        tests.map(|index| self.suite.tests[index].name().to_owned()).collect()
+        tests
+            .map(|index| self.suite.tests[index].name().to_owned())
+            .collect()
     }
 
     fn humanized(
@@ -276,8 +382,18 @@ impl<'a> Humanizer<'a> {
         rolled_back: Vec<String>,
         proof: Option<Proof>,
     ) -> Humanized {
-        let scaffolding = if with_scaffolding { self.files.scaffolding.clone() } else { None };
-        let files = SuiteFiles { suite: JavaFile { name: self.files.suite.name.clone(), text }, scaffolding };
+        let scaffolding = if with_scaffolding {
+            self.files.scaffolding.clone()
+        } else {
+            None
+        };
+        let files = SuiteFiles {
+            suite: JavaFile {
+                name: self.files.suite.name.clone(),
+                text,
+            },
+            scaffolding,
+        };
         Humanized {
             files,
             generated: self.generated().count() as u64,

@@ -92,19 +92,39 @@ const RULES: [(RuleName, Rule); 15] = [
     (RuleName::Sections, sections::RULE),
 ];
 
-pub(super) fn apply<'a>(context: &Context<'a>, drafts: &mut [Draft<'a>], plans: &[Plan]) -> Additions {
+pub(super) fn apply<'a>(
+    context: &Context<'a>,
+    drafts: &mut [Draft<'a>],
+    plans: &[Plan],
+) -> Additions {
     let mut additions = Additions::default();
-    let declared =
-        context.suite.source.declarations().flat_map(|node| std::iter::once(node).chain(node.field("declarator")));
-    additions.taken.extend(declared.map(|node| node.name().to_owned()));
+    let declared = context
+        .suite
+        .source
+        .declarations()
+        .flat_map(|node| std::iter::once(node).chain(node.field("declarator")));
+    additions
+        .taken
+        .extend(declared.map(|node| node.name().to_owned()));
     for test in plans.iter().filter_map(|plan| plan.rewritten.as_ref()) {
-        additions.taken.extend(test.members.iter().map(|member| member.name.clone()).chain([test.name.clone()]));
+        additions.taken.extend(
+            test.members
+                .iter()
+                .map(|member| member.name.clone())
+                .chain([test.name.clone()]),
+        );
     }
     plain_junit::apply(context, drafts, &mut additions);
     let is_wanted = |name| !context.style.skip.0.contains(&name);
     for (_, rule) in RULES.iter().filter(|(name, _)| is_wanted(*name)) {
-        let allows = |draft: &&mut Draft| rule.safety == Safety::KeepsBehaviour || draft.plan.level == Level::Full;
-        (rule.apply)(context, &mut drafts.iter_mut().filter(allows).collect::<Vec<_>>(), &mut additions);
+        let allows = |draft: &&mut Draft| {
+            rule.safety == Safety::KeepsBehaviour || draft.plan.level == Level::Full
+        };
+        (rule.apply)(
+            context,
+            &mut drafts.iter_mut().filter(allows).collect::<Vec<_>>(),
+            &mut additions,
+        );
     }
     if is_wanted(RuleName::Grouping) {
         grouping::sort(drafts);

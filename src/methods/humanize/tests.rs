@@ -3,8 +3,7 @@
 use super::*;
 use crate::java::{Source, symbols::Symbols};
 
-const CLASS: &str =
-    "class Tar { Tar(String name) {} int format(String name, byte[] buffer, int offset) {} void close() {} }";
+const CLASS: &str = "class Tar { Tar(String name) {} int format(String name, byte[] buffer, int offset) {} void close() {} }";
 
 /// Every result must parse, and a second pass must change nothing.
 fn rendered(members: &str, style: &Style, level: Level) -> String {
@@ -15,46 +14,100 @@ fn rendered(members: &str, style: &Style, level: Level) -> String {
         let source = Source::parse_valid(text).unwrap();
         let suite = Suite::of(&source);
         let scope = Scope::new(&source, &symbols);
-        let plans = vec![Plan { level, ..Plan::default() }; suite.tests.len()];
-        render(&Context { suite: &suite, scope: &scope, class: "Tar", style }, &plans).text
+        let plans = vec![
+            Plan {
+                level,
+                ..Plan::default()
+            };
+            suite.tests.len()
+        ];
+        render(
+            &Context {
+                suite: &suite,
+                scope: &scope,
+                class: "Tar",
+                style,
+            },
+            &plans,
+        )
+        .text
     };
-    let once = pass(format!("import static org.junit.Assert.*;\npublic class TarTest {{\n{members}\n}}\n"));
+    let once = pass(format!(
+        "import static org.junit.Assert.*;\npublic class TarTest {{\n{members}\n}}\n"
+    ));
     assert_eq!(pass(once.clone()), once);
     once
 }
 
 fn numbered(bodies: &[&str]) -> String {
     let test = |(number, body)| {
-        format!("@Test public void test{number}() throws Throwable {{\nTar tar0 = new Tar(\"a\");\n{body}\n}}\n")
+        format!(
+            "@Test public void test{number}() throws Throwable {{\nTar tar0 = new Tar(\"a\");\n{body}\n}}\n"
+        )
     };
     bodies.iter().enumerate().map(test).collect()
 }
 
 fn names(bodies: &[&str], naming: Naming) -> Vec<String> {
-    let style = Style { naming, skip: List(vec![RuleName::Grouping]), ..Style::default() };
+    let style = Style {
+        naming,
+        skip: List(vec![RuleName::Grouping]),
+        ..Style::default()
+    };
     let source = Source::parse(rendered(&numbered(bodies), &style, Level::Safe)).unwrap();
-    Suite::of(&source).tests.iter().map(|test| test.name().to_owned()).collect()
+    Suite::of(&source)
+        .tests
+        .iter()
+        .map(|test| test.name().to_owned())
+        .collect()
 }
 
 #[test]
 fn names_say_the_call_the_situation_and_the_outcome_in_each_style() {
-    let throws = [r#"try { tar0.format("a", (byte[]) null, 1); fail(); } catch (NullPointerException e) {}"#];
-    assert_eq!(names(&throws, Naming::Underscores), ["format_withNullBuffer_throwsNullPointerException"]);
-    assert_eq!(names(&throws, Naming::Camel), ["formatWithNullBufferThrowsNullPointerException"]);
-    assert_eq!(names(&throws, Naming::TestPrefix), ["testFormatWithNullBufferThrowsNullPointerException"]);
-    assert_eq!(names(&throws, Naming::Snake), ["format_with_null_buffer_throws_null_pointer_exception"]);
+    let throws = [
+        r#"try { tar0.format("a", (byte[]) null, 1); fail(); } catch (NullPointerException e) {}"#,
+    ];
+    assert_eq!(
+        names(&throws, Naming::Underscores),
+        ["format_withNullBuffer_throwsNullPointerException"]
+    );
+    assert_eq!(
+        names(&throws, Naming::Camel),
+        ["formatWithNullBufferThrowsNullPointerException"]
+    );
+    assert_eq!(
+        names(&throws, Naming::TestPrefix),
+        ["testFormatWithNullBufferThrowsNullPointerException"]
+    );
+    assert_eq!(
+        names(&throws, Naming::Snake),
+        ["format_with_null_buffer_throws_null_pointer_exception"]
+    );
 }
 
 #[test]
 fn namesakes_differ_by_their_facts_and_only_twins_by_a_letter() {
     let format = |arguments: &str| {
-        format!("byte[] byteArray0 = new byte[2]; int int0 = tar0.format({arguments}); assertEquals(0, int0);")
+        format!(
+            "byte[] byteArray0 = new byte[2]; int int0 = tar0.format({arguments}); assertEquals(0, int0);"
+        )
     };
-    let [small, large, negative] =
-        [r#""a", byteArray0, 3"#, r#""a", byteArray0, 9"#, r#""a", byteArray0, (-9)"#].map(format);
+    let [small, large, negative] = [
+        r#""a", byteArray0, 3"#,
+        r#""a", byteArray0, 9"#,
+        r#""a", byteArray0, (-9)"#,
+    ]
+    .map(format);
     assert_eq!(
         names(
-            &[&small, &large, &negative, &format!("tar0.close(); {small}"), "tar0.close();", "tar0.close();"],
+            &[
+                &small,
+                &large,
+                &negative,
+                &format!("tar0.close(); {small}"),
+                "tar0.close();",
+                "tar0.close();"
+            ],
             Naming::Underscores
         ),
         [
@@ -70,7 +123,8 @@ fn namesakes_differ_by_their_facts_and_only_twins_by_a_letter() {
 
 #[test]
 fn a_value_that_may_have_changed_is_not_named() {
-    let reassigned = r#"String string0 = null; string0 = "b"; tar0.format(string0, new byte[1], 1);"#;
+    let reassigned =
+        r#"String string0 = null; string0 = "b"; tar0.format(string0, new byte[1], 1);"#;
     let filled = "LinkedList<Tar> linkedList0 = new LinkedList<Tar>(); linkedList0.add(tar0); tar0.add(linkedList0);";
     let unstable = "try { tar0.close(); } catch (Error e) {}";
     assert_eq!(
@@ -84,8 +138,14 @@ fn variables_are_named_by_their_roles_and_never_capture_another_name() {
     let body = r#"byte[] byteArray0 = new byte[2]; String string0 = "x"; int int0 = 4; String name = "own";
         int int1 = tar0.format(string0, byteArray0, name.length()); assertEquals(int0, int1); assertEquals(1, tar0.string0);"#;
     let text = rendered(&numbered(&[body]), &Style::default(), Level::Safe);
-    assert!(text.contains("int result = tar.format(text, buffer, name.length());"), "{text}");
-    assert!(text.contains("assertEquals(expected, result);") && text.contains("tar.string0"), "{text}");
+    assert!(
+        text.contains("int result = tar.format(text, buffer, name.length());"),
+        "{text}"
+    );
+    assert!(
+        text.contains("assertEquals(expected, result);") && text.contains("tar.string0"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -95,14 +155,28 @@ fn brackets_stay_where_a_minus_sign_would_change_its_meaning() {
         &Style::default(),
         Level::Full,
     );
-    assert!(text.contains("tar.put(-1, (byte) -2, (Integer) (-3), 4 - (-5));"), "{text}");
+    assert!(
+        text.contains("tar.put(-1, (byte) -2, (Integer) (-3), 4 - (-5));"),
+        "{text}"
+    );
 }
 
 #[test]
 fn a_try_stays_if_a_lambda_could_not_stand_for_it() {
-    let attempt = |call: &str, class: &str| format!("try {{ {call}; fail(); }} catch ({class} e) {{}}");
-    let bodies = [attempt("tar0.close()", "Error"), format!("tar0 = null; {}", attempt("tar0.close()", "Exception"))];
-    assert!(!rendered(&numbered(&[&bodies[0], &bodies[1]]), &Style::default(), Level::Full).contains("assertThrows"));
+    let attempt =
+        |call: &str, class: &str| format!("try {{ {call}; fail(); }} catch ({class} e) {{}}");
+    let bodies = [
+        attempt("tar0.close()", "Error"),
+        format!("tar0 = null; {}", attempt("tar0.close()", "Exception")),
+    ];
+    assert!(
+        !rendered(
+            &numbered(&[&bodies[0], &bodies[1]]),
+            &Style::default(),
+            Level::Full
+        )
+        .contains("assertThrows")
+    );
     let convertible = numbered(&[&attempt("tar0.close()", "Exception")]);
     assert!(
         rendered(&convertible, &Style::default(), Level::Full)
@@ -115,9 +189,21 @@ fn a_try_stays_if_a_lambda_could_not_stand_for_it() {
 fn what_a_person_wrote_stays() {
     let own = "@Test public void closesTwice() { Tar tar1 = new Tar(null);  tar1.close( (1) ); }";
     assert!(rendered(own, &Style::default(), Level::Full).ends_with(&format!("{{\n{own}\n}}\n")));
-    let commented = numbered(&["// Twice, on purpose.\ntar0.close(); // The first.\ntar0.close();\n/* Done. */"]);
-    let text = rendered(&format!("// Above.\n{commented}{own}"), &Style::default(), Level::Full);
-    for kept in ["// Above.", "// Twice, on purpose.", "// The first.", "/* Done. */", own] {
+    let commented = numbered(&[
+        "// Twice, on purpose.\ntar0.close(); // The first.\ntar0.close();\n/* Done. */",
+    ]);
+    let text = rendered(
+        &format!("// Above.\n{commented}{own}"),
+        &Style::default(),
+        Level::Full,
+    );
+    for kept in [
+        "// Above.",
+        "// Twice, on purpose.",
+        "// The first.",
+        "/* Done. */",
+        own,
+    ] {
         assert!(text.contains(kept), "{kept} in {text}");
     }
 }
@@ -128,8 +214,23 @@ fn names_in(declaration: &str, members: &str) -> Vec<String> {
     let symbols = Symbols::default();
     let suite = Suite::of(&source);
     let scope = Scope::new(&source, &symbols);
-    let plans = vec![Plan { level: Level::Safe, ..Plan::default() }; suite.tests.len()];
-    render(&Context { suite: &suite, scope: &scope, class: "Tar", style: &Style::default() }, &plans).names
+    let plans = vec![
+        Plan {
+            level: Level::Safe,
+            ..Plan::default()
+        };
+        suite.tests.len()
+    ];
+    render(
+        &Context {
+            suite: &suite,
+            scope: &scope,
+            class: "Tar",
+            style: &Style::default(),
+        },
+        &plans,
+    )
+    .names
 }
 
 #[test]
@@ -147,17 +248,35 @@ fn a_name_that_something_refers_to_stays() {
             "{reference}"
         );
     }
-    assert_eq!(names_in("class TarTest", &format!("{tests}@Rule public TestName name;")), ["test0", "test1"]);
-    assert_eq!(names_in("class TarTest extends TestCase", &tests), ["testCloseSucceeds", "testOpenSucceeds"]);
+    assert_eq!(
+        names_in(
+            "class TarTest",
+            &format!("{tests}@Rule public TestName name;")
+        ),
+        ["test0", "test1"]
+    );
+    assert_eq!(
+        names_in("class TarTest extends TestCase", &tests),
+        ["testCloseSucceeds", "testOpenSucceeds"]
+    );
 }
 
 #[test]
 fn an_order_that_follows_from_the_names_stays() {
     let tests = numbered(&["tar0.open();", "tar0.close();"]);
     let by_name = "@FixMethodOrder(MethodSorters.NAME_ASCENDING) class TarTest";
-    assert_eq!(names_in(by_name, &tests), ["test0_open_succeeds", "test1_close_succeeds"]);
-    assert_eq!(names_in(by_name, &tests.replace("test0", "test10")), ["test10", "test1"]);
-    assert_eq!(names_in("class TarTest", &format!("static int opened;\n{tests}")), ["test0", "test1"]);
+    assert_eq!(
+        names_in(by_name, &tests),
+        ["test0_open_succeeds", "test1_close_succeeds"]
+    );
+    assert_eq!(
+        names_in(by_name, &tests.replace("test0", "test10")),
+        ["test10", "test1"]
+    );
+    assert_eq!(
+        names_in("class TarTest", &format!("static int opened;\n{tests}")),
+        ["test0", "test1"]
+    );
 }
 
 #[test]
@@ -167,13 +286,20 @@ fn no_name_or_comment_carries_an_escape() {
         r#"String string0 = tar0.cl\u00e9("\u000a\u002a\u002f"); assertEquals("\u0041", string0);"#,
         r"try { tar0.close(T\u0041R.\u0041); fail(); } catch (Caf\u00e9Exception e) {}",
     ];
-    let source = Source::parse_valid(rendered(&numbered(&bodies), &Style::default(), Level::Safe)).unwrap();
+    let source =
+        Source::parse_valid(rendered(&numbered(&bodies), &Style::default(), Level::Safe)).unwrap();
     let declared = source.root().descendants().filter(|node| {
         node.role() == "name"
-            && node.parent().is_some_and(|it| ["method_declaration", "variable_declarator"].contains(&it.kind()))
+            && node.parent().is_some_and(|it| {
+                ["method_declaration", "variable_declarator"].contains(&it.kind())
+            })
     });
     for node in declared.chain(source.root().descendants().filter(|node| node.is_comment())) {
-        assert!(!node.text().contains('\\') && !node.text().to_lowercase().contains("u00"), "{}", node.text());
+        assert!(
+            !node.text().contains('\\') && !node.text().to_lowercase().contains("u00"),
+            "{}",
+            node.text()
+        );
     }
 }
 
@@ -186,18 +312,32 @@ fn each_rule_gives_its_snapshot() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/rules");
     let symbols = Symbols::new(&[], &[folder.join("subject")], &[]).unwrap();
     for name in RuleName::VARIANTS {
-        let source =
-            Source::parse_valid(std::fs::read_to_string(folder.join(format!("{name}.java"))).unwrap()).unwrap();
+        let source = Source::parse_valid(
+            std::fs::read_to_string(folder.join(format!("{name}.java"))).unwrap(),
+        )
+        .unwrap();
         let suite = Suite::of(&source);
         let scope = Scope::new(&source, &symbols);
         let with_only = |kept: &str| {
             let others = RuleName::VARIANTS.iter().filter(|other| **other != kept);
-            let style = Style { skip: List(others.map(|other| other.parse().unwrap()).collect()), ..Style::default() };
-            let context = Context { suite: &suite, scope: &scope, class: "Tar", style: &style };
+            let style = Style {
+                skip: List(others.map(|other| other.parse().unwrap()).collect()),
+                ..Style::default()
+            };
+            let context = Context {
+                suite: &suite,
+                scope: &scope,
+                class: "Tar",
+                style: &style,
+            };
             render(&context, &vec![Plan::default(); suite.tests.len()]).text
         };
         let after = with_only(name);
-        assert_ne!(after, with_only(""), "{name} changes nothing in its fixture");
+        assert_ne!(
+            after,
+            with_only(""),
+            "{name} changes nothing in its fixture"
+        );
         let snapshot = folder.join(format!("{name}.after.java"));
         if std::env::var_os("SUITELAB_UPDATE_SNAPSHOTS").is_some() {
             std::fs::write(&snapshot, &after).unwrap();

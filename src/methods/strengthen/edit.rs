@@ -12,10 +12,16 @@ pub struct Edited {
 }
 
 /// Those for one place stay in their order.
-pub fn apply<'a>(original: &str, statements: impl Iterator<Item = (usize, &'a Probe, String)>) -> Edited {
+pub fn apply<'a>(
+    original: &str,
+    statements: impl Iterator<Item = (usize, &'a Probe, String)>,
+) -> Edited {
     let mut statements: Vec<_> = statements.collect();
     statements.sort_by_key(|(_, probe, _)| (probe.range.start, probe.range.end));
-    let mut edited = Edited { text: String::new(), lines: Vec::new() };
+    let mut edited = Edited {
+        text: String::new(),
+        lines: Vec::new(),
+    };
     let mut done = 0;
     let mut line = 1;
     let mut write = |text: &str| {
@@ -25,7 +31,11 @@ pub fn apply<'a>(original: &str, statements: impl Iterator<Item = (usize, &'a Pr
     };
     for (number, probe, statement) in statements {
         write(&original[done..probe.range.start]);
-        let first = write(&if probe.place == Place::Call { String::new() } else { format!("\n{}", probe.indent) });
+        let first = write(&if probe.place == Place::Call {
+            String::new()
+        } else {
+            format!("\n{}", probe.indent)
+        });
         let last = write(&statement);
         edited.lines.push((number, first..=last));
         done = probe.range.end;

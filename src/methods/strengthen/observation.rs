@@ -12,7 +12,9 @@ use super::{
 use crate::{
     analysis::{asserts::spelling::Speller, mutation::Trial, verify::Examined},
     java::symbols::Scope,
-    services::jvm::{check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, worker::Observations},
+    services::jvm::{
+        check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, worker::Observations,
+    },
 };
 
 /// javac reports some errors only once others are gone.
@@ -75,22 +77,29 @@ impl Strengthener<'_> {
             .enumerate()
             .collect();
         let dead = detected(matrix);
-        let living: Vec<_> =
-            (0..matrix.rows.len()).filter(|mutant| !dead.contains(mutant) && counts(*mutant)).collect();
+        let living: Vec<_> = (0..matrix.rows.len())
+            .filter(|mutant| !dead.contains(mutant) && counts(*mutant))
+            .collect();
         let seen = self.observe(&mut probes, &living)?;
 
         let speller = Speller::new(suite.source, &self.focals.classes);
         let candidate = |(number, probe): (usize, Probe)| {
             let usual = seen.usual.get(&number).map(String::as_str);
-            let is_the_same = |other: &Observations| other.get(&number).map(String::as_str) == usual;
-            let is_steady = seen.tests.contains(&self.id(probe.test)) && seen.elsewhere.iter().all(is_the_same);
+            let is_the_same =
+                |other: &Observations| other.get(&number).map(String::as_str) == usual;
+            let is_steady =
+                seen.tests.contains(&self.id(probe.test)) && seen.elsewhere.iter().all(is_the_same);
             if !is_steady {
                 return None;
             }
             let (name, arguments) = assertion(&probe, usual)?;
             let says_little = usual == Some("object");
             let differs = |other: &String| {
-                if says_little { other == "null" || other == "thrown" } else { Some(other.as_str()) != usual }
+                if says_little {
+                    other == "null" || other == "thrown"
+                } else {
+                    Some(other.as_str()) != usual
+                }
             };
             let kills = seen
                 .on_mutants
@@ -111,13 +120,18 @@ impl Strengthener<'_> {
     /// Drops the probes that do not compile.
     fn observe(&self, probes: &mut Vec<(usize, Probe)>, mutants: &[usize]) -> Result<Seen> {
         for _ in 0..MOST_COMPILATIONS {
-            let statements = probes.iter().map(|(number, probe)| (*number, probe, statement(*number, probe)));
+            let statements = probes
+                .iter()
+                .map(|(number, probe)| (*number, probe, statement(*number, probe)));
             let edited = edit::apply(self.original.check.suite.source.text(), statements);
-            let found =
-                self.examine(&edited.text, |probed: &Examined| match &probed.checked()?.compile_errors[..] {
-                    [] => probed.with_trial(&probed.passing()?, |trial| run(&trial, mutants)).map(Ok),
+            let found = self.examine(&edited.text, |probed: &Examined| {
+                match &probed.checked()?.compile_errors[..] {
+                    [] => probed
+                        .with_trial(&probed.passing()?, |trial| run(&trial, mutants))
+                        .map(Ok),
                     errors => Ok(Err(edited.blamed(errors))),
-                })?;
+                }
+            })?;
             match found {
                 Ok(seen) => return Ok(seen),
                 Err(blamed) => probes.retain(|(number, _)| !blamed.contains(number)),
@@ -128,41 +142,60 @@ impl Strengthener<'_> {
 }
 
 fn run(trial: &Trial, mutants: &[usize]) -> Result<Seen> {
-    let alone = trial.baseline.tests.iter().filter(|(_, observed)| !observed.needs_own_jvm);
+    let alone = trial
+        .baseline
+        .tests
+        .iter()
+        .filter(|(_, observed)| !observed.needs_own_jvm);
     let mut worker = trial.worker();
     let mut seen = Seen::default();
     seen.tests = alone.map(|(test, _)| test.clone()).collect();
     seen.usual = trial.observe(&mut worker, None)?;
     for &mutant in mutants {
-        seen.on_mutants.push((mutant, trial.observe(&mut worker, Some(mutant))?));
+        seen.on_mutants
+            .push((mutant, trial.observe(&mut worker, Some(mutant))?));
     }
     worker.retire();
     for surroundings in &ELSEWHERE {
-        let bed = &Testbed { surroundings: Some(surroundings), ..trial.bed.clone() };
+        let bed = &Testbed {
+            surroundings: Some(surroundings),
+            ..trial.bed.clone()
+        };
         let moved = Trial { bed, ..*trial };
-        seen.elsewhere.push(moved.observe(&mut moved.worker(), None)?);
+        seen.elsewhere
+            .push(moved.observe(&mut moved.worker(), None)?);
     }
     Ok(seen)
 }
 
 /// It starts a line, so that an error there is its own.
-fn statement(number: usize, Probe { place, expression, .. }: &Probe) -> String {
+fn statement(
+    number: usize,
+    Probe {
+        place, expression, ..
+    }: &Probe,
+) -> String {
     let see = format!("{OBSERVE}.see({number}, {expression});");
     let note = format!("{OBSERVE}.note({number},");
     match place {
         Place::Variable => see,
         Place::Call => format!("\n{see}"),
         Place::Unreached => format!("{note} \"reached\");"),
-        Place::End => format!("try {{ {see} }} catch (Throwable thrown$) {{ {note} \"thrown\"); }}"),
+        Place::End => {
+            format!("try {{ {see} }} catch (Throwable thrown$) {{ {note} \"thrown\"); }}")
+        }
     }
 }
 
 /// Its name and its arguments, from an observation: see `Observe.java`.
 fn assertion(probe: &Probe, observed: Option<&str>) -> Option<(&'static str, String)> {
-    static IDENTITY: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[\w;]@[0-9a-f]+\b[^.]|Mock for ").unwrap());
+    static IDENTITY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[\w;]@[0-9a-f]+\b[^.]|Mock for ").unwrap());
     let actual = &probe.expression;
     if probe.place == Place::Unreached {
-        return observed.is_none().then(|| ("fail", format!("\"Expecting exception: {actual}\"")));
+        return observed
+            .is_none()
+            .then(|| ("fail", format!("\"Expecting exception: {actual}\"")));
     }
     let (form, expected) = observed?.split_once(' ').unwrap_or((observed?, ""));
     Some(match form {

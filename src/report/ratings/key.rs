@@ -68,7 +68,11 @@ impl Key {
     pub(super) fn read(path: &Path) -> Result<Self> {
         let sheet = Sheet::read(path, &COLUMNS)?;
         let entry = |row: SheetRow| {
-            ensure!(row.count("format")? == Some(FORMAT), "{} has another format\nhint: upgrade suitelab", row.place());
+            ensure!(
+                row.count("format")? == Some(FORMAT),
+                "{} has another format\nhint: upgrade suitelab",
+                row.place()
+            );
             Ok(Entry {
                 evaluator: row.require("evaluator")?.into(),
                 task: row.count("task")?.unwrap_or(0),
@@ -77,30 +81,65 @@ impl Key {
                 cell: row.require("cell")?.into(),
             })
         };
-        let first = sheet
-            .rows()
-            .next()
-            .with_context(|| format!("{} is empty\nhint: restore it, or draw again", path.display()))?;
-        Ok(Self { study: first.require("study")?.into(), entries: sheet.rows().map(entry).collect::<Result<_>>()? })
+        let first = sheet.rows().next().with_context(|| {
+            format!(
+                "{} is empty\nhint: restore it, or draw again",
+                path.display()
+            )
+        })?;
+        Ok(Self {
+            study: first.require("study")?.into(),
+            entries: sheet.rows().map(entry).collect::<Result<_>>()?,
+        })
     }
 
     pub fn to_csv(&self) -> Result<String> {
-        let row = |Entry { evaluator, task, version, shown, cell }: &Entry| {
-            let Shown { role, group, approach, class } = shown;
-            let mut row: Vec<Datum> =
-                vec![FORMAT.into(), self.study.as_str().into(), evaluator.as_str().into(), (*task).into()];
+        let row = |Entry {
+                       evaluator,
+                       task,
+                       version,
+                       shown,
+                       cell,
+                   }: &Entry| {
+            let Shown {
+                role,
+                group,
+                approach,
+                class,
+            } = shown;
+            let mut row: Vec<Datum> = vec![
+                FORMAT.into(),
+                self.study.as_str().into(),
+                evaluator.as_str().into(),
+                (*task).into(),
+            ];
             row.extend(
-                [version, role, group, approach, &class.dataset, &class.project, &class.name]
-                    .map(|text| text.as_str().into()),
+                [
+                    version,
+                    role,
+                    group,
+                    approach,
+                    &class.dataset,
+                    &class.project,
+                    &class.name,
+                ]
+                .map(|text| text.as_str().into()),
             );
-            row.extend([class.code_lines.into(), class.tests.into(), cell.as_str().into()]);
+            row.extend([
+                class.code_lines.into(),
+                class.tests.into(),
+                cell.as_str().into(),
+            ]);
             row
         };
         Table::with_rows(COLUMNS, self.entries.iter().map(row).collect()).to_csv()
     }
 
     pub(super) fn classes(&self) -> Vec<&Class> {
-        self.entries.iter().map(|entry| &entry.shown.class).collect()
+        self.entries
+            .iter()
+            .map(|entry| &entry.shown.class)
+            .collect()
     }
 }
 

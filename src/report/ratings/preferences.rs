@@ -1,4 +1,5 @@
-//! The survey of the C3 paper: which of two tests is more readable? Its key, and Tables IX and X and Figure 8.
+//! The survey of the C3 paper: which of two tests is more readable? Its key, and Tables IX and X
+//! and Figure 8.
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -25,8 +26,17 @@ use crate::{
 pub const FOLDER: &str = "survey";
 pub const FORMAT: u64 = 1;
 /// `manual_is` is the letter of the developer's test.
-pub const KEY_COLUMNS: [&str; 9] =
-    ["format", "study", "evaluator", "task", "pair", "group", "manual_is", "manual", "automated"];
+pub const KEY_COLUMNS: [&str; 9] = [
+    "format",
+    "study",
+    "evaluator",
+    "task",
+    "pair",
+    "group",
+    "manual_is",
+    "manual",
+    "automated",
+];
 /// The groups of pairs: C3 finds the developer's inputs more readable, or finds no difference.
 pub const GROUPS: [&str; 2] = ["c3_diff", "c3_equal"];
 pub const PROFILE: [&str; 2] = ["job", "experience"];
@@ -52,10 +62,16 @@ pub fn items_of(results: &Path) -> Result<Vec<Item>> {
     let mut participants = BTreeMap::<_, Participant>::new();
     for file in returned_in(&folder)? {
         for row in Sheet::read(&file, &["evaluator", "task", CHOICE])?.rows() {
-            participants.entry(row.require("evaluator")?.to_lowercase()).or_default().add(row, &key)?;
+            participants
+                .entry(row.require("evaluator")?.to_lowercase())
+                .or_default()
+                .add(row, &key)?;
         }
     }
-    let participants: Vec<_> = participants.into_values().filter(|it| !it.choices.is_empty()).collect();
+    let participants: Vec<_> = participants
+        .into_values()
+        .filter(|it| !it.choices.is_empty())
+        .collect();
     Ok(if participants.is_empty() {
         Vec::new()
     } else {
@@ -70,25 +86,45 @@ pub fn items_of(results: &Path) -> Result<Vec<Item>> {
 impl Participant {
     fn add(&mut self, row: SheetRow, key: &Sheet) -> Result<()> {
         let is_same = |entry: &SheetRow, column| {
-            row.get(column).is_none_or(|own| entry.get(column).is_some_and(|it| it.eq_ignore_ascii_case(own)))
+            row.get(column).is_none_or(|own| {
+                entry
+                    .get(column)
+                    .is_some_and(|it| it.eq_ignore_ascii_case(own))
+            })
         };
         let task = row.count("task")?;
         let entry = key.rows().find(|entry| {
-            is_same(entry, "study") && is_same(entry, "evaluator") && entry.count("task").is_ok_and(|it| it == task)
+            is_same(entry, "study")
+                && is_same(entry, "evaluator")
+                && entry.count("task").is_ok_and(|it| it == task)
         });
         let entry = entry.with_context(|| format!("{}: the survey's key has no such task\nhint: leave `study`, `evaluator` and `task` as the page wrote them", row.place()))?;
-        ensure!(entry.count("format")? == Some(FORMAT), "{} has another format\nhint: upgrade suitelab", entry.place());
+        ensure!(
+            entry.count("format")? == Some(FORMAT),
+            "{} has another format\nhint: upgrade suitelab",
+            entry.place()
+        );
         for (kept, column) in self.profile.iter_mut().zip(PROFILE) {
             *kept = row.get(column).map(String::from).or(kept.take());
         }
         let side = match row.get(CHOICE).map(str::to_lowercase).as_deref() {
             None => return Ok(()),
             Some(NEITHER) => SIDES[2],
-            Some(letter @ ("a" | "b")) => SIDES[usize::from(!entry.require("manual_is")?.eq_ignore_ascii_case(letter))],
-            Some(other) => bail!("{}: `{CHOICE}` is `{other}`\nhint: write A, B or {NEITHER}", row.place()),
+            Some(letter @ ("a" | "b")) => {
+                SIDES[usize::from(!entry.require("manual_is")?.eq_ignore_ascii_case(letter))]
+            }
+            Some(other) => bail!(
+                "{}: `{CHOICE}` is `{other}`\nhint: write A, B or {NEITHER}",
+                row.place()
+            ),
         };
-        let kept =
-            self.choices.entry((entry.require("group")?.into(), entry.count("pair")?.unwrap_or(0))).or_insert(side);
+        let kept = self
+            .choices
+            .entry((
+                entry.require("group")?.into(),
+                entry.count("pair")?.unwrap_or(0),
+            ))
+            .or_insert(side);
         ensure!(
             *kept == side,
             "{}: this task was answered differently before\nhint: remove the older file",
@@ -101,7 +137,11 @@ impl Participant {
 fn profiles(participants: &[Participant]) -> Option<Item> {
     let mut counts = IndexMap::<_, u64>::new();
     for (at, question) in PROFILE.iter().enumerate() {
-        participants.iter().for_each(|it| *counts.entry((*question, it.profile[at].as_deref())).or_default() += 1);
+        participants.iter().for_each(|it| {
+            *counts
+                .entry((*question, it.profile[at].as_deref()))
+                .or_default() += 1
+        });
     }
     let rows = counts
         .into_iter()
@@ -116,14 +156,30 @@ fn profiles(participants: &[Participant]) -> Option<Item> {
 }
 
 fn choices(participants: &[Participant]) -> Option<Item> {
-    let mut table = Table::new(["group"].into_iter().chain(SIDES).chain(["total", "manual_share"]), 1);
+    let mut table = Table::new(
+        ["group"]
+            .into_iter()
+            .chain(SIDES)
+            .chain(["total", "manual_share"]),
+        1,
+    );
     for group in GROUPS {
-        let all = || participants.iter().flat_map(|it| &it.choices).filter(|((own, _), _)| own == group);
+        let all = || {
+            participants
+                .iter()
+                .flat_map(|it| &it.choices)
+                .filter(|((own, _), _)| own == group)
+        };
         let counts = SIDES.map(|side| all().filter(|(_, chosen)| **chosen == side).count() as u64);
         let total = all().count() as u64;
-        table
-            .rows
-            .push([&[group.into()][..], &counts.map(Datum::from), &[total.into(), percent(counts[0], total)]].concat());
+        table.rows.push(
+            [
+                &[group.into()][..],
+                &counts.map(Datum::from),
+                &[total.into(), percent(counts[0], total)],
+            ]
+            .concat(),
+        );
     }
     Item::table(
         "c3_table10",
@@ -135,7 +191,10 @@ fn choices(participants: &[Participant]) -> Option<Item> {
 
 fn agreement(participants: &[Participant]) -> [Option<Item>; 2] {
     let couples = || {
-        participants.iter().enumerate().flat_map(|(at, one)| participants[..at].iter().map(move |other| (one, other)))
+        participants
+            .iter()
+            .enumerate()
+            .flat_map(|(at, one)| participants[..at].iter().map(move |other| (one, other)))
     };
     let rows: Vec<_> = GROUPS
         .iter()
@@ -144,7 +203,8 @@ fn agreement(participants: &[Participant]) -> [Option<Item>; 2] {
             let kappa = |(one, other): (&Participant, &Participant)| {
                 let own = one.choices.iter().filter(|((own, _), _)| own == group);
                 stats::kappa(
-                    &own.filter_map(|(pair, side)| Some((*side, *other.choices.get(pair)?))).collect::<Vec<_>>(),
+                    &own.filter_map(|(pair, side)| Some((*side, *other.choices.get(pair)?)))
+                        .collect::<Vec<_>>(),
                 )
             };
             let values: Vec<_> = couples().filter_map(kappa).collect();
@@ -157,19 +217,39 @@ fn agreement(participants: &[Participant]) -> [Option<Item>; 2] {
             }
         })
         .collect();
-    let mut table = Table::new("group couples defined min q1 median mean q3 max substantial".split(' '), 3);
+    let mut table = Table::new(
+        "group couples defined min q1 median mean q3 max substantial".split(' '),
+        3,
+    );
     table.rows.extend(rows.iter().map(|row| {
-        let substantial = row.values.iter().filter(|&&kappa| kappa >= SUBSTANTIAL).count();
-        [vec![row.label.as_str().into(), couples().count().into()], summary(&row.values), vec![substantial.into()]]
-            .concat()
+        let substantial = row
+            .values
+            .iter()
+            .filter(|&&kappa| kappa >= SUBSTANTIAL)
+            .count();
+        [
+            vec![row.label.as_str().into(), couples().count().into()],
+            summary(&row.values),
+            vec![substantial.into()],
+        ]
+        .concat()
     }));
     let note = "Cohen's kappa of every two participants. It is undefined where both gave one and the same answer throughout. Substantial is 0.61 or more.";
-    let canvas = rows
-        .iter()
-        .any(|row| !row.values.is_empty())
-        .then(|| plot::boxes("Cohen's kappa", &rows, Some((-1.0, 1.0)), "At the right: couples with a value / all."));
+    let canvas = rows.iter().any(|row| !row.values.is_empty()).then(|| {
+        plot::boxes(
+            "Cohen's kappa",
+            &rows,
+            Some((-1.0, 1.0)),
+            "At the right: couples with a value / all.",
+        )
+    });
     [
-        Item::table("c3_agreement", "Agreement between participants", note, table),
+        Item::table(
+            "c3_agreement",
+            "Agreement between participants",
+            note,
+            table,
+        ),
         Item::figure("c3_figure8", "Agreement between participants", note, canvas),
     ]
 }

@@ -1,4 +1,5 @@
-//! Reads ratings: those that a page exported, through their key, or a sheet that names each class and approach itself.
+//! Reads ratings: those that a page exported, through their key, or a sheet that names each class
+//! and approach itself.
 
 use std::{collections::HashMap, path::PathBuf};
 
@@ -37,16 +38,39 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
         for row in sheet.rows() {
             let mut shown = match key {
                 Some(key) => unblind(row, key)?,
-                None => Shown::read(row, if sheet.has("role") { "role" } else { "evaluator" })?,
+                None => Shown::read(
+                    row,
+                    if sheet.has("role") {
+                        "role"
+                    } else {
+                        "evaluator"
+                    },
+                )?,
             };
             // A name that was typed in another letter case is still that name.
-            for (kind, name) in [&mut shown.role, &mut shown.group, &mut shown.approach].into_iter().enumerate() {
-                *name = spellings.entry((kind, name.to_lowercase())).or_insert_with(|| name.clone()).clone();
+            for (kind, name) in [&mut shown.role, &mut shown.group, &mut shown.approach]
+                .into_iter()
+                .enumerate()
+            {
+                *name = spellings
+                    .entry((kind, name.to_lowercase()))
+                    .or_insert_with(|| name.clone())
+                    .clone();
             }
             // Its size may stand in one of its rows alone.
-            let class = [&shown.class.dataset, &shown.class.project, &shown.class.name].map(|name| name.to_lowercase());
+            let class = [
+                &shown.class.dataset,
+                &shown.class.project,
+                &shown.class.name,
+            ]
+            .map(|name| name.to_lowercase());
             shown.class = classes.entry(class).or_insert(shown.class).clone();
-            let blank = Rating { shown: shown.clone(), scores: Default::default(), comment: None, place: row.place() };
+            let blank = Rating {
+                shown: shown.clone(),
+                scores: Default::default(),
+                comment: None,
+                place: row.place(),
+            };
             ratings.entry(shown).or_insert(blank).add(row)?;
         }
     }
@@ -55,10 +79,14 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
     }
     let has_partner = |one: &Shown| {
         ratings.keys().any(|other| {
-            (&other.role, &other.group, &other.class) == (&one.role, &one.group, &one.class) && other != one
+            (&other.role, &other.group, &other.class) == (&one.role, &one.group, &one.class)
+                && other != one
         })
     };
-    for alone in ratings.values().filter(|rating| !has_partner(&rating.shown)) {
+    for alone in ratings
+        .values()
+        .filter(|rating| !has_partner(&rating.shown))
+    {
         terminal::warn(format!(
             "{}: this evaluator rated no other version of that class; is a name misspelt?",
             alone.place
@@ -67,13 +95,21 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
     Ok(ratings.into_values().collect())
 }
 
-/// A misspelt approach would take its pair out of every test. It shows as a name in one row, beside two that recur.
+/// A misspelt approach would take its pair out of every test. It shows as a name in one row, beside
+/// two that recur.
 fn refuse_stray_approach(ratings: &IndexMap<Shown, Rating>) -> Result<()> {
     let mut by_approach = IndexMap::<&str, Vec<&Rating>>::new();
     for rating in ratings.values() {
-        by_approach.entry(&rating.shown.approach).or_default().push(rating);
+        by_approach
+            .entry(&rating.shown.approach)
+            .or_default()
+            .push(rating);
     }
-    let recurring: Vec<_> = by_approach.iter().filter(|(_, rows)| rows.len() > 1).map(|(name, _)| *name).collect();
+    let recurring: Vec<_> = by_approach
+        .iter()
+        .filter(|(_, rows)| rows.len() > 1)
+        .map(|(name, _)| *name)
+        .collect();
     let stray = by_approach.iter().find(|(_, rows)| rows.len() == 1);
     match stray {
         Some((name, rows)) if recurring.len() >= 2 => bail!(
@@ -86,7 +122,10 @@ fn refuse_stray_approach(ratings: &IndexMap<Shown, Rating>) -> Result<()> {
 }
 
 fn unblind(row: SheetRow, key: &Key) -> Result<Shown> {
-    if let Some(study) = row.get("study").filter(|study| !study.eq_ignore_ascii_case(&key.study)) {
+    if let Some(study) = row
+        .get("study")
+        .filter(|study| !study.eq_ignore_ascii_case(&key.study))
+    {
         bail!(
             "{}: this is from the study {study}, and the key is of {}\nhint: use the key of that draw",
             row.place(),
@@ -95,12 +134,14 @@ fn unblind(row: SheetRow, key: &Key) -> Result<Shown> {
     }
     let evaluator = row.require("evaluator")?;
     let version = row.require("version")?;
-    let task = row.require("task").and(row.count("task"))?.unwrap_or_default();
+    let task = row
+        .require("task")
+        .and(row.count("task"))?
+        .unwrap_or_default();
     let is = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
-    let entry = key
-        .entries
-        .iter()
-        .find(|entry| entry.task == task && is(&entry.version, version) && is(&entry.evaluator, evaluator));
+    let entry = key.entries.iter().find(|entry| {
+        entry.task == task && is(&entry.version, version) && is(&entry.evaluator, evaluator)
+    });
     entry.map(|entry| entry.shown.clone()).with_context(|| {
         format!("{}: the key has no task {task}, version {version} for {evaluator}\nhint: leave those columns as the page wrote them", row.place())
     })
@@ -109,8 +150,11 @@ fn unblind(row: SheetRow, key: &Key) -> Result<Shown> {
 impl Rating {
     fn add(&mut self, row: SheetRow) -> Result<()> {
         for (kept, scale) in self.scores.iter_mut().zip(SCALES) {
-            let written =
-                if scale == "adopt" { row.count(scale)?.or(row.count("adoption")?) } else { row.count(scale)? };
+            let written = if scale == "adopt" {
+                row.count(scale)?.or(row.count("adoption")?)
+            } else {
+                row.count(scale)?
+            };
             let Some(score) = written else { continue };
             ensure!(
                 (1..=5).contains(&score),

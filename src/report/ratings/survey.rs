@@ -1,4 +1,5 @@
-//! A rating page for one evaluator. It knows nothing of where a version came from, so it cannot give that away.
+//! A rating page for one evaluator. It knows nothing of where a version came from, so it cannot
+//! give that away.
 
 use serde::Serialize;
 use serde_json::json;
@@ -40,13 +41,35 @@ pub struct Task<'a> {
 }
 
 impl Question {
-    pub fn new(key: &'static str, question: &'static str, options: &[(&'static str, &'static str)]) -> Self {
-        Self { key, question, options: options.into() }
+    pub fn new(
+        key: &'static str,
+        question: &'static str,
+        options: &[(&'static str, &'static str)],
+    ) -> Self {
+        Self {
+            key,
+            question,
+            options: options.into(),
+        }
     }
 
     /// From 1 to 5, with labels for the ends.
-    pub fn scale(key: &'static str, question: &'static str, [lowest, highest]: [&'static str; 2]) -> Self {
-        Self::new(key, question, &[("1", lowest), ("2", "2"), ("3", "3"), ("4", "4"), ("5", highest)])
+    pub fn scale(
+        key: &'static str,
+        question: &'static str,
+        [lowest, highest]: [&'static str; 2],
+    ) -> Self {
+        Self::new(
+            key,
+            question,
+            &[
+                ("1", lowest),
+                ("2", "2"),
+                ("3", "3"),
+                ("4", "4"),
+                ("5", highest),
+            ],
+        )
     }
 }
 
@@ -60,6 +83,11 @@ impl Survey<'_> {
             escape(&title),
             escape(self.instructions)
         );
-        page(&title, &body, &json!(self), include_str!("../pages/rating.js"))
+        page(
+            &title,
+            &body,
+            &json!(self),
+            include_str!("../pages/rating.js"),
+        )
     }
 }

@@ -15,7 +15,8 @@ pub struct Evaluation {
     format: u32,
     /// The assertion that each test calls, such as `assertEquals`.
     pub types: Vec<String>,
-    /// A vocabulary's size, the assertions that it covers, and those that it covers with their tests' tokens.
+    /// A vocabulary's size, the assertions that it covers, and those that it covers with their
+    /// tests' tokens.
     pub coverage: Vec<[usize; 3]>,
     pub models: Vec<Evaluated>,
 }
@@ -26,9 +27,17 @@ impl Evaluation {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let found: Self = serde_json::from_slice(&std::fs::read(&path)?)
-            .with_context(|| format!("{} is damaged\nhint: remove it and run again", path.display()))?;
-        ensure!(found.format <= FORMAT, "{} was written by a newer suitelab\nhint: upgrade", path.display());
+        let found: Self = serde_json::from_slice(&std::fs::read(&path)?).with_context(|| {
+            format!(
+                "{} is damaged\nhint: remove it and run again",
+                path.display()
+            )
+        })?;
+        ensure!(
+            found.format <= FORMAT,
+            "{} was written by a newer suitelab\nhint: upgrade",
+            path.display()
+        );
         Ok(found)
     }
 

@@ -38,11 +38,18 @@ pub fn read(results: &Path) -> Result<HashMap<String, Record>> {
     }
     let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let lines: Vec<_> = bytes.split_inclusive(|&byte| byte == b'\n').collect();
-    let parsed: Vec<_> = lines.par_iter().map(|line| serde_json::from_slice::<Line<Record>>(line)).collect();
+    let parsed: Vec<_> = lines
+        .par_iter()
+        .map(|line| serde_json::from_slice::<Line<Record>>(line))
+        .collect();
     for (index, (line, parsed)) in lines.iter().zip(parsed).enumerate() {
         match parsed {
             Ok(Line { format, record }) => {
-                ensure!(format == FORMAT, "{} has format {format}\nhint: upgrade suitelab", path.display());
+                ensure!(
+                    format == FORMAT,
+                    "{} has format {format}\nhint: upgrade suitelab",
+                    path.display()
+                );
                 records.insert(record.columns.cell.clone(), record);
             }
             // A last line without its end was being written.
@@ -59,19 +66,26 @@ pub fn read(results: &Path) -> Result<HashMap<String, Record>> {
 
 /// Whether the folder has a journal, as opposed to none or another file of that name.
 pub fn holds_a_record(results: &Path) -> bool {
-    let Ok(file) = fs::File::open(results.join(FILE_NAME)) else { return false };
+    let Ok(file) = fs::File::open(results.join(FILE_NAME)) else {
+        return false;
+    };
     let mut lines = BufReader::new(file).split(b'\n').map_while(Result::ok);
     lines.any(|line| serde_json::from_slice::<Line<Record>>(&line).is_ok())
 }
 
 impl Journal {
     pub fn of(results: &Path) -> Self {
-        Self { path: results.join(FILE_NAME) }
+        Self {
+            path: results.join(FILE_NAME),
+        }
     }
 
     /// The caller has the results folder to itself.
     pub fn replace(&self, records: &[Record]) -> Result<()> {
-        files::write(&self.path, records.iter().map(line).collect::<Result<String>>()?)
+        files::write(
+            &self.path,
+            records.iter().map(line).collect::<Result<String>>()?,
+        )
     }
 
     /// Under a lock, since shards on other machines append too.
@@ -83,7 +97,10 @@ impl Journal {
 }
 
 fn line(record: &Record) -> Result<String> {
-    Ok(serde_json::to_string(&Line { format: FORMAT, record })? + "\n")
+    Ok(serde_json::to_string(&Line {
+        format: FORMAT,
+        record,
+    })? + "\n")
 }
 
 #[cfg(test)]
@@ -100,7 +117,10 @@ mod tests {
         record.metrics.insert("cctr".into(), 4_u64.into());
         record.metrics.insert("meteor".into(), 1.0.into());
         journal.append([&record]).unwrap();
-        files::lock(&journal.path).unwrap().write_all(br#"{"format":1,"record":{"pl"#).unwrap();
+        files::lock(&journal.path)
+            .unwrap()
+            .write_all(br#"{"format":1,"record":{"pl"#)
+            .unwrap();
         assert_eq!(read(folder.path()).unwrap()[""], record);
     }
 }

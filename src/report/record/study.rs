@@ -34,7 +34,8 @@ pub struct Studied {
 }
 
 row! {
-    /// A row of the paper's Table 1. Without a `commit` the repository is pending, and `error` says why.
+    /// A row of the paper's Table 1. Without a `commit` the repository is pending, and `error` says
+    /// why.
     pub struct Overview {
         project: String,
         tests: Option<u64>,
@@ -85,12 +86,26 @@ pub fn read(results: &Path) -> Result<Vec<Studied>> {
     if !path.exists() {
         return Ok(Vec::new());
     }
-    let file: File = serde_json::from_slice(&std::fs::read(&path)?)
-        .with_context(|| format!("{} is damaged\nhint: remove it and run again", path.display()))?;
-    ensure!(file.format <= FORMAT, "{} was written by a newer suitelab\nhint: upgrade", path.display());
+    let file: File = serde_json::from_slice(&std::fs::read(&path)?).with_context(|| {
+        format!(
+            "{} is damaged\nhint: remove it and run again",
+            path.display()
+        )
+    })?;
+    ensure!(
+        file.format <= FORMAT,
+        "{} was written by a newer suitelab\nhint: upgrade",
+        path.display()
+    );
     Ok(file.repositories)
 }
 
 pub fn write(results: &Output, repositories: &[Studied]) -> Result<()> {
-    results.write_one(FILE_NAME, serde_json::to_vec(&File { format: FORMAT, repositories: repositories.to_vec() })?)
+    results.write_one(
+        FILE_NAME,
+        serde_json::to_vec(&File {
+            format: FORMAT,
+            repositories: repositories.to_vec(),
+        })?,
+    )
 }

@@ -6,24 +6,48 @@ use super::Table;
 const ROWS_PER_FLOAT: usize = 40;
 
 pub fn float(table: &Table, name: &str, title: &str, note: &str) -> String {
-    let alignment: String = (0..table.columns.len()).map(|at| if table.is_numeric(at) { 'r' } else { 'l' }).collect();
+    let alignment: String = (0..table.columns.len())
+        .map(|at| if table.is_numeric(at) { 'r' } else { 'l' })
+        .collect();
     let heading = |(column, side): (&String, char)| {
         let lines: Vec<_> = super::heading(column).split(' ').map(escape).collect();
         format!(
             "\\shortstack[{side}]{{{}}}",
-            lines.iter().map(|line| format!("\\strut {line}")).collect::<Vec<_>>().join("\\\\")
+            lines
+                .iter()
+                .map(|line| format!("\\strut {line}"))
+                .collect::<Vec<_>>()
+                .join("\\\\")
         )
     };
-    let header = table.columns.iter().zip(alignment.chars()).map(heading).collect::<Vec<_>>().join(" & ");
+    let header = table
+        .columns
+        .iter()
+        .zip(alignment.chars())
+        .map(heading)
+        .collect::<Vec<_>>()
+        .join(" & ");
     let part = |(index, rows): (usize, &[Vec<_>])| {
         let line = |row: &Vec<_>| {
-            let cell = |(at, datum): (usize, &crate::base::row::Datum)| match escape(&table.shown(at, datum)) {
-                text if datum.text().is_none() => {
-                    text.replace('-', if datum.number().is_some() { "$-$" } else { "--" })
-                }
+            let cell = |(at, datum): (usize, &crate::base::row::Datum)| match escape(
+                &table.shown(at, datum),
+            ) {
+                text if datum.text().is_none() => text.replace(
+                    '-',
+                    if datum.number().is_some() {
+                        "$-$"
+                    } else {
+                        "--"
+                    },
+                ),
                 text => text,
             };
-            row.iter().enumerate().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n"
+            row.iter()
+                .enumerate()
+                .map(cell)
+                .collect::<Vec<_>>()
+                .join(" & ")
+                + " \\\\\n"
         };
         let (before, caption) = match index {
             0 => ("", format!("{}}}\\label{{tab:{name}", escape(title))),
@@ -39,7 +63,12 @@ pub fn float(table: &Table, name: &str, title: &str, note: &str) -> String {
             escape(note)
         )
     };
-    table.rows.chunks(ROWS_PER_FLOAT).enumerate().map(part).collect()
+    table
+        .rows
+        .chunks(ROWS_PER_FLOAT)
+        .enumerate()
+        .map(part)
+        .collect()
 }
 
 pub fn figure(name: &str, title: &str, note: &str) -> String {

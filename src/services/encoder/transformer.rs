@@ -55,7 +55,10 @@ impl Transformer {
         let config: Config = serde_json::from_str(&text::read(config, 1 << 20)?)
             .map_err(|why| anyhow::anyhow!("config.json: {why}\n{hint}"))?;
         let is_known = ["bert", "roberta", "xlm-roberta", "mpnet"].contains(&&*config.model_type);
-        let has_usual_positions = config.position_embedding_type.as_deref().is_none_or(|kind| kind == "absolute");
+        let has_usual_positions = config
+            .position_embedding_type
+            .as_deref()
+            .is_none_or(|kind| kind == "absolute");
         ensure!(
             is_known && has_usual_positions && config.hidden_act == "gelu",
             "this kind of {} is not supported\n{hint}",
@@ -74,13 +77,16 @@ impl Transformer {
         let mut positions = table("embeddings.position_embeddings")?.narrow(0, first, window)?;
         let is_mpnet = config.model_type == "mpnet";
         if !is_mpnet {
-            positions = positions.broadcast_add(&table("embeddings.token_type_embeddings")?.get(0)?)?;
+            positions =
+                positions.broadcast_add(&table("embeddings.token_type_embeddings")?.get(0)?)?;
         }
         Ok(Self {
             words: table("embeddings.word_embeddings")?,
             positions,
             norm: config.norm(weights.pp("embeddings.LayerNorm"))?,
-            distance_bias: is_mpnet.then(|| table("encoder.relative_attention_bias")).transpose()?,
+            distance_bias: is_mpnet
+                .then(|| table("encoder.relative_attention_bias"))
+                .transpose()?,
             layers: (0..config.num_hidden_layers)
                 .map(|index| Layer::load(&config, &weights.pp(format!("encoder.layer.{index}"))))
                 .collect::<Result<_>>()?,
@@ -95,11 +101,20 @@ impl Transformer {
     /// A row for each token.
     pub fn last_layer(&self, tokens: &[u32]) -> Result<Tensor> {
         let count = tokens.len();
-        let words = self.words.index_select(&Tensor::new(tokens, &Device::Cpu)?, 0)?;
-        let mut hidden = self.norm.forward(&(words + self.positions.narrow(0, 0, count)?)?)?;
+        let words = self
+            .words
+            .index_select(&Tensor::new(tokens, &Device::Cpu)?, 0)?;
+        let mut hidden = self
+            .norm
+            .forward(&(words + self.positions.narrow(0, 0, count)?)?)?;
         let bias = |table: &Tensor| {
-            let buckets: Vec<_> = (0..count).flat_map(|from| (0..count).map(move |to| bucket(from, to))).collect();
-            table.index_select(&Tensor::new(buckets, &Device::Cpu)?, 0)?.t()?.reshape((self.heads, count, count))
+            let buckets: Vec<_> = (0..count)
+                .flat_map(|from| (0..count).map(move |to| bucket(from, to)))
+                .collect();
+            table
+                .index_select(&Tensor::new(buckets, &Device::Cpu)?, 0)?
+                .t()?
+                .reshape((self.heads, count, count))
         };
         let bias = self.distance_bias.as_ref().map(bias).transpose()?;
         for layer in &self.layers {
@@ -111,7 +126,11 @@ impl Transformer {
 
 impl Config {
     fn norm(&self, weights: VarBuilder) -> candle_core::Result<LayerNorm> {
-        candle_nn::layer_norm(self.hidden_size, self.layer_norm_eps.unwrap_or(1e-12), weights)
+        candle_nn::layer_norm(
+            self.hidden_size,
+            self.layer_norm_eps.unwrap_or(1e-12),
+            weights,
+        )
     }
 }
 
@@ -119,7 +138,13 @@ impl Layer {
     fn load(config: &Config, weights: &VarBuilder) -> Result<Self> {
         let [query, key, value, attended, norm] = match &*config.model_type {
             "mpnet" => ["attn.q", "attn.k", "attn.v", "attn.o", "LayerNorm"],
-            _ => ["self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"],
+            _ => [
+                "self.query",
+                "self.key",
+                "self.value",
+                "output.dense",
+                "output.LayerNorm",
+            ],
         };
         let hidden = config.hidden_size;
         let wide = config.intermediate_size;
@@ -137,29 +162,56 @@ impl Layer {
         })
     }
 
-    fn forward(&self, hidden: &Tensor, heads: usize, bias: Option<&Tensor>) -> candle_core::Result<Tensor> {
+    fn forward(
+        &self,
+        hidden: &Tensor,
+        heads: usize,
+        bias: Option<&Tensor>,
+    ) -> candle_core::Result<Tensor> {
         let (count, size) = hidden.dims2()?;
         let by_head = |projection: &Linear| {
-            projection.forward(hidden)?.reshape((count, heads, ()))?.transpose(0, 1)?.contiguous()
+            projection
+                .forward(hidden)?
+                .reshape((count, heads, ()))?
+                .transpose(0, 1)?
+                .contiguous()
         };
         let query = (by_head(&self.query)? / ((size / heads) as f64).sqrt())?;
         let mut scores = query.matmul(&by_head(&self.key)?.t()?)?;
         if let Some(bias) = bias {
             scores = (scores + bias)?;
         }
-        let context =
-            softmax_last_dim(&scores)?.matmul(&by_head(&self.value)?)?.transpose(0, 1)?.reshape((count, size))?;
-        let hidden = self.attended_norm.forward(&(self.attended.forward(&context)? + hidden)?)?;
-        self.output_norm.forward(&(self.narrow.forward(&self.widen.forward(&hidden)?.gelu_erf()?)? + hidden)?)
+        let context = softmax_last_dim(&scores)?
+            .matmul(&by_head(&self.value)?)?
+            .transpose(0, 1)?
+            .reshape((count, size))?;
+        let hidden = self
+            .attended_norm
+            .forward(&(self.attended.forward(&context)? + hidden)?)?;
+        self.output_norm.forward(
+            &(self
+                .narrow
+                .forward(&self.widen.forward(&hidden)?.gelu_erf()?)?
+                + hidden)?,
+        )
     }
 }
 
-/// Half of the buckets look back and half ahead. Near distances have one each; far ones share by their logarithm.
+/// Half of the buckets look back and half ahead. Near distances have one each; far ones share by
+/// their logarithm.
 fn bucket(from: usize, to: usize) -> u32 {
     let each_way = BUCKETS / 2;
     let exact = BUCKETS / 4;
     let distance = from.abs_diff(to);
-    let shared =
-        || exact + ((distance as f32 / exact as f32).ln() / (FARTHEST / exact as f32).ln() * exact as f32) as usize;
-    (usize::from(to > from) * each_way + if distance < exact { distance } else { shared().min(each_way - 1) }) as u32
+    let shared = || {
+        exact
+            + ((distance as f32 / exact as f32).ln() / (FARTHEST / exact as f32).ln()
+                * exact as f32) as usize
+    };
+    (usize::from(to > from) * each_way
+        + if distance < exact {
+            distance
+        } else {
+            shared().min(each_way - 1)
+        }) as u32
 }

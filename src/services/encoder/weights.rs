@@ -18,7 +18,10 @@ pub const FILES: [&str; 2] = ["model.safetensors", "pytorch_model.bin"];
 const LEGACY_START: &[u8] = b"\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.";
 
 pub fn file_in(folder: &Path) -> Result<PathBuf> {
-    let file = FILES.iter().map(|name| folder.join(name)).find(|file| file.is_file());
+    let file = FILES
+        .iter()
+        .map(|name| folder.join(name))
+        .find(|file| file.is_file());
     file.with_context(|| {
         format!(
             "there is no {} in {}\nhint: name the folder that `save_pretrained` wrote",
@@ -32,17 +35,26 @@ pub fn file_in(folder: &Path) -> Result<PathBuf> {
 pub fn load(folder: &Path) -> Result<HashMap<String, Tensor>> {
     let file = file_in(folder)?;
     let tensors = if file.ends_with(FILES[0]) {
-        candle_core::safetensors::load(&file, &Device::Cpu)?.into_iter().collect()
+        candle_core::safetensors::load(&file, &Device::Cpu)?
+            .into_iter()
+            .collect()
     } else if let Some(rest) = fs::read(&file)?.strip_prefix(LEGACY_START) {
         read_legacy(rest).context("its weights are damaged")?
     } else {
         pickle::read_all(&file)?
     };
     let bare = |name: String| {
-        let name = ["bert.", "roberta.", "mpnet."].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(&name);
-        name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
+        let name = ["bert.", "roberta.", "mpnet."]
+            .iter()
+            .find_map(|prefix| name.strip_prefix(prefix))
+            .unwrap_or(&name);
+        name.replace("LayerNorm.gamma", "LayerNorm.weight")
+            .replace("LayerNorm.beta", "LayerNorm.bias")
     };
-    Ok(tensors.into_iter().map(|(name, tensor)| (bare(name), tensor)).collect())
+    Ok(tensors
+        .into_iter()
+        .map(|(name, tensor)| (bare(name), tensor))
+        .collect())
 }
 
 /// Checkpoints of CodeBERT's age are no zip files, which is all that candle reads. After the magic
@@ -53,7 +65,12 @@ fn read_legacy(mut rest: &[u8]) -> Result<Vec<(String, Tensor)>> {
         let mut stack = Stack::empty();
         stack.read_loop(&mut rest).and_then(|()| stack.finalize())
     };
-    let [_, _, descriptions, order] = [next_pickle()?, next_pickle()?, next_pickle()?, next_pickle()?];
+    let [_, _, descriptions, order] = [
+        next_pickle()?,
+        next_pickle()?,
+        next_pickle()?,
+        next_pickle()?,
+    ];
     let (Object::Dict(descriptions), Object::List(order)) = (descriptions, order) else {
         anyhow::bail!("they are not a state dictionary")
     };
@@ -73,8 +90,13 @@ fn read_legacy(mut rest: &[u8]) -> Result<Vec<(String, Tensor)>> {
         for info in users.into_iter().filter(|info| info.dtype.is_float()) {
             let start = 8 + info.layout.start_offset();
             let length = info.layout.shape().elem_count() * info.dtype.size_in_bytes();
-            anyhow::ensure!(info.layout.is_contiguous(), "a tensor is not laid out in rows");
-            let bytes = storage.get(start..start + length).context("a tensor lies outside its file")?;
+            anyhow::ensure!(
+                info.layout.is_contiguous(),
+                "a tensor is not laid out in rows"
+            );
+            let bytes = storage
+                .get(start..start + length)
+                .context("a tensor lies outside its file")?;
             tensors.push((
                 info.name.clone(),
                 Tensor::from_raw_buffer(bytes, info.dtype, info.layout.dims(), &Device::Cpu)?,

@@ -63,7 +63,9 @@ impl Target {
                     container: container.clone(),
                     class_path: class_path.to_vec(),
                     digest: digest.to_owned(),
-                    release: file.release().with_context(|| format!("cannot read {class}"))?,
+                    release: file
+                        .release()
+                        .with_context(|| format!("cannot read {class}"))?,
                     time_zone: TimeZone::default(),
                 }));
             }
@@ -124,15 +126,26 @@ impl Checked {
         if let Some(error) = &self.suite_error {
             return Some(Failure::new(Cause::TestsFailed, error));
         }
-        let is_bad = |test: &&TestResult| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped);
+        let is_bad =
+            |test: &&TestResult| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped);
         if let Some(first) = self.tests.iter().find(is_bad) {
             let count = self.tests.iter().filter(is_bad).count();
             let message = first.message.as_deref().unwrap_or_default();
-            let detail = format!("{count} did not pass; first {} ({}) {message}", first.test, first.result);
+            let detail = format!(
+                "{count} did not pass; first {} ({}) {message}",
+                first.test, first.result
+            );
             return Some(Failure::new(Cause::TestsFailed, detail));
         }
-        if !self.tests.iter().any(|test| test.result == TestOutcome::Passed) {
-            return Some(Failure::new(Cause::NoTests, "the suite has no test that runs"));
+        if !self
+            .tests
+            .iter()
+            .any(|test| test.result == TestOutcome::Passed)
+        {
+            return Some(Failure::new(
+                Cause::NoTests,
+                "the suite has no test that runs",
+            ));
         }
         None
     }
@@ -157,7 +170,10 @@ impl Check<'_> {
     }
 
     pub fn build(&self, jvm: &Jvm) -> Result<Built> {
-        let runtime = self.mentions("org.evosuite").then(|| self.evosuite.jar(jvm)).transpose()?;
+        let runtime = self
+            .mentions("org.evosuite")
+            .then(|| self.evosuite.jar(jvm))
+            .transpose()?;
         let uses_junit_5 = self.mentions("org.junit.jupiter");
         let needs_agent = runtime.is_some() && !self.mentions("separateClassLoader = true");
         // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
@@ -170,7 +186,12 @@ impl Check<'_> {
         let mut log = String::new();
         let output = scratch.path().join("classes");
         let sources = self.write_sources(scratch.path())?;
-        let compilation = Compilation { sources: &sources, encoding: "UTF-8", class_path: &libraries, output: &output };
+        let compilation = Compilation {
+            sources: &sources,
+            encoding: "UTF-8",
+            class_path: &libraries,
+            output: &output,
+        };
         let mut errors = jvm.compile(&compilation, scratch.path(), &mut log)?;
         if errors.is_empty() {
             errors.extend(self.shadowed_target(&output));
@@ -186,14 +207,25 @@ impl Check<'_> {
             surroundings: None,
             time_zone: self.target.time_zone.clone(),
         };
-        Ok(Built { errors, output, bed, log, scratch })
+        Ok(Built {
+            errors,
+            output,
+            bed,
+            log,
+            scratch,
+        })
     }
 
     /// Every class that the suite can name.
     pub fn symbols(&self, jvm: &Jvm, sources: &[PathBuf]) -> Result<Symbols> {
         let mut libraries = jvm.platform_classes()?;
         libraries.extend(
-            self.suite.source.text().contains("org.evosuite.runtime.").then(|| self.evosuite.jar(jvm)).transpose()?,
+            self.suite
+                .source
+                .text()
+                .contains("org.evosuite.runtime.")
+                .then(|| self.evosuite.jar(jvm))
+                .transpose()?,
         );
         Symbols::new(&self.target.class_path, sources, &libraries)
     }
@@ -204,11 +236,26 @@ impl Check<'_> {
         jvm.test_libraries(&[], self.mentions("org.junit.jupiter"))?;
         let instrumented = jvm.instrument(self.target)?;
         let started = std::time::Instant::now();
-        let Built { errors, bed, log, scratch, .. } = self.build(jvm)?;
-        let mut checked = Checked { compile_errors: errors, log, ..Checked::default() };
+        let Built {
+            errors,
+            bed,
+            log,
+            scratch,
+            ..
+        } = self.build(jvm)?;
+        let mut checked = Checked {
+            compile_errors: errors,
+            log,
+            ..Checked::default()
+        };
         if checked.compile_errors.is_empty() && !self.suite.tests.is_empty() {
-            let tested =
-                TestRun { jvm, bed: &bed, overlays: &[instrumented.classes()], log: &mut checked.log }.run()?;
+            let tested = TestRun {
+                jvm,
+                bed: &bed,
+                overlays: &[instrumented.classes()],
+                log: &mut checked.log,
+            }
+            .run()?;
             if let Some(data) = &tested.coverage_data {
                 checked.coverage = Some(jvm.count_coverage(&instrumented, data, scratch.path())?);
             }
@@ -223,9 +270,13 @@ impl Check<'_> {
 
     /// The test methods that pass or end at an assumption, as `class#method`.
     pub fn passing(&self, checked: &Checked) -> Vec<String> {
-        junit::passing_methods(
-            checked.tests.iter().map(|test| (self.full_name(&test.test), test.result, test.message.is_some())),
-        )
+        junit::passing_methods(checked.tests.iter().map(|test| {
+            (
+                self.full_name(&test.test),
+                test.result,
+                test.message.is_some(),
+            )
+        }))
     }
 
     /// Results leave out the suite's own class.
@@ -235,34 +286,69 @@ impl Check<'_> {
 
     pub fn full_name(&self, test: &str) -> String {
         let method = test.split('[').next().unwrap_or(test);
-        if method.contains('#') { method.to_owned() } else { self.own_prefix() + method }
+        if method.contains('#') {
+            method.to_owned()
+        } else {
+            self.own_prefix() + method
+        }
     }
 
     fn own_prefix(&self) -> String {
-        self.suite.main_class().map(|class| self.suite.source.binary_name(class) + "#").unwrap_or_default()
+        self.suite
+            .main_class()
+            .map(|class| self.suite.source.binary_name(class) + "#")
+            .unwrap_or_default()
     }
 
     fn mentions(&self, word: &str) -> bool {
-        self.suite.source.text().contains(word) || self.scaffolding.is_some_and(|file| file.text.contains(word))
+        self.suite.source.text().contains(word)
+            || self
+                .scaffolding
+                .is_some_and(|file| file.text.contains(word))
     }
 
     fn write_sources(&self, scratch: &Path) -> Result<Vec<PathBuf>> {
         // A name that no file can have is left for javac to refuse.
-        let class =
-            self.suite.main_class().map(|class| class.name()).filter(|name| name.len() < 200).unwrap_or("Suite");
-        let mut sources = vec![(scratch.join("suite").join(format!("{class}.java")), self.suite.source.text())];
-        sources.extend(self.scaffolding.map(|file| (scratch.join("scaffolding").join(&file.name), file.text.as_str())));
-        sources.into_iter().map(|(path, text)| files::write(&path, text).map(|()| path)).collect()
+        let class = self
+            .suite
+            .main_class()
+            .map(|class| class.name())
+            .filter(|name| name.len() < 200)
+            .unwrap_or("Suite");
+        let mut sources = vec![(
+            scratch.join("suite").join(format!("{class}.java")),
+            self.suite.source.text(),
+        )];
+        sources.extend(self.scaffolding.map(|file| {
+            (
+                scratch.join("scaffolding").join(&file.name),
+                file.text.as_str(),
+            )
+        }));
+        sources
+            .into_iter()
+            .map(|(path, text)| files::write(&path, text).map(|()| path))
+            .collect()
     }
 
-    /// A suite that brings its own copy of the class would be compiled against one and run against another.
+    /// A suite that brings its own copy of the class would be compiled against one and run against
+    /// another.
     fn shadowed_target(&self, output: &Path) -> Option<CompileError> {
-        output.join(crate::java::symbols::class_file_name(&self.target.class)).exists().then(|| CompileError {
-            category: super::javac::OTHER.into(),
-            file: format!("{}.java", self.suite.main_class().map_or("", |class| class.name())),
-            line: 0,
-            message: format!("the suite declares the class under test, {}", self.target.class),
-        })
+        output
+            .join(crate::java::symbols::class_file_name(&self.target.class))
+            .exists()
+            .then(|| CompileError {
+                category: super::javac::OTHER.into(),
+                file: format!(
+                    "{}.java",
+                    self.suite.main_class().map_or("", |class| class.name())
+                ),
+                line: 0,
+                message: format!(
+                    "the suite declares the class under test, {}",
+                    self.target.class
+                ),
+            })
     }
 
     fn test_classes(&self) -> Vec<String> {
@@ -272,15 +358,22 @@ impl Check<'_> {
             .main_class()
             .and_then(|class| class.annotation(&["RunWith"]))
             .is_some_and(|runner| runner.text().contains("Enclosed"));
-        let classes = self.suite.main_class().filter(|class| class.field("superclass").is_some() || is_enclosed);
+        let classes = self
+            .suite
+            .main_class()
+            .filter(|class| class.field("superclass").is_some() || is_enclosed);
         let mut classes = Vec::from_iter(classes);
         if !is_enclosed {
             classes.extend(with_tests);
         }
         let classes = classes.into_iter();
-        let names =
-            classes.filter(|class| !class.has_modifier("abstract")).map(|class| self.suite.source.binary_name(class));
-        names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+        let names = classes
+            .filter(|class| !class.has_modifier("abstract"))
+            .map(|class| self.suite.source.binary_name(class));
+        names
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// JUnit's verdicts in the order of the source, and `not_run` for each test it never mentioned.
@@ -299,16 +392,25 @@ impl Check<'_> {
                 .map(|owner| self.suite.source.binary_name(owner));
             let is_this_test = |id: &String| {
                 let (class, method) = id.split_once('#').unwrap_or_default();
-                method.split('[').next() == Some(test.name()) && owner.as_ref().is_none_or(|owner| owner == class)
+                method.split('[').next() == Some(test.name())
+                    && owner.as_ref().is_none_or(|owner| owner == class)
             };
             let before = results.len();
-            results.extend(verdicts.extract_if(.., |id, _| is_this_test(id)).map(|(id, verdict)| result(&id, verdict)));
+            results.extend(
+                verdicts
+                    .extract_if(.., |id, _| is_this_test(id))
+                    .map(|(id, verdict)| result(&id, verdict)),
+            );
             if results.len() == before {
                 results.push(result(test.name(), (TestOutcome::NotRun, None)));
             }
         }
         // What is left was inherited.
-        results.extend(verdicts.into_iter().map(|(id, verdict)| result(&id, verdict)));
+        results.extend(
+            verdicts
+                .into_iter()
+                .map(|(id, verdict)| result(&id, verdict)),
+        );
         results
     }
 }

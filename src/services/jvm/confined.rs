@@ -26,7 +26,10 @@ use crate::{
     java::symbols::Container,
 };
 
-const EVOSUITE_AGENT: Helper = Helper { sources: sources!("Agent"), libraries: &[] };
+const EVOSUITE_AGENT: Helper = Helper {
+    sources: sources!("Agent"),
+    libraries: &[],
+};
 /// What a JVM needs beside its heap: code, classes and thread stacks.
 const NATIVE_MEMORY_MB: u64 = 2048;
 
@@ -34,14 +37,19 @@ const NATIVE_MEMORY_MB: u64 = 2048;
 pub struct Bounds {
     pub heap_mb: u64,
     pub test_timeout: Duration,
-    /// The user's own files and folders that tests may read. Keys hold their content, not these paths.
+    /// The user's own files and folders that tests may read. Keys hold their content, not these
+    /// paths.
     #[serde(skip)]
     pub readable: Vec<PathBuf>,
 }
 
 impl Default for Bounds {
     fn default() -> Self {
-        Self { heap_mb: 2048, test_timeout: Duration::from_secs(60), readable: Vec::new() }
+        Self {
+            heap_mb: 2048,
+            test_timeout: Duration::from_secs(60),
+            readable: Vec::new(),
+        }
     }
 }
 
@@ -66,7 +74,8 @@ impl Sandbox {
     pub fn new(bounds: &Bounds) -> Result<Self> {
         Ok(Self {
             confinement: Confinement::wanted()?,
-            readable_digest: files::digest_paths(&bounds.readable).context("what tests may read")?,
+            readable_digest: files::digest_paths(&bounds.readable)
+                .context("what tests may read")?,
             linked_jars: Mutex::default(),
         })
     }
@@ -77,7 +86,9 @@ impl Sandbox {
         let mut next = 0;
         while let Some(entry) = entries.get_index(next).cloned() {
             // A jar that cannot be opened links to nothing; the JVM passes over it too.
-            let linked = known.entry(entry).or_insert_with_key(|jar| jars_linked_from(jar).unwrap_or_default());
+            let linked = known
+                .entry(entry)
+                .or_insert_with_key(|jar| jars_linked_from(jar).unwrap_or_default());
             entries.extend(linked.iter().cloned());
             next += 1;
         }
@@ -90,9 +101,15 @@ impl Jvm {
         self.sandbox.confinement
     }
 
-    /// All that is the same for every confined JVM and can change what it does, for the store's keys.
+    /// All that is the same for every confined JVM and can change what it does, for the store's
+    /// keys.
     pub fn conditions(&self) -> Value {
-        json!([self.version, self.bounds, self.sandbox.confinement, self.sandbox.readable_digest])
+        json!([
+            self.version,
+            self.bounds,
+            self.sandbox.confinement,
+            self.sandbox.readable_digest
+        ])
     }
 
     pub(super) fn confined_java(&self, scratch: &Path, needs: &Needs) -> Result<Job> {
@@ -108,7 +125,10 @@ impl Jvm {
             .reading(jdk_settings())
             .reading(self.sandbox.with_linked_jars(needs.class_path))
             .reading(&self.bounds.readable)
-            .confined(self.sandbox.confinement, self.bounds.heap_mb + NATIVE_MEMORY_MB)
+            .confined(
+                self.sandbox.confinement,
+                self.bounds.heap_mb + NATIVE_MEMORY_MB,
+            )
     }
 }
 
@@ -117,14 +137,26 @@ fn jars_linked_from(jar: &Path) -> Option<Vec<PathBuf>> {
     if !jar.is_file() {
         return None;
     }
-    let linked = Container::open(jar).ok()?.manifest_attribute("Class-Path").ok()??;
-    let paths = linked.split_whitespace().map(|name| jar.with_file_name(name.trim_start_matches("file:")));
+    let linked = Container::open(jar)
+        .ok()?
+        .manifest_attribute("Class-Path")
+        .ok()??;
+    let paths = linked
+        .split_whitespace()
+        .map(|name| jar.with_file_name(name.trim_start_matches("file:")));
     let jars = paths.filter_map(|path| path.canonicalize().ok());
-    Some(jars.filter(|path| path.is_file() && path.extension().is_some_and(|ending| ending == "jar")).collect())
+    Some(
+        jars.filter(|path| {
+            path.is_file() && path.extension().is_some_and(|ending| ending == "jar")
+        })
+        .collect(),
+    )
 }
 
 /// A distribution's JDK links to settings in folders such as /etc/java-17-openjdk.
 fn jdk_settings() -> impl Iterator<Item = PathBuf> {
     let entries = fs::read_dir("/etc").into_iter().flatten().flatten();
-    entries.filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"java")).map(|entry| entry.path())
+    entries
+        .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"java"))
+        .map(|entry| entry.path())
 }

@@ -1,4 +1,5 @@
-//! Stanford CoreNLP's named entities. It is under the GPL, so it is fetched on request and runs in a process of its own.
+//! Stanford CoreNLP's named entities. It is under the GPL, so it is fetched on request and runs in
+//! a process of its own.
 
 use anyhow::Result;
 
@@ -12,13 +13,19 @@ use crate::{
     services::tools::{self, pins},
 };
 
-const ENTITIES: Helper = Helper { sources: sources!("Entities", "Serve", "Channel"), libraries: &[] };
+const ENTITIES: Helper = Helper {
+    sources: sources!("Entities", "Serve", "Channel"),
+    libraries: &[],
+};
 
 impl Jvm {
     /// Each word with its kind, such as `CITY` or `O`.
     pub fn tag_entities(&self, text: &str) -> Result<Vec<(String, String)>> {
         let folder = tools::install(&self.home, &pins::CORENLP.replace(':', "-"), |folder| {
-            self.fetch_with_dependencies(&[&serde_json::from_value(pins::CORENLP.into())?], folder)?;
+            self.fetch_with_dependencies(
+                &[&serde_json::from_value(pins::CORENLP.into())?],
+                folder,
+            )?;
             self.fetch_artifact(&format!("{}:jar:models", pins::CORENLP), folder)
         })?;
         let reply = self.ask(&ENTITIES, &[&join(&files::list(&folder)?)?, text])?;

@@ -41,7 +41,10 @@ const OVERHEAD: Duration = Duration::from_secs(480);
 pub const RESERVED_OPTIONS: [(&str, &str); 7] = [
     ("random_seed", "use `seed` at the top of the experiment"),
     ("algorithm", "write `algorithm` beside `options`"),
-    ("test_dir", "leave it out; suites are written to the results folder"),
+    (
+        "test_dir",
+        "leave it out; suites are written to the results folder",
+    ),
     ("report_dir", "leave it out"),
     ("output_variables", "leave it out"),
     ("TARGET_CLASS", "list the class under `subjects`"),
@@ -52,7 +55,11 @@ pub const RESERVED_OPTIONS: [(&str, &str); 7] = [
 pub enum EvoSuite {
     V1_0_6,
     V1_2_0,
-    Named { path: PathBuf, version: String, sha256: String },
+    Named {
+        path: PathBuf,
+        version: String,
+        sha256: String,
+    },
 }
 
 /// The settings of a search. They are part of the recording's keys.
@@ -68,12 +75,19 @@ impl EvoSuite {
     pub fn named(path: PathBuf) -> Result<Self> {
         let mut jar = Container::open(&path)?;
         ensure!(
-            jar.manifest_attribute("Main-Class")?.is_some_and(|class| class.ends_with("org.evosuite.EvoSuite")),
+            jar.manifest_attribute("Main-Class")?
+                .is_some_and(|class| class.ends_with("org.evosuite.EvoSuite")),
             "{} is not EvoSuite's main jar\nhint: name evosuite-<version>.jar, not the standalone runtime",
             path.display()
         );
-        let version = jar.manifest_attribute("Implementation-Version")?.unwrap_or("unknown".into());
-        Ok(Self::Named { version, sha256: files::digest_path(&path)?, path })
+        let version = jar
+            .manifest_attribute("Implementation-Version")?
+            .unwrap_or("unknown".into());
+        Ok(Self::Named {
+            version,
+            sha256: files::digest_path(&path)?,
+            path,
+        })
     }
 
     pub fn version(&self) -> &str {
@@ -103,17 +117,28 @@ impl EvoSuite {
         let folder = match self {
             Self::V1_0_6 => return jvm.pinned_jar(&pins::EVOSUITE_1_0_6),
             Self::V1_2_0 => tools::install(&jvm.home, pins::EVOSUITE_1_2_0_FOLDER, |folder| {
-                tools::download(&format!("{}/{file}", pins::EVOSUITE_1_2_0_RELEASE), sha256, &folder.join(file))
-                    .map_err(|error| {
-                        anyhow::anyhow!("{error:#}\nhint: or fetch the jar elsewhere and name it with `jar:`")
-                    })
+                tools::download(
+                    &format!("{}/{file}", pins::EVOSUITE_1_2_0_RELEASE),
+                    sha256,
+                    &folder.join(file),
+                )
+                .map_err(|error| {
+                    anyhow::anyhow!(
+                        "{error:#}\nhint: or fetch the jar elsewhere and name it with `jar:`"
+                    )
+                })
             })?,
-            // Copied, because the runtime finds its agent only in a jar with "evosuite" in its name.
+            // Copied, because the runtime finds its agent only in a jar with "evosuite" in its
+            // name.
             Self::Named { path, sha256, .. } => {
-                let copy = |folder: &Path| Ok(fs::copy(path, folder.join("evosuite.jar")).map(drop)?);
-                return Ok(
-                    tools::install(&jvm.home, &format!("evosuite-{}", &sha256[..12]), copy)?.join("evosuite.jar")
-                );
+                let copy =
+                    |folder: &Path| Ok(fs::copy(path, folder.join("evosuite.jar")).map(drop)?);
+                return Ok(tools::install(
+                    &jvm.home,
+                    &format!("evosuite-{}", &sha256[..12]),
+                    copy,
+                )?
+                .join("evosuite.jar"));
             }
         };
         Ok(folder.join(file))
@@ -121,7 +146,10 @@ impl EvoSuite {
 
     pub fn require_jdk(&self, jvm: &Jvm) -> Result<()> {
         let (newest, hint) = match self.is_1_0() {
-            true => (8, "leave `jdk` out to get JDK 8, or use `version: 1.2.0` with JDK 11"),
+            true => (
+                8,
+                "leave `jdk` out to get JDK 8, or use `version: 1.2.0` with JDK 11",
+            ),
             false => (11, "leave `jdk` out to get JDK 8, or name a JDK 11"),
         };
         ensure!(
@@ -161,17 +189,35 @@ impl EvoSuite {
     }
 
     /// Returns the result and the log.
-    pub fn generate(&self, jvm: &Jvm, target: &Target, search: &Search, seed: u64) -> Result<(Generated, String)> {
+    pub fn generate(
+        &self,
+        jvm: &Jvm,
+        target: &Target,
+        search: &Search,
+        seed: u64,
+    ) -> Result<(Generated, String)> {
         let jar = self.jar(jvm)?;
         let _cores = jvm.home.share_cores()?;
         let scratch = jvm.home.scratch()?;
         let heap = jvm.bounds.heap_mb;
         let class_path = &[&target.class_path[..], std::slice::from_ref(&jar)].concat();
         let finished = jvm
-            .confined_java(scratch.path(), &Needs { class_path, time_zone: &target.time_zone, evosuite_agent: true })?
+            .confined_java(
+                scratch.path(),
+                &Needs {
+                    class_path,
+                    time_zone: &target.time_zone,
+                    evosuite_agent: true,
+                },
+            )?
             .arg("-jar")
             .arg(jar)
-            .args(["-class", &target.class, "-projectCP", &join(&target.class_path)?])
+            .args([
+                "-class",
+                &target.class,
+                "-projectCP",
+                &join(&target.class_path)?,
+            ])
             .args(["-seed", &seed.to_string(), "-mem", &heap.to_string()])
             .args(search.arguments(self))
             .args([
@@ -186,7 +232,9 @@ impl EvoSuite {
         let neutral = |text: &str| jvm.home.without_local_paths(text, scratch.path());
         let statistics = read_statistics(&scratch.path().join("report/statistics.csv"));
         let is_evolutionary = |_: &&String| {
-            statistics.get("strategy").is_some_and(|strategy| !strategy.starts_with("RANDOM") && strategy != "DSE")
+            statistics
+                .get("strategy")
+                .is_some_and(|strategy| !strategy.starts_with("RANDOM") && strategy != "DSE")
         };
         let generated = Generated {
             outcome: read_suite(&scratch.path().join("tests"), &finished, neutral)?,
@@ -195,8 +243,14 @@ impl EvoSuite {
                 .lines()
                 .find_map(|line| line.strip_prefix("* EvoSuite "))
                 .map(|version| version.trim().to_owned()),
-            algorithm: statistics.get("algorithm").filter(is_evolutionary).or(statistics.get("strategy")).cloned(),
-            statements_executed: statistics.get("Statements_Executed").and_then(|count| count.parse().ok()),
+            algorithm: statistics
+                .get("algorithm")
+                .filter(is_evolutionary)
+                .or(statistics.get("strategy"))
+                .cloned(),
+            statements_executed: statistics
+                .get("Statements_Executed")
+                .and_then(|count| count.parse().ok()),
             jdk: jvm.version.clone(),
             seconds: finished.seconds,
             effort: phases::effort(&finished.milestones, search),
@@ -211,9 +265,17 @@ impl EvoSuite {
 impl Search {
     fn arguments(&self, evosuite: &EvoSuite) -> Vec<String> {
         let budget = self.budget_seconds.to_string();
-        let defaults = [("search_budget", &*budget), ("stopping_condition", "MaxTime"), ("show_progress", "false")];
+        let defaults = [
+            ("search_budget", &*budget),
+            ("stopping_condition", "MaxTime"),
+            ("show_progress", "false"),
+        ];
         let mut options: BTreeMap<&str, &str> = defaults.into();
-        options.extend(self.options.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+        options.extend(
+            self.options
+                .iter()
+                .map(|(name, value)| (name.as_str(), value.as_str())),
+        );
         if !options["stopping_condition"].eq_ignore_ascii_case("MaxTime") {
             // A search that counts steps would otherwise be cut at EvoSuite's 120 s.
             options.entry("global_timeout").or_insert(&budget);
@@ -226,7 +288,11 @@ impl Search {
                 arguments.push(evosuite.strategy_for(algorithm).into());
             }
         }
-        arguments.extend(options.iter().map(|(name, value)| format!("-D{name}={value}")));
+        arguments.extend(
+            options
+                .iter()
+                .map(|(name, value)| format!("-D{name}={value}")),
+        );
         arguments
     }
 
@@ -238,25 +304,34 @@ impl Search {
     /// The seconds after which the search ends, whatever it has reached.
     fn time_limit(&self) -> f64 {
         let condition = self.options.get("stopping_condition");
-        let counts_seconds = condition.is_none_or(|condition| condition.eq_ignore_ascii_case("MaxTime"));
-        let option = if counts_seconds { "search_budget" } else { "global_timeout" };
+        let counts_seconds =
+            condition.is_none_or(|condition| condition.eq_ignore_ascii_case("MaxTime"));
+        let option = if counts_seconds {
+            "search_budget"
+        } else {
+            "global_timeout"
+        };
         self.number(option).unwrap_or(self.budget_seconds as f64)
     }
 
     fn deadline(&self) -> Duration {
         let counts_steps = self.options.contains_key("stopping_condition");
         // These are in seconds; the plain `timeout` is in milliseconds and for one test.
-        let raised = self
-            .options
-            .iter()
-            .filter(|(name, _)| name.ends_with("_timeout") || *name == "search_budget" && !counts_steps);
-        let extra: u64 = raised.filter_map(|(_, seconds)| seconds.parse::<u32>().ok()).map(u64::from).sum();
+        let raised = self.options.iter().filter(|(name, _)| {
+            name.ends_with("_timeout") || *name == "search_budget" && !counts_steps
+        });
+        let extra: u64 = raised
+            .filter_map(|(_, seconds)| seconds.parse::<u32>().ok())
+            .map(u64::from)
+            .sum();
         OVERHEAD + Duration::from_secs(self.budget_seconds + extra)
     }
 }
 
 fn read_statistics(file: &Path) -> HashMap<String, String> {
-    let row = csv::Reader::from_path(file).ok().and_then(|mut reader| reader.deserialize().next()?.ok());
+    let row = csv::Reader::from_path(file)
+        .ok()
+        .and_then(|mut reader| reader.deserialize().next()?.ok());
     row.unwrap_or_default()
 }
 
@@ -267,27 +342,56 @@ fn read_suite(
 ) -> Result<Result<SuiteFiles, Failure>> {
     let failure = |cause, detail: &str| Ok(Err(Failure::new(cause, neutral(detail))));
     if finished.exit == Exit::Deadline {
-        return failure(Cause::GenerationTimeout, &format!("EvoSuite had not ended after {:.0} s", finished.seconds));
+        return failure(
+            Cause::GenerationTimeout,
+            &format!("EvoSuite had not ended after {:.0} s", finished.seconds),
+        );
     }
     let mut suite = None;
     let mut scaffolding = None;
-    for path in if folder.is_dir() { files::list_java(folder)? } else { Vec::new() } {
-        let name = path.file_name().context("a listed file has a name")?.to_string_lossy().into_owned();
+    for path in if folder.is_dir() {
+        files::list_java(folder)?
+    } else {
+        Vec::new()
+    } {
+        let name = path
+            .file_name()
+            .context("a listed file has a name")?
+            .to_string_lossy()
+            .into_owned();
         let text = match text::read(&path, java::MAX_BYTES) {
             Ok(text) => text,
-            Err(why) => return failure(Cause::GenerationFailed, &format!("cannot read {name}: {}", why.root_cause())),
+            Err(why) => {
+                return failure(
+                    Cause::GenerationFailed,
+                    &format!("cannot read {name}: {}", why.root_cause()),
+                );
+            }
         };
-        let slot = if name.ends_with("_scaffolding.java") { &mut scaffolding } else { &mut suite };
-        slot.get_or_insert(JavaFile { name, text: neutral(&without_timestamp(&text)) });
+        let slot = if name.ends_with("_scaffolding.java") {
+            &mut scaffolding
+        } else {
+            &mut suite
+        };
+        slot.get_or_insert(JavaFile {
+            name,
+            text: neutral(&without_timestamp(&text)),
+        });
     }
-    let Some(suite) = suite.filter(|suite| scaffolding.is_some() || !suite.text.contains("_scaffolding")) else {
-        let complaint = finished
-            .output
-            .lines()
-            .find(|line| ["* Error", "ERROR", "Exception in"].iter().any(|sign| line.contains(sign)));
+    let Some(suite) =
+        suite.filter(|suite| scaffolding.is_some() || !suite.text.contains("_scaffolding"))
+    else {
+        let complaint = finished.output.lines().find(|line| {
+            ["* Error", "ERROR", "Exception in"]
+                .iter()
+                .any(|sign| line.contains(sign))
+        });
         return failure(
             Cause::GenerationFailed,
-            &format!("EvoSuite wrote no suite: {}", complaint.map_or_else(|| finished.last_lines(2), str::to_owned)),
+            &format!(
+                "EvoSuite wrote no suite: {}",
+                complaint.map_or_else(|| finished.last_lines(2), str::to_owned)
+            ),
         );
     };
     if Source::parse(&suite.text).is_ok_and(|source| Suite::of(&source).tests.is_empty()) {
@@ -307,15 +411,25 @@ mod tests {
     use super::*;
 
     fn arguments(algorithm: Option<&str>, options: &[(&str, &str)]) -> String {
-        let options = options.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        Search { budget_seconds: 180, algorithm: algorithm.map(String::from), options, flags: vec![] }
-            .arguments(&EvoSuite::V1_0_6)
-            .join(" ")
+        let options = options
+            .iter()
+            .map(|&(name, value)| (name.into(), value.into()))
+            .collect();
+        Search {
+            budget_seconds: 180,
+            algorithm: algorithm.map(String::from),
+            options,
+            flags: vec![],
+        }
+        .arguments(&EvoSuite::V1_0_6)
+        .join(" ")
     }
 
     #[test]
     fn an_algorithm_brings_its_strategy() {
-        assert!(arguments(Some("DYNAMOSA"), &[]).starts_with("-generateMOSuite -Dalgorithm=DYNAMOSA"));
+        assert!(
+            arguments(Some("DYNAMOSA"), &[]).starts_with("-generateMOSuite -Dalgorithm=DYNAMOSA")
+        );
         assert!(arguments(Some("MONOTONIC_GA"), &[]).starts_with("-generateSuite "));
         assert!(arguments(Some("MIO"), &[]).starts_with("-generateSuite "));
         assert!(!arguments(None, &[]).contains("-generate"));
@@ -323,7 +437,13 @@ mod tests {
 
     #[test]
     fn the_budget_caps_a_search_that_counts_steps() {
-        let counted = arguments(None, &[("stopping_condition", "MaxStatements"), ("search_budget", "5000")]);
+        let counted = arguments(
+            None,
+            &[
+                ("stopping_condition", "MaxStatements"),
+                ("search_budget", "5000"),
+            ],
+        );
         assert!(counted.contains("-Dglobal_timeout=180 -Dsearch_budget=5000 "));
     }
 }

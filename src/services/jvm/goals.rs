@@ -1,4 +1,5 @@
-//! A throwaway copy of a class in which a search's extra goals are branches. EvoSuite has no other way to be given goals.
+//! A throwaway copy of a class in which a search's extra goals are branches. EvoSuite has no other
+//! way to be given goals.
 
 use std::path::Path;
 
@@ -15,8 +16,14 @@ use crate::{
     services::tools::pins,
 };
 
-const ADD_GOALS: Helper = Helper { sources: sources!("AddGoals", "Serve", "Channel"), libraries: &[pins::PIT] };
-const GOALS: Helper = Helper { sources: sources!("Goals"), libraries: &[] };
+const ADD_GOALS: Helper = Helper {
+    sources: sources!("AddGoals", "Serve", "Channel"),
+    libraries: &[pins::PIT],
+};
+const GOALS: Helper = Helper {
+    sources: sources!("Goals"),
+    libraries: &[],
+};
 
 /// That one parameter equals any of the seeds.
 pub struct Goal<'a> {
@@ -29,20 +36,50 @@ pub struct Goal<'a> {
 }
 
 impl Jvm {
-    /// The copy lies in `folder`, ahead of the real class. `by_distance` leads the search by Jaro-Winkler distance.
-    pub fn with_goals(&self, target: &Target, goals: &[Goal], by_distance: bool, folder: &Path) -> Result<Target> {
+    /// The copy lies in `folder`, ahead of the real class. `by_distance` leads the search by
+    /// Jaro-Winkler distance.
+    pub fn with_goals(
+        &self,
+        target: &Target,
+        goals: &[Goal],
+        by_distance: bool,
+        folder: &Path,
+    ) -> Result<Target> {
         for (class, file) in Container::open(&target.container)?.class_with_nested(&target.class)? {
             let path = folder.join(class_file_name(&class));
             files::write(&path, file.bytes)?;
-            let mut request =
-                vec![path.to_string_lossy().into_owned(), if by_distance { "closer" } else { "equal" }.into()];
-            for Goal { method, signature, position, seeds, .. } in goals.iter().filter(|goal| goal.class == class) {
-                request.extend([method.to_string(), signature.clone(), position.to_string(), seeds.len().to_string()]);
+            let mut request = vec![
+                path.to_string_lossy().into_owned(),
+                if by_distance { "closer" } else { "equal" }.into(),
+            ];
+            for Goal {
+                method,
+                signature,
+                position,
+                seeds,
+                ..
+            } in goals.iter().filter(|goal| goal.class == class)
+            {
+                request.extend([
+                    method.to_string(),
+                    signature.clone(),
+                    position.to_string(),
+                    seeds.len().to_string(),
+                ]);
                 request.extend(seeds.iter().map(|&seed| seed.to_owned()));
             }
             self.ask(&ADD_GOALS, &request)?;
         }
-        let class_path = [vec![folder.to_owned()], target.class_path.clone(), self.class_path_of(&GOALS)?].concat();
-        Ok(Target { container: folder.to_owned(), class_path, ..target.clone() })
+        let class_path = [
+            vec![folder.to_owned()],
+            target.class_path.clone(),
+            self.class_path_of(&GOALS)?,
+        ]
+        .concat();
+        Ok(Target {
+            container: folder.to_owned(),
+            class_path,
+            ..target.clone()
+        })
     }
 }

@@ -63,16 +63,28 @@ impl Jvm {
             match warm.conversation.hear(TOOL_DEADLINE)? {
                 Heard::Line(line) if line == "." => break,
                 Heard::Line(line) => reply.push(line.strip_prefix('=').unwrap_or(&line).to_owned()),
-                Heard::Silence => bail!("{name} gave no answer in {}", humantime::format_duration(TOOL_DEADLINE)),
+                Heard::Silence => bail!(
+                    "{name} gave no answer in {}",
+                    humantime::format_duration(TOOL_DEADLINE)
+                ),
                 Heard::End => {
                     let finished = warm.conversation.finish()?;
                     refuse_if_signalled(&finished)?;
-                    bail!("{name} failed ({}):\n{}", finished.exit, finished.last_lines(20));
+                    bail!(
+                        "{name} failed ({}):\n{}",
+                        finished.exit,
+                        finished.last_lines(20)
+                    );
                 }
             }
         }
         if warm.requests < REQUESTS_PER_JVM {
-            self.warm.lock().unwrap().entry(name).or_default().push(warm);
+            self.warm
+                .lock()
+                .unwrap()
+                .entry(name)
+                .or_default()
+                .push(warm);
         }
         Ok(reply)
     }
@@ -80,17 +92,32 @@ impl Jvm {
     fn warm_up(&self, tool: &Helper) -> Result<Warm> {
         let scratch = self.home.scratch()?;
         let class_path = join(&self.class_path_of(tool)?)?;
-        let job = self.java(scratch.path(), "")?.args(["-cp", &class_path, "suitelab.Serve", &tool.main_class()]);
-        Ok(Warm { conversation: job.converse()?, requests: 0, _scratch: scratch })
+        let job = self.java(scratch.path(), "")?.args([
+            "-cp",
+            &class_path,
+            "suitelab.Serve",
+            &tool.main_class(),
+        ]);
+        Ok(Warm {
+            conversation: job.converse()?,
+            requests: 0,
+            _scratch: scratch,
+        })
     }
 
     /// Its classes, then its libraries.
     pub(super) fn class_path_of(&self, helper: &Helper) -> Result<Vec<PathBuf>> {
-        let libraries = helper.libraries.iter().map(|jar| self.pinned_jar(jar)).collect::<Result<Vec<_>>>()?;
+        let libraries = helper
+            .libraries
+            .iter()
+            .map(|jar| self.pinned_jar(jar))
+            .collect::<Result<Vec<_>>>()?;
         let classes = self.once(&helper.main_class(), || {
             let names: Vec<_> = helper.libraries.iter().map(|jar| jar.file).collect();
             let key = Key::new("helpers", json!([helper.sources, self.version, names]));
-            Store::at(self.home.tools()).folder(&key, |classes| self.compile_helper(helper, &libraries, classes))
+            Store::at(self.home.tools()).folder(&key, |classes| {
+                self.compile_helper(helper, &libraries, classes)
+            })
         })?;
         Ok([vec![classes], libraries].concat())
     }
@@ -99,7 +126,14 @@ impl Jvm {
         let scratch = self.home.scratch()?;
         let mut javac = Job::new(self.jdk()?.join("bin/javac"), scratch.path())
             .env("LC_ALL", "C.UTF-8")
-            .args(["-J-XX:-UsePerfData", "-J-XX:TieredStopAtLevel=1", "-nowarn", "-cp", &join(libraries)?, "-d"])
+            .args([
+                "-J-XX:-UsePerfData",
+                "-J-XX:TieredStopAtLevel=1",
+                "-nowarn",
+                "-cp",
+                &join(libraries)?,
+                "-d",
+            ])
             .arg(classes);
         for (class, source) in helper.sources {
             fs::write(scratch.path().join(format!("{class}.java")), source)?;
@@ -117,7 +151,10 @@ impl Jvm {
         );
         let class = fs::read(self.class_path_of(agent)?[0].join(&class_file))?;
         let mut jar = zip::ZipWriter::new(fs::File::create(path)?);
-        for (name, content) in [("META-INF/MANIFEST.MF", manifest.as_bytes()), (&class_file, &class)] {
+        for (name, content) in [
+            ("META-INF/MANIFEST.MF", manifest.as_bytes()),
+            (&class_file, &class),
+        ] {
             jar.start_file(name, zip::write::SimpleFileOptions::default())?;
             jar.write_all(content)?;
         }

@@ -23,7 +23,10 @@ use crate::{
     services::tools::pins,
 };
 
-const COVERAGE: Helper = Helper { sources: sources!("Coverage", "Serve", "Channel"), libraries: &[pins::JACOCO_CLI] };
+const COVERAGE: Helper = Helper {
+    sources: sources!("Coverage", "Serve", "Channel"),
+    libraries: &[pins::JACOCO_CLI],
+};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Counter {
@@ -71,28 +74,58 @@ impl Jvm {
         for target in targets {
             members.extend(Container::open(&target.container)?.class_with_nested(&target.class)?);
         }
-        let digests: Vec<_> = members.iter().map(|(_, file)| files::digest(&file.bytes)).collect();
+        let digests: Vec<_> = members
+            .iter()
+            .map(|(_, file)| files::digest(&file.bytes))
+            .collect();
         let key = Key::new("instrumented", json!([digests, pins::JACOCO_CLI.file]));
         let folder = self.home.store().folder(&key, |folder| {
             for (name, file) in &members {
-                files::write(&folder.join("original").join(class_file_name(name)), &file.bytes)?;
+                files::write(
+                    &folder.join("original").join(class_file_name(name)),
+                    &file.bytes,
+                )?;
             }
-            let partial = Instrumented { folder: folder.to_owned() };
-            self.ask(&COVERAGE, &["instrument", &partial.originals(), &partial.classes().to_string_lossy()]).map(drop)
+            let partial = Instrumented {
+                folder: folder.to_owned(),
+            };
+            self.ask(
+                &COVERAGE,
+                &[
+                    "instrument",
+                    &partial.originals(),
+                    &partial.classes().to_string_lossy(),
+                ],
+            )
+            .map(drop)
         })?;
         Ok(Instrumented { folder })
     }
 
-    pub fn count_coverage(&self, subject: &Instrumented, data: &[u8], scratch: &Path) -> Result<Coverage> {
+    pub fn count_coverage(
+        &self,
+        subject: &Instrumented,
+        data: &[u8],
+        scratch: &Path,
+    ) -> Result<Coverage> {
         let file = scratch.join("jacoco.exec");
         files::write(&file, data)?;
-        let report = self.ask(&COVERAGE, &["count", &subject.originals(), &file.to_string_lossy()])?;
+        let report = self.ask(
+            &COVERAGE,
+            &["count", &subject.originals(), &file.to_string_lossy()],
+        )?;
         let counter = |name: &str| {
             let parse = |line: &str| {
                 let (covered, total) = line.strip_prefix(name)?.trim().split_once(' ')?;
-                Some(Counter { covered: covered.parse().ok()?, total: total.parse().ok()? })
+                Some(Counter {
+                    covered: covered.parse().ok()?,
+                    total: total.parse().ok()?,
+                })
             };
-            report.iter().find_map(|line| parse(line)).with_context(|| format!("JaCoCo reported no {name} counter"))
+            report
+                .iter()
+                .find_map(|line| parse(line))
+                .with_context(|| format!("JaCoCo reported no {name} counter"))
         };
         Ok(Coverage {
             instructions: counter("INSTRUCTION")?,
@@ -113,7 +146,9 @@ impl Jvm {
         request.extend(probes.into_iter().cloned());
         let mut lines = BTreeMap::new();
         for reply in self.ask(&COVERAGE, &request)? {
-            let (line, branches) = reply.split_once(' ').context("cannot read JaCoCo's lines")?;
+            let (line, branches) = reply
+                .split_once(' ')
+                .context("cannot read JaCoCo's lines")?;
             *lines.entry(line.parse()?).or_default() += branches.parse::<u64>()?;
         }
         Ok(lines)

@@ -14,7 +14,10 @@ use super::{
 };
 use crate::base::{failure::Failure, row::row};
 
-const COMPILE: Helper = Helper { sources: sources!("Compile", "Serve", "Channel"), libraries: &[] };
+const COMPILE: Helper = Helper {
+    sources: sources!("Compile", "Serve", "Channel"),
+    libraries: &[],
+};
 
 pub const CANNOT_FIND_SYMBOL: &str = "cannot_find_symbol";
 pub const INCOMPATIBLE_TYPES: &str = "incompatible_types";
@@ -39,16 +42,44 @@ pub struct Compilation<'a> {
 
 impl Jvm {
     /// Returns the errors, none if it compiled, and adds the command to `log`.
-    pub fn compile(&self, job: &Compilation, scratch: &Path, log: &mut String) -> Result<Vec<CompileError>> {
+    pub fn compile(
+        &self,
+        job: &Compilation,
+        scratch: &Path,
+        log: &mut String,
+    ) -> Result<Vec<CompileError>> {
         fs::create_dir_all(job.output)?;
         let output = job.output.to_string_lossy();
         let class_path = join(job.class_path)?;
-        let sources: Vec<_> = job.sources.iter().map(|source| source.to_string_lossy()).collect();
-        let request = [&[job.encoding.into(), output.clone(), class_path.as_str().into()], &sources[..]].concat();
+        let sources: Vec<_> = job
+            .sources
+            .iter()
+            .map(|source| source.to_string_lossy())
+            .collect();
+        let request = [
+            &[
+                job.encoding.into(),
+                output.clone(),
+                class_path.as_str().into(),
+            ],
+            &sources[..],
+        ]
+        .concat();
         let report = self.ask(&COMPILE, &request)?.join("\n");
-        *log += &format!("$ javac -g -encoding {} -d {output} -cp {class_path} {}\n", job.encoding, sources.join(" "));
-        ensure!(!report.contains("No space left on device"), std::io::Error::from(std::io::ErrorKind::StorageFull));
-        self.home.without_local_paths(&report, scratch).lines().map(read_error).collect()
+        *log += &format!(
+            "$ javac -g -encoding {} -d {output} -cp {class_path} {}\n",
+            job.encoding,
+            sources.join(" ")
+        );
+        ensure!(
+            !report.contains("No space left on device"),
+            std::io::Error::from(std::io::ErrorKind::StorageFull)
+        );
+        self.home
+            .without_local_paths(&report, scratch)
+            .lines()
+            .map(read_error)
+            .collect()
     }
 }
 
@@ -87,7 +118,10 @@ mod tests {
         for report in crate::base::fuzz::damaged(report) {
             for line in report.lines() {
                 match read_error(line) {
-                    Ok(error) => assert!(error.category == OTHER || line.contains("cant.resolve"), "{line:?}"),
+                    Ok(error) => assert!(
+                        error.category == OTHER || line.contains("cant.resolve"),
+                        "{line:?}"
+                    ),
                     Err(_) => refused += 1,
                 }
             }

@@ -1,4 +1,5 @@
-//! Runs a compiled suite until every test has a verdict, and keeps the coverage of the passing ones.
+//! Runs a compiled suite until every test has a verdict, and keeps the coverage of the passing
+//! ones.
 
 use std::{fs, path::PathBuf};
 
@@ -54,7 +55,11 @@ impl TestRun<'_> {
             coverage_data: None,
         };
         if first.is_done && first.all_passed() {
-            tested.coverage_data = if tested.verdicts.is_empty() { None } else { Some(first.coverage_data) };
+            tested.coverage_data = if tested.verdicts.is_empty() {
+                None
+            } else {
+                Some(first.coverage_data)
+            };
             return Ok(tested);
         }
         self.resume_after_crashes(first, &mut tested)?;
@@ -64,7 +69,12 @@ impl TestRun<'_> {
     }
 
     fn resume_after_crashes(&mut self, mut last: Launch, tested: &mut Tested) -> Result<()> {
-        while !last.is_done && last.ran_any() && !tested.with(|verdict| verdict == TestOutcome::NotRun).is_empty() {
+        while !last.is_done
+            && last.ran_any()
+            && !tested
+                .with(|verdict| verdict == TestOutcome::NotRun)
+                .is_empty()
+        {
             last = self.launch(&tested.with(|verdict| verdict != TestOutcome::NotRun))?;
             tested.verdicts.extend(last.verdicts.clone());
             tested.suite_error = tested.suite_error.take().or(last.suite_error.clone());
@@ -76,8 +86,15 @@ impl TestRun<'_> {
     fn confirm_time_outs(&mut self, tested: &mut Tested) -> Result<()> {
         for test in tested.with(|verdict| verdict == TestOutcome::TimedOut) {
             let _cores = self.jvm.home.share_cores()?;
-            let others: Vec<_> = tested.verdicts.keys().filter(|other| **other != test).cloned().collect();
-            if let Some(passed @ (TestOutcome::Passed, _)) = self.launch(&others)?.verdicts.swap_remove(&test) {
+            let others: Vec<_> = tested
+                .verdicts
+                .keys()
+                .filter(|other| **other != test)
+                .cloned()
+                .collect();
+            if let Some(passed @ (TestOutcome::Passed, _)) =
+                self.launch(&others)?.verdicts.swap_remove(&test)
+            {
                 tested.verdicts.insert(test, passed);
                 tested.flaky = true;
             }
@@ -85,26 +102,39 @@ impl TestRun<'_> {
         Ok(())
     }
 
-    /// Subtracting a failed test's coverage would be wrong where it ran a static initialiser for the others.
+    /// Subtracting a failed test's coverage would be wrong where it ran a static initialiser for
+    /// the others.
     fn cover_passing_tests(&mut self, tested: &mut Tested) -> Result<()> {
-        while !tested.with(|verdict| verdict == TestOutcome::Passed).is_empty() {
+        while !tested
+            .with(|verdict| verdict == TestOutcome::Passed)
+            .is_empty()
+        {
             let launch = self.launch(&tested.with(|verdict| verdict != TestOutcome::Passed))?;
             let mut demoted = false;
             for (test, (verdict, message)) in &launch.verdicts {
-                let passed_before = tested.verdicts.get(test).is_some_and(|(before, _)| *before == TestOutcome::Passed);
+                let passed_before = tested
+                    .verdicts
+                    .get(test)
+                    .is_some_and(|(before, _)| *before == TestOutcome::Passed);
                 if passed_before && !matches!(verdict, TestOutcome::Passed | TestOutcome::NotRun) {
-                    tested.verdicts.insert(test.clone(), (TestOutcome::Flaky, message.clone()));
+                    tested
+                        .verdicts
+                        .insert(test.clone(), (TestOutcome::Flaky, message.clone()));
                     demoted = true;
                     tested.flaky = true;
                 }
             }
             if !demoted {
-                // A runner that ignores filters has run the failing tests again: then there is no figure.
-                tested.coverage_data = (launch.is_done && launch.all_passed()).then_some(launch.coverage_data);
+                // A runner that ignores filters has run the failing tests again: then there is no
+                // figure.
+                tested.coverage_data =
+                    (launch.is_done && launch.all_passed()).then_some(launch.coverage_data);
                 return Ok(());
             }
         }
-        let any_ran = !tested.with(|verdict| !matches!(verdict, TestOutcome::NotRun | TestOutcome::Skipped)).is_empty();
+        let any_ran = !tested
+            .with(|verdict| !matches!(verdict, TestOutcome::NotRun | TestOutcome::Skipped))
+            .is_empty();
         tested.coverage_data = any_ran.then(Vec::new);
         Ok(())
     }
@@ -118,8 +148,17 @@ impl TestRun<'_> {
         let finished = self
             .bed
             .java(jvm, self.overlays, scratch.path(), true)?
-            .args(self.bed.skips_verifier.then_some("-XX:-BytecodeVerificationRemote"))
-            .args(["suitelab.Launcher", "events.tsv", "jacoco.exec", "left-out.txt"])
+            .args(
+                self.bed
+                    .skips_verifier
+                    .then_some("-XX:-BytecodeVerificationRemote"),
+            )
+            .args([
+                "suitelab.Launcher",
+                "events.tsv",
+                "jacoco.exec",
+                "left-out.txt",
+            ])
             .args(&self.bed.classes)
             .deadline(jvm.bounds.test_timeout)
             .heartbeat(&events)
@@ -143,14 +182,22 @@ impl TestRun<'_> {
             );
         }
         let (verdict, message) = match finished.exit {
-            Exit::Deadline => {
-                (TestOutcome::TimedOut, format!("no end after {}", humantime::format_duration(jvm.bounds.test_timeout)))
-            }
+            Exit::Deadline => (
+                TestOutcome::TimedOut,
+                format!(
+                    "no end after {}",
+                    humantime::format_duration(jvm.bounds.test_timeout)
+                ),
+            ),
             exit => (TestOutcome::Crashed, format!("the JVM ended with {exit}")),
         };
         match launch.in_flight.take() {
             Some(test) => drop(launch.verdicts.insert(test, (verdict, Some(message)))),
-            None => drop(launch.suite_error.get_or_insert(format!("outside any test: {message}"))),
+            None => drop(
+                launch
+                    .suite_error
+                    .get_or_insert(format!("outside any test: {message}")),
+            ),
         }
         Ok(launch)
     }
@@ -159,32 +206,49 @@ impl TestRun<'_> {
 impl Tested {
     pub fn passing_methods(&self) -> Vec<String> {
         passing_methods(
-            self.verdicts.iter().map(|(test, (verdict, message))| (test.clone(), *verdict, message.is_some())),
+            self.verdicts
+                .iter()
+                .map(|(test, (verdict, message))| (test.clone(), *verdict, message.is_some())),
         )
     }
 
     fn with(&self, wanted: impl Fn(TestOutcome) -> bool) -> Vec<String> {
-        self.verdicts.iter().filter(|(_, (verdict, _))| wanted(*verdict)).map(|(test, _)| test.clone()).collect()
+        self.verdicts
+            .iter()
+            .filter(|(_, (verdict, _))| wanted(*verdict))
+            .map(|(test, _)| test.clone())
+            .collect()
     }
 }
 
-/// The test methods, as `class#method`, that ran and never failed. Takes each run's verdict, and whether it has a message.
+/// The test methods, as `class#method`, that ran and never failed. Takes each run's verdict, and
+/// whether it has a message.
 ///
 /// One that ends at an assumption is among them: a mutant can still make it fail.
-pub(super) fn passing_methods(runs: impl Iterator<Item = (String, TestOutcome, bool)>) -> Vec<String> {
+pub(super) fn passing_methods(
+    runs: impl Iterator<Item = (String, TestOutcome, bool)>,
+) -> Vec<String> {
     let mut methods = IndexMap::<String, bool>::new();
-    for (test, verdict, _) in runs.filter(|&(_, verdict, has_message)| verdict != TestOutcome::Skipped || has_message) {
+    for (test, verdict, _) in
+        runs.filter(|&(_, verdict, has_message)| verdict != TestOutcome::Skipped || has_message)
+    {
         let method = test.split('[').next().unwrap_or(&test).to_owned();
-        *methods.entry(method).or_insert(true) &= matches!(verdict, TestOutcome::Passed | TestOutcome::Skipped);
+        *methods.entry(method).or_insert(true) &=
+            matches!(verdict, TestOutcome::Passed | TestOutcome::Skipped);
     }
-    methods.into_iter().filter_map(|(method, passes)| passes.then_some(method)).collect()
+    methods
+        .into_iter()
+        .filter_map(|(method, passes)| passes.then_some(method))
+        .collect()
 }
 
 impl Launch {
     fn read(events: &str) -> Self {
         let mut launch = Self::default();
         for line in events.lines() {
-            let [kind, test, message] = line.splitn(3, '\t').collect::<Vec<_>>()[..] else { continue };
+            let [kind, test, message] = line.splitn(3, '\t').collect::<Vec<_>>()[..] else {
+                continue;
+            };
             let message = Some(Failure::one_line(message)).filter(|message| !message.is_empty());
             match kind {
                 "ready" => launch.was_ready = true,
@@ -201,7 +265,8 @@ impl Launch {
         launch
     }
 
-    /// The first bad verdict stands: a test can fail twice, and parameterised tests can share a name.
+    /// The first bad verdict stands: a test can fail twice, and parameterised tests can share a
+    /// name.
     fn end(&mut self, test: &str, verdict: TestOutcome, message: Option<String>) {
         let entry = self.verdicts.entry(test.to_owned()).or_default();
         if matches!(entry.0, TestOutcome::NotRun | TestOutcome::Passed) {
@@ -211,17 +276,25 @@ impl Launch {
     }
 
     fn skip_class(&mut self, class: &str) {
-        for (_, (verdict, _)) in self.verdicts.iter_mut().filter(|(test, _)| test.starts_with(&format!("{class}#"))) {
+        for (_, (verdict, _)) in self
+            .verdicts
+            .iter_mut()
+            .filter(|(test, _)| test.starts_with(&format!("{class}#")))
+        {
             *verdict = TestOutcome::Skipped;
         }
     }
 
     fn ran_any(&self) -> bool {
-        self.verdicts.values().any(|(verdict, _)| *verdict != TestOutcome::NotRun)
+        self.verdicts
+            .values()
+            .any(|(verdict, _)| *verdict != TestOutcome::NotRun)
     }
 
     fn all_passed(&self) -> bool {
-        self.verdicts.values().all(|(verdict, _)| *verdict == TestOutcome::Passed)
+        self.verdicts
+            .values()
+            .all(|(verdict, _)| *verdict == TestOutcome::Passed)
     }
 }
 
@@ -236,8 +309,15 @@ mod tests {
         assert_eq!(Launch::read(events).verdicts["A#a"].0, TestOutcome::Passed);
         for events in crate::base::fuzz::damaged(events) {
             for (test, (verdict, _)) in Launch::read(&events).verdicts {
-                let says = |kind: &str| events.lines().any(|line| line.starts_with(&format!("{kind}\t{test}\t")));
-                assert!(verdict != TestOutcome::Passed || says("passed") && !says("failed"), "{events:?}");
+                let says = |kind: &str| {
+                    events
+                        .lines()
+                        .any(|line| line.starts_with(&format!("{kind}\t{test}\t")))
+                };
+                assert!(
+                    verdict != TestOutcome::Passed || says("passed") && !says("failed"),
+                    "{events:?}"
+                );
             }
         }
     }

@@ -25,7 +25,10 @@ use crate::{
 };
 
 const DEADLINE: Duration = Duration::from_secs(3600);
-const TRUST_STORE: Helper = Helper { sources: sources!("TrustStore", "Serve", "Channel"), libraries: &[] };
+const TRUST_STORE: Helper = Helper {
+    sources: sources!("TrustStore", "Serve", "Channel"),
+    libraries: &[],
+};
 /// What Maven prints when a project needs a newer JDK.
 const TOO_NEW: [&str; 6] = [
     "invalid target release",
@@ -58,13 +61,21 @@ impl Coordinates {
     pub fn parse(text: &str) -> Result<Self, String> {
         let is_plain = |part: &str| {
             part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
+                && part
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
         };
         match text.split(':').collect::<Vec<_>>()[..] {
             [group, artifact, version] if [group, artifact, version].into_iter().all(is_plain) => {
-                Ok(Self { group: group.into(), artifact: artifact.into(), version: version.into() })
+                Ok(Self {
+                    group: group.into(),
+                    artifact: artifact.into(),
+                    version: version.into(),
+                })
             }
-            _ => Err(format!("`{text}` is not group:artifact:version, such as org.apache.commons:commons-csv:1.0")),
+            _ => Err(format!(
+                "`{text}` is not group:artifact:version, such as org.apache.commons:commons-csv:1.0"
+            )),
         }
     }
 }
@@ -88,12 +99,16 @@ impl Jvm {
             // With a damaged jar, sound suites would be recorded as not compiling.
             let installed = self.home.tools().join(jar.folder());
             if installed.exists() && tools::verify(&installed.join(jar.file), jar.sha256).is_err() {
-                terminal::warn(format!("{} is damaged; installing it again", installed.display()));
+                terminal::warn(format!(
+                    "{} is damaged; installing it again",
+                    installed.display()
+                ));
                 files::remove_folder(&installed)?;
             }
             let folder = tools::install(&self.home, jar.folder(), |folder| {
                 // As plain text: a tool that is missing says nothing about a subject.
-                self.fetch_artifact(jar.artifact, folder).map_err(|why| anyhow!("{why}"))?;
+                self.fetch_artifact(jar.artifact, folder)
+                    .map_err(|why| anyhow!("{why}"))?;
                 tools::verify(&folder.join(jar.file), jar.sha256)
             })?;
             Ok(folder.join(jar.file))
@@ -104,14 +119,27 @@ impl Jvm {
     pub fn install_tools(&self) -> Result<()> {
         use pins::{HAMCREST, JACOCO_AGENT, JACOCO_CLI, JUNIT, JUNIT_5, PIT, PIT_ENTRY};
         self.jdk()?;
-        let jars = [JUNIT, HAMCREST, JUNIT_5, JACOCO_AGENT, JACOCO_CLI, PIT, PIT_ENTRY];
-        jars.iter().try_for_each(|jar| self.pinned_jar(jar).map(drop))
+        let jars = [
+            JUNIT,
+            HAMCREST,
+            JUNIT_5,
+            JACOCO_AGENT,
+            JACOCO_CLI,
+            PIT,
+            PIT_ENTRY,
+        ];
+        jars.iter()
+            .try_for_each(|jar| self.pinned_jar(jar).map(drop))
     }
 
     /// Copies the artifacts and all they need into `folder`, numbered in class path order.
     pub fn fetch_with_dependencies(&self, artifacts: &[&Coordinates], folder: &Path) -> Result<()> {
         let scratch = self.home.scratch()?;
-        let dependency = |Coordinates { group, artifact, version }: &&Coordinates| {
+        let dependency = |Coordinates {
+                              group,
+                              artifact,
+                              version,
+                          }: &&Coordinates| {
             format!(
                 "<dependency><groupId>{group}</groupId><artifactId>{artifact}</artifactId><version>{version}</version></dependency>"
             )
@@ -125,7 +153,8 @@ impl Jvm {
         self.copy_class_path(scratch.path(), &[], &artifacts[0].to_string(), folder)
     }
 
-    /// Runs a Maven project where it stands, up to a phase such as `compile`, and copies its dependencies as above.
+    /// Runs a Maven project where it stands, up to a phase such as `compile`, and copies its
+    /// dependencies as above.
     pub fn build_project(&self, project: &Path, phase: &[&str], folder: &Path) -> Result<()> {
         self.copy_class_path(project, phase, &project.display().to_string(), folder)
     }
@@ -135,19 +164,30 @@ impl Jvm {
     }
 
     /// Puts one of an artifact's other jars, such as `sources`, in `folder` if it was published.
-    pub fn fetch_classified(&self, artifact: &Coordinates, classifier: &str, folder: &Path) -> Result<()> {
+    pub fn fetch_classified(
+        &self,
+        artifact: &Coordinates,
+        classifier: &str,
+        folder: &Path,
+    ) -> Result<()> {
         let name = format!("{artifact}:jar:{classifier}");
         let finished = self.copy_artifact(&name, folder)?;
-        if finished
-            .output
-            .contains(&format!("Could not find artifact {}:{}:jar:{classifier}", artifact.group, artifact.artifact))
-        {
+        if finished.output.contains(&format!(
+            "Could not find artifact {}:{}:jar:{classifier}",
+            artifact.group, artifact.artifact
+        )) {
             return Ok(());
         }
         require_built(&finished, &name)
     }
 
-    fn copy_class_path(&self, project: &Path, phases: &[&str], name: &str, folder: &Path) -> Result<()> {
+    fn copy_class_path(
+        &self,
+        project: &Path,
+        phases: &[&str],
+        name: &str,
+        folder: &Path,
+    ) -> Result<()> {
         let scratch = self.home.scratch()?;
         let list = scratch.path().join("classpath.txt");
         let goal = format!("{}:build-classpath", pins::MAVEN_DEPENDENCY_PLUGIN);
@@ -161,12 +201,17 @@ impl Jvm {
             }
         }
         require_built(&finished, name)?;
-        let class_path = fs::read_to_string(&list).with_context(|| format!("Maven wrote no class path for {name}"))?;
+        let class_path = fs::read_to_string(&list)
+            .with_context(|| format!("Maven wrote no class path for {name}"))?;
         let jars = std::env::split_paths(class_path.trim())
             .filter(|path| path.extension().is_some_and(|extension| extension == "jar"));
         for (index, jar) in jars.enumerate() {
-            let name = format!("{index:04}-{}", jar.file_name().unwrap_or_default().display());
-            fs::copy(&jar, folder.join(name)).with_context(|| format!("cannot copy {}", jar.display()))?;
+            let name = format!(
+                "{index:04}-{}",
+                jar.file_name().unwrap_or_default().display()
+            );
+            fs::copy(&jar, folder.join(name))
+                .with_context(|| format!("cannot copy {}", jar.display()))?;
         }
         Ok(())
     }
@@ -175,7 +220,11 @@ impl Jvm {
         let goal = format!("{}:copy", pins::MAVEN_DEPENDENCY_PLUGIN);
         let which = format!("-Dartifact={artifact}");
         let target = format!("-DoutputDirectory={}", folder.display());
-        self.maven(self.home.scratch()?.path(), &[&goal, &which, &target], artifact)
+        self.maven(
+            self.home.scratch()?.path(),
+            &[&goal, &which, &target],
+            artifact,
+        )
     }
 
     fn maven(&self, folder: &Path, args: &[&str], name: &str) -> Result<Finished> {
@@ -186,20 +235,35 @@ impl Jvm {
         let _spinner = terminal::spinner(&format!("Maven is preparing {name}"));
         let own_options = std::env::var("MAVEN_OPTS").unwrap_or_default();
         // Read, never written: it holds what the user has put there with `mvn install`.
-        let users_repository =
-            dirs::home_dir().map(|home| home.join(".m2/repository")).filter(|folder| folder.is_dir());
+        let users_repository = dirs::home_dir()
+            .map(|home| home.join(".m2/repository"))
+            .filter(|folder| folder.is_dir());
         let finished = Job::new(maven.join("opt/maven/bin/mvn"), folder)
             .inherit(["PATH", "HOME", "MAVEN_ARGS"])
             .env("JAVA_HOME", self.jdk()?)
             .env("LC_ALL", "C.UTF-8")
-            .env("MAVEN_OPTS", format!("-XX:TieredStopAtLevel=1 {own_options}"))
-            .args(["--batch-mode", "--no-transfer-progress", "--update-snapshots", "--strict-checksums"])
-            .arg(format!("-Dmaven.repo.local={}", self.home.tools().join("repository").display()))
+            .env(
+                "MAVEN_OPTS",
+                format!("-XX:TieredStopAtLevel=1 {own_options}"),
+            )
+            .args([
+                "--batch-mode",
+                "--no-transfer-progress",
+                "--update-snapshots",
+                "--strict-checksums",
+            ])
+            .arg(format!(
+                "-Dmaven.repo.local={}",
+                self.home.tools().join("repository").display()
+            ))
             .args(
                 (!own_options.contains("trustStore="))
                     .then(|| format!("-Djavax.net.ssl.trustStore={}", trust_store.display())),
             )
-            .args(users_repository.map(|folder| format!("-Dmaven.repo.local.tail={}", folder.display())))
+            .args(
+                users_repository
+                    .map(|folder| format!("-Dmaven.repo.local.tail={}", folder.display())),
+            )
             .args(args)
             .deadline(DEADLINE)
             .run()?;
@@ -207,20 +271,29 @@ impl Jvm {
         Ok(finished)
     }
 
-    /// The platform's root certificates as a Java trust store. The JDK's own fail behind a company proxy.
+    /// The platform's root certificates as a Java trust store. The JDK's own fail behind a company
+    /// proxy.
     fn trust_store(&self) -> Result<PathBuf> {
         self.once("trust store", || {
-            let roots: Vec<u8> =
-                rustls_native_certs::load_native_certs().certs.iter().flat_map(|root| root.to_vec()).collect();
+            let roots: Vec<u8> = rustls_native_certs::load_native_certs()
+                .certs
+                .iter()
+                .flat_map(|root| root.to_vec())
+                .collect();
             ensure!(
                 !roots.is_empty(),
                 "this system has no root certificates\nhint: install them, or set SSL_CERT_FILE"
             );
-            let folder = tools::install(&self.home, &format!("roots-{}", &files::digest(&roots)[..12]), |folder| {
-                fs::write(folder.join("roots.der"), &roots)?;
-                let files = ["roots.der", "roots.jks"].map(|name| folder.join(name).to_string_lossy().into_owned());
-                self.ask(&TRUST_STORE, &files).map(drop)
-            })?;
+            let folder = tools::install(
+                &self.home,
+                &format!("roots-{}", &files::digest(&roots)[..12]),
+                |folder| {
+                    fs::write(folder.join("roots.der"), &roots)?;
+                    let files = ["roots.der", "roots.jks"]
+                        .map(|name| folder.join(name).to_string_lossy().into_owned());
+                    self.ask(&TRUST_STORE, &files).map(drop)
+                },
+            )?;
             Ok(folder.join("roots.jks"))
         })
     }
@@ -248,7 +321,14 @@ fn require_built(finished: &Finished, name: &str) -> Result<()> {
     } else {
         "check the coordinates and the network; mirrors and proxies belong in ~/.m2/settings.xml"
     };
-    let errors = if errors.is_empty() { finished.last_lines(12) } else { errors.join("\n") };
+    let errors = if errors.is_empty() {
+        finished.last_lines(12)
+    } else {
+        errors.join("\n")
+    };
     let is_outage = OUTAGE.iter().any(|sign| errors.contains(sign));
-    bail!(Unavailable { why: format!("Maven cannot prepare {name}:\n{errors}\nhint: {hint}"), is_outage })
+    bail!(Unavailable {
+        why: format!("Maven cannot prepare {name}:\n{errors}\nhint: {hint}"),
+        is_outage
+    })
 }

@@ -18,8 +18,10 @@ use crate::{
     services::tools::pins,
 };
 
-const MUTATE: Helper =
-    Helper { sources: sources!("Mutate", "Probes", "Serve", "Channel"), libraries: &[pins::PIT, pins::PIT_ENTRY] };
+const MUTATE: Helper = Helper {
+    sources: sources!("Mutate", "Probes", "Serve", "Channel"),
+    libraries: &[pins::PIT, pins::PIT_ENTRY],
+};
 const LIST: &str = "mutants.json";
 
 /// Its class, method, descriptor, mutator and indexes identify it, as in PIT's reports.
@@ -62,13 +64,26 @@ impl Mutants {
 
 impl Jvm {
     pub fn mutate(&self, target: &Target) -> Result<Mutants> {
-        let key = Key::new("mutants", json!([target.class, target.digest, pins::PIT.file, MUTATE.sources]));
+        let key = Key::new(
+            "mutants",
+            json!([target.class, target.digest, pins::PIT.file, MUTATE.sources]),
+        );
         let folder = self.home.store().folder(&key, |folder| {
             let members = Container::open(&target.container)?.class_with_nested(&target.class)?;
-            let mut request = vec![folder.to_string_lossy().into_owned(), join(&target.class_path)?];
+            let mut request = vec![
+                folder.to_string_lossy().into_owned(),
+                join(&target.class_path)?,
+            ];
             request.extend(members.into_iter().map(|(name, _)| name));
-            let list = self.ask(&MUTATE, &request)?.iter().map(|line| read_mutant(line)).collect::<Option<Vec<_>>>();
-            files::write(&folder.join(LIST), serde_json::to_vec(&list.context("cannot read PIT's list of mutants")?)?)
+            let list = self
+                .ask(&MUTATE, &request)?
+                .iter()
+                .map(|line| read_mutant(line))
+                .collect::<Option<Vec<_>>>();
+            files::write(
+                &folder.join(LIST),
+                serde_json::to_vec(&list.context("cannot read PIT's list of mutants")?)?,
+            )
         })?;
         Ok(Mutants {
             list: serde_json::from_slice(&std::fs::read(folder.join(LIST))?)?,
@@ -80,8 +95,26 @@ impl Jvm {
 
 fn read_mutant(line: &str) -> Option<Mutant> {
     let fields: Vec<_> = line.splitn(8, '\t').map(String::from).collect();
-    let [class, file, line, method, descriptor, mutator, indexes, description] = fields.try_into().ok()?;
-    Some(Mutant { class, file, line: line.parse().ok()?, method, descriptor, mutator, indexes, description })
+    let [
+        class,
+        file,
+        line,
+        method,
+        descriptor,
+        mutator,
+        indexes,
+        description,
+    ] = fields.try_into().ok()?;
+    Some(Mutant {
+        class,
+        file,
+        line: line.parse().ok()?,
+        method,
+        descriptor,
+        mutator,
+        indexes,
+        description,
+    })
 }
 
 #[cfg(test)]
@@ -93,8 +126,15 @@ mod tests {
         let list = "a.B\tB.java\t12\tsize\t()I\tMathMutator\t5\tReplaced addition\n";
         assert_eq!(read_mutant(list).unwrap().line, 12);
         for list in crate::base::fuzz::damaged(list) {
-            for (line, mutant) in list.lines().filter_map(|line| Some((line, read_mutant(line)?))) {
-                assert_eq!(line.split('\t').nth(2), Some(&*mutant.line.to_string()), "{line:?}");
+            for (line, mutant) in list
+                .lines()
+                .filter_map(|line| Some((line, read_mutant(line)?)))
+            {
+                assert_eq!(
+                    line.split('\t').nth(2),
+                    Some(&*mutant.line.to_string()),
+                    "{line:?}"
+                );
             }
         }
     }

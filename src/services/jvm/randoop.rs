@@ -48,7 +48,10 @@ impl Randoop {
             "{} is not Randoop\nhint: name randoop-all-<version>.jar",
             jar.display()
         );
-        Ok(Self { jar: jar.to_owned(), sha256: files::digest_path(jar)? })
+        Ok(Self {
+            jar: jar.to_owned(),
+            sha256: files::digest_path(jar)?,
+        })
     }
 
     /// Returns the result and the log.
@@ -65,30 +68,58 @@ impl Randoop {
         let package = Some(split_name(&target.class).0).filter(|package| !package.is_empty());
         let class_path = &[target.class_path.clone(), vec![self.jar.clone()]].concat();
         let finished = jvm
-            .confined_java(scratch.path(), &Needs { class_path, time_zone: &target.time_zone, evosuite_agent: false })?
+            .confined_java(
+                scratch.path(),
+                &Needs {
+                    class_path,
+                    time_zone: &target.time_zone,
+                    evosuite_agent: false,
+                },
+            )?
             .args(["-cp", &join(class_path)?, MAIN, "gentests"])
             .args([
                 format!("--testclass={}", target.class),
                 format!("--time-limit={seconds}"),
                 format!("--randomseed={seed}"),
             ])
-            .args([format!("--output-limit={MOST_TESTS}"), format!("--testsperfile={MOST_TESTS}")])
-            .args(["--no-error-revealing-tests=true", "--junit-output-dir=tests"])
+            .args([
+                format!("--output-limit={MOST_TESTS}"),
+                format!("--testsperfile={MOST_TESTS}"),
+            ])
+            .args([
+                "--no-error-revealing-tests=true",
+                "--junit-output-dir=tests",
+            ])
             .args(package.map(|package| format!("--junit-package-name={package}")))
             .args(flags)
             .deadline(OVERHEAD + Duration::from_secs(seconds))
             .watching_for(&[SEARCH_STARTS, SEARCH_ENDS])
             .run()?;
         refuse_if_signalled(&finished)?;
-        let file = scratch.path().join("tests").join(package.unwrap_or_default().replace('.', "/")).join(SUITE);
+        let file = scratch
+            .path()
+            .join("tests")
+            .join(package.unwrap_or_default().replace('.', "/"))
+            .join(SUITE);
         let neutral = |text: &str| jvm.home.without_local_paths(text, scratch.path());
         let outcome = match (finished.exit, text::read(&file, java::MAX_BYTES)) {
-            (Exit::Deadline, _) => Err(Failure::new(Cause::GenerationTimeout, "Randoop had not ended at its deadline")),
-            (_, Ok(text)) => {
-                Ok(SuiteFiles { suite: JavaFile { name: SUITE.into(), text: neutral(&text) }, scaffolding: None })
-            }
+            (Exit::Deadline, _) => Err(Failure::new(
+                Cause::GenerationTimeout,
+                "Randoop had not ended at its deadline",
+            )),
+            (_, Ok(text)) => Ok(SuiteFiles {
+                suite: JavaFile {
+                    name: SUITE.into(),
+                    text: neutral(&text),
+                },
+                scaffolding: None,
+            }),
             (_, Err(why)) => {
-                let detail = format!("Randoop left no suite ({}): {}", why.root_cause(), finished.last_lines(2));
+                let detail = format!(
+                    "Randoop left no suite ({}): {}",
+                    why.root_cause(),
+                    finished.last_lines(2)
+                );
                 Err(Failure::new(Cause::GenerationFailed, neutral(&detail)))
             }
         };
@@ -101,7 +132,9 @@ impl Randoop {
             statements_executed: None,
             jdk: jvm.version.clone(),
             seconds: finished.seconds,
-            effort: start.zip(end).map(|(start, end)| Effort::between(start, end, seconds as f64)),
+            effort: start
+                .zip(end)
+                .map(|(start, end)| Effort::between(start, end, seconds as f64)),
             phases_timed_out: None,
             reruns: 0,
             heap_mb: Some(jvm.bounds.heap_mb),

@@ -30,21 +30,42 @@ impl Rsm {
                 file.display()
             );
         }
-        Ok(Self { digest: files::digest_paths(&[jar.clone(), classifier])?, jar })
+        Ok(Self {
+            digest: files::digest_paths(&[jar.clone(), classifier])?,
+            jar,
+        })
     }
 
     /// One JVM for all of them. `None` for a file that the tool gives no score.
     pub fn scores(&self, jvm: &Jvm, texts: &[&str]) -> Result<Vec<Option<f64>>> {
         let scratch = jvm.home.scratch()?;
-        fs::copy(self.jar.with_file_name(CLASSIFIER), scratch.path().join(CLASSIFIER))?;
-        let names: Vec<_> = (0..texts.len()).map(|index| format!("Suite{index}.java")).collect();
-        names.iter().zip(texts).try_for_each(|(name, text)| files::write(&scratch.path().join(name), text))?;
-        let finished =
-            jvm.java(scratch.path(), "")?.arg("-jar").arg(&self.jar).args(&names).deadline(TOOL_DEADLINE).run()?;
+        fs::copy(
+            self.jar.with_file_name(CLASSIFIER),
+            scratch.path().join(CLASSIFIER),
+        )?;
+        let names: Vec<_> = (0..texts.len())
+            .map(|index| format!("Suite{index}.java"))
+            .collect();
+        names
+            .iter()
+            .zip(texts)
+            .try_for_each(|(name, text)| files::write(&scratch.path().join(name), text))?;
+        let finished = jvm
+            .java(scratch.path(), "")?
+            .arg("-jar")
+            .arg(&self.jar)
+            .args(&names)
+            .deadline(TOOL_DEADLINE)
+            .run()?;
         refuse_if_signalled(&finished)?;
-        let rows = finished.output.lines().filter_map(|line| line.split_once('\t'));
+        let rows = finished
+            .output
+            .lines()
+            .filter_map(|line| line.split_once('\t'));
         let scores: HashMap<_, f64> = rows
-            .filter_map(|(file, score)| Some((file.trim().rsplit('/').next()?, score.trim().parse().ok()?)))
+            .filter_map(|(file, score)| {
+                Some((file.trim().rsplit('/').next()?, score.trim().parse().ok()?))
+            })
             .collect();
         ensure!(
             finished.succeeded() && (!scores.is_empty() || finished.output.contains(&names[0])),
@@ -55,7 +76,12 @@ impl Rsm {
         );
         Ok(names
             .iter()
-            .map(|name| scores.get(name.as_str()).copied().filter(|score| (0.0..=1.0).contains(score)))
+            .map(|name| {
+                scores
+                    .get(name.as_str())
+                    .copied()
+                    .filter(|score| (0.0..=1.0).contains(score))
+            })
             .collect())
     }
 }

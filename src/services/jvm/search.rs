@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::check::SuiteFiles;
 use crate::base::{failure::Failure, process::Milestone};
 
-/// A search that ends before this share of its budget has reached all its goals, or its count of steps.
+/// A search that ends before this share of its budget has reached all its goals, or its count of
+/// steps.
 const WHOLE_BUDGET: f64 = 0.9;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -17,9 +18,11 @@ pub struct Generated {
     pub statements_executed: Option<u64>,
     pub jdk: String,
     pub seconds: f64,
-    /// `None` if the tool did not say when its search began and ended, and in recordings that predate this.
+    /// `None` if the tool did not say when its search began and ended, and in recordings that
+    /// predate this.
     pub effort: Option<Effort>,
-    /// EvoSuite's later phases that ran out of time. `None` for other tools, and in recordings that predate this.
+    /// EvoSuite's later phases that ran out of time. `None` for other tools, and in recordings that
+    /// predate this.
     pub phases_timed_out: Option<Vec<Phase>>,
     /// How many searches were given up before this one.
     #[serde(default)]
@@ -69,7 +72,8 @@ impl Generated {
 impl Effort {
     pub fn between(start: Milestone, end: Milestone, budget_seconds: f64) -> Self {
         let processor_seconds = end.processor_seconds - start.processor_seconds;
-        let used_whole_budget = end.wall_seconds - start.wall_seconds >= WHOLE_BUDGET * budget_seconds;
+        let used_whole_budget =
+            end.wall_seconds - start.wall_seconds >= WHOLE_BUDGET * budget_seconds;
         Self {
             processor_seconds: (processor_seconds * 100.0).round() / 100.0,
             starved: used_whole_budget && processor_seconds < budget_seconds / 2.0,
@@ -83,9 +87,21 @@ mod tests {
 
     #[test]
     fn a_search_is_starved_only_if_its_budget_ended_it() {
-        let at = |wall_seconds, processor_seconds| Milestone { phrase: "", wall_seconds, processor_seconds };
-        let effort = |wall: f64, processor: f64| Effort::between(at(5.0, 8.0), at(5.0 + wall, 8.0 + processor), 60.0);
-        assert_eq!(effort(61.0, 29.0), Effort { processor_seconds: 29.0, starved: true });
+        let at = |wall_seconds, processor_seconds| Milestone {
+            phrase: "",
+            wall_seconds,
+            processor_seconds,
+        };
+        let effort = |wall: f64, processor: f64| {
+            Effort::between(at(5.0, 8.0), at(5.0 + wall, 8.0 + processor), 60.0)
+        };
+        assert_eq!(
+            effort(61.0, 29.0),
+            Effort {
+                processor_seconds: 29.0,
+                starved: true
+            }
+        );
         assert!(!effort(61.0, 31.0).starved);
         assert!(!effort(4.0, 1.0).starved);
     }

@@ -10,7 +10,10 @@ use super::{
 };
 use crate::base::process::Job;
 
-const CLOCK_SHIFT: Helper = Helper { sources: sources!("ClockShift"), libraries: &[] };
+const CLOCK_SHIFT: Helper = Helper {
+    sources: sources!("ClockShift"),
+    libraries: &[],
+};
 
 pub struct Surroundings {
     /// Milliseconds since 1970.
@@ -23,7 +26,8 @@ pub struct Surroundings {
     host: &'static str,
 }
 
-/// They differ in every part from each other and from the usual run, so that at least one differs from any day.
+/// They differ in every part from each other and from the usual run, so that at least one differs
+/// from any day.
 pub const ELSEWHERE: [Surroundings; 2] = [
     // Saturday, 29 February 2048, at 22:47 local time.
     Surroundings {
@@ -50,7 +54,15 @@ pub const ELSEWHERE: [Surroundings; 2] = [
 impl Surroundings {
     /// Changes a JVM that has no main class yet. Later options win over those that every JVM gets.
     pub(super) fn apply(&self, java: Job, jvm: &Jvm, scratch: &Path) -> Result<Job> {
-        let Self { date, time_zone, language, country, charset, user, host } = self;
+        let Self {
+            date,
+            time_zone,
+            language,
+            country,
+            charset,
+            user,
+            host,
+        } = self;
         jvm.write_agent(&CLOCK_SHIFT, &scratch.join("clock.jar"))?;
         let home = scratch.join("home").join(user);
         let temporary = home.join("tmp");
@@ -66,7 +78,10 @@ impl Surroundings {
         ];
         Ok(java
             .args(properties.map(|property| format!("-D{property}")))
-            .args(["-Xbootclasspath/a:clock.jar".into(), format!("-javaagent:clock.jar={date}")])
+            .args([
+                "-Xbootclasspath/a:clock.jar".into(),
+                format!("-javaagent:clock.jar={date}"),
+            ])
             .host_name(host)
             .env("TZ", time_zone)
             .env("LANG", format!("{language}_{country}.{charset}"))

@@ -11,7 +11,10 @@ use super::{
 };
 use crate::base::{store::Key, yaml};
 
-const ZONES: Helper = Helper { sources: sources!("Zones", "Serve", "Channel"), libraries: &[] };
+const ZONES: Helper = Helper {
+    sources: sources!("Zones", "Serve", "Channel"),
+    libraries: &[],
+};
 
 /// A name from the time zone database, such as `Europe/Berlin`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -27,9 +30,17 @@ impl Jvm {
     /// A JVM that is given a zone that it does not know runs in GMT, and says nothing.
     pub fn require_known(&self, TimeZone(zone): &TimeZone) -> Result<()> {
         let key = Key::new("time-zones", json!(self.version));
-        let known = self.home.store().value(&key, || self.ask(&ZONES, &["list"]))?;
-        let meant = || yaml::closest(zone, known.iter().map(String::as_str)).unwrap_or("Europe/Berlin");
-        ensure!(known.contains(zone), "there is no time zone called `{zone}`\nhint: write one such as {}", meant());
+        let known = self
+            .home
+            .store()
+            .value(&key, || self.ask(&ZONES, &["list"]))?;
+        let meant =
+            || yaml::closest(zone, known.iter().map(String::as_str)).unwrap_or("Europe/Berlin");
+        ensure!(
+            known.contains(zone),
+            "there is no time zone called `{zone}`\nhint: write one such as {}",
+            meant()
+        );
         Ok(())
     }
 }

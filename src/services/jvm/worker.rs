@@ -1,4 +1,5 @@
-//! Runs chosen tests on probed or mutated classes, many times in one JVM, and expects that JVM to die.
+//! Runs chosen tests on probed or mutated classes, many times in one JVM, and expects that JVM to
+//! die.
 //!
 //! A test here is a method, as `class#method`: the runs of a parameterised one count together.
 
@@ -33,7 +34,8 @@ pub enum Isolation {
 pub struct Worker<'a> {
     jvm: &'a Jvm,
     bed: &'a Testbed,
-    /// The folders that hold every overlay of its requests. A confined JVM is told them when it starts.
+    /// The folders that hold every overlay of its requests. A confined JVM is told them when it
+    /// starts.
     overlay_folders: &'a [PathBuf],
     live: Option<Live>,
 }
@@ -67,7 +69,8 @@ pub enum Ending {
     Crashed,
 }
 
-/// By the number of a probe in the suite: see `Observe.java`. One that saw several values has `varies`.
+/// By the number of a probe in the suite: see `Observe.java`. One that saw several values has
+/// `varies`.
 pub type Observations = HashMap<usize, String>;
 
 #[derive(Default)]
@@ -85,7 +88,12 @@ pub struct Ran {
 
 impl<'a> Worker<'a> {
     pub fn new(jvm: &'a Jvm, bed: &'a Testbed, overlay_folders: &'a [PathBuf]) -> Self {
-        Self { jvm, bed, overlay_folders, live: None }
+        Self {
+            jvm,
+            bed,
+            overlay_folders,
+            live: None,
+        }
     }
 
     /// The next run gets a new JVM.
@@ -94,13 +102,18 @@ impl<'a> Worker<'a> {
     }
 
     pub fn run(&mut self, request: &Request) -> Result<Ran> {
-        let warm = self.live.take_if(|_| request.isolation == Isolation::Loader);
+        let warm = self
+            .live
+            .take_if(|_| request.isolation == Isolation::Loader);
         let mut live = warm.map_or_else(|| self.start(request), Ok)?;
         live.conversation.say(&self.words(request)?);
         live.requests += 1;
         let mut listener = Listener::new(request);
         loop {
-            let line = match live.conversation.hear(listener.patience(self.jvm.bounds.test_timeout))? {
+            let line = match live
+                .conversation
+                .hear(listener.patience(self.jvm.bounds.test_timeout))?
+            {
                 Heard::Line(line) => line,
                 Heard::Silence => return Ok(listener.end_with(Ending::TimedOut)),
                 Heard::End => {
@@ -126,39 +139,72 @@ impl<'a> Worker<'a> {
     fn start(&self, request: &Request) -> Result<Live> {
         let scratch = self.jvm.home.scratch()?;
         let job = match request.isolation {
-            Isolation::Loader => self.bed.java(self.jvm, &[], scratch.path(), false)?.args(["suitelab.Worker", "warm"]),
-            Isolation::Jvm => {
-                self.bed.java(self.jvm, request.overlays, scratch.path(), true)?.args(["suitelab.Worker", "as-is"])
-            }
+            Isolation::Loader => self
+                .bed
+                .java(self.jvm, &[], scratch.path(), false)?
+                .args(["suitelab.Worker", "warm"]),
+            Isolation::Jvm => self
+                .bed
+                .java(self.jvm, request.overlays, scratch.path(), true)?
+                .args(["suitelab.Worker", "as-is"]),
         };
         let mut conversation = job.reading(self.overlay_folders).converse()?;
         match conversation.hear(TOOL_DEADLINE)? {
-            Heard::Line(_) => Ok(Live { conversation, requests: 0, _scratch: scratch }),
+            Heard::Line(_) => Ok(Live {
+                conversation,
+                requests: 0,
+                _scratch: scratch,
+            }),
             Heard::Silence => bail!("the JVM for tests did not start"),
             Heard::End => {
                 let finished = conversation.finish()?;
                 refuse_if_signalled(&finished)?;
-                bail!("the JVM for tests did not start ({}):\n{}", finished.exit, finished.last_lines(10))
+                bail!(
+                    "the JVM for tests did not start ({}):\n{}",
+                    finished.exit,
+                    finished.last_lines(10)
+                )
             }
         }
     }
 
     fn words(&self, request: &Request) -> Result<Vec<String>> {
-        let holds_one = |class: &&String| request.tests.iter().any(|(test, _)| is_within(test, class));
-        let mut classes: Vec<_> = self.bed.classes.iter().filter(holds_one).map(String::as_str).collect();
+        let holds_one =
+            |class: &&String| request.tests.iter().any(|(test, _)| is_within(test, class));
+        let mut classes: Vec<_> = self
+            .bed
+            .classes
+            .iter()
+            .filter(holds_one)
+            .map(String::as_str)
+            .collect();
         // A `@RunWith(Suite.class)` holds the tests of classes with other names.
-        if !request.tests.iter().all(|(test, _)| classes.iter().any(|class| is_within(test, class))) {
+        if !request
+            .tests
+            .iter()
+            .all(|(test, _)| classes.iter().any(|class| is_within(test, class)))
+        {
             classes = self.bed.classes.iter().map(String::as_str).collect();
         }
-        let head = [join(request.overlays)?, request.mutated.unwrap_or_default().to_owned(), classes.join(" ")];
-        let tests = request.tests.iter().flat_map(|(test, time)| [(*test).to_owned(), time.as_millis().to_string()]);
+        let head = [
+            join(request.overlays)?,
+            request.mutated.unwrap_or_default().to_owned(),
+            classes.join(" "),
+        ];
+        let tests = request
+            .tests
+            .iter()
+            .flat_map(|(test, time)| [(*test).to_owned(), time.as_millis().to_string()]);
         Ok(head.into_iter().chain(tests).collect())
     }
 }
 
 impl Ran {
     pub fn passed(&self, test: &str) -> bool {
-        self.endings.get(test).is_some_and(|ending| *ending <= Ending::Passed) && self.harness_failure.is_none()
+        self.endings
+            .get(test)
+            .is_some_and(|ending| *ending <= Ending::Passed)
+            && self.harness_failure.is_none()
     }
 
     pub fn hits_outside_tests(&self) -> impl Iterator<Item = String> {
@@ -167,7 +213,12 @@ impl Ran {
 
     /// With those of its class's set-up, on which it stands.
     pub fn hits(&self, test: &str) -> BTreeSet<String> {
-        [test, ""].iter().filter_map(|name| self.hits.get(*name)).flatten().cloned().collect()
+        [test, ""]
+            .iter()
+            .filter_map(|name| self.hits.get(*name))
+            .flatten()
+            .cloned()
+            .collect()
     }
 }
 
@@ -188,7 +239,13 @@ enum Next {
 
 impl<'a> Listener<'a> {
     fn new(request: &'a Request) -> Self {
-        Self { request, ran: Ran::default(), in_flight: None, is_stopped: false, called_exit: false }
+        Self {
+            request,
+            ran: Ran::default(),
+            in_flight: None,
+            is_stopped: false,
+            called_exit: false,
+        }
     }
 
     fn hear(&mut self, line: &str) -> Next {
@@ -200,14 +257,18 @@ impl<'a> Listener<'a> {
                 self.stop(Ending::TimedOut);
                 return Next::DropJvm;
             }
-            [kind, test, message] => self.note(kind, test.split('[').next().unwrap_or(test), message),
+            [kind, test, message] => {
+                self.note(kind, test.split('[').next().unwrap_or(test), message)
+            }
             _ => {}
         }
         Next::Listen
     }
 
     fn patience(&self, outside_tests: Duration) -> Duration {
-        let allowed = |(running, _): &(String, _)| self.request.tests.iter().find(|(test, _)| test == running);
+        let allowed = |(running, _): &(String, _)| {
+            self.request.tests.iter().find(|(test, _)| test == running)
+        };
         match self.in_flight.as_ref().and_then(allowed) {
             Some((_, allowed)) => *allowed + GRACE,
             None if self.is_stopped => GRACE,
@@ -222,11 +283,22 @@ impl<'a> Listener<'a> {
             "started" => self.in_flight = Some((test.to_owned(), Instant::now())),
             "hits" => {
                 let owner = if test.contains('#') { test } else { "" };
-                self.ran.hits.entry(owner.to_owned()).or_default().extend(message.split_whitespace().map(String::from));
+                self.ran
+                    .hits
+                    .entry(owner.to_owned())
+                    .or_default()
+                    .extend(message.split_whitespace().map(String::from));
             }
             "observed" => {
-                if let Some((Ok(probe), seen)) = message.split_once(' ').map(|(probe, seen)| (probe.parse(), seen)) {
-                    let known = self.ran.observed.entry(probe).or_insert_with(|| seen.to_owned());
+                if let Some((Ok(probe), seen)) = message
+                    .split_once(' ')
+                    .map(|(probe, seen)| (probe.parse(), seen))
+                {
+                    let known = self
+                        .ran
+                        .observed
+                        .entry(probe)
+                        .or_insert_with(|| seen.to_owned());
                     *known = if known == seen { seen } else { "varies" }.to_owned();
                 }
             }
@@ -243,7 +315,12 @@ impl<'a> Listener<'a> {
         if let Some((test, started)) = self.in_flight.take() {
             *self.ran.times.entry(test).or_default() += started.elapsed();
         }
-        for (test, _) in self.request.tests.iter().filter(|(test, _)| *test == name || is_within(test, name)) {
+        for (test, _) in self
+            .request
+            .tests
+            .iter()
+            .filter(|(test, _)| *test == name || is_within(test, name))
+        {
             let worst = self.ran.endings.entry((*test).to_owned()).or_insert(ending);
             *worst = if ending > *worst { ending } else { *worst };
         }
@@ -253,8 +330,14 @@ impl<'a> Listener<'a> {
     fn stop(&mut self, ending: Ending) {
         if !std::mem::replace(&mut self.is_stopped, true) {
             let lone = only(self.request.tests);
-            self.ran.stopped_by = self.in_flight.take().map(|(test, _)| test).or(lone.map(|(test, _)| (*test).into()));
-            self.ran.endings.extend(self.ran.stopped_by.clone().map(|test| (test, ending)));
+            self.ran.stopped_by = self
+                .in_flight
+                .take()
+                .map(|(test, _)| test)
+                .or(lone.map(|(test, _)| (*test).into()));
+            self.ran
+                .endings
+                .extend(self.ran.stopped_by.clone().map(|test| (test, ending)));
         }
     }
 
@@ -266,7 +349,8 @@ impl<'a> Listener<'a> {
 
 /// Whether a test belongs to the class, or to one nested in it.
 pub fn is_within(test: &str, class: &str) -> bool {
-    test.strip_prefix(class).is_some_and(|rest| rest.starts_with(['#', '$']))
+    test.strip_prefix(class)
+        .is_some_and(|rest| rest.starts_with(['#', '$']))
 }
 
 #[cfg(test)]
@@ -276,22 +360,41 @@ mod tests {
     #[test]
     fn damaged_events_never_make_a_kill() {
         let tests = [("A#a", GRACE), ("A#b", GRACE)];
-        let request = Request { overlays: &[], mutated: None, tests: &tests, isolation: Isolation::Loader };
+        let request = Request {
+            overlays: &[],
+            mutated: None,
+            tests: &tests,
+            isolation: Isolation::Loader,
+        };
         let heard = |events: &str| {
             let mut listener = Listener::new(&request);
-            events.lines().find(|line| listener.hear(line) != Next::Listen);
+            events
+                .lines()
+                .find(|line| listener.hear(line) != Next::Listen);
             listener.ran.endings
         };
         let opening = "started\tA#a\t\nobserved\tA#a\t1 null\nhits\tA#a\tB:0 B:1\npassed\tA#a\t\nstarted\tA#b\t\n";
-        for (kind, ending) in [("failed", Ending::Failed), ("timed_out", Ending::TimedOut), ("spun", Ending::Spun)] {
+        for (kind, ending) in [
+            ("failed", Ending::Failed),
+            ("timed_out", Ending::TimedOut),
+            ("spun", Ending::Spun),
+        ] {
             let events = format!("{opening}{kind}\tA#b\t\nexit\t\t\ndone\t\t\n");
             assert_eq!(heard(&events)["A#b"], ending);
             for events in crate::base::fuzz::damaged(&events) {
                 for (test, found) in heard(&events) {
                     // A stop names no test: it falls on the one that has started.
-                    let blame = if ending == Ending::Failed { kind } else { "started" };
-                    let is_reported = events.contains(kind) && events.contains(&format!("{blame}\t{test}"));
-                    assert!(found == Ending::Passed || found == ending && is_reported, "{events:?}");
+                    let blame = if ending == Ending::Failed {
+                        kind
+                    } else {
+                        "started"
+                    };
+                    let is_reported =
+                        events.contains(kind) && events.contains(&format!("{blame}\t{test}"));
+                    assert!(
+                        found == Ending::Passed || found == ending && is_reported,
+                        "{events:?}"
+                    );
                 }
             }
         }

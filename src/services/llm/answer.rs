@@ -36,41 +36,72 @@ pub struct Answer {
 
 impl Answer {
     pub(super) fn to(label: &str, prompt_estimate: u64) -> Self {
-        Self { label: label.into(), prompt_estimate, ..Self::default() }
+        Self {
+            label: label.into(),
+            prompt_estimate,
+            ..Self::default()
+        }
     }
 
     pub(super) fn unpaid(self, failure: Failure) -> Self {
-        Self { failure: Some(failure), prompt_tokens: Some(0), completion_tokens: Some(0), ..self }
+        Self {
+            failure: Some(failure),
+            prompt_tokens: Some(0),
+            completion_tokens: Some(0),
+            ..self
+        }
     }
 
     /// `window` is the server's, if it is known.
-    pub(super) fn filled_from(mut self, response: &Value, settings: &Settings, window: Option<u64>) -> Self {
+    pub(super) fn filled_from(
+        mut self,
+        response: &Value,
+        settings: &Settings,
+        window: Option<u64>,
+    ) -> Self {
         let choice = &response["choices"][0];
         self.text = match &choice["message"]["content"] {
-            Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+            Value::Array(parts) => parts
+                .iter()
+                .filter_map(|part| part["text"].as_str())
+                .collect(),
             content => content.as_str().unwrap_or_default().to_owned(),
         };
         self.model_version = response["model"].as_str().map(Failure::one_line);
         self.finish_reason = choice["finish_reason"].as_str().map(Failure::one_line);
         self.prompt_tokens = used(response, "prompt_tokens").filter(|&count| count > 0);
         self.completion_tokens = used(response, "completion_tokens");
-        let refusal = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty());
-        self.failure = match (self.cut(settings, window), self.finish_reason.as_deref(), refusal) {
+        let refusal = choice["message"]["refusal"]
+            .as_str()
+            .filter(|refusal| !refusal.is_empty());
+        self.failure = match (
+            self.cut(settings, window),
+            self.finish_reason.as_deref(),
+            refusal,
+        ) {
             (Some(detail), ..) => Some(Failure::new(Cause::PromptCut, detail)),
             (_, Some("length" | "model_length"), _) => Some(Failure::new(
                 Cause::Truncated,
-                format!("the answer stopped at its length limit (max_tokens is {})", settings.max_tokens()),
+                format!(
+                    "the answer stopped at its length limit (max_tokens is {})",
+                    settings.max_tokens()
+                ),
             )),
-            (_, Some("content_filter"), _) | (_, _, Some(_)) => {
-                Some(Failure::new(Cause::Refused, refusal.unwrap_or("a content filter stopped the answer")))
-            }
+            (_, Some("content_filter"), _) | (_, _, Some(_)) => Some(Failure::new(
+                Cause::Refused,
+                refusal.unwrap_or("a content filter stopped the answer"),
+            )),
             _ => None,
         };
         self
     }
 
     pub(super) fn with_embedding_from(self, response: &Value) -> Self {
-        let numbers = response["data"][0]["embedding"].as_array().into_iter().flatten().filter_map(Value::as_f64);
+        let numbers = response["data"][0]["embedding"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_f64);
         Self {
             model_version: response["model"].as_str().map(Failure::one_line),
             prompt_tokens: used(response, "prompt_tokens"),
@@ -81,24 +112,50 @@ impl Answer {
 
     pub fn with_vector(self, vector: &[f32]) -> Self {
         Self {
-            text: BASE64_STANDARD.encode(vector.iter().flat_map(|number| number.to_le_bytes()).collect::<Vec<_>>()),
+            text: BASE64_STANDARD.encode(
+                vector
+                    .iter()
+                    .flat_map(|number| number.to_le_bytes())
+                    .collect::<Vec<_>>(),
+            ),
             ..self
         }
     }
 
     /// Empty if the text was refused.
     pub fn vector(&self) -> Result<Vec<f32>> {
-        Ok(BASE64_STANDARD.decode(&self.text)?.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect())
+        Ok(BASE64_STANDARD
+            .decode(&self.text)?
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&bytes| f32::from_le_bytes(bytes))
+            .collect())
     }
 
     pub fn as_call(&self, id: String, purpose: &str, cost: Option<f64>) -> Call {
-        let Self { prompt_tokens, completion_tokens, seconds, .. } = *self;
+        let Self {
+            prompt_tokens,
+            completion_tokens,
+            seconds,
+            ..
+        } = *self;
         let cause = self.failure.as_ref().map(|failure| failure.cause);
         let model_version = self.model_version.clone();
-        Call { id, purpose: purpose.into(), cause, model_version, prompt_tokens, completion_tokens, cost, seconds }
+        Call {
+            id,
+            purpose: purpose.into(),
+            cause,
+            model_version,
+            prompt_tokens,
+            completion_tokens,
+            cost,
+            seconds,
+        }
     }
 
-    /// Ollama drops the start of a prompt that does not fit, before or while it answers, and says nothing.
+    /// Ollama drops the start of a prompt that does not fit, before or while it answers, and says
+    /// nothing.
     fn cut(&self, settings: &Settings, window: Option<u64>) -> Option<String> {
         if matches!(settings.provider(), Provider::Openai | Provider::Mistral) {
             return None;
@@ -119,7 +176,9 @@ impl Answer {
 
     /// For the budget. Where the server counted nothing, our own count stands in.
     pub fn spending(&self, settings: &Settings) -> Spending {
-        let written = self.completion_tokens.unwrap_or_else(|| tokens::count(&self.text));
+        let written = self
+            .completion_tokens
+            .unwrap_or_else(|| tokens::count(&self.text));
         settings.spending(self.prompt_tokens.unwrap_or(self.prompt_estimate), written)
     }
 
@@ -127,16 +186,19 @@ impl Answer {
     pub fn usable_text(&self) -> Result<&str, Failure> {
         match &self.failure {
             Some(failure) => Err(failure.clone()),
-            None if self.text.trim_start().starts_with("<think>") => {
-                Ok(self.text.split_once("</think>").map_or("", |(_, rest)| rest))
-            }
+            None if self.text.trim_start().starts_with("<think>") => Ok(self
+                .text
+                .split_once("</think>")
+                .map_or("", |(_, rest)| rest)),
             None => Ok(&self.text),
         }
     }
 }
 
 fn used(response: &Value, field: &str) -> Option<u64> {
-    response["usage"][field].as_u64().filter(|&count| count <= u64::from(u32::MAX))
+    response["usage"][field]
+        .as_u64()
+        .filter(|&count| count <= u64::from(u32::MAX))
 }
 
 #[cfg(test)]
@@ -156,10 +218,22 @@ mod tests {
 
     #[test]
     fn a_silent_cut_is_told_from_another_tokenizer() {
-        assert_eq!(cause("provider: local", 7000, 8192, 10), Some(Cause::PromptCut));
-        assert_eq!(cause("provider: local", 6000, 7000, 1500), Some(Cause::PromptCut));
-        assert_eq!(cause("provider: compatible", 4300, 4096, 10), Some(Cause::PromptCut));
-        assert_eq!(cause("provider: compatible", 9000, 3000, 10), Some(Cause::PromptCut));
+        assert_eq!(
+            cause("provider: local", 7000, 8192, 10),
+            Some(Cause::PromptCut)
+        );
+        assert_eq!(
+            cause("provider: local", 6000, 7000, 1500),
+            Some(Cause::PromptCut)
+        );
+        assert_eq!(
+            cause("provider: compatible", 4300, 4096, 10),
+            Some(Cause::PromptCut)
+        );
+        assert_eq!(
+            cause("provider: compatible", 9000, 3000, 10),
+            Some(Cause::PromptCut)
+        );
         assert_eq!(cause("provider: compatible", 4300, 4000, 900), None);
         assert_eq!(cause("provider: openai", 4090, 4096, 10), None);
     }

@@ -29,7 +29,11 @@ const MAX_RESPONSE_BYTES: usize = 16 << 20;
 const ACCIDENTS_BEFORE_GIVING_UP: u32 = 3;
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a thread can start")
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .expect("a thread can start")
 });
 
 pub struct Client {
@@ -66,44 +70,68 @@ enum Reaction {
 
 impl Client {
     pub fn new(label: &str, settings: &Settings) -> Self {
-        Self { label: label.into(), settings: settings.clone(), local: Mutex::default(), trouble: Mutex::default() }
+        Self {
+            label: label.into(),
+            settings: settings.clone(),
+            local: Mutex::default(),
+            trouble: Mutex::default(),
+        }
     }
 
     /// For a local model, starts its server and returns the lock on the machine's cores.
     pub fn make_ready(&self, home: &Home) -> Result<Option<File>> {
-        let cores = (self.settings.provider() == Provider::Local).then(|| home.take_cores()).transpose()?;
+        let cores = (self.settings.provider() == Provider::Local)
+            .then(|| home.take_cores())
+            .transpose()?;
         self.url(home).map(|_| cores)
     }
 
-    pub fn send(&self, home: &Home, route: Route, request: &Value) -> Result<Result<Value, Failure>> {
+    pub fn send(
+        &self,
+        home: &Home,
+        route: Route,
+        request: &Value,
+    ) -> Result<Result<Value, Failure>> {
         let key = self.settings.api_key()?;
         // Servers quote keys in their errors.
-        let redact = |text: &str| if key.is_empty() { text.to_owned() } else { text.replace(&key, "[key]") };
+        let redact = |text: &str| {
+            if key.is_empty() {
+                text.to_owned()
+            } else {
+                text.replace(&key, "[key]")
+            }
+        };
         let mut retries = 0;
         loop {
             if let (ACCIDENTS_BEFORE_GIVING_UP.., Some(last)) = &*self.trouble.lock().unwrap() {
                 return accident(last.cause, &last.detail);
             }
-            let (cause, detail, reaction) = match self.post(&self.url(home)?, route, &key, request)? {
-                Ok(response) if is_answer(route, &response) => {
-                    *self.trouble.lock().unwrap() = (0, None);
-                    // A short stand-in for a key, such as "test", is no secret and may be a word of the answer.
-                    return Ok(Ok(if key.len() < 16 {
-                        response
-                    } else {
-                        serde_json::from_str(&redact(&response.to_string()))?
-                    }));
-                }
-                Ok(response) => {
-                    classify(&Rejection { status: 200, headers: HeaderMap::new(), body: response.to_string() })
-                }
-                Err(OpenAIError::Boxed(error)) if error.is::<Rejection>() => {
-                    classify(error.downcast_ref().expect("checked above"))
-                }
-                Err(error) => {
-                    (Cause::Outage, anyhow::Error::from(error).root_cause().to_string(), Reaction::Retry(None))
-                }
-            };
+            let (cause, detail, reaction) =
+                match self.post(&self.url(home)?, route, &key, request)? {
+                    Ok(response) if is_answer(route, &response) => {
+                        *self.trouble.lock().unwrap() = (0, None);
+                        // A short stand-in for a key, such as "test", is no secret and may be a
+                        // word of the answer.
+                        return Ok(Ok(if key.len() < 16 {
+                            response
+                        } else {
+                            serde_json::from_str(&redact(&response.to_string()))?
+                        }));
+                    }
+                    Ok(response) => classify(&Rejection {
+                        status: 200,
+                        headers: HeaderMap::new(),
+                        body: response.to_string(),
+                    }),
+                    Err(OpenAIError::Boxed(error)) if error.is::<Rejection>() => {
+                        classify(error.downcast_ref().expect("checked above"))
+                    }
+                    Err(error) => (
+                        Cause::Outage,
+                        anyhow::Error::from(error).root_cause().to_string(),
+                        Reaction::Retry(None),
+                    ),
+                };
             let failure = Failure::new(cause, redact(&detail));
             let weight = match reaction {
                 Reaction::Record => return Ok(Err(failure)),
@@ -111,7 +139,8 @@ impl Client {
                     if retries < self.settings.max_retries.unwrap_or(DEFAULT_RETRIES)
                         && asked <= Some(LONGEST_WAIT) =>
                 {
-                    let backed_off = Duration::from_secs(1 << retries.min(6)).mul_f64(0.5 + fastrand::f64() / 2.0);
+                    let backed_off = Duration::from_secs(1 << retries.min(6))
+                        .mul_f64(0.5 + fastrand::f64() / 2.0);
                     std::thread::sleep(asked.unwrap_or(backed_off));
                     retries += 1;
                     continue;
@@ -127,7 +156,8 @@ impl Client {
     /// The window of the model that gave `response`. Ollama cuts a longer prompt in silence, and
     /// may serve a smaller window than the settings name, so its own word comes first.
     pub fn context_window(&self, response: &Value) -> Option<u64> {
-        self.ask_ollama_for_window(response).or(self.settings.context_window())
+        self.ask_ollama_for_window(response)
+            .or(self.settings.context_window())
     }
 
     fn ask_ollama_for_window(&self, response: &Value) -> Option<u64> {
@@ -135,15 +165,27 @@ impl Client {
             return None;
         }
         let server = self.settings.url()?.strip_suffix("/v1")?;
-        let request = http_client(server, Duration::from_secs(30)).ok()?.get(format!("{server}/api/ps"));
-        let loaded = RUNTIME.block_on(async { request.send().await?.bytes().await }).ok()?;
-        ollama::window_of(response["model"].as_str()?, &serde_json::from_slice(&loaded).ok()?)
+        let request = http_client(server, Duration::from_secs(30))
+            .ok()?
+            .get(format!("{server}/api/ps"));
+        let loaded = RUNTIME
+            .block_on(async { request.send().await?.bytes().await })
+            .ok()?;
+        ollama::window_of(
+            response["model"].as_str()?,
+            &serde_json::from_slice(&loaded).ok()?,
+        )
     }
 
     fn note_accident(&self, failure: &Failure, weight: u32) {
         let mut trouble = self.trouble.lock().unwrap();
-        if trouble.0 < ACCIDENTS_BEFORE_GIVING_UP && trouble.0 + weight >= ACCIDENTS_BEFORE_GIVING_UP {
-            terminal::warn(format!("no more calls to {} in this run: {}", self.label, failure.detail));
+        if trouble.0 < ACCIDENTS_BEFORE_GIVING_UP
+            && trouble.0 + weight >= ACCIDENTS_BEFORE_GIVING_UP
+        {
+            terminal::warn(format!(
+                "no more calls to {} in this run: {}",
+                self.label, failure.detail
+            ));
         }
         *trouble = (trouble.0 + weight, Some(failure.clone()));
     }
@@ -155,21 +197,39 @@ impl Client {
         let mut local = self.local.lock().unwrap();
         let server = match local.take().and_then(Ollama::if_alive) {
             Some(server) => server,
-            None => Ollama::serve(home, self.settings.local_model()?, self.settings.context_window())?,
+            None => Ollama::serve(
+                home,
+                self.settings.local_model()?,
+                self.settings.context_window(),
+            )?,
         };
         Ok(local.insert(server).url())
     }
 
-    fn post(&self, url: &str, route: Route, key: &str, request: &Value) -> Result<Result<Value, OpenAIError>> {
-        let minutes = if self.settings.provider() == Provider::Local { 120 } else { 15 };
-        let timeout = self.settings.timeout.map_or(Duration::from_secs(minutes * 60), |timeout| timeout.0);
+    fn post(
+        &self,
+        url: &str,
+        route: Route,
+        key: &str,
+        request: &Value,
+    ) -> Result<Result<Value, OpenAIError>> {
+        let minutes = if self.settings.provider() == Provider::Local {
+            120
+        } else {
+            15
+        };
+        let timeout = self
+            .settings
+            .timeout
+            .map_or(Duration::from_secs(minutes * 60), |timeout| timeout.0);
         let http = http_client(url, timeout)?;
         let mut config = OpenAIConfig::new().with_api_base(url).with_api_key(key);
         if self.settings.provider() != Provider::Openai {
             config = config.with_org_id("").with_project_id("");
         }
-        let client = async_openai::Client::build(http.clone(), config)
-            .with_http_service(tower::service_fn(move |factory| execute(http.clone(), factory)));
+        let client = async_openai::Client::build(http.clone(), config).with_http_service(
+            tower::service_fn(move |factory| execute(http.clone(), factory)),
+        );
         Ok(match route {
             Route::Chat => RUNTIME.block_on(client.chat().create_byot(request)),
             Route::Embeddings => RUNTIME.block_on(client.embeddings().create_byot(request)),
@@ -178,20 +238,30 @@ impl Client {
 }
 
 fn http_client(url: &str, timeout: Duration) -> Result<reqwest::Client> {
-    let mut builder = reqwest::Client::builder().connect_timeout(Duration::from_secs(30)).timeout(timeout);
-    if matches!(reqwest::Url::parse(url)?.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+    let mut builder = reqwest::Client::builder()
+        .connect_timeout(Duration::from_secs(30))
+        .timeout(timeout);
+    if matches!(
+        reqwest::Url::parse(url)?.host_str(),
+        Some("localhost" | "127.0.0.1" | "[::1]")
+    ) {
         builder = builder.no_proxy();
     }
     Ok(builder.build()?)
 }
 
-async fn execute(http: reqwest::Client, factory: HttpRequestFactory) -> Result<reqwest::Response, OpenAIError> {
+async fn execute(
+    http: reqwest::Client,
+    factory: HttpRequestFactory,
+) -> Result<reqwest::Response, OpenAIError> {
     let mut response = http.execute(factory.build().await?).await?;
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         body.extend_from_slice(&chunk);
         if body.len() > MAX_RESPONSE_BYTES {
-            return Err(OpenAIError::Boxed("the response is larger than the limit of 16 MiB".into()));
+            return Err(OpenAIError::Boxed(
+                "the response is larger than the limit of 16 MiB".into(),
+            ));
         }
     }
     if response.status().is_success() {
@@ -216,32 +286,64 @@ fn is_answer(route: Route, response: &Value) -> bool {
 fn classify(rejection: &Rejection) -> (Cause, String, Reaction) {
     let body: Value = serde_json::from_str(&rejection.body).unwrap_or_default();
     // OpenAI nests the fields under `error`; Mistral and older vLLM do not.
-    let error = if body["error"].is_object() { &body["error"] } else { &body };
-    let is = |codes: &[&str]| {
-        ["code", "type"].iter().any(|field| error[field].as_str().is_some_and(|code| codes.contains(&code)))
+    let error = if body["error"].is_object() {
+        &body["error"]
+    } else {
+        &body
     };
-    let message = error["message"].as_str().or(body["error"].as_str()).unwrap_or(&rejection.body);
+    let is = |codes: &[&str]| {
+        ["code", "type"].iter().any(|field| {
+            error[field]
+                .as_str()
+                .is_some_and(|code| codes.contains(&code))
+        })
+    };
+    let message = error["message"]
+        .as_str()
+        .or(body["error"].as_str())
+        .unwrap_or(&rejection.body);
     // Mistral and vLLM have no code for this.
-    let reads_too_long = ["maximum context length", "maximum input length", "too large for model"]
-        .iter()
-        .any(|words| message.contains(words));
+    let reads_too_long = [
+        "maximum context length",
+        "maximum input length",
+        "too large for model",
+    ]
+    .iter()
+    .any(|words| message.contains(words));
     let (cause, reaction) = match rejection.status {
         _ if is(&["insufficient_quota"]) => (Cause::Quota, Reaction::StopModel),
         402 => (Cause::Quota, Reaction::StopModel),
-        429 => (Cause::RateLimit, Reaction::Retry(retry_after(&rejection.headers))),
+        429 => (
+            Cause::RateLimit,
+            Reaction::Retry(retry_after(&rejection.headers)),
+        ),
         _ if is(&["invalid_prompt"]) => (Cause::InvalidPrompt, Reaction::Record),
-        _ if is(&["content_filter", "content_policy_violation"]) => (Cause::Refused, Reaction::Record),
-        _ if is(&["context_length_exceeded", "exceed_context_size_error", "string_above_max_length"]) => {
+        _ if is(&["content_filter", "content_policy_violation"]) => {
+            (Cause::Refused, Reaction::Record)
+        }
+        _ if is(&[
+            "context_length_exceeded",
+            "exceed_context_size_error",
+            "string_above_max_length",
+        ]) =>
+        {
             (Cause::PromptTooLong, Reaction::Record)
         }
         400 | 422 if reads_too_long => (Cause::PromptTooLong, Reaction::Record),
         413 => (Cause::PromptTooLong, Reaction::Record),
         401 | 403 | 404 => (Cause::RequestRejected, Reaction::StopModel),
-        200 | 408 | 500.. => (Cause::Outage, Reaction::Retry(retry_after(&rejection.headers))),
+        200 | 408 | 500.. => (
+            Cause::Outage,
+            Reaction::Retry(retry_after(&rejection.headers)),
+        ),
         // Most likely a setting that the server refuses, which says nothing about the model.
         _ => (Cause::RequestRejected, Reaction::LeavePending),
     };
-    (cause, format!("HTTP {}: {message}", rejection.status), reaction)
+    (
+        cause,
+        format!("HTTP {}: {message}", rejection.status),
+        reaction,
+    )
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
@@ -257,7 +359,9 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
                 .unwrap_or_default(),
         )
     };
-    number("retry-after-ms", 1000.0).or_else(|| number("retry-after", 1.0)).or_else(date)
+    number("retry-after-ms", 1000.0)
+        .or_else(|| number("retry-after", 1.0))
+        .or_else(date)
 }
 
 impl std::fmt::Display for Rejection {
@@ -276,17 +380,56 @@ mod tests {
     fn rejections_are_sorted_by_their_fields_not_their_wording() {
         use {Cause::*, Reaction::*};
         for (status, body, cause, reaction) in [
-            (429, r#"{"error": {"type": "insufficient_quota", "code": null}}"#, Quota, StopModel),
-            (429, r#"{"message": "quota exceeded", "code": 1300}"#, RateLimit, Retry(None)),
-            (400, r#"{"error": {"code": "invalid_prompt"}}"#, InvalidPrompt, Record),
-            (400, r#"{"error": {"type": "invalid_prompt"}}"#, InvalidPrompt, Record),
-            (500, r#"{"error": {"type": "exceed_context_size_error"}}"#, PromptTooLong, Record),
-            (400, r#"{"message": "Prompt contains 9 tokens, too large for model with 8"}"#, PromptTooLong, Record),
-            (422, r#"{"message": {"detail": [{"type": "extra_forbidden"}]}}"#, RequestRejected, LeavePending),
+            (
+                429,
+                r#"{"error": {"type": "insufficient_quota", "code": null}}"#,
+                Quota,
+                StopModel,
+            ),
+            (
+                429,
+                r#"{"message": "quota exceeded", "code": 1300}"#,
+                RateLimit,
+                Retry(None),
+            ),
+            (
+                400,
+                r#"{"error": {"code": "invalid_prompt"}}"#,
+                InvalidPrompt,
+                Record,
+            ),
+            (
+                400,
+                r#"{"error": {"type": "invalid_prompt"}}"#,
+                InvalidPrompt,
+                Record,
+            ),
+            (
+                500,
+                r#"{"error": {"type": "exceed_context_size_error"}}"#,
+                PromptTooLong,
+                Record,
+            ),
+            (
+                400,
+                r#"{"message": "Prompt contains 9 tokens, too large for model with 8"}"#,
+                PromptTooLong,
+                Record,
+            ),
+            (
+                422,
+                r#"{"message": {"detail": [{"type": "extra_forbidden"}]}}"#,
+                RequestRejected,
+                LeavePending,
+            ),
             (401, "Unauthorized", RequestRejected, StopModel),
             (502, "<html>", Outage, Retry(None)),
         ] {
-            let found = classify(&Rejection { status, headers: HeaderMap::new(), body: body.into() });
+            let found = classify(&Rejection {
+                status,
+                headers: HeaderMap::new(),
+                body: body.into(),
+            });
             assert_eq!((found.0, found.2), (cause, reaction), "{body}");
         }
     }
@@ -294,11 +437,20 @@ mod tests {
     #[test]
     fn retry_after_may_be_seconds_milliseconds_or_a_date() {
         let wait = |name: &'static str, value: &str| {
-            retry_after(&HeaderMap::from_iter([(name.parse().unwrap(), value.parse().unwrap())]))
+            retry_after(&HeaderMap::from_iter([(
+                name.parse().unwrap(),
+                value.parse().unwrap(),
+            )]))
         };
         assert_eq!(wait("retry-after", "2"), Some(Duration::from_secs(2)));
-        assert_eq!(wait("retry-after-ms", "250"), Some(Duration::from_millis(250)));
-        assert_eq!(wait("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"), Some(Duration::ZERO));
+        assert_eq!(
+            wait("retry-after-ms", "250"),
+            Some(Duration::from_millis(250))
+        );
+        assert_eq!(
+            wait("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"),
+            Some(Duration::ZERO)
+        );
         assert_eq!(wait("retry-after", "-1"), None);
     }
 }

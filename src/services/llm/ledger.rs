@@ -19,7 +19,10 @@ impl std::ops::Add for Spending {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { tokens: self.tokens + other.tokens, cost: self.cost + other.cost }
+        Self {
+            tokens: self.tokens + other.tokens,
+            cost: self.cost + other.cost,
+        }
     }
 }
 
@@ -44,18 +47,33 @@ pub(super) struct Reservation<'a> {
 
 impl Ledger {
     pub fn new(tokens: Option<u64>, cost: Option<f64>, spent: Spending) -> Self {
-        let limit = Spending { tokens: tokens.unwrap_or(u64::MAX), cost: cost.unwrap_or(f64::INFINITY) };
-        Self { limit, state: Mutex::new(State { spent, reserved: Vec::new() }), settled: Condvar::new() }
+        let limit = Spending {
+            tokens: tokens.unwrap_or(u64::MAX),
+            cost: cost.unwrap_or(f64::INFINITY),
+        };
+        Self {
+            limit,
+            state: Mutex::new(State {
+                spent,
+                reserved: Vec::new(),
+            }),
+            settled: Condvar::new(),
+        }
     }
 
     pub(super) fn reserve(&self, at_most: Spending) -> Result<Reservation<'_>> {
         let fits = |state: &State| {
-            let total = state.reserved.iter().fold(state.spent + at_most, |sum, &reserved| sum + reserved);
+            let total = state
+                .reserved
+                .iter()
+                .fold(state.spent + at_most, |sum, &reserved| sum + reserved);
             total.tokens <= self.limit.tokens && total.cost <= self.limit.cost
         };
         let mut state = self
             .settled
-            .wait_while(self.state.lock().unwrap(), |state| !fits(state) && !state.reserved.is_empty())
+            .wait_while(self.state.lock().unwrap(), |state| {
+                !fits(state) && !state.reserved.is_empty()
+            })
             .unwrap();
         if !fits(&state) {
             let Spending { tokens, cost } = state.spent;
@@ -68,18 +86,20 @@ impl Ledger {
             );
         }
         state.reserved.push(at_most);
-        Ok(Reservation { ledger: self, at_most, spent: Spending::default() })
+        Ok(Reservation {
+            ledger: self,
+            at_most,
+            spent: Spending::default(),
+        })
     }
 }
 
 impl Drop for Reservation<'_> {
     fn drop(&mut self) {
         let mut state = self.ledger.state.lock().unwrap();
-        if let Some(own) = state
-            .reserved
-            .iter()
-            .position(|other| (other.tokens, other.cost) == (self.at_most.tokens, self.at_most.cost))
-        {
+        if let Some(own) = state.reserved.iter().position(|other| {
+            (other.tokens, other.cost) == (self.at_most.tokens, self.at_most.cost)
+        }) {
             state.reserved.swap_remove(own);
         }
         state.spent = state.spent + self.spent;

@@ -40,7 +40,11 @@ pub struct Ollama {
 
 impl Ollama {
     pub fn serve(home: &Home, model: &pins::HubModel, context_window: Option<u64>) -> Result<Self> {
-        Self::start(home, &tools::install(home, &model.folder(), |models| import(home, model, models))?, context_window)
+        Self::start(
+            home,
+            &tools::install(home, &model.folder(), |models| import(home, model, models))?,
+            context_window,
+        )
     }
 
     pub fn url(&self) -> String {
@@ -57,7 +61,10 @@ impl Ollama {
         let mut server = command(home, scratch.path(), address)?
             .arg("serve")
             .env("OLLAMA_MODELS", models)
-            .env("OLLAMA_CONTEXT_LENGTH", context_window.unwrap_or(0).to_string())
+            .env(
+                "OLLAMA_CONTEXT_LENGTH",
+                context_window.unwrap_or(0).to_string(),
+            )
             .env("OLLAMA_NUM_PARALLEL", "1")
             .env("OLLAMA_KEEP_ALIVE", "-1")
             .start()?;
@@ -72,7 +79,11 @@ impl Ollama {
             );
             std::thread::sleep(Duration::from_millis(50));
         }
-        Ok(Self { server, address, scratch })
+        Ok(Self {
+            server,
+            address,
+            scratch,
+        })
     }
 }
 
@@ -80,32 +91,55 @@ impl Ollama {
 pub fn window_of(model: &str, loaded: &Value) -> Option<u64> {
     let names = [model.to_owned(), format!("{model}:latest")];
     let is_model = |entry: &&Value| {
-        names.iter().any(|name| entry["name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name)))
+        names.iter().any(|name| {
+            entry["name"]
+                .as_str()
+                .is_some_and(|it| it.eq_ignore_ascii_case(name))
+        })
     };
     loaded["models"].as_array()?.iter().find(is_model)?["context_length"].as_u64()
 }
 
 fn command(home: &Home, folder: &Path, address: SocketAddr) -> Result<Job> {
-    Ok(Job::new(tools::install_program(home, &pins::OLLAMA)?.join("bin/ollama"), folder)
-        .env("HOME", folder)
-        .env("TMPDIR", folder)
-        .env("OLLAMA_HOST", address.to_string())
-        .env("OLLAMA_NO_CLOUD", "1"))
+    Ok(Job::new(
+        tools::install_program(home, &pins::OLLAMA)?.join("bin/ollama"),
+        folder,
+    )
+    .env("HOME", folder)
+    .env("TMPDIR", folder)
+    .env("OLLAMA_HOST", address.to_string())
+    .env("OLLAMA_NO_CLOUD", "1"))
 }
 
 fn import(home: &Home, model: &pins::HubModel, models: &Path) -> Result<()> {
-    terminal::note(format!("installing {} ({} to download, once)", model.repository, model.download_size));
+    terminal::note(format!(
+        "installing {} ({} to download, once)",
+        model.repository, model.download_size
+    ));
     let ollama = Ollama::start(home, models, None)?;
     let weights = ollama.scratch.path().join("weights");
     files::write(&weights.join("Modelfile"), CHAT_ML)?;
     for (file, sha256) in model.files {
-        tools::download(&tools::hub_file(model.repository, model.revision, file), sha256, &weights.join(file))?;
+        tools::download(
+            &tools::hub_file(model.repository, model.revision, file),
+            sha256,
+            &weights.join(file),
+        )?;
     }
     let _spinner = terminal::spinner(&format!("quantising {}", model.short_name()));
     let created = command(home, &weights, ollama.address)?
-        .args(["create", "--quantize", pins::QUANTISATION, &model.served_name()])
+        .args([
+            "create",
+            "--quantize",
+            pins::QUANTISATION,
+            &model.served_name(),
+        ])
         .run()?;
-    ensure!(created.succeeded(), "Ollama cannot import the model:\n{}", created.last_lines(1));
+    ensure!(
+        created.succeeded(),
+        "Ollama cannot import the model:\n{}",
+        created.last_lines(1)
+    );
     drop(ollama);
     remove_unused_blobs(models)?;
     correct_tokenizer(models)
@@ -131,10 +165,18 @@ fn correct_tokenizer(models: &Path) -> Result<()> {
 
 /// The import leaves two full-precision copies of the weights behind.
 fn remove_unused_blobs(models: &Path) -> Result<()> {
-    let manifests =
-        files::list(&models.join("manifests"))?.iter().map(fs::read_to_string).collect::<Result<String, _>>()?;
+    let manifests = files::list(&models.join("manifests"))?
+        .iter()
+        .map(fs::read_to_string)
+        .collect::<Result<String, _>>()?;
     for blob in files::list(&models.join("blobs"))? {
-        if !manifests.contains(&blob.file_name().unwrap_or_default().to_string_lossy().replace('-', ":")) {
+        if !manifests.contains(
+            &blob
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .replace('-', ":"),
+        ) {
             fs::remove_file(blob)?;
         }
     }

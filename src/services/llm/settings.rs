@@ -56,17 +56,30 @@ impl Settings {
         let lower = name.to_lowercase();
         let provider = match url {
             Some(_) => Provider::Compatible,
-            None if ["local", "small"].contains(&lower.as_str()) || lower.contains("smollm") => Provider::Local,
+            None if ["local", "small"].contains(&lower.as_str()) || lower.contains("smollm") => {
+                Provider::Local
+            }
             None if lower.contains("stral") => Provider::Mistral,
             None => Provider::Openai,
         };
         let is_the_default = url.is_none() && ["local", "small"].contains(&lower.as_str());
-        let model = if is_the_default { None } else { Some(name.to_owned()) };
+        let model = if is_the_default {
+            None
+        } else {
+            Some(name.to_owned())
+        };
         let temperature = (provider == Provider::Local).then_some(0.0);
-        Self { provider: Some(provider), model, temperature, url: url.map(String::from), ..Self::default() }
+        Self {
+            provider: Some(provider),
+            model,
+            temperature,
+            url: url.map(String::from),
+            ..Self::default()
+        }
     }
 
-    /// How many tokens of code it can rewrite in one answer, with room for its last answer in the next prompt.
+    /// How many tokens of code it can rewrite in one answer, with room for its last answer in the
+    /// next prompt.
     pub fn room_for_code(&self) -> u64 {
         (self.max_tokens() / 2).min(self.context_window().map_or(u64::MAX, |window| window / 6))
     }
@@ -77,13 +90,19 @@ impl Settings {
             "it has no `provider`\nhint: write openai, mistral or local, or give the `url` of a compatible server"
         );
         match (self.provider(), &self.url) {
-            (Provider::Compatible, None) => bail!("it has no `url`\nhint: add one such as http://localhost:8000/v1"),
+            (Provider::Compatible, None) => {
+                bail!("it has no `url`\nhint: add one such as http://localhost:8000/v1")
+            }
             (Provider::Local, Some(_)) => {
-                bail!("suitelab starts a local model itself\nhint: for your own server, write `provider: compatible`")
+                bail!(
+                    "suitelab starts a local model itself\nhint: for your own server, write `provider: compatible`"
+                )
             }
             (Provider::Local, None) => drop(self.local_model()?),
             (_, Some(url)) => {
-                let url = reqwest::Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+                let url = reqwest::Url::parse(url)
+                    .ok()
+                    .filter(|url| ["http", "https"].contains(&url.scheme()));
                 ensure!(
                     url.is_some_and(|url| url.username().is_empty()
                         && url.password().is_none()
@@ -93,14 +112,17 @@ impl Settings {
             }
             (_, None) => {}
         }
-        let is_variable =
-            |name: &String| name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        let is_variable = |name: &String| {
+            name.chars()
+                .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+        };
         ensure!(
             self.api_key_env.iter().all(is_variable),
             "`api_key_env` is not the name of a variable\nhint: write a name such as MY_API_KEY, never the key itself"
         );
         ensure!(
-            self.temperature.is_none_or(|value| (0.0..=2.0).contains(&value)),
+            self.temperature
+                .is_none_or(|value| (0.0..=2.0).contains(&value)),
             "its `temperature` is out of range\nhint: write 0 to 2"
         );
         ensure!(
@@ -108,7 +130,8 @@ impl Settings {
             "it allows no tokens\nhint: raise `max_tokens` or `context_window`"
         );
         ensure!(
-            self.price.is_none_or(|price| price.input >= 0.0 && price.output >= 0.0),
+            self.price
+                .is_none_or(|price| price.input >= 0.0 && price.output >= 0.0),
             "its `price` is negative\nhint: write the price of a million tokens"
         );
         Ok(())
@@ -119,9 +142,13 @@ impl Settings {
     }
 
     pub(super) fn local_model(&self) -> Result<&'static HubModel> {
-        let Some(name) = &self.model else { return Ok(&LOCAL_MODELS[0]) };
+        let Some(name) = &self.model else {
+            return Ok(&LOCAL_MODELS[0]);
+        };
         let is_named = |model: &&HubModel| {
-            [model.repository, model.short_name()].iter().any(|known| known.eq_ignore_ascii_case(name))
+            [model.repository, model.short_name()]
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(name))
         };
         LOCAL_MODELS.iter().find(is_named).ok_or_else(|| {
             let known: Vec<_> = LOCAL_MODELS.iter().map(HubModel::short_name).collect();
@@ -151,7 +178,10 @@ impl Settings {
             Provider::Mistral => Some("https://api.mistral.ai/v1"),
             Provider::Compatible | Provider::Local => None,
         };
-        self.url.as_deref().or(default).map(|url| url.trim_end_matches('/').trim_end_matches("/chat/completions"))
+        self.url.as_deref().or(default).map(|url| {
+            url.trim_end_matches('/')
+                .trim_end_matches("/chat/completions")
+        })
     }
 
     /// The key, from the environment; empty where none is needed.
@@ -161,8 +191,13 @@ impl Settings {
             Provider::Mistral => Some("MISTRAL_API_KEY"),
             Provider::Compatible | Provider::Local => None,
         };
-        let Some(variable) = self.api_key_env.as_deref().or(default) else { return Ok(String::new()) };
-        let key = std::env::var(variable).unwrap_or_default().trim().to_owned();
+        let Some(variable) = self.api_key_env.as_deref().or(default) else {
+            return Ok(String::new());
+        };
+        let key = std::env::var(variable)
+            .unwrap_or_default()
+            .trim()
+            .to_owned();
         ensure!(
             !key.is_empty(),
             "{variable} is not set\nhint: export {variable}=..., or take the local model, which needs no key; --replay needs none for answers that are recorded"
@@ -175,18 +210,29 @@ impl Settings {
     }
 
     pub fn max_tokens(&self) -> u64 {
-        self.max_tokens.unwrap_or(if self.provider() == Provider::Local { 2048 } else { 16_000 }).into()
+        self.max_tokens
+            .unwrap_or(if self.provider() == Provider::Local {
+                2048
+            } else {
+                16_000
+            })
+            .into()
     }
 
     pub(super) fn context_window(&self) -> Option<u64> {
-        self.context_window.or((self.provider() == Provider::Local).then_some(8192)).map(u64::from)
+        self.context_window
+            .or((self.provider() == Provider::Local).then_some(8192))
+            .map(u64::from)
     }
 
     pub fn cost(&self, prompt_tokens: u64, completion_tokens: u64) -> Option<f64> {
-        let free = (self.provider() == Provider::Local).then_some(Price { input: 0.0, output: 0.0 });
-        self.price
-            .or(free)
-            .map(|price| (prompt_tokens as f64 * price.input + completion_tokens as f64 * price.output) / 1e6)
+        let free = (self.provider() == Provider::Local).then_some(Price {
+            input: 0.0,
+            output: 0.0,
+        });
+        self.price.or(free).map(|price| {
+            (prompt_tokens as f64 * price.input + completion_tokens as f64 * price.output) / 1e6
+        })
     }
 
     pub(super) fn spending(&self, prompt_tokens: u64, completion_tokens: u64) -> Spending {
@@ -196,8 +242,15 @@ impl Settings {
         }
     }
 
-    /// Unset fields are left out, since some servers refuse null and Mistral refuses unknown fields.
-    pub(super) fn request(&self, label: &str, prompt: &str, schema: Option<&Value>, seed: u64) -> Value {
+    /// Unset fields are left out, since some servers refuse null and Mistral refuses unknown
+    /// fields.
+    pub(super) fn request(
+        &self,
+        label: &str,
+        prompt: &str,
+        schema: Option<&Value>,
+        seed: u64,
+    ) -> Value {
         let (limit_field, seed_field) = match self.provider() {
             Provider::Openai => ("max_completion_tokens", Some("seed")),
             Provider::Mistral => ("max_tokens", Some("random_seed")),
@@ -209,8 +262,7 @@ impl Settings {
             request[field] = seed.into();
         }
         if let Some(schema) = schema {
-            request["response_format"] =
-                json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}});
+            request["response_format"] = json!({"type": "json_schema", "json_schema": {"name": "answer", "strict": true, "schema": schema}});
             if self.provider() == Provider::Local {
                 // A grammar allows any amount of white space, and a small model may take it.
                 request[limit_field] = self.max_tokens().min(LOCAL_JSON_TOKENS).into();
@@ -228,7 +280,9 @@ mod tests {
     use super::*;
 
     fn fields(yaml: &str) -> String {
-        let request = serde_yaml::from_str::<Settings>(yaml).unwrap().request("m", "hello", None, 7);
+        let request = serde_yaml::from_str::<Settings>(yaml)
+            .unwrap()
+            .request("m", "hello", None, 7);
         let mut names: Vec<_> = request.as_object().unwrap().keys().cloned().collect();
         names.sort();
         names.join(" ")
@@ -236,18 +290,30 @@ mod tests {
 
     #[test]
     fn each_provider_gets_only_the_fields_it_accepts() {
-        assert_eq!(fields("provider: OpenAI"), "max_completion_tokens messages model seed");
+        assert_eq!(
+            fields("provider: OpenAI"),
+            "max_completion_tokens messages model seed"
+        );
         assert_eq!(
             fields("{provider: mistral, temperature: 0.1}"),
             "max_tokens messages model random_seed temperature"
         );
-        assert_eq!(fields("url: http://localhost/v1"), "max_tokens messages model");
+        assert_eq!(
+            fields("url: http://localhost/v1"),
+            "max_tokens messages model"
+        );
     }
 
     #[test]
     fn a_key_pasted_into_the_file_is_refused_without_being_repeated() {
-        for yaml in ["{provider: openai, api_key_env: sk-secret}", "url: http://me:sk-secret@localhost/v1"] {
-            let error = serde_yaml::from_str::<Settings>(yaml).unwrap().validate().unwrap_err();
+        for yaml in [
+            "{provider: openai, api_key_env: sk-secret}",
+            "url: http://me:sk-secret@localhost/v1",
+        ] {
+            let error = serde_yaml::from_str::<Settings>(yaml)
+                .unwrap()
+                .validate()
+                .unwrap_err();
             assert!(!error.to_string().contains("sk-secret"));
         }
     }

@@ -12,7 +12,8 @@ use crate::base::{text, yaml::Document};
 
 const MAX_BYTES: usize = 1 << 20;
 
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\{\{\s*([A-Za-z_]+)\s*\}\}").unwrap());
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{\{\s*([A-Za-z_]+)\s*\}\}").unwrap());
 
 pub struct Template(String);
 
@@ -21,7 +22,8 @@ impl Template {
         Self(text.replace("\r\n", "\n"))
     }
 
-    /// The user's file, or else the built-in text. It may use `names`, and must use one of `needed`.
+    /// The user's file, or else the built-in text. It may use `names`, and must use one of
+    /// `needed`.
     pub fn load(
         file: Option<&Path>,
         built_in: &str,
@@ -29,12 +31,22 @@ impl Template {
         needed: &[&str],
         document: &Document,
     ) -> Result<Self> {
-        let Some(file) = file else { return Ok(Self::built_in(built_in)) };
+        let Some(file) = file else {
+            return Ok(Self::built_in(built_in));
+        };
         let path = document.existing(file)?;
         let text = text::read(&path, MAX_BYTES)?;
-        let braced =
-            |names: &[&str], joint| names.iter().map(|name| format!("{{{{{name}}}}}")).collect::<Vec<_>>().join(joint);
-        let used: Vec<_> = PLACEHOLDER.captures_iter(&text).map(|found| found[1].to_lowercase()).collect();
+        let braced = |names: &[&str], joint| {
+            names
+                .iter()
+                .map(|name| format!("{{{{{name}}}}}"))
+                .collect::<Vec<_>>()
+                .join(joint)
+        };
+        let used: Vec<_> = PLACEHOLDER
+            .captures_iter(&text)
+            .map(|found| found[1].to_lowercase())
+            .collect();
         if let Some(unknown) = used.iter().find(|name| !names.contains(&name.as_str())) {
             bail!(
                 "{}: {} is not a placeholder of this prompt\nhint: use {}",
@@ -44,7 +56,11 @@ impl Template {
             );
         }
         if !used.iter().any(|name| needed.contains(&name.as_str())) {
-            bail!("{}: the model would not see any code\nhint: add {}", path.display(), braced(needed, " or "));
+            bail!(
+                "{}: the model would not see any code\nhint: add {}",
+                path.display(),
+                braced(needed, " or ")
+            );
         }
         Ok(Self(text))
     }
@@ -55,13 +71,18 @@ impl Template {
     }
 
     pub fn uses(&self, name: &str) -> bool {
-        PLACEHOLDER.captures_iter(&self.0).any(|found| found[1].eq_ignore_ascii_case(name))
+        PLACEHOLDER
+            .captures_iter(&self.0)
+            .any(|found| found[1].eq_ignore_ascii_case(name))
     }
 
     /// One pass, so that braces in the values stay as they are.
     pub fn fill(&self, values: &[(&str, &str)]) -> String {
         let value = |found: &Captures| {
-            values.iter().find(|(name, _)| name.eq_ignore_ascii_case(&found[1])).map_or("", |(_, value)| value)
+            values
+                .iter()
+                .find(|(name, _)| name.eq_ignore_ascii_case(&found[1]))
+                .map_or("", |(_, value)| value)
         };
         PLACEHOLDER.replace_all(&self.0, value).into_owned()
     }
@@ -73,6 +94,9 @@ mod tests {
 
     #[test]
     fn values_are_not_searched_for_placeholders() {
-        assert_eq!(Template("{{a}} {{ b }}".into()).fill(&[("a", "{{b}} $0"), ("b", "c")]), "{{b}} $0 c");
+        assert_eq!(
+            Template("{{a}} {{ b }}".into()).fill(&[("a", "{{b}} $0"), ("b", "c")]),
+            "{{b}} $0 c"
+        );
     }
 }

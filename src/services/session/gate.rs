@@ -37,7 +37,10 @@ impl Step {
 impl Gate {
     /// A gate starts open.
     pub(super) fn new(closes_at: Option<Instant>) -> Self {
-        Self { closes_at, admitted: AtomicU8::new(u8::MAX) }
+        Self {
+            closes_at,
+            admitted: AtomicU8::new(u8::MAX),
+        }
     }
 
     /// A cell that runs against a closed gate shows, at no cost, the first step that it lacks.
@@ -46,8 +49,11 @@ impl Gate {
     }
 
     pub fn open_to(&self, admits: impl Fn(Step) -> bool) {
-        let steps = <Step as strum::VariantArray>::VARIANTS.iter().filter(|&&step| admits(step));
-        self.admitted.store(steps.map(|&step| 1 << step as u8).sum(), Relaxed);
+        let steps = <Step as strum::VariantArray>::VARIANTS
+            .iter()
+            .filter(|&&step| admits(step));
+        self.admitted
+            .store(steps.map(|&step| 1 << step as u8).sum(), Relaxed);
     }
 
     pub fn is_late(&self) -> bool {
@@ -59,7 +65,10 @@ impl Gate {
             bail!(step);
         }
         if self.is_late() {
-            bail!(Accident::new(Cause::Budget, "this run's time budget is spent; run again to go on"));
+            bail!(Accident::new(
+                Cause::Budget,
+                "this run's time budget is spent; run again to go on"
+            ));
         }
         Ok(())
     }

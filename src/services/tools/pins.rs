@@ -48,17 +48,25 @@ impl Program {
         };
         match self.builds.iter().find(|(name, _)| *name == subdir) {
             Some(build) => Ok(*build),
-            None => bail!("no build is pinned for {os} on {architecture}\nhint: use Linux on x86_64"),
+            None => {
+                bail!("no build is pinned for {os} on {architecture}\nhint: use Linux on x86_64")
+            }
         }
     }
 }
 
-const LIBSTDCXX: PinnedFile =
-    ("libstdcxx-16.2.0-h934c35e_7.conda", "fa7018298629fc429971fffd6ecba3d27a7b02e4e890d6a93ea01ffebe8cb745");
-const LIBGCC: PinnedFile =
-    ("libgcc-16.2.0-ha9f2e26_7.conda", "e031634c3a928f9594eba868bc46ef5230d6571a364a0c63215b06c4563bfcea");
-const LIBZLIB: PinnedFile =
-    ("libzlib-1.3.2-h25fd6f3_3.conda", "eb8a0db0aa570124f7d2a93d7c7f596e3390df5e047818d873baad32985fc736");
+const LIBSTDCXX: PinnedFile = (
+    "libstdcxx-16.2.0-h934c35e_7.conda",
+    "fa7018298629fc429971fffd6ecba3d27a7b02e4e890d6a93ea01ffebe8cb745",
+);
+const LIBGCC: PinnedFile = (
+    "libgcc-16.2.0-ha9f2e26_7.conda",
+    "e031634c3a928f9594eba868bc46ef5230d6571a364a0c63215b06c4563bfcea",
+);
+const LIBZLIB: PinnedFile = (
+    "libzlib-1.3.2-h25fd6f3_3.conda",
+    "eb8a0db0aa570124f7d2a93d7c7f596e3390df5e047818d873baad32985fc736",
+);
 
 /// Oldest first. The first is the default.
 pub static JDKS: [Jdk; 4] = [
@@ -143,7 +151,10 @@ pub const MAVEN: Program = Program {
     folder: "maven-3.9.16",
     builds: &[(
         "linux-64",
-        &[("maven-3.9.16-ha770c72_0.conda", "47251ad1bf1dd44ecc72f088ef12423af355eea717f92236708608b5809b3c61")],
+        &[(
+            "maven-3.9.16-ha770c72_0.conda",
+            "47251ad1bf1dd44ecc72f088ef12423af355eea717f92236708608b5809b3c61",
+        )],
     )],
 };
 
@@ -152,7 +163,10 @@ pub const OLLAMA: Program = Program {
     builds: &[(
         "linux-64",
         &[
-            ("ollama-0.24.0-cpu_hacd46da_0.conda", "e392b5db5354c3e8870faf8585141b164b55049af3cbd5cc3bbfe4c30bac35a9"),
+            (
+                "ollama-0.24.0-cpu_hacd46da_0.conda",
+                "e392b5db5354c3e8870faf8585141b164b55049af3cbd5cc3bbfe4c30bac35a9",
+            ),
             LIBSTDCXX,
             LIBGCC,
         ],
@@ -211,10 +225,13 @@ pub const EVOSUITE_1_0_6: Jar = Jar {
     sha256: "82db121f31253925bb0fd5b55bd88ff16d7db70d6a6cba9c8511b52bc0c9bb88",
 };
 
-pub const EVOSUITE_1_2_0_RELEASE: &str = "https://github.com/EvoSuite/evosuite/releases/download/v1.2.0";
+pub const EVOSUITE_1_2_0_RELEASE: &str =
+    "https://github.com/EvoSuite/evosuite/releases/download/v1.2.0";
 pub const EVOSUITE_1_2_0_FOLDER: &str = "evosuite-1.2.0";
-pub const EVOSUITE_1_2_0: PinnedFile =
-    ("evosuite-1.2.0.jar", "0bc0062fdec70c35089ad736c9b88ccf87308c2f0aaaafe43176f3c4a89ddeba");
+pub const EVOSUITE_1_2_0: PinnedFile = (
+    "evosuite-1.2.0.jar",
+    "0bc0062fdec70c35089ad736c9b88ccf87308c2f0aaaafe43176f3c4a89ddeba",
+);
 
 pub const CORENLP: &str = "edu.stanford.nlp:stanford-corenlp:4.5.10";
 
@@ -227,11 +244,26 @@ pub const LOCAL_MODELS: &[HubModel] = &[
         revision: "31b70e2e869a7173562077fd711b654946d38674",
         download_size: "3.4 GB",
         files: &[
-            ("config.json", "994f50b16abb4ae00880baefe03c10260b5bd608d2bf586f7056ca05a534feea"),
-            ("model.safetensors", "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8"),
-            ("special_tokens_map.json", "2b7379f3ae813529281a5c602bc5a11c1d4e0a99107aaa597fe936c1e813ca52"),
-            ("tokenizer.json", "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"),
-            ("tokenizer_config.json", "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"),
+            (
+                "config.json",
+                "994f50b16abb4ae00880baefe03c10260b5bd608d2bf586f7056ca05a534feea",
+            ),
+            (
+                "model.safetensors",
+                "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
+            ),
+            (
+                "special_tokens_map.json",
+                "2b7379f3ae813529281a5c602bc5a11c1d4e0a99107aaa597fe936c1e813ca52",
+            ),
+            (
+                "tokenizer.json",
+                "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
+            ),
+            (
+                "tokenizer_config.json",
+                "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df",
+            ),
         ],
     },
     HubModel {
@@ -239,22 +271,56 @@ pub const LOCAL_MODELS: &[HubModel] = &[
         revision: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
         download_size: "270 MB",
         files: &[
-            ("config.json", "8eb740e8bbe4cff95ea7b4588d17a2432deb16e8075bc5828ff7ba9be94d982a"),
-            ("model.safetensors", "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"),
-            ("special_tokens_map.json", "2b7379f3ae813529281a5c602bc5a11c1d4e0a99107aaa597fe936c1e813ca52"),
-            ("tokenizer.json", "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"),
-            ("tokenizer_config.json", "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"),
+            (
+                "config.json",
+                "8eb740e8bbe4cff95ea7b4588d17a2432deb16e8075bc5828ff7ba9be94d982a",
+            ),
+            (
+                "model.safetensors",
+                "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
+            ),
+            (
+                "special_tokens_map.json",
+                "2b7379f3ae813529281a5c602bc5a11c1d4e0a99107aaa597fe936c1e813ca52",
+            ),
+            (
+                "tokenizer.json",
+                "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
+            ),
+            (
+                "tokenizer_config.json",
+                "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df",
+            ),
         ],
     },
 ];
 
 /// The folder under `tools` of everything above.
 pub fn folders() -> Vec<String> {
-    let jars =
-        [JUNIT, HAMCREST, JUNIT_5, JACOCO_AGENT, JACOCO_CLI, PIT, PIT_ENTRY, EVOSUITE_1_0_6].map(|jar| jar.folder());
+    let jars = [
+        JUNIT,
+        HAMCREST,
+        JUNIT_5,
+        JACOCO_AGENT,
+        JACOCO_CLI,
+        PIT,
+        PIT_ENTRY,
+        EVOSUITE_1_0_6,
+    ]
+    .map(|jar| jar.folder());
     let jdks = JDKS.each_ref().map(|jdk| jdk.program.folder);
-    let fixed = [&jdks[..], &[MAVEN.folder], &jars, &[EVOSUITE_1_2_0_FOLDER, OLLAMA.folder]].concat();
-    fixed.into_iter().map(String::from).chain(LOCAL_MODELS.iter().map(HubModel::folder)).collect()
+    let fixed = [
+        &jdks[..],
+        &[MAVEN.folder],
+        &jars,
+        &[EVOSUITE_1_2_0_FOLDER, OLLAMA.folder],
+    ]
+    .concat();
+    fixed
+        .into_iter()
+        .map(String::from)
+        .chain(LOCAL_MODELS.iter().map(HubModel::folder))
+        .collect()
 }
 
 impl Jar {
@@ -273,6 +339,9 @@ impl HubModel {
     }
 
     pub fn short_name(&self) -> &'static str {
-        self.repository.rsplit('/').next().unwrap_or(self.repository)
+        self.repository
+            .rsplit('/')
+            .next()
+            .unwrap_or(self.repository)
     }
 }

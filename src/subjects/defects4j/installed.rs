@@ -44,7 +44,13 @@ impl Installed {
     }
 
     pub fn identity(&self) -> Value {
-        json!(self.program.canonicalize().as_ref().unwrap_or(&self.program).to_string_lossy())
+        json!(
+            self.program
+                .canonicalize()
+                .as_ref()
+                .unwrap_or(&self.program)
+                .to_string_lossy()
+        )
     }
 
     pub fn bugs(&self, home: &Home, project: &str) -> Result<Bugs> {
@@ -67,13 +73,22 @@ impl Installed {
     }
 
     pub fn build(&self, home: &Home, bug: Bug, folder: &Path) -> Result<()> {
-        // Asked first: a command that does not work at all is a broken setup, and no fact about this bug.
+        // Asked first: a command that does not work at all is a broken setup, and no fact about
+        // this bug.
         let is_active = self.bugs(home, bug.project)?.contains_key(&bug.id);
-        ensure!(is_active, "{} has no active bug {}\nhint: `defects4j bids -p {0}` lists them", bug.project, bug.id);
+        ensure!(
+            is_active,
+            "{} has no active bug {}\nhint: `defects4j bids -p {0}` lists them",
+            bug.project,
+            bug.id
+        );
         let scratch = home.scratch()?;
         let work = scratch.path().join("checkout");
         let step = |arguments: &[&str]| {
-            let finished = self.run(scratch.path(), &[arguments, &["-w", &work.to_string_lossy()]].concat())?;
+            let finished = self.run(
+                scratch.path(),
+                &[arguments, &["-w", &work.to_string_lossy()]].concat(),
+            )?;
             let last_lines = home.without_local_paths(&finished.last_lines(4), scratch.path());
             if finished.succeeded() {
                 Ok(())
@@ -96,10 +111,21 @@ impl Installed {
         files::copy_folder(&work.join(export("dir.src.classes")?), &folder.join("src"))?;
         // Its class paths also name files that do not exist.
         let class_path = export("cp.compile")?;
-        let others = std::env::split_paths(&class_path).filter_map(|entry| work.join(entry).canonicalize().ok());
-        for (index, entry) in others.filter(|entry| classes.canonicalize().is_ok_and(|own| own != *entry)).enumerate() {
-            let copy = folder.join(format!("lib/{index:04}-{}", entry.file_name().unwrap_or_default().display()));
-            if entry.is_dir() { files::copy_folder(&entry, &copy)? } else { files::write(&copy, fs::read(&entry)?)? }
+        let others = std::env::split_paths(&class_path)
+            .filter_map(|entry| work.join(entry).canonicalize().ok());
+        for (index, entry) in others
+            .filter(|entry| classes.canonicalize().is_ok_and(|own| own != *entry))
+            .enumerate()
+        {
+            let copy = folder.join(format!(
+                "lib/{index:04}-{}",
+                entry.file_name().unwrap_or_default().display()
+            ));
+            if entry.is_dir() {
+                files::copy_folder(&entry, &copy)?
+            } else {
+                files::write(&copy, fs::read(&entry)?)?
+            }
         }
         Ok(())
     }
@@ -110,6 +136,10 @@ impl Installed {
             "there is no command {}\nhint: name framework/bin/defects4j of an installation, or leave `command` out",
             self.program.display()
         );
-        Job::new(&self.program, folder).inherit(PASSED).args(arguments).deadline(DEADLINE).run()
+        Job::new(&self.program, folder)
+            .inherit(PASSED)
+            .args(arguments)
+            .deadline(DEADLINE)
+            .run()
     }
 }

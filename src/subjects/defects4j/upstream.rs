@@ -1,4 +1,5 @@
-//! Builds a bug's revision from Defects4J's metadata and the project's own repository, with git2 and javac alone.
+//! Builds a bug's revision from Defects4J's metadata and the project's own repository, with git2
+//! and javac alone.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -42,7 +43,12 @@ const KNOWN: [Known; 7] = [
         encoding: Encoding::default,
         libraries: &["commons-lang/commons-lang/2.1/commons-lang-2.1.jar"],
     },
-    Known { name: "Codec", repository: "apache/commons-codec", encoding: Encoding::default, libraries: &[] },
+    Known {
+        name: "Codec",
+        repository: "apache/commons-codec",
+        encoding: Encoding::default,
+        libraries: &[],
+    },
     Known {
         name: "Compress",
         repository: "apache/commons-compress",
@@ -53,15 +59,30 @@ const KNOWN: [Known; 7] = [
             "com/github/luben/zstd-jni/1.3.3-1/zstd-jni-1.3.3-1.jar",
         ],
     },
-    Known { name: "Csv", repository: "apache/commons-csv", encoding: Encoding::default, libraries: &[] },
-    Known { name: "Gson", repository: "google/gson", encoding: Encoding::default, libraries: &[] },
+    Known {
+        name: "Csv",
+        repository: "apache/commons-csv",
+        encoding: Encoding::default,
+        libraries: &[],
+    },
+    Known {
+        name: "Gson",
+        repository: "google/gson",
+        encoding: Encoding::default,
+        libraries: &[],
+    },
     Known {
         name: "Jsoup",
         repository: "jhy/jsoup",
         encoding: Encoding::default,
         libraries: &["commons-lang/commons-lang/2.4/commons-lang-2.4.jar"],
     },
-    Known { name: "Lang", repository: "apache/commons-lang", encoding: Encoding::latin_1, libraries: &[] },
+    Known {
+        name: "Lang",
+        repository: "apache/commons-lang",
+        encoding: Encoding::latin_1,
+        libraries: &[],
+    },
 ];
 
 pub struct Upstream {
@@ -80,8 +101,17 @@ struct Metadata {
 }
 
 impl Upstream {
-    pub fn new(settings: &Settings, named: BTreeMap<&'static str, String>, document: Arc<Document>) -> Self {
-        let usual = KNOWN.iter().map(|known| (known.name, format!("https://github.com/{}.git", known.repository)));
+    pub fn new(
+        settings: &Settings,
+        named: BTreeMap<&'static str, String>,
+        document: Arc<Document>,
+    ) -> Self {
+        let usual = KNOWN.iter().map(|known| {
+            (
+                known.name,
+                format!("https://github.com/{}.git", known.repository),
+            )
+        });
         Self {
             commit: settings.commit.clone().unwrap_or(COMMIT.into()),
             metadata: settings.metadata.clone().unwrap_or(METADATA.into()),
@@ -99,9 +129,17 @@ impl Upstream {
         let metadata = self.metadata(home, project)?;
         let classes = |row: Vec<String>| {
             let listed = metadata.text(&format!("modified_classes/{}.src", row[0]))?;
-            Ok((row[0].parse()?, listed.split_whitespace().map(String::from).collect()))
+            Ok((
+                row[0].parse()?,
+                listed.split_whitespace().map(String::from).collect(),
+            ))
         };
-        metadata.rows("active-bugs.csv")?.into_iter().skip(1).map(classes).collect()
+        metadata
+            .rows("active-bugs.csv")?
+            .into_iter()
+            .skip(1)
+            .map(classes)
+            .collect()
     }
 
     pub fn build(&self, jvm: &Jvm, bug: Bug, folder: &Path) -> Result<()> {
@@ -119,20 +157,33 @@ impl Upstream {
             .context("the metadata does not say where the sources are")?;
         let repository = self.folder_of(&jvm.home, &self.repositories[bug.project])?;
         if !checkout::holds(&repository, &fixed)? {
-            return unavailable(format!("the repository of {} lacks the commit {fixed}", bug.project));
+            return unavailable(format!(
+                "the repository of {} lacks the commit {fixed}",
+                bug.project
+            ));
         }
         let code = Checkout::local(&repository, Some(&fixed))?;
         let known = KNOWN.iter().find(|known| known.name == bug.project);
         let encoding = known.map(|known| (known.encoding)()).unwrap_or_default();
         let decode = |name: &str, bytes: &[u8]| {
-            encoding.decode(bytes).or_else(|why| unavailable(format!("cannot read {name}: {why}")))
+            encoding
+                .decode(bytes)
+                .or_else(|why| unavailable(format!("cannot read {name}: {why}")))
         };
         let mut sources = patch::Files::new();
-        for under in [Path::new(&root), &Path::new(&root).with_file_name("resources")] {
+        for under in [
+            Path::new(&root),
+            &Path::new(&root).with_file_name("resources"),
+        ] {
             for (path, bytes) in code.files(&under.to_string_lossy(), |_| true)? {
                 match path.ends_with(".java") && under == Path::new(&root) {
                     true => drop(sources.insert(path.clone(), decode(&path, &bytes)?)),
-                    false => files::write(&folder.join("classes").join(Path::new(&path).strip_prefix(under)?), bytes)?,
+                    false => files::write(
+                        &folder
+                            .join("classes")
+                            .join(Path::new(&path).strip_prefix(under)?),
+                        bytes,
+                    )?,
                 }
             }
         }
@@ -141,15 +192,28 @@ impl Upstream {
                 .or_else(|why| unavailable(format!("{name} does not apply: {why:#}")))?;
         }
         for (path, text) in sources.into_iter().map(without_enum_package) {
-            files::write(&folder.join("src").join(Path::new(&path).strip_prefix(&root)?), text)?;
+            files::write(
+                &folder
+                    .join("src")
+                    .join(Path::new(&path).strip_prefix(&root)?),
+                text,
+            )?;
         }
         let mut libraries = Vec::new();
         for library in known.map_or(&[][..], |known| known.libraries) {
-            let jar = folder.join("lib").join(library.rsplit('/').next().unwrap_or(library));
+            let jar = folder
+                .join("lib")
+                .join(library.rsplit('/').next().unwrap_or(library));
             files::write(&jar, metadata.bytes(&format!("lib/{library}"))?)?;
             libraries.push(jar);
         }
-        compile(jvm, &files::list_java(&folder.join("src"))?, "UTF-8", &libraries, &folder.join("classes"))
+        compile(
+            jvm,
+            &files::list_java(&folder.join("src"))?,
+            "UTF-8",
+            &libraries,
+            &folder.join("classes"),
+        )
     }
 
     fn metadata(&self, home: &Home, project: &str) -> Result<Metadata> {
@@ -176,28 +240,48 @@ impl Upstream {
 
 impl Metadata {
     fn bytes(&self, name: &str) -> Result<Vec<u8>> {
-        self.checkout.file(&format!("{}/{name}", self.folder)).context("Defects4J's metadata")
+        self.checkout
+            .file(&format!("{}/{name}", self.folder))
+            .context("Defects4J's metadata")
     }
 
     fn text(&self, name: &str) -> Result<String> {
-        Encoding::default().decode(&self.bytes(name)?).with_context(|| format!("cannot read {name}"))
+        Encoding::default()
+            .decode(&self.bytes(name)?)
+            .with_context(|| format!("cannot read {name}"))
     }
 
     fn rows(&self, name: &str) -> Result<Vec<Vec<String>>> {
-        Ok(self.text(name)?.lines().map(|line| line.split(',').map(String::from).collect()).collect())
+        Ok(self
+            .text(name)?
+            .lines()
+            .map(|line| line.split(',').map(String::from).collect())
+            .collect())
     }
 
     fn look_up(&self, name: &str, key: &str, column: usize) -> Result<Option<String>> {
-        Ok(self.rows(name)?.into_iter().find(|row| row[0] == key).and_then(|row| row.into_iter().nth(column)))
+        Ok(self
+            .rows(name)?
+            .into_iter()
+            .find(|row| row[0] == key)
+            .and_then(|row| row.into_iter().nth(column)))
     }
 
-    /// Defects4J's own repairs, which name the bugs they are for, and then the patch that brings the bug back.
+    /// Defects4J's own repairs, which name the bugs they are for, and then the patch that brings
+    /// the bug back.
     fn patches(&self, bug: Bug) -> Result<Vec<(String, Vec<u8>)>> {
         let is_for_bug = |path: &str| {
-            let mut ids = path.trim_end_matches(".diff").rsplit('-').map_while(|id| id.parse::<u32>().ok());
-            ids.next().zip(ids.next()).is_some_and(|(last, first)| (first..=last).contains(&bug.id))
+            let mut ids = path
+                .trim_end_matches(".diff")
+                .rsplit('-')
+                .map_while(|id| id.parse::<u32>().ok());
+            ids.next()
+                .zip(ids.next())
+                .is_some_and(|(last, first)| (first..=last).contains(&bug.id))
         };
-        let mut patches = self.checkout.files(&format!("{}/compile-errors", self.folder), is_for_bug)?;
+        let mut patches = self
+            .checkout
+            .files(&format!("{}/compile-errors", self.folder), is_for_bug)?;
         if bug.revision == Revision::Buggy {
             let name = format!("patches/{}.src.patch", bug.id);
             patches.push((name.clone(), self.bytes(&name)?));
@@ -206,10 +290,14 @@ impl Metadata {
     }
 }
 
-/// Old revisions of Lang have a package called `enum`, a keyword since Java 5. Defects4J renames it so.
+/// Old revisions of Lang have a package called `enum`, a keyword since Java 5. Defects4J renames it
+/// so.
 fn without_enum_package((path, text): (String, String)) -> (String, String) {
     match path.contains("/enum/") {
-        true => (path.replace("/enum/", "/oldenum/"), text.replace(".enum;", ".oldenum;")),
+        true => (
+            path.replace("/enum/", "/oldenum/"),
+            text.replace(".enum;", ".oldenum;"),
+        ),
         false => (path, text),
     }
 }

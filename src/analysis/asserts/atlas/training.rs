@@ -1,4 +1,5 @@
-//! Trains one of ATLAS's models with Adam. After each pass it saves all that it needs to go on from there.
+//! Trains one of ATLAS's models with Adam. After each pass it saves all that it needs to go on from
+//! there.
 
 use std::path::Path;
 
@@ -76,7 +77,10 @@ fn train_here(model: Model, training_data: &TrainingData, folder: &Output) -> Re
         Some(validation) => (training_data.pairs.to_vec(), validation.to_vec()),
         None => corpus::hold_out(training_data.pairs, training_data.seed),
     };
-    ensure!(!validation.is_empty(), "one pair is too few to learn and to validate on\nhint: mine more");
+    ensure!(
+        !validation.is_empty(),
+        "one pair is too few to learn and to validate on\nhint: mine more"
+    );
     let plan = files::digest_json(&json!([
         model,
         sizes,
@@ -87,9 +91,13 @@ fn train_here(model: Model, training_data: &TrainingData, folder: &Output) -> Re
     let lexicon = Lexicon::learn(&pairs, model, sizes);
     let checkpoint = folder.folder().join(saved::CHECKPOINT);
     let mut trainer = Trainer::start(&lexicon, plan, training_data.seed, &checkpoint)?;
-    let [pairs, validation] = [pairs, validation].map(|all| Vec::from_iter(all.iter().map(|it| example(it, &lexicon))));
+    let [pairs, validation] =
+        [pairs, validation].map(|all| Vec::from_iter(all.iter().map(|it| example(it, &lexicon))));
     loop {
-        let best = NAMES.iter().zip(&trainer.weights).map(|(name, weight)| (name.to_string(), weight.best.clone()));
+        let best = NAMES
+            .iter()
+            .zip(&trainer.weights)
+            .map(|(name, weight)| (name.to_string(), weight.best.clone()));
         let best = Saved::new(model, &lexicon, best.collect());
         let epoch = trainer.progress.validation_losses.len();
         if epoch > 0 {
@@ -100,23 +108,37 @@ fn train_here(model: Model, training_data: &TrainingData, folder: &Output) -> Re
         }
         let started = std::time::Instant::now();
         let label = format!("{model}, pass {}", epoch + 1);
-        let mut random = fastrand::Rng::with_seed(training_data.seed.wrapping_mul(1 << 20).wrapping_add(epoch as u64));
+        let mut random = fastrand::Rng::with_seed(
+            training_data
+                .seed
+                .wrapping_mul(1 << 20)
+                .wrapping_add(epoch as u64),
+        );
         let loss = trainer.pass(batches(&pairs, sizes, &mut random), &label, &mut random)?;
-        let validated = trainer.validate(batches(&validation, sizes, &mut fastrand::Rng::with_seed(0)))?;
+        let validated = trainer.validate(batches(
+            &validation,
+            sizes,
+            &mut fastrand::Rng::with_seed(0),
+        ))?;
         Saved::new(model, &trainer.progress, trainer.tensors()).write(folder, saved::CHECKPOINT)?;
         let seconds = started.elapsed().as_secs();
-        terminal::note(format!("{label}: loss {loss:.4}, on validation {validated:.4}, in {seconds} s"));
+        terminal::note(format!(
+            "{label}: loss {loss:.4}, on validation {validated:.4}, in {seconds} s"
+        ));
     }
 }
 
 impl Progress {
     fn passes_since_best(&self) -> usize {
         let losses = self.validation_losses.iter().enumerate();
-        losses.min_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(best, _)| self.validation_losses.len() - 1 - best)
+        losses
+            .min_by(|a, b| a.1.total_cmp(b.1))
+            .map_or(0, |(best, _)| self.validation_losses.len() - 1 - best)
     }
 
     fn is_done(&self, stopping: Stopping) -> bool {
-        self.validation_losses.len() >= stopping.epochs || self.passes_since_best() >= stopping.patience
+        self.validation_losses.len() >= stopping.epochs
+            || self.passes_since_best() >= stopping.patience
     }
 }
 
@@ -126,7 +148,8 @@ impl<'a> Trainer<'a> {
         let mut weights = Vec::new();
         if !checkpoint.exists() {
             let mut random = fastrand::Rng::with_seed(seed);
-            for best in Network::random(&lexicon.sizes, lexicon.words.len(), &mut random, &device)? {
+            for best in Network::random(&lexicon.sizes, lexicon.words.len(), &mut random, &device)?
+            {
                 weights.push(Weight {
                     value: Var::from_tensor(&best)?,
                     moments: [best.zeros_like()?, best.zeros_like()?],
@@ -137,7 +160,11 @@ impl<'a> Trainer<'a> {
                 lexicon,
                 device,
                 weights,
-                progress: Progress { plan, steps: 0, validation_losses: vec![] },
+                progress: Progress {
+                    plan,
+                    steps: 0,
+                    validation_losses: vec![],
+                },
             });
         }
         let saved = Saved::read(checkpoint)?;
@@ -148,24 +175,62 @@ impl<'a> Trainer<'a> {
             checkpoint.display()
         );
         for name in NAMES {
-            let part = |part| anyhow::Ok(saved.tensor(&format!("{name}.{part}"))?.to_device(&device)?);
+            let part = |part| {
+                anyhow::Ok(
+                    saved
+                        .tensor(&format!("{name}.{part}"))?
+                        .to_device(&device)?,
+                )
+            };
             let value = Var::from_tensor(&part("value")?)?;
-            weights.push(Weight { value, moments: [part("mean")?, part("square")?], best: part("best")? });
+            weights.push(Weight {
+                value,
+                moments: [part("mean")?, part("square")?],
+                best: part("best")?,
+            });
         }
-        terminal::note(format!("{} has had {} passes", saved.model, progress.validation_losses.len()));
-        Ok(Self { lexicon, device, weights, progress })
+        terminal::note(format!(
+            "{} has had {} passes",
+            saved.model,
+            progress.validation_losses.len()
+        ));
+        Ok(Self {
+            lexicon,
+            device,
+            weights,
+            progress,
+        })
     }
 
     fn tensors(&self) -> Tensors {
-        let parts = |(name, Weight { value, moments: [mean, square], best }): (&&str, &Weight)| {
-            [("value", value.as_tensor()), ("mean", mean), ("square", square), ("best", best)]
-                .map(|(part, tensor)| (format!("{name}.{part}"), tensor.clone()))
+        let parts = |(
+            name,
+            Weight {
+                value,
+                moments: [mean, square],
+                best,
+            },
+        ): (&&str, &Weight)| {
+            [
+                ("value", value.as_tensor()),
+                ("mean", mean),
+                ("square", square),
+                ("best", best),
+            ]
+            .map(|(part, tensor)| (format!("{name}.{part}"), tensor.clone()))
         };
         NAMES.iter().zip(&self.weights).flat_map(parts).collect()
     }
 
-    fn pass(&mut self, batches: Vec<Vec<&Example>>, label: &str, random: &mut fastrand::Rng) -> Result<f32> {
-        let network = Network(std::array::from_fn(|at| self.weights[at].value.as_tensor().clone()));
+    fn pass(
+        &mut self,
+        batches: Vec<Vec<&Example>>,
+        label: &str,
+        random: &mut fastrand::Rng,
+    ) -> Result<f32> {
+        let network = Network(std::array::from_fn(|at| {
+            self.weights[at].value.as_tensor().clone()
+        }));
         let bar = terminal::counter(label, batches.len());
         let mut sum = 0.0;
         let mut tokens = 0;
@@ -180,31 +245,47 @@ impl<'a> Trainer<'a> {
         Ok(sum / tokens as f32)
     }
 
-    /// Adam is written out here, since candle's keeps its moments where no checkpoint can reach them.
+    /// Adam is written out here, since candle's keeps its moments where no checkpoint can reach
+    /// them.
     fn step(&mut self, loss: &Tensor) -> Result<()> {
         let all = loss.backward()?;
         let mut gradients = Vec::new();
         let mut squares = 0.0;
         for weight in &self.weights {
             // The abstract model does not use the gate.
-            let gradient = all.get(&weight.value).map_or_else(|| weight.value.zeros_like(), |it| Ok(it.detach()))?;
+            let gradient = all
+                .get(&weight.value)
+                .map_or_else(|| weight.value.zeros_like(), |it| Ok(it.detach()))?;
             squares += gradient.sqr()?.sum_all()?.to_scalar::<f32>()?;
             gradients.push(gradient);
         }
         self.progress.steps += 1;
         let clip = f64::from(LARGEST_GRADIENT / squares.sqrt()).min(1.0);
         let steps = self.progress.steps;
-        let rate = self.lexicon.sizes.rate * (1.0 - 0.999_f64.powi(steps)).sqrt() / (1.0 - 0.9_f64.powi(steps));
-        for (Weight { value, moments: [mean, square], .. }, gradient) in self.weights.iter_mut().zip(gradients) {
+        let rate = self.lexicon.sizes.rate * (1.0 - 0.999_f64.powi(steps)).sqrt()
+            / (1.0 - 0.9_f64.powi(steps));
+        for (
+            Weight {
+                value,
+                moments: [mean, square],
+                ..
+            },
+            gradient,
+        ) in self.weights.iter_mut().zip(gradients)
+        {
             *mean = ((&*mean * 0.9)? + (&gradient * (0.1 * clip))?)?;
             *square = ((&*square * 0.999)? + (gradient.sqr()? * (0.001 * clip * clip))?)?;
-            value.set(&(value.as_detached_tensor() - ((&*mean * rate)? / (square.sqrt()? + 1e-8)?)?)?)?;
+            value.set(
+                &(value.as_detached_tensor() - ((&*mean * rate)? / (square.sqrt()? + 1e-8)?)?)?,
+            )?;
         }
         Ok(())
     }
 
     fn validate(&mut self, batches: Vec<Vec<&Example>>) -> Result<f32> {
-        let network = Network(std::array::from_fn(|at| self.weights[at].value.as_detached_tensor()));
+        let network = Network(std::array::from_fn(|at| {
+            self.weights[at].value.as_detached_tensor()
+        }));
         let mut sum = 0.0;
         let mut tokens = 0;
         for batch in batches {
@@ -221,7 +302,8 @@ impl<'a> Trainer<'a> {
         Ok(sum / tokens as f32)
     }
 
-    /// The negative log-likelihood of the targets' tokens, and their count. Dropout needs a generator.
+    /// The negative log-likelihood of the targets' tokens, and their count. Dropout needs a
+    /// generator.
     fn loss(
         &self,
         network: &Network,
@@ -231,53 +313,98 @@ impl<'a> Trainer<'a> {
         let lexicon = self.lexicon;
         let device = &self.device;
         let rows = batch.len();
-        let longest = |of: fn(&Example) -> usize| batch.iter().map(|example| of(example)).max().unwrap_or(0);
+        let longest =
+            |of: fn(&Example) -> usize| batch.iter().map(|example| of(example)).max().unwrap_or(0);
         let inputs = longest(|it| it.input.len());
         let steps = longest(|it| it.target.len());
-        let cells = |width: usize| batch.iter().flat_map(move |&example| (0..width).map(move |at| (example, at)));
+        let cells = |width: usize| {
+            batch
+                .iter()
+                .flat_map(move |&example| (0..width).map(move |at| (example, at)))
+        };
         let ids = |width, id: fn(&Example, usize) -> Option<&u32>| {
-            let all = cells(width).map(|(example, at)| id(example, at).map_or(EDGE, |&id| lexicon.known(id)));
+            let all = cells(width)
+                .map(|(example, at)| id(example, at).map_or(EDGE, |&id| lexicon.known(id)));
             Tensor::from_iter(all, device)?.reshape((rows, width))
         };
         let flags = |width, holds: &dyn Fn(&Example, usize) -> bool| {
-            Tensor::from_iter(cells(width).map(|(example, at)| f32::from(holds(example, at))), device)
+            Tensor::from_iter(
+                cells(width).map(|(example, at)| f32::from(holds(example, at))),
+                device,
+            )
         };
         let mut drop_out = |all: Tensor| {
-            let Some(random) = random.as_mut() else { return Ok(all) };
-            let kept = (0..all.elem_count()).map(|_| f32::from(random.f32() >= DROPOUT) / (1.0 - DROPOUT));
+            let Some(random) = random.as_mut() else {
+                return Ok(all);
+            };
+            let kept =
+                (0..all.elem_count()).map(|_| f32::from(random.f32() >= DROPOUT) / (1.0 - DROPOUT));
             Tensor::from_vec(kept.collect(), all.shape(), device)? * all
         };
 
         let (encoded, from) = network.encode(&ids(inputs, |it, at| it.input.get(at))?)?;
-        let padding = (flags(inputs, &|it, at| at >= it.input.len())? * -1e9)?.reshape((rows, 1, inputs))?;
+        let padding =
+            (flags(inputs, &|it, at| at >= it.input.len())? * -1e9)?.reshape((rows, 1, inputs))?;
         let previous = ids(steps, |it, at| it.target.get(at.checked_sub(1)?))?;
         let decoded = network.decode(&previous, &drop_out(encoded)?, Some(&padding), from)?;
         let (words, gate) = network.words(&drop_out(decoded.features)?)?;
-        let mut odds = words.gather(&ids(steps, |it, at| it.target.get(at))?.reshape(((), 1))?, 1)?.flatten_all()?;
+        let mut odds = words
+            .gather(
+                &ids(steps, |it, at| it.target.get(at))?.reshape(((), 1))?,
+                1,
+            )?
+            .flatten_all()?;
         if lexicon.copies() {
-            let is_word = flags(steps, &|it, at| it.target.get(at).is_some_and(|&id| lexicon.known(id) == id))?;
-            let is_source = flags(steps * inputs, &|it, at| it.input.get(at % inputs) == it.target.get(at / inputs))?;
-            let copied = (decoded.attention.flatten_all()? * is_source)?.reshape(((), inputs))?.sum(1)?;
+            let is_word = flags(steps, &|it, at| {
+                it.target.get(at).is_some_and(|&id| lexicon.known(id) == id)
+            })?;
+            let is_source = flags(steps * inputs, &|it, at| {
+                it.input.get(at % inputs) == it.target.get(at / inputs)
+            })?;
+            let copied = (decoded.attention.flatten_all()? * is_source)?
+                .reshape(((), inputs))?
+                .sum(1)?;
             let gate = gate.flatten_all()?;
             odds = (((odds * is_word)? * &gate)? + (copied * (1.0 - gate)?)?)?;
         }
-        let loss = ((odds + 1e-9)?.log()? * flags(steps, &|it, at| at < it.target.len())?)?.sum_all()?.neg()?;
+        let loss = ((odds + 1e-9)?.log()? * flags(steps, &|it, at| at < it.target.len())?)?
+            .sum_all()?
+            .neg()?;
         Ok((loss, batch.iter().map(|example| example.target.len()).sum()))
     }
 }
 
 fn example(pair: &Pair, lexicon: &Lexicon) -> Example {
     let mut reading = lexicon.read(&pair.input);
-    let words = spelled(&pair.target.split(' ').collect::<Vec<_>>(), &mut reading.abstraction);
+    let words = spelled(
+        &pair.target.split(' ').collect::<Vec<_>>(),
+        &mut reading.abstraction,
+    );
     let id = |word: &String| {
         let copied = || Some(lexicon.words.len() + reading.unknown.get_index_of(word)?);
-        lexicon.words.get_index_of(word).or_else(copied).map_or(UNKNOWN, |id| id as u32)
+        lexicon
+            .words
+            .get_index_of(word)
+            .or_else(copied)
+            .map_or(UNKNOWN, |id| id as u32)
     };
-    Example { target: words.iter().map(id).chain([EDGE]).take(LONGEST_TARGET).collect(), input: reading.copies }
+    Example {
+        target: words
+            .iter()
+            .map(id)
+            .chain([EDGE])
+            .take(LONGEST_TARGET)
+            .collect(),
+        input: reading.copies,
+    }
 }
 
 /// Pairs of like lengths go together, so that little is padding.
-fn batches<'a>(examples: &'a [Example], sizes: Sizes, random: &mut fastrand::Rng) -> Vec<Vec<&'a Example>> {
+fn batches<'a>(
+    examples: &'a [Example],
+    sizes: Sizes,
+    random: &mut fastrand::Rng,
+) -> Vec<Vec<&'a Example>> {
     let mut order: Vec<_> = examples.iter().collect();
     random.shuffle(&mut order);
     order.sort_by_key(|example| (example.target.len() > 24, example.input.len() / 4));

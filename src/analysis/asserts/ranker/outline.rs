@@ -22,7 +22,8 @@ pub struct Outline<'a> {
     pub parameters: Vec<&'a str>,
     /// For each unit, how many statements end between it and the placeholder.
     pub distances: Vec<usize>,
-    /// For each unit, the place of the name of the call that it is passed to, and as which argument.
+    /// For each unit, the place of the name of the call that it is passed to, and as which
+    /// argument.
     pub passed_to: Vec<Option<(usize, usize)>>,
     /// Those declared before the placeholder, by name.
     pub variables: FxHashMap<&'a str, Variable<'a>>,
@@ -44,7 +45,11 @@ impl<'a> Outline<'a> {
         let (hole, focal_at) = tokens::landmarks(&all);
         let start = hole.saturating_sub(MOST_UNITS);
         let end = focal_at.min(hole + MOST_UNITS / 8);
-        let units = [&all[start..end], &all[focal_at..all.len().min(focal_at + MOST_FOCAL_UNITS)]].concat();
+        let units = [
+            &all[start..end],
+            &all[focal_at..all.len().min(focal_at + MOST_FOCAL_UNITS)],
+        ]
+        .concat();
         let hole = hole - start;
         let focal_at = end - start;
         let mut outline = Self {
@@ -60,18 +65,24 @@ impl<'a> Outline<'a> {
             focal_at,
         };
         for at in (0..hole.saturating_sub(1)).rev() {
-            outline.distances[at] = outline.distances[at + 1] + usize::from(outline.units[at] == ";" && at + 1 < hole);
+            outline.distances[at] =
+                outline.distances[at + 1] + usize::from(outline.units[at] == ";" && at + 1 < hole);
         }
         let header = (focal_at + 2..outline.units.len()).take_while(|&at| outline.units[at] != "{");
         let ends = header.filter(|&at| matches!(outline.units[at], "," | ")"));
-        outline.parameters = ends.filter_map(|at| Some(outline.type_before(at)?.0)).collect();
+        outline.parameters = ends
+            .filter_map(|at| Some(outline.type_before(at)?.0))
+            .collect();
         outline.find_variables();
         outline
     }
 
     /// Empty outside the input.
     pub fn unit(&self, at: usize, offset: isize) -> &'a str {
-        at.checked_add_signed(offset).and_then(|at| self.units.get(at)).copied().unwrap_or_default()
+        at.checked_add_signed(offset)
+            .and_then(|at| self.units.get(at))
+            .copied()
+            .unwrap_or_default()
     }
 
     pub fn is_call(&self, at: usize) -> bool {
@@ -88,15 +99,27 @@ impl<'a> Outline<'a> {
         let mut keyword = "";
         for at in 0..self.hole {
             match self.units[at] {
-                word @ ("for" | "while" | "if" | "else" | "try" | "catch" | "finally" | "new" | "->") => keyword = word,
+                word @ ("for" | "while" | "if" | "else" | "try" | "catch" | "finally" | "new"
+                | "->") => keyword = word,
                 "{" => blocks.push((at, std::mem::take(&mut keyword))),
                 "}" => {
                     let start = blocks.pop().map_or(at, |(start, _)| start);
-                    self.variables.values_mut().for_each(|variable| variable.is_gone |= variable.at > start);
+                    self.variables
+                        .values_mut()
+                        .for_each(|variable| variable.is_gone |= variable.at > start);
                 }
-                name if tokens::kind(name).is_name() && matches!(self.unit(at, 1), "=" | ";" | ":" | ")") => {
+                name if tokens::kind(name).is_name()
+                    && matches!(self.unit(at, 1), "=" | ";" | ":" | ")") =>
+                {
                     if let Some(declared) = self.type_before(at) {
-                        self.variables.insert(name, Variable { at, declared, is_gone: false });
+                        self.variables.insert(
+                            name,
+                            Variable {
+                                at,
+                                declared,
+                                is_gone: false,
+                            },
+                        );
                     }
                 }
                 _ => {}
@@ -117,7 +140,10 @@ impl<'a> Outline<'a> {
                 "(" | ")" | ";" | "=" => return None,
                 _ if depth > 0 => {}
                 _ if PRIMITIVES.contains(&unit)
-                    || matches!(tokens::kind(unit), Kind::Capitalised | Kind::Constant | Kind::Qualified) =>
+                    || matches!(
+                        tokens::kind(unit),
+                        Kind::Capitalised | Kind::Constant | Kind::Qualified
+                    ) =>
                 {
                     return Some((simple(unit), is_array));
                 }
@@ -142,7 +168,11 @@ fn passed_to(units: &[&str]) -> Vec<Option<(usize, usize)>> {
             "(" if at > 0 && tokens::kind(units[at - 1]).is_name() => open.push(Some((at - 1, 0))),
             "(" => open.push(found[at]),
             ")" => drop(open.pop()),
-            "," => open.last_mut().into_iter().flatten().for_each(|(_, argument)| *argument += 1),
+            "," => open
+                .last_mut()
+                .into_iter()
+                .flatten()
+                .for_each(|(_, argument)| *argument += 1),
             _ => {}
         }
     }
@@ -159,8 +189,23 @@ mod tests {
                      get ( int , java . util . List ) { }";
         let input = input.replace('_', tokens::PLACEHOLDER);
         let outline = Outline::of(&input);
-        let of = |name| outline.variables.get(name).map(|it| (it.declared, it.is_gone));
-        assert_eq!([of("m"), of("n"), of("b")], [Some((("Map", false), false)), Some((("int", true), true)), None]);
-        assert_eq!((outline.block, outline.focal, &outline.parameters[..]), ("catch", "get", &["int", "List"][..]));
+        let of = |name| {
+            outline
+                .variables
+                .get(name)
+                .map(|it| (it.declared, it.is_gone))
+        };
+        assert_eq!(
+            [of("m"), of("n"), of("b")],
+            [
+                Some((("Map", false), false)),
+                Some((("int", true), true)),
+                None
+            ]
+        );
+        assert_eq!(
+            (outline.block, outline.focal, &outline.parameters[..]),
+            ("catch", "get", &["int", "List"][..])
+        );
     }
 }

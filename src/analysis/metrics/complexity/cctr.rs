@@ -16,16 +16,26 @@ pub fn cctr(source: &Source) -> Option<u64> {
         mock: find(&["mock(", "when(", "verify("]),
         assertion: find(&["assert", "fail("]),
     };
-    // For each open control statement: its end, and the visits and the sum of their depths inside it.
+    // For each open control statement: its end, and the visits and the sum of their depths inside
+    // it.
     let mut open: Vec<(usize, u64, u64)> = Vec::new();
     let mut total = 0_u64;
     for node in source.root().descendants().filter(|node| !node.is_leaf()) {
-        while open.pop_if(|(end, ..)| *end <= node.range().start).is_some() {}
+        while open
+            .pop_if(|(end, ..)| *end <= node.range().start)
+            .is_some()
+        {}
         let (_, visits, depths) = open.last().copied().unwrap_or((0, 1, 0));
-        if matches!(node.kind(), "if_statement" | "for_statement" | "while_statement" | "do_statement" | "catch_clause")
-        {
+        if matches!(
+            node.kind(),
+            "if_statement" | "for_statement" | "while_statement" | "do_statement" | "catch_clause"
+        ) {
             total = total.checked_add(visits.checked_add(depths)?)?;
-            open.push((node.range().end, visits.checked_mul(2)?, depths.checked_mul(2)?.checked_add(visits)?));
+            open.push((
+                node.range().end,
+                visits.checked_mul(2)?,
+                depths.checked_mul(2)?.checked_add(visits)?,
+            ));
         } else {
             total = total.checked_add(visits.checked_mul(words.points(node))?)?;
         }
@@ -47,11 +57,21 @@ impl Words {
         match node.kind() {
             "binary_expression" => self.logical.within(node).into(),
             "labeled_statement" => self.jump.within(node).into(),
-            "method_invocation" => u64::from(self.mock.within(node)) + u64::from(self.assertion.within(node)),
+            "method_invocation" => {
+                u64::from(self.mock.within(node)) + u64::from(self.assertion.within(node))
+            }
             // A bare `@Test` is another kind of node, and counts nothing.
             "annotation" => {
-                let points = [("@Test", 1), ("@ParameterizedTest", 2), ("@BeforeEach", 1), ("@AfterEach", 1)];
-                points.into_iter().find(|(name, _)| node.text().contains(name)).map_or(0, |(_, points)| points)
+                let points = [
+                    ("@Test", 1),
+                    ("@ParameterizedTest", 2),
+                    ("@BeforeEach", 1),
+                    ("@AfterEach", 1),
+                ];
+                points
+                    .into_iter()
+                    .find(|(name, _)| node.text().contains(name))
+                    .map_or(0, |(_, points)| points)
             }
             _ => 0,
         }
@@ -65,15 +85,21 @@ impl Occurrences {
     fn of(words: &[&str], text: &str) -> Self {
         let mut found: Vec<_> = words
             .iter()
-            .flat_map(|word| memmem::find_iter(text.as_bytes(), word).map(|start| (start, start + word.len())))
+            .flat_map(|word| {
+                memmem::find_iter(text.as_bytes(), word).map(|start| (start, start + word.len()))
+            })
             .collect();
         found.sort_unstable();
         Self(found)
     }
 
     fn within(&self, node: Node) -> bool {
-        let first = self.0.partition_point(|&(start, _)| start < node.range().start);
-        self.0.get(first).is_some_and(|&(_, end)| end <= node.range().end)
+        let first = self
+            .0
+            .partition_point(|&(start, _)| start < node.range().start);
+        self.0
+            .get(first)
+            .is_some_and(|&(_, end)| end <= node.range().end)
     }
 }
 
@@ -86,7 +112,10 @@ mod tests {
         for (body, expected) in [
             ("if (a) { } else if (b) { }", 4),
             ("if (a && b && c) { }", 5),
-            (r#"try { f(); fail("x"); } catch (E e) { assertTrue(true); }"#, 4),
+            (
+                r#"try { f(); fail("x"); } catch (E e) { assertTrue(true); }"#,
+                4,
+            ),
             ("for (;;) { while (a) { if (b) { } } }", 12),
             ("assertThat(x).isEqualTo(1); verifyException(e);", 2),
             ("for (A a : b) { c = d ? e : f; }", 0),
@@ -101,6 +130,12 @@ mod tests {
 
     #[test]
     fn a_value_too_large_to_hold_is_missing() {
-        assert_eq!(cctr(&in_method(&format!("{}{{ }}", "if (a) { } else ".repeat(70)))), None);
+        assert_eq!(
+            cctr(&in_method(&format!(
+                "{}{{ }}",
+                "if (a) { } else ".repeat(70)
+            ))),
+            None
+        );
     }
 }

@@ -1,6 +1,7 @@
 //! Sonar's cognitive complexity, summed over a file's methods and constructors.
 //!
-//! Known miss: recursion through another method or an overload of the same arity, which needs types.
+//! Known miss: recursion through another method or an overload of the same arity, which needs
+//! types.
 
 use rustc_hash::FxHashMap;
 
@@ -10,41 +11,63 @@ use crate::java::{Call, Method, Node, Source};
 pub fn cognitive(source: &Source) -> u64 {
     let mut overloads = FxHashMap::<_, u32>::default();
     let signature = |method: Method<'_>| {
-        (method.owner().map(|owner| owner.range().start), method.name().to_owned(), method.parameter_count())
+        (
+            method.owner().map(|owner| owner.range().start),
+            method.name().to_owned(),
+            method.parameter_count(),
+        )
     };
     for method in source.outermost_methods() {
         *overloads.entry(signature(method)).or_default() += 1;
     }
     let recursion = |method| u64::from(overloads[&signature(method)] == 1 && calls_itself(method));
-    source.outermost_methods().map(|method| recursion(method) + method.body().map_or(0, |body| points(body, 0))).sum()
+    source
+        .outermost_methods()
+        .map(|method| recursion(method) + method.body().map_or(0, |body| points(body, 0)))
+        .sum()
 }
 
 /// A call in a class within the method, or on another object, is of a namesake.
 fn calls_itself(method: Method) -> bool {
     let is_another_class = |node: Node| node.kind() == "class_body" || node.is_type_declaration();
-    let mut calls = method.node.descendants_outside(is_another_class).filter_map(Call::from_node);
+    let mut calls = method
+        .node
+        .descendants_outside(is_another_class)
+        .filter_map(Call::from_node);
     let is_of_itself = |call: Call| {
-        let names_own_class = method.owner().is_some_and(|owner| owner.name() == call.receiver_text());
+        let names_own_class = method
+            .owner()
+            .is_some_and(|owner| owner.name() == call.receiver_text());
         let is_own = call.is_on_this() || names_own_class;
-        is_own && call.name() == method.name() && call.arguments().count() == method.parameter_count()
+        is_own
+            && call.name() == method.name()
+            && call.arguments().count() == method.parameter_count()
     };
     method.node.kind() == "method_declaration" && calls.any(is_of_itself)
 }
 
 fn points(node: Node, nesting: u64) -> u64 {
     let children = |is_deeper: fn(&str) -> bool| {
-        node.named_children().map(|child| points(child, nesting + u64::from(is_deeper(child.role())))).sum::<u64>()
+        node.named_children()
+            .map(|child| points(child, nesting + u64::from(is_deeper(child.role()))))
+            .sum::<u64>()
     };
     match node.kind() {
         _ if node.is_leaf() => 0,
         "if_statement" => {
             let is_else_if = node.role() == "alternative";
-            let alternative = node.field("alternative").map_or(0, |branch| match branch.kind() {
-                "if_statement" => points(branch, nesting),
-                _ => 1 + points(branch, nesting + 1),
-            });
+            let alternative = node
+                .field("alternative")
+                .map_or(0, |branch| match branch.kind() {
+                    "if_statement" => points(branch, nesting),
+                    _ => 1 + points(branch, nesting + 1),
+                });
             let part = |role, nesting| node.field(role).map_or(0, |part| points(part, nesting));
-            1 + if is_else_if && node.parent().is_some_and(|parent| parent.kind() == "if_statement") {
+            1 + if is_else_if
+                && node
+                    .parent()
+                    .is_some_and(|parent| parent.kind() == "if_statement")
+            {
                 0
             } else {
                 nesting
@@ -58,8 +81,12 @@ fn points(node: Node, nesting: u64) -> u64 {
         | "do_statement"
         | "catch_clause"
         | "switch_expression"
-        | "ternary_expression" => 1 + nesting + children(|role| matches!(role, "body" | "consequence" | "alternative")),
-        "lambda_expression" | "method_declaration" | "constructor_declaration" => children(|role| role == "body"),
+        | "ternary_expression" => {
+            1 + nesting + children(|role| matches!(role, "body" | "consequence" | "alternative"))
+        }
+        "lambda_expression" | "method_declaration" | "constructor_declaration" => {
+            children(|role| role == "body")
+        }
         "break_statement" | "continue_statement" => node.named_children().count() as u64,
         _ if logical_operator(node).is_some() => {
             let mut operators = Vec::new();
@@ -71,11 +98,15 @@ fn points(node: Node, nesting: u64) -> u64 {
     }
 }
 
-/// Lists a boolean expression's operators from left to right, and returns the points of its operands.
+/// Lists a boolean expression's operators from left to right, and returns the points of its
+/// operands.
 fn flatten(node: Node, nesting: u64, operators: &mut Vec<&'static str>) -> u64 {
     let node = node.unwrapped();
-    let (Some(operator), Some(left), Some(right)) = (logical_operator(node), node.field("left"), node.field("right"))
-    else {
+    let (Some(operator), Some(left), Some(right)) = (
+        logical_operator(node),
+        node.field("left"),
+        node.field("right"),
+    ) else {
         return points(node, nesting);
     };
     let on_the_left = flatten(left, nesting, operators);
@@ -91,7 +122,10 @@ mod tests {
     fn it_follows_sonars_rules() {
         for (body, expected) in [
             ("for (;;) { while (a) { if (b) { } } }", 6),
-            ("for (;;) { if (a) { } else if (b) { if (c) { } } else { } }", 8),
+            (
+                "for (;;) { if (a) { } else if (b) { if (c) { } } else { } }",
+                8,
+            ),
             ("x = a && b && c || d || e && f;", 3),
             ("x = a && !(b && c);", 2),
             ("switch (a) { case 1: case 2: b = c ? 1 : 2; }", 3),

@@ -49,28 +49,53 @@ impl<'a> MethodText<'a> {
         let whole = &source.text()[first.range().start..method.node.range().end];
         let lines = whole.split('\n').collect::<Vec<_>>();
         let bare = String::with_capacity(whole.len());
-        let width = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
-        let mut this = Self { lines, tokens: Vec::with_capacity(whole.len() / 3), bare, bare_lines: Vec::new(), width };
+        let width = lines
+            .iter()
+            .map(|line| line.chars().count())
+            .max()
+            .unwrap_or(0);
+        let mut this = Self {
+            lines,
+            tokens: Vec::with_capacity(whole.len() / 3),
+            bare,
+            bare_lines: Vec::new(),
+            width,
+        };
         let mut end = first.range().start;
         let mut line = 0;
         let mut column = 0;
         let mut bare_line = 0;
         let mut joins_lines = false;
-        let atoms = method
-            .node
-            .descendants_outside(|node| node.parent().is_some_and(|parent| parent.kind() == "string_literal"));
-        for node in
-            method.javadoc().into_iter().chain(atoms.filter(|node| node.is_leaf() || node.kind() == "string_literal"))
+        let atoms = method.node.descendants_outside(|node| {
+            node.parent()
+                .is_some_and(|parent| parent.kind() == "string_literal")
+        });
+        for node in method
+            .javadoc()
+            .into_iter()
+            .chain(atoms.filter(|node| node.is_leaf() || node.kind() == "string_literal"))
         {
             let gap = &source.text()[end..node.range().start];
             let breaks = gap.bytes().filter(|&byte| byte == b'\n').count();
-            column = gap.bytes().rev().position(|byte| byte == b'\n').unwrap_or(column + gap.len());
+            column = gap
+                .bytes()
+                .rev()
+                .position(|byte| byte == b'\n')
+                .unwrap_or(column + gap.len());
             line = line + breaks;
             bare_line = bare_line + breaks - usize::from(joins_lines && breaks > 0);
-            this.bare += if joins_lines { gap.strip_prefix('\n').unwrap_or(gap) } else { gap };
+            this.bare += if joins_lines {
+                gap.strip_prefix('\n').unwrap_or(gap)
+            } else {
+                gap
+            };
             let kind = kind_of(node);
             // Only comments and text blocks span lines; searching every other token costs time.
-            let most_lines = if matches!(kind, Kind::Comment | Kind::Text) { usize::MAX } else { 1 };
+            let most_lines = if matches!(kind, Kind::Comment | Kind::Text) {
+                usize::MAX
+            } else {
+                1
+            };
             for (index, text) in node.text().splitn(most_lines, '\n').enumerate() {
                 if index > 0 {
                     line = line + 1;
@@ -79,14 +104,27 @@ impl<'a> MethodText<'a> {
                 }
                 let columns = column..column + text.chars().count();
                 column = columns.end;
-                this.tokens.push(Token { kind, text, line, columns, bare_line, bare_offset: this.bare.len() });
+                this.tokens.push(Token {
+                    kind,
+                    text,
+                    line,
+                    columns,
+                    bare_line,
+                    bare_offset: this.bare.len(),
+                });
             }
-            this.bare += if kind == Kind::Comment { "" } else { node.text() };
+            this.bare += if kind == Kind::Comment {
+                ""
+            } else {
+                node.text()
+            };
             end = node.range().end;
             joins_lines = node.kind() == "line_comment";
         }
         let ends = memchr::memchr_iter(b'\n', this.bare.as_bytes()).chain([this.bare.len()]);
-        this.bare_lines = ends.scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end)).collect();
+        this.bare_lines = ends
+            .scan(0, |start, end| Some(std::mem::replace(start, end + 1)..end))
+            .collect();
         this
     }
 
@@ -95,7 +133,10 @@ impl<'a> MethodText<'a> {
     }
 
     pub fn per_bare_line(&self, count: impl Fn(&str) -> usize) -> Vec<f64> {
-        self.bare_lines.iter().map(|line| count(&self.bare[line.clone()]) as f64).collect()
+        self.bare_lines
+            .iter()
+            .map(|line| count(&self.bare[line.clone()]) as f64)
+            .collect()
     }
 
     pub fn split_counts(&self, length_of_match: impl Fn(&[u8]) -> usize) -> Vec<f64> {
@@ -104,15 +145,20 @@ impl<'a> MethodText<'a> {
 
     pub fn keywords_per_bare_line(&self) -> Vec<f64> {
         let mut counts = self.per_bare_line(|_| 0);
-        self.of_kind(Kind::Keyword).for_each(|keyword| counts[keyword.bare_line] += 1.0);
+        self.of_kind(Kind::Keyword)
+            .for_each(|keyword| counts[keyword.bare_line] += 1.0);
         counts
     }
 
     pub fn line_lengths(&self) -> Vec<f64> {
-        self.lines.iter().map(|line| line.chars().count() as f64).collect()
+        self.lines
+            .iter()
+            .map(|line| line.chars().count() as f64)
+            .collect()
     }
 
-    /// Runs of digits with an optional fraction, even inside names, for each line that is not blank.
+    /// Runs of digits with an optional fraction, even inside names, for each line that is not
+    /// blank.
     pub fn numbers_per_line(&self) -> f64 {
         let mut rest = &*self.bare;
         let mut numbers = 0;
@@ -122,13 +168,23 @@ impl<'a> MethodText<'a> {
             rest = rest.strip_prefix('.').map_or(rest, after_digits);
             numbers += 1;
         }
-        f64::from(numbers) / self.bare.lines().filter(|line| !line.trim().is_empty()).count() as f64
+        f64::from(numbers)
+            / self
+                .bare
+                .lines()
+                .filter(|line| !line.trim().is_empty())
+                .count() as f64
     }
 
     /// Halstead's volume, as Posnett et al. use it.
     pub fn volume(&self) -> f64 {
-        let unquoted =
-            |token: &Token<'a>| if token.kind == Kind::Text { token.text.trim_matches('"') } else { token.text };
+        let unquoted = |token: &Token<'a>| {
+            if token.kind == Kind::Text {
+                token.text.trim_matches('"')
+            } else {
+                token.text
+            }
+        };
         let words: Vec<_> = self
             .tokens
             .iter()
@@ -142,7 +198,9 @@ impl<'a> MethodText<'a> {
     }
 
     pub fn characters(&self, kind: Kind) -> f64 {
-        self.of_kind(kind).map(|token| token.columns.len()).sum::<usize>() as f64
+        self.of_kind(kind)
+            .map(|token| token.columns.len())
+            .sum::<usize>() as f64
     }
 
     /// Each line up to its last token that is not punctuation.
@@ -185,7 +243,8 @@ fn kind_of(token: Node) -> Kind {
         _ if token.is_comment() => Kind::Comment,
         [b'"' | b'\'', ..] => Kind::Text,
         [b'(' | b')' | b'[' | b']' | b',' | b'.' | b'@' | b'^' | b'~'] => Kind::Punctuation,
-        // The original's pattern misses single digits other than 0, and numerals with a suffix or a point.
+        // The original's pattern misses single digits other than 0, and numerals with a suffix or a
+        // point.
         [b'0'] | [_, _, ..] if text.bytes().all(|byte| byte.is_ascii_digit()) => Kind::Number,
         _ if is_keyword(text) => Kind::Keyword,
         _ if token.is_named() || text.starts_with(char::is_alphabetic) => Kind::Identifier,
@@ -193,7 +252,8 @@ fn kind_of(token: Node) -> Kind {
     }
 }
 
-/// Matches on a line, without an unbroken run of them at its end: what Java's `split` leaves to count.
+/// Matches on a line, without an unbroken run of them at its end: what Java's `split` leaves to
+/// count.
 fn split_count(line: &str, length_of_match: impl Fn(&[u8]) -> usize) -> usize {
     let mut rest = line.as_bytes();
     let mut matches = 0;
@@ -209,7 +269,8 @@ fn split_count(line: &str, length_of_match: impl Fn(&[u8]) -> usize) -> usize {
     before_other_text
 }
 
-/// The pieces between runs of non-word characters that are no keywords. An empty first piece counts.
+/// The pieces between runs of non-word characters that are no keywords. An empty first piece
+/// counts.
 pub fn identifier_pieces(line: &str) -> usize {
     let is_separator = |c: char| !(c.is_ascii_alphanumeric() || c == '_');
     let line = line.trim();

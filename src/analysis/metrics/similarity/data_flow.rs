@@ -10,7 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::paired;
 use crate::java::{Node, Source};
 
-/// Loop bodies are walked twice, which compounds. This allows a dozen nested loops around all of a file.
+/// Loop bodies are walked twice, which compounds. This allows a dozen nested loops around all of a
+/// file.
 const STEPS_PER_NODE: usize = 64;
 const STEPS_FOR_ANY_FILE: usize = 5_000_000;
 
@@ -28,7 +29,10 @@ pub(super) fn score(reference: &Source, candidate: &Source) -> Result<f64> {
 fn facts(source: &Source) -> Result<Vec<(Name, bool, Vec<Name>)>> {
     let mut walk = Walk::new(source);
     walk.visit(source.root());
-    ensure!(walk.steps_left > 0, "its loops are nested too deeply to follow the flow of data");
+    ensure!(
+        walk.steps_left > 0,
+        "its loops are nested too deeply to follow the flow of data"
+    );
     let mut numbers = vec![None; walk.reaching.len()];
     let mut next = 0;
     let mut number = |name: Name| {
@@ -37,8 +41,10 @@ fn facts(source: &Source) -> Result<Vec<(Name, bool, Vec<Name>)>> {
             next
         })
     };
-    let flows =
-        walk.values.into_iter().filter(|value| value.is_visited && (value.is_parent || !value.parents.is_empty()));
+    let flows = walk
+        .values
+        .into_iter()
+        .filter(|value| value.is_visited && (value.is_parent || !value.parents.is_empty()));
     let fact = |value: Value| {
         let parents = value.parents.into_iter().map(&mut number).collect();
         (number(value.name), value.is_computed, parents)
@@ -92,7 +98,10 @@ impl Walk {
                 let text = cutter.text_of(node);
                 if text != node.kind() {
                     let next = names.len() as Name;
-                    values.push(Value { name: *names.entry(text).or_insert(next), ..Value::default() });
+                    values.push(Value {
+                        name: *names.entry(text).or_insert(next),
+                        ..Value::default()
+                    });
                 }
             }
         }
@@ -111,7 +120,8 @@ impl Walk {
 
     fn values_in(&self, node: Option<Node>) -> std::ops::Range<usize> {
         node.map_or(0..0, |node| {
-            self.values_before[node.index()]..self.values_before[node.index() + node.descendants().len()]
+            self.values_before[node.index()]
+                ..self.values_before[node.index() + node.descendants().len()]
         })
     }
 
@@ -121,7 +131,9 @@ impl Walk {
     }
 
     fn visit_field(&mut self, node: Node, role: &str) {
-        node.field(role).into_iter().for_each(|child| self.visit(child));
+        node.field(role)
+            .into_iter()
+            .for_each(|child| self.visit(child));
     }
 
     fn visit(&mut self, node: Node) {
@@ -129,7 +141,9 @@ impl Walk {
             return;
         }
         if is_atom(node) {
-            return self.values_in(Some(node)).for_each(|value| self.read(value, node.kind() == "identifier"));
+            return self
+                .values_in(Some(node))
+                .for_each(|value| self.read(value, node.kind() == "identifier"));
         }
         match node.kind() {
             "variable_declarator" => {
@@ -156,7 +170,10 @@ impl Walk {
                     self.visit_field(node, "body");
                 }
             }
-            "while_statement" => node.children().chain(node.children()).for_each(|child| self.visit(child)),
+            "while_statement" => node
+                .children()
+                .chain(node.children())
+                .for_each(|child| self.visit(child)),
             _ => node.children().for_each(|child| self.visit(child)),
         }
     }
@@ -196,17 +213,23 @@ impl Walk {
         }
     }
 
-    /// Each branch starts from what reached the statement; afterwards any of them, or none, may have run.
+    /// Each branch starts from what reached the statement; afterwards any of them, or none, may
+    /// have run.
     fn visit_if(&mut self, node: Node) {
-        let first_alternative =
-            node.children().position(|child| matches!(child.kind(), "else" | "if_statement")).unwrap_or(usize::MAX);
+        let first_alternative = node
+            .children()
+            .position(|child| matches!(child.kind(), "else" | "if_statement"))
+            .unwrap_or(usize::MAX);
         let mut defined = self.branch(node.children().take(first_alternative));
         for alternative in node.children().skip(first_alternative) {
             defined.extend(self.branch(std::iter::once(alternative)));
         }
         self.spend(defined.len());
         for (name, in_branch) in defined {
-            self.define(name, Defined::Either(in_branch, self.reaching[name as usize].unwrap_or(in_branch)));
+            self.define(
+                name,
+                Defined::Either(in_branch, self.reaching[name as usize].unwrap_or(in_branch)),
+            );
         }
     }
 
@@ -229,7 +252,10 @@ impl Walk {
 
     fn define(&mut self, name: Name, defined: Defined) {
         self.definitions.push(defined);
-        self.replaced.push((name, self.reaching[name as usize].replace(self.definitions.len() - 1)));
+        self.replaced.push((
+            name,
+            self.reaching[name as usize].replace(self.definitions.len() - 1),
+        ));
     }
 
     fn mark_as_parents(&mut self, definitions: Definitions) {
@@ -260,7 +286,11 @@ struct Cutter<'a> {
 
 impl<'a> Cutter<'a> {
     fn new(text: &'a str) -> Self {
-        Self { text, is_ascii: text.is_ascii(), line: None }
+        Self {
+            text,
+            is_ascii: text.is_ascii(),
+            line: None,
+        }
     }
 
     /// Leaves must come in order.
@@ -273,9 +303,17 @@ impl<'a> Cutter<'a> {
         let (end, offsets) = match &mut self.line {
             Some(line) if range.start <= line.0 => line,
             line => {
-                let start = memchr::memrchr(b'\n', &text.as_bytes()[..range.start]).map_or(0, |at| at + 1);
+                let start =
+                    memchr::memrchr(b'\n', &text.as_bytes()[..range.start]).map_or(0, |at| at + 1);
                 let end = text[start..].find('\n').map_or(text.len(), |at| start + at);
-                line.insert((end, text[start..end].char_indices().map(|(at, _)| start + at).chain([end]).collect()))
+                line.insert((
+                    end,
+                    text[start..end]
+                        .char_indices()
+                        .map(|(at, _)| start + at)
+                        .chain([end])
+                        .collect(),
+                ))
             }
         };
         let misread = |offset: usize| offsets.get(offset - offsets[0]).copied().unwrap_or(*end);
@@ -293,13 +331,22 @@ mod tests {
 
     #[test]
     fn names_are_invisible_but_flows_are_not() {
-        let reference = in_method("int a = 1; int b = 2; if (a > 0) { b = a; } else { b++; } f(b);");
+        let reference =
+            in_method("int a = 1; int b = 2; if (a > 0) { b = a; } else { b++; } f(b);");
         assert_eq!(
-            score(&reference, &in_method("int x = 1; int y = 2; if (x > 0) { y = x; } else { y++; } g(y);")).unwrap(),
+            score(
+                &reference,
+                &in_method("int x = 1; int y = 2; if (x > 0) { y = x; } else { y++; } g(y);")
+            )
+            .unwrap(),
             1.0
         );
         assert!(
-            score(&reference, &in_method("int a = 1; int b = 2; if (a > 0) { a = b; } else { a++; } f(b);")).unwrap()
+            score(
+                &reference,
+                &in_method("int a = 1; int b = 2; if (a > 0) { a = b; } else { a++; } f(b);")
+            )
+            .unwrap()
                 < 1.0
         );
     }

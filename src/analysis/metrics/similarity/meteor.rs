@@ -8,19 +8,26 @@ use crate::base::diff::Numbered;
 /// Both texts are in lower case.
 pub(super) fn score(reference: &str, candidate: &str) -> f64 {
     let words = Numbered::new(reference.split_whitespace(), candidate.split_whitespace());
-    let mut alignment =
-        Alignment { partners: vec![None; words.candidate.len()], is_taken: vec![false; words.reference.len()] };
+    let mut alignment = Alignment {
+        partners: vec![None; words.candidate.len()],
+        is_taken: vec![false; words.reference.len()],
+    };
     alignment.pair(&words, &(0..words.words.len() as u32).collect::<Vec<_>>());
     let stems: Vec<_> = words.words.iter().map(|word| porter::stem(word)).collect();
-    alignment.pair(&words, &Numbered::new(stems.iter().map(|stem| &**stem), std::iter::empty()).reference);
+    alignment.pair(
+        &words,
+        &Numbered::new(stems.iter().map(|stem| &**stem), std::iter::empty()).reference,
+    );
 
     let partners = &alignment.partners;
     let matches = partners.iter().flatten().count() as f64;
     if matches == 0.0 {
         return 0.0;
     }
-    let continued =
-        partners.windows(2).filter(|pair| pair[0].is_some_and(|first| pair[1] == Some(first + 1))).count() as f64;
+    let continued = partners
+        .windows(2)
+        .filter(|pair| pair[0].is_some_and(|first| pair[1] == Some(first + 1)))
+        .count() as f64;
     let precision = matches / words.candidate.len() as f64;
     let recall = matches / words.reference.len() as f64;
     let fragmentation = (matches - continued) / matches;
@@ -34,16 +41,28 @@ struct Alignment {
 }
 
 impl Alignment {
-    /// From last to first, each free word takes the last free word of its class. Chunks are not minimised.
+    /// From last to first, each free word takes the last free word of its class. Chunks are not
+    /// minimised.
     fn pair(&mut self, words: &Numbered, class_of: &[u32]) {
         let mut free = vec![Vec::new(); class_of.len()];
-        for (position, &word) in words.reference.iter().enumerate().filter(|(position, _)| !self.is_taken[*position]) {
+        for (position, &word) in words
+            .reference
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| !self.is_taken[*position])
+        {
             free[class_of[word as usize] as usize].push(position);
         }
-        for (partner, &word) in
-            self.partners.iter_mut().zip(&words.candidate).rev().filter(|(partner, _)| partner.is_none())
+        for (partner, &word) in self
+            .partners
+            .iter_mut()
+            .zip(&words.candidate)
+            .rev()
+            .filter(|(partner, _)| partner.is_none())
         {
-            *partner = free[class_of[word as usize] as usize].pop().inspect(|&position| self.is_taken[position] = true);
+            *partner = free[class_of[word as usize] as usize]
+                .pop()
+                .inspect(|&position| self.is_taken[position] = true);
         }
     }
 }

@@ -45,8 +45,15 @@ const DOUBLE_SUFFIXES: Suffixes = &[
     ("biliti", "ble"),
     ("fulli", "ful"),
 ];
-const DERIVATIONS: Suffixes =
-    &[("icate", "ic"), ("ative", ""), ("alize", "al"), ("iciti", "ic"), ("ical", "ic"), ("ful", ""), ("ness", "")];
+const DERIVATIONS: Suffixes = &[
+    ("icate", "ic"),
+    ("ative", ""),
+    ("alize", "al"),
+    ("iciti", "ic"),
+    ("ical", "ic"),
+    ("ful", ""),
+    ("ness", ""),
+];
 const ENDINGS: Suffixes = &[
     ("al", ""),
     ("ance", ""),
@@ -79,17 +86,27 @@ pub(super) fn stem(word: &str) -> Cow<'_, str> {
     }
     let mut word = word.to_owned();
     remove_inflection(&mut word);
-    replace(&mut word, &[("y", "i")], |stem| matches!(consonants(stem)[..], [_, .., true]));
+    replace(&mut word, &[("y", "i")], |stem| {
+        matches!(consonants(stem)[..], [_, .., true])
+    });
     replace(&mut word, &[("alli", "al")], |stem| measure(stem) > 0);
     replace(&mut word, DOUBLE_SUFFIXES, |stem| measure(stem) > 0);
-    replace(&mut word, &[("ogi", "og")], |stem| stem.ends_with('l') && measure(stem) > 0);
+    replace(&mut word, &[("ogi", "og")], |stem| {
+        stem.ends_with('l') && measure(stem) > 0
+    });
     replace(&mut word, DERIVATIONS, |stem| measure(stem) > 0);
     match word.ends_with("ion") {
-        true => replace(&mut word, &[("ion", "")], |stem| measure(stem) > 1 && stem.ends_with(['s', 't'])),
+        true => replace(&mut word, &[("ion", "")], |stem| {
+            measure(stem) > 1 && stem.ends_with(['s', 't'])
+        }),
         false => replace(&mut word, ENDINGS, |stem| measure(stem) > 1),
     };
-    replace(&mut word, &[("e", "")], |stem| measure(stem) > 1 || measure(stem) == 1 && !ends_short(stem));
-    replace(&mut word, &[("l", "")], |stem| stem.ends_with('l') && measure(stem) > 1);
+    replace(&mut word, &[("e", "")], |stem| {
+        measure(stem) > 1 || measure(stem) == 1 && !ends_short(stem)
+    });
+    replace(&mut word, &[("l", "")], |stem| {
+        stem.ends_with('l') && measure(stem) > 1
+    });
     word.into()
 }
 
@@ -103,9 +120,12 @@ fn remove_inflection(word: &mut String) {
     }
     if word.ends_with("eed") {
         replace(word, &[("eed", "ee")], |stem| measure(stem) > 0);
-    } else if replace(word, &[("ed", ""), ("ing", "")], |stem| consonants(stem).contains(&false)) {
+    } else if replace(word, &[("ed", ""), ("ing", "")], |stem| {
+        consonants(stem).contains(&false)
+    }) {
         let mut last_two = word.chars().rev();
-        let is_doubled = last_two.next() == last_two.next() && consonants(word).last() == Some(&true);
+        let is_doubled =
+            last_two.next() == last_two.next() && consonants(word).last() == Some(&true);
         if is_doubled && !word.ends_with(['l', 's', 'z']) {
             word.pop();
         } else if ["at", "bl", "iz"].iter().any(|end| word.ends_with(end))
@@ -118,7 +138,9 @@ fn remove_inflection(word: &mut String) {
 
 /// Only the first suffix that fits is tried. Returns whether it was replaced.
 fn replace(word: &mut String, suffixes: Suffixes, allows: impl Fn(&str) -> bool) -> bool {
-    let found = suffixes.iter().find_map(|(suffix, replacement)| Some((word.strip_suffix(suffix)?.len(), replacement)));
+    let found = suffixes
+        .iter()
+        .find_map(|(suffix, replacement)| Some((word.strip_suffix(suffix)?.len(), replacement)));
     found
         .filter(|&(stem, _)| allows(&word[..stem]))
         .map(|(stem, replacement)| word.replace_range(stem.., replacement))
@@ -137,7 +159,10 @@ fn consonants(word: &str) -> Vec<bool> {
 
 /// How often a vowel is followed by a consonant.
 fn measure(word: &str) -> usize {
-    consonants(word).windows(2).filter(|pair| *pair == [false, true]).count()
+    consonants(word)
+        .windows(2)
+        .filter(|pair| *pair == [false, true])
+        .count()
 }
 
 fn ends_short(word: &str) -> bool {
@@ -156,6 +181,9 @@ mod tests {
     fn it_stems_as_nltk_does() {
         let words = "caresses ties flies dying agreed hopping filing falling happy enjoy relational radically geology adoption controlling as x(s";
         let stems = "caress tie fli die agre hop file fall happi enjoy relat radic geolog adopt control as x(";
-        assert_eq!(words.split(' ').map(stem).collect::<Vec<_>>().join(" "), stems);
+        assert_eq!(
+            words.split(' ').map(stem).collect::<Vec<_>>().join(" "),
+            stems
+        );
     }
 }

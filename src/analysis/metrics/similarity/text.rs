@@ -13,13 +13,15 @@ keywords! {
         /// Comments, and nothing else.
         #[default]
         Exact,
-        /// As for the TestHumanizer paper's tables, blind to literals: `"http://x"` loses the rest of its line.
+        /// As for the TestHumanizer paper's tables, blind to literals: `"http://x"` loses the rest
+        /// of its line.
         AsPublished,
     }
 }
 
 impl CommentRemoval {
-    /// Blank lines go too. Both give the same text where no comment's mark stands in a literal or another comment.
+    /// Blank lines go too. Both give the same text where no comment's mark stands in a literal or
+    /// another comment.
     pub fn apply(self, file: &str) -> String {
         match self {
             Self::Exact => without_comments(file),
@@ -48,8 +50,9 @@ fn without_comments_as_published(file: &str) -> String {
     }
     let mut code = String::with_capacity(lines.len());
     let mut rest = &*lines;
-    while let Some((before, after)) =
-        rest.split_once("/*").and_then(|(before, comment)| Some((before, comment.split_once("*/")?.1)))
+    while let Some((before, after)) = rest
+        .split_once("/*")
+        .and_then(|(before, comment)| Some((before, comment.split_once("*/")?.1)))
     {
         code += before;
         rest = after;
@@ -61,8 +64,8 @@ pub fn trimmed_lines(file: &str) -> String {
     without_blank_lines(file.lines().map(str::trim))
 }
 
-/// The `codebleu` package's own removal, before it parses. Each comment becomes a space. Its literals may span lines,
-/// which shows in text that the published removal has broken.
+/// The `codebleu` package's own removal, before it parses. Each comment becomes a space. Its
+/// literals may span lines, which shows in text that the published removal has broken.
 pub(super) fn without_comments_as_codebleu(text: &str) -> String {
     let bytes = text.as_bytes();
     let mut code = String::with_capacity(text.len());
@@ -102,7 +105,10 @@ fn literal_length(rest: &[u8], quote: u8) -> Option<usize> {
 }
 
 fn without_blank_lines<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    lines.filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n")
+    lines
+        .filter(|line| !line.trim().is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 #[cfg(test)]
@@ -112,13 +118,22 @@ mod tests {
     #[test]
     fn only_the_exact_removal_knows_literals() {
         let code = "a(\"x://y\\\"\", '\"'); // b\n\n/* c\n */d/e int/**/f /* open";
-        assert_eq!(CommentRemoval::AsPublished.apply(code), "a(\"x:\nd/e intf /* open");
-        assert_eq!(CommentRemoval::Exact.apply(code), "a(\"x://y\\\"\", '\"'); \nd/e int f /* open");
+        assert_eq!(
+            CommentRemoval::AsPublished.apply(code),
+            "a(\"x:\nd/e intf /* open"
+        );
+        assert_eq!(
+            CommentRemoval::Exact.apply(code),
+            "a(\"x://y\\\"\", '\"'); \nd/e int f /* open"
+        );
     }
 
     #[test]
     fn the_two_removals_agree_on_plain_comments() {
         let code = "/*\n * By EvoSuite\n */\n\nclass A { // b\n  int c = /* d */ 1;\n  //\n}\n";
-        assert_eq!(CommentRemoval::Exact.apply(code), CommentRemoval::AsPublished.apply(code));
+        assert_eq!(
+            CommentRemoval::Exact.apply(code),
+            CommentRemoval::AsPublished.apply(code)
+        );
     }
 }

@@ -35,11 +35,15 @@ pub enum Match {
 impl Production {
     pub fn of(source: &Source) -> Self {
         let mut production = Self::default();
-        let outside_methods = source
-            .root()
-            .descendants_outside(|node| node.parent().is_some_and(|parent| parent.kind() == "method_declaration"));
+        let outside_methods = source.root().descendants_outside(|node| {
+            node.parent()
+                .is_some_and(|parent| parent.kind() == "method_declaration")
+        });
         for node in outside_methods {
-            if matches!(node.kind(), "class_declaration" | "interface_declaration" | "enum_declaration") {
+            if matches!(
+                node.kind(),
+                "class_declaration" | "interface_declaration" | "enum_declaration"
+            ) {
                 production.last_type = node.name().to_owned();
             }
             if node.is_type_declaration() {
@@ -47,13 +51,20 @@ impl Production {
             } else if node.kind() == "method_declaration"
                 && let Some(parameters) = node.field("parameters")
             {
-                production.methods.entry(node.name().to_owned()).or_default().push(Signature {
-                    parameters: parameters.named_children().count(),
-                    is_variadic: parameters.named_children().any(|parameter| parameter.kind() == "spread_parameter"),
-                    is_private: node.has_modifier("private"),
-                    is_public_or_protected: node.has_modifier("public") || node.has_modifier("protected"),
-                    returns: simple_type(node.field("type").map_or("", Node::text)).to_owned(),
-                });
+                production
+                    .methods
+                    .entry(node.name().to_owned())
+                    .or_default()
+                    .push(Signature {
+                        parameters: parameters.named_children().count(),
+                        is_variadic: parameters
+                            .named_children()
+                            .any(|parameter| parameter.kind() == "spread_parameter"),
+                        is_private: node.has_modifier("private"),
+                        is_public_or_protected: node.has_modifier("public")
+                            || node.has_modifier("protected"),
+                        returns: simple_type(node.field("type").map_or("", Node::text)).to_owned(),
+                    });
             }
         }
         production
@@ -66,7 +77,9 @@ impl Production {
     fn callee(&self, call: Call) -> Option<&Signature> {
         let count = call.arguments().count();
         self.overloads(call).find(|method| {
-            !method.is_private && (method.parameters == count || method.is_variadic && count + 1 >= method.parameters)
+            !method.is_private
+                && (method.parameters == count
+                    || method.is_variadic && count + 1 >= method.parameters)
         })
     }
 }
@@ -74,14 +87,28 @@ impl Production {
 impl<'a> View<'a> {
     /// The calls whose receiver is the class under test, as far as this file shows.
     pub fn production_calls(&self, test: &Body<'a>) -> Vec<Call<'a>> {
-        let Some(production) = self.production else { return Vec::new() };
-        let locals: FxHashMap<_, _> = test.variables.iter().map(|variable| (variable.name(), *variable)).collect();
+        let Some(production) = self.production else {
+            return Vec::new();
+        };
+        let locals: FxHashMap<_, _> = test
+            .variables
+            .iter()
+            .map(|variable| (variable.name(), *variable))
+            .collect();
         let reaches_the_class = |call: &Call| match call.receiver() {
             Some(receiver) => self.is_production(receiver, &locals, production, MAX_HOPS),
             // A static import.
-            None => !call.is_assertion() && !self.is_helper(call.name()) && production.callee(*call).is_some(),
+            None => {
+                !call.is_assertion()
+                    && !self.is_helper(call.name())
+                    && production.callee(*call).is_some()
+            }
         };
-        test.calls.iter().copied().filter(reaches_the_class).collect()
+        test.calls
+            .iter()
+            .copied()
+            .filter(reaches_the_class)
+            .collect()
     }
 
     fn is_production(
@@ -96,7 +123,9 @@ impl<'a> View<'a> {
         let holds_one = |variable: &Variable| {
             is_own(variable.type_text())
                 || hops > 0
-                    && variable.value().is_some_and(|value| self.is_production(value, locals, production, hops - 1))
+                    && variable.value().is_some_and(|value| {
+                        self.is_production(value, locals, production, hops - 1)
+                    })
         };
         match value.kind() {
             "identifier" => locals
@@ -107,39 +136,48 @@ impl<'a> View<'a> {
                 Some(field) => self.fields.get(field).is_some_and(holds_one),
                 None => is_own(value.text()),
             },
-            "object_creation_expression" | "cast_expression" => {
-                value.field("type").is_some_and(|written| is_own(written.text()))
-            }
+            "object_creation_expression" | "cast_expression" => value
+                .field("type")
+                .is_some_and(|written| is_own(written.text())),
             _ => Call::from_node(value)
                 .and_then(|call| production.callee(call))
                 .is_some_and(|callee| is_own(&callee.returns)),
         }
     }
 
-    /// tsDetect's matches: by name and arity on any receiver, or else by the receiver that `receiver_of` picks.
+    /// tsDetect's matches: by name and arity on any receiver, or else by the receiver that
+    /// `receiver_of` picks.
     pub fn tsdetect_calls(
         &self,
         test: &Body<'a>,
         receiver_of: fn(Call<'a>) -> Option<Node<'a>>,
     ) -> Vec<(Call<'a>, Match)> {
-        let Some(production) = self.production else { return Vec::new() };
-        // It forgets all variables after each test, so a field is known only to the test that follows it.
-        let position = self.tests.partition_point(|other| other.method.node.index() < test.method.node.index());
-        let since = position.checked_sub(1).map_or(0, |previous| self.tests[previous].method.node.index());
+        let Some(production) = self.production else {
+            return Vec::new();
+        };
+        // It forgets all variables after each test, so a field is known only to the test that
+        // follows it.
+        let position = self
+            .tests
+            .partition_point(|other| other.method.node.index() < test.method.node.index());
+        let since = position
+            .checked_sub(1)
+            .map_or(0, |previous| self.tests[previous].method.node.index());
         let is_own = |name: &str, call: Call| {
-            let declared = self
-                .fields
-                .get(name)
-                .into_iter()
-                .chain(test.variables.iter().filter(|variable| variable.name() == name));
-            let mut known = declared.filter(|variable| (since..call.node.index()).contains(&variable.node.index()));
-            name == production.last_type || known.any(|variable| variable.type_text() == production.last_type)
+            let declared = self.fields.get(name).into_iter().chain(
+                test.variables
+                    .iter()
+                    .filter(|variable| variable.name() == name),
+            );
+            let mut known = declared
+                .filter(|variable| (since..call.node.index()).contains(&variable.node.index()));
+            name == production.last_type
+                || known.any(|variable| variable.type_text() == production.last_type)
         };
         let matched = |&call: &Call<'a>| {
-            if production
-                .overloads(call)
-                .any(|method| method.is_public_or_protected && method.parameters == call.arguments().count())
-            {
+            if production.overloads(call).any(|method| {
+                method.is_public_or_protected && method.parameters == call.arguments().count()
+            }) {
                 return Some((call, Match::Signature));
             }
             receiver_of(call)

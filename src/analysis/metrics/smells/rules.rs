@@ -29,10 +29,16 @@ type Check = fn(&View) -> Vec<Finding>;
 pub const ALL: [(&str, Check); 21] = [
     ("assertion_roulette", assertion_roulette::check),
     ("conditional_test_logic", conditional_test_logic::check),
-    ("constructor_initialization", constructor_initialization::check),
+    (
+        "constructor_initialization",
+        constructor_initialization::check,
+    ),
     ("default_test", default_test::check),
     ("empty_test", empty_test::check),
-    ("exception_catching_throwing", exception_catching_throwing::check),
+    (
+        "exception_catching_throwing",
+        exception_catching_throwing::check,
+    ),
     ("general_fixture", general_fixture::check),
     ("mystery_guest", mystery_guest::check),
     ("print_statement", print_statement::check),

@@ -35,8 +35,10 @@ pub struct Body<'a> {
 impl<'a> View<'a> {
     pub fn new(suite: &'a Suite<'a>, production: Option<&'a Production>, rules: Rules) -> Self {
         let as_tsdetect = rules == Rules::Tsdetect;
-        let is_junit_5 =
-            suite.source.imports().any(|import| import.text().contains("org.junit.jupiter.api.Assertions"));
+        let is_junit_5 = suite
+            .source
+            .imports()
+            .any(|import| import.text().contains("org.junit.jupiter.api.Assertions"));
         let real_tests: FxHashSet<_> = suite.tests.iter().map(|test| test.node.index()).collect();
         let mut view = Self {
             suite,
@@ -47,12 +49,18 @@ impl<'a> View<'a> {
             helpers: FxHashMap::default(),
             fields: FxHashMap::default(),
         };
-        for method in suite.source.outermost_methods().filter(|method| method.node.kind() == "method_declaration") {
+        for method in suite
+            .source
+            .outermost_methods()
+            .filter(|method| method.node.kind() == "method_declaration")
+        {
             let has = |names| method.node.annotation(names).is_some();
             let (is_test, is_set_up, is_visible) = match rules {
-                Rules::Intended => {
-                    (real_tests.contains(&method.node.index()), has(&["Before", "BeforeEach"]), !has(DISABLING))
-                }
+                Rules::Intended => (
+                    real_tests.contains(&method.node.index()),
+                    has(&["Before", "BeforeEach"]),
+                    !has(DISABLING),
+                ),
                 Rules::Tsdetect => (
                     has(&["Test"]) || is_named_like_a_test(method),
                     has(&["Before"]),
@@ -66,8 +74,15 @@ impl<'a> View<'a> {
                 _ => view.helpers.entry(method.name()).or_default().push(body),
             }
         }
-        let outside_methods = suite.source.root().descendants_outside(|node| Method::from_node(node).is_some());
-        view.fields.extend(outside_methods.filter_map(Variable::from_node).map(|field| (field.name(), field)));
+        let outside_methods = suite
+            .source
+            .root()
+            .descendants_outside(|node| Method::from_node(node).is_some());
+        view.fields.extend(
+            outside_methods
+                .filter_map(Variable::from_node)
+                .map(|field| (field.name(), field)),
+        );
         view
     }
 
@@ -76,17 +91,31 @@ impl<'a> View<'a> {
         &'v self,
         mut evidence: impl FnMut(&'v Body<'a>) -> I,
     ) -> Vec<Finding> {
-        self.tests.iter().filter_map(|test| Finding::of(test.method.name(), evidence(test))).collect()
+        self.tests
+            .iter()
+            .filter_map(|test| Finding::of(test.method.name(), evidence(test)))
+            .collect()
     }
 
     /// A finding for each test that is smelly as a whole.
     pub fn flag_whole(&self, mut is_smelly: impl FnMut(&Body<'a>) -> bool) -> Vec<Finding> {
-        self.flag(|test| if is_smelly(test) { test.method.node.field("name") } else { None })
+        self.flag(|test| {
+            if is_smelly(test) {
+                test.method.node.field("name")
+            } else {
+                None
+            }
+        })
     }
 
     /// A finding for each test that makes such a call.
     pub fn flag_calls(&self, is_smelly: impl Fn(Call<'a>) -> bool) -> Vec<Finding> {
-        self.flag(|test| test.calls.iter().filter(|call| is_smelly(**call)).map(|call| call.node))
+        self.flag(|test| {
+            test.calls
+                .iter()
+                .filter(|call| is_smelly(**call))
+                .map(|call| call.node)
+        })
     }
 
     /// The method and every helper of this file that it reaches.
@@ -95,7 +124,11 @@ impl<'a> View<'a> {
         let mut seen = FxHashSet::default();
         let mut next = 0;
         while let Some(&body) = reached.get(next) {
-            let names = body.calls.iter().filter(|call| call.is_on_this()).map(|call| call.name());
+            let names = body
+                .calls
+                .iter()
+                .filter(|call| call.is_on_this())
+                .map(|call| call.name());
             for name in names {
                 if let Some(helpers) = self.helpers.get(name)
                     && seen.insert(name)
@@ -123,7 +156,8 @@ impl<'a> View<'a> {
 impl<'a> Body<'a> {
     fn new(method: Method<'a>, as_tsdetect: bool, is_junit_5: bool) -> Self {
         // tsDetect does not enter the methods of an anonymous class.
-        let is_left_out = |node: Node| !node.is_named() || as_tsdetect && node.kind() == "method_declaration";
+        let is_left_out =
+            |node: Node| !node.is_named() || as_tsdetect && node.kind() == "method_declaration";
         let (mut identifiers, nodes): (Vec<_>, Vec<_>) = method
             .body()
             .into_iter()
@@ -132,15 +166,33 @@ impl<'a> Body<'a> {
         identifiers.retain(|leaf| leaf.kind() == "identifier");
         let calls: Vec<_> = nodes.iter().copied().filter_map(Call::from_node).collect();
         let read = |&call: &Call<'a>| {
-            if as_tsdetect { Assertion::as_tsdetect(call) } else { Assertion::as_intended(call, is_junit_5) }
+            if as_tsdetect {
+                Assertion::as_tsdetect(call)
+            } else {
+                Assertion::as_intended(call, is_junit_5)
+            }
         };
         let assertions = calls.iter().filter_map(read).collect();
-        let variables = nodes.iter().copied().filter_map(Variable::from_node).collect();
-        Self { method, nodes, identifiers, calls, assertions, variables }
+        let variables = nodes
+            .iter()
+            .copied()
+            .filter_map(Variable::from_node)
+            .collect();
+        Self {
+            method,
+            nodes,
+            identifiers,
+            calls,
+            assertions,
+            variables,
+        }
     }
 
     pub fn of_kinds(&self, kinds: &'static [&'static str]) -> impl Iterator<Item = Node<'a>> {
-        self.nodes.iter().copied().filter(|node| kinds.contains(&node.kind()))
+        self.nodes
+            .iter()
+            .copied()
+            .filter(|node| kinds.contains(&node.kind()))
     }
 }
 
@@ -149,7 +201,10 @@ impl Finding {
         let mut lines: Vec<_> = evidence.into_iter().map(Node::line).collect();
         lines.sort_unstable();
         lines.dedup();
-        (!lines.is_empty()).then(|| Self { name: name.to_owned(), lines })
+        (!lines.is_empty()).then(|| Self {
+            name: name.to_owned(),
+            lines,
+        })
     }
 
     /// For a declaration that is smelly as a whole.
@@ -159,16 +214,23 @@ impl Finding {
 }
 
 pub fn is_named_like_a_test(method: Method) -> bool {
-    method.name().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("test"))
+    method
+        .name()
+        .get(..4)
+        .is_some_and(|start| start.eq_ignore_ascii_case("test"))
 }
 
 /// Whether a variable holds a stand-in: Mockito's, EasyMock's, or one of EvoSuite's virtual files.
 pub fn is_mocked(variable: Variable) -> bool {
-    variable.value().is_some_and(|value| match Call::from_node(value) {
-        Some(call) => {
-            matches!(call.name(), "mock" | "spy" | "createMock" | "niceMock")
-                || call.receiver_text().starts_with("Mock")
-        }
-        None => value.field("type").is_some_and(|created| created.text().starts_with("Mock")),
-    })
+    variable
+        .value()
+        .is_some_and(|value| match Call::from_node(value) {
+            Some(call) => {
+                matches!(call.name(), "mock" | "spy" | "createMock" | "niceMock")
+                    || call.receiver_text().starts_with("Mock")
+            }
+            None => value
+                .field("type")
+                .is_some_and(|created| created.text().starts_with("Mock")),
+        })
 }

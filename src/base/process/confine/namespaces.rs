@@ -22,11 +22,18 @@ enum Access {
     Write,
 }
 
-/// The caller's next child becomes the first process of its namespace, and takes all others with it.
+/// The caller's next child becomes the first process of its namespace, and takes all others with
+/// it.
 pub fn enter(host_name: &str) -> Result<()> {
     let user = geteuid().as_raw();
     let group = getegid().as_raw();
-    unshare(libc::CLONE_NEWUSER | libc::CLONE_NEWNET | libc::CLONE_NEWPID | libc::CLONE_NEWUTS | libc::CLONE_NEWIPC)?;
+    unshare(
+        libc::CLONE_NEWUSER
+            | libc::CLONE_NEWNET
+            | libc::CLONE_NEWPID
+            | libc::CLONE_NEWUTS
+            | libc::CLONE_NEWIPC,
+    )?;
     fs::write("/proc/self/setgroups", "deny")?;
     fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
     fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
@@ -43,17 +50,26 @@ pub fn hide_all_but(readable: &[PathBuf], writable: &[&Path]) -> Result<()> {
     fs::create_dir(root.join("etc"))?;
     fs::write(
         root.join("etc/hosts"),
-        format!("127.0.0.1 localhost {}\n", rustix::system::uname().nodename().to_string_lossy()),
+        format!(
+            "127.0.0.1 localhost {}\n",
+            rustix::system::uname().nodename().to_string_lossy()
+        ),
     )?;
     fs::create_dir(root.join("proc"))?;
-    mount("proc", root.join("proc"), "proc", libc::MS_NOSUID | libc::MS_NODEV | libc::MS_NOEXEC)?;
+    mount(
+        "proc",
+        root.join("proc"),
+        "proc",
+        libc::MS_NOSUID | libc::MS_NODEV | libc::MS_NOEXEC,
+    )?;
 
     let mut writable_folders = Vec::new();
     for (path, access) in by_every_name(readable, writable) {
         let inside = root.join(path.strip_prefix("/")?);
         // A folder comes before what it holds, so the path may be there already.
         if access == Access::Write || !inside.exists() {
-            bind(&path, &inside).with_context(|| format!("cannot let the job use {}", path.display()))?;
+            bind(&path, &inside)
+                .with_context(|| format!("cannot let the job use {}", path.display()))?;
         }
         if access == Access::Write && path.is_dir() {
             writable_folders.push(inside);
@@ -120,21 +136,52 @@ fn unshare(namespaces: libc::c_int) -> Result<()> {
     checked(unsafe { libc::unshare(namespaces) })
 }
 
-fn mount(source: impl AsRef<Path>, target: impl AsRef<Path>, kind: &str, flags: libc::c_ulong) -> Result<()> {
+fn mount(
+    source: impl AsRef<Path>,
+    target: impl AsRef<Path>,
+    kind: &str,
+    flags: libc::c_ulong,
+) -> Result<()> {
     let source = c_string(source.as_ref())?;
     let target = c_string(target.as_ref())?;
     let kind = CString::new(kind)?;
     // SAFETY: the three strings outlive the call, and these mounts take no data.
-    checked(unsafe { libc::mount(source.as_ptr(), target.as_ptr(), kind.as_ptr(), flags, std::ptr::null()) })
+    checked(unsafe {
+        libc::mount(
+            source.as_ptr(),
+            target.as_ptr(),
+            kind.as_ptr(),
+            flags,
+            std::ptr::null(),
+        )
+    })
 }
 
 fn set_read_only(mount_point: &Path, is_read_only: bool, flags: libc::c_int) -> Result<()> {
     let path = c_string(mount_point)?;
-    let (attr_set, attr_clr) = if is_read_only { (libc::MOUNT_ATTR_RDONLY, 0) } else { (0, libc::MOUNT_ATTR_RDONLY) };
-    let change = libc::mount_attr { attr_set, attr_clr, propagation: 0, userns_fd: 0 };
+    let (attr_set, attr_clr) = if is_read_only {
+        (libc::MOUNT_ATTR_RDONLY, 0)
+    } else {
+        (0, libc::MOUNT_ATTR_RDONLY)
+    };
+    let change = libc::mount_attr {
+        attr_set,
+        attr_clr,
+        propagation: 0,
+        userns_fd: 0,
+    };
     let size = size_of_val(&change);
     // SAFETY: the path and the change outlive the call, which is told the change's size.
-    let result = unsafe { libc::syscall(libc::SYS_mount_setattr, libc::AT_FDCWD, path.as_ptr(), flags, &change, size) };
+    let result = unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            flags,
+            &change,
+            size,
+        )
+    };
     checked(result as libc::c_int)
 }
 
@@ -143,5 +190,9 @@ fn c_string(path: &Path) -> Result<CString> {
 }
 
 fn checked(result: libc::c_int) -> Result<()> {
-    if result < 0 { Err(io::Error::last_os_error().into()) } else { Ok(()) }
+    if result < 0 {
+        Err(io::Error::last_os_error().into())
+    } else {
+        Ok(())
+    }
 }

@@ -30,23 +30,41 @@ fn run(wave: &Wave, task: usize) -> Result<()> {
     let plan = &wave.plan;
     let results = &wave.results;
     let experiment = Experiment::load(&plan.experiment)?;
-    let own: HashSet<_> = plan.tasks.get(task).context("the wave has no such task")?.iter().collect();
-    let cells: Vec<_> =
-        (0..experiment.cells.len()).filter(|&at| own.contains(&experiment.cells[at].blank.columns.cell)).collect();
-    let session =
-        experiment.session(shared_recording(results.join(RECORDING), plan.replay, results), Some(plan.jvms))?;
-    let runner = Runner::prepare(&experiment, results, Selection::of(cells.clone()), session, None)?;
+    let own: HashSet<_> = plan
+        .tasks
+        .get(task)
+        .context("the wave has no such task")?
+        .iter()
+        .collect();
+    let cells: Vec<_> = (0..experiment.cells.len())
+        .filter(|&at| own.contains(&experiment.cells[at].blank.columns.cell))
+        .collect();
+    let session = experiment.session(
+        shared_recording(results.join(RECORDING), plan.replay, results),
+        Some(plan.jvms),
+    )?;
+    let runner = Runner::prepare(
+        &experiment,
+        results,
+        Selection::of(cells.clone()),
+        session,
+        None,
+    )?;
     runner.session.gate.open_to(Step::is_offline);
     let done = files::open_lock(&wave.file(task, "done"))?;
     runner.in_parallel("steps", &cells, runner.session.parallel.jvms, |index| {
         let cell = runner.cell(index);
-        let accident = match plan.is_search && runner.parts.subjects.contains_key(&cell.cell.subject) {
-            true => cell.original(&mut Receipts::default()).map(|_| None),
-            false => cell
-                .run()
-                .map(|done| done.record.columns)
-                .map(|it| if it.status == Status::Pending { it.detail } else { None }),
-        };
+        let accident =
+            match plan.is_search && runner.parts.subjects.contains_key(&cell.cell.subject) {
+                true => cell.original(&mut Receipts::default()).map(|_| None),
+                false => cell.run().map(|done| done.record.columns).map(|it| {
+                    if it.status == Status::Pending {
+                        it.detail
+                    } else {
+                        None
+                    }
+                }),
+            };
         let id = &cell.cell.blank.columns.cell;
         match accident
             .or_else(|error| error.downcast::<Step>().map(|_| None))

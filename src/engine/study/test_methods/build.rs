@@ -1,4 +1,5 @@
-//! From a repository to its classes and its runnable tests: by Maven, or from a class path that the user built.
+//! From a repository to its classes and its runnable tests: by Maven, or from a class path that the
+//! user built.
 
 use std::path::{Path, PathBuf};
 
@@ -20,8 +21,13 @@ use crate::{
 };
 
 /// Checks that refuse a tree without its `.git`, or that only cost time.
-const SKIPPED_PLUGINS: [&str; 5] =
-    ["-Drat.skip", "-Denforcer.skip", "-Dcheckstyle.skip", "-Danimal.sniffer.skip", "-Dmaven.buildNumber.skip"];
+const SKIPPED_PLUGINS: [&str; 5] = [
+    "-Drat.skip",
+    "-Denforcer.skip",
+    "-Dcheckstyle.skip",
+    "-Danimal.sniffer.skip",
+    "-Dmaven.buildNumber.skip",
+];
 
 pub struct Built<'a> {
     /// The one that fits the classes.
@@ -34,18 +40,37 @@ pub struct Built<'a> {
     pub digest: String,
 }
 
-pub fn build<'a>(jvm: &'a Jvm, repository: &Repository, checkout: &Checkout, document: &Document) -> Result<Built<'a>> {
+pub fn build<'a>(
+    jvm: &'a Jvm,
+    repository: &Repository,
+    checkout: &Checkout,
+    document: &Document,
+) -> Result<Built<'a>> {
     let mut libraries = subjects::class_path(&repository.classpath.0, document)?;
-    let (project, classes, test_classes) = match repository.classes.as_ref().zip(repository.test_classes.as_ref()) {
+    let (project, classes, test_classes) = match repository
+        .classes
+        .as_ref()
+        .zip(repository.test_classes.as_ref())
+    {
         Some((classes, tests)) => {
-            let project = document.resolve(&repository.git).join(repository.in_module(""));
-            (project, document.existing(classes)?, document.existing(tests)?)
+            let project = document
+                .resolve(&repository.git)
+                .join(repository.in_module(""));
+            (
+                project,
+                document.existing(classes)?,
+                document.existing(tests)?,
+            )
         }
         None => {
             let built = with_maven(jvm, repository, checkout)?;
             libraries.extend(jars_in(&built)?);
             let project = built.join("tree").join(repository.in_module(""));
-            (project.clone(), project.join("target/classes"), project.join("target/test-classes"))
+            (
+                project.clone(),
+                project.join("target/classes"),
+                project.join("target/test-classes"),
+            )
         }
     };
     let class_path = [vec![classes.clone()], libraries].concat();
@@ -55,8 +80,9 @@ pub fn build<'a>(jvm: &'a Jvm, repository: &Repository, checkout: &Checkout, doc
         names.retain(|name| !name.contains(['$', '-']) && !repository.exclude.0.contains(name));
         Ok(names)
     };
-    let targets =
-        top_level(&classes)?.into_iter().filter_map(|class| Target::find(&class, &class_path, &digest).transpose());
+    let targets = top_level(&classes)?
+        .into_iter()
+        .filter_map(|class| Target::find(&class, &class_path, &digest).transpose());
     let targets = targets.collect::<Result<Vec<_>>>()?;
     ensure!(
         !targets.is_empty(),
@@ -64,7 +90,11 @@ pub fn build<'a>(jvm: &'a Jvm, repository: &Repository, checkout: &Checkout, doc
         classes.display()
     );
 
-    let mut release = targets.iter().map(|target| target.release).max().unwrap_or(0);
+    let mut release = targets
+        .iter()
+        .map(|target| target.release)
+        .max()
+        .unwrap_or(0);
     let mut bed = Testbed::default();
     let mut tests = Container::open(&test_classes)?;
     for name in tests.class_names()? {
@@ -72,8 +102,16 @@ pub fn build<'a>(jvm: &'a Jvm, repository: &Repository, checkout: &Checkout, doc
         release = release.max(file.release()?);
         bed.uses_junit_5 |= memchr::memmem::find(&file.bytes, b"org/junit/jupiter").is_some();
     }
-    for name in top_level(&test_classes)?.into_iter().filter(|name| is_named_like_a_test_class(name)) {
-        if !tests.class(&name)?.context("a class has vanished")?.outline()?.is_abstract {
+    for name in top_level(&test_classes)?
+        .into_iter()
+        .filter(|name| is_named_like_a_test_class(name))
+    {
+        if !tests
+            .class(&name)?
+            .context("a class has vanished")?
+            .outline()?
+            .is_abstract
+        {
             bed.classes.push(name);
         }
     }
@@ -83,16 +121,33 @@ pub fn build<'a>(jvm: &'a Jvm, repository: &Repository, checkout: &Checkout, doc
         test_classes.display()
     );
     let jvm = jvm.fitting(release)?;
-    bed.class_path = [vec![test_classes.clone()], jvm.test_libraries(&class_path, bed.uses_junit_5)?].concat();
+    bed.class_path = [
+        vec![test_classes.clone()],
+        jvm.test_libraries(&class_path, bed.uses_junit_5)?,
+    ]
+    .concat();
     bed.project = Some(project).filter(|project| project.is_dir());
-    let digest =
-        files::digest_json(&json!([digest, files::digest_path(&test_classes)?, bed.classes, jvm.conditions()]));
-    Ok(Built { jvm, targets, test_classes, bed, digest })
+    let digest = files::digest_json(&json!([
+        digest,
+        files::digest_path(&test_classes)?,
+        bed.classes,
+        jvm.conditions()
+    ]));
+    Ok(Built {
+        jvm,
+        targets,
+        test_classes,
+        bed,
+        digest,
+    })
 }
 
 /// Builds a copy of the commit, under `tree`, and puts its dependencies beside that.
 fn with_maven(jvm: &Jvm, repository: &Repository, checkout: &Checkout) -> Result<PathBuf> {
-    let key = Key::new("study-builds", json!([checkout.commit.to_string(), repository.module, jvm.version]));
+    let key = Key::new(
+        "study-builds",
+        json!([checkout.commit.to_string(), repository.module, jvm.version]),
+    );
     jvm.home.store().folder(&key, |built| {
         for (path, content) in checkout.files("", |_| true)? {
             files::write(&built.join("tree").join(path), content)?;
@@ -110,5 +165,8 @@ fn with_maven(jvm: &Jvm, repository: &Repository, checkout: &Checkout) -> Result
 /// The names that Maven's Surefire runs.
 fn is_named_like_a_test_class(class: &str) -> bool {
     let name = symbols::split_name(class).1;
-    name.starts_with("Test") || ["Test", "Tests", "TestCase"].iter().any(|end| name.ends_with(end))
+    name.starts_with("Test")
+        || ["Test", "Tests", "TestCase"]
+            .iter()
+            .any(|end| name.ends_with(end))
 }

@@ -23,7 +23,12 @@ pub fn select(
     built: &Built,
     tallies: &BTreeMap<String, Tally>,
 ) -> Result<Vec<TestMethod>> {
-    let folder = repository.in_module(repository.test_sources.as_deref().unwrap_or("src/test/java"));
+    let folder = repository.in_module(
+        repository
+            .test_sources
+            .as_deref()
+            .unwrap_or("src/test/java"),
+    );
     let sources = checkout.files(&folder, |path| path.ends_with(".java"))?;
     ensure!(
         !sources.is_empty(),
@@ -35,7 +40,9 @@ pub fn select(
     let encoding = repository.encoding.clone().unwrap_or_default();
     let bar = terminal::counter("reading histories", sources.len());
     for (path, bytes) in bar.wrap_iter(sources.into_iter()) {
-        let text = encoding.text_of(&bytes, java::MAX_BYTES).with_context(|| format!("cannot read {path}"))?;
+        let text = encoding
+            .text_of(&bytes, java::MAX_BYTES)
+            .with_context(|| format!("cannot read {path}"))?;
         let source = match Source::parse(text) {
             Ok(source) => source,
             Err(why) => {
@@ -45,12 +52,15 @@ pub fn select(
         };
         let suite = Suite::of(&source);
         let scored = |profile: Profile<'_>| {
-            let test = format!("{}#{}", suite.source.binary_name(profile.method.owner()?), profile.method.name());
+            let test = format!(
+                "{}#{}",
+                suite.source.binary_name(profile.method.owner()?),
+                profile.method.name()
+            );
             // Overloads run under one name, so neither has a score of its own.
-            let namesakes = suite
-                .tests
-                .iter()
-                .filter(|other| other.name() == profile.method.name() && other.owner() == profile.method.owner());
+            let namesakes = suite.tests.iter().filter(|other| {
+                other.name() == profile.method.name() && other.owner() == profile.method.owner()
+            });
             if namesakes.count() != 1 {
                 return None;
             }
@@ -63,13 +73,18 @@ pub fn select(
             .collect();
         let lines: Vec<_> = found.iter().map(|method| method.line as usize).collect();
         for (method, past) in found.into_iter().zip(history.of_methods(&path, &lines)?) {
-            methods.push(TestMethod { project: repository.name(), file: path.clone(), ..with_past(method, past) });
+            methods.push(TestMethod {
+                project: repository.name(),
+                file: path.clone(),
+                ..with_past(method, past)
+            });
         }
     }
     Ok(methods)
 }
 
-/// The paper's first two rules. An ignored method has no profile, and one that reaches no mutant has no score.
+/// The paper's first two rules. An ignored method has no profile, and one that reaches no mutant
+/// has no score.
 fn qualifies(method: Method) -> bool {
     let is_anonymous = |node: java::Node| node.kind() == "class_body" && node.role() != "body";
     (method.node.annotation(&["Test"]).is_some() || method.name().starts_with("test"))
@@ -77,12 +92,22 @@ fn qualifies(method: Method) -> bool {
 }
 
 /// A method that several classes inherit is scored over all their runs.
-fn by_declaration(built: &Built, tallies: &BTreeMap<String, Tally>) -> Result<HashMap<String, Tally>> {
+fn by_declaration(
+    built: &Built,
+    tallies: &BTreeMap<String, Tally>,
+) -> Result<HashMap<String, Tally>> {
     let mut classes = Container::open(&built.test_classes)?;
     let mut pooled = HashMap::<String, Tally>::new();
-    for ((class, method), tally) in tallies.iter().filter_map(|(test, tally)| Some((test.split_once('#')?, tally))) {
+    for ((class, method), tally) in tallies
+        .iter()
+        .filter_map(|(test, tally)| Some((test.split_once('#')?, tally)))
+    {
         let mut class = class.to_owned();
-        while let Some(outline) = classes.class(&class)?.map(|file| file.outline()).transpose()? {
+        while let Some(outline) = classes
+            .class(&class)?
+            .map(|file| file.outline())
+            .transpose()?
+        {
             let declares_it = outline.methods.iter().any(|one| one.name == method);
             match outline.superclass {
                 Some(superclass) if !declares_it => class = superclass,
@@ -108,18 +133,33 @@ fn measure(profile: &Profile, tally: Tally, test: String) -> Option<TestMethod> 
         bad_asserts: profile.bad_asserts as u64,
         exceptions: profile.exceptions as u64,
         magic_numbers: profile.magic_numbers as u64,
-        smells: SMELLS.into_iter().filter(|smell| profile.smells.contains(smell)).collect::<Vec<_>>().join(" "),
+        smells: SMELLS
+            .into_iter()
+            .filter(|smell| profile.smells.contains(smell))
+            .collect::<Vec<_>>()
+            .join(" "),
         ..TestMethod::default()
     })
 }
 
 fn with_past(method: TestMethod, past: Option<Past>) -> TestMethod {
-    let Some(Past { commits, contributors, expertise }) = past else { return method };
+    let Some(Past {
+        commits,
+        contributors,
+        expertise,
+    }) = past
+    else {
+        return method;
+    };
     TestMethod {
         contributors: Some(contributors as u64),
         modifications: Some(commits.len() as u64),
         expertise: Some(expertise),
-        commits: commits.iter().map(|commit| format!("{commit:.10}")).collect::<Vec<_>>().join(" "),
+        commits: commits
+            .iter()
+            .map(|commit| format!("{commit:.10}"))
+            .collect::<Vec<_>>()
+            .join(" "),
         ..method
     }
 }

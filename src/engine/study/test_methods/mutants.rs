@@ -1,4 +1,5 @@
-//! A whole project's tests against all its mutants. Each class's matrix is stored, so a run resumes there.
+//! A whole project's tests against all its mutants. Each class's matrix is stored, so a run resumes
+//! there.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,7 +38,9 @@ pub fn run(built: &Built, project: &str) -> Result<Mutated> {
     let store = built.jvm.home.store();
     let _slot = built.jvm.slots.take();
     let identity = json!([mutation::VERSION, built.digest, pins::PIT.file]);
-    let first = store.value(&Key::new("study-runs", identity.clone()), || first_run(built, project))?;
+    let first = store.value(&Key::new("study-runs", identity.clone()), || {
+        first_run(built, project)
+    })?;
     let mut baseline = None;
     let mut matrices = Vec::new();
     let bar = terminal::counter("mutating classes", built.targets.len());
@@ -49,7 +52,14 @@ pub fn run(built: &Built, project: &str) -> Result<Mutated> {
                 none => none.insert(observe(built, &first.passing)?),
             };
             let mutants = built.jvm.mutate(target)?;
-            Trial { jvm: built.jvm, bed: &built.bed, mutants: &mutants, baseline, fresh_jvms: false }.matrix()
+            Trial {
+                jvm: built.jvm,
+                bed: &built.bed,
+                mutants: &mutants,
+                baseline,
+                fresh_jvms: false,
+            }
+            .matrix()
         })?);
         bar.inc(1);
     }
@@ -60,10 +70,19 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
     let jvm = built.jvm;
     let _spinner = terminal::spinner(&format!("running the tests of {project}"));
     let instrumented = jvm.instrument_all(&built.targets)?;
-    let tested =
-        TestRun { jvm, bed: &built.bed, overlays: &[instrumented.classes()], log: &mut String::new() }.run()?;
+    let tested = TestRun {
+        jvm,
+        bed: &built.bed,
+        overlays: &[instrumented.classes()],
+        log: &mut String::new(),
+    }
+    .run()?;
     let passing = tested.passing_methods();
-    let data = if passing.is_empty() { None } else { tested.coverage_data.as_deref() };
+    let data = if passing.is_empty() {
+        None
+    } else {
+        tested.coverage_data.as_deref()
+    };
     let why = tested.suite_error.as_deref().unwrap_or("no verdict");
     ensure!(
         data.is_some(),
@@ -75,8 +94,16 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
         .filter(|(_, (verdict, _))| !matches!(verdict, TestOutcome::Passed | TestOutcome::Skipped));
     Ok(FirstRun {
         passing,
-        not_passing: bad.map(|(test, _)| test.split('[').next().unwrap_or(test).to_owned()).collect(),
-        lines: jvm.count_coverage(&instrumented, data.unwrap_or_default(), jvm.home.scratch()?.path())?.lines,
+        not_passing: bad
+            .map(|(test, _)| test.split('[').next().unwrap_or(test).to_owned())
+            .collect(),
+        lines: jvm
+            .count_coverage(
+                &instrumented,
+                data.unwrap_or_default(),
+                jvm.home.scratch()?.path(),
+            )?
+            .lines,
     })
 }
 
@@ -86,27 +113,52 @@ fn observe(built: &Built, passing: &[String]) -> Result<Baseline> {
     for target in &built.targets {
         let own = built.jvm.mutate(target)?.probed();
         for file in files::list(&own)? {
-            files::write(&probed.path().join(file.strip_prefix(&own)?), std::fs::read(&file)?)?;
+            files::write(
+                &probed.path().join(file.strip_prefix(&own)?),
+                std::fs::read(&file)?,
+            )?;
         }
     }
-    Baseline::observe(built.jvm, &built.bed, &[probed.path().to_owned()], passing, passing)
+    Baseline::observe(
+        built.jvm,
+        &built.bed,
+        &[probed.path().to_owned()],
+        passing,
+        passing,
+    )
 }
 
 fn summarise(built: &Built, project: &str, first: &FirstRun, mut matrices: Vec<Matrix>) -> Mutated {
-    let flaky: BTreeSet<_> = matrices.iter().flat_map(|matrix| matrix.flaky.clone()).collect();
+    let flaky: BTreeSet<_> = matrices
+        .iter()
+        .flat_map(|matrix| matrix.flaky.clone())
+        .collect();
     let mut tallies = BTreeMap::<String, Tally>::new();
     for Matrix { tests, rows, .. } in &mut matrices {
-        rows.iter_mut().for_each(|row| row.outcomes.retain(|&(test, _)| !flaky.contains(&tests[test])));
+        rows.iter_mut().for_each(|row| {
+            row.outcomes
+                .retain(|&(test, _)| !flaky.contains(&tests[test]))
+        });
     }
-    for (test, tally) in matrices.iter().flat_map(|matrix| matrix.tests.iter().zip(matrix.test_tallies())) {
+    for (test, tally) in matrices
+        .iter()
+        .flat_map(|matrix| matrix.tests.iter().zip(matrix.test_tallies()))
+    {
         if !flaky.contains(test) {
             let sum = tallies.entry(test.clone()).or_default();
             *sum = [*sum, tally].into_iter().sum();
         }
     }
-    let left_out: Vec<_> = first.not_passing.union(&flaky).map(String::as_str).collect();
+    let left_out: Vec<_> = first
+        .not_passing
+        .union(&flaky)
+        .map(String::as_str)
+        .collect();
     if !left_out.is_empty() {
-        terminal::warn(format!("{project}: left out, since they do not pass every time: {}", left_out.join(", ")));
+        terminal::warn(format!(
+            "{project}: left out, since they do not pass every time: {}",
+            left_out.join(", ")
+        ));
     }
     let suite: Tally = matrices.iter().map(Matrix::suite_tally).sum();
     let overview = Overview {

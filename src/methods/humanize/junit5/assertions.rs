@@ -43,14 +43,22 @@ fn starts_with_message(call: Call, arguments: &[Node]) -> Result<bool, Refusal> 
         "assertTrue" | "assertFalse" | "assertNull" | "assertNotNull" => 1,
         _ => 2,
     };
-    // Of three arguments, the third may be a tolerance. Then all three are numbers, or the first two are arrays.
-    let &[first, second, third] = arguments else { return Ok(arguments.len() > operands) };
+    // Of three arguments, the third may be a tolerance. Then all three are numbers, or the first
+    // two are arrays.
+    let &[first, second, third] = arguments else {
+        return Ok(arguments.len() > operands);
+    };
     if !call.name().ends_with("Equals") {
         return Ok(true);
     }
     match [first, second, third].map(ValueKind::of) {
-        [ValueKind::Text, ..] | [_, ValueKind::Text, _] | [.., ValueKind::Text | ValueKind::Other] => Ok(true),
-        [ValueKind::Whole | ValueKind::Fractional | ValueKind::Other, ..] => Ok(false),
+        [ValueKind::Text, ..]
+        | [_, ValueKind::Text, _]
+        | [.., ValueKind::Text | ValueKind::Other] => Ok(true),
+        [
+            ValueKind::Whole | ValueKind::Fractional | ValueKind::Other,
+            ..,
+        ] => Ok(false),
         // JUnit 4 has no assertion of a message and two fractions alone that can pass.
         [.., ValueKind::Fractional] if call.name() != "assertNotEquals" => Ok(false),
         _ => Err(format!(

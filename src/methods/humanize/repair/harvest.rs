@@ -1,4 +1,5 @@
-//! Takes single tests out of a model's answers, each with the members that it needs, and keeps their names apart.
+//! Takes single tests out of a model's answers, each with the members that it needs, and keeps
+//! their names apart.
 
 use std::collections::HashMap;
 
@@ -42,14 +43,21 @@ impl Rewritten {
             .filter(|node| answer.tests.iter().all(|test| test.node != *node))
             .filter(is_new)
             .collect();
-        let is_fixture = |node: Node| node.annotations().any(|annotation| annotation.name() != "SuppressWarnings");
-        let mut needed: Vec<_> =
-            [test.node].into_iter().chain(others.iter().copied().filter(|&node| is_fixture(node))).collect();
+        let is_fixture = |node: Node| {
+            node.annotations()
+                .any(|annotation| annotation.name() != "SuppressWarnings")
+        };
+        let mut needed: Vec<_> = [test.node]
+            .into_iter()
+            .chain(others.iter().copied().filter(|&node| is_fixture(node)))
+            .collect();
         let mut next = 0;
         while let Some(&user) = needed.get(next) {
             let mentioned: IndexSet<_> = user.tokens().map(Node::text).collect();
-            let more: Vec<_> =
-                others.iter().filter(|node| mentioned.contains(name_of(**node)) && !needed.contains(node)).collect();
+            let more: Vec<_> = others
+                .iter()
+                .filter(|node| mentioned.contains(name_of(**node)) && !needed.contains(node))
+                .collect();
             needed.extend(more);
             next += 1;
         }
@@ -63,14 +71,24 @@ impl Rewritten {
         Self {
             name: test.name().to_owned(),
             text: with_comment(test.node),
-            members: others.iter().filter(|node| needed.contains(node)).map(member).collect(),
+            members: others
+                .iter()
+                .filter(|node| needed.contains(node))
+                .map(member)
+                .collect(),
             imports: answer
                 .source
                 .imports()
                 .map(|line| line.text().split_whitespace().collect::<Vec<_>>().join(" "))
                 .collect(),
-            is_echo: context.suite.tests.iter().any(|own| own.node.reads_like(test.node)),
-            has_true_name: Truth::of(test, answer, &scope, context.class).denies(test.name()).is_none(),
+            is_echo: context
+                .suite
+                .tests
+                .iter()
+                .any(|own| own.node.reads_like(test.node)),
+            has_true_name: Truth::of(test, answer, &scope, context.class)
+                .denies(test.name())
+                .is_none(),
         }
     }
 
@@ -78,32 +96,60 @@ impl Rewritten {
         self.text = renamed(&self.text, old, new);
         for member in &mut self.members {
             member.text = renamed(&member.text, old, new);
-            member.name = if member.name == old { new.to_owned() } else { member.name.clone() };
+            member.name = if member.name == old {
+                new.to_owned()
+            } else {
+                member.name.clone()
+            };
         }
     }
 }
 
 impl Taken {
     pub fn of(suite: &Suite) -> Self {
-        Self(members_of(suite).map(|node| (name_of(node).to_owned(), Vec::new())).collect())
+        Self(
+            members_of(suite)
+                .map(|node| (name_of(node).to_owned(), Vec::new()))
+                .collect(),
+        )
     }
 
     /// Renames the members of one answer that clash with different ones of earlier answers.
     pub fn admit(&mut self, mut tests: Vec<(String, Rewritten)>) -> Vec<(String, Rewritten)> {
         let texts_of = |tests: &[(String, Rewritten)], name: &str| {
-            let members = tests.iter().flat_map(|(_, test)| &test.members).filter(|member| member.name == name);
-            members.map(|member| member.text.clone()).collect::<IndexSet<_>>().into_iter().collect::<Vec<_>>()
+            let members = tests
+                .iter()
+                .flat_map(|(_, test)| &test.members)
+                .filter(|member| member.name == name);
+            members
+                .map(|member| member.text.clone())
+                .collect::<IndexSet<_>>()
+                .into_iter()
+                .collect::<Vec<_>>()
         };
-        let names: IndexSet<_> =
-            tests.iter().flat_map(|(_, test)| &test.members).map(|member| member.name.clone()).collect();
+        let names: IndexSet<_> = tests
+            .iter()
+            .flat_map(|(_, test)| &test.members)
+            .map(|member| member.name.clone())
+            .collect();
         for mut name in names {
-            if self.0.get(&name).is_some_and(|earlier| *earlier != texts_of(&tests, &name)) {
-                let joint = if name.contains(char::is_lowercase) { "" } else { "_" };
+            if self
+                .0
+                .get(&name)
+                .is_some_and(|earlier| *earlier != texts_of(&tests, &name))
+            {
+                let joint = if name.contains(char::is_lowercase) {
+                    ""
+                } else {
+                    "_"
+                };
                 let mut free = (1..)
                     .map(|number| format!("{name}{joint}{}", letters(number)))
                     .filter(|new| !self.0.contains_key(new));
                 let new = free.next().expect("letters do not run out");
-                tests.iter_mut().for_each(|(_, test)| test.rename(&name, &new));
+                tests
+                    .iter_mut()
+                    .for_each(|(_, test)| test.rename(&name, &new));
                 name = new;
             }
             self.0.insert(name.clone(), texts_of(&tests, &name));
@@ -113,11 +159,20 @@ impl Taken {
 
     /// A test whose name is false, numbered or in use gets the name that the rules give it.
     pub fn named_truly(&mut self, mut test: Rewritten, by_rules: &str) -> Rewritten {
-        if !test.has_true_name || generated::is_numbered(&test.name) || self.0.contains_key(&test.name) {
+        if !test.has_true_name
+            || generated::is_numbered(&test.name)
+            || self.0.contains_key(&test.name)
+        {
             let source = Source::parse(format!("{WRAPPER}{}\n}}", test.text)).ok();
-            let name = source.as_ref().and_then(|source| source.methods().next()?.node.field("name")).map(Node::range);
+            let name = source
+                .as_ref()
+                .and_then(|source| source.methods().next()?.node.field("name"))
+                .map(Node::range);
             if let Some(range) = name {
-                test.text.replace_range(range.start - WRAPPER.len()..range.end - WRAPPER.len(), by_rules);
+                test.text.replace_range(
+                    range.start - WRAPPER.len()..range.end - WRAPPER.len(),
+                    by_rules,
+                );
                 test.name = by_rules.to_owned();
             }
         }
@@ -130,22 +185,40 @@ const WRAPPER: &str = "class A {";
 
 /// Every use of a member's name, but not that of another object's method or field.
 fn renamed(member: &str, old: &str, new: &str) -> String {
-    let Ok(source) = Source::parse(format!("{WRAPPER}{member}\n}}")) else { return member.to_owned() };
+    let Ok(source) = Source::parse(format!("{WRAPPER}{member}\n}}")) else {
+        return member.to_owned();
+    };
     let is_own = |node: &Node| {
-        let receiver = node.parent().and_then(|parent| parent.field("object")).filter(|object| object != node);
+        let receiver = node
+            .parent()
+            .and_then(|parent| parent.field("object"))
+            .filter(|object| object != node);
         node.kind().ends_with("identifier")
             && node.text() == old
             && receiver.is_none_or(|object| object.kind() == "this")
     };
     let mut text = member.to_owned();
-    for node in source.root().descendants().rev().filter(is_own).filter(|node| node.range().start >= WRAPPER.len()) {
-        text.replace_range(node.range().start - WRAPPER.len()..node.range().end - WRAPPER.len(), new);
+    for node in source
+        .root()
+        .descendants()
+        .rev()
+        .filter(is_own)
+        .filter(|node| node.range().start >= WRAPPER.len())
+    {
+        text.replace_range(
+            node.range().start - WRAPPER.len()..node.range().end - WRAPPER.len(),
+            new,
+        );
     }
     text
 }
 
 fn members_of<'a>(suite: &Suite<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    suite.main_class().and_then(|class| class.field("body")).into_iter().flat_map(Node::named_children)
+    suite
+        .main_class()
+        .and_then(|class| class.field("body"))
+        .into_iter()
+        .flat_map(Node::named_children)
 }
 
 fn name_of(member: Node<'_>) -> &str {
@@ -156,9 +229,9 @@ fn name_of(member: Node<'_>) -> &str {
 fn with_comment(member: Node) -> String {
     let javadoc = Method::from_node(member).and_then(Method::javadoc);
     match javadoc.zip(member.parent()) {
-        Some((comment, body)) => {
-            body.text()[comment.range().start - body.range().start..member.range().end - body.range().start].to_owned()
-        }
+        Some((comment, body)) => body.text()
+            [comment.range().start - body.range().start..member.range().end - body.range().start]
+            .to_owned(),
         None => member.text().to_owned(),
     }
 }

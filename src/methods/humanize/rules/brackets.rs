@@ -1,4 +1,5 @@
-//! `(-1)` loses its brackets, except where a minus sign could change meaning: after a cast to a class, or an operator.
+//! `(-1)` loses its brackets, except where a minus sign could change meaning: after a cast to a
+//! class, or an operator.
 
 use super::{Rule, Safety};
 use crate::{java::Node, methods::humanize::draft::Piece};
@@ -18,16 +19,24 @@ fn is_needless(node: Node) -> bool {
     let is_signed_numeral = || {
         let inner = node.unwrapped();
         inner.text().starts_with('-')
-            && inner.field("operand").is_some_and(|operand| operand.kind().ends_with("_literal"))
+            && inner
+                .field("operand")
+                .is_some_and(|operand| operand.kind().ends_with("_literal"))
     };
     let is_free = |parent: Node| match parent.kind() {
-        "argument_list" | "variable_declarator" | "assignment_expression" | "array_initializer" | "dimensions_expr" => {
-            true
-        }
-        "cast_expression" => {
-            parent.field("type").is_some_and(|class| matches!(class.kind(), "integral_type" | "floating_point_type"))
-        }
-        _ => parent.field("operator").is_some_and(|operator| operator.kind() == "=="),
+        "argument_list"
+        | "variable_declarator"
+        | "assignment_expression"
+        | "array_initializer"
+        | "dimensions_expr" => true,
+        "cast_expression" => parent
+            .field("type")
+            .is_some_and(|class| matches!(class.kind(), "integral_type" | "floating_point_type")),
+        _ => parent
+            .field("operator")
+            .is_some_and(|operator| operator.kind() == "=="),
     };
-    node.kind() == "parenthesized_expression" && is_signed_numeral() && node.parent().is_some_and(is_free)
+    node.kind() == "parenthesized_expression"
+        && is_signed_numeral()
+        && node.parent().is_some_and(is_free)
 }

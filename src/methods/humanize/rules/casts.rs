@@ -1,4 +1,5 @@
-//! Removes casts that change nothing. One that picks an overload, narrows, or steers inference stays.
+//! Removes casts that change nothing. One that picks an overload, narrows, or steers inference
+//! stays.
 
 use super::{Rule, Safety};
 use crate::{
@@ -16,9 +17,14 @@ pub(super) const RULE: Rule = Rule {
     safety: Safety::NeedsCheck,
     apply: |context, drafts, _| {
         for draft in drafts {
-            for cast in draft.nodes().into_iter().filter(|node| node.kind() == "cast_expression") {
-                if let Some(value) =
-                    cast.field("value").filter(|&value| is_needless(cast, value, draft, context) == Some(true))
+            for cast in draft
+                .nodes()
+                .into_iter()
+                .filter(|node| node.kind() == "cast_expression")
+            {
+                if let Some(value) = cast
+                    .field("value")
+                    .filter(|&value| is_needless(cast, value, draft, context) == Some(true))
                 {
                     draft.replace(cast, [Piece::Node(value)]);
                 }
@@ -27,29 +33,48 @@ pub(super) const RULE: Rule = Rule {
     },
 };
 
-fn is_needless<'a>(cast: Node<'a>, value: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Option<bool> {
+fn is_needless<'a>(
+    cast: Node<'a>,
+    value: Node<'a>,
+    draft: &Draft<'a>,
+    context: &Context<'a>,
+) -> Option<bool> {
     let written = cast.field("type")?.text();
     let parent = cast.parent()?;
     let target = erased(written);
     let is_null = value.kind() == "null_literal";
     let widens = || {
-        let classes = context.scope.class_of(value, &draft.locals).zip(context.scope.class_named(written));
+        let classes = context
+            .scope
+            .class_of(value, &draft.locals)
+            .zip(context.scope.class_named(written));
         value.kind() == "identifier"
             && classes.is_some_and(|(own, target)| context.scope.symbols.is_subtype(&own, &target))
     };
-    let is_own_type = !written.contains('<') && written_type(value, &draft.locals).is_some_and(|own| own == target);
+    let is_own_type = !written.contains('<')
+        && written_type(value, &draft.locals).is_some_and(|own| own == target);
     let keeps_value = is_null || target == "Object" || is_own_type || widens();
     Some(match parent.kind() {
         "variable_declarator" => is_null || target == "Object",
         "assignment_expression" => is_null || target == "Object",
         "argument_list" if keeps_value => {
             let call = parent.parent()?;
-            let position = parent.named_children().position(|argument| argument == cast)?;
-            let overloads = context.scope.overloads(call, &draft.locals).filter(|overloads| overloads.is_complete)?;
+            let position = parent
+                .named_children()
+                .position(|argument| argument == cast)?;
+            let overloads = context
+                .scope
+                .overloads(call, &draft.locals)
+                .filter(|overloads| overloads.is_complete)?;
             let candidates: Vec<_> = overloads.taking(call.arguments().count()).collect();
             let is_plain = |member: &&Member| {
-                let generics = member.generics.as_deref().filter(|signature| !is_null || signature.starts_with('<'));
-                !member.is_varargs && generics.is_none() && member.parameter_types.get(position) == Some(&target)
+                let generics = member
+                    .generics
+                    .as_deref()
+                    .filter(|signature| !is_null || signature.starts_with('<'));
+                !member.is_varargs
+                    && generics.is_none()
+                    && member.parameter_types.get(position) == Some(&target)
             };
             !candidates.is_empty() && candidates.iter().all(is_plain)
         }

@@ -21,11 +21,20 @@ pub(super) const RULE: Rule = Rule {
                 && step.node.text().contains("System.out.")
                 && step.comments.is_empty()
         };
-        drafts.iter_mut().for_each(|draft| draft.steps.retain(|step| !prints(step)));
-        let is_removed =
-            |used: Node| drafts.iter().any(|draft| draft.method.node.holds(used) && draft.step_of(used).is_none());
-        let mut uses =
-            context.suite.source.root().descendants().filter(|node| node.is_variable() && node.text() == "debug");
+        drafts
+            .iter_mut()
+            .for_each(|draft| draft.steps.retain(|step| !prints(step)));
+        let is_removed = |used: Node| {
+            drafts
+                .iter()
+                .any(|draft| draft.method.node.holds(used) && draft.step_of(used).is_none())
+        };
+        let mut uses = context
+            .suite
+            .source
+            .root()
+            .descendants()
+            .filter(|node| node.is_variable() && node.text() == "debug");
         if uses.all(|used| flag.holds(used) || is_removed(used)) {
             additions.dropped_members.push(flag.index());
         }

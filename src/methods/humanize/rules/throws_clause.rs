@@ -12,15 +12,25 @@ use crate::{
 pub(super) const RULE: Rule = Rule {
     safety: Safety::NeedsCheck,
     apply: |context, drafts, _| {
-        for draft in drafts.iter_mut().filter(|draft| draft.throws.as_deref() == Some("Throwable")) {
+        for draft in drafts
+            .iter_mut()
+            .filter(|draft| draft.throws.as_deref() == Some("Throwable"))
+        {
             draft.throws = needed_by(&draft.steps, draft, context).map(String::from);
         }
     },
 };
 
-/// What a method with these steps must declare. A call that cannot be resolved may throw any exception.
-pub(super) fn needed_by<'a>(steps: &[Step<'a>], draft: &Draft<'a>, context: &Context<'a>) -> Option<&'static str> {
-    let outside_lambdas = steps.iter().filter(|step| !step.expectation.as_ref().is_some_and(|one| one.is_lambda));
+/// What a method with these steps must declare. A call that cannot be resolved may throw any
+/// exception.
+pub(super) fn needed_by<'a>(
+    steps: &[Step<'a>],
+    draft: &Draft<'a>,
+    context: &Context<'a>,
+) -> Option<&'static str> {
+    let outside_lambdas = steps
+        .iter()
+        .filter(|step| !step.expectation.as_ref().is_some_and(|one| one.is_lambda));
     let symbols = context.scope.symbols;
     let mut needed = None;
     for node in outside_lambdas.flat_map(|step| step.node.descendants()) {
@@ -32,7 +42,11 @@ pub(super) fn needed_by<'a>(steps: &[Step<'a>], draft: &Draft<'a>, context: &Con
         let overloads = context.scope.overloads(node, &draft.locals);
         let candidates = match context.scope.callee(node, &draft.locals) {
             Some(callee) => vec![callee],
-            None => overloads.iter().flat_map(|all| all.taking(node.arguments().count())).cloned().collect(),
+            None => overloads
+                .iter()
+                .flat_map(|all| all.taking(node.arguments().count()))
+                .cloned()
+                .collect(),
         };
         if candidates.is_empty() || overloads.is_none_or(|all| !all.is_complete) {
             needed = Some("Exception");
@@ -56,5 +70,6 @@ fn is_harmless(call: Node) -> bool {
     let has_receiver = call.field("object").is_some();
     Call::from_node(call).is_some_and(Call::is_assertion)
         || name == "when"
-        || !has_receiver && (["mock", "doReturn", "verifyException"].contains(&name) || name.starts_with("any"))
+        || !has_receiver
+            && (["mock", "doReturn", "verifyException"].contains(&name) || name.starts_with("any"))
 }

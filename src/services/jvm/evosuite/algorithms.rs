@@ -1,5 +1,5 @@
-//! Which algorithms a version of EvoSuite can run, and under which strategy. It accepts others too, and then
-//! crashes in every search.
+//! Which algorithms a version of EvoSuite can run, and under which strategy. It accepts others too,
+//! and then crashes in every search.
 
 use anyhow::{Result, bail, ensure};
 
@@ -19,9 +19,14 @@ impl EvoSuite {
     }
 
     pub fn require_algorithm(&self, search: &Search) -> Result<()> {
-        let Some(algorithm) = search.algorithm.as_deref() else { return Ok(()) };
+        let Some(algorithm) = search.algorithm.as_deref() else {
+            return Ok(());
+        };
         let version = self.version();
-        let only_branches = search.options.get("criterion").is_some_and(|named| named.eq_ignore_ascii_case("BRANCH"));
+        let only_branches = search
+            .options
+            .get("criterion")
+            .is_some_and(|named| named.eq_ignore_ascii_case("BRANCH"));
         match algorithm {
             "DYNAMOSA" if self.is_1_0() => {
                 bail!(
@@ -36,7 +41,11 @@ impl EvoSuite {
             _ => {}
         }
         let strategy = self.strategy_for(algorithm);
-        let other = if strategy == FOR_SUITES { FOR_MANY_OBJECTIVES } else { FOR_SUITES };
+        let other = if strategy == FOR_SUITES {
+            FOR_MANY_OBJECTIVES
+        } else {
+            FOR_SUITES
+        };
         // Later releases adapt an algorithm to either strategy.
         ensure!(
             !(self.is_1_0() && search.flags.iter().any(|flag| flag == other)),

@@ -52,7 +52,9 @@ pub fn timed_out(milestones: &[Milestone], search: &Search) -> Vec<Phase> {
     }
     if let (Some(start), Some(end)) = (find(CHECK_STARTS), find(CHECK_ENDS)) {
         // The check stops without a word once less than one test's limit is left.
-        let limit = search.number("junit_check_timeout").unwrap_or(CHECK_SECONDS);
+        let limit = search
+            .number("junit_check_timeout")
+            .unwrap_or(CHECK_SECONDS);
         let one_test = search.number("timeout").unwrap_or(TEST_MILLISECONDS) / 1000.0;
         if end.wall_seconds - start.wall_seconds >= limit - one_test {
             phases.push(Phase::Checking);
@@ -67,9 +69,23 @@ mod tests {
 
     #[test]
     fn a_check_that_stops_in_silence_has_timed_out() {
-        let search = Search { budget_seconds: 60, algorithm: None, options: Default::default(), flags: vec![] };
-        let at = |phrase, wall_seconds| Milestone { phrase, wall_seconds, processor_seconds: 0.0 };
-        let check = |seconds: f64| timed_out(&[at(CHECK_STARTS, 100.0), at(CHECK_ENDS, 100.0 + seconds)], &search);
+        let search = Search {
+            budget_seconds: 60,
+            algorithm: None,
+            options: Default::default(),
+            flags: vec![],
+        };
+        let at = |phrase, wall_seconds| Milestone {
+            phrase,
+            wall_seconds,
+            processor_seconds: 0.0,
+        };
+        let check = |seconds: f64| {
+            timed_out(
+                &[at(CHECK_STARTS, 100.0), at(CHECK_ENDS, 100.0 + seconds)],
+                &search,
+            )
+        };
         assert_eq!(check(57.5), [Phase::Checking]);
         assert_eq!(check(20.0), []);
     }

@@ -14,5 +14,8 @@ const KINDS: &[&str] = &[
 ];
 
 pub fn check(view: &View) -> Vec<Finding> {
-    view.flag(|test| test.of_kinds(KINDS).filter(|node| !(view.as_tsdetect && node.kind() == "do_statement")))
+    view.flag(|test| {
+        test.of_kinds(KINDS)
+            .filter(|node| !(view.as_tsdetect && node.kind() == "do_statement"))
+    })
 }

@@ -19,14 +19,24 @@ pub fn check(view: &View) -> Vec<Finding> {
                 .filter(|(call, why)| names.insert(call.name()) || *why == Match::Signature)
                 .map(|(call, _)| call)
                 .collect(),
-            false => view.production_calls(test).into_iter().filter(|call| names.insert(call.name())).collect(),
+            false => view
+                .production_calls(test)
+                .into_iter()
+                .filter(|call| names.insert(call.name()))
+                .collect(),
         };
         let is_eager = calls.len() > 1;
-        calls.into_iter().filter(move |_| is_eager).map(|call| call.node)
+        calls
+            .into_iter()
+            .filter(move |_| is_eager)
+            .map(|call| call.node)
     })
 }
 
 /// The `a` of `a.b().c()`.
 fn root_receiver(call: Call<'_>) -> Option<Node<'_>> {
-    std::iter::successors(call.receiver(), |receiver| Call::from_node(*receiver)?.receiver()).last()
+    std::iter::successors(call.receiver(), |receiver| {
+        Call::from_node(*receiver)?.receiver()
+    })
+    .last()
 }

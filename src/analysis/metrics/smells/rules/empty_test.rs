@@ -3,5 +3,7 @@
 use super::{Finding, View};
 
 pub fn check(view: &View) -> Vec<Finding> {
-    view.flag_whole(|test| test.method.body().is_some() && test.method.statements().next().is_none())
+    view.flag_whole(|test| {
+        test.method.body().is_some() && test.method.statements().next().is_none()
+    })
 }

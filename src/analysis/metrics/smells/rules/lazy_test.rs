@@ -8,10 +8,18 @@ use crate::java::Call;
 
 pub fn check(view: &View) -> Vec<Finding> {
     let calls_of = |test| match view.as_tsdetect {
-        true => view.tsdetect_calls(test, Call::receiver).into_iter().map(|(call, _)| call).collect(),
+        true => view
+            .tsdetect_calls(test, Call::receiver)
+            .into_iter()
+            .map(|(call, _)| call)
+            .collect(),
         false => view.production_calls(test),
     };
-    let tests: Vec<(_, Vec<_>)> = view.tests.iter().map(|test| (test.method, calls_of(test))).collect();
+    let tests: Vec<(_, Vec<_>)> = view
+        .tests
+        .iter()
+        .map(|test| (test.method, calls_of(test)))
+        .collect();
     let mut callers = FxHashMap::<_, FxHashSet<_>>::default();
     for (test, calls) in &tests {
         // tsDetect tells tests apart by name alone.
@@ -22,7 +30,10 @@ pub fn check(view: &View) -> Vec<Finding> {
     }
     let mut findings = Vec::new();
     for (test, calls) in &tests {
-        let shared = calls.iter().filter(|call| callers[call.name()].len() > 1).map(|call| call.node);
+        let shared = calls
+            .iter()
+            .filter(|call| callers[call.name()].len() > 1)
+            .map(|call| call.node);
         match view.as_tsdetect {
             true => findings.extend(shared.filter_map(|call| Finding::of(test.name(), [call]))),
             false => findings.extend(Finding::of(test.name(), shared)),

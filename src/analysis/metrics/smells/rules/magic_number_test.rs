@@ -3,7 +3,9 @@
 
 use super::{Finding, View};
 use crate::{
-    analysis::metrics::smells::assertion::{Assertion, Shape, chained_calls, is_description, is_number},
+    analysis::metrics::smells::assertion::{
+        Assertion, Shape, chained_calls, is_description, is_number,
+    },
     java::{Call, Node},
 };
 
@@ -12,20 +14,34 @@ pub fn check(view: &View) -> Vec<Finding> {
         return view.flag_whole(|_| true);
     }
     view.flag(|test| {
-        test.assertions.iter().filter(|assertion| has_number(assertion)).map(|assertion| assertion.call.node)
+        test.assertions
+            .iter()
+            .filter(|assertion| has_number(assertion))
+            .map(|assertion| assertion.call.node)
     })
 }
 
 fn has_number(assertion: &Assertion) -> bool {
     let call = assertion.call;
     if call.name().starts_with("assertThat") {
-        // AssertJ's expected values are in the calls that follow, and Hamcrest's in nested matchers.
-        let chained = chained_calls(call).filter(|link| !is_description(link)).flat_map(Call::arguments);
-        return assertion.operands.iter().copied().chain(chained).any(holds_number);
+        // AssertJ's expected values are in the calls that follow, and Hamcrest's in nested
+        // matchers.
+        let chained = chained_calls(call)
+            .filter(|link| !is_description(link))
+            .flat_map(Call::arguments);
+        return assertion
+            .operands
+            .iter()
+            .copied()
+            .chain(chained)
+            .any(holds_number);
     }
     let compares = assertion.shape == Shape::Pair || call.name().ends_with("Null");
     compares
-        && assertion.operands.iter().any(|operand| is_number(*operand) || operand.bare().arguments().any(is_number))
+        && assertion
+            .operands
+            .iter()
+            .any(|operand| is_number(*operand) || operand.bare().arguments().any(is_number))
 }
 
 /// A numeral, or a call that takes one at any depth.

@@ -1,4 +1,5 @@
-//! Mystery Guest: a test that uses a file, a database or a server depends on what its reader cannot see.
+//! Mystery Guest: a test that uses a file, a database or a server depends on what its reader cannot
+//! see.
 //! tsDetect flags mocks too, and misses a type written with its package.
 
 use super::{Finding, View};
@@ -26,5 +27,10 @@ pub fn check(view: &View) -> Vec<Finding> {
         true => RESOURCES.contains(&variable.type_text()),
         false => RESOURCES.contains(&simple_type(variable.type_text())) && !is_mocked(**variable),
     };
-    view.flag(|test| test.variables.iter().filter(is_resource).map(|variable| variable.node))
+    view.flag(|test| {
+        test.variables
+            .iter()
+            .filter(is_resource)
+            .map(|variable| variable.node)
+    })
 }

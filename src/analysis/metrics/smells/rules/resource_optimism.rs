@@ -18,23 +18,34 @@ pub fn check(view: &View) -> Vec<Finding> {
 }
 
 fn unchecked_files<'a>(body: &Body<'a>, as_tsdetect: bool) -> Vec<Node<'a>> {
-    let is_question =
-        |name: &str| matches!(name, "exists" | "isFile" | "notExists") || !as_tsdetect && name == "isDirectory";
-    let checked: FxHashSet<_> =
-        body.calls.iter().filter(|call| is_question(call.name())).map(|call| call.receiver_text()).collect();
-    let files = body
-        .variables
+    let is_question = |name: &str| {
+        matches!(name, "exists" | "isFile" | "notExists") || !as_tsdetect && name == "isDirectory"
+    };
+    let checked: FxHashSet<_> = body
+        .calls
         .iter()
-        .filter(|variable| variable.type_text() == "File" && (as_tsdetect || !is_mocked(**variable)));
+        .filter(|call| is_question(call.name()))
+        .map(|call| call.receiver_text())
+        .collect();
+    let files = body.variables.iter().filter(|variable| {
+        variable.type_text() == "File" && (as_tsdetect || !is_mocked(**variable))
+    });
     let is_unnamed = |created: &Node| match created.parent() {
         Some(parent) if parent.kind() == "assignment_expression" && !as_tsdetect => {
             !checked.contains(parent.field("left").map_or("", Node::text))
         }
-        parent => parent.and_then(Variable::from_node).is_none() && (as_tsdetect || !checked.contains(created.text())),
+        parent => {
+            parent.and_then(Variable::from_node).is_none()
+                && (as_tsdetect || !checked.contains(created.text()))
+        }
     };
     let created = body
         .of_kinds(&["object_creation_expression"])
-        .filter(|created| created.field("type").is_some_and(|name| name.text() == "File"));
+        .filter(|created| {
+            created
+                .field("type")
+                .is_some_and(|name| name.text() == "File")
+        });
     files
         .filter(|file| !checked.contains(file.name()))
         .map(|file| file.node)

@@ -8,7 +8,11 @@ use crate::java::{Call, Node};
 
 pub fn check(view: &View) -> Vec<Finding> {
     if view.as_tsdetect {
-        let has_the_word = |argument: Node| argument.tokens().any(|token| token.text().contains("toString"));
+        let has_the_word = |argument: Node| {
+            argument
+                .tokens()
+                .any(|token| token.text().contains("toString"))
+        };
         return view.flag_calls(|call| call.is_assertion() && call.arguments().any(has_the_word));
     }
     view.flag(|test| {
@@ -19,12 +23,17 @@ pub fn check(view: &View) -> Vec<Finding> {
             .map(|variable| variable.name())
             .collect();
         let is_sensitive = move |node: Node| {
-            is_to_string(node) || node.kind() == "identifier" && node.role() != "name" && texts.contains(node.text())
+            is_to_string(node)
+                || node.kind() == "identifier"
+                    && node.role() != "name"
+                    && texts.contains(node.text())
         };
-        let assertions = test
-            .assertions
-            .iter()
-            .filter(move |assertion| assertion.operands.iter().any(|operand| operand.descendants().any(&is_sensitive)));
+        let assertions = test.assertions.iter().filter(move |assertion| {
+            assertion
+                .operands
+                .iter()
+                .any(|operand| operand.descendants().any(&is_sensitive))
+        });
         assertions.map(|assertion| assertion.call.node)
     })
 }

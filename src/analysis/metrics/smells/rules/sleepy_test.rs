@@ -4,7 +4,11 @@
 use super::{Finding, View};
 
 pub fn check(view: &View) -> Vec<Finding> {
-    let is_imported = view.suite.source.imports().any(|import| import.text().contains("java.lang.Thread."));
+    let is_imported = view
+        .suite
+        .source
+        .imports()
+        .any(|import| import.text().contains("java.lang.Thread."));
     view.flag_calls(|call| {
         call.name() == "sleep"
             && match call.receiver_text() {

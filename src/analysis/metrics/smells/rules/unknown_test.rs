@@ -1,5 +1,6 @@
 //! Unknown Test: with no assertion, a test shows only that nothing threw.
-//! tsDetect stops flagging a file at its first `@Test(timeout = …)`, and knows only `assert…` and `fail`.
+//! tsDetect stops flagging a file at its first `@Test(timeout = …)`, and knows only `assert…` and
+//! `fail`.
 
 use super::{Finding, View};
 use crate::{
@@ -23,28 +24,50 @@ pub fn check(view: &View) -> Vec<Finding> {
 
 /// The names set in a test's `@Test(…)`.
 fn settings<'a>(test: &Body<'a>) -> impl Iterator<Item = &'a str> {
-    let arguments = test.method.node.annotation(&["Test"]).and_then(|annotation| annotation.field("arguments"));
-    arguments.into_iter().flat_map(Node::children).filter_map(|pair| pair.field("key")).map(Node::text)
+    let arguments = test
+        .method
+        .node
+        .annotation(&["Test"])
+        .and_then(|annotation| annotation.field("arguments"));
+    arguments
+        .into_iter()
+        .flat_map(Node::children)
+        .filter_map(|pair| pair.field("key"))
+        .map(Node::text)
 }
 
 /// An assertion, the verification of a mock, or an `ExpectedException` rule.
 fn checks_something(body: &Body) -> bool {
-    let expects =
-        |call: &Call| call.name() == "expect" && call.arguments().any(|argument| argument.kind() == "class_literal");
-    body.calls.iter().any(|call| call.is_assertion() || verifies(*call) || expects(call))
+    let expects = |call: &Call| {
+        call.name() == "expect"
+            && call
+                .arguments()
+                .any(|argument| argument.kind() == "class_literal")
+    };
+    body.calls
+        .iter()
+        .any(|call| call.is_assertion() || verifies(*call) || expects(call))
         || body.of_kinds(&["assert_statement"]).next().is_some()
 }
 
-/// `verify(mock)`, `then(mock).should()`, and `verify` on an `InOrder` or a static mock. Not `signature.verify()`.
+/// `verify(mock)`, `then(mock).should()`, and `verify` on an `InOrder` or a static mock. Not
+/// `signature.verify()`.
 fn verifies(call: Call) -> bool {
     let is_static = |call: Call| call.is_on_this() || call.receiver_text().contains("Mock");
-    let Some(receiver) = call.receiver() else { return call.name().starts_with("verify") };
+    let Some(receiver) = call.receiver() else {
+        return call.name().starts_with("verify");
+    };
     if Call::from_node(receiver).is_some_and(|start| start.name() == "then" && is_static(start)) {
         return true;
     }
-    let is_declared_so = declared_type(receiver).is_some_and(|name| ["InOrder", "MockedStatic"].contains(&name));
+    let is_declared_so =
+        declared_type(receiver).is_some_and(|name| ["InOrder", "MockedStatic"].contains(&name));
     let origin = Call::from_node(declared_value(receiver).unwrap_or(receiver));
-    let is_made_so = origin.is_some_and(|origin| ["inOrder", "mockStatic"].contains(&origin.name()));
-    let is_a_verifier = ["StepVerifier.", "EqualsVerifier."].iter().any(|start| receiver.text().starts_with(start));
-    call.name().starts_with("verify") && (is_static(call) || is_declared_so || is_made_so || is_a_verifier)
+    let is_made_so =
+        origin.is_some_and(|origin| ["inOrder", "mockStatic"].contains(&origin.name()));
+    let is_a_verifier = ["StepVerifier.", "EqualsVerifier."]
+        .iter()
+        .any(|start| receiver.text().starts_with(start));
+    call.name().starts_with("verify")
+        && (is_static(call) || is_declared_so || is_made_so || is_a_verifier)
 }

@@ -6,5 +6,7 @@ use super::{Finding, View};
 const TOO_MANY_STATEMENTS: usize = 123;
 
 pub fn check(view: &View) -> Vec<Finding> {
-    view.flag_whole(|test| !view.as_tsdetect && test.method.statements().count() >= TOO_MANY_STATEMENTS)
+    view.flag_whole(|test| {
+        !view.as_tsdetect && test.method.statements().count() >= TOO_MANY_STATEMENTS
+    })
 }
