@@ -1,0 +1,15 @@
+# EvoSuite, `rules` and `strengthen` on the TestHumanizer paper's SF110 classes that Maven supplies.
+#
+# It differs from the paper's design, which is testhumanizer.yaml, in these ways:
+# - It has 63 classes. The paper's other SF110 classes need a copy of that corpus.
+# - A search takes 1 minute and runs once, where the paper's takes 3 minutes and runs 15 times.
+# - The search is MOSA in EvoSuite 1.0.6, the nearest that this version has to the paper's DynaMOSA.
+# - No hosted model rewrites the suites. The approaches are suitelab's own, which need no model.
+subjects:
+  - dataset: ../datasets/testhumanizer-sf110-maven.yaml
+generators:
+  evosuite: { budget: 1m, algorithm: MOSA }
+approaches:
+  - rules
+  - strengthen
+measures: [coverage, mutation, similarity, complexity, readability, smells, names]
