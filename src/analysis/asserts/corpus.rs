@@ -182,8 +182,9 @@ fn lines(path: &Path) -> Result<Vec<String>> {
         "{} is larger than the limit of 1 GiB",
         path.display()
     );
+    // UTF-16 shows its zero bytes at once. Further on, ATLAS's own tests have some in literals.
     ensure!(
-        !bytes.contains(&0),
+        !bytes.iter().take(8).any(|&byte| byte == 0),
         "{} is UTF-16, or no text\nhint: save it as UTF-8 or ISO-8859-1",
         path.display()
     );
@@ -231,6 +232,13 @@ mod tests {
             clean
         );
         assert_eq!(read_from("a _\rb _\r", "x\u{a0}( )\ry ( )").unwrap(), clean);
+    }
+
+    #[test]
+    fn utf_16_is_refused_and_a_zero_byte_in_a_literal_is_not() {
+        let error = read_from("a\0 \0_\0", "x\0").unwrap_err().to_string();
+        assert!(error.contains("is UTF-16"), "{error}");
+        assert_eq!(read_from("_ '\0'\n", "x\n").unwrap().len(), 1);
     }
 
     #[test]

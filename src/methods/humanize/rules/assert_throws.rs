@@ -34,6 +34,9 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
         return;
     }
     for draft in drafts {
+        if may_end_at_an_assumption(draft) {
+            continue;
+        }
         let checks = draft.steps.iter().filter(|step| {
             step.expectation
                 .as_ref()
@@ -50,6 +53,16 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
             }
         }
     }
+}
+
+/// An unforeseen call of one of EvoSuite's mocks skips the test, by throwing. A `catch` lets that
+/// through, but `assertThrows` would turn it into a failure, and so into a bug that is not there.
+fn may_end_at_an_assumption(draft: &Draft) -> bool {
+    draft
+        .method
+        .node
+        .text()
+        .contains("ViolatedAssumptionAnswer")
 }
 
 fn convert(index: usize, draft: &mut Draft) -> Option<()> {
