@@ -139,10 +139,10 @@ impl Tally {
             let inputs = own().count() as u64;
             let readable = own().filter(|(_, is_readable)| *is_readable).count() as u64;
             tally.parameters += 1;
-            tally.covered = tally.covered + inputs.min(1);
-            tally.readable = tally.readable + readable.min(1);
-            tally.inputs = tally.inputs + inputs;
-            tally.readable_inputs = tally.readable_inputs + readable;
+            tally.covered += inputs.min(1);
+            tally.readable += readable.min(1);
+            tally.inputs += inputs;
+            tally.readable_inputs += readable;
         }
         tally
     }

@@ -218,12 +218,12 @@ struct Outline(Content, (f32, f32));
 
 impl OutlineBuilder for Outline {
     fn move_to(&mut self, x: f32, y: f32) {
-        _ = self.0.move_to(x, y);
+        self.0.move_to(x, y);
         self.1 = (x, y);
     }
 
     fn line_to(&mut self, x: f32, y: f32) {
-        _ = self.0.line_to(x, y);
+        self.0.line_to(x, y);
         self.1 = (x, y);
     }
 
@@ -241,7 +241,7 @@ impl OutlineBuilder for Outline {
     }
 
     fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        _ = self.0.cubic_to(x1, y1, x2, y2, x, y);
+        self.0.cubic_to(x1, y1, x2, y2, x, y);
         self.1 = (x, y);
     }
 

@@ -84,8 +84,8 @@ pub fn units(text: &str) -> Vec<&str> {
             .map(|token| token.len() + 1)
             .sum();
         units.push(&text[offset..offset + length - 1]);
-        at = at + count;
-        offset = offset + length;
+        at += count;
+        offset += length;
     }
     units
 }

@@ -29,8 +29,8 @@ fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
         let count = tied.len() as f64;
         tied.iter()
             .for_each(|&at| ranks[at] = below + (count + 1.0) / 2.0);
-        ties = ties + count.powi(3) - count;
-        below = below + count;
+        ties += count.powi(3) - count;
+        below += count;
     }
     (ranks, ties)
 }

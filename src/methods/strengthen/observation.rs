@@ -148,9 +148,11 @@ fn run(trial: &Trial, mutants: &[usize]) -> Result<Seen> {
         .iter()
         .filter(|(_, observed)| !observed.needs_own_jvm);
     let mut worker = trial.worker();
-    let mut seen = Seen::default();
-    seen.tests = alone.map(|(test, _)| test.clone()).collect();
-    seen.usual = trial.observe(&mut worker, None)?;
+    let mut seen = Seen {
+        tests: alone.map(|(test, _)| test.clone()).collect(),
+        usual: trial.observe(&mut worker, None)?,
+        ..Seen::default()
+    };
     for &mutant in mutants {
         seen.on_mutants
             .push((mutant, trial.observe(&mut worker, Some(mutant))?));

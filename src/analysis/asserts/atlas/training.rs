@@ -236,8 +236,8 @@ impl<'a> Trainer<'a> {
         let mut tokens = 0;
         for batch in bar.wrap_iter(batches.into_iter()) {
             let (loss, count) = self.loss(&network, &batch, Some(random))?;
-            sum = sum + loss.to_scalar::<f32>()?;
-            tokens = tokens + count;
+            sum += loss.to_scalar::<f32>()?;
+            tokens += count;
             ensure!(sum.is_finite(), "training has diverged\nhint: lower `rate`");
             self.step(&(loss / count as f64)?)?;
         }
@@ -290,8 +290,8 @@ impl<'a> Trainer<'a> {
         let mut tokens = 0;
         for batch in batches {
             let (loss, count) = self.loss(&network, &batch, None)?;
-            sum = sum + loss.to_scalar::<f32>()?;
-            tokens = tokens + count;
+            sum += loss.to_scalar::<f32>()?;
+            tokens += count;
         }
         self.progress.validation_losses.push(sum / tokens as f32);
         if self.progress.passes_since_best() == 0 {

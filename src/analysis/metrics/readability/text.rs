@@ -82,8 +82,8 @@ impl<'a> MethodText<'a> {
                 .rev()
                 .position(|byte| byte == b'\n')
                 .unwrap_or(column + gap.len());
-            line = line + breaks;
-            bare_line = bare_line + breaks - usize::from(joins_lines && breaks > 0);
+            line += breaks;
+            bare_line += breaks - usize::from(joins_lines && breaks > 0);
             this.bare += if joins_lines {
                 gap.strip_prefix('\n').unwrap_or(gap)
             } else {
@@ -98,9 +98,9 @@ impl<'a> MethodText<'a> {
             };
             for (index, text) in node.text().splitn(most_lines, '\n').enumerate() {
                 if index > 0 {
-                    line = line + 1;
+                    line += 1;
                     column = 0;
-                    bare_line = bare_line + usize::from(kind != Kind::Comment);
+                    bare_line += usize::from(kind != Kind::Comment);
                 }
                 let columns = column..column + text.chars().count();
                 column = columns.end;
