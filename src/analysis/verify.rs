@@ -14,11 +14,7 @@ use serde_json::json;
 
 use self::evidence::Evidence;
 pub use self::{examined::Examined, loss::Loss};
-use crate::{
-    analysis::mutation,
-    base::store::Key,
-    services::jvm::{check::Checked, test_result::TestOutcome},
-};
+use crate::{analysis::mutation, base::store::Key, services::jvm::check::Checked};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -163,7 +159,7 @@ fn same_bytecode(original: &Examined, candidate: &Examined) -> Result<Option<Ver
             && checked
                 .tests
                 .iter()
-                .all(|test| matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped))
+                .all(|test| test.result.is_passed_or_skipped())
     };
     if !(passes(original.checked()?) && passes(candidate.checked()?)) {
         return Ok(None);

@@ -19,10 +19,7 @@ use crate::{
     },
     java::{Source, Suite, fence, symbols},
     services::{
-        jvm::{
-            check::{JavaFile, SuiteFiles},
-            test_result::TestOutcome,
-        },
+        jvm::check::{JavaFile, SuiteFiles},
         llm::{Question, Template},
         session::Step,
     },
@@ -198,7 +195,7 @@ fn feedback(task: &Task, files: &SuiteFiles) -> Result<Option<String>> {
         };
         let failing = ran
             .iter()
-            .filter(|test| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped));
+            .filter(|test| !test.result.is_passed_or_skipped());
         let failing = failing.map(|test| {
             format!(
                 "{} {}: {}",

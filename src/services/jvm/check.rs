@@ -126,8 +126,7 @@ impl Checked {
         if let Some(error) = &self.suite_error {
             return Some(Failure::new(Cause::TestsFailed, error));
         }
-        let is_bad =
-            |test: &&TestResult| !matches!(test.result, TestOutcome::Passed | TestOutcome::Skipped);
+        let is_bad = |test: &&TestResult| !test.result.is_passed_or_skipped();
         if let Some(first) = self.tests.iter().find(is_bad) {
             let count = self.tests.iter().filter(is_bad).count();
             let message = first.message.as_deref().unwrap_or_default();
@@ -366,8 +365,8 @@ impl Check<'_> {
         if !is_enclosed {
             classes.extend(with_tests);
         }
-        let classes = classes.into_iter();
         let names = classes
+            .into_iter()
             .filter(|class| !class.has_modifier("abstract"))
             .map(|class| self.suite.source.binary_name(class));
         names

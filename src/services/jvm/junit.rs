@@ -233,8 +233,7 @@ pub(super) fn passing_methods(
         runs.filter(|&(_, verdict, has_message)| verdict != TestOutcome::Skipped || has_message)
     {
         let method = test.split('[').next().unwrap_or(&test).to_owned();
-        *methods.entry(method).or_insert(true) &=
-            matches!(verdict, TestOutcome::Passed | TestOutcome::Skipped);
+        *methods.entry(method).or_insert(true) &= verdict.is_passed_or_skipped();
     }
     methods
         .into_iter()

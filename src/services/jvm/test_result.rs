@@ -43,3 +43,9 @@ pub enum TestOutcome {
 }
 
 text_column!(TestOutcome);
+
+impl TestOutcome {
+    pub fn is_passed_or_skipped(self) -> bool {
+        matches!(self, Self::Passed | Self::Skipped)
+    }
+}

@@ -16,7 +16,7 @@ use crate::{
     },
     report::record::study::Overview,
     services::{
-        jvm::{check::Counter, junit::TestRun, test_result::TestOutcome},
+        jvm::{check::Counter, junit::TestRun},
         tools::pins,
     },
 };
@@ -91,7 +91,7 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
     let bad = tested
         .verdicts
         .iter()
-        .filter(|(_, (verdict, _))| !matches!(verdict, TestOutcome::Passed | TestOutcome::Skipped));
+        .filter(|(_, (verdict, _))| !verdict.is_passed_or_skipped());
     Ok(FirstRun {
         passing,
         not_passing: bad
