@@ -193,6 +193,9 @@ impl Measures {
     }
 
     fn class(&self, measured: &Measured) -> Option<&ClassUnderTest> {
+        if !self.reads(Reads::Source) && !self.reads(Reads::ClassPath) {
+            return None;
+        }
         let read = || {
             let source = Source::parse_valid(measured.subject.source.as_deref()?).ok()?;
             Some(ClassUnderTest::of(&source))

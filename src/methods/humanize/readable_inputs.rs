@@ -19,7 +19,6 @@ use crate::{
         Source, Suite,
         symbols::{Scope, Symbols},
     },
-    services::jvm::check::Check,
 };
 
 /// Each takes a verification of the whole suite.
@@ -78,10 +77,7 @@ fn losers(original: &Examined, chosen: &[&Replacement]) -> Result<Option<HashSet
         return Ok(None);
     };
     let suite = Suite::of(&source);
-    let candidate = original.sibling(Check {
-        suite: &suite,
-        ..original.check
-    })?;
+    let candidate = original.with_suite(&suite)?;
     let verification = verify::verify(original, Ok(&candidate))?;
     if verification.reason.is_some() && verification.verdict == Preservation::NotPreserved
         || verification.tests.is_empty()
