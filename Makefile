@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity figures bench bench-metrics bench-checks bench-scale
+.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity figures bench bench-metrics bench-checks bench-scale bench-verdicts
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -54,13 +54,16 @@ DATA ?= ../shared/data/refactorings
 parity: ## Check the metrics and the rating study against the values in and beside DATA, and the encoders against transformers'
 	SUITELAB_PARITY_DATA=$(abspath $(DATA)) cargo test --release --locked --test parity -- --ignored --nocapture
 
-bench: bench-scale bench-metrics bench-checks ## Time everything beside its peers; needs python3, java and mvn
+bench: bench-scale bench-metrics bench-checks bench-verdicts ## Measure everything beside its peers; needs python3, java and mvn
 
 bench-metrics: build target/bench/venv ## Only the static metrics
 	target/bench/venv/bin/python bench/metrics.py $(PAIRS)
 
 bench-checks: build ## Only the checks, the mutation matrix and the rules
 	python3 bench/checks.py
+
+bench-verdicts: build ## Only how many weakened tests `verify` catches, and how many harmless edits it blames
+	python3 bench/verdicts.py
 
 bench-scale: build ## Only planning and reporting at the size of the TestHumanizer study
 	python3 bench/scale.py

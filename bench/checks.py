@@ -7,11 +7,9 @@ import argparse
 import csv
 import io
 import json
-import os
 import re
 import resource
 import shutil
-import subprocess
 import sys
 import time
 import zipfile
@@ -19,14 +17,11 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-ROOT = Path(__file__).resolve().parent.parent
-WORK = ROOT / "target" / "bench" / "checks"
-HOME = Path(os.environ.get("SUITELAB_HOME", WORK / "home"))
-BINARY = ROOT / "target" / "release" / "suitelab"
+from workshop import BINARY, HOME, ROOT, WORK, artifact, run
+
 RESULTS = WORK / "results"
 JAVA = HOME / "tools" / "jdk-8.0.472" / "bin"
 HEADLESS = "-Djava.awt.headless=true"
-COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
 PIT = [f"org.pitest:pitest{part}:1.17.4" for part in ("", "-entry", "-command-line")]
 PIT += ["org.apache.commons:commons-text:1.12.0", "org.apache.commons:commons-lang3:3.14.0"]
 LIBRARIES = {
@@ -45,23 +40,6 @@ COPIES = 4
 Matrix = dict[tuple[str, ...], dict[str, str]]
 
 
-def run(*command: str | Path, check: bool = True, timeout: float | None = None) -> str:
-    environment = {**os.environ, "SUITELAB_HOME": str(HOME), "TZ": "UTC"}
-    done = subprocess.run(
-        command,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        cwd=WORK,
-        env=environment,
-        timeout=timeout,
-        check=False,
-    )
-    if check and done.returncode != 0:
-        sys.exit(f"failed: {' '.join(map(str, command))}\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
 def suitelab(*arguments: str | Path) -> str:
     return run(BINARY, *arguments, "--jobs", "1", "--format", "csv")
 
@@ -69,14 +47,6 @@ def suitelab(*arguments: str | Path) -> str:
 def forget(*kinds: str) -> None:
     for kind in kinds:
         shutil.rmtree(HOME / "store" / kind, ignore_errors=True)
-
-
-def artifact(coordinates: str) -> Path:
-    _, name, version, *rest = coordinates.split(":")
-    jar = WORK / "jars" / ("-".join([name, version, *rest[1:]]) + ".jar")
-    if not jar.exists():
-        run("mvn", "--batch-mode", "--quiet", COPY, f"-Dartifact={coordinates}", "-DoutputDirectory=jars")
-    return jar
 
 
 def tool(name: str) -> Path:

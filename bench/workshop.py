@@ -1,0 +1,37 @@
+"""What the benchmarks that need a JVM share: one folder, one store and the jars."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / "target" / "bench" / "checks"
+HOME = Path(os.environ.get("SUITELAB_HOME", WORK / "home"))
+BINARY = Path(os.environ.get("SUITELAB", ROOT / "target" / "release" / "suitelab"))
+COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
+
+
+def run(*command: str | Path, check: bool = True, timeout: float | None = None) -> str:
+    environment = {**os.environ, "SUITELAB_HOME": str(HOME), "TZ": "UTC"}
+    done = subprocess.run(
+        command,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        cwd=WORK,
+        env=environment,
+        timeout=timeout,
+        check=False,
+    )
+    if check and done.returncode != 0:
+        sys.exit(f"failed: {' '.join(map(str, command))}\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def artifact(coordinates: str) -> Path:
+    _, name, version, *rest = coordinates.split(":")
+    jar = WORK / "jars" / ("-".join([name, version, *rest[1:]]) + ".jar")
+    if not jar.exists():
+        run("mvn", "--batch-mode", "--quiet", COPY, f"-Dartifact={coordinates}", "-DoutputDirectory=jars")
+    return jar
