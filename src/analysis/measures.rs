@@ -24,6 +24,7 @@ macro_rules! measures {
             pub enum Measure {
                 Coverage,
                 Mutation,
+                Observations,
                 BugDetection,
                 Embeddings,
                 Inputs,

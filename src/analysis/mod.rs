@@ -9,4 +9,5 @@ pub mod inputs;
 pub mod measures;
 pub mod metrics;
 pub mod mutation;
+pub mod observation;
 pub mod verify;

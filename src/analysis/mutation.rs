@@ -6,14 +6,18 @@
 
 mod baseline;
 mod trial;
+mod whole_class;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{baseline::Baseline, trial::Trial};
+pub use self::{
+    baseline::{Baseline, by_class},
+    trial::Trial,
+};
 use crate::{base::row::Datum, services::jvm::pit::Mutant};
 
 /// Raise it when a change could alter a stored matrix or verdict.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
@@ -40,10 +44,15 @@ pub struct Matrix {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(Default))]
 pub struct Row {
     pub mutant: Mutant,
     /// For the tests that reach it, by their index.
     pub outcomes: Vec<(usize, Outcome)>,
+    /// The tests that it fails before their bodies begin.
+    pub failing_fixtures: Vec<usize>,
+    /// No single test detects it, but a run of a whole class fails.
+    pub by_whole_class: bool,
 }
 
 /// How many mutants had each outcome, for a suite or for one test.
@@ -59,6 +68,9 @@ impl Outcome {
 impl Row {
     /// The suite's outcome.
     pub fn outcome(&self) -> Outcome {
+        if self.by_whole_class {
+            return Outcome::Killed;
+        }
         self.outcomes
             .iter()
             .map(|&(_, outcome)| outcome)
@@ -114,16 +126,17 @@ impl Matrix {
     }
 
     /// A row of [`Self::PAIR_COLUMNS`] for each mutant and test that reaches it, and one for a
-    /// mutant that none reaches.
+    /// mutant that none reaches or that only a whole class kills.
     pub fn pairs(&self, name_of: impl Fn(&str) -> &str) -> Vec<Vec<Datum>> {
         let mut pairs = Vec::new();
-        for (number, Row { mutant, outcomes }) in (1_u64..).zip(&self.rows) {
-            let named = outcomes
+        for (number, row) in (1_u64..).zip(&self.rows) {
+            let mutant = &row.mutant;
+            let named = row
+                .outcomes
                 .iter()
                 .map(|&(test, outcome)| (Some(name_of(&self.tests[test])), outcome));
-            for (test, outcome) in
-                named.chain(outcomes.is_empty().then_some((None, Outcome::NotCovered)))
-            {
+            let is_of_no_test = row.outcomes.is_empty() || row.by_whole_class;
+            for (test, outcome) in named.chain(is_of_no_test.then_some((None, row.outcome()))) {
                 let texts = [
                     &mutant.method,
                     &mutant.descriptor,
@@ -189,8 +202,8 @@ mod tests {
     /// A row for each mutant, with the outcomes of the tests `a` and `b` that reach it.
     fn matrix(rows: &[&[(usize, Outcome)]]) -> Matrix {
         let row = |outcomes: &&[_]| Row {
-            mutant: Mutant::default(),
             outcomes: outcomes.to_vec(),
+            ..Row::default()
         };
         Matrix {
             tests: vec!["a".into(), "b".into()],

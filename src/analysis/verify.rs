@@ -1,82 +1,39 @@
 //! Does a candidate still do what the original did?
 //!
-//! It does when each passing test has a passing counterpart of its own that keeps its lines,
-//! branches and kills. Nothing that the original does only sometimes is held against the candidate.
+//! It does when each passing test lives on in passing tests that keep its lines, branches and
+//! kills, and notice every change that it noticed in what the subject hands over. Nothing that the
+//! original does only sometimes is held against the candidate, and nothing is claimed of a test
+//! that does not pass here.
 
+mod achieved;
+mod declarations;
 mod evidence;
 mod examined;
 mod loss;
+mod matching;
+mod observed;
 mod pairing;
+mod steadiness;
+mod unchecked;
+mod verdict;
+mod watching;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use self::evidence::Evidence;
-pub use self::{examined::Examined, loss::Loss};
-use crate::{analysis::mutation, base::store::Key, services::jvm::check::Checked};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Preservation {
-    Preserved,
-    NotPreserved,
-    #[default]
-    Unknown,
-}
-
-/// What it took to tell, cheapest first.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Proof {
-    /// The candidate has no passing test.
-    Tests,
-    /// The class files are the same but for names, and both suites pass.
-    SameBytecode,
-    /// The class has no mutants.
-    Coverage,
-    Mutants,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Verification {
-    pub verdict: Preservation,
-    pub proof: Option<Proof>,
-    /// Why the verdict is unknown, or why the candidate has no passing test.
-    pub reason: Option<String>,
-    /// One for each test that passes reliably in the original.
-    pub tests: Vec<Counterpart>,
-    /// Tests of the original whose verdict, coverage or kills vary from run to run.
-    pub flaky: Vec<String>,
-    /// The view for rewrites that merge or split tests. It needs coverage and mutants to have run.
-    pub suite: Option<SuiteView>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Counterpart {
-    pub original: String,
-    pub candidate: Option<String>,
-    pub losses: Vec<Loss>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SuiteView {
-    pub original: Totals,
-    pub candidate: Totals,
-    pub mutants: u64,
-    /// What some original test has, and no test of the candidate.
-    pub losses: Vec<Loss>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Totals {
-    pub tests: u64,
-    pub lines: u64,
-    pub branches: u64,
-    pub kills: u64,
-}
+pub use self::{
+    achieved::Totals,
+    examined::Examined,
+    loss::Loss,
+    unchecked::Unchecked,
+    verdict::{Counterpart, Preservation, Proof, SuiteView, Verification},
+};
+use crate::{
+    analysis::{mutation, observation},
+    base::store::Key,
+    services::jvm::check::Checked,
+};
 
 /// The candidate is a suite, or the reason that there is none.
 pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result<Verification> {
@@ -91,20 +48,16 @@ pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result
         Ok(candidate) => candidate,
         Err(reason) => return all_lost(original, reason.to_owned()),
     };
-    if let Some(error) = candidate.checked()?.compile_errors.first() {
-        return all_lost(original, format!("the candidate does not compile: {error}"));
-    } else if checked.suite_error.is_none()
-        && let Some(error) = &candidate.checked()?.suite_error
-    {
-        return all_lost(
-            original,
-            format!("the candidate fails outside its tests: {error}"),
-        );
+    let theirs = candidate.checked()?;
+    let fails_like_the_original = theirs.compile_errors.is_empty() && checked.suite_error.is_some();
+    if !fails_like_the_original && let Some(reason) = why_it_does_not_run(theirs) {
+        return all_lost(original, reason);
     }
     let key = Key::new(
         "verdicts",
         json!([
             mutation::VERSION,
+            observation::VERSION,
             original.identity()?,
             candidate.identity()?
         ]),
@@ -138,17 +91,48 @@ pub fn obstacle(original: &Examined) -> Result<Option<String>> {
         .then(|| format!("no test of the original passes{message}")))
 }
 
+/// The verdict on a suite that the original does not have. All it must do is pass.
+pub fn verify_addition(candidate: &Examined) -> Result<Verification> {
+    let checked = candidate.checked()?;
+    let tests: Vec<_> = unchecked::outcomes(candidate)?.into_keys().collect();
+    let new_failures = unchecked::failures(candidate, &tests, |_| false)?;
+    let reason = why_it_does_not_run(checked);
+    Ok(Verification {
+        verdict: match reason.is_none() && new_failures.is_empty() {
+            true => Preservation::Preserved,
+            false => Preservation::NotPreserved,
+        },
+        reason,
+        new_failures,
+        ..Verification::default()
+    })
+}
+
+fn why_it_does_not_run(candidate: &Checked) -> Option<String> {
+    match (candidate.compile_errors.first(), &candidate.suite_error) {
+        (Some(error), _) => Some(format!("the candidate does not compile: {error}")),
+        (None, Some(error)) => Some(format!("the candidate fails outside its tests: {error}")),
+        (None, None) => None,
+    }
+}
+
 fn all_lost(original: &Examined, reason: String) -> Result<Verification> {
-    let lost = |test: &String| Counterpart {
-        original: original.check.short_name(test).to_owned(),
-        candidate: None,
-        losses: vec![original.loss_of(test, Loss::DROPPED, "the candidate does not run")],
+    let lost = |test: &String| {
+        Ok(Counterpart {
+            original: original.check.short_name(test).to_owned(),
+            candidate: None,
+            losses: vec![original.loss_of(test, Loss::DROPPED, "the candidate does not run")?],
+        })
     };
     Ok(Verification {
         verdict: Preservation::NotPreserved,
         proof: Some(Proof::Tests),
         reason: Some(reason),
-        tests: original.passing()?.iter().map(lost).collect(),
+        tests: original
+            .passing()?
+            .iter()
+            .map(lost)
+            .collect::<Result<_>>()?,
         ..Verification::default()
     })
 }
@@ -161,73 +145,58 @@ fn same_bytecode(original: &Examined, candidate: &Examined) -> Result<Option<Ver
                 .iter()
                 .all(|test| test.result.is_passed_or_skipped())
     };
-    if !(passes(original.checked()?) && passes(candidate.checked()?)) {
+    let is_renaming = passes(original.checked()?)
+        && passes(candidate.checked()?)
+        && original.fingerprint()?.whole == candidate.fingerprint()?.whole
+        && is_order_harmless(original, candidate)?;
+    if !is_renaming {
         return Ok(None);
     }
-    let before = original.fingerprint()?;
-    let after = candidate.fingerprint()?;
-    if before.whole != after.whole {
-        return Ok(None);
-    }
-    let mut unpaired = candidate.passing()?;
+    let passing = original.passing()?;
+    let mut unpaired: Vec<_> = unchecked::outcomes(candidate)?.into_keys().collect();
     let mut tests = Vec::new();
-    for test in original.passing()? {
-        let is_twin = |other: &String| before.of_test(&test) == after.of_test(other);
-        let namesake = unpaired
-            .iter()
-            .position(|other| *other == test && is_twin(other));
-        let Some(twin) = namesake.or_else(|| unpaired.iter().position(is_twin)) else {
+    for test in &passing {
+        let Some(twin) = original.twin_among(test, candidate, &unpaired)?.cloned() else {
             return Ok(None);
         };
-        tests.push(Counterpart {
-            original: original.check.short_name(&test).to_owned(),
-            candidate: Some(
-                candidate
-                    .check
-                    .short_name(&unpaired.remove(twin))
-                    .to_owned(),
-            ),
-            losses: Vec::new(),
-        });
+        unpaired.retain(|other| *other != twin);
+        tests.push((test, twin));
     }
-    let proof = Some(Proof::SameBytecode);
-    Ok(Some(Verification {
-        verdict: Preservation::Preserved,
-        proof,
-        tests,
+    let their_passing = candidate.passing()?;
+    if tests.iter().any(|(_, twin)| !their_passing.contains(twin)) {
+        return Ok(None);
+    }
+    let is_compared = |test: &str| passing.iter().any(|one| one == test);
+    let counterpart = |(test, twin): (&String, String)| Counterpart {
+        original: original.check.short_name(test).to_owned(),
+        candidate: Some(candidate.check.short_name(&twin).to_owned()),
+        losses: Vec::new(),
+    };
+    let verification = Verification {
+        proof: Some(Proof::SameBytecode),
+        tests: tests.into_iter().map(counterpart).collect(),
+        unchecked: unchecked::find((original, candidate), is_compared, unpaired)?.unchecked,
         ..Verification::default()
-    }))
+    };
+    Ok(Some(verification.judged()))
 }
 
-impl Verification {
-    /// Each test's losses, then the suite's.
-    pub fn losses(&self) -> impl Iterator<Item = &Loss> {
-        self.tests
-            .iter()
-            .flat_map(|test| &test.losses)
-            .chain(self.suite.iter().flat_map(|suite| &suite.losses))
-    }
-
-    pub fn tests_preserved(&self) -> usize {
-        self.tests
-            .iter()
-            .filter(|test| test.losses.is_empty())
-            .count()
-    }
-
-    /// How many lines, branches or kills the suite as a whole has lost; `None` if that was not
-    /// measured.
-    pub fn lost(&self, kind: &str) -> Option<u64> {
-        match &self.suite {
-            Some(suite) => Some(
-                suite
-                    .losses
-                    .iter()
-                    .filter(|loss| loss.lost == kind)
-                    .map(|loss| loss.count)
-                    .sum(),
-            ),
-            None => (self.proof == Some(Proof::SameBytecode)).then_some(0),
-        }
-    }
+/// JUnit orders tests by their names, and static state can make that order matter.
+fn is_order_harmless(original: &Examined, candidate: &Examined) -> Result<bool> {
+    let probes = |suite: &Examined| -> Result<_> {
+        Ok(suite
+            .checked()?
+            .coverage
+            .clone()
+            .map(|it| it.probes)
+            .unwrap_or_default())
+    };
+    let order = |suite: &Examined| -> Result<Vec<_>> {
+        let fingerprint = suite.fingerprint()?;
+        let code = |test: &String| fingerprint.of_test(test.split('[').next().unwrap_or(test));
+        Ok(suite.checked()?.order.iter().map(code).collect())
+    };
+    let is_coupled = original.fingerprint()?.is_coupled;
+    Ok(probes(original)?.is_subset(&probes(candidate)?)
+        && (!is_coupled || order(original)? == order(candidate)?))
 }

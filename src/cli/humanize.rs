@@ -17,7 +17,7 @@ use self::references::References;
 use super::{
     Force, batch,
     rewritten::{self, SuiteFile},
-    subject::{self, Bench},
+    subject::{self, Bench, Prepared},
 };
 use crate::{
     analysis::{
@@ -262,7 +262,7 @@ impl Command<'_> {
             kept_names: self.references.to(&suite, from),
             ..self.style.clone()
         };
-        let humanized = self.humanize(&files, &suite, &style)?;
+        let humanized = self.humanize(from, &files, &suite, &style)?;
         let written = &humanized.files;
         match &self.output {
             Some(output) => file.write_to(
@@ -288,7 +288,13 @@ impl Command<'_> {
         Ok(())
     }
 
-    fn humanize(&self, files: &SuiteFiles, suite: &Suite, style: &Style) -> Result<Humanized> {
+    fn humanize(
+        &self,
+        from: &Path,
+        files: &SuiteFiles,
+        suite: &Suite,
+        style: &Style,
+    ) -> Result<Humanized> {
         let guesses = subject::guess_classes(suite, files.scaffolding.as_ref());
         let Some(bench) = &self.bench else {
             let class = guesses
@@ -320,7 +326,8 @@ impl Command<'_> {
             }
             found => found?,
         };
-        let original = bench.examine(&target, suite, scaffolding.as_ref())?;
+        let prepared = Prepared::new(target, scaffolding, suite, &[from])?;
+        let original = bench.examine(suite, &prepared)?;
         let _spinner = terminal::spinner(&format!("humanizing {}", files.suite.name));
         let symbols = original
             .check
@@ -330,7 +337,7 @@ impl Command<'_> {
             files,
             suite,
             symbols: &symbols,
-            class: &target.class,
+            class: &prepared.target.class,
             style,
             original: Some(&original),
         };
@@ -382,7 +389,7 @@ fn summary(humanized: &Humanized, tests: usize, has_class_path: bool) -> String 
     }];
     parts.extend(humanized.proof.map(|proof| match proof {
         Proof::SameBytecode => "verified: the bytecode is the same but for names".to_owned(),
-        _ => "verified: each passing test keeps its lines, branches and kills".to_owned(),
+        _ => "verified: each passing test keeps its lines, branches, kills and checks".to_owned(),
     }));
     if !humanized.rolled_back.is_empty() {
         parts.push(format!(
@@ -390,13 +397,8 @@ fn summary(humanized: &Humanized, tests: usize, has_class_path: bool) -> String 
             humanized.rolled_back.join(", ")
         ));
     }
-    match &humanized.shortfall {
-        Some(shortfall) if has_class_path => parts.push(shortfall.clone()),
-        None if has_class_path && humanized.proof.is_none() && humanized.generated > 0 => parts
-            .push(
-                "each passing test keeps its lines and branches; the class has no mutants".into(),
-            ),
-        _ => {}
+    if has_class_path {
+        parts.extend(humanized.shortfall.clone());
     }
     if let Some(replaced) = humanized.inputs_replaced {
         parts.push(format!("{replaced} inputs made readable"));

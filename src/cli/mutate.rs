@@ -10,7 +10,10 @@ use super::{
     subject::{self, Bench},
 };
 use crate::{
-    analysis::mutation::{Matrix, Outcome, Tally},
+    analysis::{
+        mutation::{Matrix, Outcome, Tally},
+        verify::Examined,
+    },
     base::terminal,
     java::{Source, Suite},
     report::Table,
@@ -26,6 +29,9 @@ pub struct Arguments {
     /// Print a row for each mutant and test that reaches it, instead of a row for each test
     #[arg(long)]
     matrix: bool,
+    /// Print a row for each change to what the subject hands a test, instead of running PIT's mutants
+    #[arg(long, conflicts_with_all = ["matrix", "fresh_jvms"])]
+    observations: bool,
     /// Check the matrix the slow way: every test on every mutant, in a new JVM each time
     #[arg(long)]
     fresh_jvms: bool,
@@ -41,9 +47,9 @@ pub fn mutate(arguments: &Arguments) -> Result<()> {
         Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())?;
     let suite = Suite::of(&source);
     let bench = Bench::new(&arguments.classpath, &arguments.options)?;
-    let scaffolding = subject::scaffolding(&suite, &[file])?.or_else(|| subject::stand_in(&suite));
-    let target = bench.target(&suite, scaffolding.as_ref())?;
-    let examined = bench.examine(&target, &suite, scaffolding.as_ref())?;
+    let prepared = bench.prepare(&suite, &[file])?;
+    let target = &prepared.target;
+    let examined = bench.examine(&suite, &prepared)?;
     let spinner = terminal::spinner(&format!("mutating {}", target.class));
     if let Some(error) = examined.checked()?.compile_errors.first() {
         bail!("the suite does not compile: {error}\nhint: check --classpath and --jdk");
@@ -53,6 +59,22 @@ pub fn mutate(arguments: &Arguments) -> Result<()> {
         "no test of {} passes, so none can kill a mutant",
         file.display()
     );
+    if arguments.observations {
+        let table = observations(&examined)?;
+        let score = examined.observation_score()?;
+        drop(spinner);
+        arguments.printing.print(&table)?;
+        terminal::note(match score.share() {
+            None => "the subject hands nothing to these tests".to_owned(),
+            Some(share) => format!(
+                "the suite notices {} of {} changes ({:.1}%)",
+                score.noticed,
+                score.changes,
+                100.0 * share
+            ),
+        });
+        return Ok(());
+    }
     let matrix = if arguments.fresh_jvms {
         &examined.run_matrix(true)?
     } else {
@@ -124,4 +146,26 @@ pub fn mutate(arguments: &Arguments) -> Result<()> {
         ),
     });
     Ok(())
+}
+
+fn observations(examined: &Examined) -> Result<Table> {
+    let mut table = Table::new(["test", "source", "change", "outcome"], 0);
+    for (test, watched) in examined.watch(&examined.passing()?)? {
+        for observation in watched.observations.iter().filter(|it| it.is_scored()) {
+            let noticed = observation
+                .noticed
+                .iter()
+                .map(|(change, level)| match level {
+                    1 => (change, "noticed"),
+                    _ => (change, "noticed_past_a_bound"),
+                });
+            let missed = observation.missed.iter().map(|change| (change, "missed"));
+            for (change, outcome) in noticed.chain(missed) {
+                let source = observation.handover.source();
+                let row = [examined.check.short_name(&test), &source, change, outcome];
+                table.rows.push(row.map(Into::into).into());
+            }
+        }
+    }
+    Ok(table)
 }

@@ -1,10 +1,12 @@
-//! What the commands that run a single suite share: its class path, its class and its scaffolding.
+//! What the commands that run a single suite share: its class path, its class and its other files.
+
+mod companions;
 
 use std::{
     collections::BTreeMap,
     num::NonZeroUsize,
     path::{Path, PathBuf},
-    sync::LazyLock,
+    sync::{Arc, LazyLock},
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -12,10 +14,14 @@ use clap::Args;
 use indexmap::IndexSet;
 use regex::Regex;
 
+pub use self::companions::TestTree;
 use super::batch;
 use crate::{
     analysis::verify::Examined,
-    base::{store::files, terminal},
+    base::{
+        store::{Home, files},
+        terminal,
+    },
     java::{
         Locals, Suite,
         symbols::{Scope, Symbols},
@@ -24,7 +30,10 @@ use crate::{
         jvm::{
             Bounds,
             check::{Check, JavaFile, Target},
+            companions::Companions,
             evosuite::EvoSuite,
+            pit::Mutators,
+            working_folder::WorkingFolder,
         },
         session::{Session, Setup},
     },
@@ -45,6 +54,15 @@ pub struct Options {
     /// A file or folder that tests may read, beside the class path
     #[arg(long, value_name = "PATH", requires = "classpath")]
     readable: Vec<PathBuf>,
+    /// The folder of which each run of a test sees a copy [default: the current one]
+    #[arg(long, value_name = "FOLDER", requires = "classpath")]
+    working_folder: Option<PathBuf>,
+    /// Turn off Java's `assert`, which Maven and Gradle turn on for tests
+    #[arg(long, requires = "classpath")]
+    disable_assertions: bool,
+    /// PIT's mutators: DEFAULTS, STRONGER, ALL, or names with commas between
+    #[arg(long, value_name = "NAMES", requires = "classpath")]
+    mutators: Vec<String>,
     /// How many JVMs may run at once [default: the number of cores]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -78,6 +96,9 @@ impl Bench {
             jvms: options.jobs,
             bounds: Bounds {
                 readable,
+                working_folder: working_folder(options.working_folder.as_deref())?.map(Arc::new),
+                enable_assertions: !options.disable_assertions,
+                mutators: Mutators::named(&options.mutators).context("--mutators")?,
                 ..Bounds::default()
             },
             ..Setup::default()
@@ -92,16 +113,15 @@ impl Bench {
     }
 
     pub fn target(&self, suite: &Suite, scaffolding: Option<&JavaFile>) -> Result<Target> {
-        let find = |class: &str| Target::find(class, &self.class_path, &self.digest);
         if let Some(class) = &self.class {
-            return find(class)?.with_context(|| {
+            return self.find(class)?.with_context(|| {
                 format!("there is no class {class} on the class path\nhint: write its full name, and check --classpath")
             });
         }
         let guesses = guess_classes(suite, scaffolding);
         let mut found: Vec<_> = guesses
             .iter()
-            .filter_map(|class| find(class).transpose())
+            .filter_map(|class| self.find(class).transpose())
             .collect::<Result<_>>()?;
         match &found[..] {
             [_] => Ok(found.remove(0)),
@@ -141,28 +161,88 @@ impl Bench {
             .into_iter()
             .filter(|(class, _)| self.class.is_none() && !class.starts_with("org.junit."))
             .max_by_key(|(_, count)| *count);
-        most.map_or(Ok(None), |(class, _)| {
-            Target::find(&class, &self.class_path, &self.digest)
-        })
+        most.map_or(Ok(None), |(class, _)| self.find(&class))
+    }
+
+    fn find(&self, class: &str) -> Result<Option<Target>> {
+        let target = Target::find(class, &self.class_path, &self.digest)?;
+        Ok(target.map(|target| Target {
+            is_users_build: true,
+            ..target
+        }))
+    }
+
+    /// Whether `--class` names the class under test.
+    pub fn has_class(&self) -> bool {
+        self.class.is_some()
+    }
+
+    /// Gathers what a suite that is one file needs: from around the first of these files or,
+    /// failing that, the next.
+    pub fn prepare(&self, suite: &Suite, beside: &[&Path]) -> Result<Prepared> {
+        let scaffolding = scaffolding(suite, beside)?.or_else(|| stand_in(suite));
+        let target = self.target(suite, scaffolding.as_ref())?;
+        Prepared::new(target, scaffolding, suite, beside)
     }
 
     pub fn examine<'a>(
         &'a self,
-        target: &'a Target,
         suite: &'a Suite<'a>,
-        scaffolding: Option<&'a JavaFile>,
+        prepared: &'a Prepared,
     ) -> Result<Examined<'a>> {
-        Examined::new(
-            &self.session,
-            Check {
-                target,
-                suite,
-                scaffolding,
-                evosuite: &self.evosuite,
-            },
-        )
-        .with_context(|| format!("cannot run {}", target.class))
+        let check = Check {
+            target: &prepared.target,
+            suite,
+            scaffolding: prepared.scaffolding.as_ref(),
+            companions: &prepared.companions,
+            evosuite: &self.evosuite,
+        };
+        Examined::new(&self.session, check)
+            .with_context(|| format!("cannot run {}", prepared.target.class))
     }
+}
+
+/// All that a suite needs to run, beside its own text.
+pub struct Prepared {
+    pub target: Target,
+    pub scaffolding: Option<JavaFile>,
+    pub companions: Companions,
+}
+
+impl Prepared {
+    pub fn new(
+        target: Target,
+        scaffolding: Option<JavaFile>,
+        suite: &Suite,
+        beside: &[&Path],
+    ) -> Result<Self> {
+        Ok(Self {
+            companions: TestTree::around(beside, suite.source)?.companions(suite, &[], &target)?,
+            target,
+            scaffolding,
+        })
+    }
+}
+
+/// A folder that is `named` must be usable. The current one is only a guess, and is no project's
+/// if it is the user's home or lies above that.
+fn working_folder(named: Option<&Path>) -> Result<Option<WorkingFolder>> {
+    let home = Home::locate()?;
+    if let Some(folder) = named {
+        let folder = WorkingFolder::of_data(folder, &[home.root()]);
+        return folder.map(Some).context("--working-folder");
+    }
+    let current = std::env::current_dir()?;
+    let holds_the_users_home = std::env::home_dir().is_some_and(|it| it.starts_with(&current));
+    if holds_the_users_home || current == std::env::temp_dir() || current.parent().is_none() {
+        return Ok(None);
+    }
+    let folder = WorkingFolder::of_data(&current, &[home.root()]).inspect_err(|why| {
+        terminal::warn(format!(
+            "tests run in an empty folder, since {why}; name the one that they need with --working-folder"
+        ))
+    });
+    Ok(folder.ok())
 }
 
 /// As for `java`: entries between colons, where `lib/*` stands for a folder's jars.

@@ -1,24 +1,33 @@
 //! `suitelab verify`.
 
-use std::{fmt::Write, path::PathBuf, process::ExitCode};
+mod describe;
+mod side;
 
-use anyhow::{Context, Result};
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
+use indexmap::IndexMap;
 
+use self::{
+    describe::{describe, headline},
+    side::{Side, TestFile},
+};
 use super::{
-    Format, Printing, batch,
+    Format, Printing,
     subject::{self, Bench},
 };
 use crate::{
-    analysis::verify::{self, Loss, Preservation, Proof, SuiteView, Verification},
+    analysis::verify::{self, Loss, Preservation, Unchecked, Verification},
     base::{row::Row, terminal},
-    java::{Source, Suite},
+    java::Suite,
     report::Table,
+    services::jvm::check::Target,
 };
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The suite as it was
+    /// The suite as it was: a file, or a folder of test classes
     original: PathBuf,
     /// The suite as it was rewritten
     candidate: PathBuf,
@@ -31,33 +40,24 @@ pub struct Arguments {
     printing: Printing,
 }
 
+/// The test files, of both versions, that test one class.
+struct Group<'a> {
+    target: Target,
+    old: Vec<TestFile<'a>>,
+    new: Vec<TestFile<'a>>,
+}
+
 pub fn verify(arguments: &Arguments) -> Result<ExitCode> {
-    let old_file = &arguments.original;
-    let new_file = &arguments.candidate;
-    let old = Source::parse_valid(batch::read(old_file)?)
-        .with_context(|| old_file.display().to_string())?;
-    let new = Source::parse_valid(batch::read(new_file)?)
+    let old = Side::read(&arguments.original, None)?.map_err(|why| anyhow!(why))?;
+    let new = Side::read(&arguments.candidate, Some(&arguments.original))?
         .map_err(|why| format!("the candidate does not parse: {why}"));
-    let old = Suite::of(&old);
-    let new = new.as_ref().map(Suite::of);
+    ensure!(
+        !old.test_files().is_empty(),
+        "there is no test class under {}\nhint: name a suite's file, or the folder of its files",
+        arguments.original.display()
+    );
     let bench = Bench::new(&arguments.classpath, &arguments.options)?;
-    let old_scaffolding =
-        subject::scaffolding(&old, &[old_file])?.or_else(|| subject::stand_in(&old));
-    let target = bench.target(&old, old_scaffolding.as_ref())?;
-    let original = bench.examine(&target, &old, old_scaffolding.as_ref())?;
-    let spinner = terminal::spinner(&format!("verifying against {}", target.class));
-    let verification = match &new {
-        Ok(new) => {
-            let scaffolding = subject::scaffolding(new, &[new_file, old_file])?
-                .or_else(|| subject::stand_in(new));
-            verify::verify(
-                &original,
-                Ok(&bench.examine(&target, new, scaffolding.as_ref())?),
-            )?
-        }
-        Err(reason) => verify::verify(&original, Err(reason))?,
-    };
-    drop(spinner);
+    let verification = verify_all(&bench, &old, new.as_ref().map_err(String::as_str))?;
     match arguments.printing.format {
         Format::Table => super::print(&terminal::printable(&describe(&verification)))?,
         Format::Json => super::print(&(serde_json::to_string_pretty(&verification)? + "\n"))?,
@@ -75,127 +75,137 @@ pub fn verify(arguments: &Arguments) -> Result<ExitCode> {
     }))
 }
 
-fn headline(verification: &Verification) -> String {
-    let kept = verification.tests_preserved();
-    let all = verification.tests.len();
-    match (verification.verdict, &verification.reason) {
-        (Preservation::Unknown, reason) => {
-            format!("could not tell: {}", reason.as_deref().unwrap_or_default())
-        }
-        (Preservation::NotPreserved, Some(reason)) => format!("not preserved: {reason}"),
-        (Preservation::NotPreserved, None) => format!(
-            "not preserved: {} of {all} tests lost something",
-            all - kept
-        ),
-        (Preservation::Preserved, _) => {
-            format!("preserved: all {all} tests keep their lines, branches and kills")
+/// Verifies the tests of each class under test apart.
+fn verify_all(bench: &Bench, old: &Side, new: Result<&Side, &str>) -> Result<Verification> {
+    let new_files = new.map(Side::test_files).unwrap_or_default();
+    let mut groups = IndexMap::<String, Group>::new();
+    let mut homeless = Vec::new();
+    for file in old.test_files() {
+        match old.target(file, bench)? {
+            Some(target) => group_of(target, &mut groups).old.push(file),
+            None => homeless.push(file),
         }
     }
+    ensure!(
+        !groups.is_empty(),
+        "cannot tell the class under test of any test class\nhint: check --classpath, or name the class with --class"
+    );
+    let mut parts = Vec::new();
+    for file in homeless.iter().copied() {
+        parts.push((file.class(), without_class(file, &new_files)));
+    }
+    if let Ok(new) = new {
+        for file in new_files {
+            if !homeless.iter().any(|other| other.class() == file.class()) {
+                place(file, new, bench, &mut groups)?;
+            }
+        }
+    }
+    for group in groups.values() {
+        let _spinner = terminal::spinner(&format!("verifying against {}", group.target.class));
+        let main = group
+            .old
+            .iter()
+            .chain(&group.new)
+            .next()
+            .expect("a group has a file");
+        parts.push((main.class(), verify_group(bench, group, old, new)?));
+    }
+    Ok(match parts.len() {
+        1 => parts.remove(0).1,
+        _ => Verification::of_several(parts),
+    })
 }
 
-fn describe(verification: &Verification) -> String {
-    let mut text = headline(verification) + "\n";
-    match (verification.proof, &verification.suite) {
-        (Some(Proof::SameBytecode), _) => {
-            text += "proof: the bytecode is the same but for names, and both suites pass; no mutant was run\n"
-        }
-        (Some(Proof::Coverage), _) => {
-            text += "proof: each test's coverage; the class has no mutants\n"
-        }
-        (Some(Proof::Mutants), Some(suite)) => {
-            let _ = writeln!(
-                text,
-                "proof: each test's coverage, and its outcome on {} mutants",
-                suite.mutants
-            );
-        }
-        _ => return text,
-    }
-    if !verification.flaky.is_empty() {
-        let _ = writeln!(
-            text,
-            "flaky in the original, and not held against the candidate: {}",
-            verification.flaky.join(", ")
-        );
-    }
-    if let Some(suite) = &verification.suite {
-        text += &format!("\n{}", totals(verification, suite).to_text());
-    }
-    for test in verification
-        .tests
-        .iter()
-        .filter(|test| !test.losses.is_empty())
-    {
-        let renamed = test
-            .candidate
-            .as_ref()
-            .filter(|name| **name != test.original);
-        let _ = writeln!(
-            text,
-            "\n{}{}",
-            test.original,
-            renamed
-                .map(|name| format!(" (now {name})"))
-                .unwrap_or_default()
-        );
-        text.extend(test.losses.iter().map(|loss| format!("  {loss}\n")));
-    }
-    match verification.suite.as_ref().map(|suite| &suite.losses[..]) {
-        Some([]) if verification.verdict == Preservation::NotPreserved => {
-            text += "\nthe suite as a whole keeps every line, branch and kill\n"
-        }
-        None | Some([]) => {}
-        Some(losses) => {
-            text += "\nthe suite as a whole\n";
-            text.extend(losses.iter().map(|loss| format!("  {loss}\n")));
-        }
-    }
-    text
+fn group_of<'g, 'a>(
+    target: Target,
+    groups: &'g mut IndexMap<String, Group<'a>>,
+) -> &'g mut Group<'a> {
+    groups.entry(target.class.clone()).or_insert(Group {
+        target,
+        old: Vec::new(),
+        new: Vec::new(),
+    })
 }
 
-fn totals(
-    verification: &Verification,
-    SuiteView {
-        original,
-        candidate,
-        ..
-    }: &SuiteView,
-) -> Table {
-    let mut table = Table::new(["whole suite", "original", "candidate", "lost"], 0);
-    let gone = verification
-        .tests
-        .iter()
-        .flat_map(|test| &test.losses)
-        .filter(|loss| loss.is_of_a_whole_test());
-    for (name, before, after, lost) in [
-        (
-            "passing tests",
-            original.tests,
-            candidate.tests,
-            Some(gone.count() as u64),
-        ),
-        (
-            "lines",
-            original.lines,
-            candidate.lines,
-            verification.lost(Loss::LINE),
-        ),
-        (
-            "branches",
-            original.branches,
-            candidate.branches,
-            verification.lost(Loss::BRANCH),
-        ),
-        (
-            "kills",
-            original.kills,
-            candidate.kills,
-            verification.lost(Loss::KILL),
-        ),
-    ] {
-        table
-            .rows
-            .push(vec![name.into(), before.into(), after.into(), lost.into()]);
+/// A file of the candidate goes with its namesake, or else with the class that it tests.
+fn place<'a>(
+    file: TestFile<'a>,
+    side: &Side,
+    bench: &Bench,
+    groups: &mut IndexMap<String, Group<'a>>,
+) -> Result<()> {
+    let class = file.class();
+    let has_namesake = |group: &&mut Group| group.old.iter().any(|old| old.class() == class);
+    if let Some(group) = groups.values_mut().find(has_namesake) {
+        // Tests are named from the main file on, so both versions need the same one.
+        let is_main = group.old[0].class() == class;
+        group
+            .new
+            .insert(if is_main { 0 } else { group.new.len() }, file);
+        return Ok(());
     }
-    table
+    let is_only_version = groups.len() == 1 && side.test_files().len() == 1;
+    let target = if is_only_version {
+        None
+    } else {
+        side.target(file, bench)?
+    };
+    match target {
+        Some(target) => group_of(target, groups).new.push(file),
+        None => groups[0].new.push(file),
+    }
+    Ok(())
+}
+
+fn verify_group(
+    bench: &Bench,
+    group: &Group,
+    old: &Side,
+    new: Result<&Side, &str>,
+) -> Result<Verification> {
+    let load = |side: &Side, files| -> Result<_> {
+        let files: &[TestFile] = files;
+        Ok((
+            Suite::of(files[0].source),
+            side.prepare(files, &group.target)?,
+        ))
+    };
+    let candidate = match new {
+        Ok(new) if !group.new.is_empty() => Ok(load(new, &group.new)?),
+        Ok(_) => Err("the candidate has no test of this class"),
+        Err(reason) => Err(reason),
+    };
+    let candidate = match &candidate {
+        Ok((suite, prepared)) => Ok(bench.examine(suite, prepared)?),
+        Err(reason) => Err(*reason),
+    };
+    if let ([], Ok(candidate)) = (&group.old[..], &candidate) {
+        return verify::verify_addition(candidate);
+    }
+    let (suite, prepared) = load(old, &group.old)?;
+    let original = bench.examine(&suite, &prepared)?;
+    verify::verify(&original, candidate.as_ref().map_err(|reason| *reason))
+}
+
+/// Nothing can be measured of a test file without a class under test, so only its text is compared.
+fn without_class(file: TestFile, candidates: &[TestFile]) -> Verification {
+    let is_changed = !candidates
+        .iter()
+        .any(|other| other.source.text() == file.source.text());
+    let unchecked = Unchecked {
+        test: file.class(),
+        why: "tests no class on the class path".into(),
+        is_changed,
+    };
+    Verification {
+        verdict: if is_changed {
+            Preservation::Unknown
+        } else {
+            Preservation::Preserved
+        },
+        reason: is_changed.then(|| "cannot tell the class under test; name it with --class".into()),
+        unchecked: vec![unchecked],
+        ..Verification::default()
+    }
 }

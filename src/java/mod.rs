@@ -10,7 +10,7 @@ pub mod lexical;
 mod locals;
 mod method;
 mod node;
-mod suite;
+pub mod suite;
 pub mod symbols;
 pub mod words;
 

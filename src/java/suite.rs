@@ -1,5 +1,7 @@
 //! A source file seen as a JUnit 3, 4 or 5 suite.
 
+use indexmap::IndexSet;
+
 use super::{Call, Method, Node, Source};
 
 const TEST_ANNOTATIONS: &[&str] = &[
@@ -97,6 +99,39 @@ impl<'a> Suite<'a> {
             .or_else(|| self.source.types().next())
     }
 
+    /// The binary names of the classes to hand to JUnit, which passes over any that has no test.
+    pub fn test_classes(&self) -> Vec<String> {
+        let main = self.main_class();
+        let runs_nested_classes = main
+            .and_then(|class| class.annotation(&["RunWith"]))
+            .is_some_and(|runner| runner.text().contains("Enclosed"));
+        let mut classes = Vec::new();
+        if runs_nested_classes || self.may_inherit_tests() {
+            classes.extend(main);
+        }
+        if !runs_nested_classes {
+            classes.extend(self.tests.iter().filter_map(|test| test.owner()));
+        }
+        let names: IndexSet<_> = classes
+            .into_iter()
+            .filter(|class| !is_abstract(*class))
+            .map(|class| self.source.binary_name(class))
+            .collect();
+        names.into_iter().collect()
+    }
+
+    /// Whether the main class, or a `@Nested` class in it, has a supertype.
+    pub fn may_inherit_tests(&self) -> bool {
+        let nested =
+            self.source.root().descendants().filter(|node| {
+                node.is_type_declaration() && node.annotation(&["Nested"]).is_some()
+            });
+        self.main_class()
+            .into_iter()
+            .chain(nested)
+            .any(|class| class.field("superclass").is_some() || class.field("interfaces").is_some())
+    }
+
     /// The simple names of the classes that it may be named after.
     pub fn subject_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let own = self.main_class().map_or("", Node::name);
@@ -139,6 +174,11 @@ impl<'a> Suite<'a> {
         lines.push(declaration.flat_map(words).collect());
         lines
     }
+}
+
+/// Whether a type's tests run only in its subclasses.
+pub fn is_abstract(class: Node) -> bool {
+    class.has_modifier("abstract") || class.kind() == "interface_declaration"
 }
 
 /// We see one file, so a superclass is taken for a `TestCase` unless the file speaks of a later

@@ -5,6 +5,7 @@ mod outline;
 mod scope;
 
 use std::{
+    collections::BTreeMap,
     fs::{self, File},
     io::Read,
     path::{Path, PathBuf},
@@ -147,19 +148,58 @@ impl Container {
             .map(|bytes| ClassFile { bytes }))
     }
 
-    /// A class and the classes nested in it, by binary name.
-    pub fn class_with_nested(&mut self, name: &str) -> Result<Vec<(String, ClassFile)>> {
-        let mut found = Vec::new();
-        for member in self.class_names()? {
-            if member
+    /// A class and the classes nested in it, as a JVM of this Java release loads them.
+    pub fn class_with_nested(
+        &mut self,
+        name: &str,
+        release: u32,
+    ) -> Result<Vec<(String, ClassFile)>> {
+        self.loaded_classes(release, |member| {
+            member
                 .strip_prefix(name)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
-            {
-                found.extend(self.class(&member)?.map(|class| (member, class)));
+        })
+    }
+
+    /// The `wanted` classes by binary name. Of a multi-release jar's versions of a class, a JVM
+    /// loads the newest that is not newer than its own `release`.
+    pub fn loaded_classes(
+        &mut self,
+        release: u32,
+        wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<(String, ClassFile)>> {
+        let is_multi_release = matches!(self, Self::Jar(_))
+            && self
+                .manifest_attribute("Multi-Release")?
+                .is_some_and(|value| value.eq_ignore_ascii_case("true"));
+        let mut newest = BTreeMap::<String, (u32, String)>::new();
+        for entry in self.file_names()? {
+            let (version, path) = split_version(&entry);
+            let Some(class) = path.strip_suffix(".class") else {
+                continue;
+            };
+            let class = class.replace('/', ".");
+            let is_loaded = version == 0 || is_multi_release && version <= release;
+            if is_loaded && wanted(&class) {
+                let known = newest.entry(class).or_default();
+                *known = known.clone().max((version, entry));
             }
+        }
+        let mut found = Vec::new();
+        for (class, (_, entry)) in newest {
+            found.extend(self.read(&entry)?.map(|bytes| (class, ClassFile { bytes })));
         }
         Ok(found)
     }
+}
+
+/// The Java release that a jar's entry is for, or 0 for all, and its path within that version.
+fn split_version(entry: &str) -> (u32, &str) {
+    entry
+        .strip_prefix("META-INF/versions/")
+        .and_then(|rest| rest.split_once('/'))
+        .and_then(|(version, path)| Some((version.parse().ok()?, path)))
+        .unwrap_or((0, entry))
 }
 
 pub fn class_file_name(class: &str) -> String {

@@ -41,7 +41,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored suite.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 keywords! {
     #[derive(Default)]

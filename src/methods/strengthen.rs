@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a strengthened suite.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 /// How often other assertions are chosen in the place of those that did not hold.
 const MOST_CHOICES: usize = 4;
 

@@ -11,12 +11,13 @@ use super::{
 };
 use crate::base::{row::Datum, stats};
 
-const MEASURES: [&str; 10] = [
+const MEASURES: [&str; 11] = [
     "passed",
     "tests",
     "line_coverage",
     "branch_coverage",
     "mutation_score",
+    "observation_score",
     "bug_detected",
     "readability",
     "cyclomatic",

@@ -113,7 +113,7 @@ pub fn names() -> Vec<&'static str> {
 
 /// Whether it lies from 0 to 1, and is better read as a percentage.
 pub fn is_share(name: &str) -> bool {
-    ["_coverage", "_share", "mutation_score"]
+    ["_coverage", "_share", "mutation_score", "observation_score"]
         .iter()
         .any(|end| name.ends_with(end))
         || ["passed", "preserved", "bug_detected", "parses", "compiles"].contains(&name)

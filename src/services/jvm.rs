@@ -2,11 +2,14 @@
 //! what it wrote; none trusts an exit code alone.
 
 pub mod check;
+pub mod companions;
 mod confined;
 mod corenlp;
 pub mod evosuite;
 pub mod fingerprint;
+mod frameworks;
 pub mod goals;
+pub mod handover;
 mod helper;
 pub mod jacoco;
 pub mod javac;
@@ -17,10 +20,12 @@ pub mod randoop;
 pub mod rsm;
 pub mod search;
 pub mod surroundings;
+mod tap;
 pub mod test_result;
 pub mod testbed;
 pub mod time_zone;
 pub mod worker;
+pub mod working_folder;
 
 use std::{
     collections::HashMap,

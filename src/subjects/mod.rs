@@ -188,6 +188,7 @@ fn subject(
         let target = Target::find(class, &project.class_path, &project.digest)?;
         Ok(target.map(|target| Target {
             time_zone: listed.time_zone(),
+            is_users_build: listed.entry.project.is_some(),
             ..target
         }))
     };
@@ -200,7 +201,7 @@ fn subject(
     };
     jvm.fitting(target.release)
         .or_else(|why| unavailable(format!("cannot run {class}: {why}")))?;
-    let members = Container::open(&target.container)?.class_with_nested(class)?;
+    let members = Container::open(&target.container)?.class_with_nested(class, target.release)?;
     let mut has_code = false;
     for (name, member) in &members {
         has_code |= member

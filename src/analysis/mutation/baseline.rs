@@ -31,6 +31,12 @@ pub struct Baseline {
 pub struct Observed {
     /// The probes of the overlays that it passed.
     pub hits: BTreeSet<String>,
+    /// Those that it passed after its fixture.
+    pub body_hits: BTreeSet<String>,
+    /// Whether it says when its body begins. One from outside the suite's files does not.
+    pub marks_its_body: bool,
+    /// More than one for a parameterised test.
+    pub rows: u64,
     pub time: Duration,
     /// It passes only among its class's other tests, or only under the JVM's own class loader.
     pub needs_own_jvm: bool,
@@ -82,6 +88,9 @@ impl Baseline {
                     test.clone(),
                     Observed {
                         hits,
+                        body_hits: &ran.body_hits(test) | &alone.body_hits(test),
+                        marks_its_body: ran.bodies_begun.contains(test),
+                        rows: ran.rows.get(test).copied().unwrap_or_default(),
                         time,
                         needs_own_jvm,
                     },
@@ -145,9 +154,9 @@ pub(super) fn run_unmutated(
         .collect();
     worker.run(&Request {
         overlays,
-        mutated: None,
         tests: &tests,
         isolation,
+        ..Request::default()
     })
 }
 
@@ -156,6 +165,15 @@ pub(super) fn sibling_tests<'a>(test: &str, all: impl Iterator<Item = &'a String
     all.map(String::as_str)
         .filter(|other| top_class(other) == top_class(test))
         .collect()
+}
+
+/// The tests of each top-level class.
+pub fn by_class<'a>(tests: impl IntoIterator<Item = &'a String>) -> Vec<Vec<&'a str>> {
+    let mut classes = IndexMap::<&str, Vec<&str>>::new();
+    for test in tests {
+        classes.entry(top_class(test)).or_default().push(test);
+    }
+    classes.into_values().collect()
 }
 
 pub(super) fn top_class(test: &str) -> &str {

@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    sync::Mutex,
     time::Duration,
 };
 
@@ -15,18 +14,18 @@ use super::{
 };
 use crate::services::jvm::{
     Jvm,
-    pit::Mutants,
+    pit::{Mutant, Mutants},
     testbed::Testbed,
-    worker::{Ending, Isolation, Observations, Request, Worker},
+    worker::{Ending, Isolation, ProbeValues, Request, Worker},
 };
 
 /// After so many mutants, the tests that killed them must still pass on unmutated code in that JVM.
 const STRETCH: usize = 24;
 /// A test may use this much processor time, and `SLOWDOWN` times its usual time.
-const ALLOWANCE: Duration = Duration::from_secs(3);
+pub(super) const ALLOWANCE: Duration = Duration::from_secs(3);
 /// The same, on a mutant that is known to hang.
 const SHORT_ALLOWANCE: Duration = Duration::from_millis(200);
-const SLOWDOWN: u32 = 3;
+pub(super) const SLOWDOWN: u32 = 3;
 
 pub struct Trial<'a> {
     pub jvm: &'a Jvm,
@@ -38,7 +37,18 @@ pub struct Trial<'a> {
     pub fresh_jvms: bool,
 }
 
-type Outcomes<'a> = HashMap<&'a str, Outcome>;
+/// How one test ended on one mutant.
+#[derive(Clone, Copy)]
+pub struct Judged {
+    pub outcome: Outcome,
+    fails_in_fixture: bool,
+}
+
+type Outcomes<'a> = HashMap<&'a str, Judged>;
+
+fn is_kill(judged: Option<&Judged>) -> bool {
+    judged.is_some_and(|judged| judged.outcome == Outcome::Killed)
+}
 
 impl<'a> Trial<'a> {
     pub fn worker(&self) -> Worker<'a> {
@@ -52,38 +62,15 @@ impl<'a> Trial<'a> {
     /// The caller holds one of the JVM's slots. Any that are spare share the work.
     pub fn matrix(&self) -> Result<Matrix> {
         let all: Vec<_> = (0..self.mutants.list.len()).collect();
-        let stretches = Mutex::new(all.chunks(STRETCH));
-        let judged = Mutex::new(HashMap::new());
-        let flaky = Mutex::new(self.baseline.flaky.iter().cloned().collect::<BTreeSet<_>>());
-        let next = || stretches.lock().unwrap().next();
-        let work = || -> Result<()> {
-            let mut worker = self.worker();
-            while let Some(stretch) = next() {
-                let (outcomes, unsteady) = self.judge_stretch(&mut worker, stretch)?;
-                judged
-                    .lock()
-                    .unwrap()
-                    .extend(stretch.iter().copied().zip(outcomes));
-                flaky.lock().unwrap().extend(unsteady);
-            }
-            Ok(())
-        };
-        std::thread::scope(|scope| {
-            let spare = self
-                .jvm
-                .slots
-                .take_spare(all.len().saturating_sub(1) / STRETCH);
-            let helpers: Vec<_> = spare
-                .into_iter()
-                .map(|slot| scope.spawn(|| work().map(|()| drop(slot))))
-                .collect();
-            helpers.into_iter().fold(work(), |result, helper| {
-                result.and(helper.join().expect("workers do not panic"))
-            })
-        })?;
-
-        let judged = judged.into_inner().unwrap();
-        let flaky = flaky.into_inner().unwrap();
+        let stretches: Vec<_> = all.chunks(STRETCH).collect();
+        let done = self.jvm.slots.share(
+            &stretches,
+            || self.worker(),
+            |worker, stretch| self.judge_stretch(worker, stretch),
+        )?;
+        let (judged, unsteady): (Vec<_>, Vec<_>) = done.into_iter().unzip();
+        let mut flaky: BTreeSet<_> = unsteady.into_iter().flatten().collect();
+        flaky.extend(self.baseline.flaky.iter().cloned());
         let tests: Vec<_> = self
             .baseline
             .tests
@@ -91,23 +78,27 @@ impl<'a> Trial<'a> {
             .filter(|test| !flaky.contains(*test))
             .cloned()
             .collect();
-        let row = |(index, mutant)| {
-            let outcomes: &Outcomes = &judged[&index];
-            let of =
-                |(number, test): (usize, &String)| Some((number, *outcomes.get(test.as_str())?));
+        let row = |(mutant, outcomes): (&Mutant, Outcomes)| {
+            let reaching: Vec<_> = tests
+                .iter()
+                .enumerate()
+                .filter_map(|(index, test)| Some((index, *outcomes.get(test.as_str())?)))
+                .collect();
+            let in_fixture = reaching
+                .iter()
+                .filter(|(_, judged)| judged.fails_in_fixture);
             Row {
-                mutant,
-                outcomes: tests.iter().enumerate().filter_map(of).collect(),
+                mutant: mutant.clone(),
+                outcomes: reaching
+                    .iter()
+                    .map(|(test, it)| (*test, it.outcome))
+                    .collect(),
+                failing_fixtures: in_fixture.map(|(test, _)| *test).collect(),
+                by_whole_class: false,
             }
         };
-        let rows = self
-            .mutants
-            .list
-            .iter()
-            .cloned()
-            .enumerate()
-            .map(row)
-            .collect();
+        let mutants = self.mutants.list.iter();
+        let rows = mutants.zip(judged.into_iter().flatten()).map(row).collect();
         Ok(Matrix {
             tests,
             flaky: flaky.into_iter().collect(),
@@ -126,11 +117,7 @@ impl<'a> Trial<'a> {
             .iter()
             .map(|&mutant| self.judge(worker, mutant))
             .collect::<Result<Vec<_>>>()?;
-        let has_killed = |test: &&str| {
-            judged
-                .iter()
-                .any(|outcomes| outcomes.get(test) == Some(&Outcome::Killed))
-        };
+        let has_killed = |test: &&str| judged.iter().any(|outcomes| is_kill(outcomes.get(test)));
         let killers: Vec<_> = self
             .tests()
             .filter(|test| !self.needs_own_jvm(test))
@@ -158,7 +145,7 @@ impl<'a> Trial<'a> {
             .filter(|suspect| !flaky.iter().any(|test| test == *suspect))
         {
             for (&mutant, outcomes) in stretch.iter().zip(&mut judged) {
-                if outcomes.get(suspect) == Some(&Outcome::Killed) {
+                if is_kill(outcomes.get(suspect)) {
                     worker.retire();
                     self.run(worker, mutant, vec![suspect], Isolation::Loader, outcomes)?;
                 }
@@ -191,8 +178,8 @@ impl<'a> Trial<'a> {
                 Isolation::Jvm,
                 &mut theirs,
             )?;
-            theirs.retain(|test, outcome| {
-                apart.contains(test) && (reaches(test) || outcome.is_detected())
+            theirs.retain(|test, judged| {
+                apart.contains(test) && (reaches(test) || judged.outcome.is_detected())
             });
             outcomes.extend(theirs);
         }
@@ -201,7 +188,7 @@ impl<'a> Trial<'a> {
 
     /// What the suite's own probes see on a mutant or, without one, with each test alone. A test
     /// that hangs ends it.
-    pub fn observe(&self, worker: &mut Worker, mutant: Option<usize>) -> Result<Observations> {
+    pub fn observe(&self, worker: &mut Worker, mutant: Option<usize>) -> Result<ProbeValues> {
         let tests = self
             .baseline
             .tests
@@ -229,10 +216,10 @@ impl<'a> Trial<'a> {
             overlays,
             mutated,
             tests: &tests,
-            isolation: Isolation::Loader,
+            ..Request::default()
         };
         Ok(if tests.is_empty() {
-            Observations::new()
+            ProbeValues::new()
         } else {
             worker.run(&request)?.observed
         })
@@ -261,6 +248,7 @@ impl<'a> Trial<'a> {
                 mutated,
                 tests: &batch,
                 isolation,
+                ..Request::default()
             };
             let mut ran = worker.run(&request)?;
             if let Some(test) = ran
@@ -301,7 +289,16 @@ impl<'a> Trial<'a> {
                 } else {
                     allowance
                 };
-                outcomes.insert(test, outcome);
+                let fails_in_fixture = outcome == Outcome::Killed
+                    && self.baseline.tests[*test].marks_its_body
+                    && !ran.bodies_begun.contains(*test);
+                outcomes.insert(
+                    test,
+                    Judged {
+                        outcome,
+                        fails_in_fixture,
+                    },
+                );
                 tests.retain(|open| open != test);
             }
             if isolation == Isolation::Loader || tests.len() == before {

@@ -1,471 +1,342 @@
-//! Compares two suites test by test, on what each test covers and kills.
+//! Compares two suites test by test, on what each test covers, kills and observes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
-    Counterpart, Examined, Preservation, Proof, SuiteView, Totals, Verification,
+    Counterpart, Examined, Loss, Proof, SuiteView, Verification,
+    achieved::{Accountant, Achieved},
+    observed::{self, Compared, Comparison},
     pairing::{self, Relation},
+    steadiness,
+    unchecked::{self, Unchecked},
 };
-use crate::{
-    analysis::{
-        mutation::{Baseline, Outcome},
-        verify::Loss,
-    },
-    java::{Node, symbols},
-    services::jvm::{jacoco::Instrumented, test_result::TestOutcome, worker::Ending},
-};
+use crate::services::jvm::test_result::TestOutcome;
 
-/// How often the original must repeat what a counterpart lacks, before the counterpart is blamed.
-const CONFIRMATIONS: usize = 5;
-
-/// What a passing test achieves.
-#[derive(Clone, Default)]
-struct TestEvidence {
-    probes: BTreeSet<String>,
-    kills: BTreeSet<usize>,
-    ends_at_an_assumption: bool,
-}
+/// For each test of the original, its counterpart.
+type Pairs = IndexMap<String, Option<String>>;
 
 pub struct Evidence<'a> {
     original: &'a Examined<'a>,
     candidate: &'a Examined<'a>,
-    instrumented: Instrumented,
-    before: IndexMap<String, TestEvidence>,
-    /// What the original's set-up covers and the candidate keeps, which no single test is asked
-    /// for.
-    set_up: TestEvidence,
-    /// Every test of the candidate, or why it does not pass.
-    after: IndexMap<String, Result<TestEvidence, (TestOutcome, String)>>,
+    /// What is asked of the counterpart of each test that passes reliably.
+    before: IndexMap<String, Achieved>,
+    /// What is asked only of the candidate as a whole.
+    of_no_test: Achieved,
+    /// The candidate's tests that pass reliably.
+    after: IndexMap<String, Achieved>,
     flaky: IndexSet<String>,
-}
-
-impl TestEvidence {
-    fn keeps(&self, other: &Self) -> bool {
-        other.probes.is_subset(&self.probes)
-            && other.kills.is_subset(&self.kills)
-            && !self.gives_up_before(other)
-    }
-
-    fn gives_up_before(&self, other: &Self) -> bool {
-        self.ends_at_an_assumption && !other.ends_at_an_assumption
-    }
-
-    fn of_all<'f>(tests: impl Iterator<Item = &'f Self>) -> Self {
-        tests.fold(Self::default(), |mut all, test| {
-            all.probes.extend(test.probes.iter().cloned());
-            all.kills.extend(&test.kills);
-            all
-        })
-    }
 }
 
 impl<'a> Evidence<'a> {
     pub fn gather(original: &'a Examined<'a>, candidate: &'a Examined<'a>) -> Result<Self> {
-        let mut before = test_evidence(original)?;
-        let mut steady = test_evidence(candidate)?;
-        // EvoSuite's scaffolding initialises every class for every test. It is enough that some
-        // test still does.
-        let set_up = &original.coverage()?.set_up & &TestEvidence::of_all(steady.values()).probes;
-        before
-            .values_mut()
-            .for_each(|test_evidence| test_evidence.probes.retain(|probe| !set_up.contains(probe)));
-        let set_up = TestEvidence {
-            probes: set_up,
-            ..TestEvidence::default()
-        };
-        let mut after = IndexMap::new();
-        for test in &candidate.checked()?.tests {
-            let name = candidate.check.full_name(&test.test);
-            let verdict = if test.result == TestOutcome::Passed {
-                TestOutcome::Flaky
-            } else {
-                test.result
-            };
-            let found = steady
-                .swap_remove(&name)
-                .ok_or((verdict, test.message.clone().unwrap_or_default()));
-            let known = after.entry(name).or_insert(found.clone());
-            // Of the runs of a parameterised test, a failing one tells most.
-            if matches!(known, Err((TestOutcome::Flaky, _))) {
-                *known = found;
+        let mut before = Achieved::by_test(original)?;
+        let after = Achieved::by_test(candidate)?;
+        let kept_by_classes = Achieved::by_whole_classes(candidate)?;
+        let kept_somewhere = Achieved::of_all(after.values().chain([&kept_by_classes]));
+        let mut shared = vec![Achieved::by_whole_classes(original)?];
+        for (test, achieved) in &mut before {
+            // A fixture may move to the tests that use it. It is enough that some test still runs it.
+            let moved = Achieved::by_fixture(original, test)?.shared_with(&kept_somewhere);
+            for part in [moved, achieved.shared_with(&kept_by_classes)] {
+                achieved.remove(&part);
+                shared.push(part);
             }
         }
-        let flaky = original
-            .passing()?
-            .into_iter()
-            .filter(|test| !before.contains_key(test))
-            .collect();
-        let instrumented = original.step(|| original.jvm.instrument(original.check.target))?;
+        let mut flaky = IndexSet::from_iter(original.passing()?);
+        flaky.retain(|test| !before.contains_key(test));
         Ok(Self {
             original,
             candidate,
-            instrumented,
             before,
-            set_up,
+            of_no_test: Achieved::of_all(&shared),
             after,
             flaky,
         })
     }
 
     pub fn into_verification(mut self) -> Result<Verification> {
-        let mut pairs = self.pair()?;
-        self.ignore_flaky_outcomes(&pairs)?;
-        if self.ignore_flaky_kills(&pairs)? || pairs.len() != self.before.len() {
-            pairs = self.pair()?;
-        }
-        let original = self.original;
-        let mutants = self.original.matrix()?.rows.len() as u64;
-        let (tests, suite) = original.step(|| {
-            let tests = pairs
-                .iter()
-                .map(|(test, other)| self.counterpart(test, other.as_deref()));
-            let before = TestEvidence::of_all(self.before.values().chain([&self.set_up]));
-            let after = TestEvidence::of_all(self.after.values().flatten());
-            let suite = SuiteView {
-                original: self.totals(self.before.len(), &before)?,
-                candidate: self.totals(self.after.values().flatten().count(), &after)?,
-                losses: self.losses(None, &before, &after)?,
-                mutants,
-            };
-            Ok((tests.collect::<Result<Vec<_>>>()?, suite))
+        let suites = (self.original, self.candidate);
+        let pairs = self.pair_steady_tests()?;
+        let unpaired = |besides: &[String]| -> Result<Vec<String>> {
+            let mut tests: Vec<_> = unchecked::outcomes(self.candidate)?.into_keys().collect();
+            tests.retain(|test| !pairs.values().flatten().chain(besides).any(|it| it == test));
+            Ok(tests)
+        };
+        let left_out = unchecked::find(
+            suites,
+            |test| self.before.contains_key(test),
+            unpaired(&[])?,
+        )?;
+        let new_tests = unpaired(&left_out.successors)?;
+        let new_failures = unchecked::failures(self.candidate, &new_tests, |test| {
+            !self.after.contains_key(test)
         })?;
-        let (verdict, reason) = match (
-            tests.iter().any(|test| !test.losses.is_empty()),
-            tests.len(),
-            mutants,
-        ) {
-            (true, ..) => (Preservation::NotPreserved, None),
-            (_, 0, _) => (
-                Preservation::Unknown,
-                Some("no test of the original passes reliably"),
-            ),
-            (.., 0) => (
-                Preservation::Unknown,
-                Some("the class has no mutants, so a lost assertion would not show"),
-            ),
-            _ => (Preservation::Preserved, None),
+        let mut observed = self.observe(&pairs, &new_tests)?;
+        self.ignore_unsteady(&pairs, &observed)?;
+
+        let accountant = Accountant::new(self.original)?;
+        let mut missing_rows = self.missing_rows(&pairs, &observed)?;
+        let mut tests = Vec::new();
+        for (test, counterpart) in &pairs {
+            let compared = observed.tests.swap_remove(test).unwrap_or_default();
+            let rows = missing_rows.remove(test).unwrap_or_default();
+            tests.push(self.counterpart(
+                &accountant,
+                (test, counterpart.as_ref()),
+                compared,
+                rows,
+            )?);
+        }
+        let short_name = |test: &String| self.original.check.short_name(test).to_owned();
+        let mut unchecked = left_out.unchecked;
+        unchecked.extend(observed.unwatched.iter().map(|test| Unchecked {
+            test: short_name(test),
+            why: "cannot be watched".into(),
+            is_changed: true,
+        }));
+        let suite = self.suite_view(&accountant, observed)?;
+        let proof = match suite.mutants + suite.changes {
+            0 => Proof::Coverage,
+            _ => Proof::Mutants,
         };
-        Ok(Verification {
-            verdict,
-            proof: (verdict != Preservation::Unknown).then_some(if mutants > 0 {
-                Proof::Mutants
-            } else {
-                Proof::Coverage
-            }),
-            reason: reason.map(String::from),
+        let verification = Verification {
+            proof: Some(proof),
             tests,
-            flaky: self
-                .flaky
-                .iter()
-                .map(|test| original.check.short_name(test).to_owned())
-                .collect(),
+            unchecked,
+            new_failures,
+            flaky: self.flaky.iter().map(short_name).collect(),
             suite: Some(suite),
-        })
-    }
-
-    fn pair(&self) -> Result<IndexMap<String, Option<String>>> {
-        let old = self.original.fingerprint()?;
-        let new = self.candidate.fingerprint()?;
-        let others: Vec<_> = self
-            .after
-            .iter()
-            .map(|(test, test_evidence)| {
-                (
-                    test,
-                    test_evidence,
-                    new.of_test(test),
-                    words(self.candidate, test),
-                )
-            })
-            .collect();
-        let relate = |(test, test_evidence): (&String, &TestEvidence)| {
-            let code = old.of_test(test);
-            let own_words = words(self.original, test);
-            let relation = |(other, theirs, their_code, their_words): &(
-                &String,
-                &Result<TestEvidence, _>,
-                _,
-                _,
-            )| Relation {
-                keeps: theirs
-                    .as_ref()
-                    .is_ok_and(|theirs| theirs.keeps(test_evidence)),
-                same_code: code.is_some() && code == *their_code,
-                same_name: self.original.check.short_name(test)
-                    == self.candidate.check.short_name(other),
-                likeness: likeness(&own_words, their_words),
-            };
-            others.iter().map(relation).collect()
+            ..Verification::default()
         };
-        let pairs = pairing::pair(&self.before.iter().map(relate).collect::<Vec<_>>());
-        Ok(self
-            .before
-            .keys()
-            .cloned()
-            .zip(
-                pairs
-                    .into_iter()
-                    .map(|other| other.map(|index| others[index].0.clone())),
-            )
-            .collect())
+        Ok(verification.judged())
     }
 
-    /// Looks for flakiness among the original's failing tests, and those without a passing
-    /// counterpart.
-    fn ignore_flaky_outcomes(&mut self, pairs: &IndexMap<String, Option<String>>) -> Result<()> {
-        let original = self.original;
-        let coverage = self.original.coverage()?;
+    /// A test without a passing counterpart is first run often enough to show whether it is flaky.
+    fn pair_steady_tests(&mut self) -> Result<Pairs> {
+        let pairs = self.pair()?;
         let unanswered = pairs.iter().filter(|(_, other)| {
             other
                 .as_ref()
-                .is_none_or(|other| self.after[other].is_err())
+                .is_none_or(|other| !self.after.contains_key(other))
         });
-        let passed: Vec<_> = unanswered
-            .map(|(test, _)| test.as_str())
-            .filter(|test| !coverage.tests[*test].needs_own_jvm)
-            .collect();
-        let with = |verdict| {
-            let tests = original
-                .checked()
-                .into_iter()
-                .flat_map(|checked| &checked.tests);
-            tests
-                .filter(move |test| test.result == verdict)
-                .map(|test| original.check.full_name(&test.test))
-        };
-        let failed: IndexSet<_> = with(TestOutcome::Failed).collect();
-        let failed: Vec<_> = failed.iter().map(String::as_str).collect();
-        let flaky = original.step(|| {
-            let find = |suspects, known| {
-                Baseline::find_flaky(original.jvm, &original.built()?.bed, suspects, known)
-            };
-            Ok([
-                find(&passed, Ending::Passed)?,
-                find(&failed, Ending::Failed)?,
-            ]
-            .concat())
-        })?;
+        let unanswered: Vec<_> = unanswered.map(|(test, _)| test.as_str()).collect();
+        let flaky = steadiness::flaky_tests(self.original, &unanswered)?;
         self.before.retain(|test, _| !flaky.contains(test));
-        self.flaky
-            .extend(flaky.into_iter().chain(with(TestOutcome::Flaky)));
+        self.flaky.extend(flaky);
+        if pairs.len() == self.before.len() {
+            Ok(pairs)
+        } else {
+            self.pair()
+        }
+    }
+
+    fn pair(&self) -> Result<Pairs> {
+        let (original, candidate) = (self.original, self.candidate);
+        let others = self.possible_counterparts()?;
+        let their_code = candidate.fingerprint()?;
+        let their_code: Vec<_> = others
+            .iter()
+            .map(|other| their_code.of_test(other))
+            .collect();
+        let their_declarations = candidate.declarations()?;
+        let mut relations = Vec::new();
+        for (test, achieved) in &self.before {
+            let code = original.fingerprint()?.of_test(test);
+            let declaration = original.declarations()?.get(test);
+            let relation = |(other, their_code): (&String, &Option<String>)| Relation {
+                keeps: self
+                    .after
+                    .get(other)
+                    .is_some_and(|theirs| theirs.keeps(achieved)),
+                same_code: code.is_some() && code == *their_code,
+                same_name: original.check.short_name(test) == candidate.check.short_name(other),
+                likeness: declaration
+                    .zip(their_declarations.get(other))
+                    .map_or(0.0, |(own, theirs)| likeness(&own.words, &theirs.words)),
+            };
+            relations.push(others.iter().zip(&their_code).map(relation).collect());
+        }
+        let counterparts = pairing::pair(&relations).into_iter();
+        let counterparts = counterparts.map(|index| index.map(|index| others[index].clone()));
+        Ok(self.before.keys().cloned().zip(counterparts).collect())
+    }
+
+    /// The candidate's tests, but for the unchanged copies of tests that are not compared.
+    fn possible_counterparts(&self) -> Result<Vec<String>> {
+        let mut others: Vec<_> = unchecked::outcomes(self.candidate)?.into_keys().collect();
+        for test in unchecked::outcomes(self.original)?.keys() {
+            if !self.before.contains_key(test) {
+                let twin = self
+                    .original
+                    .twin_among(test, self.candidate, &others)?
+                    .cloned();
+                others.retain(|other| Some(other) != twin.as_ref());
+            }
+        }
+        Ok(others)
+    }
+
+    /// A test whose code and surroundings are the same observes the same, and is not run for that.
+    fn observe(&self, pairs: &Pairs, new_tests: &[String]) -> Result<Comparison> {
+        let mut changed = Pairs::new();
+        for (test, counterpart) in pairs {
+            let is_settled = match counterpart {
+                Some(other) if !self.after.contains_key(other) => true,
+                Some(other) => self.original.is_twin(test, self.candidate, other)?,
+                None => false,
+            };
+            if !is_settled {
+                changed.insert(test.clone(), counterpart.clone());
+            }
+        }
+        let passing_new = new_tests
+            .iter()
+            .filter(|test| self.after.contains_key(*test));
+        let offered: Vec<_> = changed
+            .values()
+            .flatten()
+            .chain(passing_new)
+            .cloned()
+            .collect();
+        // With nothing that could have taken their place, they are simply gone.
+        if offered.is_empty() {
+            changed.clear();
+        }
+        observed::compare((self.original, self.candidate), &changed, &offered)
+    }
+
+    /// What a test's counterpart and its heirs achieve together.
+    fn answer(
+        &self,
+        counterpart: Option<&String>,
+        compared: Option<&Compared>,
+    ) -> Option<Achieved> {
+        let heirs = compared.into_iter().flat_map(|compared| &compared.heirs);
+        let first = self.after.get(counterpart.or(heirs.clone().next())?)?;
+        Some(Achieved {
+            ends_at_an_assumption: first.ends_at_an_assumption,
+            ..Achieved::of_all(heirs.map(|heir| &self.after[heir]).chain([first]))
+        })
+    }
+
+    fn ignore_unsteady(&mut self, pairs: &Pairs, observed: &Comparison) -> Result<()> {
+        let mut lost = IndexMap::new();
+        for (test, counterpart) in pairs {
+            if let Some(answer) = self.answer(counterpart.as_ref(), observed.tests.get(test)) {
+                let mut lacking = self.before[test].clone();
+                lacking.remove(&answer);
+                lost.insert(test.clone(), lacking);
+            }
+        }
+        for (test, unsteady) in steadiness::unsteady_part(self.original, &lost)? {
+            self.before[&test].remove(&unsteady);
+            self.flaky.insert(test);
+        }
         Ok(())
     }
 
-    /// Drops the probes and kills that a counterpart lacks and the original does not repeat.
-    /// Returns whether any were.
-    fn ignore_flaky_kills(&mut self, pairs: &IndexMap<String, Option<String>>) -> Result<bool> {
-        let answer = |test: &String| self.after[pairs[test].as_ref()?].as_ref().ok();
-        let falls_short =
-            |test: &&String| answer(test).is_some_and(|theirs| !theirs.keeps(&self.before[*test]));
-        let suspects: Vec<_> = self.before.keys().filter(falls_short).cloned().collect();
-        if suspects.is_empty() {
-            return Ok(false);
-        }
-        let lost_kills =
-            |test: &String| answer(test).map(|theirs| &self.before[test].kills - &theirs.kills);
-        let mutants: BTreeSet<_> = suspects.iter().filter_map(lost_kills).flatten().collect();
-        let loses_probes = |test: &&String| {
-            answer(test).is_some_and(|theirs| !self.before[*test].probes.is_subset(&theirs.probes))
+    /// For each test, how many of its rows have no row of their own in its counterpart or its heirs.
+    /// A plain test is one row.
+    fn missing_rows(&self, pairs: &Pairs, observed: &Comparison) -> Result<HashMap<String, u64>> {
+        let own = &self.original.coverage()?.tests;
+        let theirs = &self.candidate.coverage()?.tests;
+        let mut spare: HashMap<_, _> = theirs.iter().map(|(test, it)| (test, it.rows)).collect();
+        let mut missing: HashMap<_, _> =
+            pairs.keys().map(|it| (it.clone(), own[it].rows)).collect();
+        let mut take = |test: &String, other: &String| {
+            if let Some((missing, spare)) = missing.get_mut(test).zip(spare.get_mut(other)) {
+                let taken = (*missing).min(*spare);
+                *missing -= taken;
+                *spare -= taken;
+            }
         };
-        let with_lost_probes: Vec<_> = suspects.iter().filter(loses_probes).cloned().collect();
-        let earlier = self.before.clone();
-        for _ in 0..CONFIRMATIONS {
-            for (test, observed) in self.original.observe_coverage(&with_lost_probes)?.tests {
-                self.before[&test]
-                    .probes
-                    .retain(|probe| observed.hits.contains(probe));
-            }
+        for (test, counterpart) in pairs {
+            counterpart.iter().for_each(|other| take(test, other));
         }
-        let rows = &self.original.matrix()?.rows;
-        self.original.with_trial(&suspects, |trial| {
-            let mut worker = trial.worker();
-            // A time-out is confirmed already, and slow to repeat.
-            let is_quick = |mutant: &&usize| {
-                rows[**mutant]
-                    .outcomes
-                    .iter()
-                    .all(|(_, outcome)| *outcome != Outcome::TimedOut)
-            };
-            for &mutant in mutants.iter().filter(is_quick) {
-                for _ in 0..CONFIRMATIONS {
-                    let outcomes = trial.judge(&mut worker, mutant)?;
-                    for test in &suspects {
-                        if !outcomes
-                            .get(test.as_str())
-                            .is_some_and(|outcome| outcome.is_detected())
-                        {
-                            self.before[test].kills.remove(&mutant);
-                        }
-                    }
-                }
-            }
-            Ok(())
-        })?;
-        let unsteady: Vec<_> = suspects
-            .into_iter()
-            .filter(|test| !self.before[test].keeps(&earlier[test]))
-            .collect();
-        let any = !unsteady.is_empty();
-        self.flaky.extend(unsteady);
-        Ok(any)
+        for (test, compared) in &observed.tests {
+            compared.heirs.iter().for_each(|heir| take(test, heir));
+        }
+        Ok(missing)
     }
 
-    fn counterpart(&self, test: &str, other: Option<&str>) -> Result<Counterpart> {
+    fn counterpart(
+        &self,
+        accountant: &Accountant,
+        (test, counterpart): (&String, Option<&String>),
+        compared: Compared,
+        missing_rows: u64,
+    ) -> Result<Counterpart> {
         let name = self.original.check.short_name(test);
-        let whole = |kind, detail: &str| vec![self.original.loss_of(test, kind, detail)];
-        let losses = match other.map(|other| &self.after[other]) {
-            None => whole(Loss::DROPPED, "it has no counterpart"),
-            Some(Err((TestOutcome::Skipped, _))) => {
-                whole(Loss::IGNORED, "its counterpart is skipped")
+        let whole = |kind, detail: &str| self.original.loss_of(test, kind, detail);
+        let rows = self.original.coverage()?.tests[test].rows;
+        // A test without a counterpart lives on only as a row that makes all its calls.
+        let is_gone = counterpart.is_none() && (missing_rows > 0 || !compared.losses.is_empty());
+        let successor = counterpart
+            .or(compared.heirs.first().filter(|_| !is_gone))
+            .cloned();
+        let losses = match (self.answer(counterpart, Some(&compared)), &successor) {
+            (_, None) => vec![whole(Loss::DROPPED, "it has no counterpart")?],
+            (None, Some(other)) => {
+                let result = unchecked::outcomes(self.candidate)?[other];
+                let message = result.message.as_deref();
+                vec![match result.result {
+                    TestOutcome::Skipped => whole(Loss::IGNORED, "its counterpart is skipped")?,
+                    TestOutcome::Passed => whole(Loss::FAILING, &TestOutcome::Flaky.to_string())?,
+                    outcome => whole(Loss::FAILING, &unchecked::describe(outcome, message))?,
+                }]
             }
-            Some(Err((verdict, message))) => whole(
-                Loss::FAILING,
-                format!("{verdict}: {message}").trim_end_matches([':', ' ']),
-            ),
-            Some(Ok(theirs)) if theirs.gives_up_before(&self.before[test]) => {
-                whole(Loss::IGNORED, "its counterpart ends at an assumption")
+            (Some(answer), _) if answer.gives_up_before(&self.before[test]) => {
+                vec![whole(
+                    Loss::IGNORED,
+                    "its counterpart ends at an assumption",
+                )?]
             }
-            Some(Ok(theirs)) => self.losses(Some(name), &self.before[test], theirs)?,
+            (Some(answer), _) => {
+                let mut losses = Vec::new();
+                if missing_rows > 0 {
+                    let detail = format!("has lost {missing_rows} of its {rows} rows");
+                    losses.push(Loss {
+                        count: missing_rows,
+                        ..whole(Loss::ROW, &detail)?
+                    });
+                }
+                losses.extend(compared.losses);
+                losses.extend(accountant.losses(Some(name), &self.before[test], &answer)?);
+                losses
+            }
         };
-        let candidate = other.map(|other| self.candidate.check.short_name(other).to_owned());
         Ok(Counterpart {
             original: name.to_owned(),
-            candidate,
+            candidate: successor.map(|other| self.candidate.check.short_name(&other).to_owned()),
             losses,
         })
     }
 
-    fn losses(
-        &self,
-        test: Option<&str>,
-        before: &TestEvidence,
-        after: &TestEvidence,
-    ) -> Result<Vec<Loss>> {
-        let class = symbols::split_name(&self.original.check.target.class).1;
-        let loss = |kind: &str, count, line: u64, detail| Loss {
-            test: test.map(String::from),
-            lost: kind.to_owned(),
-            count,
-            file: format!("{}.java", class.split('$').next().unwrap_or(class)),
-            line: (line > 0).then_some(line),
-            detail,
-        };
-        let mut losses = Vec::new();
-        if !before.probes.is_subset(&after.probes) {
-            // JaCoCo counts a line's branches without naming them: what the original adds to the
-            // candidate is lost.
-            let kept = self.lines(&after.probes)?;
-            let both = self.lines(&(&before.probes | &after.probes))?;
-            for (line, branches) in both {
-                losses.extend((!kept.contains_key(&line)).then(|| loss(Loss::LINE, 1, line, None)));
-                let fewer = branches - kept.get(&line).unwrap_or(&0);
-                losses.extend((fewer > 0).then(|| loss(Loss::BRANCH, fewer, line, None)));
-            }
+    fn suite_view(&self, accountant: &Accountant, observed: Comparison) -> Result<SuiteView> {
+        let mut before = Achieved::of_all(self.before.values().chain([&self.of_no_test]));
+        let by_classes = Achieved::by_whole_classes(self.candidate)?;
+        let mut after = Achieved::of_all(self.after.values().chain([&by_classes]));
+        // Static state can make the order of tests decide a line, which no test alone shows.
+        let known = &before.probes - &after.probes;
+        for probe in steadiness::lost_in_order((self.original, self.candidate), &known)? {
+            after.probes.remove(&probe);
+            before.probes.insert(probe);
         }
-        for &index in before.kills.difference(&after.kills) {
-            let mutant = &self.original.matrix()?.rows[index].mutant;
-            let detail = Some(format!("{}: {}", mutant.method, mutant.description));
-            losses.push(loss(Loss::KILL, 1, mutant.line, detail));
-        }
-        Ok(losses)
-    }
-
-    fn totals(&self, tests: usize, all: &TestEvidence) -> Result<Totals> {
-        let lines = self.lines(&all.probes)?;
-        Ok(Totals {
-            tests: tests as u64,
-            lines: lines.range(1..).count() as u64,
-            branches: lines.values().sum(),
-            kills: all.kills.len() as u64,
+        let mut losses = observed.of_whole_classes;
+        losses.extend(accountant.losses(None, &before, &after)?);
+        Ok(SuiteView {
+            original: accountant.totals(self.before.len(), &before)?,
+            candidate: accountant.totals(self.after.len(), &after)?,
+            mutants: self.original.matrix()?.rows.len() as u64,
+            changes: observed.changes,
+            losses,
         })
     }
-
-    fn lines(&self, probes: &BTreeSet<String>) -> Result<BTreeMap<u64, u64>> {
-        self.original.jvm.covered_lines(&self.instrumented, probes)
-    }
 }
 
-/// Of the tests that passed in every run.
-fn test_evidence(suite: &Examined) -> Result<IndexMap<String, TestEvidence>> {
-    let matrix = suite.matrix()?;
-    let coverage = suite.coverage()?;
-    let passed = suite
-        .checked()?
-        .tests
-        .iter()
-        .filter(|test| test.result == TestOutcome::Passed);
-    let passed: BTreeSet<_> = passed
-        .map(|test| suite.check.full_name(&test.test))
-        .collect();
-    let of = |test: &String| {
-        let probes = coverage.tests.get(test)?.hits.clone();
-        let kills = matrix.kills(test).collect();
-        Some((
-            test.clone(),
-            TestEvidence {
-                probes,
-                kills,
-                ends_at_an_assumption: !passed.contains(test),
-            },
-        ))
-    };
-    Ok(matrix.tests.iter().filter_map(of).collect())
-}
-
-/// What renaming leaves of a test: its calls, types and literals.
-fn words<'a>(suite: &Examined<'a>, test: &str) -> BTreeSet<&'a str> {
-    let nodes = suite
-        .method(test)
-        .and_then(|method| method.body())
-        .into_iter()
-        .flat_map(|body| body.descendants());
-    let calls = |node: Node| {
-        node.role() == "name"
-            && node
-                .parent()
-                .is_some_and(|call| call.kind() == "method_invocation")
-    };
-    let kept = nodes.filter(|&node| {
-        calls(node) || node.kind() == "type_identifier" || node.kind().ends_with("_literal")
-    });
-    kept.map(|node| node.text()).collect()
-}
-
-fn likeness(some: &BTreeSet<&str>, others: &BTreeSet<&str>) -> f64 {
+fn likeness(some: &BTreeSet<String>, others: &BTreeSet<String>) -> f64 {
     some.intersection(others).count() as f64 / some.union(others).count().max(1) as f64
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn evidence(probes: &[&str], kills: &[usize]) -> TestEvidence {
-        TestEvidence {
-            probes: probes.iter().map(|&probe| probe.to_owned()).collect(),
-            kills: kills.iter().copied().collect(),
-            ends_at_an_assumption: false,
-        }
-    }
-
-    #[test]
-    fn a_gain_never_makes_up_for_a_loss() {
-        let original = evidence(&["A:0", "A:1"], &[1, 2]);
-        assert!(evidence(&["A:0", "A:1", "A:2"], &[1, 2, 3]).keeps(&original));
-        assert!(!evidence(&["A:0", "A:2", "A:3"], &[1, 2]).keeps(&original));
-        assert!(!evidence(&["A:0", "A:1"], &[1, 3, 4]).keeps(&original));
-    }
-
-    #[test]
-    fn a_test_that_newly_ends_at_an_assumption_keeps_nothing() {
-        let original = evidence(&["A:0"], &[]);
-        let giving_up = TestEvidence {
-            ends_at_an_assumption: true,
-            ..original.clone()
-        };
-        assert!(!giving_up.keeps(&original));
-        assert!(original.keeps(&giving_up) && giving_up.keeps(&giving_up));
-    }
 }

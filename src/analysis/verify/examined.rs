@@ -1,10 +1,11 @@
 //! One suite, and what can be found out about it. Each answer is computed when first wanted.
 
-use std::{cell::OnceCell, collections::BTreeSet};
+use std::{cell::OnceCell, collections::BTreeSet, path::PathBuf};
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::declarations::{Declarations, file_name};
 use crate::{
     analysis::{
         mutation::{self, Baseline, Matrix, Trial},
@@ -18,6 +19,7 @@ use crate::{
             check::{Built, Check, Checked},
             fingerprint::Fingerprint,
             test_result::TestOutcome,
+            testbed::Testbed,
         },
         session::{Session, Step},
         tools::pins,
@@ -31,6 +33,10 @@ pub struct Examined<'a> {
     pub session: &'a Session,
     checked: OnceCell<Checked>,
     built: OnceCell<Built>,
+    /// The same, with tests that say when their bodies begin.
+    marked: OnceCell<Testbed>,
+    pub(super) tapped: OnceCell<[PathBuf; 2]>,
+    declarations: OnceCell<Declarations>,
     fingerprint: OnceCell<Fingerprint>,
     coverage: OnceCell<Baseline>,
     matrix: OnceCell<Matrix>,
@@ -44,6 +50,9 @@ impl<'a> Examined<'a> {
             session,
             checked: OnceCell::new(),
             built: OnceCell::new(),
+            marked: OnceCell::new(),
+            tapped: OnceCell::new(),
+            declarations: OnceCell::new(),
             fingerprint: OnceCell::new(),
             coverage: OnceCell::new(),
             matrix: OnceCell::new(),
@@ -129,7 +138,8 @@ impl<'a> Examined<'a> {
         Ok(json!([
             self.check.key(self.jvm).id(),
             self.passing()?,
-            pins::PIT.file
+            pins::PIT.file,
+            self.jvm.bounds.mutators
         ]))
     }
 
@@ -138,10 +148,85 @@ impl<'a> Examined<'a> {
         once(&self.built, || self.check.build(self.jvm))
     }
 
+    /// Only within a [`Self::step`].
+    fn marked(&self) -> Result<&Testbed> {
+        once(&self.marked, || {
+            let built = self.built()?;
+            let folder = built.folder("marked");
+            self.jvm.mark_test_bodies(&built.output, &folder)?;
+            let mut testbed = built.bed.clone();
+            testbed.class_path.insert(0, folder);
+            Ok(testbed)
+        })
+    }
+
+    pub(super) fn declarations(&self) -> Result<&Declarations> {
+        once(&self.declarations, || Declarations::of(&self.check))
+    }
+
     pub(super) fn fingerprint(&self) -> Result<&Fingerprint> {
         once(&self.fingerprint, || {
-            self.step(|| self.jvm.fingerprint(&self.built()?.output))
+            self.step(|| {
+                let subject = self.jvm.instrument(self.check.target)?;
+                self.jvm.fingerprint(&self.built()?.output, &subject)
+            })
         })
+    }
+
+    /// Whether a test of another suite is this one under any name, in the same surroundings.
+    pub(super) fn is_twin(&self, test: &str, suite: &Examined, other: &str) -> Result<bool> {
+        let own = self.fingerprint()?;
+        let theirs = suite.fingerprint()?;
+        let name = self.check.short_name(test);
+        let their_name = suite.check.short_name(other);
+        let class = |name: &'_ str| name.split_once('#').map(|(class, _)| class.to_owned());
+        let has_same_code = match own.of_test(test) {
+            Some(code) => Some(code) == theirs.of_test(other),
+            None => theirs.of_test(other).is_none() && name == their_name,
+        };
+        Ok(has_same_code
+            && own.surroundings == theirs.surroundings
+            && class(name) == class(their_name)
+            && self.check.companions.resources.digest == suite.check.companions.resources.digest)
+    }
+
+    /// A twin of the same name goes before any other.
+    pub(super) fn twin_among<'t>(
+        &self,
+        test: &str,
+        suite: &Examined,
+        others: &'t [String],
+    ) -> Result<Option<&'t String>> {
+        let name = self.check.short_name(test);
+        let namesake = others
+            .iter()
+            .find(|other| suite.check.short_name(other) == name);
+        for other in namesake.into_iter().chain(others) {
+            if self.is_twin(test, suite, other)? {
+                return Ok(Some(other));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The probes that each of so many more runs of the checks passes.
+    pub(super) fn probes_in_reruns(&self, runs: usize) -> Result<Vec<BTreeSet<String>>> {
+        let key = Key::new("rerun-probes", json!([self.check.key(self.jvm).id(), runs]));
+        let rerun = |_| {
+            Ok(self
+                .step(|| self.check.run(self.jvm))?
+                .coverage
+                .map(|it| it.probes))
+        };
+        let all = || (0..runs).map(rerun).collect::<Result<Vec<_>>>();
+        Ok(self
+            .jvm
+            .home
+            .store()
+            .value(&key, all)?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     /// JaCoCo's probes for each passing test.
@@ -153,7 +238,7 @@ impl<'a> Examined<'a> {
         let passing = self.passing()?;
         self.step(|| {
             let overlays = [self.jvm.instrument(self.check.target)?.classes()];
-            Baseline::observe(self.jvm, &self.built()?.bed, &overlays, tests, &passing)
+            Baseline::observe(self.jvm, self.marked()?, &overlays, tests, &passing)
         })
     }
 
@@ -166,12 +251,17 @@ impl<'a> Examined<'a> {
 
     /// Without the store.
     pub fn run_matrix(&self, fresh_jvms: bool) -> Result<Matrix> {
+        let is_coupled = !self.check.uses_evosuite() && self.fingerprint()?.is_coupled;
         self.with_trial(&self.passing()?, |trial| {
-            Trial {
+            let trial = Trial {
                 fresh_jvms,
                 ..trial
+            };
+            let mut matrix = trial.matrix()?;
+            if is_coupled {
+                trial.add_whole_class_kills(&mut matrix)?;
             }
-            .matrix()
+            Ok(matrix)
         })
     }
 
@@ -183,7 +273,7 @@ impl<'a> Examined<'a> {
         let passing = self.passing()?;
         self.step(|| {
             let mutants = self.jvm.mutate(self.check.target)?;
-            let bed = &self.built()?.bed;
+            let bed = self.marked()?;
             let baseline = Baseline::observe(self.jvm, bed, &[mutants.probed()], tests, &passing)?;
             run(Trial {
                 jvm: self.jvm,
@@ -214,29 +304,21 @@ impl<'a> Examined<'a> {
         named().find(is_in_class).or_else(|| named().next())
     }
 
-    /// The loss of a whole test, placed at its declaration.
-    pub(super) fn loss_of(&self, test: &str, kind: &str, detail: &str) -> Loss {
-        Loss {
+    /// A loss that is placed at the test's declaration.
+    pub(super) fn loss_of(&self, test: &str, kind: &str, detail: &str) -> Result<Loss> {
+        let declaration = self.declarations()?.get(test);
+        Ok(Loss {
             test: Some(self.check.short_name(test).to_owned()),
             lost: kind.to_owned(),
             count: 1,
-            file: format!(
-                "{}.java",
-                self.check
-                    .suite
-                    .main_class()
-                    .map_or("", |class| class.name())
-            ),
-            line: self
-                .method(test)
-                .and_then(|method| method.node.field("name"))
-                .map(|name| name.line() as u64),
+            file: declaration.map_or_else(|| file_name(self.check.suite), |it| it.file.clone()),
+            line: declaration.and_then(|it| it.line),
             detail: Some(detail.to_owned()),
-        }
+        })
     }
 }
 
-fn once<T>(cell: &OnceCell<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
+pub(super) fn once<T>(cell: &OnceCell<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
     match cell.get() {
         Some(value) => Ok(value),
         None => compute().map(|value| cell.get_or_init(|| value)),

@@ -119,10 +119,9 @@ impl Advisers<'_> {
         suite: &Suite,
         work: impl FnOnce(&Strengthener) -> Result<T>,
     ) -> Result<T> {
-        let scaffolding =
-            subject::scaffolding(suite, &[file])?.or_else(|| subject::stand_in(suite));
-        let target = bench.target(suite, scaffolding.as_ref())?;
-        let original = bench.examine(&target, suite, scaffolding.as_ref())?;
+        let prepared = bench.prepare(suite, &[file])?;
+        let target = &prepared.target;
+        let original = bench.examine(suite, &prepared)?;
         let _spinner = terminal::spinner(&format!(
             "trying assertions on the mutants of {}",
             target.class

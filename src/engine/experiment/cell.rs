@@ -30,6 +30,7 @@ use crate::{
     services::{
         jvm::{
             check::{Check, SuiteFiles},
+            companions::Companions,
             evosuite::EvoSuite,
         },
         session::{Receipts, Session},
@@ -287,6 +288,9 @@ impl CellRun<'_> {
             let pairs = matrix.pairs(|test| examined.check.short_name(test));
             table = Some(Table::with_rows(Matrix::PAIR_COLUMNS, pairs));
         }
+        if self.parts.measures.wants(Measure::Observations) && checked.coverage.is_some() {
+            findings.observations = Some(examined.observation_score()?);
+        }
         if let Some(other) = &self.subject().other_revision {
             findings.bug = Some(detection::detect(examined, other.as_ref())?);
         }
@@ -330,6 +334,7 @@ impl CellRun<'_> {
             target: &self.subject().target,
             suite,
             scaffolding: files.scaffolding.as_ref(),
+            companions: Companions::NONE,
             evosuite: self.evosuite(),
         };
         Examined::new(self.session, check)

@@ -6,7 +6,8 @@ use super::detection;
 use crate::{
     analysis::{
         mutation::{Matrix, Outcome, Tally},
-        verify::{Loss, Verification},
+        observation,
+        verify::{Loss, Proof, Verification},
     },
     base::{failure::Failure, row::Datum},
     java::Suite,
@@ -38,6 +39,7 @@ pub struct Findings {
     pub jdk: Option<String>,
     pub checked: Option<Checked>,
     pub mutants: Option<Mutants>,
+    pub observations: Option<observation::Score>,
     pub bug: Option<detection::Found>,
     pub verification: Option<Verification>,
 }
@@ -100,6 +102,11 @@ impl Findings {
         columns.header_kept = self.header_kept;
         columns.flaky = self.is_flaky();
         columns.jdk = self.jdk;
+        if let Some(score) = self.observations {
+            columns.observation_score = score.share();
+            columns.observations = Some(score.changes);
+            columns.observations_noticed = Some(score.noticed);
+        }
         if let Some((search, seed)) = self.search {
             add_search(search, seed, columns);
         }
@@ -297,6 +304,10 @@ fn add_verification(verification: &Verification, record: &mut Record) {
     columns.lines_lost = verification.lost(Loss::LINE);
     columns.branches_lost = verification.lost(Loss::BRANCH);
     columns.kills_lost = verification.lost(Loss::KILL);
+    columns.observations_lost = verification.observations_lost();
+    if !verification.tests.is_empty() && verification.proof != Some(Proof::Tests) {
+        columns.tests_unchecked = Some(verification.unchecked.len() as u64);
+    }
     // Where the candidate does not run, its cause says it all.
     if verification.reason.is_none() {
         record.losses = verification.losses().cloned().collect();

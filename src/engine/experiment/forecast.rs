@@ -58,6 +58,7 @@ pub struct Upcoming {
 
 pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
     let mutates = parts.measures.wants(Measure::Mutation)
+        || parts.measures.wants(Measure::Observations)
         || parts.measures.verifies && cell.approach.and(cell.generator).is_some();
     CHECK_SECONDS + if mutates { MUTATION_SECONDS } else { 0.0 }
 }

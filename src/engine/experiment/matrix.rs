@@ -162,6 +162,9 @@ fn plan(
         "heap_mb": settings.limits.heap_mb,
         "test_timeout": settings.limits.test_timeout,
         "readable": settings.limits.readable,
+        "working_folder": settings.limits.working_folder,
+        "enable_assertions": settings.limits.enable_assertions,
+        "mutators": settings.limits.mutators,
     });
     files::digest_json(&without_unset(plan).unwrap_or_default())[..16].to_owned()
 }

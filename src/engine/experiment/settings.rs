@@ -4,6 +4,7 @@ use std::{
     collections::HashSet,
     num::NonZeroUsize,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -18,14 +19,17 @@ use crate::{
         measures::Measure,
         metrics::{similarity::CommentRemoval, smells::Rules},
     },
-    base::yaml::{Document, Label, List, Time},
+    base::{
+        store::Home,
+        yaml::{Document, Label, List, Time},
+    },
     methods::{
         approach::{self, Planned},
         generator,
     },
     report::record::ORIGINAL,
     services::{
-        jvm::{self, Bounds},
+        jvm::{self, Bounds, pit::Mutators, working_folder::WorkingFolder},
         llm,
         session::Setup,
     },
@@ -91,6 +95,12 @@ pub struct Limits {
     pub test_timeout: Option<Time>,
     /// Files and folders that tests may read, beside their class path.
     pub readable: List<PathBuf>,
+    /// The folder of which each run of a test sees a copy.
+    pub working_folder: Option<PathBuf>,
+    /// Whether Java's `assert` is on, as it is unless this is false.
+    pub enable_assertions: Option<bool>,
+    /// PIT's mutators or groups of them, such as STRONGER.
+    pub mutators: List<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -146,6 +156,14 @@ impl Limits {
 
     pub fn bounds(&self, document: &Document) -> Result<Bounds> {
         let default = Bounds::default();
+        let mut working_folder = None;
+        if let Some(folder) = &self.working_folder {
+            let folder =
+                WorkingFolder::of_data(&document.existing(folder)?, &[Home::locate()?.root()]);
+            working_folder = Some(Arc::new(
+                folder.with_context(|| document.place("working_folder"))?,
+            ));
+        }
         Ok(Bounds {
             heap_mb: self.heap_mb.map_or(default.heap_mb, u64::from),
             test_timeout: self
@@ -157,6 +175,10 @@ impl Limits {
                 .iter()
                 .map(|path| document.existing(path))
                 .collect::<Result<_>>()?,
+            working_folder,
+            enable_assertions: self.enable_assertions.unwrap_or(default.enable_assertions),
+            mutators: Mutators::named(&self.mutators.0)
+                .with_context(|| document.place("mutators"))?,
         })
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     services::{
         jvm::{
             check::{Check, SuiteFiles},
+            companions::Companions,
             evosuite::EvoSuite,
         },
         llm::{Answer, Model, Question},
@@ -79,6 +80,7 @@ impl Task<'_> {
             target: &self.subject.target,
             suite,
             scaffolding: files.scaffolding.as_ref(),
+            companions: Companions::NONE,
             evosuite: self.evosuite,
         };
         Examined::new(self.session, check)

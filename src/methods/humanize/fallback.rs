@@ -30,6 +30,24 @@ pub(super) fn lower(plans: &mut [Plan], failing: &[usize], is_plain: bool) -> bo
         .any(|fallback| fallback.apply(plans, failing, is_plain))
 }
 
+/// Takes back every edit to the bodies of these tests. Returns false if they had none.
+pub(super) fn leave_untouched(plans: &mut [Plan], tests: &[usize]) -> bool {
+    let mut has_changed = false;
+    for &index in tests {
+        while plans[index].lower(false) {
+            has_changed = true;
+        }
+    }
+    has_changed
+}
+
+/// Returns false if all tests have their old names already.
+pub(super) fn restore_names(plans: &mut [Plan]) -> bool {
+    plans
+        .iter_mut()
+        .fold(false, |has_changed, plan| plan.restore_name() | has_changed)
+}
+
 impl Fallback {
     fn apply(self, plans: &mut [Plan], failing: &[usize], is_plain: bool) -> bool {
         let an_untouched_test_fails = failing

@@ -92,7 +92,8 @@ fn losers(original: &Examined, chosen: &[&Replacement]) -> Result<Option<HashSet
     let unverified = verification
         .flaky
         .iter()
-        .map(|test| original.check.short_name(test).to_owned());
+        .chain(verification.unchecked.iter().map(|it| &it.test))
+        .cloned();
     let changed = |test: &String| chosen.iter().any(|it| it.test == *test);
     Ok(Some(
         lost.map(|test| test.original.clone())

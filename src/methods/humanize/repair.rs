@@ -202,6 +202,13 @@ fn judge(
                         .take(3)
                         .map(|loss| format!("{}: {loss}", test.original)),
                 );
+                if verification
+                    .unchecked
+                    .iter()
+                    .any(|it| it.test == test.original)
+                {
+                    continue;
+                }
                 let counterpart = suite.tests.iter().find(|one| {
                     Some(one.name()) == test.candidate.as_deref() && test.losses.is_empty()
                 });

@@ -50,7 +50,8 @@ pub struct Humanized {
     pub is_plain: bool,
     /// How the result was verified; `None` if it was not.
     pub proof: Option<Proof>,
-    /// Why edits that need a check were left out, or plain JUnit was not possible.
+    /// Why edits that need a check were left out, the verdict is unknown, or plain JUnit was not
+    /// possible.
     pub shortfall: Option<String>,
     /// How many strings and numbers were made readable, if that was asked for.
     pub inputs_replaced: Option<u64>,
@@ -67,6 +68,10 @@ pub enum Help {
 /// What is wrong with one rendering.
 enum Fault {
     InTests(Vec<usize>),
+    /// No test loses anything alone, but in their new order they do.
+    InOrder,
+    /// Nothing was lost, but that is not known of all tests: of these, where the verdict names any.
+    Unknown(Vec<usize>, String),
     Elsewhere(String),
 }
 
@@ -197,10 +202,18 @@ impl<'a> Humanizer<'a> {
         }
         Ok(
             match self.lower_until_sound(original, &with_runner, &wanted)? {
-                Ok(humanized) => Humanized {
-                    shortfall,
-                    ..humanized
-                },
+                Ok(humanized) => {
+                    let all: Vec<_> = humanized
+                        .shortfall
+                        .iter()
+                        .cloned()
+                        .chain(shortfall)
+                        .collect();
+                    Humanized {
+                        shortfall: (!all.is_empty()).then(|| all.join("; ")),
+                        ..humanized
+                    }
+                }
                 Err(why) => self.unchanged(&why),
             },
         )
@@ -241,19 +254,31 @@ impl<'a> Humanizer<'a> {
                 Ok(rendered) => rendered,
                 Err(why) => return Ok(Err(format!("it cannot move to JUnit 5: {why}"))),
             };
-            let fault = match self.find_fault(original, &rendered, is_plain)? {
-                Ok(proof) => {
-                    let is_back = |&index: &usize| plans[index].is_below(&wanted[index]);
-                    return Ok(Ok(self.humanized(
-                        rendered.text,
-                        !is_plain,
-                        self.names_of(self.generated().filter(is_back)),
-                        proof,
-                    )));
-                }
+            let found = self.find_fault(original, &rendered, is_plain)?;
+            let result = |plans: &[Plan], proof| {
+                let is_back = |&index: &usize| plans[index].is_below(&wanted[index]);
+                let rolled_back = self.names_of(self.generated().filter(is_back));
+                self.humanized(rendered.text.clone(), !is_plain, rolled_back, proof)
+            };
+            let fault = match found {
+                Ok(proof) => return Ok(Ok(result(&plans, proof))),
                 Err(fault) => fault,
             };
             let (culprits, why) = match fault {
+                Fault::Unknown(tests, why) => {
+                    if !is_plain && fallback::leave_untouched(&mut plans, &tests) {
+                        continue;
+                    }
+                    return Ok(Ok(Humanized {
+                        shortfall: Some(format!("not verified: {why}")),
+                        ..result(&plans, None)
+                    }));
+                }
+                Fault::InOrder if !is_plain && fallback::restore_names(&mut plans) => continue,
+                Fault::InOrder => (
+                    Vec::new(),
+                    "its tests lose something when they run together".into(),
+                ),
                 Fault::InTests(tests) if round < PATIENT_ROUNDS => (tests, String::new()),
                 Fault::InTests(tests) => (
                     Vec::new(),
@@ -291,21 +316,26 @@ impl<'a> Humanizer<'a> {
             .collect();
         if errors.is_empty() {
             let verification = verify::verify(original, Ok(&candidate))?;
-            if verification.verdict != Preservation::NotPreserved {
-                return Ok(Ok(verification.proof));
-            } else if let Some(reason) = verification.reason {
-                return Ok(Err(Fault::Elsewhere(reason)));
+            let index_of =
+                |name: &String| self.suite.tests.iter().position(|test| test.name() == name);
+            match (verification.verdict, verification.reason.clone()) {
+                (Preservation::Preserved, _) => return Ok(Ok(verification.proof)),
+                (Preservation::Unknown, why) => {
+                    let changed = verification.unchecked.iter().filter(|it| it.is_changed);
+                    let tests = changed.filter_map(|it| index_of(&it.test)).collect();
+                    return Ok(Err(Fault::Unknown(tests, why.unwrap_or_default())));
+                }
+                (Preservation::NotPreserved, Some(why)) => return Ok(Err(Fault::Elsewhere(why))),
+                (Preservation::NotPreserved, None) => {}
+            }
+            if verification.tests_preserved() == verification.tests.len() {
+                return Ok(Err(Fault::InOrder));
             }
             let lost = verification
                 .tests
                 .iter()
                 .filter(|test| !test.losses.is_empty());
-            culprits.extend(lost.filter_map(|lost| {
-                self.suite
-                    .tests
-                    .iter()
-                    .position(|test| test.name() == lost.original)
-            }));
+            culprits.extend(lost.filter_map(|lost| index_of(&lost.original)));
         }
         culprits.sort_unstable();
         culprits.dedup();

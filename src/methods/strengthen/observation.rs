@@ -13,7 +13,7 @@ use crate::{
     analysis::{asserts::spelling::Speller, mutation::Trial, verify::Examined},
     java::symbols::Scope,
     services::jvm::{
-        check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, worker::Observations,
+        check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, worker::ProbeValues,
     },
 };
 
@@ -53,10 +53,10 @@ impl Candidate {
 struct Seen {
     /// The tests that passed there. The others' probes say nothing.
     tests: Vec<String>,
-    usual: Observations,
+    usual: ProbeValues,
     /// On other days and machines.
-    elsewhere: Vec<Observations>,
-    on_mutants: Vec<(usize, Observations)>,
+    elsewhere: Vec<ProbeValues>,
+    on_mutants: Vec<(usize, ProbeValues)>,
 }
 
 impl Strengthener<'_> {
@@ -85,8 +85,7 @@ impl Strengthener<'_> {
         let speller = Speller::new(suite.source, &self.focals.classes);
         let candidate = |(number, probe): (usize, Probe)| {
             let usual = seen.usual.get(&number).map(String::as_str);
-            let is_the_same =
-                |other: &Observations| other.get(&number).map(String::as_str) == usual;
+            let is_the_same = |other: &ProbeValues| other.get(&number).map(String::as_str) == usual;
             let is_steady =
                 seen.tests.contains(&self.id(probe.test)) && seen.elsewhere.iter().all(is_the_same);
             if !is_steady {

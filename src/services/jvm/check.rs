@@ -1,20 +1,25 @@
 //! The checks that every suite gets: it compiles, each test's verdict, and coverage.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub use super::jacoco::{Counter, Coverage};
 use super::{
     Jvm,
+    companions::Companions,
     evosuite::EvoSuite,
     javac::Compilation,
     junit::{self, TestRun, Verdicts},
     testbed::{ON_JUNIT_4, Testbed},
     time_zone::TimeZone,
+    working_folder::WorkingFolder,
 };
 use crate::{
     base::{
@@ -22,7 +27,7 @@ use crate::{
         store::{Key, files},
     },
     java::{
-        Suite,
+        Source, Suite, suite,
         symbols::{Container, Symbols},
     },
     services::{
@@ -35,7 +40,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored result.
-const STEP_VERSION: u32 = 3;
+const STEP_VERSION: u32 = 4;
 /// The class that a suite with probes calls.
 pub const OBSERVE: &str = "suitelab.Observe";
 
@@ -51,6 +56,8 @@ pub struct Target {
     /// The Java release that the class was compiled for.
     pub release: u32,
     pub time_zone: TimeZone,
+    /// The class path is that of the user's own build, so any JUnit on it is the one for its tests.
+    pub is_users_build: bool,
 }
 
 impl Target {
@@ -67,6 +74,7 @@ impl Target {
                         .release()
                         .with_context(|| format!("cannot read {class}"))?,
                     time_zone: TimeZone::default(),
+                    is_users_build: false,
                 }));
             }
         }
@@ -92,6 +100,7 @@ pub struct Check<'a> {
     pub target: &'a Target,
     pub suite: &'a Suite<'a>,
     pub scaffolding: Option<&'a JavaFile>,
+    pub companions: &'a Companions,
     /// Supplies the runtime, to a suite that mentions it.
     pub evosuite: &'a EvoSuite,
 }
@@ -100,6 +109,8 @@ pub struct Check<'a> {
 pub struct Checked {
     pub compile_errors: Vec<CompileError>,
     pub tests: Vec<TestResult>,
+    /// The same tests as `class#method`, in the order in which JUnit ran them.
+    pub order: Vec<String>,
     pub suite_error: Option<String>,
     pub flaky: bool,
     pub coverage: Option<Coverage>,
@@ -115,6 +126,13 @@ pub struct Built {
     pub bed: Testbed,
     log: String,
     scratch: TempDir,
+}
+
+impl Built {
+    /// A folder that lasts as long as the class files do.
+    pub fn folder(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
 }
 
 impl Checked {
@@ -152,31 +170,43 @@ impl Checked {
 
 impl Check<'_> {
     pub fn key(&self, jvm: &Jvm) -> Key {
+        let companions = self.companions;
         Key::new(
             "checks",
             json!({
-                "step": STEP_VERSION,
-                "class": self.target.class,
-                "class_path": self.target.digest,
                 "suite": files::digest(self.suite.source.text()),
                 "scaffolding": self.scaffolding.map(|file| files::digest(&file.text)),
-                "evosuite": self.mentions("org.evosuite").then(|| self.evosuite.identity()),
-                "tools": [pins::JUNIT.file, pins::JUNIT_5.file, pins::JACOCO_CLI.file],
-                "time_zone": self.target.time_zone,
-                "conditions": jvm.conditions(),
+                "companions": files::digest_json(&json!([companions.suites, companions.helpers])),
+                "conditions": self.conditions(jvm),
             }),
         )
     }
 
+    /// All that a run depends on but the suite's Java files.
+    pub fn conditions(&self, jvm: &Jvm) -> Value {
+        json!({
+            "step": STEP_VERSION,
+            "class": self.target.class,
+            "class_path": self.target.digest,
+            "own_junit": self.target.is_users_build,
+            "resources": self.companions.resources.digest,
+            "working_folder": self.working_folder(jvm).map(|folder| folder.digest.clone()),
+            "evosuite": self.uses_evosuite().then(|| self.evosuite.identity()),
+            "tools": [pins::JUNIT.file, pins::JUNIT_5.file, pins::JACOCO_CLI.file],
+            "time_zone": self.target.time_zone,
+            "jvm": jvm.conditions(),
+        })
+    }
+
     pub fn build(&self, jvm: &Jvm) -> Result<Built> {
         let runtime = self
-            .mentions("org.evosuite")
+            .uses_evosuite()
             .then(|| self.evosuite.jar(jvm))
             .transpose()?;
         let uses_junit_5 = self.mentions("org.junit.jupiter");
         let needs_agent = runtime.is_some() && !self.mentions("separateClassLoader = true");
         // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
-        let mut libraries = jvm.test_libraries(&self.target.class_path, uses_junit_5)?;
+        let mut libraries = jvm.test_libraries(self.target, uses_junit_5)?;
         libraries.extend(runtime);
         if self.mentions(OBSERVE) {
             libraries.push(jvm.class_path_of(&ON_JUNIT_4)?.remove(0));
@@ -195,14 +225,18 @@ impl Check<'_> {
         if errors.is_empty() {
             errors.extend(self.shadowed_target(&output));
         }
-        let class_path = [vec![output.clone()], libraries].concat();
+        let resources = scratch.path().join("resources");
+        self.companions.resources.copy_to(&resources)?;
+        let mut class_path = vec![output.clone()];
+        class_path.extend(resources.is_dir().then_some(resources));
+        class_path.extend(libraries);
         let bed = Testbed {
-            classes: self.test_classes(),
+            classes: self.test_classes()?,
             class_path,
             needs_agent,
             skips_verifier: jvm.release() < 13 && !self.mentions("VerifyError"),
             uses_junit_5,
-            project: None,
+            working_folder: self.working_folder(jvm),
             surroundings: None,
             time_zone: self.target.time_zone.clone(),
         };
@@ -232,7 +266,7 @@ impl Check<'_> {
     pub fn run(&self, jvm: &Jvm) -> Result<Checked> {
         // Installed before the clock starts.
         jvm.pinned_jar(&pins::JACOCO_AGENT)?;
-        jvm.test_libraries(&[], self.mentions("org.junit.jupiter"))?;
+        jvm.test_libraries(self.target, self.mentions("org.junit.jupiter"))?;
         let instrumented = jvm.instrument(self.target)?;
         let started = std::time::Instant::now();
         let Built {
@@ -247,7 +281,7 @@ impl Check<'_> {
             log,
             ..Checked::default()
         };
-        if checked.compile_errors.is_empty() && !self.suite.tests.is_empty() {
+        if checked.compile_errors.is_empty() && self.may_have_tests() {
             let tested = TestRun {
                 jvm,
                 bed: &bed,
@@ -258,6 +292,7 @@ impl Check<'_> {
             if let Some(data) = &tested.coverage_data {
                 checked.coverage = Some(jvm.count_coverage(&instrumented, data, scratch.path())?);
             }
+            checked.order = tested.verdicts.keys().cloned().collect();
             checked.tests = self.results(tested.verdicts);
             checked.suite_error = tested.suite_error;
             checked.flaky = tested.flaky;
@@ -299,11 +334,31 @@ impl Check<'_> {
             .unwrap_or_default()
     }
 
+    /// EvoSuite's runtime resets static state between tests, and gives them a file system of its own.
+    pub fn uses_evosuite(&self) -> bool {
+        self.mentions("org.evosuite")
+    }
+
+    fn working_folder(&self, jvm: &Jvm) -> Option<Arc<WorkingFolder>> {
+        if self.uses_evosuite() {
+            return None;
+        }
+        jvm.bounds.working_folder.clone()
+    }
+
     fn mentions(&self, word: &str) -> bool {
-        self.suite.source.text().contains(word)
-            || self
-                .scaffolding
-                .is_some_and(|file| file.text.contains(word))
+        let mut others = self
+            .scaffolding
+            .into_iter()
+            .chain(self.companions.sources());
+        self.suite.source.text().contains(word) || others.any(|file| file.text.contains(word))
+    }
+
+    /// A class that declares no test may inherit some.
+    fn may_have_tests(&self) -> bool {
+        !self.suite.tests.is_empty()
+            || !self.companions.suites.is_empty()
+            || self.scaffolding.is_none() && self.suite.may_inherit_tests()
     }
 
     fn write_sources(&self, scratch: &Path) -> Result<Vec<PathBuf>> {
@@ -321,6 +376,12 @@ impl Check<'_> {
         sources.extend(self.scaffolding.map(|file| {
             (
                 scratch.join("scaffolding").join(&file.name),
+                file.text.as_str(),
+            )
+        }));
+        sources.extend(self.companions.sources().map(|file| {
+            (
+                scratch.join("companions").join(&file.name),
                 file.text.as_str(),
             )
         }));
@@ -350,29 +411,12 @@ impl Check<'_> {
             })
     }
 
-    fn test_classes(&self) -> Vec<String> {
-        let with_tests = self.suite.tests.iter().filter_map(|test| test.owner());
-        let is_enclosed = self
-            .suite
-            .main_class()
-            .and_then(|class| class.annotation(&["RunWith"]))
-            .is_some_and(|runner| runner.text().contains("Enclosed"));
-        let classes = self
-            .suite
-            .main_class()
-            .filter(|class| class.field("superclass").is_some() || is_enclosed);
-        let mut classes = Vec::from_iter(classes);
-        if !is_enclosed {
-            classes.extend(with_tests);
+    fn test_classes(&self) -> Result<Vec<String>> {
+        let mut classes = self.suite.test_classes();
+        for file in &self.companions.suites {
+            classes.extend(Suite::of(&Source::parse(&file.text)?).test_classes());
         }
-        let names = classes
-            .into_iter()
-            .filter(|class| !class.has_modifier("abstract"))
-            .map(|class| self.suite.source.binary_name(class));
-        names
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect()
+        Ok(classes)
     }
 
     /// JUnit's verdicts in the order of the source, and `not_run` for each test it never mentioned.
@@ -387,7 +431,7 @@ impl Check<'_> {
         for test in &self.suite.tests {
             let owner = test
                 .owner()
-                .filter(|owner| !owner.has_modifier("abstract"))
+                .filter(|owner| !suite::is_abstract(*owner))
                 .map(|owner| self.suite.source.binary_name(owner));
             let is_this_test = |id: &String| {
                 let (class, method) = id.split_once('#').unwrap_or_default();
@@ -404,7 +448,7 @@ impl Check<'_> {
                 results.push(result(test.name(), (TestOutcome::NotRun, None)));
             }
         }
-        // What is left was inherited.
+        // What is left was inherited, or lies in another file.
         results.extend(
             verdicts
                 .into_iter()

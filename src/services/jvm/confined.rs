@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     fs,
     path::{Path, PathBuf},
-    sync::Mutex,
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -16,7 +16,9 @@ use serde_json::{Value, json};
 use super::{
     Jvm,
     helper::{Helper, sources},
+    pit::Mutators,
     time_zone::TimeZone,
+    working_folder::WorkingFolder,
 };
 use crate::{
     base::{
@@ -33,7 +35,8 @@ const EVOSUITE_AGENT: Helper = Helper {
 /// What a JVM needs beside its heap: code, classes and thread stacks.
 const NATIVE_MEMORY_MB: u64 = 2048;
 
-#[derive(Clone, Debug, Serialize)]
+/// How tests are run and mutants are made, throughout one run of suitelab.
+#[derive(Clone, Serialize)]
 pub struct Bounds {
     pub heap_mb: u64,
     pub test_timeout: Duration,
@@ -41,6 +44,14 @@ pub struct Bounds {
     /// paths.
     #[serde(skip)]
     pub readable: Vec<PathBuf>,
+    /// The folder of which each run of a test sees a copy. Keys hold its content too.
+    #[serde(skip)]
+    pub working_folder: Option<Arc<WorkingFolder>>,
+    /// Whether Java's `assert` is on.
+    pub enable_assertions: bool,
+    /// Only the keys of mutants hold these.
+    #[serde(skip)]
+    pub mutators: Mutators,
 }
 
 impl Default for Bounds {
@@ -49,6 +60,9 @@ impl Default for Bounds {
             heap_mb: 2048,
             test_timeout: Duration::from_secs(60),
             readable: Vec::new(),
+            working_folder: None,
+            enable_assertions: true,
+            mutators: Mutators::default(),
         }
     }
 }

@@ -1,54 +1,69 @@
 //! Hashes of a compiled suite in which names, order and line numbers do not count.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result};
 
 use super::{
     Jvm,
     helper::{Helper, sources},
+    jacoco::Instrumented,
 };
 use crate::services::tools::pins;
 
 const FINGERPRINT: Helper = Helper {
-    sources: sources!("Fingerprint", "Outline", "Names", "Serve", "Channel"),
+    sources: sources!(
+        "Fingerprint",
+        "Outline",
+        "Names",
+        "Coupling",
+        "Serve",
+        "Channel"
+    ),
     libraries: &[pins::PIT],
 };
 
 pub struct Fingerprint {
     /// Equal for two suites only if one is the other renamed.
     pub whole: String,
-    /// By `class#method`, sorted: a hash of the method and of what it uses.
-    methods: Vec<(String, String)>,
+    /// A hash of what acts on tests that never name it: their classes, fixtures and rules.
+    pub surroundings: String,
+    /// Whether its tests may lean on each other, or a whole class may check what no test does.
+    pub is_coupled: bool,
+    /// By `class#method`: a hash of the test and of all that it uses. Overloads share an entry.
+    tests: BTreeMap<String, String>,
 }
 
 impl Fingerprint {
-    pub fn of_test(&self, test: &str) -> Option<&str> {
-        let name = |id: &'_ str| id.split_once('#').map(|(_, name)| name.to_owned());
-        // An inherited test is declared under another class.
-        let inherited = || self.methods.iter().find(|(id, _)| name(id) == name(test));
-        self.methods
-            .iter()
-            .find(|(id, _)| id == test)
-            .or_else(inherited)
-            .map(|(_, hash)| hash.as_str())
+    pub fn of_test(&self, test: &str) -> Option<String> {
+        if let Some(hash) = self.tests.get(test) {
+            return Some(hash.clone());
+        }
+        // An inherited test is declared under another class, and any of its name may be the one.
+        let name = &test[test.find('#')?..];
+        let namesakes = self.tests.iter().filter(|(id, _)| id.ends_with(name));
+        let mut hashes: Vec<_> = namesakes.map(|(_, hash)| hash.as_str()).collect();
+        hashes.sort_unstable();
+        (!hashes.is_empty()).then(|| hashes.concat())
     }
 }
 
 impl Jvm {
-    pub fn fingerprint(&self, classes: &Path) -> Result<Fingerprint> {
-        let reply = self.ask(&FINGERPRINT, &[classes.to_string_lossy()])?;
-        let pairs = reply.iter().filter_map(|line| line.split_once('\t'));
-        let mut methods: Vec<_> = pairs
-            .map(|(id, hash)| (id.to_owned(), hash.to_owned()))
-            .collect();
-        methods.sort();
+    pub fn fingerprint(&self, suite: &Path, subject: &Instrumented) -> Result<Fingerprint> {
+        let request = [suite.to_string_lossy().into_owned(), subject.originals()];
+        let reply = self.ask(&FINGERPRINT, &request)?;
+        let ([whole, surroundings, is_coupled], lines) = reply
+            .split_first_chunk()
+            .context("the suite has no fingerprint")?;
+        let mut tests = BTreeMap::<String, String>::new();
+        for (test, hash) in lines.iter().filter_map(|line| line.split_once('\t')) {
+            *tests.entry(test.to_owned()).or_default() += hash;
+        }
         Ok(Fingerprint {
-            whole: reply
-                .first()
-                .context("the suite has no fingerprint")?
-                .clone(),
-            methods,
+            whole: whole.clone(),
+            surroundings: surroundings.clone(),
+            is_coupled: is_coupled.parse()?,
+            tests,
         })
     }
 }

@@ -45,7 +45,9 @@ impl Jvm {
         by_distance: bool,
         folder: &Path,
     ) -> Result<Target> {
-        for (class, file) in Container::open(&target.container)?.class_with_nested(&target.class)? {
+        for (class, file) in
+            Container::open(&target.container)?.class_with_nested(&target.class, self.release())?
+        {
             let path = folder.join(class_file_name(&class));
             files::write(&path, file.bytes)?;
             let mut request = vec![

@@ -14,7 +14,7 @@ use super::{Jvm, TOOL_DEADLINE, join, refuse_if_signalled, require_success};
 use crate::{
     base::{
         process::{Conversation, Heard, Job},
-        store::{Key, Store},
+        store::{Key, Store, files},
     },
     java::symbols,
     services::tools::pins,
@@ -29,7 +29,7 @@ pub(super) struct Helper {
     pub libraries: &'static [pins::Jar],
 }
 
-/// The [`Helper::sources`] of these classes.
+/// The [`Helper::sources`] of these classes, each by its path under `helpers/`.
 macro_rules! sources {
     ($($class:literal),*) => {
         &[$(($class, include_str!(concat!("helpers/", $class, ".java")))),*]
@@ -46,7 +46,8 @@ pub(super) struct Warm {
 
 impl Helper {
     fn main_class(&self) -> String {
-        format!("suitelab.{}", self.sources[0].0)
+        let path = self.sources[0].0;
+        format!("suitelab.{}", path.rsplit('/').next().unwrap_or(path))
     }
 }
 
@@ -130,13 +131,14 @@ impl Jvm {
                 "-J-XX:-UsePerfData",
                 "-J-XX:TieredStopAtLevel=1",
                 "-nowarn",
+                "-XDignore.symbol.file",
                 "-cp",
                 &join(libraries)?,
                 "-d",
             ])
             .arg(classes);
         for (class, source) in helper.sources {
-            fs::write(scratch.path().join(format!("{class}.java")), source)?;
+            files::write(&scratch.path().join(format!("{class}.java")), source)?;
             javac = javac.arg(format!("{class}.java"));
         }
         require_success(javac.deadline(TOOL_DEADLINE).run()?, "javac").map(drop)

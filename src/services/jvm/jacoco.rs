@@ -4,7 +4,7 @@
 //! `separateClassLoader = true`.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -40,6 +40,8 @@ pub struct Coverage {
     pub lines: Counter,
     pub branches: Counter,
     pub methods: Counter,
+    /// JaCoCo's probes that were passed, each as `class:index`.
+    pub probes: BTreeSet<String>,
 }
 
 impl Counter {
@@ -59,7 +61,8 @@ impl Instrumented {
         self.folder.join("instrumented")
     }
 
-    fn originals(&self) -> String {
+    /// The folder of the classes as they were.
+    pub(super) fn originals(&self) -> String {
         self.folder.join("original").to_string_lossy().into_owned()
     }
 }
@@ -72,13 +75,19 @@ impl Jvm {
     pub fn instrument_all(&self, targets: &[Target]) -> Result<Instrumented> {
         let mut members = Vec::new();
         for target in targets {
-            members.extend(Container::open(&target.container)?.class_with_nested(&target.class)?);
+            members.extend(
+                Container::open(&target.container)?
+                    .class_with_nested(&target.class, self.release())?,
+            );
         }
         let digests: Vec<_> = members
             .iter()
             .map(|(_, file)| files::digest(&file.bytes))
             .collect();
-        let key = Key::new("instrumented", json!([digests, pins::JACOCO_CLI.file]));
+        let key = Key::new(
+            "instrumented",
+            json!([digests, pins::JACOCO_CLI.file, COVERAGE.sources]),
+        );
         let folder = self.home.store().folder(&key, |folder| {
             for (name, file) in &members {
                 files::write(
@@ -132,6 +141,11 @@ impl Jvm {
             lines: counter("LINE")?,
             branches: counter("BRANCH")?,
             methods: counter("METHOD")?,
+            probes: report
+                .iter()
+                .filter_map(|line| line.strip_prefix("PROBE "))
+                .map(String::from)
+                .collect(),
         })
     }
 

@@ -12,6 +12,11 @@ use crate::{
     services::jvm::test_result::TestOutcome,
 };
 
+/// The launcher's own files lie apart from those of the working folder.
+const EVENTS: &str = "tmp/events.tsv";
+const COVERAGE_DATA: &str = "tmp/jacoco.exec";
+const LEFT_OUT: &str = "tmp/left-out.txt";
+
 /// Verdicts and messages by `class#method`.
 pub type Verdicts = IndexMap<String, (TestOutcome, Option<String>)>;
 
@@ -143,8 +148,8 @@ impl TestRun<'_> {
     fn launch(&mut self, left_out: &[String]) -> Result<Launch> {
         let jvm = self.jvm;
         let scratch = jvm.home.scratch()?;
-        let events = scratch.path().join("events.tsv");
-        files::write(&scratch.path().join("left-out.txt"), left_out.join("\n"))?;
+        let events = scratch.path().join(EVENTS);
+        files::write(&scratch.path().join(LEFT_OUT), left_out.join("\n"))?;
         let finished = self
             .bed
             .java(jvm, self.overlays, scratch.path(), true)?
@@ -153,12 +158,7 @@ impl TestRun<'_> {
                     .skips_verifier
                     .then_some("-XX:-BytecodeVerificationRemote"),
             )
-            .args([
-                "suitelab.Launcher",
-                "events.tsv",
-                "jacoco.exec",
-                "left-out.txt",
-            ])
+            .args(["suitelab.Launcher", EVENTS, COVERAGE_DATA, LEFT_OUT])
             .args(&self.bed.classes)
             .deadline(jvm.bounds.test_timeout)
             .heartbeat(&events)
@@ -168,7 +168,7 @@ impl TestRun<'_> {
         let text = String::from_utf8_lossy(&fs::read(&events).unwrap_or_default()).into_owned();
         let mut launch = Launch::read(&jvm.home.without_local_paths(&text, scratch.path()));
         if launch.is_done {
-            launch.coverage_data = fs::read(scratch.path().join("jacoco.exec"))?;
+            launch.coverage_data = fs::read(scratch.path().join(COVERAGE_DATA))?;
             return Ok(launch);
         }
         if !launch.called_exit {

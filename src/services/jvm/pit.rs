@@ -1,8 +1,8 @@
 //! PIT makes the mutants. It runs none, since its own run misjudges EvoSuite's suites.
 
-use std::path::PathBuf;
+use std::{collections::BTreeSet, path::PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     base::store::{Key, files},
-    java::symbols::Container,
+    java::symbols::{Container, class_file_name},
     services::tools::pins,
 };
 
@@ -23,6 +23,14 @@ const MUTATE: Helper = Helper {
     libraries: &[pins::PIT, pins::PIT_ENTRY],
 };
 const LIST: &str = "mutants.json";
+/// What the pinned PIT takes for `--mutators`, groups first.
+const MUTATORS: &str = "DEFAULTS STRONGER ALL RETURNS REMOVE_CONDITIONALS REMOVE_SWITCH \
+    CONDITIONALS_BOUNDARY CONSTRUCTOR_CALLS EMPTY_RETURNS FALSE_RETURNS INCREMENTS INLINE_CONSTS \
+    INVERT_NEGS MATH NEGATE_CONDITIONALS NON_VOID_METHOD_CALLS NULL_RETURNS PRIMITIVE_RETURNS \
+    REMOVE_CONDITIONALS_EQUAL_ELSE REMOVE_CONDITIONALS_EQUAL_IF REMOVE_CONDITIONALS_ORDER_ELSE \
+    REMOVE_CONDITIONALS_ORDER_IF REMOVE_INCREMENTS TRUE_RETURNS VOID_METHOD_CALLS \
+    EXPERIMENTAL_ARGUMENT_PROPAGATION EXPERIMENTAL_BIG_DECIMAL EXPERIMENTAL_BIG_INTEGER \
+    EXPERIMENTAL_MEMBER_VARIABLE EXPERIMENTAL_NAKED_RECEIVER EXPERIMENTAL_SWITCH";
 
 /// Its class, method, descriptor, mutator and indexes identify it, as in PIT's reports.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,17 +70,69 @@ impl Mutants {
     }
 }
 
+/// PIT's names for mutators and for groups of them, such as `STRONGER`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Mutators(BTreeSet<String>);
+
+impl Default for Mutators {
+    fn default() -> Self {
+        Self(["DEFAULTS".to_owned()].into())
+    }
+}
+
+impl Mutators {
+    /// Each text may hold several names, in any case. Without any, PIT's defaults are meant.
+    pub fn named(texts: &[String]) -> Result<Self> {
+        let names: BTreeSet<_> = texts
+            .iter()
+            .flat_map(|text| text.split([',', ' ']))
+            .filter(|name| !name.is_empty())
+            .map(|name| name.to_uppercase().replace('-', "_"))
+            .collect();
+        if let Some(unknown) = names.iter().find(|name| !is_mutator(name)) {
+            bail!(
+                "PIT has no mutator called {unknown}\nhint: write any of {}",
+                MUTATORS.replace(' ', ", ")
+            );
+        }
+        Ok(if names.is_empty() {
+            Self::default()
+        } else {
+            Self(names)
+        })
+    }
+}
+
+fn is_mutator(name: &str) -> bool {
+    MUTATORS.split(' ').any(|known| known == name)
+}
+
 impl Jvm {
     pub fn mutate(&self, target: &Target) -> Result<Mutants> {
+        let mutators = &self.bounds.mutators;
         let key = Key::new(
             "mutants",
-            json!([target.class, target.digest, pins::PIT.file, MUTATE.sources]),
+            json!([
+                target.class,
+                target.digest,
+                self.release(),
+                mutators,
+                pins::PIT.file,
+                MUTATE.sources
+            ]),
         );
         let folder = self.home.store().folder(&key, |folder| {
-            let members = Container::open(&target.container)?.class_with_nested(&target.class)?;
+            let members = Container::open(&target.container)?
+                .class_with_nested(&target.class, self.release())?;
+            // PIT would read the oldest version of a class in a multi-release jar.
+            let as_loaded = self.home.scratch()?;
+            for (name, file) in &members {
+                files::write(&as_loaded.path().join(class_file_name(name)), &file.bytes)?;
+            }
             let mut request = vec![
                 folder.to_string_lossy().into_owned(),
-                join(&target.class_path)?,
+                join(&[&[as_loaded.path().to_owned()], &target.class_path[..]].concat())?,
+                Vec::from_iter(mutators.0.iter().cloned()).join(","),
             ];
             request.extend(members.into_iter().map(|(name, _)| name));
             let list = self

@@ -1,8 +1,8 @@
 //! Compiled tests and what they need, and the confined JVM in which they run.
 
 use std::{
-    fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::Result;
@@ -10,10 +10,12 @@ use anyhow::Result;
 use super::{
     Jvm,
     confined::Needs,
+    frameworks::is_jar_of,
     helper::{Helper, sources},
     join,
     surroundings::Surroundings,
     time_zone::TimeZone,
+    working_folder::WorkingFolder,
 };
 use crate::{base::process::Job, services::tools::pins};
 
@@ -28,16 +30,34 @@ pub(super) const ON_JUNIT_4: Helper = Helper {
         "Watch",
         "Observe",
         "FreshLoader",
-        "EvoSuiteRuntime"
+        "EvoSuiteRuntime",
+        "Wanted",
+        "handover/Call",
+        "handover/Callee",
+        "handover/Changer",
+        "handover/Digest",
+        "handover/Handover",
+        "handover/Observer",
+        "handover/Recorder",
+        "handover/Sink",
+        "handover/SuiteClasses",
+        "changes/Change",
+        "changes/Changes",
+        "changes/ContainerChanges",
+        "changes/Containers",
+        "changes/ExceptionChanges",
+        "changes/Forgery",
+        "changes/NumberChanges",
+        "changes/ObjectChanges",
+        "changes/TextChanges",
+        "changes/ValueChanges"
     ),
     libraries: &[pins::JUNIT, pins::JACOCO_AGENT],
 };
 const ON_JUNIT_5: Helper = Helper {
-    sources: sources!("JUnit5", "JUnit4", "Engine", "Events"),
+    sources: sources!("JUnit5", "JUnit4", "Engine", "Events", "Wanted"),
     libraries: &[pins::JUNIT_5],
 };
-/// Folders into which a project's tests expect to write.
-const BUILD_FOLDERS: [&str; 2] = ["target", "build"];
 
 #[derive(Clone, Default)]
 pub struct Testbed {
@@ -51,26 +71,11 @@ pub struct Testbed {
     /// fail.
     pub skips_verifier: bool,
     pub uses_junit_5: bool,
-    /// A project whose files the tests read by relative paths.
-    pub project: Option<PathBuf>,
+    /// The files that the tests find by relative paths.
+    pub working_folder: Option<Arc<WorkingFolder>>,
     pub time_zone: TimeZone,
     /// Set for a run that looks for values which depend on the day or the machine.
     pub surroundings: Option<&'static Surroundings>,
-}
-
-impl Jvm {
-    /// A subject's class path with JUnit around it. Our JUnit wins, since the launcher is built for
-    /// it; the subject's Hamcrest wins, since ours is the oldest.
-    pub fn test_libraries(&self, subject: &[PathBuf], uses_junit_5: bool) -> Result<Vec<PathBuf>> {
-        let own_hamcrest = subject.iter().filter(|entry| is_jar_of(entry, "hamcrest"));
-        let junit = [&pins::JUNIT, &pins::HAMCREST]
-            .into_iter()
-            .chain(uses_junit_5.then_some(&pins::JUNIT_5));
-        let junit = junit
-            .map(|jar| self.pinned_jar(jar))
-            .collect::<Result<Vec<_>>>()?;
-        Ok(own_hamcrest.chain(&junit).chain(subject).cloned().collect())
-    }
 }
 
 impl Testbed {
@@ -82,21 +87,15 @@ impl Testbed {
         scratch: &Path,
         with_agent: bool,
     ) -> Result<Job> {
-        let launchers = jvm.class_path_of(&ON_JUNIT_4)?;
-        let junit_5 = self
-            .uses_junit_5
-            .then(|| jvm.class_path_of(&ON_JUNIT_5))
-            .transpose()?
-            .unwrap_or_default();
-        let class_path = [
-            &launchers,
-            junit_5.get(..1).unwrap_or_default(),
-            overlays,
-            &self.class_path,
-        ]
-        .concat();
-        if let Some(project) = &self.project {
-            mirror(project, scratch)?;
+        let mut launchers = jvm.class_path_of(&ON_JUNIT_4)?;
+        // These come last, since the subject may bring its own, or be one of them.
+        let their_libraries = launchers.split_off(1);
+        if self.uses_junit_5 {
+            launchers.push(jvm.class_path_of(&ON_JUNIT_5)?.remove(0));
+        }
+        let class_path = [&launchers, overlays, &self.class_path, &their_libraries].concat();
+        if let Some(folder) = &self.working_folder {
+            folder.copy_to(scratch)?;
         }
         // Mockito would attach this agent through the machine's /tmp, which confinement denies.
         let mockito = self
@@ -113,7 +112,7 @@ impl Testbed {
                     evosuite_agent,
                 },
             )?
-            .reading(&self.project)
+            .args(jvm.bounds.enable_assertions.then_some("-ea"))
             .args(mockito.map(|jar| format!("-javaagent:{}", jar.display())))
             // A hot exception would otherwise lose its stack trace, which EvoSuite's tests assert
             // on.
@@ -128,26 +127,4 @@ impl Testbed {
             None => Ok(java),
         }
     }
-}
-
-fn is_jar_of(entry: &Path, library: &str) -> bool {
-    entry
-        .file_name()
-        .and_then(|name| name.to_str())
-        .is_some_and(|name| name.contains(library) && name.ends_with(".jar"))
-}
-
-/// Links the project's files into a scratch folder, where tests can read them and write beside
-/// them.
-fn mirror(project: &Path, scratch: &Path) -> Result<()> {
-    for entry in fs::read_dir(project)? {
-        let (from, to) = entry.map(|entry| (entry.path(), scratch.join(entry.file_name())))?;
-        if from.is_dir() && BUILD_FOLDERS.iter().any(|name| from.ends_with(name)) {
-            fs::create_dir_all(&to)?;
-            mirror(&from, &to)?;
-        } else if !to.exists() && !from.ends_with("tmp") {
-            std::os::unix::fs::symlink(from, to)?;
-        }
-    }
-    Ok(())
 }

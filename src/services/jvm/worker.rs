@@ -4,7 +4,7 @@
 //! A test here is a method, as `class#method`: the runs of a parameterised one count together.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     path::PathBuf,
     time::{Duration, Instant},
 };
@@ -12,7 +12,13 @@ use std::{
 use anyhow::{Result, bail};
 use tempfile::TempDir;
 
-use super::{Jvm, TOOL_DEADLINE, join, refuse_if_signalled, testbed::Testbed};
+use super::{
+    Jvm, TOOL_DEADLINE,
+    handover::{Handover, Observer},
+    join, refuse_if_signalled,
+    testbed::Testbed,
+    working_folder::View,
+};
 use crate::base::{
     iter::only,
     process::{Conversation, Heard},
@@ -21,11 +27,12 @@ use crate::base::{
 /// How long past its allowance of processor time a test may sleep or block.
 const GRACE: Duration = Duration::from_secs(4);
 /// EvoSuite's runtime never lets go of a class loader.
-const REQUESTS_PER_JVM: usize = 400;
+const LOADERS_PER_JVM: usize = 400;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Isolation {
     /// A new class loader for each run.
+    #[default]
     Loader,
     /// A new JVM for each run, in which the suite loads as it always does.
     Jvm,
@@ -37,15 +44,22 @@ pub struct Worker<'a> {
     /// The folders that hold every overlay of its requests. A confined JVM is told them when it
     /// starts.
     overlay_folders: &'a [PathBuf],
-    live: Option<Live>,
+    /// The JVM that makes class loaders.
+    warm: Option<Live>,
+    /// The last JVM of [`Isolation::Jvm`], if its classes may be used again.
+    as_is: Option<Live>,
 }
 
 struct Live {
     conversation: Conversation,
-    requests: usize,
+    /// How many class loaders it has made, and the overlays of the last.
+    loaders: usize,
+    overlays: Vec<PathBuf>,
+    view: View,
     _scratch: TempDir,
 }
 
+#[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
     pub overlays: &'a [PathBuf],
     /// The class that an overlay mutates.
@@ -53,6 +67,9 @@ pub struct Request<'a> {
     /// Each with the processor time that it may use.
     pub tests: &'a [(&'a str, Duration)],
     pub isolation: Isolation,
+    /// Gives up that isolation from the last run with these overlays, which is many times quicker.
+    pub reuses_classes: bool,
+    pub observer: Option<Observer<'a>>,
 }
 
 /// In rising order of severity.
@@ -71,7 +88,7 @@ pub enum Ending {
 
 /// By the number of a probe in the suite: see `Observe.java`. One that saw several values has
 /// `varies`.
-pub type Observations = HashMap<usize, String>;
+pub type ProbeValues = HashMap<usize, String>;
 
 #[derive(Default)]
 pub struct Ran {
@@ -82,8 +99,17 @@ pub struct Ran {
     pub harness_failure: Option<String>,
     /// The probes that each test passed; under the empty name, those passed outside any test.
     hits: HashMap<String, BTreeSet<String>>,
+    /// The probes that each test passed before its body began.
+    fixture_hits: HashMap<String, BTreeSet<String>>,
+    /// The tests whose bodies began. It needs a suite whose bodies are marked.
+    pub bodies_begun: HashSet<String>,
+    /// How many rows of each test passed, in a run without a mutant or an observer.
+    pub rows: HashMap<String, u64>,
+    /// What an observer listed, and whether it made its change.
+    pub handovers: Vec<Handover>,
+    pub has_changed: bool,
     pub times: HashMap<String, Duration>,
-    pub observed: Observations,
+    pub observed: ProbeValues,
 }
 
 impl<'a> Worker<'a> {
@@ -92,22 +118,24 @@ impl<'a> Worker<'a> {
             jvm,
             bed,
             overlay_folders,
-            live: None,
+            warm: None,
+            as_is: None,
         }
     }
 
     /// The next run gets a new JVM.
     pub fn retire(&mut self) {
-        self.live = None;
+        self.warm = None;
+        self.as_is = None;
     }
 
     pub fn run(&mut self, request: &Request) -> Result<Ran> {
-        let warm = self
-            .live
-            .take_if(|_| request.isolation == Isolation::Loader);
-        let mut live = warm.map_or_else(|| self.start(request), Ok)?;
-        live.conversation.say(&self.words(request)?);
-        live.requests += 1;
+        let idle = self.take_idle(request);
+        let mut live = idle.map_or_else(|| self.start(request), Ok)?;
+        let is_fresh = !request.reuses_classes || live.overlays != request.overlays;
+        live.conversation.say(&self.words(request, is_fresh)?);
+        live.loaders += usize::from(is_fresh);
+        live.overlays = request.overlays.to_vec();
         let mut listener = Listener::new(request);
         loop {
             let line = match live
@@ -130,10 +158,28 @@ impl<'a> Worker<'a> {
                 Next::DropJvm => return Ok(listener.ran),
             }
         }
-        if request.isolation == Isolation::Loader && live.requests < REQUESTS_PER_JVM {
-            self.live = Some(live);
+        // A test can leave its folder in a state that only a new JVM's own folder mends.
+        if live.view.restore().is_ok() {
+            match request.isolation {
+                Isolation::Loader => self.warm = Some(live),
+                Isolation::Jvm if request.reuses_classes => self.as_is = Some(live),
+                Isolation::Jvm => {}
+            }
         }
         Ok(listener.ran)
+    }
+
+    fn take_idle(&mut self, request: &Request) -> Option<Live> {
+        match request.isolation {
+            Isolation::Loader => self
+                .warm
+                .take()
+                .filter(|live| live.loaders < LOADERS_PER_JVM),
+            Isolation::Jvm => self
+                .as_is
+                .take()
+                .filter(|live| request.reuses_classes && live.overlays == request.overlays),
+        }
     }
 
     fn start(&self, request: &Request) -> Result<Live> {
@@ -152,7 +198,9 @@ impl<'a> Worker<'a> {
         match conversation.hear(TOOL_DEADLINE)? {
             Heard::Line(_) => Ok(Live {
                 conversation,
-                requests: 0,
+                loaders: 0,
+                overlays: Vec::new(),
+                view: View::of(scratch.path(), self.bed.working_folder.clone()),
                 _scratch: scratch,
             }),
             Heard::Silence => bail!("the JVM for tests did not start"),
@@ -168,7 +216,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn words(&self, request: &Request) -> Result<Vec<String>> {
+    fn words(&self, request: &Request, is_fresh: bool) -> Result<Vec<String>> {
         let holds_one =
             |class: &&String| request.tests.iter().any(|(test, _)| is_within(test, class));
         let mut classes: Vec<_> = self
@@ -190,6 +238,8 @@ impl<'a> Worker<'a> {
             join(request.overlays)?,
             request.mutated.unwrap_or_default().to_owned(),
             classes.join(" "),
+            if is_fresh { "fresh" } else { "same" }.to_owned(),
+            request.observer.map(|it| it.words()).unwrap_or_default(),
         ];
         let tests = request
             .tests
@@ -207,18 +257,25 @@ impl Ran {
             && self.harness_failure.is_none()
     }
 
+    pub fn all_passed(&self, tests: &[&str]) -> bool {
+        tests.iter().all(|test| self.passed(test))
+    }
+
     pub fn hits_outside_tests(&self) -> impl Iterator<Item = String> {
         self.hits.get("").into_iter().flatten().cloned()
     }
 
-    /// With those of its class's set-up, on which it stands.
+    /// From the start of its body to its end.
+    pub fn body_hits(&self, test: &str) -> BTreeSet<String> {
+        self.hits.get(test).cloned().unwrap_or_default()
+    }
+
+    /// With those of its fixture and its class's set-up, on which it stands.
     pub fn hits(&self, test: &str) -> BTreeSet<String> {
-        [test, ""]
-            .iter()
-            .filter_map(|name| self.hits.get(*name))
-            .flatten()
-            .cloned()
-            .collect()
+        let mut hits = self.body_hits(test);
+        hits.extend(self.fixture_hits.get(test).into_iter().flatten().cloned());
+        hits.extend(self.hits_outside_tests());
+        hits
     }
 }
 
@@ -289,6 +346,19 @@ impl<'a> Listener<'a> {
                     .or_default()
                     .extend(message.split_whitespace().map(String::from));
             }
+            "fixture_hits" => self
+                .ran
+                .fixture_hits
+                .entry(test.to_owned())
+                .or_default()
+                .extend(message.split_whitespace().map(String::from)),
+            "body" => drop(self.ran.bodies_begun.insert(test.to_owned())),
+            "row" => *self.ran.rows.entry(test.to_owned()).or_default() += 1,
+            "handed" => match Handover::read(message) {
+                Some(handover) => self.ran.handovers.push(handover),
+                None => self.ran.harness_failure = Some(format!("cannot read {message}")),
+            },
+            "changed" => self.ran.has_changed = true,
             "observed" => {
                 if let Some((Ok(probe), seen)) = message
                     .split_once(' ')
@@ -361,10 +431,8 @@ mod tests {
     fn damaged_events_never_make_a_kill() {
         let tests = [("A#a", GRACE), ("A#b", GRACE)];
         let request = Request {
-            overlays: &[],
-            mutated: None,
             tests: &tests,
-            isolation: Isolation::Loader,
+            ..Request::default()
         };
         let heard = |events: &str| {
             let mut listener = Listener::new(&request);

@@ -1,7 +1,10 @@
 //! From a repository to its classes and its runnable tests: by Maven, or from a class path that the
 //! user built.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -15,7 +18,7 @@ use crate::{
     java::symbols::{self, Container},
     services::{
         checkout::Checkout,
-        jvm::{Jvm, check::Target, testbed::Testbed},
+        jvm::{Jvm, check::Target, testbed::Testbed, working_folder::WorkingFolder},
     },
     subjects::{self, jars_in},
 };
@@ -121,12 +124,18 @@ pub fn build<'a>(
         test_classes.display()
     );
     let jvm = jvm.fitting(release)?;
+    let as_built = Target {
+        is_users_build: true,
+        ..targets[0].clone()
+    };
     bed.class_path = [
         vec![test_classes.clone()],
-        jvm.test_libraries(&class_path, bed.uses_junit_5)?,
+        jvm.test_libraries(&as_built, bed.uses_junit_5)?,
     ]
     .concat();
-    bed.project = Some(project).filter(|project| project.is_dir());
+    if project.is_dir() {
+        bed.working_folder = Some(Arc::new(WorkingFolder::of_project(&project)?));
+    }
     let digest = files::digest_json(&json!([
         digest,
         files::digest_path(&test_classes)?,

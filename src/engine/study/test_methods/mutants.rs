@@ -37,7 +37,12 @@ struct FirstRun {
 pub fn run(built: &Built, project: &str) -> Result<Mutated> {
     let store = built.jvm.home.store();
     let _slot = built.jvm.slots.take();
-    let identity = json!([mutation::VERSION, built.digest, pins::PIT.file]);
+    let identity = json!([
+        mutation::VERSION,
+        built.digest,
+        pins::PIT.file,
+        built.jvm.bounds.mutators
+    ]);
     let first = store.value(&Key::new("study-runs", identity.clone()), || {
         first_run(built, project)
     })?;

@@ -11,6 +11,10 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jacoco.cli.internal.asm.ClassReader;
+import org.jacoco.cli.internal.asm.ClassVisitor;
+import org.jacoco.cli.internal.asm.ClassWriter;
+import org.jacoco.cli.internal.asm.MethodVisitor;
+import org.jacoco.cli.internal.asm.Opcodes;
 import org.jacoco.cli.internal.core.analysis.Analyzer;
 import org.jacoco.cli.internal.core.analysis.CoverageBuilder;
 import org.jacoco.cli.internal.core.analysis.IClassCoverage;
@@ -20,8 +24,11 @@ import org.jacoco.cli.internal.core.analysis.ICoverageNode.CounterEntity;
 import org.jacoco.cli.internal.core.analysis.ILine;
 import org.jacoco.cli.internal.core.data.ExecutionData;
 import org.jacoco.cli.internal.core.data.ExecutionDataStore;
-import org.jacoco.cli.internal.core.instr.Instrumenter;
 import org.jacoco.cli.internal.core.internal.data.CRC64;
+import org.jacoco.cli.internal.core.internal.flow.ClassProbesAdapter;
+import org.jacoco.cli.internal.core.internal.instr.ClassInstrumenter;
+import org.jacoco.cli.internal.core.internal.instr.IProbeArrayStrategy;
+import org.jacoco.cli.internal.core.internal.instr.InstrSupport;
 import org.jacoco.cli.internal.core.runtime.OfflineInstrumentationAccessGenerator;
 import org.jacoco.cli.internal.core.tools.ExecFileLoader;
 
@@ -42,15 +49,53 @@ final class Coverage implements Serve.Tool {
     }
 
     private static void instrument(Path classes, Path output) throws IOException {
-        Instrumenter instrumenter = new Instrumenter(new OfflineInstrumentationAccessGenerator());
         for (Path file : list(classes)) {
             Path target = output.resolve(classes.relativize(file));
             Files.createDirectories(target.getParent());
-            Files.write(target, instrumenter.instrument(Files.readAllBytes(file), file.toString()));
+            byte[] bytes = Files.readAllBytes(file);
+            FetchedProbes probes = new FetchedProbes(bytes);
+            // The first pass only counts the probes.
+            probes.instrument();
+            Files.write(target, probes.instrument());
         }
     }
 
-    /** A line for each counter: its name, the covered items and all items. */
+    /**
+     * JaCoCo would keep a class's probes in a field and a method of that class, where reflection sees
+     * them. Here each method fetches them from the runtime, as JaCoCo's own do in an interface.
+     */
+    private static final class FetchedProbes implements IProbeArrayStrategy {
+        private final byte[] bytes;
+        private final ClassReader reader;
+        private int count;
+
+        FetchedProbes(byte[] bytes) {
+            this.bytes = bytes;
+            this.reader = InstrSupport.classReaderFor(bytes);
+        }
+
+        byte[] instrument() {
+            ClassWriter writer = new ClassWriter(reader, 0);
+            boolean needsFrames = InstrSupport.needsFrames(InstrSupport.getMajorVersion(reader));
+            reader.accept(new ClassProbesAdapter(new ClassInstrumenter(this, writer), needsFrames), ClassReader.EXPAND_FRAMES);
+            return writer.toByteArray();
+        }
+
+        @Override
+        public int storeInstance(MethodVisitor method, boolean isInitialiser, int variable) {
+            int stackSize = new OfflineInstrumentationAccessGenerator()
+                    .generateDataAccessor(CRC64.classId(bytes), reader.getClassName(), count, method);
+            method.visitVarInsn(Opcodes.ASTORE, variable);
+            return stackSize;
+        }
+
+        @Override
+        public void addMembers(ClassVisitor owner, int probeCount) {
+            count = probeCount;
+        }
+    }
+
+    /** A line for each counter: its name, the covered items and all items. Then one for each probe that was passed. */
     private static List<String> count(Path classes, File data) throws IOException {
         ExecFileLoader loader = new ExecFileLoader();
         loader.load(data);
@@ -60,6 +105,13 @@ final class Coverage implements Serve.Tool {
         for (CounterEntity entity : CounterEntity.values()) {
             ICounter counter = all.getCounter(entity);
             lines.add(entity + " " + counter.getCoveredCount() + " " + counter.getTotalCount());
+        }
+        for (ExecutionData passed : loader.getExecutionDataStore().getContents()) {
+            for (int index = 0; index < passed.getProbes().length; index++) {
+                if (passed.getProbes()[index]) {
+                    lines.add("PROBE " + passed.getName() + ":" + index);
+                }
+            }
         }
         return lines;
     }

@@ -2,11 +2,10 @@ package suitelab;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 
 /** One generation of JUnit. */
 interface Engine {
-    void run(List<Class<?>> suites, Predicate<String> wanted, Events events);
+    void run(List<Class<?>> suites, Wanted wanted, Events events);
 
     /** JUnit 5's engine is compiled and loaded only for the suites that use it. */
     static Engine create() throws ReflectiveOperationException {
@@ -15,7 +14,7 @@ interface Engine {
                 : new JUnit4();
     }
 
-    default void run(List<String> names, ClassLoader loader, Predicate<String> wanted, Events events) {
+    default void run(List<String> names, ClassLoader loader, Wanted wanted, Events events) {
         List<Class<?>> suites = new ArrayList<>();
         for (String name : names) {
             try {

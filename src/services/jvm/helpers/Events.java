@@ -33,6 +33,9 @@ class Events {
         report(kind, test, thrown == null ? "" : describe(thrown));
     }
 
+    /** A test, or one row of a parameterised test, has ended. */
+    void rowEnded(String test, boolean hasPassed) {}
+
     final synchronized void report(String kind, String test, String message) {
         try {
             output.write((kind + "\t" + test + "\t" + oneLine(message) + "\n").getBytes(StandardCharsets.UTF_8));

@@ -26,16 +26,17 @@ final class FreshLoader extends SecureClassLoader {
     private static final Map<String, Optional<Loadable>> CACHE = new ConcurrentHashMap<>();
 
     private final List<File> overlays;
-    private final boolean isMutant;
+    /** The class that an overlay mutates; empty if none does. */
+    private final String mutated;
     private final EvoSuiteRuntime evosuite;
     /** Set if a class could not be made ready, which is no test's doing. */
     volatile Throwable ownFailure;
 
     /** Classes in the overlay folders replace those of the class path. */
-    FreshLoader(List<File> overlays, boolean isMutant, EvoSuiteRuntime evosuite) {
+    FreshLoader(List<File> overlays, String mutated, EvoSuiteRuntime evosuite) {
         super(getSystemClassLoader());
         this.overlays = overlays;
-        this.isMutant = isMutant;
+        this.mutated = mutated;
         this.evosuite = evosuite;
     }
 
@@ -46,7 +47,11 @@ final class FreshLoader extends SecureClassLoader {
             if (loaded != null) {
                 return loaded;
             }
-            Optional<Loadable> own = SHARED.stream().anyMatch(name::startsWith) ? Optional.empty() : find(name);
+            boolean isShared = SHARED.stream().anyMatch(name::startsWith);
+            if (isShared && !name.startsWith("java.") && overlaid(name).isPresent()) {
+                ownFailure = new ClassNotFoundException(name + " belongs to a test framework, and needs a JVM of its own");
+            }
+            Optional<Loadable> own = isShared ? Optional.empty() : find(name);
             if (!own.isPresent()) {
                 return getParent().loadClass(name);
             }
@@ -60,9 +65,13 @@ final class FreshLoader extends SecureClassLoader {
         }
     }
 
+    private Optional<File> overlaid(String name) {
+        return overlays.stream().map(folder -> new File(folder, name.replace('.', '/') + ".class")).filter(File::isFile).findFirst();
+    }
+
     private Optional<Loadable> find(String name) throws ClassNotFoundException {
         String path = name.replace('.', '/') + ".class";
-        Optional<File> overlaid = overlays.stream().map(folder -> new File(folder, path)).filter(File::isFile).findFirst();
+        Optional<File> overlaid = overlaid(name);
         String key = overlaid.map(File::getPath).orElse(name);
         Optional<Loadable> found = CACHE.get(key);
         if (found == null) {
@@ -72,7 +81,7 @@ final class FreshLoader extends SecureClassLoader {
                 ownFailure = cannotRead;
                 throw new ClassNotFoundException(name, cannotRead);
             }
-            if (!(isMutant && overlaid.isPresent())) {
+            if (!name.equals(mutated)) {
                 CACHE.put(key, found);
             }
         }

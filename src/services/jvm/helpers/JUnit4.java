@@ -1,7 +1,7 @@
 package suitelab;
 
+import java.lang.reflect.Method;
 import java.util.List;
-import java.util.function.Predicate;
 import org.junit.runner.Description;
 import org.junit.runner.Request;
 import org.junit.runner.Runner;
@@ -10,14 +10,16 @@ import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 import org.junit.runner.notification.RunNotifier;
-import org.junit.runners.model.TestTimedOutException;
 
 /** Runs JUnit 3 and 4 classes. */
 final class JUnit4 implements Engine {
     @Override
-    public void run(List<Class<?>> suites, Predicate<String> wanted, Events events) {
+    public void run(List<Class<?>> suites, Wanted wanted, Events events) {
         for (Class<?> suite : suites) {
             try {
+                if (!hasTests(suite)) {
+                    continue;
+                }
                 Runner runner = Request.aClass(suite).getRunner();
                 if (!plan(runner.getDescription(), wanted, events)) {
                     new Only(wanted).apply(runner);
@@ -33,16 +35,29 @@ final class JUnit4 implements Engine {
         }
     }
 
-    /** Returns whether every test is wanted. */
-    private static boolean plan(Description description, Predicate<String> wanted, Events events) {
-        boolean wantsAll = !isTest(description) || wanted.test(id(description));
+    /** Its own or inherited. A helper class has none. */
+    static boolean hasTests(Class<?> suite) {
+        for (Class<?> type = suite; type != null; type = type.getSuperclass()) {
+            for (Method method : type.getDeclaredMethods()) {
+                boolean isSuiteMethod = method.getName().equals("suite") && method.getReturnType() == junit.framework.Test.class;
+                if (isSuiteMethod || method.isAnnotationPresent(org.junit.Test.class)) {
+                    return true;
+                }
+            }
+        }
+        return junit.framework.TestCase.class.isAssignableFrom(suite) || suite.isAnnotationPresent(org.junit.runner.RunWith.class);
+    }
+
+    /** Returns whether no filter is needed. With one, Mockito's runner no longer looks for unused stubs. */
+    private static boolean plan(Description description, Wanted wanted, Events events) {
+        boolean wantsAll = !isTest(description) || wanted.includes(id(description));
         if (isTest(description) && wantsAll) {
             events.report("planned", id(description), "");
         }
         for (Description child : description.getChildren()) {
             wantsAll &= plan(child, wanted, events);
         }
-        return wantsAll;
+        return wantsAll || description.getAnnotation(org.junit.Ignore.class) != null;
     }
 
     /** JUnit reports a class that it cannot run as a test named initializationError. */
@@ -58,6 +73,7 @@ final class JUnit4 implements Engine {
 
     private static final class Listener extends RunListener {
         private final Events events;
+        private Description current;
         private boolean currentTestEndedBadly;
 
         Listener(Events events) {
@@ -66,6 +82,7 @@ final class JUnit4 implements Engine {
 
         @Override
         public void testStarted(Description test) {
+            current = test;
             currentTestEndedBadly = false;
             if (isTest(test)) {
                 events.started(id(test));
@@ -75,9 +92,15 @@ final class JUnit4 implements Engine {
         @Override
         public void testFailure(Failure failure) {
             currentTestEndedBadly = true;
-            String kind = failure.getException() instanceof TestTimedOutException ? "timed_out" : "failed";
+            // By name, since the user's JUnit may be older than this class.
+            boolean isTimeOut = failure.getException().getClass().getName().equals("org.junit.runners.model.TestTimedOutException");
             Description test = failure.getDescription();
-            events.ended(isTest(test) ? kind : "broken", id(test), failure.getException());
+            if (isTest(test) && test.equals(current)) {
+                events.ended(isTimeOut ? "timed_out" : "failed", id(test), failure.getException());
+            } else {
+                // A runner reports what it finds in a whole class under the name of a test that never started.
+                events.ended("broken", test.getClassName(), failure.getException());
+            }
         }
 
         @Override
@@ -97,19 +120,20 @@ final class JUnit4 implements Engine {
             if (isTest(test) && !currentTestEndedBadly) {
                 events.ended("passed", id(test), null);
             }
+            events.rowEnded(id(test), isTest(test) && !currentTestEndedBadly);
         }
     }
 
     private static final class Only extends Filter {
-        private final Predicate<String> wanted;
+        private final Wanted wanted;
 
-        Only(Predicate<String> wanted) {
+        Only(Wanted wanted) {
             this.wanted = wanted;
         }
 
         @Override
         public boolean shouldRun(Description description) {
-            return !isTest(description) || wanted.test(id(description));
+            return !isTest(description) || wanted.includes(id(description));
         }
 
         @Override

@@ -1,14 +1,13 @@
 package suitelab;
 
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.junit.jupiter.engine.JupiterTestEngine;
-import org.junit.platform.commons.support.AnnotationSupport;
-import org.junit.platform.commons.support.HierarchyTraversalMode;
+import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
@@ -25,31 +24,47 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 /** Runs JUnit 5 classes, and older ones beside them. A parameterised or repeated method is one test. */
 final class JUnit5 implements Engine {
-    private final org.junit.platform.launcher.Launcher launcher = LauncherFactory.openSession(LauncherConfig.builder()
-            .enableTestEngineAutoRegistration(false)
-            .enableTestExecutionListenerAutoRegistration(false)
-            .addTestEngines(new JupiterTestEngine())
-            .build()).getLauncher();
+    private final org.junit.platform.launcher.Launcher launcher = openLauncher();
 
     @Override
-    public void run(List<Class<?>> suites, Predicate<String> wanted, Events events) {
-        PostDiscoveryFilter only = test -> FilterResult.includedIf(id(test.getSource()).map(wanted::test).orElse(true));
+    public void run(List<Class<?>> suites, Wanted wanted, Events events) {
+        PostDiscoveryFilter only = test -> FilterResult.includedIf(id(test.getSource()).map(wanted::includes).orElse(true));
         try {
             launcher.execute(LauncherDiscoveryRequestBuilder.request()
-                    .selectors(suites.stream().map(DiscoverySelectors::selectClass).collect(Collectors.toList()))
+                    .selectors(selectors(suites, wanted))
                     .filters(only)
                     .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
                     .build(), new Listener(events));
-            new JUnit4().run(suites.stream().filter(JUnit5::isOlder).collect(Collectors.toList()), wanted, events);
+            new JUnit4().run(suites, wanted, events);
         } catch (Throwable broken) {
             events.ended("broken", "", broken);
         }
     }
 
-    private static boolean isOlder(Class<?> suite) {
-        return junit.framework.TestCase.class.isAssignableFrom(suite)
-                || suite.isAnnotationPresent(org.junit.runner.RunWith.class)
-                || !AnnotationSupport.findAnnotatedMethods(suite, org.junit.Test.class, HierarchyTraversalMode.TOP_DOWN).isEmpty();
+    private static org.junit.platform.launcher.Launcher openLauncher() {
+        LauncherConfig config = LauncherConfig.builder()
+                .enableTestEngineAutoRegistration(false)
+                .enableTestExecutionListenerAutoRegistration(false)
+                .addTestEngines(new JupiterTestEngine())
+                .build();
+        try {
+            return LauncherFactory.openSession(config).getLauncher();
+        } catch (NoSuchMethodError olderThan58) {
+            return LauncherFactory.create(config);
+        }
+    }
+
+    /** Finding one method is much quicker than finding a large class's and dropping the others. */
+    private static List<DiscoverySelector> selectors(List<Class<?>> suites, Wanted wanted) {
+        List<DiscoverySelector> methods = new ArrayList<>();
+        for (Class<?> suite : suites) {
+            for (Method method : wanted.onlyMethod == null || suite.isMemberClass() ? new Method[0] : suite.getDeclaredMethods()) {
+                if (Events.id(suite.getName(), method.getName()).equals(wanted.onlyMethod)) {
+                    methods.add(DiscoverySelectors.selectMethod(suite, method));
+                }
+            }
+        }
+        return methods.isEmpty() ? suites.stream().map(DiscoverySelectors::selectClass).collect(Collectors.toList()) : methods;
     }
 
     private static Optional<String> id(Optional<TestSource> source) {
@@ -114,7 +129,11 @@ final class JUnit5 implements Engine {
             }
             firstFailure = firstFailure == null ? failure : firstFailure;
             assumption = result.getThrowable().orElse(assumption);
-            anyPassed |= finished.isTest() && result.getStatus() == TestExecutionResult.Status.SUCCESSFUL;
+            if (finished.isTest()) {
+                boolean hasPassed = result.getStatus() == TestExecutionResult.Status.SUCCESSFUL;
+                anyPassed |= hasPassed;
+                events.rowEnded(id(method.getSource()).get(), hasPassed);
+            }
             if (finished.equals(method)) {
                 method = null;
                 String good = anyPassed ? "passed" : "skipped";

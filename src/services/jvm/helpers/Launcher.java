@@ -24,7 +24,7 @@ public final class Launcher {
         events.report("ready", "", "");
 
         List<String> classes = Arrays.asList(args).subList(3, args.length);
-        engine.run(classes, Launcher.class.getClassLoader(), test -> !leftOut.contains(test), events);
+        engine.run(classes, Launcher.class.getClassLoader(), Wanted.allBut(leftOut), events);
         coverage.write(RT.getAgent().getExecutionData(false));
         coverage.close();
         events.report("done", "", "");

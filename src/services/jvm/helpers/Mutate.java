@@ -37,8 +37,8 @@ import org.pitest.mutationtest.engine.MutationDetails;
 import org.pitest.mutationtest.engine.MutationEngine;
 
 /**
- * PIT's default mutants, after its default filters. It runs no test.
- * Request: the output folder, the class path, then a class and its nested classes.
+ * PIT's mutants, after its default filters. It runs no test.
+ * Request: the output folder, the class path, PIT's mutators, then a class and its nested classes.
  * Mutant N goes under N/, and the classes with a probe for each mutant under probed/.
  * A line of the reply is a mutant's class, file, line, method, descriptor, mutator, indexes and description.
  */
@@ -46,7 +46,8 @@ final class Mutate implements Serve.Tool {
     @Override
     public List<String> answer(String[] request) throws Exception {
         Path output = Paths.get(request[0]);
-        List<String> classes = Arrays.asList(request).subList(2, request.length);
+        List<String> classes = Arrays.asList(request).subList(3, request.length);
+        List<String> mutators = Arrays.asList(request[2].split(","));
         ReportOptions options = new ReportOptions();
         options.setClassPathElements(Arrays.asList(request[1].split(File.pathSeparator)));
         options.setTargetClasses(classes);
@@ -58,7 +59,7 @@ final class Mutate implements Serve.Tool {
                 classPath, new ClassFilter(name -> false, classes::contains), new PathFilter(root -> true, root -> false)));
 
         SettingsFactory settings = new SettingsFactory(options, PluginServices.makeForContextLoader());
-        MutationEngine engine = settings.createEngine().createEngine(EngineArguments.arguments());
+        MutationEngine engine = settings.createEngine().createEngine(EngineArguments.arguments().withMutators(mutators));
         TestPrioritiser noTests = mutation -> Collections.emptyList();
         MutationInterceptor filters =
                 settings.getInterceptor().createInterceptor(options, new NoCoverage(), bytes, noTests, code);

@@ -81,9 +81,16 @@ final class Names {
         return !type.interfaces.isEmpty() || (parent == null ? !type.superName.equals("java/lang/Object") : hasOutsideSupertype(parent));
     }
 
+    /** A JUnit 3 test too. */
+    static boolean isTest(ClassNode owner, MethodNode method) {
+        boolean isOfJUnit3 = method.name.startsWith("test") && method.desc.equals("()V") && method.access == Opcodes.ACC_PUBLIC
+                && method.visibleAnnotations == null && !owner.superName.equals("java/lang/Object");
+        return isOfJUnit3 || isTest(method);
+    }
+
     private static boolean isTest(MethodNode method) {
         return method.visibleAnnotations != null && method.visibleAnnotations.stream()
-                .anyMatch(annotation -> annotation.desc.startsWith("Lorg/junit/") && annotation.desc.endsWith("Test;"));
+                .anyMatch(annotation -> annotation.desc.matches("Lorg/junit/.*(Test|TestFactory|TestTemplate|Theory);"));
     }
 
     private static boolean overlap(List<AnnotationNode> some, List<AnnotationNode> others) {

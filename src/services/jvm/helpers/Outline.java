@@ -36,6 +36,11 @@ final class Outline {
         final List<Object> words = new ArrayList<>();
         /** class#name, for a method. */
         String method;
+        boolean isTest;
+        /** Whether it can act on tests that never name it: a test class, a fixture, a rule or an override. */
+        boolean surroundsTests;
+        /** For a class with no tests: its members, any of which may run once a test has an object of it. */
+        final List<Part> members = new ArrayList<>();
 
         /** In ASCII, with no two lists of words spelled alike. */
         String spell(Map<Part, String> names) {
@@ -68,9 +73,14 @@ final class Outline {
             add(Type.getObjectType(tree.superName), tree.visibleAnnotations, tree.invisibleAnnotations);
             tree.interfaces.forEach(name -> addDescriptor("L" + name + ";"));
             addDescriptor(tree.signature);
+            boolean isTestClass = isTestClass(tree);
+            List<Part> members = isTestClass ? new ArrayList<>() : current.members;
+            current.surroundsTests = isTestClass;
             for (FieldNode field : tree.fields) {
                 begin(tree, field.name, field.desc, field.signature);
                 add(field.access, names.of(tree, field), field.value, field.visibleAnnotations, field.invisibleAnnotations);
+                current.surroundsTests = isTestClass && (field.visibleAnnotations != null || !names.of(tree, field).isEmpty());
+                members.add(current);
             }
             for (MethodNode method : tree.methods) {
                 begin(tree, method.name, method.desc, method.signature);
@@ -79,8 +89,24 @@ final class Outline {
                 add(method.access, names.of(tree, method), method.visibleAnnotations, method.invisibleAnnotations);
                 add(method.visibleParameterAnnotations, method.annotationDefault);
                 add(method.tryCatchBlocks, method.instructions.toArray());
+                current.isTest = Names.isTest(tree, method);
+                current.surroundsTests =
+                        isTestClass && !current.isTest && (method.visibleAnnotations != null || !names.of(tree, method).isEmpty());
+                members.add(current);
             }
         }
+    }
+
+    /** It has tests, or is a subclass, a superclass or the outer class of one that has. */
+    private boolean isTestClass(ClassNode tree) {
+        return classes.values().stream()
+                .filter(other -> other.methods.stream().anyMatch(method -> Names.isTest(other, method)))
+                .anyMatch(other -> inherits(tree, other) || inherits(other, tree) || other.name.startsWith(tree.name + "$"));
+    }
+
+    private boolean inherits(ClassNode type, ClassNode ancestor) {
+        return type != null && (type == ancestor || inherits(classes.get(type.superName), ancestor)
+                || type.interfaces.stream().anyMatch(name -> inherits(classes.get(name), ancestor)));
     }
 
     private void declare(String key) {

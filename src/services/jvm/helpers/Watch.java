@@ -15,6 +15,9 @@ public final class Watch {
     private static final long RUNAWAY_TICKS = 100_000;
 
     static volatile boolean hasExpired;
+    /** False while a test's fixture runs. */
+    static volatile boolean isInTestBody;
+    static volatile Runnable onTestBody;
     private static long ticks;
     private static long allowedNanos = Long.MAX_VALUE;
     private static Thread timed;
@@ -25,6 +28,15 @@ public final class Watch {
     public static void reach(String mutants) {
         if (!REACHED.contains(mutants)) {
             REACHED.add(mutants);
+        }
+    }
+
+    public static void startTestBody() {
+        if (!isInTestBody) {
+            isInTestBody = true;
+            if (onTestBody != null) {
+                onTestBody.run();
+            }
         }
     }
 

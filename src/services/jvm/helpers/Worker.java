@@ -21,13 +21,16 @@ import org.jacoco.agent.rt.internal_0e20598.Offline;
 import org.jacoco.agent.rt.internal_0e20598.core.data.ExecutionDataReader;
 
 /**
- * Runs chosen tests on probed or mutated classes, again and again, each time in a new class loader.
- * With the argument "as-is" it uses the JVM's own loader, and serves one request.
+ * Runs chosen tests on probed, mutated or tapped classes, again and again, in class loaders of its own.
+ * With the argument "as-is" it uses the JVM's loader.
  *
- * <p>Request: the overlay folders, the mutated class or nothing, the test classes, then each test and
- * its milliseconds of processor time. Beside those of {@link Events}, it sends "hits" (the probes
- * passed since the last such event), "observed" ({@link Observe}), "spun" (a test used up its time) and
- * "harness" (no test is to blame).
+ * <p>Request: the overlay folders; the mutated class or nothing; the test classes; "fresh" for a new class
+ * loader or "same" for the last one; an {@link Observer}'s words or nothing; then each test and its
+ * milliseconds of processor time.
+ *
+ * <p>Beside those of {@link Events} and the observer, it sends "hits" (the probes passed since the last
+ * such event), "body" (a test's body starts), "fixture_hits" (the probes until then), "row" (a row has passed), "observed"
+ * ({@link Observe}), "spun" (a test used up its time) and "harness" (no test is to blame).
  */
 public final class Worker extends Events {
     private static final long MILLIS_OUTSIDE_TESTS = 10_000;
@@ -36,7 +39,10 @@ public final class Worker extends Events {
     private final Engine engine = Engine.create();
     private final boolean isAsIs;
     private EvoSuiteRuntime evosuite;
+    private FreshLoader loader;
+    private Observer observer;
     private boolean isMutant;
+    private volatile String runningTest = "";
 
     private Worker(Channel channel, boolean isAsIs) throws ReflectiveOperationException {
         super(channel.replies);
@@ -49,6 +55,10 @@ public final class Worker extends Events {
         // Both start here, since EvoSuite's sandbox would forbid it later.
         Offline.getProbes(0, "suitelab/Worker", 1);
         Watch.allow(MILLIS_OUTSIDE_TESTS);
+        Watch.onTestBody = () -> {
+            worker.reportHits("fixture_hits", worker.runningTest);
+            worker.report("body", worker.runningTest, "");
+        };
         EvoSuiteRuntime.logOnlyErrors();
         worker.report("ready", "", "");
         for (String[] request = channel.next(); request != null; request = channel.next()) {
@@ -64,31 +74,40 @@ public final class Worker extends Events {
         List<String> suites = Arrays.asList(request[2].split(" "));
         isMutant = !request[1].isEmpty();
         allowedMillis.clear();
-        for (int index = 3; index < request.length; index += 2) {
+        for (int index = 5; index < request.length; index += 2) {
             allowedMillis.put(request[index], Long.valueOf(request[index + 1]));
         }
         Watch.hasExpired = false;
+        Watch.isInTestBody = false;
         Watch.allow(MILLIS_OUTSIDE_TESTS);
         if (isAsIs) {
-            run(suites, request[1], ClassLoader.getSystemClassLoader());
+            run(suites, request[1], request[4], ClassLoader.getSystemClassLoader());
             return;
         }
         evosuite = evosuite == null ? EvoSuiteRuntime.of(suites.get(0)) : evosuite;
-        List<File> overlays = Arrays.stream(request[0].split(File.pathSeparator))
-                .filter(folder -> !folder.isEmpty())
-                .map(File::new)
-                .collect(Collectors.toList());
-        FreshLoader loader = new FreshLoader(overlays, isMutant, evosuite);
+        if (loader == null || request[3].equals("fresh")) {
+            List<File> overlays = Arrays.stream(request[0].split(File.pathSeparator))
+                    .filter(folder -> !folder.isEmpty())
+                    .map(File::new)
+                    .collect(Collectors.toList());
+            loader = new FreshLoader(overlays, request[1], evosuite);
+        }
         Thread.currentThread().setContextClassLoader(loader);
-        run(suites, request[1], loader);
+        run(suites, request[1], request[4], loader);
         if (loader.ownFailure != null) {
             super.ended("harness", "", loader.ownFailure);
         }
     }
 
-    private void run(List<String> suites, String mutated, ClassLoader loader) {
-        engine.run(suites, loader, test -> allowedMillis.containsKey(method(test)), this);
-        reportHits("");
+    private void run(List<String> suites, String mutated, String observerWords, ClassLoader loader) {
+        observer = observerWords.isEmpty() ? null : Observer.of(observerWords.split("\t"), loader);
+        Handover.watch(observer);
+        engine.run(suites, loader, Wanted.methods(allowedMillis.keySet()), this);
+        Handover.watch(null);
+        if (observer != null) {
+            observer.report(this);
+        }
+        reportHits("hits", "");
         try {
             if (isMutant) {
                 // Listing a class's methods verifies it.
@@ -103,26 +122,41 @@ public final class Worker extends Events {
 
     @Override
     void started(String test) {
-        reportHits("");
-        Watch.allow(allowedMillis.getOrDefault(method(test), MILLIS_OUTSIDE_TESTS));
+        reportHits("hits", "");
+        runningTest = test;
+        Watch.allow(allowedMillis.getOrDefault(Wanted.methodOf(test), MILLIS_OUTSIDE_TESTS));
         super.started(test);
+    }
+
+    @Override
+    void rowEnded(String test, boolean hasPassed) {
+        reportHits("hits", test);
+        Watch.isInTestBody = false;
+        if (hasPassed && reportsHits()) {
+            report("row", test, "");
+        }
     }
 
     @Override
     void ended(String kind, String test, Throwable thrown) {
         // Whether the heap or the time runs out first depends on the machine.
         Watch.hasExpired |= thrown instanceof OutOfMemoryError && Watch.ranAway();
-        reportHits(test);
+        reportHits("hits", test);
         for (String seen = Observe.SEEN.poll(); seen != null; seen = Observe.SEEN.poll()) {
             report("observed", test, seen);
         }
-        // A mutant's messages are never read, and can be slow to build.
-        super.ended(Watch.hasExpired ? "spun" : kind, test, isMutant ? null : thrown);
+        boolean isExcused = observer != null && kind.equals("failed") && !observer.counts(thrown);
+        // Messages can be slow to build, and are read only from runs on the unchanged subject.
+        super.ended(Watch.hasExpired ? "spun" : isExcused ? "passed" : kind, test, reportsHits() ? thrown : null);
         Watch.allow(MILLIS_OUTSIDE_TESTS);
     }
 
-    private void reportHits(String test) {
-        if (isMutant) {
+    private boolean reportsHits() {
+        return !isMutant && observer == null;
+    }
+
+    private void reportHits(String kind, String test) {
+        if (!reportsHits()) {
             return;
         }
         List<String> hits = new ArrayList<>(Watch.REACHED);
@@ -141,12 +175,7 @@ public final class Worker extends Events {
         } catch (IOException cannotHappenInMemory) {
             throw new UncheckedIOException(cannotHappenInMemory);
         }
-        report("hits", test, String.join(" ", hits));
-    }
-
-    /** A test without the index of its parameters. */
-    private static String method(String test) {
-        return test.indexOf('[') < 0 ? test : test.substring(0, test.indexOf('['));
+        report(kind, test, String.join(" ", hits));
     }
 
     /** What a class loader does not isolate. Tests print to nowhere. */

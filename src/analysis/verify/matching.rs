@@ -1,0 +1,292 @@
+//! Finds for each observation of an original test one in the candidate that looks as closely.
+//!
+//! Invariant: an observation of the candidate answers for one of the original only. One outside a
+//! test's own counterpart answers only for the very same call with the very same result.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::{analysis::observation::Observation, services::jvm::handover::Role};
+
+/// An original test.
+pub struct Claim<'a> {
+    pub observations: &'a [Observation],
+    /// Its index among the candidate's tests.
+    pub counterpart: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Matched<'a> {
+    /// The candidate's other tests that have taken over some of its checks.
+    pub heirs: BTreeSet<usize>,
+    pub shortfalls: Vec<Shortfall<'a>>,
+}
+
+pub struct Shortfall<'a> {
+    pub observation: &'a Observation,
+    /// The changes that are no longer noticed, coarsest first.
+    pub changes: Vec<&'a str>,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    LooserCheck,
+    /// The answer is only compared with another of the same method.
+    ComparedWithItself,
+    CallIsGone,
+}
+
+/// The candidate's observations, by test, and which of them answer for one already.
+struct Pool<'a> {
+    tests: &'a [&'a [Observation]],
+    taken: HashSet<(usize, usize)>,
+}
+
+/// Exact answers go first, for all tests, so that a vague one never takes what another test needs.
+pub fn match_up<'a>(claims: &[Claim<'a>], candidates: &'a [&'a [Observation]]) -> Vec<Matched<'a>> {
+    let mut pool = Pool {
+        tests: candidates,
+        taken: HashSet::new(),
+    };
+    let mut open: Vec<_> = claims.iter().map(closest_first).collect();
+    for (claim, open) in claims.iter().zip(&mut open) {
+        open.retain(|wanted| pool.take_equal(wanted, claim.counterpart).is_none());
+    }
+    let mut matched: Vec<_> = claims.iter().map(|_| Matched::default()).collect();
+    for (open, matched) in open.iter_mut().zip(&mut matched) {
+        open.retain(|wanted| {
+            if wanted.handover.role == Role::Fixture {
+                return true;
+            }
+            let known_first = matched.heirs.iter().copied().chain(0..candidates.len());
+            let heir = pool.take_equal(wanted, known_first);
+            matched.heirs.extend(heir);
+            heir.is_none()
+        });
+    }
+    for ((claim, mut open), matched) in claims.iter().zip(open).zip(&mut matched) {
+        open.sort_by_key(|wanted| claim.observations.element_offset(wanted));
+        for wanted in open {
+            let shortfall = pool.settle(wanted, claim, &matched.heirs);
+            matched.shortfalls.extend(shortfall);
+        }
+    }
+    matched
+}
+
+/// The observations that notice anything. Among equal calls the closest look needs the most.
+fn closest_first<'a>(claim: &Claim<'a>) -> Vec<&'a Observation> {
+    let mut wanted: Vec<_> = claim
+        .observations
+        .iter()
+        .filter(|observation| !observation.noticed.is_empty())
+        .collect();
+    wanted.sort_by_key(|it| {
+        (
+            it.handover.role != Role::Body,
+            std::cmp::Reverse(it.noticed.len()),
+        )
+    });
+    wanted
+}
+
+fn answers(theirs: &Observation, wanted: &Observation) -> bool {
+    theirs.handover.is_same_as(&wanted.handover) && wanted.lost_in(theirs).is_empty()
+}
+
+impl<'a> Pool<'a> {
+    /// Takes the least of the observations that answer for this one, from the first test that has
+    /// any. Returns that test.
+    fn take_equal(
+        &mut self,
+        wanted: &Observation,
+        tests: impl IntoIterator<Item = usize>,
+    ) -> Option<usize> {
+        let (test, index) = tests.into_iter().find_map(|test| {
+            let fitting = self
+                .free(test)
+                .filter(|(_, theirs)| answers(theirs, wanted));
+            let (index, _) = fitting.min_by_key(|(_, theirs)| theirs.noticed.len())?;
+            Some((test, index))
+        })?;
+        self.taken.insert((test, index));
+        Some(test)
+    }
+
+    /// For an observation that has no equal of its own.
+    fn settle(
+        &mut self,
+        wanted: &'a Observation,
+        claim: &Claim<'a>,
+        heirs: &BTreeSet<usize>,
+    ) -> Option<Shortfall<'a>> {
+        let sharing: Vec<_> = match wanted.handover.role {
+            Role::Body => Vec::new(),
+            Role::Input | Role::Incidental => {
+                claim.counterpart.iter().chain(heirs).copied().collect()
+            }
+            Role::Fixture => (0..self.tests.len()).collect(),
+        };
+        let mut shared = sharing.iter().flat_map(|&test| self.tests[test]);
+        if shared.any(|theirs| answers(theirs, wanted)) {
+            return None;
+        }
+        let Some(theirs) = self.take_nearest(wanted, claim, heirs) else {
+            // Without a counterpart, only its calls can show that a test lives on in another.
+            let is_spare = claim.counterpart.is_some() && is_spare(wanted, claim.observations);
+            return (!is_spare).then(|| Shortfall {
+                observation: wanted,
+                changes: wanted.noticed.keys().map(String::as_str).collect(),
+                cause: Cause::CallIsGone,
+            });
+        };
+        let changes = match theirs.handover.value == wanted.handover.value {
+            true => wanted.lost_in(theirs),
+            false => wanted.lost_in_another(theirs),
+        };
+        let cause = match theirs.is_relative && !wanted.is_relative {
+            true => Cause::ComparedWithItself,
+            false => Cause::LooserCheck,
+        };
+        (!changes.is_empty()).then_some(Shortfall {
+            observation: wanted,
+            changes,
+            cause,
+        })
+    }
+
+    /// The same call with a looser check or, in the test's own counterpart, a call of that method
+    /// which the original did not make: its inputs have been changed.
+    fn take_nearest(
+        &mut self,
+        wanted: &Observation,
+        claim: &Claim,
+        heirs: &BTreeSet<usize>,
+    ) -> Option<&'a Observation> {
+        let handover = &wanted.handover;
+        let same_call = claim.counterpart.iter().chain(heirs).find_map(|&test| {
+            let (index, _) = self
+                .free(test)
+                .find(|(_, theirs)| theirs.handover.is_same_as(handover))?;
+            Some((test, index))
+        });
+        let new_call = || {
+            let test = claim.counterpart?;
+            let is_new = |theirs: &Observation| {
+                !claim
+                    .observations
+                    .iter()
+                    .any(|own| own.handover.is_same_as(&theirs.handover))
+            };
+            let (index, _) = self
+                .free(test)
+                .filter(|(_, theirs)| theirs.handover.is_of_same_method(handover) && is_new(theirs))
+                .min_by_key(|(_, theirs)| {
+                    (
+                        !wanted.lost_in_another(theirs).is_empty(),
+                        theirs.handover.value != handover.value,
+                    )
+                })?;
+            Some((test, index))
+        };
+        let (test, index) = same_call.or_else(new_call)?;
+        self.taken.insert((test, index));
+        Some(&self.tests[test][index])
+    }
+
+    fn free(&self, test: usize) -> impl Iterator<Item = (usize, &'a Observation)> {
+        let observations = self.tests[test].iter().enumerate();
+        observations.filter(move |(index, _)| !self.taken.contains(&(test, *index)))
+    }
+}
+
+/// Whether a test may do without this call. A getter may give way to `equals` on the whole object
+/// and the other way round, since the changes of that object's fields show what is still checked.
+fn is_spare(observation: &Observation, of_its_test: &[Observation]) -> bool {
+    let shows_in_the_whole = |(whole, field): &(usize, String)| {
+        let words = format!("in field {field}");
+        of_its_test[*whole]
+            .noticed
+            .keys()
+            .any(|change| change.contains(&words))
+    };
+    observation.handover.role == Role::Incidental
+        || observation
+            .handover
+            .part_of
+            .as_ref()
+            .is_some_and(shows_in_the_whole)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::observation::tests::observation;
+
+    fn exact(input: &str) -> Observation {
+        observation(input, &[("a", 1), ("b", 1)])
+    }
+
+    /// For each original, which is the counterpart's namesake where there is one: its heirs and causes.
+    fn outcome(
+        originals: &[&[Observation]],
+        candidates: &[&[Observation]],
+    ) -> Vec<(Vec<usize>, Vec<Cause>)> {
+        let claim = |(index, observations)| Claim {
+            observations,
+            counterpart: (index < candidates.len()).then_some(index),
+        };
+        let claims: Vec<_> = originals.iter().copied().enumerate().map(claim).collect();
+        let summary = |matched: Matched| {
+            let causes = matched.shortfalls.iter().map(|it| it.cause).collect();
+            (matched.heirs.into_iter().collect(), causes)
+        };
+        match_up(&claims, candidates)
+            .into_iter()
+            .map(summary)
+            .collect()
+    }
+
+    #[test]
+    fn a_check_may_move_to_a_new_test_but_only_on_the_same_input() {
+        let original: &[&[_]] = &[&[exact("x"), exact("y")]];
+        assert_eq!(
+            outcome(original, &[&[exact("x")], &[exact("y")]]),
+            [(vec![1], vec![])]
+        );
+        assert_eq!(
+            outcome(original, &[&[exact("x")], &[exact("z")]]),
+            [(vec![], vec![Cause::CallIsGone])]
+        );
+    }
+
+    #[test]
+    fn another_tests_own_check_does_not_make_up_for_a_looser_one() {
+        let loose = observation("x", &[("a", 1)]);
+        assert_eq!(
+            outcome(&[&[exact("x")], &[exact("x")]], &[&[loose], &[exact("x")]]),
+            [(vec![], vec![Cause::LooserCheck]), (vec![], vec![])]
+        );
+    }
+
+    #[test]
+    fn a_counterpart_may_change_an_input_if_it_looks_as_closely() {
+        let original: &[&[_]] = &[&[exact("x")]];
+        assert_eq!(outcome(original, &[&[exact("y")]])[0].1, []);
+        let loose = observation("y", &[("a", 1), ("b", 4)]);
+        assert_eq!(outcome(original, &[&[loose]])[0].1, [Cause::LooserCheck]);
+    }
+
+    #[test]
+    fn a_row_answers_for_one_test_only() {
+        let originals: &[&[_]] = &[&[exact("x")], &[exact("y")], &[exact("y")]];
+        assert_eq!(
+            outcome(originals, &[&[exact("x"), exact("y")]]),
+            [
+                (vec![], vec![]),
+                (vec![0], vec![]),
+                (vec![], vec![Cause::CallIsGone])
+            ]
+        );
+    }
+}

@@ -1,0 +1,236 @@
+//! Compares what the tests of two suites observe, and says each confirmed loss in the user's terms.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use super::{
+    Examined, Loss,
+    declarations::file_name,
+    matching::{self, Cause, Claim, Shortfall},
+};
+use crate::analysis::observation::{Observation, Watched};
+
+/// How often the original must notice a change again, before a counterpart is blamed for missing it.
+const CONFIRMATIONS: usize = 3;
+/// So many of the changes that are lost at one place are tried for that.
+const MOST_ATTEMPTS: usize = 4;
+
+#[derive(Default)]
+pub(super) struct Comparison {
+    /// For each test of the original that the candidate has changed.
+    pub tests: IndexMap<String, Compared>,
+    /// What only a run of a whole class noticed.
+    pub of_whole_classes: Vec<Loss>,
+    /// Changed tests of the original that could not be watched, or whose counterparts could not.
+    pub unwatched: Vec<String>,
+    /// How many changes the original's changed tests were tried on.
+    pub changes: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Compared {
+    /// The candidate's other tests that have taken over some of its checks.
+    pub heirs: BTreeSet<String>,
+    pub losses: Vec<Loss>,
+}
+
+/// `changed` has the counterparts of the original's changed tests. `offered` are the candidate's
+/// tests that may answer for them.
+pub(super) fn compare(
+    (original, candidate): (&Examined, &Examined),
+    changed: &IndexMap<String, Option<String>>,
+    offered: &[String],
+) -> Result<Comparison> {
+    let tests: Vec<_> = changed.keys().cloned().collect();
+    let before = original.watch(&tests)?;
+    let after = candidate.watch(if tests.is_empty() { &[] } else { offered })?;
+    let mut comparison = Comparison::default();
+    let mut claims = IndexMap::new();
+    for (test, counterpart) in changed {
+        let is_watched = counterpart.as_ref().is_none_or(|it| after.contains_key(it));
+        match before.get(test) {
+            Some(watched) if is_watched => {
+                let claim = Claim {
+                    observations: &watched.observations,
+                    counterpart: counterpart.as_ref().and_then(|it| after.get_index_of(it)),
+                };
+                claims.insert(test, claim);
+            }
+            _ => comparison.unwatched.push(test.clone()),
+        }
+    }
+    let (claimants, claims): (Vec<_>, Vec<_>) = claims.into_iter().unzip();
+    let theirs: Vec<_> = after.values().map(|it| &it.observations[..]).collect();
+    let matched = matching::match_up(&claims, &theirs);
+    let suspects: Vec<_> = claimants
+        .iter()
+        .zip(&matched)
+        .map(|(&test, matched)| Suspect {
+            tests: vec![test],
+            watched: &before[test],
+            shortfalls: matched.shortfalls.iter().collect(),
+        })
+        .collect();
+    for ((test, matched), lost) in claimants
+        .iter()
+        .zip(&matched)
+        .zip(confirm(original, &suspects)?)
+    {
+        let mut compared = Compared::default();
+        let name_of = |&heir: &usize| Some(after.get_index(heir)?.0.clone());
+        compared
+            .heirs
+            .extend(matched.heirs.iter().filter_map(name_of));
+        for (sentence, count) in lost {
+            let loss = original.loss_of(test, Loss::OBSERVATION, &sentence)?;
+            compared.losses.push(Loss { count, ..loss });
+        }
+        comparison.tests.insert((*test).clone(), compared);
+    }
+    let tried = before
+        .values()
+        .flat_map(|it| &it.observations)
+        .filter(|it| !it.is_inferred);
+    comparison.changes = tried
+        .map(|it| (it.noticed.len() + it.missed.len()) as u64)
+        .sum();
+    compare_whole_classes((original, candidate), changed, &mut comparison)?;
+    Ok(comparison)
+}
+
+/// Tests that lean on each other, and runners that check a class at its end.
+fn compare_whole_classes(
+    (original, candidate): (&Examined, &Examined),
+    changed: &IndexMap<String, Option<String>>,
+    comparison: &mut Comparison,
+) -> Result<()> {
+    let classes = original.watch_whole_classes()?;
+    if classes.is_empty() {
+        return Ok(());
+    }
+    let their_classes = candidate.watch_whole_classes()?;
+    let alone = candidate.watch(&candidate.passing()?)?;
+    let together: Vec<_> = their_classes
+        .iter()
+        .flat_map(|(_, it)| it.observations.clone())
+        .collect();
+    let together = [&together[..]];
+    let claims: Vec<_> = classes
+        .iter()
+        .map(|(_, watched)| Claim {
+            observations: &watched.observations,
+            counterpart: Some(0),
+        })
+        .collect();
+    // The candidate's classes were tried only on what its single tests do not show.
+    let is_noticed_alone = |wanted: &Observation| {
+        let was_tried = together[0].iter().any(|theirs| {
+            theirs.handover.is_same_as(&wanted.handover) && !theirs.handover.site.is_empty()
+        });
+        let mut all = alone.values().flat_map(|watched| &watched.observations);
+        !was_tried
+            && all.any(|theirs| {
+                theirs.handover.is_same_as(&wanted.handover) && wanted.lost_in(theirs).is_empty()
+            })
+    };
+    let matched = matching::match_up(&claims, &together);
+    let suspects: Vec<_> = classes
+        .iter()
+        .zip(&matched)
+        .map(|((tests, watched), matched)| Suspect {
+            tests: tests.iter().map(String::as_str).collect(),
+            watched,
+            shortfalls: matched
+                .shortfalls
+                .iter()
+                .filter(|it| !is_noticed_alone(it.observation))
+                .collect(),
+        })
+        .collect();
+    for (sentence, count) in confirm(original, &suspects)?.into_iter().flatten() {
+        comparison.of_whole_classes.push(Loss {
+            test: None,
+            lost: Loss::OBSERVATION.to_owned(),
+            count,
+            file: file_name(original.check.suite),
+            line: None,
+            detail: Some(sentence),
+        });
+    }
+    let is_among = |classes: &[(Vec<String>, Watched)], test: &String| {
+        classes.iter().any(|(tests, _)| tests.contains(test))
+    };
+    comparison.unwatched.retain(|test| {
+        let counterpart_is_watched = changed[test]
+            .as_ref()
+            .is_none_or(|other| alone.contains_key(other) || is_among(&their_classes, other));
+        !(is_among(&classes, test) && counterpart_is_watched)
+    });
+    Ok(())
+}
+
+/// Some tests of the original, and what they seem to have lost.
+struct Suspect<'a> {
+    tests: Vec<&'a str>,
+    watched: &'a Watched,
+    shortfalls: Vec<&'a Shortfall<'a>>,
+}
+
+/// For each suspect, one sentence for each place that it looks at less closely, with the number of
+/// changes that are lost there.
+fn confirm(original: &Examined, suspects: &[Suspect]) -> Result<Vec<Vec<(String, u64)>>> {
+    if suspects.iter().all(|suspect| suspect.shortfalls.is_empty()) {
+        return Ok(vec![Vec::new(); suspects.len()]);
+    }
+    original.with_watcher(|watcher| {
+        watcher.jvm.slots.share(
+            suspects,
+            || watcher.worker(),
+            |worker, suspect| {
+                let mut places = IndexMap::<String, Vec<&Shortfall>>::new();
+                for &shortfall in &suspect.shortfalls {
+                    let source = shortfall.observation.handover.source();
+                    places.entry(source).or_default().push(shortfall);
+                }
+                let mut sentences = Vec::new();
+                for (source, shortfalls) in places {
+                    let lost: Vec<_> = shortfalls
+                        .iter()
+                        .flat_map(|&it| it.changes.iter().map(move |&change| (it, change)))
+                        .collect();
+                    for &(shortfall, change) in lost.iter().take(MOST_ATTEMPTS) {
+                        let observation = shortfall.observation;
+                        let tests = (&suspect.tests[..], suspect.watched);
+                        // A row past the first few stands for itself: what was inferred cannot be made.
+                        if observation.is_inferred
+                            || watcher.confirms(
+                                worker,
+                                tests,
+                                (observation, change),
+                                CONFIRMATIONS,
+                            )?
+                        {
+                            sentences.push((
+                                sentence(shortfall.cause, change, &source),
+                                lost.len() as u64,
+                            ));
+                            break;
+                        }
+                    }
+                }
+                Ok(sentences)
+            },
+        )
+    })
+}
+
+fn sentence(cause: Cause, change: &str, source: &str) -> String {
+    let because = match cause {
+        Cause::LooserCheck => "",
+        Cause::ComparedWithItself => ", since it compares that method only with itself",
+        Cause::CallIsGone => ", since one of those calls is gone",
+    };
+    format!("no longer notices {change} {source}{because}")
+}

@@ -1,0 +1,209 @@
+//! What a verification found, and the verdict that follows from it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Loss, Totals, Unchecked};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Preservation {
+    Preserved,
+    NotPreserved,
+    #[default]
+    Unknown,
+}
+
+/// What it took to tell, cheapest first.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Proof {
+    /// The candidate has no passing test.
+    Tests,
+    /// The class files are the same but for names, and both suites pass.
+    SameBytecode,
+    /// The class has no mutants, and hands nothing to a changed test.
+    Coverage,
+    Mutants,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Verification {
+    pub verdict: Preservation,
+    pub proof: Option<Proof>,
+    /// Why the verdict is unknown, or why the candidate has no passing test.
+    pub reason: Option<String>,
+    /// One for each test that passes reliably in the original.
+    pub tests: Vec<Counterpart>,
+    pub unchecked: Vec<Unchecked>,
+    /// The tests that the candidate adds and that do not pass.
+    pub new_failures: Vec<Loss>,
+    /// Tests of the original whose verdict, coverage or kills vary from run to run.
+    pub flaky: Vec<String>,
+    /// It needs coverage and mutants to have run.
+    pub suite: Option<SuiteView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Counterpart {
+    pub original: String,
+    pub candidate: Option<String>,
+    pub losses: Vec<Loss>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct SuiteView {
+    pub original: Totals,
+    pub candidate: Totals,
+    pub mutants: u64,
+    /// How many changes to what the subject hands over were tried on the original's changed tests.
+    pub changes: u64,
+    /// What the original has, and no test of the candidate.
+    pub losses: Vec<Loss>,
+}
+
+impl Verification {
+    /// Gives the verdict on the losses and the unchecked tests.
+    pub(super) fn judged(self) -> Self {
+        let changed: Vec<_> = self
+            .unchecked
+            .iter()
+            .filter(|test| test.is_changed)
+            .map(|test| format!("{}, which {}", test.test, test.why))
+            .collect();
+        let reason = if self.losses().next().is_some() {
+            return Self {
+                verdict: Preservation::NotPreserved,
+                ..self
+            };
+        } else if self.tests.is_empty() {
+            "no test of the original passes reliably".to_owned()
+        } else if !changed.is_empty() {
+            format!("the candidate changes {}", changed.join("; "))
+        } else if self.proof == Some(Proof::Coverage) {
+            "the class has no mutants, so a lost assertion would not show".to_owned()
+        } else {
+            return Self {
+                verdict: Preservation::Preserved,
+                ..self
+            };
+        };
+        Self {
+            verdict: Preservation::Unknown,
+            proof: None,
+            reason: Some(reason),
+            ..self
+        }
+    }
+
+    /// One verdict on the suites of several classes, each with the name of its own test class.
+    pub fn of_several(parts: Vec<(String, Self)>) -> Self {
+        let worst =
+            parts
+                .iter()
+                .map(|(_, part)| part.verdict)
+                .max_by_key(|verdict| match verdict {
+                    Preservation::Preserved => 0,
+                    Preservation::Unknown => 1,
+                    Preservation::NotPreserved => 2,
+                });
+        let mut all = Self {
+            verdict: worst.unwrap_or_default(),
+            ..Self::default()
+        };
+        let mut reasons = Vec::new();
+        for (class, mut part) in parts {
+            part.name_tests_in(&class);
+            if part.verdict == all.verdict {
+                reasons.extend(part.reason.map(|reason| format!("{class}: {reason}")));
+            }
+            all.proof = all.proof.max(part.proof);
+            all.tests.extend(part.tests);
+            all.unchecked.extend(part.unchecked);
+            all.new_failures.extend(part.new_failures);
+            all.flaky.extend(part.flaky);
+            if let Some(view) = part.suite {
+                all.suite.get_or_insert_default().add(view);
+            }
+        }
+        all.proof.take_if(|_| all.verdict == Preservation::Unknown);
+        all.reason = (!reasons.is_empty()).then(|| reasons.join("; "));
+        all
+    }
+
+    /// Writes `class#` before each test that lacks its class.
+    fn name_tests_in(&mut self, class: &str) {
+        let mut names = Vec::new();
+        let mut losses = Vec::from_iter(&mut self.new_failures);
+        for test in &mut self.tests {
+            names.push(&mut test.original);
+            names.extend(&mut test.candidate);
+            losses.extend(&mut test.losses);
+        }
+        names.extend(losses.into_iter().flat_map(|loss| &mut loss.test));
+        names.extend(self.unchecked.iter_mut().map(|it| &mut it.test));
+        names.extend(&mut self.flaky);
+        for name in names.into_iter().filter(|name| !name.contains(['#', '.'])) {
+            *name = format!("{class}#{name}");
+        }
+    }
+
+    /// Each test's losses, the candidate's new failures, then the suite's losses.
+    pub fn losses(&self) -> impl Iterator<Item = &Loss> {
+        self.tests
+            .iter()
+            .flat_map(|test| &test.losses)
+            .chain(&self.new_failures)
+            .chain(self.suite.iter().flat_map(|suite| &suite.losses))
+    }
+
+    pub fn tests_preserved(&self) -> usize {
+        self.tests
+            .iter()
+            .filter(|test| test.losses.is_empty())
+            .count()
+    }
+
+    /// How many lines, branches or kills the suite as a whole has lost; `None` if that was not
+    /// measured.
+    pub fn lost(&self, kind: &str) -> Option<u64> {
+        match &self.suite {
+            Some(suite) => Some(
+                suite
+                    .losses
+                    .iter()
+                    .filter(|loss| loss.lost == kind)
+                    .map(|loss| loss.count)
+                    .sum(),
+            ),
+            None => (self.proof == Some(Proof::SameBytecode)).then_some(0),
+        }
+    }
+
+    /// How many changes some test no longer notices; `None` if that was not measured.
+    pub fn observations_lost(&self) -> Option<u64> {
+        self.lost(Loss::OBSERVATION)?;
+        let lost = self.losses().filter(|loss| loss.lost == Loss::OBSERVATION);
+        Some(lost.map(|loss| loss.count).sum())
+    }
+}
+
+impl SuiteView {
+    fn add(&mut self, other: Self) {
+        for (sum, more) in [
+            (&mut self.original, other.original),
+            (&mut self.candidate, other.candidate),
+        ] {
+            sum.tests += more.tests;
+            sum.lines += more.lines;
+            sum.branches += more.branches;
+            sum.kills += more.kills;
+        }
+        self.mutants += other.mutants;
+        self.changes += other.changes;
+        self.losses.extend(other.losses);
+    }
+}

@@ -1,0 +1,142 @@
+//! What the tests of one suite observe, from the store where it is known.
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use serde_json::json;
+
+use super::{Examined, examined::once};
+use crate::{
+    analysis::{
+        mutation::by_class,
+        observation::{self, Observation, Score, Watched, Watcher},
+    },
+    base::store::Key,
+    services::jvm::handover::Handover,
+};
+
+impl Examined<'_> {
+    /// Runs each of these passing tests alone. One that cannot be watched so is left out.
+    pub fn watch(&self, tests: &[String]) -> Result<IndexMap<String, Watched>> {
+        let store = self.jvm.home.store();
+        let mut found = IndexMap::new();
+        let mut unknown = Vec::new();
+        for test in tests {
+            let key = self.observation_key(test)?;
+            match store.get::<Option<Watched>>(&key) {
+                Some(watched) => drop(found.insert(test, watched)),
+                None => unknown.push((test, key)),
+            }
+        }
+        if !unknown.is_empty() {
+            let watched = self.with_watcher(|watcher| {
+                watcher.jvm.slots.share(
+                    &unknown,
+                    || watcher.worker(),
+                    |worker, (test, key)| {
+                        let watched = watcher.watch(worker, &[test], |_| true)?;
+                        store.put(key, &watched).map(|()| watched)
+                    },
+                )
+            })?;
+            found.extend(unknown.iter().map(|(test, _)| *test).zip(watched));
+        }
+        let in_order = |test: &String| Some((test.clone(), found.swap_remove(test)??));
+        Ok(tests.iter().filter_map(in_order).collect())
+    }
+
+    pub fn observation_score(&self) -> Result<Score> {
+        let alone = self.watch(&self.passing()?)?;
+        let classes = self.watch_whole_classes()?;
+        let all = alone
+            .values()
+            .chain(classes.iter().map(|(_, watched)| watched));
+        Ok(Score::of(all.flat_map(|watched| &watched.observations)))
+    }
+
+    /// The tests of each class that may notice more together than alone, and what they then
+    /// observe. Such runs are slow, so they try only what the single tests leave open.
+    pub(super) fn watch_whole_classes(&self) -> Result<Vec<(Vec<String>, Watched)>> {
+        if self.check.uses_evosuite() {
+            return Ok(Vec::new());
+        }
+        let key = Key::new(
+            "class-observations",
+            json!([observation::VERSION, self.identity()?]),
+        );
+        self.jvm.home.store().value(&key, || {
+            let mut classes = Vec::new();
+            for tests in by_class(self.coverage()?.tests.keys()) {
+                let watched = self.watch_whole_class(&tests)?;
+                classes
+                    .extend(watched.map(|it| (tests.into_iter().map(String::from).collect(), it)));
+            }
+            Ok(classes)
+        })
+    }
+
+    fn watch_whole_class(&self, tests: &[&str]) -> Result<Option<Watched>> {
+        let coverage = self.coverage()?;
+        let has_dependent_test = tests.iter().any(|test| coverage.tests[*test].needs_own_jvm);
+        if !has_dependent_test && !self.fingerprint()?.is_coupled {
+            return Ok(None);
+        }
+        let together = self.with_watcher(|watcher| watcher.list(&mut watcher.worker(), tests))?;
+        let together = together.unwrap_or_default();
+        if !has_dependent_test && !together.iter().any(Handover::is_to_a_mock) {
+            return Ok(None);
+        }
+        let alone = self.watch(&Vec::from_iter(tests.iter().map(|&test| test.to_owned())))?;
+        let all_run_alone = alone.len() == tests.len();
+        let alone: Vec<&Observation> = alone.values().flat_map(|it| &it.observations).collect();
+        let is_open = |handover: &Handover| {
+            let seen: Vec<_> = alone
+                .iter()
+                .filter(|it| it.handover.is_same_as(handover))
+                .collect();
+            let times = together.iter().filter(|it| it.is_same_as(handover)).count();
+            let is_only_seen_together = !all_run_alone && times > seen.len();
+            // A strict runner fails a class whose stub got other arguments, and no test of it.
+            let may_miss_a_stub =
+                handover.is_to_a_mock() && seen.iter().any(|it| it.noticed.is_empty());
+            is_only_seen_together || may_miss_a_stub
+        };
+        if !together.iter().any(is_open) {
+            return Ok(None);
+        }
+        self.with_watcher(|watcher| watcher.watch(&mut watcher.worker(), tests, is_open))
+    }
+
+    pub(super) fn with_watcher<T>(&self, run: impl FnOnce(&Watcher) -> Result<T>) -> Result<T> {
+        self.step(|| {
+            let built = self.built()?;
+            let tap = || {
+                self.jvm
+                    .tap(self.check.target, &built.output, &built.folder("tapped"))
+            };
+            run(&Watcher {
+                jvm: self.jvm,
+                bed: &built.bed,
+                overlays: once(&self.tapped, tap)?,
+                class_under_test: &self.check.target.class,
+                suite: &built.output,
+            })
+        })
+    }
+
+    /// It holds the test's code and not the suite's text, so that an edit of one test costs one test.
+    fn observation_key(&self, test: &str) -> Result<Key> {
+        let fingerprint = self.fingerprint()?;
+        let class = test.split('#').next();
+        let code = fingerprint.of_test(test).unwrap_or_else(|| test.to_owned());
+        Ok(Key::new(
+            "observations",
+            json!([
+                observation::VERSION,
+                self.check.conditions(self.jvm),
+                fingerprint.surroundings,
+                class,
+                code
+            ]),
+        ))
+    }
+}

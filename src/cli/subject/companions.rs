@@ -1,0 +1,252 @@
+//! Finds the files that a suite needs around it: its base classes, its helpers and its resources.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    fs,
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
+
+use anyhow::Result;
+use regex::Regex;
+
+use crate::{
+    base::store::files,
+    cli::batch,
+    java::{
+        Source, Suite,
+        symbols::{self, Container},
+    },
+    services::jvm::{
+        check::{JavaFile, Target},
+        companions::{Companions, Resources},
+    },
+};
+
+/// Where the test code of one version of a suite lies.
+#[derive(Default)]
+pub struct TestTree {
+    /// The files of a suite that is a folder, by the classes that they declare.
+    listed: HashMap<String, PathBuf>,
+    /// Folders where packages start, and folders whose files lie outside their package's path.
+    roots: Vec<PathBuf>,
+    /// By its name on the class path, where each resource lies.
+    resources: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl TestTree {
+    /// For a suite that is one file. What is not found around it is taken from around the next.
+    pub fn around(suite_files: &[&Path], source: &Source) -> Result<Self> {
+        let mut tree = Self::default();
+        for file in suite_files {
+            let folder = folder_of(file)?;
+            let package = package_path(source);
+            let is_in_its_package = !source.package().is_empty() && folder.ends_with(&package);
+            for entry in fs::read_dir(&folder)? {
+                let entry = entry?;
+                let name = entry.file_name();
+                // A folder that is no package's, such as /tmp, holds much that is not the suite's.
+                let is_the_suites =
+                    is_in_its_package || source.text().contains(&*name.to_string_lossy());
+                if is_the_suites && entry.path().is_file() {
+                    tree.add_resource(package.join(name), entry.path());
+                }
+            }
+            tree.add_root(root_of(&folder, source))?;
+        }
+        Ok(tree)
+    }
+
+    /// For a suite that is a folder, with these Java files.
+    pub fn of_folder(folder: &Path, sources: &[(PathBuf, Source)]) -> Result<Self> {
+        let mut tree = Self::default();
+        for (file, source) in sources {
+            for class in source.types() {
+                tree.listed.insert(source.binary_name(class), file.clone());
+            }
+            tree.add_root(root_of(&folder_of(file)?, source))?;
+        }
+        let folder = folder.canonicalize()?;
+        for file in files::list(&folder)? {
+            let within = |root: &PathBuf| Some(file.strip_prefix(root).ok()?.to_owned());
+            let resources = [folder.join("resources"), folder.join("src/test/resources")];
+            if let Some(name) = resources.iter().chain(&tree.roots).find_map(within) {
+                tree.add_resource(name, file);
+            }
+        }
+        Ok(tree)
+    }
+
+    /// The companions of a suite, whose other test classes are `more`.
+    pub fn companions(
+        &self,
+        main: &Suite,
+        more: &[&Source],
+        target: &Target,
+    ) -> Result<Companions> {
+        let given = || std::iter::once(main.source).chain(more.iter().copied());
+        let mut seen: HashSet<_> = given()
+            .flat_map(|source| source.types().map(|class| source.binary_name(class)))
+            .collect();
+        seen.insert(target.class.clone());
+        seen.extend(
+            super::scaffolding_class(main).map(|name| qualified(main.source.package(), name)),
+        );
+        // Where tests lie among the subject's sources, the subject's classes are no helpers.
+        let mut subject = match self.find(&target.class)? {
+            Some(_) => Some(Container::open(&target.container)?),
+            None => None,
+        };
+        let mut open: Vec<_> = given().flat_map(classes_named_in).collect();
+        let mut helpers = Vec::new();
+        while let Some(class) = open.pop() {
+            if !seen.insert(class.clone()) {
+                continue;
+            }
+            let Some(source) = self.find(&class)? else {
+                continue;
+            };
+            if let Some(subject) = &mut subject
+                && subject.class(&class)?.is_some()
+                && !is_test_code(&source)
+            {
+                continue;
+            }
+            seen.extend(source.types().map(|class| source.binary_name(class)));
+            open.extend(classes_named_in(&source));
+            helpers.push(java_file(&source));
+        }
+        helpers.sort_by(|one, other| one.name.cmp(&other.name));
+        Ok(Companions {
+            suites: more.iter().map(|source| java_file(source)).collect(),
+            helpers,
+            resources: Resources::new(self.resources.clone())?,
+        })
+    }
+
+    fn find(&self, class: &str) -> Result<Option<Source>> {
+        let (package, name) = symbols::split_name(class);
+        let file_name = format!("{name}.java");
+        let under_roots = self.roots.iter().flat_map(|root| {
+            [
+                root.join(package.replace('.', "/")).join(&file_name),
+                root.join(&file_name),
+            ]
+        });
+        for file in self
+            .listed
+            .get(class)
+            .cloned()
+            .into_iter()
+            .chain(under_roots)
+        {
+            if file.is_file() {
+                let source = Source::parse(batch::read(&file)?)?;
+                if source.package() == package {
+                    return Ok(Some(source));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Maven and Gradle keep the resources of `src/test/java` in `src/test/resources`.
+    fn add_root(&mut self, root: PathBuf) -> Result<()> {
+        if self.roots.contains(&root) {
+            return Ok(());
+        }
+        let resources = root.with_file_name("resources");
+        if root.ends_with("java") && resources.is_dir() {
+            for file in files::list(&resources)? {
+                let name = file.strip_prefix(&resources)?.to_owned();
+                self.resources.entry(name).or_insert(file);
+            }
+        }
+        self.roots.push(root);
+        Ok(())
+    }
+
+    fn add_resource(&mut self, name: PathBuf, file: PathBuf) {
+        let is_code = name
+            .extension()
+            .is_some_and(|ending| ending == "java" || ending == "class");
+        let is_hidden = name
+            .iter()
+            .any(|part| part.as_encoded_bytes().starts_with(b"."));
+        if !is_code && !is_hidden {
+            self.resources.entry(name).or_insert(file);
+        }
+    }
+}
+
+fn folder_of(file: &Path) -> Result<PathBuf> {
+    files::resolved(&std::path::absolute(file)?.with_file_name(""))
+}
+
+fn package_path(source: &Source) -> PathBuf {
+    source.package().split('.').collect()
+}
+
+/// The folder where packages start, or the file's own if its path does not spell its package.
+fn root_of(folder: &Path, source: &Source) -> PathBuf {
+    let package = package_path(source);
+    let depth = if folder.ends_with(&package) {
+        package.iter().count()
+    } else {
+        0
+    };
+    folder.ancestors().nth(depth).unwrap_or(folder).to_owned()
+}
+
+fn java_file(source: &Source) -> JavaFile {
+    let class = Suite::of(source)
+        .main_class()
+        .map_or("package-info", |class| class.name());
+    let path = package_path(source).join(format!("{class}.java"));
+    JavaFile {
+        name: path.to_string_lossy().into_owned(),
+        text: source.text().to_owned(),
+    }
+}
+
+fn is_test_code(source: &Source) -> bool {
+    static SIGN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"junit|hamcrest|assertj|mockito|AssertionError").unwrap());
+    SIGN.is_match(source.text())
+}
+
+fn qualified(package: &str, name: &str) -> String {
+    match package {
+        "" => name.to_owned(),
+        _ => format!("{package}.{name}"),
+    }
+}
+
+/// Every top-level class that a name in this file could mean. Strings count, since `@MethodSource`
+/// and `Class.forName` name classes in them.
+fn classes_named_in(source: &Source) -> BTreeSet<String> {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?<package>(?:\p{Ll}\w*\.)*)\b(?<class>\p{Lu}\w{0,200})").unwrap()
+    });
+    let on_demand = source
+        .imports()
+        .filter(|import| import.text().contains('*'));
+    let mut packages = vec![source.package()];
+    packages.extend(on_demand.filter_map(|import| Some(import.named_children().next()?.text())));
+    let mut code = source.text().to_owned();
+    for comment in source.root().descendants().filter(|node| node.is_comment()) {
+        code.replace_range(comment.range(), &" ".repeat(comment.range().len()));
+    }
+    let mut classes = BTreeSet::new();
+    for found in NAME.captures_iter(&code) {
+        match &found["package"] {
+            "" => classes.extend(
+                packages
+                    .iter()
+                    .map(|package| qualified(package, &found["class"])),
+            ),
+            _ => drop(classes.insert(found[0].to_owned())),
+        }
+    }
+    classes
+}

@@ -1,0 +1,74 @@
+//! The files that belong to a suite beside its main one.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, ensure};
+
+use super::check::JavaFile;
+use crate::base::store::files;
+
+const MOST_RESOURCES: usize = 50_000;
+const MOST_RESOURCE_MEGABYTES: u64 = 1024;
+
+/// Each file is named by its path from the folder where packages start.
+#[derive(Clone, Default)]
+pub struct Companions {
+    /// More test classes of the same class under test, whose tests run too.
+    pub suites: Vec<JavaFile>,
+    /// Base classes and helpers. Their tests run only where a test class inherits them.
+    pub helpers: Vec<JavaFile>,
+    pub resources: Resources,
+}
+
+/// The files that tests find on the class path.
+#[derive(Clone, Default)]
+pub struct Resources {
+    /// By its name on the class path, where each file lies.
+    files: BTreeMap<PathBuf, PathBuf>,
+    /// A hash of their names and contents; empty if there are none.
+    pub digest: String,
+}
+
+impl Companions {
+    pub const NONE: &'static Self = &Self {
+        suites: Vec::new(),
+        helpers: Vec::new(),
+        resources: Resources {
+            files: BTreeMap::new(),
+            digest: String::new(),
+        },
+    };
+
+    pub fn sources(&self) -> impl Iterator<Item = &JavaFile> {
+        self.suites.iter().chain(&self.helpers)
+    }
+}
+
+impl Resources {
+    pub fn new(files: BTreeMap<PathBuf, PathBuf>) -> Result<Self> {
+        let mut bytes = 0;
+        for file in files.values() {
+            bytes += file.metadata()?.len();
+        }
+        ensure!(
+            files.len() <= MOST_RESOURCES && bytes <= MOST_RESOURCE_MEGABYTES << 20,
+            "the suite has more than {MOST_RESOURCES} resources or {MOST_RESOURCE_MEGABYTES} MB of them\n\
+             hint: copy its Java files to another folder, and put the resources on the class path"
+        );
+        let mut digest = String::new();
+        for (name, file) in &files {
+            digest = files::digest(digest + &name.to_string_lossy() + &files::digest_path(file)?);
+        }
+        Ok(Self { files, digest })
+    }
+
+    pub(super) fn copy_to(&self, folder: &Path) -> Result<()> {
+        self.files
+            .iter()
+            .try_for_each(|(name, file)| files::write(&folder.join(name), fs::read(file)?))
+    }
+}

@@ -1,0 +1,167 @@
+package suitelab;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/**
+ * Lists what a test is handed, with the changes that each thing allows. Asking an object the same
+ * question twice, with nothing done in between, is one hand-over: a variable would have done as well.
+ */
+final class Recorder extends Observer {
+    private static final int MOST_CALLS = 20_000;
+    /** Of the hand-overs at one place in a test, as in a loop, only so many get their changes listed. */
+    private static final int MOST_FOR_A_SITE = 8;
+    private static final Pattern QUESTION = Pattern.compile("(get|is|has|contains|equals|compare|find|index|last|to|peek).*");
+
+    private final Map<String, Entry> entries = new LinkedHashMap<>();
+    private final Map<String, Integer> countsBySite = new HashMap<>();
+    /** An object that a call returned is known by that call, so that a new but equal answer is the same object. */
+    private final Map<Object, Entry> origins = new IdentityHashMap<>();
+    private final Map<Object, String> otherObjects = new IdentityHashMap<>();
+    private int calls;
+    /** Counts the calls that may have done something. */
+    private int epoch;
+    private String lastCall = "";
+    private boolean lastCallChangedState;
+
+    private static final class Entry {
+        final List<String> numbers = new ArrayList<>();
+        Call call;
+        String place;
+        long value;
+        String site;
+        Changes changes;
+        /** A test that no longer makes the call has lost nothing by that alone. */
+        boolean isIncidental;
+        /** The test went on to give it to the subject. */
+        boolean isInput;
+        /** For a plain getter or `equals` of a returned object: that object's entry. */
+        Entry wholeObject;
+        int index;
+    }
+
+    Recorder(String[] words, ClassLoader loader) {
+        super(words, loader);
+    }
+
+    @Override
+    boolean wants(Callee callee, int number) {
+        return ++calls <= MOST_CALLS;
+    }
+
+    @Override
+    synchronized void ending(Call call) {
+        String thisCall = call.callee.id + call.input + nameOf(call.receiver);
+        lastCallChangedState = call.state() != call.input;
+        boolean isCommand = call.callee.isVoid() || call.isToADouble() || lastCallChangedState
+                || call.result != null && call.result == call.receiver;
+        boolean isQuestion = call.receiver != null && (call.arguments.length == 0 || QUESTION.matcher(call.callee.name).matches());
+        if (isCommand || !isQuestion && !thisCall.equals(lastCall)) {
+            epoch++;
+        }
+        lastCall = thisCall;
+        markAsInput(call.receiver);
+        for (Object argument : call.arguments) {
+            markAsInput(argument);
+        }
+    }
+
+    @Override
+    synchronized Change.Chosen handOver(Call call, String place, Object value, Supplier<Changes> changes) {
+        long digest = Digest.of(value, suite);
+        String key = String.join(" ", call.callee.id, place, call.input + "", digest + "", epoch + "", nameOf(call.receiver));
+        Entry entry = entries.get(key);
+        if (entry == null) {
+            entry = newEntry(call, place, digest, changes);
+            entry.index = entries.size();
+            entries.put(key, entry);
+        }
+        entry.numbers.add(String.valueOf(call.number));
+        // Equal texts and numbers may be one object by chance.
+        boolean mayBeShared = Digest.isPlainValue(value) && !(value instanceof String && call.receiver == null);
+        if (place.equals(Call.RESULT) && value != null && !mayBeShared && !otherObjects.containsKey(value)) {
+            origins.putIfAbsent(value, entry);
+        }
+        return null;
+    }
+
+    private Entry newEntry(Call call, String place, long digest, Supplier<Changes> changes) {
+        Entry entry = new Entry();
+        entry.call = call;
+        entry.place = place;
+        entry.value = digest;
+        entry.site = Integer.toHexString((site() + call.callee.id + place).hashCode());
+        if (countsBySite.merge(entry.site, 1, Integer::sum) <= MOST_FOR_A_SITE) {
+            entry.changes = changes.get();
+        }
+        // A call that returns nothing and changes nothing is there to see that it does not throw.
+        boolean isValidation = call.callee.isVoid() && !call.callee.isConstructor() && !lastCallChangedState;
+        entry.isIncidental = place.equals(Call.COMPLETION) && !isValidation;
+        if (!call.isUnderTest && call.callee.name.equals("equals") && call.arguments.length == 1) {
+            entry.isIncidental |= call.receiver == call.arguments[0];
+            entry.wholeObject = unchangedOrigin(call.receiver) == null ? unchangedOrigin(call.arguments[0]) : unchangedOrigin(call.receiver);
+        } else if (!call.isUnderTest && !call.callee.returnedField.isEmpty()) {
+            entry.wholeObject = unchangedOrigin(call.receiver);
+        }
+        return entry;
+    }
+
+    private Entry unchangedOrigin(Object object) {
+        Entry origin = origins.get(object);
+        return origin != null && origin.value == Digest.of(object, suite) ? origin : null;
+    }
+
+    /** What another class returns, and the test then gives to the subject, is the test's set-up. */
+    private void markAsInput(Object object) {
+        Entry origin = origins.get(object);
+        if (origin != null) {
+            origin.isInput = true;
+            origin.isIncidental |= !origin.call.isUnderTest;
+        }
+    }
+
+    private String nameOf(Object object) {
+        Entry origin = origins.get(object);
+        if (origin != null) {
+            return "result" + origin.index;
+        }
+        return otherObjects.computeIfAbsent(object, unknown -> "object" + otherObjects.size());
+    }
+
+    /** The lines that led here. Reflection takes another way once it has been used a few times. */
+    private static String site() {
+        int hash = 0;
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (!frame.getClassName().contains("reflect") && !frame.getClassName().contains("$$Lambda")) {
+                hash = hash * 31 + frame.getClassName().hashCode() + frame.getLineNumber();
+            }
+        }
+        return String.valueOf(hash);
+    }
+
+    /** A "handed" event for each entry, which `handover.rs` reads. */
+    @Override
+    synchronized void report(Events events) {
+        for (Entry entry : entries.values()) {
+            List<String> words = new ArrayList<>();
+            words.add(entry.call.callee.id);
+            words.add(entry.place);
+            words.add(String.join(",", entry.numbers));
+            words.add(Long.toHexString(entry.call.input));
+            words.add(Long.toHexString(entry.value));
+            words.add(entry.site);
+            words.add(entry.isIncidental ? "incidental" : entry.call.isInFixture ? "fixture" : entry.isInput ? "input" : "body");
+            words.add(entry.wholeObject == null ? "" : entry.wholeObject.index + " " + entry.call.callee.returnedField);
+            if (entry.changes != null) {
+                entry.changes.list.forEach(change -> words.add(change.describe()));
+            }
+            events.report("handed", "", String.join("|", words));
+        }
+    }
+}
