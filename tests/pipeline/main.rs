@@ -1,5 +1,6 @@
 //! The built binary, driven as a user drives it, with the real JDK, EvoSuite, JaCoCo and Ollama.
 
+mod as_built;
 mod asserts;
 mod browser;
 mod chat_server;
@@ -7,6 +8,7 @@ mod checks;
 mod cluster;
 mod confinement;
 mod corpora;
+mod depot;
 mod encodings;
 mod faults;
 mod fuzz;
@@ -18,6 +20,7 @@ mod metrics;
 mod mistakes;
 mod models;
 mod mutation;
+mod observations;
 mod outputs;
 mod own_tools;
 mod project;

@@ -89,9 +89,15 @@ impl Project {
 
     /// Compiles the `shop` fixture, and returns its class path.
     pub fn shop_classes(&self) -> String {
+        self.classes_of("shop/src", "shop.Till")
+    }
+
+    /// Compiles a folder of sources, and returns its class path.
+    pub fn classes_of(&self, sources: &str, class: &str) -> String {
+        let subjects = format!("subjects: [{{sources: {sources}, classes: [{class}]}}]");
         self.write(
             "build.yaml",
-            format!("{TILL}generators: {{none: {{folder: shop}}}}"),
+            format!("{subjects}\ngenerators: {{none: {{folder: shop}}}}"),
         );
         self.suitelab("run build.yaml").expect(0);
         self.compiled()

@@ -1,0 +1,215 @@
+//! What each test observes: `verify` sees a looser check where PIT's mutants do not.
+
+use crate::{depot::*, project::*};
+
+/// A test's name, its body, a weaker body, and words of what the weaker one is said to miss.
+const WEAKENED: [[&str; 4]; 13] = [
+    [
+        "text",
+        r#"assertEquals("Depot with 2 crates", depot.summary());"#,
+        r#"assertTrue(depot.summary().endsWith("with 2 crates"));"#,
+        "a change at the start of the text from Depot.summary()",
+    ],
+    [
+        "letterCase",
+        r#"assertEquals("Depot with 2 crates", depot.summary());"#,
+        r#"assertEquals("depot with 2 crates", depot.summary().toLowerCase());"#,
+        "a change of case in the text from Depot.summary()",
+    ],
+    [
+        "tolerance",
+        "assertEquals(0.29, depot.tonnes(), 1e-9);",
+        "assertEquals(0.29, depot.tonnes(), 1e-6);",
+        "a slightly larger number from Depot.tonnes()",
+    ],
+    [
+        "order",
+        "assertArrayEquals(new int[] {40, 250}, depot.weights());",
+        "int[] all = depot.weights(); Arrays.sort(all); assertArrayEquals(new int[] {40, 250}, all);",
+        "a change in the order of the elements from Depot.weights()",
+    ],
+    [
+        "map",
+        r#"assertEquals("{rice=250, tea=40}", depot.byLabel().toString());"#,
+        r#"assertEquals("[rice, tea]", depot.byLabel().keySet().toString());"#,
+        "in the value in element 1 from Depot.byLabel()",
+    ],
+    [
+        "optional",
+        r#"assertEquals(Optional.of("tea"), depot.firstLabel());"#,
+        "assertTrue(depot.firstLabel().isPresent());",
+        "another text in the optional from Depot.firstLabel()",
+    ],
+    [
+        "field",
+        r#"assertEquals(new Depot.Crate("tea", 40), depot.crate(0));"#,
+        r#"assertEquals("tea", depot.crate(0).label);"#,
+        "in field kilos from Depot.crate()",
+    ],
+    [
+        "identity",
+        r#"assertSame(depot, depot.store("salt", 1));"#,
+        r#"assertEquals(Depot.class, depot.store("salt", 1).getClass());"#,
+        "an equal copy from Depot.store()",
+    ],
+    [
+        "exceptionClass",
+        r#"assertThrows(IllegalStateException.class, () -> depot.store("tea=x"));"#,
+        r#"assertThrows(RuntimeException.class, () -> depot.store("tea=x"));"#,
+        "a mere RuntimeException in place of the exception thrown by Depot.store()",
+    ],
+    [
+        "cause",
+        r#"assertNotNull(assertThrows(IllegalStateException.class, () -> depot.store("tea=y")).getCause());"#,
+        r#"assertThrows(IllegalStateException.class, () -> depot.store("tea=y"));"#,
+        "the loss of the cause of the exception thrown by Depot.store()",
+    ],
+    [
+        "written",
+        r#"StringBuilder out = new StringBuilder(); depot.list(out); assertEquals("tea;rice;", out.toString());"#,
+        r#"StringBuilder out = new StringBuilder(); depot.list(out); assertTrue(out.toString().startsWith("tea;"));"#,
+        "written by Depot.list()",
+    ],
+    [
+        "passed",
+        r#"List<String> got = new ArrayList<>(); depot.ship((label, kilos) -> got.add(label + kilos)); assertEquals("[tea40, rice250]", got.toString());"#,
+        r#"List<String> got = new ArrayList<>(); depot.ship((label, kilos) -> got.add(label)); assertEquals("[tea, rice]", got.toString());"#,
+        "passed as argument 2 to Depot.Courier.collect()",
+    ],
+    [
+        "itself",
+        "assertEquals(250, depot.crate(1).kilos());",
+        "assertEquals(depot.crate(1).kilos(), depot.crate(1).kilos());",
+        "from Depot.Crate.kilos()",
+    ],
+];
+
+/// For some of those tests, another wording of the same check or of a stronger one.
+const REWORDED: [[&str; 2]; 6] = [
+    [
+        "text",
+        r#"String found = depot.summary(); if (!found.equals("Depot with 2 crates")) fail(found);"#,
+    ],
+    [
+        "tolerance",
+        "assertTrue(Math.abs(depot.tonnes() - 0.29) < 1e-12);",
+    ],
+    [
+        "order",
+        "assertEquals(2, depot.weights().length); assertEquals(40, depot.weights()[0]); assertEquals(250, depot.weights()[1]);",
+    ],
+    [
+        "optional",
+        r#"assertTrue(depot.firstLabel().isPresent()); assertEquals("tea", depot.firstLabel().get());"#,
+    ],
+    [
+        "identity",
+        r#"assertTrue(depot.store("salt", 1) == depot);"#,
+    ],
+    [
+        "exceptionClass",
+        r#"try { depot.store("tea=x"); fail(); } catch (IllegalStateException expected) { }"#,
+    ],
+];
+
+fn suite(body_of: impl Fn(&[&'static str; 4]) -> &'static str) -> String {
+    let test = |case: &[&'static str; 4]| {
+        format!("@Test public void {}() {{ {} }}\n", case[0], body_of(case))
+    };
+    format!(
+        "{STOCKED}\n{}",
+        WEAKENED.iter().map(test).collect::<String>()
+    )
+}
+
+#[test]
+fn each_kind_of_looser_check_is_named_and_another_wording_is_not_blamed() {
+    let depot = Depot::new();
+    let original = suite(|case| case[1]);
+    let rows = depot
+        .verify(&original, &suite(|case| case[2]), " --format csv")
+        .expect(1)
+        .rows();
+    let said = column(&rows, "test lost detail");
+    for [test, _, _, words] in WEAKENED {
+        let is_it = |line: &&String| {
+            line.starts_with(&format!("{test} observation no longer notices"))
+                && line.contains(words)
+        };
+        assert_eq!(said.iter().filter(is_it).count(), 1, "{test}: {said:#?}");
+    }
+
+    let reworded = |case: &[&'static str; 4]| {
+        REWORDED
+            .iter()
+            .find(|it| it[0] == case[0])
+            .map_or(case[1], |it| it[1])
+    };
+    depot.verify(&original, &suite(reworded), "").expect(0);
+}
+
+#[test]
+fn tests_may_be_split_or_become_rows_but_no_row_may_go() {
+    let depot = Depot::new();
+    let check = |kilos: &str, tonnes: &str| {
+        format!(r#"assertEquals({tonnes}, new Depot().store("tea", {kilos}).tonnes());"#)
+    };
+    let (light, heavy) = (check("500", "0.5"), check("2000", "2.0"));
+    let rows = |rows: &str| {
+        let body = check("kilos", "tonnes");
+        format!(
+            "@ParameterizedTest @CsvSource({{{rows}}}) void weighs(int kilos, double tonnes) {{ {body} }}"
+        )
+    };
+    for (side, members) in [
+        ("one", format!("@Test void weighs() {{ {light} {heavy} }}")),
+        (
+            "two",
+            format!("@Test void light() {{ {light} }} @Test void heavy() {{ {heavy} }}"),
+        ),
+        ("rows", rows(r#""500, 0.5", "2000, 2""#)),
+        ("row", rows(r#""500, 0.5""#)),
+    ] {
+        depot.write(side, JUNIT_5, &members);
+    }
+    depot.suitelab("verify one two").expect(0);
+    depot.suitelab("verify two rows").expect(0);
+    let output = depot.suitelab("verify rows row").expect(1);
+    assert!(
+        output.out.contains("weighs has lost 1 of its 2 rows"),
+        "{}",
+        output.out
+    );
+    depot.suitelab("verify two row").expect(1);
+}
+
+#[test]
+fn an_exact_check_scores_higher_than_a_loose_one_with_the_same_kills() {
+    let depot = Depot::new();
+    let [_, exact, loose, _] = WEAKENED[0];
+    let tests = format!(
+        "{STOCKED} @Test public void exact() {{ {exact} }} @Test public void loose() {{ {loose} }}"
+    );
+    depot.write("old", JUNIT_4, &tests);
+    let mutate = |options: &str| {
+        let arguments = format!("mutate old/depot/DepotTest.java --format csv{options}");
+        depot.suitelab(&arguments).expect(0).rows()
+    };
+    let killed = column(&mutate(""), "killed");
+    assert_eq!(killed[0], killed[1]);
+    let changes = column(&mutate(" --observations"), "test change outcome");
+    assert!(
+        changes.contains(&"exact a change at the start of the text noticed".into()),
+        "{changes:#?}"
+    );
+    assert!(changes.contains(&"loose a change at the start of the text missed".into()));
+
+    let mutants = |options: &str| mutate(&format!(" --matrix{options}")).len();
+    assert!(mutants(" --mutators EMPTY_RETURNS") < mutants(""));
+    assert!(mutants("") < mutants(" --mutators STRONGER"));
+    assert!(mutants(" --mutators STRONGER") < mutants(" --mutators ALL"));
+    let refused = depot
+        .suitelab("mutate old/depot/DepotTest.java --mutators STRONGEST")
+        .expect(2);
+    assert!(refused.err.contains("STRONGER"), "{}", refused.err);
+}
