@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity figures bench bench-metrics bench-checks bench-scale bench-verdicts
+.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity verify-published figures bench bench-metrics bench-checks bench-scale bench-verdicts
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -53,6 +53,9 @@ reproduce-llm: build ## Run the whole-suite rewrites afresh, with the local mode
 DATA ?= ../shared/data/refactorings
 parity: ## Check the metrics and the rating study against the values in and beside DATA, and the encoders against transformers'
 	SUITELAB_PARITY_DATA=$(abspath $(DATA)) cargo test --release --locked --test parity -- --ignored --nocapture
+
+verify-published: build ## Give a verdict on each published rewrite in DATA
+	python3 bench/published.py $(DATA)
 
 bench: bench-scale bench-metrics bench-checks bench-verdicts ## Measure everything beside its peers; needs python3, java and mvn
 
