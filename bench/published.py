@@ -1,7 +1,7 @@
 """Gives a verdict on each of the 15 rewrites that the CTSES replication package published.
 
-Defects4J and SF110 are found as docs/datasets.md says. Where a bug's project needs an installed Defects4J, a release
-from Maven stands in for it. The suites were published without their scaffolding, and run on an empty one.
+The suites were generated on Defects4J's buggy revisions. Those and SF110 are found as docs/datasets.md says. Where a
+bug's project needs an installed Defects4J, a release from before the fix stands in for it.
 """
 
 import argparse
@@ -17,8 +17,8 @@ from workshop import BINARY, WORK, run
 RELEASES = {
     "commons-lang": "org.apache.commons:commons-lang3:3.3.2",
     "24_saxpath": "saxpath:saxpath:1.0-FCS",
-    "JacksonCore": "com.fasterxml.jackson.core:jackson-core:2.3.0",
-    "Time": "joda-time:joda-time:2.4",
+    "JacksonCore": "com.fasterxml.jackson.core:jackson-core:2.2.3",
+    "Time": "joda-time:joda-time:2.3",
     "Mockito": "org.mockito:mockito-core:2.0.31-beta",
 }
 COLUMNS = ["verdict", "tests_preserved", "tests_not_preserved", "tests_unchecked", "kills_lost", "observations_lost"]
@@ -28,17 +28,15 @@ def subject(pair: dict[str, Any]) -> dict[str, str]:
     project = pair["project_name"]
     if project in RELEASES:
         return {"maven": RELEASES[project]}
-    return {"defects4j": f"{project}-{pair['bug_id']}"} if pair["dataset"] == "Defects4J" else {"sf110": project}
+    return {"defects4j": f"{project}-{pair['bug_id']}b"} if pair["dataset"] == "Defects4J" else {"sf110": project}
 
 
 def write_experiment(pair: dict[str, Any], folder: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
-    package = f"package {pair['fqdn']};" if pair["fqdn"] else ""
     suite = f"{pair['class']}_ESTest"
     for side, text in (("old", pair["original_test"]), ("new", pair["refactored_test"])):
         (folder / side).mkdir(parents=True)
         (folder / side / f"{suite}.java").write_text(text)
-    (folder / "old" / f"{suite}_scaffolding.java").write_text(f"{package} public class {suite}_scaffolding {{}}")
     experiment = {
         "subjects": [{**subject(pair), "classes": [f"{pair['fqdn']}.{pair['class']}".lstrip(".")]}],
         "generators": {"published": {"folder": "old"}},

@@ -8,6 +8,8 @@ mod baseline;
 mod trial;
 mod whole_class;
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -17,7 +19,7 @@ pub use self::{
 use crate::{base::row::Datum, services::jvm::pit::Mutant};
 
 /// Raise it when a change could alter a stored matrix or verdict.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
@@ -92,6 +94,47 @@ impl Matrix {
         "test",
         "outcome",
     ];
+
+    /// Adds the `twins` of some tests of another matrix of the same mutants, with those tests' outcomes.
+    /// All then stand in the given `order`.
+    pub fn with_twins(
+        self,
+        twins: &HashMap<String, &String>,
+        other: &Self,
+        order: &[String],
+    ) -> Self {
+        let mut tests = order.to_vec();
+        tests.retain(|test| !self.flaky.contains(test));
+        let place = |test: &String| tests.iter().position(|one| one == test);
+        let own_places: Vec<_> = self.tests.iter().map(place).collect();
+        let their_places: Vec<_> = other.tests.iter().map(|it| place(twins.get(it)?)).collect();
+        let merged = |(own, theirs): (&Row, &Row)| {
+            let mut row = Row {
+                mutant: own.mutant.clone(),
+                outcomes: Vec::new(),
+                failing_fixtures: Vec::new(),
+                by_whole_class: false,
+            };
+            for (part, places) in [(own, &own_places), (theirs, &their_places)] {
+                let outcomes = part.outcomes.iter();
+                row.outcomes
+                    .extend(outcomes.filter_map(|&(test, outcome)| Some((places[test]?, outcome))));
+                row.failing_fixtures.extend(
+                    part.failing_fixtures
+                        .iter()
+                        .filter_map(|&test| places[test]),
+                );
+            }
+            row.outcomes.sort_unstable();
+            row.failing_fixtures.sort_unstable();
+            row
+        };
+        Self {
+            rows: self.rows.iter().zip(&other.rows).map(merged).collect(),
+            flaky: self.flaky,
+            tests,
+        }
+    }
 
     pub fn suite_tally(&self) -> Tally {
         let mut tally = Tally::default();

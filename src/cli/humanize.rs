@@ -311,12 +311,9 @@ impl Command<'_> {
                 original: None,
             });
         };
-        let scaffolding = files
-            .scaffolding
-            .clone()
-            .or_else(|| subject::stand_in(suite));
+        let scaffolding = files.scaffolding.clone();
         let target = match bench.target(suite, scaffolding.as_ref()) {
-            Err(error) if scaffolding.is_none() => {
+            Err(error) if suite.scaffolding_class().is_none() => {
                 let target = bench.most_named(suite)?.ok_or(error)?;
                 terminal::warn(format!(
                     "{} is verified against {}, the class that it calls most; --class chooses another",

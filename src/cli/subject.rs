@@ -31,7 +31,7 @@ use crate::{
             Bounds,
             check::{Check, JavaFile, Target},
             companions::Companions,
-            evosuite::EvoSuite,
+            evosuite::{EvoSuite, stand_in_scaffolding},
             pit::Mutators,
             working_folder::WorkingFolder,
         },
@@ -60,7 +60,7 @@ pub struct Options {
     /// Turn off Java's `assert`, which Maven and Gradle turn on for tests
     #[arg(long, requires = "classpath")]
     disable_assertions: bool,
-    /// PIT's mutators: DEFAULTS, STRONGER, ALL, or names with commas between
+    /// PIT's mutators: STRONGER, ALL, or names with commas between [default: PIT's]
     #[arg(long, value_name = "NAMES", requires = "classpath")]
     mutators: Vec<String>,
     /// How many JVMs may run at once [default: the number of cores]
@@ -180,7 +180,7 @@ impl Bench {
     /// Gathers what a suite that is one file needs: from around the first of these files or,
     /// failing that, the next.
     pub fn prepare(&self, suite: &Suite, beside: &[&Path]) -> Result<Prepared> {
-        let scaffolding = scaffolding(suite, beside)?.or_else(|| stand_in(suite));
+        let scaffolding = scaffolding(suite, beside)?;
         let target = self.target(suite, scaffolding.as_ref())?;
         Prepared::new(target, scaffolding, suite, beside)
     }
@@ -218,8 +218,8 @@ impl Prepared {
     ) -> Result<Self> {
         Ok(Self {
             companions: TestTree::around(beside, suite.source)?.companions(suite, &[], &target)?,
+            scaffolding: scaffolding.or_else(|| stand_in_scaffolding(suite, &target.class)),
             target,
-            scaffolding,
         })
     }
 }
@@ -312,7 +312,10 @@ pub fn guess_classes(suite: &Suite, scaffolding: Option<&JavaFile>) -> IndexSet<
 
 /// The scaffolding that a suite extends, from beside one of these files.
 pub fn scaffolding(suite: &Suite, beside: &[&Path]) -> Result<Option<JavaFile>> {
-    let Some(name) = scaffolding_class(suite).map(|class| format!("{class}.java")) else {
+    let Some(name) = suite
+        .scaffolding_class()
+        .map(|class| format!("{class}.java"))
+    else {
         return Ok(None);
     };
     let found = beside
@@ -327,29 +330,4 @@ pub fn scaffolding(suite: &Suite, beside: &[&Path]) -> Result<Option<JavaFile>> 
             })
         })
         .transpose()
-}
-
-/// An empty scaffolding, for a suite that was published without its own.
-pub fn stand_in(suite: &Suite) -> Option<JavaFile> {
-    let class = scaffolding_class(suite)?;
-    terminal::warn(format!(
-        "there is no {class}.java beside its suite, which runs without EvoSuite's fakes"
-    ));
-    let package = Some(suite.source.package()).filter(|package| !package.is_empty());
-    let package = package
-        .map(|package| format!("package {package};"))
-        .unwrap_or_default();
-    Some(JavaFile {
-        name: format!("{class}.java"),
-        text: format!("{package} public class {class} {{}}"),
-    })
-}
-
-fn scaffolding_class<'a>(suite: &Suite<'a>) -> Option<&'a str> {
-    let parent = suite
-        .main_class()?
-        .field("superclass")?
-        .named_children()
-        .next()?;
-    Some(parent.text()).filter(|name| name.ends_with("_scaffolding"))
 }

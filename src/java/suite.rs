@@ -99,6 +99,16 @@ impl<'a> Suite<'a> {
             .or_else(|| self.source.types().next())
     }
 
+    /// The class of EvoSuite's that it extends.
+    pub fn scaffolding_class(&self) -> Option<&'a str> {
+        let parent = self
+            .main_class()?
+            .field("superclass")?
+            .named_children()
+            .next()?;
+        Some(parent.text()).filter(|name| name.ends_with("_scaffolding"))
+    }
+
     /// The binary names of the classes to hand to JUnit, which passes over any that has no test.
     pub fn test_classes(&self) -> Vec<String> {
         let main = self.main_class();

@@ -253,8 +253,9 @@ impl Generator {
             Kind::Imported(folder) => {
                 let simple = symbols::split_name(&subject.target.class).1;
                 let names = SUITE_NAMES.map(|pattern| pattern.replace("{}", simple));
+                let found = folder.find(subject, repeat, "", &names)?;
                 return Ok(Original {
-                    outcome: folder.find(subject, repeat, "", &names)?,
+                    outcome: found.map(|files| folder::with_scaffolding(files, subject)),
                     search: None,
                 });
             }

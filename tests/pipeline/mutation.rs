@@ -99,12 +99,18 @@ fn state_that_tests_share_gives_the_matrix_of_fresh_jvms() {
         .map(|options| mutate(&project, "Till", members, options).rows());
     assert_eq!(outcomes(&fast, "total", ""), ["b_leansOnIt killed"]);
     assert_eq!(outcomes(&fast, "text", ""), ["d_assumes killed"]);
-    // Only a run of every test sees one fail on state that a mutant left behind.
-    let reaching = |row: &&Row| !(row["method"] == "add" && row["test"] == "b_leansOnIt");
+    // A mutant that only `a_fills` reaches fails `b_leansOnIt`, which a run of the whole class shows.
     assert_eq!(
-        fast.iter().collect::<Vec<_>>(),
-        slow.iter().filter(reaching).collect::<Vec<_>>()
+        outcomes(&fast, "add", "Math"),
+        ["a_fills survived", "- killed"]
     );
+    assert_eq!(
+        outcomes(&slow, "add", "Math"),
+        ["a_fills survived", "b_leansOnIt killed"]
+    );
+    let elsewhere =
+        |rows: &[Row]| Vec::from_iter(rows.iter().filter(|row| row["method"] != "add").cloned());
+    assert_eq!(elsewhere(&fast), elsewhere(&slow));
 }
 
 #[test]

@@ -91,25 +91,31 @@ fn each_kind_of_loss_is_caught_and_placed() {
     );
     assert_eq!(
         verifier.losses("assertEquals(1, int0);", ""),
-        ["test2 kill 20", "- kill 20"]
+        ["test2 observation 12", "test2 kill 20", "- kill 20"]
     );
     assert_eq!(
         verifier.losses("assertEquals(1, int0)", "assertTrue(int0 >= 0)"),
-        ["test2 kill 20", "- kill 20"]
+        ["test2 observation 12", "test2 kill 20", "- kill 20"]
     );
     assert_eq!(
         verifier.losses(
             "assertEquals(expected, till0.total())",
             "assertTrue(till0.total() <= expected)"
         ),
-        ["test0 kill 12", "test0 kill 16", "- kill 12", "- kill 16"]
+        [
+            "test0 observation 10",
+            "test0 kill 12",
+            "test0 kill 16",
+            "- kill 12",
+            "- kill 16"
+        ]
     );
     assert_eq!(
         verifier.losses(
             "test3() { till0.add(0); }",
             "test3() { try { till0.add(0); } catch (RuntimeException e) {} }"
         ),
-        ["test3 kill 9", "test3 kill 9"]
+        ["test3 observation 13", "test3 kill 9", "test3 kill 9"]
     );
     assert_eq!(
         verifier.losses("@Test public void test2", "@Ignore @Test public void test2")[0],
@@ -120,7 +126,7 @@ fn each_kind_of_loss_is_caught_and_placed() {
             "assertEquals(1, int0);",
             "assertEquals(1, int0); Assume.assumeTrue(false);"
         ),
-        ["test2 ignored 12"]
+        ["test2 ignored 12", "- line 20"]
     );
     assert_eq!(
         verifier.losses("assertEquals(1, int0)", "assertEquals(2, int0)")[0],
@@ -153,7 +159,7 @@ fn swapping_two_names_that_junit_looks_up_is_no_renaming() {
             .verify(&swapped, "")
             .expect(1)
             .out
-            .contains("mutant no longer killed")
+            .contains("mutants no longer killed")
     );
 }
 
@@ -185,9 +191,9 @@ fn a_test_that_is_flaky_in_the_original_is_not_blamed_on_the_candidate() {
     );
     assert!(
         output
-            .expect(0)
+            .expect(2)
             .out
-            .contains("flaky in the original, and not held against the candidate: wavers")
+            .contains("could not tell: the candidate changes wavers, which is flaky")
     );
 }
 
@@ -260,6 +266,10 @@ fn every_approach_gets_a_verdict() {
     );
     assert_eq!(
         column(&project.rows("losses.csv"), "test lost file"),
-        ["test2 kill Till.java", "- kill Till.java"]
+        [
+            "test2 observation TillTest.java",
+            "test2 kill Till.java",
+            "- kill Till.java"
+        ]
     );
 }

@@ -11,13 +11,15 @@ use indexmap::IndexMap;
 use crate::services::jvm::{
     Jvm,
     testbed::Testbed,
-    worker::{Ending, Isolation, Ran, Request, Worker},
+    worker::{Allowance, Ending, Isolation, Ran, Request, Worker},
 };
 
 /// A test that fails alone so many times does so for a reason.
 const TRIES_ALONE: usize = 6;
 /// A test that fails one time in three gets through these once in 3,000 times.
 const REPEATS: usize = 20;
+/// On a mutant a test may take so many times its usual time.
+const SLOWDOWN: u32 = 3;
 
 #[derive(Default)]
 pub struct Baseline {
@@ -37,9 +39,20 @@ pub struct Observed {
     pub marks_its_body: bool,
     /// More than one for a parameterised test.
     pub rows: u64,
-    pub time: Duration,
+    time: Duration,
+    turns: u64,
     /// It passes only among its class's other tests, or only under the JVM's own class loader.
     pub needs_own_jvm: bool,
+}
+
+impl Observed {
+    /// On a mutant, with so much processor time to spare.
+    pub(super) fn allowance(&self, spare: Duration) -> Allowance {
+        Allowance {
+            processor_time: spare + self.time * SLOWDOWN,
+            usual_turns: self.turns,
+        }
+    }
 }
 
 impl Baseline {
@@ -92,6 +105,7 @@ impl Baseline {
                         marks_its_body: ran.bodies_begun.contains(test),
                         rows: ran.rows.get(test).copied().unwrap_or_default(),
                         time,
+                        turns: ran.turns.get(test).copied().unwrap_or_default(),
                         needs_own_jvm,
                     },
                 );
@@ -150,7 +164,7 @@ pub(super) fn run_unmutated(
 ) -> Result<Ran> {
     let tests: Vec<_> = tests
         .iter()
-        .map(|&test| (test, jvm.bounds.test_timeout))
+        .map(|&test| (test, jvm.bounds.test_timeout.into()))
         .collect();
     worker.run(&Request {
         overlays,

@@ -21,11 +21,10 @@ use crate::services::jvm::{
 
 /// After so many mutants, the tests that killed them must still pass on unmutated code in that JVM.
 const STRETCH: usize = 24;
-/// A test may use this much processor time, and `SLOWDOWN` times its usual time.
+/// A test may use this much processor time, beside a multiple of its usual time.
 pub(super) const ALLOWANCE: Duration = Duration::from_secs(3);
 /// The same, on a mutant that is known to hang.
 const SHORT_ALLOWANCE: Duration = Duration::from_millis(200);
-pub(super) const SLOWDOWN: u32 = 3;
 
 pub struct Trial<'a> {
     pub jvm: &'a Jvm,
@@ -208,7 +207,7 @@ impl<'a> Trial<'a> {
         let reaching =
             tests.filter(|(_, observed)| observed.hits.contains(&self.mutants.probe(mutant)));
         let tests: Vec<_> = reaching
-            .map(|(test, it)| (test.as_str(), ALLOWANCE + it.time * SLOWDOWN))
+            .map(|(test, it)| (test.as_str(), it.allowance(ALLOWANCE)))
             .collect();
         let overlays = &[self.mutants.overlay(mutant)];
         let mutated = Some(self.mutants.list[mutant].class.as_str());
@@ -240,8 +239,7 @@ impl<'a> Trial<'a> {
         let mut batch_size = tests.len();
         let mut allowance = ALLOWANCE;
         while !tests.is_empty() {
-            let allowed =
-                |&test: &&'a str| (test, allowance + self.baseline.tests[test].time * SLOWDOWN);
+            let allowed = |&test: &&'a str| (test, self.baseline.tests[test].allowance(allowance));
             let batch: Vec<_> = tests.iter().take(batch_size).map(allowed).collect();
             let request = Request {
                 overlays: &overlays,
@@ -278,6 +276,11 @@ impl<'a> Trial<'a> {
                 let outcome = match ran.endings.get(*test) {
                     _ if ran.harness_failure.is_some() => Outcome::Error,
                     Some(Ending::Skipped | Ending::Passed) => Outcome::Survived,
+                    Some(Ending::Failed)
+                        if ran.failed_after_a_hang.contains(*test) && batch.len() > 1 =>
+                    {
+                        continue;
+                    }
                     Some(Ending::Failed) => Outcome::Killed,
                     Some(Ending::Spun | Ending::TimedOut) => Outcome::TimedOut,
                     Some(Ending::Crashed) => Outcome::Error,
@@ -301,7 +304,7 @@ impl<'a> Trial<'a> {
                 );
                 tests.retain(|open| open != test);
             }
-            if isolation == Isolation::Loader || tests.len() == before {
+            if isolation == Isolation::Loader && ran.stopped_by.is_some() || tests.len() == before {
                 batch_size = 1;
             }
         }

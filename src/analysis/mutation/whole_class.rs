@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{
     Matrix, Outcome, Trial,
     baseline::{by_class, run_unmutated},
-    trial::{ALLOWANCE, SLOWDOWN},
+    trial::ALLOWANCE,
 };
 use crate::services::jvm::worker::{Ending, Isolation, Request, Worker};
 
@@ -64,7 +64,7 @@ impl Trial<'_> {
         let tests: Vec<_> = class
             .tests
             .iter()
-            .map(|&test| (test, ALLOWANCE + self.baseline.tests[test].time * SLOWDOWN))
+            .map(|&test| (test, self.baseline.tests[test].allowance(ALLOWANCE)))
             .collect();
         let request = Request {
             overlays: &[self.mutants.overlay(mutant)],

@@ -14,7 +14,7 @@ use crate::services::jvm::{
     Jvm,
     handover::{Change, Handover, Observer, Role},
     testbed::Testbed,
-    worker::{Ending, Isolation, Ran, Request, Worker},
+    worker::{Allowance, Ending, Isolation, Ran, Request, Worker},
 };
 
 /// A test may use this much processor time on a change, and `SLOWDOWN` times its usual time.
@@ -35,8 +35,7 @@ pub struct Watcher<'a> {
 struct Runs<'r, 'a> {
     watcher: &'r Watcher<'a>,
     worker: &'r mut Worker<'a>,
-    /// Each with the processor time that it may use.
-    tests: Vec<(&'r str, Duration)>,
+    tests: Vec<(&'r str, Allowance)>,
     isolation: Isolation,
     reuses_classes: bool,
 }
@@ -136,7 +135,7 @@ impl<'a> Watcher<'a> {
         };
         for (test, allowed) in &mut runs.tests {
             let usual = first.times.get(*test).copied().unwrap_or_default();
-            *allowed = ALLOWANCE + usual * SLOWDOWN;
+            allowed.processor_time = ALLOWANCE + usual * SLOWDOWN;
         }
         Ok(Some((runs, steady_part(first, &second))))
     }
@@ -151,7 +150,7 @@ impl<'a> Watcher<'a> {
         Runs {
             watcher: self,
             worker,
-            tests: tests.iter().map(|&test| (test, timeout)).collect(),
+            tests: tests.iter().map(|&test| (test, timeout.into())).collect(),
             isolation,
             reuses_classes: false,
         }

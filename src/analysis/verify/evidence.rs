@@ -33,6 +33,7 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     pub fn gather(original: &'a Examined<'a>, candidate: &'a Examined<'a>) -> Result<Self> {
         let mut before = Achieved::by_test(original)?;
+        candidate.matrix_beside(original)?;
         let after = Achieved::by_test(candidate)?;
         let kept_by_classes = Achieved::by_whole_classes(candidate)?;
         let kept_somewhere = Achieved::of_all(after.values().chain([&kept_by_classes]));
@@ -77,6 +78,8 @@ impl<'a> Evidence<'a> {
         let mut observed = self.observe(&pairs, &new_tests)?;
         self.ignore_unsteady(&pairs, &observed)?;
 
+        let has_changed_test = !observed.tests.is_empty();
+
         let accountant = Accountant::new(self.original)?;
         let mut missing_rows = self.missing_rows(&pairs, &observed)?;
         let mut tests = Vec::new();
@@ -97,10 +100,12 @@ impl<'a> Evidence<'a> {
             why: "cannot be watched".into(),
             is_changed: true,
         }));
-        let suite = self.suite_view(&accountant, observed)?;
-        let proof = match suite.mutants + suite.changes {
-            0 => Proof::Coverage,
-            _ => Proof::Mutants,
+        let is_comparable_whole = unchecked.iter().all(|test| !test.is_changed);
+        let suite = self.suite_view(&accountant, observed, is_comparable_whole)?;
+        let shows_no_check = suite.changes == 0 || suite.original.lines == 0;
+        let proof = match suite.mutants == 0 && has_changed_test && shows_no_check {
+            true => Proof::Coverage,
+            false => Proof::Mutants,
         };
         let verification = Verification {
             proof: Some(proof),
@@ -315,15 +320,24 @@ impl<'a> Evidence<'a> {
         })
     }
 
-    fn suite_view(&self, accountant: &Accountant, observed: Comparison) -> Result<SuiteView> {
+    /// The two runs of all tests in their order are `comparable_whole` unless they differ in a test
+    /// that cannot be checked.
+    fn suite_view(
+        &self,
+        accountant: &Accountant,
+        observed: Comparison,
+        is_comparable_whole: bool,
+    ) -> Result<SuiteView> {
         let mut before = Achieved::of_all(self.before.values().chain([&self.of_no_test]));
         let by_classes = Achieved::by_whole_classes(self.candidate)?;
         let mut after = Achieved::of_all(self.after.values().chain([&by_classes]));
         // Static state can make the order of tests decide a line, which no test alone shows.
-        let known = &before.probes - &after.probes;
-        for probe in steadiness::lost_in_order((self.original, self.candidate), &known)? {
-            after.probes.remove(&probe);
-            before.probes.insert(probe);
+        if is_comparable_whole {
+            let known = &before.probes - &after.probes;
+            for probe in steadiness::lost_in_order((self.original, self.candidate), &known)? {
+                after.probes.remove(&probe);
+                before.probes.insert(probe);
+            }
         }
         let mut losses = observed.of_whole_classes;
         losses.extend(accountant.losses(None, &before, &after)?);

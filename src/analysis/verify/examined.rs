@@ -1,6 +1,10 @@
 //! One suite, and what can be found out about it. Each answer is computed when first wanted.
 
-use std::{cell::OnceCell, collections::BTreeSet, path::PathBuf};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeSet, HashMap},
+    path::PathBuf,
+};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -243,9 +247,45 @@ impl<'a> Examined<'a> {
     }
 
     pub fn matrix(&self) -> Result<&Matrix> {
+        self.stored_matrix(|| self.run_matrix(false))
+    }
+
+    /// The same matrix, for which only the tests that differ from the `original`'s are run.
+    pub(super) fn matrix_beside(&self, original: &Examined) -> Result<&Matrix> {
+        // Before the store's lock is taken, since two suites may be each other's originals.
+        let known = original.matrix()?;
+        self.stored_matrix(|| {
+            let needs_company = original
+                .coverage()?
+                .tests
+                .values()
+                .any(|it| it.needs_own_jvm);
+            if needs_company || original.fingerprint()?.is_coupled || self.fingerprint()?.is_coupled
+            {
+                return self.run_matrix(false);
+            }
+            let passing = self.passing()?;
+            let mut unpaired = known.tests.clone();
+            let mut twins = HashMap::new();
+            let mut changed = Vec::new();
+            for test in &passing {
+                match self.twin_among(test, original, &unpaired)?.cloned() {
+                    Some(twin) => {
+                        unpaired.retain(|other| *other != twin);
+                        twins.insert(twin, test);
+                    }
+                    None => changed.push(test.clone()),
+                }
+            }
+            let run = self.with_trial(&changed, |trial| trial.matrix())?;
+            Ok(run.with_twins(&twins, known, &passing))
+        })
+    }
+
+    fn stored_matrix(&self, compute: impl FnOnce() -> Result<Matrix>) -> Result<&Matrix> {
         once(&self.matrix, || {
             let key = Key::new("matrices", json!([mutation::VERSION, self.identity()?]));
-            self.jvm.home.store().value(&key, || self.run_matrix(false))
+            self.jvm.home.store().value(&key, compute)
         })
     }
 

@@ -88,18 +88,14 @@ impl Examined<'_> {
         let alone = self.watch(&Vec::from_iter(tests.iter().map(|&test| test.to_owned())))?;
         let all_run_alone = alone.len() == tests.len();
         let alone: Vec<&Observation> = alone.values().flat_map(|it| &it.observations).collect();
-        let is_open = |handover: &Handover| {
-            let seen: Vec<_> = alone
-                .iter()
-                .filter(|it| it.handover.is_same_as(handover))
-                .collect();
-            let times = together.iter().filter(|it| it.is_same_as(handover)).count();
-            let is_only_seen_together = !all_run_alone && times > seen.len();
-            // A strict runner fails a class whose stub got other arguments, and no test of it.
-            let may_miss_a_stub =
-                handover.is_to_a_mock() && seen.iter().any(|it| it.noticed.is_empty());
-            is_only_seen_together || may_miss_a_stub
+        // A strict runner fails a class whose stub got other arguments, and no test of it.
+        let may_miss_a_stub = |handover: &Handover| {
+            let is_missed =
+                |it: &&Observation| it.handover.is_same_as(handover) && it.noticed.is_empty();
+            handover.is_to_a_mock() && alone.iter().any(is_missed)
         };
+        // A test that needs its siblings may check anything that they were handed.
+        let is_open = |handover: &Handover| !all_run_alone || may_miss_a_stub(handover);
         if !together.iter().any(is_open) {
             return Ok(None);
         }

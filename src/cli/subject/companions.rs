@@ -90,7 +90,8 @@ impl TestTree {
             .collect();
         seen.insert(target.class.clone());
         seen.extend(
-            super::scaffolding_class(main).map(|name| qualified(main.source.package(), name)),
+            main.scaffolding_class()
+                .map(|name| qualified(main.source.package(), name)),
         );
         // Where tests lie among the subject's sources, the subject's classes are no helpers.
         let mut subject = match self.find(&target.class)? {

@@ -11,7 +11,7 @@ use crate::{
         subject::{self, Bench, Prepared, TestTree},
     },
     java::{Node, Source, Suite},
-    services::jvm::check::Target,
+    services::jvm::{check::Target, evosuite::stand_in_scaffolding},
 };
 
 pub struct Side {
@@ -120,7 +120,7 @@ impl Side {
         let more: Vec<_> = more.iter().map(|file| file.source).collect();
         Ok(Prepared {
             scaffolding: subject::scaffolding(&suite, &beside)?
-                .or_else(|| subject::stand_in(&suite)),
+                .or_else(|| stand_in_scaffolding(&suite, &target.class)),
             companions: self.tree.companions(&suite, &more, target)?,
             target: target.clone(),
         })

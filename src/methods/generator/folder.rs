@@ -15,8 +15,11 @@ use crate::{
         text::Encoding,
         yaml::Document,
     },
-    java::{self, Source, symbols},
-    services::jvm::check::{JavaFile, SuiteFiles},
+    java::{self, Source, Suite, symbols},
+    services::jvm::{
+        check::{JavaFile, SuiteFiles},
+        evosuite::stand_in_scaffolding,
+    },
     subjects::Subject,
 };
 
@@ -145,4 +148,14 @@ impl SuiteFolder {
                 .context(self.place.clone())?,
         })
     }
+}
+
+/// Supplies a scaffolding where the suite extends one and came without it.
+pub fn with_scaffolding(mut files: SuiteFiles, subject: &Subject) -> SuiteFiles {
+    if files.scaffolding.is_none()
+        && let Ok(source) = Source::parse(&files.suite.text)
+    {
+        files.scaffolding = stand_in_scaffolding(&Suite::of(&source), &subject.target.class);
+    }
+    files
 }

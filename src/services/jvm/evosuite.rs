@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod phases;
+mod stand_in;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -16,6 +17,7 @@ use regex::Regex;
 use serde::Serialize;
 use serde_json::json;
 
+pub use self::stand_in::stand_in_scaffolding;
 use super::{
     Jvm, TOOL_DEADLINE,
     check::{JavaFile, SuiteFiles, Target},

@@ -71,17 +71,12 @@ impl Mutants {
 }
 
 /// PIT's names for mutators and for groups of them, such as `STRONGER`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// Without any name PIT uses its defaults, which are not quite its group `DEFAULTS`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Mutators(BTreeSet<String>);
 
-impl Default for Mutators {
-    fn default() -> Self {
-        Self(["DEFAULTS".to_owned()].into())
-    }
-}
-
 impl Mutators {
-    /// Each text may hold several names, in any case. Without any, PIT's defaults are meant.
+    /// Each text may hold several names, in any case.
     pub fn named(texts: &[String]) -> Result<Self> {
         let names: BTreeSet<_> = texts
             .iter()
@@ -95,11 +90,7 @@ impl Mutators {
                 MUTATORS.replace(' ', ", ")
             );
         }
-        Ok(if names.is_empty() {
-            Self::default()
-        } else {
-            Self(names)
-        })
+        Ok(Self(names))
     }
 }
 

@@ -64,12 +64,29 @@ pub struct Request<'a> {
     pub overlays: &'a [PathBuf],
     /// The class that an overlay mutates.
     pub mutated: Option<&'a str>,
-    /// Each with the processor time that it may use.
-    pub tests: &'a [(&'a str, Duration)],
+    pub tests: &'a [(&'a str, Allowance)],
     pub isolation: Isolation,
     /// Gives up that isolation from the last run with these overlays, which is many times quicker.
     pub reuses_classes: bool,
     pub observer: Option<Observer<'a>>,
+}
+
+/// How long one test may run.
+#[derive(Clone, Copy, Default)]
+pub struct Allowance {
+    pub processor_time: Duration,
+    /// Its calls and turns of loops in the unmutated class. On a mutant it may take a hundred times
+    /// as many, and millions more.
+    pub usual_turns: u64,
+}
+
+impl From<Duration> for Allowance {
+    fn from(processor_time: Duration) -> Self {
+        Self {
+            processor_time,
+            usual_turns: 0,
+        }
+    }
 }
 
 /// In rising order of severity.
@@ -78,7 +95,7 @@ pub enum Ending {
     Skipped,
     Passed,
     Failed,
-    /// It used up its processor time, which load cannot cause.
+    /// It used up its [`Allowance`], which load cannot cause.
     Spun,
     /// JUnit's time-out or our deadline, which load can cause.
     TimedOut,
@@ -95,6 +112,8 @@ pub struct Ran {
     pub endings: HashMap<String, Ending>,
     /// The test that spun, timed out or crashed. Nothing after it counts.
     pub stopped_by: Option<String>,
+    /// They may have failed on what a test that hung had left half done.
+    pub failed_after_a_hang: HashSet<String>,
     /// Set if the classes could not be loaded, which is no test's doing.
     pub harness_failure: Option<String>,
     /// The probes that each test passed; under the empty name, those passed outside any test.
@@ -109,6 +128,7 @@ pub struct Ran {
     pub handovers: Vec<Handover>,
     pub has_changed: bool,
     pub times: HashMap<String, Duration>,
+    pub turns: HashMap<String, u64>,
     pub observed: ProbeValues,
 }
 
@@ -241,10 +261,13 @@ impl<'a> Worker<'a> {
             if is_fresh { "fresh" } else { "same" }.to_owned(),
             request.observer.map(|it| it.words()).unwrap_or_default(),
         ];
-        let tests = request
-            .tests
-            .iter()
-            .flat_map(|(test, time)| [(*test).to_owned(), time.as_millis().to_string()]);
+        let tests = request.tests.iter().flat_map(|(test, allowed)| {
+            [
+                (*test).to_owned(),
+                allowed.processor_time.as_millis().to_string(),
+                allowed.usual_turns.to_string(),
+            ]
+        });
         Ok(head.into_iter().chain(tests).collect())
     }
 }
@@ -284,6 +307,7 @@ struct Listener<'a> {
     ran: Ran,
     in_flight: Option<(String, Instant)>,
     is_stopped: bool,
+    has_hung: bool,
     called_exit: bool,
 }
 
@@ -301,6 +325,7 @@ impl<'a> Listener<'a> {
             ran: Ran::default(),
             in_flight: None,
             is_stopped: false,
+            has_hung: false,
             called_exit: false,
         }
     }
@@ -327,7 +352,7 @@ impl<'a> Listener<'a> {
             self.request.tests.iter().find(|(test, _)| test == running)
         };
         match self.in_flight.as_ref().and_then(allowed) {
-            Some((_, allowed)) => *allowed + GRACE,
+            Some((_, allowed)) => allowed.processor_time + GRACE,
             None if self.is_stopped => GRACE,
             None => outside_tests,
         }
@@ -359,7 +384,15 @@ impl<'a> Listener<'a> {
                 None => self.ran.harness_failure = Some(format!("cannot read {message}")),
             },
             "changed" => self.ran.has_changed = true,
-            "observed" => {
+            "turns" => {
+                let most = self.ran.turns.entry(test.to_owned()).or_default();
+                *most = message.parse().unwrap_or(0).max(*most);
+            }
+            "hung" => {
+                self.has_hung = true;
+                self.end(test, Ending::Spun);
+            }
+            "observed" if !self.has_hung => {
                 if let Some((Ok(probe), seen)) = message
                     .split_once(' ')
                     .map(|(probe, seen)| (probe.parse(), seen))
@@ -393,6 +426,9 @@ impl<'a> Listener<'a> {
         {
             let worst = self.ran.endings.entry((*test).to_owned()).or_insert(ending);
             *worst = if ending > *worst { ending } else { *worst };
+            if ending == Ending::Failed && self.has_hung {
+                self.ran.failed_after_a_hang.insert((*test).to_owned());
+            }
         }
     }
 
@@ -429,7 +465,7 @@ mod tests {
 
     #[test]
     fn damaged_events_never_make_a_kill() {
-        let tests = [("A#a", GRACE), ("A#b", GRACE)];
+        let tests = [("A#a", GRACE.into()), ("A#b", GRACE.into())];
         let request = Request {
             tests: &tests,
             ..Request::default()

@@ -47,7 +47,7 @@ final class Mutate implements Serve.Tool {
     public List<String> answer(String[] request) throws Exception {
         Path output = Paths.get(request[0]);
         List<String> classes = Arrays.asList(request).subList(3, request.length);
-        List<String> mutators = Arrays.asList(request[2].split(","));
+        List<String> mutators = request[2].isEmpty() ? new ArrayList<>() : Arrays.asList(request[2].split(","));
         ReportOptions options = new ReportOptions();
         options.setClassPathElements(Arrays.asList(request[1].split(File.pathSeparator)));
         options.setTargetClasses(classes);
@@ -78,7 +78,7 @@ final class Mutate implements Serve.Tool {
                 write(output.resolve(String.valueOf(reply.size())), name, Probes.withTicks(mutated));
                 reply.add(describe(mutant));
             }
-            write(output.resolve("probed"), name, probes.toBytes());
+            write(output.resolve("probed"), name, Probes.withTicks(probes.toBytes()));
         }
         return reply;
     }

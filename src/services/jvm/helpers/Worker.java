@@ -25,23 +25,30 @@ import org.jacoco.agent.rt.internal_0e20598.core.data.ExecutionDataReader;
  * With the argument "as-is" it uses the JVM's loader.
  *
  * <p>Request: the overlay folders; the mutated class or nothing; the test classes; "fresh" for a new class
- * loader or "same" for the last one; an {@link Observer}'s words or nothing; then each test and its
- * milliseconds of processor time.
+ * loader or "same" for the last one; an {@link Observer}'s words or nothing; then each test, its
+ * milliseconds of processor time, and the turns that it usually takes.
  *
  * <p>Beside those of {@link Events} and the observer, it sends "hits" (the probes passed since the last
  * such event), "body" (a test's body starts), "fixture_hits" (the probes until then), "row" (a row has passed), "observed"
- * ({@link Observe}), "spun" (a test used up its time) and "harness" (no test is to blame).
+ * ({@link Observe}), "turns" (a test's calls and turns of loops), "spun" (a test used up its allowance, and nothing after it
+ * counts), "hung" (the same, but the others can go on) and "harness" (no test is to blame).
  */
 public final class Worker extends Events {
     private static final long MILLIS_OUTSIDE_TESTS = 10_000;
+    /** On a mutant, a test may take so many times its usual turns, and the spare ones. */
+    private static final long SLOWDOWN = 100;
+    private static final long SPARE_TURNS = 30_000_000;
+    private static final long SPARE_TURNS_ONCE_HUNG = 300_000;
 
     private final Map<String, Long> allowedMillis = new HashMap<>();
+    private final Map<String, Long> usualTurns = new HashMap<>();
     private final Engine engine = Engine.create();
     private final boolean isAsIs;
     private EvoSuiteRuntime evosuite;
     private FreshLoader loader;
     private Observer observer;
     private boolean isMutant;
+    private boolean hasHung;
     private volatile String runningTest = "";
 
     private Worker(Channel channel, boolean isAsIs) throws ReflectiveOperationException {
@@ -74,9 +81,11 @@ public final class Worker extends Events {
         List<String> suites = Arrays.asList(request[2].split(" "));
         isMutant = !request[1].isEmpty();
         allowedMillis.clear();
-        for (int index = 5; index < request.length; index += 2) {
+        for (int index = 5; index < request.length; index += 3) {
             allowedMillis.put(request[index], Long.valueOf(request[index + 1]));
+            usualTurns.put(request[index], Long.valueOf(request[index + 2]));
         }
+        hasHung = false;
         Watch.hasExpired = false;
         Watch.isInTestBody = false;
         Watch.allow(MILLIS_OUTSIDE_TESTS);
@@ -124,7 +133,9 @@ public final class Worker extends Events {
     void started(String test) {
         reportHits("hits", "");
         runningTest = test;
-        Watch.allow(allowedMillis.getOrDefault(Wanted.methodOf(test), MILLIS_OUTSIDE_TESTS));
+        String method = Wanted.methodOf(test);
+        long turns = SLOWDOWN * usualTurns.getOrDefault(method, 0L) + (hasHung ? SPARE_TURNS_ONCE_HUNG : SPARE_TURNS);
+        Watch.allow(allowedMillis.getOrDefault(method, MILLIS_OUTSIDE_TESTS), isMutant ? turns : Long.MAX_VALUE);
         super.started(test);
     }
 
@@ -145,10 +156,21 @@ public final class Worker extends Events {
         for (String seen = Observe.SEEN.poll(); seen != null; seen = Observe.SEEN.poll()) {
             report("observed", test, seen);
         }
-        boolean isExcused = observer != null && kind.equals("failed") && !observer.counts(thrown);
+        if (reportsHits()) {
+            report("turns", test, String.valueOf(Watch.ticks));
+        }
         // Messages can be slow to build, and are read only from runs on the unchanged subject.
-        super.ended(Watch.hasExpired ? "spun" : isExcused ? "passed" : kind, test, reportsHits() ? thrown : null);
+        super.ended(ending(kind, thrown), test, reportsHits() ? thrown : null);
         Watch.allow(MILLIS_OUTSIDE_TESTS);
+    }
+
+    private String ending(String kind, Throwable thrown) {
+        if (Watch.hasExpired) {
+            hasHung = true;
+            return isMutant && !(thrown instanceof OutOfMemoryError) && Watch.resume() ? "hung" : "spun";
+        }
+        boolean isExcused = observer != null && kind.equals("failed") && !observer.counts(thrown);
+        return isExcused ? "passed" : kind;
     }
 
     private boolean reportsHits() {

@@ -55,7 +55,7 @@ final class ExceptionChanges {
     }
 
     private static String asMessage(String name) {
-        return name.isEmpty() ? name : name.replace("text", "message") + " of the exception";
+        return name.isEmpty() ? name : name.replaceFirst("text$", "message") + " of the exception";
     }
 
     private static void addClasses(Throwable thrown, String what, Changes.Rebuilder rebuilder, Changes changes) {

@@ -1,7 +1,10 @@
 package suitelab;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -12,6 +15,8 @@ final class TextChanges {
     private static final String OTHER = "another text";
     private static final Pattern WORD = Pattern.compile("\\p{L}+|\\p{N}+");
     private static final int MOST_WORDS = 12;
+    private static final int MOST_DISTINCT_WORDS = 40;
+    private static final int LONGEST_WORD = 40;
 
     private TextChanges() {}
 
@@ -50,6 +55,7 @@ final class TextChanges {
                 addCharacter("a change in word " + (word + 1) + " of the text", text, index, wrap, changes);
             }
         }
+        addEachWord(text, wordEnds.size() > MOST_WORDS, wrap, changes);
         if (text.length() > 2) {
             addCharacter("a change in the middle of the text", text, text.length() / 2, wrap, changes);
         }
@@ -67,6 +73,24 @@ final class TextChanges {
         if (!spaced.equals(text)) {
             changes.add("extra white space within the text", () -> wrap.apply(spaced)).refining(OTHER);
         }
+    }
+
+    /** A test that looks for a word misses a change in one place, if the word stands in another too. */
+    private static void addEachWord(String text, boolean isLong, Function<String, Object> wrap, Changes changes) {
+        Map<String, List<Integer>> endsByWord = new LinkedHashMap<>();
+        for (Matcher word = WORD.matcher(text); word.find(); ) {
+            endsByWord.computeIfAbsent(word.group().toLowerCase(Locale.ROOT), none -> new ArrayList<>()).add(word.end());
+        }
+        endsByWord.entrySet().removeIf(word -> word.getKey().length() > LONGEST_WORD || !isLong && word.getValue().size() == 1);
+        endsByWord.entrySet().stream().limit(MOST_DISTINCT_WORDS).forEach(word -> {
+            changes.add("a change in each \"" + word.getKey() + "\" of the text", () -> {
+                String changed = text;
+                for (int end : word.getValue()) {
+                    changed = shifted(changed, end - 1, end);
+                }
+                return wrap.apply(changed);
+            }).refining(OTHER);
+        });
     }
 
     private static void addCharacter(String name, String text, int index, Function<String, Object> wrap, Changes changes) {
