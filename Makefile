@@ -68,8 +68,9 @@ bench-checks: build ## Only the checks, the mutation matrix and the rules
 bench-verdicts: build ## Only how many weakened tests `verify` catches, and how many harmless edits it blames
 	python3 bench/verdicts.py
 
-bench-scale: build ## Only planning and reporting at the size of the TestHumanizer study
+bench-scale: build ## Only planning and reporting at the size of the TestHumanizer study, and ten times each input
 	python3 bench/scale.py
+	python3 bench/growth.py
 
 target/bench/venv: bench/requirements.txt
 	python3 -m venv $@

@@ -1,7 +1,7 @@
 """Gives a verdict on each of the 15 rewrites that the CTSES replication package published.
 
 The suites were generated on Defects4J's buggy revisions. Those and SF110 are found as docs/datasets.md says. Where a
-bug's project needs an installed Defects4J, a release from before the fix stands in for it.
+bug's project needs an installed Defects4J, the nearest release on which the suite compiles stands in.
 """
 
 import argparse
@@ -17,10 +17,12 @@ from workshop import BINARY, WORK, run
 RELEASES = {
     "commons-lang": "org.apache.commons:commons-lang3:3.3.2",
     "24_saxpath": "saxpath:saxpath:1.0-FCS",
-    "JacksonCore": "com.fasterxml.jackson.core:jackson-core:2.2.3",
+    "JacksonCore": "com.fasterxml.jackson.core:jackson-core:2.3.0",
     "Time": "joda-time:joda-time:2.3",
     "Mockito": "org.mockito:mockito-core:2.0.31-beta",
 }
+# The suite that is labelled Compress 16 calls a constructor which that revision lacks, and Compress 29 has.
+RELABELLED = {"Compress-16": "Compress-29"}
 COLUMNS = ["verdict", "tests_preserved", "tests_not_preserved", "tests_unchecked", "kills_lost", "observations_lost"]
 
 
@@ -28,7 +30,10 @@ def subject(pair: dict[str, Any]) -> dict[str, str]:
     project = pair["project_name"]
     if project in RELEASES:
         return {"maven": RELEASES[project]}
-    return {"defects4j": f"{project}-{pair['bug_id']}b"} if pair["dataset"] == "Defects4J" else {"sf110": project}
+    if pair["dataset"] != "Defects4J":
+        return {"sf110": project}
+    bug = f"{project}-{pair['bug_id']}"
+    return {"defects4j": f"{RELABELLED.get(bug, bug)}b"}
 
 
 def write_experiment(pair: dict[str, Any], folder: Path) -> Path:

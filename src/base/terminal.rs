@@ -4,12 +4,17 @@ use std::{
     collections::BTreeSet,
     io::Write,
     sync::{LazyLock, Mutex},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressStyle};
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Quicker work shows no bar.
+const QUIET_START: Duration = Duration::from_secs(2);
+/// How often long work writes a line, where standard error is no terminal.
+const LINE_EVERY: Duration = Duration::from_secs(15);
 
 pub fn note(message: impl AsRef<str>) {
     BARS.suspend(|| {
@@ -35,12 +40,76 @@ pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', " ")
 }
 
-pub fn counter(label: &str, total: usize) -> ProgressBar {
+/// How far some work has come. Once it has taken a while it shows a bar, or writes lines to a log.
+pub struct Counter {
+    bar: ProgressBar,
+    /// When it next shows itself. `None` once the bar is up, which then draws itself.
+    due: Mutex<Option<Instant>>,
+}
+
+/// For one of a command's main stages, which is announced at once.
+pub fn counter(label: &str, total: usize) -> Counter {
+    let counter = quiet_counter(label, total);
     if BARS.is_hidden() {
         note(format!("{label}: {total}"));
+    } else {
+        counter.show(&mut counter.due.lock().unwrap());
     }
-    let template = "{msg:18} [{bar:30}] {pos}/{len}, {eta} left";
-    add(ProgressBar::new(total as u64), template, label)
+    counter
+}
+
+/// For work that is often over at once.
+pub fn quiet_counter(label: &str, total: usize) -> Counter {
+    let bar = ProgressBar::hidden().with_message(label.to_owned());
+    bar.set_length(total as u64);
+    let wait = if BARS.is_hidden() {
+        LINE_EVERY
+    } else {
+        QUIET_START
+    };
+    Counter {
+        bar,
+        due: Mutex::new(Some(Instant::now() + wait)),
+    }
+}
+
+impl Counter {
+    pub fn inc(&self, steps: u64) {
+        self.bar.inc(steps);
+        let mut due = self.due.lock().unwrap();
+        if due.is_some_and(|due| Instant::now() >= due) {
+            self.show(&mut due);
+        }
+    }
+
+    pub fn set_position(&self, position: u64) {
+        self.inc(position.saturating_sub(self.bar.position()));
+    }
+
+    pub fn set_message(&self, message: String) {
+        self.bar.set_message(message);
+    }
+
+    fn show(&self, due: &mut Option<Instant>) {
+        let bar = &self.bar;
+        if BARS.is_hidden() {
+            let total = bar.length().unwrap_or_default();
+            let left = HumanDuration(bar.eta());
+            note(format!(
+                "{}: {} of {total}, about {left} left",
+                bar.message(),
+                bar.position()
+            ));
+            *due = Some(Instant::now() + LINE_EVERY);
+        } else {
+            add(
+                bar.clone(),
+                "{msg:18} [{bar:30}] {pos}/{len}, {eta} left",
+                &bar.message(),
+            );
+            *due = None;
+        }
+    }
 }
 
 pub fn download(label: &str, bytes: Option<u64>) -> ProgressBar {

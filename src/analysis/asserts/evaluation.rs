@@ -46,7 +46,7 @@ pub fn evaluate(
         });
         firsts.get_or_insert(first);
     }
-    bar.finish_and_clear();
+    drop(bar);
     let firsts = firsts.unwrap_or_default();
     let mut evaluated = Evaluated {
         beams,

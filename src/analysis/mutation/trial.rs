@@ -1,22 +1,33 @@
 //! Runs each mutant against the tests that reach it.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     time::Duration,
 };
 
 use anyhow::Result;
 use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{
     Baseline, Matrix, Outcome, Row,
     baseline::{run_unmutated, sibling_tests, top_class},
 };
-use crate::services::jvm::{
-    Jvm,
-    pit::{Mutant, Mutants},
-    testbed::Testbed,
-    worker::{Ending, Isolation, ProbeValues, Request, Worker},
+use crate::{
+    base::{
+        store::Key,
+        terminal::{self, Counter},
+    },
+    services::{
+        jvm::{
+            Jvm,
+            pit::{Mutant, Mutants},
+            testbed::Testbed,
+            worker::{Ending, Isolation, ProbeValues, Request, Worker},
+        },
+        session::Gate,
+    },
 };
 
 /// After so many mutants, the tests that killed them must still pass on unmutated code in that JVM.
@@ -28,6 +39,8 @@ const SHORT_ALLOWANCE: Duration = Duration::from_millis(200);
 
 pub struct Trial<'a> {
     pub jvm: &'a Jvm,
+    /// It says when the run's time is spent.
+    pub gate: &'a Gate,
     pub bed: &'a Testbed,
     pub mutants: &'a Mutants,
     /// Observed on [`Mutants::probed`].
@@ -37,13 +50,20 @@ pub struct Trial<'a> {
 }
 
 /// How one test ended on one mutant.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Judged {
     pub outcome: Outcome,
     fails_in_fixture: bool,
 }
 
 type Outcomes<'a> = HashMap<&'a str, Judged>;
+
+/// The part of a matrix that is done.
+#[derive(Default, Serialize, Deserialize)]
+struct Finished {
+    by_mutant: BTreeMap<usize, HashMap<String, Judged>>,
+    flaky: BTreeSet<String>,
+}
 
 fn is_kill(judged: Option<&Judged>) -> bool {
     judged.is_some_and(|judged| judged.outcome == Outcome::Killed)
@@ -58,17 +78,51 @@ impl<'a> Trial<'a> {
         )
     }
 
-    /// The caller holds one of the JVM's slots. Any that are spare share the work.
-    pub fn matrix(&self) -> Result<Matrix> {
-        let all: Vec<_> = (0..self.mutants.list.len()).collect();
-        let stretches: Vec<_> = all.chunks(STRETCH).collect();
+    /// The caller holds one of the JVM's slots. Any that are spare share the work. When the run's
+    /// time is spent, what is finished is stored beside `key`, and the next run goes on from there.
+    pub fn matrix(&self, key: &Key) -> Result<Matrix> {
+        let store = self.jvm.home.store();
+        let tests: Vec<_> = self.tests().collect();
+        let key = Key::new(
+            "unfinished-matrices",
+            json!([key.id(), tests, self.fresh_jvms]),
+        );
+        let mut finished: Finished = store.get(&key).unwrap_or_default();
+        self.judge_the_rest(&mut finished)?;
+        if finished.by_mutant.len() < self.mutants.list.len() {
+            store.put(&key, &finished)?;
+            return Err(Gate::out_of_time());
+        }
+        Ok(self.assemble(finished))
+    }
+
+    fn judge_the_rest(&self, finished: &mut Finished) -> Result<()> {
+        let mut open: Vec<_> = (0..self.mutants.list.len()).collect();
+        open.retain(|mutant| !finished.by_mutant.contains_key(mutant));
+        let counter = terminal::quiet_counter("running mutants", open.len());
+        let stretches: Vec<_> = open.chunks(STRETCH).collect();
         let done = self.jvm.slots.share(
             &stretches,
             || self.worker(),
-            |worker, stretch| self.judge_stretch(worker, stretch),
+            |worker, stretch| self.judge_stretch(worker, stretch, &counter),
         )?;
-        let (judged, unsteady): (Vec<_>, Vec<_>) = done.into_iter().unzip();
-        let mut flaky: BTreeSet<_> = unsteady.into_iter().flatten().collect();
+        for (stretch, (judged, flaky)) in stretches.into_iter().zip(done) {
+            for (&mutant, outcomes) in stretch.iter().zip(judged) {
+                let owned = outcomes.into_iter().map(|(test, it)| (test.to_owned(), it));
+                finished.by_mutant.insert(mutant, owned.collect());
+            }
+            finished.flaky.extend(flaky);
+        }
+        Ok(())
+    }
+
+    fn assemble(
+        &self,
+        Finished {
+            by_mutant,
+            mut flaky,
+        }: Finished,
+    ) -> Matrix {
         flaky.extend(self.baseline.flaky.iter().cloned());
         let tests: Vec<_> = self
             .baseline
@@ -77,7 +131,7 @@ impl<'a> Trial<'a> {
             .filter(|test| !flaky.contains(*test))
             .cloned()
             .collect();
-        let row = |(mutant, outcomes): (&Mutant, Outcomes)| {
+        let row = |(mutant, outcomes): (&Mutant, HashMap<String, Judged>)| {
             let reaching: Vec<_> = tests
                 .iter()
                 .enumerate()
@@ -97,25 +151,27 @@ impl<'a> Trial<'a> {
             }
         };
         let mutants = self.mutants.list.iter();
-        let rows = mutants.zip(judged.into_iter().flatten()).map(row).collect();
-        Ok(Matrix {
+        let rows = mutants.zip(by_mutant.into_values()).map(row).collect();
+        Matrix {
             tests,
             flaky: flaky.into_iter().collect(),
             rows,
-        })
+        }
     }
 
     /// A mutant can leave its JVM in a state that fails sound tests, which would look like kills.
-    /// Returns the tests that turned out flaky too.
+    /// Returns the tests that turned out flaky too. It leaves the rest when the run's time is spent.
     fn judge_stretch(
         &self,
         worker: &mut Worker,
         stretch: &[usize],
+        counter: &Counter,
     ) -> Result<(Vec<Outcomes<'a>>, Vec<String>)> {
-        let mut judged = stretch
-            .iter()
-            .map(|&mutant| self.judge(worker, mutant))
-            .collect::<Result<Vec<_>>>()?;
+        let mut judged = Vec::new();
+        for &mutant in stretch.iter().take_while(|_| !self.gate.is_late()) {
+            judged.push(self.judge(worker, mutant)?);
+            counter.inc(1);
+        }
         let has_killed = |test: &&str| judged.iter().any(|outcomes| is_kill(outcomes.get(test)));
         let killers: Vec<_> = self
             .tests()

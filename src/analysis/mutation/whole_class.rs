@@ -10,7 +10,10 @@ use super::{
     baseline::{by_class, run_unmutated},
     trial::ALLOWANCE,
 };
-use crate::services::jvm::worker::{Ending, Isolation, Request, Worker};
+use crate::services::{
+    jvm::worker::{Ending, Isolation, Request, Worker},
+    session::Step,
+};
 
 /// A class's tests, which pass together, and the probes that they then pass.
 struct WholeClass<'a> {
@@ -35,7 +38,10 @@ impl Trial<'_> {
             let kills = self.jvm.slots.share(
                 &open,
                 || self.worker(),
-                |worker, &mutant| self.kills(worker, &class, mutant),
+                |worker, &mutant| {
+                    self.gate.admit(Step::Check)?;
+                    self.kills(worker, &class, mutant)
+                },
             )?;
             for (mutant, is_killed) in open.into_iter().zip(kills) {
                 matrix.rows[mutant].by_whole_class = is_killed;

@@ -10,11 +10,14 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::{Observation, Watched};
-use crate::services::jvm::{
-    Jvm,
-    handover::{Change, Handover, Observer, Role},
-    testbed::Testbed,
-    worker::{Allowance, Ending, Isolation, Ran, Request, Worker},
+use crate::services::{
+    jvm::{
+        Jvm,
+        handover::{Change, Handover, Observer, Role},
+        testbed::Testbed,
+        worker::{Allowance, Ending, Isolation, Ran, Request, Worker},
+    },
+    session::{Gate, Step},
 };
 
 /// A test may use this much processor time on a change, and `SLOWDOWN` times its usual time.
@@ -23,6 +26,7 @@ const SLOWDOWN: u32 = 3;
 
 pub struct Watcher<'a> {
     pub jvm: &'a Jvm,
+    pub gate: &'a Gate,
     pub bed: &'a Testbed,
     /// The tapped suite and the tapped subject.
     pub overlays: &'a [PathBuf],
@@ -284,6 +288,7 @@ impl Runs<'_, '_> {
     }
 
     fn run(&mut self, change: Option<(&Handover, &str, u64)>) -> Result<Ran> {
+        self.watcher.gate.admit(Step::Check)?;
         self.worker.run(&Request {
             overlays: self.watcher.overlays,
             mutated: None,

@@ -277,16 +277,23 @@ impl<'a> Examined<'a> {
                     None => changed.push(test.clone()),
                 }
             }
-            let run = self.with_trial(&changed, |trial| trial.matrix())?;
+            let key = self.matrix_key()?;
+            let run = self.with_trial(&changed, |trial| trial.matrix(&key))?;
             Ok(run.with_twins(&twins, known, &passing))
         })
     }
 
     fn stored_matrix(&self, compute: impl FnOnce() -> Result<Matrix>) -> Result<&Matrix> {
         once(&self.matrix, || {
-            let key = Key::new("matrices", json!([mutation::VERSION, self.identity()?]));
-            self.jvm.home.store().value(&key, compute)
+            self.jvm.home.store().value(&self.matrix_key()?, compute)
         })
+    }
+
+    fn matrix_key(&self) -> Result<Key> {
+        Ok(Key::new(
+            "matrices",
+            json!([mutation::VERSION, self.identity()?]),
+        ))
     }
 
     /// Without the store.
@@ -297,7 +304,7 @@ impl<'a> Examined<'a> {
                 fresh_jvms,
                 ..trial
             };
-            let mut matrix = trial.matrix()?;
+            let mut matrix = trial.matrix(&self.matrix_key()?)?;
             if is_coupled {
                 trial.add_whole_class_kills(&mut matrix)?;
             }
@@ -317,6 +324,7 @@ impl<'a> Examined<'a> {
             let baseline = Baseline::observe(self.jvm, bed, &[mutants.probed()], tests, &passing)?;
             run(Trial {
                 jvm: self.jvm,
+                gate: &self.session.gate,
                 bed,
                 mutants: &mutants,
                 baseline: &baseline,

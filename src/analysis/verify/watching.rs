@@ -10,7 +10,7 @@ use crate::{
         mutation::by_class,
         observation::{self, Observation, Score, Watched, Watcher},
     },
-    base::store::Key,
+    base::{store::Key, terminal},
     services::jvm::handover::Handover,
 };
 
@@ -28,13 +28,16 @@ impl Examined<'_> {
             }
         }
         if !unknown.is_empty() {
+            let counter = terminal::quiet_counter("watching tests", unknown.len());
             let watched = self.with_watcher(|watcher| {
                 watcher.jvm.slots.share(
                     &unknown,
                     || watcher.worker(),
                     |worker, (test, key)| {
                         let watched = watcher.watch(worker, &[test], |_| true)?;
-                        store.put(key, &watched).map(|()| watched)
+                        store.put(key, &watched)?;
+                        counter.inc(1);
+                        Ok(watched)
                     },
                 )
             })?;
@@ -111,6 +114,7 @@ impl Examined<'_> {
             };
             run(&Watcher {
                 jvm: self.jvm,
+                gate: &self.session.gate,
                 bed: &built.bed,
                 overlays: once(&self.tapped, tap)?,
                 class_under_test: &self.check.target.class,

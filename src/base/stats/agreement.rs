@@ -10,17 +10,19 @@ pub enum Level {
 /// Krippendorff's α, from each item's ratings. An item with one rating says nothing.
 pub fn alpha(items: &[Vec<f64>], level: Level) -> Option<f64> {
     let items: Vec<_> = items.iter().filter(|ratings| ratings.len() > 1).collect();
-    let all: Vec<f64> = items
+    let mut all: Vec<f64> = items
         .iter()
         .flat_map(|ratings| ratings.iter().copied())
         .collect();
+    all.sort_by(f64::total_cmp);
     // The ordinal distance between two values is the interval distance between their mid-ranks.
     let place = |&value: &f64| match level {
         Level::Interval => value,
-        Level::Ordinal => all
-            .iter()
-            .map(|&other| f64::from(u8::from(other < value) + u8::from(other <= value)))
-            .sum(),
+        Level::Ordinal => {
+            let below = all.partition_point(|&other| other < value);
+            let up_to = all.partition_point(|&other| other <= value);
+            (below + up_to) as f64
+        }
     };
     let disagreement = |ratings: &[f64]| {
         let places: Vec<_> = ratings.iter().map(place).collect();
@@ -54,9 +56,11 @@ pub fn kappa<T: PartialEq>(pairs: &[(T, T)]) -> Option<f64> {
     (expected > 0).then(|| 1.0 - observed as f64 / expected as f64)
 }
 
+/// The sum of (a − b)² over all pairs, multiplied out. Ratings and their ranks are whole numbers, so
+/// this is exact while the sums stay below 2⁵³.
 fn squared_distances(first: &[f64], second: &[f64]) -> f64 {
-    first
-        .iter()
-        .flat_map(|a| second.iter().map(move |b| (a - b).powi(2)))
-        .sum()
+    let sum = |values: &[f64]| values.iter().sum::<f64>();
+    let sum_of_squares = |values: &[f64]| values.iter().map(|value| value * value).sum::<f64>();
+    second.len() as f64 * sum_of_squares(first) + first.len() as f64 * sum_of_squares(second)
+        - 2.0 * sum(first) * sum(second)
 }

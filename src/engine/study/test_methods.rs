@@ -36,7 +36,6 @@ use crate::{
     },
     services::{
         checkout::{self, Checkout},
-        jvm::Jvm,
         session::Session,
     },
 };
@@ -174,7 +173,7 @@ impl TestMethods {
                 continue;
             }
             match self
-                .study(jvm, repository)
+                .study(&session, repository)
                 .with_context(|| self.document.place(&repository.git))
             {
                 Ok((overview, methods)) => {
@@ -216,16 +215,17 @@ impl TestMethods {
 
     fn study(
         &self,
-        jvm: &Jvm,
+        session: &Session,
         repository: &Repository,
     ) -> Result<(Overview, Vec<study::TestMethod>)> {
+        let jvm = &session.jvm;
         let revision = repository.revision.as_deref();
         let checkout = match checkout::is_address(&repository.git) {
             true => Checkout::remote(&jvm.home, &repository.git, revision)?,
             false => Checkout::local(&self.document.existing(repository.git.as_ref())?, revision)?,
         };
         let built = build::build(jvm, repository, &checkout, &self.document)?;
-        let mutated = mutants::run(&built, &repository.name())?;
+        let mutated = mutants::run(&built, &session.gate, &repository.name())?;
         let methods = methods::select(repository, &checkout, &built, &mutated.tallies)?;
         let overview = Overview {
             methods_selected: Some(methods.len() as u64),

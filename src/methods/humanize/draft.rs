@@ -137,7 +137,12 @@ impl<'a> Draft<'a> {
 
     /// The index of the step that holds a node.
     pub fn step_of(&self, node: Node) -> Option<usize> {
-        self.steps.iter().position(|step| step.node.holds(node))
+        // Steps stay in the order of the source.
+        let after = self
+            .steps
+            .partition_point(|step| step.node.index() <= node.index());
+        let last = after.checked_sub(1)?;
+        self.steps[last].node.holds(node).then_some(last)
     }
 
     /// The uses of a variable in the steps that are left.

@@ -11,9 +11,11 @@ use super::{
 };
 use crate::{
     analysis::{asserts::spelling::Speller, mutation::Trial, verify::Examined},
+    base::terminal,
     java::symbols::Scope,
-    services::jvm::{
-        check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, worker::ProbeValues,
+    services::{
+        jvm::{check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, worker::ProbeValues},
+        session::Step,
     },
 };
 
@@ -152,7 +154,10 @@ fn run(trial: &Trial, mutants: &[usize]) -> Result<Seen> {
         usual: trial.observe(&mut worker, None)?,
         ..Seen::default()
     };
+    let counter = terminal::quiet_counter("trying assertions", mutants.len());
     for &mutant in mutants {
+        trial.gate.admit(Step::Check)?;
+        counter.inc(1);
         seen.on_mutants
             .push((mutant, trial.observe(&mut worker, Some(mutant))?));
     }

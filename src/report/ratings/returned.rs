@@ -28,6 +28,15 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
     let mut ratings = IndexMap::<Shown, Rating>::new();
     let mut spellings = HashMap::new();
     let mut classes = HashMap::new();
+    let entries = key.iter().flat_map(|key| &key.entries);
+    let shown_in: HashMap<_, _> = entries
+        .map(|entry| {
+            (
+                page(&entry.evaluator, entry.task, &entry.version),
+                &entry.shown,
+            )
+        })
+        .collect();
     for path in sheets {
         let sheet = Sheet::read_in(encoding, path, &["evaluator", SCALES[0]])?;
         ensure!(
@@ -37,7 +46,7 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
         );
         for row in sheet.rows() {
             let mut shown = match key {
-                Some(key) => unblind(row, key)?,
+                Some(key) => unblind(row, key, &shown_in)?,
                 None => Shown::read(
                     row,
                     if sheet.has("role") {
@@ -77,12 +86,13 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
     if key.is_none() {
         refuse_stray_approach(&ratings)?;
     }
-    let has_partner = |one: &Shown| {
-        ratings.keys().any(|other| {
-            (&other.role, &other.group, &other.class) == (&one.role, &one.group, &one.class)
-                && other != one
-        })
-    };
+    let mut versions = HashMap::<_, usize>::new();
+    for shown in ratings.keys() {
+        *versions
+            .entry((&shown.role, &shown.group, &shown.class))
+            .or_default() += 1;
+    }
+    let has_partner = |one: &Shown| versions[&(&one.role, &one.group, &one.class)] > 1;
     for alone in ratings
         .values()
         .filter(|rating| !has_partner(&rating.shown))
@@ -121,7 +131,14 @@ fn refuse_stray_approach(ratings: &IndexMap<Shown, Rating>) -> Result<()> {
     }
 }
 
-fn unblind(row: SheetRow, key: &Key) -> Result<Shown> {
+/// What names one suite on an evaluator's page, in any letter case.
+type Page = (String, u64, String);
+
+fn page(evaluator: &str, task: u64, version: &str) -> Page {
+    (evaluator.to_lowercase(), task, version.to_lowercase())
+}
+
+fn unblind(row: SheetRow, key: &Key, shown_in: &HashMap<Page, &Shown>) -> Result<Shown> {
     if let Some(study) = row
         .get("study")
         .filter(|study| !study.eq_ignore_ascii_case(&key.study))
@@ -138,11 +155,8 @@ fn unblind(row: SheetRow, key: &Key) -> Result<Shown> {
         .require("task")
         .and(row.count("task"))?
         .unwrap_or_default();
-    let is = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
-    let entry = key.entries.iter().find(|entry| {
-        entry.task == task && is(&entry.version, version) && is(&entry.evaluator, evaluator)
-    });
-    entry.map(|entry| entry.shown.clone()).with_context(|| {
+    let shown = shown_in.get(&page(evaluator, task, version));
+    shown.map(|&shown| shown.clone()).with_context(|| {
         format!("{}: the key has no task {task}, version {version} for {evaluator}\nhint: leave those columns as the page wrote them", row.place())
     })
 }

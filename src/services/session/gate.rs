@@ -60,15 +60,17 @@ impl Gate {
         self.closes_at.is_some_and(|time| Instant::now() >= time)
     }
 
+    pub fn out_of_time() -> anyhow::Error {
+        let message = "this run's time budget is spent; run again to go on";
+        Accident::new(Cause::Budget, message).into()
+    }
+
     pub fn admit(&self, step: Step) -> Result<()> {
         if self.admitted.load(Relaxed) & 1 << step as u8 == 0 {
             bail!(step);
         }
         if self.is_late() {
-            bail!(Accident::new(
-                Cause::Budget,
-                "this run's time budget is spent; run again to go on"
-            ));
+            return Err(Self::out_of_time());
         }
         Ok(())
     }

@@ -234,14 +234,15 @@ impl<'a> Trainer<'a> {
         let bar = terminal::counter(label, batches.len());
         let mut sum = 0.0;
         let mut tokens = 0;
-        for batch in bar.wrap_iter(batches.into_iter()) {
+        for batch in batches {
+            bar.inc(1);
             let (loss, count) = self.loss(&network, &batch, Some(random))?;
             sum += loss.to_scalar::<f32>()?;
             tokens += count;
             ensure!(sum.is_finite(), "training has diverged\nhint: lower `rate`");
             self.step(&(loss / count as f64)?)?;
         }
-        bar.finish_and_clear();
+        drop(bar);
         Ok(sum / tokens as f32)
     }
 

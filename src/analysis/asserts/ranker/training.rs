@@ -77,7 +77,7 @@ pub fn train(pairs: &[Pair], seed: u64) -> Result<Saved> {
             bar.inc(batch.len() as u64);
         }
     }
-    bar.finish_and_clear();
+    drop(bar);
     Ok(Saved::new(Model::Ranker, &common, weights.tensors()?))
 }
 

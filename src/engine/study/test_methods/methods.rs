@@ -39,7 +39,8 @@ pub fn select(
     let mut methods = Vec::new();
     let encoding = repository.encoding.clone().unwrap_or_default();
     let bar = terminal::counter("reading histories", sources.len());
-    for (path, bytes) in bar.wrap_iter(sources.into_iter()) {
+    for (path, bytes) in sources {
+        bar.inc(1);
         let text = encoding
             .text_of(&bytes, java::MAX_BYTES)
             .with_context(|| format!("cannot read {path}"))?;

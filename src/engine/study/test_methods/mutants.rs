@@ -17,6 +17,7 @@ use crate::{
     report::record::study::Overview,
     services::{
         jvm::{check::Counter, junit::TestRun},
+        session::Gate,
         tools::pins,
     },
 };
@@ -34,7 +35,7 @@ struct FirstRun {
     lines: Counter,
 }
 
-pub fn run(built: &Built, project: &str) -> Result<Mutated> {
+pub fn run(built: &Built, gate: &Gate, project: &str) -> Result<Mutated> {
     let store = built.jvm.home.store();
     let _slot = built.jvm.slots.take();
     let identity = json!([
@@ -59,12 +60,13 @@ pub fn run(built: &Built, project: &str) -> Result<Mutated> {
             let mutants = built.jvm.mutate(target)?;
             Trial {
                 jvm: built.jvm,
+                gate,
                 bed: &built.bed,
                 mutants: &mutants,
                 baseline,
                 fresh_jvms: false,
             }
-            .matrix()
+            .matrix(&key)
         })?);
         bar.inc(1);
     }

@@ -73,6 +73,7 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
             name.said.push(circumstance);
         }
     }
+    let mut letters_used = FxHashMap::<String, usize>::default();
     for (draft, name) in open.iter_mut().zip(names) {
         let spell = |variant: String| match order {
             Order::Alphabetical => format!(
@@ -85,9 +86,12 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
             }
             _ => name.spell(context.style.naming, &variant),
         };
-        let variants = [String::new()]
-            .into_iter()
-            .chain((1..).map(|number| format!("variant{}", letters(number))));
+        let used = letters_used.entry(spell(String::new())).or_default();
+        let lettered = std::iter::repeat_with(|| {
+            *used += 1;
+            format!("variant{}", letters(*used))
+        });
+        let variants = std::iter::once(String::new()).chain(lettered);
         let free_name = variants
             .map(spell)
             .find(|name| additions.taken.insert(name.clone()));

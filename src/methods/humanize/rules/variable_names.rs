@@ -1,7 +1,7 @@
 //! Names a variable by its role: what it is expected to be, passed as, or taken from; else by its
 //! class.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Additions, Rule, Safety, test_names::letters};
 use crate::{
@@ -74,9 +74,14 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], _: &mut Addit
                 })
         };
         variables.sort_by_key(|variable| !is_central(variable));
+        let locals = draft.locals.iter();
+        let classes = locals
+            .map(|local| simple_type(local.variable.type_text()))
+            .collect();
+        let mut letters_used = FxHashMap::<String, usize>::default();
         for variable in variables {
-            let roles = roles(variable, draft, context);
-            let base = class_noun(variable, draft);
+            let base = class_noun(variable, &classes);
+            let roles = roles(variable, base.clone(), draft, context);
             let suggested = draft.plan.wording.variables.get(variable.name()).cloned();
             let role = if is_plain(variable) {
                 roles.first()
@@ -88,7 +93,11 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], _: &mut Addit
                 .iter()
                 .chain(&ORDINALS[1..])
                 .map(|ordinal| format!("{ordinal}{stem}"));
-            let lettered = (1..).map(|number| format!("{base}{}", letters(number)));
+            let used = letters_used.entry(base.clone()).or_default();
+            let lettered = std::iter::repeat_with(|| {
+                *used += 1;
+                format!("{base}{}", letters(*used))
+            });
             let mut candidates = suggested
                 .into_iter()
                 .chain(roles.clone())
@@ -127,8 +136,12 @@ fn is_plain(variable: Variable) -> bool {
 }
 
 /// The best name first.
-fn roles<'a>(variable: Variable<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
-    let noun = class_noun(variable, draft);
+fn roles<'a>(
+    variable: Variable<'a>,
+    noun: String,
+    draft: &Draft<'a>,
+    context: &Context<'a>,
+) -> Vec<String> {
     let origin = variable.value().map(Node::bare);
     let value = origin.map_or(Value::Unknown, |origin| draft.locals.value(origin));
     let capitalised = words::capitalised(&noun);
@@ -252,7 +265,8 @@ fn product_of(method: &str) -> Option<String> {
     .filter(|name| !name.ends_with(|c: char| c.is_ascii_digit()))
 }
 
-fn class_noun(variable: Variable, draft: &Draft) -> String {
+/// `classes` are those of all the test's variables.
+fn class_noun(variable: Variable, classes: &FxHashSet<&str>) -> String {
     let class = erased(variable.type_text());
     let element = class.trim_end_matches("[]");
     let element = element
@@ -262,11 +276,10 @@ fn class_noun(variable: Variable, draft: &Draft) -> String {
     let parts = words::split(element);
     let last = parts.last().copied().unwrap_or("value");
     // A class's last word is enough, where no other in the test has it.
-    let shares_last = draft
-        .locals
+    let own = simple_type(variable.type_text());
+    let shares_last = classes
         .iter()
-        .map(|local| simple_type(local.variable.type_text()))
-        .any(|other| other != simple_type(variable.type_text()) && other.ends_with(last));
+        .any(|&other| other != own && other.ends_with(last));
     let is_enough =
         !shares_last && is_usable(&last.to_lowercase()) && last.len() > 2 && !VAGUE.contains(&last);
     let noun = match element {
