@@ -61,7 +61,7 @@ def main() -> None:
         run(BINARY, "run", write_experiment(pair, folder), "--out", folder / "out", check=False)
         with (folder / "out" / "records.csv").open(newline="") as file:
             record = list(csv.DictReader(file))[-1]
-        source = re.sub(r".*:(.*):", r"\1 ", *subject(pair).values())
+        source = re.sub(r".*:(.*):", r"\1 ", next(iter(subject(pair).values())))
         cells = [pair["class"], source, pair["model"], *(record[name] for name in COLUMNS), record["detail"][:100]]
         print(f"| {' | '.join(cells)} |", flush=True)
 

@@ -47,6 +47,7 @@ pub(super) const ON_JUNIT_4: Helper = Helper {
         "changes/Containers",
         "changes/ExceptionChanges",
         "changes/Forgery",
+        "changes/MockChanges",
         "changes/NumberChanges",
         "changes/ObjectChanges",
         "changes/TextChanges",

@@ -18,6 +18,8 @@ use crate::{
 
 /// No circumstance is added to a name that is longer than this.
 const LONG: usize = 80;
+/// A round may tell only two tests from their namesakes, and has to look at all of them.
+const MOST_ROUNDS: usize = 64;
 const OUTCOME: &str = "outcome";
 /// The order in which circumstances are said.
 const LINKS: [&str; 6] = ["", "with", "on", "createdWith", "createdBy", "after"];
@@ -34,6 +36,8 @@ struct Name {
     known: Vec<String>,
     outcome: String,
     situation: Situation,
+    /// As it reads so far, in one style for all.
+    spelt: String,
 }
 
 fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &mut Additions) {
@@ -52,11 +56,11 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
     };
     let mut open: Vec<_> = drafts.iter_mut().filter(is_open).collect();
     let mut names: Vec<_> = open.iter().map(|draft| Name::of(draft, context)).collect();
-    loop {
-        let mut namesakes = IndexMap::<String, Vec<usize>>::new();
+    for _ in 0..MOST_ROUNDS {
+        let mut namesakes = IndexMap::<&str, Vec<usize>>::new();
         (0..names.len()).for_each(|index| {
             namesakes
-                .entry(names[index].spell(Naming::Underscores, ""))
+                .entry(&names[index].spelt)
                 .or_default()
                 .push(index)
         });
@@ -71,6 +75,7 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
             name.said
                 .retain(|said| Some(&said.text) != circumstance.refines.as_ref());
             name.said.push(circumstance);
+            name.spelt = name.spell(Naming::Underscores, "");
         }
     }
     let mut letters_used = FxHashMap::<String, usize>::default();
@@ -128,7 +133,7 @@ fn tell_apart(group: &[usize], names: &[Name]) -> Vec<(usize, Circumstance)> {
     {
         *holders.entry((one.link, &one.text)).or_default() += 1;
     }
-    let has_room = |index: &&usize| names[**index].spell(Naming::Underscores, "").len() < LONG;
+    let has_room = |index: &&usize| names[**index].spelt.len() < LONG;
     let is_new = |index: usize, one: &Circumstance| !names[index].known.contains(&one.text);
     let telling = |&index: &usize| {
         let own = names[index]
@@ -228,13 +233,16 @@ impl Name {
             .map(|text| Circumstance::new("", text.clone(), 0));
         let said: Vec<_> = worded.or(best).into_iter().collect();
         let known = said.iter().map(|one| one.text.clone()).collect();
-        Self {
+        let mut name = Self {
             action: facts::action(draft, context),
             said,
             known,
             outcome,
             situation,
-        }
+            spelt: String::new(),
+        };
+        name.spelt = name.spell(Naming::Underscores, "");
+        name
     }
 
     fn spell(&self, style: Naming, variant: &str) -> String {

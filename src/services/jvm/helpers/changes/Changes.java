@@ -49,6 +49,9 @@ final class Changes {
     /** Other classes' objects show themselves through their own methods, as does an object that returns itself. */
     static Changes ofResult(Call call, Class<?> type, SuiteClasses suite) {
         Object result = call.result;
+        if (call.callee.isConstant() && !call.isUnderTest) {
+            return none();
+        }
         Changes changes = new Changes(type, suite, 0, call.isUnderTest && result != call.receiver).fill(result);
         if (call.isUnderTest && !Digest.isPlainValue(result)) {
             changes.addSource("the object itself in place of a new one", call.receiver, result);

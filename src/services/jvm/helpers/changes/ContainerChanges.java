@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,6 +23,9 @@ import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Changes of arrays, collections, maps, optionals, streams and iterators: their size, their order and each element. */
@@ -68,7 +72,15 @@ final class ContainerChanges {
         } else if (value instanceof Optional) {
             changes.addPart("the optional", ((Optional<?>) value).orElse(null), Object.class, true, Optional::ofNullable);
         } else if (value instanceof Stream) {
-            addUnread(() -> ((Stream<?>) value).limit(LARGEST).collect(Collectors.<Object>toList()), List::stream, changes);
+            addUnread(() -> read((Stream<?>) value), List::stream, changes);
+        } else if (value instanceof IntStream) {
+            addUnread(() -> read(((IntStream) value).boxed()), all -> all.stream().mapToInt(it -> (Integer) it), changes);
+        } else if (value instanceof LongStream) {
+            addUnread(() -> read(((LongStream) value).boxed()), all -> all.stream().mapToLong(it -> (Long) it), changes);
+        } else if (value instanceof DoubleStream) {
+            addUnread(() -> read(((DoubleStream) value).boxed()), all -> all.stream().mapToDouble(it -> (Double) it), changes);
+        } else if (value instanceof Enumeration && !(value instanceof Iterator)) {
+            addUnread(() -> new ArrayList<>(Collections.list((Enumeration<?>) value)), Collections::enumeration, changes);
         } else if (value instanceof Iterator) {
             addUnread(() -> drain((Iterator<?>) value), List::listIterator, changes);
         } else {
@@ -122,6 +134,7 @@ final class ContainerChanges {
             boolean isOrdered = all instanceof List || all instanceof Deque || all instanceof LinkedHashSet;
             ContainerChanges container = new ContainerChanges(all, Object.class, changed -> Containers.like(all, changed), changes);
             container.addAll(isOrdered || all instanceof SortedSet);
+            changes.add(otherClass(all), () -> Containers.inOtherClass(all));
         }
     }
 
@@ -131,7 +144,12 @@ final class ContainerChanges {
             map.forEach((key, value) -> entries.add(new AbstractMap.SimpleEntry<Object, Object>(key, value)));
             ContainerChanges container = new ContainerChanges(entries, Map.Entry.class, changed -> Containers.like(map, changed), changes);
             container.addAll(map instanceof LinkedHashMap || map instanceof SortedMap);
+            changes.add(otherClass(map), () -> Collections.synchronizedMap(new LinkedHashMap<>(map)));
         }
+    }
+
+    private static String otherClass(Object container) {
+        return Containers.isReadOnly(container) ? "a copy that can be modified" : "the same elements in another class";
     }
 
     private void addAll(boolean isOrdered) {
@@ -155,6 +173,7 @@ final class ContainerChanges {
         }
         if (isOrdered && elements.stream().limit(MOST_ELEMENTS).map(it -> Digest.of(it, changes.suite)).distinct().count() > 1) {
             add(ORDER, changed -> Collections.rotate(changed, 1));
+            add("a swap of the last two elements", changed -> Collections.swap(changed, changed.size() - 2, changed.size() - 1));
         }
         boolean isOfWholeNumbers = elementType.isPrimitive() && elementType != double.class && elementType != float.class;
         for (int index : spread(elements.size(), MOST_ELEMENTS)) {
@@ -222,6 +241,10 @@ final class ContainerChanges {
             }
         }
         return elements;
+    }
+
+    private static List<Object> read(Stream<?> stream) {
+        return stream.limit(LARGEST).collect(Collectors.<Object>toList());
     }
 
     private static List<Object> drain(Iterator<?> iterator) {

@@ -81,7 +81,11 @@ final class Containers {
         }
     }
 
-    private static boolean isReadOnly(Object model) {
+    static Collection<?> inOtherClass(Collection<?> all) {
+        return all instanceof Set ? Collections.synchronizedSet(new LinkedHashSet<>(all)) : Collections.synchronizedList(new ArrayList<>(all));
+    }
+
+    static boolean isReadOnly(Object model) {
         return model.getClass().getName().matches(".*(Unmodifiable|Immutable|Empty|Singleton).*");
     }
 

@@ -11,6 +11,7 @@ final class Call {
     /** Each place reads as the words between a change and a method: "a null" "from" "Basket.items()". */
     static final String RESULT = "from";
     static final String COMPLETION = "in";
+    static final String USE_OF_MOCKS = "made by";
     private static final String EXCEPTION = "thrown by";
     private static final String REPETITION = "of";
 
@@ -52,6 +53,10 @@ final class Call {
         observer.ending(this);
         handOverWrites();
         if (isUnderTest && !callee.isField()) {
+            List<Object> mocks = MockChanges.mocksOf(this, observer.suite);
+            if (!mocks.isEmpty()) {
+                handOver(USE_OF_MOCKS, null, () -> MockChanges.of(mocks));
+            }
             Object exception = handOver(COMPLETION, null, ExceptionChanges::unexpected);
             if (exception != null) {
                 throw (Throwable) exception;

@@ -37,6 +37,11 @@ final class Callee {
         return !descriptor.startsWith("(");
     }
 
+    /** A static final field. Unlike another field, it is named as returning none. */
+    boolean isConstant() {
+        return isField() && returnedField.isEmpty();
+    }
+
     boolean isConstructor() {
         return name.equals("<init>");
     }

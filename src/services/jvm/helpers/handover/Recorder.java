@@ -57,6 +57,9 @@ final class Recorder extends Observer {
 
     @Override
     synchronized void ending(Call call) {
+        if (call.callee.isConstant()) {
+            return;
+        }
         String thisCall = call.callee.id + call.input + nameOf(call.receiver);
         lastCallChangedState = call.state() != call.input;
         boolean isCommand = call.callee.isVoid() || call.isToADouble() || lastCallChangedState
@@ -75,7 +78,8 @@ final class Recorder extends Observer {
     @Override
     synchronized Change.Chosen handOver(Call call, String place, Object value, Supplier<Changes> changes) {
         long digest = Digest.of(value, suite);
-        String key = String.join(" ", call.callee.id, place, call.input + "", digest + "", epoch + "", nameOf(call.receiver));
+        String key = call.callee.isConstant() ? call.callee.id
+                : String.join(" ", call.callee.id, place, call.input + "", digest + "", epoch + "", nameOf(call.receiver));
         Entry entry = entries.get(key);
         if (entry == null) {
             entry = newEntry(call, place, digest, changes);
@@ -84,7 +88,7 @@ final class Recorder extends Observer {
         }
         entry.numbers.add(String.valueOf(call.number));
         // Equal texts and numbers may be one object by chance.
-        boolean mayBeShared = Digest.isPlainValue(value) && !(value instanceof String && call.receiver == null);
+        boolean mayBeShared = Digest.isPlainValue(value) && !(value instanceof String && call.receiver == null) && !call.callee.isConstant();
         if (place.equals(Call.RESULT) && value != null && !mayBeShared && !otherObjects.containsKey(value)) {
             origins.putIfAbsent(value, entry);
         }
@@ -102,7 +106,7 @@ final class Recorder extends Observer {
         }
         // A call that returns nothing and changes nothing is there to see that it does not throw.
         boolean isValidation = call.callee.isVoid() && !call.callee.isConstructor() && !lastCallChangedState;
-        entry.isIncidental = place.equals(Call.COMPLETION) && !isValidation;
+        entry.isIncidental = place.equals(Call.COMPLETION) && !isValidation || place.equals(Call.USE_OF_MOCKS) || call.callee.isConstant();
         if (!call.isUnderTest && call.callee.name.equals("equals") && call.arguments.length == 1) {
             entry.isIncidental |= call.receiver == call.arguments[0];
             entry.wholeObject = unchangedOrigin(call.receiver) == null ? unchangedOrigin(call.arguments[0]) : unchangedOrigin(call.receiver);
@@ -158,7 +162,8 @@ final class Recorder extends Observer {
             words.add(entry.site);
             words.add(entry.isIncidental ? "incidental" : entry.call.isInFixture ? "fixture" : entry.isInput ? "input" : "body");
             words.add(entry.wholeObject == null ? "" : entry.wholeObject.index + " " + entry.call.callee.returnedField);
-            if (entry.changes != null) {
+            // A constant that the test gives to the subject is its input, and no answer that it checks.
+            if (entry.changes != null && !(entry.isInput && entry.call.callee.isConstant())) {
                 entry.changes.list.forEach(change -> words.add(change.describe()));
             }
             events.report("handed", "", String.join("|", words));

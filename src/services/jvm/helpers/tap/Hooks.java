@@ -79,10 +79,10 @@ final class Hooks {
         method.instructions.insertBefore(call, code);
     }
 
-    void reportRead(FieldInsnNode read) {
+    void reportRead(FieldInsnNode read, boolean isConstant) {
         method.instructions.insertBefore(read, new InsnNode(read.getOpcode() == GETFIELD ? DUP : ACONST_NULL));
         InsnList code = box(Type.getType(read.desc));
-        code.add(name(read.owner, read.name, read.desc, read.name));
+        code.add(name(read.owner, read.name, read.desc, isConstant ? "" : read.name));
         code.add(handover("read", "(" + OBJECT + OBJECT + STRING + ")" + OBJECT));
         code.add(unbox(Type.getType(read.desc)));
         method.instructions.insert(read, code);

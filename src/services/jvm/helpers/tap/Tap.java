@@ -26,6 +26,9 @@ import org.pitest.reloc.asm.tree.MethodNode;
  * "suite FOLDER OUTPUT SUBJECT": they also report their reads of the subject's fields.
  */
 final class Tap implements Serve.Tool {
+    private static final int NO_READ = -1;
+    private static final int CONSTANT = Opcodes.ACC_STATIC | Opcodes.ACC_FINAL;
+
     @Override
     public List<String> answer(String[] request) throws IOException {
         Path folder = Paths.get(request[1]);
@@ -92,8 +95,10 @@ final class Tap implements Serve.Tool {
             Hooks hooks = new Hooks(tree, method);
             if (subject != null) {
                 for (AbstractInsnNode instruction : method.instructions.toArray()) {
-                    if (instruction instanceof FieldInsnNode && readsTheSubject((FieldInsnNode) instruction, suite, subject)) {
-                        hooks.reportRead((FieldInsnNode) instruction);
+                    int access = instruction instanceof FieldInsnNode ? accessOfRead((FieldInsnNode) instruction, suite, subject) : NO_READ;
+                    // An enum's constant is what a test names, and no answer of the subject's.
+                    if (access != NO_READ && (access & Opcodes.ACC_ENUM) == 0) {
+                        hooks.reportRead((FieldInsnNode) instruction, (access & CONSTANT) == CONSTANT);
                     }
                 }
                 hooks.wrapSilently("enterSuite");
@@ -104,14 +109,14 @@ final class Tap implements Serve.Tool {
         }
     }
 
-    /** A constant is a test's input, and no answer of the subject's. */
-    private static boolean readsTheSubject(FieldInsnNode read, Path suite, Path subject) {
+    /** The modifiers of the subject's static field that an instruction reads; none for an instance's field. */
+    private static int accessOfRead(FieldInsnNode read, Path suite, Path subject) {
         Path file = subject.resolve(read.owner + ".class");
         boolean isRead = read.getOpcode() == Opcodes.GETFIELD || read.getOpcode() == Opcodes.GETSTATIC;
         if (!isRead || !Files.exists(file) || Files.exists(suite.resolve(read.owner + ".class"))) {
-            return false;
+            return NO_READ;
         } else if (read.getOpcode() == Opcodes.GETFIELD) {
-            return true;
+            return 0;
         }
         ClassNode owner = new ClassNode();
         try {
@@ -121,10 +126,10 @@ final class Tap implements Serve.Tool {
         }
         for (FieldNode field : owner.fields) {
             if (field.name.equals(read.name)) {
-                return (field.access & Opcodes.ACC_FINAL) == 0;
+                return field.access;
             }
         }
-        return false;
+        return NO_READ;
     }
 
     /** Returns `otherwise` for a class that ASM cannot read, or whose methods grow past the JVM's limit. */
