@@ -91,6 +91,7 @@ final class Changes {
                     || ValueChanges.add(value, this) || ContainerChanges.add(value, this);
             if (!type.isPrimitive()) {
                 add(NULL, () -> null);
+                addNewBox(value);
             }
             if (!hasContent) {
                 ObjectChanges.add(value, this);
@@ -99,6 +100,14 @@ final class Changes {
             // The changes that were found so far stand.
         }
         return this;
+    }
+
+    /** A test may check that a `Character` or an `Integer` comes from a cache. */
+    private void addNewBox(Object value) {
+        Class<?> primitive = MethodType.methodType(value.getClass()).unwrap().returnType();
+        if (depth == 0 && primitive.isPrimitive()) {
+            add(COPY, () -> value.getClass().getConstructor(primitive).newInstance(value));
+        }
     }
 
     Change add(String name, Callable<Object> maker) {
