@@ -17,7 +17,7 @@ check: ## Run the unit tests, which need no JVM
 test: ## Run every test that needs no system service, with the real JDK, EvoSuite, JaCoCo, PIT and Ollama
 	cargo test --release --locked
 
-test-all: test ## Then install Slurm, Chromium and LaTeX on Debian, and run the tests that need them
+test-all: test ## Then install Slurm, two browsers, LibreOffice and LaTeX on Debian, and run the tests that need them
 	tests/system-packages.sh
 	cargo test --release --locked --test pipeline -- --ignored
 
@@ -51,8 +51,12 @@ reproduce-llm: build ## Run the whole-suite rewrites afresh, with the local mode
 	$(SUITELAB) run experiments/afresh.yaml --fresh
 
 DATA ?= ../shared/data/refactorings
-parity: ## Check the metrics and the rating study against the values in and beside DATA, and the encoders against transformers'
-	SUITELAB_PARITY_DATA=$(abspath $(DATA)) cargo test --release --locked --test parity -- --ignored --nocapture
+# A clone of github.com/Cwendkuuni/CCTR, whose suites and published counts check the paper's sizes.
+CCTR ?= ../CCTR
+parity: ## Check the metrics and the rating study against the values in and beside DATA, the sizes against CCTR's, and the encoders against transformers'
+	$(if $(wildcard $(CCTR)),,@echo "the sizes are not checked: set CCTR to a clone of github.com/Cwendkuuni/CCTR")
+	SUITELAB_PARITY_DATA=$(abspath $(DATA)) SUITELAB_PARITY_CCTR=$(abspath $(CCTR)) \
+		cargo test --release --locked --test parity -- --ignored --nocapture $(if $(wildcard $(CCTR)),,--skip sizes_as_cctr)
 
 verify-published: build ## Give a verdict on each published rewrite in DATA
 	python3 bench/published.py $(DATA)

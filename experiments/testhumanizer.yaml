@@ -37,10 +37,13 @@ approaches:
   - rewrite:
       context: [tests-only, code-centric, summary-based]
       gates: { side: 0.5, summaries: 3, cosine: 0.8, encoder: codebert, ctses: 0.5, retries: 3 }
+      # Finding 8 says that the prompts do not ask for smells to go. The published prompts do.
+      remove_smells: false
   - direct
 
 # The authors' removal also cuts a line at a // inside a string.
 comment_removal: as-published
+smell_rules: tsdetect
 measures: [coverage, similarity, embeddings, complexity, readability, smells]
 
 # On a cluster, with this folder and SUITELAB_HOME on a shared file system:

@@ -5,6 +5,8 @@ set -euo pipefail
 missing=()
 command -v slurmctld /usr/sbin/slurmctld >/dev/null || missing+=(slurm-wlm munge)
 command -v chromedriver >/dev/null || missing+=(chromium chromium-driver)
+command -v firefox-esr >/dev/null || missing+=(firefox-esr)
+command -v soffice >/dev/null || missing+=(libreoffice-calc-nogui)
 kpsewhich booktabs.sty >/dev/null 2>&1 || missing+=(texlive-latex-base texlive-latex-recommended)
 command -v pdftotext >/dev/null || missing+=(poppler-utils)
 # Arguments are further packages to install.

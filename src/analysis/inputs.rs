@@ -12,6 +12,7 @@ mod parameters;
 mod questions;
 pub mod replacements;
 mod sites;
+mod string_kinds;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -26,6 +27,7 @@ pub use self::{
     parameters::Parameter,
     questions::Asker,
     sites::{Site, sites},
+    string_kinds::StringKind,
 };
 use crate::{
     base::{failure::Failure, yaml::Label},

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored value.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 pub type Values = Vec<(&'static str, Datum)>;
 
@@ -27,6 +27,7 @@ pub struct ClassUnderTest {
     pub tokens: u64,
     pub code_lines: u64,
     pub methods: usize,
+    pub paper_size: size::PaperSize,
 }
 
 impl ClassUnderTest {
@@ -36,6 +37,7 @@ impl ClassUnderTest {
             tokens: crate::base::tokens::count(source.text()),
             code_lines: size::code_lines(source.root()),
             methods: source.methods().count(),
+            paper_size: size::PaperSize::of(source),
         }
     }
 }

@@ -37,6 +37,22 @@ impl Sheet {
         )
     }
 
+    /// Whether the file is text, and some row of it has every `required` column.
+    pub fn has_header(path: &Path, required: &[&str]) -> bool {
+        let text = Encoding::default()
+            .read(path, MAX_BYTES)
+            .unwrap_or_default();
+        let rows = SEPARATORS
+            .iter()
+            .flat_map(|&separator| rows_of(&text, separator));
+        rows.flatten().any(|(_, row)| {
+            let names: Vec<_> = row.iter().map(column_name).collect();
+            required
+                .iter()
+                .all(|column| names.iter().any(|name| name == column))
+        })
+    }
+
     fn parse(name: String, text: &str, required: &[&str]) -> Result<Self> {
         let mut fewest_missing = required.to_vec();
         let mut likeliest_separator = SEPARATORS[0];

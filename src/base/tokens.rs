@@ -1,33 +1,46 @@
-//! Token counts by `o200k_base`, the tokenizer of gpt-4o.
+//! Token counts by OpenAI's tokenizers.
 //!
 //! Code repeats itself, so text is cut where no token can span, and each piece is counted once.
 
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
+use tiktoken_rs::CoreBPE;
 
 /// The library's pattern overflows its stack on a run of about a million like characters.
 const LONGEST_PIECE: usize = 20_000;
 const LONGEST_REMEMBERED: usize = 100;
 const MOST_REMEMBERED: usize = 100_000;
 
+type KnownPieces = FxHashMap<Box<str>, u64>;
+
+/// By `o200k_base`, the tokenizer of gpt-4o.
 pub fn count(text: &str) -> u64 {
     thread_local! {
-        static COUNTS: RefCell<FxHashMap<Box<str>, u64>> = RefCell::default();
+        static KNOWN: RefCell<KnownPieces> = RefCell::default();
     }
-    let tokenizer = tiktoken_rs::o200k_base_singleton();
-    COUNTS.with_borrow_mut(|counts| {
-        let count_piece = |piece: &str| {
-            counts.get(piece).copied().unwrap_or_else(|| {
-                let count = tokenizer.encode_ordinary(piece).len() as u64;
-                if piece.len() <= LONGEST_REMEMBERED && counts.len() < MOST_REMEMBERED {
-                    counts.insert(piece.into(), count);
-                }
-                count
-            })
-        };
-        pieces(text).map(count_piece).sum()
-    })
+    KNOWN.with_borrow_mut(|known| count_by(tiktoken_rs::o200k_base_singleton(), known, text))
+}
+
+/// By `cl100k_base`, with which TestHumanizer's authors count.
+pub fn count_cl100k(text: &str) -> u64 {
+    thread_local! {
+        static KNOWN: RefCell<KnownPieces> = RefCell::default();
+    }
+    KNOWN.with_borrow_mut(|known| count_by(tiktoken_rs::cl100k_base_singleton(), known, text))
+}
+
+fn count_by(tokenizer: &CoreBPE, known: &mut KnownPieces, text: &str) -> u64 {
+    let count_piece = |piece: &str| {
+        known.get(piece).copied().unwrap_or_else(|| {
+            let count = tokenizer.encode_ordinary(piece).len() as u64;
+            if piece.len() <= LONGEST_REMEMBERED && known.len() < MOST_REMEMBERED {
+                known.insert(piece.into(), count);
+            }
+            count
+        })
+    };
+    pieces(text).map(count_piece).sum()
 }
 
 /// A token that holds a letter or digit ends before any ASCII sign, except the apostrophe of
@@ -67,11 +80,15 @@ mod tests {
             let text: String = (0..20)
                 .map(|_| parts[random.usize(..parts.len())])
                 .collect();
+            let uncut = |tokenizer: &CoreBPE| tokenizer.encode_ordinary(&text).len() as u64;
             assert_eq!(
                 count(&text),
-                tiktoken_rs::o200k_base_singleton()
-                    .encode_ordinary(&text)
-                    .len() as u64,
+                uncut(tiktoken_rs::o200k_base_singleton()),
+                "{text:?}"
+            );
+            assert_eq!(
+                count_cl100k(&text),
+                uncut(tiktoken_rs::cl100k_base_singleton()),
                 "{text:?}"
             );
         }

@@ -9,7 +9,7 @@ use super::{Force, Format, Printing, run::print_summary};
 use crate::{
     base::store::{Output, Overwrite},
     engine::{experiment::Experiment, study::Study},
-    report::{self, Source, record::journal},
+    report::{self, record::journal},
 };
 
 #[derive(Args)]
@@ -51,11 +51,8 @@ pub fn report(
     let experiment = Experiment::load(path)?;
     let results = experiment.results_folder(out);
     require(&results, journal::FILE_NAME)?;
-    let source = Source {
-        name: &experiment.name,
-        results: &results,
-        records: &experiment.records(&results)?,
-    };
+    let records = experiment.records(&results)?;
+    let source = experiment.report_source(&results, &records);
     report::write(
         source,
         experiment.own_report(),
@@ -92,11 +89,7 @@ fn together(paths: &[PathBuf], output: &Output, printing: &Printing) -> Result<(
     }
     let sources: Vec<_> = loaded
         .iter()
-        .map(|(it, results, records)| Source {
-            name: &it.name,
-            results,
-            records,
-        })
+        .map(|(experiment, results, records)| experiment.report_source(results, records))
         .collect();
     report::write_together(
         &sources,

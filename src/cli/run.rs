@@ -145,11 +145,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Ran::Dry(forecast) => print_forecast(&forecast, &printing).map(|()| ExitCode::SUCCESS),
         Ran::Detached => Ok(ExitCode::from(1)),
         Ran::Records(records, pending) => {
-            let source = Source {
-                name: &experiment.name,
-                results: &options.results,
-                records: &records,
-            };
+            let source = experiment.report_source(&options.results, &records);
             print_summary(&[source], &options.results, &printing)?;
             Ok(ExitCode::from(u8::from(pending > 0)))
         }

@@ -95,6 +95,20 @@ impl Experiment {
         })
     }
 
+    /// These records of the experiment, as a report takes them.
+    pub fn report_source<'a>(
+        &'a self,
+        results: &'a Path,
+        records: &'a [Record],
+    ) -> report::Source<'a> {
+        report::Source {
+            name: &self.name,
+            file: &self.document.path,
+            results,
+            records,
+        }
+    }
+
     /// Fetches and builds the subjects of a slice, and runs nothing.
     pub fn resolve_subjects(
         &self,

@@ -1,4 +1,6 @@
-//! The tables and figures of a study of assertion models, and its sample for people to rate.
+//! The tables and figures of a study of assertion models.
+
+pub mod sample;
 
 use anyhow::Result;
 
@@ -7,21 +9,13 @@ use super::{
     canvas::{GRID, PALETTE},
     item::{self, Item},
     plot::{self, Row},
-    ratings::survey::{Question, Survey, Task},
 };
 use crate::{
     analysis::asserts::scores::{Beam, Evaluated, FirstChoice},
-    base::{
-        row::Datum,
-        stats,
-        store::{Output, files},
-    },
+    base::{row::Datum, stats, store::Output},
     report::record::assertions::Evaluation,
 };
 
-/// As in the paper: 25 from each quarter of the BLEU scale.
-const BANDS: [&str; 4] = ["0-24", "25-49", "50-74", "75-99"];
-const PER_BAND: usize = 25;
 /// A rarer assertion counts as `other`.
 const TYPES: [&str; 8] = [
     "assertEquals",
@@ -34,15 +28,6 @@ const TYPES: [&str; 8] = [
     "assertSame",
 ];
 
-pub struct Imperfect {
-    /// Among the tests, from 1.
-    pub number: usize,
-    pub bleu: f64,
-    pub test: String,
-    pub developers: String,
-    pub predicted: String,
-}
-
 /// Returns Table 1.
 pub fn write(record: &Evaluation, results: &Output) -> Result<Table> {
     let table1 = by_beam(record);
@@ -51,8 +36,14 @@ pub fn write(record: &Evaluation, results: &Output) -> Result<Table> {
         table(
             "table1",
             "Perfect predictions by beam size",
-            "A test counts if one of the predictions has exactly the developer's tokens. The interval is Wilson's at 95%, and times are for one core.",
+            "As in the paper, a test counts if one of the predictions has exactly the developer's tokens; unlike it, we map an abstract prediction back first. The interval is Wilson's at 95%, and times are for one core.",
             table1.clone(),
+        ),
+        table(
+            "distinct",
+            "Perfect first predictions, without duplicates after abstraction",
+            "As for the paper's abstract model: without the tests that, once abstracted, repeat a training pair or another test.",
+            distinct(record),
         ),
         table(
             "closeness",
@@ -63,7 +54,7 @@ pub fn write(record: &Evaluation, results: &Output) -> Result<Table> {
         table(
             "types",
             "Perfect first predictions by the developer's assertion",
-            "",
+            "Share is of the tests with that assertion. The last two columns are the distributions that the paper's Table 2 compares.",
             types(record),
         ),
         table(
@@ -75,7 +66,7 @@ pub fn write(record: &Evaluation, results: &Output) -> Result<Table> {
         table(
             "copying",
             "Perfect first predictions that need the copy mechanism",
-            "Those with a token outside the vocabulary.",
+            "Those with a token outside the vocabulary. Share is of the perfect predictions, and the paper's figure is the share of tests.",
             copying(record),
         ),
         table(
@@ -85,7 +76,9 @@ pub fn write(record: &Evaluation, results: &Output) -> Result<Table> {
             vocabulary(record),
         ),
     ];
-    let items: Vec<_> = items.into_iter().chain(figures(record)).flatten().collect();
+    let ratings = sample::ratings(results.folder())?;
+    let items = items.into_iter().chain([ratings]).chain(figures(record));
+    let items: Vec<_> = items.flatten().collect();
     item::replace_report(item::files(&items)?, results).map(|()| table1)
 }
 
@@ -138,6 +131,27 @@ fn by_beam(record: &Evaluation) -> Table {
     .with_decimals(2, |name| name == "milliseconds")
 }
 
+fn distinct(record: &Evaluation) -> Table {
+    let row = |model: &Evaluated| {
+        let duplicates = record.abstract_duplicates.as_ref()?;
+        let is_perfect = |index: &&usize| model.first_choices[**index].edits == 0;
+        let tests = model.first_choices.len() - duplicates.len();
+        let perfect =
+            count(model, |it| it.edits == 0) - duplicates.iter().filter(is_perfect).count();
+        Some(vec![
+            model.model.clone().into(),
+            duplicates.len().into(),
+            tests.into(),
+            perfect.into(),
+            share(perfect, tests),
+        ])
+    };
+    table(
+        "model duplicates tests perfect share",
+        record.models.iter().filter_map(row),
+    )
+}
+
 fn imperfect_bleu(model: &Evaluated) -> Vec<f64> {
     model
         .first_choices
@@ -185,6 +199,8 @@ fn types(record: &Evaluation) -> Table {
             own.len().into(),
             perfect.into(),
             share(perfect, own.len()),
+            share(own.len(), record.types.len()),
+            share(perfect, count(model, |it| it.edits == 0)),
         ];
         (!own.is_empty()).then_some(row)
     };
@@ -194,7 +210,10 @@ fn types(record: &Evaluation) -> Table {
             .chain(&["other"])
             .filter_map(move |name| row(model, name))
     });
-    table("model assertion tests perfect share", rows)
+    table(
+        "model assertion tests perfect share share_of_tests share_of_perfect",
+        rows,
+    )
 }
 
 fn overlap(record: &Evaluation) -> Table {
@@ -231,13 +250,18 @@ fn copying(record: &Evaluation) -> Table {
             perfect.into(),
             copied.into(),
             share(copied, perfect),
+            record.types.len().into(),
+            share(copied, record.types.len()),
         ]
     };
     let copiers = record
         .models
         .iter()
         .filter(|model| count(model, |it| it.needs_copying.is_some()) > 0);
-    table("model perfect need_copying share", copiers.map(row))
+    table(
+        "model perfect need_copying share tests share_of_tests",
+        copiers.map(row),
+    )
 }
 
 fn vocabulary(record: &Evaluation) -> Table {
@@ -312,65 +336,4 @@ fn figures(record: &Evaluation) -> [Option<Item>; 2] {
             bleu,
         ),
     ]
-}
-
-/// A page that shows no BLEU, and a sheet that tells each task's.
-pub fn write_sample(mut all: Vec<Imperfect>, seed: u64, results: &Output) -> Result<()> {
-    let order =
-        |purpose: &str, one: &Imperfect| files::digest(format!("{purpose}/{seed}/{}", one.number));
-    let band = |one: &Imperfect| (one.bleu as usize / 25).min(BANDS.len() - 1);
-    all.sort_by_cached_key(|one| (band(one), order("draw", one)));
-    let mut drawn: Vec<_> = all
-        .chunk_by(|a, b| band(a) == band(b))
-        .flat_map(|same| same.iter().take(PER_BAND))
-        .collect();
-    drawn.sort_by_cached_key(|one| order("show", one));
-    let row = |(task, one): (usize, &&Imperfect)| {
-        let head = [
-            task.into(),
-            one.number.into(),
-            BANDS[band(one)].into(),
-            one.bleu.into(),
-        ];
-        head.into_iter()
-            .chain([&one.developers, &one.predicted].map(|text| text.clone().into()))
-            .collect()
-    };
-    let sheet = table(
-        "task test band bleu developers predicted",
-        (1..).zip(&drawn).map(row),
-    )
-    .to_csv()?;
-    results.write_one("sample/sample.csv", sheet.as_str())?;
-    if drawn.is_empty() {
-        return Ok(());
-    }
-    let options = [
-        ("equivalent", "It checks the same"),
-        ("meaningful", "It checks something else of use"),
-        ("wrong", "It is wrong, or of no use"),
-    ];
-    let survey = Survey {
-        study: &files::digest(&sheet)[..12],
-        evaluator: "rater",
-        instructions: "Each task shows a test, then the method that it is about.",
-        of_evaluator: &[],
-        of_tasks: &[Question::new("verdict", "What do you make of B?", &options)],
-        of_versions: &[],
-        tasks: (1..)
-            .zip(drawn)
-            .map(|(number, one)| task(number, one))
-            .collect(),
-    };
-    results.write_one("sample/rate.html", survey.to_html())
-}
-
-fn task(number: usize, one: &Imperfect) -> Task<'_> {
-    Task {
-        id: number.to_string(),
-        heading: "two assertions",
-        description: "A is the developer's assertion for the placeholder, and B a model's.",
-        code: Some(&one.test),
-        versions: vec![&one.developers, &one.predicted],
-    }
 }

@@ -4,18 +4,21 @@
 //! It lies beside the suite, as a script, since a page opened from disk may load nothing else. Like
 //! the suites, it is not for publishing: prompts quote other people's source.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::{Source, Table, results};
 use crate::{
+    analysis::verify::Loss,
     base::{
         row::{Datum, Row},
         store::{Home, Overwrite, RECORDING, Recording, Store},
     },
+    java::{self, Method, Suite},
     report::record::{Columns, Record, Status},
     services::{
         jvm::check::Checked,
@@ -69,11 +72,59 @@ fn details(record: &Record, suite: Option<String>, logs: Vec<(String, String)>) 
         .into_iter()
         .filter(|(_, table)| !table.rows.is_empty());
     Ok(json!({
+        "tests": suite.as_deref().map(|text| tests_in(text, record)),
+        "losses": losses_by_test(record),
         "suite": suite,
         "fields": fields.filter(|(_, value)| *value != Datum::Missing).collect::<Vec<_>>(),
         "tables": findings.map(|(title, table)| json!([title, table.columns, table.rows])).collect::<Vec<_>>(),
         "logs": logs,
     }))
+}
+
+/// Each test's name, its first and last line, and the test of the original that `verify` paired it
+/// with. The page compares test with test.
+fn tests_in(text: &str, record: &Record) -> Vec<Value> {
+    let Ok(source) = java::Source::parse(text) else {
+        return Vec::new();
+    };
+    let suite = Suite::of(&source);
+    let mut originals = HashMap::new();
+    for result in &record.test_results {
+        let method = result.test.split('[').next().unwrap_or_default();
+        originals.insert(method, &result.original_test);
+    }
+    let main_class = suite.main_class().map(|class| source.binary_name(class));
+    let describe = |test: &Method| {
+        let name = match test.owner().map(|class| source.binary_name(class)) {
+            Some(class) if Some(&class) != main_class.as_ref() => {
+                format!("{class}#{}", test.name())
+            }
+            _ => test.name().to_owned(),
+        };
+        json!({
+            "first": test.javadoc().unwrap_or(test.node).line(),
+            "last": test.node.last_line(),
+            "original": originals.get(name.as_str()),
+            "name": name,
+        })
+    };
+    suite.tests.iter().map(describe).collect()
+}
+
+/// Each test of the original that lost something, with a line for each cause.
+fn losses_by_test(record: &Record) -> Vec<(&str, Vec<String>)> {
+    let mut by_test = IndexMap::<_, Vec<_>>::new();
+    for loss in record
+        .losses
+        .iter()
+        .filter(|loss| loss.lost != Loss::NEW_FAILURE)
+    {
+        if let Some(test) = &loss.test {
+            by_test.entry(test.as_str()).or_default().push(loss);
+        }
+    }
+    let summarise = |(test, losses)| (test, Loss::summarise(losses));
+    by_test.into_iter().map(summarise).collect()
 }
 
 /// The prompts, answers and commands behind a record, each under a title.

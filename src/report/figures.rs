@@ -17,6 +17,7 @@ use crate::{
 
 pub const BOX_NOTE: &str = "A box spans the middle half of the suites, with a bar at the median; whiskers reach the last values within 1.5 boxes.";
 const COVERAGE_NOTE: &str = "Passing tests only; a suite that does not compile has no value.";
+const PAPER_COVERAGE_NOTE: &str = "As in the paper: by all tests of each suite that compiles, failing tests included. The figure called coverage counts passing tests only.";
 const COVERAGE: [(&str, &str); 4] = [
     ("instruction_coverage", "Instruction coverage"),
     ("line_coverage", "Line coverage"),
@@ -53,32 +54,37 @@ const DISTRIBUTIONS: [[&str; 4]; 10] = [
         "figure3",
         "readability",
         "Readability",
-        "Suites that parse.",
+        "As in the paper, by Scalabrino's model, which is approximated unless the experiment names rsm.jar. Suites that parse.",
     ],
     [
         "figure4",
         "cyclomatic",
         "Cyclomatic complexity",
-        "Suites that parse.",
+        "As in the paper: PMD's count, summed over a suite's methods. Suites that parse.",
     ],
     [
         "figure5",
         "cctr",
         "Test-aware cognitive complexity (CCTR)",
-        "Suites that parse.",
+        "As in the paper: the authors' count, summed over a suite. Suites that parse.",
     ],
     [
         "figure6",
-        "instruction_coverage",
+        "all_tests_instruction_coverage",
         "Instruction coverage",
-        COVERAGE_NOTE,
+        PAPER_COVERAGE_NOTE,
     ],
-    ["figure7", "line_coverage", "Line coverage", COVERAGE_NOTE],
+    [
+        "figure7",
+        "all_tests_line_coverage",
+        "Line coverage",
+        PAPER_COVERAGE_NOTE,
+    ],
     [
         "figure8",
-        "method_coverage",
+        "all_tests_method_coverage",
         "Method coverage",
-        COVERAGE_NOTE,
+        PAPER_COVERAGE_NOTE,
     ],
 ];
 
@@ -178,7 +184,7 @@ fn compile_errors(layout: &Layout) -> Option<Item> {
     Item::figure(
         "figure2",
         "Compile errors by kind",
-        "Errors, of which one suite may have many.",
+        "As in the paper: errors, of which one suite may have many.",
         canvas,
     )
 }
@@ -248,6 +254,26 @@ impl<'a> Layout<'a> {
         rows.iter()
             .any(|row| !row.values.is_empty())
             .then(|| plot::boxes(&title, &rows, span, &legend))
+    }
+
+    /// A bar for each group, divided by the sums of some measures. `None` if no suite has them.
+    pub fn shares(
+        &self,
+        parts: &[(&str, &str, RGBColor)],
+        title: &str,
+        legend: &str,
+    ) -> Option<Canvas> {
+        let rows = self.rows(|group| {
+            let sum = |(measure, ..): &(&str, _, _)| group.values(measure).iter().sum();
+            let sums: Vec<f64> = parts.iter().map(sum).collect();
+            let total: f64 = sums.iter().sum();
+            (total > 0.0).then(|| (total.to_string(), sums))
+        });
+        let labels: Vec<_> = parts
+            .iter()
+            .map(|&(_, label, colour)| (label, colour))
+            .collect();
+        (!rows.is_empty()).then(|| plot::bars(title, &rows, &labels, true, &self.legend(legend)))
     }
 
     fn rows(&self, content: impl Fn(&Group) -> Option<(String, Vec<f64>)>) -> Vec<Row> {

@@ -17,6 +17,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub name: &'a str,
+    /// The experiment's YAML file.
+    pub file: &'a Path,
     pub results: &'a Path,
     pub records: &'a [Record],
 }

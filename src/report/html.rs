@@ -1,6 +1,8 @@
 //! The report as one page that opens from disk. It holds an index of the cells, and loads a cell's
 //! details when asked.
 
+mod tables;
+
 use std::path::{Component, Path};
 
 use anyhow::Result;
@@ -8,50 +10,39 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::{Value, json};
 
 use super::{
-    Table,
+    Source,
     frame::{Axis, Cell, Frame},
     item::{Body, Item},
-    table::heading,
+    losses,
 };
 use crate::base::store::files;
 
-/// A longer table is cut here, and links to its file.
-const MOST_ROWS: usize = 300;
+/// The page lists this much of a failure's detail. The rest is loaded with the cell.
+const LONGEST_DETAIL: usize = 140;
+const SCRIPT: &str = concat!(
+    include_str!("pages/report/cell.js"),
+    include_str!("pages/report/cells.js"),
+    include_str!("pages/report/comparison.js"),
+    include_str!("pages/report/diff.js"),
+    include_str!("pages/report/lists.js"),
+    include_str!("pages/report/position.js"),
+    include_str!("pages/report.js"),
+);
 
 /// The page that is to lie in `folder`.
 pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
     let names: Vec<_> = frame.sources.iter().map(|source| source.name).collect();
-    let entry = |cell: &Cell| {
-        let it = cell.columns();
-        let experiment = frame
-            .sources
-            .iter()
-            .position(|source| std::ptr::eq(source, cell.source));
-        let detail = it
-            .detail
-            .as_ref()
-            .map(|detail| &detail[..detail.floor_char_boundary(140)]);
-        json!([
-            experiment,
-            it.cell,
-            cell.on(Axis::Dataset),
-            it.approach,
-            it.model,
-            it.status,
-            it.cause,
-            it.verdict,
-            it.tests,
-            it.line_coverage,
-            cell.original,
-            detail
-        ])
+    let experiment = |source: &Source| {
+        anyhow::Ok(json!({
+            "name": source.name,
+            "folder": relative(folder, source.results)?,
+            "replay": replay_command(source, folder)?,
+        }))
     };
-    let folders = frame
-        .sources
-        .iter()
-        .map(|source| relative(folder, source.results))
-        .collect::<Result<Vec<_>>>()?;
-    let data = json!({"names": names, "folders": folders, "cells": frame.cells.iter().map(entry).collect::<Vec<_>>()});
+    let data = json!({
+        "experiments": frame.sources.iter().map(experiment).collect::<Result<Vec<_>>>()?,
+        "cells": frame.cells.iter().map(|cell| entry(frame, cell)).collect::<Vec<_>>(),
+    });
     let sections = |wanted: fn(&Item) -> bool| {
         items
             .iter()
@@ -75,16 +66,65 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
          <main id=\"view-suites\" hidden></main>\n<main id=\"view-cell\" hidden></main>",
         escape(&names.join(", ")),
         frame.cells.len(),
-        sections(|item| ["headline", "outcomes"].contains(&item.name.as_str()))?,
+        sections(|item| ["headline", "kept", "kills", "outcomes"].contains(&item.name.as_str()))?,
         sections(|item| matches!(item.body, Body::Table(_)))?,
         sections(|item| matches!(item.body, Body::Figure(_)))?,
     );
-    Ok(page(
-        &names.join(", "),
-        &body,
-        &data,
-        include_str!("pages/report.js"),
-    ))
+    Ok(page(&names.join(", "), &body, &data, SCRIPT))
+}
+
+/// A cell as `pages/report/cells.js` reads it. It is a list and not an object, to keep the page small.
+fn entry(frame: &Frame, cell: &Cell) -> Value {
+    let it = cell.columns();
+    let experiment = frame
+        .sources
+        .iter()
+        .position(|source| std::ptr::eq(source, cell.source));
+    let detail = it
+        .detail
+        .as_ref()
+        .map(|detail| &detail[..detail.floor_char_boundary(LONGEST_DETAIL)]);
+    let kills = it.mutants_killed.zip(it.mutants_timed_out);
+    json!([
+        experiment,
+        it.cell,
+        cell.on(Axis::Dataset),
+        it.approach,
+        it.model,
+        it.status,
+        it.cause,
+        it.verdict,
+        cell.original,
+        detail,
+        losses::in_words(cell.record),
+        it.tests,
+        it.line_coverage,
+        kills.map(|(killed, timed_out)| killed + timed_out),
+        it.mutants,
+        it.tests_not_preserved,
+        it.lines_lost,
+        it.branches_lost,
+        it.kills_lost,
+        it.observations_lost,
+    ])
+}
+
+/// The command that writes the experiment's suites, when it is typed in the page's `folder`.
+fn replay_command(source: &Source, folder: &Path) -> Result<String> {
+    let path = |to: &Path| {
+        let steps = relative(folder, to)?;
+        let first = if steps.first().is_some_and(|step| step == "..") {
+            None
+        } else {
+            Some(".".to_owned())
+        };
+        anyhow::Ok(Vec::from_iter(first.into_iter().chain(steps)).join("/"))
+    };
+    let file = path(source.file)?;
+    let results = path(source.results)?;
+    Ok(shlex::try_join([
+        "suitelab", "run", &file, "--replay", "--out", &results,
+    ])?)
 }
 
 /// The script finds the data as `data`.
@@ -104,7 +144,7 @@ fn section(item: &Item) -> Result<String> {
     let name = escape(&item.name);
     let title = escape(&item.numbered_title());
     let (content, folder, endings) = match &item.body {
-        Body::Table(table) => (table_of(table), "tables", ["csv", "md", "tex"]),
+        Body::Table(table) => (tables::to_html(table), "tables", ["csv", "md", "tex"]),
         Body::Figure(canvas) => {
             let svg = STANDARD.encode(canvas.to_svg()?);
             (
@@ -121,42 +161,6 @@ fn section(item: &Item) -> Result<String> {
         "<section><h2>{title}</h2>\n{content}\n<p class=\"note\">{} {links}</p></section>\n",
         escape(&item.note)
     ))
-}
-
-fn table_of(table: &Table) -> String {
-    let classes: Vec<_> = (0..table.columns.len())
-        .map(|at| {
-            if table.is_numeric(at) {
-                " class=\"number\""
-            } else {
-                ""
-            }
-        })
-        .collect();
-    let line = |tag: &str, texts: Vec<String>| {
-        let cells = texts
-            .iter()
-            .zip(&classes)
-            .map(|(text, class)| format!("<{tag}{class}>{}</{tag}>", escape(text)));
-        format!("<tr>{}</tr>\n", cells.collect::<String>())
-    };
-    let rows = table
-        .rows
-        .iter()
-        .take(MOST_ROWS)
-        .map(|row| line("td", table.shown_row(row)))
-        .collect::<String>();
-    let cut = match table.rows.len().saturating_sub(MOST_ROWS) {
-        0 => String::new(),
-        more => format!("<p>{more} more rows are in the files below.</p>"),
-    };
-    format!(
-        "<div class=\"scroll\"><table>{}{rows}</table></div>{cut}",
-        line(
-            "th",
-            table.columns.iter().map(|name| heading(name)).collect()
-        )
-    )
 }
 
 pub fn escape(text: &str) -> String {

@@ -1,14 +1,29 @@
-//! Tables VI to VIII of the C3 paper, with the share of all inputs that are readable beside them.
+//! Figure 1 and Tables VI to VIII of the C3 paper, with the share of all inputs that are readable beside them.
+
+use plotters::style::RGBColor;
 
 use super::{
+    canvas::PALETTE,
+    figures::Layout,
     frame::{Axis, Cell, Frame, Group, percent},
     item::Item,
     rows::Rows,
 };
-use crate::{analysis::inputs::Tally, base::row::Datum};
+use crate::{
+    analysis::inputs::{StringKind, Tally},
+    base::row::Datum,
+};
 
 const COLUMNS: &str = "type attempts suites parameters covered covered_share readable readable_share readable_of_all inputs readable_inputs_share";
 const SHARES: &str = "Shares are percentages: covered of the parameters, readable of the covered and of all, and readable inputs of all inputs. Only suites that compile count.";
+const STRING_KINDS: [(StringKind, &str, RGBColor); 6] = [
+    (StringKind::Entity, "Real-world entity", PALETTE[0]),
+    (StringKind::Words, "Words", PALETTE[3]),
+    (StringKind::ClassName, "Class name", PALETTE[2]),
+    (StringKind::Structured, "JSON, XML or UUID", PALETTE[5]),
+    (StringKind::Blank, "Blank", RGBColor(200, 200, 200)),
+    (StringKind::Other, "Random or other", PALETTE[1]),
+];
 
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
     let has = |name: &str| {
@@ -55,6 +70,7 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
         all
     };
     let items = [
+        string_kinds(frame, groups),
         Item::table(
             "c3_table6",
             "Readable inputs, first repeat",
@@ -75,6 +91,21 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
         ),
     ];
     items.into_iter().flatten().collect()
+}
+
+fn string_kinds(frame: &Frame, groups: &[Group]) -> Option<Item> {
+    let canvas = Layout::new(groups, &frame.treatment()).shares(
+        &STRING_KINDS.map(|(kind, label, colour)| (kind.column(), label, colour)),
+        "String inputs (%)",
+        "At the right: string inputs.",
+    );
+    let note = "Every string literal that is not an expected value or a message, in the suites that parse. Patterns and word lists tell the kinds apart. The paper's Figure 1 shows examples of them, and no counts.";
+    Item::figure(
+        "c3_figure1",
+        "The kinds of string that suites use as inputs",
+        note,
+        canvas,
+    )
 }
 
 /// `None` where suites were measured and there is no such parameter.

@@ -39,12 +39,18 @@ impl Item {
         }
     }
 
+    /// Tells it from the same item of another experiment.
+    pub fn name_after(&mut self, experiment: &str) {
+        self.name = format!("{}-{experiment}", self.name);
+        self.title = format!("{} ({experiment})", self.title);
+    }
+
     /// Such as `Table 2` for `table2`, whose number is the paper's.
     fn number(&self) -> Option<(&str, u32)> {
         let (kind, rest) = [("Table", "table"), ("Figure", "figure")]
             .into_iter()
             .find_map(|(kind, prefix)| Some((kind, self.name.strip_prefix(prefix)?)))?;
-        Some((kind, rest.parse().ok()?))
+        Some((kind, rest.split('-').next()?.parse().ok()?))
     }
 
     pub fn numbered_title(&self) -> String {

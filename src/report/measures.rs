@@ -5,8 +5,10 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
+use strum::VariantArray;
+
 use crate::{
-    analysis::measures,
+    analysis::{inputs::StringKind, measures},
     base::row::{Datum, Kind, Row},
     methods::approach,
     report::record::{Columns, Detection, ORIGINAL, Record, Status},
@@ -90,10 +92,16 @@ impl Values {
         {
             return None;
         }
-        PLACES.get(name).map_or_else(
-            || record.metrics.get(name).and_then(number),
-            |&place| self.0[place],
-        )
+        let Some(&place) = PLACES.get(name) else {
+            return record.metrics.get(name).and_then(number);
+        };
+        match name.strip_prefix("all_tests_") {
+            // A record of format 1 may lack it. Where every test passed, the two are one.
+            Some(of_passing_tests) if self.0[place].is_none() && all_passed(&record.columns) => {
+                self.get(record, of_passing_tests)
+            }
+            _ => self.0[place],
+        }
     }
 }
 
@@ -105,6 +113,7 @@ pub fn names() -> Vec<&'static str> {
             .iter()
             .flat_map(|(_, measure)| (measure.columns)()),
     );
+    names.extend(StringKind::VARIANTS.iter().map(|kind| kind.column()));
     names.extend(approach::columns());
     names.sort();
     names.dedup();
@@ -137,6 +146,10 @@ pub fn kills_kept(cell: &Columns, original: &Columns) -> Option<(u64, u64)> {
         cell.kills_lost?
     };
     (cell.approach != ORIGINAL).then_some((kills.saturating_sub(lost), kills))
+}
+
+fn all_passed(cell: &Columns) -> bool {
+    cell.status == Status::Ok && cell.tests_skipped == Some(0)
 }
 
 fn share(counts: Option<(u64, u64)>) -> Option<f64> {

@@ -13,6 +13,7 @@ mod frame;
 mod html;
 mod input_tables;
 mod item;
+mod losses;
 mod measures;
 mod miner_tables;
 mod own_tables;
@@ -83,9 +84,16 @@ fn files(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<Vec<O
     items.extend(success_rates::item(&frame, &groups));
     items.extend(paper_tables::all(&frame, &groups));
     items.extend(input_tables::all(&frame, &groups));
-    if let [source] = sources {
-        items.extend(ratings::preferences::items_of(source.results)?);
-        items.extend(ratings::items_of(source.results)?);
+    for source in sources {
+        let mut rated = ratings::preferences::items_of(source.results)?;
+        rated.extend(ratings::items_of(source.results)?);
+        // Each experiment has evaluators and a draw of its own, so their ratings are not pooled.
+        if sources.len() > 1 {
+            rated
+                .iter_mut()
+                .for_each(|item| item.name_after(source.name));
+        }
+        items.extend(rated);
     }
     items.extend(own.iter().flat_map(|settings| settings.items(&frame)));
     item::put_in_order(&mut items);

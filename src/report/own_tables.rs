@@ -31,6 +31,7 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
             headline(frame, &rows),
         ),
         kept(frame, &rows),
+        kills(&rows),
         false_names(&rows),
         bugs(frame, &rows),
         pruned(&rows),
@@ -147,6 +148,30 @@ fn kept(frame: &Frame, rows: &Rows) -> Option<Item> {
     });
     let note = "Tests preserved and kills kept are percentages of the originals', over the verified and the mutated attempts; a rewrite that does not run keeps none. The losses are sums over the rewrites that ran (compared). Kills kept needs the mutation measure.";
     Item::table("kept", "What rewrites kept of their originals", note, table)
+}
+
+fn kills(rows: &Rows) -> Option<Item> {
+    let columns = "attempts suites mutants killed timed_out survived not_covered errors";
+    let table = rows.table(columns, 0, |group| {
+        let suites = group.count(|cell| cell.mutants.is_some());
+        if suites == 0 {
+            return Vec::new();
+        }
+        let sums = [
+            group.sum(|cell| cell.mutants),
+            group.sum(|cell| cell.mutants_killed),
+            group.sum(|cell| cell.mutants_timed_out),
+            group.sum(|cell| cell.mutants_survived),
+            group.sum(|cell| cell.mutants_not_covered),
+            group.sum(|cell| cell.mutants_errors),
+        ];
+        let mut row = vec![group.attempts.len().into(), suites.into()];
+        row.extend(sums.map(Datum::from));
+        vec![row]
+    });
+    let note =
+        "Sums over the suites that ran on mutants. A time-out counts as a kill in a suite's score.";
+    Item::table("kills", "Mutants and kills", note, table)
 }
 
 fn false_names(rows: &Rows) -> Option<Item> {

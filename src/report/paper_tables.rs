@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{
     Table,
     frame::{Axis, Cell, Frame, Group, percent},
     item::Item,
     measures::SIMILARITY,
-    rows::{Rows, extremes, spread},
+    rows::{Rows, extremes, spread, summary},
     success_rates::Stages,
 };
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
 };
 
 const THRESHOLD: f64 = 0.5;
+const PAPER_SIZES: &str = "The columns that start with paper count as its authors' script does: cl100k_base tokens, the lines that methods span (LOC), and all methods. The others count o200k_base tokens and lines with code.";
 const SPREAD: &str = "attempts suites min q1 median mean q3 max";
 
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
@@ -46,7 +47,8 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
 
 fn classes(frame: &Frame) -> Option<Item> {
     let axes = frame.axes(&[Axis::Dataset]);
-    let columns = "projects classes measured tokens_max tokens_min tokens_mean code_lines_max code_lines_min code_lines_mean code_lines_total methods_mean";
+    let columns = "projects classes measured tokens_max tokens_min tokens_mean code_lines_max code_lines_min code_lines_mean code_lines_total methods_mean \
+        paper_tokens_max paper_tokens_min paper_tokens_mean paper_loc_max paper_loc_min paper_loc_mean paper_loc_total paper_methods_mean";
     let table = Rows {
         groups: &frame.groups(&axes),
         axes,
@@ -77,16 +79,23 @@ fn classes(frame: &Frame) -> Option<Item> {
             lines.len().into(),
         ];
         row.extend([extremes(&values("class_tokens")), extremes(&lines)].concat());
-        row.extend([
-            (!lines.is_empty())
-                .then(|| lines.iter().sum::<f64>() as u64)
-                .into(),
-            stats::mean(&values("class_methods")).into(),
-        ]);
+        row.extend([total(&lines), stats::mean(&values("class_methods")).into()]);
+        row.extend(extremes(&values("class_paper_tokens")));
+        row.extend(extremes(&values("class_paper_loc")));
+        row.push(total(&values("class_paper_loc")));
+        row.push(stats::mean(&values("class_paper_methods")).into());
         vec![row]
     });
-    let note = "Each class with an outcome counts once. Sizes are of the measured ones: they need the complexity measure, the class's source and a suite that parses.";
-    Item::table("table1", "The classes under test", note, table)
+    let note = format!(
+        "Each class with an outcome counts once. Sizes are of the measured ones: they need the complexity measure, the class's source and a suite that parses. \
+         {PAPER_SIZES} The paper's caption speaks of classes, but its figures are those of its EvoSuite suites, which Table 10 has here."
+    );
+    Item::table("table1", "The classes under test", &note, table)
+}
+
+fn total(counts: &[f64]) -> Datum {
+    let whole = counts.iter().map(|&count| count as u64);
+    whole.reduce(|sum, count| sum + count).into()
 }
 
 fn summaries(frame: &Frame) -> Option<Item> {
@@ -139,7 +148,7 @@ fn summaries(frame: &Frame) -> Option<Item> {
             vec![row]
         }
     });
-    let encoders: indexmap::IndexSet<_> = frame
+    let encoders: IndexSet<_> = frame
         .cells
         .iter()
         .filter_map(|cell| cell.record.metrics.get("side_encoder")?.text())
@@ -149,7 +158,7 @@ fn summaries(frame: &Frame) -> Option<Item> {
         .map(|encoder| format!(" SIDE is by the {encoder}."))
         .collect::<String>();
     let note = format!(
-        "The summary that was kept for each class. Tokens are the whole answer's, as the server counted them.{scored_by}"
+        "As in the paper: the summary that was kept for each class. Tokens are the whole answer's, as the server counted them.{scored_by}"
     );
     Item::table("table3", "Class summaries", &note, table)
 }
@@ -172,7 +181,7 @@ fn cosines(rows: &Rows, measures: &[&str]) -> Option<Item> {
     Item::table(
         "table4",
         "Cosine similarity to the original",
-        "Over the rewrites that compile (suites).",
+        "As in the paper: over the rewrites that compile (suites).",
         table,
     )
 }
@@ -206,7 +215,7 @@ fn similarity(rows: &Rows) -> Option<Item> {
             }
         },
     );
-    let note = "Over the rewrites that compile (suites). The last three columns are percentages; the last is over all attempts.";
+    let note = "As in the paper: over the rewrites that compile (suites). The last three columns are percentages; the last is over all attempts.";
     Item::table(
         "table5",
         "Lexical and structural similarity to the original",
@@ -245,12 +254,33 @@ fn smelly(rows: &Rows) -> Option<Item> {
             ]
         },
     );
-    let note = "The percentage of the suites that parse (suites) with each smell. Eager and lazy tests need the class's source, and are over those that have it.";
-    Item::table("table6", "Test smells", note, table)
+    let note = format!(
+        "The percentage of the suites that parse (suites) with each smell; the paper's \"tests\" are such files too. Eager and lazy tests need the class's source, and are over those that have it.{}",
+        smell_settings(rows)
+    );
+    Item::table("table6", "Test smells", &note, table)
+}
+
+/// Says which rules found the smells, and which prompts asked for them to go.
+fn smell_settings(rows: &Rows) -> String {
+    let mut sentences = IndexSet::new();
+    let cells = rows.groups.iter().flat_map(|group| &group.attempts);
+    for cell in cells.map(|cell| cell.columns()) {
+        sentences.extend(cell.smell_rules.as_deref().map(|rules| match rules {
+            "tsdetect" => " As in the paper, the rules are tsDetect's.".to_owned(),
+            _ => " The rules are suitelab's, which do what tsDetect's are meant to; smell_rules: tsdetect gives the paper's.".to_owned(),
+        }));
+        sentences.extend(cell.prompt_asks_to_remove_smells.map(|asks| {
+            let verb = if asks { "asks" } else { "does not ask" };
+            format!(" The prompt of {} {verb} for smells to go.", cell.approach)
+        }));
+    }
+    sentences.into_iter().collect()
 }
 
 fn sizes(rows: &Rows, name: &str, title: &str, wanted: fn(&Group) -> bool) -> Option<Item> {
-    let columns = "classes attempts suites feasibility compilation compiled_of_all tokens_max tokens_min tokens_mean code_lines_max code_lines_min code_lines_mean tests_mean";
+    let columns = "classes attempts suites feasibility compilation compiled_of_all tokens_max tokens_min tokens_mean code_lines_max code_lines_min code_lines_mean tests_mean \
+        paper_tokens_max paper_tokens_min paper_tokens_mean paper_loc_max paper_loc_min paper_loc_mean paper_methods_mean";
     let table = rows.table(columns, 2, |group| {
         let Stages {
             all,
@@ -278,32 +308,40 @@ fn sizes(rows: &Rows, name: &str, title: &str, wanted: fn(&Group) -> bool) -> Op
             .concat(),
         );
         row.push(stats::mean(&group.values("tests")).into());
+        row.extend(extremes(&group.values("paper_tokens")));
+        row.extend(extremes(&group.values("paper_loc")));
+        row.push(stats::mean(&group.values("paper_methods")).into());
         if wanted(group) { vec![row] } else { Vec::new() }
     });
     Item::table(
         name,
         title,
-        "Rates are percentages, as in the table of success rates. Sizes are over the suites that parse, and need the complexity measure.",
+        &format!(
+            "Rates are percentages, as in the table of success rates. Sizes are over the suites that parse, and need the complexity measure. {PAPER_SIZES}"
+        ),
         table,
     )
 }
 
 fn coverage(rows: &Rows) -> Option<Item> {
-    let table = rows.table(&format!("coverage {SPREAD}"), 2, |group| {
+    let of_all_tests = "paper_suites paper_min paper_q1 paper_median paper_mean paper_q3 paper_max";
+    let table = rows.table(&format!("coverage {SPREAD} {of_all_tests}"), 2, |group| {
+        let percentages = |measure: String| {
+            let shares = group.values(&measure);
+            Vec::from_iter(shares.iter().map(|share| 100.0 * share))
+        };
         let row = |kind: &str| {
-            let values: Vec<_> = group
-                .values(&format!("{kind}_coverage"))
-                .iter()
-                .map(|share| 100.0 * share)
-                .collect();
-            [vec![kind.into()], spread(group, &values)].concat()
+            let mut row = vec![kind.into()];
+            row.extend(spread(group, &percentages(format!("{kind}_coverage"))));
+            row.extend(summary(&percentages(format!("all_tests_{kind}_coverage"))));
+            row
         };
         ["instruction", "line", "branch", "method"].map(row).into()
     });
     Item::table(
         "table12",
         "Coverage in percent",
-        "By passing tests, over the suites that ran. A class with no branches has no branch coverage.",
+        "The columns that start with paper count as it does: all tests of each suite that compiles, failing tests included. The others count passing tests only, over the suites that ran. A class with no branches has no branch coverage.",
         table,
     )
 }

@@ -6,12 +6,17 @@
 mod analysis;
 pub mod key;
 pub mod preferences;
+mod progress;
 mod returned;
 pub mod survey;
 
-use std::path::{Path, PathBuf};
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, ensure};
+use walkdir::WalkDir;
 
 use self::{analysis::Analysis, key::Key};
 use super::{
@@ -19,7 +24,9 @@ use super::{
     item::{self, Body, Item},
 };
 use crate::base::{
+    sheet::Sheet,
     store::{Output, Overwrite, files},
+    terminal,
     text::Encoding,
 };
 
@@ -35,24 +42,52 @@ pub(super) fn items_of(results: &Path) -> Result<Vec<Item>> {
     }
     let key = Key::read(&folder.join(KEY))?;
     let ratings = returned::read(&returned_in(&folder)?, &Encoding::default(), Some(&key))?;
-    Ok(Analysis::new(&ratings, None)?.items(key.classes()))
+    let mut items = progress::items(&key, &ratings);
+    items.extend(Analysis::new(&ratings, None)?.items(key.classes()));
+    Ok(items)
 }
 
-fn returned_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut sheets = if folder.join(RETURNED).is_dir() {
-        files::list(&folder.join(RETURNED))?
-    } else {
-        Vec::new()
-    };
-    // Spreadsheets and file managers leave hidden files beside the real ones.
-    sheets.retain(|file| {
-        !file
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .starts_with(['.', '~'])
-    });
+/// The sheets that came back, in any folder under `returned`. No other file there stops a report.
+pub(super) fn returned_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let returned = folder.join(RETURNED);
+    if !returned.is_dir() {
+        return Ok(Vec::new());
+    }
+    let entries = WalkDir::new(returned)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter();
+    let mut sheets = Vec::new();
+    for entry in entries.filter_entry(|entry| !is_left_by_a_program(entry.file_name())) {
+        let file = entry?.into_path();
+        if file.is_dir() {
+            continue;
+        } else if is_sheet(&file) {
+            sheets.push(file);
+        } else {
+            terminal::warn(format!(
+                "{} is not read; if it holds ratings, save it as CSV",
+                file.display()
+            ));
+        }
+    }
     Ok(sheets)
+}
+
+/// Such as a spreadsheet's lock file, an editor's backup or a file manager's thumbnails.
+fn is_left_by_a_program(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
+    name.starts_with(['.', '~'])
+        || ["~", ".tmp", ".bak", ":zone.identifier"]
+            .iter()
+            .any(|end| name.ends_with(end))
+        || ["thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx"].contains(&name.as_str())
+}
+
+/// A file with another ending is a sheet if it has a header that a page writes.
+fn is_sheet(file: &Path) -> bool {
+    let ending = file.extension().unwrap_or_default().to_ascii_lowercase();
+    ending == "csv" || ending == "tsv" || Sheet::has_header(file, &["evaluator", "task"])
 }
 
 /// With a letter in front, so that no spreadsheet takes it for a number.
@@ -103,6 +138,7 @@ pub fn analyse(
         Key::classes,
     );
     let mut items = Analysis::new(&ratings, baseline)?.items(classes);
+    items.extend(key.iter().flat_map(|key| progress::items(key, &ratings)));
     item::put_in_order(&mut items);
     let tests = items.iter().find_map(|item| match &item.body {
         Body::Table(table) if item.name == "table8" => Some(table.clone()),

@@ -142,6 +142,16 @@ row! {
         pruned_not_compiling: Option<u64>,
         pruned_failing: Option<u64>,
         pruned_flaky: Option<u64>,
+
+        all_tests_instruction_coverage: Option<f64>,
+        all_tests_line_coverage: Option<f64>,
+        all_tests_branch_coverage: Option<f64>,
+        all_tests_method_coverage: Option<f64>,
+        first_try_parses: Option<bool>,
+        first_try_compiles: Option<bool>,
+        first_try_passes: Option<bool>,
+        prompt_asks_to_remove_smells: Option<bool>,
+        smell_rules: Option<String>,
     }
 }
 

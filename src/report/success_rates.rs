@@ -8,13 +8,15 @@ use super::{
 };
 use crate::{
     base::{failure::Cause, row::Datum},
-    report::record::{ORIGINAL, Status},
+    report::record::{Columns, ORIGINAL, Status},
 };
 
-const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept nothing_to_test";
+const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept nothing_to_test \
+    paper_methods_mean first_try_feasibility first_try_compilation first_try_passed_of_all";
 const NOTE: &str = "Rates are percentages. A pending cell counts nowhere, and a class with no code (nothing to test) is counted apart; every other cell is an attempt. A suite passes when all its tests do. \
     As in the paper, feasibility is the suites that parse over the attempts that had something to start from (started), and compilation is those that compile over those that parse. \
-    Mean tests is over the suites that parse. Tests kept is the passing tests of each attempt, up to its original's, over all the originals' passing tests.";
+    The first try's rates are those of each model's first answer, before any gate or round of mending asked again. \
+    Mean tests is over the suites that parse; the paper's column of that name counts all methods, as paper methods mean does. Tests kept is the passing tests of each attempt, up to its original's, over all the originals' passing tests.";
 
 /// How many attempts got how far.
 pub struct Stages {
@@ -38,6 +40,23 @@ impl Stages {
     }
 }
 
+/// Feasibility, compilation and the share that passed, of the models' first answers. They are
+/// missing for an approach that notes no first answer.
+fn first_try_rates(group: &Group, stages: &Stages) -> [Datum; 3] {
+    let is_unnoted = |cell: &Columns| cell.parses.is_some() && cell.first_try_parses.is_none();
+    if group.count(is_unnoted) > 0 || group.values("first_try_parses").is_empty() {
+        return [Datum::Missing, Datum::Missing, Datum::Missing];
+    }
+    let parsed = group.count(|cell| cell.first_try_parses == Some(true));
+    let compiled = group.count(|cell| cell.first_try_compiles == Some(true));
+    let passed = group.count(|cell| cell.first_try_passes == Some(true));
+    [
+        percent(parsed, stages.started),
+        percent(compiled, parsed),
+        percent(passed, stages.all),
+    ]
+}
+
 pub fn item(frame: &Frame, groups: &[Group]) -> Option<Item> {
     Item::table("table2", "Success rates", NOTE, table(frame, groups))
 }
@@ -49,13 +68,14 @@ pub fn table(frame: &Frame, groups: &[Group]) -> Table {
         groups,
     }
     .table(COLUMNS, 2, |group| {
+        let stages = Stages::of(group);
         let Stages {
             all,
             started,
             parsed,
             compiled,
             passed,
-        } = Stages::of(group);
+        } = stages;
         let kept: Vec<_> = group
             .attempts
             .iter()
@@ -79,10 +99,19 @@ pub fn table(frame: &Frame, groups: &[Group]) -> Table {
                 kept.iter().map(|it| it.1).sum::<u64>(),
             ),
             group.nothing_to_test.into(),
+            crate::base::stats::mean(&group.values("paper_methods")).into(),
         ]);
+        row.extend(first_try_rates(group, &stages));
         vec![row]
     });
-    table.with_columns(|name| name != "nothing_to_test" || any_has_nothing_to_test)
+    let any_has = |measure| groups.iter().any(|group| !group.values(measure).is_empty());
+    let has_sizes = any_has("paper_methods");
+    let has_first_tries = any_has("first_try_parses");
+    table.with_columns(|name| match name {
+        "nothing_to_test" => any_has_nothing_to_test,
+        "paper_methods_mean" => has_sizes,
+        _ => has_first_tries || !name.starts_with("first_try"),
+    })
 }
 
 /// And how many there were to keep: a test that the original skips or fails is no rewrite's loss.
@@ -103,14 +132,12 @@ fn tests_kept(frame: &Frame, cell: &Cell) -> Option<(u64, u64)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::{
-        Source,
-        record::{Columns, Record},
-    };
+    use crate::report::{Source, record::Record};
 
     fn table(records: &[Record]) -> Table {
         crate::report::success_rates(&[Source {
             name: "",
+            file: "".as_ref(),
             results: "".as_ref(),
             records,
         }])

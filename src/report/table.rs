@@ -188,7 +188,7 @@ impl Table {
 pub fn heading(name: &str) -> String {
     let word = |(index, word): (usize, &str)| match word {
         "p" | "r" | "rho" | "d" => word.to_owned(),
-        "side" | "cctr" | "meteor" | "ctses" | "q1" | "q3" | "a12" | "w" | "l" => {
+        "side" | "cctr" | "loc" | "meteor" | "ctses" | "q1" | "q3" | "a12" | "w" | "l" => {
             word.to_uppercase()
         }
         "cohens" => "Cohen's".into(),

@@ -10,8 +10,8 @@ pub enum SizeBin {
 }
 
 impl SizeBin {
-    pub fn of(code_lines: u64) -> Self {
-        match code_lines {
+    pub fn of(lines: u64) -> Self {
+        match lines {
             ..80 => Self::Small,
             80..180 => Self::Medium,
             _ => Self::Large,

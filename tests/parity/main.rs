@@ -5,6 +5,7 @@
 
 mod asserts;
 mod ratings;
+mod sizes;
 
 use std::{
     collections::HashMap,

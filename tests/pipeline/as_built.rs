@@ -190,3 +190,117 @@ fn what_one_ordered_test_is_handed_and_a_later_one_checks_counts() {
         )
         .expect(0);
 }
+
+#[test]
+fn the_users_hamcrest_wins_over_ours_and_may_be_the_class_under_test() {
+    let project = Project::new("");
+    let hamcrest =
+        project.maven_class_path("org.hamcrest:hamcrest:2.2", "org.hamcrest.core.IsNull");
+    // This constructor is not in the Hamcrest that suitelab brings.
+    let matcher = r#"new StringContains(true, "tea")"#;
+    for (side, check) in [
+        (
+            "old",
+            format!(
+                r#"assertEquals("a string containing \"tea\" ignoring case", {matcher}.toString());"#
+            ),
+        ),
+        (
+            "new",
+            format!(
+                r#"assertTrue({matcher}.toString().contains("containing \"tea\" ignoring case"));"#
+            ),
+        ),
+    ] {
+        let imports = JUNIT_4.replace("depot", "org.hamcrest.core");
+        let matches = test(
+            "matches",
+            &format!(
+                r#"assertTrue({matcher}.matches("TEA")); assertFalse({matcher}.matches("rice"));"#
+            ),
+        );
+        let describes = test("describes", &check);
+        project.write(
+            format!("{side}/org/hamcrest/core/StringContainsTest.java"),
+            format!("{imports}public class StringContainsTest {{ {matches} {describes} }}"),
+        );
+    }
+    let verify =
+        |suites: &str| project.suitelab(&format!("verify {suites} --classpath {hamcrest}"));
+    verify("old old").expect(0);
+    assert_eq!(
+        first_line(&verify("old new").expect(1)),
+        "not preserved: 1 of 2 tests lost something"
+    );
+}
+
+#[test]
+fn a_multi_release_jar_gives_the_class_that_the_jvm_would_load() {
+    let project = Project::new("");
+    let mut files = vec![(
+        "META-INF/MANIFEST.MF".to_owned(),
+        b"Manifest-Version: 1.0\nMulti-Release: true\n".to_vec(),
+    )];
+    for (folder, body) in [
+        ("", "return 8;"),
+        ("META-INF/versions/9/", "return n > 0 ? n + 9 : 0;"),
+    ] {
+        let part = Project::new("");
+        part.write(
+            "src/depot/Level.java",
+            format!(
+                "package depot; public class Level {{ public static int of(int n) {{ {body} }} }}"
+            ),
+        );
+        let class = format!(
+            "{}/depot/Level.class",
+            part.classes_of("src", "depot.Level")
+        );
+        files.push((
+            format!("{folder}depot/Level.class"),
+            std::fs::read(class).unwrap(),
+        ));
+    }
+    project.write("level.jar", archive("", &files));
+    let tests = test(
+        "answers",
+        "assertEquals(System.getProperty(\"java.version\").startsWith(\"1.\") ? 8 : 10, Level.of(1));",
+    );
+    project.write(
+        "LevelTest.java",
+        format!("{JUNIT_4}public class LevelTest {{ {tests} }}"),
+    );
+    let killed = |jdk: u32| {
+        let arguments =
+            format!("mutate LevelTest.java --classpath level.jar --jdk {jdk} --format csv");
+        column(&project.suitelab(&arguments).expect(0).rows(), "killed").remove(0)
+    };
+    assert_eq!([killed(8), killed(11)], ["1", "3"]);
+}
+
+#[test]
+fn an_evosuite_suite_without_its_scaffolding_runs_on_a_standard_one() {
+    let depot = Depot::new();
+    let header = "import org.evosuite.runtime.*;\n@org.junit.runner.RunWith(EvoRunner.class) \
+                  @EvoRunnerParameters(mockJVMNonDeterminism = true, useVFS = true, useVNET = true, resetStaticState = true, separateClassLoader = true)\n\
+                  public class Depot_ESTest extends Depot_ESTest_scaffolding";
+    for (side, check) in [("old", EXACT), ("new", LOOSE)] {
+        let text = format!("{JUNIT_4}{header} {{ {} }}", test("test0", check));
+        depot
+            .project
+            .write(format!("{side}/Depot_ESTest.java"), text);
+    }
+    let output = depot
+        .suitelab("verify old/Depot_ESTest.java new/Depot_ESTest.java")
+        .expect(1);
+    assert!(
+        output.err.contains("standard scaffolding"),
+        "{}",
+        output.err
+    );
+    assert!(
+        output.out.contains("from Depot.summary()"),
+        "{}",
+        output.out
+    );
+}

@@ -72,18 +72,24 @@ fn mined_pairs_are_split_and_their_abstraction_can_be_undone() {
         line.split(' ').map(raw).collect::<Vec<_>>().join(" ")
     };
     for file in ["testMethods", "assertLines"] {
-        let hidden = lines(&format!("abstract/test/{file}"));
-        let raw = lines(&format!("test/{file}"));
-        assert_ne!(hidden, raw);
-        assert_eq!(
-            hidden
-                .iter()
-                .zip(&lines("abstract/test/ids"))
-                .map(restore)
-                .collect::<Vec<_>>(),
-            raw
+        let hidden = lines(&format!("abstract/train/{file}"));
+        let raw = lines(&format!("train/{file}"));
+        let ids = lines("abstract/train/ids");
+        assert_ne!(hidden[0], raw[0]);
+        let restored: Vec<_> = hidden.iter().zip(&ids).map(restore).collect();
+        assert!(
+            restored.iter().all(|line| raw.contains(line)),
+            "{restored:?}"
         );
     }
+    // These tests differ in little but their names, so most are duplicates once abstracted.
+    let abstract_inputs =
+        ["train", "validation", "test"].map(|part| lines(&format!("abstract/{part}/testMethods")));
+    let mut distinct = abstract_inputs.concat();
+    distinct.sort();
+    distinct.dedup();
+    assert_eq!(distinct.len(), abstract_inputs.concat().len());
+    assert!((3..96).contains(&distinct.len()), "{distinct:?}");
 }
 
 #[test]
@@ -166,6 +172,31 @@ fn a_study_writes_its_tables_and_scores_only_what_is_missing() {
         project
             .read("results/e/sample/rate.html")
             .contains("assertNotNull")
+    );
+
+    assert_eq!(
+        column(&project.rows("tables/distinct.csv"), "model").len(),
+        2
+    );
+
+    let rated = "evaluator,task,verdict\nann,1,equivalent\nann,2,Wrong\nann,3,\nbo,1,meaningful\nbo,2,wrong\n";
+    project.write("results/e/sample/returned/ratings.csv", rated);
+    project.suitelab("report e.yaml").expect(0);
+    let imperfect = project.rows("tables/imperfect.csv");
+    assert_eq!(
+        values(
+            &imperfect[4],
+            "bleu tasks unrated ratings equivalent meaningful wrong share_of_use"
+        ),
+        "all 12 10 4 1 1 2 0.5"
+    );
+    let sample = project.read("results/e/sample/sample.csv");
+    project.write("e.yaml", format!("{study}seed: 2"));
+    project.suitelab("run e.yaml").expect(0);
+    assert_eq!(
+        project.read("results/e/sample/sample.csv"),
+        sample,
+        "its ratings need it"
     );
 
     project.write("e.yaml", study.replace("pairs/test", "pairs/validation"));

@@ -1,142 +1,156 @@
-//! Headless Chromium, driven through chromedriver on loopback.
+//! A headless browser that opens pages from disk, in a window of a small laptop's width.
 
-use std::{
-    io::{BufRead, BufReader},
-    path::Path,
-    process::{Child, Command, Stdio},
-};
+mod chromium;
+mod firefox;
+
+use std::path::Path;
 
 use serde_json::{Value, json};
 
+use self::{chromium::Chromium, firefox::Firefox};
 use crate::project::*;
 
+const WIDTH: u32 = 1280;
+
 pub struct Browser {
-    driver: Child,
-    session: String,
+    pub name: &'static str,
+    driver: Box<dyn Driver>,
+}
+
+/// WebDriver's commands, under the names that Firefox has for them.
+#[derive(Debug)]
+enum Request {
+    Navigate,
+    Back,
+    Refresh,
+    FindElement,
+    ElementClick,
+    ElementSendKeys,
+    ExecuteScript,
+    SetWindowRect,
+    NewWindow,
+    SwitchToWindow,
+}
+
+trait Driver {
+    /// A request about an element has that element's `id` in its body.
+    fn send(&self, request: Request, body: Value) -> Value;
 }
 
 impl Browser {
-    /// Its profile and its downloads lie in the project.
-    pub fn start(project: &Project) -> Self {
-        let spawned = Command::new("chromedriver")
-            .arg("--port=0")
-            .stdout(Stdio::piped())
-            .spawn();
-        let mut driver = spawned.expect("these tests need Debian's chromium-driver");
-        let mut said = BufReader::new(driver.stdout.take().unwrap())
-            .lines()
-            .map_while(Result::ok);
-        let port = said.find_map(|line| {
-            Some(
-                line.split_once("successfully on port ")?
-                    .1
-                    .trim_end_matches('.')
-                    .to_owned(),
-            )
-        });
-        std::thread::spawn(move || said.count());
-        let mut browser = Self {
-            driver,
-            session: format!("http://127.0.0.1:{}/session", port.unwrap()),
-        };
-        let profile = format!("--user-data-dir={}", project.path("profile").display());
-        let options = json!({
-            "args": ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--window-size=1400,1000", profile],
-            "prefs": {"download.default_directory": project.path("downloads")},
-        });
-        let wanted = json!({"goog:chromeOptions": options, "timeouts": {"implicit": 20_000}});
-        let opened = browser.send("", json!({"capabilities": {"alwaysMatch": wanted}}));
-        browser.session += &format!("/{}", opened["sessionId"].as_str().unwrap());
-        browser
+    pub fn chromium(project: &Project) -> Self {
+        Self::new("Chromium", Chromium::start(project))
+    }
+
+    /// Chromium, then Firefox. Each is started when it is asked for.
+    pub fn each(project: &Project) -> impl Iterator<Item = Self> {
+        let firefox = |project: &Project| Self::new("Firefox", Firefox::start(project));
+        [Self::chromium, firefox]
+            .into_iter()
+            .map(|start| start(project))
+    }
+
+    fn new(name: &'static str, driver: impl Driver + 'static) -> Self {
+        println!("in {name}");
+        driver.send(
+            Request::SetWindowRect,
+            json!({"width": WIDTH, "height": 800}),
+        );
+        Self {
+            name,
+            driver: Box::new(driver),
+        }
     }
 
     pub fn open(&self, page: &Path) {
-        self.send("/url", json!({"url": "about:blank"}));
-        self.send("/url", json!({"url": format!("file://{}", page.display())}));
+        for url in [
+            "about:blank".to_owned(),
+            format!("file://{}", page.display()),
+        ] {
+            self.driver.send(Request::Navigate, json!({"url": url}));
+        }
     }
 
-    #[track_caller]
+    /// Returns the tab's handle.
+    pub fn open_in_new_tab(&self, page: &Path) -> Value {
+        let tab = self.driver.send(Request::NewWindow, json!({"type": "tab"}))["handle"].take();
+        self.switch_to(&tab);
+        self.open(page);
+        tab
+    }
+
+    pub fn switch_to(&self, tab: &Value) {
+        self.driver
+            .send(Request::SwitchToWindow, json!({"handle": tab}));
+    }
+
+    pub fn back(&self) {
+        self.driver.send(Request::Back, json!({}));
+    }
+
+    pub fn reload(&self) {
+        self.driver.send(Request::Refresh, json!({}));
+    }
+
     pub fn click(&self, selector: &str) {
-        self.send(&format!("{}/click", self.find(selector)), json!({}));
+        self.driver
+            .send(Request::ElementClick, json!({"id": self.find(selector)}));
     }
 
-    #[track_caller]
     pub fn write(&self, selector: &str, text: &str) {
-        self.send(
-            &format!("{}/value", self.find(selector)),
-            json!({"text": text}),
-        );
+        let body = json!({"id": self.find(selector), "text": text});
+        self.driver.send(Request::ElementSendKeys, body);
     }
 
     /// Waits until there is such an element.
-    #[track_caller]
     pub fn text(&self, selector: &str) -> String {
+        self.texts(selector).remove(0)
+    }
+
+    /// Of every such element. It waits until there is one.
+    pub fn texts(&self, selector: &str) -> Vec<String> {
         self.find(selector);
-        self.evaluate(&format!(
-            "document.querySelector({}).textContent",
+        let all = format!(
+            "[...document.querySelectorAll({})].map(it => it.textContent)",
             json!(selector)
-        ))
-        .as_str()
-        .unwrap()
-        .to_owned()
+        );
+        serde_json::from_value(self.evaluate(&all)).unwrap()
     }
 
     pub fn evaluate(&self, expression: &str) -> Value {
-        self.send(
-            "/execute/sync",
-            json!({"script": format!("return {expression}"), "args": []}),
-        )
+        let body = json!({"script": format!("return {expression}"), "args": []});
+        self.driver.send(Request::ExecuteScript, body)
     }
 
     #[track_caller]
-    fn find(&self, selector: &str) -> String {
-        let found = self.send(
-            "/element",
-            json!({"using": "css selector", "value": selector}),
-        );
-        format!(
-            "/element/{}",
-            found
-                .as_object()
-                .unwrap()
-                .values()
-                .next()
-                .unwrap()
-                .as_str()
-                .unwrap()
-        )
+    pub fn wait_until(&self, condition: &str) {
+        wait_for(condition, 20, || {
+            (self.evaluate(condition) == true).then_some(())
+        });
     }
 
+    /// The text of a file that the page has downloaded.
+    pub fn download(&self, project: &Project, name: &str) -> String {
+        let file = project.path(format!("downloads/{}/{name}", self.name));
+        wait_for("the download", 30, || {
+            std::fs::read_to_string(&file)
+                .ok()
+                .filter(|text| !text.is_empty())
+        })
+    }
+
+    /// Nothing in view may need scrolling sideways.
     #[track_caller]
-    fn send(&self, path: &str, body: Value) -> Value {
-        let response = client()
-            .post(format!("{}{path}", self.session))
-            .json(&body)
-            .send()
-            .unwrap();
-        let status = response.status();
-        let mut answer = response.json::<Value>().unwrap();
-        assert!(
-            status.is_success(),
-            "{body}: {}",
-            answer["value"]["message"]
-        );
-        answer["value"].take()
+    pub fn assert_all_fits(&self) {
+        assert!(self.evaluate("innerWidth").as_u64() <= Some(WIDTH.into()));
+        let too_wide = "[document.documentElement, ...document.querySelectorAll('.scroll, #diff')]\
+                        .filter(it => it.scrollWidth > it.clientWidth).map(it => it.textContent.slice(0, 200))";
+        assert_eq!(self.evaluate(too_wide), json!([]));
     }
-}
 
-fn client() -> reqwest::blocking::Client {
-    reqwest::blocking::Client::builder()
-        .no_proxy()
-        .timeout(std::time::Duration::from_secs(120))
-        .build()
-        .unwrap()
-}
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        let _ = client().delete(&self.session).send();
-        let _ = self.driver.kill();
-        let _ = self.driver.wait();
+    fn find(&self, selector: &str) -> Value {
+        let body = json!({"using": "css selector", "value": selector});
+        let found = self.driver.send(Request::FindElement, body);
+        found.as_object().unwrap().values().next().unwrap().clone()
     }
 }

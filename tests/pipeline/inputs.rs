@@ -303,7 +303,7 @@ fn odd_inputs_become_readable_unless_they_are_odd_on_purpose_and_people_are_aske
     }
 
     project.suitelab("inputs survey e.yaml").expect(0);
-    let browser = Browser::start(&project);
+    let browser = Browser::chromium(&project);
     for name in ["participant-1", "participant-2"] {
         browser.open(&project.path(format!("results/e/survey/pages/{name}.html")));
         browser.click("[name=job][value=student]");
@@ -320,14 +320,9 @@ fn odd_inputs_become_readable_unless_they_are_odd_on_purpose_and_people_are_aske
             browser.click(&format!("[name='{task} preferred'][value={choice}]"));
             browser.click("#next");
         }
-        let read = || {
-            std::fs::read_to_string(project.path(format!("downloads/ratings-{name}.csv")))
-                .ok()
-                .filter(|text| !text.is_empty())
-        };
         project.write(
             format!("results/e/survey/returned/{name}.csv"),
-            wait_for("the export", 30, read),
+            browser.download(&project, &format!("ratings-{name}.csv")),
         );
     }
     project.suitelab("report e.yaml").expect(0);

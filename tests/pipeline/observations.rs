@@ -3,7 +3,7 @@
 use crate::{depot::*, project::*};
 
 /// A test's name, its body, a weaker body, and words of what the weaker one is said to miss.
-const WEAKENED: [[&str; 4]; 13] = [
+const WEAKENED: [[&str; 4]; 16] = [
     [
         "text",
         r#"assertEquals("Depot with 2 crates", depot.summary());"#,
@@ -77,6 +77,24 @@ const WEAKENED: [[&str; 4]; 13] = [
         "passed as argument 2 to Depot.Courier.collect()",
     ],
     [
+        "stream",
+        "assertArrayEquals(new int[] {40, 250}, depot.weightStream().toArray());",
+        "assertEquals(2, depot.weightStream().count());",
+        "from Depot.weightStream()",
+    ],
+    [
+        "future",
+        r#"assertEquals("Depot with 2 crates", depot.summaryLater().get());"#,
+        "assertFalse(depot.summaryLater().get().isEmpty());",
+        "from Depot.summaryLater()",
+    ],
+    [
+        "cachedBox",
+        "assertSame('a', Depot.aisle('a'));",
+        "assertEquals((Object) 'a', Depot.aisle('a'));",
+        "an equal copy from Depot.aisle()",
+    ],
+    [
         "itself",
         "assertEquals(250, depot.crate(1).kilos());",
         "assertEquals(depot.crate(1).kilos(), depot.crate(1).kilos());",
@@ -114,7 +132,11 @@ const REWORDED: [[&str; 2]; 6] = [
 
 fn suite(body_of: impl Fn(&[&'static str; 4]) -> &'static str) -> String {
     let test = |case: &[&'static str; 4]| {
-        format!("@Test public void {}() {{ {} }}\n", case[0], body_of(case))
+        format!(
+            "@Test public void {}() throws Exception {{ {} }}\n",
+            case[0],
+            body_of(case)
+        )
     };
     format!(
         "{STOCKED}\n{}",
@@ -212,4 +234,71 @@ fn an_exact_check_scores_higher_than_a_loose_one_with_the_same_kills() {
         .suitelab("mutate old/depot/DepotTest.java --mutators STRONGEST")
         .expect(2);
     assert!(refused.err.contains("STRONGER"), "{}", refused.err);
+}
+
+#[test]
+fn a_mock_that_is_verified_less_closely_is_a_loss() {
+    let mut depot = Depot::new();
+    let mockito = depot
+        .project
+        .maven_class_path("org.mockito:mockito-core:4.11.0", "org.mockito.Mockito");
+    depot.class_path += &format!(":{mockito}");
+    let both = r#"verify(courier).collect("tea", 40); verify(courier).collect("rice", 250);"#;
+    let in_order = both.replace("verify(", "order.verify(");
+    let cases = [
+        (
+            "arguments",
+            both.to_owned(),
+            both.replace(r#""tea", 40"#, r#"eq("tea"), anyInt()"#),
+        ),
+        (
+            "times",
+            both.to_owned(),
+            both.replace("(courier)", "(courier, atLeastOnce())"),
+        ),
+        (
+            "order",
+            format!("org.mockito.InOrder order = inOrder(courier); {in_order}"),
+            both.to_owned(),
+        ),
+        (
+            "nothingElse",
+            format!("{both} verifyNoMoreInteractions(courier);"),
+            both.to_owned(),
+        ),
+    ];
+    let imports = format!("{JUNIT_4}import static org.mockito.Mockito.*;\n");
+    let test = |name: &str, checks: &str| {
+        format!(
+            "@Test public void {name}() {{ Depot.Courier courier = mock(Depot.Courier.class); depot.ship(courier); {checks} }}\n"
+        )
+    };
+    let old: String = cases
+        .iter()
+        .map(|(name, strict, _)| test(name, strict))
+        .collect();
+    let new: String = cases
+        .iter()
+        .map(|(name, _, loose)| test(name, loose))
+        .collect();
+    depot.write("old", &imports, &format!("{STOCKED}{old}"));
+    depot.write("new", &imports, &format!("{STOCKED}{new}"));
+    let mut blamed = column(
+        &depot
+            .suitelab("verify old new --format csv")
+            .expect(1)
+            .rows(),
+        "test lost",
+    );
+    blamed.dedup();
+    blamed.sort();
+    assert_eq!(
+        blamed,
+        [
+            "arguments observation",
+            "nothingElse observation",
+            "order observation",
+            "times observation"
+        ]
+    );
 }

@@ -103,6 +103,20 @@ impl Project {
         self.compiled()
     }
 
+    /// Fetches an artifact that holds this class, and returns its class path.
+    pub fn maven_class_path(&self, coordinates: &str, class: &str) -> String {
+        let subjects = format!("subjects: [{{maven: '{coordinates}', classes: [{class}]}}]");
+        self.write(
+            "fetch.yaml",
+            format!("{subjects}\ngenerators: {{none: {{folder: shop}}}}"),
+        );
+        self.suitelab("run fetch.yaml").expect(0);
+        let files = files_under(&self.path("home/store"));
+        let names = files.iter().map(|file| file.display().to_string());
+        let jars = names.filter(|name| name.ends_with(".jar") && !name.ends_with("-sources.jar"));
+        Vec::from_iter(jars).join(":")
+    }
+
     /// The folder of the one project that was compiled.
     pub fn compiled(&self) -> String {
         let built = fs::read_dir(self.path("home/store/compiled"))

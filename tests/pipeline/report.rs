@@ -36,7 +36,7 @@ fn reported() -> Project {
 }
 
 #[test]
-#[ignore = "needs LaTeX and Chromium: `make test-all` runs it"]
+#[ignore = "needs LaTeX and browsers: `make test-all` runs it"]
 fn a_report_counts_honestly_compiles_and_can_be_browsed() {
     let project = reported();
     let table =
@@ -84,7 +84,7 @@ fn a_report_counts_honestly_compiles_and_can_be_browsed() {
     );
 
     compiles_as_latex(&project);
-    is_browsed(&project);
+    Browser::each(&project).for_each(|browser| is_browsed(&project, &browser));
 
     let bytes = || {
         files_under(&project.path("results/e"))
@@ -131,8 +131,7 @@ fn compiles_as_latex(project: &Project) {
     );
 }
 
-fn is_browsed(project: &Project) {
-    let browser = Browser::start(project);
+fn is_browsed(project: &Project, browser: &Browser) {
     browser.open(&project.path("results/e/report.html"));
     assert!(
         browser
@@ -147,8 +146,14 @@ fn is_browsed(project: &Project) {
     );
 
     browser.click("a[href='#failures']");
-    assert_eq!(browser.text("#view-failures h2"), "compile_error: 1 failed");
-    browser.click("#view-failures td a");
+    assert_eq!(
+        browser.texts("#view-failures h2"),
+        [
+            "not_preserved: 1 passed but lost something",
+            "compile_error: 1 failed"
+        ]
+    );
+    browser.click("#view-failures .scroll:last-child td a");
     assert!(
         browser
             .text("#view-cell details[open]")
@@ -163,14 +168,12 @@ fn is_browsed(project: &Project) {
     browser.click("#list td a");
     assert_eq!(
         browser
-            .text("#view-cell:not([hidden]) .pair > :nth-child(2) .changed")
+            .text("#view-cell:not([hidden]) .added .after")
             .trim(),
         format!("// {MARKUP}")
     );
     assert!(
-        browser
-            .text("#view-cell .pair > :first-child")
-            .contains("till0.add(3)")
+        browser.text("#diff").contains("till0.add(3)")
             && browser.text("#outcome").contains("preserved")
     );
     let page = browser.text("#view-cell");
@@ -216,14 +219,10 @@ fn experiments_are_reported_together_and_what_no_longer_applies_goes() {
         ),
         ["e original", "other original", "other rules"]
     );
-    let browser = Browser::start(&project);
+    let browser = Browser::chromium(&project);
     browser.open(&project.path("results/e/both/report.html#suites?approach=rules"));
     browser.click("#list td a");
-    assert!(
-        browser
-            .text("#view-cell .pair > :nth-child(2) pre")
-            .contains("Given")
-    );
+    assert!(browser.text("#diff").contains("Given"));
 }
 
 #[test]

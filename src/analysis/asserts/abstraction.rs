@@ -1,7 +1,7 @@
 //! Replaces a pair's rare tokens by typed ids such as `METHOD_0`, and back. The commonest tokens,
 //! the idioms, stay.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -25,6 +25,27 @@ pub fn idioms(pairs: &[Pair], count: usize) -> Idioms {
         .take(count)
         .map(String::from)
         .collect()
+}
+
+/// Finds the pairs that repeat an earlier one once both are abstracted. The paper removes them.
+pub struct Duplicates<'a> {
+    idioms: &'a Idioms,
+    seen: HashSet<(String, String)>,
+}
+
+impl<'a> Duplicates<'a> {
+    pub fn new(idioms: &'a Idioms) -> Self {
+        Self {
+            idioms,
+            seen: HashSet::new(),
+        }
+    }
+
+    /// Returns whether this pair is the first of its abstract form.
+    pub fn add(&mut self, pair: &Pair) -> bool {
+        let hidden = Abstraction::new(self.idioms).hide_pair(pair);
+        self.seen.insert((hidden.input, hidden.target))
+    }
 }
 
 /// The ids of one pair.
@@ -108,6 +129,24 @@ fn type_of(token: &str, is_called: bool) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn pairs_that_differ_only_in_rare_names_are_duplicates() {
+        let idioms: Idioms = ["(", ")", "g"].map(String::from).into();
+        let mut duplicates = Duplicates::new(&idioms);
+        let pairs = [
+            ("f ( x )", "g ( x )"),
+            ("h ( y )", "g ( y )"),
+            ("h ( y )", "g ( z )"),
+        ];
+        let is_first = pairs.map(|(input, target)| {
+            duplicates.add(&Pair {
+                input: input.into(),
+                target: target.into(),
+            })
+        });
+        assert_eq!(is_first, [true, false, true]);
+    }
 
     #[test]
     fn abstraction_is_reversible_even_where_code_looks_like_an_id() {

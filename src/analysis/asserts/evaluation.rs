@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{Pair, Predictor, tokens};
+use super::{Pair, Predictor, abstraction, tokens};
 use crate::{
     analysis::asserts::scores::{Beam, Evaluated, FirstChoice},
     base::terminal,
@@ -123,6 +123,22 @@ fn bleu4(candidate: &[&str], reference: &[&str]) -> f64 {
         .exp()
         .min(1.0);
     brevity * (1..=4).map(precision).product::<f64>().powf(0.25)
+}
+
+/// The indices of the `pairs` that, once abstracted, repeat a learned pair or an earlier one.
+pub fn abstract_duplicates(learned: &[Pair], pairs: &[Pair]) -> Vec<usize> {
+    let idioms = abstraction::idioms(learned, abstraction::IDIOMS);
+    let mut duplicates = abstraction::Duplicates::new(&idioms);
+    for pair in learned {
+        duplicates.add(pair);
+    }
+    let mut found = Vec::new();
+    for (index, pair) in pairs.iter().enumerate() {
+        if !duplicates.add(pair) {
+            found.push(index);
+        }
+    }
+    found
 }
 
 /// For vocabularies of several sizes: how many assertions need no other token, and how many none

@@ -35,6 +35,13 @@ pub struct Mined {
     pub duplicates: usize,
 }
 
+pub struct PartSize {
+    pub name: &'static str,
+    pub pairs: usize,
+    /// Without those that repeat another once they are abstracted.
+    pub abstract_pairs: usize,
+}
+
 pub struct Split {
     /// Of train, validation and test.
     pub shares: [u32; 3],
@@ -139,7 +146,7 @@ pub fn write(
     split: &Split,
     vocabulary: usize,
     folder: &Output,
-) -> Result<Vec<(&'static str, usize)>> {
+) -> Result<Vec<PartSize>> {
     let groups = match split.by_project {
         true => projects
             .iter()
@@ -162,12 +169,25 @@ pub fn write(
             .collect::<String>()
             .into(),
     )];
-    for (name, pairs) in PARTS.iter().zip(&parts) {
+    let mut duplicates = abstraction::Duplicates::new(&idioms);
+    let mut sizes = Vec::new();
+    for (name, pairs) in PARTS.into_iter().zip(&parts) {
+        let mut distinct = pairs.clone();
+        distinct.retain(|pair| duplicates.add(pair));
         files.extend(corpus::files_of(name, pairs));
-        files.extend(abstract_files(pairs, &idioms, &format!("abstract/{name}")));
+        files.extend(abstract_files(
+            &distinct,
+            &idioms,
+            &format!("abstract/{name}"),
+        ));
+        sizes.push(PartSize {
+            name,
+            pairs: pairs.len(),
+            abstract_pairs: distinct.len(),
+        });
     }
     folder.write(&files)?;
-    Ok(PARTS.into_iter().zip(parts.iter().map(Vec::len)).collect())
+    Ok(sizes)
 }
 
 fn abstract_files(pairs: &[Pair], idioms: &Idioms, folder: &str) -> Vec<OutputFile> {

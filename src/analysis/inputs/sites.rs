@@ -240,7 +240,7 @@ impl<'a> Resolver<'_, 'a> {
     }
 }
 
-fn unescape(written: &str) -> String {
+pub(super) fn unescape(written: &str) -> String {
     let content = written
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))

@@ -21,6 +21,12 @@ pub const MEASURE: StaticMeasure = StaticMeasure {
             "class_tokens",
             "class_code_lines",
             "class_methods",
+            "paper_tokens",
+            "paper_loc",
+            "paper_methods",
+            "class_paper_tokens",
+            "class_paper_loc",
+            "class_paper_methods",
         ]
     },
     compute,
@@ -29,6 +35,8 @@ pub const MEASURE: StaticMeasure = StaticMeasure {
 fn compute(input: &Input) -> Result<Values> {
     let source = input.suite.source;
     let class = input.class;
+    let of_suite = size::PaperSize::of(source);
+    let of_class = class.map(|class| class.paper_size);
     Ok(vec![
         ("cyclomatic", complexity::cyclomatic(source).into()),
         ("cctr", complexity::cctr(source).into()),
@@ -42,5 +50,20 @@ fn compute(input: &Input) -> Result<Values> {
             class.map(|class| class.code_lines).into(),
         ),
         ("class_methods", class.map(|class| class.methods).into()),
+        ("paper_tokens", of_suite.tokens.into()),
+        ("paper_loc", of_suite.method_lines.into()),
+        ("paper_methods", of_suite.methods.into()),
+        (
+            "class_paper_tokens",
+            of_class.map(|size| size.tokens).into(),
+        ),
+        (
+            "class_paper_loc",
+            of_class.map(|size| size.method_lines).into(),
+        ),
+        (
+            "class_paper_methods",
+            of_class.map(|size| size.methods).into(),
+        ),
     ])
 }

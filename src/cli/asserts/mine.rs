@@ -125,7 +125,12 @@ pub fn mine(arguments: &Arguments) -> Result<()> {
     )?;
     let sizes: Vec<_> = sizes
         .iter()
-        .map(|(part, size)| format!("{size} in {part}"))
+        .map(|part| {
+            format!(
+                "{} in {} ({} once abstracted)",
+                part.pairs, part.name, part.abstract_pairs
+            )
+        })
         .collect();
     terminal::note(format!(
         "the pairs are in {}: {}",

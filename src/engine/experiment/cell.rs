@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     detection,
-    findings::{Findings, Mutants, SuiteSize},
+    findings::{Findings, Mutants, Reached, SuiteSize},
     matrix::Cell,
     measures::Measured,
     parts::Parts,
@@ -134,7 +134,11 @@ impl CellRun<'_> {
             _ => None,
         };
 
-        let source = match self.candidate(original.as_ref(), &mut findings.notes)? {
+        let candidate = self.candidate(original.as_ref(), &mut findings.notes)?;
+        if let Some(first) = &findings.notes.first_try {
+            findings.first_try = Some(self.reached_by(first)?);
+        }
+        let source = match candidate {
             Ok(files) => {
                 let source = Source::parse_valid(&files.suite.text);
                 findings.parses = Some(source.is_ok());
@@ -226,6 +230,26 @@ impl CellRun<'_> {
         approach.run(&task, notes)
     }
 
+    /// Where this is the answer that the cell kept, the store makes its checks run only once.
+    fn reached_by(&self, answer: &approach::Outcome) -> Result<Reached> {
+        let Ok(files) = answer else {
+            return Ok(Reached::NoSuite);
+        };
+        let Ok(source) = Source::parse_valid(&files.suite.text) else {
+            return Ok(Reached::NoSuite);
+        };
+        let suite = Suite::of(&source);
+        let examined = self.examine(&suite, files)?;
+        let checked = examined.checked()?;
+        Ok(if !checked.compile_errors.is_empty() {
+            Reached::Parsed
+        } else if checked.failure().is_some() {
+            Reached::Compiled
+        } else {
+            Reached::Passed
+        })
+    }
+
     /// The measures that run no test.
     fn measure(
         &self,
@@ -243,6 +267,7 @@ impl CellRun<'_> {
         };
         let measures = &self.parts.measures;
         let receipts = &mut findings.notes.receipts;
+        findings.smell_rules = measures.smell_rules();
         findings.metrics = measures.static_values(&measured, self.session)?;
         findings.metrics.extend(measures.cosines(
             &measured,

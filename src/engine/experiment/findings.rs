@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::detection;
 use crate::{
     analysis::{
+        metrics::smells::Rules,
         mutation::{Matrix, Outcome, Tally},
         observation,
         verify::{Loss, Proof, Verification},
@@ -42,6 +43,17 @@ pub struct Findings {
     pub observations: Option<observation::Score>,
     pub bug: Option<detection::Found>,
     pub verification: Option<Verification>,
+    pub first_try: Option<Reached>,
+    pub smell_rules: Option<Rules>,
+}
+
+/// How far a model's answer got.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Reached {
+    NoSuite,
+    Parsed,
+    Compiled,
+    Passed,
 }
 
 #[derive(Clone, Copy)]
@@ -102,6 +114,12 @@ impl Findings {
         columns.header_kept = self.header_kept;
         columns.flaky = self.is_flaky();
         columns.jdk = self.jdk;
+        columns.smell_rules = self.smell_rules.map(|rules| rules.to_string());
+        if let Some(reached) = self.first_try {
+            columns.first_try_parses = Some(reached >= Reached::Parsed);
+            columns.first_try_compiles = Some(reached >= Reached::Compiled);
+            columns.first_try_passes = Some(reached == Reached::Passed);
+        }
         if let Some(score) = self.observations {
             columns.observation_score = score.share();
             columns.observations = Some(score.changes);
@@ -247,6 +265,12 @@ fn add_checks(checked: Checked, record: &mut Record) {
     columns.confinement = checked.confinement;
     record.test_results = checked.tests;
 
+    if let Some(coverage) = checked.all_tests_coverage {
+        columns.all_tests_instruction_coverage = coverage.instructions.share();
+        columns.all_tests_line_coverage = coverage.lines.share();
+        columns.all_tests_branch_coverage = coverage.branches.share();
+        columns.all_tests_method_coverage = coverage.methods.share();
+    }
     let Some(coverage) = checked.coverage else {
         return;
     };
@@ -307,6 +331,15 @@ fn add_verification(verification: &Verification, record: &mut Record) {
     columns.observations_lost = verification.observations_lost();
     if !verification.tests.is_empty() && verification.proof != Some(Proof::Tests) {
         columns.tests_unchecked = Some(verification.unchecked.len() as u64);
+    }
+    let originals: HashMap<_, _> = verification
+        .tests
+        .iter()
+        .filter_map(|pair| Some((pair.candidate.as_deref()?, &pair.original)))
+        .collect();
+    for result in &mut record.test_results {
+        let method = result.test.split('[').next().unwrap_or_default();
+        result.original_test = originals.get(method).map(|&original| original.clone());
     }
     // Where the candidate does not run, its cause says it all.
     if verification.reason.is_none() {

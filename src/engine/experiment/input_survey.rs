@@ -253,7 +253,7 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
             .unwrap_or_default();
         let symbols = Symbols::new(&subject.target.class_path, &[], &[])?;
         let mut tests_of = |cell: &Record| -> Result<Vec<Test>> {
-            let source = source_of(results, cell)?;
+            let source = source_of(experiment, results, cell)?;
             let suite = Suite::of(&source);
             let sites = inputs::sites(&suite, &Scope::new(&source, &symbols), &mined);
             let judged = parts

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Experiment, parts::Parts};
 use crate::{
     analysis::inputs::{
-        self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, Mined, Recogniser, Tally,
+        self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, Mined, Recogniser, StringKind, Tally,
         labels::Labels,
     },
     base::row::Datum,
@@ -160,6 +160,9 @@ impl Inputs {
         }
         let not_mined = mined.iter().filter(|it| it.context.is_err()).count();
         values.push(("parameters_not_mined".into(), not_mined.into()));
+        for (kind, count) in StringKind::count_in(suite, &self.contexts) {
+            values.push((kind.column().into(), count.into()));
+        }
         Ok(values)
     }
 }

@@ -85,6 +85,11 @@ impl Measures {
         self.wanted.contains(&measure)
     }
 
+    /// `None` if smells are not measured.
+    pub fn smell_rules(&self) -> Option<Rules> {
+        self.wants(Measure::Smells).then_some(self.rules)
+    }
+
     pub fn source_need(&self) -> SourceNeed {
         let is_read = self.reads(Reads::Source)
             || self.reads(Reads::ClassPath)

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::Experiment;
 use crate::{
-    analysis::metrics::size::code_lines,
+    analysis::metrics::size::{code_lines, method_lines},
     base::{
         stats,
         store::{Overwrite, files},
@@ -97,11 +97,13 @@ pub fn draw(experiment: &Experiment, results: &Path, overwrite: Overwrite) -> Re
         "{place}: each class goes to one senior and one junior\nhint: list equally many of each, up to 26 and each once, and at least one of `classes`"
     );
     let records = experiment.records(results)?;
-    let pairs = settings.sample(experiment, &records).context(place)?;
+    let pairs = settings
+        .sample(experiment, results, &records)
+        .context(place)?;
     let suites = |pair: &Pair| {
         pair.records
             .iter()
-            .map(|record| tests_of(results, record))
+            .map(|record| tests_of(experiment, results, record))
             .collect::<Result<Vec<_>>>()
     };
     let texts = pairs.iter().map(suites).collect::<Result<Vec<_>>>()?;
@@ -237,7 +239,12 @@ impl Settings {
 
     /// For each dataset, equally many classes of each size as far as there are any, each with one
     /// seeded repeat.
-    fn sample<'a>(&self, experiment: &Experiment, records: &'a [Record]) -> Result<Vec<Pair<'a>>> {
+    fn sample<'a>(
+        &self,
+        experiment: &Experiment,
+        results: &Path,
+        records: &'a [Record],
+    ) -> Result<Vec<Pair<'a>>> {
         let origin = |Record { columns: it, .. }: &'a Record| {
             (&it.project, &it.class, &it.generator, it.repeat)
         };
@@ -256,13 +263,14 @@ impl Settings {
             .filter(compiles)
             .filter_map(|it| Some((*originals.get(&origin(it))?, it)))
         {
-            by_class
-                .entry((&original.columns.project, &original.columns.class))
-                .or_insert([original, rewrite]);
+            let class = (&original.columns.project, &original.columns.class);
+            if !by_class.contains_key(&class) && differ(experiment, results, [original, rewrite])? {
+                by_class.insert(class, [original, rewrite]);
+            }
         }
         ensure!(
             !by_class.is_empty(),
-            "no rewrite compiles beside its original\nhint: run the experiment first"
+            "no rewrite compiles and differs from its original\nhint: run the experiment first, or choose another approach"
         );
 
         let wanted = (0..experiment.subjects.len()).filter(|&at| {
@@ -294,6 +302,7 @@ impl Settings {
                 project,
                 name,
                 code_lines,
+                paper_loc: Some(method_lines(source.root())),
                 tests,
             };
             let description = self
@@ -333,7 +342,7 @@ impl Settings {
                     self.classes
                 ));
             }
-            drawn.sort_by_key(|pair| pair.class.code_lines);
+            drawn.sort_by_key(|pair| pair.class.lines());
             pairs.extend(drawn);
         }
         ensure!(
@@ -365,20 +374,38 @@ impl Settings {
     }
 }
 
-pub(super) fn source_of(results: &Path, record: &Record) -> Result<Source> {
-    let cell = &record.columns.cell;
+/// An evaluator learns nothing from two suites that differ only in their headers or white space.
+fn differ(
+    experiment: &Experiment,
+    results: &Path,
+    [original, rewrite]: [&Record; 2],
+) -> Result<bool> {
+    let before = tests_of(experiment, results, original)?;
+    let after = tests_of(experiment, results, rewrite)?;
+    Ok(before.split_whitespace().ne(after.split_whitespace()))
+}
+
+pub(super) fn source_of(
+    experiment: &Experiment,
+    results: &Path,
+    record: &Record,
+) -> Result<Source> {
     let missing = || {
+        let file = experiment.document.path.to_string_lossy();
+        let folder = results.to_string_lossy();
+        let command = shlex::try_join(["suitelab", "run", &file, "--replay", "--out", &folder]);
         format!(
-            "there is no suite of {cell} in {}\nhint: `suitelab run --replay` writes it",
-            results.display()
+            "there is no suite of {} in {folder}\nhint: `{}` writes it",
+            record.columns.cell,
+            command.unwrap_or_default()
         )
     };
     Source::parse(results::suite_of(results, record).with_context(missing)?)
 }
 
 /// The class's body alone: its header would say which tool wrote it.
-fn tests_of(results: &Path, record: &Record) -> Result<String> {
-    let source = source_of(results, record)?;
+fn tests_of(experiment: &Experiment, results: &Path, record: &Record) -> Result<String> {
+    let source = source_of(experiment, results, record)?;
     let body = Suite::of(&source)
         .split()
         .map_or(source.text(), |(_, body)| body)

@@ -25,7 +25,10 @@ use crate::{
     },
     report::{
         self,
-        record::{Record, Status, journal::Journal},
+        record::{
+            Record, Status,
+            journal::{self, Journal},
+        },
     },
     services::session::Step,
 };
@@ -162,11 +165,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     journal.replace(&records)?;
     manifest::write(experiment, &records, &output)?;
     report::write(
-        report::Source {
-            name: &experiment.name,
-            results,
-            records: &records,
-        },
+        experiment.report_source(results, &records),
         experiment.own_report(),
         &output,
     )?;
@@ -288,8 +287,9 @@ fn recording_folder(experiment: &Experiment, options: &Options) -> Result<PathBu
         // A replay into another folder reads the experiment's usual recording.
         Mode::Replay if !own.exists() => {
             let usual = experiment.results_folder(None).join(RECORDING);
+            // A run of imported suites records nothing.
             ensure!(
-                usual.exists(),
+                usual.exists() || journal::holds_a_record(&options.results),
                 "there is no recording at {}\nhint: run without --replay to make one",
                 own.display()
             );

@@ -22,7 +22,7 @@ use crate::{
         yaml::{Document, List},
     },
     engine::experiment,
-    report::{self, assertions::Imperfect, record::assertions::Evaluation},
+    report::{self, assertions::sample::Imperfect, record::assertions::Evaluation},
 };
 
 /// As in the paper.
@@ -144,6 +144,7 @@ impl Assertions {
             .map(|pair| tokens::assertion_name(&pair.target).to_owned())
             .collect();
         record.coverage = evaluation::coverage(&train, &test);
+        record.abstract_duplicates = Some(evaluation::abstract_duplicates(&train, &test));
         for (&model, plan) in self
             .models
             .iter()
@@ -205,6 +206,6 @@ impl Assertions {
             developers: tokens::to_java(&pair.target),
             predicted: tokens::to_java(prediction),
         });
-        report::assertions::write_sample(imperfect.collect(), self.seed, results)
+        report::assertions::sample::write(imperfect.collect(), self.seed, results)
     }
 }

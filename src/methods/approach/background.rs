@@ -129,9 +129,10 @@ impl Background {
                 redo,
                 read: &fence::prose_in,
             };
-            attempts.best(notes, |summary, attempt, notes| {
+            let answers = attempts.ask(notes, |summary, attempt, notes| {
                 self.gates.judge_summary(task, summary, attempt, notes)
-            })
+            });
+            answers.map(|answers| answers.best)
         };
         // A retry must not replace a sound summary that other cells stand on.
         let is_unusable =

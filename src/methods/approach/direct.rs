@@ -67,6 +67,7 @@ impl Approach for Direct {
     /// The last answer that held code stands.
     fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
         let mut outcome = self.ask(task, "direct", &self.prompt(task.subject), 1, notes)?;
+        notes.first_try = Some(outcome.clone());
         for round in 2..=self.rounds {
             let Ok(files) = &outcome else { break };
             let Some(feedback) = feedback(task, files)? else {

@@ -62,6 +62,12 @@ pub struct Attempts<'a> {
     pub read: &'a dyn Fn(&str) -> Result<String, Failure>,
 }
 
+pub struct Answers {
+    pub first: Result<String, Failure>,
+    /// The first answer that passes, or else the best; of equals, the earliest.
+    pub best: Result<String, Failure>,
+}
+
 impl Gates {
     pub fn validate(&self) -> Result<()> {
         let thresholds = [self.side, self.cosine, self.ctses];
@@ -193,13 +199,12 @@ fn recorded_ctses(task: &Task, original: &str, code: &str) -> Result<Option<f64>
 }
 
 impl Attempts<'_> {
-    /// The first answer that passes, or else the best; of equals, the earliest. Every attempt goes
-    /// into the notes.
-    pub fn best(
+    /// Every attempt goes into the notes.
+    pub fn ask(
         mut self,
         notes: &mut Notes,
         judge: impl Fn(&str, &mut Attempt, &mut Notes) -> Result<Judged>,
-    ) -> Result<Result<String, Failure>> {
+    ) -> Result<Answers> {
         let mut tried = Vec::new();
         for number in 1..=self.most {
             self.question.attempt = number;
@@ -234,11 +239,12 @@ impl Attempts<'_> {
                 break;
             }
         }
-        let (_, index, text) = tried
+        let first = tried[0].2.clone();
+        let (_, index, best) = tried
             .into_iter()
             .reduce(|best, next| if next.0 > best.0 { next } else { best })
             .expect("there is at least one attempt");
         notes.attempts[index].chosen = true;
-        Ok(text)
+        Ok(Answers { first, best })
     }
 }

@@ -29,6 +29,9 @@ use crate::{
     subjects::Subject,
 };
 
+/// The paper's published prompts ask for this, while its Finding 8 says that they do not.
+const SMELLS_CLAUSE: &str = ", and so that its test smells are gone";
+
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(rename = "RewriteSettings")]
@@ -39,12 +42,15 @@ pub struct Settings {
     prompt: Option<PathBuf>,
     summary_prompt: Option<PathBuf>,
     gates: Gates,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remove_smells: Option<bool>,
 }
 
 struct Rewrite {
     background: Background,
     template: Template,
     gates: Gates,
+    removes_smells: bool,
 }
 
 impl Written for Settings {
@@ -110,10 +116,14 @@ impl Approach for Rewrite {
             redo: task.redo,
             read,
         };
-        let code = attempts.best(notes, |code, attempt, notes| {
+        let answers = attempts.ask(notes, |code, attempt, notes| {
             self.gates.judge_rewrite(task, code, attempt, notes)
         })?;
-        Ok(code.map(|text| task.rewritten(text)))
+        notes.first_try = Some(answers.first.map(|text| task.rewritten(text)));
+        if self.template.uses("smells") {
+            notes.set("prompt_asks_to_remove_smells", self.removes_smells);
+        }
+        Ok(answers.best.map(|text| task.rewritten(text)))
     }
 
     fn estimate(&self, sizes: Sizes) -> Estimates {
@@ -132,7 +142,7 @@ impl Approach for Rewrite {
 
 impl Rewrite {
     fn new(context: Context, settings: &Settings, document: &Document) -> Result<Self> {
-        let names = ["class", "context", "header", "body", "suite"];
+        let names = ["class", "context", "header", "body", "suite", "smells"];
         let template = Template::load(
             settings.prompt.as_deref(),
             include_str!("prompts/rewrite.txt"),
@@ -145,6 +155,11 @@ impl Rewrite {
             "{}: with this prompt, {context} would be the same as tests-only\nhint: add {{{{context}}}} to it",
             document.place("prompt")
         );
+        ensure!(
+            settings.remove_smells.is_none() || template.uses("smells"),
+            "{}: your prompt does not follow this setting\nhint: remove it, or add {{{{smells}}}} to the prompt",
+            document.place("remove_smells")
+        );
         let background = Background::new(
             context,
             settings.summary_prompt.as_deref(),
@@ -155,13 +170,20 @@ impl Rewrite {
             background,
             template,
             gates: settings.gates.clone(),
+            removes_smells: settings.remove_smells.unwrap_or(true),
         })
     }
 
     fn prompt(&self, subject: &Subject, header: &str, body: &str, context: &str) -> String {
         let suite = format!("{header}{body}");
         let body = body.trim_matches('\n');
+        let smells = if self.removes_smells {
+            SMELLS_CLAUSE
+        } else {
+            ""
+        };
         self.template.fill(&[
+            ("smells", smells),
             ("class", &subject.target.class),
             ("context", context),
             ("header", header),

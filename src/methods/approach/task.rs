@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Attempt;
+use super::{Attempt, Outcome};
 use crate::{
     analysis::{
         embedding::Embedder,
@@ -48,6 +48,8 @@ pub struct Task<'a> {
 pub struct Notes {
     pub receipts: Receipts,
     pub attempts: Vec<Attempt>,
+    /// A model's first answer, from an approach that may ask again for a whole suite.
+    pub first_try: Option<Outcome>,
     /// Each becomes a column of the cell's record.
     pub values: Values,
 }

@@ -21,13 +21,8 @@ function make(tag, properties, ...children) {
   return element;
 }
 
-/** Numbered lines. Those that `other` lacks are marked. @param {string} text @param {string | null} [other] */
-function code(text, other) {
-  const known = new Set(other?.split("\n").map((line) => line.trim()));
-  const block = make("pre", { className: "code", tabIndex: 0 });
-  for (const line of text.trimEnd().split("\n")) {
-    const isChanged = other && line.trim() && !known.has(line.trim());
-    block.append(make("span", { className: isChanged ? "changed" : "" }, `${line}\n`));
-  }
-  return block;
+/** Numbered lines. @param {string} text */
+function code(text) {
+  const lines = text.trimEnd().split("\n");
+  return make("pre", { className: "code", tabIndex: 0 }, ...lines.map((line) => make("span", {}, `${line}\n`)));
 }

@@ -10,24 +10,41 @@ const { study, evaluator, of_evaluator: ofEvaluator, of_tasks: ofTasks, of_versi
 const STORAGE_KEY = `suitelab ${study} ${evaluator}`;
 const LETTERS = "ABCDEFGH";
 
-/** By `task version key`, `task key` or `key`, and the task in view as `at`. @type {Record<string, string>} */
+/** By `task version key`, `task key` or `key`, and the task last opened as `at`. @type {Record<string, string>} */
 let answers = {};
+/** The task that this tab shows. Another tab may show another. */
+let taskInView = 0;
+/** Once saving has failed, what is stored is older than `answers`. */
+let isStorageWorking = true;
 
 /** @param {() => void} action */
 function withStorage(action) {
   try {
     action();
   } catch {
+    isStorageWorking = false;
     byId("warning").textContent = "This browser keeps nothing for this page. Export your ratings before you close it.";
   }
 }
 
 function restore() {
-  withStorage(() => (answers = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}")));
+  if (isStorageWorking) withStorage(() => (answers = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "{}")));
+}
+
+function showAnswersOfOtherTabs() {
+  restore();
+  for (const input of document.querySelectorAll("input")) input.checked = answers[input.name] === input.value;
+  for (const comment of document.querySelectorAll("textarea")) {
+    const text = answers[comment.name] ?? "";
+    if (comment.value !== text) comment.value = text;
+  }
+  showProgress();
 }
 
 /** @param {string} name @param {string} value */
 function answer(name, value) {
+  // Another tab may have answered since this one last looked.
+  restore();
   answers[name] = value;
   withStorage(() => localStorage.setItem(STORAGE_KEY, JSON.stringify(answers)));
   showProgress();
@@ -40,9 +57,8 @@ function isDone(task) {
 }
 
 function showProgress() {
-  const at = Number(answers.at ?? 0);
   const button = (/** @type {Task} */ task, /** @type {number} */ to) =>
-    make("button", { disabled: to === at, onclick: () => goTo(to) }, `${task.id}${isDone(task) ? " ✓" : ""}`);
+    make("button", { disabled: to === taskInView, onclick: () => goTo(to) }, `${task.id}${isDone(task) ? " ✓" : ""}`);
   const done = make("strong", { id: "done" }, `${tasks.filter(isDone).length} of ${tasks.length} tasks are done`);
   byId("progress").replaceChildren(...tasks.map(button), done, make("button", { id: "export", onclick: download }, "Export CSV"));
 }
@@ -68,6 +84,7 @@ function askWithComment(prefix, questions) {
 
 /** @param {number} at */
 function goTo(at) {
+  taskInView = at;
   answer("at", `${at}`);
   const task = tasks[at];
   const version = (/** @type {string} */ text, /** @type {number} */ index) =>
@@ -87,6 +104,7 @@ function goTo(at) {
 }
 
 function download() {
+  restore();
   const keysOf = (/** @type {Question[]} */ questions) => questions.map(({ key }) => key);
   const [profile, fields] = [keysOf(ofEvaluator), [...keysOf(ofVersions.length ? ofVersions : ofTasks), "comment"]];
   const row = (/** @type {string[]} */ ...place) => [
@@ -102,7 +120,7 @@ function download() {
   make("a", { href, download: `ratings-${evaluator}.csv` }).click();
 }
 
-// Another tab of this page would otherwise lose its answers to this one.
-addEventListener("storage", restore);
+addEventListener("storage", showAnswersOfOtherTabs);
+document.addEventListener("visibilitychange", showAnswersOfOtherTabs);
 restore();
 goTo(Number(answers.at ?? 0));

@@ -83,14 +83,7 @@ impl<'a> Analysis<'a> {
             .collect::<IndexSet<_>>()
             .into_iter()
             .collect();
-        classes.sort_by_key(|class| {
-            (
-                &class.dataset,
-                class.code_lines,
-                &class.project,
-                &class.name,
-            )
-        });
+        classes.sort_by_key(|class| (&class.dataset, class.lines(), &class.project, &class.name));
         let figures = [
             self.figure("figure9", 0, "Ratings of readability"),
             self.figure("figure10", 1, "Ratings of willingness to adopt"),
@@ -227,7 +220,7 @@ impl<'a> Analysis<'a> {
             }
         }
         let note = format!(
-            "Wilcoxon's signed-rank test against {}, two-sided and uncorrected. W is the smaller rank sum, and r is z over the root of the classes that differ.",
+            "As in the paper: Wilcoxon's signed-rank test against {}, two-sided and uncorrected. W is the smaller rank sum, and r is z over the root of the classes that differ.",
             self.approaches.first()?
         );
         Item::table(
@@ -328,7 +321,7 @@ impl<'a> Analysis<'a> {
                 table.rows.extend((!items.is_empty()).then_some(row));
             }
         }
-        let note = "Kappa has quadratic weights, agreement is the share of equal ratings, and p is of Spearman's rho. These need exactly two evaluators.";
+        let note = "As in the paper: kappa has quadratic weights, agreement is the share of equal ratings, and p is of Spearman's rho. These need exactly two evaluators.";
         Item::table("table15", "Agreement in detail", note, table)
     }
 
@@ -354,7 +347,7 @@ impl<'a> Analysis<'a> {
         Item::table(
             "table14",
             "Ratings from 1 to 5",
-            "Empty ratings are left out.",
+            "As in the paper. Empty ratings are left out.",
             table,
         )
     }
@@ -466,8 +459,15 @@ fn overview(classes: &[&Class]) -> Option<Item> {
     if classes.first()?.dataset != classes.last()?.dataset {
         add(OVERALL, Some("all".into()), classes);
     }
-    let note = "Small is under 80 lines of code, and large is 180 or more. Tests are those of the original suites.";
-    Item::table("table7", "The rated sample by size", note, table)
+    let lines = if classes.iter().all(|class| class.paper_loc.is_some()) {
+        "As in the paper, a class's size is the lines that its methods span"
+    } else {
+        "A class's size is its lines with code, where the paper takes the lines that its methods span"
+    };
+    let note = format!(
+        "{lines}. Small is under 80, and large is 180 or more. Tests are those of the original suites."
+    );
+    Item::table("table7", "The rated sample by size", &note, table)
 }
 
 fn sample(classes: &[&Class]) -> Option<Item> {
@@ -478,12 +478,25 @@ fn sample(classes: &[&Class]) -> Option<Item> {
             .chain([
                 class.code_lines.into(),
                 class.size().map(|size| size.to_string()).into(),
+                class.paper_loc.into(),
             ])
             .collect()
     };
     let table = Table::with_rows(
-        ["dataset", "project", "class", "code_lines", "size"],
+        [
+            "dataset",
+            "project",
+            "class",
+            "code_lines",
+            "size",
+            "paper_loc",
+        ],
         classes.iter().map(row).collect(),
     );
-    Item::table("table13", "The rated classes", "Smallest first.", table)
+    Item::table(
+        "table13",
+        "The rated classes",
+        "Smallest first. Paper LOC is the paper's count: the lines that the class's methods span.",
+        table,
+    )
 }

@@ -30,6 +30,8 @@ const COLUMNS: [&str; 14] = [
     "tests",
     "cell",
 ];
+/// A key that was drawn by `code_lines` lacks this column.
+const PAPER_LOC: &str = "paper_loc";
 
 pub struct Key {
     pub study: String,
@@ -60,6 +62,8 @@ pub struct Class {
     pub project: String,
     pub name: String,
     pub code_lines: Option<u64>,
+    /// The lines that its methods span, by which the paper sorts classes into sizes.
+    pub paper_loc: Option<u64>,
     /// In its original suite.
     pub tests: Option<u64>,
 }
@@ -129,10 +133,12 @@ impl Key {
                 class.code_lines.into(),
                 class.tests.into(),
                 cell.as_str().into(),
+                class.paper_loc.into(),
             ]);
             row
         };
-        Table::with_rows(COLUMNS, self.entries.iter().map(row).collect()).to_csv()
+        let columns = COLUMNS.into_iter().chain([PAPER_LOC]);
+        Table::with_rows(columns, self.entries.iter().map(row).collect()).to_csv()
     }
 
     pub(super) fn classes(&self) -> Vec<&Class> {
@@ -154,7 +160,8 @@ impl Shown {
                 dataset: optional("dataset"),
                 project: optional("project"),
                 name: row.require("class")?.into(),
-                code_lines: row.count("code_lines")?.or(row.count("loc")?),
+                code_lines: row.count("code_lines")?,
+                paper_loc: row.count(PAPER_LOC)?.or(row.count("loc")?),
                 tests: row.count("tests")?,
             },
         })
@@ -162,7 +169,12 @@ impl Shown {
 }
 
 impl Class {
+    /// The number that decides its size.
+    pub fn lines(&self) -> Option<u64> {
+        self.paper_loc.or(self.code_lines)
+    }
+
     pub fn size(&self) -> Option<SizeBin> {
-        self.code_lines.map(SizeBin::of)
+        self.lines().map(SizeBin::of)
     }
 }

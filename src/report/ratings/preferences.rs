@@ -51,6 +51,8 @@ struct Participant {
     profile: [Option<String>; 2],
     /// By group and pair, one of [`SIDES`].
     choices: BTreeMap<(String, u64), &'static str>,
+    /// The row that gave each choice.
+    places: BTreeMap<(String, u64), String>,
 }
 
 pub fn items_of(results: &Path) -> Result<Vec<Item>> {
@@ -118,16 +120,15 @@ impl Participant {
                 row.place()
             ),
         };
-        let kept = self
-            .choices
-            .entry((
-                entry.require("group")?.into(),
-                entry.count("pair")?.unwrap_or(0),
-            ))
-            .or_insert(side);
+        let pair = (
+            entry.require("group")?.to_owned(),
+            entry.count("pair")?.unwrap_or(0),
+        );
+        let earlier = self.choices.entry(pair.clone()).or_insert(side);
+        let earlier_place = self.places.entry(pair).or_insert_with(|| row.place());
         ensure!(
-            *kept == side,
-            "{}: this task was answered differently before\nhint: remove the older file",
+            *earlier == side,
+            "{earlier_place} and {}: this task was answered differently\nhint: remove the older file",
             row.place()
         );
         Ok(())

@@ -20,7 +20,10 @@ pub struct Rating {
     pub shown: Shown,
     pub scores: [Option<u64>; SCALES.len()],
     pub comment: Option<String>,
+    /// Its first row.
     place: String,
+    /// The row that gave each score.
+    score_places: [Option<String>; SCALES.len()],
 }
 
 /// An export that was sent twice, or again with more filled in, counts once.
@@ -79,6 +82,7 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
                 scores: Default::default(),
                 comment: None,
                 place: row.place(),
+                score_places: Default::default(),
             };
             ratings.entry(shown).or_insert(blank).add(row)?;
         }
@@ -162,8 +166,13 @@ fn unblind(row: SheetRow, key: &Key, shown_in: &HashMap<Page, &Shown>) -> Result
 }
 
 impl Rating {
+    /// Whether it has both scores that a page asks for.
+    pub fn is_complete(&self) -> bool {
+        self.scores[..2].iter().all(Option::is_some)
+    }
+
     fn add(&mut self, row: SheetRow) -> Result<()> {
-        for (kept, scale) in self.scores.iter_mut().zip(SCALES) {
+        for (index, scale) in SCALES.into_iter().enumerate() {
             let written = if scale == "adopt" {
                 row.count(scale)?.or(row.count("adoption")?)
             } else {
@@ -175,10 +184,12 @@ impl Rating {
                 "{}: `{scale}` is {score}\nhint: write 1 to 5, or leave it empty",
                 row.place()
             );
+            let earlier = *self.scores[index].get_or_insert(score);
+            let earlier_place = self.score_places[index].get_or_insert_with(|| row.place());
             ensure!(
-                *kept.get_or_insert(score) == score,
-                "{} and {} rate the same suite differently for the same evaluator\nhint: remove the older one; in a sheet of your own, tell evaluators of one role apart by `group`",
-                self.place,
+                earlier == score,
+                "{earlier_place} and {} rate the same suite differently for the same evaluator: `{scale}` is {earlier} and {score}\n\
+                 hint: remove the older one; in a sheet of your own, tell evaluators of one role apart by `group`",
                 row.place()
             );
         }

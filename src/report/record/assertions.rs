@@ -18,6 +18,9 @@ pub struct Evaluation {
     /// A vocabulary's size, the assertions that it covers, and those that it covers with their
     /// tests' tokens.
     pub coverage: Vec<[usize; 3]>,
+    /// The tests that repeat a training pair or an earlier test once they are abstracted.
+    #[serde(default)]
+    pub abstract_duplicates: Option<Vec<usize>>,
     pub models: Vec<Evaluated>,
 }
 

@@ -40,7 +40,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored result.
-const STEP_VERSION: u32 = 4;
+const STEP_VERSION: u32 = 5;
 /// The class that a suite with probes calls.
 pub const OBSERVE: &str = "suitelab.Observe";
 
@@ -113,7 +113,10 @@ pub struct Checked {
     pub order: Vec<String>,
     pub suite_error: Option<String>,
     pub flaky: bool,
+    /// By the passing tests.
     pub coverage: Option<Coverage>,
+    /// By all tests, failing ones included.
+    pub all_tests_coverage: Option<Coverage>,
     pub confinement: Option<String>,
     pub seconds: f64,
     pub log: String,
@@ -281,7 +284,11 @@ impl Check<'_> {
             log,
             ..Checked::default()
         };
-        if checked.compile_errors.is_empty() && self.may_have_tests() {
+        let count = |data: &[u8]| jvm.count_coverage(&instrumented, data, scratch.path());
+        let compiles = checked.compile_errors.is_empty();
+        if compiles && !self.may_have_tests() {
+            checked.all_tests_coverage = Some(count(&[])?);
+        } else if compiles {
             let tested = TestRun {
                 jvm,
                 bed: &bed,
@@ -289,9 +296,16 @@ impl Check<'_> {
                 log: &mut checked.log,
             }
             .run()?;
-            if let Some(data) = &tested.coverage_data {
-                checked.coverage = Some(jvm.count_coverage(&instrumented, data, scratch.path())?);
-            }
+            checked.coverage = tested.coverage_data.as_deref().map(count).transpose()?;
+            checked.all_tests_coverage = if tested.all_tests_coverage_data == tested.coverage_data {
+                checked.coverage.clone()
+            } else {
+                tested
+                    .all_tests_coverage_data
+                    .as_deref()
+                    .map(count)
+                    .transpose()?
+            };
             checked.order = tested.verdicts.keys().cloned().collect();
             checked.tests = self.results(tested.verdicts);
             checked.suite_error = tested.suite_error;

@@ -1,5 +1,5 @@
 //! Runs a compiled suite until every test has a verdict, and keeps the coverage of the passing
-//! ones.
+//! tests and that of all.
 
 use std::{fs, path::PathBuf};
 
@@ -36,6 +36,8 @@ pub struct Tested {
     pub flaky: bool,
     /// JaCoCo's data from a run of the passing tests alone. Empty if tests ran and none passed.
     pub coverage_data: Option<Vec<u8>>,
+    /// The same from a run of all tests, failing ones included.
+    pub all_tests_coverage_data: Option<Vec<u8>>,
 }
 
 /// What one JVM reported.
@@ -58,6 +60,7 @@ impl TestRun<'_> {
             suite_error: first.suite_error.clone(),
             flaky: false,
             coverage_data: None,
+            all_tests_coverage_data: first.is_done.then(|| first.coverage_data.clone()),
         };
         if first.is_done && first.all_passed() {
             tested.coverage_data = if tested.verdicts.is_empty() {
@@ -70,6 +73,9 @@ impl TestRun<'_> {
         self.resume_after_crashes(first, &mut tested)?;
         self.confirm_time_outs(&mut tested)?;
         self.cover_passing_tests(&mut tested)?;
+        if tested.all_tests_coverage_data.is_none() {
+            tested.all_tests_coverage_data = self.cover_tests_that_end(&tested)?;
+        }
         Ok(tested)
     }
 
@@ -142,6 +148,20 @@ impl TestRun<'_> {
             .is_empty();
         tested.coverage_data = any_ran.then(Vec::new);
         Ok(())
+    }
+
+    /// A test that ends its JVM, or hangs in it, takes JaCoCo's data with it, and so is left out.
+    fn cover_tests_that_end(&mut self, tested: &Tested) -> Result<Option<Vec<u8>>> {
+        use TestOutcome::{Crashed, Failed, Flaky, NotRun, TimedOut};
+        let has_failures = !tested
+            .with(|verdict| matches!(verdict, Failed | Flaky))
+            .is_empty();
+        if !has_failures {
+            return Ok(tested.coverage_data.clone());
+        }
+        let left_out = tested.with(|verdict| matches!(verdict, Crashed | TimedOut | NotRun));
+        let launch = self.launch(&left_out)?;
+        Ok(launch.is_done.then_some(launch.coverage_data))
     }
 
     /// One JVM, in a scratch folder of its own so that runs cannot affect each other.

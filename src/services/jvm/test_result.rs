@@ -13,6 +13,7 @@ row! {
         mutants_killed: Option<u64>,
         mutants_survived: Option<u64>,
         mutants_timed_out: Option<u64>,
+        original_test: Option<String>,
     }
 }
 

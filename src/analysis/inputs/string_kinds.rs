@@ -1,0 +1,142 @@
+//! What kinds of text a suite gives to the code under test, whatever parameter they go to. The
+//! kinds are those that the C3 paper names in its Figure 1.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use strum::VariantArray;
+
+use super::{Contexts, Kind, sites::unescape};
+use crate::java::{Call, Node, Suite};
+
+/// A text is of the first kind that fits it.
+#[derive(Clone, Copy, Debug, PartialEq, VariantArray)]
+pub enum StringKind {
+    Blank,
+    ClassName,
+    /// JSON, XML or a UUID.
+    Structured,
+    /// Some context accepts it: a name, an address, a date and so on.
+    Entity,
+    Words,
+    Other,
+}
+
+static CLASS_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^([a-z][a-z0-9_]*\.){2,}[A-Z][\w$]*$").unwrap());
+static STRUCTURED: LazyLock<Regex> = LazyLock::new(|| {
+    let json = r#"\[?\s*\{\s*"[^"]*"\s*:.*[\]}]"#;
+    let xml = r"<\??\w[^>]*>.*</\w[^>]*>|<\w[^>]*/>";
+    let uuid = r"[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}";
+    Regex::new(&format!("(?s)^({json}|{xml}|{uuid})$")).unwrap()
+});
+/// Such as `price`, `Price list.`, `priceList`, `price2` or `PRICE_LIST`.
+static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    let word = r"(\p{Lu}?\p{Ll}+(\p{Lu}\p{Ll}{2,})*|\p{Lu}+)\d{0,3}";
+    Regex::new(&format!(
+        r"^-{{0,2}}{word}([,.:]? {word}|[_.-]{word})*[.:!?]?$"
+    ))
+    .unwrap()
+});
+
+impl StringKind {
+    pub fn of(text: &str, contexts: &Contexts) -> Self {
+        let text = text.trim();
+        let mut string_contexts = contexts.of_kind(Kind::String);
+        let has_vowel = text.contains(|letter| "aeiouyAEIOUY".contains(letter));
+        if text.is_empty() {
+            Self::Blank
+        } else if CLASS_NAME.is_match(text) {
+            Self::ClassName
+        } else if STRUCTURED.is_match(text) {
+            Self::Structured
+        } else if string_contexts.any(|context| context.accepts(text)) {
+            Self::Entity
+        } else if text.len() > 2 && has_vowel && WORDS.is_match(text) {
+            Self::Words
+        } else {
+            Self::Other
+        }
+    }
+
+    /// The column that counts it.
+    pub fn column(self) -> &'static str {
+        match self {
+            Self::Blank => "strings_blank",
+            Self::ClassName => "strings_class_name",
+            Self::Structured => "strings_structured",
+            Self::Entity => "strings_entity",
+            Self::Words => "strings_words",
+            Self::Other => "strings_other",
+        }
+    }
+
+    /// How many of the suite's string literals are of each kind.
+    pub fn count_in(suite: &Suite, contexts: &Contexts) -> Vec<(Self, usize)> {
+        let kinds: Vec<_> = suite
+            .source
+            .root()
+            .descendants()
+            .filter(|&node| node.kind() == "string_literal" && is_input(node))
+            .map(|literal| Self::of(&unescape(literal.text()), contexts))
+            .collect();
+        let count = |&kind: &Self| (kind, kinds.iter().filter(|&&one| one == kind).count());
+        Self::VARIANTS.iter().map(count).collect()
+    }
+}
+
+/// An expected value, a message and an annotation's text are no inputs.
+fn is_input(literal: Node) -> bool {
+    let is_taker = |node: &Node| node.is_call() || node.kind() == "annotation";
+    match literal.ancestors().find(is_taker) {
+        Some(taker) if taker.kind() == "annotation" => taker.name().ends_with("Source"),
+        Some(taker) => {
+            let is_check = |call: Call| call.is_assertion() || call.name() == "verifyException";
+            !Call::from_node(taker).is_some_and(is_check)
+        }
+        None => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{StringKind::*, *};
+    use crate::java::Source;
+
+    #[test]
+    fn each_text_has_its_kind() {
+        let contexts = Contexts::load(None).unwrap();
+        for (kind, texts) in [
+            (Blank, &["", " "][..]),
+            (ClassName, &["org.example.Till$Receipt"]),
+            (
+                Structured,
+                &[
+                    "{\"a\": 1}",
+                    "<a>b</a>",
+                    "123e4567-e89b-12d3-a456-426614174000",
+                ],
+            ),
+            (
+                Entity,
+                &["ann@example.org", "https://example.org/a", "2020-01-31"],
+            ),
+            (Words, &["price", "Price list.", "priceList", "--verbose"]),
+            (Other, &["VkSiN.", "Qu5ua", "z]%8", "xkcd"]),
+        ] {
+            for text in texts {
+                assert_eq!(StringKind::of(text, &contexts), kind, "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn expected_values_and_messages_are_no_inputs() {
+        let text = "class ATest { @Test @DisplayName(\"a name\") void a() { String s = \"z]%8\"; \
+                    assertEquals(\"expected\", f(s, \"\")); fail(\"message\"); } }";
+        let source = Source::parse(text).unwrap();
+        let mut counts = StringKind::count_in(&Suite::of(&source), &Contexts::load(None).unwrap());
+        counts.retain(|(_, count)| *count > 0);
+        assert_eq!(counts, [(Blank, 1), (Other, 1)]);
+    }
+}

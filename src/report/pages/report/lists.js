@@ -1,0 +1,97 @@
+// The views that list cells: the failures by cause, and all suites with filters and an order.
+
+const PAGE_SIZE = 100;
+const EXAMPLES = 5;
+const AXES = /** @type {const} */ (["dataset", "approach", "model", "status", "cause", "verdict"]);
+/** @type {[Figure, string][]} */
+const FIGURES = [
+  ["tests", "Tests"],
+  ["coverage", "Line coverage"],
+  ["kills", "Kills"],
+  ["mutants", "Mutants"],
+  ["testsLost", "Tests with a loss"],
+  ["linesLost", "Lines lost"],
+  ["branchesLost", "Branches lost"],
+  ["killsLost", "Kills lost"],
+  ["observationsLost", "Observations lost"],
+];
+
+/** Largest first, and those without the figure last. @param {Cell[]} some @param {Figure} figure */
+function sortedBy(some, figure) {
+  return [...some].sort((one, other) => (other[figure] ?? -1) - (one[figure] ?? -1));
+}
+
+/** @param {HTMLElement} view */
+function showFailures(view) {
+  /** @type {{title: string, members: Cell[], query: Record<string, string>}[]} */
+  const groups = [];
+  for (const [verdict, words] of [["not_preserved", "passed but lost something"], ["unknown", "passed but could not be verified"]]) {
+    const members = sortedBy(cells.filter((cell) => cell.status === "ok" && cell.verdict === verdict), "testsLost");
+    if (members.length) groups.push({ title: `${verdict}: ${members.length} ${words}`, members, query: { status: "ok", verdict, sort: "testsLost" } });
+  }
+  for (const cause of new Set(cells.map((cell) => cell.cause))) {
+    const members = cells.filter((cell) => cell.cause === cause);
+    if (cause) groups.push({ title: `${cause}: ${members.length} ${members[0].status}`, members, query: { cause } });
+  }
+  groups.sort((one, other) => other.members.length - one.members.length);
+
+  const intro = groups.length ? "Open a cell for its suite, its losses and its logs. " : "No cell failed, is pending or lost anything.";
+  const losing = cells.filter((cell) => cell.verdict === "not_preserved").length;
+  const toLosses = losing ? [link("suites", { verdict: "not_preserved", sort: "killsLost" }, `List all ${losing} that lost something`)] : [];
+  view.replaceChildren(make("p", {}, intro, ...toLosses));
+  for (const { title, members, query } of groups) {
+    const examples = members.slice(0, EXAMPLES).map((cell) => [linkTo(cell), cell.detail ?? cell.lost]);
+    view.append(make("h2", {}, title), table(["Cell", "Detail"], examples));
+    if (members.length > EXAMPLES) view.append(make("p", {}, link("suites", query, `All ${members.length}`)));
+  }
+}
+
+/** @param {HTMLElement} view @param {URLSearchParams} query */
+function showSuites(view, query) {
+  const list = make("div", { id: "list" });
+  const choose = (/** @type {string} */ key, /** @type {string} */ value) => {
+    query.delete("page");
+    query.set(key, value);
+    history.replaceState(history.state, "", `#suites?${query}`);
+    fillList(list, query, choose);
+  };
+  const search = make("input", { type: "search", id: "search", value: query.get("search") ?? "" });
+  search.oninput = () => choose("search", search.value);
+  const controls = [make("label", {}, "Search ", search)];
+  for (const axis of AXES) {
+    const values = [...new Set(cells.map((cell) => cell[axis] ?? ""))].filter(Boolean).sort();
+    const options = values.map((value) => make("option", { value }, value));
+    const select = make("select", { id: axis }, make("option", { value: "" }, "any"), ...options);
+    select.value = query.get(axis) ?? "";
+    select.onchange = () => choose(axis, select.value);
+    if (values.length) controls.push(make("label", {}, `${axis} `, select));
+  }
+  view.replaceChildren(make("div", { className: "controls" }, ...controls), list);
+  fillList(list, query, choose);
+}
+
+/** @param {HTMLElement} list @param {URLSearchParams} query @param {(key: string, value: string) => void} choose */
+function fillList(list, query, choose) {
+  const words = (query.get("search") ?? "").toLowerCase().split(" ");
+  const wanted = AXES.map((axis) => /** @type {const} */ ([axis, query.get(axis)])).filter(([, value]) => value);
+  const matching = cells.filter(
+    (cell) => wanted.every(([axis, value]) => cell[axis] === value) && words.every((word) => nameOf(cell).toLowerCase().includes(word)),
+  );
+  const order = FIGURES.find(([figure]) => figure === query.get("sort"))?.[0];
+  const found = order ? sortedBy(matching, order) : matching;
+  const page = Number(query.get("page")) || 0;
+  const shown = found.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
+  const turn = (/** @type {string} */ text, /** @type {number} */ to) =>
+    make("button", { disabled: to < 0 || to * PAGE_SIZE >= found.length, onclick: () => choose("page", `${to}`) }, text);
+  const range = shown.length ? `${page * PAGE_SIZE + 1} to ${page * PAGE_SIZE + shown.length} of ${found.length}` : "No cell matches";
+  const measured = FIGURES.filter(([figure]) => cells.some((cell) => cell[figure] !== null));
+  const headings = measured.map(([figure, title]) => {
+    const properties = { id: `sort-${figure}`, className: "sort", title: "Largest first", ariaPressed: `${figure === order}` };
+    return make("button", { ...properties, onclick: () => choose("sort", figure === order ? "" : figure) }, title);
+  });
+  const rows = shown.map((cell) => [linkTo(cell), cell.cause ?? cell.status, cell.verdict, ...measured.map(([figure]) => cell[figure])]);
+  list.replaceChildren(
+    make("div", { className: "controls" }, turn("Previous", page - 1), make("span", { id: "range" }, range), turn("Next", page + 1)),
+    table(["Cell", "Outcome", "Verdict", ...headings], rows),
+  );
+}

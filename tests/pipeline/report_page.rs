@@ -1,0 +1,167 @@
+//! The report's page as a reader uses it: from a list of losses to the line that lost a check.
+
+use std::process::Command;
+
+use crate::{browser::Browser, project::*};
+
+const ADDS: &str = "Till till = new Till();\ntill.add(3);\nassertEquals(3, till.total());";
+const REFUSES: &str = "assertThrows(IllegalArgumentException.class, () -> new Till().add(-1));";
+
+fn suite(tests: &[(&str, &str)]) -> String {
+    let comment = format!("// {}\n", "a_long_comment".repeat(30));
+    let filler: String = (0..60)
+        .map(|number| format!("int field{number};\n"))
+        .collect();
+    let test =
+        |(name, body): &(&str, &str)| format!("@Test\npublic void {name}() {{\n{body}\n}}\n");
+    suite_with(&(comment + &filler + &tests.iter().map(test).collect::<String>()))
+}
+
+/// `quiet` reorders and renames the tests, and deletes an assertion that also stands in another
+/// test. `careless` drops the only test of the exception.
+fn reported() -> Project {
+    let project = Project::new(&format!(
+        "{TILL}{IMPORTED}approaches: [{{folder: {{name: quiet, path: quiet}}}}, {{folder: {{name: careless, path: careless}}}}]\n\
+         measures: [mutation, similarity, complexity, readability, smells, names]"
+    ));
+    let with_coin = format!("{ADDS}\nassertEquals(1, till.smallestCoin());");
+    let unchecked = with_coin.replace("assertEquals(3, till.total());\n", "");
+    let suites = [
+        (
+            "suites",
+            suite(&[("test0", ADDS), ("test1", &with_coin), ("test2", REFUSES)]),
+        ),
+        (
+            "quiet",
+            suite(&[
+                ("refuses", REFUSES),
+                ("hasCoin", &unchecked),
+                ("adds", ADDS),
+            ]),
+        ),
+        ("careless", suite(&[("test0", ADDS), ("test1", &with_coin)])),
+    ];
+    for (folder, text) in suites {
+        project.write(format!("{folder}/TillTest.java"), text);
+    }
+    project.run();
+    project
+}
+
+#[test]
+#[ignore = "needs Chromium and Firefox: `make test-all` runs it"]
+fn the_page_leads_to_each_loss_and_keeps_the_readers_place() {
+    let project = reported();
+    for browser in Browser::each(&project) {
+        browser.open(&project.path("results/e/report.html"));
+        every_view_fits(&browser);
+        lists_the_losses(&browser);
+        shows_the_deleted_assertion(&browser);
+        keeps_the_place(&browser);
+        the_hint_for_a_missing_suite_works(&project, &browser);
+    }
+}
+
+fn every_view_fits(browser: &Browser) {
+    for view in ["overview", "tables", "figures", "suites", "failures"] {
+        browser.click(&format!("a[href='#{view}']"));
+        browser.text(&format!("#view-{view}:not([hidden])"));
+        browser.assert_all_fits();
+    }
+}
+
+fn lists_the_losses(browser: &Browser) {
+    assert_eq!(
+        browser.text("#view-failures h2"),
+        "not_preserved: 2 passed but lost something"
+    );
+    browser.click("#view-failures p a");
+    let approaches = || {
+        let names = browser.texts("#view-suites:not([hidden]) #list td a");
+        Vec::from_iter(
+            names
+                .iter()
+                .map(|name| name.rsplit('/').next().unwrap().to_owned()),
+        )
+    };
+    assert_eq!(
+        approaches(),
+        ["careless", "quiet"],
+        "by the kills that they lost"
+    );
+    browser.click("#sort-tests");
+    assert_eq!(approaches(), ["quiet", "careless"]);
+}
+
+fn shows_the_deleted_assertion(browser: &Browser) {
+    browser.click("#list td a");
+    let lost = browser.text("#lost");
+    assert!(
+        lost.contains("lost no line, branch or kill. But 1 test no longer kills"),
+        "{lost}"
+    );
+    assert_eq!(
+        browser.text("#kills"),
+        "It kills 4 of 6 mutants, and its original 4."
+    );
+    assert_eq!(
+        browser.texts("#diff .removed .before"),
+        ["assertEquals(3, till.total());"]
+    );
+    assert!(
+        browser
+            .text("#diff .loses th")
+            .starts_with("test1 → hasCoin")
+    );
+    assert_eq!(
+        browser.texts("#diff .changed").len(),
+        3,
+        "only the names have changed"
+    );
+    browser.assert_all_fits();
+
+    let is_in_sight = "(() => { const [row, box] = ['#diff .removed', '#diff'].map(it => document.querySelector(it).getBoundingClientRect()); \
+                       return row.top >= box.top && row.bottom <= box.bottom })()";
+    assert_eq!(browser.evaluate(is_in_sight), false);
+    for _ in 0..3 {
+        browser.click("#next-change");
+    }
+    assert_eq!(browser.text("#at-change"), "3 of 4");
+    assert_eq!(
+        browser.text("#diff .current .before"),
+        "assertEquals(3, till.total());"
+    );
+    assert_eq!(browser.evaluate(is_in_sight), true);
+}
+
+fn keeps_the_place(browser: &Browser) {
+    browser.click("#view-cell details:last-child summary");
+    browser.evaluate("scrollTo(0, 900)");
+    let place = "[Math.round(scrollY), Math.round(document.getElementById('diff')?.scrollTop), \
+                 document.querySelector('#view-cell details:last-child')?.open].join()";
+    let before = browser.evaluate(place);
+    assert!(before.as_str().unwrap().starts_with("900,"), "{before}");
+    browser.reload();
+    browser.wait_until(&format!("{place} === {before}"));
+
+    browser.evaluate("document.querySelector(\"a[href='#tables']\").click()");
+    browser.wait_until("!document.getElementById('view-tables').hidden && scrollY === 0");
+    browser.back();
+    browser.wait_until(&format!("{place} === {before}"));
+}
+
+fn the_hint_for_a_missing_suite_works(project: &Project, browser: &Browser) {
+    std::fs::remove_dir_all(project.path("results/e/suites")).unwrap();
+    browser.reload();
+    let hint = browser.text(".hint");
+    let mut typed = Command::new("sh");
+    typed
+        .arg("-c")
+        .arg(format!("suitelab() {{ \"$0\" \"$@\"; }}; {hint}"))
+        .arg(env!("CARGO_BIN_EXE_suitelab"))
+        .env("SUITELAB_HOME", project.path("home"))
+        .current_dir(project.path("results/e"));
+    Output::of(&mut typed).expect(0);
+    browser.reload();
+    assert!(browser.text("#diff").contains("hasCoin"));
+}
