@@ -227,7 +227,13 @@ fn the_users_hamcrest_wins_over_ours_and_may_be_the_class_under_test() {
     }
     let verify =
         |suites: &str| project.suitelab(&format!("verify {suites} --classpath {hamcrest}"));
-    verify("old old").expect(0);
+    let kills = project.suitelab(&format!(
+        "mutate old/org/hamcrest/core/StringContainsTest.java --classpath {hamcrest} --format csv"
+    ));
+    assert_eq!(
+        column(&kills.expect(0).rows(), "test killed"),
+        ["matches 2", "describes 0"]
+    );
     assert_eq!(
         first_line(&verify("old new").expect(1)),
         "not preserved: 1 of 2 tests lost something"
@@ -275,7 +281,7 @@ fn a_multi_release_jar_gives_the_class_that_the_jvm_would_load() {
             format!("mutate LevelTest.java --classpath level.jar --jdk {jdk} --format csv");
         column(&project.suitelab(&arguments).expect(0).rows(), "killed").remove(0)
     };
-    assert_eq!([killed(8), killed(11)], ["1", "3"]);
+    assert_eq!([killed(8), killed(11)], ["1", "2"]);
 }
 
 #[test]
@@ -303,4 +309,37 @@ fn an_evosuite_suite_without_its_scaffolding_runs_on_a_standard_one() {
         "{}",
         output.out
     );
+}
+
+#[test]
+fn a_method_that_is_inherited_from_another_jar_is_watched_too() {
+    let project = Project::new("");
+    project.write(
+        "src/depot/Base.java",
+        r#"package depot; public class Base { public String name() { return "Dock " + 4; } }"#,
+    );
+    project.write(
+        "src/depot/Dock.java",
+        "package depot; public class Dock extends Base { public int size() { return 4; } }",
+    );
+    let classes = project.classes_of("src", "depot.Dock");
+    for class in ["Base", "Dock"] {
+        let file = format!("depot/{class}.class");
+        let bytes = std::fs::read(format!("{classes}/{file}")).unwrap();
+        project.write(format!("{class}.jar"), archive("", &[(file, bytes)]));
+    }
+    for (side, check) in [
+        ("old", r#"assertEquals("Dock 4", new Dock().name());"#),
+        ("new", r#"assertTrue(new Dock().name().endsWith("4"));"#),
+    ] {
+        let text = format!(
+            "{JUNIT_4}public class DockTest {{ {} }}",
+            test("isNamed", check)
+        );
+        project.write(format!("{side}/depot/DockTest.java"), text);
+    }
+    let output = project
+        .suitelab("verify old new --classpath Dock.jar:Base.jar")
+        .expect(1);
+    assert!(output.out.contains("from Base.name()"), "{}", output.out);
 }

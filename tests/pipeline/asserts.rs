@@ -75,7 +75,7 @@ fn mined_pairs_are_split_and_their_abstraction_can_be_undone() {
         let hidden = lines(&format!("abstract/train/{file}"));
         let raw = lines(&format!("train/{file}"));
         let ids = lines("abstract/train/ids");
-        assert_ne!(hidden[0], raw[0]);
+        assert!(hidden.iter().any(|line| !raw.contains(line)));
         let restored: Vec<_> = hidden.iter().zip(&ids).map(restore).collect();
         assert!(
             restored.iter().all(|line| raw.contains(line)),

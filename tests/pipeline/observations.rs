@@ -270,7 +270,7 @@ fn a_mock_that_is_verified_less_closely_is_a_loss() {
     let imports = format!("{JUNIT_4}import static org.mockito.Mockito.*;\n");
     let test = |name: &str, checks: &str| {
         format!(
-            "@Test public void {name}() {{ Depot.Courier courier = mock(Depot.Courier.class); depot.ship(courier); {checks} }}\n"
+            "@Test public void {name}() {{ Depot.Courier courier = mock(Depot.Courier.class, \"{name}\"); depot.ship(courier); {checks} }}\n"
         )
     };
     let old: String = cases

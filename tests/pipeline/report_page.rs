@@ -18,7 +18,7 @@ fn suite(tests: &[(&str, &str)]) -> String {
 }
 
 /// `quiet` reorders and renames the tests, and deletes an assertion that also stands in another
-/// test. `careless` drops the only test of the exception.
+/// test. `careless` drops the only test of `smallestCoin`.
 fn reported() -> Project {
     let project = Project::new(&format!(
         "{TILL}{IMPORTED}approaches: [{{folder: {{name: quiet, path: quiet}}}}, {{folder: {{name: careless, path: careless}}}}]\n\
@@ -39,7 +39,7 @@ fn reported() -> Project {
                 ("adds", ADDS),
             ]),
         ),
-        ("careless", suite(&[("test0", ADDS), ("test1", &with_coin)])),
+        ("careless", suite(&[("test0", ADDS), ("test2", REFUSES)])),
     ];
     for (folder, text) in suites {
         project.write(format!("{folder}/TillTest.java"), text);

@@ -53,16 +53,21 @@ pub fn match_up<'a>(claims: &[Claim<'a>], candidates: &'a [&'a [Observation]]) -
         open.retain(|wanted| pool.take_equal(wanted, claim.counterpart).is_none());
     }
     let mut matched: Vec<_> = claims.iter().map(|_| Matched::default()).collect();
-    for (open, matched) in open.iter_mut().zip(&mut matched) {
-        open.retain(|wanted| {
-            if wanted.handover.role == Role::Fixture {
-                return true;
-            }
-            let known_first = matched.heirs.iter().copied().chain(0..candidates.len());
-            let heir = pool.take_equal(wanted, known_first);
-            matched.heirs.extend(heir);
-            heir.is_none()
-        });
+    // A test that finds its heir frees what was reserved for it, so there is a second round.
+    for _ in 0..2 {
+        let reserved = pool.reserve(claims, &open);
+        for (open, matched) in open.iter_mut().zip(&mut matched) {
+            open.retain(|wanted| {
+                if wanted.handover.role == Role::Fixture {
+                    return true;
+                }
+                let known_first = matched.heirs.iter().copied().chain(0..candidates.len());
+                let heir = pool.take_equal(wanted, known_first);
+                matched.heirs.extend(heir);
+                heir.is_none()
+            });
+        }
+        pool.taken.retain(|place| !reserved.contains(place));
     }
     for ((claim, mut open), matched) in claims.iter().zip(open).zip(&mut matched) {
         open.sort_by_key(|wanted| claim.observations.element_offset(wanted));
@@ -111,6 +116,27 @@ impl<'a> Pool<'a> {
         })?;
         self.taken.insert((test, index));
         Some(test)
+    }
+
+    /// Sets aside, for each `open` observation, the same call in its own counterpart. Another test
+    /// that took it would pass its own loss on to this one.
+    fn reserve(&mut self, claims: &[Claim], open: &[Vec<&Observation>]) -> HashSet<(usize, usize)> {
+        let mut reserved = HashSet::new();
+        for (claim, open) in claims.iter().zip(open) {
+            let Some(test) = claim.counterpart else {
+                continue;
+            };
+            for wanted in open {
+                let same_call = self
+                    .free(test)
+                    .find(|(_, theirs)| theirs.handover.is_same_as(&wanted.handover));
+                if let Some((index, _)) = same_call {
+                    self.taken.insert((test, index));
+                    reserved.insert((test, index));
+                }
+            }
+        }
+        reserved
     }
 
     /// For an observation that has no equal of its own.
@@ -266,6 +292,20 @@ mod tests {
         assert_eq!(
             outcome(&[&[exact("x")], &[exact("x")]], &[&[loose], &[exact("x")]]),
             [(vec![], vec![Cause::LooserCheck]), (vec![], vec![])]
+        );
+    }
+
+    #[test]
+    fn two_tests_that_both_look_less_closely_are_both_blamed() {
+        let loose = observation("x", &[("a", 1)]);
+        let blind = observation("x", &[]);
+        let both = (vec![], vec![Cause::LooserCheck]);
+        assert_eq!(
+            outcome(
+                &[std::slice::from_ref(&loose), &[exact("x")]],
+                &[&[blind], std::slice::from_ref(&loose)]
+            ),
+            [both.clone(), both]
         );
     }
 

@@ -1,7 +1,10 @@
 //! Copies of the subject's and the suite's classes that report what passes between them. `Tap.java`
 //! rewrites them.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use serde_json::json;
@@ -47,7 +50,7 @@ impl Jvm {
     }
 
     /// The whole jar or folder of the class under test, since a test checks that class through the
-    /// objects that it returns.
+    /// objects that it returns, and the class's supertypes wherever they lie.
     fn tap_subject(&self, target: &Target) -> Result<PathBuf> {
         let mut container = Container::open(&target.container)?;
         let supports_tests = container
@@ -56,11 +59,20 @@ impl Jvm {
             || is_bundled(&target.class);
         // Within a test framework only the class under test is the subject. The rest checks it.
         let only = supports_tests.then_some(&target.class);
+        let mut supertypes = supertypes(target, self.release())?;
+        if !is_bundled(&target.class) {
+            supertypes.retain(|(name, _)| !is_bundled(name));
+        }
+        let digests: BTreeSet<_> = supertypes
+            .iter()
+            .map(|(_, file)| files::digest(&file.bytes))
+            .collect();
         let key = Key::new(
             "tapped",
             json!([
                 files::digest_path(&target.container)?,
                 only,
+                digests,
                 self.release(),
                 TAP.sources
             ]),
@@ -70,15 +82,41 @@ impl Jvm {
                 Some(class) => container.class_with_nested(class, self.release())?,
                 None => container.loaded_classes(self.release(), |class| !class.contains('-'))?,
             };
-            for (name, file) in classes {
-                if supports_tests || !is_test_code(&file) {
-                    files::write(&folder.join(class_file_name(&name)), &file.bytes)?;
+            for (name, file) in classes.iter().chain(&supertypes) {
+                if supports_tests || !is_test_code(file) {
+                    files::write(&folder.join(class_file_name(name)), &file.bytes)?;
                 }
             }
             self.ask(&TAP, &["subject".into(), folder.to_string_lossy()])
                 .map(drop)
         })
     }
+}
+
+/// The classes and interfaces whose methods the target inherits, where they would not be tapped
+/// with its own jar or folder. The JDK's are left out.
+fn supertypes(target: &Target, release: u32) -> Result<Vec<(String, ClassFile)>> {
+    let mut found = Vec::new();
+    let mut seen = BTreeSet::new();
+    let mut open = vec![target.class.clone()];
+    while let Some(name) = open.pop() {
+        if name.starts_with("java.") || !seen.insert(name.clone()) {
+            continue;
+        }
+        for entry in &target.class_path {
+            let mut container = Container::open(entry)?;
+            let Some(file) = container.class(&name)? else {
+                continue;
+            };
+            let outline = file.outline()?;
+            open.extend(outline.superclass.into_iter().chain(outline.interfaces));
+            if *entry != target.container || is_bundled(&name) {
+                found.extend(container.loaded_classes(release, |class| class == name)?);
+            }
+            break;
+        }
+    }
+    Ok(found)
 }
 
 fn is_test_code(class: &ClassFile) -> bool {

@@ -38,6 +38,23 @@ final class FreshLoader extends SecureClassLoader {
         this.overlays = overlays;
         this.mutated = mutated;
         this.evosuite = evosuite;
+        // A shared class finds other shared classes without asking this loader, so none of them can be replaced here.
+        for (File overlay : overlays) {
+            if (SHARED.stream().anyMatch(prefix -> new File(overlay, prefix.replace('.', '/')).isDirectory())) {
+                ownFailure = new ClassNotFoundException("the subject belongs to a test framework, and needs a JVM of its own");
+            }
+        }
+    }
+
+    /** A test class in a framework's package would see the JVM's own subject, and not this loader's. */
+    void requireOwn(String testClass) {
+        if (isShared(testClass)) {
+            ownFailure = new ClassNotFoundException(testClass + " lies in a test framework's package, and needs a JVM of its own");
+        }
+    }
+
+    private static boolean isShared(String name) {
+        return SHARED.stream().anyMatch(name::startsWith);
     }
 
     @Override
@@ -47,11 +64,7 @@ final class FreshLoader extends SecureClassLoader {
             if (loaded != null) {
                 return loaded;
             }
-            boolean isShared = SHARED.stream().anyMatch(name::startsWith);
-            if (isShared && !name.startsWith("java.") && overlaid(name).isPresent()) {
-                ownFailure = new ClassNotFoundException(name + " belongs to a test framework, and needs a JVM of its own");
-            }
-            Optional<Loadable> own = isShared ? Optional.empty() : find(name);
+            Optional<Loadable> own = isShared(name) ? Optional.empty() : find(name);
             if (!own.isPresent()) {
                 return getParent().loadClass(name);
             }

@@ -101,6 +101,7 @@ public final class Worker extends Events {
                     .collect(Collectors.toList());
             loader = new FreshLoader(overlays, request[1], evosuite);
         }
+        suites.forEach(loader::requireOwn);
         Thread.currentThread().setContextClassLoader(loader);
         run(suites, request[1], request[4], loader);
         if (loader.ownFailure != null) {
