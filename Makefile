@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity verify-published figures bench bench-metrics bench-checks bench-scale bench-verdicts
+.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity parity-coverage verify-published figures bench bench-metrics bench-checks bench-scale bench-verdicts bench-page
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -58,10 +58,13 @@ parity: ## Check the metrics and the rating study against the values in and besi
 	SUITELAB_PARITY_DATA=$(abspath $(DATA)) SUITELAB_PARITY_CCTR=$(abspath $(CCTR)) \
 		cargo test --release --locked --test parity -- --ignored --nocapture $(if $(wildcard $(CCTR)),,--skip sizes_as_cctr)
 
+parity-coverage: build ## Check coverage with failing tests against JaCoCo's command line, on five of CCTR's suites
+	python3 bench/coverage.py $(CCTR)
+
 verify-published: build ## Give a verdict on each published rewrite in DATA
 	python3 bench/published.py $(DATA)
 
-bench: bench-scale bench-metrics bench-checks bench-verdicts ## Measure everything beside its peers; needs python3, java and mvn
+bench: bench-scale bench-page bench-metrics bench-checks bench-verdicts ## Measure everything beside its peers; needs python3, java, mvn and chromium
 
 bench-metrics: build target/bench/venv ## Only the static metrics
 	target/bench/venv/bin/python bench/metrics.py $(PAIRS)
@@ -75,6 +78,10 @@ bench-verdicts: build ## Only how many weakened tests `verify` catches, and how 
 bench-scale: build ## Only planning and reporting at the size of the TestHumanizer study, and ten times each input
 	python3 bench/scale.py
 	python3 bench/growth.py
+
+bench-page: build ## Only how fast the largest committed report opens; needs chromium
+	$(SUITELAB) report experiments/defects4j.yaml
+	python3 bench/page.py results/defects4j/report.html
 
 target/bench/venv: bench/requirements.txt
 	python3 -m venv $@

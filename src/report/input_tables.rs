@@ -1,5 +1,6 @@
 //! Figure 1 and Tables VI to VIII of the C3 paper, with the share of all inputs that are readable beside them.
 
+use indexmap::IndexMap;
 use plotters::style::RGBColor;
 
 use super::{
@@ -11,11 +12,11 @@ use super::{
 };
 use crate::{
     analysis::inputs::{StringKind, Tally},
-    base::row::Datum,
+    base::{row::Datum, stats},
 };
 
-const COLUMNS: &str = "type attempts suites parameters covered covered_share readable readable_share readable_of_all inputs readable_inputs_share";
-const SHARES: &str = "Shares are percentages: covered of the parameters, readable of the covered and of all, and readable inputs of all inputs. Only suites that compile count.";
+const COLUMNS: &str = "type attempts suites parameters covered covered_share readable readable_share readable_of_all inputs readable_inputs_share covered_mean readable_mean";
+const SHARES: &str = "Shares are percentages. As in the paper, covered share is of the parameters and readable share of the covered ones. We add readable of all parameters, and readable inputs of all inputs. Only suites that compile count.";
 const STRING_KINDS: [(StringKind, &str, RGBColor); 6] = [
     (StringKind::Entity, "Real-world entity", PALETTE[0]),
     (StringKind::Words, "Words", PALETTE[3]),
@@ -52,12 +53,13 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
         groups,
     };
     let table = |rows: &Rows, prefix: &str, first_only: bool| {
-        rows.table(COLUMNS, 2, |group| {
+        let table = rows.table(COLUMNS, 2, |group| {
             ["string", "number"]
                 .iter()
                 .filter_map(|kind| row(group, prefix, kind, first_only))
                 .collect()
-        })
+        });
+        table.with_columns(|name| !first_only || !name.ends_with("_mean"))
     };
     let with_totals = |first_only| {
         let mut all = table(&projects, prefix, first_only);
@@ -86,7 +88,9 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
         Item::table(
             "c3_table8",
             "Readable inputs, all repeats",
-            &format!("{which} Counts are summed over repeats. {SHARES}"),
+            &format!(
+                "{which} The means over repeats are the paper's figures; the other counts are sums. {SHARES}"
+            ),
             with_totals(false),
         ),
     ];
@@ -143,5 +147,22 @@ fn row(group: &Group, prefix: &str, kind: &str, first_only: bool) -> Option<Vec<
         inputs.into(),
         percent(readable_inputs, inputs),
     ]);
+    for name in ["covered", "readable"] {
+        row.push(mean_over_repeats(group, &format!("{prefix}{kind}_{name}")).into());
+    }
     (parameters != Some(0)).then_some(row)
+}
+
+/// The sum of each class's mean over its suites that compile.
+fn mean_over_repeats(group: &Group, measure: &str) -> Option<f64> {
+    let mut by_class = IndexMap::<_, Vec<f64>>::new();
+    for cell in &group.attempts {
+        let it = cell.columns();
+        if it.compiles == Some(true) {
+            let values = by_class.entry((&it.project, &it.class)).or_default();
+            values.extend(cell.value(measure));
+        }
+    }
+    let means = by_class.values().filter_map(|values| stats::mean(values));
+    means.reduce(|sum, mean| sum + mean)
 }

@@ -30,7 +30,7 @@ impl Item {
         canvas.map(|canvas| Self::new(name, title, note, Body::Figure(canvas)))
     }
 
-    fn new(name: &str, title: &str, note: &str, body: Body) -> Self {
+    pub fn new(name: &str, title: &str, note: &str, body: Body) -> Self {
         Self {
             name: name.into(),
             title: title.into(),
@@ -59,7 +59,7 @@ impl Item {
         })
     }
 
-    fn files(&self) -> Result<Vec<OutputFile>> {
+    pub fn files(&self) -> Result<Vec<OutputFile>> {
         let Self {
             name,
             title,

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{
     Table,
     canvas::{Canvas, GRID, HPos, PALETTE},
-    table::latex,
+    item::{Body, Item},
 };
 use crate::{
     base::{
@@ -30,6 +30,9 @@ const METRICS: [Metric; 8] = [
     ("expertise", |method| method.expertise),
     ("score", |method| Some(method.score)),
 ];
+const OVERVIEW_NOTE: &str = "As in the paper, test runs are runs of one test on one mutant. Tests that fail are left out and counted, where the paper discards their project.";
+const COMPARISON_NOTE: &str = "As in the paper: medians of three groups, and the best against the worst by a two-sided Mann-Whitney test and Cohen's d. The p-values are not corrected for the number of metrics.";
+const PREVALENCE_NOTE: &str = "As in the paper, the share is of the best and the worst methods that have the smell. The rules are suitelab's, where the paper's are tsDetect's.";
 const GROUP_NAMES: [&str; 3] = ["best", "random", "worst"];
 
 /// The best, a random and the worst methods of all repositories together.
@@ -100,17 +103,28 @@ pub fn write(records: &[Studied], groups: &Groups, results: &Output) -> Result<[
             .collect(),
     );
     let comparison = comparison(groups);
-    for (name, title, table) in [
-        ("table1", "The repositories", &overview),
-        ("table2", "The best and the worst test methods", &comparison),
-        ("figure3", "Methods with each smell", &prevalence(groups)),
-    ] {
-        files.push((
-            format!("tables/{name}.tex"),
-            latex::float(table, name, title, "").into(),
-        ));
-        files.push((format!("tables/{name}.csv"), table.to_csv()?.into()));
-        files.push((format!("tables/{name}.md"), table.to_markdown().into()));
+    let tables = [
+        (
+            "table1",
+            "The repositories",
+            OVERVIEW_NOTE,
+            overview.clone(),
+        ),
+        (
+            "table2",
+            "The best and the worst test methods",
+            COMPARISON_NOTE,
+            comparison.clone(),
+        ),
+        (
+            "figure3",
+            "Methods with each smell",
+            PREVALENCE_NOTE,
+            prevalence(groups),
+        ),
+    ];
+    for (name, title, note, table) in tables {
+        files.extend(Item::new(name, title, note, Body::Table(table)).files()?);
     }
     files.extend(
         draw_prevalence(groups)
