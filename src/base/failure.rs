@@ -50,6 +50,8 @@ pub enum Cause {
     Outage,
     RequestRejected,
     Budget,
+    /// The user's pattern gives one cell the files of several suites.
+    AmbiguousSuite,
 }
 
 text_column!(Cause);

@@ -8,6 +8,7 @@ pub mod failure;
 pub mod fuzz;
 pub mod iter;
 pub mod process;
+pub mod retry;
 pub mod row;
 pub mod sheet;
 pub mod stats;

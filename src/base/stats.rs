@@ -1,12 +1,14 @@
 //! Statistical tests and effect sizes, as SciPy computes them. What is undefined is `None`.
 
 mod agreement;
+mod friedman;
 mod ranks;
 
 use statrs::statistics::Statistics;
 
 pub use self::{
     agreement::{Level, alpha, kappa, weighted_kappa},
+    friedman::Friedman,
     ranks::{a12, mann_whitney, spearman, wilcoxon},
 };
 

@@ -251,13 +251,11 @@ impl Command<'_> {
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        let files = SuiteFiles {
-            suite: JavaFile {
-                name: own_name,
-                text: source.text().into(),
-            },
-            scaffolding: subject::scaffolding(&suite, &[from])?,
+        let own_file = JavaFile {
+            name: own_name,
+            text: source.text().into(),
         };
+        let files = SuiteFiles::single(own_file, subject::scaffolding(&suite, &[from])?);
         let style = Style {
             kept_names: self.references.to(&suite, from),
             ..self.style.clone()

@@ -221,6 +221,17 @@ fn print_forecast(forecast: &Forecast, printing: &Printing) -> Result<()> {
         ]);
     }
     printing.print(&table)?;
+    if !forecast.imports.is_empty() {
+        let rows = forecast
+            .imports
+            .iter()
+            .map(|row| row.clone().map(Into::into).into());
+        let imports = Table::with_rows(["imported_cell", "files"], rows.collect()).to_text();
+        match printing.format {
+            Format::Table => super::print(&format!("\n{imports}"))?,
+            Format::Csv | Format::Json => terminal::note(imports.trim_end()),
+        }
+    }
     if forecast.unfetched > 0 {
         let count = forecast.unfetched;
         terminal::note(format!(

@@ -7,11 +7,14 @@ mod cluster;
 mod detection;
 mod findings;
 mod forecast;
+mod imports;
 mod input_survey;
 mod inputs;
 mod manifest;
 mod matrix;
+mod measure_list;
 mod measures;
+mod parsed;
 mod parts;
 mod rating_study;
 mod run;
@@ -77,7 +80,7 @@ impl Experiment {
         let corpora = Corpora::new(&settings.defects4j, &settings.sf110, &document)?;
         let subjects = subjects::list(&settings.subjects, &document, &name, &corpora)?;
         ensure!(
-            !settings.measures.0.contains(&Measure::BugDetection)
+            !settings.measures.named.contains(&Measure::BugDetection)
                 || subjects.iter().any(|it| it.entry.bug.is_some()),
             "{}: no subject has a bug to detect\nhint: add one such as `defects4j: Csv-1`, or remove `bug-detection`",
             document.place("measures")
@@ -104,6 +107,7 @@ impl Experiment {
         report::Source {
             name: &self.name,
             file: &self.document.path,
+            own_measures: &self.settings.measures.prefixes,
             results,
             records,
         }
@@ -139,7 +143,11 @@ impl Experiment {
         wanted: &[usize],
         need: SourceNeed,
     ) -> Result<Vec<Result<Subject, Failure>>> {
-        let both_revisions = self.settings.measures.0.contains(&Measure::BugDetection);
+        let both_revisions = self
+            .settings
+            .measures
+            .named
+            .contains(&Measure::BugDetection);
         let has_others = self
             .subjects
             .iter()
@@ -150,6 +158,7 @@ impl Experiment {
             corpora: &self.corpora,
             need,
             both_revisions,
+            test_dependencies: &self.settings.test_dependencies.0,
             has_others,
         }
         .resolve(&listed)

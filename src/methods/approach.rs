@@ -3,6 +3,7 @@
 //! Each approach is one file, with its settings, and one line in the list below.
 
 mod background;
+mod file_by_file;
 mod gates;
 mod list;
 mod task;
@@ -22,10 +23,12 @@ use crate::{
         failure::Failure,
         yaml::{Document, Label},
     },
+    methods::import::Importer,
     services::jvm::check::SuiteFiles,
     subjects::SourceNeed,
 };
 
+mod chain;
 mod command;
 mod direct;
 mod folder;
@@ -44,6 +47,7 @@ list::approaches! {
     Direct => direct::Settings,
     Command => command::Settings,
     Folder => folder::Settings,
+    Chain => chain::Settings,
 }
 
 const MOST_ROUNDS: u64 = 10;
@@ -61,7 +65,18 @@ trait Written: DeserializeOwned + JsonSchema {
 
 /// An approach that is ready to run, with its prompts read and its folders found.
 pub trait Approach: Send + Sync {
+    /// For an original with one test class.
     fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome>;
+
+    /// For an original with any number of test classes.
+    fn run_on_all_files(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
+        file_by_file::run(|task, notes| self.run(task, notes), task, notes)
+    }
+
+    /// Where its suites come from, if they exist already.
+    fn importer(&self) -> Option<&Importer> {
+        None
+    }
 
     /// The model calls that a cell is expected to make, for `--dry-run`.
     fn estimate(&self, _: Sizes) -> Estimates {

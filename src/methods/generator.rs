@@ -1,8 +1,7 @@
-//! Where original suites come from: EvoSuite, EvoSuiteC3, Randoop, or a folder of suites that exist
-//! already.
+//! Where original suites come from: EvoSuite, EvoSuiteC3, Randoop, a user's command, or files that
+//! exist already.
 
 mod c3;
-pub mod folder;
 mod reruns;
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
@@ -14,22 +13,25 @@ use serde_json::{Value, json};
 
 use self::{
     c3::{Guidance, Guided},
-    folder::SuiteFolder,
     reruns::Reruns,
 };
 use crate::{
     analysis::inputs::Mined,
     base::{
         failure::{Cause, Failure},
+        row::Datum,
         store::{Key, Redo},
         text::Encoding,
-        yaml::{Document, List, Time},
+        yaml::{Document, Label, List, Time},
     },
-    java::symbols,
+    methods::{
+        command::{self, Command, Input, Role},
+        import::{self, Importer, Wanted},
+    },
     services::{
         jvm::{
             Bounds, Jvm,
-            check::{SuiteFiles, Target},
+            check::{JavaFile, SuiteFiles, Target},
             evosuite::{EvoSuite, RESERVED_OPTIONS, Search},
             randoop::Randoop,
             search::Generated,
@@ -40,13 +42,6 @@ use crate::{
     subjects::Subject,
 };
 
-/// What an imported suite may be called, best first. `{}` is the simple name of its class.
-const SUITE_NAMES: [&str; 4] = [
-    "{}_ESTest.java",
-    "{}Test.java",
-    "{}Tests.java",
-    "Test{}.java",
-];
 const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
 /// Start-up, minimising and assertions, as seen on small classes.
 const TYPICAL_OVERHEAD: Duration = Duration::from_secs(15);
@@ -65,6 +60,10 @@ pub struct Settings {
     encoding: Option<Encoding>,
     c3: Option<Guidance>,
     randoop: Option<PathBuf>,
+    /// The user's own generator, with the variables that it may see and the time that it may take.
+    command: List<String>,
+    env: List<String>,
+    timeout: Option<Time>,
 }
 
 pub struct Generator {
@@ -79,7 +78,8 @@ enum Kind {
     Search(Search),
     /// Of the search, it takes the budget and the flags.
     Randoop(Randoop, Search),
-    Imported(SuiteFolder),
+    Imported(Importer),
+    Command(Box<Command>),
 }
 
 /// A generator's suite for one class and repeat.
@@ -87,6 +87,18 @@ pub struct Original {
     pub outcome: Result<SuiteFiles, Failure>,
     /// How the search went, if there was one.
     pub search: Option<Generated>,
+    /// More columns of its record.
+    pub values: Vec<(&'static str, Datum)>,
+}
+
+impl Original {
+    fn without_search(outcome: Result<SuiteFiles, Failure>) -> Self {
+        Self {
+            outcome,
+            search: None,
+            values: Vec::new(),
+        }
+    }
 }
 
 /// What tells one search of a generator from its others.
@@ -135,24 +147,34 @@ impl Generator {
                 evosuite.version()
             );
         }
+        let searches = settings.budget.is_some()
+            || settings.c3.is_some()
+            || settings.randoop.is_some()
+            || settings.algorithm.is_some()
+            || !settings.options.is_empty()
+            || !settings.flags.0.is_empty();
+        let command = settings.command(name);
+        ensure!(
+            command.is_some() || settings.env.0.is_empty() && settings.timeout.is_none(),
+            "{}: {name} has `env` or `timeout`, but no `command`\nhint: remove them; a search takes a `budget`",
+            document.place(name)
+        );
         let kind = match (&settings.folder, &settings.randoop) {
+            _ if let Some(command) = command => {
+                ensure!(
+                    !searches && settings.folder.is_none(),
+                    "{}: {name} has a `command` and settings for a search or a `folder`\nhint: make them two generators",
+                    document.place(name)
+                );
+                Kind::Command(Command::new(&command, Role::Generator, document)?.into())
+            }
             (Some(folder), _) => {
-                let searches = settings.budget.is_some()
-                    || settings.c3.is_some()
-                    || settings.randoop.is_some()
-                    || settings.algorithm.is_some()
-                    || !settings.options.is_empty()
-                    || !settings.flags.0.is_empty();
                 ensure!(
                     !searches,
                     "{}: {name} has a `folder` and settings for a search\nhint: make them two generators",
                     document.place(name)
                 );
-                Kind::Imported(SuiteFolder::new(
-                    folder,
-                    settings.encoding.as_ref(),
-                    document,
-                )?)
+                Kind::Imported(Importer::new(folder, settings.encoding.as_ref(), document)?)
             }
             (None, Some(jar)) => {
                 let is_mixed = settings.algorithm.is_some()
@@ -187,11 +209,18 @@ impl Generator {
         self.guidance.is_some()
     }
 
+    pub fn importer(&self) -> Option<&Importer> {
+        match &self.kind {
+            Kind::Imported(importer) => Some(importer),
+            _ => None,
+        }
+    }
+
     /// Lets EvoSuite judge the options, which may take its download.
     pub fn validate(&self, jvm: &Jvm) -> Result<()> {
         match &self.kind {
             Kind::Search(search) => self.evosuite.validate(jvm, search),
-            Kind::Randoop(..) | Kind::Imported(_) => Ok(()),
+            Kind::Randoop(..) | Kind::Imported(_) | Kind::Command(_) => Ok(()),
         }
     }
 
@@ -215,7 +244,7 @@ impl Generator {
                 key["randoop"] = json!(randoop.sha256);
                 key["search"] = json!(search);
             }
-            Kind::Imported(_) => {}
+            Kind::Imported(_) | Kind::Command(_) => {}
         }
         if let Some(guidance) = self.guidance {
             key["c3"] = json!([guidance, id.contexts]);
@@ -242,30 +271,28 @@ impl Generator {
         redo: Redo,
         receipts: &mut Receipts,
     ) -> Result<Original> {
-        if let Some(failure) = &subject.untestable {
-            return Ok(Original {
-                outcome: Err(failure.clone()),
-                search: None,
-            });
-        }
         let search = match &self.kind {
             Kind::Search(search) | Kind::Randoop(_, search) => search,
-            Kind::Imported(folder) => {
-                let simple = symbols::split_name(&subject.target.class).1;
-                let names = SUITE_NAMES.map(|pattern| pattern.replace("{}", simple));
-                let found = folder.find(subject, repeat, "", &names)?;
-                return Ok(Original {
-                    outcome: found.map(|files| folder::with_scaffolding(files, subject)),
-                    search: None,
-                });
+            Kind::Imported(importer) => return imported(importer, subject, repeat),
+            Kind::Command(command) => {
+                let input = Input {
+                    session,
+                    subject,
+                    repeat,
+                    suite: None,
+                };
+                return by_command(command, &input, redo, receipts);
             }
         };
+        if let Some(failure) = &subject.untestable {
+            return Ok(Original::without_search(Err(failure.clone())));
+        }
         if self.guidance.is_some() && contexts.is_none() {
             let why = "the class's source is missing or does not parse, and its contexts are mined from it";
-            return Ok(Original {
-                outcome: Err(Failure::new(Cause::NoSubject, why)),
-                search: None,
-            });
+            return Ok(Original::without_search(Err(Failure::new(
+                Cause::NoSubject,
+                why,
+            ))));
         }
 
         let (mined, contexts) = contexts.unwrap_or_default();
@@ -305,6 +332,7 @@ impl Generator {
         Ok(Original {
             outcome,
             search: Some(recorded.value),
+            values: Vec::new(),
         })
     }
 
@@ -352,9 +380,50 @@ impl Generator {
             Kind::Search(search) | Kind::Randoop(_, search) => {
                 Duration::from_secs(search.budget_seconds) + TYPICAL_OVERHEAD
             }
-            Kind::Imported(_) => Duration::ZERO,
+            Kind::Imported(_) | Kind::Command(_) => Duration::ZERO,
         }
     }
+}
+
+/// A class with no code may have a suite, as a model's for an interface. If it has none, no tool
+/// has failed.
+fn imported(importer: &Importer, subject: &Subject, repeat: u64) -> Result<Original> {
+    let imported = importer.import(&Wanted::of(subject, repeat))?;
+    let outcome = match (imported.outcome, &subject.untestable) {
+        (Ok(files), _) => Ok(import::with_scaffolding(files, &subject.target.class)),
+        (Err(failure), Some(no_code)) if failure.cause == Cause::MissingSuite => {
+            Err(no_code.clone())
+        }
+        (Err(failure), _) => Err(failure),
+    };
+    Ok(Original {
+        values: imported.values,
+        ..Original::without_search(outcome)
+    })
+}
+
+fn by_command(
+    command: &Command,
+    input: &Input,
+    redo: Redo,
+    receipts: &mut Receipts,
+) -> Result<Original> {
+    if command.reads_source() && input.subject.source.is_none() {
+        let why = "the class's source was not found, and this generator reads it";
+        return Ok(Original::without_search(Err(Failure::new(
+            Cause::NoSubject,
+            why,
+        ))));
+    }
+    let ran = command.run(input, redo, receipts)?;
+    let name = input.output_name();
+    let outcome = ran
+        .outcome
+        .map(|text| SuiteFiles::single(JavaFile { name, text }, None));
+    Ok(Original {
+        values: vec![("generation_seconds", ran.seconds.into())],
+        ..Original::without_search(outcome)
+    })
 }
 
 /// Format 1 recorded a search that found no test as `nothing_to_test`. Only classes with code are
@@ -369,6 +438,22 @@ fn as_failure_of_the_search(failure: Failure) -> Failure {
 impl Settings {
     pub fn needs_contexts(&self) -> bool {
         self.c3.is_some()
+    }
+
+    pub fn reads_source(&self) -> bool {
+        self.needs_contexts()
+            || self
+                .command("")
+                .is_some_and(|command| command.reads_source())
+    }
+
+    fn command(&self, name: &str) -> Option<command::Settings> {
+        (!self.command.0.is_empty()).then(|| command::Settings {
+            name: Label(name.to_owned()),
+            run: self.command.clone(),
+            env: self.env.clone(),
+            timeout: self.timeout,
+        })
     }
 
     fn search(&self, evosuite: &EvoSuite, document: &Document) -> Result<Search> {

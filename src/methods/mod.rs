@@ -3,7 +3,9 @@
 //! A method returns files. It never writes its own verdict, or a record.
 
 pub mod approach;
+pub mod command;
 pub mod generator;
 pub mod humanize;
+pub mod import;
 pub mod prune;
 pub mod strengthen;

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::base::{row::Datum, stats};
 
-const MEASURES: [&str; 11] = [
+pub const MEASURES: [&str; 11] = [
     "passed",
     "tests",
     "line_coverage",
@@ -25,7 +25,7 @@ const MEASURES: [&str; 11] = [
     "false_name_share",
 ];
 const COLUMNS: &str = "baseline classes suites baseline_mean mean difference low high r wilcoxon_p holm_p a12 mann_whitney_p cohens_d";
-const NOTE: &str = "Each class's repeats are averaged first, and a class counts only where both sides have a value; a rewrite is set against its own originals alone. Low and high bound the mean difference (95%, bootstrap). Holm's correction is of the Wilcoxon p-values of one measure. Where no class differs there is no Wilcoxon test.";
+const NOTE: &str = "Each class's repeats are averaged first, and a class counts only where both sides have a value; a rewrite that is set against its originals counts only where both have one in the same repeat. Low and high bound the mean difference (95%, bootstrap). Holm's correction is of the Wilcoxon p-values of one measure. Where no class differs there is no Wilcoxon test.";
 const SEED: u64 = 1;
 
 /// The means of each class.
@@ -35,9 +35,13 @@ struct Paired {
     suites: usize,
 }
 
-pub fn table(frame: &Frame, groups: &[Group], more_measures: &[&str]) -> Option<Item> {
+pub fn table(
+    frame: &Frame,
+    groups: &[Group],
+    measures: &[&str],
+    chosen_baseline: Option<&str>,
+) -> Option<Item> {
     let axes = frame.treatment();
-    let measures: indexmap::IndexSet<_> = MEASURES.iter().chain(more_measures).collect();
     let columns = ["measure".to_owned()]
         .into_iter()
         .chain(axes.iter().map(Axis::to_string))
@@ -54,13 +58,13 @@ pub fn table(frame: &Frame, groups: &[Group], more_measures: &[&str]) -> Option<
     let holm_p = place("holm_p");
     for &measure in measures {
         let row = |group: &Group| {
-            let baseline = baseline_of(group, groups)?;
+            let baseline = baseline_of(group, groups, chosen_baseline)?;
             let compared = Paired::of(frame, group, baseline, measure).compare()?;
             Some(
                 [
                     vec![measure.into()],
                     group.sample.key(&axes),
-                    baseline.sample.key(&[Axis::Generator]),
+                    vec![baseline.name().into()],
                     compared,
                 ]
                 .concat(),
@@ -84,18 +88,28 @@ pub fn table(frame: &Frame, groups: &[Group], more_measures: &[&str]) -> Option<
     Item::table("comparisons", "Differences from the baseline", NOTE, table)
 }
 
-/// For a rewrite, its originals. For any other suite, those of the first generator.
-fn baseline_of<'a>(group: &Group, groups: &'a [Group<'a>]) -> Option<&'a Group<'a>> {
-    let axes = [Axis::Experiment, Axis::Dataset, Axis::Generator];
-    let axes = if group.is_rewrite() {
-        &axes[..]
-    } else {
-        &axes[..2]
+/// The generator or approach that was `chosen`, with this group's own generator and model where it
+/// has several. Otherwise a rewrite's originals, and for any other suite those of the first generator.
+fn baseline_of<'a>(
+    group: &Group,
+    groups: &'a [Group<'a>],
+    chosen: Option<&str>,
+) -> Option<&'a Group<'a>> {
+    let shares = |other: &Group, axis| other.sample.on(axis) == group.sample.on(axis);
+    let is_baseline = |other: &&Group| {
+        let cell = other.sample.columns();
+        match chosen {
+            Some(name) if other.is_original() => cell.generator.as_deref() == Some(name),
+            Some(name) => cell.approach == name,
+            None => other.is_original(),
+        }
     };
-    let baseline = groups
+    let same_dataset = groups
         .iter()
-        .find(|other| other.is_original() && other.sample.key(axes) == group.sample.key(axes));
-    baseline.filter(|baseline| baseline.sample.columns().cell != group.sample.columns().cell)
+        .filter(|other| shares(other, Axis::Experiment) && shares(other, Axis::Dataset));
+    let distance = |other: &&Group| [Axis::Generator, Axis::Model].map(|axis| !shares(other, axis));
+    let baseline = same_dataset.filter(is_baseline).min_by_key(distance)?;
+    (baseline.sample.columns().cell != group.sample.columns().cell).then_some(baseline)
 }
 
 impl Paired {
@@ -107,18 +121,18 @@ impl Paired {
                 .or_default()[side]
                 .extend(value)
         };
-        for cell in &group.attempts {
-            match cell
-                .original
-                .map(|at| frame.cells[at].value(measure).zip(cell.value(measure)))
-            {
-                Some(pair) => (0..)
-                    .zip(<[_; 2]>::from(pair.unzip()))
-                    .for_each(|(side, value)| add(cell, side, value)),
-                None => add(cell, 1, cell.value(measure)),
+        let generator = |group: &Group| group.sample.columns().generator.clone();
+        if group.is_rewrite() && baseline.is_original() && generator(group) == generator(baseline) {
+            for cell in &group.attempts {
+                let of_original = cell.original.and_then(|at| frame.cells[at].value(measure));
+                let (before, after) = of_original.zip(cell.value(measure)).unzip();
+                add(cell, 0, before);
+                add(cell, 1, after);
             }
-        }
-        if !group.is_rewrite() {
+        } else {
+            for cell in &group.attempts {
+                add(cell, 1, cell.value(measure));
+            }
             for cell in &baseline.attempts {
                 add(cell, 0, cell.value(measure));
             }
@@ -180,6 +194,6 @@ impl Paired {
 }
 
 /// Means that are equal on paper must tie, whatever order they were summed in.
-fn rounded(value: f64) -> f64 {
+pub fn rounded(value: f64) -> f64 {
     (value * 1e12).round() / 1e12
 }

@@ -24,6 +24,8 @@ const MOST_FIGURE_ROWS: usize = 400;
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// The generator or approach that `comparisons` sets all others against.
+    pub(super) baseline: Option<String>,
     tables: Vec<Wanted>,
     figures: Vec<Wanted>,
 }
@@ -42,6 +44,7 @@ impl Settings {
     pub fn validate<'a>(
         &self,
         encoders: impl Iterator<Item = &'a Label>,
+        own_prefixes: &[String],
         document: &Document,
     ) -> Result<()> {
         let cosines: Vec<_> = encoders
@@ -57,7 +60,10 @@ impl Settings {
             for wanted in list {
                 let measure = &wanted.measure;
                 let place = document.place(&wanted.measure);
-                if !known.contains(&measure.as_str()) {
+                let is_own = own_prefixes
+                    .iter()
+                    .any(|prefix| measure.starts_with(prefix));
+                if !is_own && !known.contains(&measure.as_str()) {
                     let meant = yaml::closest(measure, known.iter().copied())
                         .map(|meant| format!("did you mean `{meant}`?"));
                     bail!(
@@ -73,6 +79,17 @@ impl Settings {
             }
         }
         Ok(())
+    }
+
+    pub fn require_baseline_among(&self, names: Vec<&str>, document: &Document) -> Result<()> {
+        match &self.baseline {
+            Some(baseline) if !names.contains(&baseline.as_str()) => bail!(
+                "{}: no generator or approach is called {baseline}\nhint: write one of {}",
+                document.place("baseline"),
+                names.join(", ")
+            ),
+            _ => Ok(()),
+        }
     }
 
     pub fn measures(&self) -> impl Iterator<Item = &str> {

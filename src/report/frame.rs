@@ -19,6 +19,8 @@ pub struct Source<'a> {
     pub name: &'a str,
     /// The experiment's YAML file.
     pub file: &'a Path,
+    /// How the columns of the user's own measures start.
+    pub own_measures: &'a [String],
     pub results: &'a Path,
     pub records: &'a [Record],
 }
@@ -146,6 +148,30 @@ impl<'a> Frame<'a> {
             .count()
     }
 
+    /// The numbers that the users' own commands have measured.
+    pub fn own_measures(&self) -> Vec<&'a str> {
+        let mut names = IndexSet::new();
+        for cell in &self.cells {
+            let is_own = |name: &str| {
+                cell.source
+                    .own_measures
+                    .iter()
+                    .any(|prefix| name.starts_with(prefix))
+            };
+            let numbers = cell
+                .record
+                .metrics
+                .iter()
+                .filter(|(_, value)| value.number().is_some());
+            names.extend(
+                numbers
+                    .map(|(name, _)| name.as_str())
+                    .filter(|name| is_own(name)),
+            );
+        }
+        names.into_iter().collect()
+    }
+
     /// The measures called `cosine_<encoder>`.
     pub fn cosines(&self) -> Vec<&'a str> {
         let names = self
@@ -219,6 +245,14 @@ impl Group<'_> {
             .iter()
             .filter_map(|cell| value(cell.columns()))
             .reduce(|sum, value| sum + value)
+    }
+
+    /// Such as `evosuite`, `evosuite/rules` or `direct/gpt`.
+    pub fn name(&self) -> String {
+        let cell = self.sample.columns();
+        let approach = (!self.is_original()).then_some(&cell.approach);
+        let parts = [cell.generator.as_ref(), approach, cell.model.as_ref()];
+        Vec::from_iter(parts.into_iter().flatten().map(String::as_str)).join("/")
     }
 
     pub fn is_original(&self) -> bool {

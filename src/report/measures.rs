@@ -120,6 +120,14 @@ pub fn names() -> Vec<&'static str> {
     names
 }
 
+pub fn is_prefix_of_a_column(prefix: &str) -> bool {
+    let fixed = Columns::schema().into_iter().map(|(name, _)| name);
+    fixed
+        .chain(names())
+        .chain(["cosine_"])
+        .any(|name| name.starts_with(prefix))
+}
+
 /// Whether it lies from 0 to 1, and is better read as a percentage.
 pub fn is_share(name: &str) -> bool {
     ["_coverage", "_share", "mutation_score", "observation_score"]

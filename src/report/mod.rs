@@ -20,6 +20,7 @@ mod own_tables;
 mod paper_tables;
 mod pdf;
 mod plot;
+mod ranking;
 pub mod ratings;
 pub mod record;
 pub mod results;
@@ -30,12 +31,14 @@ mod success_rates;
 mod table;
 
 use anyhow::Result;
+use indexmap::IndexSet;
 
 use self::frame::Frame;
 pub use self::{
     custom::Settings,
     details::logs,
     frame::Source,
+    measures::is_prefix_of_a_column,
     miner_tables::{Scored, score as score_miner},
     searches::warning as starvation_warning,
     study::{Groups, write as write_study},
@@ -74,12 +77,18 @@ fn write_details(sources: &[Source]) -> Result<()> {
 fn files(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<Vec<OutputFile>> {
     let frame = Frame::new(sources);
     let groups = frame.groups(&frame.treatment());
-    let own_measures: Vec<_> = own
+    let named = own.iter().flat_map(|settings| settings.measures());
+    let own_measures: Vec<_> = named.chain(frame.own_measures()).collect();
+    let compared: IndexSet<_> = comparisons::MEASURES
         .iter()
-        .flat_map(|settings| settings.measures())
+        .chain(&own_measures)
+        .copied()
         .collect();
+    let compared = Vec::from_iter(compared);
+    let baseline = own.iter().find_map(|settings| settings.baseline.as_deref());
     let mut items = own_tables::all(&frame, &groups);
-    items.extend(comparisons::table(&frame, &groups, &own_measures));
+    items.extend(comparisons::table(&frame, &groups, &compared, baseline));
+    items.extend(ranking::all(&frame, &groups, &compared, &own_measures));
     items.extend(figures::all(&frame, &groups));
     items.extend(success_rates::item(&frame, &groups));
     items.extend(paper_tables::all(&frame, &groups));

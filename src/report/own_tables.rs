@@ -16,7 +16,10 @@ use crate::{
     services::session::Call,
 };
 
-const HEADLINE_NOTE: &str = "Percentages, but for readability (0 to 1). Tests and kills are of all the originals', so a rewrite that does not run keeps none. Coverage and mutation score are means over the suites that ran, and readability over those that parsed.";
+const HEADLINE_NOTE: &str = "Percentages, but for the counts and readability (0 to 1). Passed of all is over the attempts. \
+    Preserved of all is over the rewrites whose original has a passing test (preservable); the others have nothing to preserve. \
+    Tests preserved and kills kept are over all the originals' passing tests and kills, so a rewrite that does not run keeps none. \
+    Coverage and mutation score are means over the suites that ran, and readability over those that parsed.";
 
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
     let rows = Rows {
@@ -46,12 +49,14 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
 }
 
 pub fn headline(frame: &Frame, rows: &Rows) -> Table {
-    let columns = "attempts pending passed_of_all preserved_of_all tests_preserved kills_kept ran line_coverage mutation_score parsed readability";
+    let columns = "attempts pending passed_of_all preserved_of_all tests_preserved kills_kept ran line_coverage mutation_score parsed readability preservable";
     let table = rows.table(columns, 2, |group| {
         let all = group.attempts.len() as u64;
-        let preserved = Some(group.values("preserved"))
-            .filter(|values| !values.is_empty())
-            .map(|values| values.iter().sum::<f64>() as u64);
+        let has_verdicts = group.count(|cell| cell.verdict.is_some()) > 0;
+        let preserved = group.count(|cell| cell.verdict.as_deref() == Some("preserved"));
+        let originals = group.attempts.iter().filter_map(|cell| cell.original);
+        let preservable = originals.filter(|&at| frame.cells[at].columns().tests_passed > Some(0));
+        let preservable = has_verdicts.then(|| preservable.count() as u64);
         let mean = |measure, unit: f64| {
             Datum::from(stats::mean(&group.values(measure)).map(|mean| unit * mean))
         };
@@ -61,13 +66,18 @@ pub fn headline(frame: &Frame, rows: &Rows) -> Table {
             group.pending.into(),
             percent(group.count(|cell| cell.status == Status::Ok), all),
         ];
-        row.extend([percent(preserved, all), tests.percent(), kills.percent()]);
+        row.extend([
+            percent(preserved, preservable),
+            tests.percent(),
+            kills.percent(),
+        ]);
         row.extend([
             group.values("instruction_coverage").len().into(),
             mean("line_coverage", 100.0),
             mean("mutation_score", 100.0),
         ]);
         row.extend([group.values("tests").len().into(), mean("readability", 1.0)]);
+        row.push(preservable.into());
         vec![row]
     });
     table.without_empty_columns()

@@ -152,6 +152,10 @@ row! {
         first_try_passes: Option<bool>,
         prompt_asks_to_remove_smells: Option<bool>,
         smell_rules: Option<String>,
+        imported_from: Option<String>,
+        repairs_unfenced: Option<u64>,
+        repairs_package_added: Option<u64>,
+        repairs_renamed: Option<u64>,
     }
 }
 

@@ -95,12 +95,14 @@ pub fn write_cell(
     }
 }
 
-/// The text of the suite that a run wrote for a cell.
+/// The text of the suite that a run wrote for a cell, with its files one after the other.
 pub fn suite_of(results: &Path, record: &Record) -> Option<String> {
     let cell = cell(results, record, Overwrite::OwnFiles);
     let is_suite = |name: &String| name.ends_with(".java") && !name.ends_with("_scaffolding.java");
-    let name = cell.paths().ok()?.into_iter().find(is_suite)?;
-    text::read(&cell.folder().join(name), java::MAX_BYTES).ok()
+    let read = |name: String| text::read(&cell.folder().join(name), java::MAX_BYTES).ok();
+    let names = cell.paths().ok()?.into_iter().filter(is_suite);
+    let texts = names.map(read).collect::<Option<Vec<_>>>()?;
+    (!texts.is_empty()).then(|| texts.join("\n"))
 }
 
 /// A `.gitignore` that is there already is the user's to keep, so each private folder then gets its

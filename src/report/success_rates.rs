@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::{failure::Cause, row::Datum},
-    report::record::{Columns, ORIGINAL, Status},
+    report::record::{Columns, Status},
 };
 
 const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept nothing_to_test \
@@ -16,7 +16,7 @@ const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of
 const NOTE: &str = "Rates are percentages. A pending cell counts nowhere, and a class with no code (nothing to test) is counted apart; every other cell is an attempt. A suite passes when all its tests do. \
     As in the paper, feasibility is the suites that parse over the attempts that had something to start from (started), and compilation is those that compile over those that parse. \
     The first try's rates are those of each model's first answer, before any gate or round of mending asked again. \
-    Mean tests is over the suites that parse; the paper's column of that name counts all methods, as paper methods mean does. Tests kept is the passing tests of each attempt, up to its original's, over all the originals' passing tests.";
+    Mean tests is over the suites that parse; the paper's column of that name counts all methods, as paper methods mean does. Tests kept is the passing tests of each rewrite, up to its original's, over all the originals' passing tests.";
 
 /// How many attempts got how far.
 pub struct Stages {
@@ -115,29 +115,28 @@ pub fn table(frame: &Frame, groups: &[Group]) -> Table {
 }
 
 /// And how many there were to keep: a test that the original skips or fails is no rewrite's loss.
+/// `None` for a suite that is no rewrite.
 fn tests_kept(frame: &Frame, cell: &Cell) -> Option<(u64, u64)> {
     let own = cell.columns();
-    let original = cell.original.map_or(cell, |at| &frame.cells[at]).columns();
-    let written = own.original_tests?;
-    let passing = match original.tests_passed {
-        Some(passed) if original.approach == ORIGINAL => passed.min(written),
-        _ => written,
-    };
-    Some((
-        own.tests_passed.min(own.tests).unwrap_or(0).min(passing),
-        passing,
-    ))
+    let original = frame.cells[cell.original?].columns();
+    let passing = original.tests_passed?.min(original.tests?);
+    let kept = own.tests_passed.min(own.tests).unwrap_or(0);
+    Some((kept.min(passing), passing))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::{Source, record::Record};
+    use crate::report::{
+        Source,
+        record::{ORIGINAL, Record},
+    };
 
     fn table(records: &[Record]) -> Table {
         crate::report::success_rates(&[Source {
             name: "",
             file: "".as_ref(),
+            own_measures: &[],
             results: "".as_ref(),
             records,
         }])
@@ -204,7 +203,7 @@ mod tests {
         let csv = table(&records).to_csv().unwrap();
         assert_eq!(
             csv.lines().nth(1),
-            Some(",,,,5,1,4,2,1,1,40,20,20,50,50,8,25")
+            Some(",,,,5,1,4,2,1,1,40,20,20,50,50,8,")
         );
     }
 
@@ -229,7 +228,7 @@ mod tests {
         };
         let table = table(&[(ORIGINAL, 8), ("same", 8), ("worse", 6)].map(cell))
             .with_columns(|name| name == "tests_kept");
-        assert_eq!(table.to_csv().unwrap(), "tests_kept\n100\n100\n75\n");
+        assert_eq!(table.to_csv().unwrap(), "tests_kept\n\"\"\n100\n75\n");
     }
 
     #[test]

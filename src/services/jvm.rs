@@ -19,6 +19,7 @@ pub mod pit;
 pub mod randoop;
 pub mod rsm;
 pub mod search;
+mod suite_files;
 pub mod surroundings;
 mod tap;
 pub mod test_result;

@@ -7,6 +7,7 @@ mod answer;
 mod client;
 mod ledger;
 mod ollama;
+mod rejection;
 mod settings;
 mod template;
 
@@ -141,10 +142,30 @@ impl Model {
             );
             return Ok(answer.unpaid(Failure::new(Cause::PromptTooLong, detail)));
         }
-        let request = self
-            .settings
-            .request(&self.label, question.prompt, question.schema, seed);
-        self.send(session, Route::Chat, &request, question.step, answer)
+        let estimate = answer.prompt_estimate;
+        let mut request =
+            self.settings
+                .request(&self.label, question.prompt, question.schema, seed);
+        if let Some(window) = self.settings.context_window() {
+            self.settings.fit_to_window(&mut request, window, estimate);
+        }
+        let send = |request: &Value| {
+            self.send(session, Route::Chat, request, question.step, answer.clone())
+        };
+        let first = send(&request)?;
+        // Perhaps the prompt fits, and only the room that we asked for the answer does not.
+        let window = match &first.failure {
+            Some(failure) if failure.cause == Cause::PromptTooLong => {
+                rejection::window_in(&failure.detail)
+            }
+            _ => None,
+        };
+        match window {
+            Some(window) if self.settings.fit_to_window(&mut request, window, estimate) => {
+                send(&request)
+            }
+            _ => Ok(first),
+        }
     }
 
     /// The text's vector, as an answer for the caller to record. The whole text goes in one
@@ -188,6 +209,9 @@ impl Model {
                 &response,
                 &self.settings,
                 self.client.context_window(&response),
+                request[self.settings.limit_field()]
+                    .as_u64()
+                    .unwrap_or_default(),
             ),
             (Ok(response), Route::Embeddings) => blank.with_embedding_from(&response),
             (Err(failure), _) => blank.unpaid(failure),

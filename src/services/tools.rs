@@ -13,14 +13,16 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use rattler_conda_types::{Channel, ChannelConfig};
+use reqwest::{StatusCode, blocking::RequestBuilder};
 
 use self::pins::Program;
 use crate::base::{
+    retry,
     store::{Home, files},
     terminal,
 };
 
-const DOWNLOAD_ATTEMPTS: u32 = 3;
+const DOWNLOAD_RETRIES: u32 = 3;
 
 /// The folder `tools/<name>`, which `fill` populates if it is not there yet.
 pub fn install(home: &Home, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
@@ -92,14 +94,18 @@ pub fn fetch(url: &str, target: &Path) -> Result<()> {
         .build()?;
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     terminal::note(format!("downloading {name}"));
-    let attempt = || -> Result<()> {
-        let response = client.get(url).send()?.error_for_status()?;
-        let bar = terminal::download(&name, response.content_length());
-        io::copy(&mut bar.wrap_read(response), &mut File::create(target)?)?;
-        Ok(())
-    };
-    for tries in 1.. {
-        let Err(error) = attempt() else { break };
+    let mut retries = 0;
+    loop {
+        let mut asked_wait = None;
+        let mut attempt = || -> Result<()> {
+            let response = with_hub_token(client.get(url), url).send()?;
+            asked_wait = retry::retry_after(response.headers());
+            let response = response.error_for_status()?;
+            let bar = terminal::download(&name, response.content_length());
+            io::copy(&mut bar.wrap_read(response), &mut File::create(target)?)?;
+            Ok(())
+        };
+        let Err(error) = attempt() else { return Ok(()) };
         if error
             .downcast_ref::<io::Error>()
             .is_some_and(|error| error.kind() == io::ErrorKind::StorageFull)
@@ -109,15 +115,39 @@ pub fn fetch(url: &str, target: &Path) -> Result<()> {
         let status = error
             .downcast_ref::<reqwest::Error>()
             .and_then(reqwest::Error::status);
-        if tries == DOWNLOAD_ATTEMPTS || status.is_some_and(|status| status.is_client_error()) {
+        let is_refused = status.is_some_and(|status| {
+            status.is_client_error() && status != StatusCode::TOO_MANY_REQUESTS
+        });
+        if is_refused || retries == DOWNLOAD_RETRIES || !retry::wait(retries, asked_wait) {
+            let hint = match status {
+                Some(
+                    StatusCode::UNAUTHORIZED
+                    | StatusCode::FORBIDDEN
+                    | StatusCode::TOO_MANY_REQUESTS,
+                ) if is_on_the_hub(url) => "set HF_TOKEN to a token that may read it",
+                _ => "check the network and HTTPS_PROXY",
+            };
             bail!(
-                "cannot download {url}: {}\nhint: check the network and HTTPS_PROXY, then run again",
+                "cannot download {url}: {}\nhint: {hint}, then run again",
                 error.root_cause()
             );
         }
-        std::thread::sleep(Duration::from_secs(tries.into()));
+        retries += 1;
     }
-    Ok(())
+}
+
+fn is_on_the_hub(url: &str) -> bool {
+    url.starts_with(&format!("{}/", hub()))
+}
+
+/// The token goes to the hub alone. reqwest drops it where a redirect leads to another host.
+fn with_hub_token(request: RequestBuilder, url: &str) -> RequestBuilder {
+    match std::env::var("HF_TOKEN") {
+        Ok(token) if is_on_the_hub(url) && !token.trim().is_empty() => {
+            request.bearer_auth(token.trim())
+        }
+        _ => request,
+    }
 }
 
 #[cfg(test)]
@@ -125,14 +155,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_download_must_match_its_pin() {
+    fn a_download_waits_out_a_rate_limit_and_must_match_its_pin() {
         let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
         let url = format!("http://{}/tool.jar", server.server_addr());
         std::thread::spawn(move || {
-            for request in server.incoming_requests().take(2) {
-                request
-                    .respond(tiny_http::Response::from_string("content"))
-                    .unwrap();
+            for (request, status) in server.incoming_requests().zip([429, 200, 200]) {
+                let response = tiny_http::Response::from_string("content")
+                    .with_status_code(status)
+                    .with_header("Retry-After: 0".parse::<tiny_http::Header>().unwrap());
+                request.respond(response).unwrap();
             }
         });
         let folder = tempfile::tempdir().unwrap();

@@ -36,12 +36,14 @@ use crate::{
         self,
         symbols::{self, Container},
     },
-    services::jvm::{Jvm, check::Target, time_zone::TimeZone},
+    services::jvm::{Jvm, check::Target, maven::Coordinates, time_zone::TimeZone},
 };
 
 pub struct Subject {
     pub target: Target,
+    pub dataset: String,
     pub project: String,
+    pub bug: Option<defects4j::Bug>,
     /// The text of its source file, with Unix line ends. Only fetched where it is needed.
     pub source: Option<String>,
     /// The folders and jars that hold its project's sources.
@@ -52,7 +54,7 @@ pub struct Subject {
     pub identity: Value,
     /// The `timezone` of its entry. A search is recorded under this, and not under a default.
     pub written_time_zone: Option<TimeZone>,
-    /// Set if it is known beforehand that no test can cover anything.
+    /// Set if the class has no code, so that a search has nothing to cover.
     pub untestable: Option<Failure>,
     /// Only for a bug whose detection is measured. Inside, `None` if the class does not exist
     /// there.
@@ -72,6 +74,8 @@ pub struct Resolver<'a> {
     pub corpora: &'a Corpora,
     pub need: SourceNeed,
     pub both_revisions: bool,
+    /// What the tests need beside the subject and JUnit.
+    pub test_dependencies: &'a [Coordinates],
     /// Whether the experiment has other entries to go on with, if one cannot be had.
     pub has_others: bool,
 }
@@ -123,7 +127,10 @@ impl Resolver<'_> {
     fn resolve_entry(&self, classes: &[&Listed]) -> Vec<Result<Result<Subject, Failure>>> {
         let first = classes[0];
         let bug = classes[0].entry.bug;
-        let prepare = |bug| Project::prepare(self.jvm, self.corpora, first, bug, self.need);
+        let prepare = |bug| {
+            let project = Project::prepare(self.jvm, self.corpora, first, bug, self.need)?;
+            project.with_test_dependencies(self.jvm, self.test_dependencies)
+        };
         let other = || match bug {
             Some(bug) if self.both_revisions => prepare(Some(bug.other_revision())).map(Some),
             _ => Ok(None),
@@ -189,6 +196,7 @@ fn subject(
         Ok(target.map(|target| Target {
             time_zone: listed.time_zone(),
             is_users_build: listed.entry.project.is_some(),
+            test_dependencies: project.test_dependencies.clone(),
             ..target
         }))
     };
@@ -211,7 +219,7 @@ fn subject(
     let untestable = (!has_code).then(|| {
         if !listed.is_bulk {
             terminal::warn(format!(
-                "{}: {class} is an interface with no code, so there is nothing to test; its cells are counted apart\n\
+                "{}: {class} is an interface with no code, so a search has nothing to test; cells without a suite are counted apart\n\
                  hint: name a class that implements it, or remove it",
                 listed.place()
             ));
@@ -231,7 +239,9 @@ fn subject(
     };
     Ok(Subject {
         target,
+        dataset: listed.dataset.clone(),
         project: listed.project.clone(),
+        bug: listed.entry.bug,
         source,
         sources: project.sources.clone(),
         encoding: project.encoding.clone(),

@@ -20,6 +20,7 @@ use crate::{
 pub struct Project {
     /// The project's own classes come first.
     pub class_path: Vec<PathBuf>,
+    pub test_dependencies: Vec<PathBuf>,
     pub sources: Vec<PathBuf>,
     pub digest: String,
     pub encoding: Encoding,
@@ -65,6 +66,15 @@ impl Project {
         Ok(project)
     }
 
+    pub fn with_test_dependencies(mut self, jvm: &Jvm, artifacts: &[Coordinates]) -> Result<Self> {
+        if !artifacts.is_empty() {
+            self.test_dependencies = class_path_of(jvm, &Vec::from_iter(artifacts))?;
+            self.digest =
+                files::digest(self.digest + &files::digest_paths(&self.test_dependencies)?);
+        }
+        Ok(self)
+    }
+
     fn add_artifact(
         &mut self,
         jvm: &Jvm,
@@ -74,10 +84,7 @@ impl Project {
     ) -> Result<()> {
         let store = jvm.home.store();
         let artifacts = std::iter::once(artifact).chain(extras).collect::<Vec<_>>();
-        let jars = store.folder(&Key::new("artifacts", json!(artifacts)), |folder| {
-            jvm.fetch_with_dependencies(&artifacts, folder)
-        })?;
-        self.class_path = jars_in(&jars)?;
+        self.class_path = class_path_of(jvm, &artifacts)?;
         if need > SourceNeed::No && self.sources.is_empty() {
             self.sources = jars_in(
                 &store.folder(&Key::new("sources", json!(artifact)), |folder| {
@@ -181,6 +188,16 @@ impl Project {
         self.class_path.extend(self.sources.clone());
         Ok(())
     }
+}
+
+/// The artifacts' jars, and those that they depend on.
+fn class_path_of(jvm: &Jvm, artifacts: &[&Coordinates]) -> Result<Vec<PathBuf>> {
+    let fetch = |folder: &Path| jvm.fetch_with_dependencies(artifacts, folder);
+    jars_in(
+        &jvm.home
+            .store()
+            .folder(&Key::new("artifacts", json!(artifacts)), fetch)?,
+    )
 }
 
 pub(super) fn compile(

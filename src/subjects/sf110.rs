@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -152,13 +152,13 @@ impl Sf110 {
                     .iter()
                     .try_for_each(|archive| archive.unpack(folder))?;
                 if self.settings.archives.is_empty() {
-                    let classes = fs::read(folder.join("classes.txt"))
-                        .context("the archives hold no classes.txt")?;
+                    let classes = fs::read(folder.join("classes.txt")).unwrap_or_default();
                     let count = Encoding::latin_1().decode(&classes)?.lines().count();
-                    ensure!(
-                        count == OFFICIAL_CLASSES,
-                        "the archives list {count} classes, not {OFFICIAL_CLASSES}"
-                    );
+                    if count != OFFICIAL_CLASSES {
+                        terminal::warn(format!(
+                            "SF110's archives list {count} classes, where the published corpus has {OFFICIAL_CLASSES}"
+                        ));
+                    }
                 }
                 Ok(())
             },

@@ -20,6 +20,8 @@ pub struct Request {
     pub number: usize,
     pub body: Value,
     pub authorization: String,
+    /// The request's first line, and then each header.
+    pub head: Vec<String>,
 }
 
 pub struct Reply(pub u16, pub Value);
@@ -93,6 +95,7 @@ impl Request {
             number,
             body,
             authorization: header("authorization: ").to_owned(),
+            head,
         })
     }
 

@@ -369,7 +369,9 @@ public class Main {
     public static void main(String[] args) throws Exception {
         java.util.List<String> given = java.util.Arrays.asList(args);
         if (!given.containsAll(java.util.Arrays.asList("gentests", "--testclass=demo.User", "--time-limit=5", "--randomseed=1", "--junit-package-name=demo", "--junit-output-dir=tests"))) { return; }
+        if (!Files.exists(Paths.get(System.getenv("PATH"), "javac"))) { return; }
         Files.createDirectories(Paths.get("tests/demo"));
+        Files.write(Paths.get("tests/demo/RegressionTest1.java"), "package demo; public class RegressionTest1 { @org.junit.Test public void test501() { } }".getBytes());
         Files.write(Paths.get("tests/demo/RegressionTest0.java"), "package demo; public class RegressionTest0 { @org.junit.Test public void test001() { new User(\"hi!\", \"\", \"\"); } }".getBytes());
     }
 }"#;
@@ -397,8 +399,8 @@ fn randoop_is_run_from_a_named_jar() {
     assert_eq!(
         column(
             &project.run(),
-            "cause algorithm string_covered string_readable"
+            "cause algorithm tests_passed string_covered string_readable"
         ),
-        ["- RANDOOP 2 0", "generation_failed RANDOOP - -"]
+        ["- RANDOOP 2 2 0", "generation_failed RANDOOP - - -"]
     );
 }

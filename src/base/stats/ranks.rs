@@ -19,7 +19,7 @@ pub struct Wilcoxon {
 }
 
 /// Tied values share the mean of their ranks. Also returns the sum of t³ − t over groups of t ties.
-fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
+pub(super) fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
     let mut order: Vec<_> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
     let mut ranks = vec![0.0; values.len()];

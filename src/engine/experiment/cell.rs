@@ -4,9 +4,10 @@ use anyhow::Result;
 
 use super::{
     detection,
-    findings::{Findings, Mutants, Reached, SuiteSize},
+    findings::{Findings, Mutants, Reached},
     matrix::Cell,
     measures::Measured,
+    parsed::Parsed,
     parts::Parts,
     selection::Retry,
 };
@@ -24,13 +25,13 @@ use crate::{
     java::{Source, Suite},
     methods::{
         approach::{self, Notes, Task},
+        command::Input,
         generator::Original,
     },
     report::{Table, record::Record},
     services::{
         jvm::{
             check::{Check, SuiteFiles},
-            companions::Companions,
             evosuite::EvoSuite,
         },
         session::{Receipts, Session},
@@ -117,17 +118,20 @@ impl CellRun<'_> {
             findings.search = generated
                 .search
                 .map(|search| (search, self.session.seed(self.cell.repeat)));
+            if self.cell.approach.is_none() {
+                findings.notes.values = generated.values;
+            }
             match generated.outcome {
                 Ok(files) => original = Some(files),
                 Err(failure) => return Ok(Some(self.for_lack_of_original(failure))),
             }
         }
-        let original_source = original
+        let original_parsed = original.as_ref().and_then(|files| Parsed::of(files).ok());
+        let original_first = original_parsed
             .as_ref()
-            .and_then(|files| Source::parse_valid(&files.suite.text).ok());
-        let original_suite = original_source.as_ref().map(Suite::of);
-        findings.original_size = original_suite.as_ref().map(SuiteSize::of);
-        let rewritten_from = match (&original_suite, &original) {
+            .map(|parsed| Suite::of(&parsed.first));
+        findings.original_size = original_parsed.as_ref().map(|parsed| parsed.size);
+        let rewritten_from = match (&original_first, &original) {
             (Some(suite), Some(files)) if self.cell.approach.is_some() => {
                 Some(self.examine(suite, files)?)
             }
@@ -138,33 +142,30 @@ impl CellRun<'_> {
         if let Some(first) = &findings.notes.first_try {
             findings.first_try = Some(self.reached_by(first)?);
         }
-        let source = match candidate {
-            Ok(files) => {
-                let source = Source::parse_valid(&files.suite.text);
-                findings.parses = Some(source.is_ok());
-                artefacts.files = Some(files);
-                source.map_err(|why| Failure::new(Cause::SyntaxError, why.to_string()))
-            }
-            Err(failure) => Err(failure),
-        };
-        let source = match source {
-            Ok(source) => source,
+        let parsed = candidate.and_then(|files| {
+            let parsed = Parsed::of(artefacts.files.insert(files));
+            findings.parses = Some(parsed.is_ok());
+            parsed
+        });
+        let parsed = match parsed {
+            Ok(parsed) => parsed,
             Err(failure) => {
                 self.verify(rewritten_from.as_ref(), Err(&failure.detail), findings)?;
                 return Ok(Some(failure));
             }
         };
 
-        let suite = Suite::of(&source);
-        self.measure(
-            &suite,
-            rewritten_from.as_ref().map(|original| original.check.suite),
-            findings,
-        )?;
         let files = artefacts
             .files
             .as_ref()
             .expect("the source was parsed from these files");
+        findings.size = Some(parsed.size);
+        if let Some(whole) = parsed.whole() {
+            let beside = rewritten_from.as_ref().and(original_parsed.as_ref());
+            self.measure(&whole, beside.and_then(Parsed::whole).as_ref(), findings)?;
+        }
+        self.run_own_measures(files, findings)?;
+        let suite = Suite::of(&parsed.first);
         let examined = self.examine(&suite, files)?;
         artefacts.matrix = self.check(&examined, findings)?;
         self.verify(rewritten_from.as_ref(), Ok(&examined), findings)?;
@@ -195,9 +196,6 @@ impl CellRun<'_> {
         };
         let (approach, needs) = &self.parts.approaches[&index];
         let subject = self.subject();
-        if let Some(failure) = &subject.untestable {
-            return Ok(Err(failure.clone()));
-        }
         if subject.source.is_none() && needs.source == SourceNeed::Required {
             let why = "the class's source was not found, and this approach reads it";
             return Ok(Err(Failure::new(Cause::NoSubject, why)));
@@ -227,7 +225,7 @@ impl CellRun<'_> {
             comment_removal: self.parts.measures.comment_removal,
             redo: self.retry.candidate,
         };
-        approach.run(&task, notes)
+        approach.run_on_all_files(&task, notes)
     }
 
     /// Where this is the answer that the cell kept, the store makes its checks run only once.
@@ -257,7 +255,6 @@ impl CellRun<'_> {
         rewritten_from: Option<&Suite>,
         findings: &mut Findings,
     ) -> Result<()> {
-        findings.size = Some(SuiteSize::of(suite));
         findings.header_kept = rewritten_from.map(|original| suite.has_header_of(original));
         let measured = Measured {
             subject_index: self.cell.subject,
@@ -287,6 +284,21 @@ impl CellRun<'_> {
                 receipts,
             )?;
             findings.metrics.extend(inputs);
+        }
+        Ok(())
+    }
+
+    fn run_own_measures(&self, files: &SuiteFiles, findings: &mut Findings) -> Result<()> {
+        let input = Input {
+            session: self.session,
+            subject: self.subject(),
+            repeat: self.cell.repeat,
+            suite: Some(files),
+        };
+        for command in &self.parts.measures.commands {
+            findings
+                .metrics
+                .extend(command.measure(&input, &mut findings.notes.receipts)?);
         }
         Ok(())
     }
@@ -359,7 +371,7 @@ impl CellRun<'_> {
             target: &self.subject().target,
             suite,
             scaffolding: files.scaffolding.as_ref(),
-            companions: Companions::NONE,
+            companions: &files.companions,
             evosuite: self.evosuite(),
         };
         Examined::new(self.session, check)

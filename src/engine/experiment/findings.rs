@@ -77,6 +77,11 @@ impl SuiteSize {
             assertions: suite.assertion_count() as u64,
         }
     }
+
+    pub fn add(&mut self, other: Self) {
+        self.tests += other.tests;
+        self.assertions += other.assertions;
+    }
 }
 
 impl Mutants {

@@ -43,6 +43,8 @@ pub struct Forecast {
     /// Subjects that were left where they are.
     pub unfetched: usize,
     pub time: Duration,
+    /// Each cell that imports its suite, and the files that it gets.
+    pub imports: Vec<[String; 2]>,
 }
 
 /// Work that several cells share is counted for the first of them.

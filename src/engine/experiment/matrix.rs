@@ -150,6 +150,7 @@ fn plan(
         "model": model.map(|index| &settings.models[index]),
         "seed": settings.seed,
         "measures": settings.measures,
+        "test_dependencies": settings.test_dependencies,
         "verify": settings.verify,
         "smell_rules": settings.smell_rules,
         "keep_comments": settings.keep_comments,

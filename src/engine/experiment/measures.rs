@@ -21,6 +21,7 @@ use crate::{
         store::{Key, files},
     },
     java::{Source, Suite, symbols::Symbols},
+    methods::command::{Command, Role},
     services::{
         jvm::rsm::Rsm,
         session::{Receipts, Session, Step},
@@ -33,6 +34,8 @@ pub struct Measures {
     pub verifies: bool,
     pub comment_removal: CommentRemoval,
     wanted: Vec<Measure>,
+    /// The user's own measures.
+    pub commands: Vec<Command>,
     rules: Rules,
     comments: Comments,
     rsm: Option<Rsm>,
@@ -57,7 +60,7 @@ impl Measures {
             rsm,
             ..
         } = &experiment.settings;
-        let rsm = if measures.0.contains(&Measure::Readability) {
+        let rsm = if measures.named.contains(&Measure::Readability) {
             rsm.as_ref()
         } else {
             None
@@ -66,7 +69,12 @@ impl Measures {
         Ok(Self {
             comment_removal,
             verifies: experiment.settings.verify.unwrap_or(true),
-            wanted: measures.0.clone(),
+            wanted: measures.named.clone(),
+            commands: measures
+                .commands
+                .iter()
+                .map(|settings| Command::new(settings, Role::Measure, &experiment.document))
+                .collect::<Result<_>>()?,
             rules: smell_rules.unwrap_or_default(),
             comments: Comments::new(*keep_comments == Some(true), comment_removal),
             rsm: rsm
@@ -93,7 +101,8 @@ impl Measures {
     pub fn source_need(&self) -> SourceNeed {
         let is_read = self.reads(Reads::Source)
             || self.reads(Reads::ClassPath)
-            || self.wants(Measure::Inputs);
+            || self.wants(Measure::Inputs)
+            || self.commands.iter().any(Command::reads_source);
         if is_read {
             SourceNeed::IfPublished
         } else {

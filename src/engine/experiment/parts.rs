@@ -101,9 +101,9 @@ impl Parts {
         } else {
             None
         };
-        let guides_a_search =
-            used(|cell| cell.generator).any(|index| settings.generators[index].needs_contexts());
-        let for_searches = if guides_a_search {
+        let generator_reads_source =
+            used(|cell| cell.generator).any(|index| settings.generators[index].reads_source());
+        let for_searches = if generator_reads_source {
             SourceNeed::Required
         } else {
             SourceNeed::No

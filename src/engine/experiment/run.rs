@@ -13,7 +13,7 @@ use super::{
     Experiment, RECORDING,
     cluster::{self, Cluster},
     forecast::{Forecast, forecast},
-    manifest,
+    imports, manifest,
     parts::require_keys,
     runner::{Missing, Runner, shared_recording},
     selection::{Filter, RetryOf, Selection, Shard},
@@ -118,6 +118,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
             .collect();
     }
     let selected = &runner.selection.cells;
+    imports::warn_of_left_over_files(&runner)?;
     let missing = runner.probe(selected, &mut records, false)?;
     require_keys_for(experiment, &missing)?;
     if missing
@@ -197,7 +198,11 @@ fn dry_run(experiment: &Experiment, options: &Options) -> Result<Forecast> {
     missing.sort_by_key(|&(index, _)| index);
     require_keys_for(experiment, &missing)
         .unwrap_or_else(|missing_key| terminal::warn(format!("{missing_key:#}")));
-    forecast(&runner, &missing)
+    imports::warn_of_left_over_files(&runner)?;
+    Ok(Forecast {
+        imports: imports::list(&runner)?,
+        ..forecast(&runner, &missing)?
+    })
 }
 
 fn prepare<'a>(

@@ -26,7 +26,10 @@ use crate::{
         record::{Record, Status, journal::Journal},
         results,
     },
-    services::session::{Receipts, Session, Setup, Step},
+    services::{
+        jvm::check::SuiteFiles,
+        session::{Receipts, Session, Setup, Step},
+    },
 };
 
 pub struct Runner<'a> {
@@ -249,12 +252,10 @@ impl<'a> Runner<'a> {
     }
 
     fn write_suite(&self, Done { record, artefacts }: Done) -> Result<Record> {
-        let sources = artefacts
-            .files
-            .into_iter()
-            .flat_map(|files| std::iter::once(files.suite).chain(files.scaffolding));
-        let mut files: Vec<OutputFile> =
-            sources.map(|file| (file.name, file.text.into())).collect();
+        let sources = artefacts.files.iter().flat_map(SuiteFiles::all);
+        let mut files: Vec<OutputFile> = sources
+            .map(|file| (file.name.clone(), file.text.clone().into()))
+            .collect();
         if let Some(matrix) = artefacts.matrix {
             files.push((results::MUTANTS.into(), matrix.to_csv()?.into()));
         }

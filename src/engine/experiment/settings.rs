@@ -12,6 +12,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
+use super::measure_list::{self, MeasureList};
 use crate::{
     analysis::{
         embedding::{self, SideSettings},
@@ -29,7 +30,7 @@ use crate::{
     },
     report::record::ORIGINAL,
     services::{
-        jvm::{self, Bounds, pit::Mutators, working_folder::WorkingFolder},
+        jvm::{self, Bounds, maven::Coordinates, pit::Mutators, working_folder::WorkingFolder},
         llm,
         session::Setup,
     },
@@ -55,7 +56,12 @@ pub struct Settings {
     #[serde(default)]
     pub approaches: Vec<approach::Entry>,
     #[serde(default)]
-    pub measures: List<Measure>,
+    #[schemars(with = "List<measure_list::Entry>")]
+    pub measures: MeasureList,
+    /// Maven artifacts that suites may use, beside the subject and JUnit.
+    #[serde(default)]
+    #[schemars(with = "List<String>")]
+    pub test_dependencies: List<Coordinates>,
     pub verify: Option<bool>,
     pub smell_rules: Option<Rules>,
     pub keep_comments: Option<bool>,
@@ -232,7 +238,13 @@ impl Settings {
             "{}: `votes` is out of range\nhint: write 1 to {MOST_VOTES}",
             place("votes")
         );
-        self.report.validate(self.encoders.keys(), document)?;
+        self.report
+            .validate(self.encoders.keys(), &self.measures.prefixes, document)?;
+        let generators = self.generators.keys().map(|label| label.0.as_str());
+        let treatments =
+            generators.chain(approaches.iter().map(|approach| approach.label.as_str()));
+        self.report
+            .require_baseline_among(treatments.collect(), document)?;
         for (label, model) in self.models.iter().chain(self.endpoints()) {
             ensure!(
                 self.budget.cost.is_none() || model.cost(0, 0).is_some(),
@@ -282,7 +294,7 @@ impl Settings {
             .try_for_each(SideSettings::validate)
             .with_context(|| format!("{}: side", document.place("side")))?;
         ensure!(
-            !(self.measures.0.contains(&Measure::Embeddings) && self.encoders.is_empty()),
+            !(self.measures.named.contains(&Measure::Embeddings) && self.encoders.is_empty()),
             "{}: there is no encoder to embed with\nhint: add `encoders: {{codebert: {{hub: microsoft/codebert-base}}}}`",
             document.place("measures")
         );

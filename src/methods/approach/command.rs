@@ -1,74 +1,20 @@
-//! A researcher's own tool as an approach: a command that reads a suite and writes another.
-//!
-//! The command is the user's, so it is bounded in time but not confined. No shell is involved,
-//! so a placeholder's value is always one argument.
+//! `command`: a researcher's own tool, which reads a suite and writes another.
 
-mod tool_files;
+use anyhow::Result;
+use serde_json::json;
 
-use std::{path::PathBuf, time::Duration};
-
-use anyhow::{Context, Result, bail, ensure};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-
-use self::tool_files::{Digests, ToolFiles};
 use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written};
+pub use crate::methods::command::Settings;
 use crate::{
-    base::{
-        failure::{Accident, Cause, Failure},
-        process::{Exit, Job},
-        store::{Key, Redo, files},
-        text,
-        yaml::{Document, Label, List, Time},
-    },
-    java::{self, symbols},
-    services::{jvm, session::Step},
+    methods::command::{Command, Input, Role},
     subjects::SourceNeed,
 };
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
-/// `EX_TEMPFAIL`: how a tool says that the fault was not its input's.
-const TRY_AGAIN_LATER: i32 = 75;
-const ALWAYS_PASSED: [&str; 5] = ["PATH", "HOME", "LANG", "LC_ALL", "JAVA_HOME"];
-
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(rename = "CommandSettings")]
-pub struct Settings {
-    name: Label,
-    run: List<String>,
-    /// Variables that the command may see, beside `PATH` and `HOME`.
-    #[serde(default)]
-    env: List<String>,
-    timeout: Option<Time>,
-}
-
-struct Command {
-    words: Vec<String>,
-    /// The experiment's folder, where the command runs.
-    folder: PathBuf,
-    place: String,
-    settings: Settings,
-    identity: Value,
-    tool_files: ToolFiles,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Rewritten {
-    outcome: Result<String, Failure>,
-    seconds: f64,
-    /// The tool as it was when it wrote this.
-    #[serde(default)]
-    tool_files: Digests,
-}
 
 impl Written for Settings {
     const REQUIRED: Option<&str> = Some("{name: NAME, run: COMMAND}");
 
     fn plan(self) -> Result<Vec<Planned>, String> {
-        let reads_source = self.run.0.iter().any(|word| word.contains("{source}"));
-        let source = if reads_source {
+        let source = if self.reads_source() {
             SourceNeed::Required
         } else {
             SourceNeed::No
@@ -82,208 +28,21 @@ impl Written for Settings {
             label,
             json!({"Command": self}),
             needs,
-            move |document| Command::new(&self, document),
+            move |document| Command::new(&self, Role::Approach, document),
         )])
     }
 }
 
 impl Approach for Command {
     fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
-        let recording = &task.session.recording;
-        let key = self.key(task)?;
-        let recorded = recording.find::<Rewritten>(key.id())?;
-        let has_changed =
-            recorded.is_some_and(|recorded| self.tool_files.differ_from(&recorded.tool_files));
-        // A replay shows what was recorded, on machines whose tools differ too.
-        let redo = if has_changed && !recording.is_replay() {
-            Redo::Always
-        } else {
-            task.redo
+        let input = Input {
+            session: task.session,
+            subject: task.subject,
+            repeat: task.repeat,
+            suite: Some(task.original()),
         };
-        let recorded = recording.obtain(&key, redo, || {
-            let _slot = task.session.jvm.slots.take();
-            task.session.gate.admit(Step::Command)?;
-            self.execute(task, &key)
-        })?;
-        notes.receipts.add_step(&recorded);
-        notes.set("approach_seconds", recorded.value.seconds);
-        Ok(recorded.value.outcome.map(|text| task.rewritten(text)))
-    }
-}
-
-impl Command {
-    fn new(settings: &Settings, document: &Document) -> Result<Self> {
-        let place = document.place(&settings.name.0);
-        let words = match &settings.run.0[..] {
-            [line] => shlex::split(line).with_context(|| {
-                format!(
-                    "{place}: a quote in `run` is not closed\nhint: write the command as a list"
-                )
-            })?,
-            words => words.to_vec(),
-        };
-        ensure!(
-            words.iter().any(|word| word.contains("{output}")),
-            "{place}: the command is not told where to write\nhint: pass it {{suite}} to read and {{output}} to write"
-        );
-        let folder = document.resolve(".");
-        // A script beside the experiment is part of it: when it is edited, its old rewrites no
-        // longer count.
-        let scripts = words
-            .iter()
-            .filter(|word| !word.starts_with('/'))
-            .map(|word| folder.join(word))
-            .filter(|path| path.is_file());
-        let portable: Vec<_> = words
-            .iter()
-            .map(|word| {
-                if word.starts_with('/') {
-                    word.rsplit('/').next().unwrap_or(word)
-                } else {
-                    word
-                }
-            })
-            .collect();
-        let identity = json!({"name": settings.name, "command": files::digest_json(&json!(portable)), "files": files::digest_paths(&scripts.collect::<Vec<_>>())?});
-        let tool_files = ToolFiles::named_by(&words, document);
-        Ok(Self {
-            words,
-            folder,
-            place,
-            settings: settings.clone(),
-            identity,
-            tool_files,
-        })
-    }
-
-    fn key(&self, task: &Task) -> Result<Key> {
-        let suite = files::digest(&task.original().suite.text);
-        let mut fields = json!({"subject": task.subject.identity, "tool": self.identity, "repeat": task.repeat, "suite": suite});
-        let of_format_1 = Key::new("rewrites", fields.clone());
-        if self.words.iter().any(|word| word.contains("{seed}")) {
-            fields["seed"] = json!(task.session.seed(task.repeat));
-        }
-        fields["timeout"] = json!(self.timeout().as_secs());
-        // Format 1 recorded neither the seed nor the tool's files, so such an entry is taken to be
-        // of today's.
-        task.session.recording.refile(
-            of_format_1,
-            Key::new("rewrites", fields),
-            |old: Rewritten| {
-                let timed_out = old
-                    .outcome
-                    .as_ref()
-                    .is_err_and(|failure| failure.cause == Cause::CommandTimeout);
-                let fits_the_timeout = timed_out == (old.seconds >= self.timeout().as_secs_f64());
-                fits_the_timeout.then(|| Rewritten {
-                    tool_files: self.tool_files.digests().clone(),
-                    ..old
-                })
-            },
-        )
-    }
-
-    fn timeout(&self) -> Duration {
-        self.settings
-            .timeout
-            .map_or(DEFAULT_TIMEOUT, |timeout| timeout.0)
-    }
-
-    fn execute(&self, task: &Task, key: &Key) -> Result<Rewritten> {
-        let original = task.original();
-        let target = &task.subject.target;
-        let home = &task.session.jvm.home;
-        let scratch = home.scratch()?;
-        let input = scratch.path().join("input");
-        let output = scratch.path().join("output").join(&original.suite.name);
-        for file in std::iter::once(&original.suite).chain(&original.scaffolding) {
-            files::write(&input.join(&file.name), &file.text)?;
-        }
-        let source = scratch
-            .path()
-            .join(format!("{}.java", symbols::split_name(&target.class).1));
-        files::write(&source, task.subject.source.as_deref().unwrap_or_default())?;
-        std::fs::create_dir(scratch.path().join("output"))?;
-        let values = [
-            (
-                "{suite}",
-                input.join(&original.suite.name).display().to_string(),
-            ),
-            ("{output}", output.display().to_string()),
-            ("{source}", source.display().to_string()),
-            ("{class}", target.class.clone()),
-            ("{classpath}", jvm::join(&target.class_path)?),
-            ("{seed}", task.session.seed(task.repeat).to_string()),
-        ];
-        let fill = |word: &String| {
-            values.iter().fold(word.clone(), |word, (name, value)| {
-                word.replace(name, value)
-            })
-        };
-        let program = if self.words[0].contains('/') {
-            self.folder.join(&self.words[0])
-        } else {
-            self.words[0].clone().into()
-        };
-        let passed = || self.settings.env.0.iter().map(String::as_str);
-        let job = Job::new(program, &self.folder)
-            .args(self.words[1..].iter().map(fill))
-            .inherit(ALWAYS_PASSED.into_iter().chain(passed()));
-        let job = job.deadline(self.timeout());
-        let before = self.tool_files.stamps();
-        let mut finished = job
-            .run()
-            .with_context(|| format!("{}: the command of {}", self.place, self.settings.name.0))?;
-        for secret in passed()
-            .filter_map(|name| std::env::var(name).ok())
-            .filter(|value| value.len() >= 8)
-        {
-            finished.output = finished.output.replace(&secret, "[hidden]");
-        }
-        task.session.keep_log(key, &finished.log())?;
-        let neutral = |text: String| {
-            home.without_local_paths(&text, scratch.path())
-                .replace(&*self.folder.to_string_lossy(), ".")
-        };
-        let failure = |cause, what: &str| {
-            Err(Failure::new(
-                cause,
-                neutral(format!("{what} {}", finished.last_lines(2))),
-            ))
-        };
-        // Shells and JVMs report a signal as 128 plus its number.
-        match finished.exit {
-            Exit::Code(129 | 130 | 137 | 143) => {
-                bail!(Accident::new(
-                    Cause::Killed,
-                    "the command was killed from outside"
-                ))
-            }
-            Exit::Code(TRY_AGAIN_LATER) => bail!(Accident::new(
-                Cause::Outage,
-                neutral(finished.last_lines(2))
-            )),
-            _ => {}
-        }
-        let outcome = match (finished.exit, text::read(&output, java::MAX_BYTES)) {
-            (Exit::Deadline, _) => failure(
-                Cause::CommandTimeout,
-                "the command had not ended at its `timeout`.",
-            ),
-            (Exit::Code(0), Ok(text)) => Ok(text),
-            (Exit::Code(0), Err(why)) => failure(
-                Cause::CommandFailed,
-                &format!("the command left no suite ({}).", why.root_cause()),
-            ),
-            (exit, _) => failure(
-                Cause::CommandFailed,
-                &format!("the command ended with {exit}."),
-            ),
-        };
-        Ok(Rewritten {
-            outcome,
-            seconds: finished.seconds,
-            tool_files: self.tool_files.unwritten_since(&before),
-        })
+        let ran = Command::run(self, &input, task.redo, &mut notes.receipts)?;
+        notes.set("approach_seconds", ran.seconds);
+        Ok(ran.outcome.map(|text| task.rewritten(text)))
     }
 }

@@ -14,12 +14,14 @@ use super::{
 };
 use crate::{
     base::{
+        failure::Failure,
         store::{Key, Redo, files},
         yaml::{Document, Label},
     },
     java::{Source, Suite, fence, symbols},
+    methods::import::repairs::Repairs,
     services::{
-        jvm::check::{JavaFile, SuiteFiles},
+        jvm::check::SuiteFiles,
         llm::{Question, Template},
         session::Step,
     },
@@ -42,6 +44,14 @@ pub struct Settings {
 struct Direct {
     template: Template,
     rounds: u64,
+}
+
+/// The suite in one answer.
+struct Answered {
+    as_written: String,
+    /// With the repairs that an imported answer gets too.
+    files: SuiteFiles,
+    repairs: Repairs,
 }
 
 impl Written for Settings {
@@ -67,15 +77,16 @@ impl Approach for Direct {
     /// The last answer that held code stands.
     fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
         let mut outcome = self.ask(task, "direct", &self.prompt(task.subject), 1, notes)?;
-        notes.first_try = Some(outcome.clone());
+        let first = outcome.as_ref().map(|answered| answered.files.clone());
+        notes.first_try = Some(first.map_err(Failure::clone));
         for round in 2..=self.rounds {
-            let Ok(files) = &outcome else { break };
-            let Some(feedback) = feedback(task, files)? else {
+            let Ok(answered) = &outcome else { break };
+            let Some(feedback) = feedback(task, answered)? else {
                 break;
             };
             let values = [
                 ("class", &*task.subject.target.class),
-                ("suite", files.suite.text.trim()),
+                ("suite", answered.as_written.trim()),
                 ("feedback", &feedback),
                 ("source", source_of(task.subject)),
             ];
@@ -92,7 +103,12 @@ impl Approach for Direct {
             .iter_mut()
             .enumerate()
             .for_each(|(at, attempt)| attempt.chosen = at == last);
-        Ok(outcome)
+        notes.values.extend(
+            outcome
+                .iter()
+                .flat_map(|answered| answered.repairs.values()),
+        );
+        Ok(outcome.map(|answered| answered.files))
     }
 
     fn estimate(&self, sizes: Sizes) -> Estimates {
@@ -130,7 +146,7 @@ impl Direct {
         prompt: &str,
         attempt: u64,
         notes: &mut Notes,
-    ) -> Result<Outcome> {
+    ) -> Result<Result<Answered, Failure>> {
         let question = Question {
             subject: &task.subject.identity,
             purpose,
@@ -141,9 +157,15 @@ impl Direct {
             schema: None,
         };
         let (call, answer) = task.ask(&question, task.redo, notes)?;
-        let code = answer
-            .usable_text()
-            .and_then(|text| fence::java_in(text, None));
+        let mut repairs = Repairs::default();
+        let code = answer.usable_text().and_then(|text| {
+            let repaired = repairs.suite_in_answer(text, &task.subject.target.class)?;
+            Ok(Answered {
+                as_written: fence::java_in(text, None)?,
+                files: SuiteFiles::single(repaired, None),
+                repairs,
+            })
+        });
         let cause = code.as_ref().err().map(|failure| failure.cause);
         notes.attempts.push(Attempt {
             call,
@@ -152,11 +174,7 @@ impl Direct {
             cause,
             ..Attempt::default()
         });
-        let name = format!("{}.java", test_class(task.subject));
-        Ok(code.map(|text| SuiteFiles {
-            suite: JavaFile { name, text },
-            scaffolding: None,
-        }))
+        Ok(code)
     }
 
     fn prompt(&self, subject: &Subject) -> String {
@@ -169,10 +187,11 @@ impl Direct {
 }
 
 /// What is wrong with a suite, if anything. It is recorded, since the next request follows from it.
-fn feedback(task: &Task, files: &SuiteFiles) -> Result<Option<String>> {
+fn feedback(task: &Task, answered: &Answered) -> Result<Option<String>> {
+    let files = &answered.files;
     let key = Key::new(
         "feedback",
-        json!([task.subject.identity, {"direct": files::digest(&files.suite.text)}]),
+        json!([task.subject.identity, {"direct": files::digest(&answered.as_written)}]),
     );
     let find = || {
         let source = match Source::parse_valid(&files.suite.text) {

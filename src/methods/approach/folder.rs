@@ -5,10 +5,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written};
+use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written, file_by_file};
 use crate::{
     base::{text::Encoding, yaml::Label},
-    methods::generator::folder::SuiteFolder,
+    methods::import::{Importer, Wanted},
     services::jvm::check::SuiteFiles,
 };
 
@@ -31,19 +31,36 @@ impl Written for Settings {
             label,
             identity,
             Needs::ONLY_THE_ORIGINAL,
-            move |document| SuiteFolder::new(&self.path, self.encoding.as_ref(), document),
+            move |document| Importer::new(&self.path, self.encoding.as_ref(), document),
         )])
     }
 }
 
-impl Approach for SuiteFolder {
-    fn run(&self, task: &Task, _: &mut Notes) -> Result<Outcome> {
+impl Approach for Importer {
+    fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
         let original = task.original();
-        let names = [original.suite.name.clone()];
-        let found = self.find(task.subject, task.repeat, task.generator, &names)?;
-        Ok(found.map(|files| SuiteFiles {
+        let imported = self.import(&Wanted {
+            generator: task.generator,
+            original_name: Some(&original.suite.name),
+            ..Wanted::of(task.subject, task.repeat)
+        })?;
+        notes.values.extend(imported.values);
+        Ok(imported.outcome.map(|files| SuiteFiles {
             scaffolding: files.scaffolding.or(original.scaffolding.clone()),
             ..files
         }))
+    }
+
+    /// A pattern for files gives the whole rewrite at once. In a folder, each file has its namesake.
+    fn run_on_all_files(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
+        if self.names_files() {
+            self.run(task, notes)
+        } else {
+            file_by_file::run(|task, notes| self.run(task, notes), task, notes)
+        }
+    }
+
+    fn importer(&self) -> Option<&Importer> {
+        Some(self)
     }
 }

@@ -15,7 +15,6 @@ use crate::{
     services::{
         jvm::{
             check::{Check, SuiteFiles},
-            companions::Companions,
             evosuite::EvoSuite,
         },
         llm::{Answer, Model, Question},
@@ -26,6 +25,7 @@ use crate::{
 
 /// One cell, as an approach sees it. It has an original and a model if the approach's `Needs` say
 /// so.
+#[derive(Clone, Copy)]
 pub struct Task<'a> {
     pub session: &'a Session,
     pub subject: &'a Subject,
@@ -82,7 +82,7 @@ impl Task<'_> {
             target: &self.subject.target,
             suite,
             scaffolding: files.scaffolding.as_ref(),
-            companions: Companions::NONE,
+            companions: &files.companions,
             evosuite: self.evosuite,
         };
         Examined::new(self.session, check)

@@ -423,6 +423,7 @@ impl<'a> Humanizer<'a> {
                 text,
             },
             scaffolding,
+            companions: self.files.companions.clone(),
         };
         Humanized {
             files,

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub use super::jacoco::{Counter, Coverage};
 use super::{
     Jvm,
     companions::Companions,
@@ -20,6 +19,10 @@ use super::{
     testbed::{ON_JUNIT_4, Testbed},
     time_zone::TimeZone,
     working_folder::WorkingFolder,
+};
+pub use super::{
+    jacoco::{Counter, Coverage},
+    suite_files::{JavaFile, SuiteFiles},
 };
 use crate::{
     base::{
@@ -58,6 +61,8 @@ pub struct Target {
     pub time_zone: TimeZone,
     /// The class path is that of the user's own build, so any JUnit on it is the one for its tests.
     pub is_users_build: bool,
+    /// Jars that only the tests need, such as Mockito's. The digest covers them too.
+    pub test_dependencies: Vec<PathBuf>,
 }
 
 impl Target {
@@ -75,24 +80,12 @@ impl Target {
                         .with_context(|| format!("cannot read {class}"))?,
                     time_zone: TimeZone::default(),
                     is_users_build: false,
+                    test_dependencies: Vec::new(),
                 }));
             }
         }
         Ok(None)
     }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct JavaFile {
-    pub name: String,
-    pub text: String,
-}
-
-/// A suite, and the scaffolding that it extends if EvoSuite wrote it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SuiteFiles {
-    pub suite: JavaFile,
-    pub scaffolding: Option<JavaFile>,
 }
 
 #[derive(Clone, Copy)]
@@ -210,6 +203,7 @@ impl Check<'_> {
         let needs_agent = runtime.is_some() && !self.mentions("separateClassLoader = true");
         // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
         let mut libraries = jvm.test_libraries(self.target, uses_junit_5)?;
+        libraries.extend(self.target.test_dependencies.iter().cloned());
         libraries.extend(runtime);
         if self.mentions(OBSERVE) {
             libraries.push(jvm.class_path_of(&ON_JUNIT_4)?.remove(0));

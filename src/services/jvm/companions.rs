@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::check::JavaFile;
 use crate::base::store::files;
@@ -15,17 +16,18 @@ const MOST_RESOURCES: usize = 50_000;
 const MOST_RESOURCE_MEGABYTES: u64 = 1024;
 
 /// Each file is named by its path from the folder where packages start.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Companions {
     /// More test classes of the same class under test, whose tests run too.
     pub suites: Vec<JavaFile>,
     /// Base classes and helpers. Their tests run only where a test class inherits them.
     pub helpers: Vec<JavaFile>,
+    #[serde(skip)]
     pub resources: Resources,
 }
 
 /// The files that tests find on the class path.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Resources {
     /// By its name on the class path, where each file lies.
     files: BTreeMap<PathBuf, PathBuf>,
@@ -34,14 +36,9 @@ pub struct Resources {
 }
 
 impl Companions {
-    pub const NONE: &'static Self = &Self {
-        suites: Vec::new(),
-        helpers: Vec::new(),
-        resources: Resources {
-            files: BTreeMap::new(),
-            digest: String::new(),
-        },
-    };
+    pub fn has_no_sources(&self) -> bool {
+        self.sources().next().is_none()
+    }
 
     pub fn sources(&self) -> impl Iterator<Item = &JavaFile> {
         self.suites.iter().chain(&self.helpers)

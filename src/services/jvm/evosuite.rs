@@ -399,7 +399,7 @@ fn read_suite(
     if Source::parse(&suite.text).is_ok_and(|source| Suite::of(&source).tests.is_empty()) {
         return failure(Cause::GenerationFailed, "EvoSuite found no test");
     }
-    Ok(Ok(SuiteFiles { suite, scaffolding }))
+    Ok(Ok(SuiteFiles::single(suite, scaffolding)))
 }
 
 fn without_timestamp(text: &str) -> String {

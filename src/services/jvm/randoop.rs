@@ -28,10 +28,7 @@ use crate::{
 };
 
 const MAIN: &str = "randoop.main.Main";
-/// Randoop's own size for one file. In two minutes it would otherwise write thousands of tests.
-const MOST_TESTS: u32 = 500;
 const OVERHEAD: Duration = Duration::from_secs(480);
-const SUITE: &str = "RegressionTest0.java";
 /// The last line that Randoop prints before it generates, and the first after.
 const SEARCH_STARTS: &str = "PUBLIC MEMBERS=";
 const SEARCH_ENDS: &str = "Normal method executions:";
@@ -82,10 +79,8 @@ impl Randoop {
                 format!("--time-limit={seconds}"),
                 format!("--randomseed={seed}"),
             ])
-            .args([
-                format!("--output-limit={MOST_TESTS}"),
-                format!("--testsperfile={MOST_TESTS}"),
-            ])
+            // It compiles each test with the JDK's own tools, and looks for them there.
+            .env("PATH", jvm.jdk()?.join("bin"))
             .args([
                 "--no-error-revealing-tests=true",
                 "--junit-output-dir=tests",
@@ -96,24 +91,17 @@ impl Randoop {
             .watching_for(&[SEARCH_STARTS, SEARCH_ENDS])
             .run()?;
         refuse_if_signalled(&finished)?;
-        let file = scratch
+        let folder = scratch
             .path()
             .join("tests")
-            .join(package.unwrap_or_default().replace('.', "/"))
-            .join(SUITE);
+            .join(package.unwrap_or_default().replace('.', "/"));
         let neutral = |text: &str| jvm.home.without_local_paths(text, scratch.path());
-        let outcome = match (finished.exit, text::read(&file, java::MAX_BYTES)) {
+        let outcome = match (finished.exit, read_suite(&folder, neutral)) {
             (Exit::Deadline, _) => Err(Failure::new(
                 Cause::GenerationTimeout,
                 "Randoop had not ended at its deadline",
             )),
-            (_, Ok(text)) => Ok(SuiteFiles {
-                suite: JavaFile {
-                    name: SUITE.into(),
-                    text: neutral(&text),
-                },
-                scaffolding: None,
-            }),
+            (_, Ok(files)) => Ok(files),
             (_, Err(why)) => {
                 let detail = format!(
                     "Randoop left no suite ({}): {}",
@@ -141,4 +129,19 @@ impl Randoop {
         };
         Ok((generated, finished.log()))
     }
+}
+
+/// Randoop writes 500 tests to a file, and numbers the files from 0.
+fn read_suite(folder: &Path, neutral: impl Fn(&str) -> String) -> Result<SuiteFiles> {
+    let read = |name: String| {
+        let text = neutral(&text::read(&folder.join(&name), java::MAX_BYTES)?);
+        anyhow::Ok(JavaFile { name, text })
+    };
+    let name = |number: u32| format!("RegressionTest{number}.java");
+    let mut files = SuiteFiles::single(read(name(0))?, None);
+    let others = (1..)
+        .map(name)
+        .take_while(|name| folder.join(name).exists());
+    files.companions.suites = others.map(read).collect::<Result<_>>()?;
+    Ok(files)
 }

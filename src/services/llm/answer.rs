@@ -52,12 +52,13 @@ impl Answer {
         }
     }
 
-    /// `window` is the server's, if it is known.
+    /// `window` is the server's, if it is known, and `limit` the request's limit on the answer.
     pub(super) fn filled_from(
         mut self,
         response: &Value,
         settings: &Settings,
         window: Option<u64>,
+        limit: u64,
     ) -> Self {
         let choice = &response["choices"][0];
         self.text = match &choice["message"]["content"] {
@@ -70,22 +71,25 @@ impl Answer {
         self.model_version = response["model"].as_str().map(Failure::one_line);
         self.finish_reason = choice["finish_reason"].as_str().map(Failure::one_line);
         self.prompt_tokens = used(response, "prompt_tokens").filter(|&count| count > 0);
-        self.completion_tokens = used(response, "completion_tokens");
+        // Gemini bills a model's thoughts as output, but counts them only in the total.
+        let total = used(response, "total_tokens").zip(self.prompt_tokens);
+        let beyond_the_prompt = total.and_then(|(total, prompt)| total.checked_sub(prompt));
+        self.completion_tokens = used(response, "completion_tokens").max(beyond_the_prompt);
         let refusal = choice["message"]["refusal"]
             .as_str()
             .filter(|refusal| !refusal.is_empty());
         self.failure = match (
             self.cut(settings, window),
-            self.finish_reason.as_deref(),
+            // Gemini adds its reason, as in "content_filter: RECITATION".
+            self.finish_reason
+                .as_deref()
+                .and_then(|reason| reason.split(':').next()),
             refusal,
         ) {
             (Some(detail), ..) => Some(Failure::new(Cause::PromptCut, detail)),
             (_, Some("length" | "model_length"), _) => Some(Failure::new(
                 Cause::Truncated,
-                format!(
-                    "the answer stopped at its length limit (max_tokens is {})",
-                    settings.max_tokens()
-                ),
+                format!("the answer stopped at its length limit (max_tokens is {limit})"),
             )),
             (_, Some("content_filter"), _) | (_, _, Some(_)) => Some(Failure::new(
                 Cause::Refused,
@@ -211,7 +215,7 @@ mod tests {
         let response = json!({"choices": [{"message": {"content": "x"}}], "usage": {"prompt_tokens": read, "completion_tokens": written}});
         let settings: Settings = serde_yaml::from_str(settings).unwrap();
         Answer::to("m", estimate)
-            .filled_from(&response, &settings, settings.context_window())
+            .filled_from(&response, &settings, settings.context_window(), 1)
             .failure
             .map(|failure| failure.cause)
     }
@@ -245,6 +249,7 @@ mod tests {
             &json!({"choices": [{"message": {"content": parts}}]}),
             &Settings::default(),
             None,
+            1,
         );
         assert_eq!(answer.usable_text(), Ok("yes"));
         assert_eq!(answer.prompt_tokens, None);

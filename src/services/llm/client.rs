@@ -1,29 +1,34 @@
-//! Sends requests through async-openai, and sorts what comes back: retry, outcome or accident.
+//! Sends requests through async-openai, and sends them again where that can help.
 
 use std::{
     fs::File,
-    sync::{LazyLock, Mutex},
-    time::{Duration, SystemTime},
+    sync::{
+        LazyLock, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
 };
 
 use anyhow::Result;
 use async_openai::{config::OpenAIConfig, error::OpenAIError, middleware::HttpRequestFactory};
-use reqwest::header::HeaderMap;
+use reqwest::header::{AUTHORIZATION, HeaderMap};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::{
     Provider, Settings, accident,
     ollama::{self, Ollama},
+    rejection::{Reaction, Rejection, classify},
+    settings::Extras,
 };
 use crate::base::{
     failure::{Cause, Failure},
+    retry,
     store::Home,
     terminal,
 };
 
 const DEFAULT_RETRIES: u32 = 6;
-const LONGEST_WAIT: Duration = Duration::from_secs(300);
 const MAX_RESPONSE_BYTES: usize = 16 << 20;
 /// After this many calls in a row have failed, a model is left alone until the next run.
 const ACCIDENTS_BEFORE_GIVING_UP: u32 = 3;
@@ -42,30 +47,14 @@ pub struct Client {
     local: Mutex<Option<Ollama>>,
     /// The accidents since the last answer, and the latest of them.
     trouble: Mutex<(u32, Option<Failure>)>,
+    /// The server has refused a JSON schema.
+    lacks_schemas: AtomicBool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Route {
     Chat,
     Embeddings,
-}
-
-/// A response that is not a success, kept whole: the library would parse only OpenAI's shape.
-#[derive(Debug)]
-struct Rejection {
-    status: u16,
-    headers: HeaderMap,
-    body: String,
-}
-
-#[derive(Debug, PartialEq)]
-enum Reaction {
-    /// The prompt caused it, so asking again would not help.
-    Record,
-    Retry(Option<Duration>),
-    LeavePending,
-    /// No other call to this model can succeed either.
-    StopModel,
 }
 
 impl Client {
@@ -75,6 +64,7 @@ impl Client {
             settings: settings.clone(),
             local: Mutex::default(),
             trouble: Mutex::default(),
+            lacks_schemas: AtomicBool::new(false),
         }
     }
 
@@ -102,12 +92,16 @@ impl Client {
             }
         };
         let mut retries = 0;
+        let mut request = request.clone();
+        if self.lacks_schemas.load(Ordering::Relaxed) {
+            move_schema_to_prompt(&mut request);
+        }
         loop {
             if let (ACCIDENTS_BEFORE_GIVING_UP.., Some(last)) = &*self.trouble.lock().unwrap() {
                 return accident(last.cause, &last.detail);
             }
             let (cause, detail, reaction) =
-                match self.post(&self.url(home)?, route, &key, request)? {
+                match self.post(&self.url(home)?, route, &key, &request)? {
                     Ok(response) if is_answer(route, &response) => {
                         *self.trouble.lock().unwrap() = (0, None);
                         // A short stand-in for a key, such as "test", is no secret and may be a
@@ -137,15 +131,16 @@ impl Client {
                 Reaction::Record => return Ok(Err(failure)),
                 Reaction::Retry(asked)
                     if retries < self.settings.max_retries.unwrap_or(DEFAULT_RETRIES)
-                        && asked <= Some(LONGEST_WAIT) =>
+                        && retry::wait(retries, asked) =>
                 {
-                    let backed_off = Duration::from_secs(1 << retries.min(6))
-                        .mul_f64(0.5 + fastrand::f64() / 2.0);
-                    std::thread::sleep(asked.unwrap_or(backed_off));
                     retries += 1;
                     continue;
                 }
-                Reaction::Retry(_) | Reaction::LeavePending => 1,
+                Reaction::AskWithoutSchema if move_schema_to_prompt(&mut request) => {
+                    self.lacks_schemas.store(true, Ordering::Relaxed);
+                    continue;
+                }
+                Reaction::Retry(_) | Reaction::AskWithoutSchema | Reaction::LeavePending => 1,
                 Reaction::StopModel => ACCIDENTS_BEFORE_GIVING_UP,
             };
             self.note_accident(&failure, weight);
@@ -227,8 +222,9 @@ impl Client {
         if self.settings.provider() != Provider::Openai {
             config = config.with_org_id("").with_project_id("");
         }
+        let extras = self.settings.extras(key)?;
         let client = async_openai::Client::build(http.clone(), config).with_http_service(
-            tower::service_fn(move |factory| execute(http.clone(), factory)),
+            tower::service_fn(move |factory| execute(http.clone(), factory, extras.clone())),
         );
         Ok(match route {
             Route::Chat => RUNTIME.block_on(client.chat().create_byot(request)),
@@ -239,6 +235,15 @@ impl Client {
 
 fn http_client(url: &str, timeout: Duration) -> Result<reqwest::Client> {
     let mut builder = reqwest::Client::builder()
+        // A key in a header of the user's choice would follow a redirect to another host.
+        .redirect(reqwest::redirect::Policy::custom(|attempt| {
+            let is_same_server = attempt.url().origin() == attempt.previous()[0].origin();
+            if is_same_server && attempt.previous().len() < 10 {
+                attempt.follow()
+            } else {
+                attempt.stop()
+            }
+        }))
         .connect_timeout(Duration::from_secs(30))
         .timeout(timeout);
     if matches!(
@@ -253,8 +258,15 @@ fn http_client(url: &str, timeout: Duration) -> Result<reqwest::Client> {
 async fn execute(
     http: reqwest::Client,
     factory: HttpRequestFactory,
+    extras: Extras,
 ) -> Result<reqwest::Response, OpenAIError> {
-    let mut response = http.execute(factory.build().await?).await?;
+    let mut request = factory.build().await?;
+    request.url_mut().set_query(extras.query.as_deref());
+    if extras.has_the_key {
+        request.headers_mut().remove(AUTHORIZATION);
+    }
+    request.headers_mut().extend(extras.headers);
+    let mut response = http.execute(request).await?;
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         body.extend_from_slice(&chunk);
@@ -278,179 +290,29 @@ async fn execute(
 fn is_answer(route: Route, response: &Value) -> bool {
     let choice = &response["choices"][0];
     match route {
-        Route::Chat => choice["message"].is_object() && choice["finish_reason"] != "error",
+        // Gemini sends no message with an answer that its filter has stopped.
+        Route::Chat => {
+            let reason = choice["finish_reason"].as_str().unwrap_or_default();
+            choice["message"].is_object() && reason != "error"
+                || reason.starts_with("content_filter")
+                || reason == "length"
+        }
         Route::Embeddings => response["data"][0]["embedding"][0].is_number(),
     }
 }
 
-fn classify(rejection: &Rejection) -> (Cause, String, Reaction) {
-    let body: Value = serde_json::from_str(&rejection.body).unwrap_or_default();
-    // OpenAI nests the fields under `error`; Mistral and older vLLM do not.
-    let error = if body["error"].is_object() {
-        &body["error"]
-    } else {
-        &body
+/// Returns false if the request has no schema.
+fn move_schema_to_prompt(request: &mut Value) -> bool {
+    let Some(schema) = request.pointer("/response_format/json_schema/schema") else {
+        return false;
     };
-    let is = |codes: &[&str]| {
-        ["code", "type"].iter().any(|field| {
-            error[field]
-                .as_str()
-                .is_some_and(|code| codes.contains(&code))
-        })
-    };
-    let message = error["message"]
+    let prompt = request["messages"][0]["content"]
         .as_str()
-        .or(body["error"].as_str())
-        .unwrap_or(&rejection.body);
-    // Mistral and vLLM have no code for this.
-    let reads_too_long = [
-        "maximum context length",
-        "maximum input length",
-        "too large for model",
-    ]
-    .iter()
-    .any(|words| message.contains(words));
-    let (cause, reaction) = match rejection.status {
-        _ if is(&["insufficient_quota"]) => (Cause::Quota, Reaction::StopModel),
-        402 => (Cause::Quota, Reaction::StopModel),
-        429 => (
-            Cause::RateLimit,
-            Reaction::Retry(retry_after(&rejection.headers)),
-        ),
-        _ if is(&["invalid_prompt"]) => (Cause::InvalidPrompt, Reaction::Record),
-        _ if is(&["content_filter", "content_policy_violation"]) => {
-            (Cause::Refused, Reaction::Record)
-        }
-        _ if is(&[
-            "context_length_exceeded",
-            "exceed_context_size_error",
-            "string_above_max_length",
-        ]) =>
-        {
-            (Cause::PromptTooLong, Reaction::Record)
-        }
-        400 | 422 if reads_too_long => (Cause::PromptTooLong, Reaction::Record),
-        413 => (Cause::PromptTooLong, Reaction::Record),
-        401 | 403 | 404 => (Cause::RequestRejected, Reaction::StopModel),
-        200 | 408 | 500.. => (
-            Cause::Outage,
-            Reaction::Retry(retry_after(&rejection.headers)),
-        ),
-        // Most likely a setting that the server refuses, which says nothing about the model.
-        _ => (Cause::RequestRejected, Reaction::LeavePending),
-    };
-    (
-        cause,
-        format!("HTTP {}: {message}", rejection.status),
-        reaction,
-    )
-}
-
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let header = |name: &str| headers.get(name)?.to_str().ok();
-    let number = |name: &str, per_second: f64| {
-        Duration::try_from_secs_f64(header(name)?.trim().parse::<f64>().ok()? / per_second).ok()
-    };
-    let date = || {
-        Some(
-            httpdate::parse_http_date(header("retry-after")?)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        )
-    };
-    number("retry-after-ms", 1000.0)
-        .or_else(|| number("retry-after", 1.0))
-        .or_else(date)
-}
-
-impl std::fmt::Display for Rejection {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "HTTP {}", self.status)
-    }
-}
-
-impl std::error::Error for Rejection {}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn rejections_are_sorted_by_their_fields_not_their_wording() {
-        use {Cause::*, Reaction::*};
-        for (status, body, cause, reaction) in [
-            (
-                429,
-                r#"{"error": {"type": "insufficient_quota", "code": null}}"#,
-                Quota,
-                StopModel,
-            ),
-            (
-                429,
-                r#"{"message": "quota exceeded", "code": 1300}"#,
-                RateLimit,
-                Retry(None),
-            ),
-            (
-                400,
-                r#"{"error": {"code": "invalid_prompt"}}"#,
-                InvalidPrompt,
-                Record,
-            ),
-            (
-                400,
-                r#"{"error": {"type": "invalid_prompt"}}"#,
-                InvalidPrompt,
-                Record,
-            ),
-            (
-                500,
-                r#"{"error": {"type": "exceed_context_size_error"}}"#,
-                PromptTooLong,
-                Record,
-            ),
-            (
-                400,
-                r#"{"message": "Prompt contains 9 tokens, too large for model with 8"}"#,
-                PromptTooLong,
-                Record,
-            ),
-            (
-                422,
-                r#"{"message": {"detail": [{"type": "extra_forbidden"}]}}"#,
-                RequestRejected,
-                LeavePending,
-            ),
-            (401, "Unauthorized", RequestRejected, StopModel),
-            (502, "<html>", Outage, Retry(None)),
-        ] {
-            let found = classify(&Rejection {
-                status,
-                headers: HeaderMap::new(),
-                body: body.into(),
-            });
-            assert_eq!((found.0, found.2), (cause, reaction), "{body}");
-        }
-    }
-
-    #[test]
-    fn retry_after_may_be_seconds_milliseconds_or_a_date() {
-        let wait = |name: &'static str, value: &str| {
-            retry_after(&HeaderMap::from_iter([(
-                name.parse().unwrap(),
-                value.parse().unwrap(),
-            )]))
-        };
-        assert_eq!(wait("retry-after", "2"), Some(Duration::from_secs(2)));
-        assert_eq!(
-            wait("retry-after-ms", "250"),
-            Some(Duration::from_millis(250))
-        );
-        assert_eq!(
-            wait("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"),
-            Some(Duration::ZERO)
-        );
-        assert_eq!(wait("retry-after", "-1"), None);
-    }
+        .unwrap_or_default();
+    request["messages"][0]["content"] =
+        format!("{prompt}\n\nAnswer with one JSON object and nothing else. It must follow this schema:\n{schema}").into();
+    request
+        .as_object_mut()
+        .and_then(|fields| fields.remove("response_format"))
+        .is_some()
 }

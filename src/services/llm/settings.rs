@@ -1,6 +1,9 @@
 //! One entry of `models`, and how each provider spells a request.
 
-use anyhow::{Result, bail, ensure};
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -12,6 +15,19 @@ use crate::{
 };
 
 const LOCAL_JSON_TOKENS: u64 = 200;
+/// The fields of a request that `request` may not replace, since other settings or the question fill them.
+const OWN_FIELDS: [&str; 6] = [
+    "model",
+    "messages",
+    "input",
+    "stream",
+    "max_tokens",
+    "max_completion_tokens",
+];
+/// A header or a part of an address whose name has one of these words most likely holds a secret.
+const SECRET_WORDS: [&str; 7] = [
+    "key", "token", "secret", "auth", "sig", "cookie", "password",
+];
 
 keywords! {
     pub enum Provider {
@@ -31,15 +47,33 @@ pub struct Settings {
     max_tokens: Option<u32>,
     context_window: Option<u32>,
     price: Option<Price>,
+    /// How long a reasoning model thinks, in its provider's word, such as low or high.
+    reasoning_effort: Option<String>,
+    /// More fields of each request. One that is null is left out of it.
+    request: BTreeMap<String, Value>,
     // How a model is reached has no bearing on its results, and is nobody else's business.
     #[serde(skip_serializing)]
     url: Option<String>,
     #[serde(skip_serializing)]
     api_key_env: Option<String>,
+    /// The header that carries the key, where that is not `Authorization: Bearer`.
+    #[serde(skip_serializing)]
+    api_key_header: Option<String>,
+    #[serde(skip_serializing)]
+    headers: BTreeMap<String, String>,
     #[serde(skip_serializing)]
     pub(super) max_retries: Option<u32>,
     #[serde(skip_serializing)]
     pub(super) timeout: Option<Time>,
+}
+
+/// What a request carries beside its body.
+#[derive(Clone)]
+pub(super) struct Extras {
+    pub query: Option<String>,
+    pub headers: HeaderMap,
+    /// The key is among those headers.
+    pub has_the_key: bool,
 }
 
 /// For a million tokens.
@@ -106,11 +140,27 @@ impl Settings {
                 ensure!(
                     url.is_some_and(|url| url.username().is_empty()
                         && url.password().is_none()
-                        && url.query().is_none()),
+                        && url
+                            .query_pairs()
+                            .all(|(name, _)| !is_secret(&name) && name != "code")),
                     "its `url` is not a plain http or https address\nhint: write one such as http://localhost:8000/v1; a key belongs in the variable that `api_key_env` names"
                 );
             }
             (_, None) => {}
+        }
+        if let Some(name) = self.headers.keys().find(|name| is_secret(name)) {
+            bail!(
+                "the header {name} may hold a secret, which must not stand in a file\nhint: write `api_key_header: {name}`, and name the key's variable in `api_key_env`"
+            );
+        }
+        self.extras("")?;
+        if let Some(field) = OWN_FIELDS
+            .iter()
+            .find(|field| self.request.contains_key(**field))
+        {
+            bail!(
+                "suitelab fills the field `{field}` itself\nhint: remove it from `request`; `model` and `max_tokens` are settings of their own"
+            );
         }
         let is_variable = |name: &String| {
             name.chars()
@@ -179,8 +229,32 @@ impl Settings {
             Provider::Compatible | Provider::Local => None,
         };
         self.url.as_deref().or(default).map(|url| {
-            url.trim_end_matches('/')
+            url.split('?')
+                .next()
+                .unwrap_or(url)
+                .trim_end_matches('/')
                 .trim_end_matches("/chat/completions")
+        })
+    }
+
+    pub(super) fn extras(&self, key: &str) -> Result<Extras> {
+        let mut headers = HeaderMap::new();
+        let written = self
+            .headers
+            .iter()
+            .map(|(name, value)| (name, value.as_str()));
+        for (name, value) in written.chain(self.api_key_header.iter().map(|name| (name, key))) {
+            let header = HeaderName::try_from(name)
+                .ok()
+                .zip(HeaderValue::from_str(value).ok());
+            let (name, value) = header.context("a header cannot be sent\nhint: write its name without spaces, and its value on one line")?;
+            headers.insert(name, value);
+        }
+        let query = self.url.as_ref().and_then(|url| url.split_once('?'));
+        Ok(Extras {
+            query: query.map(|(_, query)| query.to_owned()),
+            headers,
+            has_the_key: self.api_key_header.is_some(),
         })
     }
 
@@ -251,11 +325,11 @@ impl Settings {
         schema: Option<&Value>,
         seed: u64,
     ) -> Value {
-        let (limit_field, seed_field) = match self.provider() {
-            Provider::Openai => ("max_completion_tokens", Some("seed")),
-            Provider::Mistral => ("max_tokens", Some("random_seed")),
-            Provider::Local => ("max_tokens", Some("seed")),
-            Provider::Compatible => ("max_tokens", None),
+        let limit_field = self.limit_field();
+        let seed_field = match self.provider() {
+            Provider::Openai | Provider::Local => Some("seed"),
+            Provider::Mistral => Some("random_seed"),
+            Provider::Compatible => None,
         };
         let mut request = json!({"model": self.name(label), "messages": [{"role": "user", "content": prompt}], limit_field: self.max_tokens()});
         if let Some(field) = seed_field {
@@ -271,8 +345,49 @@ impl Settings {
         if let Some(temperature) = self.temperature {
             request["temperature"] = temperature.into();
         }
+        if let Some(effort) = &self.reasoning_effort {
+            request["reasoning_effort"] = effort.as_str().into();
+        }
+        let fields = request.as_object_mut().expect("it was made as an object");
+        fields.extend(self.request.clone());
+        fields.retain(|_, value| !value.is_null());
         request
     }
+
+    /// Lowers a request's limit on the answer to what a window leaves beside the prompt, since many
+    /// servers refuse a request that could overflow it. Returns whether the limit has changed.
+    ///
+    /// A request is recorded under the form that it had before this.
+    pub(super) fn fit_to_window(
+        &self,
+        request: &mut Value,
+        window: u64,
+        prompt_estimate: u64,
+    ) -> bool {
+        let room = window.saturating_sub(prompt_estimate);
+        // The server's tokenizer may need a quarter more than ours, and its chat template some tokens.
+        let limit = room.saturating_sub(prompt_estimate / 4 + 32).max(room / 2);
+        let field = self.limit_field();
+        let is_lower = limit > 0 && request[field].as_u64().is_some_and(|asked| limit < asked);
+        // Ollama refuses no such request.
+        if !is_lower || self.provider() == Provider::Local {
+            return false;
+        }
+        request[field] = limit.into();
+        true
+    }
+
+    pub(super) fn limit_field(&self) -> &'static str {
+        match self.provider() {
+            Provider::Openai => "max_completion_tokens",
+            Provider::Mistral | Provider::Local | Provider::Compatible => "max_tokens",
+        }
+    }
+}
+
+fn is_secret(name: &str) -> bool {
+    let name = name.to_lowercase();
+    SECRET_WORDS.iter().any(|word| name.contains(word))
 }
 
 #[cfg(test)]
@@ -309,6 +424,8 @@ mod tests {
         for yaml in [
             "{provider: openai, api_key_env: sk-secret}",
             "url: http://me:sk-secret@localhost/v1",
+            "url: http://localhost/v1?api-version=1&key=sk-secret",
+            "{provider: openai, headers: {X-Api-Key: sk-secret}}",
         ] {
             let error = serde_yaml::from_str::<Settings>(yaml)
                 .unwrap()
