@@ -6,6 +6,7 @@
 //! that does not pass here.
 
 mod achieved;
+mod changed_tests;
 mod declarations;
 mod evidence;
 mod examined;
@@ -19,6 +20,7 @@ mod verdict;
 mod watching;
 
 use anyhow::Result;
+use serde::Serialize;
 use serde_json::json;
 
 use self::evidence::Evidence;
@@ -35,45 +37,82 @@ use crate::{
     services::jvm::check::Checked,
 };
 
+const DOES_NOT_RUN: &str = "the candidate does not run";
+
+#[derive(Clone, Copy, Serialize)]
+enum Scope {
+    AllTests,
+    ChangedTests,
+}
+
 /// The candidate is a suite, or the reason that there is none.
 pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result<Verification> {
+    verify_within(Scope::AllTests, original, candidate)
+}
+
+/// The same verdict for a target that is a whole project. Its totals are those of the changed tests.
+pub fn verify_changes(original: &Examined, candidate: &Examined) -> Result<Verification> {
+    verify_within(Scope::ChangedTests, original, Ok(candidate))
+}
+
+/// The verdict on a suite that the candidate no longer has.
+pub fn verify_removal(original: &Examined, why: &str) -> Result<Verification> {
     if let Some(reason) = obstacle(original)? {
-        return Ok(Verification {
-            reason: Some(reason),
-            ..Verification::default()
-        });
+        return Ok(Verification::unknown(reason));
+    }
+    Ok(Verification {
+        reason: None,
+        ..all_lost(original, String::new(), why)?
+    })
+}
+
+fn verify_within(
+    scope: Scope,
+    original: &Examined,
+    candidate: Result<&Examined, &str>,
+) -> Result<Verification> {
+    let refusal = candidate
+        .ok()
+        .and_then(|it| it.check.suite.why_it_cannot_run());
+    if let Some(reason) = obstacle(original)?.or(refusal) {
+        return Ok(Verification::unknown(reason));
     }
     let checked = original.checked()?;
     let candidate = match candidate {
         Ok(candidate) => candidate,
-        Err(reason) => return all_lost(original, reason.to_owned()),
+        Err(reason) => return all_lost(original, reason.to_owned(), DOES_NOT_RUN),
     };
     let theirs = candidate.checked()?;
     let fails_like_the_original = theirs.compile_errors.is_empty() && checked.suite_error.is_some();
     if !fails_like_the_original && let Some(reason) = why_it_does_not_run(theirs) {
-        return all_lost(original, reason);
+        return all_lost(original, reason, DOES_NOT_RUN);
     }
     let key = Key::new(
         "verdicts",
         json!([
             mutation::VERSION,
             observation::VERSION,
+            scope,
             original.identity()?,
             candidate.identity()?
         ]),
     );
-    original
-        .jvm
-        .home
-        .store()
-        .value(&key, || match same_bytecode(original, candidate)? {
-            Some(proved) => Ok(proved),
-            None => Evidence::gather(original, candidate)?.into_verification(),
-        })
+    original.jvm.home.store().value(&key, || {
+        match (same_bytecode(original, candidate)?, scope) {
+            (Some(proved), _) => Ok(proved),
+            (None, Scope::AllTests) => {
+                Evidence::gather(original, candidate)?.into_verification(Vec::new())
+            }
+            (None, Scope::ChangedTests) => changed_tests::compare(original, candidate),
+        }
+    })
 }
 
 /// Why nothing can be verified against this suite, if that is so.
 pub fn obstacle(original: &Examined) -> Result<Option<String>> {
+    if let Some(refusal) = original.check.suite.why_it_cannot_run() {
+        return Ok(Some(refusal));
+    }
     let checked = original.checked()?;
     if let Some(error) = checked.compile_errors.first() {
         return Ok(Some(format!("the original does not compile: {error}")));
@@ -93,6 +132,9 @@ pub fn obstacle(original: &Examined) -> Result<Option<String>> {
 
 /// The verdict on a suite that the original does not have. All it must do is pass.
 pub fn verify_addition(candidate: &Examined) -> Result<Verification> {
+    if let Some(refusal) = candidate.check.suite.why_it_cannot_run() {
+        return Ok(Verification::unknown(refusal));
+    }
     let checked = candidate.checked()?;
     let tests: Vec<_> = unchecked::outcomes(candidate)?.into_keys().collect();
     let new_failures = unchecked::failures(candidate, &tests, |_| false)?;
@@ -116,12 +158,12 @@ fn why_it_does_not_run(candidate: &Checked) -> Option<String> {
     }
 }
 
-fn all_lost(original: &Examined, reason: String) -> Result<Verification> {
+fn all_lost(original: &Examined, reason: String, detail: &str) -> Result<Verification> {
     let lost = |test: &String| {
         Ok(Counterpart {
             original: original.check.short_name(test).to_owned(),
             candidate: None,
-            losses: vec![original.loss_of(test, Loss::DROPPED, "the candidate does not run")?],
+            losses: vec![original.loss_of(test, Loss::DROPPED, detail)?],
         })
     };
     Ok(Verification {

@@ -109,7 +109,7 @@ impl std::fmt::Display for Accident {
 impl std::error::Error for Accident {}
 
 /// An error that says why a subject's code cannot be had or built.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Unavailable {
     pub why: String,
     pub is_outage: bool,

@@ -17,7 +17,7 @@ use self::references::References;
 use super::{
     Force, batch,
     rewritten::{self, SuiteFile},
-    subject::{self, Bench, Prepared},
+    subject,
 };
 use crate::{
     analysis::{
@@ -29,14 +29,15 @@ use crate::{
         terminal,
         yaml::{self, List},
     },
+    engine::bench::{self, Bench},
     java::{Source, Suite, symbols::Symbols},
     methods::humanize::{
-        Consultation, Help, Humanized, Humanizer, Naming, Plain, RuleName, Style,
+        self, Consultation, Help, Humanized, Humanizer, Naming, Plain, RuleName, Style,
         guided::{self, Guide},
         repair::{self, Repair},
     },
     services::{
-        jvm::check::{JavaFile, SuiteFiles},
+        jvm::check::{JavaFile, SuiteFiles, Target},
         llm::{Model, Template},
         session::{Receipts, Session, Setup},
     },
@@ -59,9 +60,6 @@ pub struct Arguments {
     /// Overwrite the suites themselves
     #[arg(long)]
     in_place: bool,
-    /// The subject's jars and folders. With it every edit is made, and verified
-    #[arg(long, value_name = "CP")]
-    classpath: Option<String>,
     /// The subject's sources, as a folder or a jar, for the names of parameters
     #[arg(long, value_name = "DIR")]
     sources: Vec<PathBuf>,
@@ -70,7 +68,7 @@ pub struct Arguments {
     naming: Naming,
     /// junit4 or junit5: drop EvoSuite's runner and scaffolding from each suite that verifies
     /// without them
-    #[arg(long, value_name = "JUNIT", requires = "classpath", value_parser = yaml::keyword::<Plain>)]
+    #[arg(long, value_name = "JUNIT", value_parser = yaml::keyword::<Plain>)]
     plain: Option<Plain>,
     /// Leave a rule out, such as assert-throws or factories
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = yaml::keyword::<RuleName>)]
@@ -82,10 +80,10 @@ pub struct Arguments {
     #[arg(long, requires = "model")]
     url: Option<String>,
     /// Let the model rewrite freely, and keep each of its tests that verifies
-    #[arg(long, requires_all = ["model", "classpath"], conflicts_with = "plain")]
+    #[arg(long, requires = "model", conflicts_with = "plain")]
     repair: bool,
     /// Replace odd strings by ones that fit their parameter, where every line and kill is kept
-    #[arg(long, requires_all = ["classpath", "sources"])]
+    #[arg(long)]
     readable_inputs: bool,
     /// A YAML file with contexts of your own
     #[arg(long, value_name = "FILE", requires = "readable_inputs")]
@@ -106,6 +104,8 @@ struct Command<'a> {
     output: Option<Output>,
     references: References,
     bench: Option<Bench>,
+    /// The subject's sources: those that are named, then the project's.
+    sources: Vec<PathBuf>,
     /// For suites without a class path.
     symbols: Symbols,
     model: Option<Model>,
@@ -131,11 +131,13 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
         let names: Vec<_> = jobs.iter().map(|(_, name)| name.as_path()).collect();
         rewritten::require_free(output, &names, jobs.iter().map(|(file, _)| file.as_path()))?;
     }
-    let bench = arguments
-        .classpath
-        .as_ref()
-        .map(|class_path| Bench::new(class_path, &arguments.options))
-        .transpose()?;
+    let bench = bench_for(arguments, &jobs)?;
+    let mut sources = arguments.sources.clone();
+    sources.extend(bench.iter().flat_map(Bench::sources));
+    ensure!(
+        !arguments.readable_inputs || !sources.is_empty(),
+        "--readable-inputs reads the subject's sources\nhint: name their folder with --sources"
+    );
     let needs_own_session = bench.is_none() && arguments.model.is_some();
     let command = Command {
         output,
@@ -160,7 +162,8 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
             .then(|| Contexts::load(arguments.contexts.as_deref()))
             .transpose()?,
         bench,
-        symbols: Symbols::new(&[], &arguments.sources, &[])?.in_encoding(batch::encoding()),
+        symbols: Symbols::new(&[], &sources, &[])?.in_encoding(batch::encoding()),
+        sources,
         arguments,
     };
     let one = |(from, name): &(PathBuf, PathBuf)| {
@@ -182,6 +185,13 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
         jobs.len()
     );
     Ok(ExitCode::SUCCESS)
+}
+
+/// `None` where there is neither a class path nor a project.
+fn bench_for(arguments: &Arguments, jobs: &[(PathBuf, PathBuf)]) -> Result<Option<Bench>> {
+    let suites = Vec::from_iter(jobs.iter().map(|(file, _)| file.as_path()));
+    let is_needed = arguments.plain.is_some() || arguments.repair || arguments.readable_inputs;
+    arguments.options.optional_bench(&suites, is_needed)
 }
 
 fn help(arguments: &Arguments) -> Help {
@@ -246,6 +256,9 @@ impl Command<'_> {
         let file = SuiteFile::read(from)?;
         let source = &file.source;
         let suite = Suite::of(source);
+        if self.output.is_none() && suite.tests.is_empty() {
+            return Ok(());
+        }
         let own_name = from
             .file_name()
             .unwrap_or_default()
@@ -255,7 +268,10 @@ impl Command<'_> {
             name: own_name,
             text: source.text().into(),
         };
-        let files = SuiteFiles::single(own_file, subject::scaffolding(&suite, &[from])?);
+        let files = SuiteFiles::single(
+            own_file,
+            bench::scaffolding(&suite, &[from], batch::encoding())?,
+        );
         let style = Style {
             kept_names: self.references.to(&suite, from),
             ..self.style.clone()
@@ -293,8 +309,8 @@ impl Command<'_> {
         suite: &Suite,
         style: &Style,
     ) -> Result<Humanized> {
-        let guesses = subject::guess_classes(suite, files.scaffolding.as_ref());
-        let Some(bench) = &self.bench else {
+        let guesses = bench::guess_classes(suite, files.scaffolding.as_ref());
+        let Some((bench, target)) = self.target(suite, from)? else {
             let class = guesses
                 .iter()
                 .find(|class| self.symbols.class(class).is_some())
@@ -309,24 +325,12 @@ impl Command<'_> {
                 original: None,
             });
         };
-        let scaffolding = files.scaffolding.clone();
-        let target = match bench.target(suite, scaffolding.as_ref()) {
-            Err(error) if suite.scaffolding_class().is_none() => {
-                let target = bench.most_named(suite)?.ok_or(error)?;
-                terminal::warn(format!(
-                    "{} is verified against {}, the class that it calls most; --class chooses another",
-                    files.suite.name, target.class
-                ));
-                target
-            }
-            found => found?,
-        };
-        let prepared = Prepared::new(target, scaffolding, suite, &[from])?;
+        let prepared = bench.prepare(suite, from, target)?;
         let original = bench.examine(suite, &prepared)?;
         let _spinner = terminal::spinner(&format!("humanizing {}", files.suite.name));
         let symbols = original
             .check
-            .symbols(original.jvm, &self.arguments.sources)?
+            .symbols(original.jvm, &self.sources)?
             .in_encoding(batch::encoding());
         let humanizer = Humanizer {
             files,
@@ -337,6 +341,29 @@ impl Command<'_> {
             original: Some(&original),
         };
         self.run(&humanizer)
+    }
+
+    /// `None` where nothing can be run, or the suite has nothing to rewrite.
+    fn target(&self, suite: &Suite, file: &Path) -> Result<Option<(&Bench, Target)>> {
+        let Some(bench) = &self.bench else {
+            return Ok(None);
+        };
+        let is_generated = |&test: &_| humanize::is_generated(test, suite);
+        if suite.scaffolding_class().is_none() && !suite.tests.iter().any(is_generated) {
+            return Ok(None);
+        }
+        match bench.likely_target(suite, file) {
+            Ok(target) => Ok(Some((bench, target))),
+            // The suite lies in a project by chance, and tests another's class.
+            Err(why) if !self.arguments.options.is_any_set() && self.style.plain.is_none() => {
+                terminal::warn(format!(
+                    "{} gets only the edits that need no check: {why:#}",
+                    file.display()
+                ));
+                Ok(None)
+            }
+            Err(why) => Err(why),
+        }
     }
 
     fn run(&self, humanizer: &Humanizer) -> Result<Humanized> {
@@ -366,7 +393,7 @@ impl Command<'_> {
     }
 
     fn mine(&self, class: &str, contexts: &Contexts) -> Result<Vec<Mined>> {
-        let source = subjects::source_in(&self.arguments.sources, batch::encoding(), class)?;
+        let source = subjects::source_in(&self.sources, batch::encoding(), class)?;
         let source = source.with_context(|| {
             format!(
                 "the source of {class} was not found\nhint: name the folder where its packages start with --sources"

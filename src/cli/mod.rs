@@ -53,14 +53,14 @@ struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// That of the Java files and sheets that the command line names, such as windows-1252. A
-    /// byte-order mark wins
-    #[arg(long, global = true, value_name = "NAME", default_value = "UTF-8")]
-    encoding: Encoding,
+    /// byte-order mark wins [default: the project's, or else UTF-8]
+    #[arg(long, global = true, value_name = "NAME")]
+    encoding: Option<Encoding>,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a first experiment: for the Maven project in the folder, or else for a small library
+    /// Write a first experiment: for the Maven or Gradle project in the folder, or else for a small library
     Init {
         #[arg(default_value = ".")]
         folder: PathBuf,
@@ -88,7 +88,7 @@ enum Command {
     Ratings(ratings::Command),
     /// Make generated suites readable, and keep every test, line and kill
     Humanize(humanize::Arguments),
-    /// Does a rewritten suite keep every test, line, branch and kill? Exits 0 for yes, 1 for no, 2
+    /// Does a rewritten suite, or a branch, keep every test, line, branch and kill? Exits 0 for yes, 1 for no, 2
     /// if it cannot tell
     Verify(verify::Arguments),
     /// Which test of a suite kills which mutant, and each test's mutation score
@@ -165,7 +165,9 @@ pub fn main() -> ExitCode {
     }
     let done = |()| ExitCode::SUCCESS;
     let arguments = Arguments::parse();
-    batch::state_encoding(arguments.encoding);
+    if let Some(encoding) = arguments.encoding {
+        batch::state_encoding(encoding);
+    }
     let result = match arguments.command {
         Command::Init { folder, force } => setup::init(&folder, force).map(done),
         Command::Schema => print(&setup::schema()).map(done),

@@ -5,10 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::{
-    Printing, batch,
-    subject::{self, Bench},
-};
+use super::{Printing, batch, subject};
 use crate::{
     analysis::{
         mutation::{Matrix, Outcome, Tally},
@@ -23,9 +20,6 @@ use crate::{
 pub struct Arguments {
     /// A JUnit 3, 4 or 5 suite
     suite: PathBuf,
-    /// The subject's jars and folders; JUnit and EvoSuite's runtime are supplied
-    #[arg(long, value_name = "CP")]
-    classpath: String,
     /// Print a row for each mutant and test that reaches it, instead of a row for each test
     #[arg(long)]
     matrix: bool,
@@ -43,11 +37,16 @@ pub struct Arguments {
 
 pub fn mutate(arguments: &Arguments) -> Result<()> {
     let file = &arguments.suite;
+    batch::require_existing(file)?;
+    batch::refuse_other_languages(file)?;
+    let bench = arguments.options.bench(&[file])?;
     let source =
         Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())?;
     let suite = Suite::of(&source);
-    let bench = Bench::new(&arguments.classpath, &arguments.options)?;
-    let prepared = bench.prepare(&suite, &[file])?;
+    if let Some(refusal) = suite.why_it_cannot_run() {
+        bail!("{}: {refusal}", file.display());
+    }
+    let prepared = bench.prepare(&suite, file, bench.likely_target(&suite, file)?)?;
     let target = &prepared.target;
     let examined = bench.examine(&suite, &prepared)?;
     let spinner = terminal::spinner(&format!("mutating {}", target.class));

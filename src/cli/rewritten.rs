@@ -25,6 +25,7 @@ pub struct SuiteFile {
 
 impl SuiteFile {
     pub fn read(path: &Path) -> Result<Self> {
+        batch::refuse_other_languages(path)?;
         let bytes = text::read_bytes(path, java::MAX_BYTES).context("cannot read it")?;
         let source = Source::parse_valid(batch::encoding().text_of(&bytes, java::MAX_BYTES)?)?;
         Ok(Self {

@@ -1,6 +1,6 @@
 //! `suitelab init`, `schema` and `completions`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::CommandFactory;
@@ -11,7 +11,7 @@ use super::Force;
 use crate::{
     base::{store::files, terminal, yaml},
     engine::{experiment, study},
-    subjects::discovery,
+    subjects::{build::Build, discovery},
 };
 
 const EXPERIMENT: &str = "experiment.yaml";
@@ -37,10 +37,14 @@ pub fn init(folder: &Path, Force { force }: Force) -> Result<()> {
         "{} exists already\nhint: {hint}",
         folder.join(SCHEMA).display()
     );
-    let subjects = if folder.join("pom.xml").exists() {
-        own_subjects(folder)?
-    } else {
-        LIBRARY.into()
+    let subjects = match Build::around(folder)? {
+        Some(build) => own_subjects(&build, &files::resolved(folder)?)?,
+        None => {
+            terminal::note(
+                "there is no Maven or Gradle project here, so the subject is a class of Commons CLI",
+            );
+            LIBRARY.into()
+        }
     };
     files::write(&folder.join(SCHEMA), schema())?;
     files::write(&file, TEMPLATE.replace("{{subjects}}\n", &subjects))?;
@@ -51,23 +55,26 @@ pub fn init(folder: &Path, Force { force }: Force) -> Result<()> {
     Ok(())
 }
 
-fn own_subjects(folder: &Path) -> Result<String> {
-    let mut found = discovery::promising_classes(folder)?;
+fn own_subjects(build: &Build, folder: &Path) -> Result<String> {
+    let mut found = discovery::promising_classes(build)?;
     ensure!(
         !found.is_empty(),
-        "the Maven project in {} has no public class with a public method under src/main/java\n\
+        "the project in {} has no public class with a public method\n\
          hint: run `suitelab init` in an empty folder, and write your own `subjects` into that file",
-        folder.display()
+        build.folder.display()
     );
     found.truncate(CLASSES);
     found.sort();
     // JSON's quotes are YAML's too.
-    let entry = |same: &[(String, String)]| {
+    let entry = |same: &[(PathBuf, String)]| {
         let classes: String = same
             .iter()
             .map(|(_, class)| format!("      - {}\n", json!(class)))
             .collect();
-        format!("  - project: {}\n    classes:\n{classes}", json!(same[0].0))
+        format!(
+            "  - project: {}\n    classes:\n{classes}",
+            json!(discovery::way_between(folder, &same[0].0))
+        )
     };
     Ok(found.chunk_by(|a, b| a.0 == b.0).map(entry).collect())
 }

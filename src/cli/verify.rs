@@ -1,73 +1,76 @@
 //! `suitelab verify`.
 
 mod describe;
-mod side;
+mod review;
 
-use std::{path::PathBuf, process::ExitCode};
-
-use anyhow::{Result, anyhow, ensure};
-use clap::Args;
-use indexmap::IndexMap;
-
-use self::{
-    describe::{describe, headline},
-    side::{Side, TestFile},
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
 };
-use super::{
-    Format, Printing,
-    subject::{self, Bench},
-};
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use self::describe::Verdict;
+use super::{batch, subject};
 use crate::{
-    analysis::verify::{self, Loss, Preservation, Unchecked, Verification},
-    base::{row::Row, terminal},
-    java::Suite,
+    analysis::verify::{Loss, Preservation},
+    base::{row::Row, store::Home, terminal},
+    engine::{branch, suite_comparison},
     report::Table,
-    services::jvm::check::Target,
+    services::work_tree::Changes,
 };
 
 #[derive(Args)]
 pub struct Arguments {
     /// The suite as it was: a file, or a folder of test classes
-    original: PathBuf,
+    #[arg(required_unless_present = "since", requires = "candidate")]
+    original: Option<PathBuf>,
     /// The suite as it was rewritten
-    candidate: PathBuf,
-    /// The subject's jars and folders; JUnit and EvoSuite's runtime are supplied
-    #[arg(long, value_name = "CP")]
-    classpath: String,
+    candidate: Option<PathBuf>,
+    /// Verify every test of the project that has changed since it parted from this branch or commit
+    #[arg(long, value_name = "REV", conflicts_with_all = ["original", "classpath", "class"])]
+    since: Option<String>,
     #[command(flatten)]
     options: subject::Options,
-    #[command(flatten)]
-    printing: Printing,
+    /// How to print the verdict
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
 }
 
-/// The test files, of both versions, that test one class.
-struct Group<'a> {
-    target: Target,
-    old: Vec<TestFile<'a>>,
-    new: Vec<TestFile<'a>>,
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Table,
+    Csv,
+    Json,
+    /// For a comment on a pull request
+    Markdown,
+    /// Annotations of lines, in GitHub Actions
+    Github,
 }
 
 pub fn verify(arguments: &Arguments) -> Result<ExitCode> {
-    let old = Side::read(&arguments.original, None)?.map_err(|why| anyhow!(why))?;
-    let new = Side::read(&arguments.candidate, Some(&arguments.original))?
-        .map_err(|why| format!("the candidate does not parse: {why}"));
-    ensure!(
-        !old.test_files().is_empty(),
-        "there is no test class under {}\nhint: name a suite's file, or the folder of its files",
-        arguments.original.display()
-    );
-    let bench = Bench::new(&arguments.classpath, &arguments.options)?;
-    let verification = verify_all(&bench, &old, new.as_ref().map_err(String::as_str))?;
-    match arguments.printing.format {
-        Format::Table => super::print(&terminal::printable(&describe(&verification)))?,
-        Format::Json => super::print(&(serde_json::to_string_pretty(&verification)? + "\n"))?,
+    let verdict = match (&arguments.since, &arguments.original, &arguments.candidate) {
+        (Some(revision), ..) => of_branch(revision, &arguments.options)?,
+        (None, Some(original), Some(candidate)) => {
+            of_suites(original, candidate, &arguments.options)?
+        }
+        _ => unreachable!("clap requires one of the two"),
+    };
+    let verification = &verdict.verification;
+    super::print(&match arguments.format {
+        Format::Table => terminal::printable(&verdict.describe()),
+        Format::Markdown => review::markdown(&verdict),
+        Format::Github => review::annotations(&verdict),
+        Format::Json => serde_json::to_string_pretty(verification)? + "\n",
         Format::Csv => {
-            terminal::note(headline(&verification));
+            terminal::note(verdict.headline());
             let mut table = Table::new(Loss::schema().into_iter().map(|(name, _)| name), 0);
             table.rows.extend(verification.losses().map(Row::data));
-            arguments.printing.print(&table)?;
+            table.to_csv()?
         }
-    }
+    })?;
     Ok(ExitCode::from(match verification.verdict {
         Preservation::Preserved => 0,
         Preservation::NotPreserved => 1,
@@ -75,137 +78,26 @@ pub fn verify(arguments: &Arguments) -> Result<ExitCode> {
     }))
 }
 
-/// Verifies the tests of each class under test apart.
-fn verify_all(bench: &Bench, old: &Side, new: Result<&Side, &str>) -> Result<Verification> {
-    let new_files = new.map(Side::test_files).unwrap_or_default();
-    let mut groups = IndexMap::<String, Group>::new();
-    let mut homeless = Vec::new();
-    for file in old.test_files() {
-        match old.target(file, bench)? {
-            Some(target) => group_of(target, &mut groups).old.push(file),
-            None => homeless.push(file),
-        }
+fn of_suites(original: &Path, candidate: &Path, options: &subject::Options) -> Result<Verdict> {
+    for suite in [original, candidate] {
+        batch::require_existing(suite)?;
+        batch::refuse_other_languages(suite)?;
     }
-    ensure!(
-        !groups.is_empty(),
-        "cannot tell the class under test of any test class\nhint: check --classpath, or name the class with --class"
-    );
-    let mut parts = Vec::new();
-    for file in homeless.iter().copied() {
-        parts.push((file.class(), without_class(file, &new_files)));
-    }
-    if let Ok(new) = new {
-        for file in new_files {
-            if !homeless.iter().any(|other| other.class() == file.class()) {
-                place(file, new, bench, &mut groups)?;
-            }
-        }
-    }
-    for group in groups.values() {
-        let _spinner = terminal::spinner(&format!("verifying against {}", group.target.class));
-        let main = group
-            .old
-            .iter()
-            .chain(&group.new)
-            .next()
-            .expect("a group has a file");
-        parts.push((main.class(), verify_group(bench, group, old, new)?));
-    }
-    Ok(match parts.len() {
-        1 => parts.remove(0).1,
-        _ => Verification::of_several(parts),
+    let bench = options.bench(&[candidate, original])?;
+    let (verification, places) = suite_comparison::verify(&bench, original, candidate)?;
+    Ok(Verdict {
+        verification,
+        places,
+        since: None,
     })
 }
 
-fn group_of<'g, 'a>(
-    target: Target,
-    groups: &'g mut IndexMap<String, Group<'a>>,
-) -> &'g mut Group<'a> {
-    groups.entry(target.class.clone()).or_insert(Group {
-        target,
-        old: Vec::new(),
-        new: Vec::new(),
+fn of_branch(revision: &str, options: &subject::Options) -> Result<Verdict> {
+    let changes = Changes::since(revision, Path::new("."), Home::locate()?.scratch()?)?;
+    let branch = branch::verify(&changes, |build| options.bench_in(build))?;
+    Ok(Verdict {
+        verification: branch.verification,
+        places: branch.places,
+        since: Some(changes.commit.clone()),
     })
-}
-
-/// A file of the candidate goes with its namesake, or else with the class that it tests.
-fn place<'a>(
-    file: TestFile<'a>,
-    side: &Side,
-    bench: &Bench,
-    groups: &mut IndexMap<String, Group<'a>>,
-) -> Result<()> {
-    let class = file.class();
-    let has_namesake = |group: &&mut Group| group.old.iter().any(|old| old.class() == class);
-    if let Some(group) = groups.values_mut().find(has_namesake) {
-        // Tests are named from the main file on, so both versions need the same one.
-        let is_main = group.old[0].class() == class;
-        group
-            .new
-            .insert(if is_main { 0 } else { group.new.len() }, file);
-        return Ok(());
-    }
-    let is_only_version = groups.len() == 1 && side.test_files().len() == 1;
-    let target = if is_only_version {
-        None
-    } else {
-        side.target(file, bench)?
-    };
-    match target {
-        Some(target) => group_of(target, groups).new.push(file),
-        None => groups[0].new.push(file),
-    }
-    Ok(())
-}
-
-fn verify_group(
-    bench: &Bench,
-    group: &Group,
-    old: &Side,
-    new: Result<&Side, &str>,
-) -> Result<Verification> {
-    let load = |side: &Side, files| -> Result<_> {
-        let files: &[TestFile] = files;
-        Ok((
-            Suite::of(files[0].source),
-            side.prepare(files, &group.target)?,
-        ))
-    };
-    let candidate = match new {
-        Ok(new) if !group.new.is_empty() => Ok(load(new, &group.new)?),
-        Ok(_) => Err("the candidate has no test of this class"),
-        Err(reason) => Err(reason),
-    };
-    let candidate = match &candidate {
-        Ok((suite, prepared)) => Ok(bench.examine(suite, prepared)?),
-        Err(reason) => Err(*reason),
-    };
-    if let ([], Ok(candidate)) = (&group.old[..], &candidate) {
-        return verify::verify_addition(candidate);
-    }
-    let (suite, prepared) = load(old, &group.old)?;
-    let original = bench.examine(&suite, &prepared)?;
-    verify::verify(&original, candidate.as_ref().map_err(|reason| *reason))
-}
-
-/// Nothing can be measured of a test file without a class under test, so only its text is compared.
-fn without_class(file: TestFile, candidates: &[TestFile]) -> Verification {
-    let is_changed = !candidates
-        .iter()
-        .any(|other| other.source.text() == file.source.text());
-    let unchecked = Unchecked {
-        test: file.class(),
-        why: "tests no class on the class path".into(),
-        is_changed,
-    };
-    Verification {
-        verdict: if is_changed {
-            Preservation::Unknown
-        } else {
-            Preservation::Preserved
-        },
-        reason: is_changed.then(|| "cannot tell the class under test; name it with --class".into()),
-        unchecked: vec![unchecked],
-        ..Verification::default()
-    }
 }

@@ -152,6 +152,11 @@ impl Experiment {
             .subjects
             .iter()
             .any(|listed| !Arc::ptr_eq(&listed.entry, &self.subjects[0].entry));
+        // Of all generators, so that a slice of the matrix has the same subjects as the whole.
+        let mut newest_release = u32::MAX;
+        for generator in self.settings.generators.values() {
+            newest_release = newest_release.min(generator.newest_release(&self.document)?);
+        }
         let listed: Vec<_> = wanted.iter().map(|&index| &self.subjects[index]).collect();
         Resolver {
             jvm,
@@ -159,6 +164,7 @@ impl Experiment {
             need,
             both_revisions,
             test_dependencies: &self.settings.test_dependencies.0,
+            newest_release,
             has_others,
         }
         .resolve(&listed)

@@ -6,6 +6,8 @@
 mod declared;
 mod describe;
 pub mod fence;
+pub mod foreign;
+mod grammar;
 pub mod lexical;
 mod locals;
 mod method;
@@ -14,11 +16,9 @@ pub mod suite;
 pub mod symbols;
 pub mod words;
 
-use std::{cell::RefCell, ops::ControlFlow, sync::LazyLock};
-
 use anyhow::{Context, Result, ensure};
-use tree_sitter::{Language, ParseOptions, Parser, Tree};
 
+use self::grammar::Grammar;
 pub use self::{
     declared::{ValueKind, declared_type, declared_value},
     describe::describe,
@@ -34,12 +34,17 @@ pub const MAX_BYTES: usize = 4 << 20;
 /// Levels of syntax tree. Code that follows it recursively relies on this bound.
 pub const MAX_DEPTH: usize = 1000;
 
+/// False for `package-info.java` and `module-info.java`.
+pub fn declares_a_class(file: &std::path::Path) -> bool {
+    !file.ends_with("package-info.java") && !file.ends_with("module-info.java")
+}
+
 pub struct Source {
     text: String,
     nodes: Vec<Stored>,
     /// The indices of the nodes that declare something, which many questions start from.
     declarations: Vec<u32>,
-    names: &'static Names,
+    names: &'static Grammar,
     first_error: Option<u32>,
     /// The names of types and methods that are written with Unicode escapes, as the JVM knows them.
     /// By node.
@@ -59,30 +64,6 @@ struct Stored {
     next: u32,
 }
 
-struct Names {
-    kinds: Vec<String>,
-    fields: Vec<String>,
-    declares: Vec<bool>,
-}
-
-static NAMES: LazyLock<Names> = LazyLock::new(|| {
-    let java = Language::from(tree_sitter_java::LANGUAGE);
-    let owned = |name: Option<&str>| name.unwrap_or("").to_owned();
-    let kinds: Vec<_> = (0..java.node_kind_count() as u16)
-        .map(|id| owned(java.node_kind_for_id(id)))
-        .collect();
-    Names {
-        declares: kinds
-            .iter()
-            .map(|kind| kind.ends_with("_declaration") && kind != "local_variable_declaration")
-            .collect(),
-        kinds,
-        fields: (0..=java.field_count() as u16)
-            .map(|id| owned(java.field_name_for_id(id)))
-            .collect(),
-    }
-});
-
 impl Source {
     /// Fails only past the limits. A file with syntax errors has a tree too: see
     /// [`Self::is_valid`].
@@ -93,7 +74,7 @@ impl Source {
             "it is larger than the limit of {} MiB",
             MAX_BYTES >> 20
         );
-        let tree = parse_with_escapes(&text).context("it is too far from Java to parse")?;
+        let (tree, grammar) = grammar::parse(&text).context("it is too far from Java to parse")?;
         let mut nodes = Vec::<Stored>::with_capacity(tree.root_node().descendant_count());
         let mut open = Vec::new();
         let mut first_error = None;
@@ -101,6 +82,9 @@ impl Source {
         let has_error = tree.root_node().has_error();
         loop {
             let node = cursor.node();
+            // The later grammar wraps each keyword among the modifiers in a node of its own.
+            let keyword = grammar.keyword_in(node);
+            let node = keyword.unwrap_or(node);
             let index = nodes.len() as u32;
             let is_missing = has_error && node.is_missing();
             if first_error.is_none() && (is_missing || has_error && node.is_error()) {
@@ -117,7 +101,7 @@ impl Source {
                 parent: open.last().copied().unwrap_or(0),
                 next: index + 1,
             });
-            if cursor.goto_first_child() {
+            if keyword.is_none() && cursor.goto_first_child() {
                 open.push(index);
                 ensure!(
                     open.len() <= MAX_DEPTH,
@@ -129,7 +113,7 @@ impl Source {
                 let Some(parent) = open.pop() else {
                     // A missing token can be hidden from the walk.
                     let first_error = first_error.or(has_error.then_some(0));
-                    return Ok(Self::index(text, nodes, first_error));
+                    return Ok(Self::index(text, nodes, grammar, first_error));
                 };
                 nodes[parent as usize].next = nodes.len() as u32;
                 cursor.goto_parent();
@@ -137,8 +121,12 @@ impl Source {
         }
     }
 
-    fn index(text: String, nodes: Vec<Stored>, first_error: Option<u32>) -> Self {
-        let names = &*NAMES;
+    fn index(
+        text: String,
+        nodes: Vec<Stored>,
+        names: &'static Grammar,
+        first_error: Option<u32>,
+    ) -> Self {
         let declarations = (0..)
             .zip(&nodes)
             .filter(|(_, node)| names.declares.get(usize::from(node.kind)) == Some(&true));
@@ -183,6 +171,9 @@ impl Source {
         if let Some(index) = self.first_error {
             anyhow::bail!("syntax error at line {}", Node::at(self, index).line());
         }
+        if self.is_compact_source_file() {
+            return Ok(());
+        }
         if let Some(stray) = self.root().named_children().find(|node| !belongs(node)) {
             anyhow::bail!(
                 "syntax error at line {}: code outside a class",
@@ -191,6 +182,22 @@ impl Source {
         }
         ensure!(self.types().next().is_some(), "it declares no class");
         Ok(())
+    }
+
+    /// Since Java 25, a program may be a `main` method and its helpers, with no class around them.
+    fn is_compact_source_file(&self) -> bool {
+        let is_member = |node: Node| {
+            node.is_type_declaration()
+                || [
+                    "import_declaration",
+                    "method_declaration",
+                    "local_variable_declaration",
+                ]
+                .contains(&node.kind())
+        };
+        let top = || self.root().named_children();
+        top().any(|node| node.kind() == "method_declaration" && node.name() == "main")
+            && top().all(is_member)
     }
 
     pub fn text(&self) -> &str {
@@ -259,47 +266,6 @@ impl Source {
     }
 }
 
-fn parse_with_escapes(text: &str) -> Option<Tree> {
-    let is_sound = |tree: &Tree| !tree.root_node().has_error();
-    let tree = parse_within_budget(text);
-    if tree.as_ref().is_some_and(is_sound) || !text.contains("\\u") {
-        return tree;
-    }
-    parse_within_budget(&lexical::with_escapes_masked(text))
-        .filter(is_sound)
-        .or(tree)
-}
-
-/// Error recovery can take quadratic time. The budget counts steps, so it is the same everywhere.
-fn parse_within_budget(text: &str) -> Option<Tree> {
-    thread_local! {
-        static PARSER: RefCell<Parser> = {
-            let mut parser = Parser::new();
-            parser.set_language(&tree_sitter_java::LANGUAGE.into()).expect("the grammar fits this tree-sitter");
-            RefCell::new(parser)
-        };
-    }
-    // The parser reports once in a hundred steps.
-    let mut reports_in_recovery = 0;
-    let mut progress = |state: &tree_sitter::ParseState| {
-        reports_in_recovery += usize::from(state.has_error());
-        if reports_in_recovery > 200 {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
-    };
-    PARSER.with_borrow_mut(|parser| {
-        parser.reset();
-        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
-        parser.parse_with_options(
-            &mut read,
-            None,
-            Some(ParseOptions::new().progress_callback(&mut progress)),
-        )
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -334,6 +300,46 @@ mod tests {
             ["Café", "été"]
         );
         assert_eq!(source.text(), text);
+    }
+
+    #[test]
+    fn all_of_java_25_parses() {
+        let bodies = [
+            "boolean b = o instanceof Event.Paid(int cents) && cents > 1;",
+            "boolean b = o instanceof Pair<?, ?>(Point(var x, _), final String s);",
+            "int n = switch (o) { case Integer _, Long _ -> 1; case null, default -> 0; };",
+            "switch (o) { case Shape.Circle(double r) when r > 0 -> {} case final String s -> {} default -> {} }",
+            "switch (o) { case Suit.HEARTS, Suit.SPADES: break; case int i when i > 0: break; }",
+            "for (var _ : all) try (var _ = open()) { all.forEach((_, _) -> {}); } catch (Exception _) {}",
+            "record Local(int... values) {} enum Kind { A } interface Port {}",
+            "var text = \"\"\"\n  a \\\n  b\\s\"\"\"; var when = 1; int record = when, sealed = 2, permits = 3;",
+            "class Code extends Error { Code(int n) { if (n < 0) throw new Error(); super(\"\" + n); } }",
+        ];
+        for body in bodies {
+            assert_eq!(
+                error(&format!("class A {{ void a() {{ {body} }} }}")),
+                "",
+                "{body}"
+            );
+        }
+        assert_eq!(error("int count; void main() { IO.println(count); }"), "");
+        assert_eq!(
+            error("sealed interface A permits B {} non-sealed class B implements A {}"),
+            ""
+        );
+    }
+
+    #[test]
+    fn both_grammars_give_the_same_modifiers_and_tests() {
+        let class = "public class A { @Test public static void a() {} }";
+        for text in [
+            class.to_owned(),
+            format!("import module java.base; {class}"),
+        ] {
+            let source = Source::parse_valid(text).unwrap();
+            let test = Suite::of(&source).tests[0].node;
+            assert!(test.has_modifier("public") && test.has_modifier("static"));
+        }
     }
 
     #[test]

@@ -54,6 +54,15 @@ impl<'a> Node<'a> {
         matches!(self.kind(), "line_comment" | "block_comment")
     }
 
+    /// The only token that can span lines: a text block's content or, in one grammar, all of it.
+    pub fn is_text_of_a_block(self) -> bool {
+        match self.kind() {
+            "multiline_string_fragment" => true,
+            "string_literal" => self.is_leaf() && self.text().starts_with("\"\"\""),
+            _ => false,
+        }
+    }
+
     pub fn is_leaf(self) -> bool {
         self.stored().next == self.index + 1
     }

@@ -12,6 +12,9 @@ const TEST_ANNOTATIONS: &[&str] = &[
     "TestTemplate",
     "Theory",
 ];
+/// Their tests do not run here, but a change to one must not go unseen.
+const OTHER_ENGINES: [&str; 2] = ["net.jqwik.", "com.tngtech.archunit."];
+const OTHER_ENGINES_TESTS: &[&str] = &["Property", "Example", "ArchTest"];
 /// The only method of a suite for which EvoSuite found no test.
 const EVOSUITE_PLACEHOLDER: &str = "notGeneratedAnyTest";
 
@@ -25,8 +28,12 @@ impl<'a> Suite<'a> {
         let imports_junit_4_or_5 = source
             .imports()
             .any(|import| import.text().contains("org.junit."));
+        let has_other_engine = source
+            .imports()
+            .any(|import| OTHER_ENGINES.iter().any(|it| import.text().contains(it)));
         let is_test = |method: &Method| {
             method.node.annotation(TEST_ANNOTATIONS).is_some()
+                || has_other_engine && method.node.annotation(OTHER_ENGINES_TESTS).is_some()
                 || is_junit_3_test(*method, imports_junit_4_or_5)
         };
         Self {

@@ -202,6 +202,11 @@ fn split_version(entry: &str) -> (u32, &str) {
         .unwrap_or((0, entry))
 }
 
+/// The class that a nested one lies in, or else the class itself.
+pub fn top_level(class: &str) -> &str {
+    class.split('$').next().unwrap_or(class)
+}
+
 pub fn class_file_name(class: &str) -> String {
     format!("{}.class", class.replace('.', "/"))
 }

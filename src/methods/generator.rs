@@ -118,35 +118,8 @@ struct Keys {
 }
 
 impl Generator {
-    pub fn prepare(
-        name: &str,
-        settings: &Settings,
-        document: &Document,
-        jvm: &Jvm,
-    ) -> Result<Self> {
-        let evosuite = match (&settings.jar, settings.version.as_deref()) {
-            (Some(jar), _) => EvoSuite::named(document.existing(jar)?)
-                .with_context(|| document.place(&jar.to_string_lossy()))?,
-            (None, None | Some("1.0.6")) => EvoSuite::V1_0_6,
-            (None, Some("1.2.0")) => EvoSuite::V1_2_0,
-            (None, Some(other)) => {
-                bail!(
-                    "{}: EvoSuite {other} is not pinned\nhint: write 1.0.6 or 1.2.0, or name any version's `jar`",
-                    document.place(other)
-                )
-            }
-        };
-        if let Some(version) = settings
-            .version
-            .as_ref()
-            .filter(|version| *version != evosuite.version())
-        {
-            bail!(
-                "{}: that jar is EvoSuite {}\nhint: correct or remove `version`",
-                document.place(version),
-                evosuite.version()
-            );
-        }
+    pub fn prepare(name: &str, settings: &Settings, document: &Document) -> Result<Self> {
+        let evosuite = settings.evosuite(document)?;
         let searches = settings.budget.is_some()
             || settings.c3.is_some()
             || settings.randoop.is_some()
@@ -190,12 +163,7 @@ impl Generator {
                     settings.search(&evosuite, document)?,
                 )
             }
-            (None, None) => {
-                evosuite
-                    .require_jdk(jvm)
-                    .with_context(|| document.place(name))?;
-                Kind::Search(settings.search(&evosuite, document)?)
-            }
+            (None, None) => Kind::Search(settings.search(&evosuite, document)?),
         };
         Ok(Self {
             evosuite,
@@ -315,7 +283,7 @@ impl Generator {
         let recorded = session.recording.obtain(&key, redo, || {
             let _slot = session.jvm.slots.take();
             session.gate.admit(Step::Generate)?;
-            let jvm = session.jvm.fitting(subject.target.release)?;
+            let jvm = self.jvm_for(subject, &session.jvm)?;
             let attempt =
                 || self.search_once(jvm, &subject.target, search, &mined, session.seed(repeat));
             let (generated, log) = self.reruns.search(&key, attempt)?;
@@ -361,18 +329,22 @@ impl Generator {
         }
     }
 
-    /// A search needs a JDK that both EvoSuite and the class run on.
-    pub fn require_able(&self, jvm: &Jvm, subject: &Subject) -> Result<()> {
-        let class = &subject.target.class;
-        let release = subject.target.release;
-        ensure!(
-            !matches!(self.kind, Kind::Search(_))
-                || self.evosuite.require_jdk(jvm.fitting(release)?).is_ok(),
-            "{class} is compiled for Java {release}, which is too new for EvoSuite {}\n\
-             hint: take a version built for Java 8 (or 11, with `version: 1.2.0`), or import suites with `folder`",
-            self.evosuite.version()
-        );
-        Ok(())
+    /// The JDK for a search, which both the tool and the class must run on.
+    pub fn jvm_for<'j>(&self, subject: &Subject, jvm: &'j Jvm) -> Result<&'j Jvm> {
+        let Target { class, release, .. } = &subject.target;
+        if !matches!(self.kind, Kind::Search(_)) {
+            return jvm.fitting(*release);
+        }
+        self.evosuite.jvm_for(&subject.target, jvm).with_context(|| {
+            format!(
+                "{class} is compiled for Java {release}, which is too new for EvoSuite {}, and {}\n\
+                 hint: name a newer EvoSuite with `jar:` (github.com/gofraser/evosuite runs on Java 21 and 25); \
+                 or choose classes whose sources compile for Java 8, or for Java 11 with `version: 1.2.0`; \
+                 or remove `generators`, and let a model write the tests with the approach `direct`",
+                self.evosuite.version(),
+                subject.why_too_new.as_deref().unwrap_or("no JDK runs both")
+            )
+        })
     }
 
     pub fn expected_time(&self) -> Duration {
@@ -445,6 +417,41 @@ impl Settings {
             || self
                 .command("")
                 .is_some_and(|command| command.reads_source())
+    }
+
+    /// The newest Java release whose classes it can write tests for.
+    pub fn newest_release(&self, document: &Document) -> Result<u32> {
+        if self.folder.is_some() || self.randoop.is_some() || !self.command.0.is_empty() {
+            return Ok(u32::MAX);
+        }
+        Ok(self.evosuite(document)?.newest_release())
+    }
+
+    fn evosuite(&self, document: &Document) -> Result<EvoSuite> {
+        let evosuite = match (&self.jar, self.version.as_deref()) {
+            (Some(jar), _) => EvoSuite::named(document.existing(jar)?)
+                .with_context(|| document.place(&jar.to_string_lossy()))?,
+            (None, None | Some("1.0.6")) => EvoSuite::V1_0_6,
+            (None, Some("1.2.0")) => EvoSuite::V1_2_0,
+            (None, Some(other)) => {
+                bail!(
+                    "{}: EvoSuite {other} is not pinned\nhint: write 1.0.6 or 1.2.0, or name any version's `jar`",
+                    document.place(other)
+                )
+            }
+        };
+        if let Some(version) = self
+            .version
+            .as_ref()
+            .filter(|version| *version != evosuite.version())
+        {
+            bail!(
+                "{}: that jar is EvoSuite {}\nhint: correct or remove `version`",
+                document.place(version),
+                evosuite.version()
+            );
+        }
+        Ok(evosuite)
     }
 
     fn command(&self, name: &str) -> Option<command::Settings> {

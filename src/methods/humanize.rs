@@ -31,6 +31,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     consultation::Consultation,
+    generated::is_generated,
     rollback::{Help, Humanized, Humanizer},
     rules::RuleName,
 };

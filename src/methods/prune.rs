@@ -40,6 +40,15 @@ impl Pruned {
 
 /// Removes tests until the rest pass `runs` times in a row, or what is wrong belongs to no test.
 pub fn prune(original: &Examined, runs: usize) -> Result<Pruned> {
+    prune_sparing(original, runs, |_| false)
+}
+
+/// The same, but a test that compiles stays if it `is_spared` by its name.
+pub fn prune_sparing(
+    original: &Examined,
+    runs: usize,
+    is_spared: impl Fn(&str) -> bool,
+) -> Result<Pruned> {
     let mut pruned = Pruned {
         text: original.check.suite.source.text().to_owned(),
         ..Pruned::default()
@@ -47,7 +56,9 @@ pub fn prune(original: &Examined, runs: usize) -> Result<Pruned> {
     loop {
         let source = Source::parse(&pruned.text)?;
         let suite = Suite::of(&source);
-        let faults = find_faults(&original.with_suite(&suite)?, runs)?;
+        let mut faults = find_faults(&original.with_suite(&suite)?, runs)?;
+        faults.failing.retain(|test| !is_spared(test.name()));
+        faults.flaky.retain(|test| !is_spared(test.name()));
         pruned.not_compiling += faults.not_compiling.len() as u64;
         pruned.failing += faults.failing.len() as u64;
         pruned.flaky += faults.flaky.len() as u64;

@@ -42,7 +42,7 @@ pub use self::{
     miner_tables::{Scored, score as score_miner},
     searches::warning as starvation_warning,
     study::{Groups, write as write_study},
-    table::Table,
+    table::{Table, markdown_text},
 };
 
 use crate::base::store::{Output, OutputFile};

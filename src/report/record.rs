@@ -95,6 +95,7 @@ row! {
         completion_tokens: Option<u64>,
         cost: Option<f64>,
         jdk: Option<String>,
+        pit_version: Option<String>,
         confinement: Option<String>,
         generation_seconds: Option<f64>,
         approach_seconds: Option<f64>,

@@ -1,6 +1,7 @@
 //! Everything that runs in a JVM. Each tool has one file, which builds its arguments and reads
 //! what it wrote; none trusts an exit code alone.
 
+pub mod build_tool;
 pub mod check;
 pub mod companions;
 mod confined;
@@ -9,6 +10,7 @@ pub mod evosuite;
 pub mod fingerprint;
 mod frameworks;
 pub mod goals;
+pub mod gradle;
 pub mod handover;
 mod helper;
 pub mod jacoco;
@@ -22,6 +24,7 @@ pub mod search;
 mod suite_files;
 pub mod surroundings;
 mod tap;
+mod target;
 pub mod test_result;
 pub mod testbed;
 pub mod time_zone;
@@ -31,15 +34,16 @@ pub mod working_folder;
 use std::{
     collections::HashMap,
     fs,
+    ops::RangeInclusive,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::confined::Bounds;
 use self::confined::Sandbox;
+pub use self::{confined::Bounds, frameworks::release_for_junit};
 use crate::{
     base::{
         failure::{Accident, Cause},
@@ -63,8 +67,10 @@ pub struct Jvm {
     pub bounds: Bounds,
     sandbox: Arc<Sandbox>,
     jdk: Jdk,
-    /// For subjects that this JDK is too old for. Empty if the user chose the JDK.
-    newer: Vec<Jvm>,
+    /// The user chose this JDK, so no newer one takes its place for a subject.
+    is_chosen: bool,
+    /// All managed JDKs, oldest first.
+    managed: OnceLock<Vec<Jvm>>,
     checked_paths: Mutex<HashMap<String, PathBuf>>,
     warm: Mutex<HashMap<String, Vec<helper::Warm>>>,
 }
@@ -83,47 +89,70 @@ impl Jvm {
         parallel: usize,
         bounds: Bounds,
     ) -> Result<Self> {
-        let slots = Arc::new(Slots::new(parallel));
-        let sandbox = Arc::new(Sandbox::new(&bounds)?);
-        let with = |jdk, version| Self {
-            home: home.clone(),
+        let (jdk, version) = match chosen.map_or(Some(&pins::JDKS[0]), managed_jdk) {
+            Some(jdk) => (Jdk::Managed(jdk), jdk.version.to_owned()),
+            None => {
+                let folder = std::path::absolute(chosen.expect("the default is managed"))?;
+                let version = read_version(&folder, &home)?;
+                (Jdk::Named(folder), version)
+            }
+        };
+        Ok(Self {
+            home,
             version,
-            slots: slots.clone(),
-            bounds: bounds.clone(),
-            sandbox: sandbox.clone(),
+            slots: Arc::new(Slots::new(parallel)),
+            sandbox: Arc::new(Sandbox::new(&bounds)?),
+            bounds,
             jdk,
-            newer: Vec::new(),
+            is_chosen: chosen.is_some(),
+            managed: OnceLock::new(),
+            checked_paths: Mutex::default(),
+            warm: Mutex::default(),
+        })
+    }
+
+    fn all_managed(&self) -> &[Self] {
+        let on = |jdk: &'static pins::Jdk| Self {
+            home: self.home.clone(),
+            version: jdk.version.to_owned(),
+            slots: self.slots.clone(),
+            bounds: self.bounds.clone(),
+            sandbox: self.sandbox.clone(),
+            jdk: Jdk::Managed(jdk),
+            is_chosen: false,
+            managed: OnceLock::new(),
             checked_paths: Mutex::default(),
             warm: Mutex::default(),
         };
-        let managed = |jdk: &'static pins::Jdk| with(Jdk::Managed(jdk), jdk.version.to_owned());
-        let Some(chosen) = chosen else {
-            return Ok(Self {
-                newer: pins::JDKS[1..].iter().map(managed).collect(),
-                ..managed(&pins::JDKS[0])
-            });
-        };
-        match managed_jdk(chosen) {
-            Some(jdk) => Ok(managed(jdk)),
-            None => Ok(with(
-                Jdk::Named(std::path::absolute(chosen)?),
-                read_version(chosen, &home)?,
-            )),
-        }
+        self.managed
+            .get_or_init(|| pins::JDKS.iter().map(on).collect())
     }
 
     /// This JDK and those to fall back on, oldest first.
     pub fn with_newer(&self) -> impl Iterator<Item = &Self> {
-        std::iter::once(self).chain(&self.newer)
+        let is_fallback = |other: &&Self| !self.is_chosen && other.release() > self.release();
+        std::iter::once(self).chain(self.all_managed().iter().filter(is_fallback))
+    }
+
+    /// For a tool that runs only on some Java releases: this JDK if it is one of them, or else the
+    /// nearest managed one, whatever the user chose.
+    pub fn within(&self, releases: RangeInclusive<u32>) -> Option<&Self> {
+        std::iter::once(self)
+            .chain(self.all_managed())
+            .filter(|jvm| releases.contains(&jvm.release()))
+            .min_by_key(|jvm| jvm.release().abs_diff(self.release()))
     }
 
     /// The oldest JDK that loads class files of this Java release.
     pub fn fitting(&self, release: u32) -> Result<&Self> {
         self.with_newer().find(|jvm| jvm.release() >= release).with_context(|| {
+            let remedy = match self.within(release..=u32::MAX) {
+                Some(_) => "leave `jdk` out, and a JDK that fits is installed".to_owned(),
+                None => format!("name the folder of a JDK {release} as `jdk`"),
+            };
             format!(
-                "it is compiled for Java {release}, which is too new for JDK {}\n\
-                 hint: take a version built for an older Java, or name the folder of a JDK {release} as `jdk`",
-                self.newer.last().unwrap_or(self).version
+                "it is compiled for Java {release}, which is too new for JDK {}\nhint: {remedy}",
+                self.with_newer().last().unwrap_or(self).version
             )
         })
     }
@@ -140,9 +169,7 @@ impl Jvm {
 
     fn jdk(&self) -> Result<PathBuf> {
         match &self.jdk {
-            Jdk::Managed(jdk) => {
-                Ok(tools::install_program(&self.home, &jdk.program)?.join(jdk.home))
-            }
+            Jdk::Managed(jdk) => tools::install_jdk(&self.home, jdk),
             Jdk::Named(folder) => Ok(folder.clone()),
         }
     }
@@ -241,7 +268,7 @@ pub fn join(class_path: &[PathBuf]) -> Result<String> {
 fn require_compiler(jdk: &Path) -> Result<()> {
     ensure!(
         jdk.join("bin/javac").is_file(),
-        "there is no bin/javac in {}\nhint: write 8, 11, 17 or 21, or name the top folder of a JDK; a JRE cannot compile tests",
+        "there is no bin/javac in {}\nhint: write 8, 11, 17, 21 or 25, or name the top folder of a JDK; a JRE cannot compile tests",
         jdk.display()
     );
     Ok(())

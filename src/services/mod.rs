@@ -8,3 +8,4 @@ pub mod jvm;
 pub mod llm;
 pub mod session;
 pub mod tools;
+pub mod work_tree;

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use rattler_conda_types::{Channel, ChannelConfig};
 use reqwest::{StatusCode, blocking::RequestBuilder};
 
-use self::pins::Program;
+use self::pins::{Jdk, Program};
 use crate::base::{
     retry,
     store::{Home, files},
@@ -38,24 +38,43 @@ pub fn install(home: &Home, name: &str, fill: impl FnOnce(&Path) -> Result<()>) 
 
 /// Unpacks a program's conda-forge packages into one folder.
 pub fn install_program(home: &Home, program: &Program) -> Result<PathBuf> {
-    install(home, program.folder, |folder| {
-        let channel = Channel::from_name(
-            "conda-forge",
-            &ChannelConfig::default_with_root_dir(folder.to_owned()),
-        );
-        let (subdir, packages) = program.packages()?;
-        for (file, sha256) in packages {
-            let archive = folder.join(file);
-            download(
-                &format!("{}{subdir}/{file}", channel.base_url.as_str()),
-                sha256,
-                &archive,
-            )?;
-            rattler_package_streaming::fs::extract(&archive, folder)?;
-            std::fs::remove_file(archive)?;
-        }
-        Ok(())
-    })
+    install(home, program.folder, |folder| unpack(program, folder))
+}
+
+/// Returns its `JAVA_HOME`.
+pub fn install_jdk(home: &Home, jdk: &Jdk) -> Result<PathBuf> {
+    let folder = install(home, jdk.program.folder, |folder| {
+        unpack(&jdk.program, folder)?;
+        // With these, AWT can measure and draw text on a system that has no fonts.
+        let lib = folder
+            .join(jdk.home)
+            .join(if jdk.release == 8 { "jre/lib" } else { "lib" });
+        files::write(&lib.join("fonts/DejaVuSans.ttf"), dejavu::sans::regular())?;
+        files::write(
+            &lib.join("fontconfig.properties"),
+            "version=1\nsequence.allfonts=default\n",
+        )
+    })?;
+    Ok(folder.join(jdk.home))
+}
+
+fn unpack(program: &Program, folder: &Path) -> Result<()> {
+    let channel = Channel::from_name(
+        "conda-forge",
+        &ChannelConfig::default_with_root_dir(folder.to_owned()),
+    );
+    let (subdir, packages) = program.packages()?;
+    for (file, sha256) in packages {
+        let archive = folder.join(file);
+        download(
+            &format!("{}{subdir}/{file}", channel.base_url.as_str()),
+            sha256,
+            &archive,
+        )?;
+        rattler_package_streaming::fs::extract(&archive, folder)?;
+        std::fs::remove_file(archive)?;
+    }
+    Ok(())
 }
 
 /// The Hugging Face hub, or the mirror in `HF_ENDPOINT`.

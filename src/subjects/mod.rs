@@ -3,14 +3,17 @@
 //! Listing subjects reads YAML, and Defects4J's metadata for a bug without `classes`. Resolving
 //! them may download and compile.
 
+pub mod build;
 mod corpora;
 pub mod defects4j;
 pub mod discovery;
 mod listing;
+mod older_release;
 mod project;
 mod sample;
 pub mod sf110;
 pub mod size;
+pub mod test_tree;
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -56,6 +59,8 @@ pub struct Subject {
     pub written_time_zone: Option<TimeZone>,
     /// Set if the class has no code, so that a search has nothing to cover.
     pub untestable: Option<Failure>,
+    /// Why the class is still too new for the searches, if it is.
+    pub why_too_new: Option<String>,
     /// Only for a bug whose detection is measured. Inside, `None` if the class does not exist
     /// there.
     pub other_revision: Option<Option<Target>>,
@@ -76,6 +81,8 @@ pub struct Resolver<'a> {
     pub both_revisions: bool,
     /// What the tests need beside the subject and JUnit.
     pub test_dependencies: &'a [Coordinates],
+    /// The newest Java release that the experiment's searches can read.
+    pub newest_release: u32,
     /// Whether the experiment has other entries to go on with, if one cannot be had.
     pub has_others: bool,
 }
@@ -148,12 +155,10 @@ impl Resolver<'_> {
                 };
             }
         };
-        let resolve =
-            |listed: &&Listed| match subject(self.jvm, &project, other.as_ref(), listed, self.need)
-            {
-                Ok(subject) => Ok(Ok(subject)),
-                Err(error) => self.excuse(error, listed.is_bulk, listed.place()).map(Err),
-            };
+        let resolve = |listed: &&Listed| match subject(self, &project, other.as_ref(), listed) {
+            Ok(subject) => Ok(Ok(subject)),
+            Err(error) => self.excuse(error, listed.is_bulk, listed.place()).map(Err),
+        };
         classes.iter().map(resolve).collect()
     }
 
@@ -181,12 +186,12 @@ impl Resolver<'_> {
 }
 
 fn subject(
-    jvm: &Jvm,
+    resolver: &Resolver,
     project: &Project,
     other: Option<&Project>,
     listed: &Listed,
-    need: SourceNeed,
 ) -> Result<Subject> {
+    let Resolver { jvm, need, .. } = *resolver;
     let class = &listed.class;
     if let Some(written) = &listed.entry.timezone {
         jvm.require_known(written)?;
@@ -197,10 +202,11 @@ fn subject(
             time_zone: listed.time_zone(),
             is_users_build: listed.entry.project.is_some(),
             test_dependencies: project.test_dependencies.clone(),
+            test_setup: project.test_setup.clone(),
             ..target
         }))
     };
-    let Some(target) = find(project)? else {
+    let Some(mut target) = find(project)? else {
         return unavailable(format!(
             "there is no class {class} in {}\nhint: {}",
             listed.project,
@@ -237,8 +243,24 @@ fn subject(
         Some(identity) => identity,
         None => json!({"class": class, "code": code_digest(project, class, &members[0].1.bytes)?}),
     };
+    let mut why_too_new = None;
+    if target.release > resolver.newest_release
+        && let Some(older) = jvm.within(resolver.newest_release..=resolver.newest_release)
+    {
+        match older_release::recompile(older, project, &target)? {
+            Ok(recompiled) => {
+                terminal::note_once(format!(
+                    "{} is compiled again for Java {}, which EvoSuite can read",
+                    listed.project, recompiled.release
+                ));
+                target = recompiled;
+            }
+            Err(why) => why_too_new = Some(why),
+        }
+    }
     Ok(Subject {
         target,
+        why_too_new,
         dataset: listed.dataset.clone(),
         project: listed.project.clone(),
         bug: listed.entry.bug,

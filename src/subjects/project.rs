@@ -2,10 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use indexmap::IndexSet;
 use serde_json::json;
 
-use super::{Corpora, Listed, SourceNeed, defects4j::Bug, sf110::Layout, unavailable};
+use super::{
+    Corpora, Listed, SourceNeed, build::Build, defects4j::Bug, older_release::release_of,
+    sf110::Layout, unavailable,
+};
 use crate::{
     base::{
         store::{Key, files},
@@ -13,7 +17,7 @@ use crate::{
         yaml::Document,
     },
     java::symbols::Container,
-    services::jvm::{Jvm, javac::Compilation, maven::Coordinates},
+    services::jvm::{Jvm, check::TestSetup, javac::Compilation, maven::Coordinates},
 };
 
 #[derive(Default)]
@@ -21,6 +25,7 @@ pub struct Project {
     /// The project's own classes come first.
     pub class_path: Vec<PathBuf>,
     pub test_dependencies: Vec<PathBuf>,
+    pub test_setup: TestSetup,
     pub sources: Vec<PathBuf>,
     pub digest: String,
     pub encoding: Encoding,
@@ -57,18 +62,21 @@ impl Project {
         } else if let Some(name) = &entry.sf110 {
             project.add_sf110_project(jvm, corpora.sf110.layout(&jvm.home, &name.0)?)?;
         } else if let Some(folder) = &entry.project {
-            project.add_maven_project(jvm, &document.existing(folder)?)?;
+            let encoding = project.add_own_project(jvm, &document.existing(folder)?)?;
+            project.encoding = entry.encoding.clone().unwrap_or(encoding);
         } else if !project.sources.is_empty() && !holds(&named_class_path, &listed.class)? {
             project.add_compiled_sources(jvm, &named_class_path)?;
         }
         project.class_path.extend(named_class_path);
-        project.digest = files::digest_paths(&project.class_path)?;
+        project.digest =
+            files::digest_paths(&[&project.class_path[..], &project.test_dependencies].concat())?;
         Ok(project)
     }
 
     pub fn with_test_dependencies(mut self, jvm: &Jvm, artifacts: &[Coordinates]) -> Result<Self> {
         if !artifacts.is_empty() {
-            self.test_dependencies = class_path_of(jvm, &Vec::from_iter(artifacts))?;
+            self.test_dependencies
+                .extend(class_path_of(jvm, &Vec::from_iter(artifacts))?);
             self.digest =
                 files::digest(self.digest + &files::digest_paths(&self.test_dependencies)?);
         }
@@ -85,7 +93,9 @@ impl Project {
         let store = jvm.home.store();
         let artifacts = std::iter::once(artifact).chain(extras).collect::<Vec<_>>();
         self.class_path = class_path_of(jvm, &artifacts)?;
-        if need > SourceNeed::No && self.sources.is_empty() {
+        // A jar for a later Java may have to be compiled again for EvoSuite.
+        let is_too_new = self.class_path.first().and_then(|jar| release_of(jar)) > Some(8);
+        if (need > SourceNeed::No || is_too_new) && self.sources.is_empty() {
             self.sources = jars_in(
                 &store.folder(&Key::new("sources", json!(artifact)), |folder| {
                     jvm.fetch_classified(artifact, "sources", folder)
@@ -128,36 +138,39 @@ impl Project {
         Ok(())
     }
 
-    fn add_maven_project(&mut self, jvm: &Jvm, folder: &Path) -> Result<()> {
-        ensure!(
-            folder.join("pom.xml").is_file(),
-            "there is no pom.xml in {}\nhint: for other builds, name the folders with `sources` and `classpath`",
-            folder.display()
-        );
-        let own = [folder.join("src"), folder.join(".mvn")]
-            .into_iter()
-            .chain(self.sources.clone());
-        let poms = folder.ancestors().map(|ancestor| ancestor.join("pom.xml"));
-        let inputs: Vec<_> = own.chain(poms).filter(|path| path.exists()).collect();
-        let key = Key::new(
-            "maven-builds",
-            json!([files::digest_paths(&inputs)?, jvm.version]),
-        );
-        let built = jvm.home.store().folder(&key, |built| {
-            jvm.build_project(folder, &["compile"], built)?;
-            let classes = folder.join("target/classes");
-            ensure!(
-                classes.is_dir(),
-                "Maven left no {}\nhint: name the module that holds the class, not its parent",
-                classes.display()
-            );
-            // Copied, so that the user's next `mvn clean` cannot change a run under way.
-            files::copy_folder(&classes, &built.join("classes"))
+    /// Adds the modules in and below `folder`, and returns their encoding.
+    fn add_own_project(&mut self, jvm: &Jvm, folder: &Path) -> Result<Encoding> {
+        let build = Build::around(folder)?.with_context(|| {
+            format!(
+                "there is no pom.xml or build.gradle in {}\nhint: for other builds, name the folders with `sources` and `classpath`",
+                folder.display()
+            )
         })?;
-        self.class_path = [vec![built.join("classes")], jars_in(&built)?].concat();
+        let modules = build.modules(jvm)?;
+        let wanted = modules.under(&files::resolved(folder)?)?;
+        let own = wanted.iter().flat_map(|module| {
+            module
+                .outputs
+                .iter()
+                .filter(|entry| module.class_path.contains(entry))
+        });
+        let all = wanted.iter().flat_map(|module| &module.class_path);
+        let class_path: IndexSet<_> = own.chain(all).collect();
+        let mut for_tests: IndexSet<_> = wanted.iter().flat_map(|it| &it.test_class_path).collect();
+        for_tests.retain(|entry| !class_path.contains(entry));
+        // What the build made is copied, so that the user's next build cannot change a run under way.
+        let steady = |entry: &PathBuf| match entry.starts_with(&build.root) {
+            true => stored_copy(jvm, entry),
+            false => Ok(entry.clone()),
+        };
+        self.class_path = class_path.into_iter().map(steady).collect::<Result<_>>()?;
+        self.test_dependencies = for_tests.into_iter().map(steady).collect::<Result<_>>()?;
+        let seen = wanted.iter().flat_map(|module| modules.seen_by(module));
+        let sources: IndexSet<_> = seen.flat_map(|module| &module.sources).collect();
         self.sources
-            .extend(Some(folder.join("src/main/java")).filter(|sources| sources.is_dir()));
-        Ok(())
+            .extend(sources.into_iter().filter(|it| it.is_dir()).cloned());
+        self.test_setup = wanted[0].test_setup.clone();
+        Ok(wanted[0].encoding.clone())
     }
 
     fn add_compiled_sources(&mut self, jvm: &Jvm, libraries: &[PathBuf]) -> Result<()> {
@@ -190,6 +203,23 @@ impl Project {
     }
 }
 
+fn stored_copy(jvm: &Jvm, entry: &Path) -> Result<PathBuf> {
+    let name = entry.file_name().unwrap_or_default();
+    let key = Key::new(
+        "built",
+        json!([name.to_string_lossy(), files::digest_path(entry)?]),
+    );
+    let folder = jvm.home.store().folder(&key, |folder| {
+        if entry.is_dir() {
+            std::fs::create_dir(folder.join(name))?;
+            files::copy_folder(entry, &folder.join(name))
+        } else {
+            Ok(std::fs::copy(entry, folder.join(name)).map(drop)?)
+        }
+    })?;
+    Ok(folder.join(name))
+}
+
 /// The artifacts' jars, and those that they depend on.
 fn class_path_of(jvm: &Jvm, artifacts: &[&Coordinates]) -> Result<Vec<PathBuf>> {
     let fetch = |folder: &Path| jvm.fetch_with_dependencies(artifacts, folder);
@@ -211,6 +241,8 @@ pub(super) fn compile(
     let compilation = Compilation {
         sources,
         encoding,
+        options: &[],
+        processors: &[],
         class_path: libraries,
         output,
     };

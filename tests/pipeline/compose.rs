@@ -33,7 +33,10 @@ fn an_approach_takes_anothers_output_and_may_follow_direct() {
     assert_eq!(server.requests().len(), 1, "both cells stand on one answer");
     assert!(
         project
-            .read(&format!("results/e/suites/{}/TillTest.java", records[1]["cell"]))
+            .read(&format!(
+                "results/e/suites/{}/TillTest.java",
+                records[1]["cell"]
+            ))
             .contains("// Given")
     );
 

@@ -42,8 +42,7 @@ pub fn code_lines(node: Node) -> u64 {
     let mut count = 0;
     let mut last_counted = 0;
     for token in node.tokens() {
-        // A text block's content is the only token that can span lines.
-        let breaks = if token.kind() == "multiline_string_fragment" {
+        let breaks = if token.is_text_of_a_block() {
             token.text().matches('\n').count()
         } else {
             0

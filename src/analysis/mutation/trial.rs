@@ -71,11 +71,7 @@ fn is_kill(judged: Option<&Judged>) -> bool {
 
 impl<'a> Trial<'a> {
     pub fn worker(&self) -> Worker<'a> {
-        Worker::new(
-            self.jvm,
-            self.bed,
-            std::slice::from_ref(&self.mutants.folder),
-        )
+        Worker::new(self.jvm, self.bed, &self.mutants.folders)
     }
 
     /// The caller holds one of the JVM's slots. Any that are spare share the work. When the run's

@@ -51,7 +51,7 @@ impl Trial<'_> {
     }
 
     fn run_whole<'t>(&self, tests: Vec<&'t str>) -> Result<Option<WholeClass<'t>>> {
-        let probed = [self.mutants.probed()];
+        let probed = self.mutants.probed();
         for isolation in [Isolation::Loader, Isolation::Jvm] {
             let ran = run_unmutated(&mut self.worker(), self.jvm, &probed, &tests, isolation)?;
             if ran.all_passed(&tests) {

@@ -1,7 +1,7 @@
 //! What a passing test achieves on the class under test: the probes that it passes and the mutants
 //! that it kills.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -19,7 +19,7 @@ pub(super) struct Achieved {
     pub ends_at_an_assumption: bool,
 }
 
-/// Turns probes and kills into the lines and mutants of one class.
+/// Turns probes and kills into the lines and mutants of the classes under test.
 pub(super) struct Accountant<'a> {
     original: &'a Examined<'a>,
     instrumented: Instrumented,
@@ -131,12 +131,11 @@ impl<'a> Accountant<'a> {
         before: &Achieved,
         after: &Achieved,
     ) -> Result<Vec<Loss>> {
-        let class = symbols::split_name(&self.original.check.target.class).1;
-        let loss = |kind: &str, count, line: u64, detail| Loss {
+        let loss = |kind: &str, count, (class, line): (&str, u64), detail| Loss {
             test: test.map(String::from),
             lost: kind.to_owned(),
             count,
-            file: format!("{}.java", class.split('$').next().unwrap_or(class)),
+            file: format!("{}.java", symbols::split_name(symbols::top_level(class)).1),
             line: (line > 0).then_some(line),
             detail,
         };
@@ -146,16 +145,18 @@ impl<'a> Accountant<'a> {
             // candidate is lost.
             let kept = self.lines(&after.probes)?;
             let both = self.lines(&(&before.probes | &after.probes))?;
-            for (line, branches) in both {
-                losses.extend((!kept.contains_key(&line)).then(|| loss(Loss::LINE, 1, line, None)));
-                let fewer = branches - kept.get(&line).unwrap_or(&0);
+            for (place, branches) in both {
+                let line = (place.0.as_str(), place.1);
+                losses
+                    .extend((!kept.contains_key(&place)).then(|| loss(Loss::LINE, 1, line, None)));
+                let fewer = branches - kept.get(&place).unwrap_or(&0);
                 losses.extend((fewer > 0).then(|| loss(Loss::BRANCH, fewer, line, None)));
             }
         }
         for &index in before.kills.difference(&after.kills) {
             let mutant = &self.original.matrix()?.rows[index].mutant;
             let detail = Some(format!("{}: {}", mutant.method, mutant.description));
-            losses.push(loss(Loss::KILL, 1, mutant.line, detail));
+            losses.push(loss(Loss::KILL, 1, (&mutant.class, mutant.line), detail));
         }
         Ok(losses)
     }
@@ -164,13 +165,13 @@ impl<'a> Accountant<'a> {
         let lines = self.lines(&all.probes)?;
         Ok(Totals {
             tests: tests as u64,
-            lines: lines.range(1..).count() as u64,
+            lines: lines.keys().filter(|(_, line)| *line > 0).count() as u64,
             branches: lines.values().sum(),
             kills: all.kills.len() as u64,
         })
     }
 
-    fn lines(&self, probes: &BTreeSet<String>) -> Result<std::collections::BTreeMap<u64, u64>> {
+    fn lines(&self, probes: &BTreeSet<String>) -> Result<BTreeMap<(String, u64), u64>> {
         let original = self.original;
         original.step(|| original.jvm.covered_lines(&self.instrumented, probes))
     }

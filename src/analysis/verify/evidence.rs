@@ -58,7 +58,8 @@ impl<'a> Evidence<'a> {
         })
     }
 
-    pub fn into_verification(mut self) -> Result<Verification> {
+    /// `unchanged` are further tests, which both suites were examined without.
+    pub fn into_verification(mut self, unchanged: Vec<Counterpart>) -> Result<Verification> {
         let suites = (self.original, self.candidate);
         let pairs = self.pair_steady_tests()?;
         let unpaired = |besides: &[String]| -> Result<Vec<String>> {
@@ -82,7 +83,7 @@ impl<'a> Evidence<'a> {
 
         let accountant = Accountant::new(self.original)?;
         let mut missing_rows = self.missing_rows(&pairs, &observed)?;
-        let mut tests = Vec::new();
+        let mut tests = unchanged;
         for (test, counterpart) in &pairs {
             let compared = observed.tests.swap_remove(test).unwrap_or_default();
             let rows = missing_rows.remove(test).unwrap_or_default();

@@ -2,8 +2,9 @@
 
 use std::{
     cell::OnceCell,
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     path::PathBuf,
+    rc::Rc,
 };
 
 use anyhow::Result;
@@ -36,12 +37,15 @@ pub struct Examined<'a> {
     pub check: Check<'a>,
     pub session: &'a Session,
     checked: OnceCell<Checked>,
-    built: OnceCell<Built>,
+    /// The classes whose mutants count.
+    mutated: Vec<String>,
+    // These five are shared with a view of some of the tests.
+    built: Rc<OnceCell<Built>>,
     /// The same, with tests that say when their bodies begin.
-    marked: OnceCell<Testbed>,
-    pub(super) tapped: OnceCell<[PathBuf; 2]>,
-    declarations: OnceCell<Declarations>,
-    fingerprint: OnceCell<Fingerprint>,
+    marked: Rc<OnceCell<Testbed>>,
+    pub(super) tapped: Rc<OnceCell<[PathBuf; 2]>>,
+    declarations: Rc<OnceCell<Declarations>>,
+    fingerprint: Rc<OnceCell<Fingerprint>>,
     coverage: OnceCell<Baseline>,
     matrix: OnceCell<Matrix>,
 }
@@ -49,17 +53,37 @@ pub struct Examined<'a> {
 impl<'a> Examined<'a> {
     pub fn new(session: &'a Session, check: Check<'a>) -> Result<Self> {
         Ok(Self {
-            jvm: session.jvm.fitting(check.target.release)?,
+            jvm: check.fitting(&session.jvm)?,
             check,
             session,
             checked: OnceCell::new(),
-            built: OnceCell::new(),
-            marked: OnceCell::new(),
-            tapped: OnceCell::new(),
-            declarations: OnceCell::new(),
-            fingerprint: OnceCell::new(),
+            mutated: vec![check.target.class.clone()],
+            built: Rc::default(),
+            marked: Rc::default(),
+            tapped: Rc::default(),
+            declarations: Rc::default(),
+            fingerprint: Rc::default(),
             coverage: OnceCell::new(),
             matrix: OnceCell::new(),
+        })
+    }
+
+    /// The same suite as if it had none of the `left_out` tests, on the mutants of other classes.
+    pub(super) fn narrowed(&self, left_out: &[&String], mutated: &[String]) -> Result<Self> {
+        let left_out: HashSet<_> = left_out.iter().copied().collect();
+        let mut checked = self.checked()?.clone();
+        checked
+            .tests
+            .retain(|result| !left_out.contains(&self.check.full_name(&result.test)));
+        Ok(Self {
+            checked: checked.into(),
+            mutated: mutated.to_vec(),
+            built: self.built.clone(),
+            marked: self.marked.clone(),
+            tapped: self.tapped.clone(),
+            declarations: self.declarations.clone(),
+            fingerprint: self.fingerprint.clone(),
+            ..Self::new(self.session, self.check)?
         })
     }
 
@@ -142,6 +166,7 @@ impl<'a> Examined<'a> {
         Ok(json!([
             self.check.key(self.jvm).id(),
             self.passing()?,
+            self.mutated,
             pins::PIT.file,
             self.jvm.bounds.mutators
         ]))
@@ -171,7 +196,8 @@ impl<'a> Examined<'a> {
     pub(super) fn fingerprint(&self) -> Result<&Fingerprint> {
         once(&self.fingerprint, || {
             self.step(|| {
-                let subject = self.jvm.instrument(self.check.target)?;
+                let classes = self.check.target.own_classes(self.jvm.release())?;
+                let subject = self.jvm.instrument_classes(&classes)?;
                 self.jvm.fingerprint(&self.built()?.output, &subject)
             })
         })
@@ -319,9 +345,9 @@ impl<'a> Examined<'a> {
     ) -> Result<T> {
         let passing = self.passing()?;
         self.step(|| {
-            let mutants = self.jvm.mutate(self.check.target)?;
+            let mutants = self.jvm.mutate(self.check.target, &self.mutated)?;
             let bed = self.marked()?;
-            let baseline = Baseline::observe(self.jvm, bed, &[mutants.probed()], tests, &passing)?;
+            let baseline = Baseline::observe(self.jvm, bed, &mutants.probed(), tests, &passing)?;
             run(Trial {
                 jvm: self.jvm,
                 gate: &self.session.gate,

@@ -45,6 +45,9 @@ pub struct Verification {
     pub flaky: Vec<String>,
     /// It needs coverage and mutants to have run.
     pub suite: Option<SuiteView>,
+    /// Tests that passed on an earlier version of the main code, and had to change with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outdated: Vec<Unchecked>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,6 +69,21 @@ pub struct SuiteView {
 }
 
 impl Verification {
+    pub fn unknown(reason: String) -> Self {
+        Self {
+            reason: Some(reason),
+            ..Self::default()
+        }
+    }
+
+    /// For a part of a suite in which there is nothing to lose.
+    pub fn of_nothing() -> Self {
+        Self {
+            verdict: Preservation::Preserved,
+            ..Self::default()
+        }
+    }
+
     /// Gives the verdict on the losses and the unchecked tests.
     pub(super) fn judged(self) -> Self {
         let changed: Vec<_> = self
@@ -111,7 +129,7 @@ impl Verification {
                     Preservation::NotPreserved => 2,
                 });
         let mut all = Self {
-            verdict: worst.unwrap_or_default(),
+            verdict: worst.unwrap_or(Preservation::Preserved),
             ..Self::default()
         };
         let mut reasons = Vec::new();
@@ -125,6 +143,7 @@ impl Verification {
             all.unchecked.extend(part.unchecked);
             all.new_failures.extend(part.new_failures);
             all.flaky.extend(part.flaky);
+            all.outdated.extend(part.outdated);
             if let Some(view) = part.suite {
                 all.suite.get_or_insert_default().add(view);
             }

@@ -12,8 +12,9 @@ use crate::{
     cli::{
         Force, Printing, batch,
         rewritten::{self, SuiteFile},
-        subject::{self, Bench},
+        subject,
     },
+    engine::bench::{self, Bench},
     java::{Source, Suite},
     methods::strengthen::{self, Strengthener},
     report::Table,
@@ -39,10 +40,6 @@ pub struct Suggest {
     /// Java test files, or folders of them
     #[arg(required = true, value_name = "FILE")]
     suites: Vec<PathBuf>,
-    /// The subject's jars and folders. With it every suggestion is run, and ranked by the mutants
-    /// that it newly kills
-    #[arg(long, value_name = "CP")]
-    classpath: Option<String>,
     /// Only this test method
     #[arg(long = "test", value_name = "NAME")]
     tests: Vec<String>,
@@ -59,9 +56,6 @@ pub struct Suggest {
 pub struct Strengthen {
     /// A JUnit 3, 4 or 5 suite
     suite: PathBuf,
-    /// The subject's jars and folders; JUnit and EvoSuite's runtime are supplied
-    #[arg(long, value_name = "CP")]
-    classpath: String,
     /// Where to write the suite, under its own name and with its scaffolding
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -84,14 +78,13 @@ struct Advisers<'a> {
 impl Knowledge {
     fn with<T>(
         &self,
-        class_path: Option<&str>,
+        bench: Option<Bench>,
         work: impl FnOnce(&Advisers) -> Result<T>,
     ) -> Result<T> {
-        let sources = local_sources(&self.sources)?;
+        let mut folders = self.sources.clone();
+        folders.extend(bench.iter().flat_map(Bench::sources));
+        let sources = local_sources(&folders)?;
         let pairs = self.train.as_deref().map(corpus::read).transpose()?;
-        let bench = class_path
-            .map(|class_path| Bench::new(class_path, &self.options))
-            .transpose()?;
         work(&Advisers {
             focals: Focals::of(&sources),
             model: self.model(pairs.as_deref().unwrap_or_default())?,
@@ -119,7 +112,7 @@ impl Advisers<'_> {
         suite: &Suite,
         work: impl FnOnce(&Strengthener) -> Result<T>,
     ) -> Result<T> {
-        let prepared = bench.prepare(suite, &[file])?;
+        let prepared = bench.prepare(suite, file, bench.likely_target(suite, file)?)?;
         let target = &prepared.target;
         let original = bench.examine(suite, &prepared)?;
         let _spinner = terminal::spinner(&format!(
@@ -146,7 +139,6 @@ impl Advisers<'_> {
 pub fn suggest(arguments: &Suggest) -> Result<()> {
     let Suggest {
         suites,
-        classpath,
         tests,
         knowledge,
         printing,
@@ -155,6 +147,9 @@ pub fn suggest(arguments: &Suggest) -> Result<()> {
     suites
         .iter()
         .try_for_each(|path| batch::require_existing(path))?;
+    let named = Vec::from_iter(suites.iter().map(PathBuf::as_path));
+    let bench = knowledge.options.optional_bench(&named, false)?;
+    let is_checked = bench.is_some();
     let files = suites
         .iter()
         .map(|path| batch::java_files(path))
@@ -180,7 +175,7 @@ pub fn suggest(arguments: &Suggest) -> Result<()> {
             });
         bail!("there is no test called {stray}\nhint: {meant}");
     }
-    let rows = knowledge.with(classpath.as_deref(), |advisers| {
+    let rows = knowledge.with(bench, |advisers| {
         let of = |(file, source): (&PathBuf, _)| {
             rows(arguments, advisers, file, &Suite::of(source))
                 .with_context(|| file.display().to_string())
@@ -203,7 +198,7 @@ pub fn suggest(arguments: &Suggest) -> Result<()> {
         ],
         rows.concat(),
     ))?;
-    if classpath.is_none() {
+    if !is_checked {
         terminal::note(
             "without --classpath nothing was compiled or run, and expected values are guesses",
         );
@@ -292,7 +287,6 @@ fn rows(
 pub fn strengthen(
     Strengthen {
         suite: file,
-        classpath,
         out,
         quiet,
         force,
@@ -300,6 +294,8 @@ pub fn strengthen(
     }: &Strengthen,
 ) -> Result<()> {
     let name = file.display().to_string();
+    batch::require_existing(file)?;
+    let bench = knowledge.options.bench(&[file])?;
     let suite_file = SuiteFile::read(file).context(name.clone())?;
     let source = &suite_file.source;
     let output = force.output(out, "asserts strengthen");
@@ -329,12 +325,12 @@ pub fn strengthen(
             work,
         )
     };
-    let (text, summary) = knowledge.with(Some(classpath), run).context(name.clone())?;
+    let (text, summary) = knowledge.with(Some(bench), run).context(name.clone())?;
     suite_file.write_to(
         &output,
         own_name,
         &text,
-        subject::scaffolding(&suite, &[file])?.as_ref(),
+        bench::scaffolding(&suite, &[file], batch::encoding())?.as_ref(),
     )?;
     let to = out.join(own_name);
     if !quiet {

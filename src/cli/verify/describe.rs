@@ -4,31 +4,146 @@ use std::fmt::Write;
 
 use crate::{
     analysis::verify::{Loss, Preservation, Proof, SuiteView, Verification},
+    engine::suite_comparison::{Place, Places},
     report::Table,
 };
 
-/// The verdict, and every test of the original that it does not speak for.
-pub fn headline(verification: &Verification) -> String {
-    let all = verification.tests.len();
-    let verdict = match (verification.verdict, &verification.reason) {
-        (Preservation::Unknown, reason) => {
-            format!("could not tell: {}", reason.as_deref().unwrap_or_default())
+pub const OUTDATED: &str = "had to change with the main code, and are not compared";
+
+pub struct Verdict {
+    pub verification: Verification,
+    pub places: Places,
+    /// For a branch, the commit that it is compared with.
+    pub since: Option<String>,
+}
+
+/// What one test, or a suite as a whole, has lost.
+pub struct Finding {
+    pub title: String,
+    /// In the candidate.
+    pub place: Option<Place>,
+    pub losses: Vec<String>,
+}
+
+impl Verdict {
+    /// The verdict, and every test of the original that it does not speak for.
+    pub fn headline(&self) -> String {
+        let verification = &self.verification;
+        let all = verification.tests.len();
+        let verdict = match (verification.verdict, &verification.reason) {
+            (Preservation::Unknown, reason) => {
+                format!("could not tell: {}", reason.as_deref().unwrap_or_default())
+            }
+            (Preservation::NotPreserved, Some(reason)) => format!("not preserved: {reason}"),
+            (Preservation::NotPreserved, None) => {
+                format!("not preserved: {}", faults(verification))
+            }
+            (Preservation::Preserved, _)
+                if all == 0
+                    && let Some(commit) = &self.since =>
+            {
+                format!("preserved: no test of {commit} is left to compare")
+            }
+            (Preservation::Preserved, _) => {
+                format!("preserved: all {all} tests keep their lines, branches, kills and checks")
+            }
+        };
+        let unchecked: Vec<_> = verification
+            .unchecked
+            .iter()
+            .filter(|test| !(test.is_changed && verdict.contains(&format!("{}, which", test.test))))
+            .map(|test| format!("{} ({})", test.test, test.why))
+            .collect();
+        match unchecked.is_empty() {
+            true => verdict,
+            false => format!("{verdict}; not checked: {}", unchecked.join(", ")),
         }
-        (Preservation::NotPreserved, Some(reason)) => format!("not preserved: {reason}"),
-        (Preservation::NotPreserved, None) => format!("not preserved: {}", faults(verification)),
-        (Preservation::Preserved, _) => {
-            format!("preserved: all {all} tests keep their lines, branches, kills and checks")
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let verification = &self.verification;
+        let finding = |title: &str, place, losses: &[Loss]| Finding {
+            title: title.to_owned(),
+            place,
+            losses: Loss::summarise(losses),
+        };
+        let mut findings = Vec::new();
+        for test in &verification.tests {
+            let title = match &test.candidate {
+                Some(name) if *name != test.original => format!("{} (now {name})", test.original),
+                _ => test.original.clone(),
+            };
+            let name = test.candidate.as_ref().unwrap_or(&test.original);
+            if !test.losses.is_empty() {
+                findings.push(finding(
+                    &title,
+                    self.places.of(name, test.candidate.is_none()),
+                    &test.losses,
+                ));
+            }
         }
-    };
-    let unchecked: Vec<_> = verification
-        .unchecked
-        .iter()
-        .filter(|test| !(test.is_changed && verdict.contains(&format!("{}, which", test.test))))
-        .map(|test| format!("{} ({})", test.test, test.why))
-        .collect();
-    match unchecked.is_empty() {
-        true => verdict,
-        false => format!("{verdict}; not checked: {}", unchecked.join(", ")),
+        let first_failure = verification
+            .new_failures
+            .first()
+            .and_then(|loss| loss.test.as_ref());
+        let place = first_failure.and_then(|test| self.places.of(test, false));
+        findings.push(finding("the candidate", place, &verification.new_failures));
+        if let Some(suite) = &verification.suite {
+            findings.push(finding("the suite as a whole", None, &suite.losses));
+        }
+        findings.retain(|finding| !finding.losses.is_empty());
+        findings
+    }
+
+    pub fn describe(&self) -> String {
+        let verification = &self.verification;
+        let mut text = self.headline() + "\n";
+        let proof = proof(verification);
+        if let Some(commit) = &self.since {
+            let _ = writeln!(text, "compared with commit {commit}, on today's main code");
+        }
+        if let Some(proof) = &proof {
+            let _ = writeln!(text, "proof: {proof}");
+        }
+        if !verification.flaky.is_empty() {
+            let _ = writeln!(
+                text,
+                "flaky in the original, and not held against the candidate: {}",
+                verification.flaky.join(", ")
+            );
+        }
+        // For a branch only the changed tests have run on mutants, so there are no totals.
+        let whole_suite = if self.since.is_none() {
+            verification.suite.as_ref()
+        } else {
+            None
+        };
+        if let Some(suite) = whole_suite {
+            text += &format!("\n{}", totals(verification, suite).to_text());
+        }
+        // Where a lone candidate does not run, the headline says all.
+        let lists_tests = proof.is_some() || self.since.is_some() || verification.reason.is_none();
+        for finding in self.findings() {
+            if lists_tests || finding.title == "the candidate" {
+                let _ = write!(
+                    text,
+                    "\n{}\n  {}\n",
+                    finding.title,
+                    finding.losses.join("\n  ")
+                );
+            }
+        }
+        let has_weakened_test = verification.tests_preserved() < verification.tests.len();
+        if has_weakened_test && whole_suite.is_some_and(|suite| suite.losses.is_empty()) {
+            text += "\nthe suite as a whole keeps every line, branch and kill\n";
+        }
+        if !verification.outdated.is_empty() {
+            let _ = writeln!(text, "\nthese tests {OUTDATED}");
+            for test in &verification.outdated {
+                let _ = writeln!(text, "  {} ({})", test.test, test.why);
+            }
+        }
+        text
     }
 }
 
@@ -50,39 +165,6 @@ fn faults(verification: &Verification) -> String {
     faults.join(", and ")
 }
 
-pub fn describe(verification: &Verification) -> String {
-    let mut text = headline(verification) + "\n";
-    let Some(proof) = proof(verification) else {
-        return text + &section("the candidate", &verification.new_failures);
-    };
-    let _ = writeln!(text, "proof: {proof}");
-    if !verification.flaky.is_empty() {
-        let _ = writeln!(
-            text,
-            "flaky in the original, and not held against the candidate: {}",
-            verification.flaky.join(", ")
-        );
-    }
-    if let Some(suite) = &verification.suite {
-        text += &format!("\n{}", totals(verification, suite).to_text());
-    }
-    for test in &verification.tests {
-        let title = match &test.candidate {
-            Some(name) if *name != test.original => format!("{} (now {name})", test.original),
-            _ => test.original.clone(),
-        };
-        text += &section(&title, &test.losses);
-    }
-    text += &section("the candidate", &verification.new_failures);
-    let has_weakened_test = verification.tests_preserved() < verification.tests.len();
-    match verification.suite.as_ref().map(|suite| &suite.losses[..]) {
-        Some([]) if has_weakened_test => {
-            text + "\nthe suite as a whole keeps every line, branch and kill\n"
-        }
-        losses => text + &section("the suite as a whole", losses.unwrap_or_default()),
-    }
-}
-
 fn proof(verification: &Verification) -> Option<String> {
     Some(match (verification.proof?, &verification.suite) {
         (Proof::SameBytecode, _) => {
@@ -95,14 +177,6 @@ fn proof(verification: &Verification) -> Option<String> {
         ),
         _ => return None,
     })
-}
-
-/// Empty where nothing is lost.
-fn section(title: &str, losses: &[Loss]) -> String {
-    if losses.is_empty() {
-        return String::new();
-    }
-    format!("\n{title}\n  {}\n", Loss::summarise(losses).join("\n  "))
 }
 
 fn totals(

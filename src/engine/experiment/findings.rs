@@ -14,6 +14,7 @@ use crate::{
     java::Suite,
     methods::approach::Notes,
     report::record::{Columns, Record, Status},
+    services::tools::pins,
     services::{
         jvm::{
             check::{Check, Checked},
@@ -119,6 +120,10 @@ impl Findings {
         columns.header_kept = self.header_kept;
         columns.flaky = self.is_flaky();
         columns.jdk = self.jdk;
+        let proof = self.verification.as_ref().and_then(|it| it.proof);
+        if self.mutants.is_some() || proof >= Some(Proof::Coverage) {
+            columns.pit_version = Some(pins::PIT.version().to_owned());
+        }
         columns.smell_rules = self.smell_rules.map(|rules| rules.to_string());
         if let Some(reached) = self.first_try {
             columns.first_try_parses = Some(reached >= Reached::Parsed);

@@ -77,10 +77,7 @@ impl Parts {
             Model::new(&label.0, settings, ledger.clone())
         };
         let generator = |(index, (label, settings)): (usize, (&Label, _))| {
-            Ok((
-                index,
-                Generator::prepare(&label.0, settings, document, &session.jvm)?,
-            ))
+            Ok((index, Generator::prepare(&label.0, settings, document)?))
         };
         let is_gate = |label: &Label| {
             planned.iter().any(|(_, approach)| {
@@ -192,7 +189,7 @@ impl Parts {
             let able = |subject: &Subject| {
                 self.generators
                     .values()
-                    .try_for_each(|it| it.require_able(jvm, subject))
+                    .try_for_each(|it| it.jvm_for(subject, jvm).map(drop))
             };
             match subject.map(|subject| able(&subject).map(|()| subject)) {
                 Ok(Ok(subject)) => drop(self.subjects.insert(index, subject)),
@@ -222,7 +219,7 @@ impl Parts {
         let releases: BTreeSet<_> = self
             .subjects
             .values()
-            .map(|subject| subject.target.release)
+            .flat_map(|subject| [subject.target.release, subject.target.test_setup.release])
             .chain([0])
             .collect();
         releases

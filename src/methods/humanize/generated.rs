@@ -24,9 +24,20 @@ pub fn is_generated(test: Method, suite: &Suite) -> bool {
     let locals = || Locals::of(test);
     test.body().is_some()
         && test.owner() == suite.main_class()
-        && (is_numbered(test.name())
-            || test.node.text().contains(EVOSUITE_SIGNATURE)
+        && (test.node.text().contains(EVOSUITE_SIGNATURE)
+            || is_numbered_by_a_generator(test, suite)
             || !numbered_variables(&locals(), test, suite).is_empty())
+}
+
+/// A generator counts its tests. A person's `test11456` is named for a bug.
+fn is_numbered_by_a_generator(test: Method, suite: &Suite) -> bool {
+    let is_one_of_a_series = || {
+        let numbered = suite.tests.iter().filter(|other| is_numbered(other.name()));
+        let number = test.name().trim_start_matches("test").parse::<usize>();
+        number.is_ok_and(|number| number <= numbered.count())
+    };
+    is_numbered(test.name())
+        && (is_from_randoop(suite) || suite.scaffolding_class().is_some() || is_one_of_a_series())
 }
 
 pub fn is_numbered(name: &str) -> bool {

@@ -30,10 +30,8 @@ impl<'d, 'a> Line<'d, 'a> {
     pub fn of(draft: Option<&'d Draft<'a>>, node: Node<'a>) -> Self {
         let keeps_layout = node.descendants().any(|part| {
             part.is_comment()
-                || matches!(
-                    part.kind(),
-                    "block" | "class_body" | "switch_block" | "multiline_string_fragment"
-                )
+                || part.is_text_of_a_block()
+                || matches!(part.kind(), "block" | "class_body" | "switch_block")
         });
         let mut line = Self {
             draft,

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -17,22 +17,19 @@ use super::{
     javac::Compilation,
     junit::{self, TestRun, Verdicts},
     testbed::{ON_JUNIT_4, Testbed},
-    time_zone::TimeZone,
     working_folder::WorkingFolder,
 };
 pub use super::{
     jacoco::{Counter, Coverage},
     suite_files::{JavaFile, SuiteFiles},
+    target::{Target, TestSetup},
 };
 use crate::{
     base::{
         failure::{Cause, Failure},
         store::{Key, files},
     },
-    java::{
-        Source, Suite, suite,
-        symbols::{Container, Symbols},
-    },
+    java::{Source, Suite, suite, symbols::Symbols},
     services::{
         jvm::{
             javac::CompileError,
@@ -46,47 +43,6 @@ use crate::{
 const STEP_VERSION: u32 = 5;
 /// The class that a suite with probes calls.
 pub const OBSERVE: &str = "suitelab.Observe";
-
-/// The code under test, as a JVM needs it.
-#[derive(Clone)]
-pub struct Target {
-    pub class: String,
-    /// The class path entry that holds the class.
-    pub container: PathBuf,
-    pub class_path: Vec<PathBuf>,
-    /// A hash of the class path's content.
-    pub digest: String,
-    /// The Java release that the class was compiled for.
-    pub release: u32,
-    pub time_zone: TimeZone,
-    /// The class path is that of the user's own build, so any JUnit on it is the one for its tests.
-    pub is_users_build: bool,
-    /// Jars that only the tests need, such as Mockito's. The digest covers them too.
-    pub test_dependencies: Vec<PathBuf>,
-}
-
-impl Target {
-    /// `None` if the class is not on the class path.
-    pub fn find(class: &str, class_path: &[PathBuf], digest: &str) -> Result<Option<Self>> {
-        for container in class_path {
-            if let Some(file) = Container::open(container)?.class(class)? {
-                return Ok(Some(Self {
-                    class: class.to_owned(),
-                    container: container.clone(),
-                    class_path: class_path.to_vec(),
-                    digest: digest.to_owned(),
-                    release: file
-                        .release()
-                        .with_context(|| format!("cannot read {class}"))?,
-                    time_zone: TimeZone::default(),
-                    is_users_build: false,
-                    test_dependencies: Vec::new(),
-                }));
-            }
-        }
-        Ok(None)
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Check<'a> {
@@ -165,6 +121,16 @@ impl Checked {
 }
 
 impl Check<'_> {
+    /// The oldest JDK that runs this suite. EvoSuite's runtime needs one that its version supports.
+    pub fn fitting<'j>(&self, jvm: &'j Jvm) -> Result<&'j Jvm> {
+        if self.uses_evosuite()
+            && let Some(supported) = self.evosuite.jvm_for(self.target, jvm)
+        {
+            return Ok(supported);
+        }
+        jvm.fitting(self.target.release.max(self.target.test_setup.release))
+    }
+
     pub fn key(&self, jvm: &Jvm) -> Key {
         let companions = self.companions;
         Key::new(
@@ -183,6 +149,8 @@ impl Check<'_> {
         json!({
             "step": STEP_VERSION,
             "class": self.target.class,
+            "whole_project": self.target.whole_project.len(),
+            "test_setup": self.target.test_setup,
             "class_path": self.target.digest,
             "own_junit": self.target.is_users_build,
             "resources": self.companions.resources.digest,
@@ -212,9 +180,17 @@ impl Check<'_> {
         let mut log = String::new();
         let output = scratch.path().join("classes");
         let sources = self.write_sources(scratch.path())?;
+        let mut setup = self.target.test_setup.clone();
+        if self.uses_evosuite() {
+            // The build's options are for its own JDK, and a generated suite needs none of them.
+            setup = TestSetup::default();
+            setup.jvm_options = self.evosuite.jvm_options(jvm);
+        }
         let compilation = Compilation {
             sources: &sources,
             encoding: "UTF-8",
+            options: &setup.compiler_options,
+            processors: &setup.processors,
             class_path: &libraries,
             output: &output,
         };
@@ -233,6 +209,7 @@ impl Check<'_> {
             needs_agent,
             skips_verifier: jvm.release() < 13 && !self.mentions("VerifyError"),
             uses_junit_5,
+            jvm_options: setup.jvm_options,
             working_folder: self.working_folder(jvm),
             surroundings: None,
             time_zone: self.target.time_zone.clone(),
@@ -280,7 +257,10 @@ impl Check<'_> {
         };
         let count = |data: &[u8]| jvm.count_coverage(&instrumented, data, scratch.path());
         let compiles = checked.compile_errors.is_empty();
-        if compiles && !self.may_have_tests() {
+        if compiles && let Some(refusal) = self.suite.why_it_cannot_run() {
+            checked.tests = self.results(Verdicts::new());
+            checked.suite_error = Some(refusal);
+        } else if compiles && !self.may_have_tests() {
             checked.all_tests_coverage = Some(count(&[])?);
         } else if compiles {
             let tested = TestRun {
@@ -351,7 +331,8 @@ impl Check<'_> {
         if self.uses_evosuite() {
             return None;
         }
-        jvm.bounds.working_folder.clone()
+        let of_the_build = self.target.test_setup.working_folder.as_ref();
+        of_the_build.or(jvm.bounds.working_folder.as_ref()).cloned()
     }
 
     fn mentions(&self, word: &str) -> bool {

@@ -53,6 +53,15 @@ pub const RESERVED_OPTIONS: [(&str, &str); 7] = [
     ("CP", "the class path comes from `subjects`"),
 ];
 
+const OPENED_PACKAGES: [&str; 6] = [
+    "java.base/java.io",
+    "java.base/java.lang",
+    "java.base/java.net",
+    "java.base/java.text",
+    "java.base/java.util",
+    "java.desktop/java.awt",
+];
+
 #[derive(Clone, Debug)]
 pub enum EvoSuite {
     V1_0_6,
@@ -146,21 +155,38 @@ impl EvoSuite {
         Ok(folder.join(file))
     }
 
-    pub fn require_jdk(&self, jvm: &Jvm) -> Result<()> {
-        let (newest, hint) = match self.is_1_0() {
-            true => (
-                8,
-                "leave `jdk` out to get JDK 8, or use `version: 1.2.0` with JDK 11",
-            ),
-            false => (11, "leave `jdk` out to get JDK 8, or name a JDK 11"),
-        };
-        ensure!(
-            jvm.release() <= newest,
-            "EvoSuite {} does not run on JDK {}\nhint: {hint}",
-            self.version(),
-            jvm.version
-        );
-        Ok(())
+    /// The newest Java release that it runs on and reads the classes of. No such limit is known of
+    /// the versions after the last release.
+    pub fn newest_release(&self) -> u32 {
+        let version = self.version();
+        if self.is_1_0() {
+            8
+        } else if version.starts_with("1.1.") || version.starts_with("1.2.0") {
+            11
+        } else {
+            u32::MAX
+        }
+    }
+
+    /// A JDK that runs both this version and the target, if there is one.
+    pub fn jvm_for<'j>(&self, target: &Target, jvm: &'j Jvm) -> Option<&'j Jvm> {
+        // A version for today's JDKs gets the build's, on which the class's libraries load too.
+        let wanted = target.test_setup.release.min(self.newest_release());
+        let usual = jvm.fitting(target.release.max(wanted)).ok()?;
+        usual.within(target.release..=self.newest_release())
+    }
+
+    /// What its runtime needs of a JDK that has modules, and that no longer lets a sandbox start.
+    pub fn jvm_options(&self, jvm: &Jvm) -> Vec<String> {
+        let mut options = Vec::new();
+        if jvm.release() > 11 {
+            let open = |package| format!("--add-opens={package}=ALL-UNNAMED");
+            options.extend(OPENED_PACKAGES.map(open));
+        }
+        if (18..24).contains(&jvm.release()) {
+            options.push("-Djava.security.manager=allow".into());
+        }
+        options
     }
 
     /// Lets EvoSuite judge the user's options now, and not once in every cell.
@@ -168,6 +194,7 @@ impl EvoSuite {
         if search.algorithm.is_none() && search.options.is_empty() && search.flags.is_empty() {
             return Ok(());
         }
+        let jvm = jvm.within(8..=self.newest_release()).unwrap_or(jvm);
         let key = Key::new("evosuite-options", json!([self.identity(), search]));
         jvm.home.store().value(&key, || {
             let scratch = jvm.home.scratch()?;
@@ -212,6 +239,7 @@ impl EvoSuite {
                     evosuite_agent: true,
                 },
             )?
+            .args(self.jvm_options(jvm))
             .arg("-jar")
             .arg(jar)
             .args([

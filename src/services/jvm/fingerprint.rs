@@ -20,7 +20,7 @@ const FINGERPRINT: Helper = Helper {
         "Serve",
         "Channel"
     ),
-    libraries: &[pins::PIT],
+    libraries: &[pins::ASM, pins::ASM_TREE],
 };
 
 pub struct Fingerprint {

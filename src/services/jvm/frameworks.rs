@@ -34,13 +34,16 @@ pub(super) fn is_bundled(class: &str) -> bool {
 impl Jvm {
     /// The target's class path with the test frameworks that it lacks.
     pub fn test_libraries(&self, target: &Target, uses_junit_5: bool) -> Result<Vec<PathBuf>> {
-        let subject = &target.class_path;
+        let subject = &match target.is_users_build {
+            true => [&target.class_path[..], &target.test_dependencies].concat(),
+            false => target.class_path.clone(),
+        };
         let mut supplied = vec![
             self.pinned_jar(&pins::JUNIT)?,
             self.pinned_jar(&pins::HAMCREST)?,
         ];
         if uses_junit_5 {
-            supplied.push(self.junit_5_for(target)?);
+            supplied.push(self.junit_5_for(target, subject)?);
         }
         if is_bundled(&target.class) || target.is_users_build && has_junit_4(subject)? {
             return Ok([&subject[..], &supplied].concat());
@@ -56,9 +59,9 @@ impl Jvm {
 
     /// All of JUnit 5 in one jar. Its parts work together only within one version, and a build
     /// often names the API alone.
-    fn junit_5_for(&self, target: &Target) -> Result<PathBuf> {
+    fn junit_5_for(&self, target: &Target, class_path: &[PathBuf]) -> Result<PathBuf> {
         let version = match target.is_users_build {
-            true => platform_version(&target.class_path)?,
+            true => platform_version(class_path)?,
             false => None,
         };
         let artifact = version
@@ -77,6 +80,15 @@ impl Jvm {
         let file = artifact.trim_start_matches("org.junit.platform:");
         Ok(folder.join(format!("{}.jar", file.replace(':', "-"))))
     }
+}
+
+/// The Java release that the JUnit on a class path needs, which is 17 from JUnit 6 on.
+pub fn release_for_junit(class_path: &[PathBuf]) -> Result<u32> {
+    let test = "org.junit.jupiter.api.Test";
+    let Some(mut jupiter) = first_with(test, class_path)? else {
+        return Ok(0);
+    };
+    jupiter.class(test)?.map_or(Ok(0), |file| file.release())
 }
 
 /// EvoSuite's jar holds a JUnit too, whose Hamcrest has other names.

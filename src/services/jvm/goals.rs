@@ -18,7 +18,7 @@ use crate::{
 
 const ADD_GOALS: Helper = Helper {
     sources: sources!("AddGoals", "Serve", "Channel"),
-    libraries: &[pins::PIT],
+    libraries: &[pins::ASM, pins::ASM_TREE],
 };
 const GOALS: Helper = Helper {
     sources: sources!("Goals"),

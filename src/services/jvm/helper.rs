@@ -123,7 +123,12 @@ impl Jvm {
         Ok([vec![classes], libraries].concat())
     }
 
-    fn compile_helper(&self, helper: &Helper, libraries: &[PathBuf], classes: &Path) -> Result<()> {
+    pub(super) fn compile_helper(
+        &self,
+        helper: &Helper,
+        libraries: &[PathBuf],
+        classes: &Path,
+    ) -> Result<()> {
         let scratch = self.home.scratch()?;
         let mut javac = Job::new(self.jdk()?.join("bin/javac"), scratch.path())
             .env("LC_ALL", "C.UTF-8")
@@ -131,6 +136,7 @@ impl Jvm {
                 "-J-XX:-UsePerfData",
                 "-J-XX:TieredStopAtLevel=1",
                 "-nowarn",
+                "-proc:none",
                 "-XDignore.symbol.file",
                 "-cp",
                 &join(libraries)?,

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     base::store::{Key, files},
-    java::symbols::{Container, class_file_name},
+    java::symbols::{ClassFile, class_file_name, top_level},
     services::tools::pins,
 };
 
@@ -69,17 +69,10 @@ impl Instrumented {
 
 impl Jvm {
     pub fn instrument(&self, target: &Target) -> Result<Instrumented> {
-        self.instrument_all(std::slice::from_ref(target))
+        self.instrument_classes(&target.all_classes(self.release())?)
     }
 
-    pub fn instrument_all(&self, targets: &[Target]) -> Result<Instrumented> {
-        let mut members = Vec::new();
-        for target in targets {
-            members.extend(
-                Container::open(&target.container)?
-                    .class_with_nested(&target.class, self.release())?,
-            );
-        }
+    pub fn instrument_classes(&self, members: &[(String, ClassFile)]) -> Result<Instrumented> {
         let digests: Vec<_> = members
             .iter()
             .map(|(_, file)| files::digest(&file.bytes))
@@ -89,7 +82,7 @@ impl Jvm {
             json!([digests, pins::JACOCO_CLI.file, COVERAGE.sources]),
         );
         let folder = self.home.store().folder(&key, |folder| {
-            for (name, file) in &members {
+            for (name, file) in members {
                 files::write(
                     &folder.join("original").join(class_file_name(name)),
                     &file.bytes,
@@ -149,21 +142,25 @@ impl Jvm {
         })
     }
 
-    /// The lines that these probes cover, each with its number of covered branches.
-    /// A class without line numbers has all its branches at line 0.
+    /// The lines that these probes cover, by top-level class and number, each with its number of
+    /// covered branches. A class without line numbers has all its branches at line 0.
     pub fn covered_lines<'a>(
         &self,
         subject: &Instrumented,
         probes: impl IntoIterator<Item = &'a String>,
-    ) -> Result<BTreeMap<u64, u64>> {
+    ) -> Result<BTreeMap<(String, u64), u64>> {
         let mut request = vec!["lines".to_owned(), subject.originals()];
         request.extend(probes.into_iter().cloned());
         let mut lines = BTreeMap::new();
         for reply in self.ask(&COVERAGE, &request)? {
-            let (line, branches) = reply
-                .split_once(' ')
-                .context("cannot read JaCoCo's lines")?;
-            *lines.entry(line.parse()?).or_default() += branches.parse::<u64>()?;
+            let [class, line, branches] = reply.split(' ').collect::<Vec<_>>()[..] else {
+                bail!("cannot read JaCoCo's lines");
+            };
+            let place = (
+                top_level(&class.replace('/', ".")).to_owned(),
+                line.parse()?,
+            );
+            *lines.entry(place).or_default() += branches.parse::<u64>()?;
         }
         Ok(lines)
     }

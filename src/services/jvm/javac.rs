@@ -36,6 +36,9 @@ row! {
 pub struct Compilation<'a> {
     pub sources: &'a [PathBuf],
     pub encoding: &'a str,
+    pub options: &'a [String],
+    /// The class path of the annotation processors. With none, no annotation is processed.
+    pub processors: &'a [PathBuf],
     pub class_path: &'a [PathBuf],
     pub output: &'a Path,
 }
@@ -56,18 +59,26 @@ impl Jvm {
             .iter()
             .map(|source| source.to_string_lossy())
             .collect();
+        let mut options = job.options.to_vec();
+        if job.processors.is_empty() {
+            options.push("-proc:none".into());
+        } else {
+            options.extend(["-processorpath".into(), join(job.processors)?]);
+        }
         let request = [
             &[
                 job.encoding.into(),
                 output.clone(),
                 class_path.as_str().into(),
+                options.join("\t").into(),
             ],
             &sources[..],
         ]
         .concat();
         let report = self.ask(&COMPILE, &request)?.join("\n");
         *log += &format!(
-            "$ javac -g -encoding {} -d {output} -cp {class_path} {}\n",
+            "$ javac -g {} -encoding {} -d {output} -cp {class_path} {}\n",
+            options.join(" "),
             job.encoding,
             sources.join(" ")
         );

@@ -3,44 +3,58 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{
     Jvm,
+    build_tool::{self, DEADLINE, needs_newer_jdk},
     helper::{Helper, sources},
     refuse_if_signalled,
 };
 use crate::{
     base::{
-        failure::Unavailable,
         process::{Finished, Job},
-        store::files,
+        store::{Key, Store, files},
         terminal,
     },
     services::tools::{self, pins},
 };
 
-const DEADLINE: Duration = Duration::from_secs(3600);
 const TRUST_STORE: Helper = Helper {
     sources: sources!("TrustStore", "Serve", "Channel"),
     libraries: &[],
 };
-/// What Maven prints when a project needs a newer JDK.
-const TOO_NEW: [&str; 6] = [
-    "invalid target release",
-    "invalid flag: --release",
-    "invalid source release",
-    "UnsupportedClassVersion",
-    "error: release version",
-    "class file has wrong version",
+/// An extension of Maven's that writes down each module as Maven sees it.
+const DESCRIBE_MODULES: Helper = Helper {
+    sources: sources!("DescribeModules"),
+    libraries: &[],
+};
+const COMPONENTS: &str = "<component-set><components><component>\
+    <role>org.apache.maven.eventspy.EventSpy</role><role-hint>suitelab</role-hint>\
+    <implementation>suitelab.DescribeModules</implementation>\
+    </component></components></component-set>";
+/// Plugins that rewrite the user's sources, that refuse a tree for its style, or that only cost time.
+const SKIPPED_PLUGINS: [&str; 15] = [
+    "-Dspotless.skip",
+    "-Dspotless.apply.skip",
+    "-Dspotless.check.skip",
+    "-Dformatter.skip",
+    "-Dfmt.skip",
+    "-Dimpsort.skip",
+    "-Dsort.skip",
+    "-Dlicense.skip",
+    "-Dspring-javaformat.skip",
+    "-Drat.skip",
+    "-Denforcer.skip",
+    "-Dcheckstyle.skip",
+    "-Dpmd.skip",
+    "-Danimal.sniffer.skip",
+    "-Dmaven.buildNumber.skip",
 ];
-
-/// What Maven prints when it could not ask, as opposed to hearing that there is no such artifact.
-const OUTAGE: [&str; 2] = ["Could not transfer", "failed to transfer"];
 
 /// `group:artifact:version`, of characters that are safe in XML and in a path.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -117,18 +131,10 @@ impl Jvm {
 
     /// Installs what checks need, for machines that share this folder and have no network.
     pub fn install_tools(&self) -> Result<()> {
-        use pins::{HAMCREST, JACOCO_AGENT, JACOCO_CLI, JUNIT, JUNIT_5, PIT, PIT_ENTRY};
         self.jdk()?;
-        let jars = [
-            JUNIT,
-            HAMCREST,
-            JUNIT_5,
-            JACOCO_AGENT,
-            JACOCO_CLI,
-            PIT,
-            PIT_ENTRY,
-        ];
-        jars.iter()
+        self.for_pit().jdk()?;
+        pins::FOR_CHECKS
+            .iter()
             .try_for_each(|jar| self.pinned_jar(jar).map(drop))
     }
 
@@ -153,10 +159,44 @@ impl Jvm {
         self.copy_class_path(scratch.path(), &[], &artifacts[0].to_string(), folder)
     }
 
-    /// Runs a Maven project where it stands, up to a phase such as `compile`, and copies its
-    /// dependencies as above.
-    pub fn build_project(&self, project: &Path, phase: &[&str], folder: &Path) -> Result<()> {
-        self.copy_class_path(project, phase, &project.display().to_string(), folder)
+    /// Compiles a Maven project and its tests where it stands, and copies its dependencies as above.
+    pub fn build_project(&self, project: &Path, folder: &Path) -> Result<()> {
+        let phase = [&["test-compile"], &SKIPPED_PLUGINS[..]].concat();
+        self.copy_class_path(project, &phase, &project.display().to_string(), folder)
+    }
+
+    /// Compiles the project at `root`, or only one of its modules and what that needs. Each module
+    /// is described in the file `description`, even if its tests do not compile.
+    pub fn describe_maven_build(
+        &self,
+        root: &Path,
+        only_module: Option<&Path>,
+        description: &Path,
+    ) -> Result<Finished> {
+        let extension = format!(
+            "-Dmaven.ext.class.path={}",
+            self.maven_extension()?.display()
+        );
+        let output = format!("-Dsuitelab.description={}", description.display());
+        let mut args = vec!["test-compile", "--fail-at-end", &extension, &output];
+        args.extend(SKIPPED_PLUGINS);
+        let only_module = only_module.map(Path::to_string_lossy);
+        if let Some(module) = &only_module {
+            args.extend(["--also-make", "--projects", module]);
+        }
+        self.maven(root, &args, &root.display().to_string())
+    }
+
+    fn maven_extension(&self) -> Result<PathBuf> {
+        let maven = tools::install_program(&self.home, &pins::MAVEN)?;
+        let key = Key::new(
+            "helpers",
+            json!([DESCRIBE_MODULES.sources, self.version, pins::MAVEN.folder]),
+        );
+        Store::at(self.home.tools()).folder(&key, |classes| {
+            self.compile_helper(&DESCRIBE_MODULES, &[maven.join("opt/maven/lib/*")], classes)?;
+            files::write(&classes.join("META-INF/plexus/components.xml"), COMPONENTS)
+        })
     }
 
     pub(super) fn fetch_artifact(&self, artifact: &str, folder: &Path) -> Result<()> {
@@ -273,7 +313,7 @@ impl Jvm {
 
     /// The platform's root certificates as a Java trust store. The JDK's own fail behind a company
     /// proxy.
-    fn trust_store(&self) -> Result<PathBuf> {
+    pub(super) fn trust_store(&self) -> Result<PathBuf> {
         self.once("trust store", || {
             let roots: Vec<u8> = rustls_native_certs::load_native_certs()
                 .certs
@@ -299,11 +339,7 @@ impl Jvm {
     }
 }
 
-fn needs_newer_jdk(finished: &Finished) -> bool {
-    !finished.succeeded() && TOO_NEW.iter().any(|sign| finished.output.contains(sign))
-}
-
-fn require_built(finished: &Finished, name: &str) -> Result<()> {
+pub fn require_built(finished: &Finished, name: &str) -> Result<()> {
     if finished.succeeded() {
         return Ok(());
     }
@@ -312,23 +348,16 @@ fn require_built(finished: &Finished, name: &str) -> Result<()> {
         .lines()
         .filter_map(|line| line.strip_prefix("[ERROR] "))
         .take_while(|line| !line.trim().is_empty())
-        .take(12)
         .collect();
-    let hint = if needs_newer_jdk(finished) {
-        "the project needs a newer Java; name such a JDK with `jdk:`"
-    } else if finished.output.contains("COMPILATION ERROR") {
+    let hint = if finished.output.contains("COMPILATION ERROR") {
         "`mvn compile` must pass in the project"
     } else {
         "check the coordinates and the network; mirrors and proxies belong in ~/.m2/settings.xml"
     };
-    let errors = if errors.is_empty() {
-        finished.last_lines(12)
-    } else {
-        errors.join("\n")
-    };
-    let is_outage = OUTAGE.iter().any(|sign| errors.contains(sign));
-    bail!(Unavailable {
-        why: format!("Maven cannot prepare {name}:\n{errors}\nhint: {hint}"),
-        is_outage
-    })
+    Err(build_tool::failure(
+        &format!("Maven cannot prepare {name}"),
+        &errors,
+        finished,
+        hint,
+    ))
 }

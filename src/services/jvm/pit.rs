@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     base::store::{Key, files},
-    java::symbols::{Container, class_file_name},
+    java::symbols::class_file_name,
     services::tools::pins,
 };
 
@@ -22,6 +22,8 @@ const MUTATE: Helper = Helper {
     sources: sources!("Mutate", "Probes", "Serve", "Channel"),
     libraries: &[pins::PIT, pins::PIT_ENTRY],
 };
+/// The oldest Java release that the pinned PIT runs on.
+const OLDEST_JDK: u32 = 11;
 const LIST: &str = "mutants.json";
 /// What the pinned PIT takes for `--mutators`, groups first.
 const MUTATORS: &str = "DEFAULTS STRONGER ALL RETURNS REMOVE_CONDITIONALS REMOVE_SWITCH \
@@ -46,27 +48,37 @@ pub struct Mutant {
     pub description: String,
 }
 
-/// The mutants of a class and its nested classes.
+/// The mutants of some classes and their nested classes, class after class.
+#[derive(Default)]
 pub struct Mutants {
     pub list: Vec<Mutant>,
-    /// It holds every overlay.
-    pub folder: PathBuf,
-    class: String,
+    /// One for each class, which holds all its overlays.
+    pub folders: Vec<PathBuf>,
+    /// Each class, and the index of its first mutant.
+    classes: Vec<(String, usize)>,
 }
 
 impl Mutants {
     /// A folder that holds the mutated class.
     pub fn overlay(&self, mutant: usize) -> PathBuf {
-        self.folder.join(mutant.to_string())
+        let (class, number) = self.locate(mutant);
+        self.folders[class].join(number.to_string())
     }
 
     /// The unmutated classes, which report a [`Self::probe`] for each mutant that a test reaches.
-    pub fn probed(&self) -> PathBuf {
-        self.folder.join("probed")
+    pub fn probed(&self) -> Vec<PathBuf> {
+        Vec::from_iter(self.folders.iter().map(|folder| folder.join("probed")))
     }
 
     pub fn probe(&self, mutant: usize) -> String {
-        format!("{}:{mutant}", self.class)
+        let (class, number) = self.locate(mutant);
+        format!("{}:{number}", self.classes[class].0)
+    }
+
+    /// The index of a mutant's class, and its number within that class.
+    fn locate(&self, mutant: usize) -> (usize, usize) {
+        let class = self.classes.partition_point(|&(_, first)| first <= mutant) - 1;
+        (class, mutant - self.classes[class].1)
     }
 }
 
@@ -99,12 +111,31 @@ fn is_mutator(name: &str) -> bool {
 }
 
 impl Jvm {
-    pub fn mutate(&self, target: &Target) -> Result<Mutants> {
+    /// `classes` are on the target's class path.
+    pub fn mutate(&self, target: &Target, classes: &[String]) -> Result<Mutants> {
+        let mut mutants = Mutants::default();
+        for class in classes {
+            let folder = self.mutate_class(target, class)?;
+            mutants.classes.push((class.clone(), mutants.list.len()));
+            let list: Vec<_> = serde_json::from_slice(&std::fs::read(folder.join(LIST))?)?;
+            mutants.list.extend(list);
+            mutants.folders.push(folder);
+        }
+        Ok(mutants)
+    }
+
+    /// The JVM that makes mutants for tests that run on this one.
+    pub(super) fn for_pit(&self) -> &Self {
+        self.within(OLDEST_JDK..=u32::MAX)
+            .expect("such a JDK is managed")
+    }
+
+    fn mutate_class(&self, target: &Target, class: &str) -> Result<PathBuf> {
         let mutators = &self.bounds.mutators;
         let key = Key::new(
             "mutants",
             json!([
-                target.class,
+                class,
                 target.digest,
                 self.release(),
                 mutators,
@@ -112,21 +143,30 @@ impl Jvm {
                 MUTATE.sources
             ]),
         );
-        let folder = self.home.store().folder(&key, |folder| {
-            let members = Container::open(&target.container)?
-                .class_with_nested(&target.class, self.release())?;
+        self.home.store().folder(&key, |folder| {
+            let members = Target::find(class, &target.class_path, &target.digest)?
+                .with_context(|| format!("{class} has vanished"))?
+                .own_classes(self.release())?;
             // PIT would read the oldest version of a class in a multi-release jar.
             let as_loaded = self.home.scratch()?;
             for (name, file) in &members {
                 files::write(&as_loaded.path().join(class_file_name(name)), &file.bytes)?;
             }
+            let mut class_path = vec![as_loaded.path().to_owned()];
+            class_path.extend(target.class_path.iter().cloned());
+            if self.release() < OLDEST_JDK {
+                // The mutants must verify against the classes of this JDK, and not those of PIT's.
+                let is_jar = |path: &PathBuf| path.extension().is_some_and(|it| it == "jar");
+                class_path.extend(self.platform_classes()?.into_iter().filter(is_jar));
+            }
             let mut request = vec![
                 folder.to_string_lossy().into_owned(),
-                join(&[&[as_loaded.path().to_owned()], &target.class_path[..]].concat())?,
+                join(&class_path)?,
                 Vec::from_iter(mutators.0.iter().cloned()).join(","),
             ];
             request.extend(members.into_iter().map(|(name, _)| name));
             let list = self
+                .for_pit()
                 .ask(&MUTATE, &request)?
                 .iter()
                 .map(|line| read_mutant(line))
@@ -135,11 +175,6 @@ impl Jvm {
                 &folder.join(LIST),
                 serde_json::to_vec(&list.context("cannot read PIT's list of mutants")?)?,
             )
-        })?;
-        Ok(Mutants {
-            list: serde_json::from_slice(&std::fs::read(folder.join(LIST))?)?,
-            class: target.class.clone(),
-            folder,
         })
     }
 }

@@ -23,7 +23,7 @@ use crate::{
 
 const TAP: Helper = Helper {
     sources: sources!("tap/Tap", "tap/Hooks", "Names", "Serve", "Channel"),
-    libraries: &[pins::PIT],
+    libraries: &[pins::ASM, pins::ASM_TREE],
 };
 /// A class that names one of these is test code, even where it lies beside the subject.
 const TEST_FRAMEWORKS: [&str; 5] = [
@@ -63,7 +63,11 @@ impl Jvm {
         if !is_bundled(&target.class) {
             supertypes.retain(|(name, _)| !is_bundled(name));
         }
-        let digests: BTreeSet<_> = supertypes
+        let mut elsewhere = supertypes;
+        if !target.whole_project.is_empty() {
+            elsewhere.extend(target.all_classes(self.release())?);
+        }
+        let digests: BTreeSet<_> = elsewhere
             .iter()
             .map(|(_, file)| files::digest(&file.bytes))
             .collect();
@@ -82,7 +86,7 @@ impl Jvm {
                 Some(class) => container.class_with_nested(class, self.release())?,
                 None => container.loaded_classes(self.release(), |class| !class.contains('-'))?,
             };
-            for (name, file) in classes.iter().chain(&supertypes) {
+            for (name, file) in classes.iter().chain(&elsewhere) {
                 if supports_tests || !is_test_code(file) {
                     files::write(&folder.join(class_file_name(name)), &file.bytes)?;
                 }

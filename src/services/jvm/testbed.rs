@@ -72,6 +72,8 @@ pub struct Testbed {
     /// fail.
     pub skips_verifier: bool,
     pub uses_junit_5: bool,
+    /// What the tests' own build or runtime asks of the JVM, such as `--add-opens`.
+    pub jvm_options: Vec<String>,
     /// The files that the tests find by relative paths.
     pub working_folder: Option<Arc<WorkingFolder>>,
     pub time_zone: TimeZone,
@@ -114,6 +116,7 @@ impl Testbed {
                 },
             )?
             .args(jvm.bounds.enable_assertions.then_some("-ea"))
+            .args(&self.jvm_options)
             .args(mockito.map(|jar| format!("-javaagent:{}", jar.display())))
             // A hot exception would otherwise lose its stack trace, which EvoSuite's tests assert
             // on.

@@ -105,8 +105,12 @@ impl WorkingFolder {
         })
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// Copies the files that `scratch` lacks.
-    pub(super) fn copy_to(&self, scratch: &Path) -> Result<()> {
+    pub fn copy_to(&self, scratch: &Path) -> Result<()> {
         for folder in &self.folders {
             fs::create_dir_all(scratch.join(folder))?;
         }

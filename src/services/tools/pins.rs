@@ -8,7 +8,7 @@ pub type PinnedFile = (&'static str, &'static str);
 /// A program from conda-forge.
 pub struct Program {
     pub folder: &'static str,
-    /// The packages for each platform, by conda's name for it.
+    /// The packages for each platform, by conda's name for it. Those of `noarch` run on any.
     builds: &'static [(&'static str, &'static [PinnedFile])],
 }
 
@@ -17,6 +17,12 @@ pub struct Jdk {
     pub version: &'static str,
     /// Where `JAVA_HOME` is within the program's folder.
     pub home: &'static str,
+    pub program: Program,
+}
+
+pub struct Gradle {
+    /// Major and minor.
+    pub version: (u32, u32),
     pub program: Program,
 }
 
@@ -46,7 +52,8 @@ impl Program {
             ("macos", "aarch64") => "osx-arm64",
             _ => "",
         };
-        match self.builds.iter().find(|(name, _)| *name == subdir) {
+        let fits = |name: &str| name == subdir || name == "noarch";
+        match self.builds.iter().find(|(name, _)| fits(name)) {
             Some(build) => Ok(*build),
             None => {
                 bail!("no build is pinned for {os} on {architecture}\nhint: use Linux on x86_64")
@@ -68,8 +75,56 @@ const LIBZLIB: PinnedFile = (
     "eb8a0db0aa570124f7d2a93d7c7f596e3390df5e047818d873baad32985fc736",
 );
 
+/// A JDK from 11 on, with the libraries that it links to. Most are for AWT's fonts and images.
+macro_rules! with_jdk_libraries {
+    ($jdk:expr) => {
+        &[
+            $jdk,
+            LIBSTDCXX,
+            LIBGCC,
+            LIBZLIB,
+            (
+                "graphite2-1.3.15-h54a6638_1.conda",
+                "7fa3b6a9c081fa3e545573152a788d061a0a0ba57df7251cc0f4f75225fc93e7",
+            ),
+            (
+                "lcms2-2.19.1-h9073bf1_3.conda",
+                "03e675b9adaf235aab880e4133c72f4830e87bc7da2df59d6194771612239b22",
+            ),
+            (
+                "libfreetype6-2.14.3-h5e6c136_2.conda",
+                "ec607dd5445dd17ff6bf8b7fe6832e5504c226dd91d3aaea7ba83569808b0ce4",
+            ),
+            (
+                "libglib-2.90.0-h569388d_0.conda",
+                "9e688e046550415c030c3d08ed9a3fd13a51d7bc56295283b858b6c3070bb9f8",
+            ),
+            (
+                "libharfbuzz-14.6.0-h23af247_2.conda",
+                "3dea71a07100fd523ff173538577fd2e06a42beb5cb25e4a18ac9484773753ba",
+            ),
+            (
+                "libiconv-1.18-h0cb94f2_3.conda",
+                "f943117edb9cd4d9c61cc972eee5a34291dc55ea7a6e9e38da104995841cbcb6",
+            ),
+            (
+                "libjpeg-turbo-3.2.0-hb03c661_1.conda",
+                "bba8538e6538ed58a8479b332337b96986561f975d06cfa2039a016c2d246ee4",
+            ),
+            (
+                "libpng-1.6.59-h922cc85_0.conda",
+                "c7381be8ef713501f6cd2f5ad473e401f2edeaec3c46788296b8dbf0de165e15",
+            ),
+            (
+                "pcre2-10.47-h8b3dc9c_1.conda",
+                "9ebb10a4eb3be51ae67d85c679f5a7a50cb040ed25c783e6331a225ea09991d4",
+            ),
+        ]
+    };
+}
+
 /// Oldest first. The first is the default.
-pub static JDKS: [Jdk; 4] = [
+pub static JDKS: [Jdk; 5] = [
     Jdk {
         release: 8,
         version: "1.8.0_472",
@@ -90,18 +145,13 @@ pub static JDKS: [Jdk; 4] = [
         version: "11.0.30",
         home: "lib/jvm",
         program: Program {
-            folder: "jdk-11.0.30",
+            folder: "openjdk-11.0.30",
             builds: &[(
                 "linux-64",
-                &[
-                    (
-                        "openjdk-11.0.30-ha668962_0.conda",
-                        "8b1634c3474618a4e60ca0198fac15bbc63b5fe901c6af254f411b3a207007c5",
-                    ),
-                    LIBSTDCXX,
-                    LIBGCC,
-                    LIBZLIB,
-                ],
+                with_jdk_libraries!((
+                    "openjdk-11.0.30-ha668962_0.conda",
+                    "8b1634c3474618a4e60ca0198fac15bbc63b5fe901c6af254f411b3a207007c5"
+                )),
             )],
         },
     },
@@ -110,18 +160,13 @@ pub static JDKS: [Jdk; 4] = [
         version: "17.0.18",
         home: "lib/jvm",
         program: Program {
-            folder: "jdk-17.0.18",
+            folder: "openjdk-17.0.18",
             builds: &[(
                 "linux-64",
-                &[
-                    (
-                        "openjdk-17.0.18-ha668962_0.conda",
-                        "0462c2a4ada21b2428410d8a27cb125b0bbeb29cccc07e69f66ba41587f88ee9",
-                    ),
-                    LIBSTDCXX,
-                    LIBGCC,
-                    LIBZLIB,
-                ],
+                with_jdk_libraries!((
+                    "openjdk-17.0.18-ha668962_0.conda",
+                    "0462c2a4ada21b2428410d8a27cb125b0bbeb29cccc07e69f66ba41587f88ee9"
+                )),
             )],
         },
     },
@@ -130,18 +175,84 @@ pub static JDKS: [Jdk; 4] = [
         version: "21.0.10",
         home: "lib/jvm",
         program: Program {
-            folder: "jdk-21.0.10",
+            folder: "openjdk-21.0.10",
             builds: &[(
                 "linux-64",
-                &[
-                    (
-                        "openjdk-21.0.10-ha668962_0.conda",
-                        "87126a0022812fb81df02f6807a6c844bf43bffbf51a1320fbc41647cae0fcb2",
-                    ),
-                    LIBSTDCXX,
-                    LIBGCC,
-                    LIBZLIB,
-                ],
+                with_jdk_libraries!((
+                    "openjdk-21.0.10-ha668962_0.conda",
+                    "87126a0022812fb81df02f6807a6c844bf43bffbf51a1320fbc41647cae0fcb2"
+                )),
+            )],
+        },
+    },
+    Jdk {
+        release: 25,
+        version: "25.0.2",
+        home: "lib/jvm",
+        program: Program {
+            folder: "openjdk-25.0.2",
+            builds: &[(
+                "linux-64",
+                with_jdk_libraries!((
+                    "openjdk-25.0.2-h1602c4f_26.conda",
+                    "703aa71462f1b7b8804e1ba6f2663073c47808c693e8a912eb0ce3191ebe90fb"
+                )),
+            )],
+        },
+    },
+];
+
+/// One for each major version, oldest first, for projects whose wrapper is missing or cannot be used.
+pub static GRADLES: [Gradle; 4] = [
+    Gradle {
+        version: (6, 8),
+        program: Program {
+            folder: "gradle-6.8.2",
+            builds: &[(
+                "linux-64",
+                &[(
+                    "gradle-6.8.2-h4bb29eb_0.tar.bz2",
+                    "d9fefe0cac72ca41e2d73324d200d2f175bc5f2c2a6ccadbc3ff52f68e3cf421",
+                )],
+            )],
+        },
+    },
+    Gradle {
+        version: (7, 4),
+        program: Program {
+            folder: "gradle-7.4.2",
+            builds: &[(
+                "linux-64",
+                &[(
+                    "gradle-7.4.2-h166bdaf_0.tar.bz2",
+                    "cf7f39e0c9cd8ba85ceca52b0187324399ada39be55bd9af6a1e1c5332a104d9",
+                )],
+            )],
+        },
+    },
+    Gradle {
+        version: (8, 11),
+        program: Program {
+            folder: "gradle-8.11.1",
+            builds: &[(
+                "noarch",
+                &[(
+                    "gradle-8.11.1-h707e725_0.conda",
+                    "f915593b543c4156d0d9dce05e0056975482ae25b1637cb5830efaeb4bffb78a",
+                )],
+            )],
+        },
+    },
+    Gradle {
+        version: (9, 3),
+        program: Program {
+            folder: "gradle-9.3.1",
+            builds: &[(
+                "noarch",
+                &[(
+                    "gradle-9.3.1-h707e725_0.conda",
+                    "b6a6e817bec22eef67e046b4b4f6cf023cabafd8b20a8872b6bcfe66967b3299",
+                )],
             )],
         },
     },
@@ -194,17 +305,28 @@ pub const JUNIT_5: Jar = Jar {
     sha256: "3fdfc37e29744a9a67dd5365e81467e26fbde0b7aa204e6f8bbe79eeaa7ae892",
 };
 
-/// The last release that runs on JDK 8.
 pub const PIT: Jar = Jar {
-    artifact: "org.pitest:pitest:1.17.4",
-    file: "pitest-1.17.4.jar",
-    sha256: "97082da0ae5283f564b3f51652c39f4f1d235eb3b019384d11eb5d4fc0e4219e",
+    artifact: "org.pitest:pitest:1.30.2",
+    file: "pitest-1.30.2.jar",
+    sha256: "8f142c43e6f5f2d26baae4f317fc6c37a4b4b765b30481f21db721b89f15ee81",
 };
 
 pub const PIT_ENTRY: Jar = Jar {
-    artifact: "org.pitest:pitest-entry:1.17.4",
-    file: "pitest-entry-1.17.4.jar",
-    sha256: "809c1cf0b83c14e5c5cdb8d70c2c231db24499243263e18474436e30c23657eb",
+    artifact: "org.pitest:pitest-entry:1.30.2",
+    file: "pitest-entry-1.30.2.jar",
+    sha256: "775ccf7d2d99f5fa99baecd3fa9fd84fecf14132d63cfef22ff81e409d73a34c",
+};
+
+pub const ASM: Jar = Jar {
+    artifact: "org.ow2.asm:asm:9.11.1",
+    file: "asm-9.11.1.jar",
+    sha256: "ae4e6e10d59d0a1500317764b21881ad883f8550e33c66e6142f7032c6fb566c",
+};
+
+pub const ASM_TREE: Jar = Jar {
+    artifact: "org.ow2.asm:asm-tree:9.11.1",
+    file: "asm-tree-9.11.1.jar",
+    sha256: "2b15c3c1b288a9fad3bb2cd6d988ba9521554914ed1f2a2029141fa3f483154a",
 };
 
 pub const JACOCO_AGENT: Jar = Jar {
@@ -218,6 +340,19 @@ pub const JACOCO_CLI: Jar = Jar {
     file: "org.jacoco.cli-0.8.13-nodeps.jar",
     sha256: "8f748683833d4dc4d72cea5d6b43f49344687b831e0582c97bcb9b984e3de0a3",
 };
+
+/// All that compiling, running and mutating a suite can need.
+pub const FOR_CHECKS: [Jar; 9] = [
+    JUNIT,
+    HAMCREST,
+    JUNIT_5,
+    JACOCO_AGENT,
+    JACOCO_CLI,
+    PIT,
+    PIT_ENTRY,
+    ASM,
+    ASM_TREE,
+];
 
 pub const EVOSUITE_1_0_6: Jar = Jar {
     artifact: "org.evosuite:evosuite-master:1.0.6",
@@ -297,23 +432,19 @@ pub const LOCAL_MODELS: &[HubModel] = &[
 
 /// The folder under `tools` of everything above.
 pub fn folders() -> Vec<String> {
-    let jars = [
-        JUNIT,
-        HAMCREST,
-        JUNIT_5,
-        JACOCO_AGENT,
-        JACOCO_CLI,
-        PIT,
-        PIT_ENTRY,
-        EVOSUITE_1_0_6,
-    ]
-    .map(|jar| jar.folder());
+    let jars = FOR_CHECKS.map(|jar| jar.folder());
+    let gradles = GRADLES.each_ref().map(|gradle| gradle.program.folder);
     let jdks = JDKS.each_ref().map(|jdk| jdk.program.folder);
     let fixed = [
         &jdks[..],
         &[MAVEN.folder],
+        &gradles,
         &jars,
-        &[EVOSUITE_1_2_0_FOLDER, OLLAMA.folder],
+        &[
+            EVOSUITE_1_0_6.folder(),
+            EVOSUITE_1_2_0_FOLDER,
+            OLLAMA.folder,
+        ],
     ]
     .concat();
     fixed
@@ -324,6 +455,10 @@ pub fn folders() -> Vec<String> {
 }
 
 impl Jar {
+    pub fn version(&self) -> &'static str {
+        self.artifact.split(':').nth(2).unwrap_or_default()
+    }
+
     pub fn folder(&self) -> &'static str {
         self.file.trim_end_matches(".jar")
     }

@@ -23,15 +23,6 @@ use crate::{
     subjects::{self, jars_in},
 };
 
-/// Checks that refuse a tree without its `.git`, or that only cost time.
-const SKIPPED_PLUGINS: [&str; 5] = [
-    "-Drat.skip",
-    "-Denforcer.skip",
-    "-Dcheckstyle.skip",
-    "-Danimal.sniffer.skip",
-    "-Dmaven.buildNumber.skip",
-];
-
 pub struct Built<'a> {
     /// The one that fits the classes.
     pub jvm: &'a Jvm,
@@ -167,7 +158,7 @@ fn with_maven(jvm: &Jvm, repository: &Repository, checkout: &Checkout) -> Result
             "there is no {}\nhint: for other builds, build it yourself and name `classes`, `test_classes` and `classpath`",
             repository.in_module("pom.xml")
         );
-        jvm.build_project(&project, &[&["test-compile"], &SKIPPED_PLUGINS[..]].concat(), built)
+        jvm.build_project(&project, built)
     })
 }
 

@@ -57,7 +57,9 @@ pub fn run(built: &Built, gate: &Gate, project: &str) -> Result<Mutated> {
                 Some(baseline) => baseline,
                 none => none.insert(observe(built, &first.passing)?),
             };
-            let mutants = built.jvm.mutate(target)?;
+            let mutants = built
+                .jvm
+                .mutate(target, std::slice::from_ref(&target.class))?;
             Trial {
                 jvm: built.jvm,
                 gate,
@@ -76,7 +78,11 @@ pub fn run(built: &Built, gate: &Gate, project: &str) -> Result<Mutated> {
 fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
     let jvm = built.jvm;
     let _spinner = terminal::spinner(&format!("running the tests of {project}"));
-    let instrumented = jvm.instrument_all(&built.targets)?;
+    let mut classes = Vec::new();
+    for target in &built.targets {
+        classes.extend(target.own_classes(jvm.release())?);
+    }
+    let instrumented = jvm.instrument_classes(&classes)?;
     let tested = TestRun {
         jvm,
         bed: &built.bed,
@@ -118,7 +124,11 @@ fn observe(built: &Built, passing: &[String]) -> Result<Baseline> {
     let probed = built.jvm.home.scratch()?;
     let _spinner = terminal::spinner("finding what each test reaches");
     for target in &built.targets {
-        let own = built.jvm.mutate(target)?.probed();
+        let own = built
+            .jvm
+            .mutate(target, std::slice::from_ref(&target.class))?
+            .probed()
+            .remove(0);
         for file in files::list(&own)? {
             files::write(
                 &probed.path().join(file.strip_prefix(&own)?),

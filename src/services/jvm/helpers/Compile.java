@@ -15,28 +15,30 @@ import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
 /**
- * javac, with each error's code. Request: the encoding, the output folder, the class path, then the
- * sources. A line of the reply is an error's code, file, line and message.
+ * javac, with each error's code. Request: the encoding, the output folder, the class path, more options
+ * with tabs between them, then the sources. A line of the reply is an error's code, file, line and message.
  */
 final class Compile implements Serve.Tool {
     // Compact errors are those of the command line, which the published counts come from.
     private static final List<String> OPTIONS =
-            Arrays.asList("-g", "-nowarn", "-proc:none", "-Xdiags:compact", "-Xmaxerrs", "10000");
+            Arrays.asList("-g", "-nowarn", "-Xdiags:compact", "-Xmaxerrs", "10000");
 
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     private final List<String> errors = new ArrayList<>();
-    /** Kept while the class path stays the same, since indexing jars is much of a compilation. */
+    /** Kept while the class path and the options stay the same, since indexing jars is much of a compilation. */
     private StandardJavaFileManager files;
     private String filesAreFor;
 
     @Override
     public List<String> answer(String[] request) throws Exception {
         errors.clear();
-        openFiles(request[0], request[2]);
+        openFiles(request[0], request[2], request[3]);
+        List<String> options = new ArrayList<>(OPTIONS);
+        options.addAll(Arrays.asList(request[3].split("\t")));
         files.setLocation(StandardLocation.CLASS_OUTPUT, Collections.singleton(new File(request[1])));
         Iterable<? extends JavaFileObject> sources =
-                files.getJavaFileObjectsFromStrings(Arrays.asList(request).subList(3, request.length));
-        if (!javac.getTask(null, files, this::note, OPTIONS, null, sources).call() && errors.isEmpty()) {
+                files.getJavaFileObjectsFromStrings(Arrays.asList(request).subList(4, request.length));
+        if (!javac.getTask(null, files, this::note, options, null, sources).call() && errors.isEmpty()) {
             errors.add("crash\t\t0\tjavac failed without naming an error");
         }
         if (!errors.isEmpty()) {
@@ -46,8 +48,8 @@ final class Compile implements Serve.Tool {
         return errors;
     }
 
-    private void openFiles(String encoding, String classPath) throws Exception {
-        if ((encoding + classPath).equals(filesAreFor)) {
+    private void openFiles(String encoding, String classPath, String options) throws Exception {
+        if ((encoding + classPath + options).equals(filesAreFor)) {
             return;
         }
         if (files != null) {
@@ -60,7 +62,7 @@ final class Compile implements Serve.Tool {
             entries.add(new File(entry));
         }
         files.setLocation(StandardLocation.CLASS_PATH, entries);
-        filesAreFor = encoding + classPath;
+        filesAreFor = encoding + classPath + options;
     }
 
     private void note(Diagnostic<? extends JavaFileObject> error) {

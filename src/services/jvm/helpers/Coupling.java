@@ -2,10 +2,10 @@ package suitelab;
 
 import java.util.List;
 import java.util.stream.Stream;
-import org.pitest.reloc.asm.Opcodes;
-import org.pitest.reloc.asm.tree.AnnotationNode;
-import org.pitest.reloc.asm.tree.ClassNode;
-import org.pitest.reloc.asm.tree.FieldNode;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AnnotationNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldNode;
 
 /** Says whether the tests of a suite may lean on each other, so that its whole classes can show what no single test does. */
 final class Coupling {

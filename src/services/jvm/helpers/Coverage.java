@@ -6,8 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jacoco.cli.internal.asm.ClassReader;
@@ -116,32 +119,37 @@ final class Coverage implements Serve.Tool {
         return lines;
     }
 
-    /** For each line of each class that the probes (class:index) cover: its number and its covered branches. */
+    /** For each line that the probes (class:index) cover: its class, its number and its covered branches. */
     private static List<String> lines(Path classes, String[] request) throws IOException {
+        Map<String, List<Integer>> passed = new TreeMap<>();
+        for (String probe : Arrays.asList(request).subList(2, request.length)) {
+            String[] parts = probe.split(":");
+            passed.computeIfAbsent(parts[0], none -> new ArrayList<>()).add(Integer.valueOf(parts[1]));
+        }
         ExecutionDataStore store = new ExecutionDataStore();
-        for (Path file : list(classes)) {
-            byte[] bytes = Files.readAllBytes(file);
-            String name = new ClassReader(bytes).getClassName();
-            // No class has more probes than bytes.
-            boolean[] probes = new boolean[bytes.length];
-            for (int index = 2; index < request.length; index++) {
-                if (request[index].startsWith(name + ":")) {
-                    probes[Integer.parseInt(request[index].substring(name.length() + 1))] = true;
-                }
+        CoverageBuilder builder = new CoverageBuilder();
+        for (Map.Entry<String, List<Integer>> ofClass : passed.entrySet()) {
+            Path file = classes.resolve(ofClass.getKey() + ".class");
+            if (Files.exists(file)) {
+                byte[] bytes = Files.readAllBytes(file);
+                // No class has more probes than bytes.
+                boolean[] probes = new boolean[bytes.length];
+                ofClass.getValue().forEach(index -> probes[index] = true);
+                store.put(new ExecutionData(CRC64.classId(bytes), ofClass.getKey(), probes));
+                new Analyzer(store, builder).analyzeClass(bytes, ofClass.getKey());
             }
-            store.put(new ExecutionData(CRC64.classId(bytes), name, probes));
         }
         List<String> lines = new ArrayList<>();
-        for (IClassCoverage covered : analyse(classes, store).getClasses()) {
+        for (IClassCoverage covered : builder.getClasses()) {
             for (int number = Math.max(1, covered.getFirstLine()); number <= covered.getLastLine(); number++) {
                 ILine line = covered.getLine(number);
                 if (line.getInstructionCounter().getCoveredCount() > 0) {
-                    lines.add(number + " " + line.getBranchCounter().getCoveredCount());
+                    lines.add(covered.getName() + " " + number + " " + line.getBranchCounter().getCoveredCount());
                 }
             }
             if (covered.getFirstLine() < 0) {
                 // Compiled without line numbers: its branches still count, at line 0.
-                lines.add("0 " + covered.getBranchCounter().getCoveredCount());
+                lines.add(covered.getName() + " 0 " + covered.getBranchCounter().getCoveredCount());
             }
         }
         return lines;

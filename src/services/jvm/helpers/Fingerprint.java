@@ -16,8 +16,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.pitest.reloc.asm.ClassReader;
-import org.pitest.reloc.asm.tree.ClassNode;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.tree.ClassNode;
 
 /**
  * Hashes a folder of classes so that names, order and line numbers do not count. Equal hashes prove

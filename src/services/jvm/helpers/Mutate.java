@@ -35,6 +35,7 @@ import org.pitest.mutationtest.engine.Location;
 import org.pitest.mutationtest.engine.Mutater;
 import org.pitest.mutationtest.engine.MutationDetails;
 import org.pitest.mutationtest.engine.MutationEngine;
+import org.pitest.mutationtest.incremental.NullHistory;
 
 /**
  * PIT's mutants, after its default filters. It runs no test.
@@ -61,8 +62,8 @@ final class Mutate implements Serve.Tool {
         SettingsFactory settings = new SettingsFactory(options, PluginServices.makeForContextLoader());
         MutationEngine engine = settings.createEngine().createEngine(EngineArguments.arguments().withMutators(mutators));
         TestPrioritiser noTests = mutation -> Collections.emptyList();
-        MutationInterceptor filters =
-                settings.getInterceptor().createInterceptor(options, new NoCoverage(), bytes, noTests, code);
+        MutationInterceptor filters = settings.getInterceptor()
+                .createInterceptor(options, new NoCoverage(), bytes, noTests, code, new NullHistory());
         filters.initialise(code);
         MutationSource source = new MutationSource(new MutationConfig(engine, null), noTests, bytes, filters);
         Mutater mutater = engine.createMutator(bytes);

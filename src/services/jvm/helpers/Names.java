@@ -7,13 +7,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.pitest.reloc.asm.Opcodes;
-import org.pitest.reloc.asm.tree.AbstractInsnNode;
-import org.pitest.reloc.asm.tree.AnnotationNode;
-import org.pitest.reloc.asm.tree.ClassNode;
-import org.pitest.reloc.asm.tree.FieldNode;
-import org.pitest.reloc.asm.tree.LdcInsnNode;
-import org.pitest.reloc.asm.tree.MethodNode;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.AnnotationNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodNode;
 
 /** Says what of a member's name can change behaviour: nothing, unless something finds it, overrides it or sorts by it. */
 final class Names {

@@ -9,17 +9,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.pitest.reloc.asm.Handle;
-import org.pitest.reloc.asm.Type;
-import org.pitest.reloc.asm.tree.AbstractInsnNode;
-import org.pitest.reloc.asm.tree.ClassNode;
-import org.pitest.reloc.asm.tree.FieldInsnNode;
-import org.pitest.reloc.asm.tree.FieldNode;
-import org.pitest.reloc.asm.tree.InvokeDynamicInsnNode;
-import org.pitest.reloc.asm.tree.LabelNode;
-import org.pitest.reloc.asm.tree.MethodInsnNode;
-import org.pitest.reloc.asm.tree.MethodNode;
-import org.pitest.reloc.asm.tree.TypeInsnNode;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 
 /** A suite's classes, fields and methods as lists of words, in which the suite's own names are links. */
 final class Outline {

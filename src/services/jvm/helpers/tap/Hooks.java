@@ -1,23 +1,23 @@
 package suitelab;
 
-import static org.pitest.reloc.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
-import org.pitest.reloc.asm.Type;
-import org.pitest.reloc.asm.tree.AbstractInsnNode;
-import org.pitest.reloc.asm.tree.ClassNode;
-import org.pitest.reloc.asm.tree.FieldInsnNode;
-import org.pitest.reloc.asm.tree.FrameNode;
-import org.pitest.reloc.asm.tree.InsnList;
-import org.pitest.reloc.asm.tree.InsnNode;
-import org.pitest.reloc.asm.tree.IntInsnNode;
-import org.pitest.reloc.asm.tree.JumpInsnNode;
-import org.pitest.reloc.asm.tree.LabelNode;
-import org.pitest.reloc.asm.tree.LdcInsnNode;
-import org.pitest.reloc.asm.tree.MethodInsnNode;
-import org.pitest.reloc.asm.tree.MethodNode;
-import org.pitest.reloc.asm.tree.TryCatchBlockNode;
-import org.pitest.reloc.asm.tree.TypeInsnNode;
-import org.pitest.reloc.asm.tree.VarInsnNode;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FrameNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.IntInsnNode;
+import org.objectweb.asm.tree.JumpInsnNode;
+import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TryCatchBlockNode;
+import org.objectweb.asm.tree.TypeInsnNode;
+import org.objectweb.asm.tree.VarInsnNode;
 
 /** The instructions that {@link Tap} adds to one method. None adds a member, which reflection would see. */
 final class Hooks {

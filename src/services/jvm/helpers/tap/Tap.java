@@ -9,15 +9,15 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.pitest.reloc.asm.ClassReader;
-import org.pitest.reloc.asm.ClassWriter;
-import org.pitest.reloc.asm.Opcodes;
-import org.pitest.reloc.asm.tree.AbstractInsnNode;
-import org.pitest.reloc.asm.tree.ClassNode;
-import org.pitest.reloc.asm.tree.FieldInsnNode;
-import org.pitest.reloc.asm.tree.FieldNode;
-import org.pitest.reloc.asm.tree.MethodInsnNode;
-import org.pitest.reloc.asm.tree.MethodNode;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
 
 /**
  * Rewrites a folder of classes so that they call {@link Handover} and {@link Watch}.

@@ -10,11 +10,11 @@ use std::{
 use anyhow::Result;
 use regex::Regex;
 
+use super::build::Module;
 use crate::{
-    base::store::files,
-    cli::batch,
+    base::{store::files, text::Encoding},
     java::{
-        Source, Suite,
+        self, Node, Source, Suite,
         symbols::{self, Container},
     },
     services::jvm::{
@@ -24,8 +24,9 @@ use crate::{
 };
 
 /// Where the test code of one version of a suite lies.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TestTree {
+    encoding: Encoding,
     /// The files of a suite that is a folder, by the classes that they declare.
     listed: HashMap<String, PathBuf>,
     /// Folders where packages start, and folders whose files lie outside their package's path.
@@ -35,9 +36,16 @@ pub struct TestTree {
 }
 
 impl TestTree {
+    pub fn empty(encoding: &Encoding) -> Self {
+        Self {
+            encoding: encoding.clone(),
+            ..Self::default()
+        }
+    }
+
     /// For a suite that is one file. What is not found around it is taken from around the next.
-    pub fn around(suite_files: &[&Path], source: &Source) -> Result<Self> {
-        let mut tree = Self::default();
+    pub fn around(suite_files: &[&Path], source: &Source, encoding: &Encoding) -> Result<Self> {
+        let mut tree = Self::empty(encoding);
         for file in suite_files {
             let folder = folder_of(file)?;
             let package = package_path(source);
@@ -58,12 +66,14 @@ impl TestTree {
     }
 
     /// For a suite that is a folder, with these Java files.
-    pub fn of_folder(folder: &Path, sources: &[(PathBuf, Source)]) -> Result<Self> {
-        let mut tree = Self::default();
+    pub fn of_folder(
+        folder: &Path,
+        sources: &[(PathBuf, Source)],
+        encoding: &Encoding,
+    ) -> Result<Self> {
+        let mut tree = Self::empty(encoding);
         for (file, source) in sources {
-            for class in source.types() {
-                tree.listed.insert(source.binary_name(class), file.clone());
-            }
+            tree.add_source(file, source);
             tree.add_root(root_of(&folder_of(file)?, source))?;
         }
         let folder = folder.canonicalize()?;
@@ -75,6 +85,23 @@ impl TestTree {
             }
         }
         Ok(tree)
+    }
+
+    /// What the tree lacks is then taken from the module's test folders.
+    pub fn add_module(&mut self, module: &Module) -> Result<()> {
+        self.roots.extend(module.test_sources.iter().cloned());
+        module
+            .test_resources
+            .iter()
+            .try_for_each(|folder| self.add_resources(folder))
+    }
+
+    pub fn add_source(&mut self, file: &Path, source: &Source) {
+        for class in source.types() {
+            self.listed
+                .entry(source.binary_name(class))
+                .or_insert_with(|| file.to_owned());
+        }
     }
 
     /// The companions of a suite, whose other test classes are `more`.
@@ -99,6 +126,7 @@ impl TestTree {
             None => None,
         };
         let mut open: Vec<_> = given().flat_map(classes_named_in).collect();
+        open.extend(self.service_providers()?);
         let mut helpers = Vec::new();
         while let Some(class) = open.pop() {
             if !seen.insert(class.clone()) {
@@ -125,6 +153,21 @@ impl TestTree {
         })
     }
 
+    /// Classes that no test names, and that a `ServiceLoader` finds, as JUnit does its extensions.
+    fn service_providers(&self) -> Result<Vec<String>> {
+        let mut classes = Vec::new();
+        for (name, file) in &self.resources {
+            if name.starts_with("META-INF/services") {
+                let list = Encoding::default().read(file, java::MAX_BYTES)?;
+                classes.extend(
+                    list.split_whitespace()
+                        .map(|it| symbols::top_level(it).to_owned()),
+                );
+            }
+        }
+        Ok(classes)
+    }
+
     fn find(&self, class: &str) -> Result<Option<Source>> {
         let (package, name) = symbols::split_name(class);
         let file_name = format!("{name}.java");
@@ -142,7 +185,7 @@ impl TestTree {
             .chain(under_roots)
         {
             if file.is_file() {
-                let source = Source::parse(batch::read(&file)?)?;
+                let source = Source::parse(self.encoding.read(&file, java::MAX_BYTES)?)?;
                 if source.package() == package {
                     return Ok(Some(source));
                 }
@@ -156,15 +199,25 @@ impl TestTree {
         if self.roots.contains(&root) {
             return Ok(());
         }
-        let resources = root.with_file_name("resources");
-        if root.ends_with("java") && resources.is_dir() {
-            for file in files::list(&resources)? {
-                let name = file.strip_prefix(&resources)?.to_owned();
-                self.resources.entry(name).or_insert(file);
-            }
+        if root.ends_with("java") {
+            self.add_resources(&root.with_file_name("resources"))?;
         }
         self.roots.push(root);
         Ok(())
+    }
+
+    fn add_resources(&mut self, folder: &Path) -> Result<()> {
+        if folder.is_dir() {
+            for file in files::list(folder)? {
+                self.place_resource(file.strip_prefix(folder)?.to_owned(), file);
+            }
+        }
+        Ok(())
+    }
+
+    /// The first file of a name is the one that tests find.
+    pub fn place_resource(&mut self, name: PathBuf, file: PathBuf) {
+        self.resources.entry(name).or_insert(file);
     }
 
     fn add_resource(&mut self, name: PathBuf, file: PathBuf) {
@@ -175,9 +228,29 @@ impl TestTree {
             .iter()
             .any(|part| part.as_encoded_bytes().starts_with(b"."));
         if !is_code && !is_hidden {
-            self.resources.entry(name).or_insert(file);
+            self.place_resource(name, file);
         }
     }
+}
+
+/// Whether it is a class with tests of its own, or one that is made to inherit some from the `others`.
+pub fn is_test_class<'s>(source: &Source, mut others: impl Iterator<Item = &'s Source>) -> bool {
+    let suite = Suite::of(source);
+    let is_named_as_a_test = suite.subject_names().next().is_some();
+    let supertypes = suite
+        .main_class()
+        .into_iter()
+        .flat_map(|class| ["superclass", "interfaces"].map(|part| class.field(part)))
+        .flatten();
+    let supertypes: Vec<_> = supertypes.flat_map(Node::tokens).map(Node::text).collect();
+    let is_a_base_with_tests = |other: &Source| {
+        other
+            .types()
+            .any(|class| supertypes.contains(&class.name()))
+            && !Suite::of(other).tests.is_empty()
+    };
+    !suite.test_classes().is_empty()
+        && (!suite.tests.is_empty() || is_named_as_a_test || others.any(is_a_base_with_tests))
 }
 
 fn folder_of(file: &Path) -> Result<PathBuf> {
@@ -225,7 +298,7 @@ fn qualified(package: &str, name: &str) -> String {
 
 /// Every top-level class that a name in this file could mean. Strings count, since `@MethodSource`
 /// and `Class.forName` name classes in them.
-fn classes_named_in(source: &Source) -> BTreeSet<String> {
+pub fn classes_named_in(source: &Source) -> BTreeSet<String> {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?<package>(?:\p{Ll}\w*\.)*)\b(?<class>\p{Lu}\w{0,200})").unwrap()
     });

@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    base::store::files,
-    cli::{
-        batch,
-        subject::{self, Bench, Prepared, TestTree},
-    },
-    java::{Node, Source, Suite},
-    services::jvm::{check::Target, evosuite::stand_in_scaffolding},
+    analysis::verify::Verification,
+    base::{store::files, text::Encoding},
+    engine::bench::{Bench, Prepared},
+    java::{self, Source, Suite, foreign},
+    services::jvm::check::Target,
+    subjects::test_tree::{TestTree, is_test_class},
 };
 
 pub struct Side {
+    path: PathBuf,
     files: Vec<(PathBuf, Source)>,
     tree: TestTree,
     is_folder: bool,
@@ -32,10 +32,16 @@ pub struct TestFile<'a> {
 impl Side {
     /// The inner error says which file does not parse. A candidate that is one file may lean on
     /// the files around its `original`.
-    pub fn read(path: &Path, original: Option<&Path>) -> Result<Result<Self, String>> {
+    pub fn read(
+        path: &Path,
+        original: Option<&Path>,
+        encoding: &Encoding,
+    ) -> Result<Result<Self, String>> {
         let is_folder = path.is_dir();
         let paths = if is_folder {
-            files::list_java(path)?
+            let mut paths = files::list_java(path)?;
+            paths.retain(|file| java::declares_a_class(file));
+            paths
         } else {
             vec![path.to_owned()]
         };
@@ -46,7 +52,7 @@ impl Side {
         );
         let mut files = Vec::new();
         for file in paths {
-            match Source::parse_valid(batch::read(&file)?) {
+            match Source::parse_valid(encoding.read(&file, java::MAX_BYTES)?) {
                 Ok(source) => files.push((file, source)),
                 Err(why) if is_folder || original.is_none() => {
                     return Ok(Err(format!("{}: {why}", file.display())));
@@ -56,13 +62,15 @@ impl Side {
         }
         let fallback = original.filter(|it| it.is_file() && !is_folder);
         let tree = match is_folder {
-            true => TestTree::of_folder(path, &files)?,
+            true => TestTree::of_folder(path, &files, encoding)?,
             false => TestTree::around(
                 &Vec::from_iter([path].into_iter().chain(fallback)),
                 &files[0].1,
+                encoding,
             )?,
         };
         Ok(Ok(Self {
+            path: path.to_owned(),
             files,
             tree,
             is_folder,
@@ -75,55 +83,56 @@ impl Side {
             .files
             .iter()
             .map(|(path, source)| TestFile { path, source });
-        all.filter(|file| !self.is_folder || self.has_tests(file.source))
+        let sources = || self.files.iter().map(|(_, source)| source);
+        all.filter(|file| !self.is_folder || is_test_class(file.source, sources()))
             .collect()
     }
 
-    /// Whether it is a class with tests of its own, or one that is made to inherit some.
-    fn has_tests(&self, source: &Source) -> bool {
-        let suite = Suite::of(source);
-        let is_named_as_a_test = suite.subject_names().next().is_some();
-        let supertypes = suite
-            .main_class()
-            .into_iter()
-            .flat_map(|class| ["superclass", "interfaces"].map(|part| class.field(part)))
-            .flatten();
-        let supertypes: Vec<_> = supertypes.flat_map(Node::tokens).map(Node::text).collect();
-        let is_a_base_with_tests = |(_, other): &(PathBuf, Source)| {
-            other
-                .types()
-                .any(|class| supertypes.contains(&class.name()))
-                && !Suite::of(other).tests.is_empty()
-        };
-        !suite.test_classes().is_empty()
-            && (!suite.tests.is_empty()
-                || is_named_as_a_test
-                || self.files.iter().any(is_a_base_with_tests))
+    /// An unknown verdict for each file of tests in another language that the candidate changes.
+    pub fn other_languages_changed_in(
+        &self,
+        candidate: &Self,
+    ) -> Result<Vec<(String, Verification)>> {
+        let mut verdicts = Vec::new();
+        for file in if self.is_folder {
+            files::list(&self.path)?
+        } else {
+            Vec::new()
+        } {
+            let name = file.strip_prefix(&self.path)?;
+            if let Some(refusal) = foreign::why_it_cannot_run(&file)
+                && std::fs::read(candidate.path.join(name)).ok() != Some(std::fs::read(&file)?)
+            {
+                verdicts.push((name.display().to_string(), Verification::unknown(refusal)));
+            }
+        }
+        Ok(verdicts)
     }
 
-    /// The class that a file tests. In a folder, a test that is named after no class is taken to
-    /// test the one that it calls most, if there is any.
+    /// The class that a file tests. In a folder or a project, a test that is named after no class is
+    /// taken to test the one that it calls most, if there is any.
     pub fn target(&self, file: TestFile, bench: &Bench) -> Result<Option<Target>> {
         let suite = Suite::of(file.source);
-        let scaffolding = subject::scaffolding(&suite, &[file.path])?;
-        match bench.target(&suite, scaffolding.as_ref()) {
-            Err(_) if self.is_folder && !bench.has_class() => bench.most_named(&suite),
+        if !self.is_folder && bench.modules.is_some() {
+            return bench.likely_target(&suite, file.path).map(Some);
+        }
+        match bench.target(&suite, file.path) {
+            Err(_) if self.is_folder && !bench.has_class() => bench.most_called(&suite, file.path),
             found => found.map(Some),
         }
     }
 
     /// The first of the `files` is the suite's main one.
-    pub fn prepare(&self, files: &[TestFile], target: &Target) -> Result<Prepared> {
+    pub fn prepare(&self, files: &[TestFile], target: &Target, bench: &Bench) -> Result<Prepared> {
         let (main, more) = files.split_first().context("a suite has a file")?;
-        let suite = Suite::of(main.source);
         let beside = Vec::from_iter([main.path].into_iter().chain(self.fallback.as_deref()));
         let more: Vec<_> = more.iter().map(|file| file.source).collect();
-        Ok(Prepared {
-            scaffolding: subject::scaffolding(&suite, &beside)?
-                .or_else(|| stand_in_scaffolding(&suite, &target.class)),
-            companions: self.tree.companions(&suite, &more, target)?,
-            target: target.clone(),
-        })
+        bench.prepare_in(
+            &self.tree,
+            (&Suite::of(main.source), &more),
+            &beside,
+            target.clone(),
+        )
     }
 }
 

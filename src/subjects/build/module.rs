@@ -1,0 +1,235 @@
+//! One module of a project, as its build tool describes it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use indexmap::{IndexMap, IndexSet};
+
+use crate::{
+    base::{store::files, text::Encoding},
+    java::symbols::Container,
+    services::jvm::check::TestSetup,
+};
+
+const PROCESSOR_LIST: &str = "META-INF/services/javax.annotation.processing.Processor";
+
+/// A set of tests, with the main code beside them. Every path is absolute.
+#[derive(Default)]
+pub struct Module {
+    pub folder: PathBuf,
+    /// Gradle's name for this set of tests. Empty for Maven, which has only one.
+    name: String,
+    pub build_folder: PathBuf,
+    pub sources: Vec<PathBuf>,
+    pub resources: Vec<PathBuf>,
+    /// The folders and the jar that the main code is compiled to.
+    pub outputs: Vec<PathBuf>,
+    pub test_sources: Vec<PathBuf>,
+    pub test_resources: Vec<PathBuf>,
+    pub(super) test_outputs: Vec<PathBuf>,
+    pub class_path: Vec<PathBuf>,
+    /// Without the module's own compiled tests, since suitelab compiles the version that it runs.
+    pub test_class_path: Vec<PathBuf>,
+    pub encoding: Encoding,
+    /// Its release is 0 unless the module is built.
+    pub test_setup: TestSetup,
+    /// Patterns for the paths of the test classes that the build runs, and of those that it does not.
+    includes: Vec<String>,
+    excludes: Vec<String>,
+}
+
+impl Module {
+    /// Reads lines of a key, a tab and a value. The key `module` starts a module, and a later
+    /// description of a module replaces an earlier one.
+    pub(super) fn read_all(description: &str) -> Result<Vec<Self>> {
+        let mut described = Vec::<Self>::new();
+        for (key, value) in description.lines().filter_map(|line| line.split_once('\t')) {
+            if key == "module" {
+                described.push(Self::default());
+            }
+            let module = described
+                .last_mut()
+                .context("the build described no module")?;
+            module.set(key, value)?;
+        }
+        let mut latest = IndexMap::new();
+        for mut module in described {
+            module.tidy();
+            latest.insert((module.folder.clone(), module.name.clone()), module);
+        }
+        Ok(latest.into_values().collect())
+    }
+
+    fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let path = || files::resolved(Path::new(value));
+        match key {
+            "module" => self.folder = path()?,
+            "name" => self.name = value.to_owned(),
+            "build_folder" => self.build_folder = path()?,
+            "sources" => self.sources.push(path()?),
+            "resources" => self.resources.push(path()?),
+            "outputs" => self.outputs.push(path()?),
+            "test_sources" => self.test_sources.push(path()?),
+            "test_resources" => self.test_resources.push(path()?),
+            "test_outputs" => self.test_outputs.push(path()?),
+            "class_path" => self.class_path.push(path()?),
+            "test_class_path" => self.test_class_path.push(path()?),
+            "processors" => self.test_setup.processors.push(path()?),
+            "compiler_option" => self.test_setup.compiler_options.push(value.to_owned()),
+            "jvm_option" => self.test_setup.jvm_options.push(value.to_owned()),
+            "includes" => self.includes.push(value.to_owned()),
+            "excludes" => self.excludes.push(value.to_owned()),
+            "encoding" => {
+                self.encoding = value
+                    .parse()
+                    .map_err(|why| anyhow!("the build's encoding: {why}"))?
+            }
+            "jdk" => self.test_setup.release = value.parse()?,
+            _ => anyhow::bail!("cannot read the build's description of {key}"),
+        }
+        Ok(())
+    }
+
+    fn tidy(&mut self) {
+        let setup = &mut self.test_setup;
+        for entries in [
+            &mut self.class_path,
+            &mut self.test_class_path,
+            &mut setup.processors,
+        ] {
+            let distinct: IndexSet<_> = entries.drain(..).collect();
+            entries.extend(distinct.into_iter().filter(|entry| {
+                let is_jar = entry.is_file() && entry.extension().is_some_and(|it| it == "jar");
+                (is_jar || entry.is_dir()) && !self.test_outputs.contains(entry)
+            }));
+        }
+        let has_processor = |entry: &PathBuf| {
+            let list = Container::open(entry).and_then(|mut entry| entry.read(PROCESSOR_LIST));
+            list.is_ok_and(|list| list.is_some())
+        };
+        if !setup.processors.iter().any(has_processor) {
+            setup.processors.clear();
+        }
+        setup.jvm_options = kept_options(&setup.jvm_options);
+        setup.compiler_options = kept_options(&setup.compiler_options);
+        setup
+            .compiler_options
+            .retain(|option| !option.starts_with("--add-opens"));
+        if setup
+            .compiler_options
+            .iter()
+            .any(|option| option == "--enable-preview")
+        {
+            setup
+                .compiler_options
+                .extend(["-source".to_owned(), setup.release.to_string()]);
+            setup.jvm_options.push("--enable-preview".to_owned());
+        }
+    }
+
+    pub fn is_built(&self) -> bool {
+        self.test_setup.release > 0
+    }
+
+    /// As opposed to one of Gradle's further sets of tests, or its test fixtures.
+    pub fn is_usual(&self) -> bool {
+        ["", "test"].contains(&self.name.as_str())
+    }
+
+    /// Whether this file or folder is test code or test data that people wrote.
+    pub fn holds_test_file(&self, path: &Path) -> bool {
+        let beside_the_tests =
+            self.folder
+                .join("src")
+                .join(if self.is_usual() { "test" } else { &self.name });
+        let mut roots = self.test_sources.iter().chain(&self.test_resources);
+        let is_main = self.sources.iter().chain(&self.resources).any(|root| {
+            path.starts_with(root)
+                && !roots
+                    .clone()
+                    .any(|it| it.starts_with(root) && path.starts_with(it))
+        });
+        (roots.any(|root| path.starts_with(root)) || path.starts_with(beside_the_tests))
+            && !is_main
+            && !path.starts_with(&self.build_folder)
+    }
+
+    /// Whether the build runs a test class of this name. A pattern that cannot be read takes any.
+    pub fn runs(&self, class: &str) -> bool {
+        let path = class.replace('.', "/");
+        let matches = |written: &str| {
+            let stem = [".java", ".class", ".*"]
+                .iter()
+                .find_map(|ending| written.strip_suffix(ending));
+            let pattern =
+                glob::Pattern::new(&format!("**/{}", stem.unwrap_or(written).replace('.', "/")));
+            let options = glob::MatchOptions {
+                require_literal_separator: true,
+                ..glob::MatchOptions::new()
+            };
+            let is_plain = !written.contains(['%', ',', '#', '!']);
+            pattern
+                .ok()
+                .and_then(|it| is_plain.then(|| it.matches_with(&path, options)))
+        };
+        let is_included =
+            self.includes.is_empty() || self.includes.iter().any(|it| matches(it) != Some(false));
+        is_included && !self.excludes.iter().any(|it| matches(it) == Some(true))
+    }
+}
+
+/// The options that tests may need to compile and run on the class path. System properties are left
+/// out, since builds pass keys in them.
+fn kept_options(written: &[String]) -> Vec<String> {
+    let mut kept = IndexSet::new();
+    let mut words = written.iter().flat_map(|option| option.split_whitespace());
+    while let Some(word) = words.next() {
+        let (name, attached) = word
+            .split_once('=')
+            .map_or((word, None), |(name, value)| (name, Some(value)));
+        match name {
+            "-parameters" | "--enable-preview" => drop(kept.insert(word.to_owned())),
+            "--add-opens" | "--add-exports" | "--add-modules" => {
+                let value = attached.or_else(|| words.next()).unwrap_or_default();
+                // The project's own modules do not exist on a class path.
+                if value.starts_with("java.") || value.starts_with("jdk.") {
+                    kept.insert(match value.split_once('=') {
+                        Some((package, _)) => format!("{name}={package}=ALL-UNNAMED"),
+                        None => format!("{name}={value}"),
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+    kept.into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_options_that_open_the_jdk_are_kept() {
+        let written = "-Dtoken=secret --add-opens java.base/java.lang=shop.core --add-opens=shop.core/shop=junit -Xmx1g -parameters";
+        assert_eq!(
+            kept_options(&[written.to_owned()]),
+            ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-parameters"]
+        );
+    }
+
+    #[test]
+    fn a_class_runs_if_it_is_included_and_not_excluded() {
+        let description =
+            "module\t/a\nincludes\t**/*Test.java\nincludes\tTest*\nexcludes\t**/slow/**\n";
+        let module = &Module::read_all(description).unwrap()[0];
+        let runs = [
+            "shop.TillTest",
+            "TestTill",
+            "shop.TillChecks",
+            "shop.slow.TillTest",
+        ]
+        .map(|it| module.runs(it));
+        assert_eq!(runs, [true, true, false, false]);
+    }
+}
