@@ -43,7 +43,7 @@ PUBLISHED = $(wildcard $(patsubst results/%/tables,experiments/%.yaml,$(wildcard
 figures: build ## Write tables, figures and report.html again, for every experiment with records or for EXP=FILE
 	set -e; for experiment in $(or $(EXP),$(PUBLISHED)); do $(SUITELAB) report $$experiment; done
 
-# Such as MODEL='{provider: openai, model: gpt-4o}'. It reaches awk through the environment, unquoted by any shell.
+# Such as MODEL='{provider: openai, model: gpt-5.4-mini}'. It reaches awk through the environment, unquoted by any shell.
 export MODEL
 reproduce-llm: build ## Run the whole-suite rewrites afresh, with the local model or MODEL='{provider: ...}'
 	awk '/^  small:/ && ENVIRON["MODEL"] { $$0 = "  chosen: " ENVIRON["MODEL"] } 1' \

@@ -10,6 +10,7 @@ generators:
   # developers: { folder: "tests/{project}" }
 repeats: 30
 
+# The paper's model, which OpenAI has retired; name one of today's to run it.
 models:
   gpt-4-turbo: { provider: openai, price: { input: 10, output: 30 } }
 # The paper's ChatUniTest ran once, on GPT-3.5-Turbo; add `--only repeat=1` for it. It also judged later rounds by that model.

@@ -21,6 +21,7 @@ generators:
 repeats: 15
 
 # The paper uses Mistral for Table 2 alone. Prices are dollars for a million tokens, as listed in 2024.
+# These are the paper's models. Mistral has retired mistral-large-2407; name one of today's to run it.
 models:
   gpt-4o: { provider: openai, temperature: 0.1, price: { input: 2.5, output: 10 } }
   mistral-large-2407: { provider: mistral, temperature: 0.1, price: { input: 2, output: 6 } }

@@ -57,7 +57,7 @@ pub struct Mining {
     /// A YAML file with contexts of your own
     #[arg(long, value_name = "FILE")]
     contexts: Option<PathBuf>,
-    /// Let a model mine: local, or a name such as gpt-4o [default: no model]
+    /// Let a model mine: local, or a name such as gpt-5.4-mini [default: no model]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// The address of an OpenAI-compatible server that has the model

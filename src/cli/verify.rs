@@ -93,7 +93,8 @@ fn of_suites(original: &Path, candidate: &Path, options: &subject::Options) -> R
 }
 
 fn of_branch(revision: &str, options: &subject::Options) -> Result<Verdict> {
-    let changes = Changes::since(revision, Path::new("."), Home::locate()?.scratch()?)?;
+    let home = Home::locate()?;
+    let changes = Changes::since(revision, Path::new("."), home.scratch()?)?;
     let branch = branch::verify(&changes, |build| options.bench_in(build))?;
     Ok(Verdict {
         verification: branch.verification,

@@ -49,6 +49,9 @@ const TYPICAL_OVERHEAD: Duration = Duration::from_secs(15);
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
+    /// Fewer than the experiment's. It decides which cells there are, and changes none of them.
+    #[serde(skip_serializing)]
+    pub repeats: Option<u64>,
     version: Option<String>,
     jar: Option<PathBuf>,
     budget: Option<Time>,

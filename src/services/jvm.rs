@@ -174,6 +174,15 @@ impl Jvm {
         }
     }
 
+    /// The JDK with the libraries that it links to, which for a managed one lie above its home.
+    fn installation(&self) -> Result<PathBuf> {
+        let home = self.jdk()?;
+        Ok(match &self.jdk {
+            Jdk::Managed(jdk) => self.home.tools().join(jdk.program.folder),
+            Jdk::Named(_) => home,
+        })
+    }
+
     /// The archives that hold the JDK's own classes.
     fn platform_classes(&self) -> Result<Vec<PathBuf>> {
         let jdk = self.jdk()?;

@@ -132,3 +132,22 @@ fn an_original_keeps_no_tests_and_what_has_nothing_to_preserve_is_no_failure_to(
         ["- -", "1 100"]
     );
 }
+
+#[test]
+fn later_repeats_may_go_without_a_generator_and_without_the_costly_work() {
+    let project = Project::new(&format!(
+        "{TILL}generators: {{many: {{folder: suites}}, one: {{folder: suites, repeats: 1}}}}\n\
+         repeats: 2\nfull_repeats: 1\napproaches: [prune]\nmeasures: [mutation]"
+    ));
+    let records = column(&project.run(), "generator repeat approach pit_version");
+    assert_eq!(
+        records,
+        [
+            "many 1 original 1.30.2",
+            "many 1 prune 1.30.2",
+            "one 1 original 1.30.2",
+            "one 1 prune 1.30.2",
+            "many 2 original -"
+        ]
+    );
+}

@@ -2,7 +2,9 @@
 
 mod as_built;
 mod asserts;
+mod branch;
 mod browser;
+mod builds;
 mod chat_server;
 mod checks;
 mod cluster;

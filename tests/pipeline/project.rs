@@ -81,6 +81,15 @@ impl Project {
         Output::of(&mut self.command(arguments))
     }
 
+    pub fn suitelab_in(&self, folder: &str, arguments: &str) -> Output {
+        Output::of(self.command(arguments).current_dir(self.path(folder)))
+    }
+
+    /// Makes the folder a repository if it is none, and commits all that it holds.
+    pub fn commit(&self, folder: &str) {
+        commit(&Repository::init(self.path(folder)).unwrap(), "Ann");
+    }
+
     /// Runs the experiment, which must end with no cell pending, and returns its records.
     pub fn run(&self) -> Vec<Row> {
         self.suitelab("run e.yaml").expect(0);

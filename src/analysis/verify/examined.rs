@@ -217,7 +217,7 @@ impl<'a> Examined<'a> {
         Ok(has_same_code
             && own.surroundings == theirs.surroundings
             && class(name) == class(their_name)
-            && self.check.companions.resources.digest == suite.check.companions.resources.digest)
+            && self.check.data(self.jvm) == suite.check.data(suite.jvm))
     }
 
     /// A twin of the same name goes before any other.

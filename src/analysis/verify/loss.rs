@@ -102,6 +102,8 @@ impl std::fmt::Display for Loss {
         )?;
         let detail = self.detail.as_deref().unwrap_or_default();
         let test = self.test.as_deref().unwrap_or("the class as a whole");
+        // The file says which class it is.
+        let test = test.rsplit('#').next().unwrap_or(test);
         match (self.lost.as_str(), self.count) {
             (Self::LINE, _) => write!(f, "line no longer covered"),
             (Self::BRANCH, 1) => write!(f, "branch no longer covered"),

@@ -12,6 +12,6 @@ approaches:
   # - guided
   # - rewrite: { context: tests-only }
 # models:
-#   gpt-4o: { provider: openai }   # reads OPENAI_API_KEY
-#   small: { provider: local }     # no key, and a 3.4 GB download
+#   gpt-5.4-mini: { provider: openai }   # reads OPENAI_API_KEY
+#   small: { provider: local }           # no key, and a 3.4 GB download
 measures: [coverage, mutation, readability, smells]

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::version::{SourceFile, Version, is_java};
+use super::version::{SourceFile, Version, is_java, is_plain_data};
 use crate::{java::foreign, services::work_tree::Changes, subjects::build::Module};
 
 /// The names of the changed classes, and of all that use them, however indirectly. `owners` are the
@@ -48,17 +48,17 @@ fn is_resource(path: &Path, owners: &[&Module]) -> bool {
     roots.any(|root| path.starts_with(root))
 }
 
-/// The files whose strings name a data file or its folder. If none does, any may read it, since a
-/// name can be computed. A new file that none names is read by none, unless frameworks look for it.
+/// The files whose strings name a data file or its folder. If none names the file, any may read it,
+/// since a name can be computed.
 fn readers_of<'f>(
     data: &Path,
     is_new: bool,
     mut files: Vec<&'f SourceFile>,
 ) -> Vec<&'f SourceFile> {
-    let is_found_by_frameworks =
-        data.ends_with("junit-platform.properties") || data.iter().any(|part| part == "META-INF");
-    if is_found_by_frameworks {
+    if !is_plain_data(data) {
         return files;
+    } else if is_new {
+        return Vec::new();
     }
     let names = [data.file_stem(), data.parent().and_then(Path::file_name)];
     let names: Vec<_> = names
@@ -75,7 +75,7 @@ fn readers_of<'f>(
         file.source.text().contains(name) && strings.any(|string| string.text().contains(name))
     };
     let is_named = files.iter().any(|file| has_name(file, &names[0]));
-    if is_named || is_new {
+    if is_named {
         // Those that name its folder may list all files in it, or add the name of this one.
         files.retain(|file| names.iter().any(|name| has_name(file, name)));
     }

@@ -167,7 +167,9 @@ impl<'a> ModuleRun<'a> {
     /// A copy of the module's folder with its test data as it was, if any has changed.
     fn earlier_working_folder(&self) -> Result<Option<(Arc<WorkingFolder>, TempDir)>> {
         let mut data: Vec<_> = self.changes.files.iter().collect();
-        data.retain(|(path, _)| self.module.holds_test_file(path) && !is_java(path));
+        data.retain(|(path, earlier)| {
+            earlier.is_some() && self.module.holds_test_file(path) && !is_java(path)
+        });
         let any = self.bench.class_path_of(self.module)?.any_target()?;
         let of_the_module = any.and_then(|target| target.test_setup.working_folder);
         let Some(today) = of_the_module.or(self.bench.session.jvm.bounds.working_folder.clone())
@@ -180,12 +182,8 @@ impl<'a> ModuleRun<'a> {
         let copy = self.bench.session.jvm.home.scratch()?;
         today.copy_to(copy.path())?;
         for (path, earlier) in data {
-            let Ok(within) = path.strip_prefix(today.root()) else {
-                continue;
-            };
-            match earlier {
-                Some(content) => files::write(&copy.path().join(within), std::fs::read(content)?)?,
-                None => files::remove_file(&copy.path().join(within))?,
+            if let (Ok(within), Some(content)) = (path.strip_prefix(today.root()), earlier) {
+                files::write(&copy.path().join(within), std::fs::read(content)?)?;
             }
         }
         Ok(Some((

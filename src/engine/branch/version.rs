@@ -64,7 +64,13 @@ impl Version {
                 }
             }
             for root in &owner.test_resources {
-                for (path, content) in list(root)? {
+                let mut resources = list(root)?;
+                resources.extend(
+                    current_files(root)?
+                        .into_iter()
+                        .filter(|(path, _)| is_plain_data(path)),
+                );
+                for (path, content) in resources {
                     tree.place_resource(path.strip_prefix(root)?.to_owned(), content);
                 }
             }
@@ -129,4 +135,10 @@ impl SourceFile {
 
 pub fn is_java(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "java") && java::declares_a_class(path)
+}
+
+/// As opposed to a file that a framework finds by itself. A new file of plain data weakens no earlier
+/// test, so both versions get it, and their unchanged tests stay alike.
+pub fn is_plain_data(path: &Path) -> bool {
+    !path.ends_with("junit-platform.properties") && !path.iter().any(|part| part == "META-INF")
 }

@@ -318,6 +318,9 @@ impl CellRun<'_> {
             examined.checked()?
         };
         findings.checked = Some(checked.clone());
+        if !self.cell.is_full {
+            return Ok(None);
+        }
         let mut table = None;
         if self.parts.measures.wants(Measure::Mutation) && checked.coverage.is_some() {
             let matrix = examined.matrix()?;

@@ -22,6 +22,8 @@ pub struct Cell {
     /// `None` for the generator's own suite.
     pub approach: Option<usize>,
     pub model: Option<usize>,
+    /// Whether it is among the repeats that get the costly measures.
+    pub is_full: bool,
     /// Its record before it has run.
     pub blank: Record,
 }
@@ -59,7 +61,14 @@ pub fn cells(
             .collect();
         for repeat in 1..=settings.repeats {
             for (&(generator, approach, model), plan) in treatments.iter().zip(&plans) {
+                let is_full = settings.full_repeats.is_none_or(|full| repeat <= full);
+                let own_repeats = generator.and_then(|index| settings.generators[index].repeats);
+                let takes_a_suite = generator.is_some() && approach.is_some();
+                if own_repeats.is_some_and(|last| repeat > last) || takes_a_suite && !is_full {
+                    continue;
+                }
                 let mut cell = Cell {
+                    is_full,
                     subject,
                     generator,
                     repeat,
@@ -150,6 +159,7 @@ fn plan(
         "model": model.map(|index| &settings.models[index]),
         "seed": settings.seed,
         "measures": settings.measures,
+        "full_repeats": settings.full_repeats,
         "test_dependencies": settings.test_dependencies,
         "verify": settings.verify,
         "smell_rules": settings.smell_rules,

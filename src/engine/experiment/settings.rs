@@ -48,6 +48,8 @@ pub struct Settings {
     pub generators: IndexMap<Label, generator::Settings>,
     #[serde(default = "one")]
     pub repeats: u64,
+    /// Only so many repeats get the approaches that take a suite, and mutants and bug detection.
+    pub full_repeats: Option<u64>,
     #[serde(default = "one")]
     pub seed: u64,
     #[serde(default, deserialize_with = "named")]
@@ -201,6 +203,15 @@ impl Settings {
             (1..=MAX_REPEATS).contains(&self.repeats),
             "{}: `repeats` is out of range\nhint: write 1 to {MAX_REPEATS}",
             place("repeats")
+        );
+        let of_generators = self.generators.values().filter_map(|it| it.repeats);
+        ensure!(
+            of_generators
+                .chain(self.full_repeats)
+                .all(|fewer| (1..=self.repeats).contains(&fewer)),
+            "{}: `full_repeats` or a generator's `repeats` is out of range\nhint: write 1 to {}, the experiment's `repeats`",
+            place("repeats"),
+            self.repeats
         );
         ensure!(
             self.seed <= 1_000_000_000,

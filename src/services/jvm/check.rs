@@ -153,13 +153,18 @@ impl Check<'_> {
             "test_setup": self.target.test_setup,
             "class_path": self.target.digest,
             "own_junit": self.target.is_users_build,
-            "resources": self.companions.resources.digest,
-            "working_folder": self.working_folder(jvm).map(|folder| folder.digest.clone()),
+            "data": self.data(jvm),
             "evosuite": self.uses_evosuite().then(|| self.evosuite.identity()),
             "tools": [pins::JUNIT.file, pins::JUNIT_5.file, pins::JACOCO_CLI.file],
             "time_zone": self.target.time_zone,
             "jvm": jvm.conditions(),
         })
+    }
+
+    /// Hashes of the files that its tests can read: their resources and their working folder.
+    pub fn data(&self, jvm: &Jvm) -> (&str, Option<String>) {
+        let folder = self.working_folder(jvm).map(|folder| folder.digest.clone());
+        (&self.companions.resources.digest, folder)
     }
 
     pub fn build(&self, jvm: &Jvm) -> Result<Built> {

@@ -135,7 +135,7 @@ impl Jvm {
         self.java(scratch, options)?
             .arg(format!("-Xmx{}m", self.bounds.heap_mb))
             .env("TZ", &needs.time_zone.0)
-            .reading([self.jdk()?])
+            .reading([self.installation()?])
             .reading(jdk_settings())
             .reading(self.sandbox.with_linked_jars(needs.class_path))
             .reading(&self.bounds.readable)

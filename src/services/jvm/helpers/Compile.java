@@ -25,16 +25,19 @@ final class Compile implements Serve.Tool {
 
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     private final List<String> errors = new ArrayList<>();
-    /** Kept while the class path and the options stay the same, since indexing jars is much of a compilation. */
+    /** Kept while the class path stays the same, since indexing jars is much of a compilation. */
     private StandardJavaFileManager files;
     private String filesAreFor;
 
     @Override
     public List<String> answer(String[] request) throws Exception {
         errors.clear();
-        openFiles(request[0], request[2], request[3]);
+        openFiles(request[0], request[2]);
         List<String> options = new ArrayList<>(OPTIONS);
         options.addAll(Arrays.asList(request[3].split("\t")));
+        // A file manager that is in use takes no notice of these two options.
+        files.setLocation(StandardLocation.SOURCE_PATH, takePath("-sourcepath", options));
+        files.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH, takePath("-processorpath", options));
         files.setLocation(StandardLocation.CLASS_OUTPUT, Collections.singleton(new File(request[1])));
         Iterable<? extends JavaFileObject> sources =
                 files.getJavaFileObjectsFromStrings(Arrays.asList(request).subList(4, request.length));
@@ -48,21 +51,33 @@ final class Compile implements Serve.Tool {
         return errors;
     }
 
-    private void openFiles(String encoding, String classPath, String options) throws Exception {
-        if ((encoding + classPath + options).equals(filesAreFor)) {
+    private void openFiles(String encoding, String classPath) throws Exception {
+        if ((encoding + classPath).equals(filesAreFor)) {
             return;
         }
         if (files != null) {
             files.close();
         }
         files = javac.getStandardFileManager(this::note, Locale.ROOT, Charset.forName(encoding));
-        files.setLocation(StandardLocation.SOURCE_PATH, Collections.<File>emptyList());
+        files.setLocation(StandardLocation.CLASS_PATH, entries(classPath));
+        filesAreFor = encoding + classPath;
+    }
+
+    private static List<File> takePath(String option, List<String> options) {
+        int index = options.indexOf(option);
+        if (index < 0) {
+            return Collections.emptyList();
+        }
+        options.remove(index);
+        return entries(options.remove(index));
+    }
+
+    private static List<File> entries(String path) {
         List<File> entries = new ArrayList<>();
-        for (String entry : classPath.split(File.pathSeparator)) {
+        for (String entry : path.split(File.pathSeparator)) {
             entries.add(new File(entry));
         }
-        files.setLocation(StandardLocation.CLASS_PATH, entries);
-        filesAreFor = encoding + classPath + options;
+        return entries;
     }
 
     private void note(Diagnostic<? extends JavaFileObject> error) {
