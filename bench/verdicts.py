@@ -44,6 +44,13 @@ class Project:
                 jar.extractall(folder)
         return folder / self.package.replace(".", "/")
 
+    def working_folder(self) -> Path:
+        """Some tests read their resources by the paths that those have in the project."""
+        folder = WORK / "verdicts" / f"{self.coordinates.replace(':', '-')}-work"
+        resources = folder / "src" / "test" / "resources" / self.package.replace(".", "/")
+        shutil.copytree(self.tests(), resources, ignore=shutil.ignore_patterns("*.java"), dirs_exist_ok=True)
+        return folder
+
 
 CLI = "Option Options OptionGroup OptionBuilder PatternOptionBuilder CommandLine HelpFormatter TypeHandler Util"
 LANG = "CharRange CharUtils Range EnumUtils Validate mutable/MutableDouble text/WordUtils text/StrTokenizer"
@@ -112,7 +119,8 @@ def write_candidate(batch: list[Edit]) -> tuple[Path, dict[int, Edit]]:
 def verify(project: Project, batch: list[Edit]) -> tuple[list[Edit], dict[str, Any]]:
     """The edits that compile, and the report on them."""
     candidate, lines = write_candidate(batch)
-    options = "--classpath", artifact(project.coordinates), "--working-folder", candidate.parent, "--format", "json"
+    folder = project.working_folder()
+    options = "--classpath", artifact(project.coordinates), "--working-folder", folder, "--format", "json"
     report = json.loads(run(BINARY, "verify", batch[0].file, candidate, *options, check=False))
     error = re.search(r"candidate does not compile: .*?\.java:(\d+)", report["reason"] or "")
     if not error:
@@ -193,7 +201,7 @@ def print_mistake(what: str, judged: Judged) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2, help="1 is for development; the published figures use 2")
+    parser.add_argument("--seed", type=int, default=3, help="1 and 2 were used in development; the published figures use 3")
     seed = parser.parse_args().seed
     WORK.mkdir(parents=True, exist_ok=True)
     weakened: list[Judged] = []

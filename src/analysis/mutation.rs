@@ -19,7 +19,7 @@ pub use self::{
 use crate::{base::row::Datum, services::jvm::pit::Mutant};
 
 /// Raise it when a change could alter a stored matrix or verdict.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,

@@ -302,3 +302,23 @@ fn a_mock_that_is_verified_less_closely_is_a_loss() {
         ]
     );
 }
+
+#[test]
+fn a_check_is_seen_after_a_long_loop_and_beside_an_equal_number_of_another_type() {
+    let project = Project::new("");
+    let subject = "public class Box<T> { private T it; public static <T> Box<T> of(T it) { Box<T> box = new Box<>(); box.it = it; return box; } \
+                   public T get() { return it; } public static int twice(int n) { return 2 * n; } }";
+    project.write("box/Box.java", subject);
+    let classes = project.classes_of("box", "Box");
+    let suite = "import static org.junit.Assert.*; import org.junit.Test; public class BoxTest {
+        @Test public void types() { Box<Integer> a = Box.of(20); Box<Long> b = Box.of(20L); assertEquals(20, (int) a.get()); assertEquals(20, (long) b.get()); }
+        @Test public void late() { for (int n = 0; n < 30000; n++) assertEquals(n + n, Box.twice(n));\n assertEquals(-6, Box.twice(-3)); } }";
+    project.write("old/BoxTest.java", suite);
+    let weaker = suite
+        .replace("(int) a.get())", "(int) a.get(), 1.0)")
+        .replace("Box.twice(-3))", "Box.twice(-3), 1.0)");
+    project.write("new/BoxTest.java", weaker);
+    let verify = format!("verify old/BoxTest.java new/BoxTest.java --classpath {classes}");
+    let said = project.suitelab(&verify).expect(1).out;
+    assert!(said.contains("2 of 2 tests lost something"), "{said}");
+}

@@ -206,9 +206,11 @@ pub fn write_shifted(text: &str, level: usize, out: &mut String) {
         .lines()
         .last()
         .is_some_and(|line| line.trim_start().starts_with(['}', '*']) || line.ends_with('}'));
+    // The declaration under an annotation is no continuation of its line.
+    let keeps_its_margin = closes || text.starts_with('@');
     for (number, line) in text.lines().enumerate() {
         if !line.trim().is_empty() {
-            *out += &INDENT.repeat(if number == 0 || closes {
+            *out += &INDENT.repeat(if number == 0 || keeps_its_margin {
                 level
             } else {
                 level + 2

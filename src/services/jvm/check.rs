@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::{
     Jvm,
     companions::Companions,
-    evosuite::EvoSuite,
+    evosuite::{self, EvoSuite},
     javac::Compilation,
     junit::{self, TestRun, Verdicts},
     testbed::{ON_JUNIT_4, Testbed},
@@ -189,7 +189,11 @@ impl Check<'_> {
         if self.uses_evosuite() {
             // The build's options are for its own JDK, and a generated suite needs none of them.
             setup = TestSetup::default();
-            setup.jvm_options = self.evosuite.jvm_options(jvm);
+            setup.jvm_options = evosuite::jvm_options(jvm);
+            // The scaffolding would wait seconds for the thread that watches JUnit 5's time limits to end.
+            setup.jvm_options.extend(
+                uses_junit_5.then(|| "-Djunit.jupiter.execution.timeout.mode=disabled".into()),
+            );
         }
         let compilation = Compilation {
             sources: &sources,

@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
-    Jvm,
+    Jvm, evosuite,
     helper::{Helper, sources},
     pit::Mutators,
     time_zone::TimeZone,
@@ -127,12 +127,16 @@ impl Jvm {
     }
 
     pub(super) fn confined_java(&self, scratch: &Path, needs: &Needs) -> Result<Job> {
-        let mut options = "";
+        let mut options = String::new();
         if needs.evosuite_agent {
             self.write_agent(&EVOSUITE_AGENT, &scratch.join("agent.jar"))?;
-            options = "-javaagent:agent.jar";
+            // A search runs in a second JVM, which gets only these.
+            options = format!(
+                "-javaagent:agent.jar {}",
+                evosuite::jvm_options(self).join(" ")
+            );
         }
-        self.java(scratch, options)?
+        self.java(scratch, options.trim_end())?
             .arg(format!("-Xmx{}m", self.bounds.heap_mb))
             .env("TZ", &needs.time_zone.0)
             .reading([self.installation()?])

@@ -176,19 +176,6 @@ impl EvoSuite {
         usual.within(target.release..=self.newest_release())
     }
 
-    /// What its runtime needs of a JDK that has modules, and that no longer lets a sandbox start.
-    pub fn jvm_options(&self, jvm: &Jvm) -> Vec<String> {
-        let mut options = Vec::new();
-        if jvm.release() > 11 {
-            let open = |package| format!("--add-opens={package}=ALL-UNNAMED");
-            options.extend(OPENED_PACKAGES.map(open));
-        }
-        if (18..24).contains(&jvm.release()) {
-            options.push("-Djava.security.manager=allow".into());
-        }
-        options
-    }
-
     /// Lets EvoSuite judge the user's options now, and not once in every cell.
     pub fn validate(&self, jvm: &Jvm, search: &Search) -> Result<()> {
         if search.algorithm.is_none() && search.options.is_empty() && search.flags.is_empty() {
@@ -239,7 +226,6 @@ impl EvoSuite {
                     evosuite_agent: true,
                 },
             )?
-            .args(self.jvm_options(jvm))
             .arg("-jar")
             .arg(jar)
             .args([
@@ -292,6 +278,19 @@ impl EvoSuite {
     }
 }
 
+/// What EvoSuite's runtime needs of a JDK that has modules, and that no longer lets a sandbox start.
+pub fn jvm_options(jvm: &Jvm) -> Vec<String> {
+    let mut options = Vec::new();
+    if jvm.release() > 11 {
+        let open = |package| format!("--add-opens={package}=ALL-UNNAMED");
+        options.extend(OPENED_PACKAGES.map(open));
+    }
+    if (18..24).contains(&jvm.release()) {
+        options.push("-Djava.security.manager=allow".into());
+    }
+    options
+}
+
 impl Search {
     fn arguments(&self, evosuite: &EvoSuite) -> Vec<String> {
         let budget = self.budget_seconds.to_string();
@@ -309,6 +308,13 @@ impl Search {
         if !options["stopping_condition"].eq_ignore_ascii_case("MaxTime") {
             // A search that counts steps would otherwise be cut at EvoSuite's 120 s.
             options.entry("global_timeout").or_insert(&budget);
+        }
+        if options
+            .get("test_format")
+            .is_some_and(|it| it.eq_ignore_ascii_case("JUNIT5"))
+        {
+            // With its default, EvoSuite writes suites that its own extension refuses to run.
+            options.entry("use_separate_classloader").or_insert("false");
         }
         let mut arguments = self.flags.clone();
         if let Some(algorithm) = &self.algorithm {

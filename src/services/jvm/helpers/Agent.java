@@ -14,7 +14,13 @@ public final class Agent {
             Class.forName("org.evosuite.runtime.agent.InstrumentingAgent")
                     .getMethod("premain", String.class, Instrumentation.class)
                     .invoke(null, args, instrumentation);
-            Class.forName("org.evosuite.runtime.EvoRunner").getField("useAgent").setBoolean(null, false);
+            for (String runner : new String[] {"EvoRunner", "EvoRunnerJUnit5"}) {
+                try {
+                    Class.forName("org.evosuite.runtime." + runner).getField("useAgent").setBoolean(null, false);
+                } catch (ClassNotFoundException | NoClassDefFoundError withoutJUnit5) {
+                    // Then no suite uses that runner.
+                }
+            }
         }
     }
 }

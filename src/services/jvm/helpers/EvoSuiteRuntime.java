@@ -3,6 +3,7 @@ package suitelab;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.List;
 
 /** Does for a {@link FreshLoader} what EvoRunner does for its own loader. By reflection, so that any version will do. */
 final class EvoSuiteRuntime {
@@ -13,8 +14,20 @@ final class EvoSuiteRuntime {
     private final Method transform;
     private final Method canInstrument;
 
+    /** Does nothing where the class path has no EvoSuite. */
+    static void prepare() {
+        logOnlyErrors();
+        try {
+            // EvoSuite's loader would give the subject its own copy of our classes, whose reports would reach nobody.
+            Object excluded = Class.forName(PACKAGE + "instrumentation.ExcludedClasses").getField("excludedClasses").get(null);
+            List.class.getMethod("add", Object.class).invoke(excluded, "suitelab.");
+        } catch (ReflectiveOperationException noEvoSuite) {
+            // Then nothing is instrumented.
+        }
+    }
+
     /** The runtime would log each class that it loads, which takes time and buries a test's own output. */
-    static void logOnlyErrors() {
+    private static void logOnlyErrors() {
         try {
             Class<?> loggers = Class.forName("org.evosuite.shaded.org.slf4j.LoggerFactory");
             Class<?> level = Class.forName("org.evosuite.shaded.ch.qos.logback.classic.Level");
@@ -37,18 +50,28 @@ final class EvoSuiteRuntime {
 
     private EvoSuiteRuntime(String suite, Annotation parameters) throws ReflectiveOperationException {
         this.suite = suite;
-        Class<?> runner = Class.forName(PACKAGE + "EvoRunner");
-        runner.getField("useAgent").setBoolean(null, false);
-        runner.getField("useClassLoader").setBoolean(null, false);
+        for (String runner : new String[] {"EvoRunner", "EvoRunnerJUnit5"}) {
+            setIfPresent(runner, "useAgent", false);
+            setIfPresent(runner, "useClassLoader", false);
+        }
         // The settings decide how classes are instrumented, so they come before the first class.
         for (Method parameter : parameters.annotationType().getDeclaredMethods()) {
             String setting = parameter.getName().equals("separateClassLoader") ? "useSeparateClassLoader" : parameter.getName();
-            Class.forName(PACKAGE + "RuntimeSettings").getField(setting).set(null, parameter.invoke(parameters));
+            setIfPresent("RuntimeSettings", setting, parameter.invoke(parameters));
         }
         Class<?> type = Class.forName(PACKAGE + "instrumentation.RuntimeInstrumentation");
         instrumentation = type.getDeclaredConstructor().newInstance();
         canInstrument = type.getMethod("checkIfCanInstrument", String.class);
         transform = Arrays.stream(type.getMethods()).filter(method -> method.getName().equals("transformBytes")).findFirst().get();
+    }
+
+    /** Versions differ in their runners and settings, and the runner for JUnit 5 loads only beside that. */
+    private static void setIfPresent(String type, String field, Object value) throws IllegalAccessException {
+        try {
+            Class.forName(PACKAGE + type).getField(field).set(null, value);
+        } catch (ClassNotFoundException | NoClassDefFoundError | NoSuchFieldException absent) {
+            // This suite cannot depend on it.
+        }
     }
 
     byte[] instrument(ClassLoader loader, String name, byte[] bytes) throws ReflectiveOperationException {

@@ -19,7 +19,7 @@ public final class Launcher {
         OutputStream coverage = new FileOutputStream(args[1]);
         Set<String> leftOut = new HashSet<>(Files.readAllLines(Paths.get(args[2])));
         Offline.getProbes(0, "suitelab/Launcher", 1);
-        EvoSuiteRuntime.logOnlyErrors();
+        EvoSuiteRuntime.prepare();
         Engine engine = Engine.create();
         events.report("ready", "", "");
 

@@ -66,7 +66,7 @@ public final class Worker extends Events {
             worker.reportHits("fixture_hits", worker.runningTest);
             worker.report("body", worker.runningTest, "");
         };
-        EvoSuiteRuntime.logOnlyErrors();
+        EvoSuiteRuntime.prepare();
         worker.report("ready", "", "");
         for (String[] request = channel.next(); request != null; request = channel.next()) {
             Runnable restore = saveGlobalState();

@@ -45,8 +45,11 @@ final class Digest {
     }
 
     private long hash(Object value) {
-        if (isPlainValue(value)) {
-            return mix(1, (value instanceof Enum ? ((Enum<?>) value).name() : String.valueOf(value)).hashCode());
+        if (value instanceof Enum) {
+            return mix(1, ((Enum<?>) value).name().hashCode());
+        } else if (isPlainValue(value)) {
+            // 20, 20L and "20" are three values.
+            return mix(value == null ? 0 : value.getClass().getName().hashCode(), String.valueOf(value).hashCode());
         }
         if (open.size() == DEEPEST || ++visited > MOST_OBJECTS || suite.isMock(value) || open.put(value, value) != null) {
             return 2;

@@ -14,13 +14,17 @@ import java.util.regex.Pattern;
  * question twice, with nothing done in between, is one hand-over: a variable would have done as well.
  */
 final class Recorder extends Observer {
-    private static final int MOST_CALLS = 20_000;
+    /** After so many calls, only the first few at each place in the test are recorded. */
+    private static final int MOST_CALLS_IN_FULL = 20_000;
+    /** Finding a call's place is slow, so a test that makes more calls than this cannot be watched. */
+    private static final int MOST_CALLS = 500_000;
     /** Of the hand-overs at one place in a test, as in a loop, only so many get their changes listed. */
     private static final int MOST_FOR_A_SITE = 8;
     private static final Pattern QUESTION = Pattern.compile("(get|is|has|contains|equals|compare|find|index|last|to|peek).*");
 
     private final Map<String, Entry> entries = new LinkedHashMap<>();
     private final Map<String, Integer> countsBySite = new HashMap<>();
+    private final Map<String, Integer> lateCallsBySite = new HashMap<>();
     /** An object that a call returned is known by that call, so that a new but equal answer is the same object. */
     private final Map<Object, Entry> origins = new IdentityHashMap<>();
     private final Map<Object, String> otherObjects = new IdentityHashMap<>();
@@ -52,7 +56,9 @@ final class Recorder extends Observer {
 
     @Override
     boolean wants(Callee callee, int number) {
-        return ++calls <= MOST_CALLS;
+        calls++;
+        return calls <= MOST_CALLS_IN_FULL
+                || calls <= MOST_CALLS && lateCallsBySite.merge(site() + callee.id, 1, Integer::sum) <= MOST_FOR_A_SITE;
     }
 
     @Override
@@ -152,6 +158,9 @@ final class Recorder extends Observer {
     /** A "handed" event for each entry, which `handover.rs` reads. */
     @Override
     synchronized void report(Events events) {
+        if (calls > MOST_CALLS) {
+            events.report("harness", "", "the test calls the subject more than " + MOST_CALLS + " times");
+        }
         for (Entry entry : entries.values()) {
             List<String> words = new ArrayList<>();
             words.add(entry.call.callee.id);
