@@ -170,16 +170,9 @@ fn outside_the_modules(
     let mut found = Vec::new();
     for (path, earlier) in &changes.files {
         let is_known = modules.all.iter().any(|module| {
-            let roots = [
-                &module.sources,
-                &module.resources,
-                &module.test_sources,
-                &module.test_resources,
-            ];
-            roots
-                .into_iter()
-                .flatten()
-                .any(|root| path.starts_with(root))
+            module.holds_test_file(path)
+                || module.holds_main_source(path)
+                || module.resource_name(path).is_some()
         });
         if let Some(earlier) = earlier
             && path.starts_with(&build.root)

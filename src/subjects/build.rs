@@ -5,6 +5,7 @@
 mod gradle;
 mod maven;
 mod module;
+mod resources;
 
 use std::path::{Path, PathBuf};
 

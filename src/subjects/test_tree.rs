@@ -90,10 +90,12 @@ impl TestTree {
     /// What the tree lacks is then taken from the module's test folders.
     pub fn add_module(&mut self, module: &Module) -> Result<()> {
         self.roots.extend(module.test_sources.iter().cloned());
-        module
-            .test_resources
-            .iter()
-            .try_for_each(|folder| self.add_resources(folder))
+        for folder in &module.test_resources {
+            for (name, file) in folder.files()? {
+                self.place_resource(name, file);
+            }
+        }
+        Ok(())
     }
 
     pub fn add_source(&mut self, file: &Path, source: &Source) {

@@ -44,8 +44,9 @@ pub fn classes(
 }
 
 fn is_resource(path: &Path, owners: &[&Module]) -> bool {
-    let mut roots = owners.iter().flat_map(|owner| &owner.test_resources);
-    roots.any(|root| path.starts_with(root))
+    owners
+        .iter()
+        .any(|owner| owner.test_resource_name(path).is_some())
 }
 
 /// The files whose strings name a data file or its folder. If none names the file, any may read it,

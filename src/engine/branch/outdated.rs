@@ -48,18 +48,15 @@ impl EarlierMainCode {
         let mut sources = Vec::new();
         let mut has_changed = false;
         for (path, earlier) in &changes.files {
-            let within = |roots: fn(&Module) -> &Vec<PathBuf>| {
-                let mut roots = modules.iter().flat_map(|module| roots(module));
-                roots.find_map(|root| path.strip_prefix(root).ok())
-            };
             let Some(earlier) = earlier else { continue };
             if modules.iter().any(|module| module.holds_test_file(path)) {
                 continue;
             }
-            if is_java(path) && within(|module| &module.sources).is_some() {
+            if is_java(path) && modules.iter().any(|module| module.holds_main_source(path)) {
                 sources.push(earlier.clone());
                 has_changed = true;
-            } else if let Some(name) = within(|module| &module.resources) {
+            } else if let Some(name) = modules.iter().find_map(|module| module.resource_name(path))
+            {
                 files::write(&code.classes().join(name), std::fs::read(earlier)?)?;
                 has_changed = true;
             }

@@ -63,17 +63,7 @@ impl Version {
                     }
                 }
             }
-            for root in &owner.test_resources {
-                let mut resources = list(root)?;
-                resources.extend(
-                    current_files(root)?
-                        .into_iter()
-                        .filter(|(path, _)| is_plain_data(path)),
-                );
-                for (path, content) in resources {
-                    tree.place_resource(path.strip_prefix(root)?.to_owned(), content);
-                }
-            }
+            add_resources(&mut tree, owner, earlier)?;
         }
         let sources = || files.iter().map(|file| &file.source);
         let has_tests = files
@@ -131,6 +121,27 @@ impl SourceFile {
     pub fn reads_like(&self, other: &Self) -> bool {
         self.source.root().reads_like(other.source.root())
     }
+}
+
+fn add_resources(tree: &mut TestTree, owner: &Module, earlier: Option<&Changes>) -> Result<()> {
+    let mut left_out = Vec::new();
+    for (path, content) in earlier.iter().flat_map(|changes| &changes.files) {
+        match (owner.test_resource_name(path), content) {
+            (Some(name), Some(content)) if owner.holds_test_file(path) => {
+                tree.place_resource(name, content.clone())
+            }
+            (Some(name), None) if !is_plain_data(path) => left_out.push(name),
+            _ => {}
+        }
+    }
+    for folder in &owner.test_resources {
+        for (name, file) in folder.files()? {
+            if !left_out.contains(&name) {
+                tree.place_resource(name, file);
+            }
+        }
+    }
+    Ok(())
 }
 
 pub fn is_java(path: &Path) -> bool {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use indexmap::{IndexMap, IndexSet};
 
+use super::resources::{ResourceFolder, matches_as_in_ant};
 use crate::{
     base::{store::files, text::Encoding},
     java::symbols::Container,
@@ -21,11 +22,11 @@ pub struct Module {
     name: String,
     pub build_folder: PathBuf,
     pub sources: Vec<PathBuf>,
-    pub resources: Vec<PathBuf>,
+    resources: Vec<ResourceFolder>,
     /// The folders and the jar that the main code is compiled to.
     pub outputs: Vec<PathBuf>,
     pub test_sources: Vec<PathBuf>,
-    pub test_resources: Vec<PathBuf>,
+    pub test_resources: Vec<ResourceFolder>,
     pub(super) test_outputs: Vec<PathBuf>,
     pub class_path: Vec<PathBuf>,
     /// Without the module's own compiled tests, since suitelab compiles the version that it runs.
@@ -67,10 +68,10 @@ impl Module {
             "name" => self.name = value.to_owned(),
             "build_folder" => self.build_folder = path()?,
             "sources" => self.sources.push(path()?),
-            "resources" => self.resources.push(path()?),
+            "resources" => self.resources.push(ResourceFolder::read(value)?),
             "outputs" => self.outputs.push(path()?),
             "test_sources" => self.test_sources.push(path()?),
-            "test_resources" => self.test_resources.push(path()?),
+            "test_resources" => self.test_resources.push(ResourceFolder::read(value)?),
             "test_outputs" => self.test_outputs.push(path()?),
             "class_path" => self.class_path.push(path()?),
             "test_class_path" => self.test_class_path.push(path()?),
@@ -136,22 +137,28 @@ impl Module {
         ["", "test"].contains(&self.name.as_str())
     }
 
-    /// Whether this file or folder is test code or test data that people wrote.
+    /// Whether this file is test code or test data that people wrote.
     pub fn holds_test_file(&self, path: &Path) -> bool {
-        let beside_the_tests =
-            self.folder
-                .join("src")
-                .join(if self.is_usual() { "test" } else { &self.name });
-        let mut roots = self.test_sources.iter().chain(&self.test_resources);
-        let is_main = self.sources.iter().chain(&self.resources).any(|root| {
-            path.starts_with(root)
-                && !roots
-                    .clone()
-                    .any(|it| it.starts_with(root) && path.starts_with(it))
-        });
-        (roots.any(|root| path.starts_with(root)) || path.starts_with(beside_the_tests))
-            && !is_main
-            && !path.starts_with(&self.build_folder)
+        let usual_name = if self.is_usual() { "test" } else { &self.name };
+        let is_among_the_tests = self.test_sources.iter().any(|root| path.starts_with(root))
+            || path.starts_with(self.folder.join("src").join(usual_name));
+        // A file that the main code has too, such as a licence, is the main code's.
+        let is_only_the_tests =
+            self.test_resource_name(path).is_some() && self.resource_name(path).is_none();
+        (is_among_the_tests || is_only_the_tests) && !path.starts_with(&self.build_folder)
+    }
+
+    pub fn holds_main_source(&self, path: &Path) -> bool {
+        self.sources.iter().any(|root| path.starts_with(root)) && !self.holds_test_file(path)
+    }
+
+    /// The name that a file has on the class path, if it is a resource of the main code.
+    pub fn resource_name(&self, path: &Path) -> Option<PathBuf> {
+        self.resources.iter().find_map(|it| it.name_of(path))
+    }
+
+    pub fn test_resource_name(&self, path: &Path) -> Option<PathBuf> {
+        self.test_resources.iter().find_map(|it| it.name_of(path))
     }
 
     /// Whether the build runs a test class of this name. A pattern that cannot be read takes any.
@@ -161,16 +168,11 @@ impl Module {
             let stem = [".java", ".class", ".*"]
                 .iter()
                 .find_map(|ending| written.strip_suffix(ending));
-            let pattern =
-                glob::Pattern::new(&format!("**/{}", stem.unwrap_or(written).replace('.', "/")));
-            let options = glob::MatchOptions {
-                require_literal_separator: true,
-                ..glob::MatchOptions::new()
-            };
-            let is_plain = !written.contains(['%', ',', '#', '!']);
-            pattern
-                .ok()
-                .and_then(|it| is_plain.then(|| it.matches_with(&path, options)))
+            if written.contains(['%', ',', '#', '!']) {
+                return None;
+            }
+            let pattern = format!("**/{}", stem.unwrap_or(written).replace('.', "/"));
+            matches_as_in_ant(&pattern, Path::new(&path))
         };
         let is_included =
             self.includes.is_empty() || self.includes.iter().any(|it| matches(it) != Some(false));

@@ -12,6 +12,7 @@ import org.apache.maven.eventspy.AbstractEventSpy;
 import org.apache.maven.execution.ExecutionEvent;
 import org.apache.maven.model.Dependency;
 import org.apache.maven.model.Plugin;
+import org.apache.maven.model.Resource;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.PluginParameterExpressionEvaluator;
 import org.apache.maven.project.MavenProject;
@@ -72,11 +73,17 @@ public final class DescribeModules extends AbstractEventSpy {
         say("module", project.getBasedir());
         say("build_folder", project.getBuild().getDirectory());
         project.getCompileSourceRoots().forEach(folder -> say("sources", folder));
-        project.getResources().forEach(resource -> say("resources", resource.getDirectory()));
+        project.getResources().forEach(resource -> say("resources", describe(resource)));
         say("outputs", project.getBuild().getOutputDirectory());
         project.getTestCompileSourceRoots().forEach(folder -> say("test_sources", folder));
-        project.getTestResources().forEach(resource -> say("test_resources", resource.getDirectory()));
+        project.getTestResources().forEach(resource -> say("test_resources", describe(resource)));
         say("test_outputs", project.getBuild().getTestOutputDirectory());
+    }
+
+    private static String describe(Resource resource) {
+        String target = resource.getTargetPath() == null ? "" : resource.getTargetPath();
+        return String.join("\t", resource.getDirectory(), target,
+                String.join(",", resource.getIncludes()), String.join(",", resource.getExcludes()));
     }
 
     private void sayClassPaths(MavenProject project) throws Exception {

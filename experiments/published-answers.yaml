@@ -1,0 +1,24 @@
+# The raw answers of GPT-4o and Mistral Large that TestHumanizer's authors published with their CCTR study, beside our
+# EvoSuite suites, on every class of theirs that can be built here. They are not the runs behind TestHumanizer's Table 10.
+#
+# It reads the answers from a clone:
+#   git clone https://github.com/Cwendkuuni/CCTR datasets/CCTR
+#
+# All 15 repeats are compiled, run and measured. The first also gets `prune`, mutants and bug detection.
+# EvoSuite's settings are those of defects4j.yaml and sf110.yaml, so their recorded suites serve here too.
+subjects:
+  - dataset: ../datasets/testhumanizer-defects4j-upstream.yaml
+    revision: fixed
+  - dataset: ../datasets/testhumanizer-sf110-maven.yaml
+generators:
+  evosuite: { budget: 1m, algorithm: MOSA, repeats: 1 }
+  gpt-4o:
+    folder: ../datasets/CCTR/LLM-Generated-Test-Suite/Generated-Test-Suite-Raw/GPT/{dataset}/{bug_project}/{name}/{bug}/Iteration_{repeat}/*.txt
+  mistral-large:
+    folder: ../datasets/CCTR/LLM-Generated-Test-Suite/Generated-Test-Suite-Raw/MISTRAL/{dataset}/{bug_project}/{name}/{bug}/Iteration_{repeat}/*.txt
+repeats: 15
+full_repeats: 1
+test_dependencies: [org.mockito:mockito-core:4.11.0]
+approaches: [prune]
+verify: false
+measures: [coverage, mutation, bug-detection, complexity]
