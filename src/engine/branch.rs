@@ -4,6 +4,7 @@
 //! Invariant: a changed test that cannot be run makes the verdict unknown. None is passed over.
 
 mod affected;
+mod comparison;
 mod grouping;
 mod module_run;
 mod outdated;

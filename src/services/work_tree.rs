@@ -57,7 +57,12 @@ impl Changes {
             }
             let mut copy = None;
             if old.exists() {
-                let blob = repository.find_blob(old.id())?;
+                let blob = repository.find_blob(old.id()).ok().with_context(|| {
+                    format!(
+                        "this clone lacks the earlier content of {}\nhint: clone without --filter, or run `git diff {revision}` once to fetch it",
+                        path.display()
+                    )
+                })?;
                 if fs::read(top.join(path)).is_ok_and(|now| now == blob.content()) {
                     continue;
                 }

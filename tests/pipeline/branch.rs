@@ -116,3 +116,23 @@ fn a_changed_test_that_cannot_be_run_gives_no_verdict() {
         .err;
     assert!(error.contains("there is no revision nowhere"), "{error}");
 }
+
+#[test]
+fn a_check_that_has_power_only_after_an_unchanged_test_is_still_seen() {
+    let project = two_maven_modules("", "");
+    let members = |check: &str| {
+        format!(
+            "static java.util.List<String> shown = new java.util.ArrayList<>();\n\
+             @Test void a() {{ shown.add(new Purse().show(3)); }}\n\
+             @Test void b() {{ for (String text : shown) {check}; }}"
+        )
+    };
+    write_test(
+        &project,
+        "PurseTest",
+        &members("assertEquals(\"6 cents\", text)"),
+    );
+    project.commit("p");
+    write_test(&project, "PurseTest", &members("assertNotNull(text)"));
+    assert_ne!(verify(&project, "table").code, 0);
+}

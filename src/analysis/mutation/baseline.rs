@@ -116,6 +116,34 @@ impl Baseline {
         Ok(baseline)
     }
 
+    /// Whether one of the observed tests fails, or passes other probes, when it runs after the tests
+    /// that come before it in its class.
+    pub fn differs_in_company(
+        &self,
+        jvm: &Jvm,
+        bed: &Testbed,
+        overlays: &[PathBuf],
+        passing: &[String],
+    ) -> Result<bool> {
+        let mut worker = Worker::new(jvm, bed, overlays);
+        for class in by_class(passing) {
+            if !class.iter().any(|test| self.tests.contains_key(*test)) {
+                continue;
+            }
+            let ran = run_unmutated(&mut worker, jvm, overlays, &class, Isolation::Loader)?;
+            let differs = |test: &&str| {
+                let alone = self.tests.get(*test);
+                alone.is_some_and(|alone| {
+                    !ran.passed(test) || !ran.body_hits(test).is_subset(&alone.hits)
+                })
+            };
+            if class.iter().any(differs) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// Those of the `suspects` that both pass and fail when they are run again and again.
     /// `known` is how each has ended once already.
     pub fn find_flaky(

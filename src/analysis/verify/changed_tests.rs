@@ -18,9 +18,7 @@ pub(super) fn compare(original: &Examined, candidate: &Examined) -> Result<Verif
     let executed = BTreeSet::from_iter(probes.map(|probe| class_of(probe)));
     let executed = Vec::from_iter(executed);
 
-    let is_coupled = original.fingerprint()?.is_coupled || candidate.fingerprint()?.is_coupled;
-    let needs_siblings = observed.tests.values().any(|test| test.needs_own_jvm);
-    if needs_siblings || is_coupled && !changed.is_empty() {
+    if original.may_lean_on_others(&observed)? {
         twins.clear();
     }
     let before = original.narrowed(&Vec::from_iter(twins.keys()), &executed)?;

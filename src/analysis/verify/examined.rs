@@ -272,6 +272,21 @@ impl<'a> Examined<'a> {
         })
     }
 
+    /// Whether any of these tests may depend on what another test has done. `alone` is their coverage.
+    pub(super) fn may_lean_on_others(&self, alone: &Baseline) -> Result<bool> {
+        let fingerprint = self.fingerprint()?;
+        if alone.tests.iter().any(|(test, it)| {
+            it.needs_own_jvm || fingerprint.is_coupled && fingerprint.may_share_state(test)
+        }) {
+            return Ok(true);
+        }
+        let passing = self.passing()?;
+        self.step(|| {
+            let overlays = [self.jvm.instrument(self.check.target)?.classes()];
+            alone.differs_in_company(self.jvm, self.marked()?, &overlays, &passing)
+        })
+    }
+
     pub fn matrix(&self) -> Result<&Matrix> {
         self.stored_matrix(|| self.run_matrix(false))
     }

@@ -1,29 +1,23 @@
-//! Verifies the affected test classes of one module, old against new, on today's main code.
+//! Chooses the test classes of one module that a branch can have weakened, and has them verified.
 
-use std::{collections::BTreeSet, path::Path, sync::Arc};
+use std::{collections::BTreeSet, path::Path};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use tempfile::TempDir;
 
 use super::{
-    affected, grouping,
-    outdated::EarlierMainCode,
-    version::{SourceFile, Version, is_java},
+    affected,
+    comparison::Comparison,
+    grouping,
+    version::{SourceFile, Version},
 };
 use crate::{
-    analysis::verify::{self, Unchecked, Verification},
-    base::{store::files, terminal},
-    engine::{
-        bench::{Bench, Prepared},
-        suite_comparison::Places,
-    },
-    java::{Source, Suite},
-    services::{
-        jvm::{check::Target, evosuite::stand_in_scaffolding, working_folder::WorkingFolder},
-        work_tree::Changes,
-    },
-    subjects::build::{Module, Modules},
+    analysis::verify::Verification,
+    base::terminal,
+    engine::{bench::Bench, suite_comparison::Places},
+    java::Suite,
+    services::work_tree::Changes,
+    subjects::build::Module,
 };
 
 /// A verdict, with the name of the class or file that it is about.
@@ -32,17 +26,10 @@ pub type Part = (String, Verification);
 pub struct ModuleRun<'a> {
     bench: &'a Bench,
     changes: &'a Changes,
-    modules: &'a Modules,
     module: &'a Module,
     pub old: Version,
     pub new: Version,
     affected: BTreeSet<String>,
-}
-
-/// What the earlier tests get that today's do not.
-struct Earlier {
-    main_code: Option<EarlierMainCode>,
-    working_folder: Option<(Arc<WorkingFolder>, TempDir)>,
 }
 
 impl<'a> ModuleRun<'a> {
@@ -60,7 +47,6 @@ impl<'a> ModuleRun<'a> {
             affected: affected::classes(&old, &new, changes, &owners),
             bench,
             changes,
-            modules,
             module,
             old,
             new,
@@ -86,15 +72,12 @@ impl<'a> ModuleRun<'a> {
         if old.is_empty() && new.is_empty() {
             return Ok(parts);
         }
-        self.modules.require_built(self.module)?;
-        let earlier = Earlier {
-            main_code: EarlierMainCode::compile(
-                &self.bench.session.jvm,
-                self.changes,
-                (&self.modules.seen_by(self.module), &self.bench.encoding),
-            )?,
-            working_folder: self.earlier_working_folder()?,
-        };
+        let comparison = Comparison::new(
+            self.bench,
+            self.changes,
+            self.module,
+            (&self.old, &self.new),
+        )?;
         let groups = grouping::groups(&old, &new);
         let counter = terminal::counter("verifying test classes", groups.len());
         let verify = |classes: &BTreeSet<&str>| {
@@ -109,9 +92,7 @@ impl<'a> ModuleRun<'a> {
                 .expect("a group has a file")
                 .class
                 .clone();
-            let verification = self
-                .verify_group(&old, new, &earlier)
-                .context(name.clone())?;
+            let verification = comparison.verify(&old, new).context(name.clone())?;
             counter.inc(1);
             Ok((name, verification))
         };
@@ -162,149 +143,5 @@ impl<'a> ModuleRun<'a> {
             .filter(is_unrecognised)
             .map(unknown)
             .collect()
-    }
-
-    /// A copy of the module's folder with its test data as it was, if any has changed.
-    fn earlier_working_folder(&self) -> Result<Option<(Arc<WorkingFolder>, TempDir)>> {
-        let mut data: Vec<_> = self.changes.files.iter().collect();
-        data.retain(|(path, earlier)| {
-            earlier.is_some() && self.module.holds_test_file(path) && !is_java(path)
-        });
-        let any = self.bench.class_path_of(self.module)?.any_target()?;
-        let of_the_module = any.and_then(|target| target.test_setup.working_folder);
-        let Some(today) = of_the_module.or(self.bench.session.jvm.bounds.working_folder.clone())
-        else {
-            return Ok(None);
-        };
-        if data.is_empty() {
-            return Ok(None);
-        }
-        let copy = self.bench.session.jvm.home.scratch()?;
-        today.copy_to(copy.path())?;
-        for (path, earlier) in data {
-            if let (Ok(within), Some(content)) = (path.strip_prefix(today.root()), earlier) {
-                files::write(&copy.path().join(within), std::fs::read(content)?)?;
-            }
-        }
-        Ok(Some((
-            Arc::new(WorkingFolder::of_project(copy.path())?),
-            copy,
-        )))
-    }
-
-    fn verify_group(
-        &self,
-        old: &[&SourceFile],
-        mut new: Vec<&SourceFile>,
-        earlier: &Earlier,
-    ) -> Result<Verification> {
-        let first = *old.iter().chain(&new).next().expect("a group has a file");
-        let Some(target) = self.target(first)? else {
-            return Ok(Verification::unknown(
-                "its module has no main code to test".into(),
-            ));
-        };
-        let mut old_target = target.clone();
-        if let Some((folder, _)) = &earlier.working_folder {
-            old_target.test_setup.working_folder = Some(folder.clone());
-        }
-        let (remains, outdated) = self.remains(old, &old_target, earlier)?;
-        // Tests are named from the main file on, so both versions need the same one.
-        new.sort_by_key(|file| file.class != first.class);
-        let before: Vec<_> = remains.iter().collect();
-        let after: Vec<_> = new.iter().map(|file| &file.source).collect();
-        let before = self.prepare(&self.old, &before, old_target)?;
-        let after = self.prepare(&self.new, &after, target)?;
-        let verification = match (&before, &after) {
-            (None, None) => Verification::of_nothing(),
-            (None, Some((suite, prepared))) => {
-                verify::verify_addition(&self.bench.examine(suite, prepared)?)?
-            }
-            (Some((suite, prepared)), None) => verify::verify_removal(
-                &self.bench.examine(suite, prepared)?,
-                "no class that the build runs has it",
-            )?,
-            (Some((old_suite, old_prepared)), Some((suite, prepared))) => verify::verify_changes(
-                &self.bench.examine(old_suite, old_prepared)?,
-                &self.bench.examine(suite, prepared)?,
-            )?,
-        };
-        Ok(Verification {
-            outdated,
-            ..verification
-        })
-    }
-
-    /// All the project's classes are under test. The one named here only decides how closely its
-    /// values are looked at.
-    fn target(&self, file: &SourceFile) -> Result<Option<Target>> {
-        let class_path = self.bench.class_path_of(self.module)?;
-        let suite = Suite::of(&file.source);
-        let place = self
-            .module
-            .test_sources
-            .first()
-            .unwrap_or(&self.module.folder);
-        let mut target = self.bench.target(&suite, place).ok();
-        target.take_if(|it| !class_path.own_entries.contains(&it.container));
-        if target.is_none() {
-            target = self.bench.most_called(&suite, place)?;
-        }
-        if target.is_none() {
-            target = class_path.any_target()?;
-        }
-        Ok(target.map(|target| Target {
-            whole_project: class_path.own_entries.clone(),
-            ..target
-        }))
-    }
-
-    /// The earlier classes without their outdated tests, and those tests.
-    fn remains(
-        &self,
-        old: &[&SourceFile],
-        target: &Target,
-        earlier: &Earlier,
-    ) -> Result<(Vec<Source>, Vec<Unchecked>)> {
-        let mut sources = Vec::new();
-        let mut outdated = Vec::new();
-        for file in old {
-            let mut remains = None;
-            if let Some(main_code) = &earlier.main_code
-                && let Some((suite, prepared)) =
-                    self.prepare(&self.old, &[&file.source], target.clone())?
-            {
-                remains = main_code.remains_of(&self.bench.examine(&suite, &prepared)?)?;
-            }
-            match remains {
-                Some(remains) => {
-                    sources.extend(remains.source);
-                    outdated.extend(remains.outdated);
-                }
-                None => sources.push(Source::parse(file.source.text())?),
-            }
-        }
-        Ok((sources, outdated))
-    }
-
-    /// `None` if there are no test classes.
-    fn prepare<'s>(
-        &self,
-        version: &Version,
-        classes: &[&'s Source],
-        target: Target,
-    ) -> Result<Option<(Suite<'s>, Prepared)>> {
-        let Some((main, more)) = classes.split_first() else {
-            return Ok(None);
-        };
-        let suite = Suite::of(main);
-        let prepared = Prepared {
-            scaffolding: version
-                .scaffolding_of(&suite)
-                .or_else(|| stand_in_scaffolding(&suite, &target.class)),
-            companions: version.tree.companions(&suite, more, &target)?,
-            target,
-        };
-        Ok(Some((suite, prepared)))
     }
 }

@@ -1,8 +1,11 @@
 //! Hashes of a compiled suite in which names, order and line numbers do not count.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::{
     Jvm,
@@ -32,9 +35,15 @@ pub struct Fingerprint {
     pub is_coupled: bool,
     /// By `class#method`: a hash of the test and of all that it uses. Overloads share an entry.
     tests: BTreeMap<String, String>,
+    /// The names of the test methods that may share state with others through the suite's own classes.
+    sharing_state: BTreeSet<String>,
 }
 
 impl Fingerprint {
+    pub fn may_share_state(&self, test: &str) -> bool {
+        self.sharing_state.contains(method_of(test))
+    }
+
     pub fn of_test(&self, test: &str) -> Option<String> {
         if let Some(hash) = self.tests.get(test) {
             return Some(hash.clone());
@@ -56,14 +65,27 @@ impl Jvm {
             .split_first_chunk()
             .context("the suite has no fingerprint")?;
         let mut tests = BTreeMap::<String, String>::new();
-        for (test, hash) in lines.iter().filter_map(|line| line.split_once('\t')) {
+        let mut sharing_state = BTreeSet::new();
+        for line in lines {
+            let [test, hash, shares_state] = line.split('\t').collect::<Vec<_>>()[..] else {
+                bail!("cannot read the fingerprint of {line}");
+            };
             *tests.entry(test.to_owned()).or_default() += hash;
+            if shares_state.parse()? {
+                sharing_state.insert(method_of(test).to_owned());
+            }
         }
         Ok(Fingerprint {
             whole: whole.clone(),
             surroundings: surroundings.clone(),
             is_coupled: is_coupled.parse()?,
             tests,
+            sharing_state,
         })
     }
+}
+
+/// Without its class, since an inherited test is declared under another.
+fn method_of(test: &str) -> &str {
+    test.rsplit('#').next().unwrap_or(test)
 }

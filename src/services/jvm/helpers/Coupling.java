@@ -22,9 +22,19 @@ final class Coupling {
         if (suite.stream().flatMap(Coupling::annotations).anyMatch(Coupling::resetsStaticState)) {
             return false;
         }
-        return suite.stream().flatMap(Coupling::annotations).anyMatch(Coupling::checksTheWholeClass)
-                || suite.stream().flatMap(Coupling::staticFields).anyMatch(field -> !isFinal(field) || !field.desc.matches(CONSTANT_TYPE))
+        return isCheckedWhole(suite)
+                || suite.stream().flatMap(Coupling::staticFields).anyMatch(Coupling::mayHoldState)
                 || subject.stream().anyMatch(Coupling::hasStaticState);
+    }
+
+    static boolean isCheckedWhole(List<ClassNode> suite) {
+        return suite.stream().flatMap(Coupling::annotations).anyMatch(Coupling::checksTheWholeClass);
+    }
+
+    /** For a field of the suite's: whether one test can leave something in it for the next. */
+    static boolean mayHoldState(FieldNode field) {
+        boolean isStatic = (field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC)) == Opcodes.ACC_STATIC;
+        return isStatic && (!isFinal(field) || !field.desc.matches(CONSTANT_TYPE));
     }
 
     private static boolean resetsStaticState(AnnotationNode annotation) {

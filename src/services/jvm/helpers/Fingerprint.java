@@ -24,7 +24,7 @@ import org.objectweb.asm.tree.ClassNode;
  * that one suite is the other renamed; unequal hashes prove nothing.
  * Request: that folder, and one with the class under test.
  * Reply: that hash; a hash of what surrounds the tests; whether they may be coupled; then each test as
- * class#name with a hash of itself and all that it uses.
+ * class#name, with a hash of itself and all that it uses, and whether it may share the suite's state with others.
  */
 final class Fingerprint implements Serve.Tool {
     /** How far likeness is followed through calls. Too few rounds can miss a renaming, never invent one. */
@@ -43,12 +43,21 @@ final class Fingerprint implements Serve.Tool {
         reply.add(hash(parts.stream().map(part -> part.spell(numbers)).collect(Collectors.joining("\n"))));
         reply.add(hashSurroundings(parts));
         reply.add(String.valueOf(Coupling.isPossible(classes, read(request[1]))));
+        boolean allShareState = Coupling.isCheckedWhole(classes) || parts.stream().filter(Fingerprint::isFixture).anyMatch(Fingerprint::usesState);
         for (Outline.Part part : parts) {
             if (part.isTest) {
-                reply.add(part.method + "\t" + hashWithUses(part));
+                reply.add(part.method + "\t" + hashWithUses(part) + "\t" + (allShareState || usesState(part)));
             }
         }
         return reply;
+    }
+
+    private static boolean isFixture(Outline.Part part) {
+        return part.surroundsTests && part.method != null && !part.method.endsWith("#<clinit>");
+    }
+
+    private static boolean usesState(Outline.Part part) {
+        return withUses(part).stream().anyMatch(used -> used.mayHoldState);
     }
 
     private static List<ClassNode> read(String folder) throws Exception {

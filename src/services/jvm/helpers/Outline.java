@@ -37,6 +37,7 @@ final class Outline {
         /** class#name, for a method. */
         String method;
         boolean isTest;
+        boolean mayHoldState;
         /** Whether it can act on tests that never name it: a test class, a fixture, a rule or an override. */
         boolean surroundsTests;
         /** For a class with no tests: its members, any of which may run once a test has an object of it. */
@@ -78,6 +79,7 @@ final class Outline {
             current.surroundsTests = isTestClass;
             for (FieldNode field : tree.fields) {
                 begin(tree, field.name, field.desc, field.signature);
+                current.mayHoldState = Coupling.mayHoldState(field);
                 add(field.access, names.of(tree, field), field.value, field.visibleAnnotations, field.invisibleAnnotations);
                 current.surroundsTests = isTestClass && (field.visibleAnnotations != null || !names.of(tree, field).isEmpty());
                 members.add(current);
