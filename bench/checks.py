@@ -21,9 +21,10 @@ from workshop import BINARY, HOME, ROOT, WORK, artifact, run
 
 RESULTS = WORK / "results"
 JAVA = HOME / "tools" / "jdk-8.0.472" / "bin"
+JAVA_FOR_PIT = HOME / "tools" / "openjdk-11.0.30" / "lib" / "jvm" / "bin" / "java"
 HEADLESS = "-Djava.awt.headless=true"
-PIT = [f"org.pitest:pitest{part}:1.17.4" for part in ("", "-entry", "-command-line")]
-PIT += ["org.apache.commons:commons-text:1.12.0", "org.apache.commons:commons-lang3:3.14.0"]
+PIT = [f"org.pitest:pitest{part}:1.30.2" for part in ("", "-entry", "-command-line")]
+PIT += ["org.apache.commons:commons-text:1.14.0", "org.apache.commons:commons-lang3:3.18.0"]
 LIBRARIES = {
     "commons-csv-1.0": "org.apache.commons:commons-csv:1.0",
     "commons-cli-1.2": "commons-cli:commons-cli:1.2",
@@ -83,10 +84,10 @@ class Suite:
     def pit(self, *options: str) -> Path:
         report = WORK / "pit"
         shutil.rmtree(report, ignore_errors=True)
-        plugin = [artifact("org.pitest:pitest-junit5-plugin:1.2.2")] * ("jupiter" in self.file.read_text())
+        plugin = [artifact("org.pitest:pitest-junit5-plugin:1.2.3")] * ("jupiter" in self.file.read_text())
         (WORK / "cp.txt").write_text("\n".join(map(str, self.class_path)))
         run(
-            *(JAVA / "java", "-cp", path(*map(artifact, PIT), *plugin, *self.class_path[1:3])),
+            *(JAVA_FOR_PIT, "-cp", path(*map(artifact, PIT), *plugin, *self.class_path[1:3])),
             *("org.pitest.mutationtest.commandline.MutationCoverageReport", "--reportDir", report),
             *("--sourceDirs", ".", "--classPathFile", "cp.txt", "--includeLaunchClasspath", "false"),
             *("--mutableCodePaths", self.library, "--targetClasses", f"{self.target},{self.target}$*"),

@@ -201,7 +201,9 @@ def print_mistake(what: str, judged: Judged) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=3, help="1 and 2 were used in development; the published figures use 3")
+    parser.add_argument(
+        "--seed", type=int, default=3, help="1 and 2 were used in development; the published figures use 3"
+    )
     seed = parser.parse_args().seed
     WORK.mkdir(parents=True, exist_ok=True)
     weakened: list[Judged] = []

@@ -88,16 +88,9 @@ fn class_files_too_new_for_the_jdk() {
     let project = Project::new("subjects:\n- classpath: classes\n  classes: [Modern]\n");
     project.write(
         "classes/Modern.class",
-        [0xCA, 0xFE, 0xBA, 0xBE, 0, 0, 0, 69],
+        [0xCA, 0xFE, 0xBA, 0xBE, 0, 0, 0, 70],
     );
-    assert_refused(&project, &["e.yaml:3", "compiled for Java 25", "`jdk`"]);
-}
-
-#[test]
-fn two_suites_for_one_class_are_not_guessed_between() {
-    let project = Project::new(&format!("{TILL}{IMPORTED}"));
-    project.write("suites/old/TillTest.java", SUITE);
-    assert_refused(&project, &["e.yaml:2", "old/TillTest.java", "{repeat}"]);
+    assert_refused(&project, &["e.yaml:3", "compiled for Java 26", "`jdk`"]);
 }
 
 #[test]

@@ -149,7 +149,7 @@ fn a_junit_5_suite_of_a_java_17_class_gets_the_jdk_and_engine_that_it_needs() {
     );
     project.write(
         "modern/Span.java",
-        "public record Span(int from, int to) { int length() { return to - from; } }",
+        "public record Span(int from, int to) {\n int length() { return to - from; } }",
     );
     project.run();
     let classes = files_under(&project.path("home/store/compiled"))

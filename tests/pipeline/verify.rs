@@ -137,7 +137,13 @@ fn each_kind_of_loss_is_caught_and_placed() {
             "assertThrows(IllegalArgumentException.class, () -> till0.add(-1))",
             "till0.add(1)"
         ),
-        ["test1 branch 9", "test1 line 10", "- branch 9", "- line 10"]
+        [
+            "test1 observation 11",
+            "test1 branch 9",
+            "test1 line 10",
+            "- branch 9",
+            "- line 10"
+        ]
     );
 }
 
