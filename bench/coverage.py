@@ -27,11 +27,11 @@ COUNTERS = ["instruction", "line", "branch", "method"]
 
 
 def drawn_files(clone: Path) -> list[str]:
-    """One suite for each class, in an order that the seed fixes."""
+    """One suite for each class and model, in an order that the seed fixes."""
     listed = run("git", "-C", clone, "ls-tree", "-r", "--name-only", "HEAD", SUITES).splitlines()
     files = [file for file in listed if re.search(r"/org/apache/commons/lang3/.*Test\.java$", file)]
     random.Random(1).shuffle(files)
-    return list({Path(file).name: file for file in files}.values())
+    return list({(Path(file).name, "/GPT/" in file): file for file in files}.values())
 
 
 def our_record(suite: Suite) -> dict[str, str]:
@@ -48,7 +48,8 @@ def our_record(suite: Suite) -> dict[str, str]:
 def jacocos_shares(suite: Suite) -> list[float]:
     suite.compile()
     data, report, classes = FOLDER / "jacoco.exec", FOLDER / "jacoco.xml", FOLDER / "classes"
-    agent = f"-javaagent:{tool('org.jacoco.agent')}=destfile={data}"
+    # The agent adds a field to each class that it instruments, which a subject that uses reflection would see.
+    agent = f"-javaagent:{tool('org.jacoco.agent')}=destfile={data},includes={suite.target}:{suite.target}$*"
     junit = "-cp", path(*suite.class_path), "org.junit.runner.JUnitCore", suite.name
     run(JAVA / "java", "-ea", agent, *junit, check=False)
     with zipfile.ZipFile(suite.library) as jar:

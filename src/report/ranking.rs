@@ -203,17 +203,32 @@ impl<'a> Ranking<'a> {
     }
 
     fn draw(&self) -> Canvas {
-        const LEFT: i32 = 20;
-        const RIGHT: i32 = COLUMN_WIDTH - 20;
+        const MARGIN: i32 = 20;
+        const AXIS_LENGTH: i32 = COLUMN_WIDTH * 3 / 5;
         const BAR_SPACING: i32 = 9;
         let worst_rank = self.groups.len() as f64;
-        let x = |rank: f64| {
-            LEFT + ((rank - 1.0) / (worst_rank - 1.0) * f64::from(RIGHT - LEFT)).round() as i32
+        let along_the_axis =
+            |rank: f64| ((rank - 1.0) / (worst_rank - 1.0) * f64::from(AXIS_LENGTH)).round() as i32;
+        let label = |index: usize| {
+            format!(
+                "{} ({:.2})",
+                self.groups[index].name(),
+                self.friedman.mean_ranks[index]
+            )
         };
         let mut canvas = Canvas::new(COLUMN_WIDTH, 8);
+        // Each label stands to the left of its dot, where no line can cross it.
+        let room_for = |index: usize| {
+            canvas.width_of(&label(index)) + 12 - along_the_axis(self.friedman.mean_ranks[index])
+        };
+        let centred = (COLUMN_WIDTH - AXIS_LENGTH) / 2;
+        let left = (0..self.groups.len()).map(room_for).fold(centred, i32::max);
+        let right = left + AXIS_LENGTH;
+        let x = |rank: f64| left + along_the_axis(rank);
+        canvas.width = canvas.width.max(right + MARGIN);
         canvas.centred(&format!("{}: mean rank", heading(self.measure)));
         let axis = canvas.height + LINE_HEIGHT + 8;
-        canvas.line((LEFT, axis), (RIGHT, axis), BLACK, 1);
+        canvas.line((left, axis), (right, axis), BLACK, 1);
         for rank in (1..=self.groups.len()).step_by(self.groups.len().div_ceil(12)) {
             let at = x(rank as f64);
             canvas.line((at, axis - 4), (at, axis), BLACK, 1);
@@ -221,7 +236,6 @@ impl<'a> Ranking<'a> {
         }
         let cliques = self.cliques();
         let first_dot = axis + BAR_SPACING * (cliques.len() as i32 + 1);
-        // Lines come first, so that none crosses out a label.
         for (place, index) in (1..).zip(self.best_first()) {
             let at = x(self.friedman.mean_ranks[index]);
             let y = first_dot + LINE_HEIGHT * (place - 1) + 4;
@@ -231,15 +245,7 @@ impl<'a> Ranking<'a> {
             let rank = self.friedman.mean_ranks[index];
             let y = first_dot + LINE_HEIGHT * place + 4;
             canvas.dot((x(rank), y), PALETTE[0]);
-            let label = format!("{} ({rank:.2})", self.groups[index].name());
-            let width = canvas.width_of(&label);
-            let start = if x(rank) - 8 - width >= 0 {
-                x(rank) - 8 - width
-            } else {
-                x(rank) + 8
-            };
-            canvas.width = canvas.width.max(start + width + 4);
-            canvas.text(label, (start, y), HPos::Left);
+            canvas.text(label(index), (x(rank) - 8, y), HPos::Right);
             canvas.height = y + LINE_HEIGHT;
         }
         for (row, (from, to)) in (1..).zip(cliques) {
@@ -251,7 +257,7 @@ impl<'a> Ranking<'a> {
             self.blocks.len(),
             self.critical_difference
         );
-        canvas.paragraph(&legend, (LEFT, RIGHT), MUTED);
+        canvas.paragraph(&legend, (MARGIN, canvas.width - MARGIN), MUTED);
         canvas
     }
 }
