@@ -21,4 +21,5 @@ full_repeats: 1
 test_dependencies: [org.mockito:mockito-core:4.11.0]
 approaches: [prune]
 verify: false
+quote_suites: false
 measures: [coverage, mutation, bug-detection, complexity]

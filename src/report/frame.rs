@@ -225,6 +225,13 @@ impl<'a> Cell<'a> {
 }
 
 impl Group<'_> {
+    /// Without the repeats past `full_repeats`, which meet no mutant and no bug.
+    pub fn of_full_repeats(&self) -> Self {
+        let mut attempts = self.attempts.clone();
+        attempts.retain(|cell| cell.columns().full_repeat != Some(false));
+        Self { attempts, ..*self }
+    }
+
     pub fn values(&self, measure: &str) -> Vec<f64> {
         self.attempts
             .iter()

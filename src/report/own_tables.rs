@@ -163,6 +163,7 @@ fn kept(frame: &Frame, rows: &Rows) -> Option<Item> {
 fn kills(rows: &Rows) -> Option<Item> {
     let columns = "attempts suites mutants killed timed_out survived not_covered errors";
     let table = rows.table(columns, 0, |group| {
+        let group = group.of_full_repeats();
         let suites = group.count(|cell| cell.mutants.is_some());
         if suites == 0 {
             return Vec::new();
@@ -223,6 +224,7 @@ fn bugs(frame: &Frame, rows: &Rows) -> Option<Item> {
         |cell: &Columns, kind: Detection| cell.bug_detection.as_deref() == Some(&kind.to_string());
     let columns = "attempts detected not_detected broken detected_of_all bugs bugs_detected original_detected detections_lost tests_left_out";
     let table = rows.table(columns, 2, |group| {
+        let group = group.of_full_repeats();
         let counts = [
             Detection::Detected,
             Detection::NotDetected,

@@ -7,7 +7,7 @@ pub mod journal;
 pub mod study;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{
     analysis::verify::Loss,
@@ -27,6 +27,7 @@ use crate::{
 pub struct Record {
     /// A hash of the cell's settings. A record made under other settings is stale.
     pub plan: String,
+    #[serde(serialize_with = "without_empty_columns")]
     pub columns: Columns,
     /// Static measures, whose names depend on the experiment.
     pub metrics: IndexMap<String, Datum>,
@@ -157,6 +158,7 @@ row! {
         repairs_unfenced: Option<u64>,
         repairs_package_added: Option<u64>,
         repairs_renamed: Option<u64>,
+        full_repeat: Option<bool>,
     }
 }
 
@@ -215,6 +217,24 @@ impl Record {
             self.metrics.insert(name.to_owned(), value);
         }
     }
+
+    /// Keeps the counts and drops all that can repeat a suite's words: tests' names, and the
+    /// messages of tests, tools and the compiler.
+    pub fn remove_quotations(&mut self) {
+        if self.columns.status == Status::Failed {
+            self.columns.detail = None;
+        }
+        self.test_results.clear();
+        self.losses.clear();
+        self.compile_errors.clear();
+    }
+}
+
+/// Most columns of most records are empty, and would be two thirds of `records.jsonl`.
+fn without_empty_columns<S: Serializer>(columns: &Columns, output: S) -> Result<S::Ok, S::Error> {
+    let names = Columns::schema().into_iter().map(|(name, _)| name);
+    let values = names.zip(columns.data());
+    output.collect_map(values.filter(|(_, value)| *value != Datum::Missing))
 }
 
 impl Columns {

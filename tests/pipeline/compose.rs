@@ -150,4 +150,42 @@ fn later_repeats_may_go_without_a_generator_and_without_the_costly_work() {
             "many 2 original -"
         ]
     );
+    assert_eq!(
+        column(&project.rows("tables/kills.csv"), "attempts suites"),
+        ["1 1"; 4]
+    );
+}
+
+#[test]
+fn records_can_go_without_a_word_of_the_suites() {
+    let project = Project::new(&format!(
+        "{TILL}generators: {{mine: {{folder: 'run{{repeat}}'}}}}\nrepeats: 2\nquote_suites: false"
+    ));
+    let suite = |body: &str| {
+        format!(
+            "package shop; public class TillTest {{ @org.junit.Test public void secretName() {{ {body} }} }}"
+        )
+    };
+    project.write("run1/TillTest.java", suite("secretCall();"));
+    project.write("run2/TillTest.java", suite("throw new Error(\"secret\");"));
+    assert_eq!(
+        column(
+            &project.run(),
+            "cause errors_cannot_find_symbol tests_failed"
+        ),
+        ["compile_error 1 -", "tests_failed 0 1"]
+    );
+    for file in [
+        "records.jsonl",
+        "records.csv",
+        "tests.csv",
+        "compile_errors.csv",
+    ] {
+        assert!(
+            !project
+                .read(&format!("results/e/{file}"))
+                .contains("secret"),
+            "{file}"
+        );
+    }
 }

@@ -64,10 +64,13 @@ impl CellRun<'_> {
         let mut findings = Findings::default();
         let mut artefacts = Artefacts::default();
         match self.stages(&mut findings, &mut artefacts) {
-            Ok(failure) => Ok(Done {
-                record: findings.into_record(&self.cell.blank, failure.as_ref()),
-                artefacts,
-            }),
+            Ok(failure) => {
+                let mut record = findings.into_record(&self.cell.blank, failure.as_ref());
+                if !self.parts.measures.quotes_suites {
+                    record.remove_quotations();
+                }
+                Ok(Done { record, artefacts })
+            }
             Err(error) => {
                 let Accident(accident) = error.downcast()?;
                 let record = findings.into_pending_record(&self.cell.blank, &accident);

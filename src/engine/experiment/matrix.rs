@@ -125,6 +125,7 @@ fn blank(cell: &Cell, listed: &Listed, settings: &Settings, approaches: &[Planne
             .to_owned(),
         model: model.map(|(label, _)| label.0.clone()),
         cause: Some(Cause::NotRun),
+        full_repeat: settings.full_repeats.and(Some(cell.is_full)),
         ..Columns::default()
     };
     let repeat = cell.repeat.to_string();
@@ -162,6 +163,7 @@ fn plan(
         "full_repeats": settings.full_repeats,
         "test_dependencies": settings.test_dependencies,
         "verify": settings.verify,
+        "quote_suites": settings.quote_suites,
         "smell_rules": settings.smell_rules,
         "keep_comments": settings.keep_comments,
         "comment_removal": settings.comment_removal,

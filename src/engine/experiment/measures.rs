@@ -32,6 +32,8 @@ use crate::{
 pub struct Measures {
     /// Whether each approach is verified against its original.
     pub verifies: bool,
+    /// Whether records may hold tests' names and messages.
+    pub quotes_suites: bool,
     pub comment_removal: CommentRemoval,
     wanted: Vec<Measure>,
     /// The user's own measures.
@@ -69,6 +71,7 @@ impl Measures {
         Ok(Self {
             comment_removal,
             verifies: experiment.settings.verify.unwrap_or(true),
+            quotes_suites: experiment.settings.quote_suites.unwrap_or(true),
             wanted: measures.named.clone(),
             commands: measures
                 .commands

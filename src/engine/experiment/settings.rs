@@ -65,6 +65,8 @@ pub struct Settings {
     #[schemars(with = "List<String>")]
     pub test_dependencies: List<Coordinates>,
     pub verify: Option<bool>,
+    /// `false` keeps the suites' words out of the records, for suites that are not yours to publish.
+    pub quote_suites: Option<bool>,
     pub smell_rules: Option<Rules>,
     pub keep_comments: Option<bool>,
     pub comment_removal: Option<CommentRemoval>,
