@@ -26,8 +26,8 @@ pub use self::{
     judge::Judge,
     parameters::Parameter,
     questions::Asker,
-    sites::{Site, sites},
-    string_kinds::StringKind,
+    sites::{Site, sites, unescape},
+    string_kinds::{StringKind, looks_random, string_inputs},
 };
 use crate::{
     base::{failure::Failure, yaml::Label},

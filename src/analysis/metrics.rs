@@ -5,6 +5,7 @@
 
 pub mod complexity;
 pub mod names;
+pub mod poor_names;
 pub mod readability;
 pub mod similarity;
 pub mod size;

@@ -57,6 +57,13 @@ pub struct Row {
     pub by_whole_class: bool,
 }
 
+/// One test's part of a matrix. Mutants are named by their index.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Column {
+    outcomes: Vec<(usize, Outcome)>,
+    failing_fixtures: Vec<usize>,
+}
+
 /// How many mutants had each outcome, for a suite or for one test.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally([u64; 5]);
@@ -95,45 +102,37 @@ impl Matrix {
         "outcome",
     ];
 
-    /// Adds the `twins` of some tests of another matrix of the same mutants, with those tests' outcomes.
-    /// All then stand in the given `order`.
-    pub fn with_twins(
-        self,
-        twins: &HashMap<String, &String>,
-        other: &Self,
-        order: &[String],
-    ) -> Self {
-        let mut tests = order.to_vec();
-        tests.retain(|test| !self.flaky.contains(test));
-        let place = |test: &String| tests.iter().position(|one| one == test);
-        let own_places: Vec<_> = self.tests.iter().map(place).collect();
-        let their_places: Vec<_> = other.tests.iter().map(|it| place(twins.get(it)?)).collect();
-        let merged = |(own, theirs): (&Row, &Row)| {
-            let mut row = Row {
-                mutant: own.mutant.clone(),
-                outcomes: Vec::new(),
-                failing_fixtures: Vec::new(),
-                by_whole_class: false,
-            };
-            for (part, places) in [(own, &own_places), (theirs, &their_places)] {
-                let outcomes = part.outcomes.iter();
-                row.outcomes
-                    .extend(outcomes.filter_map(|&(test, outcome)| Some((places[test]?, outcome))));
-                row.failing_fixtures.extend(
-                    part.failing_fixtures
-                        .iter()
-                        .filter_map(|&test| places[test]),
-                );
+    /// What each test does to the mutants, by the test's name.
+    pub fn columns(&self) -> HashMap<String, Column> {
+        let mut columns = vec![Column::default(); self.tests.len()];
+        for (mutant, row) in self.rows.iter().enumerate() {
+            for &(test, outcome) in &row.outcomes {
+                columns[test].outcomes.push((mutant, outcome));
             }
-            row.outcomes.sort_unstable();
-            row.failing_fixtures.sort_unstable();
-            row
-        };
-        Self {
-            rows: self.rows.iter().zip(&other.rows).map(merged).collect(),
-            flaky: self.flaky,
-            tests,
+            for &test in &row.failing_fixtures {
+                columns[test].failing_fixtures.push(mutant);
+            }
         }
+        self.tests.iter().cloned().zip(columns).collect()
+    }
+
+    /// The same mutants and flaky tests, with these tests in place of its own.
+    pub fn with_columns(mut self, columns: Vec<(String, Column)>) -> Self {
+        self.tests.clear();
+        for row in &mut self.rows {
+            row.outcomes.clear();
+            row.failing_fixtures.clear();
+        }
+        for (index, (test, column)) in columns.into_iter().enumerate() {
+            self.tests.push(test);
+            for (mutant, outcome) in column.outcomes {
+                self.rows[mutant].outcomes.push((index, outcome));
+            }
+            for mutant in column.failing_fixtures {
+                self.rows[mutant].failing_fixtures.push(index);
+            }
+        }
+        self
     }
 
     pub fn suite_tally(&self) -> Tally {

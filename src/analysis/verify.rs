@@ -12,6 +12,7 @@ mod evidence;
 mod examined;
 mod loss;
 mod matching;
+mod mutating;
 mod observed;
 mod pairing;
 mod steadiness;

@@ -1,6 +1,7 @@
 //! `suitelab humanize`.
 
 mod references;
+mod summary;
 
 use std::{
     collections::HashSet,
@@ -8,7 +9,7 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use rayon::prelude::*;
 use serde_json::json;
@@ -20,17 +21,14 @@ use super::{
     subject,
 };
 use crate::{
-    analysis::{
-        inputs::{self, Contexts, Mined},
-        verify::Proof,
-    },
+    analysis::inputs::{self, Contexts, Mined},
     base::{
         store::{Output, Redo},
         terminal,
         yaml::{self, List},
     },
     engine::bench::{self, Bench},
-    java::{Source, Suite, symbols::Symbols},
+    java::{self, Source, Suite, fence, symbols::Symbols},
     methods::humanize::{
         self, Consultation, Help, Humanized, Humanizer, Naming, Plain, RuleName, Style,
         guided::{self, Guide},
@@ -60,14 +58,14 @@ pub struct Arguments {
     /// Overwrite the suites themselves
     #[arg(long)]
     in_place: bool,
-    /// The subject's sources, as a folder or a jar, for the names of parameters
+    /// The subject's sources, as a folder or a jar, whose parameters and conditions go into names
     #[arg(long, value_name = "DIR")]
     sources: Vec<PathBuf>,
     /// underscores, camel, test-prefix or snake
     #[arg(long, value_name = "STYLE", default_value_t, value_parser = yaml::keyword::<Naming>)]
     naming: Naming,
-    /// junit4 or junit5: drop EvoSuite's runner and scaffolding from each suite that verifies
-    /// without them
+    /// junit4 or junit5: drop EvoSuite's runner and scaffolding. Tests that need them move to a
+    /// second file
     #[arg(long, value_name = "JUNIT", value_parser = yaml::keyword::<Plain>)]
     plain: Option<Plain>,
     /// Leave a rule out, such as assert-throws or factories
@@ -82,7 +80,14 @@ pub struct Arguments {
     /// Let the model rewrite freely, and keep each of its tests that verifies
     #[arg(long, requires = "model", conflicts_with = "plain")]
     repair: bool,
-    /// Replace odd strings by ones that fit their parameter, where every line and kill is kept
+    /// Anyone's rewrite of the suite, or a folder of them. Its tests that verify stay, and those
+    /// that it lost come back
+    #[arg(long, value_name = "REWRITE", conflicts_with_all = ["model", "plain"])]
+    from: Option<PathBuf>,
+    /// Also apply assert-throws, unused-values and imports to tests that no generator wrote
+    #[arg(long)]
+    all_tests: bool,
+    /// Replace random-looking strings by plain ones, where every line, kill and check is kept
     #[arg(long)]
     readable_inputs: bool,
     /// A YAML file with contexts of your own
@@ -95,6 +100,12 @@ pub struct Arguments {
     force: Force,
     #[command(flatten)]
     options: subject::Options,
+}
+
+impl Arguments {
+    fn needs_a_check(&self) -> bool {
+        self.plain.is_some() || self.repair || self.readable_inputs || self.from.is_some()
+    }
 }
 
 struct Command<'a> {
@@ -121,8 +132,14 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
         .suites
         .iter()
         .chain(&arguments.sources)
+        .chain(&arguments.from)
         .try_for_each(|path| batch::require_existing(path))?;
     let jobs = places(arguments)?;
+    ensure!(
+        jobs.len() == 1 || arguments.from.as_ref().is_none_or(|from| from.is_dir()),
+        "--from names one file, and there are {} suites\nhint: name one suite, or a folder of rewrites",
+        jobs.len()
+    );
     let output = arguments
         .out
         .as_ref()
@@ -146,6 +163,7 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
             naming: arguments.naming,
             plain: arguments.plain,
             skip: List(arguments.skip.clone()),
+            all_tests: arguments.all_tests,
             ..Style::default()
         },
         model: arguments
@@ -190,8 +208,9 @@ pub fn humanize(arguments: &Arguments) -> Result<ExitCode> {
 /// `None` where there is neither a class path nor a project.
 fn bench_for(arguments: &Arguments, jobs: &[(PathBuf, PathBuf)]) -> Result<Option<Bench>> {
     let suites = Vec::from_iter(jobs.iter().map(|(file, _)| file.as_path()));
-    let is_needed = arguments.plain.is_some() || arguments.repair || arguments.readable_inputs;
-    arguments.options.optional_bench(&suites, is_needed)
+    arguments
+        .options
+        .optional_bench(&suites, arguments.needs_a_check())
 }
 
 fn help(arguments: &Arguments) -> Help {
@@ -276,71 +295,114 @@ impl Command<'_> {
             kept_names: self.references.to(&suite, from),
             ..self.style.clone()
         };
-        let humanized = self.humanize(from, &files, &suite, &style)?;
+        let (humanized, summary) = self.humanize(from, &files, &suite, &style)?;
         let written = &humanized.files;
+        // A rewrite may have given the class another name.
+        let name = &name.with_file_name(&written.suite.name);
+        let to = &match &self.output {
+            Some(output) => output.folder().join(name),
+            None => from.to_owned(),
+        };
         match &self.output {
-            Some(output) => file.write_to(
-                output,
-                name,
-                &written.suite.text,
-                written.scaffolding.as_ref(),
-            )?,
-            None => file.write_in_place(&written.suite.text)?,
+            Some(output) => file.write_to(output, name, written)?,
+            None => {
+                ensure!(
+                    written.suite.name == files.suite.name,
+                    "its rewrite is a class of another name\nhint: write it to a folder with --out"
+                );
+                file.add_beside(written.companions.sources())?;
+                file.write_in_place(&written.suite.text)?
+            }
         }
-        let to = &self
-            .output
-            .as_ref()
-            .map_or(from.to_owned(), |output| output.folder().join(name));
         if !self.arguments.quiet {
             batch::print_diff((from, source.text()), (to, &written.suite.text))?;
         }
-        terminal::note(format!(
-            "{}: {}",
-            to.display(),
-            summary(&humanized, suite.tests.len(), self.bench.is_some())
-        ));
+        terminal::note(format!("{}: {summary}", to.display()));
         Ok(())
     }
 
+    /// The result, and a line about it.
     fn humanize(
         &self,
         from: &Path,
         files: &SuiteFiles,
         suite: &Suite,
         style: &Style,
-    ) -> Result<Humanized> {
+    ) -> Result<(Humanized, String)> {
         let guesses = bench::guess_classes(suite, files.scaffolding.as_ref());
+        let known = guesses
+            .iter()
+            .find(|class| self.symbols.class(class).is_some());
+        let unchecked = Humanizer {
+            files,
+            suite,
+            symbols: &self.symbols,
+            class: known.or(guesses.first()).map_or("", String::as_str),
+            class_source: None,
+            contexts: None,
+            style,
+            original: None,
+        };
         let Some((bench, target)) = self.target(suite, from)? else {
-            let class = guesses
-                .iter()
-                .find(|class| self.symbols.class(class).is_some())
-                .or(guesses.first());
-            let class = class.map_or("", String::as_str);
-            return self.run(&Humanizer {
-                files,
-                suite,
-                symbols: &self.symbols,
-                class,
-                style,
-                original: None,
-            });
+            return self.run(&unchecked);
         };
         let prepared = bench.prepare(suite, from, target)?;
         let original = bench.examine(suite, &prepared)?;
         let _spinner = terminal::spinner(&format!("humanizing {}", files.suite.name));
-        let symbols = original
-            .check
-            .symbols(original.jvm, &self.sources)?
-            .in_encoding(batch::encoding());
-        let humanizer = Humanizer {
-            files,
-            suite,
-            symbols: &symbols,
-            class: &prepared.target.class,
-            style,
-            original: Some(&original),
+        let class = &prepared.target.class;
+        let class_source = subjects::source_in(&self.sources, batch::encoding(), class)?;
+        let mined = match &self.contexts {
+            Some(contexts) => Some(mine(class, class_source.as_deref(), contexts)?),
+            None => None,
         };
-        self.run(&humanizer)
+        let symbols = original.check.symbols(original.jvm, &self.sources)?;
+        let humanizer = Humanizer {
+            symbols: &symbols.in_encoding(batch::encoding()),
+            class,
+            class_source: class_source.as_deref(),
+            contexts: mined.as_deref(),
+            original: Some(&original),
+            ..unchecked
+        };
+        let Some(rewrite) = self.rewrite_of(from, suite)? else {
+            return self.run(&humanizer);
+        };
+        let restored = humanizer.restore(&rewrite)?;
+        let summary = summary::of_restored(&restored);
+        Ok((restored.humanized, summary))
+    }
+
+    /// What --from has for a suite: the one file, or the folder's file of the same name.
+    fn rewrite_of(&self, file: &Path, suite: &Suite) -> Result<Option<String>> {
+        let Some(named) = &self.arguments.from else {
+            return Ok(None);
+        };
+        let mut found = vec![named.clone()];
+        if named.is_dir() {
+            found = batch::java_files(named)?;
+            found.retain(|other| other.file_name() == file.file_name());
+        }
+        let path = match &found[..] {
+            [path] => path,
+            [] => {
+                terminal::warn(format!(
+                    "{} has no rewrite of {}",
+                    named.display(),
+                    file.display()
+                ));
+                return Ok(None);
+            }
+            [one, other, ..] => bail!(
+                "{} and {} could both be its rewrite\nhint: name one suite and one rewrite",
+                one.display(),
+                other.display()
+            ),
+        };
+        let text = batch::encoding().read(path, java::MAX_BYTES)?;
+        // It may be a model's whole answer, with prose around the code.
+        Ok(Some(
+            fence::java_in(&text, Some(suite.source.text())).unwrap_or(text),
+        ))
     }
 
     /// `None` where nothing can be run, or the suite has nothing to rewrite.
@@ -349,13 +411,19 @@ impl Command<'_> {
             return Ok(None);
         };
         let is_generated = |&test: &_| humanize::is_generated(test, suite);
-        if suite.scaffolding_class().is_none() && !suite.tests.iter().any(is_generated) {
+        let takes_any_test = self.arguments.all_tests || self.arguments.from.is_some();
+        let has_work = suite.scaffolding_class().is_some()
+            || suite
+                .tests
+                .iter()
+                .any(|test| takes_any_test || is_generated(test));
+        if !has_work {
             return Ok(None);
         }
         match bench.likely_target(suite, file) {
             Ok(target) => Ok(Some((bench, target))),
             // The suite lies in a project by chance, and tests another's class.
-            Err(why) if !self.arguments.options.is_any_set() && self.style.plain.is_none() => {
+            Err(why) if !self.arguments.options.is_any_set() && !self.arguments.needs_a_check() => {
                 terminal::warn(format!(
                     "{} gets only the edits that need no check: {why:#}",
                     file.display()
@@ -366,70 +434,34 @@ impl Command<'_> {
         }
     }
 
-    fn run(&self, humanizer: &Humanizer) -> Result<Humanized> {
-        let mined = self
-            .contexts
-            .as_ref()
-            .map(|contexts| self.mine(humanizer.class, contexts))
-            .transpose()?;
-        let session = self
-            .bench
-            .as_ref()
-            .map(|bench| &bench.session)
-            .or(self.own_session.as_ref());
-        let Some((session, model)) = session.zip(self.model.as_ref()) else {
-            return humanizer.run(mined.as_deref(), None);
-        };
-        let consultation = Consultation {
-            session,
-            model,
-            subject: &json!(humanizer.class),
-            repeat: 1,
-            redo: Redo::Never,
-            background: String::new(),
-            receipts: &mut Receipts::default(),
-        };
-        humanizer.run(mined.as_deref(), Some((&self.help, consultation)))
-    }
-
-    fn mine(&self, class: &str, contexts: &Contexts) -> Result<Vec<Mined>> {
-        let source = subjects::source_in(&self.sources, batch::encoding(), class)?;
-        let source = source.with_context(|| {
-            format!(
-                "the source of {class} was not found\nhint: name the folder where its packages start with --sources"
-            )
-        })?;
-        let parameters = inputs::parameters_of(&Source::parse_valid(source)?, class);
-        inputs::mine(parameters, contexts, None, &mut Receipts::default())
+    fn run(&self, humanizer: &Humanizer) -> Result<(Humanized, String)> {
+        let bench_session = self.bench.as_ref().map(|bench| &bench.session);
+        let session = bench_session.or(self.own_session.as_ref());
+        let subject = json!(humanizer.class);
+        let mut receipts = Receipts::default();
+        let consultation = session
+            .zip(self.model.as_ref())
+            .map(|(session, model)| Consultation {
+                session,
+                model,
+                subject: &subject,
+                repeat: 1,
+                redo: Redo::Never,
+                background: String::new(),
+                receipts: &mut receipts,
+            });
+        let humanized = humanizer.run(consultation.map(|it| (&self.help, it)))?;
+        let summary = summary::of(&humanized, humanizer, self.bench.is_some());
+        Ok((humanized, summary))
     }
 }
 
-fn summary(humanized: &Humanized, tests: usize, has_class_path: bool) -> String {
-    let mut parts = vec![match humanized.generated {
-        0 => "it has no generated test, so it is unchanged".to_owned(),
-        generated => format!("{generated} of {tests} tests rewritten"),
-    }];
-    parts.extend(humanized.proof.map(|proof| match proof {
-        Proof::SameBytecode => "verified: the bytecode is the same but for names".to_owned(),
-        _ => "verified: each passing test keeps its lines, branches, kills and checks".to_owned(),
-    }));
-    if !humanized.rolled_back.is_empty() {
-        parts.push(format!(
-            "edits rolled back in {}",
-            humanized.rolled_back.join(", ")
-        ));
-    }
-    if has_class_path {
-        parts.extend(humanized.shortfall.clone());
-    }
-    if let Some(replaced) = humanized.inputs_replaced {
-        parts.push(format!("{replaced} inputs made readable"));
-    }
-    if let Some(refusals) = humanized.refusals {
-        parts.push(format!(
-            "{} of the model's {} wordings were refused",
-            refusals.refused, refusals.asked
-        ));
-    }
-    parts.join("; ")
+fn mine(class: &str, source: Option<&str>, contexts: &Contexts) -> Result<Vec<Mined>> {
+    let source = source.with_context(|| {
+        format!(
+            "the source of {class} was not found\nhint: name the folder where its packages start with --sources"
+        )
+    })?;
+    let parameters = inputs::parameters_of(&Source::parse_valid(source)?, class);
+    inputs::mine(parameters, contexts, None, &mut Receipts::default())
 }

@@ -14,7 +14,7 @@ use crate::{
         text::{self, Saved},
     },
     java::{self, Source},
-    services::jvm::check::JavaFile,
+    services::jvm::check::{JavaFile, SuiteFiles},
 };
 
 pub struct SuiteFile {
@@ -47,21 +47,37 @@ impl SuiteFile {
         files::write(&self.path, self.saved_alike(text)?)
     }
 
-    /// Writes the new text as `name`, and beside it a copy of the scaffolding.
-    pub fn write_to(
-        &self,
-        output: &Output,
-        name: &Path,
-        text: &str,
-        scaffolding: Option<&JavaFile>,
-    ) -> Result<()> {
+    /// Writes new files into the suite's folder, unless any of them exists.
+    pub fn add_beside<'f>(&self, new: impl Iterator<Item = &'f JavaFile>) -> Result<()> {
+        let new: Vec<_> = new
+            .map(|file| (self.path.with_file_name(&file.name), file))
+            .collect();
+        for (path, _) in &new {
+            ensure!(
+                !path.exists(),
+                "some of its tests would go to {}, which exists\nhint: move that file, or use --out",
+                path.display()
+            );
+        }
+        new.iter()
+            .try_for_each(|(path, file)| files::write(path, self.saved_alike(&file.text)?))
+    }
+
+    /// Writes the new suite as `name`, and beside it a copy of the scaffolding and any new files.
+    pub fn write_to(&self, output: &Output, name: &Path, suite: &SuiteFiles) -> Result<()> {
         let within = |path: &Path| {
             path.to_str()
                 .map(String::from)
                 .context("its name is not UTF-8")
         };
-        let mut new = vec![(within(name)?, self.saved_alike(text)?)];
-        if let Some(scaffolding) = scaffolding {
+        let mut new = vec![(within(name)?, self.saved_alike(&suite.suite.text)?)];
+        for file in suite.companions.sources() {
+            new.push((
+                within(&name.with_file_name(&file.name))?,
+                self.saved_alike(&file.text)?,
+            ));
+        }
+        if let Some(scaffolding) = &suite.scaffolding {
             let bytes = fs::read(self.path.with_file_name(&scaffolding.name))?;
             new.push((within(&name.with_file_name(&scaffolding.name))?, bytes));
         }

@@ -208,7 +208,7 @@ fn is_box(class: Option<Node>) -> bool {
     class.is_some_and(|class| boxes.contains(&simple_type(class.text())))
 }
 
-fn number(expression: Node) -> Option<f64> {
+pub fn number(expression: Node) -> Option<f64> {
     let bare = expression.bare();
     let numeral = if bare.text().starts_with('-') {
         bare.field("operand").map(Node::bare)

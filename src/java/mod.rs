@@ -5,6 +5,7 @@
 
 mod declared;
 mod describe;
+mod edit;
 pub mod fence;
 pub mod foreign;
 mod grammar;
@@ -22,7 +23,8 @@ use self::grammar::Grammar;
 pub use self::{
     declared::{ValueKind, declared_type, declared_value},
     describe::describe,
-    locals::{Locals, Value},
+    edit::{Edit, edited},
+    locals::{Locals, Value, number},
     method::{Call, Method, Variable, simple_type},
     node::Node,
     suite::Suite,

@@ -34,6 +34,7 @@ mod direct;
 mod folder;
 mod humanizer;
 mod prune;
+mod restore;
 mod rewrite;
 mod strengthen;
 
@@ -41,6 +42,7 @@ list::approaches! {
     Rules => humanizer::Rules,
     Guided => humanizer::Guided,
     Repair => humanizer::Repair,
+    Restore => restore::Settings,
     Strengthen => strengthen::Settings,
     Prune => prune::Settings,
     Rewrite => rewrite::Settings,
@@ -102,6 +104,8 @@ type Prepare = dyn Fn(&Document) -> Result<Box<dyn Approach>> + Send + Sync;
 pub struct Needs {
     /// A generator's suite to start from.
     pub original: bool,
+    /// A step of a chain before it, which rewrote that suite.
+    pub earlier_step: bool,
     pub model: bool,
     /// The source of the class under test.
     pub source: SourceNeed,
@@ -159,6 +163,7 @@ impl Planned {
 impl Needs {
     const ONLY_THE_ORIGINAL: Self = Self {
         original: true,
+        earlier_step: false,
         model: false,
         source: SourceNeed::No,
         summary: false,

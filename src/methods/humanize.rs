@@ -4,26 +4,36 @@
 //! model's own rewrite ([`repair`]). One function renders plans as a file, and one loop verifies
 //! that file and lowers the plan of each test that lost something.
 //!
-//! Invariant: what a person wrote, be it a name, a comment or a whole test, stays as it is.
+//! Invariant: what a person wrote, be it a name, a comment or a whole test, stays as it is. Only
+//! [`Style::all_tests`] lets a few rules touch a person's statements.
 
+mod conditions;
 mod consultation;
 mod draft;
 mod facts;
 mod fallback;
 mod generated;
 pub mod guided;
+mod harvest;
+mod humanizer;
 mod junit5;
 mod layout;
+mod naming;
 mod outcome;
 mod print;
 mod readable_inputs;
+mod reasons;
 mod renaming;
 pub mod repair;
+mod restore;
 mod rollback;
 mod rules;
 mod situation;
+mod structure;
 #[cfg(test)]
 mod tests;
+mod values;
+mod version;
 
 use std::collections::BTreeSet;
 
@@ -32,17 +42,18 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     consultation::Consultation,
     generated::is_generated,
-    rollback::{Help, Humanized, Humanizer},
+    humanizer::{Help, Humanized, Humanizer},
+    restore::Restored,
     rules::RuleName,
 };
 use self::{draft::Draft, layout::Rendered};
 use crate::{
     base::yaml::{List, keywords},
-    java::{Suite, symbols::Scope},
+    java::{Edit, Suite, symbols::Scope},
 };
 
 /// Raise it when a change could alter a stored suite.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 keywords! {
     #[derive(Default)]
@@ -72,6 +83,8 @@ pub struct Style {
     pub naming: Naming,
     pub plain: Option<Plain>,
     pub skip: List<RuleName>,
+    /// The structural rules also apply to the tests that no generator wrote.
+    pub all_tests: bool,
     /// The tests that other files refer to.
     pub kept_names: BTreeSet<String>,
 }
@@ -90,15 +103,34 @@ enum Level {
 #[derive(Clone, Default)]
 pub struct Plan {
     level: Level,
+    /// Other texts for the test, the best first. The rules start from the first one.
+    variants: Vec<Variant>,
+    /// What a run of the test showed of why it exists.
+    reasons: Vec<situation::Circumstance>,
     wording: guided::Wording,
-    rewritten: Option<repair::Rewritten>,
+    rewritten: Option<harvest::Rewritten>,
     /// In plain JUnit, it still asserts which class threw.
     asserts_origin: bool,
+    /// It stays on EvoSuite's runner, in a second file, when the others move to plain JUnit.
+    keeps_runner: bool,
+    /// The rule `noise` passes over it.
+    keeps_noise: bool,
     /// Its name stays, since JUnit's order follows from it.
     keeps_name: bool,
+    /// It belongs to the other of the two files.
+    is_left_out: bool,
+}
+
+/// A test with other inputs, or a person's test after the structural rules.
+#[derive(Clone, Default, PartialEq)]
+struct Variant {
+    edits: Vec<Edit>,
+    inputs_replaced: u64,
+    needs_check: bool,
 }
 
 /// The suite, as every rule sees it.
+#[derive(Clone, Copy)]
 struct Context<'a> {
     suite: &'a Suite<'a>,
     scope: &'a Scope<'a>,
@@ -112,6 +144,7 @@ fn render(context: &Context, plans: &[Plan]) -> Rendered {
     let is_open = |(test, plan): &(_, &Plan)| {
         plan.level > Level::Untouched
             && plan.rewritten.is_none()
+            && !plan.is_left_out
             && generated::is_generated(*test, context.suite)
     };
     let tests = context.suite.tests.iter().copied().zip(plans).enumerate();

@@ -114,6 +114,7 @@ pub fn names() -> Vec<&'static str> {
             .flat_map(|(_, measure)| (measure.columns)()),
     );
     names.extend(StringKind::VARIANTS.iter().map(|kind| kind.column()));
+    names.push("random_strings");
     names.extend(approach::columns());
     names.sort();
     names.dedup();

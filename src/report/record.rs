@@ -159,6 +159,9 @@ row! {
         repairs_package_added: Option<u64>,
         repairs_renamed: Option<u64>,
         full_repeat: Option<bool>,
+        plain_tests: Option<u64>,
+        rewrite_tests: Option<u64>,
+        rewrite_tests_kept: Option<u64>,
     }
 }
 

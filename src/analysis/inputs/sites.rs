@@ -240,7 +240,8 @@ impl<'a> Resolver<'_, 'a> {
     }
 }
 
-pub(super) fn unescape(written: &str) -> String {
+/// The content of a string literal.
+pub fn unescape(written: &str) -> String {
     let content = written
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))

@@ -1,13 +1,16 @@
 //! What kinds of text a suite gives to the code under test, whatever parameter they go to. The
 //! kinds are those that the C3 paper names in its Figure 1.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use regex::Regex;
 use strum::VariantArray;
 
 use super::{Contexts, Kind, sites::unescape};
-use crate::java::{Call, Node, Suite};
+use crate::java::{Call, Node, Suite, words};
+
+/// A text reads as words if this share of its characters lies in words.
+const LEAST_IN_WORDS: f64 = 0.6;
 
 /// A text is of the first kind that fits it.
 #[derive(Clone, Copy, Debug, PartialEq, VariantArray)]
@@ -73,16 +76,40 @@ impl StringKind {
 
     /// How many of the suite's string literals are of each kind.
     pub fn count_in(suite: &Suite, contexts: &Contexts) -> Vec<(Self, usize)> {
-        let kinds: Vec<_> = suite
-            .source
-            .root()
-            .descendants()
-            .filter(|&node| node.kind() == "string_literal" && is_input(node))
+        let kinds: Vec<_> = string_inputs(suite.source.root())
             .map(|literal| Self::of(&unescape(literal.text()), contexts))
             .collect();
         let count = |&kind: &Self| (kind, kinds.iter().filter(|&&one| one == kind).count());
         Self::VARIANTS.iter().map(count).collect()
     }
+}
+
+/// The string literals within a node that go to the code under test.
+pub fn string_inputs(within: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let nodes = within.descendants();
+    nodes.filter(|&node| node.kind() == "string_literal" && is_input(node))
+}
+
+/// Whether a text is of the kind that a search makes up, such as `VkSiN.` or `z]%8`. Words, numbers,
+/// dates and texts of one or two different characters are not.
+pub fn looks_random(text: &str) -> bool {
+    let visible: Vec<_> = text.chars().filter(|it| !it.is_whitespace()).collect();
+    let digits = visible.iter().filter(|it| it.is_ascii_digit()).count();
+    let is_numeric = 2 * digits >= visible.len() && !text.contains(char::is_alphabetic);
+    let runs = text.split(|character: char| !character.is_alphabetic());
+    let in_words: usize = runs
+        .flat_map(words::split)
+        .filter(|word| can_be_spoken(word))
+        .map(|word| word.chars().count())
+        .sum();
+    let is_varied = BTreeSet::from_iter(&visible).len() > 2;
+    is_varied && !is_numeric && (in_words as f64) < LEAST_IN_WORDS * visible.len() as f64
+}
+
+fn can_be_spoken(word: &str) -> bool {
+    let between_vowels: Vec<_> = word.split(|it| "aeiouyAEIOUY".contains(it)).collect();
+    let has_vowel = between_vowels.len() > 1;
+    !word.is_ascii() || word.len() > 2 && has_vowel && between_vowels.iter().all(|it| it.len() < 5)
 }
 
 /// An expected value, a message and an annotation's text are no inputs.
@@ -127,6 +154,24 @@ mod tests {
             for text in texts {
                 assert_eq!(StringKind::of(text, &contexts), kind, "{text}");
             }
+        }
+    }
+
+    #[test]
+    fn only_what_a_search_makes_up_looks_random() {
+        for text in ["VkSiN.", "z]%8", "}.IrNSN[n;s-m>u&(c", "FFFFFF62"] {
+            assert!(looks_random(text), "{text}");
+        }
+        for text in [
+            "",
+            "--",
+            "-s",
+            "UTF-8",
+            "2020-01-31",
+            "Option.trigger.needs",
+            "a@example.org",
+        ] {
+            assert!(!looks_random(text), "{text}");
         }
     }
 

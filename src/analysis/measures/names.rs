@@ -1,23 +1,31 @@
-//! `names`: how many tests have a name that their code denies.
+//! `names`: how many tests have a name that is false, numbered, suffixed or overlong.
 
 use anyhow::Result;
 
 use super::{Input, Reads, StaticMeasure};
 use crate::{
-    analysis::metrics::{Values, names},
+    analysis::metrics::{Values, names, poor_names},
     java::symbols::Scope,
 };
 
 pub const MEASURE: StaticMeasure = StaticMeasure {
     reads: Reads::ClassPath,
-    columns: || vec!["false_names", "false_name_share"],
+    columns: || {
+        [
+            &["false_names", "false_name_share"][..],
+            &poor_names::COLUMNS,
+        ]
+        .concat()
+    },
     compute,
 };
 
 fn compute(input: &Input) -> Result<Values> {
-    let Some((class, symbols)) = input.class_path else {
-        return Ok(Values::new());
-    };
-    let scope = Scope::new(input.suite.source, symbols);
-    Ok(names::measure(input.suite, &scope, class))
+    let mut values = Values::new();
+    if let Some((class, symbols)) = input.class_path {
+        let scope = Scope::new(input.suite.source, symbols);
+        values = names::measure(input.suite, &scope, class);
+    }
+    values.extend(poor_names::measure(input.suite));
+    Ok(values)
 }

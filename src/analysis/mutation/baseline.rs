@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use crate::services::jvm::{
     Jvm,
     testbed::Testbed,
-    worker::{Allowance, Ending, Isolation, Ran, Request, Worker},
+    worker::{Allowance, Ending, Isolation, ProbeValues, Ran, Request, Worker},
 };
 
 /// A test that fails alone so many times does so for a reason.
@@ -39,6 +39,8 @@ pub struct Observed {
     pub marks_its_body: bool,
     /// More than one for a parameterised test.
     pub rows: u64,
+    /// What its own calls of `Observe` reported.
+    pub values: ProbeValues,
     time: Duration,
     turns: u64,
     /// It passes only among its class's other tests, or only under the JVM's own class loader.
@@ -104,6 +106,7 @@ impl Baseline {
                         body_hits: &ran.body_hits(test) | &alone.body_hits(test),
                         marks_its_body: ran.bodies_begun.contains(test),
                         rows: ran.rows.get(test).copied().unwrap_or_default(),
+                        values: alone.observed.clone(),
                         time,
                         turns: ran.turns.get(test).copied().unwrap_or_default(),
                         needs_own_jvm,

@@ -2,7 +2,7 @@
 
 use std::{
     cell::OnceCell,
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeSet, HashSet},
     path::PathBuf,
     rc::Rc,
 };
@@ -13,11 +13,11 @@ use serde_json::{Value, json};
 use super::declarations::{Declarations, file_name};
 use crate::{
     analysis::{
-        mutation::{self, Baseline, Matrix, Trial},
+        mutation::{Baseline, Matrix, Trial},
         verify::Loss,
     },
     base::store::Key,
-    java::{Method, Suite},
+    java::{Method, Suite, symbols},
     services::{
         jvm::{
             Jvm,
@@ -38,7 +38,7 @@ pub struct Examined<'a> {
     pub session: &'a Session,
     checked: OnceCell<Checked>,
     /// The classes whose mutants count.
-    mutated: Vec<String>,
+    pub(super) mutated: Vec<String>,
     // These five are shared with a view of some of the tests.
     built: Rc<OnceCell<Built>>,
     /// The same, with tests that say when their bodies begin.
@@ -47,7 +47,7 @@ pub struct Examined<'a> {
     declarations: Rc<OnceCell<Declarations>>,
     fingerprint: Rc<OnceCell<Fingerprint>>,
     coverage: OnceCell<Baseline>,
-    matrix: OnceCell<Matrix>,
+    pub(super) matrix: OnceCell<Matrix>,
 }
 
 impl<'a> Examined<'a> {
@@ -239,6 +239,36 @@ impl<'a> Examined<'a> {
         Ok(None)
     }
 
+    /// Names a test by its code and not by the suite's text, so that an edit of one test costs one
+    /// test.
+    pub(super) fn identity_of(&self, test: &str) -> Result<[Value; 4]> {
+        let fingerprint = self.fingerprint()?;
+        let code = fingerprint.of_test(test).unwrap_or_else(|| test.to_owned());
+        Ok([
+            self.check.conditions(self.jvm),
+            json!(fingerprint.surroundings),
+            json!(test.split('#').next()),
+            json!(code),
+        ])
+    }
+
+    /// The lines of the class under test that each passing test covers in its body.
+    pub fn lines_by_test(&self) -> Result<Vec<(String, BTreeSet<u64>)>> {
+        let coverage = self.coverage()?;
+        self.step(|| {
+            let subject = self.jvm.instrument(self.check.target)?;
+            let mut found = Vec::new();
+            for (test, observed) in &coverage.tests {
+                let places = self.jvm.covered_lines(&subject, &observed.body_hits)?;
+                let own = places
+                    .into_keys()
+                    .filter(|(class, _)| class == symbols::top_level(&self.check.target.class));
+                found.push((test.clone(), own.map(|(_, line)| line).collect()));
+            }
+            Ok(found)
+        })
+    }
+
     /// The probes that each of so many more runs of the checks passes.
     pub(super) fn probes_in_reruns(&self, runs: usize) -> Result<Vec<BTreeSet<String>>> {
         let key = Key::new("rerun-probes", json!([self.check.key(self.jvm).id(), runs]));
@@ -260,7 +290,7 @@ impl<'a> Examined<'a> {
     }
 
     /// JaCoCo's probes for each passing test.
-    pub(super) fn coverage(&self) -> Result<&Baseline> {
+    pub fn coverage(&self) -> Result<&Baseline> {
         once(&self.coverage, || self.observe_coverage(&self.passing()?))
     }
 
@@ -284,72 +314,6 @@ impl<'a> Examined<'a> {
         self.step(|| {
             let overlays = [self.jvm.instrument(self.check.target)?.classes()];
             alone.differs_in_company(self.jvm, self.marked()?, &overlays, &passing)
-        })
-    }
-
-    pub fn matrix(&self) -> Result<&Matrix> {
-        self.stored_matrix(|| self.run_matrix(false))
-    }
-
-    /// The same matrix, for which only the tests that differ from the `original`'s are run.
-    pub(super) fn matrix_beside(&self, original: &Examined) -> Result<&Matrix> {
-        // Before the store's lock is taken, since two suites may be each other's originals.
-        let known = original.matrix()?;
-        self.stored_matrix(|| {
-            let needs_company = original
-                .coverage()?
-                .tests
-                .values()
-                .any(|it| it.needs_own_jvm);
-            if needs_company || original.fingerprint()?.is_coupled || self.fingerprint()?.is_coupled
-            {
-                return self.run_matrix(false);
-            }
-            let passing = self.passing()?;
-            let mut unpaired = known.tests.clone();
-            let mut twins = HashMap::new();
-            let mut changed = Vec::new();
-            for test in &passing {
-                match self.twin_among(test, original, &unpaired)?.cloned() {
-                    Some(twin) => {
-                        unpaired.retain(|other| *other != twin);
-                        twins.insert(twin, test);
-                    }
-                    None => changed.push(test.clone()),
-                }
-            }
-            let key = self.matrix_key()?;
-            let run = self.with_trial(&changed, |trial| trial.matrix(&key))?;
-            Ok(run.with_twins(&twins, known, &passing))
-        })
-    }
-
-    fn stored_matrix(&self, compute: impl FnOnce() -> Result<Matrix>) -> Result<&Matrix> {
-        once(&self.matrix, || {
-            self.jvm.home.store().value(&self.matrix_key()?, compute)
-        })
-    }
-
-    fn matrix_key(&self) -> Result<Key> {
-        Ok(Key::new(
-            "matrices",
-            json!([mutation::VERSION, self.identity()?]),
-        ))
-    }
-
-    /// Without the store.
-    pub fn run_matrix(&self, fresh_jvms: bool) -> Result<Matrix> {
-        let is_coupled = !self.check.uses_evosuite() && self.fingerprint()?.is_coupled;
-        self.with_trial(&self.passing()?, |trial| {
-            let trial = Trial {
-                fresh_jvms,
-                ..trial
-            };
-            let mut matrix = trial.matrix(&self.matrix_key()?)?;
-            if is_coupled {
-                trial.add_whole_class_kills(&mut matrix)?;
-            }
-            Ok(matrix)
         })
     }
 

@@ -123,20 +123,9 @@ impl Examined<'_> {
         })
     }
 
-    /// It holds the test's code and not the suite's text, so that an edit of one test costs one test.
     fn observation_key(&self, test: &str) -> Result<Key> {
-        let fingerprint = self.fingerprint()?;
-        let class = test.split('#').next();
-        let code = fingerprint.of_test(test).unwrap_or_else(|| test.to_owned());
-        Ok(Key::new(
-            "observations",
-            json!([
-                observation::VERSION,
-                self.check.conditions(self.jvm),
-                fingerprint.surroundings,
-                class,
-                code
-            ]),
-        ))
+        let mut inputs = vec![json!(observation::VERSION)];
+        inputs.extend(self.identity_of(test)?);
+        Ok(Key::new("observations", json!(inputs)))
     }
 }

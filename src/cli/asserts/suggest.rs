@@ -18,6 +18,7 @@ use crate::{
     java::{Source, Suite},
     methods::strengthen::{self, Strengthener},
     report::Table,
+    services::jvm::check::{JavaFile, SuiteFiles},
 };
 
 #[derive(Args)]
@@ -326,12 +327,13 @@ pub fn strengthen(
         )
     };
     let (text, summary) = knowledge.with(Some(bench), run).context(name.clone())?;
-    suite_file.write_to(
-        &output,
-        own_name,
-        &text,
-        bench::scaffolding(&suite, &[file], batch::encoding())?.as_ref(),
-    )?;
+    let strengthened = JavaFile {
+        name: name.clone(),
+        text: text.clone(),
+    };
+    let scaffolding = bench::scaffolding(&suite, &[file], batch::encoding())?;
+    let files = SuiteFiles::single(strengthened, scaffolding);
+    suite_file.write_to(&output, own_name, &files)?;
     let to = out.join(own_name);
     if !quiet {
         batch::print_diff((file, source.text()), (&to, &text))?;

@@ -221,6 +221,7 @@ impl CellRun<'_> {
                 .as_deref()
                 .unwrap_or_default(),
             original,
+            generated: original,
             evosuite: self.evosuite(),
             encoders: &self.parts.encoders,
             side: self.parts.side.as_ref(),

@@ -269,6 +269,10 @@ impl Settings {
         let mut labels = HashSet::from([ORIGINAL]);
         for Planned { label, needs, .. } in approaches {
             let at = place("approaches");
+            ensure!(
+                !needs.earlier_step,
+                "{at}: {label} has no rewrite to work on\nhint: make it a later step of a chain, as in `chain: [rewrite, restore]`"
+            );
             if !labels.insert(label) {
                 bail!("{at}: two approaches are called {label}\nhint: give one another `name`");
             } else if needs.model && self.models.is_empty() {

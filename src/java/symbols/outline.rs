@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use cafebabe::{
-    ClassAccessFlags, MethodAccessFlags, MethodInfo,
+    ClassAccessFlags, FieldAccessFlags, MethodAccessFlags, MethodInfo,
     attributes::AttributeData,
     descriptors::{FieldDescriptor, FieldType, ReturnDescriptor},
 };
@@ -21,6 +21,8 @@ pub struct Outline {
     pub methods: Vec<Member>,
     /// Names and types.
     pub fields: Vec<(String, String)>,
+    /// The names of the fields that are static and final.
+    pub constants: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -45,7 +47,13 @@ impl ClassFile {
             .methods
             .iter()
             .filter(|method| !method.access_flags.contains(MethodAccessFlags::SYNTHETIC));
+        let constants = class.fields.iter().filter(|field| {
+            field
+                .access_flags
+                .contains(FieldAccessFlags::STATIC | FieldAccessFlags::FINAL)
+        });
         Ok(Outline {
+            constants: constants.map(|field| field.name.to_string()).collect(),
             superclass: class
                 .super_class
                 .as_ref()

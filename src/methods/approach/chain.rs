@@ -35,6 +35,12 @@ impl Written for Settings {
                 late.label
             ));
         }
+        if !steps[0].needs.original && steps.iter().any(|step| step.needs.earlier_step) {
+            return Err(format!(
+                "{} starts from no suite, so nothing can be restored",
+                steps[0].label
+            ));
+        }
         if steps
             .iter()
             .filter(|step| step.needs.gates.is_some())

@@ -3,7 +3,10 @@
 use anyhow::Result;
 
 use super::{Notes, Outcome, Task};
-use crate::base::row::Datum;
+use crate::{
+    base::row::Datum,
+    services::jvm::{check::JavaFile, companions::Companions},
+};
 
 /// Runs `approach` on each test class, and puts the results together. If it fails for one, it fails
 /// for the suite. The counts that it notes are summed.
@@ -20,13 +23,20 @@ pub fn run(
     };
     let earlier_values = std::mem::take(&mut notes.values);
     let mut rewritten = Vec::new();
+    let mut added = Companions::default();
     for alone in original.one_by_one() {
         let task = Task {
             original: Some(&alone),
             ..*task
         };
         match approach(&task, notes)? {
-            Ok(files) => rewritten.push(files.suite),
+            Ok(mut files) => {
+                rewritten.push(files.suite);
+                added.suites.append(&mut files.companions.suites);
+                let helpers = files.companions.helpers.into_iter();
+                let is_new = |file: &JavaFile| original.all().all(|old| old.name != file.name);
+                added.helpers.extend(helpers.filter(is_new));
+            }
             Err(failure) => return Ok(Err(failure)),
         }
     }
@@ -35,7 +45,8 @@ pub fn run(
     notes.first_try = None;
     let mut files = original.clone();
     files.suite = rewritten.remove(0);
-    files.companions.suites = rewritten;
+    files.companions.suites = [rewritten, added.suites].concat();
+    files.companions.helpers.extend(added.helpers);
     Ok(Ok(files))
 }
 

@@ -20,7 +20,7 @@ use crate::{
         tokens,
         yaml::{Document, Label, List, keywords},
     },
-    java::{Source, Suite},
+    java::{Source, Suite, symbols::Symbols},
     methods::humanize::{
         self, Consultation, Help, Humanized, Humanizer, Naming, Plain, RuleName, Style,
         guided::{self, Guide, Topic},
@@ -48,6 +48,8 @@ struct Settings {
     rounds: Option<u64>,
     #[serde(alias = "readable-inputs")]
     readable_inputs: Option<bool>,
+    #[serde(alias = "all-tests")]
+    all_tests: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -78,7 +80,12 @@ struct Prepared {
 }
 
 impl Written for Rules {
-    const COLUMNS: &[&str] = &["tests_rolled_back", "plain_junit", "inputs_replaced"];
+    const COLUMNS: &[&str] = &[
+        "tests_rolled_back",
+        "plain_junit",
+        "plain_tests",
+        "inputs_replaced",
+    ];
 
     fn plan(self) -> Result<Vec<Planned>, String> {
         self.0.plan(Mode::Rules)
@@ -159,6 +166,7 @@ impl Settings {
                 naming: self.naming.unwrap_or_default(),
                 plain: self.plain,
                 skip: self.skip.clone(),
+                all_tests: self.all_tests == Some(true),
                 ..Style::default()
             },
             replaces_inputs: self.readable_inputs == Some(true),
@@ -190,9 +198,15 @@ impl Approach for Prepared {
             self.humanize(task, &original, notes)?
         };
         notes.set("tests_rolled_back", humanized.rolled_back.len());
-        notes.set("inputs_replaced", humanized.inputs_replaced);
+        if self.replaces_inputs {
+            notes.set("inputs_replaced", humanized.inputs_replaced);
+        }
         if self.style.plain.is_some() {
-            notes.set("plain_junit", humanized.is_plain);
+            notes.set(
+                "plain_junit",
+                humanized.plain_tests == humanized.names.len() as u64,
+            );
+            notes.set("plain_tests", humanized.plain_tests);
         }
         if let Some(refusals) = humanized.refusals {
             notes.set("wordings_asked", refusals.asked);
@@ -259,18 +273,39 @@ impl Prepared {
             background,
             receipts: &mut notes.receipts,
         });
+        let symbols = task.symbols(original)?;
         let humanizer = Humanizer {
-            files: task.original(),
-            suite: original.check.suite,
-            symbols: &original
-                .check
-                .symbols(original.jvm, &subject.sources)?
-                .in_encoding(&subject.encoding),
-            class: &subject.target.class,
-            style: &self.style,
-            original: Some(original),
+            contexts: self.replaces_inputs.then_some(task.mined),
+            ..task.humanizer(original, &symbols, &self.style)
         };
-        let contexts = self.replaces_inputs.then_some(task.mined);
-        humanizer.run(contexts, self.help.as_ref().zip(consultation))
+        humanizer.run(self.help.as_ref().zip(consultation))
+    }
+}
+
+impl Task<'_> {
+    /// Every class that the original can name.
+    pub(super) fn symbols(&self, original: &Examined) -> Result<Symbols> {
+        let symbols = original
+            .check
+            .symbols(original.jvm, &self.subject.sources)?;
+        Ok(symbols.in_encoding(&self.subject.encoding))
+    }
+
+    pub(super) fn humanizer<'a>(
+        &'a self,
+        original: &'a Examined<'a>,
+        symbols: &'a Symbols,
+        style: &'a Style,
+    ) -> Humanizer<'a> {
+        Humanizer {
+            files: self.original(),
+            suite: original.check.suite,
+            symbols,
+            class: &self.subject.target.class,
+            class_source: self.subject.source.as_deref(),
+            contexts: None,
+            style,
+            original: Some(original),
+        }
     }
 }

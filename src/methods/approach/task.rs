@@ -32,6 +32,8 @@ pub struct Task<'a> {
     pub repeat: u64,
     pub generator: &'a str,
     pub original: Option<&'a SuiteFiles>,
+    /// The generator's suite, which is the original of a chain's first step only.
+    pub generated: Option<&'a SuiteFiles>,
     /// The runtime of the original.
     pub evosuite: &'a EvoSuite,
     pub model: Option<&'a Model>,

@@ -7,7 +7,7 @@ use crate::{
     analysis::inputs::{self, Kind, Mined, replacements},
     base::yaml::keywords,
     java::{
-        Source, Suite,
+        self, Source, Suite,
         symbols::{CONSTRUCTOR, Scope, Symbols},
     },
     services::jvm::{
@@ -58,7 +58,7 @@ impl Guided<'_> {
                 &Scope::new(&source, &symbols),
                 self.mined,
             );
-            files.suite.text = replacements::apply(
+            files.suite.text = java::edited(
                 source.text(),
                 &replacements::for_numbers(&sites, self.mined),
             );

@@ -179,6 +179,12 @@ impl<'a> Step<'a> {
         })
     }
 
+    /// It evaluates one expression, and holds no other statement.
+    pub fn is_simple(&self) -> bool {
+        let declarators = self.node.children().filter(|it| it.role() == "declarator");
+        self.expression().is_some() && declarators.count() <= 1
+    }
+
     pub fn assertion(&self) -> Option<Call<'a>> {
         self.expression()
             .and_then(Call::from_node)

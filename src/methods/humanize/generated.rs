@@ -58,8 +58,10 @@ pub fn numbered_variables<'a>(
         let stem = variable
             .name()
             .trim_end_matches(|c: char| c.is_ascii_digit());
+        // An array of any number of dimensions has `Array` once in its name.
         let class = erased(variable.type_text())
-            .replace("[]", "Array")
+            .replacen("[]", "Array", 1)
+            .replace("[]", "")
             .to_lowercase();
         let class = class.trim_end_matches(|c: char| c.is_ascii_digit());
         // A nested class is written Outer_Inner, and one whose name ends in a digit has an

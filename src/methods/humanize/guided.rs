@@ -10,8 +10,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use self::judge::Judge;
-use super::{Consultation, Context, Plan, draft::Draft, generated, print::Line};
-use crate::{base::yaml::keywords, java::Variable, services::llm::Template};
+use super::{
+    Consultation, Context, Plan, draft::Draft, facts::evident_focus, generated, print::Line,
+};
+use crate::{
+    base::yaml::keywords,
+    java::{Node, Variable},
+    services::llm::Template,
+};
 
 pub const PROMPT: &str = include_str!("prompts/guided.txt");
 pub const PLACEHOLDERS: [&str; 3] = ["context", "test", "facts"];
@@ -50,27 +56,21 @@ pub struct Refusals {
 }
 
 impl Guide {
-    pub(super) fn plans(
+    pub(super) fn add_wording(
         &self,
+        plans: &mut [Plan],
         context: &Context,
         consultation: &mut Consultation,
-    ) -> Result<(Vec<Plan>, Refusals)> {
-        let mut plans = Vec::new();
+    ) -> Result<Refusals> {
         let mut refusals = Refusals::default();
         let blank = Plan::default();
         for (index, &test) in context.suite.tests.iter().enumerate() {
-            let mut plan = Plan::default();
             if generated::is_generated(test, context.suite) {
-                plan.wording = self.word(
-                    &Draft::new(index, test, &blank, context),
-                    context,
-                    consultation,
-                    &mut refusals,
-                )?;
+                let draft = Draft::new(index, test, &blank, context);
+                plans[index].wording = self.word(&draft, context, consultation, &mut refusals)?;
             }
-            plans.push(plan);
         }
-        Ok((plans, refusals))
+        Ok(refusals)
     }
 
     fn word<'a>(
@@ -114,7 +114,8 @@ impl Guide {
         }
         let asked = (fields.len() - usize::from(!variables.is_empty()) + variables.len()) as u64;
         let test = shown(draft);
-        let facts = facts(draft, context);
+        let shown_call = evident_focus(&draft.steps, &draft.locals, context);
+        let facts = facts(shown_call, draft, context);
         let prompt = self.template.fill(&[
             ("context", &consultation.background),
             ("test", &test),
@@ -140,8 +141,14 @@ impl Guide {
                 .filter(|name| judge.allows_name(name, variable))?;
             Some((variable.name().to_owned(), name.to_owned()))
         };
+        let is_of_the_named_call = shown_call == draft.focus;
+        let situation = part("situation").and_then(|text| judge.situation(text));
         let wording = Wording {
-            situation: part("situation").and_then(|text| judge.situation(text)),
+            situation: if is_of_the_named_call {
+                situation
+            } else {
+                None
+            },
             variables: variables.iter().filter_map(name_of).collect(),
             intent: part("intent")
                 .filter(|text| judge.allows_intent(text))
@@ -183,8 +190,8 @@ fn shown(draft: &Draft) -> String {
     lines[lines.len().saturating_sub(MOST_STEPS)..].join("\n")
 }
 
-fn facts<'a>(draft: &Draft<'a>, context: &Context<'a>) -> String {
-    let call = draft.focus.map(|focus| {
+fn facts<'a>(focus: Option<Node<'a>>, draft: &Draft<'a>, context: &Context<'a>) -> String {
+    let call = focus.map(|focus| {
         let names = context
             .scope
             .callee(focus, &draft.locals)

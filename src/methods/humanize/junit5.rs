@@ -226,11 +226,8 @@ mod tests {
 
     /// The class's members in JUnit 5.
     fn translated(members: &str) -> Result<String, Refusal> {
-        let text = translate(Rendered::unchanged(
-            format!("{IMPORTS}class A {{\n{members}\n}}"),
-            Vec::new(),
-        ))?
-        .text;
+        let source = Source::parse(format!("{IMPORTS}class A {{\n{members}\n}}")).unwrap();
+        let text = translate(Rendered::unchanged(&Suite::of(&source)))?.text;
         assert!(!text.replace(JUPITER, "").contains("org.junit"), "{text}");
         Ok(text
             .split_once("class A {\n")

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use indexmap::IndexSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Context, Plan,
@@ -11,7 +12,7 @@ use super::{
     print::{Line, write_shifted},
     rules::{Additions, imports},
 };
-use crate::java::{Method, Node};
+use crate::java::{Method, Node, Suite};
 
 pub struct Rendered {
     pub text: String,
@@ -23,11 +24,15 @@ pub struct Rendered {
 }
 
 impl Rendered {
-    pub fn unchanged(text: String, names: Vec<String>) -> Self {
+    pub fn unchanged(suite: &Suite) -> Self {
+        let tests = suite.tests.iter();
+        let span = |(index, test): (usize, &Method)| {
+            (test.node.line()..test.node.last_line() + 1, vec![index])
+        };
         Self {
-            text,
-            names,
-            spans: Vec::new(),
+            text: suite.source.text().to_owned(),
+            names: tests.clone().map(|test| test.name().to_owned()).collect(),
+            spans: tests.enumerate().map(span).collect(),
         }
     }
 
@@ -100,10 +105,12 @@ pub fn assemble(
             .filter_map(|(index, plan)| Some((index, plan.rewritten.as_ref()?)))
     };
     rewritten().for_each(|(index, test)| names[index] = test.name.clone());
-    let is_changed = !drafts.is_empty() || rewritten().next().is_some();
+    let is_changed = !drafts.is_empty()
+        || rewritten().next().is_some()
+        || plans.iter().any(|plan| plan.is_left_out);
     let class = if is_changed { suite.main_class() } else { None };
     let Some(class) = class else {
-        return Rendered::unchanged(text.to_owned(), names);
+        return Rendered::unchanged(suite).edited(imports::removals(context));
     };
 
     let mut members = Members::new();
@@ -137,8 +144,8 @@ pub fn assemble(
         .imports
         .iter()
         .chain(rewritten().flat_map(|(_, test)| &test.imports));
-    let is_header =
-        |node: &Node| node.index() < class.index() && node.kind() != "import_declaration";
+    let import_block = imports::block(suite.source);
+    let is_header = |node: &Node| node.index() < class.index() && !import_block.contains(node);
     let mut top = String::new();
     let mut above_class = String::new();
     for node in suite
@@ -195,13 +202,10 @@ fn own_members(
         .flat_map(Node::children)
         .filter(|node| node.is_named())
         .collect();
-    let test_at = |node: Node| {
-        context
-            .suite
-            .tests
-            .iter()
-            .position(|test| test.node == node)
-    };
+    let tests = context.suite.tests.iter().enumerate();
+    let by_node: FxHashMap<_, _> = tests.map(|(index, it)| (it.node.index(), index)).collect();
+    let test_at = |node: Node| by_node.get(&node.index()).copied();
+    let drafted: FxHashSet<_> = drafts.iter().map(|draft| draft.index).collect();
     let mut comments_above = vec![String::new(); plans.len()];
     let mut members = Members::new();
     let mut places = Vec::new();
@@ -215,9 +219,9 @@ fn own_members(
             *text = format!("{} {}\n", text.trim_end(), node.text());
         } else if node.is_comment() {
             comments += &shifted(node.text());
-        } else if let Some(index) =
-            test_at(node).filter(|&index| drafts.iter().any(|draft| draft.index == index))
-        {
+        } else if test_at(node).is_some_and(|index| plans[index].is_left_out) {
+            comments.clear();
+        } else if let Some(index) = test_at(node).filter(|index| drafted.contains(index)) {
             comments_above[index] = std::mem::take(&mut comments);
             places.push(members.len());
             members.push(Default::default());

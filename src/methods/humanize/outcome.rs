@@ -5,13 +5,17 @@ use indexmap::IndexSet;
 use super::{
     Context,
     draft::{Draft, Step},
-    facts,
+    facts, values,
 };
-use crate::java::{Call, Node, Value, simple_type, words};
+use crate::{
+    analysis::inputs::looks_random,
+    java::{Call, Node, Value, simple_type, words},
+};
 
-const NUMBERS: [&str; 11] = [
-    "Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten",
-];
+/// A number beyond this is a hash or a time, whose digits tell a reader nothing.
+const LARGEST_NAMED: f64 = 99_999.0;
+/// Of an exception's message.
+const MOST_WORDS: usize = 6;
 
 /// What an assertion says of one expression.
 #[derive(Clone, Copy)]
@@ -66,6 +70,13 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
         .filter_map(|call| claim_of(call, draft))
     {
         let origin = draft.locals.origin(subject);
+        // No call brings a constant's value about.
+        if draft.focus.is_some() && matches!(draft.locals.value(subject), Value::Constant(_)) {
+            continue;
+        }
+        let receiver = origin.field("object").map(|it| draft.locals.origin(it));
+        let is_of_the_result =
+            receiver.is_some_and(|it| Some(it) == draft.focus && it.kind() == "method_invocation");
         let is_result = Some(origin) == draft.focus;
         let property = origin
             .field("field")
@@ -88,10 +99,16 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
                     .skip(1)
                     .any(|word| own_words.contains(word));
                 let is_echo = matches!(claim, Claim::Is(value) if draft.focus.into_iter().flat_map(Node::arguments).any(|given| draft.locals.value(given) == value));
-                ranked.push((
-                    if is_related || is_echo { 1 } else { 3 },
-                    state(property, claim, draft, context),
-                ));
+                let mut text = state(property, claim, draft, context);
+                if is_of_the_result && (text.starts_with("is") || text.starts_with("has")) {
+                    text = format!("result{}", words::capitalised(&text));
+                }
+                let rank = match (is_related || is_echo, is_of_the_result) {
+                    (true, _) => 1,
+                    (false, true) => 2,
+                    (false, false) => 3,
+                };
+                ranked.push((rank, text));
             }
             _ => {}
         }
@@ -129,6 +146,42 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
         .into()
     }));
     outcomes
+}
+
+/// What the expected exception says, as in `InvalidLocaleFormat`, from the comment in which EvoSuite
+/// quotes it. Only the first clause counts, and only if it is a few plain words.
+pub fn message(draft: &Draft) -> Option<String> {
+    let step = draft
+        .steps
+        .iter()
+        .rfind(|step| step.expectation.is_some())?;
+    let expectation = step.expectation.as_ref()?;
+    let comments = step.node.descendants().filter(|node| node.is_comment());
+    let mut quoted = comments.skip_while(|comment| comment.text().trim_end() != "//");
+    let text = quoted.nth(1)?.text().trim_start_matches(['/', ' ']);
+    let end = text.find([':', '(', ',', ';']).unwrap_or(text.len());
+    let clause = text[..end].trim_end_matches(['.', '!', ' ']);
+    let mut said: Vec<_> = clause
+        .split(' ')
+        .map(|word| word.trim_matches('\''))
+        .collect();
+    said.retain(|word| !["a", "an", "the"].contains(&word.to_lowercase().as_str()));
+    let is_plain =
+        |word: &&str| word.chars().all(|it| it.is_ascii_alphabetic()) && !looks_random(word);
+    // The test's own strings may be replaced, and the comment would not follow.
+    let mut inputs = draft
+        .method
+        .node
+        .descendants()
+        .filter(|it| it.kind() == "string_fragment");
+    let quotes_an_input = inputs.any(|input| said.contains(&input.text()));
+    let phrase = words::upper_camel(&said.join(" "));
+    let is_telling = (2..=MOST_WORDS).contains(&said.len())
+        && said.iter().all(is_plain)
+        && !quotes_an_input
+        && !text.starts_with("no message in exception")
+        && !expectation.exception.text().contains(&phrase);
+    is_telling.then_some(phrase)
 }
 
 /// Reads EvoSuite's `assertEquals(1, x)` and Randoop's `assertTrue(message, x == 1)` alike.
@@ -248,14 +301,14 @@ fn value_words<'a>(value: Value<'a>, draft: &Draft<'a>, context: &Context<'a>) -
         Value::Null => "Null".into(),
         Value::Flag(flag) => if flag { "True" } else { "False" }.into(),
         Value::Empty | Value::Text("") => "Empty".into(),
-        Value::Number(-1.0) => "MinusOne".into(),
-        Value::Number(number) if number.fract() == 0.0 && (0.0..=10.0).contains(&number) => {
-            NUMBERS[number as usize].into()
-        }
         _ if let Some(noun) = echoed(value, draft, context) => format!("Given{noun}"),
-        Value::Number(number) => if number < 0.0 { "Negative" } else { "Positive" }.into(),
+        Value::Number(number) => match values::number(number) {
+            Some(words) if number.abs() <= LARGEST_NAMED => words,
+            _ if number < 0.0 => "Negative".into(),
+            _ => "Positive".into(),
+        },
         Value::Constant(name) => words::upper_camel(name),
-        Value::Character(text) => facts::character_name(text)?.into(),
+        Value::Character(text) => values::character(text)?,
         _ => return None,
     })
 }

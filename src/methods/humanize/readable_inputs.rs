@@ -1,103 +1,267 @@
-//! Gives a generated test readable inputs where it then still covers and kills all that it did.
+//! Finds for each generated test the plain inputs with which it still passes and covers all that it
+//! did. Its expected values are recorded again from that run.
 //!
-//! An input that is odd on purpose is one whose replacement loses something, so it stays.
+//! This run is cheap and only proposes. The rolling back then verifies each proposal on the mutants.
 
-use std::collections::HashSet;
+mod stand_ins;
+
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::generated;
+use self::stand_ins::{Shape, StandIns};
+use super::{Context, Plan, Variant};
 use crate::{
     analysis::{
-        inputs::{
-            self, Mined,
-            replacements::{self, Replacement},
-        },
-        verify::{self, Examined, Preservation},
+        inputs::{self, Mined, Site, replacements},
+        verify::Examined,
     },
-    java::{
-        Source, Suite,
-        symbols::{Scope, Symbols},
-    },
+    java::{self, Call, Edit, Locals, Method, Node, Source, Suite, Value},
+    services::jvm::{check::OBSERVE, worker::ProbeValues},
 };
 
-/// Each takes a verification of the whole suite.
-const MOST_SINGLE_ROUNDS: usize = 4;
+/// Each further variant of a test may cost one more verification.
+const MOST_VARIANTS: usize = 3;
+/// Of a test with more odd strings, the later ones are only replaced together with others.
+const MOST_SINGLE_STRINGS: usize = 4;
+/// javac reports some errors only once others are gone.
+const MOST_COMPILATIONS: usize = 3;
 
-/// The new text, and how many strings and numbers were replaced.
-pub fn readable_inputs(
-    original: &Examined,
-    symbols: &Symbols,
-    mined: &[Mined],
-) -> Result<(String, u64)> {
-    let suite = original.check.suite;
-    let passing = original.passing()?;
-    let mut sites = inputs::sites(suite, &Scope::new(suite.source, symbols), mined);
-    sites.retain(|site| {
-        generated::is_generated(site.method, suite)
-            && passing.contains(&original.check.full_name(site.method.name()))
-    });
-    let numbers = replacements::for_numbers(&sites, mined);
-    let strings = replacements::for_strings(&sites, mined);
-    let mut kept: Vec<_> = numbers.iter().collect();
-
-    // All of a test's strings at once; where that fails, one more in each round.
-    let mut trial: Vec<_> = strings.iter().collect();
-    for round in 0..=MOST_SINGLE_ROUNDS {
-        let Some(losers) = losers(original, &[&kept[..], &trial].concat())? else {
-            break;
-        };
-        kept.extend(trial.iter().filter(|it| !losers.contains(&it.test)));
-        let is_kept = |one: &Replacement| kept.iter().any(|it| std::ptr::eq(*it, one));
-        let tests = strings
-            .chunk_by(|a, b| a.test == b.test)
-            .filter(|own| own.len() > 1);
-        trial = tests
-            .filter_map(|own| own.get(round))
-            .filter(|it| !is_kept(it))
-            .collect();
-    }
-    // Tests can lean on each other, so what each round kept is verified together.
-    let is_sound = losers(original, &kept)?.is_some_and(|losers| losers.is_empty());
-    let kept = if is_sound { kept } else { Vec::new() };
-    Ok((
-        replacements::apply(suite.source.text(), kept.iter().copied()),
-        kept.len() as u64,
-    ))
+pub struct Search<'s, 'a> {
+    original: &'s Examined<'s>,
+    context: &'s Context<'a>,
+    mined: &'s [Mined],
+    sites: Vec<Site<'a>>,
+    /// The characters that the class under test looks for.
+    marks: BTreeSet<char>,
 }
 
-/// The tests that fail or lose something with these replacements. `None` if no test can be blamed
-/// or cleared.
-fn losers(original: &Examined, chosen: &[&Replacement]) -> Result<Option<HashSet<String>>> {
-    if chosen.is_empty() {
-        return Ok(Some(HashSet::new()));
+/// One test with some of its strings replaced. With none, it shows the values as they were.
+struct Trial {
+    test: usize,
+    variant: Variant,
+}
+
+impl<'s, 'a> Search<'s, 'a> {
+    pub fn new(
+        original: &'s Examined<'s>,
+        context: &'s Context<'a>,
+        mined: &'s [Mined],
+        class: Option<&Source>,
+    ) -> Self {
+        Self {
+            sites: inputs::sites(context.suite, context.scope, mined),
+            marks: class.map(stand_ins::marks_in).unwrap_or_default(),
+            original,
+            context,
+            mined,
+        }
     }
-    let text = replacements::apply(original.check.suite.source.text(), chosen.iter().copied());
-    let Ok(source) = Source::parse_valid(text) else {
-        return Ok(None);
-    };
-    let suite = Suite::of(&source);
-    let candidate = original.with_suite(&suite)?;
-    let verification = verify::verify(original, Ok(&candidate))?;
-    if verification.reason.is_some() && verification.verdict == Preservation::NotPreserved
-        || verification.tests.is_empty()
-    {
-        return Ok(None);
+
+    pub(super) fn add_variants(&self, plans: &mut [Plan], tests: &[usize]) -> Result<()> {
+        let stand_ins: Vec<_> = tests
+            .iter()
+            .map(|&test| (test, self.stand_ins(test)))
+            .collect();
+        let mut trials = Vec::new();
+        for (test, own) in &stand_ins {
+            let variants = Shape::ALL.map(|shape| own.variant(shape, |_| true));
+            trials.extend(Trial::of(*test, variants));
+        }
+        self.keep_sound(trials, plans)?;
+
+        // A string that is odd on purpose need not keep the others odd.
+        let mut trials = Vec::new();
+        for (test, own) in &stand_ins {
+            if plans[*test].variants.len() < MOST_VARIANTS && own.strings() > 1 {
+                let some = 0..own.strings().min(MOST_SINGLE_STRINGS);
+                let all_but = some
+                    .clone()
+                    .map(|one| own.variant(Shape::Fitting, |it| it != one));
+                let only = some.map(|one| own.variant(Shape::Fitting, |it| it == one));
+                trials.extend(Trial::of(*test, all_but.chain(only)));
+            }
+        }
+        self.keep_sound(trials, plans)?;
+
+        for &test in tests {
+            self.add_numbers(&mut plans[test], test);
+        }
+        Ok(())
     }
-    // Only a test's own new form may answer for it.
-    let lost = verification
-        .tests
-        .iter()
-        .filter(|test| !test.losses.is_empty() || test.candidate.as_ref() != Some(&test.original));
-    let unverified = verification
-        .flaky
-        .iter()
-        .chain(verification.unchecked.iter().map(|it| &it.test))
-        .cloned();
-    let changed = |test: &String| chosen.iter().any(|it| it.test == *test);
-    Ok(Some(
-        lost.map(|test| test.original.clone())
-            .chain(unverified.filter(changed))
-            .collect(),
-    ))
+
+    fn sites_in(&self, test: Method) -> Vec<Site<'a>> {
+        let sites = self.sites.iter().copied();
+        sites.filter(|site| test.node.holds(site.literal)).collect()
+    }
+
+    fn stand_ins(&self, test: usize) -> StandIns<'a> {
+        let test = self.context.suite.tests[test];
+        StandIns::of(
+            test,
+            &self.sites_in(test),
+            self.mined,
+            &self.marks,
+            self.context,
+        )
+    }
+
+    /// A number only changes its format, so it goes with every variant, and is the last one alone.
+    fn add_numbers(&self, plan: &mut Plan, test: usize) {
+        let sites = self.sites_in(self.context.suite.tests[test]);
+        let numbers = replacements::for_numbers(&sites, self.mined);
+        if !numbers.is_empty() {
+            plan.variants.push(Variant::default());
+        }
+        for variant in &mut plan.variants {
+            variant.edits.extend_from_slice(&numbers);
+            variant.inputs_replaced += numbers.len() as u64;
+        }
+    }
+
+    /// Runs all trials as the tests of one class, and adds to the plans those that lose no coverage.
+    fn keep_sound(&self, mut trials: Vec<Trial>, plans: &mut [Plan]) -> Result<()> {
+        for _ in 0..MOST_COMPILATIONS {
+            if trials.is_empty() {
+                break;
+            }
+            let source = Source::parse(self.class_of(&trials))?;
+            let suite = Suite::of(&source);
+            let examined = self.original.with_suite(&suite)?;
+            let errors = &examined.checked()?.compile_errors;
+            if errors.is_empty() {
+                return self.judge(&trials, &examined, plans);
+            }
+            let mut compiles = suite.tests.iter().map(|test| {
+                let lines = test.node.line()..=test.node.last_line();
+                errors
+                    .iter()
+                    .all(|error| !lines.contains(&(error.line as usize)))
+            });
+            trials.retain(|_| compiles.next() == Some(true));
+        }
+        Ok(())
+    }
+
+    fn judge(&self, trials: &[Trial], examined: &Examined, plans: &mut [Plan]) -> Result<()> {
+        let runs = &examined.coverage()?.tests;
+        let mut unchanged = None;
+        for (number, trial) in trials.iter().enumerate() {
+            let run = runs.get(&examined.check.full_name(&trial_name(number)));
+            if trial.variant.edits.is_empty() {
+                unchanged = run.map(|run| (trial.test, run));
+                continue;
+            }
+            let (Some((test, before)), Some(after)) = (unchanged, run) else {
+                continue;
+            };
+            let variants = &mut plans[trial.test].variants;
+            if test == trial.test
+                && variants.len() < MOST_VARIANTS
+                && before.hits.is_subset(&after.hits)
+                && let Some(expected) = self.new_expectations(test, &before.values, &after.values)
+            {
+                let mut variant = trial.variant.clone();
+                variant.edits.extend(expected);
+                variants.push(variant);
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if a value has changed and cannot be written as a literal.
+    fn new_expectations(
+        &self,
+        test: usize,
+        before: &ProbeValues,
+        after: &ProbeValues,
+    ) -> Option<Vec<Edit>> {
+        let mut edits = Vec::new();
+        for (probe, (_, expected, _)) in expectations(self.context.suite.tests[test]).enumerate() {
+            if before.get(&probe) != after.get(&probe) {
+                let (form, literal) = after.get(&probe)?.split_once(' ')?;
+                if !["equals", "close", "array"].contains(&form) {
+                    return None;
+                }
+                edits.push((expected.range(), literal.to_owned()));
+            }
+        }
+        Some(edits)
+    }
+
+    /// The suite with the trials in place of its tests. Where a test expects a literal, its trial
+    /// reports the actual value.
+    fn class_of(&self, trials: &[Trial]) -> String {
+        let suite = self.context.suite;
+        let mut methods = String::new();
+        for (number, trial) in trials.iter().enumerate() {
+            let test = suite.tests[trial.test];
+            let mut edits = trial.variant.edits.clone();
+            edits.extend(
+                test.node
+                    .field("name")
+                    .map(|name| (name.range(), trial_name(number))),
+            );
+            for (probe, (assertion, _, actual)) in expectations(test).enumerate() {
+                let whole = assertion.range();
+                edits.push((
+                    whole.start..actual.range().start,
+                    format!("{OBSERVE}.see({probe}, "),
+                ));
+                edits.push((actual.range().end..whole.end, ")".to_owned()));
+            }
+            methods += &test.node.edited(&edits);
+            methods.push('\n');
+        }
+        let own = suite
+            .tests
+            .iter()
+            .filter(|test| test.owner() == suite.main_class());
+        let mut edits: Vec<_> = own.map(|test| (test.node.range(), String::new())).collect();
+        edits[0].1 = methods;
+        java::edited(suite.source.text(), &edits)
+    }
+}
+
+impl Trial {
+    /// The test as it is, and then each different variant. Nothing if no variant changes anything.
+    fn of(test: usize, variants: impl IntoIterator<Item = Variant>) -> Vec<Self> {
+        let mut distinct = vec![Variant::default()];
+        for variant in variants {
+            if !variant.edits.is_empty() && !distinct.contains(&variant) {
+                distinct.push(variant);
+            }
+        }
+        if distinct.len() == 1 {
+            return Vec::new();
+        }
+        distinct
+            .into_iter()
+            .map(|variant| Self { test, variant })
+            .collect()
+    }
+}
+
+fn trial_name(number: usize) -> String {
+    format!("testTrial{number}")
+}
+
+/// Each assertion that compares something with a literal, that literal, and the actual value.
+fn expectations(test: Method<'_>) -> impl Iterator<Item = (Node<'_>, Node<'_>, Node<'_>)> {
+    let locals = Locals::of(test);
+    let calls = test.node.descendants().filter_map(Call::from_node);
+    calls.filter_map(move |call| {
+        let mut operands = call.arguments();
+        let (expected, actual) = operands.next().zip(operands.next())?;
+        let is_literal = expected
+            .descendants()
+            .all(|part| part.kind() != "identifier");
+        let has_no_message = match (locals.value(expected), operands.next()) {
+            (Value::Number(_), _) => true,
+            (Value::Null | Value::Flag(_), _) => false,
+            (_, third) => third.is_none(),
+        };
+        let is_comparison = ["assertEquals", "assertArrayEquals"].contains(&call.name());
+        (is_comparison && is_literal && has_no_message).then_some((call.node, expected, actual))
+    })
 }

@@ -2,13 +2,13 @@
 //! best answer, only the tests that it changed and that verify are taken; every other test gets its
 //! rules version.
 
-mod harvest;
-
 use anyhow::Result;
 use serde_json::json;
 
-pub use self::harvest::Rewritten;
-use super::{Consultation, Context, Humanizer, Plan, generated};
+use super::{
+    Consultation, Context, Humanizer, Plan, generated,
+    harvest::{self, Rewritten},
+};
 use crate::{
     analysis::verify::{self, Examined},
     base::{store::files, tokens},
@@ -40,15 +40,15 @@ struct Judged {
 }
 
 impl Repair {
-    pub(super) fn plans(
+    pub(super) fn add_rewrites(
         &self,
+        plans: &mut [Plan],
         humanizer: &Humanizer,
         context: &Context,
         consultation: &mut Consultation,
-    ) -> Result<Vec<Plan>> {
+    ) -> Result<()> {
         let tests = &context.suite.tests;
-        let mut plans = vec![Plan::default(); tests.len()];
-        let own_names = super::render(context, &plans).names;
+        let own_names = super::render(context, plans).names;
         let mut taken = harvest::Taken::of(context.suite);
         let passing = humanizer.passing()?;
         let is_open = |&index: &usize| {
@@ -65,7 +65,7 @@ impl Repair {
                 }
             }
         }
-        Ok(plans)
+        Ok(())
     }
 
     fn rewrite(
@@ -77,7 +77,7 @@ impl Repair {
     ) -> Result<Judged> {
         let source = Source::parse_valid(piece)?;
         let suite = Suite::of(&source);
-        let original = humanizer.examine(&suite, true)?;
+        let original = humanizer.examine(&suite)?;
         let mut best = Judged::default();
         let mut feedback = String::new();
         for round in 1..=self.rounds {
@@ -145,7 +145,7 @@ fn pieces(tests: impl Iterator<Item = usize>, suite: &Suite, room: u64) -> Vec<V
 }
 
 /// The suite's text without some of its tests.
-fn without(suite: &Suite, is_left_out: impl Fn(usize) -> bool) -> String {
+pub(super) fn without(suite: &Suite, is_left_out: impl Fn(usize) -> bool) -> String {
     let text = suite.source.text();
     let mut kept = String::new();
     let mut from = 0;
@@ -182,7 +182,7 @@ fn judge(
             }
         };
         let suite = Suite::of(&source);
-        let candidate = humanizer.examine(&suite, true)?;
+        let candidate = humanizer.examine(&suite)?;
         let errors = &candidate.checked()?.compile_errors;
         if errors.is_empty() {
             let verification = verify::verify(original, Ok(&candidate))?;

@@ -10,6 +10,7 @@ mod diamonds;
 mod factories;
 mod grouping;
 pub mod imports;
+mod noise;
 mod plain_junit;
 mod qualified_names;
 mod sections;
@@ -21,6 +22,7 @@ pub mod variable_names;
 
 use indexmap::IndexSet;
 
+pub(super) use self::noise::has_noise;
 use super::{Context, Level, Plan, draft::Draft};
 use crate::base::yaml::keywords;
 
@@ -34,6 +36,7 @@ keywords! {
         Diamonds,
         Casts,
         AssertThrows,
+        Noise,
         UnusedValues,
         UnusedResults,
         VariableNames,
@@ -74,7 +77,7 @@ pub struct Additions {
     pub taken: IndexSet<String>,
 }
 
-const RULES: [(RuleName, Rule); 15] = [
+const RULES: [(RuleName, Rule); 16] = [
     (RuleName::TestNames, test_names::RULE),
     (RuleName::DebugOutput, debug_output::RULE),
     (RuleName::QualifiedNames, qualified_names::RULE),
@@ -83,6 +86,7 @@ const RULES: [(RuleName, Rule); 15] = [
     (RuleName::Diamonds, diamonds::RULE),
     (RuleName::Casts, casts::RULE),
     (RuleName::AssertThrows, assert_throws::RULE),
+    (RuleName::Noise, noise::RULE),
     (RuleName::UnusedValues, unused_values::RULE),
     (RuleName::UnusedResults, unused_results::RULE),
     (RuleName::VariableNames, variable_names::RULE),
@@ -114,20 +118,31 @@ pub(super) fn apply<'a>(
                 .chain([test.name.clone()]),
         );
     }
-    plain_junit::apply(context, drafts, &mut additions);
+    plain_junit::apply(context, drafts, plans, &mut additions);
     let is_wanted = |name| !context.style.skip.0.contains(&name);
     for (_, rule) in RULES.iter().filter(|(name, _)| is_wanted(*name)) {
-        let allows = |draft: &&mut Draft| {
-            rule.safety == Safety::KeepsBehaviour || draft.plan.level == Level::Full
-        };
-        (rule.apply)(
-            context,
-            &mut drafts.iter_mut().filter(allows).collect::<Vec<_>>(),
-            &mut additions,
-        );
+        let allowed = drafts.iter_mut().filter(|draft| rule.allows(draft));
+        (rule.apply)(context, &mut Vec::from_iter(allowed), &mut additions);
     }
     if is_wanted(RuleName::Grouping) {
         grouping::sort(drafts);
     }
     additions
+}
+
+/// The rules that may touch a person's test. They remove statements, or turn one into
+/// `assertThrows`.
+pub(super) fn apply_structural<'a>(context: &Context<'a>, draft: &mut Draft<'a>) {
+    for (name, rule) in &RULES {
+        let is_structural = matches!(name, RuleName::AssertThrows | RuleName::UnusedValues);
+        if is_structural && !context.style.skip.0.contains(name) && rule.allows(draft) {
+            (rule.apply)(context, &mut [draft], &mut Additions::default());
+        }
+    }
+}
+
+impl Rule {
+    fn allows(&self, draft: &Draft) -> bool {
+        self.safety == Safety::KeepsBehaviour || draft.plan.level == Level::Full
+    }
 }

@@ -1,10 +1,13 @@
-//! The circumstances of the call under test. Each states what is so, never why, and is read from
-//! the test's own code.
+//! The circumstances of the call under test, as the test's own code shows them.
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::{
     Context,
     draft::{Draft, Step},
-    facts::{character_name, class_words, is_plumbing, is_query, nouns, type_noun},
+    facts::{class_words, is_plumbing, is_query, nouns, type_noun},
+    values::{self, EXACT, describe},
 };
 use crate::java::{Node, Value, simple_type, symbols::written_type, words};
 
@@ -12,6 +15,8 @@ use crate::java::{Node, Value, simple_type, symbols::written_type, words};
 pub const NOTABLE: u8 = 2;
 /// How many objects back the receiver's making is followed.
 const MAX_ANCESTORS: usize = 6;
+/// Of a longer test, only the last calls before the one under test are described.
+const MOST_EARLIER_CALLS: usize = 20;
 
 #[derive(Clone, PartialEq)]
 pub struct Circumstance {
@@ -25,17 +30,10 @@ pub struct Circumstance {
     pub refines: Option<String>,
 }
 
-/// A number or a length by which tests can be compared.
-pub struct Size {
-    pub value: f64,
-    /// For the least and for the most.
-    pub phrases: [Circumstance; 2],
-}
-
 #[derive(Default)]
 pub struct Situation {
     pub circumstances: Vec<Circumstance>,
-    pub sizes: Vec<Size>,
+    known: FxHashSet<(&'static str, String)>,
 }
 
 impl Circumstance {
@@ -60,20 +58,7 @@ impl Situation {
         for argument in focus.arguments().zip(nouns(focus, draft, context)) {
             situation.add_arguments_past(argument, draft, context);
         }
-        let earlier = draft
-            .steps
-            .iter()
-            .take_while(|step| !step.node.holds(focus))
-            .filter(|step| step.assertion().is_none());
-        for call in earlier
-            .filter_map(Step::expression)
-            .map(Node::bare)
-            .filter(|node| node.kind() == "method_invocation")
-        {
-            if !is_plumbing(call) {
-                situation.add("after", words::capitalised(call.name()), 8);
-            }
-        }
+        situation.add_earlier_calls(focus, draft, context);
         let count = ["No", "One", "Two", "Three", "Four", "Five", "Six", "Seven"]
             .get(focus.arguments().count())
             .unwrap_or(&"Many");
@@ -85,17 +70,67 @@ impl Situation {
         situation
     }
 
+    /// Whatever they are called on. They are the least telling facts.
+    fn add_earlier_calls<'a>(&mut self, focus: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) {
+        let before = draft
+            .steps
+            .iter()
+            .take_while(|step| !step.node.holds(focus));
+        let acts = before.filter(|step| step.assertion().is_none());
+        let mut calls: Vec<_> = acts.filter_map(Step::expression).map(Node::bare).collect();
+        calls.retain(|&call| call.is_call() && !is_plumbing(call));
+        let mut counts = IndexMap::<String, usize>::new();
+        for &call in calls.iter().rev().take(MOST_EARLIER_CALLS) {
+            let name = match call.field("type") {
+                Some(class) => format!("New{}", class_words(simple_type(class.text()))),
+                None => words::capitalised(call.name()),
+            };
+            self.add(
+                "after",
+                name.clone(),
+                if call.name().is_empty() { 9 } else { 6 },
+            );
+            self.add_arguments(call, "after", &format!("{name}With"), 7, draft, context);
+            *counts.entry(name).or_default() += 1;
+        }
+        for (name, count) in counts.into_iter().filter(|(_, count)| *count > 1) {
+            let times = if count == 2 {
+                "Twice".to_owned()
+            } else {
+                format!("{count}Times")
+            };
+            self.add_new(Circumstance {
+                refines: Some(name.clone()),
+                ..Circumstance::new("after", name + &times, 6)
+            });
+        }
+    }
+
     fn add(&mut self, link: &'static str, text: String, rank: u8) {
         self.add_new(Circumstance::new(link, text, rank));
     }
 
-    fn add_new(&mut self, new: Circumstance) {
-        if !self
-            .circumstances
-            .iter()
-            .any(|known| known.link == new.link && known.text == new.text)
-        {
+    pub fn add_new(&mut self, new: Circumstance) {
+        if self.known.insert((new.link, new.text.clone())) {
             self.circumstances.push(new);
+        }
+    }
+
+    /// Each phrase refines the one before it, and the first refines what the `prefix` names.
+    fn add_phrases(
+        &mut self,
+        link: &'static str,
+        prefix: &str,
+        distance: u8,
+        phrases: Vec<(String, u8)>,
+    ) {
+        let mut refines = prefix.strip_suffix("With").map(String::from);
+        for (text, rank) in phrases {
+            let text = format!("{prefix}{text}");
+            self.add_new(Circumstance {
+                refines: refines.replace(text.clone()),
+                ..Circumstance::new(link, text, rank.saturating_add(distance))
+            });
         }
     }
 
@@ -110,95 +145,46 @@ impl Situation {
         draft: &Draft<'a>,
         context: &Context<'a>,
     ) {
-        let (nouns, arguments): (_, Vec<_>) =
-            (nouns(call, draft, context), call.arguments().collect());
-        let same = |a: Node, b: Node| {
-            draft.locals.behind(a).is_some() && a.bare().text() == b.bare().text()
-        };
+        let nouns = nouns(call, draft, context);
+        let arguments: Vec<_> = call.arguments().collect();
+        let is_under_test = link == "with" && prefix.is_empty();
         for (index, (noun, &argument)) in nouns.iter().zip(&arguments).enumerate() {
             let value = draft.locals.value(argument);
+            let phrases = describe(value, noun);
             let class = written_type(argument, &draft.locals).map(|class| class_words(&class));
             // Among overloads, the type says more than the parameter's name.
-            if let (Some(class), Value::Null | Value::Empty, "with", "") =
-                (&class, value, link, prefix)
+            if let Some(class) = &class
+                && is_under_test
+                && matches!(value, Value::Null | Value::Empty)
+                && !noun.ends_with(class)
             {
-                for ((exact, _), (vague, _)) in describe(value, class)
-                    .into_iter()
-                    .zip(describe(value, noun))
-                {
-                    let class = if noun.ends_with(class) {
-                        None
-                    } else {
-                        Some(exact)
-                    };
-                    class.into_iter().for_each(|exact| {
-                        self.add_new(Circumstance {
-                            refines: Some(vague.clone()),
-                            ..Circumstance::new(link, exact, 3)
-                        })
-                    });
-                }
+                self.add_new(Circumstance {
+                    refines: Some(phrases[0].0.clone()),
+                    ..Circumstance::new(link, describe(value, class).remove(0).0, 3)
+                });
             }
-            let refines = prefix.strip_suffix("With").map(String::from);
-            let phrase = |text: String, rank: u8| Circumstance {
-                refines: refines.clone(),
-                ..Circumstance::new(
-                    link,
-                    format!("{prefix}{text}"),
-                    rank.saturating_add(distance),
-                )
-            };
-            let mut add = |text: String, rank: u8| self.add_new(phrase(text, rank));
-            if call
-                .field("object")
-                .is_some_and(|receiver| same(receiver, argument))
+            self.add_phrases(link, prefix, distance, phrases);
+
+            let mut others = Vec::from_iter(class.map(|class| (class, 4)));
+            let receiver = call.field("object");
+            if receiver.is_some_and(|receiver| is_same_variable(receiver, argument, draft)) {
+                others.push(("Itself".into(), 0));
+            }
+            if let Some(before) = index.checked_sub(1) {
+                let previous = (arguments[before], nouns[before].as_str());
+                others.extend(relation(previous, (argument, noun), draft));
+            }
+            if let Some(length) = array_length(argument, draft).filter(|length| *length != "0") {
+                others.push((format!("{noun}OfLength{length}"), EXACT));
+            }
+            if let Value::Text(text) = value
+                && let Some(sign) = values::first_sign(text)
             {
-                add("Itself".into(), 0);
+                others.push((format!("{noun}StartingWith{sign}"), EXACT + 3));
             }
-            class.into_iter().for_each(|class| add(class, 4));
-            describe(value, noun)
-                .into_iter()
-                .for_each(|(text, rank)| add(text, rank));
-            if let Some((previous, other)) = index
-                .checked_sub(1)
-                .map(|before| (&nouns[before], arguments[before]))
-            {
-                match (draft.locals.value(other), value) {
-                    (Value::Number(a), Value::Number(b)) if a > b => {
-                        add(format!("{previous}Above{noun}"), 5)
-                    }
-                    (Value::Number(a), Value::Number(b)) if a < b => {
-                        add(format!("{previous}Below{noun}"), 5)
-                    }
-                    (Value::Number(_), Value::Number(_)) => {
-                        add(format!("{previous}EqualTo{noun}"), 4)
-                    }
-                    (Value::Text(a), Value::Text(b)) if a == b && !a.is_empty() => {
-                        add(format!("{previous}EqualTo{noun}"), 5)
-                    }
-                    (Value::Unknown, _) if same(other, argument) => add(
-                        format!("Same{}Twice", type_noun(argument, &draft.locals)),
-                        2,
-                    ),
-                    _ => {}
-                }
+            for phrase in others {
+                self.add_phrases(link, prefix, distance, vec![phrase]);
             }
-            let origin = draft.locals.origin(argument);
-            let length = origin
-                .field("dimensions")
-                .and_then(|first| first.named_children().next()?.text().parse().ok());
-            let size = match value {
-                Value::Number(number) => Some((number, ["Smaller", "Larger"])),
-                Value::Text(text) => Some((text.len() as f64, ["Shorter", "Longer"])),
-                _ => length.map(|length| (length, ["Shorter", "Longer"])),
-            };
-            let phrases = |adjectives: [&str; 2]| {
-                adjectives.map(|adjective| phrase(format!("{adjective}{noun}"), u8::MAX))
-            };
-            self.sizes.extend(size.map(|(value, adjectives)| Size {
-                value,
-                phrases: phrases(adjectives),
-            }));
         }
     }
 
@@ -307,64 +293,60 @@ impl Situation {
             .into_iter()
             .flat_map(|local| &local.uses);
         let stores = uses.filter(|used| used.role() == "array" && used.index() < argument.index());
-        for stored in stores.filter_map(|used| {
-            used.parent()
-                .filter(|access| access.role() == "left")?
-                .parent()?
-                .field("right")
-        }) {
+        let stored_by = |array: &Node<'a>| {
+            let element = array.parent().filter(|access| access.role() == "left")?;
+            element.parent()?.field("right")
+        };
+        let stored: Vec<_> = stores.filter_map(stored_by).collect();
+        if !stored.is_empty() {
+            let count = values::number(stored.len() as f64).unwrap_or_default();
+            let plural = if stored.len() > 1 { "s" } else { "" };
             self.add("with", format!("Filled{noun}"), 5);
-            for (text, rank) in describe(draft.locals.value(stored), "Element") {
-                self.add("with", text, rank + 5);
-            }
+            self.add("with", format!("{count}Element{plural}Set"), EXACT + 1);
+        }
+        for &element in stored.iter().take(MOST_EARLIER_CALLS) {
+            self.add_phrases(
+                "with",
+                "",
+                2,
+                describe(draft.locals.value(element), "Element"),
+            );
         }
     }
 }
 
-/// Phrases for a value, with their ranks.
-fn describe(value: Value, noun: &str) -> Vec<(String, u8)> {
-    let one = |adjective: &str, rank| vec![(format!("{adjective}{noun}"), rank)];
-    match value {
-        Value::Null if noun == "Object" || noun == "Argument" => vec![("Null".into(), 0)],
-        Value::Null => one("Null", 0),
-        Value::Empty | Value::Text("") => one("Empty", 1),
-        Value::Text(text) if text.trim().is_empty() => one("Blank", 1),
-        Value::Number(number) if number < 0.0 => one("Negative", 1),
-        Value::Number(0.0) if noun == "Number" => vec![("Zero".into(), 2)],
-        Value::Number(0.0) => one("Zero", if noun.ends_with("Argument") { 3 } else { 2 }),
-        Value::Number(_) => one("Positive", 5),
-        Value::Flag(flag) => {
-            vec![(
-                format!(
-                    "{}{}",
-                    noun.trim_start_matches("Flag"),
-                    if flag { "True" } else { "False" }
-                ),
-                3,
-            )]
+fn is_same_variable(one: Node, other: Node, draft: &Draft) -> bool {
+    draft.locals.behind(one).is_some() && one.bare().text() == other.bare().text()
+}
+
+/// How an argument compares with the one before it. Each comes with its noun.
+fn relation<'a>(
+    (previous, previous_noun): (Node<'a>, &str),
+    (argument, noun): (Node<'a>, &str),
+    draft: &Draft<'a>,
+) -> Option<(String, u8)> {
+    let (verb, rank) = match (draft.locals.value(previous), draft.locals.value(argument)) {
+        (Value::Number(a), Value::Number(b)) if a > b => ("Above", 5),
+        (Value::Number(a), Value::Number(b)) if a < b => ("Below", 5),
+        (Value::Number(_), Value::Number(_)) => ("EqualTo", 4),
+        (Value::Text(a), Value::Text(b)) if a == b && !a.is_empty() => ("EqualTo", 5),
+        (Value::Unknown, _) if is_same_variable(previous, argument, draft) => {
+            return Some((
+                format!("Same{}Twice", type_noun(argument, &draft.locals)),
+                2,
+            ));
         }
-        Value::Nulls => vec![(format!("{noun}OfNulls"), 3)],
-        Value::Mock => one("Mock", 4),
-        Value::Constant(name) => vec![(words::upper_camel(name), 3)],
-        Value::Character(text) => character_name(text).map_or(Vec::new(), |name| {
-            vec![(format!("{name}As{noun}").replace("AsCharacter", ""), 3)]
-        }),
-        Value::Text(text) => {
-            let mut phrases = one("NonEmpty", 5);
-            phrases.extend(
-                text.chars()
-                    .all(|c| c.is_ascii_digit())
-                    .then(|| (format!("Numeric{noun}"), 3)),
-            );
-            phrases.extend(
-                text.chars()
-                    .all(char::is_alphabetic)
-                    .then(|| (format!("Alphabetic{noun}"), 6)),
-            );
-            phrases
-                .extend(character_name(text).map(|name| (format!("{noun}StartingWith{name}"), 6)));
-            phrases
-        }
-        Value::Unknown => Vec::new(),
-    }
+        _ => return None,
+    };
+    Some((format!("{previous_noun}{verb}{noun}"), rank))
+}
+
+fn array_length<'a>(array: Node<'a>, draft: &Draft<'a>) -> Option<&'a str> {
+    let length = draft
+        .locals
+        .origin(array)
+        .field("dimensions")?
+        .named_children()
+        .next()?;
+    (length.kind() == "decimal_integer_literal").then(|| length.text())
 }

@@ -111,8 +111,8 @@ fn namesakes_differ_by_their_facts_and_only_twins_by_a_letter() {
             Naming::Underscores
         ),
         [
-            "format_withSmallerOffset_returnsZero",
-            "format_withLargerOffset_returnsZero",
+            "format_withOffset3_returnsZero",
+            "format_withOffset9_returnsZero",
             "format_withNegativeOffset_returnsZero",
             "format_afterClose_returnsZero",
             "close_succeeds",

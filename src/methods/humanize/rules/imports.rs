@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use super::RuleName;
-use crate::methods::humanize::Context;
+use crate::{
+    java::{Edit, Node, Source},
+    methods::humanize::Context,
+};
 
 /// A class whose members a generator imports, and the test for a name that shows a need of them.
 type Star = (&'static str, fn(&str) -> bool);
@@ -26,7 +29,7 @@ fn is_junits(name: &str) -> bool {
 }
 
 /// The line that imports all assertions.
-pub(super) fn assertions(context: &Context) -> String {
+pub fn assertions(context: &Context) -> String {
     let is_junit_5 = context
         .suite
         .source
@@ -35,40 +38,53 @@ pub(super) fn assertions(context: &Context) -> String {
     format!("import static {}.*;", STARS[usize::from(is_junit_5)].0)
 }
 
-/// The import block for this code: static imports first, and a blank line after each group.
+/// The imports, with the comments between them and at the end of their last line.
+pub fn block(source: &Source) -> Vec<Node<'_>> {
+    let Some((first, last)) = source.imports().next().zip(source.imports().last()) else {
+        return Vec::new();
+    };
+    let is_within = |node: &Node| {
+        let ends_the_last_line = node.is_comment() && node.line() == last.last_line();
+        node.index() >= first.index() && (node.index() <= last.index() || ends_the_last_line)
+    };
+    source.root().children().filter(is_within).collect()
+}
+
+/// The import block for this code: static imports first, and a blank line after each group. A block
+/// with comments keeps its order, so that each comment stays with its import.
 pub fn tidied<'a>(
     context: &Context,
     more: impl Iterator<Item = &'a String>,
     code: &[&str],
 ) -> String {
-    let used: FxHashSet<_> = code.iter().flat_map(|code| names_in(code)).collect();
-    let own = context
-        .suite
-        .source
-        .imports()
-        .map(|line| line.text().split_whitespace().collect::<Vec<_>>().join(" "));
-    let is_needed = |line: &String| {
-        let path = line
-            .trim_start_matches("import ")
-            .trim_start_matches("static ")
-            .trim_end_matches([';', ' ']);
-        match path.rsplit_once('.') {
-            _ if context.style.skip.0.contains(&RuleName::Imports)
-                && context.style.plain.is_none() =>
-            {
-                true
+    let source = context.suite.source;
+    let used = Used::by(code, source.package());
+    let keeps_all =
+        context.style.skip.0.contains(&RuleName::Imports) && context.style.plain.is_none();
+    let is_needed = |line: &String| keeps_all || used.needs(line);
+    let own: Vec<_> = source.imports().map(one_line).collect();
+    let mut lines: BTreeSet<_> = own
+        .iter()
+        .cloned()
+        .chain(more.cloned())
+        .filter(is_needed)
+        .collect();
+    let block = block(source);
+    if block.iter().any(|node| node.is_comment()) {
+        let mut text = String::new();
+        for (position, &node) in block.iter().enumerate() {
+            if !node.is_comment() && !lines.remove(&one_line(node)) {
+                continue;
             }
-            Some((class, "*")) => STARS
-                .iter()
-                .find(|star| star.0 == class)
-                .is_none_or(|star| used.iter().any(|name| star.1(name))),
-            Some((package, name)) => {
-                used.contains(name) && package != context.suite.source.package()
+            let shares_its_line = position > 0 && block[position - 1].last_line() == node.line();
+            if shares_its_line && text.ends_with(&format!("{}\n", block[position - 1].text())) {
+                text.replace_range(text.len() - 1.., " ");
             }
-            None => true,
+            text.extend([node.text(), "\n"]);
         }
-    };
-    let lines: BTreeSet<_> = own.chain(more.cloned()).filter(is_needed).collect();
+        text.extend(lines.into_iter().map(|line| line + "\n"));
+        return text + "\n";
+    }
     let (statics, others): (Vec<_>, Vec<_>) = lines
         .into_iter()
         .partition(|line| line.starts_with("import static "));
@@ -77,6 +93,63 @@ pub fn tidied<'a>(
         .filter(|group| !group.is_empty())
         .map(|group| group.join("\n") + "\n\n")
         .collect()
+}
+
+/// For a person's suite, whose imports keep their order: the unused ones go, if the style says so.
+pub fn removals(context: &Context) -> Vec<Edit> {
+    if !context.style.all_tests || context.style.skip.0.contains(&RuleName::Imports) {
+        return Vec::new();
+    }
+    let source = context.suite.source;
+    let others = source
+        .root()
+        .children()
+        .filter(|node| node.kind() != "import_declaration");
+    let code: Vec<_> = others.map(Node::text).collect();
+    let used = Used::by(&code, source.package());
+    let removal = |import: Node| {
+        let ends_its_line = source.text()[import.range().end..].starts_with('\n');
+        let end = import.range().end + usize::from(ends_its_line);
+        (import.range().start..end, String::new())
+    };
+    let unused = source
+        .imports()
+        .filter(|&import| !used.needs(&one_line(import)));
+    unused.map(removal).collect()
+}
+
+pub fn one_line(import: Node) -> String {
+    Vec::from_iter(import.text().split_whitespace()).join(" ")
+}
+
+/// The names that some code uses.
+pub struct Used<'a> {
+    names: FxHashSet<&'a str>,
+    package: &'a str,
+}
+
+impl<'a> Used<'a> {
+    pub fn by(code: &[&'a str], package: &'a str) -> Self {
+        Self {
+            names: code.iter().flat_map(|code| names_in(code)).collect(),
+            package,
+        }
+    }
+
+    pub fn needs(&self, import: &str) -> bool {
+        let path = import
+            .trim_start_matches("import ")
+            .trim_start_matches("static ")
+            .trim_end_matches([';', ' ']);
+        match path.rsplit_once('.') {
+            Some((class, "*")) => STARS
+                .iter()
+                .find(|star| star.0 == class)
+                .is_none_or(|star| self.names.iter().any(|name| star.1(name))),
+            Some((package, name)) => self.names.contains(name) && package != self.package,
+            None => true,
+        }
+    }
 }
 
 /// The words of code and comments, but not of strings. It errs towards more words.

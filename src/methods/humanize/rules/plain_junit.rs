@@ -1,12 +1,12 @@
 //! On request: no EvoSuite runner, scaffolding or `verifyException`. `junit5` moves the result on,
 //! if that is asked for.
-//! It applies to the whole suite or not at all, and always needs a check.
+//! It applies to a whole file or not at all, and always needs a check.
 
 use super::Additions;
 use crate::{
     java::Node,
     methods::humanize::{
-        Context, Plain,
+        Context, Plain, Plan,
         draft::{Draft, Piece},
     },
 };
@@ -14,6 +14,7 @@ use crate::{
 pub(super) fn apply<'a>(
     context: &Context<'a>,
     drafts: &mut [Draft<'a>],
+    plans: &[Plan],
     additions: &mut Additions,
 ) {
     let Some((plain, class)) = context.style.plain.zip(context.suite.main_class()) else {
@@ -34,7 +35,8 @@ pub(super) fn apply<'a>(
         .dropped_members
         .extend(parts.filter(is_evosuites).map(Node::index));
     drafts.iter_mut().for_each(replace_origin_checks);
-    if plain == Plain::Junit5 && drafts.len() == context.suite.tests.len() {
+    let in_this_file = plans.iter().filter(|plan| !plan.is_left_out);
+    if plain == Plain::Junit5 && drafts.len() == in_this_file.count() {
         share_time_limit(drafts, additions);
     }
 }

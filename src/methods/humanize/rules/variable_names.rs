@@ -135,6 +135,14 @@ fn is_plain(variable: Variable) -> bool {
         .contains(&element)
 }
 
+/// What it is passed as says more than its class does.
+fn is_a_container(variable: Variable) -> bool {
+    let class = erased(variable.type_text());
+    ["[]", "List", "Set", "Map", "Vector", "Stack"]
+        .iter()
+        .any(|ending| class.ends_with(ending))
+}
+
 /// The best name first.
 fn roles<'a>(
     variable: Variable<'a>,
@@ -230,6 +238,9 @@ fn roles<'a>(
                 .chain(with),
         );
         names.extend((is_fluent && is_result).then(|| "result".to_owned()));
+        if is_a_container(variable) {
+            names.extend(parameters.clone());
+        }
         names.push(noun.clone());
         names.extend(
             parameters

@@ -39,17 +39,18 @@ final class EvoSuiteRuntime {
     }
 
     /** Null for a suite that does not run under EvoRunner. */
-    static EvoSuiteRuntime of(String suite) throws ReflectiveOperationException {
+    static Annotation parametersOf(String suite) throws ReflectiveOperationException {
         for (Annotation annotation : Class.forName(suite, false, ClassLoader.getSystemClassLoader()).getAnnotations()) {
             if (annotation.annotationType().getName().equals(PACKAGE + "EvoRunnerParameters")) {
-                return new EvoSuiteRuntime(suite, annotation);
+                return annotation;
             }
         }
         return null;
     }
 
-    private EvoSuiteRuntime(String suite, Annotation parameters) throws ReflectiveOperationException {
+    EvoSuiteRuntime(String suite) throws ReflectiveOperationException {
         this.suite = suite;
+        Annotation parameters = parametersOf(suite);
         for (String runner : new String[] {"EvoRunner", "EvoRunnerJUnit5"}) {
             setIfPresent(runner, "useAgent", false);
             setIfPresent(runner, "useClassLoader", false);

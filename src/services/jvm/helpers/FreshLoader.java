@@ -85,7 +85,7 @@ final class FreshLoader extends SecureClassLoader {
     private Optional<Loadable> find(String name) throws ClassNotFoundException {
         String path = name.replace('.', '/') + ".class";
         Optional<File> overlaid = overlaid(name);
-        String key = overlaid.map(File::getPath).orElse(name);
+        String key = (evosuite == null ? "" : "instrumented ") + overlaid.map(File::getPath).orElse(name);
         Optional<Loadable> found = CACHE.get(key);
         if (found == null) {
             try {

@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TimeZone;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jacoco.agent.rt.RT;
 import org.jacoco.agent.rt.internal_0e20598.Offline;
@@ -45,7 +46,8 @@ public final class Worker extends Events {
     private final Engine engine = Engine.create();
     private final boolean isAsIs;
     private EvoSuiteRuntime evosuite;
-    private FreshLoader loader;
+    /** By whether its test classes run under EvoSuite's runner, which changes every class that they load. */
+    private final Map<Boolean, FreshLoader> loaders = new HashMap<>();
     private Observer observer;
     private boolean isMutant;
     private boolean hasHung;
@@ -93,14 +95,28 @@ public final class Worker extends Events {
             run(suites, request[1], request[4], ClassLoader.getSystemClassLoader());
             return;
         }
-        evosuite = evosuite == null ? EvoSuiteRuntime.of(suites.get(0)) : evosuite;
-        if (loader == null || request[3].equals("fresh")) {
-            List<File> overlays = Arrays.stream(request[0].split(File.pathSeparator))
-                    .filter(folder -> !folder.isEmpty())
-                    .map(File::new)
-                    .collect(Collectors.toList());
-            loader = new FreshLoader(overlays, request[1], evosuite);
+        if (request[3].equals("fresh")) {
+            loaders.clear();
         }
+        Map<Boolean, List<String>> byRunner = new TreeMap<>();
+        for (String suite : suites) {
+            byRunner.computeIfAbsent(EvoSuiteRuntime.parametersOf(suite) != null, none -> new ArrayList<>()).add(suite);
+        }
+        for (Map.Entry<Boolean, List<String>> group : byRunner.entrySet()) {
+            runInOwnLoader(group.getValue(), group.getKey(), request);
+        }
+    }
+
+    private void runInOwnLoader(List<String> suites, boolean hasRunner, String[] request) throws ReflectiveOperationException {
+        if (hasRunner && evosuite == null) {
+            evosuite = new EvoSuiteRuntime(suites.get(0));
+        }
+        List<File> overlays = Arrays.stream(request[0].split(File.pathSeparator))
+                .filter(folder -> !folder.isEmpty())
+                .map(File::new)
+                .collect(Collectors.toList());
+        FreshLoader loader =
+                loaders.computeIfAbsent(hasRunner, none -> new FreshLoader(overlays, request[1], hasRunner ? evosuite : null));
         suites.forEach(loader::requireOwn);
         Thread.currentThread().setContextClassLoader(loader);
         run(suites, request[1], request[4], loader);

@@ -188,25 +188,32 @@ final class ContainerChanges {
                 other -> edited(changed -> changed.set(index, other)));
     }
 
-    /** Like the last element, and not equal to it. */
+    /** Like one of the elements, the last by choice, and equal to none: a set or a map would not take a repeat. */
     private Object extraElement() throws Exception {
         if (elements.isEmpty()) {
             return Forgery.sample(elementType);
         }
         Object last = elements.get(elements.size() - 1);
         if (last instanceof Map.Entry && elementType == Map.Entry.class) {
-            return new AbstractMap.SimpleEntry<>(unlike(((Map.Entry<?, ?>) last).getKey()), ((Map.Entry<?, ?>) last).getValue());
+            List<Object> keys = elements.stream().map(entry -> ((Map.Entry<?, ?>) entry).getKey()).collect(Collectors.toList());
+            return new AbstractMap.SimpleEntry<>(unlikeAll(keys), ((Map.Entry<?, ?>) last).getValue());
         }
-        return unlike(last);
+        return unlikeAll(elements);
     }
 
-    private Object unlike(Object value) throws Exception {
-        for (Change change : value == null ? new ArrayList<Change>() : changes.ofStandIn(value).list) {
-            if (!change.name.equals(Changes.NULL) && !change.name.equals(Changes.COPY)) {
-                return change.maker.make(change.levels);
+    private Object unlikeAll(List<Object> values) throws Exception {
+        for (int index = values.size() - 1; index >= Math.max(0, values.size() - MOST_ELEMENTS); index--) {
+            Object value = values.get(index);
+            for (Change change : value == null ? new ArrayList<Change>() : changes.ofStandIn(value).list) {
+                if (!change.name.equals(Changes.NULL) && !change.name.equals(Changes.COPY)) {
+                    Object changed = change.maker.make(change.levels);
+                    if (!values.contains(changed)) {
+                        return changed;
+                    }
+                }
             }
         }
-        return value;
+        return values.get(values.size() - 1);
     }
 
     private Change add(String name, Consumer<List<Object>> edit) {

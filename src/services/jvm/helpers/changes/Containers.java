@@ -72,13 +72,16 @@ final class Containers {
         return model instanceof SortedMap ? Collections.unmodifiableSortedMap((SortedMap<?, ?>) copy) : Collections.unmodifiableMap(copy);
     }
 
-    /** Null if its class has no public `clone`. */
+    /** Null if no public class of its own has a public `clone`. A large `EnumSet`'s own class is not public. */
     private static Object cloneOf(Object model) {
-        try {
-            return model.getClass().getMethod("clone").invoke(model);
-        } catch (ReflectiveOperationException notCloneable) {
-            return null;
+        for (Class<?> type = model.getClass(); type != null; type = type.getSuperclass()) {
+            try {
+                return type.getMethod("clone").invoke(model);
+            } catch (ReflectiveOperationException notHere) {
+                // A superclass may declare it too.
+            }
         }
+        return null;
     }
 
     static Collection<?> inOtherClass(Collection<?> all) {

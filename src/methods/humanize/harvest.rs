@@ -1,4 +1,4 @@
-//! Takes single tests out of a model's answers, each with the members that it needs, and keeps
+//! Takes single tests out of other versions of a suite, each with the members that it needs, and keeps
 //! their names apart.
 
 use std::collections::HashMap;
@@ -155,6 +155,14 @@ impl Taken {
             self.0.insert(name.clone(), texts_of(&tests, &name));
         }
         tests
+    }
+
+    /// The name itself, or the first with a letter after it that is not in use.
+    pub fn free_name(&self, name: &str) -> String {
+        let lettered = (1..).map(|number| format!("{name}_variant{}", letters(number)));
+        let mut names = std::iter::once(name.to_owned()).chain(lettered);
+        let free = names.find(|name| !self.0.contains_key(name));
+        free.expect("letters do not run out")
     }
 
     /// A test whose name is false, numbered or in use gets the name that the rules give it.

@@ -1,0 +1,104 @@
+//! The mutation matrix of one suite, from the store where it is known.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Examined, examined::once};
+use crate::{
+    analysis::mutation::{self, Column, Matrix, Trial},
+    base::store::Key,
+    services::tools::pins,
+};
+
+impl Examined<'_> {
+    pub fn matrix(&self) -> Result<&Matrix> {
+        self.stored_matrix(|| self.run_matrix(false))
+    }
+
+    /// The same matrix, for which no test is run that the `original` or an earlier candidate had.
+    pub(super) fn matrix_beside(&self, original: &Examined) -> Result<&Matrix> {
+        // Before the store's lock is taken, since two suites may be each other's originals.
+        let known = original.matrix()?;
+        self.stored_matrix(|| {
+            let mut alone = original.coverage()?.tests.values();
+            let tests_lean_on_others = alone.any(|test| test.needs_own_jvm)
+                || original.fingerprint()?.is_coupled
+                || self.fingerprint()?.is_coupled;
+            if tests_lean_on_others {
+                self.run_matrix(false)
+            } else {
+                self.run_new_tests(original, known)
+            }
+        })
+    }
+
+    /// Without the store.
+    pub fn run_matrix(&self, fresh_jvms: bool) -> Result<Matrix> {
+        let is_coupled = !self.check.uses_evosuite() && self.fingerprint()?.is_coupled;
+        self.with_trial(&self.passing()?, |trial| {
+            let trial = Trial {
+                fresh_jvms,
+                ..trial
+            };
+            let mut matrix = trial.matrix(&self.matrix_key()?)?;
+            if is_coupled {
+                trial.add_whole_class_kills(&mut matrix)?;
+            }
+            Ok(matrix)
+        })
+    }
+
+    fn run_new_tests(&self, original: &Examined, known: &Matrix) -> Result<Matrix> {
+        let store = self.jvm.home.store();
+        let mut of_the_original = known.columns();
+        let mut unpaired = known.tests.clone();
+        let mut found = Vec::new();
+        let mut new_tests = Vec::new();
+        for test in self.passing()? {
+            let column = match self.twin_among(&test, original, &unpaired)?.cloned() {
+                Some(twin) => {
+                    unpaired.retain(|other| *other != twin);
+                    of_the_original.remove(&twin)
+                }
+                None => store.get::<Column>(&self.column_key(&test)?),
+            };
+            if column.is_none() {
+                new_tests.push(test.clone());
+            }
+            found.push((test, column));
+        }
+        let key = self.matrix_key()?;
+        let run = self.with_trial(&new_tests, |trial| trial.matrix(&key))?;
+        let mut of_new_tests = run.columns();
+        for (test, column) in &of_new_tests {
+            // A test that needs its siblings has no outcomes of its own to keep.
+            let observed = self.coverage()?.tests.get(test);
+            if observed.is_some_and(|observed| !observed.needs_own_jvm) {
+                store.put(&self.column_key(test)?, column)?;
+            }
+        }
+        // A flaky test has no column.
+        let columns = found.into_iter().filter_map(|(test, column)| {
+            let column = column.or_else(|| of_new_tests.remove(&test))?;
+            Some((test, column))
+        });
+        Ok(run.with_columns(columns.collect()))
+    }
+
+    fn stored_matrix(&self, compute: impl FnOnce() -> Result<Matrix>) -> Result<&Matrix> {
+        once(&self.matrix, || {
+            self.jvm.home.store().value(&self.matrix_key()?, compute)
+        })
+    }
+
+    fn matrix_key(&self) -> Result<Key> {
+        let inputs = json!([mutation::VERSION, self.identity()?]);
+        Ok(Key::new("matrices", inputs))
+    }
+
+    fn column_key(&self, test: &str) -> Result<Key> {
+        let mutants = json!([self.mutated, pins::PIT.file, self.jvm.bounds.mutators]);
+        let inputs = json!([mutation::VERSION, self.identity_of(test)?, mutants]);
+        Ok(Key::new("test-outcomes", inputs))
+    }
+}
