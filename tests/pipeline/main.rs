@@ -20,6 +20,7 @@ mod generation;
 mod humanize;
 mod imports;
 mod inputs;
+mod merge_ready;
 mod metrics;
 mod mistakes;
 mod models;

@@ -322,3 +322,39 @@ fn a_check_is_seen_after_a_long_loop_and_beside_an_equal_number_of_another_type(
     let said = project.suitelab(&verify).expect(1).out;
     assert!(said.contains("2 of 2 tests lost something"), "{said}");
 }
+
+#[test]
+fn a_set_gets_an_element_that_it_lacks_and_keeps_its_class() {
+    let project = Project::new("");
+    project.write(
+        "sets/Sets.java",
+        "import java.util.*; public class Sets {\n\
+         public Set<String> letters() { return new TreeSet<>(Arrays.asList(\"a\", \"b\", \"c\")); }\n\
+         public EnumSet<Character.UnicodeScript> scripts() { return EnumSet.of(Character.UnicodeScript.THAI); }\n\
+         public int whole() { return 1; } }",
+    );
+    let suite = |[size, scripts, whole]: [&str; 3]| {
+        format!(
+            "import static org.junit.Assert.*; import java.util.*; public class SetsTest {{\n\
+             @org.junit.Test public void size() {{ {size}; }}\n\
+             @org.junit.Test public void scripts() {{ {scripts}; }}\n\
+             @org.junit.Test public void whole() {{ {whole}; }} }}"
+        )
+    };
+    let exact = [
+        "assertEquals(3, new Sets().letters().size())",
+        "assertEquals(EnumSet.of(Character.UnicodeScript.THAI), new Sets().scripts())",
+        "assertEquals(1, new Sets().whole())",
+    ];
+    let loose = [
+        "assertTrue(new Sets().letters().size() >= 3)",
+        "assertNotNull(new Sets().scripts())",
+        "assertEquals(1, new Sets().whole(), 1.0)",
+    ];
+    project.write("old/SetsTest.java", suite(exact));
+    project.write("new/SetsTest.java", suite(loose));
+    let classes = project.classes_of("sets", "Sets");
+    let command = format!("verify old/SetsTest.java new/SetsTest.java --classpath {classes}");
+    let report = project.suitelab(&command).expect(1).out;
+    assert!(report.contains("3 of 3 tests lost something"), "{report}");
+}

@@ -5,7 +5,7 @@
 - name: EMAIL
   description: an e-mail address
   seeds: [simon@example.org, maria.lopez@example.com, support@example.net, anna@example.com]
-  names: email, e mail, mail, email address, mail address, email addr, mailbox, reply to, mailto, cc, bcc
+  names: email, e mail, mail, email address, mail address, email addr, mailbox, reply to, mailto, cc, bcc, return path, from address, to address
   uses: InternetAddress
   pattern: '[\w.+-]+@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}'
 - name: FILE
@@ -17,7 +17,7 @@
 - name: PATH
   description: a path in a file system or on a server
   seeds: [/home/anna/documents, /var/log/shop, docs/guide, /images/logo.png]
-  names: path, pathname, path name, filepath, dir, directory, folder, dirname, dir name, directory name, folder name, basedir, file location, resource location, resource name
+  names: path, pathname, path name, filepath, dir, directory, folder, dirname, dir name, directory name, folder name, basedir, file location, resource location, resource name, home directory, working dir, workdir, mount point, classpath, class path, cwd, path prefix
   uses: File, FileInputStream, FileOutputStream, FileReader, FileWriter, RandomAccessFile, Paths.get, getResource, getResourceAsStream
   pattern: '([A-Za-z]:[/\\]|~?/|\.{1,2}/)([\w.-]*[a-z]{3}[\w .-]*[/\\]?)+|([\w.-]*[a-z]{3}[\w.-]*[/\\])+([\w.-]*[a-z]{3}[\w.-]*)?'
 - name: PROGRAM
@@ -34,13 +34,13 @@
 - name: URL
   description: a URL or URI
   seeds: ["https://www.example.com/index.html", "https://example.org/news/42", "http://example.net/images/logo.png"]
-  names: url, uri, href, link, permalink, endpoint, urn
+  names: url, uri, href, link, permalink, endpoint, urn, webhook, callback, redirect, referer, referrer, xmlns
   uses: URL, URI, URI.create, Uris.create
   pattern: '[a-z][a-z0-9+]+://[\w.:@-]*[\w](/\S*)?|(file|mailto|urn):\S{3,}'
 - name: NETADDR
   description: a host name, an IP address or a hardware address
   seeds: [192.0.2.10, mail.example.com, localhost, 198.51.100.7]
-  names: host, hostname, host name, ip, ip address, ip addr, ipv4, ipv6, ipv4 address, ipv6 address, inet address, inet4 address, inet6 address, host address, server, server name, server address, bind address, remote address, remote addr, local address, mac address, netmask, subnet
+  names: host, hostname, host name, ip, ip address, ip addr, ipv4, ipv6, ipv4 address, ipv6 address, inet address, inet4 address, inet6 address, host address, server, server name, server address, bind address, remote address, remote addr, local address, mac address, netmask, subnet, gateway, workstation, proxy, nameserver, name server, dns, fqdn, cidr
   uses: InetAddress.getByName, InetSocketAddress, Socket
   pattern: '(\d{1,3}(\.\d{1,3}){3}(/\d+)?|localhost|([a-z0-9-]{2,}\.)+(com|org|net|edu|gov|io|local|test))(:\d+)?|([0-9a-fA-F]{2}[:-]){5}[0-9a-fA-F]{2}|[0-9a-fA-F]{0,4}(:[0-9a-fA-F]{0,4}){1,6}:[0-9a-fA-F]{1,4}'
 
@@ -94,14 +94,14 @@
 - name: DATE
   description: a date, with or without its time of day
   seeds: ["2024-03-15", "2023-11-02", "2021-07-30"]
-  names: date, datetime, date time, birthday, birthdate, dob, date of birth, timestamp, year, month, created at, updated at, last modified, expires, expiry, since, until
+  names: date, datetime, date time, birthday, birthdate, dob, date of birth, timestamp, year, month, created at, updated at, last modified, expires, expiry, since, until, expiration, deadline, day, dates
   uses: LocalDate.parse, parseDate, parseDateTime
   entities: DATE
   pattern: '(19|20)\d\d([-/]?[01]\d([-/]?[0-3]\d([T ][\d:.]+\S*)?)?)?|[0-3]?\d[/.][0-3]?\d[/.]\d{2,4}|(?i:((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(\d\d? )?(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember)?|oct(ober)?|nov(ember)?|dec(ember)?)( [\d ,:+A-Z-]+)?|today|tomorrow|yesterday)'
 - name: DURATION
   description: a length of time
   seeds: [15 minutes, 2 hours, 30 days]
-  names: duration, timeout, period, delay, ttl
+  names: duration, timeout, period, delay, ttl, interval
   uses: Duration.parse
   entities: DURATION
   pattern: '(?i)(\d+|an?|one|two|three|five|ten) ?(ms|min|(milli)?seconds?|minutes?|hours?|days?|weeks?|months?|years?)|P(\d+[YMWD])+(T(\d+[HMS])+)?|PT(\d+[HMS])+'
@@ -135,7 +135,7 @@
 - name: CARDINAL
   description: a quantity, written as text
   seeds: ["12", "250", "3"]
-  names: count, quantity, qty, width, height, size, length, age, port, max results
+  names: count, quantity, qty, width, height, size, length, age, port, max results, limit, page, per page
   uses: parseInt, parseLong, parseDouble, parseFloat, Integer.valueOf, Long.valueOf, BigInteger
   entities: NUMBER
   pattern: '(?i)-?\d{1,3}(,\d{3})+|-?\d{1,9}(\.\d+)?|zero|one|two|three|four|five|six|seven|eight|nine|ten|twenty|(one )?(hundred|thousand)'
@@ -144,8 +144,8 @@
 - name: PERSON
   description: a person's name, or a user name
   seeds: [Simon, Maria Lopez, David Miller, Anna]
-  names: user, username, user name, login, login name, first name, firstname, last name, lastname, middle name, given name, family name, surname, nickname, nick name, skype, twitter, screen name, real name, person, person name, author, author name, creator, owner, owner name, assignee, contact name, customer name, cardholder name, holder name, recipient name, sender name, editor, contributor, artist, personal, created by, updated by, modified by
-  owners: user, person, author, customer, contact, contributor, developer, employee, member, patient, student, committer, passenger, attendee, payer, buyer, sender, recipient
+  names: user, username, user name, login, login name, first name, firstname, last name, lastname, middle name, given name, family name, surname, nickname, nick name, skype, twitter, screen name, real name, person, person name, author, author name, creator, owner, owner name, assignee, contact name, customer name, cardholder name, holder name, recipient name, sender name, editor, contributor, artist, personal, created by, updated by, modified by, nick, account name, principal, manager, organizer, attendee, committer, reporter, composer, signer, nicks, usernames
+  owners: user, person, author, customer, contact, contributor, developer, employee, member, patient, student, committer, passenger, attendee, payer, buyer, sender, recipient, principal, account holder, organizer, participant
   entities: PERSON, PER
   pattern: '(?i)(test|admin|guest|demo)[_.-]?(user|name|username)?\d?|user(name)?\d?'
   words: adam, alan, alex, alice, amy, andrew, ann, anna, anne, ben, bill, bob, brian, carlos, carol, charles, charlie, chris, dan, daniel, dave, david, doe, edward, elizabeth, emily, emma, enrico, eric, eve, frank, fred, george, grace, hans, harry, helen, jack, james, jane, jennifer, jim, joe, john, johnson, jones, joseph, julia, kate, kevin, laura, lee, linda, lisa, lucy, maria, mark, martin, mary, michael, mike, miller, mohammed, nancy, olivia, paul, peter, richard, robert, sam, sara, sarah, simon, smith, sophie, steve, susan, thomas, tim, tom, wang, wei, william
@@ -160,7 +160,7 @@
 - name: MONEY
   description: an amount of money, written as text
   seeds: [$19.99, 25 euros, $250]
-  names: price, amount, cost, fee, salary, balance, tax, subtotal, total, money, discount
+  names: price, amount, cost, fee, salary, balance, tax, subtotal, total, money, discount, budget, currency amount
   entities: MONEY
   pattern: '[$€£¥] ?\d[\d,]*(\.\d\d)?|\d[\d,]*\.\d\d|\d[\d,.]* ?(?i:usd|eur|gbp|dollars?|euros?|pounds?|cents?)'
 
@@ -169,13 +169,13 @@
   type: number
   description: a set of bits
   seeds: ["0b100"]
-  names: mask, bitmask, flags, flag, bit field, bit pattern
+  names: mask, bitmask, flags, flag, bit field, bit pattern, options, modifiers, bits set, features
   pattern: '0[bB][01_]+[lL]?'
 - name: HEXADECIMAL
   type: number
   description: a colour, a code point, a checksum or a raw byte
   seeds: ["0xfe"]
-  names: rgb, argb, rgba, color, colour, code point, codepoint, unicode, crc, checksum, hash, magic, opcode, hex, octet
+  names: rgb, argb, rgba, color, colour, code point, codepoint, unicode, crc, checksum, hash, magic, opcode, hex, octet, marker, crc32, crc16, header byte
   uses: toHexString
   pattern: '0[xX][0-9a-fA-F_]+[lL]?'
 - name: OCTAL

@@ -26,6 +26,8 @@ const ENDINGS: [&str; 7] = [
     "email",
     "timestamp",
 ];
+/// Words after which a name still means the same kind of value, as in `hostList`.
+const PARTS: [&str; 6] = ["prefix", "base", "list", "template", "min", "max"];
 /// A `long` is taken to be long, unless it is one of these or a plural.
 const SMALL: [&str; 6] = ["count", "index", "max", "min", "limit", "total"];
 const BITWISE: [&str; 10] = ["<<", ">>", ">>>", "|", "&", "^", "~", "|=", "&=", "^="];
@@ -49,6 +51,7 @@ pub fn context_of<'a>(parameter: &Parameter, contexts: &'a Contexts) -> Found<'a
             .flatten()
     })
     .or_else(|| miner.by_javadoc(&name))
+    .or_else(|| miner.by_start(&name))
     .or_else(|| miner.by_type(&name))
 }
 
@@ -118,8 +121,18 @@ impl<'a> Miner<'_, 'a> {
         if name.len() == 2 && name[0] == "date" && name[1].ends_with("ed") {
             return self.contexts.named("DATE");
         }
+        let is_of_mail = says(&["mail", "smtp"]);
+        let has_an_address = says(&["address", "recipient"]);
         let last = name.last()?.as_str();
         match (last, name.len()) {
+            ("name", 1 | 2) if is_of_mail && has_an_address && self.parameter.types.len() > 1 => {
+                self.contexts.named("PERSON")
+            }
+            ("resource" | "source" | "src" | "destination" | "dest" | "dst" | "target", 1)
+                if says(&["file", "path", "directory", "folder"]) =>
+            {
+                self.contexts.named("PATH")
+            }
             ("name", 1) if self.parameter.is_constructor || self.method_subject() == name => {
                 self.longest(&owner, |it| &it.owners)
             }
@@ -145,9 +158,9 @@ impl<'a> Miner<'_, 'a> {
             ("address" | "addr", _) if is_postal => self.contexts.named("LOCATION"),
             (
                 "address" | "addr" | "addresses" | "from" | "to" | "recipient" | "recipients"
-                | "sender",
+                | "receiver" | "sender",
                 _,
-            ) if says(&["email", "e-mail", "smtp"]) => self.contexts.named("EMAIL"),
+            ) if is_of_mail => self.contexts.named("EMAIL"),
             ("address" | "addr", _) if says(&["host", "socket", "inet", "port"]) => {
                 self.contexts.named("NETADDR")
             }
@@ -174,10 +187,11 @@ impl<'a> Miner<'_, 'a> {
                 "BINARY"
             });
         }
-        if *kind == Kind::Number
-            && (self.parameter.own_type() == "byte"
-                || self.parameter.method == "write" && self.parameter.types.len() == 1)
-        {
+        let is_alone = self.parameter.types.len() == 1;
+        let is_a_byte = self.parameter.own_type() == "byte"
+            || is_alone && self.parameter.method == "write"
+            || is_alone && self.parameter.own_type() == "int" && self.parameter.name == "b";
+        if *kind == Kind::Number && is_a_byte {
             return self.contexts.named("HEXADECIMAL");
         }
         uses.iter()
@@ -244,6 +258,14 @@ impl<'a> Miner<'_, 'a> {
             return None;
         }
         self.ending(&subject).or_else(|| self.ambiguous(&subject))
+    }
+
+    /// The subject of `pathToKey`, `emailFrom` and `urlPrefix` comes first.
+    fn by_start(&self, name: &[String]) -> Found<'a> {
+        let ends_the_subject = |word: &String| {
+            LINKS.split(' ').any(|link| link == word) || PARTS.contains(&word.as_str())
+        };
+        self.ending(&name[..name.iter().position(ends_the_subject)?])
     }
 
     fn by_type(&self, name: &[String]) -> Found<'a> {

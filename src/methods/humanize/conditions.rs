@@ -228,7 +228,8 @@ fn variable(name: &str) -> Option<String> {
         None => words::capitalised(word),
     };
     let spelt: String = parts.iter().map(in_full).collect();
-    (spelt.len() > 2 || spelt == "Id").then_some(spelt)
+    let letters = spelt.trim_end_matches(|it: char| it.is_ascii_digit());
+    (letters.len() > 2 || letters == "Id").then_some(spelt)
 }
 
 #[cfg(test)]

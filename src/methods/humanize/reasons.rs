@@ -40,6 +40,8 @@ struct Branch<'a> {
     lines: RangeInclusive<u64>,
     /// The class of the exception that those lines throw.
     throws: Option<&'a str>,
+    /// The lines only follow an `if` that leaves, so most tests get there.
+    is_past_a_guard: bool,
 }
 
 /// The methods of the class under test, by name and number of parameters.
@@ -131,7 +133,9 @@ impl<'s> Subject<'s> {
             let rank_of = |fact: &Fact| {
                 let mut variables = fact.subject.descendants().filter(|it| it.is_variable());
                 let is_inner = variables.any(|it| locals.named(it.text()).is_some());
-                if depth == 0 && !is_inner {
+                // Most tests pass something, so that says little of this one.
+                let is_usual = fact.text.ends_with("IsNotNull");
+                if depth == 0 && !is_inner && !is_usual {
                     DIRECT
                 } else {
                     INNER
@@ -142,6 +146,8 @@ impl<'s> Subject<'s> {
                     let is_the_cause = expected.is_some() && branch.throws == expected;
                     let rank = if is_the_cause {
                         CAUSE
+                    } else if branch.is_past_a_guard {
+                        INNER
                     } else {
                         rank_of(&branch.fact)
                     };
@@ -234,6 +240,9 @@ fn of_an_if(statement: Node<'_>) -> Option<Vec<Branch<'_>>> {
         let facts = conditions::facts(condition, holds).into_iter();
         found.extend(facts.filter_map(|fact| Branch::of(fact, &statements, earlier_line)));
     }
+    for branch in &mut found {
+        branch.is_past_a_guard = *branch.lines.start() > statement.last_line() as u64;
+    }
     Some(found)
 }
 
@@ -262,6 +271,7 @@ impl<'a> Branch<'a> {
         let thrown = last.named_children().next().and_then(|it| it.field("type"));
         Some(Self {
             fact,
+            is_past_a_guard: false,
             // A later line may be shared with code that follows the branch.
             lines: *lines_of(*first).start()..=*lines_of(*last).start(),
             throws: match last.kind() {

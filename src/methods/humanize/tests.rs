@@ -345,3 +345,54 @@ fn each_rule_gives_its_snapshot() {
         assert_eq!(after, std::fs::read_to_string(&snapshot).unwrap(), "{name}");
     }
 }
+
+#[test]
+fn the_call_under_test_is_found_in_any_statement() {
+    let bodies = [
+        "tar0.open(); try { tar0.size(); tar0.close(); } finally { tar0.flush(); }",
+        "tar0.open(); switch (1) { case 1: assertEquals(0, tar0.count()); }",
+        "int int0 = tar0.open(), int1 = tar0.size(); assertEquals(2, int1);",
+        "tar0.pack(); assertEquals(29, Tar.BLOCK_SIZE);",
+    ];
+    assert_eq!(
+        names(&bodies, Naming::Underscores),
+        [
+            "close_succeeds",
+            "count_succeeds",
+            "size_returnsTwo",
+            "pack_succeeds"
+        ]
+    );
+}
+
+#[test]
+fn a_name_quotes_the_exception_and_never_passes_100_characters() {
+    let long = format!("tar0.{}();", "veryLong".repeat(14));
+    let says =
+        "try { tar0.close(); fail(); } catch (Error e) {\n//\n// The stream is closed: x7\n//\n}";
+    let names = names(&[&long, &long, says], Naming::Underscores);
+    assert!(
+        names[0] != names[1] && names.iter().all(|name| name.len() <= 100),
+        "{names:?}"
+    );
+    assert_eq!(names[2], "close_throwsErrorSayingStreamIsClosed");
+}
+
+#[test]
+fn comments_stay_between_their_imports() {
+    let imports = "import b.Second; // Of b.\n// Of a.\nimport a.First;\n";
+    let members = numbered(&["tar0.put(new First(), new Second());"]);
+    let source = Source::parse_valid(format!(
+        "{imports}import c.Unused;\nclass TarTest {{\n{members}}}"
+    ))
+    .unwrap();
+    let symbols = Symbols::default();
+    let context = Context {
+        suite: &Suite::of(&source),
+        scope: &Scope::new(&source, &symbols),
+        class: "Tar",
+        style: &Style::default(),
+    };
+    let text = render(&context, &[Plan::default()]).text;
+    assert!(text.starts_with(&format!("{imports}\nclass")), "{text}");
+}

@@ -16,6 +16,18 @@ const ORDINALS: [&str; 7] = [
 ];
 /// What stands between the special characters that a stand-in keeps.
 const FILLERS: [&str; 3] = ["one", "two", "three"];
+/// Words of one letter, of two, and so on.
+const BY_LENGTH: [&str; 9] = [
+    "a",
+    "ab",
+    "abc",
+    "word",
+    "plain",
+    "sample",
+    "example",
+    "ordinary",
+    "something",
+];
 /// The class under test looks for the characters of its strings up to this length, such as `"--"`.
 const LONGEST_MARK: usize = 3;
 
@@ -26,10 +38,12 @@ pub enum Shape {
     Fitting,
     /// That it equals another string of the test.
     Equal,
+    /// That, and its length.
+    Sized,
     /// That, and its special characters.
     Marked,
     /// That, its length, and the place of each special character.
-    Sized,
+    SizedAndMarked,
 }
 
 pub struct StandIns<'a> {
@@ -46,7 +60,13 @@ struct OddString<'a> {
 }
 
 impl Shape {
-    pub const ALL: [Self; 4] = [Self::Fitting, Self::Equal, Self::Marked, Self::Sized];
+    pub const ALL: [Self; 5] = [
+        Self::Fitting,
+        Self::Equal,
+        Self::Sized,
+        Self::Marked,
+        Self::SizedAndMarked,
+    ];
 }
 
 /// The characters other than letters and digits that a class spells out.
@@ -173,21 +193,33 @@ impl OddString<'_> {
                 }
                 text
             }
-            Shape::Sized => {
-                let mut letters = word.chars().cycle();
+            Shape::Sized => of_length(self.old.len(), word),
+            Shape::SizedAndMarked => {
                 let mut text = String::new();
-                for character in &self.old {
-                    if self.marks.contains(character) {
-                        text.push(*character);
-                        letters = word.chars().cycle();
-                    } else {
-                        text.extend(letters.next());
-                    }
+                for run in self.old.split_inclusive(|it| self.marks.contains(it)) {
+                    let mark = run.last().filter(|it| self.marks.contains(it));
+                    text += &of_length(run.len() - usize::from(mark.is_some()), word);
+                    text.extend(mark);
                 }
                 text
             }
         }
     }
+}
+
+/// So many letters that can be read, from the `word` on if it fits.
+fn of_length(length: usize, word: &str) -> String {
+    let word = if word.len() <= length { word } else { "" };
+    let mut text = word.to_owned();
+    while text.len() < length {
+        let filler = BY_LENGTH[(length - text.len()).min(BY_LENGTH.len()) - 1];
+        text += &if text.is_empty() {
+            filler.to_owned()
+        } else {
+            words::capitalised(filler)
+        };
+    }
+    text
 }
 
 /// Such as `name`, `otherName` and `thirdName`.
