@@ -21,10 +21,12 @@ pub mod pit;
 pub mod randoop;
 pub mod rsm;
 pub mod search;
+mod sharing;
 mod suite_files;
 pub mod surroundings;
 mod tap;
 mod target;
+mod test_jvm;
 pub mod test_result;
 pub mod testbed;
 pub mod time_zone;
@@ -42,8 +44,8 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::confined::Sandbox;
 pub use self::{confined::Bounds, frameworks::release_for_junit};
+use self::{confined::Sandbox, sharing::Pool};
 use crate::{
     base::{
         failure::{Accident, Cause},
@@ -66,6 +68,7 @@ pub struct Jvm {
     pub slots: Arc<Slots>,
     pub bounds: Bounds,
     sandbox: Arc<Sandbox>,
+    pool: Arc<Pool>,
     jdk: Jdk,
     /// The user chose this JDK, so no newer one takes its place for a subject.
     is_chosen: bool,
@@ -102,6 +105,7 @@ impl Jvm {
             version,
             slots: Arc::new(Slots::new(parallel)),
             sandbox: Arc::new(Sandbox::new(&bounds)?),
+            pool: Arc::new(Pool::new(parallel)),
             bounds,
             jdk,
             is_chosen: chosen.is_some(),
@@ -118,6 +122,7 @@ impl Jvm {
             slots: self.slots.clone(),
             bounds: self.bounds.clone(),
             sandbox: self.sandbox.clone(),
+            pool: self.pool.clone(),
             jdk: Jdk::Managed(jdk),
             is_chosen: false,
             managed: OnceLock::new(),

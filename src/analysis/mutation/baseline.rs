@@ -68,8 +68,18 @@ impl Baseline {
     ) -> Result<Self> {
         let mut worker = Worker::new(jvm, bed, overlays);
         let mut baseline = Self::default();
-        let mut run =
-            |tests: &[&str], isolation| run_unmutated(&mut worker, jvm, overlays, tests, isolation);
+        let mut run = |tests: &[&str], isolation| {
+            let ran = run_unmutated(&mut worker, jvm, overlays, tests, isolation)?;
+            if ran.all_passed(tests) || !worker.may_have_shared() {
+                return Ok(ran);
+            }
+            worker.retire();
+            let again = run_unmutated(&mut worker, jvm, overlays, tests, isolation)?;
+            if again.all_passed(tests) {
+                bed.stop_sharing();
+            }
+            anyhow::Ok(again)
+        };
         let mut with_siblings = IndexMap::<&str, Ran>::new();
         for test in tests {
             let mut tries = 0;
@@ -156,6 +166,8 @@ impl Baseline {
         known: Ending,
     ) -> Result<Vec<String>> {
         let mut worker = Worker::new(jvm, bed, &[]);
+        // What an earlier suite has left in a shared JVM could pass for flakiness.
+        worker.retire();
         let mut open = suspects.to_vec();
         let mut flaky = Vec::new();
         let other = if known == Ending::Passed {

@@ -182,6 +182,9 @@ impl<'a> Trial<'a> {
             .into_iter()
             .filter(|test| !control.passed(test))
             .collect();
+        if !suspects.is_empty() {
+            worker.retire();
+        }
         let mut flaky = Vec::new();
         for suspect in &suspects {
             flaky.extend(Baseline::find_flaky(

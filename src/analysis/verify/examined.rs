@@ -108,10 +108,14 @@ impl<'a> Examined<'a> {
     }
 
     pub fn checked(&self) -> Result<&Checked> {
-        let run = || self.step(|| self.check.run(self.jvm));
+        let run = || self.step(|| self.check.run(self.jvm, self.built()?));
         once(&self.checked, || {
             self.jvm.home.store().value(&self.check.key(self.jvm), run)
         })
+    }
+
+    fn rerun(&self) -> Result<Checked> {
+        self.step(|| self.check.run_in_new_jvms(self.jvm, self.built()?))
     }
 
     /// Replaces the stored checks with a new run of them.
@@ -119,7 +123,7 @@ impl<'a> Examined<'a> {
         once(&self.checked, || {
             let store = self.jvm.home.store();
             let key = self.check.key(self.jvm);
-            let mut checked = self.step(|| self.check.run(self.jvm))?;
+            let mut checked = self.rerun()?;
             let results = |checked: &Checked| {
                 checked
                     .tests
@@ -140,7 +144,7 @@ impl<'a> Examined<'a> {
         self.jvm.home.store().value(&key, || {
             let mut failing = BTreeSet::new();
             for _ in 0..runs {
-                let tests = self.step(|| self.check.run(self.jvm))?.tests.into_iter();
+                let tests = self.rerun()?.tests.into_iter();
                 let is_failure = |verdict| {
                     !matches!(
                         verdict,
@@ -272,12 +276,7 @@ impl<'a> Examined<'a> {
     /// The probes that each of so many more runs of the checks passes.
     pub(super) fn probes_in_reruns(&self, runs: usize) -> Result<Vec<BTreeSet<String>>> {
         let key = Key::new("rerun-probes", json!([self.check.key(self.jvm).id(), runs]));
-        let rerun = |_| {
-            Ok(self
-                .step(|| self.check.run(self.jvm))?
-                .coverage
-                .map(|it| it.probes))
-        };
+        let rerun = |_| Ok(self.rerun()?.coverage.map(|it| it.probes));
         let all = || (0..runs).map(rerun).collect::<Result<Vec<_>>>();
         Ok(self
             .jvm

@@ -3,6 +3,7 @@
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
+    time::Instant,
 };
 
 use anyhow::Result;
@@ -16,6 +17,7 @@ use super::{
     evosuite::{self, EvoSuite},
     javac::Compilation,
     junit::{self, TestRun, Verdicts},
+    sharing::Sharing,
     testbed::{ON_JUNIT_4, Testbed},
     working_folder::WorkingFolder,
 };
@@ -77,6 +79,7 @@ pub struct Built {
     pub output: PathBuf,
     pub bed: Testbed,
     log: String,
+    seconds: f64,
     scratch: TempDir,
 }
 
@@ -181,6 +184,7 @@ impl Check<'_> {
         if self.mentions(OBSERVE) {
             libraries.push(jvm.class_path_of(&ON_JUNIT_4)?.remove(0));
         }
+        let started = Instant::now();
         let scratch = jvm.home.scratch()?;
         let mut log = String::new();
         let output = scratch.path().join("classes");
@@ -221,6 +225,7 @@ impl Check<'_> {
             jvm_options: setup.jvm_options,
             working_folder: self.working_folder(jvm),
             surroundings: None,
+            sharing: Some(Arc::new(Sharing::new(&self.target.digest, self.texts()))),
             time_zone: self.target.time_zone.clone(),
         };
         Ok(Built {
@@ -228,6 +233,7 @@ impl Check<'_> {
             output,
             bed,
             log,
+            seconds: started.elapsed().as_secs_f64(),
             scratch,
         })
     }
@@ -246,25 +252,30 @@ impl Check<'_> {
         Symbols::new(&self.target.class_path, sources, &libraries)
     }
 
-    pub fn run(&self, jvm: &Jvm) -> Result<Checked> {
+    pub fn run(&self, jvm: &Jvm, built: &Built) -> Result<Checked> {
+        self.run_on(jvm, built, &built.bed)
+    }
+
+    /// For a look at flakiness, which a shared JVM would hide, since only a pass counts there.
+    pub fn run_in_new_jvms(&self, jvm: &Jvm, built: &Built) -> Result<Checked> {
+        let unshared = Testbed {
+            sharing: None,
+            ..built.bed.clone()
+        };
+        self.run_on(jvm, built, &unshared)
+    }
+
+    fn run_on(&self, jvm: &Jvm, built: &Built, bed: &Testbed) -> Result<Checked> {
         // Installed before the clock starts.
         jvm.pinned_jar(&pins::JACOCO_AGENT)?;
-        jvm.test_libraries(self.target, self.mentions("org.junit.jupiter"))?;
         let instrumented = jvm.instrument(self.target)?;
-        let started = std::time::Instant::now();
-        let Built {
-            errors,
-            bed,
-            log,
-            scratch,
-            ..
-        } = self.build(jvm)?;
+        let started = Instant::now();
         let mut checked = Checked {
-            compile_errors: errors,
-            log,
+            compile_errors: built.errors.clone(),
+            log: built.log.clone(),
             ..Checked::default()
         };
-        let count = |data: &[u8]| jvm.count_coverage(&instrumented, data, scratch.path());
+        let count = |data: &[u8]| jvm.count_coverage(&instrumented, data, built.scratch.path());
         let compiles = checked.compile_errors.is_empty();
         if compiles && let Some(refusal) = self.suite.why_it_cannot_run() {
             checked.tests = self.results(Verdicts::new());
@@ -274,7 +285,7 @@ impl Check<'_> {
         } else if compiles {
             let tested = TestRun {
                 jvm,
-                bed: &bed,
+                bed,
                 overlays: &[instrumented.classes()],
                 log: &mut checked.log,
             }
@@ -295,7 +306,7 @@ impl Check<'_> {
             checked.flaky = tested.flaky;
             checked.confinement = Some(jvm.confinement().to_string());
         }
-        checked.seconds = started.elapsed().as_secs_f64();
+        checked.seconds = built.seconds + started.elapsed().as_secs_f64();
         Ok(checked)
     }
 
@@ -345,11 +356,16 @@ impl Check<'_> {
     }
 
     fn mentions(&self, word: &str) -> bool {
-        let mut others = self
+        self.texts().any(|text| text.contains(word))
+    }
+
+    /// The texts of all the suite's Java files.
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        let others = self
             .scaffolding
             .into_iter()
             .chain(self.companions.sources());
-        self.suite.source.text().contains(word) || others.any(|file| file.text.contains(word))
+        std::iter::once(self.suite.source.text()).chain(others.map(|file| file.text.as_str()))
     }
 
     /// A class that declares no test may inherit some.

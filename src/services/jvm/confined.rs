@@ -94,7 +94,7 @@ impl Sandbox {
         })
     }
 
-    fn with_linked_jars(&self, class_path: &[PathBuf]) -> IndexSet<PathBuf> {
+    pub fn with_linked_jars(&self, class_path: &[PathBuf]) -> IndexSet<PathBuf> {
         let mut known = self.linked_jars.lock().unwrap();
         let mut entries: IndexSet<_> = class_path.iter().cloned().collect();
         let mut next = 0;

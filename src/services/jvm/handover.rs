@@ -134,8 +134,8 @@ impl Change {
 }
 
 impl Observer<'_> {
-    pub(super) fn words(&self) -> String {
-        let common = format!("{}\t{}", self.class_under_test, self.suite.display());
+    pub(super) fn words(&self, suite: &Path) -> String {
+        let common = format!("{}\t{}", self.class_under_test, suite.display());
         let Some((handover, change, level)) = self.change else {
             return format!("record\t{common}");
         };

@@ -1,12 +1,13 @@
 //! Runs a compiled suite until every test has a verdict, and keeps the coverage of the passing
 //! tests and that of all.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, time::Duration};
 
 use anyhow::{Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use indexmap::IndexMap;
 
-use super::{Jvm, refuse_if_signalled, testbed::Testbed};
+use super::{Jvm, refuse_if_signalled, test_jvm::TestJvm, testbed::Testbed};
 use crate::{
     base::{failure::Failure, process::Exit, store::files},
     services::jvm::test_result::TestOutcome,
@@ -16,6 +17,8 @@ use crate::{
 const EVENTS: &str = "tmp/events.tsv";
 const COVERAGE_DATA: &str = "tmp/jacoco.exec";
 const LEFT_OUT: &str = "tmp/left-out.txt";
+/// A test that takes longer in a shared JVM may hang, and is left to a JVM of its own.
+const SHARED_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Verdicts and messages by `class#method`.
 pub type Verdicts = IndexMap<String, (TestOutcome, Option<String>)>;
@@ -54,7 +57,7 @@ struct Launch {
 
 impl TestRun<'_> {
     pub fn run(mut self) -> Result<Tested> {
-        let first = self.launch(&[])?;
+        let first = self.launch_quickly(&[])?;
         let mut tested = Tested {
             verdicts: first.verdicts.clone(),
             suite_error: first.suite_error.clone(),
@@ -120,7 +123,8 @@ impl TestRun<'_> {
             .with(|verdict| verdict == TestOutcome::Passed)
             .is_empty()
         {
-            let launch = self.launch(&tested.with(|verdict| verdict != TestOutcome::Passed))?;
+            let left_out = tested.with(|verdict| verdict != TestOutcome::Passed);
+            let launch = self.launch_quickly(&left_out)?;
             let mut demoted = false;
             for (test, (verdict, message)) in &launch.verdicts {
                 let passed_before = tested
@@ -162,6 +166,59 @@ impl TestRun<'_> {
         let left_out = tested.with(|verdict| matches!(verdict, Crashed | TimedOut | NotRun));
         let launch = self.launch(&left_out)?;
         Ok(launch.is_done.then_some(launch.coverage_data))
+    }
+
+    /// A run in a shared JVM if no test fails there, and otherwise one in a JVM of its own.
+    fn launch_quickly(&mut self, left_out: &[String]) -> Result<Launch> {
+        // Under EvoSuite's agent, which classes it changes depends on when they load.
+        if self.bed.needs_agent {
+            return self.launch(left_out);
+        }
+        let Some(mut shared) = TestJvm::shared(self.jvm, self.bed)? else {
+            return self.launch(left_out);
+        };
+        match self.launch_in(&mut shared, left_out)? {
+            Some(launch) if launch.has_no_failure() => {
+                *self.log += "[no test failed in a JVM that suites share]\n";
+                shared.release(self.jvm);
+                Ok(launch)
+            }
+            Some(failed) => {
+                let launch = self.launch(left_out)?;
+                if launch.outcomes().eq(failed.outcomes()) {
+                    shared.release(self.jvm);
+                }
+                Ok(launch)
+            }
+            None => {
+                drop(shared);
+                self.launch(left_out)
+            }
+        }
+    }
+
+    /// `None` if the JVM ends or hangs, or the suite cannot share it.
+    fn launch_in(&self, shared: &mut TestJvm, left_out: &[String]) -> Result<Option<Launch>> {
+        let overlays = shared.places_of(self.overlays)?;
+        let classes = self.bed.classes.join(" ");
+        let mut request = vec!["check", &overlays, &classes];
+        request.extend(left_out.iter().map(String::as_str));
+        shared.loaders += 1;
+        let patience = SHARED_PATIENCE.min(self.jvm.bounds.test_timeout);
+        let Some(mut events) = shared.ask_within(&request, patience) else {
+            return Ok(None);
+        };
+        let last = events.pop().unwrap_or_default();
+        let cannot_share = events.iter().any(|line| line.starts_with("cannot_share\t"));
+        let (Some(data), false) = (last.strip_prefix("coverage\t\t"), cannot_share) else {
+            self.bed.stop_sharing();
+            return Ok(None);
+        };
+        Ok(Some(Launch {
+            is_done: true,
+            coverage_data: BASE64_STANDARD.decode(data)?,
+            ..Launch::read(&events.join("\n"))
+        }))
     }
 
     /// One JVM, in a scratch folder of its own so that runs cannot affect each other.
@@ -308,6 +365,23 @@ impl Launch {
         self.verdicts
             .values()
             .any(|(verdict, _)| *verdict != TestOutcome::NotRun)
+    }
+
+    fn outcomes(&self) -> impl Iterator<Item = (&String, TestOutcome)> {
+        self.verdicts
+            .iter()
+            .map(|(test, verdict)| (test, verdict.0))
+    }
+
+    /// An ignored test is no failure. One that ends at an assumption, and so has a message, may be.
+    fn has_no_failure(&self) -> bool {
+        let is_fine = |verdict: &(_, Option<_>)| {
+            matches!(
+                verdict,
+                (TestOutcome::Passed, _) | (TestOutcome::Skipped, None)
+            )
+        };
+        self.suite_error.is_none() && self.ran_any() && self.verdicts.values().all(is_fine)
     }
 
     fn all_passed(&self) -> bool {

@@ -13,6 +13,7 @@ use super::{
     frameworks::is_jar_of,
     helper::{Helper, sources},
     join,
+    sharing::{FRAMEWORK_PACKAGES, Sharing},
     surroundings::Surroundings,
     time_zone::TimeZone,
     working_folder::WorkingFolder,
@@ -30,6 +31,10 @@ pub(super) const ON_JUNIT_4: Helper = Helper {
         "Watch",
         "Observe",
         "FreshLoader",
+        "Loaders",
+        "ClassFiles",
+        "GlobalState",
+        "SharedLoader",
         "EvoSuiteRuntime",
         "Wanted",
         "handover/Call",
@@ -60,6 +65,12 @@ const ON_JUNIT_5: Helper = Helper {
     libraries: &[pins::JUNIT_5],
 };
 
+/// A shared JVM starts with this class alone on its class path.
+const SHARED_LOADER: Helper = Helper {
+    sources: sources!("SharedLoader"),
+    libraries: &[],
+};
+
 #[derive(Clone, Default)]
 pub struct Testbed {
     /// The test classes, by binary name.
@@ -79,6 +90,8 @@ pub struct Testbed {
     pub time_zone: TimeZone,
     /// Set for a run that looks for values which depend on the day or the machine.
     pub surroundings: Option<&'static Surroundings>,
+    /// Set if the tests may run in a JVM that other suites use before and after them.
+    pub sharing: Option<Arc<Sharing>>,
 }
 
 impl Testbed {
@@ -90,13 +103,49 @@ impl Testbed {
         scratch: &Path,
         with_agent: bool,
     ) -> Result<Job> {
+        let class_path = self.with_launchers(jvm, &[overlays, &self.class_path].concat())?;
+        let java = self
+            .confined_java(jvm, &class_path, scratch, self.needs_agent && with_agent)?
+            .args(["-cp", &join(&class_path)?]);
+        match self.surroundings {
+            Some(surroundings) => surroundings.apply(java, jvm, scratch),
+            None => Ok(java),
+        }
+    }
+
+    /// A JVM up to its main class, that has only the `frameworks` and is told the rest later.
+    pub(super) fn shared_java(
+        &self,
+        jvm: &Jvm,
+        frameworks: &[PathBuf],
+        scratch: &Path,
+    ) -> Result<Job> {
+        let frameworks = self.with_launchers(jvm, frameworks)?;
+        let loader = jvm.class_path_of(&SHARED_LOADER)?;
+        Ok(self
+            .confined_java(jvm, &[&loader[..], &frameworks].concat(), scratch, false)?
+            .arg("-Djava.system.class.loader=suitelab.SharedLoader")
+            .arg(format!("-Dsuitelab.frameworks={}", join(&frameworks)?))
+            .args(["-cp", &join(&loader)?]))
+    }
+
+    pub(super) fn with_launchers(&self, jvm: &Jvm, class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut launchers = jvm.class_path_of(&ON_JUNIT_4)?;
         // These come last, since the subject may bring its own, or be one of them.
         let their_libraries = launchers.split_off(1);
         if self.uses_junit_5 {
             launchers.push(jvm.class_path_of(&ON_JUNIT_5)?.remove(0));
         }
-        let class_path = [&launchers, overlays, &self.class_path, &their_libraries].concat();
+        Ok([&launchers, class_path, &their_libraries].concat())
+    }
+
+    fn confined_java(
+        &self,
+        jvm: &Jvm,
+        class_path: &[PathBuf],
+        scratch: &Path,
+        evosuite_agent: bool,
+    ) -> Result<Job> {
         if let Some(folder) = &self.working_folder {
             folder.copy_to(scratch)?;
         }
@@ -105,12 +154,11 @@ impl Testbed {
             .class_path
             .iter()
             .find(|entry| is_jar_of(entry, "byte-buddy-agent"));
-        let evosuite_agent = self.needs_agent && with_agent;
-        let java = jvm
+        Ok(jvm
             .confined_java(
                 scratch,
                 &Needs {
-                    class_path: &class_path,
+                    class_path,
                     time_zone: &self.time_zone,
                     evosuite_agent,
                 },
@@ -125,10 +173,9 @@ impl Testbed {
                 "-Djacoco-agent.output=none",
             ])
             .arg(format!("-Dsuitelab.junit5={}", self.uses_junit_5))
-            .args(["-cp", &join(&class_path)?]);
-        match self.surroundings {
-            Some(surroundings) => surroundings.apply(java, jvm, scratch),
-            None => Ok(java),
-        }
+            .arg(format!(
+                "-Dsuitelab.shared={}",
+                FRAMEWORK_PACKAGES.join(",")
+            )))
     }
 }

@@ -3,29 +3,26 @@
 //!
 //! A test here is a method, as `class#method`: the runs of a parameterised one count together.
 
+mod listener;
+
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
     path::PathBuf,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use anyhow::{Result, bail};
-use tempfile::TempDir;
+use anyhow::Result;
 
+use self::listener::{Listener, Next};
 use super::{
-    Jvm, TOOL_DEADLINE,
+    Jvm,
     handover::{Handover, Observer},
-    join, refuse_if_signalled,
+    refuse_if_signalled,
+    test_jvm::TestJvm,
     testbed::Testbed,
-    working_folder::View,
 };
-use crate::base::{
-    iter::only,
-    process::{Conversation, Heard},
-};
+use crate::base::process::Heard;
 
-/// How long past its allowance of processor time a test may sleep or block.
-const GRACE: Duration = Duration::from_secs(4);
 /// EvoSuite's runtime never lets go of a class loader.
 const LOADERS_PER_JVM: usize = 400;
 
@@ -45,18 +42,10 @@ pub struct Worker<'a> {
     /// starts.
     overlay_folders: &'a [PathBuf],
     /// The JVM that makes class loaders.
-    warm: Option<Live>,
+    warm: Option<TestJvm>,
     /// The last JVM of [`Isolation::Jvm`], if its classes may be used again.
-    as_is: Option<Live>,
-}
-
-struct Live {
-    conversation: Conversation,
-    /// How many class loaders it has made, and the overlays of the last.
-    loaders: usize,
-    overlays: Vec<PathBuf>,
-    view: View,
-    _scratch: TempDir,
+    as_is: Option<TestJvm>,
+    may_share: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -140,20 +129,29 @@ impl<'a> Worker<'a> {
             overlay_folders,
             warm: None,
             as_is: None,
+            may_share: true,
         }
     }
 
-    /// The next run gets a new JVM.
+    /// The next run gets a new JVM, and no later one gets a JVM that another suite has used.
     pub fn retire(&mut self) {
         self.warm = None;
         self.as_is = None;
+        self.may_share = false;
+    }
+
+    /// Whether the last run may have been in a JVM that another suite has used.
+    pub fn may_have_shared(&self) -> bool {
+        self.may_share && self.bed.sharing.is_some()
     }
 
     pub fn run(&mut self, request: &Request) -> Result<Ran> {
         let idle = self.take_idle(request);
+        let is_new = idle.is_none();
         let mut live = idle.map_or_else(|| self.start(request), Ok)?;
-        let is_fresh = !request.reuses_classes || live.overlays != request.overlays;
-        live.conversation.say(&self.words(request, is_fresh)?);
+        let is_fresh = is_new || !request.reuses_classes || live.overlays != request.overlays;
+        let words = self.words(request, is_fresh, &mut live)?;
+        live.conversation.say(&words);
         live.loaders += usize::from(is_fresh);
         live.overlays = request.overlays.to_vec();
         let mut listener = Listener::new(request);
@@ -173,7 +171,13 @@ impl<'a> Worker<'a> {
                 }
             };
             match listener.hear(&line) {
-                Next::Listen => {}
+                Next::StopSharing if live.is_shared() => {
+                    self.bed.stop_sharing();
+                    self.retire();
+                    drop(live);
+                    return self.run(request);
+                }
+                Next::Listen | Next::StopSharing => {}
                 Next::Done => break,
                 Next::DropJvm => return Ok(listener.ran),
             }
@@ -189,7 +193,7 @@ impl<'a> Worker<'a> {
         Ok(listener.ran)
     }
 
-    fn take_idle(&mut self, request: &Request) -> Option<Live> {
+    fn take_idle(&mut self, request: &Request) -> Option<TestJvm> {
         match request.isolation {
             Isolation::Loader => self
                 .warm
@@ -202,41 +206,19 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn start(&self, request: &Request) -> Result<Live> {
-        let scratch = self.jvm.home.scratch()?;
-        let job = match request.isolation {
-            Isolation::Loader => self
-                .bed
-                .java(self.jvm, &[], scratch.path(), false)?
-                .args(["suitelab.Worker", "warm"]),
-            Isolation::Jvm => self
-                .bed
-                .java(self.jvm, request.overlays, scratch.path(), true)?
-                .args(["suitelab.Worker", "as-is"]),
-        };
-        let mut conversation = job.reading(self.overlay_folders).converse()?;
-        match conversation.hear(TOOL_DEADLINE)? {
-            Heard::Line(_) => Ok(Live {
-                conversation,
-                loaders: 0,
-                overlays: Vec::new(),
-                view: View::of(scratch.path(), self.bed.working_folder.clone()),
-                _scratch: scratch,
-            }),
-            Heard::Silence => bail!("the JVM for tests did not start"),
-            Heard::End => {
-                let finished = conversation.finish()?;
-                refuse_if_signalled(&finished)?;
-                bail!(
-                    "the JVM for tests did not start ({}):\n{}",
-                    finished.exit,
-                    finished.last_lines(10)
-                )
-            }
+    fn start(&self, request: &Request) -> Result<TestJvm> {
+        if request.isolation == Isolation::Jvm {
+            return TestJvm::as_is(self.jvm, self.bed, request.overlays);
         }
+        if self.may_share
+            && let Some(shared) = TestJvm::shared(self.jvm, self.bed)?
+        {
+            return Ok(shared);
+        }
+        TestJvm::own(self.jvm, self.bed, self.overlay_folders)
     }
 
-    fn words(&self, request: &Request, is_fresh: bool) -> Result<Vec<String>> {
+    fn words(&self, request: &Request, is_fresh: bool, live: &mut TestJvm) -> Result<Vec<String>> {
         let holds_one =
             |class: &&String| request.tests.iter().any(|(test, _)| is_within(test, class));
         let mut classes: Vec<_> = self
@@ -254,12 +236,17 @@ impl<'a> Worker<'a> {
         {
             classes = self.bed.classes.iter().map(String::as_str).collect();
         }
+        let observer = match request.observer {
+            Some(observer) => observer.words(&live.place_of(observer.suite)?),
+            None => String::new(),
+        };
         let head = [
-            join(request.overlays)?,
+            "run".to_owned(),
+            live.places_of(request.overlays)?,
             request.mutated.unwrap_or_default().to_owned(),
             classes.join(" "),
             if is_fresh { "fresh" } else { "same" }.to_owned(),
-            request.observer.map(|it| it.words()).unwrap_or_default(),
+            observer,
         ];
         let tests = request.tests.iter().flat_map(|(test, allowed)| {
             [
@@ -269,6 +256,14 @@ impl<'a> Worker<'a> {
             ]
         });
         Ok(head.into_iter().chain(tests).collect())
+    }
+}
+
+impl Drop for Worker<'_> {
+    fn drop(&mut self) {
+        if let Some(warm) = self.warm.take() {
+            warm.release(self.jvm);
+        }
     }
 }
 
@@ -302,205 +297,8 @@ impl Ran {
     }
 }
 
-struct Listener<'a> {
-    request: &'a Request<'a>,
-    ran: Ran,
-    in_flight: Option<(String, Instant)>,
-    is_stopped: bool,
-    has_hung: bool,
-    called_exit: bool,
-}
-
-#[derive(PartialEq)]
-enum Next {
-    Listen,
-    Done,
-    DropJvm,
-}
-
-impl<'a> Listener<'a> {
-    fn new(request: &'a Request) -> Self {
-        Self {
-            request,
-            ran: Ran::default(),
-            in_flight: None,
-            is_stopped: false,
-            has_hung: false,
-            called_exit: false,
-        }
-    }
-
-    fn hear(&mut self, line: &str) -> Next {
-        match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
-            ["done", ..] => return Next::Done,
-            ["exit", ..] => self.called_exit = true,
-            // JUnit leaves such a test's thread running.
-            ["timed_out", ..] => {
-                self.stop(Ending::TimedOut);
-                return Next::DropJvm;
-            }
-            [kind, test, message] => {
-                self.note(kind, test.split('[').next().unwrap_or(test), message)
-            }
-            _ => {}
-        }
-        Next::Listen
-    }
-
-    fn patience(&self, outside_tests: Duration) -> Duration {
-        let allowed = |(running, _): &(String, _)| {
-            self.request.tests.iter().find(|(test, _)| test == running)
-        };
-        match self.in_flight.as_ref().and_then(allowed) {
-            Some((_, allowed)) => allowed.processor_time + GRACE,
-            None if self.is_stopped => GRACE,
-            None => outside_tests,
-        }
-    }
-
-    fn note(&mut self, kind: &str, test: &str, message: &str) {
-        match kind {
-            "harness" => self.ran.harness_failure = Some(message.to_owned()),
-            _ if self.is_stopped => {}
-            "started" => self.in_flight = Some((test.to_owned(), Instant::now())),
-            "hits" => {
-                let owner = if test.contains('#') { test } else { "" };
-                self.ran
-                    .hits
-                    .entry(owner.to_owned())
-                    .or_default()
-                    .extend(message.split_whitespace().map(String::from));
-            }
-            "fixture_hits" => self
-                .ran
-                .fixture_hits
-                .entry(test.to_owned())
-                .or_default()
-                .extend(message.split_whitespace().map(String::from)),
-            "body" => drop(self.ran.bodies_begun.insert(test.to_owned())),
-            "row" => *self.ran.rows.entry(test.to_owned()).or_default() += 1,
-            "handed" => match Handover::read(message) {
-                Some(handover) => self.ran.handovers.push(handover),
-                None => self.ran.harness_failure = Some(format!("cannot read {message}")),
-            },
-            "changed" => self.ran.has_changed = true,
-            "turns" => {
-                let most = self.ran.turns.entry(test.to_owned()).or_default();
-                *most = message.parse().unwrap_or(0).max(*most);
-            }
-            "hung" => {
-                self.has_hung = true;
-                self.end(test, Ending::Spun);
-            }
-            "observed" if !self.has_hung => {
-                if let Some((Ok(probe), seen)) = message
-                    .split_once(' ')
-                    .map(|(probe, seen)| (probe.parse(), seen))
-                {
-                    let known = self
-                        .ran
-                        .observed
-                        .entry(probe)
-                        .or_insert_with(|| seen.to_owned());
-                    *known = if known == seen { seen } else { "varies" }.to_owned();
-                }
-            }
-            "passed" => self.end(test, Ending::Passed),
-            "skipped" => self.end(test, Ending::Skipped),
-            "failed" | "broken" => self.end(test, Ending::Failed),
-            "spun" => self.stop(Ending::Spun),
-            _ => {}
-        }
-    }
-
-    /// A class's set-up or tear-down ends all its tests.
-    fn end(&mut self, name: &str, ending: Ending) {
-        if let Some((test, started)) = self.in_flight.take() {
-            *self.ran.times.entry(test).or_default() += started.elapsed();
-        }
-        for (test, _) in self
-            .request
-            .tests
-            .iter()
-            .filter(|(test, _)| *test == name || is_within(test, name))
-        {
-            let worst = self.ran.endings.entry((*test).to_owned()).or_insert(ending);
-            *worst = if ending > *worst { ending } else { *worst };
-            if ending == Ending::Failed && self.has_hung {
-                self.ran.failed_after_a_hang.insert((*test).to_owned());
-            }
-        }
-    }
-
-    /// Outside any test, only a lone test can be blamed.
-    fn stop(&mut self, ending: Ending) {
-        if !std::mem::replace(&mut self.is_stopped, true) {
-            let lone = only(self.request.tests);
-            self.ran.stopped_by = self
-                .in_flight
-                .take()
-                .map(|(test, _)| test)
-                .or(lone.map(|(test, _)| (*test).into()));
-            self.ran
-                .endings
-                .extend(self.ran.stopped_by.clone().map(|test| (test, ending)));
-        }
-    }
-
-    fn end_with(mut self, ending: Ending) -> Ran {
-        self.stop(ending);
-        self.ran
-    }
-}
-
 /// Whether a test belongs to the class, or to one nested in it.
 pub fn is_within(test: &str, class: &str) -> bool {
     test.strip_prefix(class)
         .is_some_and(|rest| rest.starts_with(['#', '$']))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn damaged_events_never_make_a_kill() {
-        let tests = [("A#a", GRACE.into()), ("A#b", GRACE.into())];
-        let request = Request {
-            tests: &tests,
-            ..Request::default()
-        };
-        let heard = |events: &str| {
-            let mut listener = Listener::new(&request);
-            events
-                .lines()
-                .find(|line| listener.hear(line) != Next::Listen);
-            listener.ran.endings
-        };
-        let opening = "started\tA#a\t\nobserved\tA#a\t1 null\nhits\tA#a\tB:0 B:1\npassed\tA#a\t\nstarted\tA#b\t\n";
-        for (kind, ending) in [
-            ("failed", Ending::Failed),
-            ("timed_out", Ending::TimedOut),
-            ("spun", Ending::Spun),
-        ] {
-            let events = format!("{opening}{kind}\tA#b\t\nexit\t\t\ndone\t\t\n");
-            assert_eq!(heard(&events)["A#b"], ending);
-            for events in crate::base::fuzz::damaged(&events) {
-                for (test, found) in heard(&events) {
-                    // A stop names no test: it falls on the one that has started.
-                    let blame = if ending == Ending::Failed {
-                        kind
-                    } else {
-                        "started"
-                    };
-                    let is_reported =
-                        events.contains(kind) && events.contains(&format!("{blame}\t{test}"));
-                    assert!(
-                        found == Ending::Passed || found == ending && is_reported,
-                        "{events:?}"
-                    );
-                }
-            }
-        }
-    }
 }

@@ -182,6 +182,19 @@ impl View {
         *self = Self::of(&self.scratch, self.source.take());
         Ok(())
     }
+
+    /// For a JVM that passes to another suite.
+    pub fn clear_temporary_files(&self) -> Result<()> {
+        for entry in fs::read_dir(self.scratch.join(TEMPORARY))? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() {
+                files::remove_folder(&entry.path())?;
+            } else {
+                files::remove_file(&entry.path())?;
+            }
+        }
+        Ok(())
+    }
 }
 
 fn entries_of(scratch: &Path) -> impl Iterator<Item = (PathBuf, Option<SystemTime>)> {

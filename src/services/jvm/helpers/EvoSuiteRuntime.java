@@ -39,18 +39,21 @@ final class EvoSuiteRuntime {
     }
 
     /** Null for a suite that does not run under EvoRunner. */
-    static Annotation parametersOf(String suite) throws ReflectiveOperationException {
-        for (Annotation annotation : Class.forName(suite, false, ClassLoader.getSystemClassLoader()).getAnnotations()) {
-            if (annotation.annotationType().getName().equals(PACKAGE + "EvoRunnerParameters")) {
-                return annotation;
+    static Annotation parametersOf(String suite, ClassLoader loader) {
+        try {
+            for (Annotation annotation : Class.forName(suite, false, loader).getAnnotations()) {
+                if (annotation.annotationType().getName().equals(PACKAGE + "EvoRunnerParameters")) {
+                    return annotation;
+                }
             }
+        } catch (ClassNotFoundException | LinkageError broken) {
+            // Running the suite reports it.
         }
         return null;
     }
 
-    EvoSuiteRuntime(String suite) throws ReflectiveOperationException {
+    EvoSuiteRuntime(String suite, Annotation parameters) throws ReflectiveOperationException {
         this.suite = suite;
-        Annotation parameters = parametersOf(suite);
         for (String runner : new String[] {"EvoRunner", "EvoRunnerJUnit5"}) {
             setIfPresent(runner, "useAgent", false);
             setIfPresent(runner, "useClassLoader", false);

@@ -1,38 +1,38 @@
 package suitelab;
 
 import java.io.ByteArrayInputStream;
-import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Properties;
-import java.util.TimeZone;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jacoco.agent.rt.RT;
 import org.jacoco.agent.rt.internal_0e20598.Offline;
 import org.jacoco.agent.rt.internal_0e20598.core.data.ExecutionDataReader;
 
 /**
  * Runs chosen tests on probed, mutated or tapped classes, again and again, in class loaders of its own.
- * With the argument "as-is" it uses the JVM's loader.
+ * With the argument "as-is" it uses the JVM's loader. The first word of a request says what to do:
  *
- * <p>Request: the overlay folders; the mutated class or nothing; the test classes; "fresh" for a new class
- * loader or "same" for the last one; an {@link Observer}'s words or nothing; then each test, its
- * milliseconds of processor time, and the turns that it usually takes.
+ * <ul>
+ *   <li>"run": the overlay folders; the mutated class or nothing; the test classes; "fresh" for a new class
+ *       loader or "same" for the last one; an {@link Observer}'s words or nothing; then each test, its
+ *       milliseconds of processor time, and the turns that it usually takes.
+ *   <li>"check": the overlay folders, the test classes, then the tests to leave out. It reports as {@link Launcher}
+ *       does, and then sends JaCoCo's data as "coverage".
+ *   <li>"use", under a {@link SharedLoader}: the next suite's class path, and "same" if its subject is the last one's.
+ *   <li>"leave": it sends "fit" if another suite can have this JVM.
+ * </ul>
  *
- * <p>Beside those of {@link Events} and the observer, it sends "hits" (the probes passed since the last
+ * <p>Beside those of {@link Events} and the observer, a run sends "hits" (the probes passed since the last
  * such event), "body" (a test's body starts), "fixture_hits" (the probes until then), "row" (a row has passed), "observed"
  * ({@link Observe}), "turns" (a test's calls and turns of loops), "spun" (a test used up its allowance, and nothing after it
- * counts), "hung" (the same, but the others can go on) and "harness" (no test is to blame).
+ * counts), "hung" (the same, but the others can go on), "harness" (no test is to blame) and "cannot_share" (the tests
+ * need their class path in the system class loader).
  */
 public final class Worker extends Events {
     private static final long MILLIS_OUTSIDE_TESTS = 10_000;
@@ -45,9 +45,10 @@ public final class Worker extends Events {
     private final Map<String, Long> usualTurns = new HashMap<>();
     private final Engine engine = Engine.create();
     private final boolean isAsIs;
-    private EvoSuiteRuntime evosuite;
-    /** By whether its test classes run under EvoSuite's runner, which changes every class that they load. */
-    private final Map<Boolean, FreshLoader> loaders = new HashMap<>();
+    /** What a check reports to. */
+    private final Events plainEvents;
+    private ClassFiles classFiles = new ClassFiles();
+    private Loaders loaders = new Loaders(classFiles);
     private Observer observer;
     private boolean isMutant;
     private boolean hasHung;
@@ -56,6 +57,7 @@ public final class Worker extends Events {
     private Worker(Channel channel, boolean isAsIs) throws ReflectiveOperationException {
         super(channel.replies);
         this.isAsIs = isAsIs;
+        plainEvents = new Events(channel.replies);
     }
 
     public static void main(String[] args) throws Exception {
@@ -71,15 +73,54 @@ public final class Worker extends Events {
         EvoSuiteRuntime.prepare();
         worker.report("ready", "", "");
         for (String[] request = channel.next(); request != null; request = channel.next()) {
-            Runnable restore = saveGlobalState();
-            worker.serve(request);
-            restore.run();
+            worker.serve(request[0], Arrays.copyOfRange(request, 1, request.length));
             worker.report("done", "", "");
         }
         Runtime.getRuntime().halt(0);
     }
 
-    private void serve(String[] request) throws ReflectiveOperationException {
+    private void serve(String command, String[] request) throws IOException, ReflectiveOperationException {
+        ClassLoader system = ClassLoader.getSystemClassLoader();
+        if (command.equals("use")) {
+            ((SharedLoader) system).useClassPath(request[0]);
+            classFiles = request[1].equals("same") ? classFiles : new ClassFiles();
+            classFiles.forgetPlaces();
+            // The last suite may have passed probes and reported values that nobody asked for.
+            RT.getAgent().reset();
+            Watch.REACHED.clear();
+            Observe.SEEN.clear();
+            loaders = new Loaders(classFiles);
+        } else if (command.equals("leave")) {
+            report(GlobalState.isFitForAnotherSuite() ? "fit" : "unfit", "", "");
+        } else {
+            Runnable restore = GlobalState.save();
+            if (command.equals("check")) {
+                check(request);
+            } else {
+                runTests(request);
+            }
+            restore.run();
+            if (system instanceof SharedLoader && ((SharedLoader) system).hasRefusedClass()) {
+                report("cannot_share", "", "");
+            }
+        }
+    }
+
+    private void check(String[] request) throws ReflectiveOperationException {
+        Wanted wanted = Wanted.allBut(new HashSet<>(Arrays.asList(request).subList(2, request.length)));
+        RT.getAgent().reset();
+        loaders.forget();
+        Throwable failure = loaders.run(Arrays.asList(request[1].split(" ")), request[0],
+                (suites, loader) -> engine.run(suites, loader, wanted, plainEvents));
+        loaders.forget();
+        Observe.SEEN.clear();
+        if (failure != null) {
+            report("cannot_share", "", "");
+        }
+        report("coverage", "", Base64.getEncoder().encodeToString(RT.getAgent().getExecutionData(true)));
+    }
+
+    private void runTests(String[] request) throws ReflectiveOperationException {
         List<String> suites = Arrays.asList(request[2].split(" "));
         isMutant = !request[1].isEmpty();
         allowedMillis.clear();
@@ -96,32 +137,11 @@ public final class Worker extends Events {
             return;
         }
         if (request[3].equals("fresh")) {
-            loaders.clear();
+            loaders.forget();
         }
-        Map<Boolean, List<String>> byRunner = new TreeMap<>();
-        for (String suite : suites) {
-            byRunner.computeIfAbsent(EvoSuiteRuntime.parametersOf(suite) != null, none -> new ArrayList<>()).add(suite);
-        }
-        for (Map.Entry<Boolean, List<String>> group : byRunner.entrySet()) {
-            runInOwnLoader(group.getValue(), group.getKey(), request);
-        }
-    }
-
-    private void runInOwnLoader(List<String> suites, boolean hasRunner, String[] request) throws ReflectiveOperationException {
-        if (hasRunner && evosuite == null) {
-            evosuite = new EvoSuiteRuntime(suites.get(0));
-        }
-        List<File> overlays = Arrays.stream(request[0].split(File.pathSeparator))
-                .filter(folder -> !folder.isEmpty())
-                .map(File::new)
-                .collect(Collectors.toList());
-        FreshLoader loader =
-                loaders.computeIfAbsent(hasRunner, none -> new FreshLoader(overlays, request[1], hasRunner ? evosuite : null));
-        suites.forEach(loader::requireOwn);
-        Thread.currentThread().setContextClassLoader(loader);
-        run(suites, request[1], request[4], loader);
-        if (loader.ownFailure != null) {
-            super.ended("harness", "", loader.ownFailure);
+        Throwable failure = loaders.run(suites, request[0], (group, loader) -> run(group, request[1], request[4], loader));
+        if (failure != null) {
+            super.ended("harness", "", failure);
         }
     }
 
@@ -215,34 +235,5 @@ public final class Worker extends Events {
             throw new UncheckedIOException(cannotHappenInMemory);
         }
         report(kind, test, String.join(" ", hits));
-    }
-
-    /** What a class loader does not isolate. Tests print to nowhere. */
-    private static Runnable saveGlobalState() {
-        Properties properties = (Properties) System.getProperties().clone();
-        Locale locale = Locale.getDefault();
-        TimeZone zone = TimeZone.getDefault();
-        InputStream input = System.in;
-        PrintStream errors = System.err;
-        System.setOut(nowhere());
-        System.setErr(nowhere());
-        return () -> {
-            Thread.interrupted();
-            System.setErr(errors);
-            System.setIn(input);
-            System.setProperties(properties);
-            Locale.setDefault(locale);
-            TimeZone.setDefault(zone);
-        };
-    }
-
-    private static PrintStream nowhere() {
-        return new PrintStream(new OutputStream() {
-            @Override
-            public void write(int oneByte) {}
-
-            @Override
-            public void write(byte[] bytes, int start, int length) {}
-        });
     }
 }

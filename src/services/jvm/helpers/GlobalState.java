@@ -1,0 +1,68 @@
+package suitelab;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TimeZone;
+
+/** What a class loader does not isolate. */
+final class GlobalState {
+    /** A JVM whose heap has grown past this is too large to keep idle. */
+    private static final long MOST_IDLE_BYTES = 512L << 20;
+
+    private GlobalState() {}
+
+    /** Returns what restores it. Until then, tests print to nowhere. */
+    static Runnable save() {
+        Properties properties = (Properties) System.getProperties().clone();
+        Locale locale = Locale.getDefault();
+        Locale displayLocale = Locale.getDefault(Locale.Category.DISPLAY);
+        Locale formatLocale = Locale.getDefault(Locale.Category.FORMAT);
+        TimeZone zone = TimeZone.getDefault();
+        InputStream input = System.in;
+        PrintStream errors = System.err;
+        Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
+        System.setOut(nowhere());
+        System.setErr(nowhere());
+        return () -> {
+            Thread.interrupted();
+            System.setErr(errors);
+            System.setIn(input);
+            System.setProperties(properties);
+            Locale.setDefault(locale);
+            Locale.setDefault(Locale.Category.DISPLAY, displayLocale);
+            Locale.setDefault(Locale.Category.FORMAT, formatLocale);
+            TimeZone.setDefault(zone);
+            Thread.setDefaultUncaughtExceptionHandler(handler);
+        };
+    }
+
+    /** Whether another suite can have this JVM: no test has left a thread or a security manager behind. */
+    static boolean isFitForAnotherSuite() {
+        for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
+            boolean isOfTheJdk = thread.getKey().isDaemon() && Arrays.stream(thread.getValue()).allMatch(GlobalState::isInTheJdk);
+            if (thread.getKey() != Thread.currentThread() && !isOfTheJdk) {
+                return false;
+            }
+        }
+        return System.getSecurityManager() == null && Runtime.getRuntime().totalMemory() < MOST_IDLE_BYTES;
+    }
+
+    private static boolean isInTheJdk(StackTraceElement frame) {
+        return frame.getClassName().matches("(java|sun|jdk)\\..*");
+    }
+
+    private static PrintStream nowhere() {
+        return new PrintStream(new OutputStream() {
+            @Override
+            public void write(int oneByte) {}
+
+            @Override
+            public void write(byte[] bytes, int start, int length) {}
+        });
+    }
+}
