@@ -30,7 +30,7 @@ pub use self::{
     examined::Examined,
     loss::Loss,
     unchecked::Unchecked,
-    verdict::{Counterpart, Preservation, Proof, SuiteView, Verification},
+    verdict::{Counterpart, Preservation, Proof, Verification},
 };
 use crate::{
     analysis::{mutation, observation},
@@ -44,11 +44,22 @@ const DOES_NOT_RUN: &str = "the candidate does not run";
 enum Scope {
     AllTests,
     ChangedTests,
+    /// All tests, but only if the changed ones have lost something.
+    ChangedTestsFirst,
 }
 
 /// The candidate is a suite, or the reason that there is none.
 pub fn verify(original: &Examined, candidate: Result<&Examined, &str>) -> Result<Verification> {
     verify_within(Scope::AllTests, original, candidate)
+}
+
+/// The same verdict, and much sooner after a small edit. If nothing is lost, it may lack the totals
+/// of the whole suite.
+pub fn verify_edit(
+    original: &Examined,
+    candidate: Result<&Examined, &str>,
+) -> Result<Verification> {
+    verify_within(Scope::ChangedTestsFirst, original, candidate)
 }
 
 /// The same verdict for a target that is a whole project. Its totals are those of the changed tests.
@@ -99,12 +110,15 @@ fn verify_within(
         ]),
     );
     original.jvm.home.store().value(&key, || {
-        match (same_bytecode(original, candidate)?, scope) {
-            (Some(proved), _) => Ok(proved),
-            (None, Scope::AllTests) => {
-                Evidence::gather(original, candidate)?.into_verification(Vec::new())
-            }
-            (None, Scope::ChangedTests) => changed_tests::compare(original, candidate),
+        let proved = match (same_bytecode(original, candidate)?, scope) {
+            (Some(proved), _) => Some(proved),
+            (None, Scope::AllTests) => None,
+            (None, Scope::ChangedTests) => Some(changed_tests::compare(original, candidate)?),
+            (None, Scope::ChangedTestsFirst) => changed_tests::prove(original, candidate)?,
+        };
+        match proved {
+            Some(proved) => Ok(proved),
+            None => Evidence::gather(original, candidate)?.into_verification(Vec::new()),
         }
     })
 }

@@ -155,7 +155,7 @@ fn verify_group(
     }
     let (suite, prepared) = load(old, &group.old)?;
     let original = bench.examine(&suite, &prepared)?;
-    verify::verify(&original, candidate.as_ref().map_err(|reason| *reason))
+    verify::verify_edit(&original, candidate.as_ref().map_err(|reason| *reason))
 }
 
 /// Nothing can be measured of a test file without a class under test, so only its text is compared.

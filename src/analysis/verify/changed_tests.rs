@@ -6,8 +6,17 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::{Counterpart, Examined, Loss, Verification, evidence::Evidence};
+use super::{Counterpart, Examined, Loss, Preservation, Verification, evidence::Evidence};
 use crate::java::symbols;
+
+/// The verdict `preserved`, if most tests are unchanged and the others have lost nothing.
+pub(super) fn prove(original: &Examined, candidate: &Examined) -> Result<Option<Verification>> {
+    if twins(original, candidate)?.len() * 2 <= original.passing()?.len() {
+        return Ok(None);
+    }
+    let verification = compare(original, candidate)?;
+    Ok((verification.verdict == Preservation::Preserved).then_some(verification))
+}
 
 pub(super) fn compare(original: &Examined, candidate: &Examined) -> Result<Verification> {
     let mut twins = twins(original, candidate)?;
@@ -15,10 +24,13 @@ pub(super) fn compare(original: &Examined, candidate: &Examined) -> Result<Verif
     changed.retain(|test| !twins.contains_key(test));
     let observed = original.observe_coverage(&changed)?;
     let probes = observed.tests.values().flat_map(|test| &test.hits);
-    let executed = BTreeSet::from_iter(probes.map(|probe| class_of(probe)));
+    let mut executed = BTreeSet::from_iter(probes.map(|probe| class_of(probe)));
+    if original.check.target.whole_project.is_empty() {
+        executed = BTreeSet::from([original.check.target.class.clone()]);
+    }
     let executed = Vec::from_iter(executed);
 
-    if original.may_lean_on_others(&observed)? {
+    if may_affect_others(original, candidate, &twins)? || original.may_lean_on_others(&observed)? {
         twins.clear();
     }
     let before = original.narrowed(&Vec::from_iter(twins.keys()), &executed)?;
@@ -31,13 +43,33 @@ pub(super) fn compare(original: &Examined, candidate: &Examined) -> Result<Verif
     let unchanged = twins.iter().map(counterpart).collect();
     let mut verification = Evidence::gather(&before, &after)?.into_verification(unchanged)?;
 
-    // What one test has lost, an unchanged test may still have, so it is not called the suite's loss.
-    if verification.tests_preserved() < verification.tests.len()
-        && let Some(suite) = &mut verification.suite
-    {
-        suite.losses.retain(|loss| loss.lost == Loss::OBSERVATION);
+    let has_weakened_test = verification.tests_preserved() < verification.tests.len();
+    if let Some(suite) = &mut verification.suite {
+        suite.original = None;
+        suite.candidate = None;
+        // What one test has lost, an unchanged test may still have, so it is not called the suite's loss.
+        if has_weakened_test {
+            suite.losses.retain(|loss| loss.lost == Loss::OBSERVATION);
+        }
     }
     Ok(verification)
+}
+
+/// Whether a test that the candidate adds, edits or renames shares static state with the others. A
+/// new name can move it to another place in their order.
+fn may_affect_others(
+    original: &Examined,
+    candidate: &Examined,
+    twins: &IndexMap<String, String>,
+) -> Result<bool> {
+    let fingerprint = candidate.fingerprint()?;
+    let is_untouched = |test: &str| {
+        let name = candidate.check.short_name(test);
+        let twin = twins.get(&original.check.full_name(name));
+        twin.is_some_and(|twin| twin == test)
+    };
+    let shares_state = |test: &String| !is_untouched(test) && fingerprint.may_share_state(test);
+    Ok(fingerprint.is_coupled && candidate.passing()?.iter().any(shares_state))
 }
 
 /// For each passing test of the original that the candidate has unchanged, its copy there.

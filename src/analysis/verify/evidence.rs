@@ -6,12 +6,13 @@ use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
-    Counterpart, Examined, Loss, Proof, SuiteView, Verification,
+    Counterpart, Examined, Loss, Proof, Verification,
     achieved::{Accountant, Achieved},
     observed::{self, Compared, Comparison},
     pairing::{self, Relation},
     steadiness,
     unchecked::{self, Unchecked},
+    verdict::SuiteView,
 };
 use crate::services::jvm::test_result::TestOutcome;
 
@@ -103,7 +104,8 @@ impl<'a> Evidence<'a> {
         }));
         let is_comparable_whole = unchecked.iter().all(|test| !test.is_changed);
         let suite = self.suite_view(&accountant, observed, is_comparable_whole)?;
-        let shows_no_check = suite.changes == 0 || suite.original.lines == 0;
+        let covers_nothing = suite.original.as_ref().is_some_and(|it| it.lines == 0);
+        let shows_no_check = suite.changes == 0 || covers_nothing;
         let proof = match suite.mutants == 0 && has_changed_test && shows_no_check {
             true => Proof::Coverage,
             false => Proof::Mutants,
@@ -343,8 +345,8 @@ impl<'a> Evidence<'a> {
         let mut losses = observed.of_whole_classes;
         losses.extend(accountant.losses(None, &before, &after)?);
         Ok(SuiteView {
-            original: accountant.totals(self.before.len(), &before)?,
-            candidate: accountant.totals(self.after.len(), &after)?,
+            original: Some(accountant.totals(self.before.len(), &before)?),
+            candidate: Some(accountant.totals(self.after.len(), &after)?),
             mutants: self.original.matrix()?.rows.len() as u64,
             changes: observed.changes,
             losses,

@@ -59,8 +59,9 @@ pub struct Counterpart {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SuiteView {
-    pub original: Totals,
-    pub candidate: Totals,
+    /// Both are `None` where only the changed tests ran on the mutants.
+    pub original: Option<Totals>,
+    pub candidate: Option<Totals>,
     pub mutants: u64,
     /// How many changes to what the subject hands over were tried on the original's changed tests.
     pub changes: u64,
@@ -144,8 +145,10 @@ impl Verification {
             all.new_failures.extend(part.new_failures);
             all.flaky.extend(part.flaky);
             all.outdated.extend(part.outdated);
-            if let Some(view) = part.suite {
-                all.suite.get_or_insert_default().add(view);
+            match (&mut all.suite, part.suite) {
+                (Some(sum), Some(view)) => sum.add(view),
+                (None, view) => all.suite = view,
+                (Some(_), None) => {}
             }
         }
         all.proof.take_if(|_| all.verdict == Preservation::Unknown);
@@ -212,15 +215,17 @@ impl Verification {
 
 impl SuiteView {
     fn add(&mut self, other: Self) {
-        for (sum, more) in [
-            (&mut self.original, other.original),
-            (&mut self.candidate, other.candidate),
-        ] {
-            sum.tests += more.tests;
-            sum.lines += more.lines;
-            sum.branches += more.branches;
-            sum.kills += more.kills;
-        }
+        let sum = |own: Option<Totals>, more: Option<Totals>| {
+            let (own, more) = own.zip(more)?;
+            Some(Totals {
+                tests: own.tests + more.tests,
+                lines: own.lines + more.lines,
+                branches: own.branches + more.branches,
+                kills: own.kills + more.kills,
+            })
+        };
+        self.original = sum(self.original.take(), other.original);
+        self.candidate = sum(self.candidate.take(), other.candidate);
         self.mutants += other.mutants;
         self.changes += other.changes;
         self.losses.extend(other.losses);

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::{
-    analysis::verify::{Loss, Preservation, Proof, SuiteView, Verification},
+    analysis::verify::{Loss, Preservation, Proof, Totals, Verification},
     engine::suite_comparison::{Place, Places},
     report::Table,
 };
@@ -112,14 +112,13 @@ impl Verdict {
                 verification.flaky.join(", ")
             );
         }
-        // For a branch only the changed tests have run on mutants, so there are no totals.
-        let whole_suite = if self.since.is_none() {
-            verification.suite.as_ref()
-        } else {
-            None
-        };
-        if let Some(suite) = whole_suite {
-            text += &format!("\n{}", totals(verification, suite).to_text());
+        let suite = verification.suite.as_ref();
+        let totals = suite.and_then(|suite| suite.original.as_ref().zip(suite.candidate.as_ref()));
+        if let Some((original, candidate)) = totals {
+            text += &format!(
+                "\n{}",
+                totals_table(verification, original, candidate).to_text()
+            );
         }
         // Where a lone candidate does not run, the headline says all.
         let lists_tests = proof.is_some() || self.since.is_some() || verification.reason.is_none();
@@ -134,7 +133,8 @@ impl Verdict {
             }
         }
         let has_weakened_test = verification.tests_preserved() < verification.tests.len();
-        if has_weakened_test && whole_suite.is_some_and(|suite| suite.losses.is_empty()) {
+        let keeps_all = totals.is_some() && suite.is_some_and(|suite| suite.losses.is_empty());
+        if has_weakened_test && keeps_all {
             text += "\nthe suite as a whole keeps every line, branch and kill\n";
         }
         if !verification.outdated.is_empty() {
@@ -171,6 +171,10 @@ fn proof(verification: &Verification) -> Option<String> {
             "the bytecode is the same but for names, and both suites pass; no mutant was run".into()
         }
         (Proof::Coverage, _) => "each test's coverage; the class has no mutants".into(),
+        (Proof::Mutants, Some(suite)) if suite.original.is_none() => format!(
+            "each edited test's coverage, its outcome on {} mutants, and {} changes to what it is handed",
+            suite.mutants, suite.changes
+        ),
         (Proof::Mutants, Some(suite)) => format!(
             "each test's coverage, its outcome on {} mutants, and {} changes to what the edited tests are handed",
             suite.mutants, suite.changes
@@ -179,14 +183,7 @@ fn proof(verification: &Verification) -> Option<String> {
     })
 }
 
-fn totals(
-    verification: &Verification,
-    SuiteView {
-        original,
-        candidate,
-        ..
-    }: &SuiteView,
-) -> Table {
+fn totals_table(verification: &Verification, original: &Totals, candidate: &Totals) -> Table {
     let mut table = Table::new(["whole suite", "original", "candidate", "lost"], 0);
     let gone = verification
         .tests

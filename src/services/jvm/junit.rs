@@ -203,14 +203,12 @@ impl TestRun<'_> {
         let classes = self.bed.classes.join(" ");
         let mut request = vec!["check", &overlays, &classes];
         request.extend(left_out.iter().map(String::as_str));
-        shared.loaders += 1;
         let patience = SHARED_PATIENCE.min(self.jvm.bounds.test_timeout);
-        let Some(mut events) = shared.ask_within(&request, patience) else {
+        let Some(events) = shared.ask_within(&request, patience) else {
             return Ok(None);
         };
-        let last = events.pop().unwrap_or_default();
-        let cannot_share = events.iter().any(|line| line.starts_with("cannot_share\t"));
-        let (Some(data), false) = (last.strip_prefix("coverage\t\t"), cannot_share) else {
+        let message = |kind: &str| events.iter().find_map(|line| line.strip_prefix(kind));
+        let (Some(data), None) = (message("coverage\t\t"), message("cannot_share\t")) else {
             self.bed.stop_sharing();
             return Ok(None);
         };
@@ -332,7 +330,7 @@ impl Launch {
                 "exit" => launch.called_exit = true,
                 "started" => launch.in_flight = Some(test.to_owned()),
                 "broken" => launch.suite_error = launch.suite_error.take().or(message),
-                "alive" => {}
+                "alive" | "coverage" | "full" => {}
                 "planned" => drop(launch.verdicts.entry(test.to_owned()).or_default()),
                 "skipped" if !test.contains('#') => launch.skip_class(test),
                 verdict => launch.end(test, verdict.parse().unwrap_or_default(), message),

@@ -24,8 +24,7 @@ const HANDOVER_DEADLINE: Duration = Duration::from_secs(20);
 
 pub(super) struct TestJvm {
     pub conversation: Conversation,
-    /// How many class loaders it has made, and the overlays of the last.
-    pub loaders: usize,
+    /// The overlays of the last run.
     pub overlays: Vec<PathBuf>,
     pub view: View,
     shared: Option<Shared>,
@@ -83,11 +82,12 @@ impl TestJvm {
     }
 
     fn start(java: Job, mode: &str, bed: &Testbed, scratch: TempDir) -> Result<Self> {
+        // By default the first few megabytes of classes each set off a full collection.
+        let java = java.arg("-XX:MetaspaceSize=128m");
         let mut conversation = java.args(["suitelab.Worker", mode]).converse()?;
         match conversation.hear(TOOL_DEADLINE)? {
             Heard::Line(_) => Ok(Self {
                 conversation,
-                loaders: 0,
                 overlays: Vec::new(),
                 view: View::of(scratch.path(), bed.working_folder.clone()),
                 shared: None,

@@ -65,6 +65,7 @@ const ON_JUNIT_5: Helper = Helper {
     libraries: &[pins::JUNIT_5],
 };
 
+const SHARED_HEAP_MB: u64 = 192;
 /// A shared JVM starts with this class alone on its class path.
 const SHARED_LOADER: Helper = Helper {
     sources: sources!("SharedLoader"),
@@ -124,6 +125,8 @@ impl Testbed {
         let loader = jvm.class_path_of(&SHARED_LOADER)?;
         Ok(self
             .confined_java(jvm, &[&loader[..], &frameworks].concat(), scratch, false)?
+            // By default the heap starts at a share of the machine's memory, which may be large.
+            .arg(format!("-Xms{}m", jvm.bounds.heap_mb.min(SHARED_HEAP_MB)))
             .arg("-Djava.system.class.loader=suitelab.SharedLoader")
             .arg(format!("-Dsuitelab.frameworks={}", join(&frameworks)?))
             .args(["-cp", &join(&loader)?]))

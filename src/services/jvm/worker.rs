@@ -23,9 +23,6 @@ use super::{
 };
 use crate::base::process::Heard;
 
-/// EvoSuite's runtime never lets go of a class loader.
-const LOADERS_PER_JVM: usize = 400;
-
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Isolation {
     /// A new class loader for each run.
@@ -152,7 +149,6 @@ impl<'a> Worker<'a> {
         let is_fresh = is_new || !request.reuses_classes || live.overlays != request.overlays;
         let words = self.words(request, is_fresh, &mut live)?;
         live.conversation.say(&words);
-        live.loaders += usize::from(is_fresh);
         live.overlays = request.overlays.to_vec();
         let mut listener = Listener::new(request);
         loop {
@@ -183,7 +179,7 @@ impl<'a> Worker<'a> {
             }
         }
         // A test can leave its folder in a state that only a new JVM's own folder mends.
-        if live.view.restore().is_ok() {
+        if !listener.jvm_is_full && live.view.restore().is_ok() {
             match request.isolation {
                 Isolation::Loader => self.warm = Some(live),
                 Isolation::Jvm if request.reuses_classes => self.as_is = Some(live),
@@ -195,10 +191,7 @@ impl<'a> Worker<'a> {
 
     fn take_idle(&mut self, request: &Request) -> Option<TestJvm> {
         match request.isolation {
-            Isolation::Loader => self
-                .warm
-                .take()
-                .filter(|live| live.loaders < LOADERS_PER_JVM),
+            Isolation::Loader => self.warm.take(),
             Isolation::Jvm => self
                 .as_is
                 .take()

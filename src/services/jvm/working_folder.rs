@@ -23,6 +23,8 @@ const MOST_ENTRIES: usize = 20_000;
 const MOST_MEGABYTES: u64 = 256;
 /// The JVM's folder for temporary files, where libraries keep what they need for as long as it lives.
 const TEMPORARY: &str = "tmp";
+/// EvoSuite's virtual file system makes one real file there, and opens it for every virtual one.
+const EVOSUITES_FILE: &str = "EvosuiteTmpFile";
 
 pub struct WorkingFolder {
     root: PathBuf,
@@ -187,6 +189,10 @@ impl View {
     pub fn clear_temporary_files(&self) -> Result<()> {
         for entry in fs::read_dir(self.scratch.join(TEMPORARY))? {
             let entry = entry?;
+            let name = entry.file_name();
+            if name.to_string_lossy().starts_with(EVOSUITES_FILE) {
+                continue;
+            }
             if entry.file_type()?.is_dir() {
                 files::remove_folder(&entry.path())?;
             } else {

@@ -3,6 +3,8 @@ package suitelab;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.lang.management.ClassLoadingMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
@@ -13,6 +15,9 @@ import java.util.TimeZone;
 final class GlobalState {
     /** A JVM whose heap has grown past this is too large to keep idle. */
     private static final long MOST_IDLE_BYTES = 512L << 20;
+    /** EvoSuite's runtime never lets go of a class loader. So many classes take a few hundred megabytes. */
+    private static final int MOST_CLASSES = 30_000;
+    private static final ClassLoadingMXBean CLASSES = ManagementFactory.getClassLoadingMXBean();
 
     private GlobalState() {}
 
@@ -41,6 +46,10 @@ final class GlobalState {
         };
     }
 
+    static boolean isFull() {
+        return CLASSES.getLoadedClassCount() > MOST_CLASSES;
+    }
+
     /** Whether another suite can have this JVM: no test has left a thread or a security manager behind. */
     static boolean isFitForAnotherSuite() {
         for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
@@ -49,7 +58,7 @@ final class GlobalState {
                 return false;
             }
         }
-        return System.getSecurityManager() == null && Runtime.getRuntime().totalMemory() < MOST_IDLE_BYTES;
+        return System.getSecurityManager() == null && Runtime.getRuntime().totalMemory() < MOST_IDLE_BYTES && !isFull();
     }
 
     private static boolean isInTheJdk(StackTraceElement frame) {

@@ -23,7 +23,7 @@ public final class SharedLoader extends URLClassLoader {
         if (suite != null) {
             suite.close();
         }
-        suite = new URLClassLoader(urls(classPath), null);
+        suite = new URLClassLoader(urls(classPath), getParent());
         hasRefusedClass = false;
         System.setProperty("java.class.path", classPath);
     }
@@ -39,10 +39,23 @@ public final class SharedLoader extends URLClassLoader {
             return super.findClass(name);
         } catch (ClassNotFoundException isOfNoFramework) {
             if (suite != null && suite.findResource(name.replace('.', '/') + ".class") != null) {
+                if (isCalledByVerifyException()) {
+                    return suite.loadClass(name);
+                }
                 hasRefusedClass = true;
             }
             throw isOfNoFramework;
         }
+    }
+
+    /** EvoSuite's verifyException loads a class here only to read the names of its superclasses. */
+    private static boolean isCalledByVerifyException() {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (!frame.getClassName().matches("java\\.lang\\.ClassLoader|suitelab\\.SharedLoader")) {
+                return frame.getClassName().equals("org.evosuite.runtime.EvoAssertions");
+            }
+        }
+        return false;
     }
 
     @Override

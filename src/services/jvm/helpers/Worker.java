@@ -31,14 +31,14 @@ import org.jacoco.agent.rt.internal_0e20598.core.data.ExecutionDataReader;
  * <p>Beside those of {@link Events} and the observer, a run sends "hits" (the probes passed since the last
  * such event), "body" (a test's body starts), "fixture_hits" (the probes until then), "row" (a row has passed), "observed"
  * ({@link Observe}), "turns" (a test's calls and turns of loops), "spun" (a test used up its allowance, and nothing after it
- * counts), "hung" (the same, but the others can go on), "harness" (no test is to blame) and "cannot_share" (the tests
- * need their class path in the system class loader).
+ * counts), "hung" (the same, but the others can go on), "harness" (no test is to blame), "cannot_share" (the tests
+ * need their class path in the system class loader) and "full" (this JVM should get no further request).
  */
 public final class Worker extends Events {
     private static final long MILLIS_OUTSIDE_TESTS = 10_000;
     /** On a mutant, a test may take so many times its usual turns, and the spare ones. */
     private static final long SLOWDOWN = 100;
-    private static final long SPARE_TURNS = 30_000_000;
+    private static final long SPARE_TURNS = 3_000_000;
     private static final long SPARE_TURNS_ONCE_HUNG = 300_000;
 
     private final Map<String, Long> allowedMillis = new HashMap<>();
@@ -102,6 +102,9 @@ public final class Worker extends Events {
             restore.run();
             if (system instanceof SharedLoader && ((SharedLoader) system).hasRefusedClass()) {
                 report("cannot_share", "", "");
+            }
+            if (GlobalState.isFull()) {
+                report("full", "", "");
             }
         }
     }

@@ -15,6 +15,7 @@ pub(super) struct Listener<'a> {
     is_stopped: bool,
     has_hung: bool,
     pub(super) called_exit: bool,
+    pub(super) jvm_is_full: bool,
 }
 
 #[derive(PartialEq)]
@@ -35,6 +36,7 @@ impl<'a> Listener<'a> {
             is_stopped: false,
             has_hung: false,
             called_exit: false,
+            jvm_is_full: false,
         }
     }
 
@@ -42,6 +44,7 @@ impl<'a> Listener<'a> {
         match line.splitn(3, '\t').collect::<Vec<_>>()[..] {
             ["done", ..] => return Next::Done,
             ["cannot_share", ..] => return Next::StopSharing,
+            ["full", ..] => self.jvm_is_full = true,
             ["exit", ..] => self.called_exit = true,
             // JUnit leaves such a test's thread running.
             ["timed_out", ..] => {
