@@ -61,7 +61,7 @@ parity: ## Check the metrics and the rating study against the values in and besi
 parity-coverage: build ## Check coverage with failing tests against JaCoCo's command line, on five of CCTR's suites
 	python3 bench/coverage.py $(CCTR)
 
-verify-published: build ## Give a verdict on each published rewrite in DATA
+verify-published: build ## Give a verdict on each published rewrite in DATA, and keep its safe part
 	python3 bench/published.py $(DATA)
 
 bench: bench-scale bench-page bench-metrics bench-checks bench-verdicts ## Measure everything beside its peers; needs python3, java, mvn and chromium

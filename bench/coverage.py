@@ -16,7 +16,7 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from checks import JAVA, Suite, path, tool
+from peers import JAVA, Suite, path, tool
 from workshop import BINARY, WORK, artifact, run
 
 LIBRARY = "org.apache.commons:commons-lang3:3.3.2"
@@ -36,7 +36,7 @@ def drawn_files(clone: Path) -> list[str]:
 
 def our_record(suite: Suite) -> dict[str, str]:
     experiment = {
-        "subjects": [{"name": "lang", "classpath": str(suite.library), "classes": suite.target}],
+        "subjects": [{"name": "lang", "classpath": str(suite.libraries[0]), "classes": suite.target}],
         "generators": {"model": {"folder": "suite"}},
     }
     (FOLDER / "e.yaml").write_text(json.dumps(experiment))
@@ -50,9 +50,9 @@ def jacocos_shares(suite: Suite) -> list[float]:
     data, report, classes = FOLDER / "jacoco.exec", FOLDER / "jacoco.xml", FOLDER / "classes"
     # The agent adds a field to each class that it instruments, which a subject that uses reflection would see.
     agent = f"-javaagent:{tool('org.jacoco.agent')}=destfile={data},includes={suite.target}:{suite.target}$*"
-    junit = "-cp", path(*suite.class_path), "org.junit.runner.JUnitCore", suite.name
+    junit = "-cp", path(*suite.class_path()), "org.junit.runner.JUnitCore", suite.name
     run(JAVA / "java", "-ea", agent, *junit, check=False)
-    with zipfile.ZipFile(suite.library) as jar:
+    with zipfile.ZipFile(suite.libraries[0]) as jar:
         own = re.compile(re.escape(suite.target.replace(".", "/")) + r"(\$.*)?\.class")
         jar.extractall(classes, [name for name in jar.namelist() if own.fullmatch(name)])
     run(JAVA / "java", "-jar", tool("org.jacoco.cli"), "report", data, "--classfiles", classes, "--xml", report)
@@ -77,7 +77,7 @@ def main() -> None:
         file.parent.mkdir(parents=True)
         file.write_text(run("git", "-C", clone, "show", f"HEAD:{name}"))
         target = name[name.index("org/apache") :].removesuffix("Test.java").replace("/", ".")
-        suite = Suite(file, target, artifact(LIBRARY))
+        suite = Suite(file, target, [artifact(LIBRARY)])
         record = our_record(suite)
         if record["cause"] != "tests_failed":
             continue

@@ -1,4 +1,4 @@
-"""Gives each command that needs no JVM ten times the input. Exits 1 if one takes over twelve times the processor time.
+"""Gives each command ten times the input. Exits 1 if one takes over twelve times the processor time.
 
 The inputs are made up, with a seed. They test speed and nothing else.
 """
@@ -87,6 +87,23 @@ def subject(folder: Path, size: int) -> list[str | Path]:
     return ["inputs", "mine", folder / "Till.java"]
 
 
+def mutants(folder: Path, size: int) -> list[str | Path]:
+    """One class, with three mutants in each method and a test for every five methods."""
+    numbers = range(size // 3)
+    methods = (f"  public static int at{number}(int x) {{ return x * {number + 2} + 1; }}\n" for number in numbers)
+    (folder / "Till.java").write_text("public class Till {\n" + "".join(methods) + "}\n")
+    subprocess.run(["javac", "--release", "8", "-d", folder / "classes", folder / "Till.java"], check=True)
+    checks = [f"org.junit.Assert.assertEquals({3 * number + 7}, Till.at{number}(3));" for number in numbers]
+    tests = (
+        f"  @org.junit.Test public void from{first}() {{ {' '.join(checks[first : first + 5])} }}\n"
+        for first in numbers[::5]
+    )
+    (folder / "TillTest.java").write_text("public class TillTest {\n" + "".join(tests) + "}\n")
+    for kind in ("checks", "mutants", "matrices"):
+        shutil.rmtree(HOME / "store" / kind, ignore_errors=True)
+    return ["mutate", folder / "TillTest.java", "--classpath", folder / "classes", "--working-folder", folder]
+
+
 def humanize(write: Callable[[Path, int], Path]) -> Case:
     return lambda folder, size: ["humanize", write(folder, size), "--out", folder / "out", "--quiet"]
 
@@ -98,6 +115,7 @@ CASES: list[tuple[str, int, Case]] = [
     ("measure, statements of one test", 1000, lambda folder, size: ["measure", long_test(folder, size)]),
     ("ratings analyse, rows", 1200, ratings),
     ("inputs mine, methods", 300, subject),
+    ("mutate, mutants", 300, mutants),
 ]
 
 

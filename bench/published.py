@@ -1,4 +1,5 @@
 """Gives a verdict on each of the 15 rewrites that the CTSES replication package published.
+Then keeps the safe part of each, as `humanize --from` does, and gives a verdict on that.
 
 The suites were generated on Defects4J's buggy revisions. Those and SF110 are found as docs/datasets.md says. Where a
 bug's project needs an installed Defects4J, the nearest release on which the suite compiles stands in.
@@ -24,6 +25,7 @@ RELEASES = {
 # The suite that is labelled Compress 16 calls a constructor which that revision lacks, and Compress 29 has.
 RELABELLED = {"Compress-16": "Compress-29"}
 COLUMNS = ["verdict", "tests_preserved", "tests_not_preserved", "tests_unchecked", "kills_lost", "observations_lost"]
+RESTORED = ["verdict", "rewrite_tests", "rewrite_tests_kept"]
 
 
 def subject(pair: dict[str, Any]) -> dict[str, str]:
@@ -42,10 +44,11 @@ def write_experiment(pair: dict[str, Any], folder: Path) -> Path:
     for side, text in (("old", pair["original_test"]), ("new", pair["refactored_test"])):
         (folder / side).mkdir(parents=True)
         (folder / side / f"{suite}.java").write_text(text)
+    rewrite = {"folder": {"name": "rewrite", "path": "new"}}
     experiment = {
         "subjects": [{**subject(pair), "classes": [f"{pair['fqdn']}.{pair['class']}".lstrip(".")]}],
         "generators": {"published": {"folder": "old"}},
-        "approaches": [{"folder": {"name": "rewrite", "path": "new"}}],
+        "approaches": [rewrite, {"chain": [rewrite, "restore"]}],
     }
     (folder / "pair.yaml").write_text(json.dumps(experiment))
     return folder / "pair.yaml"
@@ -55,14 +58,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of pairs.jsonl")
     lines = (parser.parse_args().data / "pairs.jsonl").read_text().splitlines()
-    print(f"| Class | Subject | Model | {' | '.join(COLUMNS)} | detail |", flush=True)
+    print(
+        f"| Class | Subject | Model | {' | '.join(COLUMNS)} | restored: {' | '.join(RESTORED)} | detail |", flush=True
+    )
     for number, pair in enumerate(map(json.loads, lines), start=1):
         folder = WORK / "published" / str(number)
         run(BINARY, "run", write_experiment(pair, folder), "--out", folder / "out", check=False)
         with (folder / "out" / "records.csv").open(newline="") as file:
-            record = list(csv.DictReader(file))[-1]
+            _, record, restored = csv.DictReader(file)
         source = re.sub(r".*:(.*):", r"\1 ", next(iter(subject(pair).values())))
-        cells = [pair["class"], source, pair["model"], *(record[name] for name in COLUMNS), record["detail"][:100]]
+        cells = [pair["class"], source, pair["model"], *(record[name] for name in COLUMNS)]
+        cells += [*(restored[name] for name in RESTORED), record["detail"][:100]]
         print(f"| {' | '.join(cells)} |", flush=True)
 
 

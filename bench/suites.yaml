@@ -1,10 +1,6 @@
-# The suites that bench/checks.py times: the starter's, a large one, and one with mocks.
+# The generated suites that bench/checks.py times: a seeded draw from those that results/sf110 has recorded.
 subjects:
-  - dataset: ../datasets/starter.yaml
-  - maven: org.apache.commons:commons-csv:1.0
-    classes: [org.apache.commons.csv.CSVFormat]
-  - maven: commons-collections:commons-collections:3.2.2
-    classes: [org.apache.commons.collections.comparators.ComparatorChain]
+  - dataset: ../datasets/testhumanizer-sf110-maven.yaml
+    sample: { size: 20, seed: 1 }
 generators:
-  evosuite: { budget: 20s }
-  mosa: { budget: 20s, algorithm: MOSA }
+  evosuite: { budget: 1m, algorithm: MOSA }

@@ -1,6 +1,6 @@
 # Every quick approach that needs no key, with the local model. small-model.yaml has the slow ones, on a slice.
-# The model takes seconds for each test, so these are the classes of humanizer.yaml with the fewest tests, but for the
-# five on which its question was tuned. The first is the class of small-model.yaml.
+# The model takes seconds for each test, so these are small classes with few tests. None of them was used to tune
+# the question that it is asked. The first is the class of small-model.yaml.
 subjects:
   - maven: commons-cli:commons-cli:1.2
     classes: [org.apache.commons.cli.UnrecognizedOptionException]

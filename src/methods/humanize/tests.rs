@@ -357,8 +357,8 @@ fn the_call_under_test_is_found_in_any_statement() {
     assert_eq!(
         names(&bodies, Naming::Underscores),
         [
-            "close_succeeds",
-            "count_succeeds",
+            "close_afterOpen_succeeds",
+            "count_afterOpen_succeeds",
             "size_returnsTwo",
             "pack_succeeds"
         ]

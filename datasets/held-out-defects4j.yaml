@@ -1,0 +1,37 @@
+# The projects of testhumanizer-defects4j-upstream.yaml whose suites were not read while the humanizer was written.
+name: Defects4J
+subjects:
+  - { defects4j: Compress-7, classes: [org.apache.commons.compress.archivers.tar.TarUtils] }
+  - { defects4j: Compress-8, classes: [org.apache.commons.compress.archivers.tar.TarUtils] }
+  - { defects4j: Compress-11, classes: [org.apache.commons.compress.archivers.ArchiveStreamFactory] }
+  - { defects4j: Compress-14, classes: [org.apache.commons.compress.archivers.tar.TarUtils] }
+  - { defects4j: Compress-16, classes: [org.apache.commons.compress.archivers.ArchiveStreamFactory] }
+  - { defects4j: Compress-19, classes: [org.apache.commons.compress.archivers.zip.Zip64ExtendedInformationExtraField] }
+  - { defects4j: Compress-26, classes: [org.apache.commons.compress.utils.IOUtils] }
+  - { defects4j: Compress-29, classes: [org.apache.commons.compress.archivers.ArchiveStreamFactory] }
+  - { defects4j: Compress-33, classes: [org.apache.commons.compress.compressors.deflate.DeflateCompressorInputStream] }
+  - { defects4j: Compress-34, classes: [org.apache.commons.compress.archivers.zip.X7875_NewUnix] }
+  - { defects4j: Compress-40, classes: [org.apache.commons.compress.utils.BitInputStream] }
+  - { defects4j: Compress-42, classes: [org.apache.commons.compress.archivers.zip.UnixStat] }
+  - { defects4j: Compress-44, classes: [org.apache.commons.compress.utils.ChecksumCalculatingInputStream] }
+  - { defects4j: Gson-1, classes: [com.google.gson.TypeInfoFactory] }
+  - { defects4j: Gson-5, classes: [com.google.gson.internal.bind.util.ISO8601Utils] }
+  - { defects4j: Gson-17, classes: [com.google.gson.DefaultDateTypeAdapter] }
+  - { defects4j: Jsoup-14, classes: [org.jsoup.parser.Tokeniser] }
+  - { defects4j: Jsoup-18, classes: [org.jsoup.parser.CharacterReader] }
+  - { defects4j: Jsoup-21, classes: [org.jsoup.select.QueryParser] }
+  - { defects4j: Jsoup-23, classes: [org.jsoup.parser.CharacterReader, org.jsoup.parser.Tokeniser] }
+  - { defects4j: Jsoup-28, classes: [org.jsoup.nodes.Entities, org.jsoup.parser.Parser, org.jsoup.parser.Tokeniser] }
+  - { defects4j: Jsoup-34, classes: [org.jsoup.parser.CharacterReader] }
+  - { defects4j: Jsoup-46, classes: [org.jsoup.nodes.Entities] }
+  - { defects4j: Jsoup-47, classes: [org.jsoup.nodes.Entities] }
+  - { defects4j: Jsoup-51, classes: [org.jsoup.parser.CharacterReader] }
+  - { defects4j: Jsoup-52, classes: [org.jsoup.helper.DataUtil, org.jsoup.parser.XmlTreeBuilder] }
+  - { defects4j: Jsoup-53, classes: [org.jsoup.parser.TokenQueue] }
+  - { defects4j: Jsoup-56, classes: [org.jsoup.parser.Token, org.jsoup.parser.XmlTreeBuilder] }
+  - { defects4j: Jsoup-58, classes: [org.jsoup.Jsoup, org.jsoup.parser.Parser, org.jsoup.safety.Cleaner] }
+  - { defects4j: Jsoup-60, classes: [org.jsoup.parser.TokenQueue, org.jsoup.select.QueryParser] }
+  - { defects4j: Jsoup-71, classes: [org.jsoup.select.QueryParser] }
+  - { defects4j: Jsoup-74, classes: [org.jsoup.helper.StringUtil] }
+  - { defects4j: Jsoup-91, classes: [org.jsoup.UncheckedIOException, org.jsoup.parser.CharacterReader] }
+  - { defects4j: Jsoup-92, classes: [org.jsoup.parser.ParseSettings, org.jsoup.parser.Token, org.jsoup.parser.XmlTreeBuilder] }
