@@ -44,7 +44,7 @@ fn evosuite_suites_are_recorded_neutrally_covered_resumed_and_replayed() {
     assert!(!project.publishes("results", project.path("").to_str().unwrap()));
     let shown = project.suitelab("show e.yaml Clock/whole").expect(0).out;
     assert!(
-        shown.contains("-class shop.Clock") && shown.contains("suitelab.Launcher"),
+        shown.contains("-class shop.Clock") && shown.contains("no test failed in a JVM"),
         "{shown}"
     );
     assert!(

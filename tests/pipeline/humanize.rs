@@ -76,7 +76,7 @@ fn without_a_class_path_only_safe_edits_are_made_and_the_input_is_never_overwrit
     );
     let text = project.read("out/Till_ESTest.java");
     assert!(
-        text.contains("add_withNegativeNumber_throws")
+        text.contains("add_throwsIllegalArgumentExceptionSayingNegativePrice")
             && !text.contains("assertThrows")
             && !text.contains("till0"),
         "{text}"
@@ -270,7 +270,7 @@ fn guided_takes_true_wording_and_refuses_lies_and_injected_code() {
         "/** Two prices add up. */",
         "void total_afterTwoSales_returns",
         "int sum = busyTill.total();",
-        "add_withNegativePrice_throws",
+        "add_whenPriceIsNegative_throws",
     ] {
         assert!(text.contains(taken), "{taken} in {text}");
     }
@@ -328,7 +328,7 @@ fn repair_feeds_faults_back_and_keeps_only_the_tests_that_verify() {
     for kept in [
         "pricesAddUp",
         "FORTY = 40",
-        "add_withNegativePrice_throws",
+        "add_whenPriceIsNegative_throws",
         "add_withZeroPrice",
         "new Till.Receipt().text()",
         "EvoRunner",

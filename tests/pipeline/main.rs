@@ -37,5 +37,6 @@ mod report;
 mod report_page;
 mod searches;
 mod setup;
+mod sharing;
 mod study;
 mod verify;

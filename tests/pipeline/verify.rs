@@ -279,3 +279,31 @@ fn every_approach_gets_a_verdict() {
         ]
     );
 }
+
+#[test]
+fn a_small_edit_is_judged_by_its_own_tests_and_a_loss_by_the_whole_suite() {
+    let project = Project::new("");
+    let suite = |check: &str| {
+        suite_with(&format!(
+            "@Test public void coin() {{ assertEquals(1, new Till().smallestCoin()); }}
+            @Test public void thanks() {{ assertEquals(\"thanks\", new Till.Receipt().text()); }}
+            @Test public void adds() {{ Till till = new Till(); till.add(3); {check}; }}"
+        ))
+    };
+    project.write("old/TillTest.java", suite("assertEquals(3, till.total())"));
+    let classes = project.shop_classes();
+    let verify = |check: &str| {
+        project.write("new/TillTest.java", suite(check));
+        project.suitelab(&format!("verify old new --classpath {classes}"))
+    };
+    let harmless = verify("assertTrue(till.total() == 3)").expect(0).out;
+    assert!(
+        harmless.contains("all 3 tests") && !harmless.contains("whole suite"),
+        "{harmless}"
+    );
+    let weaker = verify("assertTrue(till.total() > 0)").expect(1).out;
+    assert!(
+        weaker.contains("1 of 3 tests") && weaker.contains("whole suite"),
+        "{weaker}"
+    );
+}

@@ -45,6 +45,7 @@ final class ClassFiles {
         if (found == null) {
             URLConnection file = place.get().openConnection();
             byte[] bytes = overlay.isPresent() ? Files.readAllBytes(overlay.get().toPath()) : readAll(file);
+            GlobalState.lookAt(bytes);
             found = new Loadable(evosuite == null ? bytes : evosuite.instrument(loader, name, bytes), file, path);
             read.put(key, new SoftReference<>(found));
         }

@@ -5,6 +5,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.management.ClassLoadingMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
@@ -19,7 +20,30 @@ final class GlobalState {
     private static final int MOST_CLASSES = 30_000;
     private static final ClassLoadingMXBean CLASSES = ManagementFactory.getClassLoadingMXBean();
 
+    /** A class file that has one of these names can change the JDK or Mockito in a way that {@link #save} does not undo. */
+    private static final String[] LASTING_CHANGES = {
+        "java/security/Security", "java/security/Policy", "java/sql/DriverManager", "java/net/Authenticator",
+        "java/net/ProxySelector", "java/net/CookieHandler", "java/net/ResponseCache", "setDefaultSSLSocketFactory",
+        "setDefaultHostnameVerifier", "javax/net/ssl/SSLContext", "setURLStreamHandlerFactory", "setFollowRedirects",
+        "java/util/logging/LogManager", "java/util/logging/Handler", "setLevel", "java/util/prefs/", "javax/management/MBeanServer",
+        "javax/naming/spi/", "javax/imageio/spi/", "javax/swing/UIManager", "java/beans/PropertyEditorManager",
+        "java/time/zone/ZoneRulesProvider", "newFileSystem", "sun/misc/Unsafe", "getenv", "ProcessEnvironment", "IntegerCache",
+        "loadLibrary", "setPriority", "mockStatic", "mockConstruction",
+    };
+
+    private static volatile boolean mayHaveLastingChange;
+
     private GlobalState() {}
+
+    /** Takes each class of a subject or a suite before it is loaded. */
+    static void lookAt(byte[] classFile) {
+        String constants = new String(classFile, StandardCharsets.ISO_8859_1);
+        for (String name : LASTING_CHANGES) {
+            if (constants.contains(name)) {
+                mayHaveLastingChange = true;
+            }
+        }
+    }
 
     /** Returns what restores it. Until then, tests print to nowhere. */
     static Runnable save() {
@@ -30,11 +54,13 @@ final class GlobalState {
         TimeZone zone = TimeZone.getDefault();
         InputStream input = System.in;
         PrintStream errors = System.err;
+        String threadName = Thread.currentThread().getName();
         Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
         System.setOut(nowhere());
         System.setErr(nowhere());
         return () -> {
             Thread.interrupted();
+            Thread.currentThread().setName(threadName);
             System.setErr(errors);
             System.setIn(input);
             System.setProperties(properties);
@@ -50,7 +76,7 @@ final class GlobalState {
         return CLASSES.getLoadedClassCount() > MOST_CLASSES;
     }
 
-    /** Whether another suite can have this JVM: no test has left a thread or a security manager behind. */
+    /** Whether another suite can have this JVM: no test has left a thread, a security manager or another change behind. */
     static boolean isFitForAnotherSuite() {
         for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
             boolean isOfTheJdk = thread.getKey().isDaemon() && Arrays.stream(thread.getValue()).allMatch(GlobalState::isInTheJdk);
@@ -58,7 +84,8 @@ final class GlobalState {
                 return false;
             }
         }
-        return System.getSecurityManager() == null && Runtime.getRuntime().totalMemory() < MOST_IDLE_BYTES && !isFull();
+        boolean isSmall = Runtime.getRuntime().totalMemory() < MOST_IDLE_BYTES && !isFull();
+        return isSmall && System.getSecurityManager() == null && !mayHaveLastingChange;
     }
 
     private static boolean isInTheJdk(StackTraceElement frame) {

@@ -1,0 +1,79 @@
+//! Suites take turns in one JVM, and each must get the result that it gets in a JVM of its own.
+
+use crate::project::*;
+
+/// Runs a suite for each body, in this order and with one job. Each also adds a price to a till.
+fn in_turn(bodies: &[&str]) -> Vec<Row> {
+    let repeats = bodies.len();
+    let project = Project::new(&format!(
+        "{TILL}repeats: {repeats}\ngenerators: {{mine: {{folder: 'turns/{{repeat}}'}}}}\nlimits: {{jvms: 1}}"
+    ));
+    for (repeat, body) in (1..).zip(bodies) {
+        let test = format!(
+            "@Test public void turn{repeat}() throws Exception {{ new Till().add(3); {body} }}"
+        );
+        project.write(format!("turns/{repeat}/TillTest.java"), suite_with(&test));
+    }
+    project.run()
+}
+
+#[test]
+fn suites_share_a_jvm_and_each_gets_its_own_classes_and_coverage() {
+    // JUnit's classes are the only ones that outlive a suite.
+    let mark = "java.lang.reflect.Field mark = junit.runner.BaseTestRunner.class.getDeclaredField(\"fgMaxMessageLength\"); mark.setAccessible(true);";
+    let records = in_turn(&[
+        &format!("{mark} mark.setInt(null, 77); new Till().smallestCoin();"),
+        &format!("{mark} if (mark.getInt(null) != 77) new Till.Receipt().text();"),
+        "",
+    ]);
+    let lines = column(&records, "status lines_covered");
+    assert_eq!(lines[1], lines[2], "the second suite got a new JVM");
+    assert_ne!(lines[0], lines[2]);
+}
+
+#[test]
+fn no_test_passes_on_what_an_earlier_suite_has_left() {
+    let file = "new java.io.File(System.getProperty(\"java.io.tmpdir\"), \"left\")";
+    let thread =
+        "new Thread(() -> { while (true) System.setProperty(\"ticks\", \"on\"); }).start();";
+    let left_and_needed = [
+        [
+            "System.setProperty(\"left\", \"on\");",
+            "assertEquals(\"on\", System.getProperty(\"left\"));",
+        ],
+        [
+            &format!("{file}.createNewFile();"),
+            &format!("assertTrue({file}.exists());"),
+        ],
+        [
+            "new java.io.File(\"left\").mkdir();",
+            "assertTrue(new java.io.File(\"left\").exists());",
+        ],
+        [
+            "java.security.Security.setProperty(\"left\", \"on\");",
+            "assertNotNull(java.security.Security.getProperty(\"left\"));",
+        ],
+        [
+            thread,
+            "Thread.sleep(300); assertNotNull(System.getProperty(\"ticks\"));",
+        ],
+    ];
+    let records = in_turn(left_and_needed.as_flattened());
+    assert_eq!(column(&records, "cause"), ["-", "tests_failed"].repeat(5));
+}
+
+#[test]
+fn no_test_fails_for_sharing_a_jvm() {
+    let only_once = "java.net.Socket.setSocketImplFactory(() -> null);";
+    let records = in_turn(&[
+        only_once,
+        only_once,
+        "assertSame(Till.class, ClassLoader.getSystemClassLoader().loadClass(\"shop.Till\"));",
+        "try { ClassLoader.getSystemClassLoader().loadClass(\"shop.Till\"); fail(); } catch (ClassNotFoundException absent) {}",
+        "assertNotNull(ClassLoader.getSystemResource(\"shop/Till.class\"));",
+    ]);
+    assert_eq!(
+        column(&records, "cause"),
+        ["-", "-", "-", "tests_failed", "-"]
+    );
+}
