@@ -87,13 +87,7 @@ impl Score {
     pub fn of<'a>(observations: impl IntoIterator<Item = &'a Observation>) -> Self {
         let mut changes = HashMap::<_, bool>::new();
         for observation in observations.into_iter().filter(|it| it.is_scored()) {
-            let handover = &observation.handover;
-            let call = (
-                &handover.method,
-                &handover.place,
-                &handover.input,
-                &handover.value,
-            );
+            let call = observation.handover.identity();
             for change in observation.missed.iter().chain(observation.noticed.keys()) {
                 let is_noticed = observation.noticed.get(change) == Some(&1);
                 *changes.entry((call, change)).or_default() |= is_noticed;

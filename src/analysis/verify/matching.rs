@@ -3,9 +3,18 @@
 //! Invariant: an observation of the candidate answers for one of the original only. One outside a
 //! test's own counterpart answers only for the very same call with the very same result.
 
+mod unclaimed;
+
 use std::collections::{BTreeSet, HashSet};
 
-use crate::{analysis::observation::Observation, services::jvm::handover::Role};
+use self::unclaimed::Unclaimed;
+use crate::{
+    analysis::observation::Observation,
+    services::jvm::handover::{Identity, Role},
+};
+
+/// For a call whose inputs were changed, so many of the counterpart's new calls are considered.
+const MOST_NEW_CALLS: usize = 200;
 
 /// An original test.
 pub struct Claim<'a> {
@@ -36,18 +45,12 @@ pub enum Cause {
     CallIsGone,
 }
 
-/// The candidate's observations, by test, and which of them answer for one already.
-struct Pool<'a> {
-    tests: &'a [&'a [Observation]],
-    taken: HashSet<(usize, usize)>,
-}
+/// The candidate's observations, by test.
+struct Pool<'a>(Vec<Unclaimed<'a>>);
 
 /// Exact answers go first, for all tests, so that a vague one never takes what another test needs.
 pub fn match_up<'a>(claims: &[Claim<'a>], candidates: &'a [&'a [Observation]]) -> Vec<Matched<'a>> {
-    let mut pool = Pool {
-        tests: candidates,
-        taken: HashSet::new(),
-    };
+    let mut pool = Pool(candidates.iter().map(|test| Unclaimed::new(test)).collect());
     let mut open: Vec<_> = claims.iter().map(closest_first).collect();
     for (claim, open) in claims.iter().zip(&mut open) {
         open.retain(|wanted| pool.take_equal(wanted, claim.counterpart).is_none());
@@ -67,12 +70,16 @@ pub fn match_up<'a>(claims: &[Claim<'a>], candidates: &'a [&'a [Observation]]) -
                 heir.is_none()
             });
         }
-        pool.taken.retain(|place| !reserved.contains(place));
+        for (test, index) in reserved {
+            pool.0[test].give_back(index);
+        }
     }
     for ((claim, mut open), matched) in claims.iter().zip(open).zip(&mut matched) {
         open.sort_by_key(|wanted| claim.observations.element_offset(wanted));
+        let own_calls =
+            HashSet::from_iter(claim.observations.iter().map(|it| it.handover.identity()));
         for wanted in open {
-            let shortfall = pool.settle(wanted, claim, &matched.heirs);
+            let shortfall = pool.settle(wanted, claim, &own_calls, &matched.heirs);
             matched.shortfalls.extend(shortfall);
         }
     }
@@ -95,44 +102,32 @@ fn closest_first<'a>(claim: &Claim<'a>) -> Vec<&'a Observation> {
     wanted
 }
 
-fn answers(theirs: &Observation, wanted: &Observation) -> bool {
-    theirs.handover.is_same_as(&wanted.handover) && wanted.lost_in(theirs).is_empty()
-}
-
 impl<'a> Pool<'a> {
     /// Takes the least of the observations that answer for this one, from the first test that has
     /// any. Returns that test.
     fn take_equal(
         &mut self,
-        wanted: &Observation,
+        wanted: &'a Observation,
         tests: impl IntoIterator<Item = usize>,
     ) -> Option<usize> {
-        let (test, index) = tests.into_iter().find_map(|test| {
-            let fitting = self
-                .free(test)
-                .filter(|(_, theirs)| answers(theirs, wanted));
-            let (index, _) = fitting.min_by_key(|(_, theirs)| theirs.noticed.len())?;
-            Some((test, index))
-        })?;
-        self.taken.insert((test, index));
+        let answer_in = |test: usize| Some((test, self.0[test].least_answer(wanted)?));
+        let (test, index) = tests.into_iter().find_map(answer_in)?;
+        self.0[test].take(index);
         Some(test)
     }
 
     /// Sets aside, for each `open` observation, the same call in its own counterpart. Another test
     /// that took it would pass its own loss on to this one.
-    fn reserve(&mut self, claims: &[Claim], open: &[Vec<&Observation>]) -> HashSet<(usize, usize)> {
-        let mut reserved = HashSet::new();
+    fn reserve(&mut self, claims: &[Claim], open: &[Vec<&'a Observation>]) -> Vec<(usize, usize)> {
+        let mut reserved = Vec::new();
         for (claim, open) in claims.iter().zip(open) {
             let Some(test) = claim.counterpart else {
                 continue;
             };
             for wanted in open {
-                let same_call = self
-                    .free(test)
-                    .find(|(_, theirs)| theirs.handover.is_same_as(&wanted.handover));
-                if let Some((index, _)) = same_call {
-                    self.taken.insert((test, index));
-                    reserved.insert((test, index));
+                if let Some(index) = self.0[test].same_call(wanted) {
+                    self.0[test].take(index);
+                    reserved.push((test, index));
                 }
             }
         }
@@ -144,6 +139,7 @@ impl<'a> Pool<'a> {
         &mut self,
         wanted: &'a Observation,
         claim: &Claim<'a>,
+        own_calls: &HashSet<Identity>,
         heirs: &BTreeSet<usize>,
     ) -> Option<Shortfall<'a>> {
         let sharing: Vec<_> = match wanted.handover.role {
@@ -151,13 +147,12 @@ impl<'a> Pool<'a> {
             Role::Input | Role::Incidental => {
                 claim.counterpart.iter().chain(heirs).copied().collect()
             }
-            Role::Fixture => (0..self.tests.len()).collect(),
+            Role::Fixture => (0..self.0.len()).collect(),
         };
-        let mut shared = sharing.iter().flat_map(|&test| self.tests[test]);
-        if shared.any(|theirs| answers(theirs, wanted)) {
+        if sharing.iter().any(|&test| self.0[test].has_answer(wanted)) {
             return None;
         }
-        let Some(theirs) = self.take_nearest(wanted, claim, heirs) else {
+        let Some(theirs) = self.take_nearest(wanted, claim.counterpart, own_calls, heirs) else {
             // Without a counterpart, only its calls can show that a test lives on in another.
             let is_spare = claim.counterpart.is_some() && is_spare(wanted, claim.observations);
             return (!is_spare).then(|| Shortfall {
@@ -185,28 +180,21 @@ impl<'a> Pool<'a> {
     /// which the original did not make: its inputs have been changed.
     fn take_nearest(
         &mut self,
-        wanted: &Observation,
-        claim: &Claim,
+        wanted: &'a Observation,
+        counterpart: Option<usize>,
+        own_calls: &HashSet<Identity>,
         heirs: &BTreeSet<usize>,
     ) -> Option<&'a Observation> {
         let handover = &wanted.handover;
-        let same_call = claim.counterpart.iter().chain(heirs).find_map(|&test| {
-            let (index, _) = self
-                .free(test)
-                .find(|(_, theirs)| theirs.handover.is_same_as(handover))?;
-            Some((test, index))
-        });
+        let same_call_in = |&test: &usize| Some((test, self.0[test].same_call(wanted)?));
+        let same_call = counterpart.iter().chain(heirs).find_map(same_call_in);
         let new_call = || {
-            let test = claim.counterpart?;
-            let is_new = |theirs: &Observation| {
-                !claim
-                    .observations
-                    .iter()
-                    .any(|own| own.handover.is_same_as(&theirs.handover))
-            };
-            let (index, _) = self
-                .free(test)
+            let test = counterpart?;
+            let is_new = |theirs: &Observation| !own_calls.contains(&theirs.handover.identity());
+            let (index, _) = self.0[test]
+                .free()
                 .filter(|(_, theirs)| theirs.handover.is_of_same_method(handover) && is_new(theirs))
+                .take(MOST_NEW_CALLS)
                 .min_by_key(|(_, theirs)| {
                     (
                         !wanted.lost_in_another(theirs).is_empty(),
@@ -216,13 +204,8 @@ impl<'a> Pool<'a> {
             Some((test, index))
         };
         let (test, index) = same_call.or_else(new_call)?;
-        self.taken.insert((test, index));
-        Some(&self.tests[test][index])
-    }
-
-    fn free(&self, test: usize) -> impl Iterator<Item = (usize, &'a Observation)> {
-        let observations = self.tests[test].iter().enumerate();
-        observations.filter(move |(index, _)| !self.taken.contains(&(test, *index)))
+        self.0[test].take(index);
+        Some(&self.0[test].observations[index])
     }
 }
 

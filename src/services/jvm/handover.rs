@@ -30,6 +30,9 @@ pub struct Handover {
     pub changes: Vec<Change>,
 }
 
+/// A hand-over's method, place, input and value.
+pub type Identity<'a> = (&'a str, &'a str, &'a Option<String>, &'a Option<String>);
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
@@ -102,7 +105,11 @@ impl Handover {
 
     /// Whether both are the same answer to the same question.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.is_of_same_method(other) && self.input == other.input && self.value == other.value
+        self.identity() == other.identity()
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        (&self.method, &self.place, &self.input, &self.value)
     }
 
     /// Such as `from Basket.receipt()`.
