@@ -216,11 +216,23 @@ pub fn number(expression: Node) -> Option<f64> {
         None
     };
     let (sign, numeral) = numeral.map_or((1.0, bare), |numeral| (-1.0, numeral));
-    let digits = numeral
-        .text()
-        .trim_end_matches(['l', 'L', 'f', 'F', 'd', 'D']);
-    numeral
-        .kind()
-        .starts_with("decimal_")
-        .then(|| digits.parse().ok().map(|value: f64| sign * value))?
+    let written = numeral.text().replace('_', "");
+    let radix = match numeral.kind() {
+        "hex_integer_literal" => 16,
+        "binary_integer_literal" => 2,
+        kind if kind.starts_with("decimal_") => {
+            let digits = written.trim_end_matches(['l', 'L', 'f', 'F', 'd', 'D']);
+            return digits.parse().ok().map(|value: f64| sign * value);
+        }
+        _ => return None,
+    };
+    let digits = written[2..].trim_end_matches(['l', 'L']);
+    let bits = u64::from_str_radix(digits, radix).ok()?;
+    // The highest bit of such a literal is its sign.
+    let value = if written.ends_with(['l', 'L']) {
+        bits as i64
+    } else {
+        i64::from(bits as i32)
+    };
+    Some(sign * value as f64)
 }

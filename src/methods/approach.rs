@@ -114,6 +114,8 @@ pub struct Needs {
     /// The C3 contexts of that class's parameters.
     pub contexts: bool,
     pub gates: Option<Gates>,
+    /// About how often it runs a suite on all mutants, for the estimate of `--dry-run`.
+    pub mutation_runs: u32,
 }
 
 /// A cell's own model calls, and the summary that it shares with other cells.
@@ -169,6 +171,7 @@ impl Needs {
         summary: false,
         contexts: false,
         gates: None,
+        mutation_runs: 0,
     };
 }
 

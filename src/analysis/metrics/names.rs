@@ -318,7 +318,10 @@ impl<'a> Truth<'a> {
             "negative" => !has(&["-", "min_", "negat"]),
             _ => false,
         };
+        // In `whenBufferIsNull`, the buffer may be a field that nothing has set.
+        let may_be_a_field = before == "is" && words[..at].iter().any(|word| word == "when");
         (is_absent
+            && !may_be_a_field
             && (CONDITIONS.contains(&before)
                 || ["is", "a"].contains(&before)
                     && !words[..at].iter().any(|word| word.starts_with("return"))))

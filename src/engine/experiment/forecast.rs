@@ -29,8 +29,8 @@ const TYPICAL: Sizes = Sizes {
     class: 2500,
     suite: 2800,
 };
-const CHECK_SECONDS: f64 = 1.5;
-/// For a class with about fifty mutants.
+/// For a suite of 40 tests and a class of 100 mutants, which are the means of the paper's classes.
+const CHECK_SECONDS: f64 = 1.0;
 const MUTATION_SECONDS: f64 = 8.0;
 /// Tokens a second, read and written: a hosted model, and the default local one on two cores.
 const HOSTED_SPEED: (f64, f64) = (5000.0, 60.0);
@@ -59,10 +59,14 @@ pub struct Upcoming {
 }
 
 pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
-    let mutates = parts.measures.wants(Measure::Mutation)
-        || parts.measures.wants(Measure::Observations)
-        || parts.measures.verifies && cell.approach.and(cell.generator).is_some();
-    CHECK_SECONDS + if mutates { MUTATION_SECONDS } else { 0.0 }
+    let is_verified = parts.measures.verifies && cell.approach.and(cell.generator).is_some();
+    let is_measured = |measure| cell.is_full && parts.measures.wants(measure);
+    let approach = cell.approach.map(|approach| &parts.approaches[&approach].1);
+    // Observing a suite takes about as long as running it on its mutants.
+    let mutation_runs = u32::from(is_verified || is_measured(Measure::Mutation))
+        + u32::from(is_verified || is_measured(Measure::Observations))
+        + approach.map_or(0, |needs| needs.mutation_runs);
+    CHECK_SECONDS + MUTATION_SECONDS * f64::from(mutation_runs)
 }
 
 pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {

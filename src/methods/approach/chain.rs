@@ -71,6 +71,7 @@ fn needs_of(steps: &[Planned]) -> Needs {
         all.source = all.source.max(needs.source);
         all.summary |= needs.summary;
         all.contexts |= needs.contexts;
+        all.mutation_runs += needs.mutation_runs;
         all.gates = all.gates.or(needs.gates.clone());
     }
     all

@@ -123,13 +123,10 @@ impl Settings {
         let mut needs = self.context().needs();
         needs.model = mode != Mode::Rules;
         needs.contexts = self.readable_inputs == Some(true);
+        // Each of these two makes tests roll back, and each round of that verifies again.
+        needs.mutation_runs = 1 + u32::from(needs.contexts) + u32::from(self.plain.is_some());
         // The source names the parameters where class files do not.
-        let source = if needs.contexts {
-            SourceNeed::Required
-        } else {
-            SourceNeed::IfPublished
-        };
-        needs.source = needs.source.max(source);
+        needs.source = needs.source.max(SourceNeed::IfPublished);
 
         let label = label(&self.name, &mode.to_string());
         let identity = json!({"Verified": [mode, self]});

@@ -33,6 +33,7 @@ impl Written for Settings {
         let needs = Needs {
             source: SourceNeed::IfPublished,
             earlier_step: true,
+            mutation_runs: 3,
             ..Needs::ONLY_THE_ORIGINAL
         };
         let identity = json!({"Restore": self});

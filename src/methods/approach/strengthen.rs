@@ -57,6 +57,7 @@ impl Written for Settings {
         // The source gives the focal methods.
         let needs = Needs {
             source: SourceNeed::IfPublished,
+            mutation_runs: 3,
             ..Needs::ONLY_THE_ORIGINAL
         };
         Ok(vec![Planned::new(

@@ -396,3 +396,16 @@ fn comments_stay_between_their_imports() {
     let text = render(&context, &[Plan::default()]).text;
     assert!(text.starts_with(&format!("{imports}\nclass")), "{text}");
 }
+
+#[test]
+fn a_number_is_named_by_its_value_in_any_base() {
+    let bodies = [
+        "tar0.skip(0x0D);",
+        "tar0.skip(0b1100);",
+        "tar0.skip(0xFFFF_FFFF);",
+    ];
+    let decimal = ["tar0.skip(13);", "tar0.skip(12);", "tar0.skip(-1);"];
+    let expected = names(&decimal, Naming::Underscores);
+    assert!(expected[0].contains("13"), "{expected:?}");
+    assert_eq!(names(&bodies, Naming::Underscores), expected);
+}
