@@ -178,8 +178,8 @@ def bench_developer_matrix() -> bool:
 
 def with_one_test_changed(suite: Suite) -> Suite:
     text = suite.file.read_text()
-    change = edits.HARMLESS["a message added"]
-    choices = [(test, edited) for test in java_tests.tests_in(text) for edited in change(test)]
+    ways = [edits.HARMLESS[name] for name in ("a message added", "a value given a name")]
+    choices = [(test, edited) for test in java_tests.tests_in(text) for way in ways for edited in way(test)]
     test, edited = random.Random(SEED).choice(choices)
     file = WORK / "edited" / suite.file.name
     shutil.rmtree(file.parent, ignore_errors=True)
