@@ -45,6 +45,17 @@ pub fn measure<'a>(suite: &Suite<'a>, scope: &Scope<'a>, class: &str) -> Values 
     ]
 }
 
+/// In a name such as `get_withNegativeLineNo_throws`, the index of the first word of each later
+/// part. A name in lower case
+/// has its underscores between all words, and so has no parts.
+fn part_starts(name: &str) -> Vec<usize> {
+    if !name.contains(char::is_uppercase) {
+        return Vec::new();
+    }
+    let before = name.match_indices('_').map(|(end, _)| &name[..end]);
+    before.map(|text| words::lower(text).len()).collect()
+}
+
 impl<'a> Truth<'a> {
     pub fn of(test: Method<'a>, suite: &Suite<'a>, scope: &Scope<'a>, class: &str) -> Self {
         let methods = scope.symbols.class(class).into_iter();
@@ -159,6 +170,7 @@ impl<'a> Truth<'a> {
             .iter()
             .take_while(|word| ["test", "tests", "should"].contains(&word.as_str()))
             .count();
+        let part_starts = part_starts(claim);
         (start..words.len()).find_map(|at| {
             let before = at
                 .checked_sub(1)
@@ -173,13 +185,18 @@ impl<'a> Truth<'a> {
                         .iter()
                         .any(|word| NEGATIONS.contains(&word.as_str()))
                 || follows_an_exception && THROWING.contains(&words[at].as_str());
+            // In `withLineNo_throws`, "no" ends a noun.
+            let ends_a_noun =
+                before == "no" && part_starts.contains(&at) && !part_starts.contains(&(at - 1));
+            let is_negated = is_negated && !ends_a_noun;
             let names_a_method = at == start || ["after", "calls", "calling"].contains(&before);
             let mut denial = self.about_throwing(&words[at..], before, is_negated);
             if denial.is_none() && !is_negated {
                 denial = self.about_a_value(&words, at, before);
             }
             if denial.is_none() && names_a_method {
-                denial = self.about_a_method(&words[at..]);
+                let end = part_starts.iter().find(|&&next| next > at);
+                denial = self.about_a_method(&words[at..*end.unwrap_or(&words.len())]);
             }
             denial
         })
@@ -318,10 +335,7 @@ impl<'a> Truth<'a> {
             "negative" => !has(&["-", "min_", "negat"]),
             _ => false,
         };
-        // In `whenBufferIsNull`, the buffer may be a field that nothing has set.
-        let may_be_a_field = before == "is" && words[..at].iter().any(|word| word == "when");
         (is_absent
-            && !may_be_a_field
             && (CONDITIONS.contains(&before)
                 || ["is", "a"].contains(&before)
                     && !words[..at].iter().any(|word| word.starts_with("return"))))
@@ -394,6 +408,8 @@ mod tests {
                 "format_returnsFalse",
             ),
             (throws, "format_doesNotThrow", "format_throws"),
+            (throws, "Format_No_Exception", "format_withLineNo_throws"),
+            (passes, "parseOctal_works", "parse_octalDigits"),
             (
                 throws,
                 "formatThrowsNullPointerException",
