@@ -2,7 +2,7 @@
 
 use crate::project::*;
 
-/// Runs a suite for each body, in this order and with one job. Each also adds a price to a till.
+/// Runs a suite for each body, one at a time and roughly in this order. Each also adds a price to a till.
 fn in_turn(bodies: &[&str]) -> Vec<Row> {
     let repeats = bodies.len();
     let project = Project::new(&format!(
@@ -19,16 +19,14 @@ fn in_turn(bodies: &[&str]) -> Vec<Row> {
 
 #[test]
 fn suites_share_a_jvm_and_each_gets_its_own_classes_and_coverage() {
-    // JUnit's classes are the only ones that outlive a suite.
-    let mark = "java.lang.reflect.Field mark = junit.runner.BaseTestRunner.class.getDeclaredField(\"fgMaxMessageLength\"); mark.setAccessible(true);";
-    let records = in_turn(&[
-        &format!("{mark} mark.setInt(null, 77); new Till().smallestCoin();"),
-        &format!("{mark} if (mark.getInt(null) != 77) new Till.Receipt().text();"),
-        "",
-    ]);
-    let lines = column(&records, "status lines_covered");
-    assert_eq!(lines[1], lines[2], "the second suite got a new JVM");
-    assert_ne!(lines[0], lines[2]);
+    // JUnit's classes are the only ones that outlive a suite, so a mark in one tells which came first.
+    let body = "java.lang.reflect.Field mark = junit.runner.BaseTestRunner.class.getDeclaredField(\"fgMaxMessageLength\");
+        mark.setAccessible(true);
+        if (mark.getInt(null) != 77) new Till.Receipt().text();
+        mark.setInt(null, 77);";
+    let mut lines = column(&in_turn(&[body; 3]), "status lines_covered");
+    lines.sort();
+    assert_eq!(lines, ["ok 5", "ok 5", "ok 7"]);
 }
 
 #[test]
