@@ -46,8 +46,7 @@ pub fn measure<'a>(suite: &Suite<'a>, scope: &Scope<'a>, class: &str) -> Values 
 }
 
 /// In a name such as `get_withNegativeLineNo_throws`, the index of the first word of each later
-/// part. A name in lower case
-/// has its underscores between all words, and so has no parts.
+/// part. A name in lower case has its underscores between all words, and so has no parts.
 fn part_starts(name: &str) -> Vec<usize> {
     if !name.contains(char::is_uppercase) {
         return Vec::new();

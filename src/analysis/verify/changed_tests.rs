@@ -11,30 +11,39 @@ use crate::java::symbols;
 
 /// The verdict `preserved`, if most tests are unchanged and the others have lost nothing.
 pub(super) fn prove(original: &Examined, candidate: &Examined) -> Result<Option<Verification>> {
-    if twins(original, candidate)?.len() * 2 <= original.passing()?.len() {
+    let twins = twins(original, candidate)?;
+    if twins.len() * 2 <= original.passing()?.len() {
         return Ok(None);
     }
-    let verification = compare(original, candidate)?;
+    let verification = compare_all_but(twins, original, candidate)?;
     Ok((verification.verdict == Preservation::Preserved).then_some(verification))
 }
 
 pub(super) fn compare(original: &Examined, candidate: &Examined) -> Result<Verification> {
-    let mut twins = twins(original, candidate)?;
+    compare_all_but(twins(original, candidate)?, original, candidate)
+}
+
+fn compare_all_but(
+    mut twins: IndexMap<String, String>,
+    original: &Examined,
+    candidate: &Examined,
+) -> Result<Verification> {
     let mut changed = original.passing()?;
     changed.retain(|test| !twins.contains_key(test));
     let observed = original.observe_coverage(&changed)?;
-    let probes = observed.tests.values().flat_map(|test| &test.hits);
-    let mut executed = BTreeSet::from_iter(probes.map(|probe| class_of(probe)));
-    if original.check.target.whole_project.is_empty() {
-        executed = BTreeSet::from([original.check.target.class.clone()]);
-    }
-    let executed = Vec::from_iter(executed);
+    let target = original.check.target;
+    let mutated = if target.whole_project.is_empty() {
+        vec![target.class.clone()]
+    } else {
+        let probes = observed.tests.values().flat_map(|test| &test.hits);
+        Vec::from_iter(BTreeSet::from_iter(probes.map(|probe| class_of(probe))))
+    };
 
     if may_affect_others(original, candidate, &twins)? || original.may_lean_on_others(&observed)? {
         twins.clear();
     }
-    let before = original.narrowed(&Vec::from_iter(twins.keys()), &executed)?;
-    let after = candidate.narrowed(&Vec::from_iter(twins.values()), &executed)?;
+    let before = original.narrowed(&Vec::from_iter(twins.keys()), &mutated)?;
+    let after = candidate.narrowed(&Vec::from_iter(twins.values()), &mutated)?;
     let counterpart = |(test, twin): (&String, &String)| Counterpart {
         original: original.check.short_name(test).to_owned(),
         candidate: Some(candidate.check.short_name(twin).to_owned()),
