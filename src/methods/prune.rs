@@ -1,13 +1,11 @@
 //! Removes the tests of a suite that do not compile, fail or are flaky, as Defects4J's
 //! `fix_test_suite` does.
 
-use std::ops::Range;
-
 use anyhow::Result;
 
 use crate::{
     analysis::verify::Examined,
-    java::{Method, Node, Source, Suite},
+    java::{self, Method, Node, Source, Suite},
     services::jvm::{javac::CompileError, test_result::TestOutcome},
 };
 
@@ -160,25 +158,21 @@ fn blame<'a>(errors: &[CompileError], suite: &Suite<'a>) -> Faults<'a> {
 
 /// The text without these declarations, their Javadoc, and the blank space before each.
 fn without(text: &str, nodes: &[Node]) -> String {
-    let extent = |node: &Node| {
+    let cut = |node: &Node| {
         let first = Method::from_node(*node)
             .and_then(Method::javadoc)
             .unwrap_or(*node);
-        text[..first.range().start].trim_end().len()..node.range().end
+        let start = text[..first.range().start].trim_end().len();
+        let end = node.range().end;
+        // What follows on the cut's last line must not join a line comment before the cut.
+        let line_break = if text[end..].starts_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
+        (start..end, line_break.to_owned())
     };
-    let mut cuts: Vec<Range<usize>> = nodes.iter().map(extent).collect();
-    cuts.sort_by_key(|cut| cut.start);
-    let mut kept = String::new();
-    let mut copied = 0;
-    for cut in cuts {
-        kept += &text[copied..cut.start.max(copied)];
-        copied = cut.end.max(copied);
-        // What followed on the cut's last line must not join a line comment before the cut.
-        if !text[copied..].starts_with('\n') {
-            kept.push('\n');
-        }
-    }
-    kept + &text[copied..]
+    java::edited(text, &Vec::from_iter(nodes.iter().map(cut)))
 }
 
 #[cfg(test)]
