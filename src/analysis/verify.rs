@@ -10,11 +10,13 @@ mod changed_tests;
 mod declarations;
 mod evidence;
 mod examined;
+mod inputs;
 mod loss;
 mod matching;
 mod mutating;
 mod observed;
 mod pairing;
+mod reruns;
 mod steadiness;
 mod unchecked;
 mod verdict;
@@ -22,19 +24,19 @@ mod watching;
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::json;
 
 use self::evidence::Evidence;
 pub use self::{
     achieved::Totals,
     examined::Examined,
+    inputs::SuiteInput,
     loss::Loss,
     unchecked::Unchecked,
     verdict::{Counterpart, Preservation, Proof, Verification},
 };
 use crate::{
     analysis::{mutation, observation},
-    base::store::Key,
+    base::store::ValueStep,
     services::jvm::check::Checked,
 };
 
@@ -99,18 +101,32 @@ fn verify_within(
     if !fails_like_the_original && let Some(reason) = why_it_does_not_run(theirs) {
         return all_lost(original, reason, DOES_NOT_RUN);
     }
-    let key = Key::new(
-        "verdicts",
-        json!([
-            mutation::VERSION,
-            observation::VERSION,
-            scope,
-            original.identity()?,
-            candidate.identity()?
-        ]),
-    );
-    original.jvm.home.store().value(&key, || {
-        let proved = match (same_bytecode(original, candidate)?, scope) {
+    original.jvm.home.store().run(&Comparison {
+        scope,
+        original: original.as_input()?,
+        candidate: candidate.as_input()?,
+        observations_version: observation::VERSION,
+    })
+}
+
+/// Compares two suites that both run, by the cheapest proof that holds.
+#[derive(Serialize)]
+struct Comparison<'a> {
+    scope: Scope,
+    original: SuiteInput<'a>,
+    candidate: SuiteInput<'a>,
+    observations_version: u32,
+}
+
+impl ValueStep for Comparison<'_> {
+    const KIND: &'static str = "verdicts";
+    const VERSION: u32 = mutation::VERSION;
+    type Value = Verification;
+
+    fn run(&self) -> Result<Verification> {
+        let original = self.original.examined;
+        let candidate = self.candidate.examined;
+        let proved = match (same_bytecode(original, candidate)?, self.scope) {
             (Some(proved), _) => Some(proved),
             (None, Scope::AllTests) => None,
             (None, Scope::ChangedTests) => Some(changed_tests::compare(original, candidate)?),
@@ -120,7 +136,7 @@ fn verify_within(
             Some(proved) => Ok(proved),
             None => Evidence::gather(original, candidate)?.into_verification(Vec::new()),
         }
-    })
+    }
 }
 
 /// Why nothing can be verified against this suite, if that is so.
@@ -155,9 +171,10 @@ pub fn verify_addition(candidate: &Examined) -> Result<Verification> {
     let new_failures = unchecked::failures(candidate, &tests, |_| false)?;
     let reason = why_it_does_not_run(checked);
     Ok(Verification {
-        verdict: match reason.is_none() && new_failures.is_empty() {
-            true => Preservation::Preserved,
-            false => Preservation::NotPreserved,
+        verdict: if reason.is_none() && new_failures.is_empty() {
+            Preservation::Preserved
+        } else {
+            Preservation::NotPreserved
         },
         reason,
         new_failures,

@@ -7,6 +7,7 @@ pub mod failure;
 #[cfg(test)]
 pub mod fuzz;
 pub mod iter;
+pub mod once;
 pub mod process;
 pub mod retry;
 pub mod row;

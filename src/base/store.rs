@@ -1,14 +1,15 @@
 //! Remembers whatever can be computed again, for all experiments of one user.
 //!
 //! Invariant: an entry is whole or absent. It is built under a temporary name, checksummed, and
-//! renamed last. A damaged entry is a miss with a warning. Keys cover content, settings, tool
-//! versions and the step's own version; never times.
+//! renamed last. A damaged entry is a miss with a warning. What is computed is filed under its
+//! whole input (see `step`), and what is downloaded under its name.
 
 mod entry;
 pub mod files;
 mod home;
 pub mod output;
 mod recording;
+mod step;
 
 use std::{
     fs,
@@ -24,6 +25,7 @@ pub use self::{
     home::Home,
     output::{Output, OutputFile, Overwrite},
     recording::{RECORDING, Recorded, Recording, Redo},
+    step::{Contents, FolderStep, ValueStep, as_digest},
 };
 use crate::base::terminal;
 
@@ -35,6 +37,15 @@ pub struct Store {
 impl Store {
     pub fn at(root: PathBuf) -> Self {
         Self { root }
+    }
+
+    pub fn run<S: ValueStep>(&self, step: &S) -> Result<S::Value> {
+        self.value(&step.key(), || step.run())
+    }
+
+    pub fn build<S: FolderStep>(&self, step: &S) -> Result<PathBuf> {
+        let key = Key::of_step(S::KIND, S::VERSION, step);
+        self.folder(&key, |folder| step.fill(folder))
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {

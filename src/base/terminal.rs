@@ -94,7 +94,9 @@ impl Counter {
         let bar = &self.bar;
         if BARS.is_hidden() {
             let total = bar.length().unwrap_or_default();
-            let left = HumanDuration(bar.eta());
+            // The bar's own estimate follows the latest steps, and one slow step makes it weeks.
+            let each = bar.elapsed().div_f64(bar.position().max(1) as f64);
+            let left = HumanDuration(each.mul_f64(total.saturating_sub(bar.position()) as f64));
             note(format!(
                 "{}: {} of {total}, about {left} left",
                 bar.message(),

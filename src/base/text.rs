@@ -6,9 +6,7 @@ use std::{fs::File, io::Read, path::Path, str::FromStr};
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
-
-use crate::base::yaml;
+use serde::Serialize;
 
 /// An encoding, and the name by which the user wrote it.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -166,12 +164,6 @@ impl FromStr for Encoding {
                 "`{name}` is no encoding; write one such as UTF-8, ISO-8859-1 or windows-1252"
             )),
         }
-    }
-}
-
-impl<'de> Deserialize<'de> for Encoding {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        yaml::scalar(deserializer, "an encoding such as ISO-8859-1", str::parse)
     }
 }
 

@@ -165,6 +165,12 @@ pub fn scalar<'de, D: Deserializer<'de>, T>(
     deserializer.deserialize_str(Scalar(expected, parse))
 }
 
+impl<'de> Deserialize<'de> for text::Encoding {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar(deserializer, "an encoding such as ISO-8859-1", str::parse)
+    }
+}
+
 /// One of an enum's names, in any letter case and with `_` for `-`.
 pub fn keyword<T: FromStr + strum::VariantNames>(text: &str) -> Result<T, String> {
     let known = || {

@@ -31,9 +31,10 @@ pub enum Command {
     Mine(mine::Arguments),
     /// Train a model on pairs. ATLAS's models go on from their checkpoint
     Train(Train),
-    /// The share of tests whose assertion a model predicts exactly
+    /// Measure the share of tests whose assertion a model predicts exactly
     Eval(Eval),
-    /// Assertions for the tests of a Java file; with a class path, only those that pass
+    /// Suggest assertions for the tests of a Java file. With a class path, it offers only those
+    /// that pass
     Suggest(suggest::Suggest),
     /// Add to a suite the assertions that kill more mutants
     Strengthen(suggest::Strengthen),

@@ -19,6 +19,7 @@ use crate::{
         similarity::{CommentRemoval, Comments, Prepared, Similarity},
     },
     base::{store::Home, yaml},
+    engine::named_files,
     services::encoder::{self, Encoder, Mode, Origin},
 };
 
@@ -81,14 +82,14 @@ pub fn compare(arguments: &Arguments) -> Result<()> {
 fn pairs(original: &Path, candidate: &Path) -> Result<BTreeMap<String, Pair>> {
     [original, candidate]
         .into_iter()
-        .try_for_each(batch::require_existing)?;
+        .try_for_each(named_files::require_existing)?;
     ensure!(
         original.is_dir() == candidate.is_dir(),
         "a file cannot be compared with a folder\nhint: name two files, or two folders"
     );
     let mut pairs = BTreeMap::<_, Pair>::new();
     for (side, root) in [original, candidate].into_iter().enumerate() {
-        for file in batch::java_files(root)? {
+        for file in named_files::java_files(root)? {
             let name = if root.is_dir() {
                 file.strip_prefix(root)?
             } else {
@@ -107,8 +108,9 @@ fn values(
     arguments: &Arguments,
 ) -> Result<Values> {
     let comments = Comments::new(arguments.keep_comments, arguments.comment_removal);
-    let prepare =
-        |file| batch::read(file).and_then(|text| Ok((Prepared::valid(&text, comments)?, text)));
+    let prepare = |file| {
+        named_files::read(file).and_then(|text| Ok((Prepared::valid(&text, comments)?, text)))
+    };
     let original = prepare(original).context("the original")?;
     let candidate = prepare(candidate).context("the candidate")?;
     let mut values = Similarity::between(&original.0, &candidate.0)?.values();

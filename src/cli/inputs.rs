@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use rayon::prelude::*;
 
-use super::{Drawing, Printing, batch};
+use super::{Drawing, Printing};
 use crate::{
     analysis::inputs::{
         self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, MOST_VOTES, Mined, Parameter,
@@ -16,7 +16,10 @@ use crate::{
         labels::{KEY, Labels},
     },
     base::{row::Datum, terminal},
-    engine::experiment::{self, Experiment},
+    engine::{
+        experiment::{self, Experiment},
+        named_files,
+    },
     java::{
         Source, Suite,
         symbols::{Scope, Symbols},
@@ -30,7 +33,8 @@ use crate::{
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// The context of each string and number parameter, such as EMAIL or BINARY
+    /// List the kind of value, or context, that each string and number parameter calls for, such as
+    /// EMAIL
     Mine {
         /// Java files, or folders of them
         #[arg(required = true, value_name = "SOURCE")]
@@ -38,14 +42,13 @@ pub enum Command {
         #[command(flatten)]
         mining: Mining,
     },
-    /// For each parameter with a context: how many of the suites' inputs reach it, and how many are
-    /// readable
+    /// Count how many of the suites' inputs reach each parameter, and how many of them are readable
     Judge(Judging),
-    /// A seeded sample of parameters, as a sheet for raters to label
+    /// Draw a seeded sample of parameters, as a sheet for raters to label
     Draw(labelling::Draw),
     /// Merge two raters' labels; where they differ, the context is left for them to fill in
     Reconcile(labelling::Reconcile),
-    /// A miner's precision and recall against labels
+    /// Measure the precision and recall of `mine` against labels
     Score(labelling::Score),
     /// Draw pairs of a developer's and a generated test from an experiment, and write a page for
     /// each participant
@@ -57,16 +60,16 @@ pub struct Mining {
     /// A YAML file with contexts of your own
     #[arg(long, value_name = "FILE")]
     contexts: Option<PathBuf>,
-    /// Let a model mine: local, or a name such as gpt-5.4-mini [default: no model]
+    /// Let a model find the contexts: local, or a name such as gpt-5.4-mini [default: no model]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// The address of an OpenAI-compatible server that has the model
     #[arg(long)]
     url: Option<String>,
-    /// Ask so often, and take the majority
+    /// Ask the model this many times, and take the most common answer
     #[arg(long, value_name = "N", default_value_t = 1, requires = "model", value_parser = clap::value_parser!(u64).range(1..=MOST_VOTES))]
     votes: u64,
-    /// The most that a prompt and its answer may take
+    /// The most tokens that a prompt and its answer may take
     #[arg(long, value_name = "N", default_value_t = DEFAULT_BUDGET, requires = "model")]
     tokens: u64,
     #[command(flatten)]
@@ -88,7 +91,7 @@ pub struct Judging {
     /// Ask this model about each string that nothing else accepts
     #[arg(long, value_name = "NAME")]
     judge: Option<String>,
-    /// A row for each input
+    /// Print a row for each input
     #[arg(long)]
     each: bool,
     #[command(flatten)]
@@ -303,10 +306,10 @@ impl<'a> Miner<'a> {
 fn java_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     paths
         .iter()
-        .try_for_each(|path| batch::require_existing(path))?;
+        .try_for_each(|path| named_files::require_existing(path))?;
     let mut files = paths
         .iter()
-        .map(|path| batch::java_files(path))
+        .map(|path| named_files::java_files(path))
         .collect::<Result<Vec<_>>>()?
         .concat();
     files
@@ -321,7 +324,7 @@ fn java_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 fn read(file: &Path) -> Result<Source> {
-    Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())
+    Source::parse_valid(named_files::read(file)?).with_context(|| file.display().to_string())
 }
 
 fn parameters_in(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Result<Vec<Parameter>>)>> {

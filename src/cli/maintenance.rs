@@ -36,13 +36,14 @@ pub fn doctor(printing: &Printing) -> Result<()> {
         ),
     }
     for folder in pins::folders() {
-        match home.tools().join(&folder).exists() {
-            true => add(&folder, "installed", None),
-            false => add(
+        if home.tools().join(&folder).exists() {
+            add(&folder, "installed", None)
+        } else {
+            add(
                 &folder,
                 "missing",
                 Some("none needed: a run installs it on first need"),
-            ),
+            )
         }
     }
     let confinement = Confinement::available();
@@ -53,9 +54,10 @@ pub fn doctor(printing: &Printing) -> Result<()> {
             .then_some("use Linux 5.13 or later, with Landlock and user namespaces allowed"),
     );
     for variable in ["OPENAI_API_KEY", "MISTRAL_API_KEY"] {
-        match std::env::var_os(variable).is_some_and(|key| !key.is_empty()) {
-            true => add(variable, "set", None),
-            false => add(variable, "not set", Some("export it to use that provider")),
+        if std::env::var_os(variable).is_some_and(|key| !key.is_empty()) {
+            add(variable, "set", None)
+        } else {
+            add(variable, "not set", Some("export it to use that provider"))
         }
     }
     printing.print(&table)

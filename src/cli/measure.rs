@@ -10,7 +10,7 @@ use clap::Args;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::{Printing, batch, class_index::ClassIndex};
+use super::{Printing, batch};
 use crate::{
     analysis::{
         measures::{self, Input, Reads, StaticMeasure},
@@ -21,6 +21,7 @@ use crate::{
         },
     },
     base::{row::Datum, yaml},
+    engine::{class_index::ClassIndex, named_files},
     java::{Source, Suite},
     report::Table,
     services::{
@@ -73,11 +74,11 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
         .paths
         .iter()
         .chain(&arguments.sources)
-        .try_for_each(|path| batch::require_existing(path))?;
+        .try_for_each(|path| named_files::require_existing(path))?;
     let files = arguments
         .paths
         .iter()
-        .map(|path| batch::java_files(path))
+        .map(|path| named_files::java_files(path))
         .collect::<Result<Vec<_>>>()?
         .concat();
     let classes = ClassIndex::of(&arguments.sources)?;
@@ -134,7 +135,7 @@ fn values(
     smell_rules: Rules,
     rsm_score: Option<Option<f64>>,
 ) -> Result<Values> {
-    let source = Source::parse_valid(batch::read(file)?)?;
+    let source = Source::parse_valid(named_files::read(file)?)?;
     let suite = Suite::of(&source);
     let input = Input {
         suite: &suite,
@@ -155,7 +156,7 @@ fn values(
 
 fn findings(file: &Path, classes: &ClassIndex, rules: Rules) -> Vec<Vec<Datum>> {
     let name = || Datum::from(file.display().to_string());
-    let source = match batch::read(file).and_then(Source::parse_valid) {
+    let source = match named_files::read(file).and_then(Source::parse_valid) {
         Ok(source) => source,
         Err(error) => {
             let (status, error) = batch::failed(&error);
@@ -208,7 +209,7 @@ fn rsm_scores(
         let parse = |file: &PathBuf| {
             Some((
                 file.clone(),
-                batch::read(file).and_then(Source::parse_valid).ok()?,
+                named_files::read(file).and_then(Source::parse_valid).ok()?,
             ))
         };
         let (paths, sources): (Vec<_>, Vec<_>) = group.iter().filter_map(parse).unzip();

@@ -4,7 +4,6 @@
 
 mod asserts;
 mod batch;
-mod class_index;
 mod compare;
 mod humanize;
 mod inputs;
@@ -13,7 +12,7 @@ mod measure;
 mod mutate;
 mod ratings;
 mod report;
-mod rewritten;
+mod results;
 mod run;
 mod setup;
 mod show;
@@ -41,6 +40,7 @@ use crate::{
     },
     engine::{
         experiment::{self, Experiment},
+        named_files,
         study::Study,
     },
     report::{Table, record::Record},
@@ -52,22 +52,23 @@ use crate::{
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// That of the Java files and sheets that the command line names, such as windows-1252. A
-    /// byte-order mark wins [default: the project's, or else UTF-8]
+    /// The encoding of the Java files and sheets that you name, such as windows-1252. A file with a
+    /// byte-order mark is read as that mark says [default: the project's, or else UTF-8]
     #[arg(long, global = true, value_name = "NAME")]
     encoding: Option<Encoding>,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a first experiment: for the Maven or Gradle project in the folder, or else for a small library
+    /// Write a first experiment: for the Maven or Gradle project in the folder, or else for a small
+    /// library
     Init {
         #[arg(default_value = ".")]
         folder: PathBuf,
         #[command(flatten)]
         force: Force,
     },
-    /// Run the cells of an experiment that are missing, then report
+    /// Run an experiment, or what is left of it, and write its report
     Run(run::Arguments),
     /// Fetch and build an experiment's subjects, and list each with its size or why it cannot be
     /// had
@@ -77,7 +78,7 @@ enum Command {
     /// One task of a Slurm job array that `run` submitted
     #[command(hide = true)]
     Task { wave: PathBuf, index: usize },
-    /// Count an experiment's cells by outcome and cause
+    /// Count how an experiment's cells ended. A cell is one suite of the experiment
     Status(status::Arguments),
     /// Explain one cell: its record, files, logs and the commands that ran
     Show(show::Arguments),
@@ -86,18 +87,18 @@ enum Command {
     /// Have people rate suites blindly, and analyse their ratings
     #[command(subcommand)]
     Ratings(ratings::Command),
-    /// Make generated suites readable, and keep every test, line and kill
+    /// Make generated suites readable, without losing a test, a covered line or a killed mutant
     Humanize(humanize::Arguments),
-    /// Does a rewritten suite, or a branch, keep every test, line, branch and kill? Exits 0 for yes, 1 for no, 2
-    /// if it cannot tell
+    /// Check that a rewritten suite or a git branch has weakened no test. Exits with 0 if so, 1 if
+    /// not, and 2 if it cannot tell
     Verify(verify::Arguments),
-    /// Which test of a suite kills which mutant, and each test's mutation score
+    /// Show which test of a suite kills which mutant, and each test's mutation score
     Mutate(mutate::Arguments),
-    /// Size, complexity, readability and smells of suites; needs no JVM
+    /// Measure the size, complexity, readability and smells of suites, without running them
     Measure(measure::Arguments),
-    /// CodeBLEU, METEOR, ROUGE-L and CTSES between originals and candidates; needs no JVM
+    /// Measure how similar rewrites are to their originals, by CodeBLEU, METEOR, ROUGE-L and CTSES
     Compare(compare::Arguments),
-    /// What kind of value each parameter calls for, and whether suites pass such values
+    /// Find the kind of value that each parameter calls for, and whether suites pass such values
     #[command(subcommand)]
     Inputs(inputs::Command),
     /// Predict assertions, and add those that kill more mutants
@@ -166,7 +167,7 @@ pub fn main() -> ExitCode {
     let done = |()| ExitCode::SUCCESS;
     let arguments = Arguments::parse();
     if let Some(encoding) = arguments.encoding {
-        batch::state_encoding(encoding);
+        named_files::state_encoding(encoding);
     }
     let result = match arguments.command {
         Command::Init { folder, force } => setup::init(&folder, force).map(done),

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::{Printing, batch, subject};
+use super::{Printing, subject};
 use crate::{
     analysis::{
         mutation::{Matrix, Outcome, Tally},
         verify::Examined,
     },
     base::terminal,
+    engine::named_files,
     java::{Source, Suite},
     report::Table,
 };
@@ -23,7 +24,8 @@ pub struct Arguments {
     /// Print a row for each mutant and test that reaches it, instead of a row for each test
     #[arg(long)]
     matrix: bool,
-    /// Print a row for each change to what the subject hands a test, instead of running PIT's mutants
+    /// Change slightly each value that a test gets from the code, and print whether the test
+    /// notices, instead of running PIT's mutants
     #[arg(long, conflicts_with_all = ["matrix", "fresh_jvms"])]
     observations: bool,
     /// Check the matrix the slow way: every test on every mutant, in a new JVM each time
@@ -37,11 +39,11 @@ pub struct Arguments {
 
 pub fn mutate(arguments: &Arguments) -> Result<()> {
     let file = &arguments.suite;
-    batch::require_existing(file)?;
-    batch::refuse_other_languages(file)?;
+    named_files::require_existing(file)?;
+    named_files::refuse_other_languages(file)?;
     let bench = arguments.options.bench(&[file])?;
-    let source =
-        Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())?;
+    let source = Source::parse_valid(named_files::read(file)?)
+        .with_context(|| file.display().to_string())?;
     let suite = Suite::of(&source);
     if let Some(refusal) = suite.why_it_cannot_run() {
         bail!("{}: {refusal}", file.display());
@@ -96,38 +98,37 @@ pub fn mutate(arguments: &Arguments) -> Result<()> {
             left_out.join(", ")
         ));
     }
-    let table = match arguments.matrix {
-        true => Table::with_rows(
+    let table = if arguments.matrix {
+        Table::with_rows(
             Matrix::PAIR_COLUMNS,
             matrix.pairs(|test| examined.check.short_name(test)),
-        ),
-        false => {
-            let row = |(test, tally): (&String, Tally)| {
-                let counts = [
-                    Outcome::Killed,
-                    Outcome::Survived,
-                    Outcome::TimedOut,
-                    Outcome::Error,
-                ];
-                let counts = counts.map(|outcome| tally.count(outcome).into());
-                [
-                    &[examined.check.short_name(test).into()],
-                    &counts[..],
-                    &[tally.test_score().into()],
-                ]
-                .concat()
-            };
-            let rows = matrix
-                .tests
-                .iter()
-                .zip(matrix.test_tallies())
-                .map(row)
-                .collect();
-            Table::with_rows(
-                ["test", "killed", "survived", "timed_out", "errors", "score"],
-                rows,
-            )
-        }
+        )
+    } else {
+        let row = |(test, tally): (&String, Tally)| {
+            let counts = [
+                Outcome::Killed,
+                Outcome::Survived,
+                Outcome::TimedOut,
+                Outcome::Error,
+            ];
+            let counts = counts.map(|outcome| tally.count(outcome).into());
+            [
+                &[examined.check.short_name(test).into()],
+                &counts[..],
+                &[tally.test_score().into()],
+            ]
+            .concat()
+        };
+        let rows = matrix
+            .tests
+            .iter()
+            .zip(matrix.test_tallies())
+            .map(row)
+            .collect();
+        Table::with_rows(
+            ["test", "killed", "survived", "timed_out", "errors", "score"],
+            rows,
+        )
     };
     arguments.printing.print(&table)?;
     let tally = matrix.suite_tally();

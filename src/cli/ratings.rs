@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{Drawing, Force, Printing, batch};
+use super::{Drawing, Force, Printing};
 use crate::{
     base::terminal,
-    engine::experiment::{self, Experiment},
+    engine::{
+        experiment::{self, Experiment},
+        named_files,
+    },
     report::ratings,
 };
 
@@ -16,7 +19,8 @@ use crate::{
 pub enum Command {
     /// Draw pairs of suites from an experiment, and write a blind rating page for each evaluator
     Draw(Drawing),
-    /// Tests and agreement for any sheets of ratings. `report` does this for an experiment's own
+    /// Compute statistical tests and the raters' agreement from any sheets of ratings. `report`
+    /// does this for an experiment's own
     Analyse {
         /// CSV files that the pages exported, or with the columns evaluator, class, approach,
         /// readability and adopt
@@ -64,7 +68,7 @@ pub fn ratings(command: &Command) -> Result<()> {
                 .map(|folder| force.output(folder, "ratings analyse"));
             printing.print(&ratings::analyse(
                 sheets,
-                batch::encoding(),
+                named_files::encoding(),
                 key.as_deref(),
                 baseline.as_deref(),
                 output.as_ref(),

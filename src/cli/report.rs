@@ -1,11 +1,14 @@
 //! `suitelab report`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::{Force, Format, Printing, run::print_summary};
+use super::{
+    Force, Format, Printing,
+    results::{print_summary, require},
+};
 use crate::{
     base::store::{Output, Overwrite},
     engine::{experiment::Experiment, study::Study},
@@ -100,14 +103,4 @@ fn together(paths: &[PathBuf], output: &Output, printing: &Printing) -> Result<(
         output,
     )?;
     print_summary(&sources, output.folder(), printing)
-}
-
-pub fn require(results: &Path, file: &str) -> Result<()> {
-    let hint = "run the experiment first, or name its results with --out";
-    ensure!(
-        results.join(file).exists(),
-        "there are no records in {}\nhint: {hint}",
-        results.display()
-    );
-    Ok(())
 }

@@ -1,13 +1,12 @@
 //! `suitelab run`.
 
-use std::{num::NonZeroUsize, path::Path, process::ExitCode};
+use std::{num::NonZeroUsize, process::ExitCode};
 
 use anyhow::{Result, ensure};
 use clap::{Args, builder::TypedValueParser};
-use indexmap::IndexMap;
 use strum::VariantNames;
 
-use super::{Force, Format, Located, Printing};
+use super::{Force, Format, Located, Printing, results::print_summary};
 use crate::{
     base::{failure::Cause, terminal},
     engine::{
@@ -16,43 +15,25 @@ use crate::{
         },
         study::Study,
     },
-    report::{self, Source, Table, record::Status},
+    report::Table,
 };
-
-/// The columns of Table 2 and of the headline table that fit a terminal.
-const AXES: [&str; 5] = ["experiment", "dataset", "generator", "approach", "model"];
-const RATES: [&str; 8] = [
-    "attempts",
-    "nothing_to_test",
-    "pending",
-    "parsed",
-    "compiled",
-    "passed",
-    "mean_tests",
-    "tests_kept",
-];
-const QUALITIES: [&str; 4] = [
-    "kills_kept",
-    "line_coverage",
-    "mutation_score",
-    "readability",
-];
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
     located: Located,
-    /// Run one slice. Axes: dataset, project, class, subject, generator, repeat, approach, context,
-    /// model
+    /// Run only the cells with this value, such as approach=rules. The axes are dataset, project,
+    /// class, subject, generator, repeat, approach, context, model
     #[arg(long, value_name = "AXIS=VALUE")]
     only: Vec<Filter>,
     /// List what would run and why, with estimated time, tokens and cost
     #[arg(long)]
     dry_run: bool,
-    /// Start a new recording, and keep the old one
+    /// Generate every suite and ask every model again. The earlier suites and answers are kept in a
+    /// numbered folder
     #[arg(long, conflicts_with_all = ["replay", "retry"])]
     fresh: bool,
-    /// Generate nothing and call no model: what is not recorded is an error
+    /// Use only recorded suites and answers. One that is missing is an error
     #[arg(long)]
     replay: bool,
     /// Run again the cells that failed for this cause, or with `starved` the searches that got too
@@ -68,7 +49,7 @@ pub struct Arguments {
     /// Run on this machine, though the experiment has `slurm`
     #[arg(long)]
     local: bool,
-    /// Submit the next wave to Slurm, or say how far the current one is, and return
+    /// Submit the next job array to Slurm, or say how far the current one is, and do not wait
     #[arg(long, conflicts_with_all = ["local", "shard", "dry_run"])]
     detach: bool,
     #[command(flatten)]
@@ -150,57 +131,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             Ok(ExitCode::from(u8::from(pending > 0)))
         }
     }
-}
-
-pub fn print_summary(sources: &[Source], results: &Path, printing: &Printing) -> Result<()> {
-    let rates = report::success_rates(sources);
-    if printing.format == Format::Table {
-        printing
-            .print(&rates.with_columns(|name| AXES.contains(&name) || RATES.contains(&name)))?;
-        let qualities = report::headline(sources)
-            .with_columns(|name| AXES.contains(&name) || QUALITIES.contains(&name));
-        if qualities
-            .columns
-            .iter()
-            .any(|name| QUALITIES.contains(&name.as_str()))
-        {
-            super::print(&format!("\n{}", qualities.to_text()))?;
-        }
-    } else {
-        printing.print(&rates)?;
-    }
-    let mut causes = IndexMap::new();
-    for cell in sources
-        .iter()
-        .flat_map(|source| source.records)
-        .map(|record| &record.columns)
-    {
-        if let Some(cause) = cell.cause {
-            causes
-                .entry((cell.status, cause))
-                .or_insert((0, &cell.detail))
-                .0 += 1;
-        }
-    }
-    causes.sort_keys();
-    for ((status, cause), (count, example)) in &causes {
-        let example = match example {
-            Some(detail) if *status == Status::Pending => format!(": {detail}"),
-            _ => String::new(),
-        };
-        terminal::note(format!("{count} {status} ({cause}){example}"));
-    }
-    report::starvation_warning(sources)
-        .iter()
-        .for_each(terminal::warn);
-    if causes.keys().any(|(status, _)| *status == Status::Pending) {
-        terminal::note("pending cells are not results; `suitelab run` tries them again");
-    }
-    terminal::note(format!(
-        "{} shows the tables, figures and suites, whose files lie beside it",
-        results.join(report::PAGE).display()
-    ));
-    Ok(())
 }
 
 fn print_forecast(forecast: &Forecast, printing: &Printing) -> Result<()> {

@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, path::Path, process::ExitCode};
 
 use anyhow::{Result, bail};
 
-use super::{Format, Printing, report::require};
+use super::{Format, Printing, results::require};
 use crate::{
     base::{
         store::{Output, Overwrite},
@@ -16,7 +16,11 @@ use crate::{
     },
     report::{
         self,
-        record::{self, assertions::Evaluation, study::Studied},
+        record::{
+            StudyFile,
+            assertions::Evaluation,
+            study::{MethodStudy, Studied},
+        },
     },
     services::session::MAX_PARALLEL,
 };
@@ -55,12 +59,12 @@ pub fn report(
     match study {
         Study::TestMethods(study) => {
             let results = study.open_results(out, overwrite)?;
-            require(results.folder(), record::study::FILE_NAME)?;
+            require(results.folder(), MethodStudy::NAME)?;
             report_methods(study, &study.records(results.folder())?, &results, printing)
         }
         Study::Assertions(study) => {
             let results = study.open_results(out, overwrite)?;
-            require(results.folder(), record::assertions::FILE_NAME)?;
+            require(results.folder(), Evaluation::NAME)?;
             report_assertions(study, &results, printing)
         }
     }

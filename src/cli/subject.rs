@@ -9,12 +9,14 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::batch;
 use crate::{
     base::{store::Home, terminal},
-    engine::bench::{Bench, Choices, warn_of_empty_folder},
+    engine::{
+        bench::{Bench, Choices, warn_of_empty_folder},
+        named_files,
+    },
     services::{
-        jvm::{Bounds, evosuite::EvoSuite, pit::Mutators, working_folder::WorkingFolder},
+        jvm::{Bounds, Mutators, evosuite::EvoSuite, working_folder::WorkingFolder},
         session::{Session, Setup},
     },
     subjects::{self, build::Build},
@@ -40,7 +42,8 @@ pub struct Options {
     /// A file or folder that tests may read, beside the class path
     #[arg(long, value_name = "PATH")]
     readable: Vec<PathBuf>,
-    /// The folder of which each run of a test sees a copy [default: the module's, or with --classpath the current one]
+    /// The folder in which tests find files by relative paths. Each run gets a copy of it [default:
+    /// the module's, or with --classpath the current one]
     #[arg(long, value_name = "FOLDER")]
     working_folder: Option<PathBuf>,
     /// Turn off Java's `assert`, which Maven and Gradle turn on for tests
@@ -101,7 +104,7 @@ impl Options {
 
     pub fn bench_in(&self, build: &Build) -> Result<Bench> {
         let bench = Bench::in_project(self.session(|_| Ok(None))?, build, self.choices()?)?;
-        batch::state_encoding(bench.encoding.clone());
+        named_files::state_encoding(bench.encoding.clone());
         Ok(bench)
     }
 
@@ -114,7 +117,7 @@ impl Options {
         };
         Ok(Choices {
             evosuite,
-            encoding: batch::stated_encoding().cloned(),
+            encoding: named_files::stated_encoding().cloned(),
             class: self.class.clone(),
         })
     }

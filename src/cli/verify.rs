@@ -12,11 +12,11 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use self::describe::Verdict;
-use super::{batch, subject};
+use super::subject;
 use crate::{
     analysis::verify::{Loss, Preservation},
     base::{row::Row, store::Home, terminal},
-    engine::{branch, suite_comparison},
+    engine::{branch, named_files, suite_comparison},
     report::Table,
     services::work_tree::Changes,
 };
@@ -80,8 +80,8 @@ pub fn verify(arguments: &Arguments) -> Result<ExitCode> {
 
 fn of_suites(original: &Path, candidate: &Path, options: &subject::Options) -> Result<Verdict> {
     for suite in [original, candidate] {
-        batch::require_existing(suite)?;
-        batch::refuse_other_languages(suite)?;
+        named_files::require_existing(suite)?;
+        named_files::refuse_other_languages(suite)?;
     }
     let bench = options.bench(&[candidate, original])?;
     let (verification, places) = suite_comparison::verify(&bench, original, candidate)?;

@@ -210,7 +210,9 @@ impl Bench {
     pub fn sources(&self) -> Vec<PathBuf> {
         let modules = self.modules.iter().flat_map(|modules| &modules.all);
         let folders = modules.flat_map(|module| &module.sources);
-        folders.filter(|folder| folder.is_dir()).cloned().collect()
+        // A build lists its folder for generated sources even where it generates none.
+        let has_sources = |folder: &&PathBuf| files::list_java(folder).is_ok_and(|it| !it.is_empty());
+        folders.filter(has_sources).cloned().collect()
     }
 
     /// Gathers what a suite that is one file needs from around it.

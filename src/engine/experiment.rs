@@ -21,6 +21,7 @@ mod run;
 mod runner;
 mod selection;
 mod settings;
+mod slurm;
 
 use std::{
     path::{Path, PathBuf},

@@ -217,16 +217,17 @@ pub fn number(expression: Node) -> Option<f64> {
     };
     let (sign, numeral) = numeral.map_or((1.0, bare), |numeral| (-1.0, numeral));
     let written = numeral.text().replace('_', "");
-    let radix = match numeral.kind() {
-        "hex_integer_literal" => 16,
-        "binary_integer_literal" => 2,
+    let (radix, prefix) = match numeral.kind() {
+        "hex_integer_literal" => (16, "0x"),
+        "octal_integer_literal" => (8, "0"),
+        "binary_integer_literal" => (2, "0b"),
         kind if kind.starts_with("decimal_") => {
             let digits = written.trim_end_matches(['l', 'L', 'f', 'F', 'd', 'D']);
             return digits.parse().ok().map(|value: f64| sign * value);
         }
         _ => return None,
     };
-    let digits = written[2..].trim_end_matches(['l', 'L']);
+    let digits = written[prefix.len()..].trim_end_matches(['l', 'L']);
     let bits = u64::from_str_radix(digits, radix).ok()?;
     // The highest bit of such a literal is its sign.
     let value = if written.ends_with(['l', 'L']) {

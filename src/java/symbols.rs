@@ -32,6 +32,13 @@ pub struct ClassFile {
     pub bytes: Vec<u8>,
 }
 
+/// In the key of a step, a class file is a hash of its bytes.
+impl serde::Serialize for ClassFile {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&crate::base::store::files::digest(&self.bytes))
+    }
+}
+
 impl ClassFile {
     /// The Java release it was compiled for.
     pub fn release(&self) -> Result<u32> {

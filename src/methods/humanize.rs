@@ -12,6 +12,7 @@ mod consultation;
 mod draft;
 mod facts;
 mod fallback;
+mod focus;
 mod generated;
 pub mod guided;
 mod harvest;
@@ -29,6 +30,7 @@ mod restore;
 mod rollback;
 mod rules;
 mod situation;
+mod step;
 mod structure;
 #[cfg(test)]
 mod tests;

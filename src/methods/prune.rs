@@ -94,7 +94,7 @@ fn find_faults<'a>(examined: &Examined<'a>, runs: usize) -> Result<Faults<'a>> {
     let mut flaky = with(&[TestOutcome::Flaky]);
     flaky.retain(|test| !failing.contains(test));
     if failing.is_empty() && flaky.is_empty() && runs > 1 && checked.suite_error.is_none() {
-        flaky = methods_of(examined.failing_in_reruns(runs - 1)?.iter(), examined);
+        flaky = methods_of(examined.reruns(runs - 1)?.failing.iter(), examined);
     }
     Ok(Faults {
         failing,

@@ -43,7 +43,13 @@ pub fn write(record: &Evaluation, results: &Output) -> Result<Table> {
             "distinct",
             "Perfect first predictions, without duplicates after abstraction",
             "As for the paper's abstract model: without the tests that, once abstracted, repeat a training pair or another test.",
-            distinct(record),
+            without(record, record.abstract_duplicates.as_deref()),
+        ),
+        table(
+            "novel",
+            "Perfect first predictions, without near-duplicates of training pairs",
+            "Without the tests whose tokens, with those of their focal method, have a Jaccard similarity of 0.9 or more to those of a training pair.",
+            without(record, record.near_duplicates.as_deref()),
         ),
         table(
             "closeness",
@@ -131,9 +137,10 @@ fn by_beam(record: &Evaluation) -> Table {
     .with_decimals(2, |name| name == "milliseconds")
 }
 
-fn distinct(record: &Evaluation) -> Table {
+/// Each model's perfect first predictions on the other tests. No rows if the `duplicates` are not known.
+fn without(record: &Evaluation, duplicates: Option<&[usize]>) -> Table {
     let row = |model: &Evaluated| {
-        let duplicates = record.abstract_duplicates.as_ref()?;
+        let duplicates = duplicates?;
         let is_perfect = |index: &&usize| model.first_choices[**index].edits == 0;
         let tests = model.first_choices.len() - duplicates.len();
         let perfect =

@@ -10,7 +10,10 @@ use plotters::{
     style::text_anchor::{Pos, VPos},
 };
 
-use super::pdf::PdfBackend;
+use super::{
+    axis::{self, Axis},
+    pdf::PdfBackend,
+};
 
 /// Okabe and Ito's colours, which colour-blind readers tell apart.
 pub const PALETTE: [RGBColor; 8] = [
@@ -46,6 +49,8 @@ enum Mark {
     Line(Point, Point, RGBColor, i32),
     Box(Point, Point, RGBAColor),
     Dot(Point, RGBAColor),
+    /// With the top of its strip, and the side on which its labels stand.
+    Axis(Axis, i32, LabelAreaPosition),
 }
 
 impl Canvas {
@@ -169,6 +174,12 @@ impl Canvas {
         self.add(Mark::Dot(point, colour.mix(0.8)));
     }
 
+    /// Adds an axis at the bottom. Its labels stand on the given side of its line.
+    pub fn axis(&mut self, axis: &Axis, labels: LabelAreaPosition) {
+        self.add(Mark::Axis(axis.clone(), self.height, labels));
+        self.height += axis::HEIGHT;
+    }
+
     fn add(&mut self, mark: Mark) {
         self.marks.push(((0, 0), mark));
     }
@@ -244,6 +255,11 @@ impl Canvas {
                 }
                 Mark::Dot(point, colour) => {
                     area.draw(&Circle::new(at(point), 3 * scale, colour.filled()))?
+                }
+                Mark::Axis(axis, top, labels) => {
+                    let size = (self.width * scale, axis::HEIGHT * scale);
+                    let strip = area.clone().shrink(at(&(0, *top)), size);
+                    axis.draw(&strip, *labels, (FONT, FONT_SIZE * scale).into(), scale)?
                 }
             }
         }

@@ -27,8 +27,6 @@ use crate::{
     },
 };
 
-pub const FILE_NAME: &str = "details.js";
-
 /// Only what is missing: a run deletes this file of each cell that it records.
 pub fn write(source: &Source) -> Result<()> {
     let home = Home::locate()?;
@@ -40,14 +38,14 @@ pub fn write(source: &Source) -> Result<()> {
         .filter(|record| record.columns.status != Status::Pending)
         .try_for_each(|record| {
             let cell = results::cell(source.results, record, Overwrite::OwnFiles);
-            if cell.folder().join(FILE_NAME).exists() {
+            if cell.folder().join(results::DETAILS).exists() {
                 return Ok(());
             }
             let mut logs = logs(record, source.results, &store)?;
             logs.iter_mut()
                 .for_each(|(_, log)| *log = home.without_local_paths(log, &scratch));
             let details = details(record, results::suite_of(source.results, record), logs)?;
-            cell.write_one(FILE_NAME, format!("receive({details})\n"))
+            cell.write_one(results::DETAILS, format!("receive({details})\n"))
         })
 }
 

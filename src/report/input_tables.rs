@@ -36,12 +36,13 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
     if !has("string_parameters") {
         return Vec::new();
     }
-    let (prefix, which) = match has("confirmed_string_parameters") {
-        true => ("confirmed_", "Over the contexts that the labels confirm."),
-        false => (
+    let (prefix, which) = if has("confirmed_string_parameters") {
+        ("confirmed_", "Over the contexts that the labels confirm.")
+    } else {
+        (
             "",
             "Over all mined contexts, since the experiment has no labels.",
-        ),
+        )
     };
     let by_project = frame.axes(&[Axis::Project, Axis::Generator, Axis::Approach, Axis::Model]);
     let projects = Rows {

@@ -3,6 +3,7 @@
 //! The same records give the same bytes: nothing here reads a clock, or the order of a hash map.
 
 pub mod assertions;
+mod axis;
 mod canvas;
 mod comparisons;
 mod custom;

@@ -6,7 +6,7 @@ use plotters::style::BLACK;
 use rayon::prelude::*;
 
 use super::{
-    Table,
+    Table, axis,
     canvas::{COLUMN_WIDTH, Canvas, GRID, HPos, LINE_HEIGHT, MUTED, PALETTE},
     comparisons::rounded,
     frame::{Axis, Frame, Group},
@@ -17,6 +17,7 @@ use crate::base::{
     row::Datum,
     stats::{self, Friedman},
 };
+use plotters::chart::LabelAreaPosition;
 
 const ALPHA: f64 = 0.05;
 /// The user's own measures get a figure too.
@@ -207,8 +208,7 @@ impl<'a> Ranking<'a> {
         const AXIS_LENGTH: i32 = COLUMN_WIDTH * 3 / 5;
         const BAR_SPACING: i32 = 9;
         let worst_rank = self.groups.len() as f64;
-        let along_the_axis =
-            |rank: f64| ((rank - 1.0) / (worst_rank - 1.0) * f64::from(AXIS_LENGTH)).round() as i32;
+        let axis_from = |left| axis::Axis::over([1.0, worst_rank], (left, left + AXIS_LENGTH));
         let label = |index: usize| {
             format!(
                 "{} ({:.2})",
@@ -219,21 +219,18 @@ impl<'a> Ranking<'a> {
         let mut canvas = Canvas::new(COLUMN_WIDTH, 8);
         // Each label stands to the left of its dot, where no line can cross it.
         let room_for = |index: usize| {
-            canvas.width_of(&label(index)) + 12 - along_the_axis(self.friedman.mean_ranks[index])
+            canvas.width_of(&label(index)) + 12 - axis_from(0).x(self.friedman.mean_ranks[index])
         };
         let centred = (COLUMN_WIDTH - AXIS_LENGTH) / 2;
         let left = (0..self.groups.len()).map(room_for).fold(centred, i32::max);
         let right = left + AXIS_LENGTH;
-        let x = |rank: f64| left + along_the_axis(rank);
+        let ranks = axis_from(left);
+        let x = |rank: f64| ranks.x(rank);
         canvas.width = canvas.width.max(right + MARGIN);
         canvas.centred(&format!("{}: mean rank", heading(self.measure)));
-        let axis = canvas.height + LINE_HEIGHT + 8;
-        canvas.line((left, axis), (right, axis), BLACK, 1);
-        for rank in (1..=self.groups.len()).step_by(self.groups.len().div_ceil(12)) {
-            let at = x(rank as f64);
-            canvas.line((at, axis - 4), (at, axis), BLACK, 1);
-            canvas.text(rank.to_string(), (at, axis - 14), HPos::Center);
-        }
+        canvas.height += 4;
+        canvas.axis(&ranks, LabelAreaPosition::Top);
+        let axis = canvas.height;
         let cliques = self.cliques();
         let first_dot = axis + BAR_SPACING * (cliques.len() as i32 + 1);
         for (place, index) in (1..).zip(self.best_first()) {

@@ -5,6 +5,9 @@
 pub mod assertions;
 pub mod journal;
 pub mod study;
+mod study_file;
+
+pub use self::study_file::StudyFile;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, Serializer};

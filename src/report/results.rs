@@ -4,16 +4,17 @@ use std::{fs, path::Path};
 
 use anyhow::Result;
 
-use super::details;
 use crate::{
     base::{
         store::{Output, OutputFile, Overwrite, files, output::BEFORE_UPGRADE},
         text,
     },
     java,
-    report::record::{Record, assertions, journal, study},
+    report::record::{Record, StudyFile, assertions::Evaluation, journal, study::MethodStudy},
 };
 
+/// What the report's page loads to show one cell.
+pub const DETAILS: &str = "details.js";
 pub const MUTANTS: &str = "mutants.csv";
 const SUITES: &str = "suites";
 /// A cell's folder has a ledger of its own, so that cells are written side by side.
@@ -31,7 +32,7 @@ const REPORTS: [&str; 10] = [
     super::PAGE,
     "tests.csv",
 ];
-const RECORDS: [&str; 3] = [journal::FILE_NAME, study::FILE_NAME, assertions::FILE_NAME];
+const RECORDS: [&str; 3] = [journal::FILE_NAME, MethodStudy::NAME, Evaluation::NAME];
 /// They quote the subjects' source or other people's data, or name local folders.
 const PRIVATE_FOLDERS: [&str; 7] = [
     SUITES,
@@ -143,9 +144,8 @@ pub fn require_apart(folder: &Path) -> Result<()> {
 
 fn is_from_format_1(folder: &Path) -> bool {
     journal::holds_a_record(folder)
-        || study::read(folder).is_ok_and(|studied| !studied.is_empty())
-        || assertions::Evaluation::read(folder)
-            .is_ok_and(|evaluation| !evaluation.models.is_empty())
+        || MethodStudy::read(folder).is_ok_and(|study| !study.repositories.is_empty())
+        || Evaluation::read(folder).is_ok_and(|evaluation| !evaluation.models.is_empty())
 }
 
 /// Format 1 kept no ledgers, so its files are known by their names. The top ledger comes last and
@@ -155,9 +155,8 @@ fn inherit(results: &Output) -> Result<()> {
     for record in journal::read(folder)?.values() {
         let cell = cell(folder, record, Overwrite::OwnFiles);
         if cell.folder().is_dir() && !cell.has_ledger() {
-            let is_ours = |name: &String| {
-                name.ends_with(".java") || [details::FILE_NAME, MUTANTS].contains(&&**name)
-            };
+            let is_ours =
+                |name: &String| name.ends_with(".java") || [DETAILS, MUTANTS].contains(&&**name);
             cell.inherit(names_in(cell.folder()).filter(is_ours))?;
         }
     }
@@ -166,7 +165,7 @@ fn inherit(results: &Output) -> Result<()> {
     };
     let mut paths: Vec<_> = REPORTS
         .into_iter()
-        .chain(["methods.csv", study::FILE_NAME, assertions::FILE_NAME])
+        .chain(["methods.csv", MethodStudy::NAME, Evaluation::NAME])
         .map(String::from)
         .collect();
     paths.extend(within("predictions").chain(within("sample")));

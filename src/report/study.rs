@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use super::{
     Table,
-    canvas::{Canvas, GRID, HPos, PALETTE},
-    item::{Body, Item},
+    canvas::{Canvas, PALETTE},
+    item::{self, Body, Item},
+    plot,
 };
 use crate::{
     base::{
@@ -31,7 +32,7 @@ const METRICS: [Metric; 8] = [
     ("score", |method| Some(method.score)),
 ];
 const OVERVIEW_NOTE: &str = "As in the paper, test runs are runs of one test on one mutant. Tests that fail are left out and counted, where the paper discards their project.";
-const COMPARISON_NOTE: &str = "As in the paper: medians of three groups, and the best against the worst by a two-sided Mann-Whitney test and Cohen's d. The p-values are not corrected for the number of metrics.";
+const COMPARISON_NOTE: &str = "As in the paper: medians of three groups, and the best against the worst by a two-sided Mann-Whitney test and Cohen's d. The paper does not correct for the number of metrics. Holm p does, over all but the score, by which the groups were chosen.";
 const PREVALENCE_NOTE: &str = "As in the paper, the share is of the best and the worst methods that have the smell. The rules are suitelab's, where the paper's are tsDetect's.";
 const GROUP_NAMES: [&str; 3] = ["best", "random", "worst"];
 
@@ -103,68 +104,76 @@ pub fn write(records: &[Studied], groups: &Groups, results: &Output) -> Result<[
             .collect(),
     );
     let comparison = comparison(groups);
-    let tables = [
-        (
+    let smells = "Methods with each smell";
+    let items = [
+        Item::new(
             "table1",
             "The repositories",
             OVERVIEW_NOTE,
-            overview.clone(),
+            Body::Table(overview.clone()),
         ),
-        (
+        Item::new(
             "table2",
             "The best and the worst test methods",
             COMPARISON_NOTE,
-            comparison.clone(),
+            Body::Table(comparison.clone()),
         ),
-        (
+        Item::new(
             "figure3",
-            "Methods with each smell",
+            smells,
             PREVALENCE_NOTE,
-            prevalence(groups),
+            Body::Table(prevalence(groups)),
+        ),
+        Item::new(
+            "figure3",
+            smells,
+            PREVALENCE_NOTE,
+            Body::Figure(draw_prevalence(groups)),
         ),
     ];
-    for (name, title, note, table) in tables {
-        files.extend(Item::new(name, title, note, Body::Table(table)).files()?);
-    }
-    files.extend(
-        draw_prevalence(groups)
-            .forms()?
-            .map(|(ending, bytes)| (format!("figures/figure3.{ending}"), bytes)),
-    );
-    results.write(&files)?;
+    files.extend(item::files(&items)?);
+    item::replace_report(files, results)?;
     Ok([overview, comparison])
 }
 
 fn comparison(groups: &Groups) -> Table {
-    let row = |(name, metric): Metric| {
-        let values = groups.0.each_ref().map(|group| {
-            group
-                .iter()
-                .filter_map(|method| metric(method))
-                .collect::<Vec<_>>()
-        });
-        let [best, _, worst] = &values;
+    let values = METRICS.map(|(_, metric)| {
+        let of_group =
+            |group: &Vec<&TestMethod>| group.iter().filter_map(|it| metric(it)).collect();
+        groups.0.each_ref().map(of_group)
+    });
+    let p_values = values
+        .each_ref()
+        .map(|[best, _, worst]: &[Vec<f64>; 3]| stats::mann_whitney(best, worst).map(|(_, p)| p));
+    // The groups are chosen by the score, so its test is no finding.
+    let is_finding = |index: &usize| METRICS[*index].0 != "score" && p_values[*index].is_some();
+    let findings: Vec<_> = (0..METRICS.len()).filter(is_finding).collect();
+    let corrected = stats::holm(&Vec::from_iter(
+        findings.iter().filter_map(|&index| p_values[index]),
+    ));
+    let row = |index: usize| {
+        let [best, _, worst] = &values[index];
         let d = stats::cohens_d(best, worst);
-        let mut row = vec![name.into(), best.len().into(), worst.len().into()];
-        row.extend(
-            values
-                .iter()
-                .map(|values| Datum::from(stats::quantile(values, 0.5))),
-        );
-        row.extend(
-            [
-                stats::mean(best),
-                stats::mean(worst),
-                stats::mann_whitney(best, worst).map(|(_, p)| p),
-                d,
-            ]
-            .map(Datum::from),
-        );
+        let holm_p = findings
+            .iter()
+            .position(|&it| it == index)
+            .map(|at| corrected[at]);
+        let mut row = vec![
+            METRICS[index].0.into(),
+            best.len().into(),
+            worst.len().into(),
+        ];
+        let medians = values[index]
+            .iter()
+            .map(|group| stats::quantile(group, 0.5));
+        row.extend(medians.map(Datum::from));
+        row.extend([stats::mean(best), stats::mean(worst), p_values[index], d].map(Datum::from));
         row.push(d.map(stats::magnitude).into());
+        row.push(holm_p.into());
         row
     };
-    let columns = "metric n_best n_worst median_best median_random median_worst mean_best mean_worst p_value cohens_d effect";
-    Table::with_rows(columns.split(' '), METRICS.map(row).into())
+    let columns = "metric n_best n_worst median_best median_random median_worst mean_best mean_worst p_value cohens_d effect holm_p";
+    Table::with_rows(columns.split(' '), (0..METRICS.len()).map(row).collect())
 }
 
 fn prevalence(groups: &Groups) -> Table {
@@ -189,64 +198,26 @@ fn share(part: u64, whole: u64) -> Option<f64> {
 }
 
 fn draw_prevalence(groups: &Groups) -> Canvas {
-    const WIDTH: i32 = 360;
-    const ROW: i32 = 28;
-    const TOP: i32 = 44;
-    let mut canvas = Canvas::new(0, 0);
-    let mut rows = SMELLS.map(|smell| {
-        (
-            words::capitalised(&smell.replace('_', " ")),
-            groups.with_smell(smell),
-        )
-    });
-    let in_worst = |[best, _, worst]: [u64; 3]| share(worst, best + worst);
-    rows.sort_by(|a, b| {
-        in_worst(b.1)
-            .unwrap_or(-1.0)
-            .total_cmp(&in_worst(a.1).unwrap_or(-1.0))
-    });
-    let left = rows
-        .iter()
-        .map(|(label, _)| canvas.width_of(label))
-        .max()
-        .unwrap_or(0)
-        + 50;
-    let x = |share: f64| left + (share * f64::from(WIDTH)).round() as i32;
-    let bottom = TOP + ROW * rows.len() as i32;
-    for percent in (0..=100).step_by(25) {
-        let at = x(f64::from(percent) / 100.0);
-        canvas.line((at, TOP), (at, bottom), GRID, 1);
-        canvas.text(percent.to_string(), (at, bottom + 14), HPos::Center);
-    }
-    canvas.text(
-        "Share of the methods with the smell (%)",
-        (x(0.5), bottom + 38),
-        HPos::Center,
-    );
-    for (at, colour, name) in [(left, PALETTE[1], "Worst"), (x(0.5), PALETTE[0], "Best")] {
-        canvas.fill((at, 16), (at + 14, 30), colour, 1.0);
-        canvas.text(
-            format!("{name} {} methods", groups.0[0].len()),
-            (at + 20, 23),
-            HPos::Left,
-        );
-    }
-    canvas.text("Worst : best", (x(1.0) + 14, 23), HPos::Left);
-    for (row, (label, counts)) in (0..).zip(rows) {
-        let y = TOP + ROW * row + ROW / 2;
-        canvas.text(label, (left - 12, y), HPos::Right);
-        canvas.text(
-            format!("{} : {}", counts[2], counts[0]),
-            (x(1.0) + 14, y),
-            HPos::Left,
-        );
-        if let Some(split) = in_worst(counts).map(x) {
-            for (from, to, colour) in [(left, split, PALETTE[1]), (split, x(1.0), PALETTE[0])] {
-                (from < to).then(|| canvas.fill((from, y - 9), (to, y + 9), colour, 1.0));
-            }
+    let in_worst = |smell: &str| {
+        let [best, _, worst] = groups.with_smell(smell);
+        share(worst, best + worst).unwrap_or(-1.0)
+    };
+    let mut smells = SMELLS;
+    smells.sort_by(|one, other| in_worst(other).total_cmp(&in_worst(one)));
+    let rows = smells.map(|smell| {
+        let [best, _, worst] = groups.with_smell(smell);
+        plot::Row {
+            section: String::new(),
+            label: words::capitalised(&smell.replace('_', " ")),
+            count: format!("{worst} : {best}"),
+            colour: PALETTE[0],
+            values: vec![worst as f64, best as f64],
         }
-    }
-    canvas.width = x(1.0) + 120;
-    canvas.height = bottom + 54;
-    canvas
+    });
+    let size = groups.0[0].len();
+    let worst = format!("Worst {size} methods");
+    let best = format!("Best {size} methods");
+    let parts = [(worst.as_str(), PALETTE[1]), (best.as_str(), PALETTE[0])];
+    let title = "Share of the methods with the smell (%)";
+    plot::bars(title, &rows, &parts, true, "Counts are worst : best.")
 }

@@ -14,9 +14,11 @@ pub mod gradle;
 pub mod handover;
 mod helper;
 pub mod jacoco;
+mod java_file;
 pub mod javac;
 pub mod junit;
 pub mod maven;
+mod mutators;
 pub mod pit;
 pub mod randoop;
 pub mod rsm;
@@ -44,8 +46,8 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::{confined::Bounds, frameworks::release_for_junit};
-use self::{confined::Sandbox, sharing::Pool};
+pub use self::{confined::Bounds, frameworks::release_for_junit, mutators::Mutators};
+use self::{confined::Sandbox, test_jvm::Pool};
 use crate::{
     base::{
         failure::{Accident, Cause},
@@ -58,6 +60,8 @@ use crate::{
 
 /// Most of these JVMs live for a second or two, so they start lean.
 const SHORT_LIVED: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+/// Verifying javac's own classes is a third of its first compilation.
+const SKIP_VERIFIER: &str = "-XX:-BytecodeVerificationRemote";
 const TOOL_DEADLINE: Duration = Duration::from_secs(600);
 
 pub struct Jvm {
@@ -170,6 +174,11 @@ impl Jvm {
             .next()
             .and_then(|number| number.parse().ok())
             .unwrap_or(0)
+    }
+
+    /// Later JDKs warn about [`SKIP_VERIFIER`].
+    fn can_skip_verifier(&self) -> bool {
+        self.release() < 13
     }
 
     fn jdk(&self) -> Result<PathBuf> {

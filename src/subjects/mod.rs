@@ -4,6 +4,7 @@
 //! them may download and compile.
 
 pub mod build;
+mod compiling;
 mod corpora;
 pub mod defects4j;
 pub mod discovery;
@@ -19,6 +20,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::project::Project;
@@ -30,7 +32,7 @@ pub use self::{
 use crate::{
     base::{
         failure::{Accident, Cause, Failure, Unavailable},
-        store::files,
+        store::{Contents, as_digest, files},
         terminal,
         text::{self, Encoding},
         yaml,
@@ -42,27 +44,38 @@ use crate::{
     services::jvm::{Jvm, check::Target, maven::Coordinates, time_zone::TimeZone},
 };
 
+/// In the key of a step, a subject is its code and its sources, and not what it is called.
+#[derive(Serialize)]
 pub struct Subject {
     pub target: Target,
+    #[serde(skip)]
     pub dataset: String,
+    #[serde(skip)]
     pub project: String,
+    #[serde(skip)]
     pub bug: Option<defects4j::Bug>,
     /// The text of its source file, with Unix line ends. Only fetched where it is needed.
+    #[serde(serialize_with = "as_digest")]
     pub source: Option<String>,
     /// The folders and jars that hold its project's sources.
-    pub sources: Vec<PathBuf>,
+    pub sources: Contents,
     /// That of its sources.
     pub encoding: Encoding,
     /// Who it is in a recording: the same on every machine, and different once its code changes.
+    #[serde(skip)]
     pub identity: Value,
     /// The `timezone` of its entry. A search is recorded under this, and not under a default.
+    #[serde(skip)]
     pub written_time_zone: Option<TimeZone>,
     /// Set if the class has no code, so that a search has nothing to cover.
+    #[serde(skip)]
     pub untestable: Option<Failure>,
     /// Why the class is still too new for the searches, if it is.
+    #[serde(skip)]
     pub why_too_new: Option<String>,
     /// Only for a bug whose detection is measured. Inside, `None` if the class does not exist
     /// there.
+    #[serde(skip)]
     pub other_revision: Option<Option<Target>>,
 }
 
@@ -265,7 +278,7 @@ fn subject(
         project: listed.project.clone(),
         bug: listed.entry.bug,
         source,
-        sources: project.sources.clone(),
+        sources: project.source_contents(),
         encoding: project.encoding.clone(),
         identity,
         written_time_zone: listed.entry.timezone.clone(),

@@ -2,25 +2,31 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use serde_json::json;
+use anyhow::Result;
+use serde::Serialize;
 
-use super::{project::Project, source_file};
+use super::{compiling::release_of, project::Project, source_file, unavailable};
 use crate::{
     base::{
         failure::Unavailable,
-        store::{Key, files},
+        store::{Contents, FolderStep, files},
     },
     java::symbols::Container,
     services::jvm::{Jvm, check::Target, javac::Compilation, join},
 };
 
+#[derive(Serialize)]
 struct Recompilation<'a> {
     jvm: &'a Jvm,
-    project: &'a Project,
-    /// The class path entries that the older JDK can load, and those that it cannot.
-    libraries: Vec<PathBuf>,
-    too_new: Vec<PathBuf>,
+    /// The files to compile. javac finds what they need in `source_path`.
+    files: Contents,
+    source_path: Contents,
+    encoding: &'a str,
+    processors: Contents,
+    /// The class path entries that the older JDK can load.
+    libraries: Contents,
+    /// The others, of which only the resources are kept.
+    too_new: Contents,
 }
 
 /// The target as `jvm` compiles it, or why its sources do not allow that. If the whole project does
@@ -29,16 +35,27 @@ pub fn recompile(jvm: &Jvm, project: &Project, target: &Target) -> Result<Result
     let Some((name, text)) = source_file(&project.sources, &target.class)? else {
         return Ok(Err("its source was not found".into()));
     };
-    let (libraries, too_new) = target
+    let (libraries, too_new): (Vec<_>, Vec<_>) = target
         .class_path
         .iter()
         .cloned()
         .partition(|entry| release_of(entry).is_none_or(|release| release <= jvm.release()));
-    let recompilation = Recompilation {
-        jvm,
-        project,
-        libraries,
-        too_new,
+    let mut processors = project.test_setup.processors.clone();
+    processors.retain(|entry| release_of(entry).is_some_and(|it| it <= jvm.release()));
+    let compile = |files: &[PathBuf]| {
+        let step = Recompilation {
+            jvm,
+            files: Contents::of(files)?,
+            source_path: project.source_contents(),
+            encoding: project.encoding.name(),
+            processors: Contents::of(&processors)?,
+            libraries: Contents::with_digest(&libraries, &project.digest),
+            too_new: Contents::with_digest(&too_new, &project.digest),
+        };
+        match jvm.home.store().build(&step) {
+            Ok(classes) => anyhow::Ok(Ok(classes)),
+            Err(error) => Ok(Err(error.downcast::<Unavailable>()?.why)),
+        }
     };
     let scratch = jvm.home.scratch()?;
     let own_source = scratch.path().join(name);
@@ -50,10 +67,10 @@ pub fn recompile(jvm: &Jvm, project: &Project, target: &Target) -> Result<Result
     all_sources.retain(|file| !file.ends_with("module-info.java"));
     let mut compiled = Err(String::new());
     if !all_sources.is_empty() {
-        compiled = recompilation.compile(&all_sources, "")?;
+        compiled = compile(&all_sources)?;
     }
     if compiled.is_err() {
-        compiled = recompilation.compile(&[own_source], &target.class)?;
+        compiled = compile(&[own_source])?;
     }
     let classes = match compiled {
         Ok(classes) => classes,
@@ -61,74 +78,44 @@ pub fn recompile(jvm: &Jvm, project: &Project, target: &Target) -> Result<Result
     };
     let mut older = Target {
         digest: files::digest(target.digest.clone() + &files::digest_path(&classes)?),
-        class_path: [vec![classes.clone()], recompilation.libraries].concat(),
+        class_path: [vec![classes.clone()], libraries].concat(),
         container: classes,
         release: jvm.release(),
         ..target.clone()
     };
     // Suites that people or models wrote may still use the newer Java.
     older.test_setup.release = older.test_setup.release.max(target.release);
-    older.test_dependencies.extend(recompilation.too_new);
+    older.test_dependencies.extend(too_new);
     Ok(Ok(older))
 }
 
-impl Recompilation<'_> {
-    /// The folder of the classes, or javac's first error. `part` tells these sources from others.
-    fn compile(&self, sources: &[PathBuf], part: &str) -> Result<Result<PathBuf, String>> {
-        let Self { jvm, project, .. } = self;
-        let key = Key::new(
-            "recompiled",
-            json!([
-                project.digest,
-                files::digest_paths(&project.sources)?,
-                part,
-                jvm.version
-            ]),
-        );
-        let built = jvm.home.store().folder(&key, |output| {
-            let _slot = jvm.slots.take();
-            let compilation = Compilation {
-                sources,
-                encoding: project.encoding.name(),
-                options: &["-sourcepath".to_owned(), join(&project.sources)?],
-                processors: &self.loadable_processors(),
-                class_path: &self.libraries,
-                output,
-            };
-            let errors =
-                jvm.compile(&compilation, jvm.home.scratch()?.path(), &mut String::new())?;
-            if let Some(first) = errors.first() {
-                bail!(Unavailable {
-                    why: format!(
-                        "its sources do not compile for Java {}: {first}",
-                        jvm.release()
-                    ),
-                    is_outage: false
-                });
-            }
-            self.too_new
-                .iter()
-                .try_for_each(|entry| copy_resources(entry, output))
-        });
-        match built {
-            Ok(folder) => Ok(Ok(folder)),
-            Err(error) => Ok(Err(error.downcast::<Unavailable>()?.why)),
+impl FolderStep for Recompilation<'_> {
+    const KIND: &'static str = "recompiled";
+    const VERSION: u32 = 1;
+
+    fn fill(&self, output: &Path) -> Result<()> {
+        let jvm = self.jvm;
+        let _slot = jvm.slots.take();
+        let compilation = Compilation {
+            sources: &self.files.paths,
+            encoding: self.encoding,
+            options: &["-sourcepath".to_owned(), join(&self.source_path.paths)?],
+            processors: &self.processors.paths,
+            class_path: &self.libraries.paths,
+            output,
+        };
+        let errors = jvm.compile(&compilation, jvm.home.scratch()?.path(), &mut String::new())?;
+        if let Some(first) = errors.first() {
+            let release = jvm.release();
+            return unavailable(format!(
+                "its sources do not compile for Java {release}: {first}"
+            ));
         }
+        for entry in &self.too_new.paths {
+            copy_resources(entry, output)?;
+        }
+        Ok(())
     }
-
-    fn loadable_processors(&self) -> Vec<PathBuf> {
-        let mut processors = self.project.test_setup.processors.clone();
-        processors.retain(|entry| release_of(entry).is_some_and(|it| it <= self.jvm.release()));
-        processors
-    }
-}
-
-/// That of its first class. `None` if it has none.
-pub(super) fn release_of(entry: &Path) -> Option<u32> {
-    let mut container = Container::open(entry).ok()?;
-    let names = container.class_names().ok()?;
-    let name = names.iter().find(|name| !name.contains('-'))?;
-    container.class(name).ok()??.release().ok()
 }
 
 fn copy_resources(entry: &Path, output: &Path) -> Result<()> {

@@ -7,17 +7,20 @@ use indexmap::IndexSet;
 use serde_json::json;
 
 use super::{
-    Corpora, Listed, SourceNeed, build::Build, defects4j::Bug, older_release::release_of,
-    sf110::Layout, unavailable,
+    Corpora, Listed, SourceNeed,
+    build::Build,
+    compiling::{SourceCompilation, release_of},
+    defects4j::Bug,
+    sf110::Layout,
 };
 use crate::{
     base::{
-        store::{Key, files},
+        store::{Contents, Key, files},
         text::Encoding,
         yaml::Document,
     },
     java::symbols::Container,
-    services::jvm::{Jvm, check::TestSetup, javac::Compilation, maven::Coordinates},
+    services::jvm::{Jvm, check::TestSetup, maven::Coordinates},
 };
 
 #[derive(Default)]
@@ -27,7 +30,9 @@ pub struct Project {
     pub test_dependencies: Vec<PathBuf>,
     pub test_setup: TestSetup,
     pub sources: Vec<PathBuf>,
+    /// A hash of the class path and the test dependencies.
     pub digest: String,
+    sources_digest: String,
     pub encoding: Encoding,
 }
 
@@ -70,7 +75,12 @@ impl Project {
         project.class_path.extend(named_class_path);
         project.digest =
             files::digest_paths(&[&project.class_path[..], &project.test_dependencies].concat())?;
+        project.sources_digest = files::digest_paths(&project.sources)?;
         Ok(project)
+    }
+
+    pub fn source_contents(&self) -> Contents {
+        Contents::with_digest(&self.sources, &self.sources_digest)
     }
 
     pub fn with_test_dependencies(mut self, jvm: &Jvm, artifacts: &[Coordinates]) -> Result<Self> {
@@ -159,9 +169,12 @@ impl Project {
         let mut for_tests: IndexSet<_> = wanted.iter().flat_map(|it| &it.test_class_path).collect();
         for_tests.retain(|entry| !class_path.contains(entry));
         // What the build made is copied, so that the user's next build cannot change a run under way.
-        let steady = |entry: &PathBuf| match entry.starts_with(&build.root) {
-            true => stored_copy(jvm, entry),
-            false => Ok(entry.clone()),
+        let steady = |entry: &PathBuf| {
+            if entry.starts_with(&build.root) {
+                stored_copy(jvm, entry)
+            } else {
+                Ok(entry.clone())
+            }
         };
         self.class_path = class_path.into_iter().map(steady).collect::<Result<_>>()?;
         self.test_dependencies = for_tests.into_iter().map(steady).collect::<Result<_>>()?;
@@ -184,19 +197,13 @@ impl Project {
             "there is no Java file under {}\nhint: name the folder where the packages start",
             self.sources[0].display()
         );
-        let key = Key::new(
-            "compiled",
-            json!([
-                files::digest_paths(&sources)?,
-                files::digest_paths(libraries)?,
-                encoding,
-                jvm.version
-            ]),
-        );
-        self.class_path
-            .push(jvm.home.store().folder(&key, |output| {
-                compile(jvm, &sources, encoding, libraries, output)
-            })?);
+        let classes = jvm.home.store().build(&SourceCompilation {
+            jvm,
+            sources: Contents::of(&sources)?,
+            encoding,
+            libraries: Contents::of(libraries)?,
+        })?;
+        self.class_path.push(classes);
         // Resources that lie among the sources.
         self.class_path.extend(self.sources.clone());
         Ok(())
@@ -228,34 +235,6 @@ fn class_path_of(jvm: &Jvm, artifacts: &[&Coordinates]) -> Result<Vec<PathBuf>> 
             .store()
             .folder(&Key::new("artifacts", json!(artifacts)), fetch)?,
     )
-}
-
-pub(super) fn compile(
-    jvm: &Jvm,
-    sources: &[PathBuf],
-    encoding: &str,
-    libraries: &[PathBuf],
-    output: &Path,
-) -> Result<()> {
-    let _slot = jvm.slots.take();
-    let compilation = Compilation {
-        sources,
-        encoding,
-        options: &[],
-        processors: &[],
-        class_path: libraries,
-        output,
-    };
-    let errors = jvm.compile(&compilation, jvm.home.scratch()?.path(), &mut String::new())?;
-    let first: Vec<_> = errors.iter().take(5).map(ToString::to_string).collect();
-    if errors.is_empty() {
-        return Ok(());
-    }
-    unavailable(format!(
-        "the sources do not compile on JDK {}:\n{}\nhint: list their libraries under `classpath`, or set `encoding`, or `jdk: 17`",
-        jvm.version,
-        first.join("\n")
-    ))
 }
 
 /// A `classpath` as it is written, where `lib/*` stands for a folder's jars.

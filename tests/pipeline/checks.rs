@@ -67,6 +67,17 @@ fn only_passing_tests_cover_and_they_keep_the_initialiser_that_a_failing_test_ra
 }
 
 #[test]
+fn a_set_up_that_times_out_is_tried_once_more_and_is_then_the_suites_failure() {
+    let hangs =
+        "@BeforeClass public static void hangs() throws Exception { Thread.sleep(600_000); }";
+    let (project, record) = check(&format!("{hangs}{ADDS}"), "limits: {test_timeout: 4s}");
+    assert_eq!(values(&record, "cause tests_not_run"), "tests_failed 1");
+    assert!(record["detail"].starts_with("outside any test: no end after 4s"));
+    let shown = project.suitelab("show e.yaml original").expect(0).out;
+    assert_eq!(shown.matches("suitelab.Launcher").count(), 2, "{shown}");
+}
+
+#[test]
 fn a_test_that_exits_hangs_or_floods_loses_only_itself() {
     let members = r#"
         @Test public void b_exits() { System.exit(0); }

@@ -386,3 +386,25 @@ fn repair_splits_a_suite_that_does_not_fit_and_keeps_the_pieces_helpers_apart() 
         "the test that came back unchanged lacks its rules version: {text}"
     );
 }
+
+#[test]
+fn an_experiment_humanizes_again_when_only_the_subjects_source_has_changed() {
+    let project = Project::new("");
+    let classes = project.shop_classes();
+    let subjects = format!(
+        "subjects: [{{sources: shop/src, classpath: ['{classes}'], classes: [shop.Till]}}]"
+    );
+    project.write(
+        "e.yaml",
+        format!("{subjects}\n{IMPORTED}approaches: [rules]"),
+    );
+    let test = "@Test public void test0() { Till till0 = new Till(); int int0 = 3; till0.add(int0); till0.add(int0); assertEquals(6, till0.total()); }";
+    project.write("suites/TillTest.java", suite_with(test));
+    project.run();
+    assert!(project.holds("results/e/suites", "int price = 3"));
+
+    let source = "shop/src/shop/Till.java";
+    project.write(source, project.read(source).replace("price", "amount"));
+    project.run();
+    assert!(project.holds("results/e/suites", "int amount = 3"));
+}

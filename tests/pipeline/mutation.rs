@@ -87,6 +87,24 @@ fn mutants_that_hang_exit_eat_the_heap_or_spoil_the_jvm_cost_no_other_test_its_o
 }
 
 #[test]
+fn a_deadlock_is_a_time_out_and_waiting_for_a_sleeping_thread_is_none() {
+    let members = r#"
+        @Test public void blocks() throws Exception { Hazards.block(); }
+        @Test public void waits() throws Exception {
+            Thread sleeper = new Thread(() -> java.util.concurrent.locks.LockSupport.parkNanos(1_000_000_000L));
+            sleeper.start();
+            sleeper.join();
+            Hazards.price(2);
+        }"#;
+    let rows = mutate(&Project::new(""), "Hazards", members, " --matrix").rows();
+    assert_eq!(
+        outcomes(&rows, "block", "VoidMethod"),
+        ["blocks timed_out", "blocks survived"]
+    );
+    assert_eq!(outcomes(&rows, "price", ""), ["waits survived"; 3]);
+}
+
+#[test]
 fn state_that_tests_share_gives_the_matrix_of_fresh_jvms() {
     let members = r#"
         static Till shared;

@@ -170,11 +170,14 @@ fn find(folder: &Path, name: &str) -> Result<PathBuf> {
 fn lines(path: &Path) -> Result<Vec<String>> {
     let mut bytes = Vec::new();
     let is_packed = path.extension().is_some_and(|ending| ending == "gz");
-    let read = File::open(path).and_then(|file| match is_packed {
-        true => flate2::read::MultiGzDecoder::new(file)
-            .take(MAX_BYTES + 1)
-            .read_to_end(&mut bytes),
-        false => file.take(MAX_BYTES + 1).read_to_end(&mut bytes),
+    let read = File::open(path).and_then(|file| {
+        if is_packed {
+            flate2::read::MultiGzDecoder::new(file)
+                .take(MAX_BYTES + 1)
+                .read_to_end(&mut bytes)
+        } else {
+            file.take(MAX_BYTES + 1).read_to_end(&mut bytes)
+        }
     });
     read.with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{Pair, Predictor, abstraction, tokens};
+use super::{Pair, Predictor, abstraction, baselines::Memory, tokens};
 use crate::{
     analysis::asserts::scores::{Beam, Evaluated, FirstChoice},
     base::terminal,
@@ -139,6 +139,19 @@ pub fn abstract_duplicates(learned: &[Pair], pairs: &[Pair]) -> Vec<usize> {
         }
     }
     found
+}
+
+/// The indices of the `pairs` whose input shares nearly all its tokens with that of a learned pair.
+pub fn near_duplicates(learned: &[Pair], pairs: &[Pair]) -> Vec<usize> {
+    const LEAST_JACCARD_SIMILARITY: f32 = 0.9;
+    let memory = Memory::new(learned);
+    let has_one = |&index: &usize| {
+        let nearest = memory.nearest(&pairs[index].input, 1);
+        nearest
+            .first()
+            .is_some_and(|&(_, similarity)| similarity >= LEAST_JACCARD_SIMILARITY)
+    };
+    (0..pairs.len()).filter(has_one).collect()
 }
 
 /// For vocabularies of several sizes: how many assertions need no other token, and how many none

@@ -147,16 +147,17 @@ pub fn write(
     vocabulary: usize,
     folder: &Output,
 ) -> Result<Vec<PartSize>> {
-    let groups = match split.by_project {
-        true => projects
+    let groups = if split.by_project {
+        projects
             .iter()
             .map(|project| project.pairs.clone())
-            .collect(),
-        false => projects
+            .collect()
+    } else {
+        projects
             .iter()
             .flat_map(|project| &project.pairs)
             .map(|pair| vec![pair.clone()])
-            .collect(),
+            .collect()
     };
     let parts = corpus::split(groups, &split.shares, split.seed);
     // From the first part alone, so that the others stay unseen.

@@ -44,7 +44,8 @@ pub fn formatted(context: &str, literal: &str, width: usize) -> Option<String> {
     let digits = match (context, whole(literal)) {
         ("BINARY", Some(value)) => format!("0b{value:0width$b}"),
         ("HEXADECIMAL", Some(value)) => format!("0x{value:02X}"),
-        ("OCTAL", Some(value)) => format!("0{value:o}"),
+        // A single digit reads the same in octal, and `-01` reads worse than `-1`.
+        ("OCTAL", Some(value @ 8..)) => format!("0{value:o}"),
         ("LONGNUMBER", Some(_)) => grouped(3),
         ("FIXEDLENGTH", Some(_)) => grouped(4),
         ("SCIENTIFIC", None) if plain.contains('.') && !is_hexadecimal(&plain) => match suffix {
@@ -102,12 +103,13 @@ mod tests {
             ("BINARY", "3"),
             ("HEXADECIMAL", "254L"),
             ("OCTAL", "420"),
+            ("OCTAL", "1"),
             ("BINARY", "017"),
             ("BINARY", "4F"),
         ];
         assert_eq!(
             written.map(|(context, it)| formatted(context, it, 3).unwrap_or_default()),
-            ["0b011", "0xFEL", "0644", "", ""]
+            ["0b011", "0xFEL", "0644", "", "", ""]
         );
     }
 }

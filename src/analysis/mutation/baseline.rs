@@ -61,12 +61,12 @@ impl Baseline {
     /// Observes `tests`, which are among the suite's `passing` ones.
     pub fn observe(
         jvm: &Jvm,
-        bed: &Testbed,
+        testbed: &Testbed,
         overlays: &[PathBuf],
         tests: &[String],
         passing: &[String],
     ) -> Result<Self> {
-        let mut worker = Worker::new(jvm, bed, overlays);
+        let mut worker = Worker::new(jvm, testbed, overlays);
         let mut baseline = Self::default();
         let mut run = |tests: &[&str], isolation| {
             let ran = run_unmutated(&mut worker, jvm, overlays, tests, isolation)?;
@@ -76,7 +76,7 @@ impl Baseline {
             worker.retire();
             let again = run_unmutated(&mut worker, jvm, overlays, tests, isolation)?;
             if again.all_passed(tests) {
-                bed.stop_sharing();
+                testbed.stop_sharing();
             }
             anyhow::Ok(again)
         };
@@ -131,14 +131,14 @@ impl Baseline {
 
     /// Whether one of the observed tests fails, or passes other probes, when it runs after the tests
     /// that come before it in its class.
-    pub fn differs_in_company(
+    pub fn differs_among_siblings(
         &self,
         jvm: &Jvm,
-        bed: &Testbed,
+        testbed: &Testbed,
         overlays: &[PathBuf],
         passing: &[String],
     ) -> Result<bool> {
-        let mut worker = Worker::new(jvm, bed, overlays);
+        let mut worker = Worker::new(jvm, testbed, overlays);
         for class in by_class(passing) {
             if !class.iter().any(|test| self.tests.contains_key(*test)) {
                 continue;
@@ -161,11 +161,11 @@ impl Baseline {
     /// `known` is how each has ended once already.
     pub fn find_flaky(
         jvm: &Jvm,
-        bed: &Testbed,
+        testbed: &Testbed,
         suspects: &[&str],
         known: Ending,
     ) -> Result<Vec<String>> {
-        let mut worker = Worker::new(jvm, bed, &[]);
+        let mut worker = Worker::new(jvm, testbed, &[]);
         // What an earlier suite has left in a shared JVM could pass for flakiness.
         worker.retire();
         let mut open = suspects.to_vec();
@@ -192,7 +192,7 @@ impl Baseline {
         // Among these siblings a test may fail every time, which is no flakiness.
         Ok(flaky
             .iter()
-            .map(|test| Self::find_flaky(jvm, bed, &[test], known))
+            .map(|test| Self::find_flaky(jvm, testbed, &[test], known))
             .collect::<Result<Vec<_>>>()?
             .concat())
     }

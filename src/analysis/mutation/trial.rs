@@ -41,7 +41,7 @@ pub struct Trial<'a> {
     pub jvm: &'a Jvm,
     /// It says when the run's time is spent.
     pub gate: &'a Gate,
-    pub bed: &'a Testbed,
+    pub testbed: &'a Testbed,
     pub mutants: &'a Mutants,
     /// Observed on [`Mutants::probed`].
     pub baseline: &'a Baseline,
@@ -71,7 +71,7 @@ fn is_kill(judged: Option<&Judged>) -> bool {
 
 impl<'a> Trial<'a> {
     pub fn worker(&self) -> Worker<'a> {
-        Worker::new(self.jvm, self.bed, &self.mutants.folders)
+        Worker::new(self.jvm, self.testbed, &self.mutants.folders)
     }
 
     /// The caller holds one of the JVM's slots. Any that are spare share the work. When the run's
@@ -189,7 +189,7 @@ impl<'a> Trial<'a> {
         for suspect in &suspects {
             flaky.extend(Baseline::find_flaky(
                 self.jvm,
-                self.bed,
+                self.testbed,
                 &[suspect],
                 Ending::Passed,
             )?);

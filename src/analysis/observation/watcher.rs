@@ -27,7 +27,7 @@ const SLOWDOWN: u32 = 3;
 pub struct Watcher<'a> {
     pub jvm: &'a Jvm,
     pub gate: &'a Gate,
-    pub bed: &'a Testbed,
+    pub testbed: &'a Testbed,
     /// The tapped suite and the tapped subject.
     pub overlays: &'a [PathBuf],
     pub class_under_test: &'a str,
@@ -53,7 +53,7 @@ enum Reaction {
 
 impl<'a> Watcher<'a> {
     pub fn worker(&self) -> Worker<'a> {
-        Worker::new(self.jvm, self.bed, self.overlays)
+        Worker::new(self.jvm, self.testbed, self.overlays)
     }
 
     /// What the tests are handed when they run together; `None` if they cannot be watched.
@@ -95,9 +95,10 @@ impl<'a> Watcher<'a> {
         (observation, change): (&Observation, &str),
         times: usize,
     ) -> Result<bool> {
-        let isolation = match watched.needs_own_jvm {
-            true => Isolation::Jvm,
-            false => Isolation::Loader,
+        let isolation = if watched.needs_own_jvm {
+            Isolation::Jvm
+        } else {
+            Isolation::Loader
         };
         let mut runs = self.runs(worker, tests, isolation);
         let level = observation.noticed[change];

@@ -106,9 +106,10 @@ impl<'a> Evidence<'a> {
         let suite = self.suite_view(&accountant, observed, is_comparable_whole)?;
         let covers_nothing = suite.original.as_ref().is_some_and(|it| it.lines == 0);
         let shows_no_check = suite.changes == 0 || covers_nothing;
-        let proof = match suite.mutants == 0 && has_changed_test && shows_no_check {
-            true => Proof::Coverage,
-            false => Proof::Mutants,
+        let proof = if suite.mutants == 0 && has_changed_test && shows_no_check {
+            Proof::Coverage
+        } else {
+            Proof::Mutants
         };
         let verification = Verification {
             proof: Some(proof),

@@ -8,7 +8,6 @@ use std::{
 };
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use super::declarations::{Declarations, file_name};
 use crate::{
@@ -16,18 +15,16 @@ use crate::{
         mutation::{Baseline, Matrix, Trial},
         verify::Loss,
     },
-    base::store::Key,
+    base::once::once,
     java::{Method, Suite, symbols},
     services::{
         jvm::{
             Jvm,
             check::{Built, Check, Checked},
             fingerprint::Fingerprint,
-            test_result::TestOutcome,
             testbed::Testbed,
         },
         session::{Session, Step},
-        tools::pins,
     },
 };
 
@@ -114,7 +111,7 @@ impl<'a> Examined<'a> {
         })
     }
 
-    fn rerun(&self) -> Result<Checked> {
+    pub(super) fn rerun(&self) -> Result<Checked> {
         self.step(|| self.check.run_in_new_jvms(self.jvm, self.built()?))
     }
 
@@ -138,42 +135,8 @@ impl<'a> Examined<'a> {
         })
     }
 
-    /// The tests that fail in any of so many more runs of the checks, each in a new JVM.
-    pub fn failing_in_reruns(&self, runs: usize) -> Result<BTreeSet<String>> {
-        let key = Key::new("reruns", json!([self.check.key(self.jvm).id(), runs]));
-        self.jvm.home.store().value(&key, || {
-            let mut failing = BTreeSet::new();
-            for _ in 0..runs {
-                let tests = self.rerun()?.tests.into_iter();
-                let is_failure = |verdict| {
-                    !matches!(
-                        verdict,
-                        TestOutcome::Passed | TestOutcome::Skipped | TestOutcome::NotRun
-                    )
-                };
-                failing.extend(
-                    tests
-                        .filter(|test| is_failure(test.result))
-                        .map(|test| test.test),
-                );
-            }
-            Ok(failing)
-        })
-    }
-
     pub fn passing(&self) -> Result<Vec<String>> {
         Ok(self.check.passing(self.checked()?))
-    }
-
-    /// What everything beyond the checks depends on.
-    pub fn identity(&self) -> Result<Value> {
-        Ok(json!([
-            self.check.key(self.jvm).id(),
-            self.passing()?,
-            self.mutated,
-            pins::PIT.file,
-            self.jvm.bounds.mutators
-        ]))
     }
 
     /// Only within a [`Self::step`].
@@ -187,7 +150,7 @@ impl<'a> Examined<'a> {
             let built = self.built()?;
             let folder = built.folder("marked");
             self.jvm.mark_test_bodies(&built.output, &folder)?;
-            let mut testbed = built.bed.clone();
+            let mut testbed = built.testbed.clone();
             testbed.class_path.insert(0, folder);
             Ok(testbed)
         })
@@ -243,19 +206,6 @@ impl<'a> Examined<'a> {
         Ok(None)
     }
 
-    /// Names a test by its code and not by the suite's text, so that an edit of one test costs one
-    /// test.
-    pub(super) fn identity_of(&self, test: &str) -> Result<[Value; 4]> {
-        let fingerprint = self.fingerprint()?;
-        let code = fingerprint.of_test(test).unwrap_or_else(|| test.to_owned());
-        Ok([
-            self.check.conditions(self.jvm),
-            json!(fingerprint.surroundings),
-            json!(test.split('#').next()),
-            json!(code),
-        ])
-    }
-
     /// The lines of the class under test that each passing test covers in its body.
     pub fn lines_by_test(&self) -> Result<Vec<(String, BTreeSet<u64>)>> {
         let coverage = self.coverage()?;
@@ -271,21 +221,6 @@ impl<'a> Examined<'a> {
             }
             Ok(found)
         })
-    }
-
-    /// The probes that each of so many more runs of the checks passes.
-    pub(super) fn probes_in_reruns(&self, runs: usize) -> Result<Vec<BTreeSet<String>>> {
-        let key = Key::new("rerun-probes", json!([self.check.key(self.jvm).id(), runs]));
-        let rerun = |_| Ok(self.rerun()?.coverage.map(|it| it.probes));
-        let all = || (0..runs).map(rerun).collect::<Result<Vec<_>>>();
-        Ok(self
-            .jvm
-            .home
-            .store()
-            .value(&key, all)?
-            .into_iter()
-            .flatten()
-            .collect())
     }
 
     /// JaCoCo's probes for each passing test.
@@ -312,7 +247,7 @@ impl<'a> Examined<'a> {
         let passing = self.passing()?;
         self.step(|| {
             let overlays = [self.jvm.instrument(self.check.target)?.classes()];
-            alone.differs_in_company(self.jvm, self.marked()?, &overlays, &passing)
+            alone.differs_among_siblings(self.jvm, self.marked()?, &overlays, &passing)
         })
     }
 
@@ -324,12 +259,13 @@ impl<'a> Examined<'a> {
         let passing = self.passing()?;
         self.step(|| {
             let mutants = self.jvm.mutate(self.check.target, &self.mutated)?;
-            let bed = self.marked()?;
-            let baseline = Baseline::observe(self.jvm, bed, &mutants.probed(), tests, &passing)?;
+            let testbed = self.marked()?;
+            let baseline =
+                Baseline::observe(self.jvm, testbed, &mutants.probed(), tests, &passing)?;
             run(Trial {
                 jvm: self.jvm,
                 gate: &self.session.gate,
-                bed,
+                testbed,
                 mutants: &mutants,
                 baseline: &baseline,
                 fresh_jvms: false,
@@ -367,12 +303,5 @@ impl<'a> Examined<'a> {
             line: declaration.and_then(|it| it.line),
             detail: Some(detail.to_owned()),
         })
-    }
-}
-
-pub(super) fn once<T>(cell: &OnceCell<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => compute().map(|value| cell.get_or_init(|| value)),
     }
 }

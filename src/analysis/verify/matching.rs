@@ -161,13 +161,15 @@ impl<'a> Pool<'a> {
                 cause: Cause::CallIsGone,
             });
         };
-        let changes = match theirs.handover.value == wanted.handover.value {
-            true => wanted.lost_in(theirs),
-            false => wanted.lost_in_another(theirs),
+        let changes = if theirs.handover.value == wanted.handover.value {
+            wanted.lost_in(theirs)
+        } else {
+            wanted.lost_in_another(theirs)
         };
-        let cause = match theirs.is_relative && !wanted.is_relative {
-            true => Cause::ComparedWithItself,
-            false => Cause::LooserCheck,
+        let cause = if theirs.is_relative && !wanted.is_relative {
+            Cause::ComparedWithItself
+        } else {
+            Cause::LooserCheck
         };
         (!changes.is_empty()).then_some(Shortfall {
             observation: wanted,

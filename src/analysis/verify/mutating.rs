@@ -1,35 +1,56 @@
 //! The mutation matrix of one suite, from the store where it is known.
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
-use super::{Examined, examined::once};
+use super::{Examined, SuiteInput};
 use crate::{
     analysis::mutation::{self, Column, Matrix, Trial},
-    base::store::Key,
-    services::tools::pins,
+    base::once::once,
+    base::store::{Key, ValueStep},
 };
+
+/// Runs a suite's passing tests on its mutants.
+#[derive(Serialize)]
+struct MutationRun<'a> {
+    suite: SuiteInput<'a>,
+    /// A suite with some of the same tests, and its matrix. It only spares work.
+    #[serde(skip)]
+    original: Option<(&'a Examined<'a>, &'a Matrix)>,
+}
+
+impl ValueStep for MutationRun<'_> {
+    const KIND: &'static str = "matrices";
+    const VERSION: u32 = mutation::VERSION;
+    type Value = Matrix;
+
+    fn run(&self) -> Result<Matrix> {
+        let suite = self.suite.examined;
+        let Some((original, known)) = self.original else {
+            return suite.run_matrix(false);
+        };
+        let mut alone = original.coverage()?.tests.values();
+        let tests_lean_on_others = alone.any(|test| test.needs_own_jvm)
+            || original.fingerprint()?.is_coupled
+            || suite.fingerprint()?.is_coupled;
+        if tests_lean_on_others {
+            suite.run_matrix(false)
+        } else {
+            suite.run_new_tests(original, known)
+        }
+    }
+}
 
 impl Examined<'_> {
     pub fn matrix(&self) -> Result<&Matrix> {
-        self.stored_matrix(|| self.run_matrix(false))
+        self.stored_matrix(None)
     }
 
     /// The same matrix, for which no test is run that the `original` or an earlier candidate had.
     pub(super) fn matrix_beside(&self, original: &Examined) -> Result<&Matrix> {
         // Before the store's lock is taken, since two suites may be each other's originals.
         let known = original.matrix()?;
-        self.stored_matrix(|| {
-            let mut alone = original.coverage()?.tests.values();
-            let tests_lean_on_others = alone.any(|test| test.needs_own_jvm)
-                || original.fingerprint()?.is_coupled
-                || self.fingerprint()?.is_coupled;
-            if tests_lean_on_others {
-                self.run_matrix(false)
-            } else {
-                self.run_new_tests(original, known)
-            }
-        })
+        self.stored_matrix(Some((original, known)))
     }
 
     /// Without the store.
@@ -85,20 +106,23 @@ impl Examined<'_> {
         Ok(run.with_columns(columns.collect()))
     }
 
-    fn stored_matrix(&self, compute: impl FnOnce() -> Result<Matrix>) -> Result<&Matrix> {
+    fn stored_matrix(&self, original: Option<(&Examined, &Matrix)>) -> Result<&Matrix> {
         once(&self.matrix, || {
-            self.jvm.home.store().value(&self.matrix_key()?, compute)
+            let suite = self.as_input()?;
+            self.jvm.home.store().run(&MutationRun { suite, original })
         })
     }
 
     fn matrix_key(&self) -> Result<Key> {
-        let inputs = json!([mutation::VERSION, self.identity()?]);
-        Ok(Key::new("matrices", inputs))
+        let step = MutationRun {
+            suite: self.as_input()?,
+            original: None,
+        };
+        Ok(step.key())
     }
 
     fn column_key(&self, test: &str) -> Result<Key> {
-        let mutants = json!([self.mutated, pins::PIT.file, self.jvm.bounds.mutators]);
-        let inputs = json!([mutation::VERSION, self.identity_of(test)?, mutants]);
-        Ok(Key::new("test-outcomes", inputs))
+        let input = (self.test_as_input(test)?, self.mutants_as_input());
+        Ok(Key::of_step("test-outcomes", mutation::VERSION, &input))
     }
 }

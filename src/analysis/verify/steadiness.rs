@@ -29,11 +29,11 @@ pub(super) fn flaky_tests(original: &Examined, passed: &[&str]) -> Result<Vec<St
     };
     let failed: Vec<_> = with(TestOutcome::Failed).collect();
     original.step(|| {
-        let bed = &original.built()?.bed;
-        let mut flaky = Baseline::find_flaky(original.jvm, bed, &passed, Ending::Passed)?;
+        let testbed = &original.built()?.testbed;
+        let mut flaky = Baseline::find_flaky(original.jvm, testbed, &passed, Ending::Passed)?;
         flaky.extend(Baseline::find_flaky(
             original.jvm,
-            bed,
+            testbed,
             &failed,
             Ending::Failed,
         )?);
@@ -93,7 +93,7 @@ pub(super) fn unsteady_part(
                 let mut lapsed = BTreeSet::new();
                 for _ in 0..CONFIRMATIONS {
                     let judged = trial.judge(worker, mutant)?;
-                    // A test that needs its siblings is not judged in this company, and its kill stands.
+                    // A test that needs its siblings is not judged among these tests, and its kill stands.
                     let misses = |test: &&String| {
                         lost[*test].kills.contains(&mutant)
                             && trial
@@ -139,12 +139,12 @@ pub(super) fn lost_in_order(
     };
     let mut lost = &(&before.probes - &after.probes) - known;
     if !lost.is_empty() {
-        for probes in original.probes_in_reruns(CONFIRMATIONS)? {
+        for probes in original.reruns(CONFIRMATIONS)?.probes {
             lost = &lost & &probes;
         }
     }
     if !lost.is_empty() {
-        for probes in candidate.probes_in_reruns(CONFIRMATIONS)? {
+        for probes in candidate.reruns(CONFIRMATIONS)?.probes {
             lost = &lost - &probes;
         }
     }

@@ -51,9 +51,10 @@ pub(super) fn find(
             TestOutcome::NotRun => "does not run",
         };
         // One that ends at an assumption is compared as far as it runs, and so has a counterpart.
-        let among: Vec<_> = match is_compared(&test) {
-            true => theirs.keys().cloned().collect(),
-            false => unpaired.clone(),
+        let among: Vec<_> = if is_compared(&test) {
+            theirs.keys().cloned().collect()
+        } else {
+            unpaired.clone()
         };
         let twin = original.twin_among(&test, candidate, &among)?;
         let name = original.check.short_name(&test);

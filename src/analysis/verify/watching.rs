@@ -2,17 +2,42 @@
 
 use anyhow::Result;
 use indexmap::IndexMap;
-use serde_json::json;
+use serde::Serialize;
 
-use super::{Examined, examined::once};
+use super::{Examined, SuiteInput};
 use crate::{
     analysis::{
         mutation::by_class,
         observation::{self, Observation, Score, Watched, Watcher},
     },
-    base::{store::Key, terminal},
+    base::once::once,
+    base::{
+        store::{Key, ValueStep},
+        terminal,
+    },
     services::jvm::handover::Handover,
 };
+
+/// Watches the tests of each class of a suite together.
+#[derive(Serialize)]
+struct ClassWatch<'a>(SuiteInput<'a>);
+
+impl ValueStep for ClassWatch<'_> {
+    const KIND: &'static str = "class-observations";
+    const VERSION: u32 = observation::VERSION;
+    type Value = Vec<(Vec<String>, Watched)>;
+
+    fn run(&self) -> Result<Self::Value> {
+        let suite = self.0.examined;
+        let mut classes = Vec::new();
+        for tests in by_class(suite.coverage()?.tests.keys()) {
+            if let Some(watched) = suite.watch_whole_class(&tests)? {
+                classes.push((tests.into_iter().map(String::from).collect(), watched));
+            }
+        }
+        Ok(classes)
+    }
+}
 
 impl Examined<'_> {
     /// Runs each of these passing tests alone. One that cannot be watched so is left out.
@@ -62,19 +87,7 @@ impl Examined<'_> {
         if self.check.uses_evosuite() {
             return Ok(Vec::new());
         }
-        let key = Key::new(
-            "class-observations",
-            json!([observation::VERSION, self.identity()?]),
-        );
-        self.jvm.home.store().value(&key, || {
-            let mut classes = Vec::new();
-            for tests in by_class(self.coverage()?.tests.keys()) {
-                let watched = self.watch_whole_class(&tests)?;
-                classes
-                    .extend(watched.map(|it| (tests.into_iter().map(String::from).collect(), it)));
-            }
-            Ok(classes)
-        })
+        self.jvm.home.store().run(&ClassWatch(self.as_input()?))
     }
 
     fn watch_whole_class(&self, tests: &[&str]) -> Result<Option<Watched>> {
@@ -115,7 +128,7 @@ impl Examined<'_> {
             run(&Watcher {
                 jvm: self.jvm,
                 gate: &self.session.gate,
-                bed: &built.bed,
+                testbed: &built.testbed,
                 overlays: once(&self.tapped, tap)?,
                 class_under_test: &self.check.target.class,
                 suite: &built.output,
@@ -124,8 +137,7 @@ impl Examined<'_> {
     }
 
     fn observation_key(&self, test: &str) -> Result<Key> {
-        let mut inputs = vec![json!(observation::VERSION)];
-        inputs.extend(self.identity_of(test)?);
-        Ok(Key::new("observations", json!(inputs)))
+        let input = self.test_as_input(test)?;
+        Ok(Key::of_step("observations", observation::VERSION, &input))
     }
 }

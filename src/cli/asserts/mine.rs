@@ -1,30 +1,19 @@
-//! `suitelab asserts mine`, and reading a project's sources from wherever they are.
+//! `suitelab asserts mine`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use rayon::prelude::*;
-use serde_json::json;
 
 use crate::{
     analysis::asserts::{
         abstraction::IDIOMS,
         mining::{self, Mined, Split},
     },
-    base::{
-        row::Datum,
-        store::{Home, Key, files},
-        terminal,
-    },
-    cli::{Force, Printing, batch},
-    java::{self, Source, symbols::Container},
+    base::{row::Datum, terminal},
+    cli::{Force, Printing},
+    engine::java_sources,
     report::Table,
-    services::{
-        checkout::{self, Checkout},
-        jvm::maven::Coordinates,
-        session::{Session, Setup},
-    },
 };
 
 #[derive(Args)]
@@ -77,7 +66,7 @@ pub fn mine(arguments: &Arguments) -> Result<()> {
     } = arguments;
     let of = |name: &String| {
         Ok(mining::mine(
-            &sources(name).with_context(|| format!("cannot mine {name}"))?,
+            &java_sources::of_project(name).with_context(|| format!("cannot mine {name}"))?,
         ))
     };
     let mut mined = projects.iter().map(of).collect::<Result<Vec<_>>>()?;
@@ -138,82 +127,4 @@ pub fn mine(arguments: &Arguments) -> Result<()> {
         sizes.join(", ")
     ));
     Ok(())
-}
-
-fn sources(name: &str) -> Result<Vec<Source>> {
-    if checkout::is_address(name) {
-        let (url, revision) = name
-            .split_once('#')
-            .map_or((name, None), |(url, revision)| (url, Some(revision)));
-        let checkout = Checkout::remote(&Home::locate()?, url, revision)?;
-        return Ok(parse(checkout.files("", |path| path.ends_with(".java"))?));
-    }
-    let coordinates = if Path::new(name).exists() {
-        None
-    } else {
-        Coordinates::parse(name).ok()
-    };
-    let Some(artifact) = coordinates else {
-        return local_sources(&[name.into()]);
-    };
-    let jvm = Session::open(Setup::default())?.jvm;
-    let mut jars = Vec::new();
-    for classifier in ["sources", "test-sources"] {
-        let key = Key::new("sources", json!([artifact, classifier]));
-        let folder = jvm.home.store().folder(&key, |folder| {
-            jvm.fetch_classified(&artifact, classifier, folder)
-        })?;
-        let found: Vec<_> = files::list(&folder)?
-            .into_iter()
-            .filter(|file| file.extension().is_some_and(|it| it == "jar"))
-            .collect();
-        if found.is_empty() {
-            terminal::warn(format!(
-                "{name} has published no {classifier} jar; its git repository may do"
-            ));
-        }
-        jars.extend(found);
-    }
-    local_sources(&jars)
-}
-
-/// From Java files, folders of them and jars.
-pub fn local_sources(paths: &[PathBuf]) -> Result<Vec<Source>> {
-    let mut found = Vec::new();
-    for path in paths {
-        batch::require_existing(path)?;
-        if path.is_dir() || path.extension().is_some_and(|ending| ending == "java") {
-            for file in batch::java_files(path)? {
-                found.push((
-                    file.display().to_string(),
-                    std::fs::read(&file)
-                        .with_context(|| format!("cannot read {}", file.display()))?,
-                ));
-            }
-            continue;
-        }
-        let mut jar = Container::open(path)?;
-        for name in jar
-            .file_names()?
-            .into_iter()
-            .filter(|name| name.ends_with(".java"))
-        {
-            found.extend(jar.read(&name)?.map(|bytes| (name, bytes)));
-        }
-    }
-    Ok(parse(found))
-}
-
-fn parse(mut all: Vec<(String, Vec<u8>)>) -> Vec<Source> {
-    all.retain(|(name, _)| !name.ends_with("-info.java"));
-    all.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    let one = |(name, bytes): (String, Vec<u8>)| {
-        let source = batch::encoding()
-            .text_of(&bytes, java::MAX_BYTES)
-            .and_then(Source::parse_valid);
-        source
-            .inspect_err(|why| terminal::warn(format!("{name} is left out: {why}")))
-            .ok()
-    };
-    all.into_par_iter().filter_map(one).collect()
 }

@@ -5,18 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::mine::local_sources;
 use crate::{
-    analysis::asserts::{self, Model, Pair, Predictor, corpus, focal::Focals, suggestions},
+    analysis::asserts::{self, Model, Pair, Predictor, corpus, focal::Focals},
     base::{row::Datum, terminal, yaml},
-    cli::{
-        Force, Printing, batch,
+    cli::{Force, Printing, batch, subject},
+    engine::{
+        advising::{Adviser, Strengthened},
+        bench::{self, Bench},
+        java_sources, named_files,
         rewritten::{self, SuiteFile},
-        subject,
     },
-    engine::bench::{self, Bench},
     java::{Source, Suite},
-    methods::strengthen::{self, Strengthener},
     report::Table,
     services::jvm::check::{JavaFile, SuiteFiles},
 };
@@ -41,7 +40,7 @@ pub struct Suggest {
     /// Java test files, or folders of them
     #[arg(required = true, value_name = "FILE")]
     suites: Vec<PathBuf>,
-    /// Only this test method
+    /// Suggest only for this test method
     #[arg(long = "test", value_name = "NAME")]
     tests: Vec<String>,
     /// The most suggestions for a test
@@ -69,24 +68,13 @@ pub struct Strengthen {
     knowledge: Knowledge,
 }
 
-/// What both commands have at hand for each file.
-struct Advisers<'a> {
-    focals: Focals<'a>,
-    model: Box<dyn Predictor + 'a>,
-    bench: Option<Bench>,
-}
-
 impl Knowledge {
-    fn with<T>(
-        &self,
-        bench: Option<Bench>,
-        work: impl FnOnce(&Advisers) -> Result<T>,
-    ) -> Result<T> {
+    fn with<T>(&self, bench: Option<Bench>, work: impl FnOnce(&Adviser) -> Result<T>) -> Result<T> {
         let mut folders = self.sources.clone();
         folders.extend(bench.iter().flat_map(Bench::sources));
-        let sources = local_sources(&folders)?;
+        let sources = java_sources::at_paths(&folders)?;
         let pairs = self.train.as_deref().map(corpus::read).transpose()?;
-        work(&Advisers {
+        work(&Adviser {
             focals: Focals::of(&sources),
             model: self.model(pairs.as_deref().unwrap_or_default())?,
             bench,
@@ -105,38 +93,6 @@ impl Knowledge {
     }
 }
 
-impl Advisers<'_> {
-    fn run<T>(
-        &self,
-        bench: &Bench,
-        file: &Path,
-        suite: &Suite,
-        work: impl FnOnce(&Strengthener) -> Result<T>,
-    ) -> Result<T> {
-        let prepared = bench.prepare(suite, file, bench.likely_target(suite, file)?)?;
-        let target = &prepared.target;
-        let original = bench.examine(suite, &prepared)?;
-        let _spinner = terminal::spinner(&format!(
-            "trying assertions on the mutants of {}",
-            target.class
-        ));
-        if let Some(error) = original.checked()?.compile_errors.first() {
-            bail!("the suite does not compile: {error}\nhint: check --classpath and --jdk");
-        }
-        ensure!(
-            !original.passing()?.is_empty(),
-            "none of its tests passes\nhint: make one pass first"
-        );
-        let symbols = original.check.symbols(original.jvm, &[])?;
-        work(&Strengthener {
-            original: &original,
-            symbols: &symbols,
-            focals: &self.focals,
-            model: &*self.model,
-        })
-    }
-}
-
 pub fn suggest(arguments: &Suggest) -> Result<()> {
     let Suggest {
         suites,
@@ -147,17 +103,17 @@ pub fn suggest(arguments: &Suggest) -> Result<()> {
     } = arguments;
     suites
         .iter()
-        .try_for_each(|path| batch::require_existing(path))?;
+        .try_for_each(|path| named_files::require_existing(path))?;
     let named = Vec::from_iter(suites.iter().map(PathBuf::as_path));
     let bench = knowledge.options.optional_bench(&named, false)?;
     let is_checked = bench.is_some();
     let files = suites
         .iter()
-        .map(|path| batch::java_files(path))
+        .map(|path| named_files::java_files(path))
         .collect::<Result<Vec<_>>>()?
         .concat();
     let parse = |file: &PathBuf| {
-        Source::parse_valid(batch::read(file)?).with_context(|| file.display().to_string())
+        Source::parse_valid(named_files::read(file)?).with_context(|| file.display().to_string())
     };
     let sources = files.iter().map(parse).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = sources
@@ -176,9 +132,9 @@ pub fn suggest(arguments: &Suggest) -> Result<()> {
             });
         bail!("there is no test called {stray}\nhint: {meant}");
     }
-    let rows = knowledge.with(bench, |advisers| {
+    let rows = knowledge.with(bench, |adviser| {
         let of = |(file, source): (&PathBuf, _)| {
-            rows(arguments, advisers, file, &Suite::of(source))
+            rows(arguments, adviser, file, &Suite::of(source))
                 .with_context(|| file.display().to_string())
         };
         files
@@ -209,7 +165,7 @@ pub fn suggest(arguments: &Suggest) -> Result<()> {
 
 fn rows(
     arguments: &Suggest,
-    advisers: &Advisers,
+    adviser: &Adviser,
     file: &Path,
     suite: &Suite,
 ) -> Result<Vec<Vec<Datum>>> {
@@ -221,66 +177,22 @@ fn rows(
                 .any(|name| name == suite.tests[*test].name())
     };
     let wanted = Vec::from_iter((0..suite.tests.len()).filter(is_wanted));
-    let top = arguments.top.into();
+    let advice = adviser.suggest(file, suite, &wanted, arguments.top.into())?;
     let mut rows = Vec::new();
-    let checked = if wanted.is_empty() {
-        None
-    } else {
-        advisers.bench.as_ref()
-    };
-    let checked = checked
-        .map(|bench| advisers.run(bench, file, suite, |it| it.suggest(&wanted, top)))
-        .transpose()?;
     for &test in &wanted {
-        let method = suite.tests[test];
-        let own: Vec<[Datum; 4]> = match &checked {
-            Some(all) => {
-                let place = |replaces| Datum::from(if replaces { "instead" } else { "after" });
-                let own = all.iter().filter(|it| it.test == test);
-                own.map(|it| {
-                    [
-                        place(it.replaces),
-                        it.line.into(),
-                        it.new_kills.into(),
-                        it.assertion.clone().into(),
-                    ]
-                })
-                .collect()
-            }
-            None => {
-                let line = method
-                    .statements()
-                    .last()
-                    .map_or(method.body().unwrap_or(method.node).line(), |last| {
-                        last.last_line()
-                    });
-                let guesses =
-                    suggestions::suggest(&*advisers.model, &advisers.focals, suite, method, top)?;
-                guesses
-                    .into_iter()
-                    .map(|java| {
-                        [
-                            "after".into(),
-                            line.into(),
-                            Datum::Missing,
-                            (java + ";").into(),
-                        ]
-                    })
-                    .collect()
-            }
-        };
-        let head = |rank: usize| {
-            [
+        let own = advice.iter().filter(|advice| advice.test == test);
+        for (rank, advice) in (1_usize..).zip(own) {
+            let place = if advice.replaces { "instead" } else { "after" };
+            rows.push(vec![
                 file.display().to_string().into(),
-                method.name().into(),
+                suite.tests[test].name().into(),
                 rank.into(),
-            ]
-        };
-        rows.extend(
-            (1..)
-                .zip(own)
-                .map(|(rank, rest)| head(rank).into_iter().chain(rest).collect()),
-        );
+                place.into(),
+                advice.line.into(),
+                advice.new_kills.into(),
+                advice.assertion.clone().into(),
+            ]);
+        }
     }
     Ok(rows)
 }
@@ -295,7 +207,7 @@ pub fn strengthen(
     }: &Strengthen,
 ) -> Result<()> {
     let name = file.display().to_string();
-    batch::require_existing(file)?;
+    named_files::require_existing(file)?;
     let bench = knowledge.options.bench(&[file])?;
     let suite_file = SuiteFile::read(file).context(name.clone())?;
     let source = &suite_file.source;
@@ -303,41 +215,29 @@ pub fn strengthen(
     let own_name = Path::new(file.file_name().unwrap_or_default());
     rewritten::require_free(&output, &[own_name], [file.as_path()].into_iter())?;
     let suite = Suite::of(source);
-    let work = |it: &Strengthener| {
-        let (text, added) = it.strengthen(&|_| true)?;
-        let before = it.original.matrix()?.suite_tally();
-        let after = strengthen::examine(it.original, &text, |it| {
-            Ok(it.matrix()?.suite_tally().detected())
-        })?;
-        Ok((
-            text,
-            format!(
-                "{added} assertions added; it kills {after} of {} mutants, where it killed {}",
-                before.total(),
-                before.detected()
-            ),
-        ))
-    };
-    let run = |advisers: &Advisers| {
-        advisers.run(
-            advisers.bench.as_ref().expect("there is a class path"),
-            file,
-            &suite,
-            work,
-        )
-    };
-    let (text, summary) = knowledge.with(Some(bench), run).context(name.clone())?;
+    let Strengthened {
+        text,
+        assertions_added,
+        mutants,
+        kills_before,
+        kills_after,
+    } = knowledge
+        .with(Some(bench), |adviser| adviser.strengthen(file, &suite))
+        .context(name.clone())?;
     let strengthened = JavaFile {
         name: name.clone(),
         text: text.clone(),
     };
-    let scaffolding = bench::scaffolding(&suite, &[file], batch::encoding())?;
+    let scaffolding = bench::scaffolding(&suite, &[file], named_files::encoding())?;
     let files = SuiteFiles::single(strengthened, scaffolding);
     suite_file.write_to(&output, own_name, &files)?;
     let to = out.join(own_name);
     if !quiet {
         batch::print_diff((file, source.text()), (&to, &text))?;
     }
-    terminal::note(format!("{}: {summary}", to.display()));
+    terminal::note(format!(
+        "{}: {assertions_added} assertions added; it kills {kills_after} of {mutants} mutants, where it killed {kills_before}",
+        to.display()
+    ));
     Ok(())
 }

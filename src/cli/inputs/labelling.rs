@@ -12,7 +12,8 @@ use crate::{
         labels::{KEY, Label, Labels},
     },
     base::{row::Datum, stats, store::files, terminal},
-    cli::{Force, batch},
+    cli::Force,
+    engine::named_files,
     report::{Scored, Table, score_miner},
 };
 
@@ -103,8 +104,8 @@ pub fn draw(
 
 pub fn reconcile(arguments: &Reconcile) -> Result<()> {
     let contexts = Contexts::load(arguments.contexts.as_deref())?;
-    let first = Labels::read(&arguments.first, batch::encoding(), &contexts)?;
-    let second = Labels::read(&arguments.second, batch::encoding(), &contexts)?;
+    let first = Labels::read(&arguments.first, named_files::encoding(), &contexts)?;
+    let second = Labels::read(&arguments.second, named_files::encoding(), &contexts)?;
     let mut table = Table::new(
         ["project", "category"]
             .into_iter()
@@ -149,7 +150,7 @@ pub fn reconcile(arguments: &Reconcile) -> Result<()> {
 
 pub fn score(arguments: &Score) -> Result<()> {
     let miner = Miner::new(&arguments.mining)?;
-    let labels = Labels::read(&arguments.labels, batch::encoding(), &miner.contexts)?;
+    let labels = Labels::read(&arguments.labels, named_files::encoding(), &miner.contexts)?;
     if let Some(empty) = labels.0.values().find(|label| label.context.is_none()) {
         bail!(
             "{}: the context is empty\nhint: write the one that the raters agreed on, or MISC",

@@ -54,9 +54,10 @@ impl Verdict {
             .filter(|test| !(test.is_changed && verdict.contains(&format!("{}, which", test.test))))
             .map(|test| format!("{} ({})", test.test, test.why))
             .collect();
-        match unchecked.is_empty() {
-            true => verdict,
-            false => format!("{verdict}; not checked: {}", unchecked.join(", ")),
+        if unchecked.is_empty() {
+            verdict
+        } else {
+            format!("{verdict}; not checked: {}", unchecked.join(", "))
         }
     }
 

@@ -283,7 +283,7 @@ impl CellRun<'_> {
                 suite,
                 self.subject(),
                 &mined,
-                self.parts,
+                &self.parts.models,
                 self.session,
                 receipts,
             )?;
@@ -360,7 +360,7 @@ impl CellRun<'_> {
     fn contexts(&self, receipts: &mut Receipts) -> Result<Option<Vec<Mined>>> {
         self.parts
             .inputs
-            .mine(self.subject(), self.parts, self.session, receipts)
+            .mine(self.subject(), &self.parts.models, self.session, receipts)
     }
 
     fn subject(&self) -> &Subject {

@@ -4,7 +4,6 @@
 //! those, as a local run does, and keeps the steps that need a network. So a lost task costs the
 //! step that it was in, and nothing else.
 
-mod slurm;
 mod task;
 mod wave;
 
@@ -16,10 +15,11 @@ use std::{
 use anyhow::{Result, bail};
 
 use self::wave::{Plan, Wave};
-pub use self::{slurm::Settings, task::work, wave::cancel};
+pub use self::{task::work, wave::cancel};
 use super::{
     forecast::check_seconds,
     runner::{Missing, Runner},
+    slurm::Settings,
 };
 use crate::{
     base::{

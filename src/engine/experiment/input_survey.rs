@@ -7,8 +7,6 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::{
     Experiment,
@@ -42,19 +40,6 @@ use crate::{
 const INSTRUCTIONS: &str = "Each task shows a method and two tests of it, in random order. Say which test is easier to read.";
 const MOST_PARTICIPANTS: usize = 1000;
 
-/// The `survey` of an experiment.
-#[derive(Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    /// Generators.
-    manual: String,
-    automated: String,
-    /// In each group.
-    pairs: usize,
-    participants: usize,
-    seed: u64,
-}
-
 struct Test {
     /// Its cell and its name.
     id: String,
@@ -69,18 +54,6 @@ struct Pair {
     method: String,
     /// The developer's first.
     tests: [(String, String); 2],
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            manual: "developers".into(),
-            automated: "evosuite".into(),
-            pairs: 5,
-            participants: 30,
-            seed: 1,
-        }
-    }
 }
 
 /// Writes the key and a page for each participant. Returns how many pairs were drawn.
@@ -249,7 +222,7 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
     {
         let mined = parts
             .inputs
-            .mine(subject, parts, session, receipts)?
+            .mine(subject, &parts.models, session, receipts)?
             .unwrap_or_default();
         let symbols = Symbols::new(&subject.target.class_path, &[], &[])?;
         let mut tests_of = |cell: &Record| -> Result<Vec<Test>> {
@@ -258,7 +231,7 @@ fn candidates(experiment: &Experiment, results: &Path) -> Result<Vec<Pair>> {
             let sites = inputs::sites(&suite, &Scope::new(&source, &symbols), &mined);
             let judged = parts
                 .inputs
-                .judge(&sites, &mined, parts, session, receipts)?
+                .judge(&sites, &mined, &parts.models, session, receipts)?
                 .unwrap_or_default();
             let test = |method: &crate::java::Method| {
                 let mut reaches = BTreeMap::new();

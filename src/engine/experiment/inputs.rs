@@ -1,9 +1,11 @@
 //! C3 in the matrix: each subject's contexts, and the `inputs` measure of each suite.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Experiment, parts::Parts};
+use super::Experiment;
 use crate::{
     analysis::inputs::{
         self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, Mined, Recogniser, StringKind, Tally,
@@ -14,9 +16,15 @@ use crate::{
         Source, Suite,
         symbols::{Scope, Symbols},
     },
-    services::session::{Receipts, Session},
+    services::{
+        llm::Model,
+        session::{Receipts, Session},
+    },
     subjects::Subject,
 };
+
+/// The experiment's models, by their places in its file.
+type Models = BTreeMap<usize, Model>;
 
 pub struct Inputs {
     contexts: Contexts,
@@ -70,14 +78,14 @@ impl Inputs {
     fn asker<'a>(
         &self,
         model: Option<usize>,
-        parts: &'a Parts,
+        models: &'a Models,
         session: &'a Session,
     ) -> Option<Asker<'a>> {
         let votes = self.settings.votes.unwrap_or(1);
         let budget = self.settings.tokens.unwrap_or(DEFAULT_BUDGET);
         model.map(|index| Asker {
             session,
-            model: &parts.models[&index],
+            model: &models[&index],
             votes,
             budget,
         })
@@ -87,7 +95,7 @@ impl Inputs {
     pub fn mine(
         &self,
         subject: &Subject,
-        parts: &Parts,
+        models: &Models,
         session: &Session,
         receipts: &mut Receipts,
     ) -> Result<Option<Vec<Mined>>> {
@@ -101,7 +109,7 @@ impl Inputs {
                 inputs::mine(
                     all,
                     &self.contexts,
-                    self.asker(self.miner, parts, session).as_ref(),
+                    self.asker(self.miner, models, session).as_ref(),
                     receipts,
                 )
             })
@@ -114,13 +122,13 @@ impl Inputs {
         &self,
         sites: &[inputs::Site],
         mined: &[Mined],
-        parts: &Parts,
+        models: &Models,
         session: &Session,
         receipts: &mut Receipts,
     ) -> Result<Option<Vec<(usize, bool)>>> {
         let judge = Judge {
             recogniser: self.recogniser.as_ref().map(|it| (it, session)),
-            asker: self.asker(self.judge, parts, session),
+            asker: self.asker(self.judge, models, session),
         };
         Ok(judge.judge(sites, mined, receipts)?.ok())
     }
@@ -130,13 +138,13 @@ impl Inputs {
         suite: &Suite,
         subject: &Subject,
         mined: &[Mined],
-        parts: &Parts,
+        models: &Models,
         session: &Session,
         receipts: &mut Receipts,
     ) -> Result<Vec<(String, Datum)>> {
         let symbols = Symbols::new(&subject.target.class_path, &[], &[])?;
         let sites = inputs::sites(suite, &Scope::new(suite.source, &symbols), mined);
-        let Some(judged) = self.judge(&sites, mined, parts, session, receipts)? else {
+        let Some(judged) = self.judge(&sites, mined, models, session, receipts)? else {
             return Ok(Vec::new());
         };
 

@@ -95,11 +95,12 @@ fn treatments(settings: &Settings, approaches: &[Planned]) -> Vec<Treatment> {
             .enumerate()
             .filter(|(_, approach)| approach.needs.original == generator.is_some())
         {
-            match approach.needs.model {
-                true => treatments.extend(
+            if approach.needs.model {
+                treatments.extend(
                     (0..settings.models.len()).map(|model| (generator, Some(index), Some(model))),
-                ),
-                false => treatments.push((generator, Some(index), None)),
+                )
+            } else {
+                treatments.push((generator, Some(index), None))
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde::{Serialize, Serializer};
 
 use super::{Experiment, settings::Settings};
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
     },
     base::{
         row::Datum,
-        store::{Key, files},
+        store::{ValueStep, as_digest},
     },
     java::{Source, Suite, symbols::Symbols},
     methods::command::{Command, Role},
@@ -29,28 +29,59 @@ use crate::{
     subjects::{SourceNeed, Subject},
 };
 
+/// In the key of a step, it is the settings that can change a static measure.
+#[derive(Serialize)]
 pub struct Measures {
     /// Whether each approach is verified against its original.
+    #[serde(skip)]
     pub verifies: bool,
     /// Whether records may hold tests' names and messages.
+    #[serde(skip)]
     pub quotes_suites: bool,
+    #[serde(skip)]
     pub comment_removal: CommentRemoval,
     wanted: Vec<Measure>,
     /// The user's own measures.
+    #[serde(skip)]
     pub commands: Vec<Command>,
     rules: Rules,
     comments: Comments,
     rsm: Option<Rsm>,
     /// By subject; read on the first miss.
+    #[serde(skip)]
     classes: Vec<OnceLock<Option<ClassUnderTest>>>,
 }
 
+#[derive(Serialize)]
 pub struct Measured<'a> {
+    #[serde(skip)]
     pub subject_index: usize,
     pub subject: &'a Subject,
+    #[serde(serialize_with = "as_digest_of_its_text")]
     pub suite: &'a Suite<'a>,
     /// The text that the suite was rewritten from.
+    #[serde(serialize_with = "as_digest")]
     pub original: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Measuring<'a> {
+    measures: &'a Measures,
+    measured: &'a Measured<'a>,
+    #[serde(skip)]
+    session: &'a Session,
+}
+
+impl ValueStep for Measuring<'_> {
+    const KIND: &'static str = "metrics";
+    const VERSION: u32 = metrics::VERSION;
+    type Value = Vec<(String, Datum)>;
+
+    fn run(&self) -> Result<Self::Value> {
+        let values = self.measures.compute(self.measured, self.session)?;
+        let owned = |(name, value): (&str, _)| (name.to_owned(), value);
+        Ok(values.into_iter().map(owned).collect())
+    }
 }
 
 impl Measures {
@@ -128,11 +159,10 @@ impl Measures {
         if !measures::STATIC.iter().any(|(name, _)| self.wants(*name)) {
             return Ok(Vec::new());
         }
-        session.jvm.home.store().value(&self.key(measured), || {
-            let values = self.compute(measured, session)?.into_iter();
-            Ok(values
-                .map(|(name, value)| (name.to_owned(), value))
-                .collect())
+        session.jvm.home.store().run(&Measuring {
+            measures: self,
+            measured,
+            session,
         })
     }
 
@@ -158,34 +188,11 @@ impl Measures {
         Ok(cosines)
     }
 
-    fn key(&self, measured: &Measured) -> Key {
-        let subject = measured.subject;
-        let texts = [
-            Some(measured.suite.source.text()),
-            measured.original,
-            subject.source.as_deref(),
-        ];
-        let digests = texts.map(|text| text.map(files::digest));
-        let settings = json!([
-            self.wanted,
-            self.rules,
-            self.comments,
-            self.rsm.as_ref().map(|rsm| &rsm.digest)
-        ]);
-        let class_path = self
-            .reads(Reads::ClassPath)
-            .then_some(&subject.target.digest);
-        Key::new(
-            "metrics",
-            json!([metrics::VERSION, digests, settings, class_path]),
-        )
-    }
-
     fn compute(&self, measured: &Measured, session: &Session) -> Result<Values> {
         let subject = measured.subject;
         let symbols = if self.reads(Reads::ClassPath) {
             Some(
-                Symbols::new(&subject.target.class_path, &subject.sources, &[])?
+                Symbols::new(&subject.target.class_path, &subject.sources.paths, &[])?
                     .in_encoding(&subject.encoding),
             )
         } else {
@@ -227,4 +234,8 @@ fn rsm_score(rsm: &Rsm, suite: &Suite, session: &Session) -> Result<Option<f64>>
     let _slot = session.jvm.slots.take();
     session.gate.admit(Step::Check)?;
     Ok(rsm.scores(&session.jvm, &[suite.source.text()])?[0])
+}
+
+fn as_digest_of_its_text<S: Serializer>(suite: &Suite, serializer: S) -> Result<S::Ok, S::Error> {
+    as_digest(&suite.source.text(), serializer)
 }

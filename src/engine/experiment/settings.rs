@@ -30,7 +30,7 @@ use crate::{
     },
     report::record::ORIGINAL,
     services::{
-        jvm::{self, Bounds, maven::Coordinates, pit::Mutators, working_folder::WorkingFolder},
+        jvm::{self, Bounds, Mutators, maven::Coordinates, working_folder::WorkingFolder},
         llm,
         session::Setup,
     },
@@ -87,13 +87,13 @@ pub struct Settings {
     #[serde(default)]
     pub inputs: inputs::Settings,
     #[serde(default)]
-    pub survey: super::input_survey::Settings,
+    pub survey: SurveySettings,
     #[serde(default)]
     pub report: crate::report::Settings,
     #[serde(default)]
     pub ratings: super::rating_study::Settings,
     #[serde(default, deserialize_with = "present")]
-    pub slurm: Option<super::cluster::Settings>,
+    pub slurm: Option<super::slurm::Settings>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -145,6 +145,31 @@ fn present<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
     Ok(Some(Option::deserialize(deserializer)?.unwrap_or_default()))
+}
+
+/// The `survey` of an experiment.
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SurveySettings {
+    /// Generators.
+    pub manual: String,
+    pub automated: String,
+    /// In each group.
+    pub pairs: usize,
+    pub participants: usize,
+    pub seed: u64,
+}
+
+impl Default for SurveySettings {
+    fn default() -> Self {
+        Self {
+            manual: "developers".into(),
+            automated: "evosuite".into(),
+            pairs: 5,
+            participants: 30,
+            seed: 1,
+        }
+    }
 }
 
 impl Limits {

@@ -22,7 +22,11 @@ use crate::{
         yaml::{Document, List},
     },
     engine::experiment,
-    report::{self, assertions::sample::Imperfect, record::assertions::Evaluation},
+    report::{
+        self,
+        assertions::sample::Imperfect,
+        record::{StudyFile, assertions::Evaluation},
+    },
 };
 
 /// As in the paper.
@@ -145,6 +149,7 @@ impl Assertions {
             .collect();
         record.coverage = evaluation::coverage(&train, &test);
         record.abstract_duplicates = Some(evaluation::abstract_duplicates(&train, &test));
+        record.near_duplicates = Some(evaluation::near_duplicates(&train, &test));
         for (&model, plan) in self
             .models
             .iter()

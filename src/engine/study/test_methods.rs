@@ -32,10 +32,14 @@ use crate::{
     engine::experiment::{self, Limits},
     report::{
         self, Groups,
-        record::study::{self, Overview, Studied},
+        record::{
+            StudyFile,
+            study::{self, MethodStudy, Overview, Studied},
+        },
     },
     services::{
         checkout::{self, Checkout},
+        jvm::{Bounds, Mutators},
         session::Session,
     },
 };
@@ -121,19 +125,10 @@ impl TestMethods {
 
     /// A record for each repository. One that has not run under today's settings is pending.
     pub fn records(&self, results: &Path) -> Result<Vec<Studied>> {
-        let earlier = study::read(results)?;
+        let earlier = MethodStudy::read(results)?.repositories;
         let bounds = self.settings.limits.bounds(&self.document)?;
         let record = |repository: &Repository| {
-            let mut plan = vec![json!(repository), json!(self.settings.jdk), json!(bounds)];
-            plan.extend(
-                self.settings
-                    .limits
-                    .readable
-                    .0
-                    .iter()
-                    .map(|path| json!(path)),
-            );
-            let plan = files::digest_json(&plan.into());
+            let plan = self.plan(repository, &bounds);
             let overview = Overview {
                 project: repository.name(),
                 error: Some("not run".into()),
@@ -150,6 +145,22 @@ impl TestMethods {
                 })
         };
         Ok(self.settings.repositories.iter().map(record).collect())
+    }
+
+    /// A hash of the settings that a repository's record depends on. Those that format 1 lacked count
+    /// only where they are set, so that its records stay current.
+    fn plan(&self, repository: &Repository, bounds: &Bounds) -> String {
+        let limits = json!({"heap_mb": bounds.heap_mb, "test_timeout": bounds.test_timeout});
+        let mut plan = vec![json!(repository), json!(self.settings.jdk), limits];
+        let readable = &self.settings.limits.readable.0;
+        plan.extend(readable.iter().map(|path| json!(path)));
+        if !bounds.enable_assertions {
+            plan.push(json!({"enable_assertions": false}));
+        }
+        if bounds.mutators != Mutators::default() {
+            plan.push(json!({"mutators": bounds.mutators}));
+        }
+        files::digest_json(&plan.into())
     }
 
     /// Studies the named repositories. One that cannot be had or built stays as it was, and the
@@ -177,7 +188,8 @@ impl TestMethods {
                 .with_context(|| self.document.place(&repository.git))
             {
                 Ok((overview, methods)) => {
-                    (records[index].overview, records[index].methods) = (overview, methods)
+                    records[index].overview = overview;
+                    records[index].methods = methods;
                 }
                 Err(error) if records[index].overview.commit.is_some() => {
                     terminal::warn(format!(
@@ -199,7 +211,8 @@ impl TestMethods {
                     };
                 }
             }
-            study::write(results, &records)?;
+            let repositories = records.clone();
+            MethodStudy { repositories }.write(results)?;
         }
         Ok(records)
     }
@@ -220,9 +233,10 @@ impl TestMethods {
     ) -> Result<(Overview, Vec<study::TestMethod>)> {
         let jvm = &session.jvm;
         let revision = repository.revision.as_deref();
-        let checkout = match checkout::is_address(&repository.git) {
-            true => Checkout::remote(&jvm.home, &repository.git, revision)?,
-            false => Checkout::local(&self.document.existing(repository.git.as_ref())?, revision)?,
+        let checkout = if checkout::is_address(&repository.git) {
+            Checkout::remote(&jvm.home, &repository.git, revision)?
+        } else {
+            Checkout::local(&self.document.existing(repository.git.as_ref())?, revision)?
         };
         let built = build::build(jvm, repository, &checkout, &self.document)?;
         let mutated = mutants::run(&built, &session.gate, &repository.name())?;

@@ -61,13 +61,14 @@ impl Side {
             }
         }
         let fallback = original.filter(|it| it.is_file() && !is_folder);
-        let tree = match is_folder {
-            true => TestTree::of_folder(path, &files, encoding)?,
-            false => TestTree::around(
+        let tree = if is_folder {
+            TestTree::of_folder(path, &files, encoding)?
+        } else {
+            TestTree::around(
                 &Vec::from_iter([path].into_iter().chain(fallback)),
                 &files[0].1,
                 encoding,
-            )?,
+            )?
         };
         Ok(Ok(Self {
             path: path.to_owned(),

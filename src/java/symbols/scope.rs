@@ -239,9 +239,10 @@ pub fn written_type(expression: Node, locals: &Locals) -> Option<String> {
         "character_literal" => "char".into(),
         "true" | "false" => "boolean".into(),
         "class_literal" => "Class".into(),
-        "decimal_integer_literal" | "hex_integer_literal" | "binary_integer_literal" => {
-            if suffix == 'l' { "long" } else { "int" }.into()
-        }
+        "decimal_integer_literal"
+        | "hex_integer_literal"
+        | "octal_integer_literal"
+        | "binary_integer_literal" => if suffix == 'l' { "long" } else { "int" }.into(),
         "decimal_floating_point_literal" => if suffix == 'f' { "float" } else { "double" }.into(),
         _ => return None,
     })

@@ -154,15 +154,16 @@ impl Gates {
         if self.ctses.is_some() {
             attempt.ctses = recorded_ctses(task, original, code)?;
         }
-        Ok(match meets(attempt.cosine, self.cosine) {
-            true => Judged {
+        Ok(if meets(attempt.cosine, self.cosine) {
+            Judged {
                 passes: meets(attempt.ctses, self.ctses),
                 rank: (1, attempt.ctses.unwrap_or(0.0)),
-            },
-            false => Judged {
+            }
+        } else {
+            Judged {
                 passes: false,
                 rank: (0, attempt.cosine.unwrap_or(0.0)),
-            },
+            }
         })
     }
 }

@@ -13,10 +13,10 @@ use super::{
     label, require_few,
 };
 use crate::{
-    analysis::verify::Examined,
+    analysis::verify::{Examined, SuiteInput},
     base::{
         failure::{Cause, Failure},
-        store::Key,
+        store::{ValueStep, as_digest},
         tokens,
         yaml::{Document, Label, List, keywords},
     },
@@ -26,8 +26,8 @@ use crate::{
         guided::{self, Guide, Topic},
         repair,
     },
-    services::{llm::Template, session::Step},
-    subjects::SourceNeed,
+    services::{jvm::check::SuiteFiles, llm::Template, session::Step},
+    subjects::{SourceNeed, Subject},
 };
 
 /// As seen on EvoSuite's suites.
@@ -183,14 +183,12 @@ impl Approach for Prepared {
         let suite = Suite::of(&source);
         let original = task.examine(&suite, task.original())?;
         let humanized = if self.help.is_none() && !self.replaces_inputs {
-            task.session
-                .jvm
-                .home
-                .store()
-                .value(&self.key(task, &original)?, || {
-                    task.session.gate.admit(Step::Check)?;
-                    self.humanize(task, &original, notes)
-                })?
+            original.jvm.home.store().run(&RulesAlone {
+                original: original.as_input()?,
+                files: task.original(),
+                subject: task.subject,
+                style: &self.style,
+            })?
         } else {
             self.humanize(task, &original, notes)?
         };
@@ -240,23 +238,30 @@ impl Approach for Prepared {
     }
 }
 
-impl Prepared {
-    /// All that the rules alone depend on.
-    fn key(&self, task: &Task, original: &Examined) -> Result<Key> {
-        let has_source = task.subject.source.is_some();
-        let name = &task.original().suite.name;
-        Ok(Key::new(
-            "humanized",
-            json!([
-                humanize::VERSION,
-                original.identity()?,
-                self.style,
-                has_source,
-                name
-            ]),
-        ))
-    }
+/// The rules without a model or new inputs. Their result can be computed again, so it is stored.
+#[derive(Serialize)]
+struct RulesAlone<'a> {
+    original: SuiteInput<'a>,
+    #[serde(serialize_with = "as_digest")]
+    files: &'a SuiteFiles,
+    subject: &'a Subject,
+    style: &'a Style,
+}
 
+impl ValueStep for RulesAlone<'_> {
+    const KIND: &'static str = "humanized";
+    const VERSION: u32 = humanize::VERSION;
+    type Value = Humanized;
+
+    fn run(&self) -> Result<Humanized> {
+        let original = self.original.examined;
+        original.session.gate.admit(Step::Check)?;
+        let symbols = symbols_for(original, self.subject)?;
+        checking_humanizer(self.files, self.subject, original, &symbols, self.style).run(None)
+    }
+}
+
+impl Prepared {
     fn humanize(&self, task: &Task, original: &Examined, notes: &mut Notes) -> Result<Humanized> {
         let subject = task.subject;
         // A summary that cannot be had is no reason to lose the suite.
@@ -270,39 +275,39 @@ impl Prepared {
             background,
             receipts: &mut notes.receipts,
         });
-        let symbols = task.symbols(original)?;
+        let symbols = symbols_for(original, subject)?;
         let humanizer = Humanizer {
             contexts: self.replaces_inputs.then_some(task.mined),
-            ..task.humanizer(original, &symbols, &self.style)
+            ..checking_humanizer(task.original(), subject, original, &symbols, &self.style)
         };
         humanizer.run(self.help.as_ref().zip(consultation))
     }
 }
 
-impl Task<'_> {
-    /// Every class that the original can name.
-    pub(super) fn symbols(&self, original: &Examined) -> Result<Symbols> {
-        let symbols = original
-            .check
-            .symbols(original.jvm, &self.subject.sources)?;
-        Ok(symbols.in_encoding(&self.subject.encoding))
-    }
+/// Every class that the original can name.
+pub(super) fn symbols_for(original: &Examined, subject: &Subject) -> Result<Symbols> {
+    let symbols = original
+        .check
+        .symbols(original.jvm, &subject.sources.paths)?;
+    Ok(symbols.in_encoding(&subject.encoding))
+}
 
-    pub(super) fn humanizer<'a>(
-        &'a self,
-        original: &'a Examined<'a>,
-        symbols: &'a Symbols,
-        style: &'a Style,
-    ) -> Humanizer<'a> {
-        Humanizer {
-            files: self.original(),
-            suite: original.check.suite,
-            symbols,
-            class: &self.subject.target.class,
-            class_source: self.subject.source.as_deref(),
-            contexts: None,
-            style,
-            original: Some(original),
-        }
+/// A humanizer that verifies its result against the `original`.
+pub(super) fn checking_humanizer<'a>(
+    files: &'a SuiteFiles,
+    subject: &'a Subject,
+    original: &'a Examined<'a>,
+    symbols: &'a Symbols,
+    style: &'a Style,
+) -> Humanizer<'a> {
+    Humanizer {
+        files,
+        suite: original.check.suite,
+        symbols,
+        class: &subject.target.class,
+        class_source: subject.source.as_deref(),
+        contexts: None,
+        style,
+        original: Some(original),
     }
 }

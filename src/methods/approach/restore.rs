@@ -6,7 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written, file_by_file, label};
+use super::{
+    Approach, Needs, Notes, Outcome, Planned, Task, Written, file_by_file,
+    humanizer::{checking_humanizer, symbols_for},
+    label,
+};
 use crate::{
     base::{
         failure::{Cause, Failure},
@@ -75,8 +79,9 @@ impl Settings {
             naming: self.naming.unwrap_or_default(),
             ..Style::default()
         };
-        let symbols = task.symbols(&original)?;
-        let humanizer = task.humanizer(&original, &symbols, &style);
+        let symbols = symbols_for(&original, task.subject)?;
+        let humanizer =
+            checking_humanizer(task.original(), task.subject, &original, &symbols, &style);
         let restored = humanizer.restore(&namesake.unwrap_or(&rewrite.suite).text)?;
         notes.set("rewrite_tests", restored.offered);
         notes.set("rewrite_tests_kept", restored.kept);

@@ -11,11 +11,11 @@ use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written, label};
 use crate::{
     analysis::{
         asserts::{self, focal::Focals},
-        verify::Examined,
+        verify::{Examined, SuiteInput},
     },
     base::{
         failure::{Cause, Failure},
-        store::{Key, files},
+        store::{ValueStep, as_digest, files},
         yaml::{Label, keywords},
     },
     java::{Source, Suite},
@@ -113,36 +113,12 @@ impl Approach for Settings {
 impl Settings {
     /// The strengthened suite, and how many assertions it gained.
     fn add_assertions(&self, task: &Task, start: &Examined) -> Result<(String, u64)> {
-        let half = (self.rank_on == Mutants::Half).then_some(task.repeat);
-        let has_source = task.subject.source.is_some();
-        let key = json!([
-            strengthen::VERSION,
-            asserts::shipped_digest(),
-            start.identity()?,
-            half,
-            has_source
-        ]);
-        task.session
-            .jvm
-            .home
-            .store()
-            .value(&Key::new("strengthened", key), || {
-                task.session.gate.admit(Step::Check)?;
-                let class = task
-                    .subject
-                    .source
-                    .as_ref()
-                    .and_then(|text| Source::parse_valid(text).ok());
-                let strengthener = Strengthener {
-                    original: start,
-                    symbols: &start.check.symbols(start.jvm, &[])?,
-                    focals: &Focals::of(class.as_slice()),
-                    model: &*asserts::shipped()?,
-                };
-                strengthener.strengthen(&|mutant| {
-                    self.rank_on == Mutants::All || is_in_first_half(mutant, task.repeat)
-                })
-            })
+        start.jvm.home.store().run(&Strengthening {
+            suite: start.as_input()?,
+            class_source: task.subject.source.as_deref(),
+            model: asserts::shipped_digest(),
+            half_of_repeat: (self.rank_on == Mutants::Half).then_some(task.repeat),
+        })
     }
 
     /// With `rank_on: half`, only the mutants that played no part in choosing the assertions count.
@@ -155,6 +131,42 @@ impl Settings {
             kills.retain(|&mutant| !is_in_first_half(mutant, task.repeat));
         }
         Ok(kills)
+    }
+}
+
+#[derive(Serialize)]
+struct Strengthening<'a> {
+    suite: SuiteInput<'a>,
+    #[serde(serialize_with = "as_digest")]
+    class_source: Option<&'a str>,
+    /// A hash of the shipped model's weights.
+    model: &'static str,
+    /// Set if only the first half of the mutants, as this repeat divides them, ranks the assertions.
+    half_of_repeat: Option<u64>,
+}
+
+impl ValueStep for Strengthening<'_> {
+    const KIND: &'static str = "strengthened";
+    const VERSION: u32 = strengthen::VERSION;
+    type Value = (String, u64);
+
+    fn run(&self) -> Result<(String, u64)> {
+        let suite = self.suite.examined;
+        suite.session.gate.admit(Step::Check)?;
+        let class = self
+            .class_source
+            .and_then(|text| Source::parse_valid(text).ok());
+        let strengthener = Strengthener {
+            original: suite,
+            symbols: &suite.check.symbols(suite.jvm, &[])?,
+            focals: &Focals::of(class.as_slice()),
+            model: &*asserts::shipped()?,
+        };
+        let ranks = |mutant| {
+            self.half_of_repeat
+                .is_none_or(|repeat| is_in_first_half(mutant, repeat))
+        };
+        strengthener.strengthen(&ranks)
     }
 }
 

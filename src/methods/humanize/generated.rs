@@ -1,7 +1,10 @@
 //! Tells what a generator wrote from what a person wrote.
 
-use super::print::{EXPECTED, TOLERATED};
 use crate::java::{Locals, Method, Node, Suite, Variable, symbols::erased};
+
+/// What stands in a `catch` that would be empty.
+pub const EXPECTED: &str = "// Expected";
+pub const TOLERATED: &str = "// Allowed, but not required";
 
 /// How EvoSuite, and no formatter, spaces a test's signature.
 const EVOSUITE_SIGNATURE: &str = "()  throws Throwable";

@@ -11,7 +11,7 @@ use serde_json::{Map, Value as Json, json};
 
 use self::judge::Judge;
 use super::{
-    Consultation, Context, Plan, draft::Draft, facts::evident_focus, generated, print::Line,
+    Consultation, Context, Plan, draft::Draft, focus::evident_focus, generated, print::Line,
 };
 use crate::{
     base::yaml::keywords,

@@ -287,9 +287,10 @@ fn state<'a>(property: &str, claim: Claim<'a>, draft: &Draft<'a>, context: &Cont
         .into(),
         (_, Claim::NotNull) => format!("{noun}IsNotNull"),
         (_, Claim::Is(value)) if let Some(text) = value_words(value, draft, context) => {
-            match text == format!("Given{}", words::capitalised(&noun)) || text == "GivenValue" {
-                true => format!("{noun}IsAsGiven"),
-                false => format!("{noun}Is{text}"),
+            if text == format!("Given{}", words::capitalised(&noun)) || text == "GivenValue" {
+                format!("{noun}IsAsGiven")
+            } else {
+                format!("{noun}Is{text}")
             }
         }
         _ => format!("hasExpected{}", words::capitalised(&noun)),

@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::draft::{Draft, Expectation, Piece, Step};
+use super::{
+    draft::{Draft, Expectation, Piece, Step},
+    generated::{EXPECTED, TOLERATED},
+};
 use crate::java::Node;
 
 pub const INDENT: &str = "    ";
 const WIDTH: usize = 100;
 const CONTINUATION: usize = 8;
 pub const THROWN: &str = "thrown";
-/// What stands in a `catch` that would be empty.
-pub const EXPECTED: &str = "// Expected";
-pub const TOLERATED: &str = "// Allowed, but not required";
 
 /// One statement or annotation, and the places where it may be broken.
 #[derive(Default)]
@@ -239,12 +239,13 @@ impl<'a> Draft<'a> {
                 vec![part]
             };
             for word in words {
-                match word.is_comment() || word.kind().ends_with("annotation") {
-                    true => Some(Line::of(Some(self), word))
+                if word.is_comment() || word.kind().ends_with("annotation") {
+                    Some(Line::of(Some(self), word))
                         .filter(|line| !line.text.is_empty())
                         .iter()
-                        .for_each(|line| line.write(1, out)),
-                    false => signature.extend([word.text(), " "]),
+                        .for_each(|line| line.write(1, out))
+                } else {
+                    signature.extend([word.text(), " "])
                 }
             }
         }

@@ -16,7 +16,7 @@ use super::{
     Context, Plan,
     conditions::{self, Fact},
     draft::Draft,
-    facts,
+    focus,
     situation::Circumstance,
 };
 use crate::{
@@ -113,7 +113,7 @@ impl<'s> Subject<'s> {
     ) -> Vec<Circumstance> {
         let Some(focus) = draft
             .focus
-            .filter(|&it| facts::is_own(it, &draft.locals, context))
+            .filter(|&it| focus::is_own(it, &draft.locals, context))
         else {
             return Vec::new();
         };

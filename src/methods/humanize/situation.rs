@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 use super::{
     Context,
     draft::{Draft, Step},
-    facts::{class_words, is_plumbing, is_query, nouns, type_noun},
+    facts::{class_words, is_query, nouns, type_noun},
+    focus::is_plumbing,
     values::{self, EXACT, describe},
 };
 use crate::java::{Node, Value, simple_type, symbols::written_type, words};

@@ -403,8 +403,14 @@ fn a_number_is_named_by_its_value_in_any_base() {
         "tar0.skip(0x0D);",
         "tar0.skip(0b1100);",
         "tar0.skip(0xFFFF_FFFF);",
+        "tar0.skip(017);",
     ];
-    let decimal = ["tar0.skip(13);", "tar0.skip(12);", "tar0.skip(-1);"];
+    let decimal = [
+        "tar0.skip(13);",
+        "tar0.skip(12);",
+        "tar0.skip(-1);",
+        "tar0.skip(15);",
+    ];
     let expected = names(&decimal, Naming::Underscores);
     assert!(expected[0].contains("13"), "{expected:?}");
     assert_eq!(names(&bodies, Naming::Underscores), expected);

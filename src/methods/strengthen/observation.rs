@@ -163,11 +163,11 @@ fn run(trial: &Trial, mutants: &[usize]) -> Result<Seen> {
     }
     worker.retire();
     for surroundings in &ELSEWHERE {
-        let bed = &Testbed {
+        let testbed = &Testbed {
             surroundings: Some(surroundings),
-            ..trial.bed.clone()
+            ..trial.testbed.clone()
         };
-        let moved = Trial { bed, ..*trial };
+        let moved = Trial { testbed, ..*trial };
         seen.elsewhere
             .push(moved.observe(&mut moved.worker(), None)?);
     }

@@ -1,14 +1,9 @@
 //! The results of a test-method study: one [`Studied`] for each repository.
 
-use std::path::Path;
-
-use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::base::{row::row, store::Output};
-
-pub const FILE_NAME: &str = "study.json";
-const FORMAT: u32 = 1;
+use super::StudyFile;
+use crate::base::row::row;
 
 /// The study's ten smells.
 pub const SMELLS: [&str; 10] = [
@@ -75,37 +70,11 @@ row! {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct File {
-    format: u32,
-    repositories: Vec<Studied>,
+#[derive(Default, Serialize, Deserialize)]
+pub struct MethodStudy {
+    pub repositories: Vec<Studied>,
 }
 
-pub fn read(results: &Path) -> Result<Vec<Studied>> {
-    let path = results.join(FILE_NAME);
-    if !path.exists() {
-        return Ok(Vec::new());
-    }
-    let file: File = serde_json::from_slice(&std::fs::read(&path)?).with_context(|| {
-        format!(
-            "{} is damaged\nhint: remove it and run again",
-            path.display()
-        )
-    })?;
-    ensure!(
-        file.format <= FORMAT,
-        "{} was written by a newer suitelab\nhint: upgrade",
-        path.display()
-    );
-    Ok(file.repositories)
-}
-
-pub fn write(results: &Output, repositories: &[Studied]) -> Result<()> {
-    results.write_one(
-        FILE_NAME,
-        serde_json::to_vec(&File {
-            format: FORMAT,
-            repositories: repositories.to_vec(),
-        })?,
-    )
+impl StudyFile for MethodStudy {
+    const NAME: &'static str = "study.json";
 }

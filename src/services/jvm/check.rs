@@ -8,13 +8,12 @@ use std::{
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{
     Jvm,
     companions::Companions,
-    evosuite::{self, EvoSuite},
+    evosuite::EvoSuite,
     javac::Compilation,
     junit::{self, TestRun, Verdicts},
     sharing::Sharing,
@@ -23,13 +22,14 @@ use super::{
 };
 pub use super::{
     jacoco::{Counter, Coverage},
-    suite_files::{JavaFile, SuiteFiles},
+    java_file::JavaFile,
+    suite_files::SuiteFiles,
     target::{Target, TestSetup},
 };
 use crate::{
     base::{
         failure::{Cause, Failure},
-        store::{Key, files},
+        store::{Key, as_digest, files},
     },
     java::{Source, Suite, suite, symbols::Symbols},
     services::{
@@ -56,6 +56,29 @@ pub struct Check<'a> {
     pub evosuite: &'a EvoSuite,
 }
 
+/// All that the result of a [`Check`] depends on.
+#[derive(Serialize)]
+struct Input<'a> {
+    #[serde(serialize_with = "as_digest")]
+    suite: &'a str,
+    #[serde(serialize_with = "as_digest")]
+    scaffolding: Option<&'a JavaFile>,
+    #[serde(serialize_with = "as_digest")]
+    companions: &'a Companions,
+    conditions: Conditions<'a>,
+}
+
+/// All that a run of tests depends on, but for their Java files.
+#[derive(Serialize)]
+pub struct Conditions<'a> {
+    version: u32,
+    jvm: &'a Jvm,
+    target: &'a Target,
+    data: (&'a str, Option<String>),
+    evosuite: Option<&'a str>,
+    tools: [&'static str; 3],
+}
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Checked {
     pub compile_errors: Vec<CompileError>,
@@ -77,7 +100,7 @@ pub struct Checked {
 pub struct Built {
     pub errors: Vec<CompileError>,
     pub output: PathBuf,
-    pub bed: Testbed,
+    pub testbed: Testbed,
     log: String,
     seconds: f64,
     scratch: TempDir,
@@ -135,33 +158,24 @@ impl Check<'_> {
     }
 
     pub fn key(&self, jvm: &Jvm) -> Key {
-        let companions = self.companions;
-        Key::new(
-            "checks",
-            json!({
-                "suite": files::digest(self.suite.source.text()),
-                "scaffolding": self.scaffolding.map(|file| files::digest(&file.text)),
-                "companions": files::digest_json(&json!([companions.suites, companions.helpers])),
-                "conditions": self.conditions(jvm),
-            }),
-        )
+        let input = Input {
+            suite: self.suite.source.text(),
+            scaffolding: self.scaffolding,
+            companions: self.companions,
+            conditions: self.conditions(jvm),
+        };
+        Key::of_step("checks", STEP_VERSION, &input)
     }
 
-    /// All that a run depends on but the suite's Java files.
-    pub fn conditions(&self, jvm: &Jvm) -> Value {
-        json!({
-            "step": STEP_VERSION,
-            "class": self.target.class,
-            "whole_project": self.target.whole_project.len(),
-            "test_setup": self.target.test_setup,
-            "class_path": self.target.digest,
-            "own_junit": self.target.is_users_build,
-            "data": self.data(jvm),
-            "evosuite": self.uses_evosuite().then(|| self.evosuite.identity()),
-            "tools": [pins::JUNIT.file, pins::JUNIT_5.file, pins::JACOCO_CLI.file],
-            "time_zone": self.target.time_zone,
-            "jvm": jvm.conditions(),
-        })
+    pub fn conditions<'s>(&'s self, jvm: &'s Jvm) -> Conditions<'s> {
+        Conditions {
+            version: STEP_VERSION,
+            jvm,
+            target: self.target,
+            data: self.data(jvm),
+            evosuite: self.uses_evosuite().then(|| self.evosuite.identity()),
+            tools: [pins::JUNIT.file, pins::JUNIT_5.file, pins::JACOCO_CLI.file],
+        }
     }
 
     /// Hashes of the files that its tests can read: their resources and their working folder.
@@ -193,7 +207,7 @@ impl Check<'_> {
         if self.uses_evosuite() {
             // The build's options are for its own JDK, and a generated suite needs none of them.
             setup = TestSetup::default();
-            setup.jvm_options = evosuite::jvm_options(jvm);
+            setup.jvm_options = jvm.evosuite_options();
             // The scaffolding would wait seconds for the thread that watches JUnit 5's time limits to end.
             setup.jvm_options.extend(
                 uses_junit_5.then(|| "-Djunit.jupiter.execution.timeout.mode=disabled".into()),
@@ -216,11 +230,11 @@ impl Check<'_> {
         let mut class_path = vec![output.clone()];
         class_path.extend(resources.is_dir().then_some(resources));
         class_path.extend(libraries);
-        let bed = Testbed {
+        let testbed = Testbed {
             classes: self.test_classes()?,
             class_path,
             needs_agent,
-            skips_verifier: jvm.release() < 13 && !self.mentions("VerifyError"),
+            skips_verifier: jvm.can_skip_verifier() && !self.mentions("VerifyError"),
             uses_junit_5,
             jvm_options: setup.jvm_options,
             working_folder: self.working_folder(jvm),
@@ -231,7 +245,7 @@ impl Check<'_> {
         Ok(Built {
             errors,
             output,
-            bed,
+            testbed,
             log,
             seconds: started.elapsed().as_secs_f64(),
             scratch,
@@ -253,19 +267,19 @@ impl Check<'_> {
     }
 
     pub fn run(&self, jvm: &Jvm, built: &Built) -> Result<Checked> {
-        self.run_on(jvm, built, &built.bed)
+        self.run_on(jvm, built, &built.testbed)
     }
 
     /// For a look at flakiness, which a shared JVM would hide, since only a pass counts there.
     pub fn run_in_new_jvms(&self, jvm: &Jvm, built: &Built) -> Result<Checked> {
         let unshared = Testbed {
             sharing: None,
-            ..built.bed.clone()
+            ..built.testbed.clone()
         };
         self.run_on(jvm, built, &unshared)
     }
 
-    fn run_on(&self, jvm: &Jvm, built: &Built, bed: &Testbed) -> Result<Checked> {
+    fn run_on(&self, jvm: &Jvm, built: &Built, testbed: &Testbed) -> Result<Checked> {
         // Installed before the clock starts.
         jvm.pinned_jar(&pins::JACOCO_AGENT)?;
         let instrumented = jvm.instrument(self.target)?;
@@ -285,7 +299,7 @@ impl Check<'_> {
         } else if compiles {
             let tested = TestRun {
                 jvm,
-                bed,
+                testbed,
                 overlays: &[instrumented.classes()],
                 log: &mut checked.log,
             }

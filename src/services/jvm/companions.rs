@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::check::JavaFile;
+use super::java_file::JavaFile;
 use crate::base::store::files;
 
 const MOST_RESOURCES: usize = 50_000;

@@ -10,13 +10,12 @@ use std::{
 
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde::{Serialize, Serializer};
 
 use super::{
-    Jvm, evosuite,
+    Jvm,
     helper::{Helper, sources},
-    pit::Mutators,
+    mutators::Mutators,
     time_zone::TimeZone,
     working_folder::WorkingFolder,
 };
@@ -32,6 +31,14 @@ const EVOSUITE_AGENT: Helper = Helper {
     sources: sources!("Agent"),
     libraries: &[],
 };
+const OPENED_PACKAGES: [&str; 6] = [
+    "java.base/java.io",
+    "java.base/java.lang",
+    "java.base/java.net",
+    "java.base/java.text",
+    "java.base/java.util",
+    "java.desktop/java.awt",
+];
 /// What a JVM needs beside its heap: code, classes and thread stacks.
 const NATIVE_MEMORY_MB: u64 = 2048;
 
@@ -110,20 +117,32 @@ impl Sandbox {
     }
 }
 
+/// In the key of a step, a JVM is all that can change what the code in it does.
+impl Serialize for Jvm {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let sandbox = &self.sandbox;
+        let readable = &sandbox.readable_digest;
+        (&self.version, &self.bounds, sandbox.confinement, readable).serialize(serializer)
+    }
+}
+
 impl Jvm {
     pub fn confinement(&self) -> Confinement {
         self.sandbox.confinement
     }
 
-    /// All that is the same for every confined JVM and can change what it does, for the store's
-    /// keys.
-    pub fn conditions(&self) -> Value {
-        json!([
-            self.version,
-            self.bounds,
-            self.sandbox.confinement,
-            self.sandbox.readable_digest
-        ])
+    /// What EvoSuite's runtime needs of a JDK that has modules, and that no longer lets a sandbox
+    /// start.
+    pub(super) fn evosuite_options(&self) -> Vec<String> {
+        let mut options = Vec::new();
+        if self.release() > 11 {
+            let open = |package| format!("--add-opens={package}=ALL-UNNAMED");
+            options.extend(OPENED_PACKAGES.map(open));
+        }
+        if (18..24).contains(&self.release()) {
+            options.push("-Djava.security.manager=allow".into());
+        }
+        options
     }
 
     pub(super) fn confined_java(&self, scratch: &Path, needs: &Needs) -> Result<Job> {
@@ -131,10 +150,7 @@ impl Jvm {
         if needs.evosuite_agent {
             self.write_agent(&EVOSUITE_AGENT, &scratch.join("agent.jar"))?;
             // A search runs in a second JVM, which gets only these.
-            options = format!(
-                "-javaagent:agent.jar {}",
-                evosuite::jvm_options(self).join(" ")
-            );
+            options = format!("-javaagent:agent.jar {}", self.evosuite_options().join(" "));
         }
         self.java(scratch, options.trim_end())?
             .arg(format!("-Xmx{}m", self.bounds.heap_mb))

@@ -19,12 +19,8 @@ use serde_json::json;
 
 pub use self::stand_in::stand_in_scaffolding;
 use super::{
-    Jvm, TOOL_DEADLINE,
-    check::{JavaFile, SuiteFiles, Target},
-    confined::Needs,
-    join, refuse_if_signalled,
-    search::Generated,
-    time_zone::TimeZone,
+    Jvm, TOOL_DEADLINE, confined::Needs, java_file::JavaFile, join, refuse_if_signalled,
+    search::Generated, suite_files::SuiteFiles, target::Target, time_zone::TimeZone,
 };
 use crate::{
     base::{
@@ -51,15 +47,6 @@ pub const RESERVED_OPTIONS: [(&str, &str); 7] = [
     ("output_variables", "leave it out"),
     ("TARGET_CLASS", "list the class under `subjects`"),
     ("CP", "the class path comes from `subjects`"),
-];
-
-const OPENED_PACKAGES: [&str; 6] = [
-    "java.base/java.io",
-    "java.base/java.lang",
-    "java.base/java.net",
-    "java.base/java.text",
-    "java.base/java.util",
-    "java.desktop/java.awt",
 ];
 
 #[derive(Clone, Debug)]
@@ -276,19 +263,6 @@ impl EvoSuite {
         };
         Ok((generated, finished.log()))
     }
-}
-
-/// What EvoSuite's runtime needs of a JDK that has modules, and that no longer lets a sandbox start.
-pub fn jvm_options(jvm: &Jvm) -> Vec<String> {
-    let mut options = Vec::new();
-    if jvm.release() > 11 {
-        let open = |package| format!("--add-opens={package}=ALL-UNNAMED");
-        options.extend(OPENED_PACKAGES.map(open));
-    }
-    if (18..24).contains(&jvm.release()) {
-        options.push("-Djava.security.manager=allow".into());
-    }
-    options
 }
 
 impl Search {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Jvm, check::Target, maven::Coordinates};
+use super::{Jvm, maven::Coordinates, target::Target};
 use crate::{
     base::store::{Key, Store},
     java::symbols::Container,
@@ -34,9 +34,10 @@ pub(super) fn is_bundled(class: &str) -> bool {
 impl Jvm {
     /// The target's class path with the test frameworks that it lacks.
     pub fn test_libraries(&self, target: &Target, uses_junit_5: bool) -> Result<Vec<PathBuf>> {
-        let subject = &match target.is_users_build {
-            true => [&target.class_path[..], &target.test_dependencies].concat(),
-            false => target.class_path.clone(),
+        let subject = &if target.is_users_build {
+            [&target.class_path[..], &target.test_dependencies].concat()
+        } else {
+            target.class_path.clone()
         };
         let mut supplied = vec![
             self.pinned_jar(&pins::JUNIT)?,
@@ -60,9 +61,10 @@ impl Jvm {
     /// All of JUnit 5 in one jar. Its parts work together only within one version, and a build
     /// often names the API alone.
     fn junit_5_for(&self, target: &Target, class_path: &[PathBuf]) -> Result<PathBuf> {
-        let version = match target.is_users_build {
-            true => platform_version(class_path)?,
-            false => None,
+        let version = if target.is_users_build {
+            platform_version(class_path)?
+        } else {
+            None
         };
         let artifact = version
             .map(|version| {

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::{
     Jvm,
-    check::Target,
     helper::{Helper, sources},
+    target::Target,
 };
 use crate::{
     base::store::files,

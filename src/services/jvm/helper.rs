@@ -7,10 +7,11 @@ use std::{
 };
 
 use anyhow::{Result, bail};
+use serde::{Serialize, Serializer};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{Jvm, TOOL_DEADLINE, join, refuse_if_signalled, require_success};
+use super::{Jvm, SKIP_VERIFIER, TOOL_DEADLINE, join, refuse_if_signalled, require_success};
 use crate::{
     base::{
         process::{Conversation, Heard, Job},
@@ -42,6 +43,14 @@ pub(super) struct Warm {
     conversation: Conversation,
     requests: usize,
     _scratch: TempDir,
+}
+
+/// In the key of a step, a helper is a hash of its sources and the names of its libraries.
+impl Serialize for Helper {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let libraries: Vec<_> = self.libraries.iter().map(|jar| jar.file).collect();
+        (files::digest_json(&json!(self.sources)), libraries).serialize(serializer)
+    }
 }
 
 impl Helper {
@@ -93,12 +102,10 @@ impl Jvm {
     fn warm_up(&self, tool: &Helper) -> Result<Warm> {
         let scratch = self.home.scratch()?;
         let class_path = join(&self.class_path_of(tool)?)?;
-        let job = self.java(scratch.path(), "")?.args([
-            "-cp",
-            &class_path,
-            "suitelab.Serve",
-            &tool.main_class(),
-        ]);
+        let job = self
+            .java(scratch.path(), "")?
+            .args(self.can_skip_verifier().then_some(SKIP_VERIFIER))
+            .args(["-cp", &class_path, "suitelab.Serve", &tool.main_class()]);
         Ok(Warm {
             conversation: job.converse()?,
             requests: 0,
@@ -114,8 +121,7 @@ impl Jvm {
             .map(|jar| self.pinned_jar(jar))
             .collect::<Result<Vec<_>>>()?;
         let classes = self.once(&helper.main_class(), || {
-            let names: Vec<_> = helper.libraries.iter().map(|jar| jar.file).collect();
-            let key = Key::new("helpers", json!([helper.sources, self.version, names]));
+            let key = Key::new("helpers", json!([helper, self.version]));
             Store::at(self.home.tools()).folder(&key, |classes| {
                 self.compile_helper(helper, &libraries, classes)
             })

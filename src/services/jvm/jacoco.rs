@@ -10,15 +10,14 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::{
     Jvm,
-    check::Target,
     helper::{Helper, sources},
+    target::Target,
 };
 use crate::{
-    base::store::{Key, files},
+    base::store::{FolderStep, files},
     java::symbols::{ClassFile, class_file_name, top_level},
     services::tools::pins,
 };
@@ -67,39 +66,43 @@ impl Instrumented {
     }
 }
 
+/// Writes classes as they are, and with JaCoCo's probes.
+#[derive(Serialize)]
+struct Instrumentation<'a> {
+    jvm: &'a Jvm,
+    classes: &'a [(String, ClassFile)],
+    tool: &'a Helper,
+}
+
+impl FolderStep for Instrumentation<'_> {
+    const KIND: &'static str = "instrumented";
+    const VERSION: u32 = 1;
+
+    fn fill(&self, folder: &Path) -> Result<()> {
+        let instrumented = Instrumented {
+            folder: folder.to_owned(),
+        };
+        let originals = instrumented.originals();
+        for (name, file) in self.classes {
+            let path = Path::new(&originals).join(class_file_name(name));
+            files::write(&path, &file.bytes)?;
+        }
+        let output = instrumented.classes();
+        let request = ["instrument", &originals, &output.to_string_lossy()];
+        self.jvm.ask(self.tool, &request).map(drop)
+    }
+}
+
 impl Jvm {
     pub fn instrument(&self, target: &Target) -> Result<Instrumented> {
         self.instrument_classes(&target.all_classes(self.release())?)
     }
 
     pub fn instrument_classes(&self, members: &[(String, ClassFile)]) -> Result<Instrumented> {
-        let digests: Vec<_> = members
-            .iter()
-            .map(|(_, file)| files::digest(&file.bytes))
-            .collect();
-        let key = Key::new(
-            "instrumented",
-            json!([digests, pins::JACOCO_CLI.file, COVERAGE.sources]),
-        );
-        let folder = self.home.store().folder(&key, |folder| {
-            for (name, file) in members {
-                files::write(
-                    &folder.join("original").join(class_file_name(name)),
-                    &file.bytes,
-                )?;
-            }
-            let partial = Instrumented {
-                folder: folder.to_owned(),
-            };
-            self.ask(
-                &COVERAGE,
-                &[
-                    "instrument",
-                    &partial.originals(),
-                    &partial.classes().to_string_lossy(),
-                ],
-            )
-            .map(drop)
+        let folder = self.home.store().build(&Instrumentation {
+            jvm: self,
+            classes: members,
+            tool: &COVERAGE,
         })?;
         Ok(Instrumented { folder })
     }

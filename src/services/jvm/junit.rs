@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use indexmap::IndexMap;
 
-use super::{Jvm, refuse_if_signalled, test_jvm::TestJvm, testbed::Testbed};
+use super::{Jvm, SKIP_VERIFIER, refuse_if_signalled, test_jvm::TestJvm, testbed::Testbed};
 use crate::{
     base::{failure::Failure, process::Exit, store::files},
     services::jvm::test_result::TestOutcome,
@@ -25,7 +25,7 @@ pub type Verdicts = IndexMap<String, (TestOutcome, Option<String>)>;
 
 pub struct TestRun<'a> {
     pub jvm: &'a Jvm,
-    pub bed: &'a Testbed,
+    pub testbed: &'a Testbed,
     /// Instrumented classes, which replace the subject's.
     pub overlays: &'a [PathBuf],
     pub log: &'a mut String,
@@ -52,12 +52,18 @@ struct Launch {
     was_ready: bool,
     called_exit: bool,
     is_done: bool,
+    timed_out_outside_tests: bool,
     coverage_data: Vec<u8>,
 }
 
 impl TestRun<'_> {
     pub fn run(mut self) -> Result<Tested> {
-        let first = self.launch_quickly(&[])?;
+        let mut first = self.launch_quickly(&[])?;
+        if first.timed_out_outside_tests {
+            // A loaded machine can do that to a sound set-up too.
+            let _cores = self.jvm.home.share_cores()?;
+            first = self.launch(&[])?;
+        }
         let mut tested = Tested {
             verdicts: first.verdicts.clone(),
             suite_error: first.suite_error.clone(),
@@ -171,10 +177,10 @@ impl TestRun<'_> {
     /// A run in a shared JVM if no test fails there, and otherwise one in a JVM of its own.
     fn launch_quickly(&mut self, left_out: &[String]) -> Result<Launch> {
         // Under EvoSuite's agent, which classes it changes depends on when they load.
-        if self.bed.needs_agent {
+        if self.testbed.needs_agent {
             return self.launch(left_out);
         }
-        let Some(mut shared) = TestJvm::shared(self.jvm, self.bed)? else {
+        let Some(mut shared) = TestJvm::shared(self.jvm, self.testbed)? else {
             return self.launch(left_out);
         };
         match self.launch_in(&mut shared, left_out)? {
@@ -200,7 +206,7 @@ impl TestRun<'_> {
     /// `None` if the JVM ends or hangs, or the suite cannot share it.
     fn launch_in(&self, shared: &mut TestJvm, left_out: &[String]) -> Result<Option<Launch>> {
         let overlays = shared.places_of(self.overlays)?;
-        let classes = self.bed.classes.join(" ");
+        let classes = self.testbed.classes.join(" ");
         let mut request = vec!["check", &overlays, &classes];
         request.extend(left_out.iter().map(String::as_str));
         let patience = SHARED_PATIENCE.min(self.jvm.bounds.test_timeout);
@@ -209,7 +215,7 @@ impl TestRun<'_> {
         };
         let message = |kind: &str| events.iter().find_map(|line| line.strip_prefix(kind));
         let (Some(data), None) = (message("coverage\t\t"), message("cannot_share\t")) else {
-            self.bed.stop_sharing();
+            self.testbed.stop_sharing();
             return Ok(None);
         };
         Ok(Some(Launch {
@@ -226,15 +232,11 @@ impl TestRun<'_> {
         let events = scratch.path().join(EVENTS);
         files::write(&scratch.path().join(LEFT_OUT), left_out.join("\n"))?;
         let finished = self
-            .bed
+            .testbed
             .java(jvm, self.overlays, scratch.path(), true)?
-            .args(
-                self.bed
-                    .skips_verifier
-                    .then_some("-XX:-BytecodeVerificationRemote"),
-            )
+            .args(self.testbed.skips_verifier.then_some(SKIP_VERIFIER))
             .args(["suitelab.Launcher", EVENTS, COVERAGE_DATA, LEFT_OUT])
-            .args(&self.bed.classes)
+            .args(&self.testbed.classes)
             .deadline(jvm.bounds.test_timeout)
             .heartbeat(&events)
             .run()?;
@@ -266,13 +268,11 @@ impl TestRun<'_> {
             ),
             exit => (TestOutcome::Crashed, format!("the JVM ended with {exit}")),
         };
-        match launch.in_flight.take() {
-            Some(test) => drop(launch.verdicts.insert(test, (verdict, Some(message)))),
-            None => drop(
-                launch
-                    .suite_error
-                    .get_or_insert(format!("outside any test: {message}")),
-            ),
+        if let Some(test) = launch.in_flight.take() {
+            launch.verdicts.insert(test, (verdict, Some(message)));
+        } else if launch.suite_error.is_none() {
+            launch.suite_error = Some(format!("outside any test: {message}"));
+            launch.timed_out_outside_tests = verdict == TestOutcome::TimedOut;
         }
         Ok(launch)
     }

@@ -1,19 +1,19 @@
 //! PIT makes the mutants. It runs none, since its own run misjudges EvoSuite's suites.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::{
     Jvm,
-    check::Target,
     helper::{Helper, sources},
     join,
+    mutators::Mutators,
+    target::Target,
 };
 use crate::{
-    base::store::{Key, files},
+    base::store::{Contents, FolderStep, files},
     java::symbols::class_file_name,
     services::tools::pins,
 };
@@ -25,14 +25,6 @@ const MUTATE: Helper = Helper {
 /// The oldest Java release that the pinned PIT runs on.
 const OLDEST_JDK: u32 = 11;
 const LIST: &str = "mutants.json";
-/// What the pinned PIT takes for `--mutators`, groups first.
-const MUTATORS: &str = "DEFAULTS STRONGER ALL RETURNS REMOVE_CONDITIONALS REMOVE_SWITCH \
-    CONDITIONALS_BOUNDARY CONSTRUCTOR_CALLS EMPTY_RETURNS FALSE_RETURNS INCREMENTS INLINE_CONSTS \
-    INVERT_NEGS MATH NEGATE_CONDITIONALS NON_VOID_METHOD_CALLS NULL_RETURNS PRIMITIVE_RETURNS \
-    REMOVE_CONDITIONALS_EQUAL_ELSE REMOVE_CONDITIONALS_EQUAL_IF REMOVE_CONDITIONALS_ORDER_ELSE \
-    REMOVE_CONDITIONALS_ORDER_IF REMOVE_INCREMENTS TRUE_RETURNS VOID_METHOD_CALLS \
-    EXPERIMENTAL_ARGUMENT_PROPAGATION EXPERIMENTAL_BIG_DECIMAL EXPERIMENTAL_BIG_INTEGER \
-    EXPERIMENTAL_MEMBER_VARIABLE EXPERIMENTAL_NAKED_RECEIVER EXPERIMENTAL_SWITCH";
 
 /// Its class, method, descriptor, mutator and indexes identify it, as in PIT's reports.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,40 +74,18 @@ impl Mutants {
     }
 }
 
-/// PIT's names for mutators and for groups of them, such as `STRONGER`.
-/// Without any name PIT uses its defaults, which are not quite its group `DEFAULTS`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Mutators(BTreeSet<String>);
-
-impl Mutators {
-    /// Each text may hold several names, in any case.
-    pub fn named(texts: &[String]) -> Result<Self> {
-        let names: BTreeSet<_> = texts
-            .iter()
-            .flat_map(|text| text.split([',', ' ']))
-            .filter(|name| !name.is_empty())
-            .map(|name| name.to_uppercase().replace('-', "_"))
-            .collect();
-        if let Some(unknown) = names.iter().find(|name| !is_mutator(name)) {
-            bail!(
-                "PIT has no mutator called {unknown}\nhint: write any of {}",
-                MUTATORS.replace(' ', ", ")
-            );
-        }
-        Ok(Self(names))
-    }
-}
-
-fn is_mutator(name: &str) -> bool {
-    MUTATORS.split(' ').any(|known| known == name)
-}
-
 impl Jvm {
     /// `classes` are on the target's class path.
     pub fn mutate(&self, target: &Target, classes: &[String]) -> Result<Mutants> {
         let mut mutants = Mutants::default();
         for class in classes {
-            let folder = self.mutate_class(target, class)?;
+            let folder = self.home.store().build(&Mutation {
+                jvm: self,
+                class,
+                class_path: Contents::with_digest(&target.class_path, &target.digest),
+                mutators: &self.bounds.mutators,
+                tool: &MUTATE,
+            })?;
             mutants.classes.push((class.clone(), mutants.list.len()));
             let list: Vec<_> = serde_json::from_slice(&std::fs::read(folder.join(LIST))?)?;
             mutants.list.extend(list);
@@ -129,53 +99,50 @@ impl Jvm {
         self.within(OLDEST_JDK..=u32::MAX)
             .expect("such a JDK is managed")
     }
+}
 
-    fn mutate_class(&self, target: &Target, class: &str) -> Result<PathBuf> {
-        let mutators = &self.bounds.mutators;
-        let key = Key::new(
-            "mutants",
-            json!([
-                class,
-                target.digest,
-                self.release(),
-                mutators,
-                pins::PIT.file,
-                MUTATE.sources
-            ]),
-        );
-        self.home.store().folder(&key, |folder| {
-            let members = Target::find(class, &target.class_path, &target.digest)?
-                .with_context(|| format!("{class} has vanished"))?
-                .own_classes(self.release())?;
-            // PIT would read the oldest version of a class in a multi-release jar.
-            let as_loaded = self.home.scratch()?;
-            for (name, file) in &members {
-                files::write(&as_loaded.path().join(class_file_name(name)), &file.bytes)?;
-            }
-            let mut class_path = vec![as_loaded.path().to_owned()];
-            class_path.extend(target.class_path.iter().cloned());
-            if self.release() < OLDEST_JDK {
-                // The mutants must verify against the classes of this JDK, and not those of PIT's.
-                let is_jar = |path: &PathBuf| path.extension().is_some_and(|it| it == "jar");
-                class_path.extend(self.platform_classes()?.into_iter().filter(is_jar));
-            }
-            let mut request = vec![
-                folder.to_string_lossy().into_owned(),
-                join(&class_path)?,
-                Vec::from_iter(mutators.0.iter().cloned()).join(","),
-            ];
-            request.extend(members.into_iter().map(|(name, _)| name));
-            let list = self
-                .for_pit()
-                .ask(&MUTATE, &request)?
-                .iter()
-                .map(|line| read_mutant(line))
-                .collect::<Option<Vec<_>>>();
-            files::write(
-                &folder.join(LIST),
-                serde_json::to_vec(&list.context("cannot read PIT's list of mutants")?)?,
-            )
-        })
+/// Writes the mutants of one class, and their list.
+#[derive(Serialize)]
+struct Mutation<'a> {
+    /// The one on which the tests run.
+    jvm: &'a Jvm,
+    class: &'a str,
+    class_path: Contents,
+    mutators: &'a Mutators,
+    tool: &'a Helper,
+}
+
+impl FolderStep for Mutation<'_> {
+    const KIND: &'static str = "mutants";
+    const VERSION: u32 = 1;
+
+    fn fill(&self, folder: &Path) -> Result<()> {
+        let jvm = self.jvm;
+        let members = Target::find(self.class, &self.class_path.paths, "")?
+            .with_context(|| format!("{} has vanished", self.class))?
+            .own_classes(jvm.release())?;
+        // PIT would read the oldest version of a class in a multi-release jar.
+        let as_loaded = jvm.home.scratch()?;
+        for (name, file) in &members {
+            files::write(&as_loaded.path().join(class_file_name(name)), &file.bytes)?;
+        }
+        let mut class_path = vec![as_loaded.path().to_owned()];
+        class_path.extend(self.class_path.paths.iter().cloned());
+        if jvm.release() < OLDEST_JDK {
+            // The mutants must verify against the classes of this JDK, and not those of PIT's.
+            let is_jar = |path: &PathBuf| path.extension().is_some_and(|it| it == "jar");
+            class_path.extend(jvm.platform_classes()?.into_iter().filter(is_jar));
+        }
+        let mut request = vec![
+            folder.to_string_lossy().into_owned(),
+            join(&class_path)?,
+            self.mutators.with_commas(),
+        ];
+        request.extend(members.into_iter().map(|(name, _)| name));
+        let reply = jvm.for_pit().ask(self.tool, &request)?;
+        let list: Option<Vec<_>> = reply.iter().map(|line| read_mutant(line)).collect();
+        let list = list.context("cannot read PIT's list of mutants")?;
+        files::write(&folder.join(LIST), serde_json::to_vec(&list)?)
     }
 }
 

@@ -9,10 +9,12 @@ use anyhow::{Result, ensure};
 
 use super::{
     Jvm,
-    check::{JavaFile, SuiteFiles, Target},
     confined::Needs,
+    java_file::JavaFile,
     join, refuse_if_signalled,
     search::{Effort, Generated},
+    suite_files::SuiteFiles,
+    target::Target,
 };
 use crate::{
     base::{

@@ -14,7 +14,9 @@ use crate::base::store::files;
 /// The tool reads its model from this file in its working folder.
 const CLASSIFIER: &str = "readability.classifier";
 
+#[derive(serde::Serialize)]
 pub struct Rsm {
+    #[serde(skip)]
     jar: PathBuf,
     /// A hash of the jar and its classifier.
     pub digest: String,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::check::SuiteFiles;
+use super::suite_files::SuiteFiles;
 use crate::base::{failure::Failure, process::Milestone};
 
 /// A search that ends before this share of its budget has reached all its goals, or its count of

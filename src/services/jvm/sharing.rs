@@ -19,9 +19,8 @@ use std::{
 };
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Jvm, test_jvm::TestJvm, testbed::Testbed};
 use crate::java::symbols::Container;
 
 /// These are slow to load and hold no state of the subject's, so a JVM loads them once.
@@ -45,15 +44,13 @@ const FRAMEWORK_SETTINGS: [&str; 3] = [
     "junit-platform.properties",
     "META-INF/services/org.junit.",
 ];
-/// A job often goes back and forth between a suite on EvoSuite's runner and a plain one.
-const IDLE_JVMS_PER_JOB: usize = 2;
 
-/// What a [`Testbed`] that may share a JVM knows beside its class path.
+/// What a testbed that may share a JVM knows beside its class path.
 pub struct Sharing {
     /// A hash of the subject and its libraries.
     pub(super) subject: String,
     /// The settings of EvoSuite's runner as the suite writes them. Its runtime reads them once.
-    runner_settings: Vec<String>,
+    pub(super) runner_settings: Vec<String>,
     has_failed: AtomicBool,
 }
 
@@ -68,7 +65,7 @@ pub(super) struct Setup {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+pub(super) enum Role {
     Framework,
     /// The subject, one of its libraries, or the suite.
     Own,
@@ -76,12 +73,9 @@ enum Role {
     Guarded,
 }
 
-/// The shared JVMs that no suite is using, with the longest idle first.
-pub(super) struct Pool {
-    idle: Mutex<Vec<(Value, TestJvm)>>,
-    capacity: usize,
-    roles_of_jars: Mutex<HashMap<PathBuf, Role>>,
-}
+/// The role of each jar that has been looked at.
+#[derive(Default)]
+pub(super) struct Roles(Mutex<HashMap<PathBuf, Role>>);
 
 impl Sharing {
     /// `sources` are the texts of the suite's files.
@@ -98,87 +92,27 @@ impl Sharing {
             has_failed: AtomicBool::new(false),
         }
     }
-}
 
-impl Testbed {
-    /// From now on these tests, and every copy of this testbed, get JVMs of their own.
-    pub fn stop_sharing(&self) {
-        if let Some(sharing) = &self.sharing {
-            sharing.has_failed.store(true, Ordering::Relaxed);
-        }
+    pub(super) fn stop(&self) {
+        self.has_failed.store(true, Ordering::Relaxed);
     }
 
-    /// `None` if the tests need a JVM of their own.
-    pub(super) fn shared_setup(&self, jvm: &Jvm) -> Result<Option<Setup>> {
-        let Some(sharing) = &self.sharing else {
-            return Ok(None);
-        };
-        if sharing.has_failed.load(Ordering::Relaxed) || self.surroundings.is_some() {
-            return Ok(None);
-        }
-        let class_path = Vec::from_iter(jvm.sandbox.with_linked_jars(&self.class_path));
-        let mut frameworks = Vec::new();
-        for entry in &class_path {
-            let is_agent = |option: &String| option.contains(&*entry.to_string_lossy());
-            match jvm.pool.role_of(entry)? {
-                Role::Guarded => return Ok(None),
-                Role::Own if !self.jvm_options.iter().any(is_agent) => {}
-                Role::Own | Role::Framework => frameworks.push(entry.clone()),
-            }
-        }
-        let kind = json!([
-            jvm.version,
-            frameworks,
-            sharing.runner_settings,
-            self.uses_junit_5,
-            self.jvm_options,
-            self.working_folder.as_ref().map(|folder| &folder.digest),
-            self.time_zone,
-        ]);
-        Ok(Some(Setup {
-            frameworks,
-            class_path,
-            kind,
-        }))
+    pub(super) fn is_stopped(&self) -> bool {
+        self.has_failed.load(Ordering::Relaxed)
     }
 }
 
-impl Pool {
-    pub fn new(jobs: usize) -> Self {
-        Self {
-            idle: Mutex::default(),
-            capacity: jobs * IDLE_JVMS_PER_JOB,
-            roles_of_jars: Mutex::default(),
-        }
-    }
-
-    /// One that has had the same subject goes first, since it has that subject's classes ready.
-    pub fn take(&self, kind: &Value, subject: &str) -> Option<TestJvm> {
-        let mut idle = self.idle.lock().unwrap();
-        let fitting = (0..idle.len()).filter(|&index| idle[index].0 == *kind);
-        let best = fitting.max_by_key(|&index| idle[index].1.has_subject(subject))?;
-        Some(idle.remove(best).1)
-    }
-
-    pub fn put(&self, kind: Value, jvm: TestJvm) {
-        let mut idle = self.idle.lock().unwrap();
-        idle.push((kind, jvm));
-        let surplus = (idle.len() > self.capacity).then(|| idle.remove(0));
-        // Ending a JVM takes a moment, in which others may use the pool.
-        drop(idle);
-        drop(surplus);
-    }
-
-    fn role_of(&self, entry: &Path) -> Result<Role> {
+impl Roles {
+    pub fn of(&self, entry: &Path) -> Result<Role> {
         if entry.is_dir() {
             return Ok(role_of_folder(entry));
         }
-        if let Some(&role) = self.roles_of_jars.lock().unwrap().get(entry) {
+        if let Some(&role) = self.0.lock().unwrap().get(entry) {
             return Ok(role);
         }
         // The JVM passes over an entry that is no jar, such as a POM.
         let role = Container::open(entry).map_or(Ok(Role::Own), role_of_jar)?;
-        let mut roles = self.roles_of_jars.lock().unwrap();
+        let mut roles = self.0.lock().unwrap();
         roles.insert(entry.to_owned(), role);
         Ok(role)
     }

@@ -2,14 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::companions::Companions;
-use crate::java::{Source, Suite};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct JavaFile {
-    pub name: String,
-    pub text: String,
-}
+use super::{companions::Companions, java_file::JavaFile};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SuiteFiles {
@@ -19,18 +12,6 @@ pub struct SuiteFiles {
     pub scaffolding: Option<JavaFile>,
     #[serde(default, skip_serializing_if = "Companions::has_no_sources")]
     pub companions: Companions,
-}
-
-impl JavaFile {
-    pub fn is_scaffolding(&self) -> bool {
-        self.name.ends_with("_scaffolding.java")
-    }
-
-    /// A file that is too broken to tell counts as having tests, so that its errors are seen.
-    pub fn may_have_tests(&self) -> bool {
-        let has_none = |source: Source| Suite::of(&source).tests.is_empty();
-        !self.is_scaffolding() && !Source::parse_valid(&self.text).is_ok_and(has_none)
-    }
 }
 
 impl SuiteFiles {

@@ -2,21 +2,21 @@
 //! rewrites them.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::{
     Jvm,
-    check::Target,
     frameworks::is_bundled,
     helper::{Helper, sources},
+    target::Target,
 };
 use crate::{
-    base::store::{Key, files},
+    base::store::{Contents, FolderStep, files},
     java::symbols::{ClassFile, Container, class_file_name},
     services::tools::pins,
 };
@@ -52,48 +52,58 @@ impl Jvm {
     /// The whole jar or folder of the class under test, since a test checks that class through the
     /// objects that it returns, and the class's supertypes wherever they lie.
     fn tap_subject(&self, target: &Target) -> Result<PathBuf> {
-        let mut container = Container::open(&target.container)?;
-        let supports_tests = container
-            .class(&target.class)?
-            .is_some_and(|file| is_test_code(&file))
-            || is_bundled(&target.class);
-        // Within a test framework only the class under test is the subject. The rest checks it.
-        let only = supports_tests.then_some(&target.class);
-        let mut supertypes = supertypes(target, self.release())?;
+        let own = Container::open(&target.container)?.class(&target.class)?;
+        let supports_tests =
+            own.is_some_and(|file| is_test_code(&file)) || is_bundled(&target.class);
+        let mut elsewhere = BTreeMap::from_iter(supertypes(target, self.release())?);
         if !is_bundled(&target.class) {
-            supertypes.retain(|(name, _)| !is_bundled(name));
+            elsewhere.retain(|name, _| !is_bundled(name));
         }
-        let mut elsewhere = supertypes;
         if !target.whole_project.is_empty() {
             elsewhere.extend(target.all_classes(self.release())?);
         }
-        let digests: BTreeSet<_> = elsewhere
-            .iter()
-            .map(|(_, file)| files::digest(&file.bytes))
-            .collect();
-        let key = Key::new(
-            "tapped",
-            json!([
-                files::digest_path(&target.container)?,
-                only,
-                digests,
-                self.release(),
-                TAP.sources
-            ]),
-        );
-        self.home.store().folder(&key, |folder| {
-            let classes = match only {
-                Some(class) => container.class_with_nested(class, self.release())?,
-                None => container.loaded_classes(self.release(), |class| !class.contains('-'))?,
-            };
-            for (name, file) in classes.iter().chain(&elsewhere) {
-                if supports_tests || !is_test_code(file) {
-                    files::write(&folder.join(class_file_name(name)), &file.bytes)?;
-                }
-            }
-            self.ask(&TAP, &["subject".into(), folder.to_string_lossy()])
-                .map(drop)
+        self.home.store().build(&Tapping {
+            jvm: self,
+            container: Contents::of(std::slice::from_ref(&target.container))?,
+            test_support: supports_tests.then_some(&target.class),
+            elsewhere,
+            tool: &TAP,
         })
+    }
+}
+
+/// Writes the tapped classes of one jar or folder.
+#[derive(Serialize)]
+struct Tapping<'a> {
+    jvm: &'a Jvm,
+    container: Contents,
+    /// Set if the class under test is part of a test framework. The rest of its jar then checks
+    /// it, and is not tapped.
+    test_support: Option<&'a String>,
+    /// Classes to tap that lie in other jars or folders.
+    elsewhere: BTreeMap<String, ClassFile>,
+    tool: &'a Helper,
+}
+
+impl FolderStep for Tapping<'_> {
+    const KIND: &'static str = "tapped";
+    const VERSION: u32 = 1;
+
+    fn fill(&self, folder: &Path) -> Result<()> {
+        let release = self.jvm.release();
+        let mut container = Container::open(&self.container.paths[0])?;
+        let own = match self.test_support {
+            Some(class) => container.class_with_nested(class, release)?,
+            None => container.loaded_classes(release, |class| !class.contains('-'))?,
+        };
+        let own = own.iter().map(|(name, file)| (name, file));
+        for (name, file) in own.chain(&self.elsewhere) {
+            if self.test_support.is_some() || !is_test_code(file) {
+                files::write(&folder.join(class_file_name(name)), &file.bytes)?;
+            }
+        }
+        let request = ["subject".into(), folder.to_string_lossy()];
+        self.jvm.ask(self.tool, &request).map(drop)
     }
 }
 

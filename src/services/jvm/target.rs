@@ -3,18 +3,22 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::{time_zone::TimeZone, working_folder::WorkingFolder};
 use crate::java::symbols::{ClassFile, Container};
 
-#[derive(Clone)]
+/// In the key of a step, `digest` stands for its paths.
+#[derive(Clone, Serialize)]
 pub struct Target {
     pub class: String,
     /// The class path entry that holds the class.
+    #[serde(skip)]
     pub container: PathBuf,
     /// Class path entries whose classes are all under test too. Empty where only the class is.
+    #[serde(serialize_with = "as_count")]
     pub whole_project: Vec<PathBuf>,
+    #[serde(skip)]
     pub class_path: Vec<PathBuf>,
     /// A hash of the class path's content.
     pub digest: String,
@@ -24,6 +28,7 @@ pub struct Target {
     /// The class path is that of the user's own build, so any JUnit on it is the one for its tests.
     pub is_users_build: bool,
     /// Jars that only the tests need, such as Mockito's. The digest covers them too.
+    #[serde(skip)]
     pub test_dependencies: Vec<PathBuf>,
     pub test_setup: TestSetup,
 }
@@ -83,4 +88,8 @@ impl Target {
         classes.retain(|(name, _)| seen.insert(name.clone()));
         Ok(classes)
     }
+}
+
+fn as_count<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+    paths.len().serialize(serializer)
 }

@@ -2,6 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
+    sync::Mutex,
     time::Duration,
 };
 
@@ -11,7 +12,7 @@ use tempfile::TempDir;
 
 use super::{
     Jvm, TOOL_DEADLINE, join, refuse_if_signalled,
-    sharing::{Setup, inbox::Inbox},
+    sharing::{Roles, Setup, inbox::Inbox},
     testbed::Testbed,
     working_folder::View,
 };
@@ -19,6 +20,8 @@ use crate::base::process::{Conversation, Heard, Job};
 
 /// A JVM keeps the jars of each suite open, so it is replaced after so many.
 const SUITES_PER_JVM: usize = 200;
+/// A job often goes back and forth between a suite on EvoSuite's runner and a plain one.
+const IDLE_JVMS_PER_JOB: usize = 2;
 /// How long a JVM may take to pass from one suite to another.
 const HANDOVER_DEADLINE: Duration = Duration::from_secs(20);
 
@@ -37,42 +40,50 @@ struct Shared {
     suites: usize,
 }
 
+/// The shared JVMs that no suite is using, with the longest idle first.
+pub(super) struct Pool {
+    idle: Mutex<Vec<(Value, TestJvm)>>,
+    capacity: usize,
+    pub roles: Roles,
+}
+
 impl TestJvm {
     /// A JVM for this suite alone, which loads it anew for each run. `readable` holds every overlay.
-    pub fn own(jvm: &Jvm, bed: &Testbed, readable: &[PathBuf]) -> Result<Self> {
+    pub fn own(jvm: &Jvm, testbed: &Testbed, readable: &[PathBuf]) -> Result<Self> {
         let scratch = jvm.home.scratch()?;
-        let java = bed.java(jvm, &[], scratch.path(), false)?;
-        Self::start(java.reading(readable), "warm", bed, scratch)
+        let java = testbed.java(jvm, &[], scratch.path(), false)?;
+        Self::start(java.reading(readable), "warm", testbed, scratch)
     }
 
     /// A JVM in which the suite loads as it always does.
-    pub fn as_is(jvm: &Jvm, bed: &Testbed, overlays: &[PathBuf]) -> Result<Self> {
+    pub fn as_is(jvm: &Jvm, testbed: &Testbed, overlays: &[PathBuf]) -> Result<Self> {
         let scratch = jvm.home.scratch()?;
-        let java = bed.java(jvm, overlays, scratch.path(), true)?;
-        Self::start(java, "as-is", bed, scratch)
+        let java = testbed.java(jvm, overlays, scratch.path(), true)?;
+        Self::start(java, "as-is", testbed, scratch)
     }
 
     /// An idle JVM that fits, or else a new one that later suites can use. `None` if this suite
     /// cannot share one.
-    pub fn shared(jvm: &Jvm, bed: &Testbed) -> Result<Option<Self>> {
-        let (Some(setup), Some(sharing)) = (bed.shared_setup(jvm)?, &bed.sharing) else {
+    pub fn shared(jvm: &Jvm, testbed: &Testbed) -> Result<Option<Self>> {
+        let (Some(setup), Some(sharing)) = (testbed.shared_setup(jvm)?, &testbed.sharing) else {
             return Ok(None);
         };
         let idle = jvm.pool.take(&setup.kind, &sharing.subject);
-        let Some(mut shared) = idle.or_else(|| Self::start_shared(jvm, bed, &setup).ok()) else {
+        let Some(mut shared) = idle.or_else(|| Self::start_shared(jvm, testbed, &setup).ok())
+        else {
             // A JVM of its own either starts, or says why it does not.
-            bed.stop_sharing();
+            testbed.stop_sharing();
             return Ok(None);
         };
-        let is_ready = shared.take_on(jvm, bed, &setup, &sharing.subject)?;
+        let is_ready = shared.take_on(jvm, testbed, &setup, &sharing.subject)?;
         Ok(is_ready.then_some(shared))
     }
 
-    fn start_shared(jvm: &Jvm, bed: &Testbed, setup: &Setup) -> Result<Self> {
+    fn start_shared(jvm: &Jvm, testbed: &Testbed, setup: &Setup) -> Result<Self> {
         let scratch = jvm.home.scratch()?;
         let inbox = Inbox::new(jvm.home.scratch()?);
-        let java = bed.shared_java(jvm, &setup.frameworks, scratch.path())?;
-        let mut started = Self::start(java.reading([inbox.path()]), "warm", bed, scratch)?;
+        let java = testbed.shared_java(jvm, &setup.frameworks, scratch.path())?;
+        let mut started = Self::start(java.reading([inbox.path()]), "warm", testbed, scratch)?;
         started.shared = Some(Shared {
             kind: setup.kind.clone(),
             inbox,
@@ -81,7 +92,7 @@ impl TestJvm {
         Ok(started)
     }
 
-    fn start(java: Job, mode: &str, bed: &Testbed, scratch: TempDir) -> Result<Self> {
+    fn start(java: Job, mode: &str, testbed: &Testbed, scratch: TempDir) -> Result<Self> {
         // By default the first few megabytes of classes each set off a full collection.
         let java = java.arg("-XX:MetaspaceSize=128m");
         let mut conversation = java.args(["suitelab.Worker", mode]).converse()?;
@@ -89,7 +100,7 @@ impl TestJvm {
             Heard::Line(_) => Ok(Self {
                 conversation,
                 overlays: Vec::new(),
-                view: View::of(scratch.path(), bed.working_folder.clone()),
+                view: View::of(scratch.path(), testbed.working_folder.clone()),
                 shared: None,
                 _scratch: scratch,
             }),
@@ -107,7 +118,13 @@ impl TestJvm {
     }
 
     /// Gives a shared JVM a suite's class path. Returns false if it no longer answers.
-    fn take_on(&mut self, jvm: &Jvm, bed: &Testbed, setup: &Setup, subject: &str) -> Result<bool> {
+    fn take_on(
+        &mut self,
+        jvm: &Jvm,
+        testbed: &Testbed,
+        setup: &Setup,
+        subject: &str,
+    ) -> Result<bool> {
         let shared = self.shared.as_mut().expect("it came from the pool");
         let is_same_subject = shared.inbox.has_subject(subject);
         shared.inbox.prepare_for(subject)?;
@@ -120,7 +137,7 @@ impl TestJvm {
                 class_path.push(shared.inbox.copy_of(entry)?);
             }
         }
-        let class_path = join(&bed.with_launchers(jvm, &class_path)?)?;
+        let class_path = join(&testbed.with_launchers(jvm, &class_path)?)?;
         let subject = if is_same_subject { "same" } else { "other" };
         Ok(self.ask(&["use", &class_path, subject]).is_some())
     }
@@ -178,5 +195,32 @@ impl TestJvm {
             lines.push(line);
         }
         None
+    }
+}
+
+impl Pool {
+    pub fn new(jobs: usize) -> Self {
+        Self {
+            idle: Mutex::default(),
+            capacity: jobs * IDLE_JVMS_PER_JOB,
+            roles: Roles::default(),
+        }
+    }
+
+    /// One that has had the same subject goes first, since it has that subject's classes ready.
+    fn take(&self, kind: &Value, subject: &str) -> Option<TestJvm> {
+        let mut idle = self.idle.lock().unwrap();
+        let fitting = (0..idle.len()).filter(|&index| idle[index].0 == *kind);
+        let best = fitting.max_by_key(|&index| idle[index].1.has_subject(subject))?;
+        Some(idle.remove(best).1)
+    }
+
+    fn put(&self, kind: Value, jvm: TestJvm) {
+        let mut idle = self.idle.lock().unwrap();
+        idle.push((kind, jvm));
+        let surplus = (idle.len() > self.capacity).then(|| idle.remove(0));
+        // Ending a JVM takes a moment, in which others may use the pool.
+        drop(idle);
+        drop(surplus);
     }
 }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::{
     Jvm,
@@ -13,7 +14,7 @@ use super::{
     frameworks::is_jar_of,
     helper::{Helper, sources},
     join,
-    sharing::{FRAMEWORK_PACKAGES, Sharing},
+    sharing::{FRAMEWORK_PACKAGES, Role, Setup, Sharing},
     surroundings::Surroundings,
     time_zone::TimeZone,
     working_folder::WorkingFolder,
@@ -29,6 +30,7 @@ pub(super) const ON_JUNIT_4: Helper = Helper {
         "Worker",
         "Channel",
         "Watch",
+        "Deadlock",
         "Observe",
         "FreshLoader",
         "Loaders",
@@ -130,6 +132,47 @@ impl Testbed {
             .arg("-Djava.system.class.loader=suitelab.SharedLoader")
             .arg(format!("-Dsuitelab.frameworks={}", join(&frameworks)?))
             .args(["-cp", &join(&loader)?]))
+    }
+
+    /// From now on these tests, and every copy of this testbed, get JVMs of their own.
+    pub fn stop_sharing(&self) {
+        if let Some(sharing) = &self.sharing {
+            sharing.stop();
+        }
+    }
+
+    /// `None` if the tests need a JVM of their own.
+    pub(super) fn shared_setup(&self, jvm: &Jvm) -> Result<Option<Setup>> {
+        let Some(sharing) = &self.sharing else {
+            return Ok(None);
+        };
+        if sharing.is_stopped() || self.surroundings.is_some() {
+            return Ok(None);
+        }
+        let class_path = Vec::from_iter(jvm.sandbox.with_linked_jars(&self.class_path));
+        let mut frameworks = Vec::new();
+        for entry in &class_path {
+            let is_agent = |option: &String| option.contains(&*entry.to_string_lossy());
+            match jvm.pool.roles.of(entry)? {
+                Role::Guarded => return Ok(None),
+                Role::Own if !self.jvm_options.iter().any(is_agent) => {}
+                Role::Own | Role::Framework => frameworks.push(entry.clone()),
+            }
+        }
+        let kind = json!([
+            jvm.version,
+            frameworks,
+            sharing.runner_settings,
+            self.uses_junit_5,
+            self.jvm_options,
+            self.working_folder.as_ref().map(|folder| &folder.digest),
+            self.time_zone,
+        ]);
+        Ok(Some(Setup {
+            frameworks,
+            class_path,
+            kind,
+        }))
     }
 
     pub(super) fn with_launchers(&self, jvm: &Jvm, class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {

@@ -34,7 +34,7 @@ pub enum Isolation {
 
 pub struct Worker<'a> {
     jvm: &'a Jvm,
-    bed: &'a Testbed,
+    testbed: &'a Testbed,
     /// The folders that hold every overlay of its requests. A confined JVM is told them when it
     /// starts.
     overlay_folders: &'a [PathBuf],
@@ -119,10 +119,10 @@ pub struct Ran {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(jvm: &'a Jvm, bed: &'a Testbed, overlay_folders: &'a [PathBuf]) -> Self {
+    pub fn new(jvm: &'a Jvm, testbed: &'a Testbed, overlay_folders: &'a [PathBuf]) -> Self {
         Self {
             jvm,
-            bed,
+            testbed,
             overlay_folders,
             warm: None,
             as_is: None,
@@ -139,7 +139,7 @@ impl<'a> Worker<'a> {
 
     /// Whether the last run may have been in a JVM that another suite has used.
     pub fn may_have_shared(&self) -> bool {
-        self.may_share && self.bed.sharing.is_some()
+        self.may_share && self.testbed.sharing.is_some()
     }
 
     pub fn run(&mut self, request: &Request) -> Result<Ran> {
@@ -168,7 +168,7 @@ impl<'a> Worker<'a> {
             };
             match listener.hear(&line) {
                 Next::StopSharing if live.is_shared() => {
-                    self.bed.stop_sharing();
+                    self.testbed.stop_sharing();
                     self.retire();
                     drop(live);
                     return self.run(request);
@@ -201,21 +201,21 @@ impl<'a> Worker<'a> {
 
     fn start(&self, request: &Request) -> Result<TestJvm> {
         if request.isolation == Isolation::Jvm {
-            return TestJvm::as_is(self.jvm, self.bed, request.overlays);
+            return TestJvm::as_is(self.jvm, self.testbed, request.overlays);
         }
         if self.may_share
-            && let Some(shared) = TestJvm::shared(self.jvm, self.bed)?
+            && let Some(shared) = TestJvm::shared(self.jvm, self.testbed)?
         {
             return Ok(shared);
         }
-        TestJvm::own(self.jvm, self.bed, self.overlay_folders)
+        TestJvm::own(self.jvm, self.testbed, self.overlay_folders)
     }
 
     fn words(&self, request: &Request, is_fresh: bool, live: &mut TestJvm) -> Result<Vec<String>> {
         let holds_one =
             |class: &&String| request.tests.iter().any(|(test, _)| is_within(test, class));
         let mut classes: Vec<_> = self
-            .bed
+            .testbed
             .classes
             .iter()
             .filter(holds_one)
@@ -227,7 +227,7 @@ impl<'a> Worker<'a> {
             .iter()
             .all(|(test, _)| classes.iter().any(|class| is_within(test, class)))
         {
-            classes = self.bed.classes.iter().map(String::as_str).collect();
+            classes = self.testbed.classes.iter().map(String::as_str).collect();
         }
         let observer = match request.observer {
             Some(observer) => observer.words(&live.place_of(observer.suite)?),

@@ -21,7 +21,7 @@ use crate::{
         checkout::{self, Checkout},
         jvm::Jvm,
     },
-    subjects::{project::compile, unavailable},
+    subjects::{compiling::compile, unavailable},
 };
 
 const METADATA: &str = "https://github.com/rjust/defects4j.git";
@@ -176,14 +176,15 @@ impl Upstream {
             &Path::new(&root).with_file_name("resources"),
         ] {
             for (path, bytes) in code.files(&under.to_string_lossy(), |_| true)? {
-                match path.ends_with(".java") && under == Path::new(&root) {
-                    true => drop(sources.insert(path.clone(), decode(&path, &bytes)?)),
-                    false => files::write(
+                if path.ends_with(".java") && under == Path::new(&root) {
+                    drop(sources.insert(path.clone(), decode(&path, &bytes)?))
+                } else {
+                    files::write(
                         &folder
                             .join("classes")
                             .join(Path::new(&path).strip_prefix(under)?),
                         bytes,
-                    )?,
+                    )?
                 }
             }
         }
@@ -293,11 +294,12 @@ impl Metadata {
 /// Old revisions of Lang have a package called `enum`, a keyword since Java 5. Defects4J renames it
 /// so.
 fn without_enum_package((path, text): (String, String)) -> (String, String) {
-    match path.contains("/enum/") {
-        true => (
+    if path.contains("/enum/") {
+        (
             path.replace("/enum/", "/oldenum/"),
             text.replace(".enum;", ".oldenum;"),
-        ),
-        false => (path, text),
+        )
+    } else {
+        (path, text)
     }
 }

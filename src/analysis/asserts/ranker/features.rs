@@ -2,20 +2,11 @@
 
 use super::{
     test_context::{self, Piece, TestContext},
-    weights::{Feature, feature},
+    weights::{Feature, Step, feature},
 };
 use crate::analysis::asserts::tokens::{Kind, PLACEHOLDER};
 
 const LONGEST_MATCH: usize = 5;
-
-pub struct Step {
-    /// The pieces that may come next, in rising order.
-    pub offered: Vec<usize>,
-    /// About the test and the assertion so far.
-    pub features: Vec<Feature>,
-    /// About single offers, by their places in `offered`.
-    pub hints: Vec<(usize, Feature)>,
-}
 
 /// Where an unfinished assertion stands.
 struct Position<'s, 'a> {

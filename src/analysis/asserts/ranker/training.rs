@@ -8,9 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     LONGEST_TARGET,
-    features::Step,
     test_context::{self, Neighbour, TestContext},
-    weights::{self, Feature, Vector, WIDTH, Weights},
+    weights::{self, Feature, Step, Vector, WIDTH, Weights},
 };
 use crate::{
     analysis::asserts::{Model, Pair, baselines::Memory, saved::Saved, tokens},

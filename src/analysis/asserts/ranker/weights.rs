@@ -9,7 +9,6 @@ use anyhow::{Result, ensure};
 use candle_core::{Device, Tensor};
 use rustc_hash::FxHashMap;
 
-use super::features::Step;
 use crate::analysis::asserts::saved::{Saved, Tensors};
 
 const ADDED: usize = 32;
@@ -109,6 +108,16 @@ impl Weights {
         }
         offers
     }
+}
+
+/// One choice in writing an assertion, which the weights score.
+pub struct Step {
+    /// The pieces that may come next, in rising order.
+    pub offered: Vec<usize>,
+    /// About the test and the assertion so far.
+    pub features: Vec<Feature>,
+    /// About single offers, by their places in `offered`.
+    pub hints: Vec<(usize, Feature)>,
 }
 
 pub fn add(sum: &mut Vector, more: &Vector) {

@@ -95,11 +95,12 @@ pub(super) fn stem(word: &str) -> Cow<'_, str> {
         stem.ends_with('l') && measure(stem) > 0
     });
     replace(&mut word, DERIVATIONS, |stem| measure(stem) > 0);
-    match word.ends_with("ion") {
-        true => replace(&mut word, &[("ion", "")], |stem| {
+    if word.ends_with("ion") {
+        replace(&mut word, &[("ion", "")], |stem| {
             measure(stem) > 1 && stem.ends_with(['s', 't'])
-        }),
-        false => replace(&mut word, ENDINGS, |stem| measure(stem) > 1),
+        })
+    } else {
+        replace(&mut word, ENDINGS, |stem| measure(stem) > 1)
     };
     replace(&mut word, &[("e", "")], |stem| {
         measure(stem) > 1 || measure(stem) == 1 && !ends_short(stem)

@@ -54,17 +54,17 @@ fn run(wave: &Wave, task: usize) -> Result<()> {
     let done = files::open_lock(&wave.file(task, "done"))?;
     runner.in_parallel("steps", &cells, runner.session.parallel.jvms, |index| {
         let cell = runner.cell(index);
-        let accident =
-            match plan.is_search && runner.parts.subjects.contains_key(&cell.cell.subject) {
-                true => cell.original(&mut Receipts::default()).map(|_| None),
-                false => cell.run().map(|done| done.record.columns).map(|it| {
-                    if it.status == Status::Pending {
-                        it.detail
-                    } else {
-                        None
-                    }
-                }),
-            };
+        let accident = if plan.is_search && runner.parts.subjects.contains_key(&cell.cell.subject) {
+            cell.original(&mut Receipts::default()).map(|_| None)
+        } else {
+            cell.run().map(|done| done.record.columns).map(|it| {
+                if it.status == Status::Pending {
+                    it.detail
+                } else {
+                    None
+                }
+            })
+        };
         let id = &cell.cell.blank.columns.cell;
         match accident
             .or_else(|error| error.downcast::<Step>().map(|_| None))

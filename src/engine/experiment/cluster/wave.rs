@@ -12,10 +12,12 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::slurm::{self, Settings};
-use crate::base::{
-    store::{Home, files},
-    terminal,
+use crate::{
+    base::{
+        store::{Home, files},
+        terminal,
+    },
+    engine::experiment::slurm::{self, Settings},
 };
 
 const FORMAT: u32 = 1;

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
 use serde_json::json;
 
 use super::Repository;
@@ -23,14 +24,19 @@ use crate::{
     subjects::{self, jars_in},
 };
 
+/// In the key of a step, `digest` stands for its classes.
+#[derive(Serialize)]
 pub struct Built<'a> {
     /// The one that fits the classes.
     pub jvm: &'a Jvm,
     /// The top-level classes under test.
+    #[serde(skip)]
     pub targets: Vec<Target>,
+    #[serde(skip)]
     pub test_classes: PathBuf,
-    pub bed: Testbed,
-    /// A hash of the whole class path.
+    #[serde(skip)]
+    pub testbed: Testbed,
+    /// A hash of the whole class path, the names of the test classes and their working folder.
     pub digest: String,
 }
 
@@ -89,12 +95,12 @@ pub fn build<'a>(
         .map(|target| target.release)
         .max()
         .unwrap_or(0);
-    let mut bed = Testbed::default();
+    let mut testbed = Testbed::default();
     let mut tests = Container::open(&test_classes)?;
     for name in tests.class_names()? {
         let file = tests.class(&name)?.context("a class has vanished")?;
         release = release.max(file.release()?);
-        bed.uses_junit_5 |= memchr::memmem::find(&file.bytes, b"org/junit/jupiter").is_some();
+        testbed.uses_junit_5 |= memchr::memmem::find(&file.bytes, b"org/junit/jupiter").is_some();
     }
     for name in top_level(&test_classes)?
         .into_iter()
@@ -106,11 +112,11 @@ pub fn build<'a>(
             .outline()?
             .is_abstract
         {
-            bed.classes.push(name);
+            testbed.classes.push(name);
         }
     }
     ensure!(
-        !bed.classes.is_empty(),
+        !testbed.classes.is_empty(),
         "there is no test class in {}\nhint: name the `module` that holds the tests",
         test_classes.display()
     );
@@ -119,25 +125,26 @@ pub fn build<'a>(
         is_users_build: true,
         ..targets[0].clone()
     };
-    bed.class_path = [
+    testbed.class_path = [
         vec![test_classes.clone()],
-        jvm.test_libraries(&as_built, bed.uses_junit_5)?,
+        jvm.test_libraries(&as_built, testbed.uses_junit_5)?,
     ]
     .concat();
     if project.is_dir() {
-        bed.working_folder = Some(Arc::new(WorkingFolder::of_project(&project)?));
+        testbed.working_folder = Some(Arc::new(WorkingFolder::of_project(&project)?));
     }
+    let working_folder = testbed.working_folder.as_ref().map(|folder| &folder.digest);
     let digest = files::digest_json(&json!([
         digest,
         files::digest_path(&test_classes)?,
-        bed.classes,
-        jvm.conditions()
+        testbed.classes,
+        working_folder
     ]));
     Ok(Built {
         jvm,
         targets,
         test_classes,
-        bed,
+        testbed,
         digest,
     })
 }

@@ -1,22 +1,29 @@
 //! A whole project's tests against all its mutants. Each class's matrix is stored, so a run resumes
 //! there.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::build::Built;
 use crate::{
     analysis::mutation::{self, Baseline, Matrix, Tally, Trial},
     base::{
-        store::{Key, files},
+        once::once,
+        store::{ValueStep, as_digest, files},
         terminal,
     },
     report::record::study::Overview,
     services::{
-        jvm::{check::Counter, junit::TestRun},
+        jvm::{
+            Mutators,
+            check::{Counter, Target},
+            junit::TestRun,
+        },
         session::Gate,
         tools::pins,
     },
@@ -35,44 +42,82 @@ struct FirstRun {
     lines: Counter,
 }
 
+/// Runs all tests once, with coverage.
+#[derive(Serialize)]
+struct Testing<'a> {
+    built: &'a Built<'a>,
+    /// For the progress display.
+    #[serde(skip)]
+    project: &'a str,
+}
+
+/// Runs the passing tests on the mutants of one class.
+#[derive(Serialize)]
+struct Mutating<'a> {
+    built: &'a Built<'a>,
+    target: &'a Target,
+    #[serde(serialize_with = "as_digest")]
+    passing: &'a [String],
+    mutators: &'a Mutators,
+    pit: &'static str,
+    #[serde(skip)]
+    gate: &'a Gate,
+    /// What each test reaches. The first class that is not stored finds it out for all.
+    #[serde(skip)]
+    baseline: &'a OnceCell<Baseline>,
+}
+
 pub fn run(built: &Built, gate: &Gate, project: &str) -> Result<Mutated> {
     let store = built.jvm.home.store();
     let _slot = built.jvm.slots.take();
-    let identity = json!([
-        mutation::VERSION,
-        built.digest,
-        pins::PIT.file,
-        built.jvm.bounds.mutators
-    ]);
-    let first = store.value(&Key::new("study-runs", identity.clone()), || {
-        first_run(built, project)
-    })?;
-    let mut baseline = None;
+    let first = store.run(&Testing { built, project })?;
+    let baseline = OnceCell::new();
     let mut matrices = Vec::new();
     let bar = terminal::counter("mutating classes", built.targets.len());
     for target in &built.targets {
-        let key = Key::new("matrices", json!([identity, first.passing, target.class]));
-        matrices.push(store.value(&key, || {
-            let baseline = match &mut baseline {
-                Some(baseline) => baseline,
-                none => none.insert(observe(built, &first.passing)?),
-            };
-            let mutants = built
-                .jvm
-                .mutate(target, std::slice::from_ref(&target.class))?;
-            Trial {
-                jvm: built.jvm,
-                gate,
-                bed: &built.bed,
-                mutants: &mutants,
-                baseline,
-                fresh_jvms: false,
-            }
-            .matrix(&key)
+        matrices.push(store.run(&Mutating {
+            built,
+            target,
+            passing: &first.passing,
+            mutators: &built.jvm.bounds.mutators,
+            pit: pins::PIT.file,
+            gate,
+            baseline: &baseline,
         })?);
         bar.inc(1);
     }
     Ok(summarise(built, project, &first, matrices))
+}
+
+impl ValueStep for Testing<'_> {
+    const KIND: &'static str = "study-runs";
+    const VERSION: u32 = mutation::VERSION;
+    type Value = FirstRun;
+
+    fn run(&self) -> Result<FirstRun> {
+        first_run(self.built, self.project)
+    }
+}
+
+impl ValueStep for Mutating<'_> {
+    const KIND: &'static str = "study-matrices";
+    const VERSION: u32 = mutation::VERSION;
+    type Value = Matrix;
+
+    fn run(&self) -> Result<Matrix> {
+        let Built { jvm, testbed, .. } = self.built;
+        let baseline = once(self.baseline, || observe(self.built, self.passing))?;
+        let mutants = jvm.mutate(self.target, std::slice::from_ref(&self.target.class))?;
+        let trial = Trial {
+            jvm,
+            gate: self.gate,
+            testbed,
+            mutants: &mutants,
+            baseline,
+            fresh_jvms: false,
+        };
+        trial.matrix(&self.key())
+    }
 }
 
 fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
@@ -85,7 +130,7 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
     let instrumented = jvm.instrument_classes(&classes)?;
     let tested = TestRun {
         jvm,
-        bed: &built.bed,
+        testbed: &built.testbed,
         overlays: &[instrumented.classes()],
         log: &mut String::new(),
     }
@@ -138,7 +183,7 @@ fn observe(built: &Built, passing: &[String]) -> Result<Baseline> {
     }
     Baseline::observe(
         built.jvm,
-        &built.bed,
+        &built.testbed,
         &[probed.path().to_owned()],
         passing,
         passing,

@@ -9,7 +9,7 @@ use crate::{
     methods::humanize::{
         Context, Plan,
         draft::{Draft, Step},
-        facts,
+        facts, focus,
     },
 };
 
@@ -162,7 +162,7 @@ fn is_idle_value<'a>(value: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) 
             false
         }
         "object_creation_expression" => {
-            !facts::is_own(value, &draft.locals, context) && takes_only_values()
+            !focus::is_own(value, &draft.locals, context) && takes_only_values()
         }
         _ => false,
     }

@@ -2,7 +2,7 @@
 //! time, chance, files and the network, as the lost one did. Of the subject's classes it can name
 //! only the one under test, so it resets the static state of no other.
 
-use crate::{base::terminal, java::Suite, services::jvm::check::JavaFile};
+use crate::{base::terminal, java::Suite, services::jvm::java_file::JavaFile};
 
 const MEMBERS: &str = r#"
     private static final String SUBJECT = "{subject}";

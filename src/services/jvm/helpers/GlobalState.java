@@ -80,7 +80,8 @@ final class GlobalState {
     static boolean isFitForAnotherSuite() {
         for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
             boolean isOfTheJdk = thread.getKey().isDaemon() && Arrays.stream(thread.getValue()).allMatch(GlobalState::isInTheJdk);
-            if (thread.getKey() != Thread.currentThread() && !isOfTheJdk) {
+            boolean isOurs = thread.getKey() == Thread.currentThread() || thread.getKey() instanceof Deadlock;
+            if (!isOurs && !isOfTheJdk) {
                 return false;
             }
         }

@@ -70,6 +70,7 @@ public final class Worker extends Events {
             worker.reportHits("fixture_hits", worker.runningTest);
             worker.report("body", worker.runningTest, "");
         };
+        Deadlock.watchFor(() -> worker.report("timed_out", worker.runningTest, ""));
         EvoSuiteRuntime.prepare();
         worker.report("ready", "", "");
         for (String[] request = channel.next(); request != null; request = channel.next()) {
@@ -151,7 +152,9 @@ public final class Worker extends Events {
     private void run(List<String> suites, String mutated, String observerWords, ClassLoader loader) {
         observer = observerWords.isEmpty() ? null : Observer.of(observerWords.split("\t"), loader);
         Handover.watch(observer);
+        Deadlock.isWatching = !reportsHits();
         engine.run(suites, loader, Wanted.methods(allowedMillis.keySet()), this);
+        Deadlock.isWatching = false;
         Handover.watch(null);
         if (observer != null) {
             observer.report(this);

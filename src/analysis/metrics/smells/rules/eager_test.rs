@@ -12,18 +12,17 @@ use crate::{
 pub fn check(view: &View) -> Vec<Finding> {
     view.flag(|test| {
         let mut names = FxHashSet::default();
-        let calls: Vec<_> = match view.as_tsdetect {
-            true => view
-                .tsdetect_calls(test, root_receiver)
+        let calls: Vec<_> = if view.as_tsdetect {
+            view.tsdetect_calls(test, root_receiver)
                 .into_iter()
                 .filter(|(call, why)| names.insert(call.name()) || *why == Match::Signature)
                 .map(|(call, _)| call)
-                .collect(),
-            false => view
-                .production_calls(test)
+                .collect()
+        } else {
+            view.production_calls(test)
                 .into_iter()
                 .filter(|call| names.insert(call.name()))
-                .collect(),
+                .collect()
         };
         let is_eager = calls.len() > 1;
         calls

@@ -7,13 +7,15 @@ use super::{Finding, View};
 use crate::java::Call;
 
 pub fn check(view: &View) -> Vec<Finding> {
-    let calls_of = |test| match view.as_tsdetect {
-        true => view
-            .tsdetect_calls(test, Call::receiver)
-            .into_iter()
-            .map(|(call, _)| call)
-            .collect(),
-        false => view.production_calls(test),
+    let calls_of = |test| {
+        if view.as_tsdetect {
+            view.tsdetect_calls(test, Call::receiver)
+                .into_iter()
+                .map(|(call, _)| call)
+                .collect()
+        } else {
+            view.production_calls(test)
+        }
     };
     let tests: Vec<(_, Vec<_>)> = view
         .tests
@@ -34,9 +36,10 @@ pub fn check(view: &View) -> Vec<Finding> {
             .iter()
             .filter(|call| callers[call.name()].len() > 1)
             .map(|call| call.node);
-        match view.as_tsdetect {
-            true => findings.extend(shared.filter_map(|call| Finding::of(test.name(), [call]))),
-            false => findings.extend(Finding::of(test.name(), shared)),
+        if view.as_tsdetect {
+            findings.extend(shared.filter_map(|call| Finding::of(test.name(), [call])))
+        } else {
+            findings.extend(Finding::of(test.name(), shared))
         }
     }
     findings

@@ -23,9 +23,12 @@ const RESOURCES: &[&str] = &[
 ];
 
 pub fn check(view: &View) -> Vec<Finding> {
-    let is_resource = |variable: &&Variable| match view.as_tsdetect {
-        true => RESOURCES.contains(&variable.type_text()),
-        false => RESOURCES.contains(&simple_type(variable.type_text())) && !is_mocked(**variable),
+    let is_resource = |variable: &&Variable| {
+        if view.as_tsdetect {
+            RESOURCES.contains(&variable.type_text())
+        } else {
+            RESOURCES.contains(&simple_type(variable.type_text())) && !is_mocked(**variable)
+        }
     };
     view.flag(|test| {
         test.variables

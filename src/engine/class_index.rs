@@ -4,7 +4,7 @@ use std::{collections::HashMap, path::PathBuf, sync::OnceLock};
 
 use anyhow::Result;
 
-use super::batch;
+use super::named_files;
 use crate::{
     analysis::metrics::ClassUnderTest,
     base::terminal,
@@ -24,7 +24,7 @@ impl ClassIndex {
     pub fn of(folders: &[PathBuf]) -> Result<Self> {
         let mut index = HashMap::<_, Vec<_>>::new();
         for folder in folders {
-            for file in batch::java_files(folder)? {
+            for file in named_files::java_files(folder)? {
                 let name = file
                     .file_stem()
                     .unwrap_or_default()
@@ -87,7 +87,7 @@ impl ClassIndex {
 
 impl Candidate {
     fn read(&self) -> Option<&(String, ClassUnderTest)> {
-        let read = || match batch::read(&self.file).and_then(Source::parse_valid) {
+        let read = || match named_files::read(&self.file).and_then(Source::parse_valid) {
             Ok(source) => Some((source.package().to_owned(), ClassUnderTest::of(&source))),
             Err(why) => {
                 terminal::warn(format!("{}: {why:#}", self.file.display()));

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::batch;
+use super::named_files;
 use crate::{
     base::{
         store::{Output, files},
@@ -25,9 +25,10 @@ pub struct SuiteFile {
 
 impl SuiteFile {
     pub fn read(path: &Path) -> Result<Self> {
-        batch::refuse_other_languages(path)?;
+        named_files::refuse_other_languages(path)?;
         let bytes = text::read_bytes(path, java::MAX_BYTES).context("cannot read it")?;
-        let source = Source::parse_valid(batch::encoding().text_of(&bytes, java::MAX_BYTES)?)?;
+        let source =
+            Source::parse_valid(named_files::encoding().text_of(&bytes, java::MAX_BYTES)?)?;
         Ok(Self {
             source,
             path: path.to_owned(),
@@ -88,7 +89,7 @@ impl SuiteFile {
         if text == self.source.text() {
             return Ok(self.bytes.clone());
         }
-        Saved::of(&self.bytes, batch::encoding())?.encode(text)
+        Saved::of(&self.bytes, named_files::encoding())?.encode(text)
     }
 }
 
