@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity parity-coverage verify-published figures bench bench-metrics bench-checks bench-scale bench-verdicts bench-page
+.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity parity-coverage parity-compiled verify-published figures bench bench-metrics bench-checks bench-scale bench-verdicts bench-page
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -60,6 +60,9 @@ parity: ## Check the metrics and the rating study against the values in and besi
 
 parity-coverage: build ## Check coverage with failing tests against JaCoCo's command line, on five of CCTR's suites
 	python3 bench/coverage.py $(CCTR)
+
+parity-compiled: ## Set the compile results of results/published-answers beside those of CCTR's authors
+	python3 bench/cctr.py $(CCTR)
 
 verify-published: build ## Give a verdict on each published rewrite in DATA, and keep its safe part
 	python3 bench/published.py $(DATA)

@@ -27,8 +27,8 @@ SUITES = ROOT / "bench" / "suites.yaml"
 # What the store keeps between measurements: the subjects' jars.
 KEPT = {"artifacts", "sources", "evosuite-options"}
 GENERATED_MATRICES = 5
-# A JVM for each mutant takes seconds, so that reference gets no class with more mutants than this.
-MOST_MUTANTS = 150
+# A JVM for each mutant takes seconds. So that reference runs a seeded sample of the mutants, and its time is scaled.
+SAMPLED_MUTANTS = 15
 # Commons Lang moved from JUnit 4 to JUnit 5 between these releases.
 DEVELOPER_RELEASES = ["3.4", "3.12.0"]
 SUITES_PER_RELEASE = 3
@@ -48,6 +48,10 @@ class Stopwatch:
     def __exit__(self, *_: object) -> None:
         self.last = time.monotonic() - self.started
         self.seconds += self.last
+
+    def scale_last(self, factor: float) -> None:
+        self.seconds += self.last * (factor - 1)
+        self.last *= factor
 
 
 def empty_store() -> None:
@@ -107,16 +111,19 @@ def bench_matrix() -> bool:
     random.Random(SEED).shuffle(suites)
     for suite in suites:
         exported = suite.export_mutants()
-        if not 0 < len(exported) <= MOST_MUTANTS:
+        if not exported:
             continue
         empty_store()
         with ours:
             fast = suite.our_matrix()
+        sample = random.Random(SEED).sample(exported, min(SAMPLED_MUTANTS, len(exported)))
+        failing = suite.failures()
         with theirs:
-            slow = suite.kills_in_new_jvms(suite.export_mutants())
-        kills = {key: {test: is_ for test, is_ in row.items() if is_ != "survived"} for key, row in fast.items()}
-        differences += report_differences(kills, slow)
-        print(f"{suite.name}: {len(slow)} mutants, {ours.last:.1f} s against {theirs.last:.1f} s", flush=True)
+            slow = suite.kills_in_new_jvms(sample, failing)
+        theirs.scale_last(len(exported) / len(sample))
+        kills = {key: {test: is_ for test, is_ in fast[key].items() if is_ != "survived"} for key in slow}
+        differences += report_differences(kills, slow) + abs(len(fast) - len(exported))
+        print(f"{suite.name}: {len(fast)} mutants, {ours.last:.1f} s against {theirs.last:.1f} s", flush=True)
         timed += 1
         if timed == GENERATED_MATRICES:
             break

@@ -104,8 +104,8 @@ class Suite:
         self.compile()
         return sorted(self.pit("--features", "+EXPORT", "--dryRun", "true").glob("export/**/details.txt"))
 
-    def kills_in_new_jvms(self, exported: list[Path]) -> Matrix:
-        failing = self.failures()
+    def kills_in_new_jvms(self, exported: list[Path], failing: dict[str, str]) -> Matrix:
+        """`failing` are the tests that fail without a mutant."""
         matrix: Matrix = {}
         for details in exported:
             found = re.search(

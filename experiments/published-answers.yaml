@@ -7,7 +7,7 @@
 # All 15 repeats are compiled, run and measured. The first also gets `prune`, mutants and bug detection.
 # EvoSuite's settings are those of defects4j.yaml and sf110.yaml, so their recorded suites serve here too.
 subjects:
-  - dataset: ../datasets/testhumanizer-defects4j-upstream.yaml
+  - dataset: ../datasets/cctr-defects4j.yaml
     revision: fixed
   - dataset: ../datasets/testhumanizer-sf110-maven.yaml
 generators:
@@ -19,6 +19,8 @@ generators:
 repeats: 15
 full_repeats: 1
 test_dependencies: [org.mockito:mockito-core:4.11.0]
+# Some of the models' tests never end, and each of those is waited for twice.
+limits: { test_timeout: 10s }
 approaches: [prune]
 verify: false
 quote_suites: false

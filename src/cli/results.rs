@@ -23,10 +23,11 @@ const RATES: [&str; 8] = [
     "mean_tests",
     "tests_kept",
 ];
-const QUALITIES: [&str; 4] = [
+const QUALITIES: [&str; 5] = [
+    "preserved_of_all",
     "kills_kept",
-    "line_coverage",
-    "mutation_score",
+    "line_coverage_of_all",
+    "mutation_score_of_all",
     "readability",
 ];
 

@@ -211,7 +211,8 @@ impl Bench {
         let modules = self.modules.iter().flat_map(|modules| &modules.all);
         let folders = modules.flat_map(|module| &module.sources);
         // A build lists its folder for generated sources even where it generates none.
-        let has_sources = |folder: &&PathBuf| files::list_java(folder).is_ok_and(|it| !it.is_empty());
+        let has_sources =
+            |folder: &&PathBuf| files::list_java(folder).is_ok_and(|it| !it.is_empty());
         folders.filter(has_sources).cloned().collect()
     }
 

@@ -48,7 +48,7 @@ pub fn write(record: &Evaluation, results: &Output) -> Result<Table> {
         table(
             "novel",
             "Perfect first predictions, without near-duplicates of training pairs",
-            "Without the tests whose tokens, with those of their focal method, have a Jaccard similarity of 0.9 or more to those of a training pair.",
+            "Without the tests whose tokens, with those of their focal method, have a Jaccard similarity of 0.8 or more to those of a training pair.",
             without(record, record.near_duplicates.as_deref()),
         ),
         table(

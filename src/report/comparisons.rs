@@ -11,12 +11,14 @@ use super::{
 };
 use crate::base::{row::Datum, stats};
 
-pub const MEASURES: [&str; 11] = [
+pub const MEASURES: [&str; 13] = [
     "passed",
     "tests",
     "line_coverage",
     "branch_coverage",
     "mutation_score",
+    "line_coverage_of_all",
+    "mutation_score_of_all",
     "observation_score",
     "bug_detected",
     "readability",
@@ -108,7 +110,12 @@ fn baseline_of<'a>(
         .iter()
         .filter(|other| shares(other, Axis::Experiment) && shares(other, Axis::Dataset));
     let distance = |other: &&Group| [Axis::Generator, Axis::Model].map(|axis| !shares(other, axis));
-    let baseline = same_dataset.filter(is_baseline).min_by_key(distance)?;
+    let mut candidates = same_dataset.filter(is_baseline);
+    let baseline = if chosen.is_none() && group.is_original() {
+        candidates.next()?
+    } else {
+        candidates.min_by_key(distance)?
+    };
     (baseline.sample.columns().cell != group.sample.columns().cell).then_some(baseline)
 }
 

@@ -25,7 +25,7 @@ const COVERAGE: [(&str, &str); 4] = [
     ("method_coverage", "Method coverage"),
 ];
 /// Name, measure, title, note.
-const DISTRIBUTIONS: [[&str; 4]; 10] = [
+const DISTRIBUTIONS: [[&str; 4]; 11] = [
     [
         "tests_kept",
         "tests_preserved_share",
@@ -43,6 +43,12 @@ const DISTRIBUTIONS: [[&str; 4]; 10] = [
         "mutation_score",
         "Mutation score",
         "Passing tests only.",
+    ],
+    [
+        "mutation_score_of_all",
+        "mutation_score_of_all",
+        "Mutation score, over all attempts",
+        "Passing tests only. A suite that does not run scores 0.",
     ],
     [
         "false_names",
@@ -242,8 +248,13 @@ impl<'a> Layout<'a> {
                 .iter()
                 .map(|value| if is_share { 100.0 * value } else { *value })
                 .collect();
+            let attempts = if measure.starts_with("mutation_score") {
+                group.of_full_repeats().attempts.len()
+            } else {
+                group.attempts.len()
+            };
             (group.is_rewrite() || !is_of_rewrites)
-                .then(|| (format!("{}/{}", values.len(), group.attempts.len()), values))
+                .then(|| (format!("{}/{attempts}", values.len()), values))
         });
         let (title, span) = match measure {
             _ if is_share => (format!("{title} (%)"), Some((0.0, 100.0))),

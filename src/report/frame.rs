@@ -1,12 +1,15 @@
 //! Records as a report sees them: each cell with its original, its measures by name, and its place
 //! on each axis.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
-use super::measures;
+use super::measures::{self, Around};
 use crate::{
     base::{failure::Cause, row::Datum, yaml::keywords},
     report::record::{Columns, ORIGINAL, Record, Status},
@@ -78,6 +81,15 @@ impl<'a> Frame<'a> {
                 .filter(is_original)
                 .map(|(at, record)| (origin(record), at))
                 .collect();
+            let classes_where = |holds: fn(&Columns) -> bool| -> HashSet<_> {
+                let all = source.records.iter().map(|record| &record.columns);
+                all.filter(|it| holds(it))
+                    .map(|it| (&it.project, &it.class))
+                    .collect()
+            };
+            let without_lines = classes_where(|it| it.lines_total == Some(0) || has_no_code(it));
+            let without_mutants = classes_where(|it| it.mutants == Some(0) || has_no_code(it));
+            let has_mutation = !classes_where(|it| it.mutants.is_some()).is_empty();
             let first = cells.len();
             cells.par_extend(source.records.par_iter().map(|record| {
                 let original = if record.columns.approach == ORIGINAL {
@@ -85,7 +97,13 @@ impl<'a> Frame<'a> {
                 } else {
                     originals.get(&origin(record))
                 };
-                let values = measures::Values::of(record, original.map(|&at| &source.records[at]));
+                let class = (&record.columns.project, &record.columns.class);
+                let around = Around {
+                    original: original.map(|&at| &source.records[at].columns),
+                    class_has_lines: !without_lines.contains(&class),
+                    class_has_mutants: has_mutation && !without_mutants.contains(&class),
+                };
+                let values = measures::Values::of(record, &around);
                 Cell {
                     source,
                     record,
@@ -136,9 +154,7 @@ impl<'a> Frame<'a> {
     }
 
     fn has_nothing_to_test(&self, cell: &Cell) -> bool {
-        let first = cell.original.map_or(cell, |at| &self.cells[at]).columns();
-        // In format 1, a search that found no test had this cause too. It has a seed.
-        first.cause == Some(Cause::NothingToTest) && first.seed.is_none()
+        has_no_code(cell.original.map_or(cell, |at| &self.cells[at]).columns())
     }
 
     pub fn pending(&self) -> usize {
@@ -269,6 +285,11 @@ impl Group<'_> {
     pub fn is_rewrite(&self) -> bool {
         !self.is_original() && self.sample.columns().generator.is_some()
     }
+}
+
+fn has_no_code(cell: &Columns) -> bool {
+    // In format 1, a search that found no test had this cause too. It has a seed.
+    cell.cause == Some(Cause::NothingToTest) && cell.seed.is_none()
 }
 
 /// Missing if there is nothing to divide by.

@@ -31,10 +31,18 @@ pub const ERROR_KINDS: [&str; 4] = [
 const INPUTS: &str = "string_parameters string_covered string_readable string_inputs string_readable_inputs \
     number_parameters number_covered number_readable number_inputs number_readable_inputs";
 
-/// From a cell and its original.
-type Derived = (&'static str, fn(&Columns, Option<&Columns>) -> Option<f64>);
+type Derived = (&'static str, fn(&Columns, &Around) -> Option<f64>);
 
-const DERIVED: [Derived; 5] = [
+/// What the other cells of an experiment tell about one cell.
+pub struct Around<'a> {
+    /// The cell whose suite this one rewrote.
+    pub original: Option<&'a Columns>,
+    /// Whether a suite that ran would have a line coverage, and a mutation score.
+    pub class_has_lines: bool,
+    pub class_has_mutants: bool,
+}
+
+const DERIVED: [Derived; 7] = [
     ("passed", |cell, _| {
         Some(f64::from(u8::from(cell.status == Status::Ok)))
     }),
@@ -49,8 +57,15 @@ const DERIVED: [Derived; 5] = [
     ("tests_preserved_share", |cell, _| {
         share(tests_preserved(cell))
     }),
-    ("kills_kept_share", |cell, original| {
-        share(kills_kept(cell, original?))
+    ("kills_kept_share", |cell, around| {
+        share(kills_kept(cell, around.original?))
+    }),
+    ("line_coverage_of_all", |cell, around| {
+        or_zero(cell.line_coverage, cell, around.class_has_lines)
+    }),
+    ("mutation_score_of_all", |cell, around| {
+        let meets_mutants = around.class_has_mutants && cell.full_repeat != Some(false);
+        or_zero(cell.mutation_score, cell, meets_mutants)
     }),
 ];
 
@@ -69,9 +84,8 @@ static PLACES: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
 pub struct Values(Vec<Option<f64>>);
 
 impl Values {
-    pub fn of(record: &Record, original: Option<&Record>) -> Self {
-        let derived = DERIVED
-            .map(|(_, derive)| derive(&record.columns, original.map(|original| &original.columns)));
+    pub fn of(record: &Record, around: &Around) -> Self {
+        let derived = DERIVED.map(|(_, derive)| derive(&record.columns, around));
         Self(
             record
                 .columns
@@ -105,6 +119,17 @@ impl Values {
     }
 }
 
+/// A suite with no passing test achieves nothing. Leaving it out would flatter a generator whose
+/// suites rarely compile.
+fn or_zero(value: Option<f64>, cell: &Columns, could_have_one: bool) -> Option<f64> {
+    let has_passing_test = cell.tests_passed > Some(0);
+    if value.is_none() && could_have_one && !has_passing_test {
+        Some(0.0)
+    } else {
+        value
+    }
+}
+
 /// All but the cosines, which are called after an experiment's encoders.
 pub fn names() -> Vec<&'static str> {
     let mut names: Vec<_> = PLACES.keys().copied().chain(INPUTS.split(' ')).collect();
@@ -131,9 +156,15 @@ pub fn is_prefix_of_a_column(prefix: &str) -> bool {
 
 /// Whether it lies from 0 to 1, and is better read as a percentage.
 pub fn is_share(name: &str) -> bool {
-    ["_coverage", "_share", "mutation_score", "observation_score"]
-        .iter()
-        .any(|end| name.ends_with(end))
+    [
+        "_coverage",
+        "_share",
+        "_of_all",
+        "mutation_score",
+        "observation_score",
+    ]
+    .iter()
+    .any(|end| name.ends_with(end))
         || ["passed", "preserved", "bug_detected", "parses", "compiles"].contains(&name)
 }
 

@@ -19,7 +19,8 @@ use crate::{
 const HEADLINE_NOTE: &str = "Percentages, but for the counts and readability (0 to 1). Passed of all is over the attempts. \
     Preserved of all is over the rewrites whose original has a passing test (preservable); the others have nothing to preserve. \
     Tests preserved and kills kept are over all the originals' passing tests and kills, so a rewrite that does not run keeps none. \
-    Coverage and mutation score are means over the suites that ran, and readability over those that parsed.";
+    Coverage and mutation score are means over the suites that ran, and readability over those that parsed. \
+    Coverage of all and mutation score of all are means over the attempts, in which a suite that did not run has 0.";
 
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
     let rows = Rows {
@@ -49,7 +50,7 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
 }
 
 pub fn headline(frame: &Frame, rows: &Rows) -> Table {
-    let columns = "attempts pending passed_of_all preserved_of_all tests_preserved kills_kept ran line_coverage mutation_score parsed readability preservable";
+    let columns = "attempts pending passed_of_all preserved_of_all tests_preserved kills_kept ran line_coverage mutation_score parsed readability preservable line_coverage_of_all mutation_score_of_all";
     let table = rows.table(columns, 2, |group| {
         let all = group.attempts.len() as u64;
         let has_verdicts = group.count(|cell| cell.verdict.is_some()) > 0;
@@ -78,6 +79,8 @@ pub fn headline(frame: &Frame, rows: &Rows) -> Table {
         ]);
         row.extend([group.values("tests").len().into(), mean("readability", 1.0)]);
         row.push(preservable.into());
+        row.push(mean("line_coverage_of_all", 100.0));
+        row.push(mean("mutation_score_of_all", 100.0));
         vec![row]
     });
     table.without_empty_columns()
@@ -408,4 +411,66 @@ fn compile_errors(rows: &Rows) -> Option<Item> {
         "Errors, of which one suite may have many.",
         table,
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{
+        base::failure::Cause,
+        report::{
+            self, Source,
+            record::{Columns, ORIGINAL, Record, Status},
+        },
+    };
+
+    #[test]
+    fn a_suite_that_does_not_run_scores_zero_of_all_unless_it_could_have_no_score() {
+        let ran = |class: &str, mutants, mutation_score| Columns {
+            class: class.into(),
+            status: Status::Ok,
+            tests_passed: Some(1),
+            line_coverage: Some(0.8),
+            mutants: Some(mutants),
+            mutation_score,
+            ..Columns::default()
+        };
+        let broken = |class: &str, full_repeat| Columns {
+            class: class.into(),
+            status: Status::Failed,
+            cause: Some(Cause::CompileError),
+            full_repeat: Some(full_repeat),
+            ..Columns::default()
+        };
+        let cells = [
+            ran("A", 10, Some(0.6)),
+            broken("A", true),
+            broken("A", false),
+            ran("WithoutMutants", 0, None),
+            broken("WithoutMutants", true),
+        ];
+        let records = cells.map(|columns| Record {
+            columns: Columns {
+                approach: ORIGINAL.into(),
+                ..columns
+            },
+            ..Record::default()
+        });
+        let source = Source {
+            name: "e",
+            file: "e.yaml".as_ref(),
+            own_measures: &[],
+            results: "results".as_ref(),
+            records: &records,
+        };
+        let table = report::headline(&[source])
+            .with_columns(|name| name.contains("coverage") || name.contains("score"));
+        assert_eq!(
+            table
+                .to_text()
+                .split_whitespace()
+                .skip(4)
+                .collect::<Vec<_>>(),
+            ["80.00", "60.00", "32.00", "30.00"]
+        );
+    }
 }

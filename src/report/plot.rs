@@ -16,7 +16,7 @@ const LEFT: i32 = 20;
 const RIGHT: i32 = COLUMN_WIDTH - 20;
 const BAND: i32 = 22;
 /// Past this, dots would hide the box.
-const MAX_DOTS: usize = 100;
+const MAX_DOTS: usize = 40;
 
 pub struct Row {
     /// Written when it differs from that of the row before.

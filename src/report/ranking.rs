@@ -2,7 +2,7 @@
 //! critical-difference figures.
 
 use indexmap::IndexMap;
-use plotters::style::BLACK;
+use plotters::{chart::LabelAreaPosition, style::BLACK};
 use rayon::prelude::*;
 
 use super::{
@@ -17,11 +17,10 @@ use crate::base::{
     row::Datum,
     stats::{self, Friedman},
 };
-use plotters::chart::LabelAreaPosition;
 
 const ALPHA: f64 = 0.05;
 /// The user's own measures get a figure too.
-const DRAWN: [&str; 2] = ["line_coverage", "mutation_score"];
+const DRAWN: [&str; 3] = ["line_coverage", "mutation_score", "mutation_score_of_all"];
 const METHOD: &str = "Each class's repeats are averaged first, and a class counts only where every treatment that has the measure has a value for it. Rank 1 is the greatest value, which for a measure such as complexity is the worst.";
 
 /// The treatments of one dataset, ranked by one measure.

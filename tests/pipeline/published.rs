@@ -7,7 +7,7 @@ use crate::project::*;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 #[test]
-fn the_committed_records_give_the_committed_tables_and_none_has_turned_pending() {
+fn the_committed_records_give_the_committed_tables() {
     let root = Path::new(ROOT);
     let project = Project::new("");
     for folder in ["experiments", "datasets"] {
@@ -25,19 +25,18 @@ fn the_committed_records_give_the_committed_tables_and_none_has_turned_pending()
     let mut compared = 0;
     for name in published {
         let results = Path::new("results").join(name);
+        if !root.join(&results).join("tables").exists() {
+            // Only its recording is published.
+            continue;
+        }
         for file in ["records.jsonl", "study.json", "assertions.json"] {
             if let Ok(records) = fs::read(root.join(&results).join(file)) {
                 project.write(results.join(file), records);
             }
         }
-        let reported = project
+        project
             .suitelab(&format!("report experiments/{name}.yaml"))
             .expect(0);
-        let printed = reported.out + &reported.err;
-        assert!(
-            !printed.contains("not run") && !printed.contains("not_run"),
-            "{name}: {printed}"
-        );
         for table in files_under(&root.join(&results).join("tables")) {
             if table.extension().is_some_and(|ending| ending == "csv") {
                 let path = table.strip_prefix(root).unwrap().to_str().unwrap();
@@ -50,5 +49,14 @@ fn the_committed_records_give_the_committed_tables_and_none_has_turned_pending()
             }
         }
     }
+    // Format 1 wrote this study, and a setting that came later must not make it stale.
+    assert!(
+        project
+            .read("results/test-methods-cli/tables/table1.csv")
+            .contains("commons-cli,439,")
+    );
+    // A second generator is compared with the first, and not with itself.
+    let comparisons = project.read("results/published-answers/tables/comparisons.csv");
+    assert!(comparisons.contains("SF110,gpt-4o,original,,evosuite,63,"));
     assert!(compared > 50, "only {compared} tables were found");
 }

@@ -27,7 +27,10 @@ fn the_tutorial_leads_from_an_empty_folder_to_the_files_that_it_names() {
         // The numbers vary with the search, and the header of a table does not.
         let header = lines.next().unwrap();
         let has_header = |line: &str| line.split_whitespace().eq(header.split_whitespace());
-        assert!(header == "..." || printed.lines().any(has_header), "{printed}");
+        assert!(
+            header == "..." || printed.lines().any(has_header),
+            "{printed}"
+        );
     }
     assert_eq!(commands, 3);
     let quoted = TUTORIAL.split('`');

@@ -143,7 +143,7 @@ pub fn abstract_duplicates(learned: &[Pair], pairs: &[Pair]) -> Vec<usize> {
 
 /// The indices of the `pairs` whose input shares nearly all its tokens with that of a learned pair.
 pub fn near_duplicates(learned: &[Pair], pairs: &[Pair]) -> Vec<usize> {
-    const LEAST_JACCARD_SIMILARITY: f32 = 0.9;
+    const LEAST_JACCARD_SIMILARITY: f32 = 0.8;
     let memory = Memory::new(learned);
     let has_one = |&index: &usize| {
         let nearest = memory.nearest(&pairs[index].input, 1);

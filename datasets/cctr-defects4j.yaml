@@ -1,0 +1,100 @@
+# The 103 classes of testhumanizer-defects4j-upstream.yaml for which the CCTR study published its models' answers.
+name: Defects4J
+subjects:
+  - { defects4j: Cli-1, classes: [org.apache.commons.cli.CommandLine] }
+  - { defects4j: Cli-2, classes: [org.apache.commons.cli.PosixParser] }
+  - { defects4j: Cli-3, classes: [org.apache.commons.cli.TypeHandler] }
+  - { defects4j: Cli-4, classes: [org.apache.commons.cli.Parser] }
+  - { defects4j: Cli-5, classes: [org.apache.commons.cli.Util] }
+  - { defects4j: Cli-9, classes: [org.apache.commons.cli.Parser] }
+  - { defects4j: Cli-10, classes: [org.apache.commons.cli.Parser] }
+  - { defects4j: Cli-12, classes: [org.apache.commons.cli.GnuParser] }
+  - defects4j: Cli-13
+    classes:
+      - org.apache.commons.cli2.WriteableCommandLine
+      - org.apache.commons.cli2.commandline.WriteableCommandLineImpl
+      - org.apache.commons.cli2.option.ArgumentImpl
+  - defects4j: Cli-16
+    classes:
+      - org.apache.commons.cli2.Option
+      - org.apache.commons.cli2.commandline.WriteableCommandLineImpl
+      - org.apache.commons.cli2.option.GroupImpl
+      - org.apache.commons.cli2.option.OptionImpl
+  - { defects4j: Cli-17, classes: [org.apache.commons.cli.PosixParser] }
+  - { defects4j: Cli-18, classes: [org.apache.commons.cli.PosixParser] }
+  - { defects4j: Cli-19, classes: [org.apache.commons.cli.PosixParser] }
+  - { defects4j: Cli-20, classes: [org.apache.commons.cli.PosixParser] }
+  - defects4j: Cli-21
+    classes:
+      - org.apache.commons.cli2.WriteableCommandLine
+      - org.apache.commons.cli2.commandline.WriteableCommandLineImpl
+      - org.apache.commons.cli2.option.GroupImpl
+  - { defects4j: Cli-22, classes: [org.apache.commons.cli.PosixParser] }
+  - { defects4j: Cli-26, classes: [org.apache.commons.cli.OptionBuilder] }
+  - { defects4j: Cli-27, classes: [org.apache.commons.cli.OptionGroup] }
+  - { defects4j: Cli-28, classes: [org.apache.commons.cli.Parser] }
+  - { defects4j: Cli-29, classes: [org.apache.commons.cli.Util] }
+  - { defects4j: Cli-30, classes: [org.apache.commons.cli.Parser] }
+  - { defects4j: Cli-31, classes: [org.apache.commons.cli.OptionBuilder] }
+  - { defects4j: Cli-34, classes: [org.apache.commons.cli.OptionBuilder] }
+  - { defects4j: Cli-35, classes: [org.apache.commons.cli.Options] }
+  - { defects4j: Cli-36, classes: [org.apache.commons.cli.OptionGroup, org.apache.commons.cli.Options] }
+  - { defects4j: Cli-39, classes: [org.apache.commons.cli.TypeHandler] }
+  - { defects4j: Cli-40, classes: [org.apache.commons.cli.TypeHandler] }
+  - { defects4j: Compress-7, classes: [org.apache.commons.compress.archivers.tar.TarUtils] }
+  - { defects4j: Compress-8, classes: [org.apache.commons.compress.archivers.tar.TarUtils] }
+  - { defects4j: Compress-11, classes: [org.apache.commons.compress.archivers.ArchiveStreamFactory] }
+  - { defects4j: Compress-14, classes: [org.apache.commons.compress.archivers.tar.TarUtils] }
+  - { defects4j: Compress-16, classes: [org.apache.commons.compress.archivers.ArchiveStreamFactory] }
+  - { defects4j: Compress-19, classes: [org.apache.commons.compress.archivers.zip.Zip64ExtendedInformationExtraField] }
+  - { defects4j: Compress-26, classes: [org.apache.commons.compress.utils.IOUtils] }
+  - { defects4j: Compress-29, classes: [org.apache.commons.compress.archivers.ArchiveStreamFactory] }
+  - { defects4j: Compress-33, classes: [org.apache.commons.compress.compressors.deflate.DeflateCompressorInputStream] }
+  - { defects4j: Compress-34, classes: [org.apache.commons.compress.archivers.zip.X7875_NewUnix] }
+  - { defects4j: Compress-40, classes: [org.apache.commons.compress.utils.BitInputStream] }
+  - { defects4j: Compress-42, classes: [org.apache.commons.compress.archivers.zip.UnixStat] }
+  - { defects4j: Compress-44, classes: [org.apache.commons.compress.utils.ChecksumCalculatingInputStream] }
+  - { defects4j: Csv-1, classes: [org.apache.commons.csv.ExtendedBufferedReader] }
+  - { defects4j: Csv-2, classes: [org.apache.commons.csv.CSVRecord] }
+  - { defects4j: Csv-3, classes: [org.apache.commons.csv.Lexer] }
+  - { defects4j: Csv-4, classes: [org.apache.commons.csv.CSVParser] }
+  - { defects4j: Csv-5, classes: [org.apache.commons.csv.CSVPrinter] }
+  - { defects4j: Csv-6, classes: [org.apache.commons.csv.CSVRecord] }
+  - { defects4j: Csv-7, classes: [org.apache.commons.csv.CSVParser] }
+  - { defects4j: Csv-9, classes: [org.apache.commons.csv.CSVRecord] }
+  - { defects4j: Csv-10, classes: [org.apache.commons.csv.CSVPrinter] }
+  - { defects4j: Gson-1, classes: [com.google.gson.TypeInfoFactory] }
+  - { defects4j: Gson-5, classes: [com.google.gson.internal.bind.util.ISO8601Utils] }
+  - { defects4j: Gson-17, classes: [com.google.gson.DefaultDateTypeAdapter] }
+  - { defects4j: Jsoup-14, classes: [org.jsoup.parser.Tokeniser] }
+  - { defects4j: Jsoup-18, classes: [org.jsoup.parser.CharacterReader] }
+  - { defects4j: Jsoup-21, classes: [org.jsoup.select.QueryParser] }
+  - { defects4j: Jsoup-23, classes: [org.jsoup.parser.CharacterReader, org.jsoup.parser.Tokeniser] }
+  - { defects4j: Jsoup-28, classes: [org.jsoup.nodes.Entities, org.jsoup.parser.Parser, org.jsoup.parser.Tokeniser] }
+  - { defects4j: Jsoup-34, classes: [org.jsoup.parser.CharacterReader] }
+  - { defects4j: Jsoup-46, classes: [org.jsoup.nodes.Entities] }
+  - { defects4j: Jsoup-47, classes: [org.jsoup.nodes.Entities] }
+  - { defects4j: Jsoup-51, classes: [org.jsoup.parser.CharacterReader] }
+  - { defects4j: Jsoup-52, classes: [org.jsoup.helper.DataUtil, org.jsoup.parser.XmlTreeBuilder] }
+  - { defects4j: Jsoup-53, classes: [org.jsoup.parser.TokenQueue] }
+  - { defects4j: Jsoup-56, classes: [org.jsoup.parser.Token, org.jsoup.parser.XmlTreeBuilder] }
+  - { defects4j: Jsoup-58, classes: [org.jsoup.Jsoup, org.jsoup.parser.Parser, org.jsoup.safety.Cleaner] }
+  - { defects4j: Jsoup-60, classes: [org.jsoup.parser.TokenQueue, org.jsoup.select.QueryParser] }
+  - { defects4j: Jsoup-71, classes: [org.jsoup.select.QueryParser] }
+  - { defects4j: Jsoup-74, classes: [org.jsoup.helper.StringUtil] }
+  - { defects4j: Jsoup-91, classes: [org.jsoup.UncheckedIOException, org.jsoup.parser.CharacterReader] }
+  - { defects4j: Jsoup-92, classes: [org.jsoup.parser.ParseSettings, org.jsoup.parser.Token, org.jsoup.parser.XmlTreeBuilder] }
+  - { defects4j: Lang-4, classes: [org.apache.commons.lang3.text.translate.LookupTranslator] }
+  - { defects4j: Lang-5, classes: [org.apache.commons.lang3.LocaleUtils] }
+  - { defects4j: Lang-6, classes: [org.apache.commons.lang3.text.translate.CharSequenceTranslator] }
+  - { defects4j: Lang-11, classes: [org.apache.commons.lang3.RandomStringUtils] }
+  - { defects4j: Lang-12, classes: [org.apache.commons.lang3.RandomStringUtils] }
+  - { defects4j: Lang-13, classes: [org.apache.commons.lang3.SerializationUtils] }
+  - { defects4j: Lang-17, classes: [org.apache.commons.lang3.text.translate.CharSequenceTranslator] }
+  - { defects4j: Lang-19, classes: [org.apache.commons.lang3.text.translate.NumericEntityUnescaper] }
+  - { defects4j: Lang-28, classes: [org.apache.commons.lang3.text.translate.NumericEntityUnescaper] }
+  - { defects4j: Lang-43, classes: [org.apache.commons.lang.text.ExtendedMessageFormat] }
+  - { defects4j: Lang-54, classes: [org.apache.commons.lang.LocaleUtils] }
+  - { defects4j: Lang-55, classes: [org.apache.commons.lang.time.StopWatch] }
+  - { defects4j: Lang-57, classes: [org.apache.commons.lang.LocaleUtils] }
+  - { defects4j: Lang-64, classes: [org.apache.commons.lang.enums.ValuedEnum] }
