@@ -23,6 +23,12 @@ use crate::base::{
 };
 
 const DOWNLOAD_RETRIES: u32 = 3;
+/// Gives every logical font of AWT the one font that is installed with the JDK.
+const FONT_CONFIGURATION: &str = "version=1
+sequence.allfonts=default
+allfonts.default=DejaVu Sans
+filename.DejaVu_Sans=$JRE_LIB_FONTS/DejaVuSans.ttf
+";
 
 /// The folder `tools/<name>`, which `fill` populates if it is not there yet.
 pub fn install(home: &Home, name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
@@ -50,10 +56,7 @@ pub fn install_jdk(home: &Home, jdk: &Jdk) -> Result<PathBuf> {
             .join(jdk.home)
             .join(if jdk.release == 8 { "jre/lib" } else { "lib" });
         files::write(&lib.join("fonts/DejaVuSans.ttf"), dejavu::sans::regular())?;
-        files::write(
-            &lib.join("fontconfig.properties"),
-            "version=1\nsequence.allfonts=default\n",
-        )
+        files::write(&lib.join("fontconfig.properties"), FONT_CONFIGURATION)
     })?;
     Ok(folder.join(jdk.home))
 }

@@ -389,22 +389,24 @@ fn repair_splits_a_suite_that_does_not_fit_and_keeps_the_pieces_helpers_apart() 
 
 #[test]
 fn an_experiment_humanizes_again_when_only_the_subjects_source_has_changed() {
+    // A class file does not have the parameter names of an abstract method.
+    let source = "package shop; public abstract class Till { public abstract int add(int price);
+        public static Till open() { return new Till() { public int add(int n) { return n + 1; } }; } }";
     let project = Project::new("");
-    let classes = project.shop_classes();
-    let subjects = format!(
-        "subjects: [{{sources: shop/src, classpath: ['{classes}'], classes: [shop.Till]}}]"
-    );
+    project.write("src/shop/Till.java", source);
+    let classes = project.classes_of("src", "shop.Till");
+    let subjects =
+        format!("subjects: [{{sources: src, classpath: ['{classes}'], classes: [shop.Till]}}]");
     project.write(
         "e.yaml",
         format!("{subjects}\n{IMPORTED}approaches: [rules]"),
     );
-    let test = "@Test public void test0() { Till till0 = new Till(); int int0 = 3; till0.add(int0); till0.add(int0); assertEquals(6, till0.total()); }";
+    let test = "@Test public void test0() { Till till0 = Till.open(); int int0 = 3; till0.add(int0); assertEquals(4, till0.add(int0)); }";
     project.write("suites/TillTest.java", suite_with(test));
     project.run();
     assert!(project.holds("results/e/suites", "int price = 3"));
 
-    let source = "shop/src/shop/Till.java";
-    project.write(source, project.read(source).replace("price", "amount"));
+    project.write("src/shop/Till.java", source.replace("price", "amount"));
     project.run();
     assert!(project.holds("results/e/suites", "int amount = 3"));
 }
