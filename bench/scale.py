@@ -14,7 +14,8 @@ import time
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from workshop import BINARY, ROOT
+
 WORK = ROOT / "target/bench/scale"
 SMELLS = sorted(path.stem for path in (ROOT / "src/analysis/metrics/smells/rules").glob("*.rs"))
 EXPERIMENT = """
@@ -29,7 +30,7 @@ def suitelab(*arguments: str | Path) -> tuple[float, float]:
     """Its seconds, and its peak memory in MB."""
     started = time.monotonic()
     child = subprocess.Popen(
-        [ROOT / "target/release/suitelab", *arguments],
+        [BINARY, *arguments],
         env={**os.environ, "SUITELAB_HOME": str(WORK / "home")},
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -73,7 +74,7 @@ def make_up(record: dict[str, Any], draw: random.Random) -> str:
         record["calls"] = [{"id": cell["cell"], "prompt_tokens": 3000, "completion_tokens": 2000, "cost": 0.03}]
     if compiles:
         for kind in ("instruction", "line", "branch", "method"):
-            cell[f"{kind}_coverage"] = draw.betavariate(8 if cell["generator"] else 3, 1.5)
+            cell[f"{kind}_coverage"] = draw.betavariate(8 if cell.get("generator") else 3, 1.5)
         cell.update(tests_passed=tests, mutants_killed=3 * size, mutants_timed_out=0, mutation_score=draw.random())
         record["test_results"] = [{"test": f"test{number}", "result": "passed"} for number in range(tests)]
     else:
