@@ -5,6 +5,7 @@
 
 mod answer;
 mod client;
+mod gguf;
 mod ledger;
 mod ollama;
 mod rejection;

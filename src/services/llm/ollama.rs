@@ -2,9 +2,7 @@
 
 use std::{
     fs,
-    io::Read,
     net::{SocketAddr, TcpListener, TcpStream},
-    os::unix::fs::FileExt,
     path::Path,
     time::{Duration, Instant},
 };
@@ -13,6 +11,7 @@ use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::gguf;
 use crate::{
     base::{
         process::{Job, Running},
@@ -23,14 +22,7 @@ use crate::{
 };
 
 const START_DEADLINE: Duration = Duration::from_secs(120);
-const HEADER_BYTES: u64 = 16 << 20;
-const CHAT_ML: &str = r#"FROM .
-TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}<|im_end|>
-{{ end }}<|im_start|>assistant
-"""
-PARAMETER stop "<|im_end|>"
-"#;
+const CONVERTED: &str = "model.gguf";
 
 pub struct Ollama {
     server: Running,
@@ -118,7 +110,7 @@ fn import(home: &Home, model: &pins::HubModel, models: &Path) -> Result<()> {
     ));
     let ollama = Ollama::start(home, models, None)?;
     let weights = ollama.scratch.path().join("weights");
-    files::write(&weights.join("Modelfile"), CHAT_ML)?;
+    files::write(&weights.join("Modelfile"), modelfile(model.family))?;
     for (file, sha256) in model.files {
         tools::download(
             &tools::hub_file(model.repository, model.revision, file),
@@ -127,6 +119,7 @@ fn import(home: &Home, model: &pins::HubModel, models: &Path) -> Result<()> {
         )?;
     }
     let _spinner = terminal::spinner(&format!("quantising {}", model.short_name()));
+    gguf::convert(model, &weights, &weights.join(CONVERTED))?;
     let created = command(home, &weights, ollama.address)?
         .args([
             "create",
@@ -141,29 +134,26 @@ fn import(home: &Home, model: &pins::HubModel, models: &Path) -> Result<()> {
         created.last_lines(1)
     );
     drop(ollama);
-    remove_unused_blobs(models)?;
-    correct_tokenizer(models)
+    remove_unused_blobs(models)
 }
 
-/// Ollama's import does not recognise SmolLM2's way of splitting text, and names a default that
-/// cuts ` =` in two. The model then reads code it never saw in training, and drops its `=` signs.
-fn correct_tokenizer(models: &Path) -> Result<()> {
-    const FIELD: &[u8] = b"tokenizer.ggml.pre\x08\0\0\0\x07\0\0\0\0\0\0\0";
-    // Of equal length, so that nothing else moves; llama.cpp stops reading the name at the zero.
-    let wrong = b"default";
-    let right = b"smollm\0";
-    for blob in files::list(&models.join("blobs"))? {
-        let file = fs::File::options().read(true).write(true).open(blob)?;
-        let mut header = Vec::new();
-        (&file).take(HEADER_BYTES).read_to_end(&mut header)?;
-        if let Some(at) = memchr::memmem::find(&header, &[FIELD, wrong].concat()) {
-            return Ok(file.write_all_at(right, (at + FIELD.len()) as u64)?);
-        }
-    }
-    bail!("the imported model does not name its tokenizer as expected")
+/// Tells Ollama where the weights are, and how to write a conversation in the ChatML format.
+fn modelfile(family: &pins::ModelFamily) -> String {
+    let messages =
+        "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}";
+    let pins::ModelFamily {
+        prompt_start,
+        answer_start,
+        ..
+    } = family;
+    format!(
+        "FROM ./{CONVERTED}\n\
+         TEMPLATE \"\"\"{prompt_start}{messages}<|im_start|>assistant\n{answer_start}\"\"\"\n\
+         PARAMETER stop \"<|im_end|>\"\n"
+    )
 }
 
-/// The import leaves two full-precision copies of the weights behind.
+/// The import leaves a full-precision copy of the weights behind.
 fn remove_unused_blobs(models: &Path) -> Result<()> {
     let manifests = files::list(&models.join("manifests"))?
         .iter()

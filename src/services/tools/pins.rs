@@ -38,7 +38,18 @@ pub struct HubModel {
     pub repository: &'static str,
     pub revision: &'static str,
     pub download_size: &'static str,
+    pub family: &'static ModelFamily,
     pub files: &'static [PinnedFile],
+}
+
+/// What the models of one generation have in common.
+pub struct ModelFamily {
+    /// Ollama's name for the way in which they split text before they look up its tokens.
+    pub pre_tokenizer: &'static str,
+    /// What stands before the first message.
+    pub prompt_start: &'static str,
+    /// What stands before the model's answer.
+    pub answer_start: &'static str,
 }
 
 impl Program {
@@ -372,12 +383,26 @@ pub const CORENLP: &str = "edu.stanford.nlp:stanford-corenlp:4.5.10";
 
 pub const QUANTISATION: &str = "q4_K_M";
 
+const SMOL_LM_2: ModelFamily = ModelFamily {
+    pre_tokenizer: "smollm",
+    prompt_start: "",
+    answer_start: "",
+};
+
+/// These starts turn its reasoning off, which on a processor would take minutes for each answer.
+const SMOL_LM_3: ModelFamily = ModelFamily {
+    pre_tokenizer: "llama-bpe",
+    prompt_start: "<|im_start|>system\n## Metadata\n\nReasoning Mode: /no_think\n\n",
+    answer_start: "<think>\n\n</think>\n",
+};
+
 /// The first is the default.
 pub const LOCAL_MODELS: &[HubModel] = &[
     HubModel {
         repository: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
         revision: "31b70e2e869a7173562077fd711b654946d38674",
         download_size: "3.4 GB",
+        family: &SMOL_LM_2,
         files: &[
             (
                 "config.json",
@@ -388,16 +413,32 @@ pub const LOCAL_MODELS: &[HubModel] = &[
                 "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
             ),
             (
-                "special_tokens_map.json",
-                "2b7379f3ae813529281a5c602bc5a11c1d4e0a99107aaa597fe936c1e813ca52",
-            ),
-            (
                 "tokenizer.json",
                 "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
             ),
+        ],
+    },
+    HubModel {
+        repository: "HuggingFaceTB/SmolLM3-3B",
+        revision: "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+        download_size: "6.2 GB",
+        family: &SMOL_LM_3,
+        files: &[
             (
-                "tokenizer_config.json",
-                "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df",
+                "config.json",
+                "c72b1031274ff4626e434d0019e88e95a767460135db9ee492eb80652b786af1",
+            ),
+            (
+                "model-00001-of-00002.safetensors",
+                "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
+            ),
+            (
+                "model-00002-of-00002.safetensors",
+                "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
+            ),
+            (
+                "tokenizer.json",
+                "7b6a500b662a34eb3f0374db856ba4ad7de4c81040571d78dc0d357238930005",
             ),
         ],
     },
@@ -405,6 +446,7 @@ pub const LOCAL_MODELS: &[HubModel] = &[
         repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
         revision: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
         download_size: "270 MB",
+        family: &SMOL_LM_2,
         files: &[
             (
                 "config.json",
@@ -415,16 +457,8 @@ pub const LOCAL_MODELS: &[HubModel] = &[
                 "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
             ),
             (
-                "special_tokens_map.json",
-                "2b7379f3ae813529281a5c602bc5a11c1d4e0a99107aaa597fe936c1e813ca52",
-            ),
-            (
                 "tokenizer.json",
                 "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
-            ),
-            (
-                "tokenizer_config.json",
-                "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df",
             ),
         ],
     },
