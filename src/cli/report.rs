@@ -24,6 +24,10 @@ pub struct Arguments {
     /// joint report goes
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Report several experiments as one, on the classes that they share, so that all their
+    /// generators and approaches are compared and ranked together
+    #[arg(long)]
+    pool: bool,
     #[command(flatten)]
     force: Force,
 }
@@ -32,6 +36,7 @@ pub fn report(
     Arguments {
         experiments,
         out,
+        pool,
         force,
     }: &Arguments,
 ) -> Result<()> {
@@ -44,10 +49,15 @@ pub fn report(
             out.context("a joint report needs a folder of its own\nhint: name one with --out")?;
         return together(
             experiments,
+            *pool,
             &force.output(folder, "joint report"),
             &printing,
         );
     };
+    ensure!(
+        !pool,
+        "--pool needs several experiments\nhint: name another, or leave it out"
+    );
     if let Some(study) = Study::load(path)? {
         return super::study::report(&study, out, force.overwrite(), &printing);
     }
@@ -64,7 +74,12 @@ pub fn report(
     print_summary(&[source], &results, &printing)
 }
 
-fn together(paths: &[PathBuf], output: &Output, printing: &Printing) -> Result<()> {
+fn together(
+    paths: &[PathBuf],
+    is_pooled: bool,
+    output: &Output,
+    printing: &Printing,
+) -> Result<()> {
     report::results::require_apart(output.folder())?;
     let mut loaded = Vec::<(Experiment, _, _)>::new();
     for path in paths {
@@ -90,9 +105,18 @@ fn together(paths: &[PathBuf], output: &Output, printing: &Printing) -> Result<(
         let records = experiment.records(&results)?;
         loaded.push((experiment, results, records));
     }
+    if is_pooled {
+        let named = loaded
+            .iter_mut()
+            .map(|(experiment, _, records)| (experiment.name.as_str(), records));
+        report::pool(&mut Vec::from_iter(named))?;
+    }
     let sources: Vec<_> = loaded
         .iter()
-        .map(|(experiment, results, records)| experiment.report_source(results, records))
+        .map(|(experiment, results, records)| report::Source {
+            is_pooled,
+            ..experiment.report_source(results, records)
+        })
         .collect();
     report::write_together(
         &sources,

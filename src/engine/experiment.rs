@@ -111,6 +111,7 @@ impl Experiment {
             own_measures: &self.settings.measures.prefixes,
             results,
             records,
+            is_pooled: false,
         }
     }
 

@@ -60,7 +60,7 @@ pub fn table(
     let holm_p = place("holm_p");
     for &measure in measures {
         let row = |group: &Group| {
-            let baseline = baseline_of(group, groups, chosen_baseline)?;
+            let baseline = baseline_of(frame, group, groups, chosen_baseline)?;
             let compared = Paired::of(frame, group, baseline, measure).compare()?;
             Some(
                 [
@@ -93,6 +93,7 @@ pub fn table(
 /// The generator or approach that was `chosen`, with this group's own generator and model where it
 /// has several. Otherwise a rewrite's originals, and for any other suite those of the first generator.
 fn baseline_of<'a>(
+    frame: &Frame,
     group: &Group,
     groups: &'a [Group<'a>],
     chosen: Option<&str>,
@@ -106,9 +107,10 @@ fn baseline_of<'a>(
             None => other.is_original(),
         }
     };
+    let scope = frame.axes(&[Axis::Dataset]);
     let same_dataset = groups
         .iter()
-        .filter(|other| shares(other, Axis::Experiment) && shares(other, Axis::Dataset));
+        .filter(|other| scope.iter().all(|&axis| shares(other, axis)));
     let distance = |other: &&Group| [Axis::Generator, Axis::Model].map(|axis| !shares(other, axis));
     let mut candidates = same_dataset.filter(is_baseline);
     let baseline = if chosen.is_none() && group.is_original() {

@@ -26,6 +26,8 @@ pub struct Source<'a> {
     pub own_measures: &'a [String],
     pub results: &'a Path,
     pub records: &'a [Record],
+    /// It is reported with the other sources as one experiment, after [`super::pool`].
+    pub is_pooled: bool,
 }
 
 keywords! {
@@ -68,19 +70,9 @@ pub struct Group<'a> {
 
 impl<'a> Frame<'a> {
     pub fn new(sources: &'a [Source<'a>]) -> Self {
+        let originals = originals_by_origin(sources);
         let mut cells = Vec::new();
         for source in sources {
-            let origin = |Record { columns: it, .. }: &'a Record| {
-                (&it.project, &it.class, &it.generator, it.repeat)
-            };
-            let is_original = |(_, record): &(usize, &Record)| record.columns.approach == ORIGINAL;
-            let originals: HashMap<_, _> = source
-                .records
-                .iter()
-                .enumerate()
-                .filter(is_original)
-                .map(|(at, record)| (origin(record), at))
-                .collect();
             let classes_where = |holds: fn(&Columns) -> bool| -> HashSet<_> {
                 let all = source.records.iter().map(|record| &record.columns);
                 all.filter(|it| holds(it))
@@ -90,16 +82,15 @@ impl<'a> Frame<'a> {
             let without_lines = classes_where(|it| it.lines_total == Some(0) || has_no_code(it));
             let without_mutants = classes_where(|it| it.mutants == Some(0) || has_no_code(it));
             let has_mutation = !classes_where(|it| it.mutants.is_some()).is_empty();
-            let first = cells.len();
             cells.par_extend(source.records.par_iter().map(|record| {
                 let original = if record.columns.approach == ORIGINAL {
                     None
                 } else {
-                    originals.get(&origin(record))
+                    originals.get(&origin(source, record))
                 };
                 let class = (&record.columns.project, &record.columns.class);
                 let around = Around {
-                    original: original.map(|&at| &source.records[at].columns),
+                    original: original.map(|(_, original)| &original.columns),
                     class_has_lines: !without_lines.contains(&class),
                     class_has_mutants: has_mutation && !without_mutants.contains(&class),
                 };
@@ -107,7 +98,7 @@ impl<'a> Frame<'a> {
                 Cell {
                     source,
                     record,
-                    original: original.map(|at| first + at),
+                    original: original.map(|(at, _)| *at),
                     values,
                 }
             }));
@@ -115,10 +106,11 @@ impl<'a> Frame<'a> {
         Self { sources, cells }
     }
 
-    /// `axes`, after the experiment if there are several.
+    /// `axes`, after the experiment if there are several side by side.
     pub fn axes(&self, axes: &[Axis]) -> Vec<Axis> {
-        let experiment = (self.sources.len() > 1 && !axes.contains(&Axis::Experiment))
-            .then_some(Axis::Experiment);
+        let is_side_by_side = self.sources.len() > 1 && !self.sources[0].is_pooled;
+        let experiment =
+            (is_side_by_side && !axes.contains(&Axis::Experiment)).then_some(Axis::Experiment);
         experiment.into_iter().chain(axes.iter().copied()).collect()
     }
 
@@ -285,6 +277,28 @@ impl Group<'_> {
     pub fn is_rewrite(&self) -> bool {
         !self.is_original() && self.sample.columns().generator.is_some()
     }
+}
+
+/// What a rewrite has in common with its original: the experiment, unless that is pooled, and the
+/// project, class, generator and repeat.
+type Origin<'a> = (Option<&'a str>, &'a str, &'a str, Option<&'a str>, u64);
+
+fn origin<'a>(source: &Source<'a>, Record { columns: it, .. }: &'a Record) -> Origin<'a> {
+    let experiment = (!source.is_pooled).then_some(source.name);
+    let generator = it.generator.as_deref();
+    (experiment, &it.project, &it.class, generator, it.repeat)
+}
+
+/// Each original with its index among the records of all sources.
+fn originals_by_origin<'a>(sources: &[Source<'a>]) -> HashMap<Origin<'a>, (usize, &'a Record)> {
+    let records = sources
+        .iter()
+        .flat_map(|source| source.records.iter().map(move |record| (source, record)));
+    records
+        .enumerate()
+        .filter(|(_, (_, record))| record.columns.approach == ORIGINAL)
+        .map(|(at, (source, record))| (origin(source, record), (at, record)))
+        .collect()
 }
 
 fn has_no_code(cell: &Columns) -> bool {

@@ -21,6 +21,7 @@ mod own_tables;
 mod paper_tables;
 mod pdf;
 mod plot;
+mod pool;
 mod ranking;
 pub mod ratings;
 pub mod record;
@@ -41,6 +42,7 @@ pub use self::{
     frame::Source,
     measures::is_prefix_of_a_column,
     miner_tables::{Scored, score as score_miner},
+    pool::pool,
     searches::warning as starvation_warning,
     study::{Groups, write as write_study},
     table::{Table, markdown_text},

@@ -456,6 +456,7 @@ mod tests {
             ..Record::default()
         });
         let source = Source {
+            is_pooled: false,
             name: "e",
             file: "e.yaml".as_ref(),
             own_measures: &[],

@@ -134,6 +134,7 @@ mod tests {
 
     fn table(records: &[Record]) -> Table {
         crate::report::success_rates(&[Source {
+            is_pooled: false,
             name: "",
             file: "".as_ref(),
             own_measures: &[],

@@ -226,6 +226,35 @@ fn experiments_are_reported_together_and_what_no_longer_applies_goes() {
 }
 
 #[test]
+fn pooled_experiments_share_their_originals_and_are_compared_with_each_other() {
+    let dataset = |approach: &str| {
+        format!("subjects: [{{dataset: tills.yaml}}]\n{IMPORTED}approaches: [{approach}]")
+    };
+    let project = Project::new(&format!("{TILL}{IMPORTED}"));
+    project.write("tills.yaml", TILL);
+    project.write("e.yaml", dataset("prune"));
+    project.write("other.yaml", dataset("rules"));
+    project.run();
+    project.suitelab("run other.yaml").expect(0);
+    project
+        .suitelab("report e.yaml other.yaml --pool --out results/e/both")
+        .expect(0);
+    assert_eq!(
+        column(
+            &project.rows("both/tables/headline.csv"),
+            "dataset approach attempts"
+        ),
+        ["tills original 1", "tills prune 1", "tills rules 1"]
+    );
+    // The original of `rules` is the one that stands in the first experiment.
+    let compared = column(
+        &project.rows("both/tables/comparisons.csv"),
+        "approach classes",
+    );
+    assert!(compared.contains(&"rules 1".to_owned()), "{compared:?}");
+}
+
+#[test]
 fn a_measure_that_does_not_exist_is_refused() {
     let error = Project::new(&format!(
         "{TILL}report:\n  tables: [{{measure: line_covrage}}]"
