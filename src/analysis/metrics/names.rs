@@ -9,6 +9,7 @@ const NEGATIONS: [&str; 8] = [
     "not", "no", "non", "never", "without", "doesnt", "t", "nothing",
 ];
 const THROWING: [&str; 6] = ["throws", "throw", "throwing", "thrown", "raises", "raise"];
+const KINDS_OF_VALUE: [&str; 5] = ["null", "empty", "negative", "positive", "zero"];
 const CONDITIONS: [&str; 7] = ["with", "when", "if", "given", "for", "on", "and"];
 
 /// What one test does, with the helpers and fixtures of its file.
@@ -187,7 +188,10 @@ impl<'a> Truth<'a> {
             // In `withLineNo_throws`, "no" ends a noun.
             let ends_a_noun =
                 before == "no" && part_starts.contains(&at) && !part_starts.contains(&(at - 1));
-            let is_negated = is_negated && !ends_a_noun;
+            // In `without_throws`, "without" is the method that the test calls.
+            let follows_the_method = part_starts.contains(&at)
+                && self.called.iter().any(|name| *name == words[start..at]);
+            let is_negated = is_negated && !ends_a_noun && !follows_the_method;
             let names_a_method = at == start || ["after", "calls", "calling"].contains(&before);
             let mut denial = self.about_throwing(&words[at..], before, is_negated);
             if denial.is_none() && !is_negated {
@@ -278,6 +282,12 @@ impl<'a> Truth<'a> {
             return (!has(&[kind]) && has(&[&format!("assert{opposite}")]))
                 .then(|| format!("it asserts {opposite}"));
         }
+        // In `withNegativeNullValue`, "null" starts the name of the parameter `nullValue`.
+        let starts_a_parameter = (self.arguments.iter())
+            .any(|(name, _)| !name.is_empty() && words[at..].starts_with(name));
+        if starts_a_parameter && KINDS_OF_VALUE.contains(&before) {
+            return None;
+        }
         let holds: fn(Value) -> bool = match kind {
             "null" if rest.first().is_none_or(|next| next != "pointer") => {
                 |value| matches!(value, Value::Null | Value::Nulls)
@@ -367,7 +377,7 @@ mod tests {
 
     fn denial(body: &str, claim: &str) -> Option<String> {
         let folder = tempfile::tempdir().unwrap();
-        let class = "class Tar { void format(String name, byte[] buffer, int offset) {} void parseOctal() {} }";
+        let class = "class Tar { void format(String name, byte[] buffer, int offset) {} void parseOctal() {} void pad(int value, int nullValue) {} }";
         std::fs::write(folder.path().join("Tar.java"), class).unwrap();
         let symbols = Symbols::new(&[], &[folder.path().into()], &[]).unwrap();
         let source = Source::parse(format!(
@@ -408,6 +418,11 @@ mod tests {
             ),
             (throws, "format_doesNotThrow", "format_throws"),
             (throws, "Format_No_Exception", "format_withLineNo_throws"),
+            (
+                "assertThrows(IOException.class, () -> tar.without());",
+                "without_doesNotThrow",
+                "without_throws",
+            ),
             (passes, "parseOctal_works", "parse_octalDigits"),
             (
                 throws,
@@ -431,6 +446,11 @@ mod tests {
                 "formatReturningIntegerWhereByteValueIsNegative",
             ),
             (throws, "formatWithEmptyName", "formatWithNegativeOffset"),
+            (
+                "tar.pad(1, -1);",
+                "pad_withZeroNullValue",
+                "pad_withNegativeNullValue",
+            ),
         ] {
             assert!(denial(body, false_claim).is_some(), "{false_claim}");
             assert_eq!(denial(body, true_claim), None, "{true_claim}");

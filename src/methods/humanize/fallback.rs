@@ -67,11 +67,14 @@ pub(super) fn mend_order(plans: &mut [Plan], setting: Setting) -> bool {
         .fold(false, |has_changed, plan| plan.restore_name() | has_changed)
 }
 
-/// Takes back every edit to the bodies of these tests. Returns false if they had none.
-pub(super) fn leave_untouched(plans: &mut [Plan], tests: &[usize]) -> bool {
+/// For tests that cannot be checked. The edits that need no check often leave a test's bytecode as
+/// it was, so those go last. Returns false if the tests had no edits.
+pub(super) fn lower_by_a_level(plans: &mut [Plan], tests: &[usize]) -> bool {
     let mut has_changed = false;
     for &index in tests {
-        while plans[index].lower(Symptom::IsWeaker, Setting::default()) {
+        let plan = &mut plans[index];
+        let level = plan.level;
+        while plan.level == level && plan.lower(Symptom::IsWeaker, Setting::default()) {
             has_changed = true;
         }
     }
@@ -216,6 +219,16 @@ mod tests {
         ];
         let found = steps(Some(Symptom::Fails), Setting::default(), levels);
         assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_test_that_cannot_be_checked_loses_its_name_last() {
+        let mut plans = vec![Plan::default(); 2];
+        let mut seen = Vec::new();
+        while lower_by_a_level(&mut plans, &[0]) {
+            seen.push(levels(&plans));
+        }
+        assert_eq!(seen, [(Safe, Full, false), (Untouched, Full, false)]);
     }
 
     #[test]

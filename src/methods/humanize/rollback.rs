@@ -109,7 +109,7 @@ impl Humanizer<'_> {
                     return Ok(Ok(Humanized { proof, ..result }));
                 }
                 Err(Fault::Unknown(_, why)) if setting.is_plain => return Ok(Err(why)),
-                Err(Fault::Unknown(tests, _)) if fallback::leave_untouched(&mut plans, &tests) => {
+                Err(Fault::Unknown(tests, _)) if fallback::lower_by_a_level(&mut plans, &tests) => {
                     continue;
                 }
                 Err(Fault::Unknown(_, why)) => {
