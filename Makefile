@@ -26,28 +26,27 @@ lint: ## Check formatting and run Clippy
 	cargo clippy --locked --all-targets -- -D warnings
 
 run: build ## Run the experiment EXP=FILE
-	$(if $(EXP),,$(error name an experiment, as in: make run EXP=experiments/starter.yaml))
+	$(if $(EXP),,$(error name an experiment, as in: make run EXP=experiments/sf110.yaml))
 	$(SUITELAB) run $(EXP)
 
-SLICE = org.apache.commons.cli.UnrecognizedOptionException org.apache.commons.text.similarity.FuzzyScore org.json.Property
-reproduce: build ## Run the starter experiment live, then recompute three classes of the published comparison
-	$(SUITELAB) run experiments/starter.yaml
-	experiments/reproduce.sh comparison $(SLICE)
-	experiments/reproduce.sh small-model
+SLICE = org.apache.commons.cli.Option org.apache.commons.lang3.LocaleUtils org.jdom2.util.NamespaceStack
+reproduce: build ## Compute three classes of the SF110 experiment again, and check its tables against the committed ones
+	experiments/reproduce.sh sf110 $(SLICE)
 
-reproduce-full: build ## Recompute the whole published comparison
-	experiments/reproduce.sh comparison
-	experiments/reproduce.sh small-model
+reproduce-full: build ## The same for all of the experiments sf110 and defects4j
+	experiments/reproduce.sh sf110
+	experiments/reproduce.sh defects4j
 
 PUBLISHED = $(wildcard $(patsubst results/%/tables,experiments/%.yaml,$(wildcard results/*/tables)))
+OVERVIEW = experiments/defects4j.yaml experiments/sf110.yaml experiments/published-answers.yaml
 figures: build ## Write tables, figures and report.html again, for every experiment with records or for EXP=FILE
 	set -e; for experiment in $(or $(EXP),$(PUBLISHED)); do $(SUITELAB) report $$experiment; done
+	$(if $(EXP),,$(SUITELAB) report $(OVERVIEW) --pool --out results/overview)
 
 # Such as MODEL='{provider: openai, model: gpt-5.4-mini}'. It reaches awk through the environment, unquoted by any shell.
-export MODEL
-reproduce-llm: build ## Run the whole-suite rewrites afresh, with the local model or MODEL='{provider: ...}'
-	awk '/^  small:/ && ENVIRON["MODEL"] { $$0 = "  chosen: " ENVIRON["MODEL"] } 1' \
-		experiments/small-model.yaml > experiments/afresh.yaml
+export MODEL ?= {provider: local, model: SmolLM3-3B, temperature: 0.1, max_tokens: 3000, context_window: 12288}
+reproduce-llm: build ## Run the experiment contexts afresh, with the local model or MODEL='{provider: ...}'
+	awk '/^  SmolLM3-3B:/ { $$0 = "  chosen: " ENVIRON["MODEL"] } 1' experiments/contexts.yaml > experiments/afresh.yaml
 	$(SUITELAB) run experiments/afresh.yaml --fresh
 
 DATA ?= ../shared/data/refactorings

@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-name=${1:?name an experiment, such as small-model}
+name=${1:?name an experiment, such as sf110}
 shift
 published=results/$name
 again=results/reproduced/$name
@@ -19,13 +19,17 @@ if (($#)); then
 fi
 target/release/suitelab run "experiments/$name.yaml" --replay --out "$again" "${only[@]}" >/dev/null
 
-status=0
+matching=0
+differing=0
 for table in "$published"/tables/*.csv; do
   if cmp --silent "$table" "$again/tables/${table##*/}"; then
-    echo "matches  $table"
+    matching=$((matching + 1))
   else
-    echo "DIFFERS  $table, from $again/tables/${table##*/}"
-    status=1
+    echo "$table differs from $again/tables/${table##*/}"
+    differing=$((differing + 1))
   fi
 done
-exit $status
+printf '\n%d tables equal the committed ones, and %d differ.\n\n' "$matching" "$differing"
+
+target/release/suitelab report "experiments/$name.yaml" --out "$again"
+((differing == 0))
