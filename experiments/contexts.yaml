@@ -17,7 +17,7 @@ models:
   # The weights are those that `provider: local` installs. The server of ik_llama.cpp ran them, because it is quicker
   # than Ollama on a processor. `--replay` needs no server, and `make reproduce-llm` asks the local model afresh.
   SmolLM3-3B: { url: "http://localhost:8080/v1", temperature: 0.1, max_tokens: 3000, context_window: 12288, timeout: 1h }
-limits: { model_calls: 1 }
+limits: { model_calls: 2 }
 approaches:
   - rewrite:
       context: [tests-only, code-centric, summary-based]

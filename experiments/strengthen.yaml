@@ -1,4 +1,4 @@
-# How much of the starter suites' work `strengthen` wins back once their assertions are gone. It needs no model.
+# How many of four small suites' kills `strengthen` wins back once their assertions are gone. It needs no model.
 subjects:
   - dataset: ../datasets/starter.yaml
 generators:

@@ -143,15 +143,3 @@ fn a_named_jdk_and_jar_are_used_and_reported() {
         "ok 1.0.6 1.8.0_472"
     );
 }
-
-#[test]
-fn the_committed_recording_replays_to_the_committed_table() {
-    let project = Project::new("");
-    let root = env!("CARGO_MANIFEST_DIR");
-    let mut replay = project.command("run --replay --out replayed");
-    Output::of(replay.arg(format!("{root}/experiments/small-model.yaml"))).expect(0);
-    assert_eq!(
-        project.read("replayed/tables/table2.csv"),
-        fs::read_to_string(format!("{root}/results/small-model/tables/table2.csv")).unwrap()
-    );
-}

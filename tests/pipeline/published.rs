@@ -1,4 +1,4 @@
-//! The results in this repository, some of which an earlier release wrote.
+//! The results in this repository, and those that an earlier release wrote.
 
 use std::{fs, path::Path};
 
@@ -21,7 +21,8 @@ fn the_committed_records_give_the_committed_tables() {
     let ignored = fs::read_to_string(root.join(".gitignore")).unwrap();
     let published = ignored
         .lines()
-        .filter_map(|line| line.strip_prefix("!/results/"));
+        .filter_map(|line| line.strip_prefix("!/results/"))
+        .filter(|name| *name != "overview");
     let mut compared = 0;
     for name in published {
         let results = Path::new("results").join(name);
@@ -37,18 +38,15 @@ fn the_committed_records_give_the_committed_tables() {
         project
             .suitelab(&format!("report experiments/{name}.yaml"))
             .expect(0);
-        for table in files_under(&root.join(&results).join("tables")) {
-            if table.extension().is_some_and(|ending| ending == "csv") {
-                let path = table.strip_prefix(root).unwrap().to_str().unwrap();
-                assert_eq!(
-                    project.read(path),
-                    fs::read_to_string(&table).unwrap(),
-                    "{path}"
-                );
-                compared += 1;
-            }
-        }
+        compared += compare_tables(&project, &results);
     }
+    let pooled = ["defects4j", "sf110", "published-answers"]
+        .map(|name| format!("experiments/{name}.yaml"))
+        .join(" ");
+    project
+        .suitelab(&format!("report {pooled} --pool --out results/overview"))
+        .expect(0);
+    compared += compare_tables(&project, Path::new("results/overview"));
     // Format 1 wrote this study, and a setting that came later must not make it stale.
     assert!(
         project
@@ -59,4 +57,62 @@ fn the_committed_records_give_the_committed_tables() {
     let comparisons = project.read("results/published-answers/tables/comparisons.csv");
     assert!(comparisons.contains("SF110,gpt-4o,original,,evosuite,63,"));
     assert!(compared > 50, "only {compared} tables were found");
+}
+
+/// Returns how many tables the committed folder has.
+fn compare_tables(project: &Project, results: &Path) -> usize {
+    let mut tables = files_under(&Path::new(ROOT).join(results).join("tables"));
+    tables.retain(|table| table.extension().is_some_and(|ending| ending == "csv"));
+    for table in &tables {
+        let path = table.strip_prefix(ROOT).unwrap().to_str().unwrap();
+        let committed = fs::read_to_string(table).unwrap();
+        assert_eq!(project.read(path), committed, "{path}");
+    }
+    tables.len()
+}
+
+#[test]
+fn a_class_of_sf110_replays_to_its_committed_records() {
+    const CLASS: &str = "org.scribe.model.Token";
+    let outcomes = |results: &Path| {
+        let mut rows = rows_of(&results.join("records.csv"));
+        rows.retain(|row| row["class"] == CLASS);
+        column(
+            &rows,
+            "approach status cause verdict tests_passed lines_covered mutants_killed assertions",
+        )
+    };
+    let project = Project::new("");
+    let root = Path::new(ROOT);
+    let mut replay = project.command(&format!("run --replay --out replayed --only class={CLASS}"));
+    Output::of(replay.arg(root.join("experiments/sf110.yaml"))).expect(0);
+    let replayed = outcomes(&project.path("replayed"));
+    assert_eq!(replayed.len(), 3);
+    assert_eq!(replayed, outcomes(&root.join("results/sf110")));
+}
+
+#[test]
+fn results_of_format_1_give_their_table_when_reported_and_when_replayed() {
+    let project = Project::new("");
+    let headline = project.path("format-1/small-model/tables/headline.csv");
+    let released = rows_of(&headline);
+    let released_columns = Vec::from_iter(released[0].keys().cloned()).join(" ");
+    for command in ["report", "run --replay"] {
+        fs::remove_file(&headline).unwrap();
+        project
+            .suitelab(&format!(
+                "{command} format-1/small-model.yaml --out format-1/small-model"
+            ))
+            .expect(0);
+        assert_eq!(
+            column(&rows_of(&headline), &released_columns),
+            column(&released, &released_columns),
+            "{command}"
+        );
+    }
+}
+
+fn rows_of(table: &Path) -> Vec<Row> {
+    let mut reader = csv::Reader::from_path(table).unwrap();
+    reader.deserialize().map(Result::unwrap).collect()
 }

@@ -3,7 +3,11 @@
 //! Only what is sure counts. A claim that the code can neither confirm nor deny passes.
 
 use super::Values;
-use crate::java::{Call, Locals, Method, Node, Suite, Value, simple_type, symbols::Scope, words};
+use crate::java::{
+    Call, Locals, Method, Node, Suite, Value, simple_type,
+    symbols::{Member, Scope},
+    words,
+};
 
 const NEGATIONS: [&str; 8] = [
     "not", "no", "non", "never", "without", "doesnt", "t", "nothing",
@@ -54,6 +58,19 @@ fn part_starts(name: &str) -> Vec<usize> {
     }
     let before = name.match_indices('_').map(|(end, _)| &name[..end]);
     before.map(|text| words::lower(text).len()).collect()
+}
+
+/// The method that a call means. Where the written types leave that open, it is every overload that
+/// takes so many arguments, because a name that is true of one of them is not surely false.
+fn possible_callees<'a>(call: Node<'a>, locals: &Locals<'a>, scope: &Scope<'a>) -> Vec<Member> {
+    if let Some(callee) = scope.callee(call, locals) {
+        return vec![callee];
+    }
+    let Some(overloads) = scope.overloads(call, locals) else {
+        return Vec::new();
+    };
+    let count = call.arguments().count();
+    overloads.taking(count).cloned().collect()
 }
 
 impl<'a> Truth<'a> {
@@ -150,16 +167,13 @@ impl<'a> Truth<'a> {
             }
             self.called
                 .extend((node.kind() == "method_invocation").then(|| words::lower(node.name())));
-            let names = scope
-                .callee(node, locals)
-                .map(|callee| callee.parameter_names)
-                .unwrap_or_default();
-            self.arguments.extend(
-                names
-                    .iter()
-                    .zip(node.arguments())
-                    .map(|(name, given)| (words::lower(name), locals.value(given))),
-            );
+            for callee in possible_callees(node, locals, scope) {
+                self.arguments.extend(
+                    (callee.parameter_names.iter())
+                        .zip(node.arguments())
+                        .map(|(name, given)| (words::lower(name), locals.value(given))),
+                );
+            }
         }
     }
 
@@ -188,7 +202,7 @@ impl<'a> Truth<'a> {
             // In `withLineNo_throws`, "no" ends a noun.
             let ends_a_noun =
                 before == "no" && part_starts.contains(&at) && !part_starts.contains(&(at - 1));
-            // In `without_throws`, "without" is the method that the test calls.
+            // In `without_throwsIOException`, "without" is the method that the test calls.
             let follows_the_method = part_starts.contains(&at)
                 && self.called.iter().any(|name| *name == words[start..at]);
             let is_negated = is_negated && !ends_a_noun && !follows_the_method;
@@ -377,7 +391,7 @@ mod tests {
 
     fn denial(body: &str, claim: &str) -> Option<String> {
         let folder = tempfile::tempdir().unwrap();
-        let class = "class Tar { void format(String name, byte[] buffer, int offset) {} void parseOctal() {} void pad(int value, int nullValue) {} }";
+        let class = "class Tar { void format(String name, byte[] buffer, int offset) {} void parseOctal() {} void pad(int value, int nullValue) {} void fill(Object from, String name) {} void fill(Number from, Object filler) {} }";
         std::fs::write(folder.path().join("Tar.java"), class).unwrap();
         let symbols = Symbols::new(&[], &[folder.path().into()], &[]).unwrap();
         let source = Source::parse(format!(
@@ -421,7 +435,7 @@ mod tests {
             (
                 "assertThrows(IOException.class, () -> tar.without());",
                 "without_doesNotThrow",
-                "without_throws",
+                "without_throwsIOException",
             ),
             (passes, "parseOctal_works", "parse_octalDigits"),
             (
@@ -444,6 +458,11 @@ mod tests {
                 passes,
                 "it fails as name is negative",
                 "formatReturningIntegerWhereByteValueIsNegative",
+            ),
+            (
+                r#"tar.format("a", null, 0); tar.fill(tar, null);"#,
+                "fill_withNullOffset",
+                "fill_withNullName",
             ),
             (throws, "formatWithEmptyName", "formatWithNegativeOffset"),
             (
