@@ -112,13 +112,11 @@ impl Model {
         };
         // Another attempt under the same seed would give the same answer.
         let seed = session.seed(question.repeat) + 1000 * (question.attempt - 1);
-        let key = key_for(&self.settings.request(
-            &self.label,
-            question.prompt,
-            question.schema,
-            seed,
-        ));
-        let recorded = session.recording.obtain(&key, redo, || {
+        let request = self
+            .settings
+            .request(&self.label, question.prompt, question.schema, seed);
+        let key = key_for(&request);
+        let mut recorded = session.recording.obtain(&key, redo, || {
             session.gate.admit(question.step)?;
             let retries = session
                 .recording
@@ -126,6 +124,8 @@ impl Model {
                 .map_or(0, |earlier| earlier + 1);
             self.call(session, question, seed + 1_000_000 * u64::from(retries))
         })?;
+        // A recording may hold a cut answer that was taken for a whole one.
+        recorded.value.fail_if_it_fills(self.limit_of(&request));
         session.keep_log(&key, question.prompt)?;
         Ok(recorded)
     }
@@ -210,9 +210,7 @@ impl Model {
                 &response,
                 &self.settings,
                 self.client.context_window(&response),
-                request[self.settings.limit_field()]
-                    .as_u64()
-                    .unwrap_or_default(),
+                self.limit_of(request),
             ),
             (Ok(response), Route::Embeddings) => blank.with_embedding_from(&response),
             (Err(failure), _) => blank.unpaid(failure),
@@ -220,6 +218,13 @@ impl Model {
         answer.seconds = started.elapsed().as_secs_f64();
         reservation.spent = answer.spending(&self.settings);
         Ok(answer)
+    }
+
+    /// The most tokens that a request lets the answer have.
+    fn limit_of(&self, request: &Value) -> u64 {
+        request[self.settings.limit_field()]
+            .as_u64()
+            .unwrap_or_default()
     }
 
     /// At today's price, so that a corrected price needs no new call.

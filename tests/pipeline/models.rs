@@ -127,6 +127,19 @@ fn each_context_shows_what_it_should_and_no_answer_is_paid_for_twice() {
 }
 
 #[test]
+fn an_answer_that_fills_its_limit_is_truncated_whatever_the_server_says() {
+    // The scripted usage is 100 tokens written, and the reason is an ordinary stop.
+    let server = ChatServer::start(|_| Reply::code(SUITE));
+    let url = server.url();
+    let project = Project::new(&format!(
+        "{TILL}generators: {{}}\napproaches: [direct]\nmodels:\n  full: {{url: '{url}', max_tokens: 100}}\n  roomy: {{url: '{url}', max_tokens: 101}}"
+    ));
+    let records = project.run();
+    assert_eq!(values(&records[0], "model cause"), "full truncated");
+    assert_eq!(values(&records[1], "model status"), "roomy ok");
+}
+
+#[test]
 fn each_bad_answer_has_its_own_cause_and_is_kept() {
     let server = ChatServer::start(|request| match request.body["model"].as_str().unwrap() {
         "truncated" => Reply::code(SUITE).with("/choices/0/finish_reason", "length"),

@@ -87,17 +87,23 @@ impl Answer {
             refusal,
         ) {
             (Some(detail), ..) => Some(Failure::new(Cause::PromptCut, detail)),
-            (_, Some("length" | "model_length"), _) => Some(Failure::new(
-                Cause::Truncated,
-                format!("the answer stopped at its length limit (max_tokens is {limit})"),
-            )),
+            (_, Some("length" | "model_length"), _) => Some(truncated(limit)),
             (_, Some("content_filter"), _) | (_, _, Some(_)) => Some(Failure::new(
                 Cause::Refused,
                 refusal.unwrap_or("a content filter stopped the answer"),
             )),
             _ => None,
         };
+        self.fail_if_it_fills(limit);
         self
+    }
+
+    /// Some servers, such as that of ik_llama.cpp, report an ordinary stop for an answer that they
+    /// cut at its length limit.
+    pub(super) fn fail_if_it_fills(&mut self, limit: u64) {
+        if self.failure.is_none() && self.completion_tokens == Some(limit) {
+            self.failure = Some(truncated(limit));
+        }
     }
 
     pub(super) fn with_embedding_from(self, response: &Value) -> Self {
@@ -197,6 +203,13 @@ impl Answer {
             None => Ok(&self.text),
         }
     }
+}
+
+fn truncated(limit: u64) -> Failure {
+    Failure::new(
+        Cause::Truncated,
+        format!("the answer stopped at its length limit (max_tokens is {limit})"),
+    )
 }
 
 fn used(response: &Value, field: &str) -> Option<u64> {
