@@ -15,7 +15,8 @@ generators:
   evosuite: { budget: 1m, algorithm: MOSA }
 models:
   # The weights are those that `provider: local` installs. The server of ik_llama.cpp ran them, because it is quicker
-  # than Ollama on a processor. `--replay` needs no server, and `make reproduce-llm` asks the local model afresh.
+  # than Ollama on a processor. Its attention cache had 16 bits for the first 15 answers, and 8 bits for the others.
+  # `--replay` needs no server, and `make reproduce-llm` asks the local model afresh.
   SmolLM3-3B: { url: "http://localhost:8080/v1", temperature: 0.1, max_tokens: 3000, context_window: 12288, timeout: 1h }
 limits: { model_calls: 2 }
 approaches:
