@@ -22,14 +22,10 @@ fn the_committed_records_give_the_committed_tables() {
     let published = ignored
         .lines()
         .filter_map(|line| line.strip_prefix("!/results/"))
-        .filter(|name| *name != "overview");
+        .filter(|name| !name.starts_with("overview"));
     let mut compared = 0;
     for name in published {
         let results = Path::new("results").join(name);
-        if !root.join(&results).join("tables").exists() {
-            // Only its recording is published.
-            continue;
-        }
         for file in ["records.jsonl", "study.json", "assertions.json"] {
             if let Ok(records) = fs::read(root.join(&results).join(file)) {
                 project.write(results.join(file), records);
