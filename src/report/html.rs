@@ -26,6 +26,7 @@ const SCRIPT: &str = concat!(
     include_str!("pages/report/diff.js"),
     include_str!("pages/report/lists.js"),
     include_str!("pages/report/position.js"),
+    include_str!("pages/report/rows.js"),
     include_str!("pages/report.js"),
 );
 

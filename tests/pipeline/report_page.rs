@@ -54,12 +54,20 @@ fn the_page_leads_to_each_loss_and_keeps_the_readers_place() {
     let project = reported();
     for browser in Browser::each(&project) {
         browser.open(&project.path("results/e/report.html"));
+        a_row_leads_to_its_suites(&browser);
         every_view_fits(&browser);
         lists_the_losses(&browser);
         shows_the_deleted_assertion(&browser);
         keeps_the_place(&browser);
         the_hint_for_a_missing_suite_works(&project, &browser);
     }
+}
+
+fn a_row_leads_to_its_suites(browser: &Browser) {
+    browser.click("#view-overview td a[href*='approach=careless']");
+    let names = browser.texts("#view-suites:not([hidden]) #list td a");
+    assert_eq!(names.len(), 1, "{names:?}");
+    assert!(names[0].ends_with("/careless"), "{names:?}");
 }
 
 fn every_view_fits(browser: &Browser) {

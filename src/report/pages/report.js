@@ -11,5 +11,6 @@ function route() {
   return show?.(byId(`view-${name}`), new URLSearchParams(query));
 }
 
+document.querySelectorAll("table").forEach(linkRowsToSuites);
 addEventListener("hashchange", () => atLastPosition(route));
 atLastPosition(route);

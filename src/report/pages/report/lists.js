@@ -70,13 +70,16 @@ function showSuites(view, query) {
   fillList(list, query, choose);
 }
 
-/** @param {HTMLElement} list @param {URLSearchParams} query @param {(key: string, value: string) => void} choose */
-function fillList(list, query, choose) {
+/** Says whether a cell passes the filters and the search of a query. @param {URLSearchParams} query @returns {(cell: Cell) => boolean} */
+function matcherOf(query) {
   const words = (query.get("search") ?? "").toLowerCase().split(" ");
   const wanted = AXES.map((axis) => /** @type {const} */ ([axis, query.get(axis)])).filter(([, value]) => value);
-  const matching = cells.filter(
-    (cell) => wanted.every(([axis, value]) => cell[axis] === value) && words.every((word) => nameOf(cell).toLowerCase().includes(word)),
-  );
+  return (cell) => wanted.every(([axis, value]) => cell[axis] === value) && words.every((word) => nameOf(cell).toLowerCase().includes(word));
+}
+
+/** @param {HTMLElement} list @param {URLSearchParams} query @param {(key: string, value: string) => void} choose */
+function fillList(list, query, choose) {
+  const matching = cells.filter(matcherOf(query));
   const order = FIGURES.find(([figure]) => figure === query.get("sort"))?.[0];
   const found = order ? sortedBy(matching, order) : matching;
   const page = Number(query.get("page")) || 0;
