@@ -27,7 +27,7 @@ pub use self::{
     parameters::Parameter,
     questions::Asker,
     sites::{Site, sites, unescape},
-    string_kinds::{StringKind, looks_random, string_inputs},
+    string_kinds::{StringKind, looks_random, random_strings, string_inputs},
 };
 use crate::{
     base::{failure::Failure, yaml::Label},

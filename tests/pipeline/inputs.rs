@@ -259,6 +259,26 @@ fn evosuite_c3_reaches_each_goal_and_its_suite_passes_on_the_real_class() {
 }
 
 #[test]
+fn a_seed_that_is_not_made_of_words_replaces_an_odd_input() {
+    let project = with_user(
+        "generators: {evosuite: {folder: made}}\napproaches: [{rules: {readable_inputs: true}}]\nmeasures: [inputs]",
+    );
+    project.write(
+        "made/UserTest.java",
+        suite(r#"@Test public void test0() { boolean boolean0 = User.isBlank("|x45e*3q4+"); assertFalse(boolean0); }"#),
+    );
+    assert_eq!(
+        column(&project.run(), "verdict string_readable random_strings"),
+        ["- 0 1", "preserved 1 0"]
+    );
+    let text = project.read("results/e/suites/local/demo.User/evosuite/1/rules/UserTest.java");
+    assert!(
+        text.contains(r#"isBlank("https://www.example.com/index.html")"#),
+        "{text}"
+    );
+}
+
+#[test]
 #[ignore = "needs Chromium: `make test-all` runs it"]
 fn odd_inputs_become_readable_unless_they_are_odd_on_purpose_and_people_are_asked() {
     let project = with_user(

@@ -84,6 +84,16 @@ impl StringKind {
     }
 }
 
+/// The suite's inputs that look random. A URL or a date that some context accepts is not one of
+/// them, however few of its letters form words.
+pub fn random_strings(suite: &Suite, contexts: &Contexts) -> Vec<String> {
+    string_inputs(suite.source.root())
+        .map(|literal| unescape(literal.text()))
+        .filter(|text| looks_random(text))
+        .filter(|text| StringKind::of(text, contexts) != StringKind::Entity)
+        .collect()
+}
+
 /// The string literals within a node that go to the code under test.
 pub fn string_inputs(within: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let nodes = within.descendants();
@@ -173,6 +183,19 @@ mod tests {
         ] {
             assert!(!looks_random(text), "{text}");
         }
+    }
+
+    #[test]
+    fn no_seed_counts_as_a_random_string() {
+        let contexts = Contexts::load(None).unwrap();
+        let calls: String = contexts
+            .of_kind(Kind::String)
+            .flat_map(|context| &context.seeds.0)
+            .map(|seed| format!("f({seed:?}); "))
+            .collect();
+        let text = format!("class ATest {{ @Test void a() {{ {calls} f(\"z]%8\"); }} }}");
+        let source = Source::parse(text).unwrap();
+        assert_eq!(random_strings(&Suite::of(&source), &contexts), ["z]%8"]);
     }
 
     #[test]

@@ -171,9 +171,8 @@ impl Inputs {
         for (kind, count) in StringKind::count_in(suite, &self.contexts) {
             values.push((kind.column().into(), count.into()));
         }
-        let random = inputs::string_inputs(suite.source.root())
-            .filter(|literal| inputs::looks_random(&inputs::unescape(literal.text())));
-        values.push(("random_strings".into(), random.count().into()));
+        let random = inputs::random_strings(suite, &self.contexts);
+        values.push(("random_strings".into(), random.len().into()));
         Ok(values)
     }
 }

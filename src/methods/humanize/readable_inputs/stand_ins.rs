@@ -134,10 +134,10 @@ impl<'a> StandIns<'a> {
         for (index, string) in self.strings.values().enumerate() {
             for (literal, fitting) in &string.places {
                 let text = string.stand_in(shape, fitting);
-                if is_wanted(index)
-                    && !looks_random(&text)
-                    && text != String::from_iter(&string.old)
-                {
+                // A seed is readable even where few of its letters form words, as in a URL.
+                let is_seed_or_name = matches!(shape, Shape::Fitting | Shape::Equal);
+                let is_readable = is_seed_or_name || !looks_random(&text);
+                if is_wanted(index) && is_readable && text != String::from_iter(&string.old) {
                     edits.push((literal.range(), serde_json::json!(text).to_string()));
                     new_texts.insert((index, text));
                 }
