@@ -122,10 +122,30 @@ fn can_be_spoken(word: &str) -> bool {
     !word.is_ascii() || word.len() > 2 && has_vowel && between_vowels.iter().all(|it| it.len() < 5)
 }
 
-/// An expected value, a message and an annotation's text are no inputs.
+/// A literal that a variable or constant holds is an input if one use of that name is.
 fn is_input(literal: Node) -> bool {
+    let uses = uses_of_its_variable(literal).unwrap_or_default();
+    if uses.is_empty() {
+        return stands_as_input(literal);
+    }
+    uses.into_iter().any(stands_as_input)
+}
+
+/// `None` if the literal is not the first value of a variable or constant.
+fn uses_of_its_variable(literal: Node<'_>) -> Option<Vec<Node<'_>>> {
+    let declarator = literal
+        .parent()
+        .filter(|it| it.kind() == "variable_declarator")?;
+    let name = declarator.field("name")?;
+    let scope = declarator.parent()?.parent()?;
+    let is_use = |it: &Node| it.kind() == "identifier" && it.text() == name.text() && *it != name;
+    Some(scope.descendants().filter(is_use).collect())
+}
+
+/// An expected value, a message and an annotation's text are no inputs.
+fn stands_as_input(value: Node) -> bool {
     let is_taker = |node: &Node| node.is_call() || node.kind() == "annotation";
-    match literal.ancestors().find(is_taker) {
+    match value.ancestors().find(is_taker) {
         Some(taker) if taker.kind() == "annotation" => taker.name().ends_with("Source"),
         Some(taker) => {
             let is_check = |call: Call| call.is_assertion() || call.name() == "verifyException";
@@ -196,6 +216,18 @@ mod tests {
         let text = format!("class ATest {{ @Test void a() {{ {calls} f(\"z]%8\"); }} }}");
         let source = Source::parse(text).unwrap();
         assert_eq!(random_strings(&Suite::of(&source), &contexts), ["z]%8"]);
+    }
+
+    #[test]
+    fn a_named_text_is_an_input_only_if_it_is_used_as_one() {
+        let text = r#"class ATest {
+            static final String THROWER = "org.example.Till", GIVEN = "given";
+            @Test void a() { String s = "expected"; assertEquals(s, f(GIVEN)); verifyException(THROWER, e); }
+            @Test void b() { String s = "both"; assertEquals(s, f(s)); }
+        }"#;
+        let source = Source::parse(text).unwrap();
+        let inputs: Vec<_> = string_inputs(source.root()).map(|it| it.text()).collect();
+        assert_eq!(inputs, ["\"given\"", "\"both\""]);
     }
 
     #[test]
