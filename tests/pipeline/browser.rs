@@ -12,6 +12,17 @@ use crate::project::*;
 
 const WIDTH: u32 = 1280;
 
+/// Holds back the browser's answer about locks until `register()` is called, and counts how often
+/// the page asks for a storage.
+const LATE_REGISTRATION: &str = "<script>
+    navigator.locks.query = () => new Promise(resolve => window.register = resolve);
+    window.storageUses = 0;
+    for (const name of ['localStorage', 'sessionStorage']) {
+        const { get } = Object.getOwnPropertyDescriptor(window, name);
+        Object.defineProperty(window, name, { get: () => (storageUses++, get.call(window)) });
+    }
+</script>";
+
 pub struct Browser {
     pub name: &'static str,
     driver: Box<dyn Driver>,
@@ -146,6 +157,23 @@ impl Browser {
         let too_wide = "[document.documentElement, ...document.querySelectorAll('.scroll, #diff')]\
                         .filter(it => it.scrollWidth > it.clientWidth).map(it => it.textContent.slice(0, 200))";
         assert_eq!(self.evaluate(too_wide), json!([]));
+    }
+
+    /// Chromium loses what a page stores too early, but only in a few loads of a hundred. So this
+    /// opens a copy of the page whose registration is late every time.
+    #[track_caller]
+    pub fn assert_waits_for_storage(&self, project: &Project, page: &str) {
+        let copy = format!("{page}.late.html");
+        let late_title = format!("{LATE_REGISTRATION}<title>");
+        project.write(
+            &copy,
+            project.read(page).replacen("<title>", &late_title, 1),
+        );
+        self.open(&project.path(&copy));
+        self.evaluate("document.dispatchEvent(new Event('visibilitychange'))");
+        assert_eq!(self.evaluate("storageUses"), 0);
+        self.evaluate("register()");
+        self.wait_until("storageUses > 0");
     }
 
     fn find(&self, selector: &str) -> Value {

@@ -208,6 +208,16 @@ fn two_tabs_of_one_page_keep_each_others_answers() {
 }
 
 #[test]
+#[ignore = "needs Chromium and Firefox: `make test-all` runs it"]
+fn pages_use_no_storage_before_the_browser_can_save_it() {
+    let project = drawn();
+    for browser in Browser::each(&project) {
+        browser.assert_waits_for_storage(&project, "results/e/ratings/pages/ann.html");
+        browser.assert_waits_for_storage(&project, "results/e/report.html");
+    }
+}
+
+#[test]
 fn stray_files_stop_nothing_and_the_report_says_what_is_missing() {
     let project = drawn();
     let key = project.rows("ratings/key.csv");

@@ -9,6 +9,13 @@ function byId(id) {
 const data = JSON.parse(byId("data").textContent ?? "");
 
 /**
+ * No script may use `localStorage` or `sessionStorage` before this has resolved. If a page asks for them before Chromium's
+ * main process has registered it, which can be after `load`, the tab gets an empty storage that is never saved, and no error.
+ * The question about locks is asked only because its answer comes after that registration.
+ */
+const storageIsReady = Promise.allSettled([navigator.locks?.query()]);
+
+/**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties

@@ -120,7 +120,9 @@ function download() {
   make("a", { href, download: `ratings-${evaluator}.csv` }).click();
 }
 
-addEventListener("storage", showAnswersOfOtherTabs);
-document.addEventListener("visibilitychange", showAnswersOfOtherTabs);
-restore();
-goTo(Number(answers.at ?? 0));
+storageIsReady.then(() => {
+  addEventListener("storage", showAnswersOfOtherTabs);
+  document.addEventListener("visibilitychange", showAnswersOfOtherTabs);
+  restore();
+  goTo(Number(answers.at ?? 0));
+});

@@ -34,6 +34,7 @@ async function atLastPosition(draw) {
   const name = history.state;
   await draw();
   await Promise.allSettled([...document.querySelectorAll("main:not([hidden]) img")].map((image) => /** @type {HTMLImageElement} */ (image).decode()));
+  await storageIsReady;
   if (history.state !== name) return;
   const position = savedPosition(name);
   sectionsInView().forEach((section, at) => (section.open = position?.open[at] ?? section.open));
