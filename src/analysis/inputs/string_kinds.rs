@@ -7,7 +7,7 @@ use regex::Regex;
 use strum::VariantArray;
 
 use super::{Contexts, Kind, sites::unescape};
-use crate::java::{Call, Node, Suite, words};
+use crate::java::{Call, Method, Node, Suite, words};
 
 /// A text reads as words if this share of its characters lies in words.
 const LEAST_IN_WORDS: f64 = 0.6;
@@ -137,9 +137,43 @@ fn uses_of_its_variable(literal: Node<'_>) -> Option<Vec<Node<'_>>> {
         .parent()
         .filter(|it| it.kind() == "variable_declarator")?;
     let name = declarator.field("name")?;
-    let scope = declarator.parent()?.parent()?;
-    let is_use = |it: &Node| it.kind() == "identifier" && it.text() == name.text() && *it != name;
-    Some(scope.descendants().filter(is_use).collect())
+    let declaration = declarator.parent()?;
+    let scope = declaration.parent()?;
+    let namesakes = scope
+        .descendants()
+        .filter(|it| it.kind() == "identifier" && it.text() == name.text());
+    let is_use = |&it: &Node| {
+        if declaration.kind() == "local_variable_declaration" {
+            is_read(it) && it.index() > name.index()
+        } else {
+            is_own_field(it, scope) || is_read(it) && !is_hidden_by_a_local(it)
+        }
+    };
+    Some(namesakes.filter(is_use).collect())
+}
+
+/// Whether a name stands for a variable's value. It does not where it is declared or assigned.
+fn is_read(name: Node) -> bool {
+    let is_in_assignment = name.parent().map(Node::kind) == Some("assignment_expression");
+    let is_assigned = is_in_assignment && name.role() == "left";
+    name.is_variable() && name.role() != "name" && !is_assigned
+}
+
+/// Whether a name follows `this.`, or the name of the class with this body.
+fn is_own_field(name: Node, class_body: Node) -> bool {
+    let class = class_body.parent().map_or("", Node::name);
+    let object = name.parent().and_then(|access| access.field("object"));
+    name.role() == "field" && object.is_some_and(|it| ["this", class].contains(&it.text()))
+}
+
+/// Whether the method around a name has declared a parameter or a variable of that name by then.
+fn is_hidden_by_a_local(name: Node) -> bool {
+    let declares = |it: Node| it.is_variable() && it.role() == "name" && it.text() == name.text();
+    let mut methods = name.ancestors().filter_map(Method::from_node);
+    methods.any(|method| {
+        let mut earlier = method.node.descendants().take_while(|&it| it != name);
+        earlier.any(declares)
+    })
 }
 
 /// An expected value, a message and an annotation's text are no inputs.
@@ -228,6 +262,21 @@ mod tests {
         let source = Source::parse(text).unwrap();
         let inputs: Vec<_> = string_inputs(source.root()).map(|it| it.text()).collect();
         assert_eq!(inputs, ["\"given\"", "\"both\""]);
+    }
+
+    #[test]
+    fn a_namesake_is_no_use_of_a_named_text() {
+        let text = r#"class ATest {
+            String hidden = "expected", own = "own", shared = "shared";
+            @Test void a() { String name = "expected"; assertEquals(name, user.name()); f(user.name); }
+            @Test void b() { assertEquals(hidden, f(this.own, ATest.shared, other.hidden)); }
+            @Test void c(int hidden) { f(hidden); }
+            @Test void d() { int hidden = 1; f(hidden); }
+            @Test void e() { { int s = 1; f(s); } String s = "expected"; assertEquals(s, f()); s = g(); }
+        }"#;
+        let source = Source::parse(text).unwrap();
+        let inputs: Vec<_> = string_inputs(source.root()).map(|it| it.text()).collect();
+        assert_eq!(inputs, ["\"own\"", "\"shared\""]);
     }
 
     #[test]
