@@ -12,14 +12,14 @@ BINARY = Path(os.environ.get("SUITELAB", ROOT / "target" / "release" / "suitelab
 COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
 
 
-def run(*command: str | Path, check: bool = True, timeout: float | None = None) -> str:
+def run(*command: str | Path, check: bool = True, timeout: float | None = None, folder: Path = WORK) -> str:
     environment = {**os.environ, "SUITELAB_HOME": str(HOME), "TZ": "UTC"}
     done = subprocess.run(
         command,
         capture_output=True,
         text=True,
         errors="replace",
-        cwd=WORK,
+        cwd=folder,
         env=environment,
         timeout=timeout,
         check=False,

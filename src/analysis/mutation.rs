@@ -5,8 +5,9 @@
 //! the harness could have caused is confirmed, or is an error.
 
 mod baseline;
+mod judging;
+mod test_class;
 mod trial;
-mod whole_class;
 
 use std::collections::HashMap;
 
@@ -14,12 +15,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     baseline::{Baseline, by_class},
-    trial::Trial,
+    trial::{Method, Trial},
 };
 use crate::{base::row::Datum, services::jvm::pit::Mutant};
 
 /// Raise it when a change could alter a stored matrix or verdict.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
@@ -49,12 +50,12 @@ pub struct Matrix {
 #[cfg_attr(test, derive(Default))]
 pub struct Row {
     pub mutant: Mutant,
-    /// For the tests that reach it, by their index.
+    /// For the tests that reach it or detect it, by their index.
     pub outcomes: Vec<(usize, Outcome)>,
     /// The tests that it fails before their bodies begin.
     pub failing_fixtures: Vec<usize>,
-    /// No single test detects it, but a run of a whole class fails.
-    pub by_whole_class: bool,
+    /// The tests that do not reach it, and fail on what a test before them has left.
+    pub failing_on_leftovers: Vec<usize>,
 }
 
 /// One test's part of a matrix. Mutants are named by their index.
@@ -75,11 +76,20 @@ impl Outcome {
 }
 
 impl Row {
+    /// Those of the tests that reach the mutant.
+    fn own_outcomes(&self) -> impl Iterator<Item = (usize, Outcome)> {
+        let is_own = |(test, _): &(usize, _)| !self.failing_on_leftovers.contains(test);
+        self.outcomes.iter().copied().filter(is_own)
+    }
+
+    /// Whether it is detected only because of what one test leaves for another.
+    pub fn is_detected_by_no_test_alone(&self) -> bool {
+        let mut own = self.own_outcomes();
+        self.outcome().is_detected() && !own.any(|(_, outcome)| outcome.is_detected())
+    }
+
     /// The suite's outcome.
     pub fn outcome(&self) -> Outcome {
-        if self.by_whole_class {
-            return Outcome::Killed;
-        }
         self.outcomes
             .iter()
             .map(|&(_, outcome)| outcome)
@@ -106,7 +116,7 @@ impl Matrix {
     pub fn columns(&self) -> HashMap<String, Column> {
         let mut columns = vec![Column::default(); self.tests.len()];
         for (mutant, row) in self.rows.iter().enumerate() {
-            for &(test, outcome) in &row.outcomes {
+            for (test, outcome) in row.own_outcomes() {
                 columns[test].outcomes.push((mutant, outcome));
             }
             for &test in &row.failing_fixtures {
@@ -122,6 +132,7 @@ impl Matrix {
         for row in &mut self.rows {
             row.outcomes.clear();
             row.failing_fixtures.clear();
+            row.failing_on_leftovers.clear();
         }
         for (index, (test, column)) in columns.into_iter().enumerate() {
             self.tests.push(test);
@@ -137,9 +148,7 @@ impl Matrix {
 
     pub fn suite_tally(&self) -> Tally {
         let mut tally = Tally::default();
-        self.rows
-            .iter()
-            .for_each(|row| tally.0[row.outcome() as usize] += 1);
+        self.rows.iter().for_each(|row| tally.add(row.outcome()));
         tally
     }
 
@@ -147,18 +156,17 @@ impl Matrix {
     pub fn test_tallies(&self) -> Vec<Tally> {
         let mut tallies = vec![Tally::default(); self.tests.len()];
         for &(test, outcome) in self.rows.iter().flat_map(|row| &row.outcomes) {
-            tallies[test].0[outcome as usize] += 1;
+            tallies[test].add(outcome);
         }
         tallies
     }
 
-    /// The mutants that a test kills or times out on.
+    /// The mutants that a test reaches, and kills or times out on.
     pub fn kills(&self, test: &str) -> impl Iterator<Item = usize> {
         let index = self.tests.iter().position(|one| one == test);
         let kills = move |row: &Row| {
-            row.outcomes
-                .iter()
-                .any(|&(test, outcome)| Some(test) == index && outcome.is_detected())
+            row.own_outcomes()
+                .any(|(test, outcome)| Some(test) == index && outcome.is_detected())
         };
         self.rows
             .iter()
@@ -168,8 +176,8 @@ impl Matrix {
     }
 
     /// A row of [`Self::PAIR_COLUMNS`] for each mutant and test that reaches it, and one for a
-    /// mutant that none reaches or that only a whole class kills.
-    pub fn pairs(&self, name_of: impl Fn(&str) -> &str) -> Vec<Vec<Datum>> {
+    /// mutant that none reaches.
+    pub fn pairs(&self, name_of: impl Fn(&str) -> String) -> Vec<Vec<Datum>> {
         let mut pairs = Vec::new();
         for (number, row) in (1_u64..).zip(&self.rows) {
             let mutant = &row.mutant;
@@ -177,7 +185,7 @@ impl Matrix {
                 .outcomes
                 .iter()
                 .map(|&(test, outcome)| (Some(name_of(&self.tests[test])), outcome));
-            let is_of_no_test = row.outcomes.is_empty() || row.by_whole_class;
+            let is_of_no_test = row.outcomes.is_empty();
             for (test, outcome) in named.chain(is_of_no_test.then_some((None, row.outcome()))) {
                 let texts = [
                     &mutant.method,
@@ -205,6 +213,10 @@ impl Matrix {
 }
 
 impl Tally {
+    pub fn add(&mut self, outcome: Outcome) {
+        self.0[outcome as usize] += 1;
+    }
+
     pub fn count(self, outcome: Outcome) -> u64 {
         self.0[outcome as usize]
     }

@@ -14,7 +14,7 @@ pub use self::watcher::Watcher;
 use crate::services::jvm::handover::{Handover, Role};
 
 /// Raise it when a change could alter a stored observation.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 /// One hand-over, and how closely the test looks at it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -43,7 +43,6 @@ pub struct Job {
     env: BTreeMap<String, String>,
     folder: PathBuf,
     deadline: Option<Duration>,
-    heartbeat: Option<PathBuf>,
     confinement: Confinement,
     /// What a confined job may read, beside its folder and the system's libraries.
     readable: Vec<PathBuf>,
@@ -113,14 +112,6 @@ impl Job {
     pub fn deadline(self, deadline: Duration) -> Self {
         Self {
             deadline: Some(deadline),
-            ..self
-        }
-    }
-
-    /// Starts the deadline anew whenever this file grows.
-    pub fn heartbeat(self, file: &Path) -> Self {
-        Self {
-            heartbeat: Some(file.to_owned()),
             ..self
         }
     }
@@ -252,6 +243,10 @@ impl Running {
 
     pub fn wait(mut self) -> Result<Finished> {
         let exit = self.exit()?;
+        self.finished(exit)
+    }
+
+    fn finished(mut self, exit: Exit) -> Result<Finished> {
         let output = self.output();
         if free_bytes(&self.job.folder).is_some_and(|free| free < LOW_DISK) {
             return Err(io::Error::from(io::ErrorKind::StorageFull))

@@ -2,35 +2,44 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
+use indexmap::IndexMap;
 
 use super::{Printing, subject};
 use crate::{
     analysis::{
-        mutation::{Matrix, Outcome, Tally},
+        mutation::{Matrix, Method, Outcome, Tally},
         verify::Examined,
     },
-    base::terminal,
-    engine::named_files,
-    java::{Source, Suite},
+    base::{row::Datum, terminal},
+    engine::{mutating, named_files},
+    java::symbols,
     report::Table,
+    services::jvm::runner::Isolation,
 };
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A JUnit 3, 4 or 5 suite
+    /// A JUnit 3, 4 or 5 suite; or a folder of tests, which run on every class of the class path's
+    /// first entry
     suite: PathBuf,
     /// Print a row for each mutant and test that reaches it, instead of a row for each test
     #[arg(long)]
     matrix: bool,
+    /// Stop at each mutant's first kill, and print a row for each class instead of each test
+    #[arg(long, conflicts_with = "matrix")]
+    first_kill: bool,
     /// Change slightly each value that a test gets from the code, and print whether the test
     /// notices, instead of running PIT's mutants
-    #[arg(long, conflicts_with_all = ["matrix", "fresh_jvms"])]
+    #[arg(long, conflicts_with_all = ["matrix", "first_kill", "fresh_jvms", "fresh_loaders"])]
     observations: bool,
     /// Check the matrix the slow way: every test on every mutant, in a new JVM each time
     #[arg(long)]
     fresh_jvms: bool,
+    /// Check it a less slow way: each test class that reaches a mutant, in a new class loader
+    #[arg(long, conflicts_with = "fresh_jvms")]
+    fresh_loaders: bool,
     #[command(flatten)]
     options: subject::Options,
     #[command(flatten)]
@@ -38,102 +47,108 @@ pub struct Arguments {
 }
 
 pub fn mutate(arguments: &Arguments) -> Result<()> {
-    let file = &arguments.suite;
-    named_files::require_existing(file)?;
-    named_files::refuse_other_languages(file)?;
-    let bench = arguments.options.bench(&[file])?;
-    let source = Source::parse_valid(named_files::read(file)?)
-        .with_context(|| file.display().to_string())?;
-    let suite = Suite::of(&source);
-    if let Some(refusal) = suite.why_it_cannot_run() {
-        bail!("{}: {refusal}", file.display());
-    }
-    let prepared = bench.prepare(&suite, file, bench.likely_target(&suite, file)?)?;
-    let target = &prepared.target;
-    let examined = bench.examine(&suite, &prepared)?;
-    let spinner = terminal::spinner(&format!("mutating {}", target.class));
-    if let Some(error) = examined.checked()?.compile_errors.first() {
-        bail!("the suite does not compile: {error}\nhint: check --classpath and --jdk");
-    }
+    let path = &arguments.suite;
+    named_files::require_existing(path)?;
+    named_files::refuse_other_languages(path)?;
     ensure!(
-        !examined.passing()?.is_empty(),
-        "no test of {} passes, so none can kill a mutant",
-        file.display()
+        !(arguments.observations && path.is_dir()),
+        "--observations takes one test file, and {} is a folder\nhint: name a file in it",
+        path.display()
     );
-    if arguments.observations {
-        let table = observations(&examined)?;
-        let score = examined.observation_score()?;
-        drop(spinner);
-        arguments.printing.print(&table)?;
-        terminal::note(match score.share() {
-            None => "the subject hands nothing to these tests".to_owned(),
-            Some(share) => format!(
-                "the suite notices {} of {} changes ({:.1}%)",
-                score.noticed,
-                score.changes,
-                100.0 * share
-            ),
-        });
-        return Ok(());
-    }
-    let matrix = if arguments.fresh_jvms {
-        &examined.run_matrix(true)?
-    } else {
-        examined.matrix()?
-    };
+    let bench = arguments.options.bench(&[path])?;
+    let spinner = terminal::spinner(&format!("mutating for {}", path.display()));
+    let (table, summary) = mutating::with_tests(&bench, path, |examined| {
+        if arguments.observations {
+            Ok((observations(examined)?, observation_summary(examined)?))
+        } else {
+            arguments.run_mutants(examined)
+        }
+    })?;
     drop(spinner);
+    arguments.printing.print(&table)?;
+    terminal::note(summary);
+    Ok(())
+}
 
-    let in_matrix = |test: &String| matrix.tests.contains(&examined.check.full_name(test));
-    let left_out: Vec<_> = examined
-        .checked()?
-        .tests
-        .iter()
-        .map(|test| &test.test)
-        .filter(|test| !in_matrix(test))
-        .cloned()
-        .collect();
+impl Arguments {
+    fn run_mutants(&self, examined: &Examined) -> Result<(Table, String)> {
+        let method = Method {
+            isolation: self.isolation(),
+            stops_at_first_kill: self.first_kill,
+            ..examined.method_of_trial()
+        };
+        let matrix = if method.isolation == Isolation::Restored && !self.first_kill {
+            examined.matrix()?
+        } else {
+            &examined.run_matrix(method)?
+        };
+        warn_of_tests_left_out(examined, matrix)?;
+        let is_folder = self.suite.is_dir();
+        let name_of = |test: &str| if is_folder { test } else { examined.check.short_name(test) }.to_owned();
+        let table = if self.matrix {
+            Table::with_rows(Matrix::PAIR_COLUMNS, matrix.pairs(name_of))
+        } else if self.first_kill {
+            by_class(matrix)
+        } else {
+            by_test(matrix, name_of)
+        };
+        let subject = if is_folder { "the subject" } else { &examined.check.target.class };
+        Ok((table, summary(matrix.suite_tally(), subject)))
+    }
+
+    fn isolation(&self) -> Isolation {
+        if self.fresh_jvms {
+            Isolation::Jvm
+        } else if self.fresh_loaders {
+            Isolation::Loader
+        } else {
+            Isolation::Restored
+        }
+    }
+}
+
+fn warn_of_tests_left_out(examined: &Examined, matrix: &Matrix) -> Result<()> {
+    let in_matrix = std::collections::HashSet::<&String>::from_iter(&matrix.tests);
+    let all = examined.checked()?.tests.iter().map(|test| test.test.as_str());
+    let left_out = Vec::from_iter(all.filter(|test| !in_matrix.contains(&examined.check.full_name(test))));
     if !left_out.is_empty() {
         terminal::warn(format!(
             "left out, since they do not pass every time: {}",
             left_out.join(", ")
         ));
     }
-    let table = if arguments.matrix {
-        Table::with_rows(
-            Matrix::PAIR_COLUMNS,
-            matrix.pairs(|test| examined.check.short_name(test)),
-        )
-    } else {
-        let row = |(test, tally): (&String, Tally)| {
-            let counts = [
-                Outcome::Killed,
-                Outcome::Survived,
-                Outcome::TimedOut,
-                Outcome::Error,
-            ];
-            let counts = counts.map(|outcome| tally.count(outcome).into());
-            [
-                &[examined.check.short_name(test).into()],
-                &counts[..],
-                &[tally.test_score().into()],
-            ]
-            .concat()
-        };
-        let rows = matrix
-            .tests
-            .iter()
-            .zip(matrix.test_tallies())
-            .map(row)
-            .collect();
-        Table::with_rows(
-            ["test", "killed", "survived", "timed_out", "errors", "score"],
-            rows,
-        )
-    };
-    arguments.printing.print(&table)?;
-    let tally = matrix.suite_tally();
-    terminal::note(match tally.suite_score() {
-        None => format!("{} has no mutants", target.class),
+    Ok(())
+}
+
+fn by_test(matrix: &Matrix, name_of: impl Fn(&str) -> String) -> Table {
+    let outcomes = [Outcome::Killed, Outcome::Survived, Outcome::TimedOut, Outcome::Error];
+    let tests = matrix.tests.iter().zip(matrix.test_tallies());
+    let rows = tests.map(|(test, tally)| row(&name_of(test), tally, &outcomes, tally.test_score()));
+    Table::with_rows(["test", "killed", "survived", "timed_out", "errors", "score"], rows.collect())
+}
+
+fn by_class(matrix: &Matrix) -> Table {
+    let mut tallies = IndexMap::<&str, Tally>::new();
+    for row in &matrix.rows {
+        let class = symbols::top_level(&row.mutant.class);
+        tallies.entry(class).or_default().add(row.outcome());
+    }
+    let outcomes = [Outcome::Killed, Outcome::Survived, Outcome::TimedOut, Outcome::Error, Outcome::NotCovered];
+    let rows = tallies.into_iter().map(|(class, tally)| row(class, tally, &outcomes, tally.suite_score()));
+    let columns = ["class", "killed", "survived", "timed_out", "errors", "not_covered", "score"];
+    Table::with_rows(columns, rows.collect())
+}
+
+fn row(name: &str, tally: Tally, outcomes: &[Outcome], score: Option<f64>) -> Vec<Datum> {
+    let mut row = vec![name.into()];
+    row.extend(outcomes.iter().map(|&outcome| Datum::from(tally.count(outcome))));
+    row.push(score.into());
+    row
+}
+
+fn summary(tally: Tally, subject: &str) -> String {
+    match tally.suite_score() {
+        None => format!("{subject} has no mutants"),
         Some(score) => format!(
             "the suite kills {} of {} mutants ({:.1}%), {} of them by time-out; {} survive, {} are not covered, {} end in an error",
             tally.detected(),
@@ -144,8 +159,20 @@ pub fn mutate(arguments: &Arguments) -> Result<()> {
             tally.count(Outcome::NotCovered),
             tally.count(Outcome::Error),
         ),
-    });
-    Ok(())
+    }
+}
+
+fn observation_summary(examined: &Examined) -> Result<String> {
+    let score = examined.observation_score()?;
+    Ok(match score.share() {
+        None => "the subject hands nothing to these tests".to_owned(),
+        Some(share) => format!(
+            "the suite notices {} of {} changes ({:.1}%)",
+            score.noticed,
+            score.changes,
+            100.0 * share
+        ),
+    })
 }
 
 fn observations(examined: &Examined) -> Result<Table> {

@@ -15,7 +15,7 @@ pub use self::{
 use crate::{
     analysis::verify::Examined,
     base::{store::files, terminal, text::Encoding},
-    java::{self, Suite},
+    java::{self, Suite, symbols::Container},
     services::{
         jvm::{
             check::{Check, JavaFile, Target},
@@ -156,6 +156,30 @@ impl Bench {
         }
     }
 
+    /// The class that the user named, or else the top-level classes of the first entry of this
+    /// suite's class path. The target is the one that needs the newest Java.
+    pub fn all_classes(&self, suite: &Suite, file: &Path) -> Result<(Target, Vec<String>)> {
+        if self.class.is_some() {
+            let target = self.target(suite, file)?;
+            return Ok((target.clone(), vec![target.class]));
+        }
+        let class_path = self.class_path_for(suite, file)?;
+        let first = class_path.own_entries.first().context("the class path is empty")?;
+        let classes = top_level_classes(first)?;
+        let mut targets = Vec::new();
+        for class in &classes {
+            targets.extend(class_path.find(class)?);
+        }
+        let newest = targets.into_iter().max_by_key(|target| target.release);
+        let target = newest.with_context(|| {
+            format!(
+                "there is no class in {}\nhint: put the jar or folder of the classes to mutate first in --classpath",
+                first.display()
+            )
+        })?;
+        Ok((target, classes))
+    }
+
     /// Whether the user named the class under test.
     pub fn has_class(&self) -> bool {
         self.class.is_some()
@@ -265,6 +289,14 @@ impl Bench {
     fn scaffolding(&self, suite: &Suite, beside: &[&Path]) -> Result<Option<JavaFile>> {
         scaffolding(suite, beside, &self.encoding)
     }
+}
+
+fn top_level_classes(entry: &Path) -> Result<Vec<String>> {
+    let mut names = Container::open(entry)?.class_names()?;
+    // module-info and package-info are no classes.
+    names.retain(|name| !name.contains(['$', '-']));
+    names.sort();
+    Ok(names)
 }
 
 /// The scaffolding that a suite extends, from beside one of these files.

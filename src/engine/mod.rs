@@ -9,6 +9,7 @@ pub mod class_index;
 pub mod experiment;
 pub mod humanizing;
 pub mod java_sources;
+pub mod mutating;
 pub mod named_files;
 pub mod rewritten;
 pub mod study;

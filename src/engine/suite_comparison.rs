@@ -9,7 +9,8 @@ use anyhow::{Result, anyhow, ensure};
 use indexmap::IndexMap;
 
 pub use self::places::{Place, Places};
-use self::side::{Side, TestFile};
+pub use self::side::Side;
+use self::side::TestFile;
 use super::bench::Bench;
 use crate::{
     analysis::verify::{self, Preservation, Unchecked, Verification},

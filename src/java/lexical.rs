@@ -120,6 +120,15 @@ pub fn with_escapes_masked(text: &str) -> String {
     masked
 }
 
+/// Where the word first stands outside comments and literals.
+pub fn find_in_code(text: &str, word: &str) -> Option<usize> {
+    if !text.contains(word) {
+        return None;
+    }
+    let mut code = spans(text).filter(|(span, _)| *span == Span::Code);
+    code.find_map(|(_, range)| Some(range.start + text[range].find(word)?))
+}
+
 /// An identifier as the JVM knows it.
 pub fn unescaped(identifier: &str) -> String {
     let mut units = Vec::new();

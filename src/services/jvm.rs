@@ -12,27 +12,25 @@ mod frameworks;
 pub mod goals;
 pub mod gradle;
 pub mod handover;
-mod helper;
+mod harness;
 pub mod jacoco;
 mod java_file;
 pub mod javac;
-pub mod junit;
 pub mod maven;
 mod mutators;
 pub mod pit;
 pub mod randoop;
 pub mod rsm;
 pub mod search;
-mod sharing;
 mod suite_files;
 pub mod surroundings;
 mod tap;
 mod target;
-mod test_jvm;
 pub mod test_result;
 pub mod testbed;
 pub mod time_zone;
-pub mod worker;
+pub mod runner;
+mod toolbox;
 pub mod working_folder;
 
 use std::{
@@ -47,7 +45,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 
 pub use self::{confined::Bounds, frameworks::release_for_junit, mutators::Mutators};
-use self::{confined::Sandbox, test_jvm::Pool};
+use self::{confined::Sandbox, runner::test_jvm::Pool, toolbox::Toolbox};
 use crate::{
     base::{
         failure::{Accident, Cause},
@@ -79,7 +77,7 @@ pub struct Jvm {
     /// All managed JDKs, oldest first.
     managed: OnceLock<Vec<Jvm>>,
     checked_paths: Mutex<HashMap<String, PathBuf>>,
-    warm: Mutex<HashMap<String, Vec<helper::Warm>>>,
+    toolboxes: Mutex<HashMap<&'static str, Vec<Toolbox>>>,
 }
 
 enum Jdk {
@@ -115,7 +113,7 @@ impl Jvm {
             is_chosen: chosen.is_some(),
             managed: OnceLock::new(),
             checked_paths: Mutex::default(),
-            warm: Mutex::default(),
+            toolboxes: Mutex::default(),
         })
     }
 
@@ -131,7 +129,7 @@ impl Jvm {
             is_chosen: false,
             managed: OnceLock::new(),
             checked_paths: Mutex::default(),
-            warm: Mutex::default(),
+            toolboxes: Mutex::default(),
         };
         self.managed
             .get_or_init(|| pins::JDKS.iter().map(on).collect())

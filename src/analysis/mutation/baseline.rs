@@ -1,156 +1,290 @@
 //! What each test reaches on unmutated code, how long it takes, and whether it can be trusted.
 //!
-//! Each test runs alone in a new class loader. So a test reaches the static initialisers that it
-//! depends on, whichever test would have run them first, and the order of tests changes nothing.
+//! Each test runs alone, as if its classes were new. So a test reaches the static initialisers that
+//! it depends on, whichever test would have run them first, and the order of tests changes nothing.
 
 use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use crate::services::jvm::{
-    Jvm,
-    testbed::Testbed,
-    worker::{Allowance, Ending, Isolation, ProbeValues, Ran, Request, Worker},
+use crate::services::jvm::runner::{
+    Allowance, Ending, Hits, Isolation, ProbeValues, Ran, Report, Request, Runner, Runners, Test,
+    Trust,
 };
 
 /// A test that fails alone so many times does so for a reason.
 const TRIES_ALONE: usize = 6;
 /// A test that fails one time in three gets through these once in 3,000 times.
-const REPEATS: usize = 20;
-/// On a mutant a test may take so many times its usual time.
-const SLOWDOWN: u32 = 3;
+pub(super) const REPEATS: usize = 20;
 
 #[derive(Default)]
 pub struct Baseline {
     pub tests: IndexMap<String, Observed>,
     pub flaky: Vec<String>,
-    /// The probes that a class's set-up passes, whichever test runs.
-    pub set_up: BTreeSet<String>,
+    /// What a class's set-up passes, whichever test runs.
+    pub set_up: Hits,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Observed {
-    /// The probes of the overlays that it passed.
-    pub hits: BTreeSet<String>,
-    /// Those that it passed after its fixture.
-    pub body_hits: BTreeSet<String>,
+    /// What it passed in the overlays, with its fixture and its class's set-up.
+    pub hits: Hits,
+    /// What it passed after its fixture.
+    pub body_hits: Hits,
     /// Whether it says when its body begins. One from outside the suite's files does not.
     pub marks_its_body: bool,
     /// More than one for a parameterised test.
     pub rows: u64,
     /// What its own calls of `Observe` reported.
     pub values: ProbeValues,
-    time: Duration,
-    turns: u64,
     /// It passes only among its class's other tests, or only under the JVM's own class loader.
-    pub needs_own_jvm: bool,
+    pub needs_siblings: bool,
+    pub(super) time: Duration,
+    pub(super) turns: u64,
+    /// The quickest way in which it passes.
+    pub(super) way: Way,
+    /// It leaves a thread, or makes a call whose effect is not known.
+    pub(super) needs_trust: bool,
+    /// The blocks that it entered from the start of its fixture to its end.
+    pub(super) own_blocks: BTreeSet<usize>,
+    /// The static state that it uses, and that it leaves changed.
+    pub(super) touched: BTreeSet<String>,
+    pub(super) changed: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Way {
+    pub isolation: Isolation,
+    pub is_direct: bool,
+}
+
+/// Runs tests on the unchanged subject.
+pub(super) struct Unmutated<'a> {
+    pub runner: &'a mut dyn Runner,
+    pub overlays: &'a [PathBuf],
+    pub blocks: usize,
+    pub timeout: Duration,
+}
+
+/// What running a test alone has shown.
+pub(super) enum Alone {
+    /// With what its class's set-up passed.
+    Passes(Box<Observed>, Hits),
+    Flaky,
+    /// With what it passed before it failed.
+    Fails(Box<Observed>),
+}
+
+impl Alone {
+    /// `None` for a flaky test.
+    pub fn observed(&self) -> Option<&Observed> {
+        match self {
+            Self::Passes(observed, _) | Self::Fails(observed) => Some(observed),
+            Self::Flaky => None,
+        }
+    }
+}
+
+impl Way {
+    pub const DIRECT: Self = Self::new(Isolation::Restored, true);
+    pub const RESTORED: Self = Self::new(Isolation::Restored, false);
+    pub const LOADER: Self = Self::new(Isolation::Loader, false);
+    pub const JVM: Self = Self::new(Isolation::Jvm, false);
+
+    const fn new(isolation: Isolation, is_direct: bool) -> Self {
+        Self {
+            isolation,
+            is_direct,
+        }
+    }
 }
 
 impl Observed {
-    /// On a mutant, with so much processor time to spare.
-    pub(super) fn allowance(&self, spare: Duration) -> Allowance {
-        Allowance {
-            processor_time: spare + self.time * SLOWDOWN,
-            usual_turns: self.turns,
+    fn of(test: &str, ran: &Ran, way: Way) -> Self {
+        let aftermath = ran.aftermath.clone().unwrap_or_default();
+        let mut observed = Self {
+            values: ran.observed.clone(),
+            way,
+            needs_trust: aftermath.leaves_threads,
+            touched: aftermath.touched,
+            changed: aftermath.changed,
+            ..Self::default()
+        };
+        observed.add(test, ran);
+        observed.own_blocks = observed.hits.blocks.clone();
+        observed.hits.add(&ran.set_up_hits);
+        observed
+    }
+
+    /// Adds what the test itself did in another run.
+    pub(super) fn add(&mut self, test: &str, ran: &Ran) {
+        if let Some(own) = ran.tests.get(test) {
+            self.hits.add(&own.hits());
+            self.body_hits.add(&own.body_hits);
+            self.marks_its_body |= own.has_begun_body;
+            self.rows = self.rows.max(own.rows);
+            self.time = self.time.max(own.time);
+            self.turns = self.turns.max(own.turns);
         }
+    }
+}
+
+impl<'a> Unmutated<'a> {
+    /// For overlays without mutants.
+    fn new(runner: &'a mut dyn Runner, runners: &dyn Runners, overlays: &'a [PathBuf]) -> Self {
+        Self {
+            runner,
+            overlays,
+            blocks: 0,
+            timeout: runners.test_timeout(),
+        }
+    }
+
+    pub fn run(&mut self, tests: &[&str], way: Way, is_trusted: bool) -> Result<Ran> {
+        if tests.is_empty() {
+            return Ok(Ran::default());
+        }
+        let test = |&name| Test {
+            name,
+            allowance: Allowance::of_time(self.timeout),
+            is_direct: way.is_direct,
+        };
+        self.runner.run(&Request {
+            overlays: self.overlays,
+            blocks: self.blocks,
+            tests: &Vec::from_iter(tests.iter().map(test)),
+            report: Report::Reach,
+            isolation: way.isolation,
+            is_trusted,
+            keeps_order: true,
+            tracks_state: true,
+            ..Request::default()
+        })
+    }
+
+    /// Also says whether the tests needed trust.
+    pub fn run_or_trust(&mut self, tests: &[&str], way: Way) -> Result<(Ran, bool)> {
+        let ran = self.run(tests, way, false)?;
+        if ran.needs() == Some(Trust::Full) {
+            return Ok((self.run(tests, way, true)?, true));
+        }
+        Ok((ran, false))
+    }
+
+    /// Finds the first of the `ways` in which the test passes.
+    pub fn alone(&mut self, test: &str, ways: &[Way]) -> Result<Alone> {
+        let mut failed = Observed::default();
+        for &way in ways {
+            // A busy machine can time a sound test out, and cannot make it fail.
+            let mut has_failed = false;
+            for tries in 1..=TRIES_ALONE {
+                let (ran, needs_trust) = self.run_or_trust(&[test], way)?;
+                if ran.passed(test) && has_failed {
+                    return Ok(Alone::Flaky);
+                } else if ran.passed(test) {
+                    return self.passing(test, ran, way, needs_trust);
+                }
+                failed = Observed::of(test, &ran, way);
+                failed.needs_trust |= needs_trust;
+                has_failed |= ran.ending(test) == Some(Ending::Failed);
+                let is_stopped = ran.ending(test) > Some(Ending::Failed);
+                if ran.refusal.is_some() || is_stopped && tries > 1 {
+                    return Ok(Alone::Fails(Box::new(failed)));
+                }
+            }
+        }
+        Ok(Alone::Fails(Box::new(failed)))
+    }
+
+    fn passing(&mut self, test: &str, ran: Ran, way: Way, needs_trust: bool) -> Result<Alone> {
+        let mut observed = Observed::of(test, &ran, way);
+        observed.needs_trust |= needs_trust;
+        if ran.aftermath.is_none_or(|it| it.has_exact_hits) {
+            return Ok(Alone::Passes(Box::new(observed), ran.set_up_hits));
+        }
+        let anew = Way {
+            isolation: Isolation::Loader,
+            ..way
+        };
+        let (exact, _) = self.run_or_trust(&[test], anew)?;
+        if !exact.passed(test) {
+            return Ok(Alone::Fails(Box::new(observed)));
+        }
+        let Observed { hits, body_hits, .. } = Observed::of(test, &exact, anew);
+        let observed = Observed {
+            hits,
+            body_hits,
+            ..observed
+        };
+        Ok(Alone::Passes(Box::new(observed), exact.set_up_hits))
     }
 }
 
 impl Baseline {
     /// Observes `tests`, which are among the suite's `passing` ones.
     pub fn observe(
-        jvm: &Jvm,
-        testbed: &Testbed,
+        runners: &dyn Runners,
         overlays: &[PathBuf],
         tests: &[String],
         passing: &[String],
     ) -> Result<Self> {
-        let mut worker = Worker::new(jvm, testbed, overlays);
+        let mut runner = runners.runner();
+        let mut unmutated = Unmutated::new(&mut *runner, runners, overlays);
         let mut baseline = Self::default();
-        let mut run = |tests: &[&str], isolation| {
-            let ran = run_unmutated(&mut worker, jvm, overlays, tests, isolation)?;
-            if ran.all_passed(tests) || !worker.may_have_shared() {
-                return Ok(ran);
-            }
-            worker.retire();
-            let again = run_unmutated(&mut worker, jvm, overlays, tests, isolation)?;
-            if again.all_passed(tests) {
-                testbed.stop_sharing();
-            }
-            anyhow::Ok(again)
-        };
         let mut with_siblings = IndexMap::<&str, Ran>::new();
         for test in tests {
-            let mut tries = 0;
-            let mut has_failed = false;
-            let alone = loop {
-                let ran = run(&[test], Isolation::Loader)?;
-                tries += 1;
-                if ran.passed(test) || tries == TRIES_ALONE || tries > 1 && ran.stopped_by.is_some()
-                {
-                    break ran;
-                }
-                has_failed |= ran.endings.get(test) == Some(&Ending::Failed);
-            };
-            let needs_own_jvm = !alone.passed(test);
-            if needs_own_jvm && !with_siblings.contains_key(top_class(test)) {
-                with_siblings.insert(
-                    top_class(test),
-                    run(&sibling_tests(test, passing.iter()), Isolation::Jvm)?,
-                );
+            let alone = unmutated.alone(test, &[Way::RESTORED, Way::LOADER])?;
+            let class = top_class(test);
+            if matches!(alone, Alone::Fails(_)) && !with_siblings.contains_key(class) {
+                let siblings = passing.iter().filter(|other| top_class(other) == class);
+                let siblings = Vec::from_iter(siblings.map(String::as_str));
+                with_siblings.insert(class, unmutated.run(&siblings, Way::JVM, false)?);
             }
-            let ran = if needs_own_jvm {
-                &with_siblings[top_class(test)]
-            } else {
-                &alone
-            };
-            if ran.passed(test) && (needs_own_jvm || !has_failed) {
-                let hits = ran.hits(test).into_iter().chain(alone.hits(test)).collect();
-                baseline.set_up.extend(ran.hits_outside_tests());
-                let time = ran.times.get(test).copied().unwrap_or_default();
-                baseline.tests.insert(
-                    test.clone(),
-                    Observed {
-                        hits,
-                        body_hits: &ran.body_hits(test) | &alone.body_hits(test),
-                        marks_its_body: ran.bodies_begun.contains(test),
-                        rows: ran.rows.get(test).copied().unwrap_or_default(),
-                        values: alone.observed.clone(),
-                        time,
-                        turns: ran.turns.get(test).copied().unwrap_or_default(),
-                        needs_own_jvm,
-                    },
-                );
-            } else {
-                baseline.flaky.push(test.clone());
-            }
+            baseline.add(test, alone, with_siblings.get(class));
         }
         Ok(baseline)
+    }
+
+    /// One that fails alone is judged by a run of its class.
+    pub(super) fn add(&mut self, test: &str, alone: Alone, of_its_class: Option<&Ran>) {
+        match (alone, of_its_class.filter(|ran| ran.passed(test))) {
+            (Alone::Passes(observed, set_up), _) => {
+                self.set_up.add(&set_up);
+                self.tests.insert(test.to_owned(), *observed);
+            }
+            (Alone::Fails(mut observed), Some(ran)) => {
+                observed.needs_siblings = true;
+                observed.add(test, ran);
+                observed.hits.add(&ran.set_up_hits);
+                self.set_up.add(&ran.set_up_hits);
+                self.tests.insert(test.to_owned(), *observed);
+            }
+            (Alone::Flaky, _) | (Alone::Fails(_), None) => self.flaky.push(test.to_owned()),
+        }
     }
 
     /// Whether one of the observed tests fails, or passes other probes, when it runs after the tests
     /// that come before it in its class.
     pub fn differs_among_siblings(
         &self,
-        jvm: &Jvm,
-        testbed: &Testbed,
+        runners: &dyn Runners,
         overlays: &[PathBuf],
         passing: &[String],
     ) -> Result<bool> {
-        let mut worker = Worker::new(jvm, testbed, overlays);
+        let mut runner = runners.runner();
+        let mut unmutated = Unmutated::new(&mut *runner, runners, overlays);
         for class in by_class(passing) {
             if !class.iter().any(|test| self.tests.contains_key(*test)) {
                 continue;
             }
-            let ran = run_unmutated(&mut worker, jvm, overlays, &class, Isolation::Loader)?;
-            let differs = |test: &&str| {
-                let alone = self.tests.get(*test);
-                alone.is_some_and(|alone| {
-                    !ran.passed(test) || !ran.body_hits(test).is_subset(&alone.hits)
-                })
+            let (ran, _) = unmutated.run_or_trust(&class, Way::LOADER)?;
+            let differs = |(test, alone): (&String, &Observed)| {
+                let in_order = ran.tests.get(test).filter(|_| ran.passed(test));
+                class.contains(&test.as_str())
+                    && in_order.is_none_or(|it| !it.body_hits.probes.is_subset(&alone.hits.probes))
             };
-            if class.iter().any(differs) {
+            if self.tests.iter().any(differs) {
                 return Ok(true);
             }
         }
@@ -159,69 +293,29 @@ impl Baseline {
 
     /// Those of the `suspects` that both pass and fail when they are run again and again.
     /// `known` is how each has ended once already.
-    pub fn find_flaky(
-        jvm: &Jvm,
-        testbed: &Testbed,
-        suspects: &[&str],
-        known: Ending,
-    ) -> Result<Vec<String>> {
-        let mut worker = Worker::new(jvm, testbed, &[]);
-        // What an earlier suite has left in a shared JVM could pass for flakiness.
-        worker.retire();
-        let mut open = suspects.to_vec();
-        let mut flaky = Vec::new();
+    pub fn find_flaky(runners: &dyn Runners, suspects: &[&str], known: Ending) -> Result<Vec<String>> {
+        let mut runner = runners.runner();
+        let mut unmutated = Unmutated::new(&mut *runner, runners, &[]);
         let other = if known == Ending::Passed {
             Ending::Failed
         } else {
             Ending::Passed
         };
-        for _ in 0..REPEATS {
-            if open.is_empty() {
-                break;
+        let mut flaky = Vec::new();
+        // Each by itself, since among its siblings a test may fail every time.
+        for &test in suspects {
+            for _ in 0..REPEATS {
+                let ending = unmutated.run_or_trust(&[test], Way::RESTORED)?.0.ending(test);
+                if ending == Some(other) {
+                    flaky.push(test.to_owned());
+                }
+                if ending == Some(other) || ending.is_none_or(|it| it > Ending::Failed) {
+                    break;
+                }
             }
-            let ran = run_unmutated(&mut worker, jvm, &[], &open, Isolation::Loader)?;
-            flaky.extend(
-                open.extract_if(.., |test| ran.endings.get(*test) == Some(&other))
-                    .map(String::from),
-            );
-            open.retain(|test| ran.stopped_by.as_deref() != Some(test));
         }
-        if suspects.len() == 1 {
-            return Ok(flaky);
-        }
-        // Among these siblings a test may fail every time, which is no flakiness.
-        Ok(flaky
-            .iter()
-            .map(|test| Self::find_flaky(jvm, testbed, &[test], known))
-            .collect::<Result<Vec<_>>>()?
-            .concat())
+        Ok(flaky)
     }
-}
-
-pub(super) fn run_unmutated(
-    worker: &mut Worker,
-    jvm: &Jvm,
-    overlays: &[PathBuf],
-    tests: &[&str],
-    isolation: Isolation,
-) -> Result<Ran> {
-    let tests: Vec<_> = tests
-        .iter()
-        .map(|&test| (test, jvm.bounds.test_timeout.into()))
-        .collect();
-    worker.run(&Request {
-        overlays,
-        tests: &tests,
-        isolation,
-        ..Request::default()
-    })
-}
-
-/// The tests that share a top-level class with this one.
-pub(super) fn sibling_tests<'a>(test: &str, all: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
-    all.map(String::as_str)
-        .filter(|other| top_class(other) == top_class(test))
-        .collect()
 }
 
 /// The tests of each top-level class.
@@ -233,6 +327,6 @@ pub fn by_class<'a>(tests: impl IntoIterator<Item = &'a String>) -> Vec<Vec<&'a 
     classes.into_values().collect()
 }
 
-pub(super) fn top_class(test: &str) -> &str {
+fn top_class(test: &str) -> &str {
     test.split(['#', '$']).next().unwrap_or(test)
 }

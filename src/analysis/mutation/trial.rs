@@ -1,90 +1,179 @@
-//! Runs each mutant against the tests that reach it.
+//! Runs each mutant against the test classes that reach it.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
-    time::Duration,
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    path::PathBuf,
+    sync::Mutex,
+    time::{Duration, Instant},
 };
 
 use anyhow::Result;
-use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Baseline, Matrix, Outcome, Row,
-    baseline::{run_unmutated, sibling_tests, top_class},
+    Matrix, Outcome, Row,
+    baseline::{Observed, REPEATS, Unmutated, Way, by_class},
+    judging::{Judged, Judgements, Judging},
+    test_class::{Plan, TestClass},
 };
 use crate::{
     base::{
-        store::Key,
-        terminal::{self, Counter},
+        store::{Key, Store},
+        terminal,
     },
     services::{
         jvm::{
-            Jvm,
-            pit::{Mutant, Mutants},
-            testbed::Testbed,
-            worker::{Ending, Isolation, ProbeValues, Request, Worker},
+            pit::Mutants,
+            runner::{Isolation, ProbeValues, Request, Runner, Runners, Switch},
         },
         session::Gate,
     },
 };
 
 /// After so many mutants, the tests that killed them must still pass on unmutated code in that JVM.
-const STRETCH: usize = 24;
-/// A test may use this much processor time, beside a multiple of its usual time.
-pub(super) const ALLOWANCE: Duration = Duration::from_secs(3);
-/// The same, on a mutant that is known to hang.
-const SHORT_ALLOWANCE: Duration = Duration::from_millis(200);
+const STRETCH: usize = 32;
+/// A run that is killed loses no more work than this.
+const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(30);
+/// On a mutant a test may make so many turns more than a multiple of its usual ones.
+const SPARE_TURNS: u64 = 100_000;
+/// EvoSuite's own limit on each loop ends a test as passed, and must be able to come first.
+const SPARE_TURNS_ON_EVOSUITE: u64 = 3_000_000;
+
+/// What a caller wants of a trial.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Method {
+    /// Beyond [`Isolation::Restored`] it is a reference, which takes no shortcut.
+    pub isolation: Isolation,
+    /// A mutant's other tests are not run, which is enough for the suite's score.
+    pub stops_at_first_kill: bool,
+    pub is_on_evosuite: bool,
+}
 
 pub struct Trial<'a> {
-    pub jvm: &'a Jvm,
-    /// It says when the run's time is spent.
-    pub gate: &'a Gate,
-    pub testbed: &'a Testbed,
-    pub mutants: &'a Mutants,
-    /// Observed on [`Mutants::probed`].
-    pub baseline: &'a Baseline,
-    /// The slow reference: every test on every mutant, in a new JVM each time.
-    pub fresh_jvms: bool,
+    pub runners: &'a dyn Runners,
+    mutants: &'a Mutants,
+    method: Method,
+    overlays: [PathBuf; 1],
+    blocks: usize,
+    classes: Vec<TestClass>,
+    /// The tests whose outcomes are wanted. Their siblings run only where they matter to these.
+    wanted: &'a [String],
+    /// For each block, the wanted tests that enter it.
+    entering: Vec<Vec<Place>>,
 }
 
-/// How one test ended on one mutant.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Judged {
-    pub outcome: Outcome,
-    fails_in_fixture: bool,
-}
+/// The index of a class, and of a test in it.
+type Place = (usize, usize);
 
-type Outcomes<'a> = HashMap<&'a str, Judged>;
+/// By the index of a class.
+type Outcomes = BTreeMap<usize, Judgements>;
 
 /// The part of a matrix that is done.
 #[derive(Default, Serialize, Deserialize)]
 struct Finished {
-    by_mutant: BTreeMap<usize, HashMap<String, Judged>>,
+    by_mutant: BTreeMap<usize, Outcomes>,
     flaky: BTreeSet<String>,
 }
 
-fn is_kill(judged: Option<&Judged>) -> bool {
-    judged.is_some_and(|judged| judged.outcome == Outcome::Killed)
+/// A thread's runner, and the class that killed its last mutant, which is a neighbour of the next.
+struct Worker<'a> {
+    runner: Box<dyn Runner + 'a>,
+    last_killer: Option<usize>,
 }
 
 impl<'a> Trial<'a> {
-    pub fn worker(&self) -> Worker<'a> {
-        Worker::new(self.jvm, self.testbed, &self.mutants.folders)
+    /// Takes the baseline of the classes with `wanted` tests, which are among the `passing` ones.
+    /// The caller holds a slot for as long as it uses the trial.
+    pub fn prepare(
+        runners: &'a dyn Runners,
+        mutants: &'a Mutants,
+        (wanted, passing): (&'a [String], &[String]),
+        method: Method,
+    ) -> Result<Self> {
+        let overlays = [mutants.woven()];
+        let blocks = mutants.block_count();
+        let is_wanted: HashSet<_> = wanted.iter().map(String::as_str).collect();
+        let mut by_class = by_class(passing);
+        by_class.retain(|tests| tests.iter().any(|test| is_wanted.contains(test)));
+        let counter = terminal::quiet_counter("finding what tests reach", by_class.len());
+        let classes = runners.slots().share(
+            &by_class,
+            || runners.runner(),
+            |runner, tests| {
+                let mut unmutated = Unmutated {
+                    runner: &mut **runner,
+                    overlays: &overlays,
+                    blocks,
+                    timeout: runners.test_timeout(),
+                };
+                let class = TestClass::observe(&mut unmutated, tests, method.isolation);
+                counter.inc(1);
+                class
+            },
+        )?;
+        let mut entering = vec![Vec::new(); blocks];
+        for (number, class) in classes.iter().enumerate() {
+            for (index, (test, observed)) in class.baseline.tests.iter().enumerate() {
+                if is_wanted.contains(test.as_str()) {
+                    for &block in &observed.hits.blocks {
+                        entering[block].push((number, index));
+                    }
+                }
+            }
+        }
+        Ok(Self {
+            runners,
+            mutants,
+            method,
+            overlays,
+            blocks,
+            classes,
+            wanted,
+            entering,
+        })
     }
 
-    /// The caller holds one of the JVM's slots. Any that are spare share the work. When the run's
-    /// time is spent, what is finished is stored beside `key`, and the next run goes on from there.
-    pub fn matrix(&self, key: &Key) -> Result<Matrix> {
-        let store = self.jvm.home.store();
-        let tests: Vec<_> = self.tests().collect();
-        let key = Key::new(
-            "unfinished-matrices",
-            json!([key.id(), tests, self.fresh_jvms]),
-        );
-        let mut finished: Finished = store.get(&key).unwrap_or_default();
-        self.judge_the_rest(&mut finished)?;
+    /// What a test does on the unchanged subject; `None` for a flaky one.
+    pub fn observed(&self, test: &str) -> Option<&Observed> {
+        self.classes.iter().find_map(|class| class.baseline.tests.get(test))
+    }
+
+    /// What is finished is stored beside `key` now and then, and when the run's time is spent. The
+    /// next run goes on from there.
+    pub fn matrix(&self, store: &Store, key: &Key, gate: &Gate) -> Result<Matrix> {
+        let tests = self.classes.iter().map(|class| Vec::from_iter(class.baseline.tests.keys()));
+        let key = json!([key.id(), Vec::from_iter(tests), self.wanted, self.method]);
+        let key = Key::new("unfinished-matrices", key);
+        let finished: Finished = store.get(&key).unwrap_or_default();
+        let mut open = Vec::from_iter(0..self.mutants.list.len());
+        open.retain(|mutant| !finished.by_mutant.contains_key(mutant));
+        let counter = terminal::quiet_counter("running mutants", open.len());
+        let progress = Mutex::new((finished, Instant::now()));
+        self.runners.slots().share(
+            &Vec::from_iter(open.chunks(STRETCH)),
+            || Worker {
+                runner: self.runners.runner(),
+                last_killer: None,
+            },
+            |worker, stretch| {
+                let mut done = Finished::default();
+                for &mutant in stretch.iter().take_while(|_| !gate.is_late()) {
+                    done.by_mutant.insert(mutant, self.judge_classes(worker, mutant)?);
+                    counter.inc(1);
+                }
+                self.control(&mut *worker.runner, &mut done)?;
+                let (finished, saved_at) = &mut *progress.lock().unwrap();
+                finished.by_mutant.append(&mut done.by_mutant);
+                finished.flaky.append(&mut done.flaky);
+                if saved_at.elapsed() > TIME_BETWEEN_SAVES {
+                    store.put(&key, finished)?;
+                    *saved_at = Instant::now();
+                }
+                Ok(())
+            },
+        )?;
+        let (finished, _) = progress.into_inner().unwrap();
         if finished.by_mutant.len() < self.mutants.list.len() {
             store.put(&key, &finished)?;
             return Err(Gate::out_of_time());
@@ -92,285 +181,237 @@ impl<'a> Trial<'a> {
         Ok(self.assemble(finished))
     }
 
-    fn judge_the_rest(&self, finished: &mut Finished) -> Result<()> {
-        let mut open: Vec<_> = (0..self.mutants.list.len()).collect();
-        open.retain(|mutant| !finished.by_mutant.contains_key(mutant));
-        let counter = terminal::quiet_counter("running mutants", open.len());
-        let stretches: Vec<_> = open.chunks(STRETCH).collect();
-        let done = self.jvm.slots.share(
-            &stretches,
-            || self.worker(),
-            |worker, stretch| self.judge_stretch(worker, stretch, &counter),
-        )?;
-        for (stretch, (judged, flaky)) in stretches.into_iter().zip(done) {
-            for (&mutant, outcomes) in stretch.iter().zip(judged) {
-                let owned = outcomes.into_iter().map(|(test, it)| (test.to_owned(), it));
-                finished.by_mutant.insert(mutant, owned.collect());
-            }
-            finished.flaky.extend(flaky);
-        }
-        Ok(())
-    }
-
-    fn assemble(
-        &self,
-        Finished {
-            by_mutant,
-            mut flaky,
-        }: Finished,
-    ) -> Matrix {
-        flaky.extend(self.baseline.flaky.iter().cloned());
-        let tests: Vec<_> = self
-            .baseline
-            .tests
-            .keys()
-            .filter(|test| !flaky.contains(*test))
-            .cloned()
-            .collect();
-        let row = |(mutant, outcomes): (&Mutant, HashMap<String, Judged>)| {
-            let reaching: Vec<_> = tests
-                .iter()
-                .enumerate()
-                .filter_map(|(index, test)| Some((index, *outcomes.get(test.as_str())?)))
-                .collect();
-            let in_fixture = reaching
-                .iter()
-                .filter(|(_, judged)| judged.fails_in_fixture);
-            Row {
-                mutant: mutant.clone(),
-                outcomes: reaching
-                    .iter()
-                    .map(|(test, it)| (*test, it.outcome))
-                    .collect(),
-                failing_fixtures: in_fixture.map(|(test, _)| *test).collect(),
-                by_whole_class: false,
-            }
-        };
-        let mutants = self.mutants.list.iter();
-        let rows = mutants.zip(by_mutant.into_values()).map(row).collect();
-        Matrix {
-            tests,
-            flaky: flaky.into_iter().collect(),
-            rows,
-        }
-    }
-
-    /// A mutant can leave its JVM in a state that fails sound tests, which would look like kills.
-    /// Returns the tests that turned out flaky too. It leaves the rest when the run's time is spent.
-    fn judge_stretch(
-        &self,
-        worker: &mut Worker,
-        stretch: &[usize],
-        counter: &Counter,
-    ) -> Result<(Vec<Outcomes<'a>>, Vec<String>)> {
-        let mut judged = Vec::new();
-        for &mutant in stretch.iter().take_while(|_| !self.gate.is_late()) {
-            judged.push(self.judge(worker, mutant)?);
-            counter.inc(1);
-        }
-        let has_killed = |test: &&str| judged.iter().any(|outcomes| is_kill(outcomes.get(test)));
-        let killers: Vec<_> = self
-            .tests()
-            .filter(|test| !self.needs_own_jvm(test))
-            .filter(has_killed)
-            .collect();
-        if killers.is_empty() {
-            return Ok((judged, Vec::new()));
-        }
-        let control = run_unmutated(worker, self.jvm, &[], &killers, Isolation::Loader)?;
-        let suspects: Vec<_> = killers
-            .into_iter()
-            .filter(|test| !control.passed(test))
-            .collect();
-        if !suspects.is_empty() {
-            worker.retire();
-        }
-        let mut flaky = Vec::new();
-        for suspect in &suspects {
-            flaky.extend(Baseline::find_flaky(
-                self.jvm,
-                self.testbed,
-                &[suspect],
-                Ending::Passed,
-            )?);
-        }
-        for suspect in suspects
-            .iter()
-            .filter(|suspect| !flaky.iter().any(|test| test == *suspect))
-        {
-            for (&mutant, outcomes) in stretch.iter().zip(&mut judged) {
-                if is_kill(outcomes.get(suspect)) {
-                    worker.retire();
-                    self.run(worker, mutant, vec![suspect], Isolation::Loader, outcomes)?;
-                }
-            }
-            worker.retire();
-        }
-        Ok((judged, flaky))
-    }
-
-    /// The outcome of each test that reaches the mutant.
-    pub fn judge(&self, worker: &mut Worker, mutant: usize) -> Result<Outcomes<'a>> {
-        let probe = self.mutants.probe(mutant);
-        let reaches = |test: &str| self.baseline.tests[test].hits.contains(&probe);
-        let (apart, together): (Vec<_>, Vec<_>) = self
-            .tests()
-            .filter(|test| self.fresh_jvms || reaches(test))
-            .partition(|test| self.needs_own_jvm(test));
-        let mut outcomes = Outcomes::new();
-        self.run(worker, mutant, together, Isolation::Loader, &mut outcomes)?;
-        for class in apart
-            .iter()
-            .map(|test| top_class(test))
-            .collect::<IndexSet<_>>()
-        {
-            let mut theirs = Outcomes::new();
-            self.run(
-                worker,
-                mutant,
-                sibling_tests(class, self.baseline.tests.keys()),
-                Isolation::Jvm,
-                &mut theirs,
-            )?;
-            theirs.retain(|test, judged| {
-                apart.contains(test) && (reaches(test) || judged.outcome.is_detected())
-            });
-            outcomes.extend(theirs);
+    /// The outcome of each test that reaches the mutant, or detects it.
+    pub fn judge(&self, runner: &mut dyn Runner, mutant: usize) -> Result<HashMap<&str, Judged>> {
+        let mut outcomes = HashMap::new();
+        for (class, reaching) in self.reaching(mutant) {
+            let plan = self.classes[class].plan(&reaching);
+            let judged = self.judge_class(runner, mutant, (class, &reaching), plan, false)?;
+            outcomes.extend(judged.into_iter().map(|(test, it)| (self.classes[class].name(test), it)));
         }
         Ok(outcomes)
     }
 
-    /// What the suite's own probes see on a mutant or, without one, with each test alone. A test
-    /// that hangs ends it.
-    pub fn observe(&self, worker: &mut Worker, mutant: Option<usize>) -> Result<ProbeValues> {
-        let tests = self
-            .baseline
-            .tests
-            .iter()
-            .filter(|(_, observed)| !observed.needs_own_jvm);
-        let Some(mutant) = mutant else {
-            let alone = |(test, _): (&String, _)| {
-                run_unmutated(worker, self.jvm, &[], &[test], Isolation::Loader)
-            };
-            return Ok(tests
-                .map(alone)
-                .collect::<Result<Vec<_>>>()?
-                .into_iter()
-                .flat_map(|ran| ran.observed)
-                .collect());
-        };
-        let reaching =
-            tests.filter(|(_, observed)| observed.hits.contains(&self.mutants.probe(mutant)));
-        let tests: Vec<_> = reaching
-            .map(|(test, it)| (test.as_str(), it.allowance(ALLOWANCE)))
-            .collect();
-        let overlays = &[self.mutants.overlay(mutant)];
-        let mutated = Some(self.mutants.list[mutant].class.as_str());
-        let request = Request {
-            overlays,
-            mutated,
-            tests: &tests,
-            ..Request::default()
-        };
-        Ok(if tests.is_empty() {
-            ProbeValues::new()
-        } else {
-            worker.run(&request)?.observed
-        })
+    fn judge_classes(&self, worker: &mut Worker, mutant: usize) -> Result<Outcomes> {
+        let mut reaching = Vec::from_iter(self.reaching(mutant));
+        if self.method.stops_at_first_kill {
+            reaching.sort_by_key(|(class, _)| Some(*class) != worker.last_killer);
+        }
+        let mut outcomes = Outcomes::new();
+        let mut has_hung = false;
+        for (class, reaching) in reaching {
+            let plan = self.classes[class].plan(&reaching);
+            let judged = self.judge_class(&mut *worker.runner, mutant, (class, &reaching), plan, has_hung)?;
+            has_hung |= judged.values().any(|it| it.outcome == Outcome::TimedOut);
+            let is_detected = judged.values().any(|it| it.outcome.is_detected());
+            outcomes.insert(class, judged);
+            if is_detected && self.method.stops_at_first_kill {
+                worker.last_killer = Some(class);
+                break;
+            }
+        }
+        Ok(outcomes)
     }
 
-    /// Runs until each test has an outcome. After a test has stopped a run, the rest go one by one,
-    /// or in their own JVM without it.
-    fn run(
+    fn judge_class(
         &self,
-        worker: &mut Worker,
+        runner: &mut dyn Runner,
         mutant: usize,
-        mut tests: Vec<&'a str>,
-        isolation: Isolation,
-        outcomes: &mut Outcomes<'a>,
-    ) -> Result<()> {
-        let overlays = [self.mutants.overlay(mutant)];
-        let mutated = Some(self.mutants.list[mutant].class.as_str());
-        let mut batch_size = tests.len();
-        let mut allowance = ALLOWANCE;
-        while !tests.is_empty() {
-            let allowed = |&test: &&'a str| (test, self.baseline.tests[test].allowance(allowance));
-            let batch: Vec<_> = tests.iter().take(batch_size).map(allowed).collect();
-            let request = Request {
-                overlays: &overlays,
-                mutated,
-                tests: &batch,
-                isolation,
-                ..Request::default()
-            };
-            let mut ran = worker.run(&request)?;
-            if let Some(test) = ran
-                .stopped_by
-                .clone()
-                .filter(|test| ran.endings[test] != Ending::Spun)
-            {
-                let alone: Vec<_> = batch
-                    .iter()
-                    .copied()
-                    .filter(|(one, _)| *one == test)
-                    .collect();
-                let _cores = self.jvm.home.share_cores()?;
-                let tests = if isolation == Isolation::Loader {
-                    &alone
-                } else {
-                    &batch
-                };
-                let again = worker
-                    .run(&Request { tests, ..request })?
-                    .endings
-                    .remove(&test);
-                ran.endings.insert(test, again.unwrap_or(Ending::Crashed));
+        (class, reaching): (usize, &[usize]),
+        plan: Plan,
+        has_hung: bool,
+    ) -> Result<Judgements> {
+        let class = &self.classes[class];
+        let switch = self.switch(mutant, class);
+        let judging = Judging {
+            class,
+            reaching,
+            request: Request {
+                mutant: Some(&switch),
+                has_hung,
+                stops_at_failure: self.method.stops_at_first_kill,
+                ..self.request()
+            },
+            spare_turns: self.spare_turns(),
+        };
+        judging.judge(runner, plan)
+    }
+
+    /// A test that fails only sometimes, or on what a mutant has left in the JVM, looks like a kill.
+    fn control(&self, runner: &mut dyn Runner, done: &mut Finished) -> Result<()> {
+        let mut killers = BTreeMap::<usize, BTreeSet<usize>>::new();
+        for (&class, judged) in done.by_mutant.values().flatten() {
+            let kills = judged.iter().filter(|(_, it)| it.outcome == Outcome::Killed);
+            killers.entry(class).or_default().extend(kills.map(|(test, _)| test));
+        }
+        for (number, killers) in killers.into_iter().filter(|(_, tests)| !tests.is_empty()) {
+            let class = &self.classes[number];
+            let plan = class.plan(&Vec::from_iter(killers));
+            let mut suspects = self.failing(runner, class, &plan)?;
+            if suspects.is_empty() {
+                continue;
             }
-            let before = tests.len();
-            for (test, _) in &batch {
-                let outcome = match ran.endings.get(*test) {
-                    _ if ran.harness_failure.is_some() => Outcome::Error,
-                    Some(Ending::Skipped | Ending::Passed) => Outcome::Survived,
-                    Some(Ending::Failed)
-                        if ran.failed_after_a_hang.contains(*test) && batch.len() > 1 =>
-                    {
-                        continue;
-                    }
-                    Some(Ending::Failed) => Outcome::Killed,
-                    Some(Ending::Spun | Ending::TimedOut) => Outcome::TimedOut,
-                    Some(Ending::Crashed) => Outcome::Error,
-                    None if batch.len() == 1 => Outcome::Error,
-                    None => continue,
-                };
-                allowance = if outcome == Outcome::TimedOut {
-                    SHORT_ALLOWANCE
-                } else {
-                    allowance
-                };
-                let fails_in_fixture = outcome == Outcome::Killed
-                    && self.baseline.tests[*test].marks_its_body
-                    && !ran.bodies_begun.contains(*test);
-                outcomes.insert(
-                    test,
-                    Judged {
-                        outcome,
-                        fails_in_fixture,
-                    },
-                );
-                tests.retain(|open| open != test);
-            }
-            if isolation == Isolation::Loader && ran.stopped_by.is_some() || tests.len() == before {
-                batch_size = 1;
+            if plan.isolation != Isolation::Jvm {
+                runner.retire();
+                for _ in 0..REPEATS {
+                    let failing = self.failing(runner, class, &plan)?;
+                    suspects.retain(|test| !failing.contains(test));
+                    done.flaky.extend(failing.into_iter().map(|test| class.name(test).to_owned()));
+                }
+                self.judge_again_in_new_jvms(runner, done, number, &suspects)?;
+            } else {
+                done.flaky.extend(suspects.into_iter().map(|test| class.name(test).to_owned()));
             }
         }
         Ok(())
     }
 
-    fn tests(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.baseline.tests.keys().map(String::as_str)
+    /// The tests of the plan that do not pass without a mutant.
+    fn failing(&self, runner: &mut dyn Runner, class: &TestClass, plan: &Plan) -> Result<Vec<usize>> {
+        let judging = Judging {
+            class,
+            reaching: &plan.tests,
+            request: self.request(),
+            spare_turns: self.spare_turns(),
+        };
+        let mut judged = judging.judge(runner, plan.clone())?;
+        judged.retain(|_, it| it.outcome != Outcome::Survived);
+        Ok(judged.into_keys().collect())
     }
 
-    fn needs_own_jvm(&self, test: &str) -> bool {
-        self.fresh_jvms || self.baseline.tests[test].needs_own_jvm
+    fn judge_again_in_new_jvms(
+        &self,
+        runner: &mut dyn Runner,
+        done: &mut Finished,
+        class: usize,
+        suspects: &[usize],
+    ) -> Result<()> {
+        for (&mutant, outcomes) in &mut done.by_mutant {
+            let Some(judged) = outcomes.get_mut(&class) else {
+                continue;
+            };
+            let has_killed = |test: &usize| judged.get(test).is_some_and(|it| it.outcome == Outcome::Killed);
+            if suspects.iter().any(has_killed) {
+                let reaching = self.reaching(mutant).remove(&class).unwrap_or_default();
+                let plan = self.classes[class].whole(Isolation::Jvm);
+                *judged = self.judge_class(runner, mutant, (class, &reaching), plan, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn assemble(&self, Finished { by_mutant, mut flaky }: Finished) -> Matrix {
+        flaky.extend(self.classes.iter().flat_map(|class| class.baseline.flaky.clone()));
+        let mut tests = self.wanted.to_vec();
+        tests.retain(|test| !flaky.contains(test));
+        let columns: HashMap<_, _> = tests.iter().map(String::as_str).zip(0..).collect();
+        let row = |(mutant, outcomes): (usize, Outcomes)| {
+            let mut judged: Vec<(usize, Judged)> = Vec::new();
+            for (class, of_class) in outcomes {
+                let column = |test| columns.get(self.classes[class].name(test)).copied();
+                judged.extend(of_class.into_iter().filter_map(|(test, it)| Some((column(test)?, it))));
+            }
+            judged.sort_by_key(|(test, _)| *test);
+            let those = |is_one: fn(&Judged) -> bool| {
+                let found = judged.iter().filter(|(_, it)| is_one(it));
+                found.map(|(test, _)| *test).collect()
+            };
+            Row {
+                mutant: self.mutants.list[mutant].mutant.clone(),
+                outcomes: judged.iter().map(|(test, it)| (*test, it.outcome)).collect(),
+                failing_fixtures: those(|it| it.fails_in_fixture),
+                failing_on_leftovers: those(|it| !it.reaches),
+            }
+        };
+        Matrix {
+            rows: by_mutant.into_iter().map(row).collect(),
+            tests,
+            flaky: flaky.into_iter().collect(),
+        }
+    }
+
+    /// The wanted tests that pass alone.
+    pub fn independent_tests(&self) -> Vec<&'a String> {
+        let stands_alone = |test: &&String| self.observed(test).is_some_and(|it| !it.needs_siblings);
+        self.wanted.iter().filter(stands_alone).collect()
+    }
+
+    /// What the suite's own probes see, with each test alone on these runners' JVMs.
+    pub fn values_alone(&self, runners: &dyn Runners) -> Result<ProbeValues> {
+        let mut runner = runners.runner();
+        let mut unmutated = Unmutated {
+            runner: &mut *runner,
+            overlays: &self.overlays,
+            blocks: self.blocks,
+            timeout: runners.test_timeout(),
+        };
+        let mut values = ProbeValues::new();
+        for test in self.independent_tests() {
+            let way = self.observed(test).map_or(Way::LOADER, |it| it.way);
+            values.extend(unmutated.run_or_trust(&[test], way)?.0.observed);
+        }
+        Ok(values)
+    }
+
+    /// What they see on a mutant, up to the first test that hangs.
+    pub fn values_on(&self, runner: &mut dyn Runner, mutant: usize) -> Result<ProbeValues> {
+        let mut values = ProbeValues::new();
+        for (class, mut reaching) in self.reaching(mutant) {
+            let class = &self.classes[class];
+            reaching.retain(|&test| !class.observed(test).needs_siblings);
+            let ways = reaching.iter().map(|&test| class.observed(test).way.isolation);
+            let Some(isolation) = ways.max() else { continue };
+            let tests = reaching.iter().map(|&test| class.test(test, isolation, self.spare_turns()));
+            let request = Request {
+                mutant: Some(&self.switch(mutant, class)),
+                tests: &Vec::from_iter(tests),
+                isolation,
+                keeps_order: true,
+                ..self.request()
+            };
+            values.extend(runner.run_or_trust(&request)?.observed);
+        }
+        Ok(values)
+    }
+
+    /// By the index of their class, and in its order. The reference in new JVMs runs every class.
+    fn reaching(&self, mutant: usize) -> BTreeMap<usize, Vec<usize>> {
+        let blocks = self.mutants.list[mutant].blocks.iter();
+        let places = BTreeSet::from_iter(blocks.flat_map(|&block| &self.entering[block]));
+        let mut by_class = BTreeMap::<usize, Vec<usize>>::new();
+        if self.method.isolation == Isolation::Jvm {
+            by_class.extend((0..self.classes.len()).map(|class| (class, Vec::new())));
+        }
+        for &(class, test) in places {
+            by_class.entry(class).or_default().push(test);
+        }
+        by_class
+    }
+
+    fn switch(&self, mutant: usize, class: &TestClass) -> Switch<'a> {
+        let woven = &self.mutants.list[mutant];
+        Switch {
+            number: mutant,
+            class: &woven.mutant.class,
+            blocks: &woven.blocks,
+            overlay: self.mutants.overlay(mutant),
+            outside_tests: class.allowance_outside_tests(self.spare_turns()),
+        }
+    }
+
+    fn request(&self) -> Request<'_> {
+        Request {
+            overlays: &self.overlays,
+            blocks: self.blocks,
+            ..Request::default()
+        }
+    }
+
+    fn spare_turns(&self) -> u64 {
+        if self.method.is_on_evosuite {
+            SPARE_TURNS_ON_EVOSUITE
+        } else {
+            SPARE_TURNS
+        }
     }
 }

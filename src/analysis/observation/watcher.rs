@@ -12,10 +12,8 @@ use indexmap::IndexMap;
 use super::{Observation, Watched};
 use crate::services::{
     jvm::{
-        Jvm,
-        handover::{Change, Handover, Observer, Role},
-        testbed::Testbed,
-        worker::{Allowance, Ending, Isolation, Ran, Request, Worker},
+        handover::{Change, Changing, Handover, Observer, Role},
+        runner::{Allowance, Ending, Isolation, Ran, Request, Runner, Runners, Test, Trust},
     },
     session::{Gate, Step},
 };
@@ -25,9 +23,8 @@ const ALLOWANCE: Duration = Duration::from_secs(1);
 const SLOWDOWN: u32 = 3;
 
 pub struct Watcher<'a> {
-    pub jvm: &'a Jvm,
+    pub runners: &'a dyn Runners,
     pub gate: &'a Gate,
-    pub testbed: &'a Testbed,
     /// The tapped suite and the tapped subject.
     pub overlays: &'a [PathBuf],
     pub class_under_test: &'a str,
@@ -36,14 +33,16 @@ pub struct Watcher<'a> {
 }
 
 /// Some tests that are run together again and again, in the same way.
-struct Runs<'r, 'a> {
-    watcher: &'r Watcher<'a>,
-    worker: &'r mut Worker<'a>,
-    tests: Vec<(&'r str, Allowance)>,
+struct Runs<'r> {
+    watcher: &'r Watcher<'r>,
+    runner: &'r mut dyn Runner,
+    tests: Vec<Test<'r>>,
     isolation: Isolation,
-    reuses_classes: bool,
+    /// See [`Request::is_trusted`]. Then [`Runs::passes`] shows whether a run has left a trace.
+    is_trusted: bool,
 }
 
+#[derive(Debug, PartialEq)]
 enum Reaction {
     Noticed,
     Missed,
@@ -51,24 +50,21 @@ enum Reaction {
     NotMade,
 }
 
-impl<'a> Watcher<'a> {
-    pub fn worker(&self) -> Worker<'a> {
-        Worker::new(self.jvm, self.testbed, self.overlays)
-    }
-
+impl Watcher<'_> {
     /// What the tests are handed when they run together; `None` if they cannot be watched.
-    pub fn list(&self, worker: &mut Worker<'a>, tests: &[&str]) -> Result<Option<Vec<Handover>>> {
-        Ok(self.start(worker, tests)?.map(|(_, handovers)| handovers))
+    pub fn list(&self, runner: &mut dyn Runner, tests: &[&str]) -> Result<Option<Vec<Handover>>> {
+        self.runs(runner, tests, Isolation::Restored).start()
     }
 
     /// Tries the changes of the `wanted` hand-overs. `None` if the tests cannot be watched.
     pub fn watch(
         &self,
-        worker: &mut Worker<'a>,
+        runner: &mut dyn Runner,
         tests: &[&str],
         wanted: impl Fn(&Handover) -> bool,
     ) -> Result<Option<Watched>> {
-        let Some((mut runs, mut handovers)) = self.start(worker, tests)? else {
+        let mut runs = self.runs(runner, tests, Isolation::Restored);
+        let Some(mut handovers) = runs.start()? else {
             return Ok(None);
         };
         // They stay in the list, since hand-overs name each other by their places in it.
@@ -76,9 +72,11 @@ impl<'a> Watcher<'a> {
             forget(unwanted);
         }
         let mut observations = runs.try_all(&handovers)?;
-        // A run that failed half-way may have left static state that fails all later ones.
-        if runs.reuses_classes && !runs.passes()? {
-            runs.reuses_classes = false;
+        // A run that failed half-way may have left something that fails all later ones.
+        while !runs.passes()? {
+            if !runs.isolate_further() {
+                return Ok(None);
+            }
             observations = runs.try_all(&handovers)?;
         }
         Ok(Some(Watched {
@@ -90,7 +88,7 @@ impl<'a> Watcher<'a> {
     /// Whether the tests notice this change each of so many times, with their classes loaded anew.
     pub fn confirms(
         &self,
-        worker: &mut Worker<'a>,
+        runner: &mut dyn Runner,
         (tests, watched): (&[&str], &Watched),
         (observation, change): (&Observation, &str),
         times: usize,
@@ -100,74 +98,84 @@ impl<'a> Watcher<'a> {
         } else {
             Isolation::Loader
         };
-        let mut runs = self.runs(worker, tests, isolation);
+        let mut runs = self.runs(runner, tests, isolation);
         let level = observation.noticed[change];
         for _ in 0..times {
-            let reaction = runs.react(&observation.handover, change, level)?;
-            if !matches!(reaction, Reaction::Noticed) {
+            if runs.react(&observation.handover, change, level)? != Reaction::Noticed {
                 return Ok(false);
             }
         }
         runs.passes()
     }
 
-    /// Finds the quickest way in which the tests pass twice and are handed the same both times.
-    fn start<'r>(
-        &'r self,
-        worker: &'r mut Worker<'a>,
-        tests: &[&'r str],
-    ) -> Result<Option<(Runs<'r, 'a>, Vec<Handover>)>> {
-        let mut runs = self.runs(worker, tests, Isolation::Loader);
-        let mut first = runs.record()?;
-        if first.is_none() {
-            runs.worker.retire();
-            runs.isolation = Isolation::Jvm;
-            runs.reuses_classes = true;
-            first = runs.record()?;
-        }
-        let Some(first) = first else { return Ok(None) };
-        runs.reuses_classes = true;
-        let mut second = runs.record()?;
-        if !second
-            .as_ref()
-            .is_some_and(|second| have_same_calls(&first, second))
-        {
-            runs.reuses_classes = false;
-            second = runs.record()?;
-        }
-        let Some(second) = second else {
-            return Ok(None);
+    fn runs<'r>(&'r self, runner: &'r mut dyn Runner, tests: &[&'r str], isolation: Isolation) -> Runs<'r> {
+        let test = |&name| Test {
+            name,
+            allowance: Allowance::of_time(self.runners.test_timeout()),
+            is_direct: false,
         };
-        for (test, allowed) in &mut runs.tests {
-            let usual = first.times.get(*test).copied().unwrap_or_default();
-            allowed.processor_time = ALLOWANCE + usual * SLOWDOWN;
-        }
-        Ok(Some((runs, steady_part(first, &second))))
-    }
-
-    fn runs<'r>(
-        &'r self,
-        worker: &'r mut Worker<'a>,
-        tests: &[&'r str],
-        isolation: Isolation,
-    ) -> Runs<'r, 'a> {
-        let timeout = self.jvm.bounds.test_timeout;
         Runs {
             watcher: self,
-            worker,
-            tests: tests.iter().map(|&test| (test, timeout.into())).collect(),
+            runner,
+            tests: tests.iter().map(test).collect(),
             isolation,
-            reuses_classes: false,
+            is_trusted: false,
         }
     }
 }
 
-impl Runs<'_, '_> {
+impl Runs<'_> {
+    /// Finds the quickest way in which the tests pass twice and are handed the same both times.
+    fn start(&mut self) -> Result<Option<Vec<Handover>>> {
+        let mut first = self.record()?;
+        while first.is_none() && self.isolation != Isolation::Jvm {
+            self.isolate_further();
+            first = self.record()?;
+        }
+        let Some(first) = first else { return Ok(None) };
+        let is_the_same = |second: &Option<Ran>| second.as_ref().is_some_and(|it| have_same_calls(&first, it));
+        self.call_directly(self.isolation == Isolation::Restored);
+        let mut second = self.record()?;
+        if !is_the_same(&second) {
+            self.isolate_further();
+            second = self.record()?;
+        }
+        let Some(second) = second else {
+            return Ok(None);
+        };
+        for test in &mut self.tests {
+            let usual = first.tests.get(test.name).map(|it| it.time);
+            test.allowance = Allowance::of_time(ALLOWANCE + usual.unwrap_or_default() * SLOWDOWN);
+        }
+        Ok(Some(steady_part(first, &second)))
+    }
+
+    /// Returns false if each run has a new JVM already.
+    fn isolate_further(&mut self) -> bool {
+        self.call_directly(false);
+        (self.isolation, self.is_trusted) = match (self.isolation, self.is_trusted) {
+            (Isolation::Restored, is_trusted) => (Isolation::Loader, is_trusted),
+            (Isolation::Loader, _) => (Isolation::Jvm, true),
+            (Isolation::Jvm, true) => (Isolation::Jvm, false),
+            (Isolation::Jvm, false) => return false,
+        };
+        if self.isolation == Isolation::Jvm {
+            self.runner.retire();
+        }
+        true
+    }
+
+    fn call_directly(&mut self, is_direct: bool) {
+        for test in &mut self.tests {
+            test.is_direct = is_direct;
+        }
+    }
+
     /// `None` unless the tests pass, in sight of the tap. A runner with a class loader of its own
     /// can hide them from it.
     fn record(&mut self) -> Result<Option<Ran>> {
         let ran = self.run(None)?;
-        let is_in_sight = !ran.bodies_begun.is_empty() || !ran.handovers.is_empty();
+        let is_in_sight = has_begun_any_body(&ran) || !ran.handovers.is_empty();
         Ok((self.all_passed(&ran) && is_in_sight).then_some(ran))
     }
 
@@ -276,37 +284,64 @@ impl Runs<'_, '_> {
 
     /// A test that ends at an assumption has not failed, and so has noticed nothing.
     fn react(&mut self, handover: &Handover, change: &str, level: u64) -> Result<Reaction> {
-        let ran = self.run(Some((handover, change, level)))?;
-        Ok(if ran.stopped_by.is_some() {
-            Reaction::Noticed
-        } else if !ran.has_changed || ran.harness_failure.is_some() {
+        let changing = Some(handover.changing(change, level));
+        let mut ran = self.run(changing)?;
+        // A busy machine can cause a time-out, and an earlier run a crash.
+        if ran.refusal.is_some() || ran.worst_ending() >= Some(Ending::TimedOut) {
+            let request = Request {
+                isolation: Isolation::Jvm,
+                is_trusted: false,
+                is_confirmation: true,
+                ..request(self.watcher, &self.tests, changing)
+            };
+            ran = self.runner.run(&request)?;
+        }
+        Ok(if !ran.has_changed || ran.harness_failure.is_some() {
             Reaction::NotMade
-        } else if ran.endings.values().any(|ending| *ending == Ending::Failed) {
+        } else if ran.worst_ending() >= Some(Ending::Failed) {
             Reaction::Noticed
         } else {
             Reaction::Missed
         })
     }
 
-    fn run(&mut self, change: Option<(&Handover, &str, u64)>) -> Result<Ran> {
+    fn run(&mut self, change: Option<Changing>) -> Result<Ran> {
         self.watcher.gate.admit(Step::Check)?;
-        self.worker.run(&Request {
-            overlays: self.watcher.overlays,
-            mutated: None,
-            tests: &self.tests,
+        let ran = self.runner.run(&Request {
             isolation: self.isolation,
-            reuses_classes: self.reuses_classes,
-            observer: Some(Observer {
-                class_under_test: self.watcher.class_under_test,
-                suite: self.watcher.suite,
-                change,
-            }),
-        })
+            is_trusted: self.is_trusted,
+            ..request(self.watcher, &self.tests, change)
+        })?;
+        if ran.needs() == Some(Trust::Full) {
+            self.is_trusted = true;
+            return self.run(change);
+        }
+        // Or else each run would cost a JVM.
+        self.is_trusted |= change.is_none() && ran.leaves_threads();
+        Ok(ran)
     }
 
     fn all_passed(&self, ran: &Ran) -> bool {
-        self.tests.iter().all(|(test, _)| ran.passed(test))
+        self.tests.iter().all(|test| ran.passed(test.name))
     }
+}
+
+fn request<'a>(watcher: &'a Watcher, tests: &'a [Test], change: Option<Changing<'a>>) -> Request<'a> {
+    Request {
+        overlays: watcher.overlays,
+        tests,
+        keeps_order: true,
+        observer: Some(Observer {
+            class_under_test: watcher.class_under_test,
+            suite: watcher.suite,
+            change,
+        }),
+        ..Request::default()
+    }
+}
+
+fn has_begun_any_body(ran: &Ran) -> bool {
+    ran.tests.values().any(|test| test.has_begun_body)
 }
 
 fn is_same_call(one: &Handover, other: &Handover) -> bool {
@@ -326,7 +361,7 @@ fn steady_part(first: Ran, second: &Ran) -> Vec<Handover> {
         .iter()
         .map(|it| ((&it.method, &it.place, &it.calls), it))
         .collect();
-    let marks_no_body = first.bodies_begun.is_empty();
+    let marks_no_body = !has_begun_any_body(&first);
     let mut handovers = first.handovers;
     for handover in &mut handovers {
         if marks_no_body && handover.role == Role::Fixture {

@@ -41,7 +41,7 @@ impl Achieved {
         let outcomes = unchecked::outcomes(suite)?;
         let of = |test: &String| {
             let achieved = Self {
-                probes: coverage.tests.get(test)?.hits.clone(),
+                probes: coverage.tests.get(test)?.hits.probes.clone(),
                 kills: matrix.kills(test).collect(),
                 ends_at_an_assumption: outcomes.get(test)?.result != TestOutcome::Passed,
             };
@@ -55,10 +55,10 @@ impl Achieved {
     pub fn by_fixture(suite: &Examined, test: &str) -> Result<Self> {
         let coverage = suite.coverage()?;
         let observed = &coverage.tests[test];
-        let mut probes = &observed.hits - &observed.body_hits;
+        let mut probes = &observed.hits.probes - &observed.body_hits.probes;
         // EvoSuite's scaffolding initialises every class before a test, and again after it.
         if suite.check.scaffolding.is_some() {
-            probes.extend(coverage.set_up.iter().cloned());
+            probes.extend(coverage.set_up.probes.iter().cloned());
         }
         let matrix = suite.matrix()?;
         let index = matrix.tests.iter().position(|one| one == test);
@@ -77,7 +77,7 @@ impl Achieved {
         let rows = suite.matrix()?.rows.iter().enumerate();
         Ok(Self {
             kills: rows
-                .filter(|(_, row)| row.by_whole_class)
+                .filter(|(_, row)| row.is_detected_by_no_test_alone())
                 .map(|(index, _)| index)
                 .collect(),
             ..Self::default()

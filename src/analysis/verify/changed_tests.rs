@@ -35,7 +35,7 @@ fn compare_all_but(
     let mutated = if target.whole_project.is_empty() {
         vec![target.class.clone()]
     } else {
-        let probes = observed.tests.values().flat_map(|test| &test.hits);
+        let probes = observed.tests.values().flat_map(|test| &test.hits.probes);
         Vec::from_iter(BTreeSet::from_iter(probes.map(|probe| class_of(probe))))
     };
 

@@ -12,7 +12,7 @@ use anyhow::Result;
 use super::declarations::{Declarations, file_name};
 use crate::{
     analysis::{
-        mutation::{Baseline, Matrix, Trial},
+        mutation::{self, Baseline, Matrix, Trial},
         verify::Loss,
     },
     base::once::once,
@@ -22,6 +22,7 @@ use crate::{
             Jvm,
             check::{Built, Check, Checked},
             fingerprint::Fingerprint,
+            runner::{Isolation, Jvms},
             testbed::Testbed,
         },
         session::{Session, Step},
@@ -63,6 +64,14 @@ impl<'a> Examined<'a> {
             coverage: OnceCell::new(),
             matrix: OnceCell::new(),
         })
+    }
+
+    /// On the mutants of these classes, in place of its target's.
+    pub fn mutating(self, classes: Vec<String>) -> Self {
+        Self {
+            mutated: classes,
+            ..self
+        }
     }
 
     /// The same suite as if it had none of the `left_out` tests, on the mutants of other classes.
@@ -213,7 +222,7 @@ impl<'a> Examined<'a> {
             let subject = self.jvm.instrument(self.check.target)?;
             let mut found = Vec::new();
             for (test, observed) in &coverage.tests {
-                let places = self.jvm.covered_lines(&subject, &observed.body_hits)?;
+                let places = self.jvm.covered_lines(&subject, &observed.body_hits.probes)?;
                 let own = places
                     .into_keys()
                     .filter(|(class, _)| class == symbols::top_level(&self.check.target.class));
@@ -232,7 +241,7 @@ impl<'a> Examined<'a> {
         let passing = self.passing()?;
         self.step(|| {
             let overlays = [self.jvm.instrument(self.check.target)?.classes()];
-            Baseline::observe(self.jvm, self.marked()?, &overlays, tests, &passing)
+            Baseline::observe(&self.runners(self.marked()?), &overlays, tests, &passing)
         })
     }
 
@@ -240,36 +249,46 @@ impl<'a> Examined<'a> {
     pub(super) fn may_lean_on_others(&self, alone: &Baseline) -> Result<bool> {
         let fingerprint = self.fingerprint()?;
         if alone.tests.iter().any(|(test, it)| {
-            it.needs_own_jvm || fingerprint.is_coupled && fingerprint.may_share_state(test)
+            it.needs_siblings || fingerprint.is_coupled && fingerprint.may_share_state(test)
         }) {
             return Ok(true);
         }
         let passing = self.passing()?;
         self.step(|| {
             let overlays = [self.jvm.instrument(self.check.target)?.classes()];
-            alone.differs_among_siblings(self.jvm, self.marked()?, &overlays, &passing)
+            alone.differs_among_siblings(&self.runners(self.marked()?), &overlays, &passing)
         })
     }
 
+    pub fn runners<'s>(&'s self, testbed: &'s Testbed) -> Jvms<'s> {
+        Jvms {
+            jvm: self.jvm,
+            testbed,
+        }
+    }
+
+    /// The quickest way to every outcome.
+    pub fn method_of_trial(&self) -> mutation::Method {
+        mutation::Method {
+            is_on_evosuite: self.check.uses_evosuite(),
+            ..mutation::Method::default()
+        }
+    }
+
+    /// `run` gets the trial of these tests, and their testbed.
     pub fn with_trial<T>(
         &self,
         tests: &[String],
-        run: impl FnOnce(Trial) -> Result<T>,
+        method: mutation::Method,
+        run: impl FnOnce(Trial, &Testbed) -> Result<T>,
     ) -> Result<T> {
         let passing = self.passing()?;
         self.step(|| {
-            let mutants = self.jvm.mutate(self.check.target, &self.mutated)?;
+            let weaves = method.isolation == Isolation::Restored;
+            let mutants = self.jvm.mutate(self.check.target, &self.mutated, weaves)?;
             let testbed = self.marked()?;
-            let baseline =
-                Baseline::observe(self.jvm, testbed, &mutants.probed(), tests, &passing)?;
-            run(Trial {
-                jvm: self.jvm,
-                gate: &self.session.gate,
-                testbed,
-                mutants: &mutants,
-                baseline: &baseline,
-                fresh_jvms: false,
-            })
+            let runners = self.runners(testbed);
+            run(Trial::prepare(&runners, &mutants, (tests, &passing), method)?, testbed)
         })
     }
 

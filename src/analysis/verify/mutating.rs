@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Examined, SuiteInput};
 use crate::{
-    analysis::mutation::{self, Column, Matrix, Trial},
+    analysis::mutation::{self, Column, Matrix, Method},
     base::once::once,
     base::store::{Key, ValueStep},
 };
@@ -27,14 +27,14 @@ impl ValueStep for MutationRun<'_> {
     fn run(&self) -> Result<Matrix> {
         let suite = self.suite.examined;
         let Some((original, known)) = self.original else {
-            return suite.run_matrix(false);
+            return suite.run_matrix(suite.method_of_trial());
         };
         let mut alone = original.coverage()?.tests.values();
-        let tests_lean_on_others = alone.any(|test| test.needs_own_jvm)
+        let tests_lean_on_others = alone.any(|test| test.needs_siblings)
             || original.fingerprint()?.is_coupled
             || suite.fingerprint()?.is_coupled;
         if tests_lean_on_others {
-            suite.run_matrix(false)
+            suite.run_matrix(suite.method_of_trial())
         } else {
             suite.run_new_tests(original, known)
         }
@@ -54,19 +54,14 @@ impl Examined<'_> {
     }
 
     /// Without the store.
-    pub fn run_matrix(&self, fresh_jvms: bool) -> Result<Matrix> {
-        let is_coupled = !self.check.uses_evosuite() && self.fingerprint()?.is_coupled;
-        self.with_trial(&self.passing()?, |trial| {
-            let trial = Trial {
-                fresh_jvms,
-                ..trial
-            };
-            let mut matrix = trial.matrix(&self.matrix_key()?)?;
-            if is_coupled {
-                trial.add_whole_class_kills(&mut matrix)?;
-            }
-            Ok(matrix)
-        })
+    pub fn run_matrix(&self, method: Method) -> Result<Matrix> {
+        self.run_tests(&self.passing()?, method)
+    }
+
+    fn run_tests(&self, tests: &[String], method: Method) -> Result<Matrix> {
+        let key = self.matrix_key()?;
+        let store = self.jvm.home.store();
+        self.with_trial(tests, method, |trial, _| trial.matrix(&store, &key, &self.session.gate))
     }
 
     fn run_new_tests(&self, original: &Examined, known: &Matrix) -> Result<Matrix> {
@@ -88,13 +83,12 @@ impl Examined<'_> {
             }
             found.push((test, column));
         }
-        let key = self.matrix_key()?;
-        let run = self.with_trial(&new_tests, |trial| trial.matrix(&key))?;
+        let run = self.run_tests(&new_tests, self.method_of_trial())?;
         let mut of_new_tests = run.columns();
         for (test, column) in &of_new_tests {
             // A test that needs its siblings has no outcomes of its own to keep.
             let observed = self.coverage()?.tests.get(test);
-            if observed.is_some_and(|observed| !observed.needs_own_jvm) {
+            if observed.is_some_and(|observed| !observed.needs_siblings) {
                 store.put(&self.column_key(test)?, column)?;
             }
         }

@@ -185,10 +185,10 @@ fn confirm(original: &Examined, suspects: &[Suspect]) -> Result<Vec<Vec<(String,
         return Ok(vec![Vec::new(); suspects.len()]);
     }
     original.with_watcher(|watcher| {
-        watcher.jvm.slots.share(
+        watcher.runners.slots().share(
             suspects,
-            || watcher.worker(),
-            |worker, suspect| {
+            || watcher.runners.runner(),
+            |runner, suspect| {
                 let mut places = IndexMap::<String, Vec<&Shortfall>>::new();
                 for &shortfall in &suspect.shortfalls {
                     let source = shortfall.observation.handover.source();
@@ -206,7 +206,7 @@ fn confirm(original: &Examined, suspects: &[Suspect]) -> Result<Vec<Vec<(String,
                         // A row past the first few stands for itself: what was inferred cannot be made.
                         if observation.is_inferred
                             || watcher.confirms(
-                                worker,
+                                &mut **runner,
                                 tests,
                                 (observation, change),
                                 CONFIRMATIONS,

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::{Examined, achieved::Achieved, unchecked};
 use crate::{
     analysis::mutation::{Baseline, Outcome},
-    services::jvm::{test_result::TestOutcome, worker::Ending},
+    services::jvm::{test_result::TestOutcome, runner::Ending},
 };
 
 /// How often the original must repeat what a counterpart lacks, before the counterpart is blamed.
@@ -18,7 +18,7 @@ const CONFIRMATIONS: usize = 5;
 /// The flaky ones among the original's failing tests, and among these passing ones.
 pub(super) fn flaky_tests(original: &Examined, passed: &[&str]) -> Result<Vec<String>> {
     let coverage = original.coverage()?;
-    let runs_alone = |test: &&str| !coverage.tests[*test].needs_own_jvm;
+    let runs_alone = |test: &&str| !coverage.tests[*test].needs_siblings;
     let passed: Vec<_> = passed.iter().copied().filter(runs_alone).collect();
     let outcomes = unchecked::outcomes(original)?;
     let with = |outcome| {
@@ -29,11 +29,10 @@ pub(super) fn flaky_tests(original: &Examined, passed: &[&str]) -> Result<Vec<St
     };
     let failed: Vec<_> = with(TestOutcome::Failed).collect();
     original.step(|| {
-        let testbed = &original.built()?.testbed;
-        let mut flaky = Baseline::find_flaky(original.jvm, testbed, &passed, Ending::Passed)?;
+        let runners = &original.runners(&original.built()?.testbed);
+        let mut flaky = Baseline::find_flaky(runners, &passed, Ending::Passed)?;
         flaky.extend(Baseline::find_flaky(
-            original.jvm,
-            testbed,
+            runners,
             &failed,
             Ending::Failed,
         )?);
@@ -53,13 +52,12 @@ pub(super) fn unsteady_part(
         tests.map(|(test, _)| test.clone()).collect()
     };
     let losing_probes = losing(|lost| !lost.probes.is_empty());
-    for _ in 0..if losing_probes.is_empty() {
-        0
-    } else {
-        CONFIRMATIONS
-    } {
+    for _ in 0..CONFIRMATIONS {
+        if losing_probes.is_empty() {
+            break;
+        }
         for (test, observed) in original.observe_coverage(&losing_probes)?.tests {
-            for probe in lost[&test].probes.difference(&observed.hits) {
+            for probe in lost[&test].probes.difference(&observed.hits.probes) {
                 unsteady
                     .entry(test.clone())
                     .or_default()
@@ -85,22 +83,16 @@ pub(super) fn unsteady_part(
         .into_iter()
         .filter(is_quick)
         .collect();
-    let lapses = original.with_trial(&losing_kills, |trial| {
-        trial.jvm.slots.share(
+    let lapses = original.with_trial(&losing_kills, original.method_of_trial(), |trial, _| {
+        trial.runners.slots().share(
             &mutants,
-            || trial.worker(),
-            |worker, &mutant| {
+            || trial.runners.runner(),
+            |runner, &mutant| {
                 let mut lapsed = BTreeSet::new();
                 for _ in 0..CONFIRMATIONS {
-                    let judged = trial.judge(worker, mutant)?;
-                    // A test that needs its siblings is not judged among these tests, and its kill stands.
+                    let judged = trial.judge(&mut **runner, mutant)?;
                     let misses = |test: &&String| {
                         lost[*test].kills.contains(&mutant)
-                            && trial
-                                .baseline
-                                .tests
-                                .get(*test)
-                                .is_none_or(|it| !it.needs_own_jvm)
                             && !judged
                                 .get(test.as_str())
                                 .is_some_and(|it| it.outcome.is_detected())

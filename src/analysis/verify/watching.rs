@@ -55,11 +55,11 @@ impl Examined<'_> {
         if !unknown.is_empty() {
             let counter = terminal::quiet_counter("watching tests", unknown.len());
             let watched = self.with_watcher(|watcher| {
-                watcher.jvm.slots.share(
+                watcher.runners.slots().share(
                     &unknown,
-                    || watcher.worker(),
-                    |worker, (test, key)| {
-                        let watched = watcher.watch(worker, &[test], |_| true)?;
+                    || watcher.runners.runner(),
+                    |runner, (test, key)| {
+                        let watched = watcher.watch(&mut **runner, &[test], |_| true)?;
                         store.put(key, &watched)?;
                         counter.inc(1);
                         Ok(watched)
@@ -92,11 +92,11 @@ impl Examined<'_> {
 
     fn watch_whole_class(&self, tests: &[&str]) -> Result<Option<Watched>> {
         let coverage = self.coverage()?;
-        let has_dependent_test = tests.iter().any(|test| coverage.tests[*test].needs_own_jvm);
+        let has_dependent_test = tests.iter().any(|test| coverage.tests[*test].needs_siblings);
         if !has_dependent_test && !self.fingerprint()?.is_coupled {
             return Ok(None);
         }
-        let together = self.with_watcher(|watcher| watcher.list(&mut watcher.worker(), tests))?;
+        let together = self.with_watcher(|watcher| watcher.list(&mut *watcher.runners.runner(), tests))?;
         let together = together.unwrap_or_default();
         if !has_dependent_test && !together.iter().any(Handover::is_to_a_mock) {
             return Ok(None);
@@ -115,7 +115,7 @@ impl Examined<'_> {
         if !together.iter().any(is_open) {
             return Ok(None);
         }
-        self.with_watcher(|watcher| watcher.watch(&mut watcher.worker(), tests, is_open))
+        self.with_watcher(|watcher| watcher.watch(&mut *watcher.runners.runner(), tests, is_open))
     }
 
     pub(super) fn with_watcher<T>(&self, run: impl FnOnce(&Watcher) -> Result<T>) -> Result<T> {
@@ -126,9 +126,8 @@ impl Examined<'_> {
                     .tap(self.check.target, &built.output, &built.folder("tapped"))
             };
             run(&Watcher {
-                jvm: self.jvm,
+                runners: &self.runners(&built.testbed),
                 gate: &self.session.gate,
-                testbed: &built.testbed,
                 overlays: once(&self.tapped, tap)?,
                 class_under_test: &self.check.target.class,
                 suite: &built.output,

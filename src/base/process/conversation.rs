@@ -1,4 +1,4 @@
-//! A child that stays alive, and answers in lines over a socket that is its standard input.
+//! A child that stays alive, and exchanges lines of JSON over a socket that is its standard input.
 
 use std::{
     io::{self, BufRead, BufReader, Write},
@@ -6,9 +6,10 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Finished, Job, Running};
+use super::{Exit, Finished, Job, Running};
 
 /// Dropping it ends the child.
 pub struct Conversation {
@@ -16,8 +17,8 @@ pub struct Conversation {
     running: Running,
 }
 
-pub enum Heard {
-    Line(String),
+pub enum Heard<T> {
+    Message(T),
     Silence,
     /// The child has ended: [`Conversation::finish`] says how.
     End,
@@ -35,26 +36,35 @@ impl Job {
 }
 
 impl Conversation {
-    /// Sends one line, with NUL between its words. A child that has ended shows in what is heard
-    /// next.
-    pub fn say(&mut self, words: &[impl AsRef<str>]) {
-        let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
-        let _ = self
-            .socket
-            .get_mut()
-            .write_all((words.join("\0") + "\n").as_bytes());
+    /// A child that has ended shows in what is heard next.
+    pub fn say(&mut self, message: &impl Serialize) -> Result<()> {
+        let mut line = serde_json::to_vec(message)?;
+        line.push(b'\n');
+        let _ = self.socket.get_mut().write_all(&line);
+        Ok(())
     }
 
-    pub fn hear(&mut self, patience: Duration) -> Result<Heard> {
-        self.socket.get_ref().set_read_timeout(Some(patience))?;
+    /// A message that is no `T` is an error.
+    pub fn hear<T: DeserializeOwned>(&mut self, patience: Duration) -> Result<Heard<T>> {
+        if !self.socket.buffer().contains(&b'\n') {
+            self.socket.get_ref().set_read_timeout(Some(patience))?;
+        }
         let mut line = Vec::new();
         Ok(match self.socket.read_until(b'\n', &mut line) {
-            Ok(_) if line.pop() == Some(b'\n') => {
-                Heard::Line(String::from_utf8_lossy(&line).into_owned())
+            Ok(_) if line.ends_with(b"\n") => {
+                let program = self.running.job.program.display();
+                let message = serde_json::from_slice(&line);
+                Heard::Message(message.with_context(|| format!("{program} sent an unknown message"))?)
             }
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => Heard::Silence,
             Ok(_) | Err(_) => Heard::End,
         })
+    }
+
+    /// Ends the child, which then counts as having ended with `exit`.
+    pub fn stop(mut self, exit: Exit) -> Result<Finished> {
+        self.running.guard.wait()?;
+        self.running.finished(exit)
     }
 
     /// Call it after [`Heard::End`].

@@ -69,8 +69,7 @@ fn supervise() -> Result<Exit> {
 }
 
 fn watch(job: &Job, child: &mut Child) -> io::Result<Exit> {
-    let mut last_sign_of_life = Instant::now();
-    let mut heartbeat_size = 0;
+    let started = Instant::now();
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status
@@ -80,18 +79,9 @@ fn watch(job: &Job, child: &mut Child) -> io::Result<Exit> {
         if input_closed() {
             return Ok(Exit::Signal(libc::SIGKILL));
         }
-        let size = job
-            .heartbeat
-            .as_ref()
-            .and_then(|file| file.metadata().ok())
-            .map_or(0, |file| file.len());
-        if size > heartbeat_size {
-            last_sign_of_life = Instant::now();
-            heartbeat_size = size;
-        }
         if job
             .deadline
-            .is_some_and(|deadline| last_sign_of_life.elapsed() > deadline)
+            .is_some_and(|deadline| started.elapsed() > deadline)
         {
             return Ok(Exit::Deadline);
         }

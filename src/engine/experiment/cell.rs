@@ -329,7 +329,7 @@ impl CellRun<'_> {
         if self.parts.measures.wants(Measure::Mutation) && checked.coverage.is_some() {
             let matrix = examined.matrix()?;
             findings.mutants = Some(Mutants::of(matrix, &examined.check, checked));
-            let pairs = matrix.pairs(|test| examined.check.short_name(test));
+            let pairs = matrix.pairs(|test| examined.check.short_name(test).to_owned());
             table = Some(Table::with_rows(Matrix::PAIR_COLUMNS, pairs));
         }
         if self.parts.measures.wants(Measure::Observations) && checked.coverage.is_some() {

@@ -17,7 +17,7 @@ use crate::{
         verify::Examined,
     },
     java::{self, Call, Edit, Locals, Method, Node, Source, Suite, Value},
-    services::jvm::{check::OBSERVE, worker::ProbeValues},
+    services::jvm::{check::OBSERVE, runner::ProbeValues},
 };
 
 /// Each further variant of a test may cost one more verification.
@@ -158,7 +158,7 @@ impl<'s, 'a> Search<'s, 'a> {
             let variants = &mut plans[trial.test].variants;
             if test == trial.test
                 && variants.len() < MOST_VARIANTS
-                && before.hits.is_subset(&after.hits)
+                && before.hits.probes.is_subset(&after.hits.probes)
                 && let Some(expected) = self.new_expectations(test, &before.values, &after.values)
             {
                 let mut variant = trial.variant.clone();

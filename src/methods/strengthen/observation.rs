@@ -14,7 +14,7 @@ use crate::{
     base::terminal,
     java::symbols::Scope,
     services::{
-        jvm::{check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, worker::ProbeValues},
+        jvm::{check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, runner::ProbeValues},
         session::Step,
     },
 };
@@ -128,7 +128,7 @@ impl Strengthener<'_> {
             let found = self.examine(&edited.text, |probed: &Examined| {
                 match &probed.checked()?.compile_errors[..] {
                     [] => probed
-                        .with_trial(&probed.passing()?, |trial| run(&trial, mutants))
+                        .with_trial(&probed.passing()?, probed.method_of_trial(), |trial, testbed| run(probed, &trial, testbed, mutants))
                         .map(Ok),
                     errors => Ok(Err(edited.blamed(errors))),
                 }
@@ -142,34 +142,26 @@ impl Strengthener<'_> {
     }
 }
 
-fn run(trial: &Trial, mutants: &[usize]) -> Result<Seen> {
-    let alone = trial
-        .baseline
-        .tests
-        .iter()
-        .filter(|(_, observed)| !observed.needs_own_jvm);
-    let mut worker = trial.worker();
+fn run(suite: &Examined, trial: &Trial, testbed: &Testbed, mutants: &[usize]) -> Result<Seen> {
     let mut seen = Seen {
-        tests: alone.map(|(test, _)| test.clone()).collect(),
-        usual: trial.observe(&mut worker, None)?,
+        tests: trial.independent_tests().into_iter().cloned().collect(),
+        usual: trial.values_alone(trial.runners)?,
         ..Seen::default()
     };
+    let mut runner = trial.runners.runner();
     let counter = terminal::quiet_counter("trying assertions", mutants.len());
     for &mutant in mutants {
-        trial.gate.admit(Step::Check)?;
+        suite.session.gate.admit(Step::Check)?;
         counter.inc(1);
-        seen.on_mutants
-            .push((mutant, trial.observe(&mut worker, Some(mutant))?));
+        seen.on_mutants.push((mutant, trial.values_on(&mut *runner, mutant)?));
     }
-    worker.retire();
+    drop(runner);
     for surroundings in &ELSEWHERE {
-        let testbed = &Testbed {
+        let moved = Testbed {
             surroundings: Some(surroundings),
-            ..trial.testbed.clone()
+            ..testbed.clone()
         };
-        let moved = Trial { testbed, ..*trial };
-        seen.elsewhere
-            .push(moved.observe(&mut moved.worker(), None)?);
+        seen.elsewhere.push(trial.values_alone(&suite.runners(&moved))?);
     }
     Ok(seen)
 }

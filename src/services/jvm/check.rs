@@ -15,9 +15,12 @@ use super::{
     companions::Companions,
     evosuite::EvoSuite,
     javac::Compilation,
-    junit::{self, TestRun, Verdicts},
-    sharing::Sharing,
-    testbed::{ON_JUNIT_4, Testbed},
+    runner::{
+        Isolation, Jvms, Runners,
+        sharing::Sharing,
+        verdicts::{self, TestRun, Verdicts},
+    },
+    testbed::{RUNNER, Testbed},
     working_folder::WorkingFolder,
 };
 pub use super::{
@@ -31,7 +34,7 @@ use crate::{
         failure::{Cause, Failure},
         store::{Key, as_digest, files},
     },
-    java::{Source, Suite, suite, symbols::Symbols},
+    java::{Source, Suite, lexical, suite, symbols::Symbols},
     services::{
         jvm::{
             javac::CompileError,
@@ -42,9 +45,9 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored result.
-const STEP_VERSION: u32 = 5;
+const STEP_VERSION: u32 = 6;
 /// The class that a suite with probes calls.
-pub const OBSERVE: &str = "suitelab.Observe";
+pub const OBSERVE: &str = "suitelab.observations.Observe";
 
 #[derive(Clone, Copy)]
 pub struct Check<'a> {
@@ -190,13 +193,15 @@ impl Check<'_> {
             .then(|| self.evosuite.jar(jvm))
             .transpose()?;
         let uses_junit_5 = self.mentions("org.junit.jupiter");
-        let needs_agent = runtime.is_some() && !self.mentions("separateClassLoader = true");
+        // Jupiter ignores a leftover `@RunWith(EvoRunner.class)`.
+        let has_runner = !uses_junit_5 || self.mentions("EvoRunnerJUnit5");
+        let needs_agent = runtime.is_some() && has_runner && !self.mentions("separateClassLoader = true");
         // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
         let mut libraries = jvm.test_libraries(self.target, uses_junit_5)?;
         libraries.extend(self.target.test_dependencies.iter().cloned());
         libraries.extend(runtime);
         if self.mentions(OBSERVE) {
-            libraries.push(jvm.class_path_of(&ON_JUNIT_4)?.remove(0));
+            libraries.push(jvm.classes_of(&RUNNER)?);
         }
         let started = Instant::now();
         let scratch = jvm.home.scratch()?;
@@ -208,6 +213,9 @@ impl Check<'_> {
             // The build's options are for its own JDK, and a generated suite needs none of them.
             setup = TestSetup::default();
             setup.jvm_options = jvm.evosuite_options();
+            // A mutant that recurses would else overflow the stack or meet EvoSuite's limit on loops
+            // first, depending on what the JVM has compiled by then.
+            setup.jvm_options.push("-Xss16m".into());
             // The scaffolding would wait seconds for the thread that watches JUnit 5's time limits to end.
             setup.jvm_options.extend(
                 uses_junit_5.then(|| "-Djunit.jupiter.execution.timeout.mode=disabled".into()),
@@ -230,6 +238,7 @@ impl Check<'_> {
         let mut class_path = vec![output.clone()];
         class_path.extend(resources.is_dir().then_some(resources));
         class_path.extend(libraries);
+        let runner_settings = self.code_from("@EvoRunnerParameters");
         let testbed = Testbed {
             classes: self.test_classes()?,
             class_path,
@@ -239,7 +248,7 @@ impl Check<'_> {
             jvm_options: setup.jvm_options,
             working_folder: self.working_folder(jvm),
             surroundings: None,
-            sharing: Some(Arc::new(Sharing::new(&self.target.digest, self.texts()))),
+            sharing: Arc::new(Sharing::new(&self.target.digest, runner_settings)),
             time_zone: self.target.time_zone.clone(),
         };
         Ok(Built {
@@ -267,19 +276,19 @@ impl Check<'_> {
     }
 
     pub fn run(&self, jvm: &Jvm, built: &Built) -> Result<Checked> {
-        self.run_on(jvm, built, &built.testbed)
+        if built.testbed.can_be_checked_in_a_loader(jvm)? {
+            self.run_with(jvm, built, Isolation::Loader)
+        } else {
+            self.run_in_new_jvms(jvm, built)
+        }
     }
 
     /// For a look at flakiness, which a shared JVM would hide, since only a pass counts there.
     pub fn run_in_new_jvms(&self, jvm: &Jvm, built: &Built) -> Result<Checked> {
-        let unshared = Testbed {
-            sharing: None,
-            ..built.testbed.clone()
-        };
-        self.run_on(jvm, built, &unshared)
+        self.run_with(jvm, built, Isolation::Jvm)
     }
 
-    fn run_on(&self, jvm: &Jvm, built: &Built, testbed: &Testbed) -> Result<Checked> {
+    fn run_with(&self, jvm: &Jvm, built: &Built, isolation: Isolation) -> Result<Checked> {
         // Installed before the clock starts.
         jvm.pinned_jar(&pins::JACOCO_AGENT)?;
         let instrumented = jvm.instrument(self.target)?;
@@ -297,9 +306,10 @@ impl Check<'_> {
         } else if compiles && !self.may_have_tests() {
             checked.all_tests_coverage = Some(count(&[])?);
         } else if compiles {
+            let testbed = &built.testbed;
             let tested = TestRun {
-                jvm,
-                testbed,
+                runner: &mut *Jvms { jvm, testbed }.runner(),
+                isolation,
                 overlays: &[instrumented.classes()],
                 log: &mut checked.log,
             }
@@ -326,7 +336,7 @@ impl Check<'_> {
 
     /// The test methods that pass or end at an assumption, as `class#method`.
     pub fn passing(&self, checked: &Checked) -> Vec<String> {
-        junit::passing_methods(checked.tests.iter().map(|test| {
+        verdicts::passing_methods(checked.tests.iter().map(|test| {
             (
                 self.full_name(&test.test),
                 test.result,
@@ -370,7 +380,12 @@ impl Check<'_> {
     }
 
     fn mentions(&self, word: &str) -> bool {
-        self.texts().any(|text| text.contains(word))
+        self.code_from(word).next().is_some()
+    }
+
+    /// The rest of each file that has the word in its code, and not just in a comment or a string.
+    fn code_from<'s>(&'s self, word: &'s str) -> impl Iterator<Item = &'s str> {
+        self.texts().filter_map(move |text| Some(&text[lexical::find_in_code(text, word)?..]))
     }
 
     /// The texts of all the suite's Java files.

@@ -14,7 +14,7 @@ use serde::{Serialize, Serializer};
 
 use super::{
     Jvm,
-    helper::{Helper, sources},
+    harness::Part,
     mutators::Mutators,
     time_zone::TimeZone,
     working_folder::WorkingFolder,
@@ -27,8 +27,9 @@ use crate::{
     java::symbols::Container,
 };
 
-const EVOSUITE_AGENT: Helper = Helper {
-    sources: sources!("Agent"),
+const EVOSUITE_AGENT: Part = Part {
+    name: "suitelab.agents.Agent",
+    sources: &["suitelab/agents/Agent"],
     libraries: &[],
 };
 const OPENED_PACKAGES: [&str; 6] = [

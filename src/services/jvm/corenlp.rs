@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::{
     Jvm,
-    helper::{Helper, sources},
+    toolbox::Tool,
     join,
 };
 use crate::{
@@ -13,10 +13,6 @@ use crate::{
     services::tools::{self, pins},
 };
 
-const ENTITIES: Helper = Helper {
-    sources: sources!("Entities", "Serve", "Channel"),
-    libraries: &[],
-};
 
 impl Jvm {
     /// Each word with its kind, such as `CITY` or `O`.
@@ -28,7 +24,7 @@ impl Jvm {
             )?;
             self.fetch_artifact(&format!("{}:jar:models", pins::CORENLP), folder)
         })?;
-        let reply = self.ask(&ENTITIES, &[&join(&files::list(&folder)?)?, text])?;
+        let reply = self.ask(Tool::Entities, &[&join(&files::list(&folder)?)?, text])?;
         Ok(reply
             .iter()
             .filter_map(|line| line.split_once('\t'))

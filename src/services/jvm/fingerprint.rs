@@ -9,22 +9,10 @@ use anyhow::{Context, Result, bail};
 
 use super::{
     Jvm,
-    helper::{Helper, sources},
+    toolbox::Tool,
     jacoco::Instrumented,
 };
-use crate::services::tools::pins;
 
-const FINGERPRINT: Helper = Helper {
-    sources: sources!(
-        "Fingerprint",
-        "Outline",
-        "Names",
-        "Coupling",
-        "Serve",
-        "Channel"
-    ),
-    libraries: &[pins::ASM, pins::ASM_TREE],
-};
 
 pub struct Fingerprint {
     /// Equal for two suites only if one is the other renamed.
@@ -60,7 +48,7 @@ impl Fingerprint {
 impl Jvm {
     pub fn fingerprint(&self, suite: &Path, subject: &Instrumented) -> Result<Fingerprint> {
         let request = [suite.to_string_lossy().into_owned(), subject.originals()];
-        let reply = self.ask(&FINGERPRINT, &request)?;
+        let reply = self.ask(Tool::Fingerprint, &request)?;
         let ([whole, surroundings, is_coupled], lines) = reply
             .split_first_chunk()
             .context("the suite has no fingerprint")?;

@@ -7,21 +7,17 @@ use anyhow::Result;
 
 use super::{
     Jvm,
-    helper::{Helper, sources},
+    harness::Part, toolbox::Tool,
     target::Target,
 };
 use crate::{
     base::store::files,
     java::symbols::{Container, class_file_name},
-    services::tools::pins,
 };
 
-const ADD_GOALS: Helper = Helper {
-    sources: sources!("AddGoals", "Serve", "Channel"),
-    libraries: &[pins::ASM, pins::ASM_TREE],
-};
-const GOALS: Helper = Helper {
-    sources: sources!("Goals"),
+const GOALS: Part = Part {
+    name: "goals",
+    sources: &["org/evosuite/suitelab/"],
     libraries: &[],
 };
 
@@ -70,12 +66,12 @@ impl Jvm {
                 ]);
                 request.extend(seeds.iter().map(|&seed| seed.to_owned()));
             }
-            self.ask(&ADD_GOALS, &request)?;
+            self.ask(Tool::AddGoals, &request)?;
         }
         let class_path = [
             vec![folder.to_owned()],
             target.class_path.clone(),
-            self.class_path_of(&GOALS)?,
+            vec![self.classes_of(&GOALS)?],
         ]
         .concat();
         Ok(Target {

@@ -18,7 +18,7 @@ use crate::{
     services::tools::{self, pins},
 };
 
-const SCRIPT: &str = include_str!("helpers/describe-modules.gradle");
+const SCRIPT: &str = include_str!("../../harness/src/main/resources/describe-modules.gradle");
 const TASK: &str = "suitelabDescribe";
 /// The script reads projects while tasks run, and needs all of them configured.
 const SWITCHED_OFF: [&str; 4] = [

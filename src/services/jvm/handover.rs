@@ -33,8 +33,7 @@ pub struct Handover {
 /// A hand-over's method, place, input and value.
 pub type Identity<'a> = (&'a str, &'a str, &'a Option<String>, &'a Option<String>);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Role {
     /// The test asked for it in its body.
     #[default]
@@ -47,7 +46,7 @@ pub enum Role {
     Incidental,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Change {
     /// As the user reads it, such as `a change at the start of the text`.
     pub name: String,
@@ -58,41 +57,34 @@ pub struct Change {
 }
 
 /// What is done with the hand-overs of one run.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
 pub struct Observer<'a> {
     pub class_under_test: &'a str,
     /// The folder of the suite's class files.
     pub suite: &'a Path,
-    /// The hand-over, the name of the change and its level. Without it the run lists them all.
-    pub change: Option<(&'a Handover, &'a str, u64)>,
+    /// Without it the run lists them all.
+    pub change: Option<Changing<'a>>,
+}
+
+/// One change to what some calls hand over.
+#[derive(Clone, Copy, Serialize)]
+pub struct Changing<'a> {
+    method: &'a str,
+    place: &'a str,
+    calls: &'a [i64],
+    name: &'a str,
+    level: u64,
 }
 
 impl Handover {
-    pub(super) fn read(message: &str) -> Option<Self> {
-        let words: Vec<_> = message.split('|').collect();
-        let ([method, place, calls, input, value, site, role, part_of], changes) =
-            words.split_first_chunk()?;
-        let part_of = match part_of.split_once(' ') {
-            Some((index, field)) => Some((index.parse().ok()?, field.to_owned())),
-            None => None,
-        };
-        Some(Self {
-            method: (*method).into(),
-            place: (*place).into(),
-            calls: calls
-                .split(',')
-                .map(|call| call.parse().ok())
-                .collect::<Option<_>>()?,
-            input: Some((*input).into()),
-            value: Some((*value).into()),
-            site: (*site).into(),
-            role: role.parse().ok()?,
-            part_of,
-            changes: changes
-                .iter()
-                .map(|text| Change::read(text))
-                .collect::<Option<_>>()?,
-        })
+    pub fn changing<'a>(&'a self, name: &'a str, level: u64) -> Changing<'a> {
+        Changing {
+            method: &self.method,
+            place: &self.place,
+            calls: &self.calls,
+            name,
+            level,
+        }
     }
 
     pub fn is_to_a_mock(&self) -> bool {
@@ -127,34 +119,6 @@ impl Handover {
     }
 }
 
-impl Change {
-    fn read(text: &str) -> Option<Self> {
-        let [name, refines, levels] = text.split('~').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        Some(Self {
-            name: name.into(),
-            refines: refines.into(),
-            levels: levels.parse().ok()?,
-        })
-    }
-}
-
-impl Observer<'_> {
-    pub(super) fn words(&self, suite: &Path) -> String {
-        let common = format!("{}\t{}", self.class_under_test, suite.display());
-        let Some((handover, change, level)) = self.change else {
-            return format!("record\t{common}");
-        };
-        let calls: Vec<_> = handover.calls.iter().map(i64::to_string).collect();
-        let Handover { method, place, .. } = handover;
-        format!(
-            "change\t{common}\t{method}\t{place}\t{}\t{change}\t{level}",
-            calls.join(",")
-        )
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -162,8 +126,12 @@ mod tests {
     #[test]
     fn a_hand_over_is_named_as_in_the_source() {
         let source = |method: &str, place: &str| {
-            let message = format!("{method}|{place}|0,2|a|b|c|body||a null~~1");
-            Handover::read(&message).unwrap().source()
+            let handover = Handover {
+                method: method.into(),
+                place: place.into(),
+                ..Handover::default()
+            };
+            handover.source()
         };
         assert_eq!(source("a.B.size(La/C;)I", "from"), "from B.size()");
         assert_eq!(
@@ -171,6 +139,5 @@ mod tests {
             "thrown by new B.C()"
         );
         assert_eq!(source("B.count:I", "from"), "from B.count");
-        assert!(Handover::read("a.B.size()I|from|0|a|b|c|body||a null").is_none());
     }
 }

@@ -13,19 +13,14 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Jvm,
-    helper::{Helper, sources},
+    harness, toolbox::Tool,
     target::Target,
 };
 use crate::{
     base::store::{FolderStep, files},
     java::symbols::{ClassFile, class_file_name, top_level},
-    services::tools::pins,
 };
 
-const COVERAGE: Helper = Helper {
-    sources: sources!("Coverage", "Serve", "Channel"),
-    libraries: &[pins::JACOCO_CLI],
-};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Counter {
@@ -71,7 +66,7 @@ impl Instrumented {
 struct Instrumentation<'a> {
     jvm: &'a Jvm,
     classes: &'a [(String, ClassFile)],
-    tool: &'a Helper,
+    tool: harness::Code,
 }
 
 impl FolderStep for Instrumentation<'_> {
@@ -89,7 +84,7 @@ impl FolderStep for Instrumentation<'_> {
         }
         let output = instrumented.classes();
         let request = ["instrument", &originals, &output.to_string_lossy()];
-        self.jvm.ask(self.tool, &request).map(drop)
+        self.jvm.ask(Tool::Coverage, &request).map(drop)
     }
 }
 
@@ -102,7 +97,7 @@ impl Jvm {
         let folder = self.home.store().build(&Instrumentation {
             jvm: self,
             classes: members,
-            tool: &COVERAGE,
+            tool: harness::Code,
         })?;
         Ok(Instrumented { folder })
     }
@@ -116,7 +111,7 @@ impl Jvm {
         let file = scratch.join("jacoco.exec");
         files::write(&file, data)?;
         let report = self.ask(
-            &COVERAGE,
+            Tool::Coverage,
             &["count", &subject.originals(), &file.to_string_lossy()],
         )?;
         let counter = |name: &str| {
@@ -155,7 +150,7 @@ impl Jvm {
         let mut request = vec!["lines".to_owned(), subject.originals()];
         request.extend(probes.into_iter().cloned());
         let mut lines = BTreeMap::new();
-        for reply in self.ask(&COVERAGE, &request)? {
+        for reply in self.ask(Tool::Coverage, &request)? {
             let [class, line, branches] = reply.split(' ').collect::<Vec<_>>()[..] else {
                 bail!("cannot read JaCoCo's lines");
             };

@@ -9,15 +9,11 @@ use anyhow::{Result, ensure};
 
 use super::{
     Jvm,
-    helper::{Helper, sources},
+    toolbox::Tool,
     join,
 };
 use crate::base::{failure::Failure, row::row};
 
-const COMPILE: Helper = Helper {
-    sources: sources!("Compile", "Serve", "Channel"),
-    libraries: &[],
-};
 
 pub const CANNOT_FIND_SYMBOL: &str = "cannot_find_symbol";
 pub const INCOMPATIBLE_TYPES: &str = "incompatible_types";
@@ -75,7 +71,7 @@ impl Jvm {
             &sources[..],
         ]
         .concat();
-        let report = self.ask(&COMPILE, &request)?.join("\n");
+        let report = self.ask(Tool::Compile, &request)?.join("\n");
         *log += &format!(
             "$ javac -g {} -encoding {} -d {output} -cp {class_path} {}\n",
             options.join(" "),

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{
     Jvm,
     build_tool::{self, DEADLINE, needs_newer_jdk},
-    helper::{Helper, sources},
+    harness::{self, Part}, toolbox::Tool,
     refuse_if_signalled,
 };
 use crate::{
@@ -24,18 +24,15 @@ use crate::{
     services::tools::{self, pins},
 };
 
-const TRUST_STORE: Helper = Helper {
-    sources: sources!("TrustStore", "Serve", "Channel"),
-    libraries: &[],
-};
 /// An extension of Maven's that writes down each module as Maven sees it.
-const DESCRIBE_MODULES: Helper = Helper {
-    sources: sources!("DescribeModules"),
+const DESCRIBE_MODULES: Part = Part {
+    name: "extension of Maven",
+    sources: &["suitelab/builds/"],
     libraries: &[],
 };
 const COMPONENTS: &str = "<component-set><components><component>\
     <role>org.apache.maven.eventspy.EventSpy</role><role-hint>suitelab</role-hint>\
-    <implementation>suitelab.DescribeModules</implementation>\
+    <implementation>suitelab.builds.DescribeModules</implementation>\
     </component></components></component-set>";
 /// Plugins that rewrite the user's sources, that refuse a tree for its style, or that only cost time.
 const SKIPPED_PLUGINS: [&str; 15] = [
@@ -191,10 +188,10 @@ impl Jvm {
         let maven = tools::install_program(&self.home, &pins::MAVEN)?;
         let key = Key::new(
             "helpers",
-            json!([DESCRIBE_MODULES.sources, self.version, pins::MAVEN.folder]),
+            json!([harness::Code, self.version, pins::MAVEN.folder]),
         );
         Store::at(self.home.tools()).folder(&key, |classes| {
-            self.compile_helper(&DESCRIBE_MODULES, &[maven.join("opt/maven/lib/*")], classes)?;
+            self.compile_part(&DESCRIBE_MODULES, &[maven.join("opt/maven/lib/*")], classes)?;
             files::write(&classes.join("META-INF/plexus/components.xml"), COMPONENTS)
         })
     }
@@ -331,7 +328,7 @@ impl Jvm {
                     fs::write(folder.join("roots.der"), &roots)?;
                     let files = ["roots.der", "roots.jks"]
                         .map(|name| folder.join(name).to_string_lossy().into_owned());
-                    self.ask(&TRUST_STORE, &files).map(drop)
+                    self.ask(Tool::TrustStore, &files).map(drop)
                 },
             )?;
             Ok(folder.join("roots.jks"))

@@ -36,10 +36,6 @@ impl Mutators {
         }
         Ok(Self(names))
     }
-
-    pub(super) fn with_commas(&self) -> String {
-        Vec::from_iter(self.0.iter().cloned()).join(",")
-    }
 }
 
 fn is_mutator(name: &str) -> bool {

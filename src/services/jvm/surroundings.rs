@@ -6,15 +6,17 @@ use anyhow::Result;
 
 use super::{
     Jvm,
-    helper::{Helper, sources},
+    harness::Part,
 };
 use crate::base::process::Job;
 
-const CLOCK_SHIFT: Helper = Helper {
-    sources: sources!("ClockShift"),
+const CLOCK_SHIFT: Part = Part {
+    name: "suitelab.agents.ClockShift",
+    sources: &["suitelab/agents/ClockShift"],
     libraries: &[],
 };
 
+#[derive(serde::Serialize)]
 pub struct Surroundings {
     /// Milliseconds since 1970.
     date: u64,

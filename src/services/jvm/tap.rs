@@ -12,19 +12,14 @@ use serde::Serialize;
 use super::{
     Jvm,
     frameworks::is_bundled,
-    helper::{Helper, sources},
+    harness, toolbox::Tool,
     target::Target,
 };
 use crate::{
     base::store::{Contents, FolderStep, files},
     java::symbols::{ClassFile, Container, class_file_name},
-    services::tools::pins,
 };
 
-const TAP: Helper = Helper {
-    sources: sources!("tap/Tap", "tap/Hooks", "Names", "Serve", "Channel"),
-    libraries: &[pins::ASM, pins::ASM_TREE],
-};
 /// A class that names one of these is test code, even where it lies beside the subject.
 const TEST_FRAMEWORKS: [&str; 5] = [
     "junit/framework/",
@@ -38,14 +33,14 @@ impl Jvm {
     /// Writes to `output` a suite's classes, with tests that say when their bodies start.
     pub fn mark_test_bodies(&self, suite: &Path, output: &Path) -> Result<()> {
         let request = ["mark".as_ref(), suite, output].map(Path::to_string_lossy);
-        self.ask(&TAP, &request).map(drop)
+        self.ask(Tool::Tap, &request).map(drop)
     }
 
     /// Writes the tapped suite to `output`. Returns the overlays: that, and the tapped subject.
     pub fn tap(&self, target: &Target, suite: &Path, output: &Path) -> Result<[PathBuf; 2]> {
         let subject = self.tap_subject(target)?;
         let request = ["suite".as_ref(), suite, output, &subject].map(Path::to_string_lossy);
-        self.ask(&TAP, &request)?;
+        self.ask(Tool::Tap, &request)?;
         Ok([output.to_owned(), subject])
     }
 
@@ -67,7 +62,7 @@ impl Jvm {
             container: Contents::of(std::slice::from_ref(&target.container))?,
             test_support: supports_tests.then_some(&target.class),
             elsewhere,
-            tool: &TAP,
+            tool: harness::Code,
         })
     }
 }
@@ -82,7 +77,7 @@ struct Tapping<'a> {
     test_support: Option<&'a String>,
     /// Classes to tap that lie in other jars or folders.
     elsewhere: BTreeMap<String, ClassFile>,
-    tool: &'a Helper,
+    tool: harness::Code,
 }
 
 impl FolderStep for Tapping<'_> {
@@ -103,7 +98,7 @@ impl FolderStep for Tapping<'_> {
             }
         }
         let request = ["subject".into(), folder.to_string_lossy()];
-        self.jvm.ask(self.tool, &request).map(drop)
+        self.jvm.ask(Tool::Tap, &request).map(drop)
     }
 }
 

@@ -12,69 +12,29 @@ use super::{
     Jvm,
     confined::Needs,
     frameworks::is_jar_of,
-    helper::{Helper, sources},
+    harness::Part,
     join,
-    sharing::{FRAMEWORK_PACKAGES, Role, Setup, Sharing},
+    runner::sharing::{FRAMEWORK_PACKAGES, Role, Setup, Sharing},
     surroundings::Surroundings,
     time_zone::TimeZone,
     working_folder::WorkingFolder,
 };
 use crate::{base::process::Job, services::tools::pins};
 
-pub(super) const ON_JUNIT_4: Helper = Helper {
-    sources: sources!(
-        "JUnit4",
-        "Engine",
-        "Events",
-        "Launcher",
-        "Worker",
-        "Channel",
-        "Watch",
-        "Deadlock",
-        "Observe",
-        "FreshLoader",
-        "Loaders",
-        "ClassFiles",
-        "GlobalState",
-        "SharedLoader",
-        "EvoSuiteRuntime",
-        "Wanted",
-        "handover/Call",
-        "handover/Callee",
-        "handover/Changer",
-        "handover/Digest",
-        "handover/Handover",
-        "handover/Observer",
-        "handover/Recorder",
-        "handover/Sink",
-        "handover/SuiteClasses",
-        "changes/Change",
-        "changes/Changes",
-        "changes/ContainerChanges",
-        "changes/Containers",
-        "changes/ExceptionChanges",
-        "changes/Forgery",
-        "changes/MockChanges",
-        "changes/NumberChanges",
-        "changes/ObjectChanges",
-        "changes/TextChanges",
-        "changes/ValueChanges"
-    ),
-    libraries: &[pins::JUNIT, pins::JACOCO_AGENT],
+pub(super) const RUNNER: Part = Part {
+    name: "runner",
+    sources: &["suitelab/protocol/", "suitelab/runner/", "suitelab/observations/"],
+    libraries: &[pins::JUNIT, pins::JACOCO_AGENT, pins::ASM, pins::JUNIT_5],
 };
-const ON_JUNIT_5: Helper = Helper {
-    sources: sources!("JUnit5", "JUnit4", "Engine", "Events", "Wanted"),
-    libraries: &[pins::JUNIT_5],
-};
-
-const SHARED_HEAP_MB: u64 = 192;
-/// A shared JVM starts with this class alone on its class path.
-const SHARED_LOADER: Helper = Helper {
-    sources: sources!("SharedLoader"),
+/// A JVM that loads suites by itself starts with this class alone on its class path.
+const SHARED_LOADER: Part = Part {
+    name: "system class loader",
+    sources: &["suitelab/runner/isolation/SharedLoader"],
     libraries: &[],
 };
+const FIRST_HEAP_MB: u64 = 192;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Testbed {
     /// The test classes, by binary name.
     pub classes: Vec<String>,
@@ -93,96 +53,90 @@ pub struct Testbed {
     pub time_zone: TimeZone,
     /// Set for a run that looks for values which depend on the day or the machine.
     pub surroundings: Option<&'static Surroundings>,
-    /// Set if the tests may run in a JVM that other suites use before and after them.
-    pub sharing: Option<Arc<Sharing>>,
+    pub sharing: Arc<Sharing>,
 }
 
 impl Testbed {
-    /// A JVM up to its main class, with the `overlays` ahead of the subject.
-    pub(super) fn java(
-        &self,
-        jvm: &Jvm,
-        overlays: &[PathBuf],
-        scratch: &Path,
-        with_agent: bool,
-    ) -> Result<Job> {
-        let class_path = self.with_launchers(jvm, &[overlays, &self.class_path].concat())?;
-        let java = self
-            .confined_java(jvm, &class_path, scratch, self.needs_agent && with_agent)?
-            .args(["-cp", &join(&class_path)?]);
-        match self.surroundings {
-            Some(surroundings) => surroundings.apply(java, jvm, scratch),
-            None => Ok(java),
+    /// Without any test classes, and with nothing unusual.
+    pub fn new(subject: &str, class_path: Vec<PathBuf>) -> Self {
+        Self {
+            classes: Vec::new(),
+            class_path,
+            needs_agent: false,
+            skips_verifier: false,
+            uses_junit_5: false,
+            jvm_options: Vec::new(),
+            working_folder: None,
+            time_zone: TimeZone::default(),
+            surroundings: None,
+            sharing: Arc::new(Sharing::new(subject, std::iter::empty())),
         }
     }
 
+    /// A JVM up to its main class, with the `overlays` ahead of the subject.
+    pub(super) fn java(&self, jvm: &Jvm, overlays: &[PathBuf], scratch: &Path) -> Result<Job> {
+        let class_path = self.with_runner(jvm, &[overlays, &self.class_path].concat())?;
+        let java = self.confined_java(jvm, &class_path, scratch, self.needs_agent)?;
+        Ok(java.args(["-cp", &join(&class_path)?]))
+    }
+
     /// A JVM up to its main class, that has only the `frameworks` and is told the rest later.
-    pub(super) fn shared_java(
+    pub(super) fn loading_java(
         &self,
         jvm: &Jvm,
         frameworks: &[PathBuf],
         scratch: &Path,
     ) -> Result<Job> {
-        let frameworks = self.with_launchers(jvm, frameworks)?;
-        let loader = jvm.class_path_of(&SHARED_LOADER)?;
+        let mut frameworks = self.with_runner(jvm, frameworks)?;
+        frameworks.insert(0, jvm.pinned_jar(&pins::ASM)?);
+        let loader = [jvm.classes_of(&SHARED_LOADER)?];
         Ok(self
             .confined_java(jvm, &[&loader[..], &frameworks].concat(), scratch, false)?
-            // By default the heap starts at a share of the machine's memory, which may be large.
-            .arg(format!("-Xms{}m", jvm.bounds.heap_mb.min(SHARED_HEAP_MB)))
-            .arg("-Djava.system.class.loader=suitelab.SharedLoader")
+            .arg("-Djava.system.class.loader=suitelab.runner.isolation.SharedLoader")
             .arg(format!("-Dsuitelab.frameworks={}", join(&frameworks)?))
             .args(["-cp", &join(&loader)?]))
     }
 
-    /// From now on these tests, and every copy of this testbed, get JVMs of their own.
-    pub fn stop_sharing(&self) {
-        if let Some(sharing) = &self.sharing {
-            sharing.stop();
-        }
+    /// Whether our own class loaders can pass for the JVM's in a check. They enforce no signature,
+    /// and under EvoSuite's agent it depends on when a class loads whether it is changed.
+    pub fn can_be_checked_in_a_loader(&self, jvm: &Jvm) -> Result<bool> {
+        Ok(!self.needs_agent && !self.setup(jvm)?.has_guarded_jar)
     }
 
-    /// `None` if the tests need a JVM of their own.
-    pub(super) fn shared_setup(&self, jvm: &Jvm) -> Result<Option<Setup>> {
-        let Some(sharing) = &self.sharing else {
-            return Ok(None);
-        };
-        if sharing.is_stopped() || self.surroundings.is_some() {
-            return Ok(None);
-        }
+    pub(super) fn setup(&self, jvm: &Jvm) -> Result<Setup> {
         let class_path = Vec::from_iter(jvm.sandbox.with_linked_jars(&self.class_path));
         let mut frameworks = Vec::new();
+        let mut has_guarded_jar = false;
         for entry in &class_path {
             let is_agent = |option: &String| option.contains(&*entry.to_string_lossy());
-            match jvm.pool.roles.of(entry)? {
-                Role::Guarded => return Ok(None),
-                Role::Own if !self.jvm_options.iter().any(is_agent) => {}
-                Role::Own | Role::Framework => frameworks.push(entry.clone()),
+            let role = jvm.pool.roles.of(entry)?;
+            has_guarded_jar |= role == Role::Guarded;
+            if role == Role::Framework || self.jvm_options.iter().any(is_agent) {
+                frameworks.push(entry.clone());
             }
         }
         let kind = json!([
             jvm.version,
             frameworks,
-            sharing.runner_settings,
+            self.sharing.runner_settings,
             self.uses_junit_5,
             self.jvm_options,
             self.working_folder.as_ref().map(|folder| &folder.digest),
             self.time_zone,
+            self.surroundings,
         ]);
-        Ok(Some(Setup {
+        Ok(Setup {
             frameworks,
             class_path,
             kind,
-        }))
+            has_guarded_jar,
+        })
     }
 
-    pub(super) fn with_launchers(&self, jvm: &Jvm, class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let mut launchers = jvm.class_path_of(&ON_JUNIT_4)?;
-        // These come last, since the subject may bring its own, or be one of them.
-        let their_libraries = launchers.split_off(1);
-        if self.uses_junit_5 {
-            launchers.push(jvm.class_path_of(&ON_JUNIT_5)?.remove(0));
-        }
-        Ok([&launchers, class_path, &their_libraries].concat())
+    /// The runner's libraries come last, since the subject may bring its own, or be one of them.
+    pub(super) fn with_runner(&self, jvm: &Jvm, class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let libraries = [jvm.pinned_jar(&pins::JUNIT)?, jvm.pinned_jar(&pins::JACOCO_AGENT)?];
+        Ok([&[jvm.classes_of(&RUNNER)?], class_path, &libraries].concat())
     }
 
     fn confined_java(
@@ -200,7 +154,7 @@ impl Testbed {
             .class_path
             .iter()
             .find(|entry| is_jar_of(entry, "byte-buddy-agent"));
-        Ok(jvm
+        let java = jvm
             .confined_java(
                 scratch,
                 &Needs {
@@ -209,6 +163,12 @@ impl Testbed {
                     evosuite_agent,
                 },
             )?
+            // By default the heap starts at a share of the machine's memory, which may be large.
+            .arg(format!("-Xms{}m", jvm.bounds.heap_mb.min(FIRST_HEAP_MB)))
+            // By default the first few megabytes of classes each set off a full collection.
+            .arg("-XX:MetaspaceSize=128m")
+            // A method with all its mutants woven in may be one.
+            .arg("-XX:-DontCompileHugeMethods")
             .args(jvm.bounds.enable_assertions.then_some("-ea"))
             .args(&self.jvm_options)
             .args(mockito.map(|jar| format!("-javaagent:{}", jar.display())))
@@ -217,11 +177,16 @@ impl Testbed {
             .args([
                 "-XX:-OmitStackTraceInFastThrow",
                 "-Djacoco-agent.output=none",
+                "-Djacoco-agent.sessionid=suitelab",
             ])
             .arg(format!("-Dsuitelab.junit5={}", self.uses_junit_5))
             .arg(format!(
                 "-Dsuitelab.shared={}",
                 FRAMEWORK_PACKAGES.join(",")
-            )))
+            ));
+        match self.surroundings {
+            Some(surroundings) => surroundings.apply(java, jvm, scratch),
+            None => Ok(java),
+        }
     }
 }

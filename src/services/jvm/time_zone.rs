@@ -7,14 +7,10 @@ use serde_json::json;
 
 use super::{
     Jvm,
-    helper::{Helper, sources},
+    toolbox::Tool,
 };
 use crate::base::{store::Key, yaml};
 
-const ZONES: Helper = Helper {
-    sources: sources!("Zones", "Serve", "Channel"),
-    libraries: &[],
-};
 
 /// A name from the time zone database, such as `Europe/Berlin`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -33,7 +29,7 @@ impl Jvm {
         let known = self
             .home
             .store()
-            .value(&key, || self.ask(&ZONES, &["list"]))?;
+            .value(&key, || self.ask(Tool::Zones, &["list"]))?;
         let meant =
             || yaml::closest(zone, known.iter().map(String::as_str)).unwrap_or("Europe/Berlin");
         ensure!(

@@ -95,7 +95,7 @@ pub fn build<'a>(
         .map(|target| target.release)
         .max()
         .unwrap_or(0);
-    let mut testbed = Testbed::default();
+    let mut testbed = Testbed::new(&digest, Vec::new());
     let mut tests = Container::open(&test_classes)?;
     for name in tests.class_names()? {
         let file = tests.class(&name)?.context("a class has vanished")?;

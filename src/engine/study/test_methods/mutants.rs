@@ -1,28 +1,23 @@
-//! A whole project's tests against all its mutants. Each class's matrix is stored, so a run resumes
-//! there.
+//! A whole project's tests against all its mutants.
 
-use std::{
-    cell::OnceCell,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::build::Built;
 use crate::{
-    analysis::mutation::{self, Baseline, Matrix, Tally, Trial},
+    analysis::mutation::{self, Matrix, Method, Tally, Trial},
     base::{
-        once::once,
-        store::{ValueStep, as_digest, files},
+        store::{ValueStep, as_digest},
         terminal,
     },
     report::record::study::Overview,
     services::{
         jvm::{
             Mutators,
-            check::{Counter, Target},
-            junit::TestRun,
+            check::Counter,
+            runner::{Isolation, Jvms, Runners, method_of, verdicts::TestRun},
         },
         session::Gate,
         tools::pins,
@@ -51,42 +46,33 @@ struct Testing<'a> {
     project: &'a str,
 }
 
-/// Runs the passing tests on the mutants of one class.
+/// Runs the passing tests on the mutants of all classes.
 #[derive(Serialize)]
 struct Mutating<'a> {
     built: &'a Built<'a>,
-    target: &'a Target,
+    #[serde(serialize_with = "as_digest")]
+    classes: Vec<String>,
     #[serde(serialize_with = "as_digest")]
     passing: &'a [String],
     mutators: &'a Mutators,
     pit: &'static str,
     #[serde(skip)]
     gate: &'a Gate,
-    /// What each test reaches. The first class that is not stored finds it out for all.
-    #[serde(skip)]
-    baseline: &'a OnceCell<Baseline>,
 }
 
 pub fn run(built: &Built, gate: &Gate, project: &str) -> Result<Mutated> {
     let store = built.jvm.home.store();
     let _slot = built.jvm.slots.take();
     let first = store.run(&Testing { built, project })?;
-    let baseline = OnceCell::new();
-    let mut matrices = Vec::new();
-    let bar = terminal::counter("mutating classes", built.targets.len());
-    for target in &built.targets {
-        matrices.push(store.run(&Mutating {
-            built,
-            target,
-            passing: &first.passing,
-            mutators: &built.jvm.bounds.mutators,
-            pit: pins::PIT.file,
-            gate,
-            baseline: &baseline,
-        })?);
-        bar.inc(1);
-    }
-    Ok(summarise(built, project, &first, matrices))
+    let matrix = store.run(&Mutating {
+        built,
+        classes: built.targets.iter().map(|it| it.class.clone()).collect(),
+        passing: &first.passing,
+        mutators: &built.jvm.bounds.mutators,
+        pit: pins::PIT.file,
+        gate,
+    })?;
+    Ok(summarise(built, project, &first, &matrix))
 }
 
 impl ValueStep for Testing<'_> {
@@ -106,17 +92,11 @@ impl ValueStep for Mutating<'_> {
 
     fn run(&self) -> Result<Matrix> {
         let Built { jvm, testbed, .. } = self.built;
-        let baseline = once(self.baseline, || observe(self.built, self.passing))?;
-        let mutants = jvm.mutate(self.target, std::slice::from_ref(&self.target.class))?;
-        let trial = Trial {
-            jvm,
-            gate: self.gate,
-            testbed,
-            mutants: &mutants,
-            baseline,
-            fresh_jvms: false,
-        };
-        trial.matrix(&self.key())
+        let mutants = jvm.mutate(&self.built.targets[0], &self.classes, true)?;
+        let runners = Jvms { jvm, testbed };
+        let tests = (self.passing, self.passing);
+        let trial = Trial::prepare(&runners, &mutants, tests, Method::default())?;
+        trial.matrix(&jvm.home.store(), &self.key(), self.gate)
     }
 }
 
@@ -128,9 +108,10 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
         classes.extend(target.own_classes(jvm.release())?);
     }
     let instrumented = jvm.instrument_classes(&classes)?;
+    let testbed = &built.testbed;
     let tested = TestRun {
-        jvm,
-        testbed: &built.testbed,
+        runner: &mut *Jvms { jvm, testbed }.runner(),
+        isolation: Isolation::Jvm,
         overlays: &[instrumented.classes()],
         log: &mut String::new(),
     }
@@ -153,7 +134,7 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
     Ok(FirstRun {
         passing,
         not_passing: bad
-            .map(|(test, _)| test.split('[').next().unwrap_or(test).to_owned())
+            .map(|(test, _)| method_of(test).to_owned())
             .collect(),
         lines: jvm
             .count_coverage(
@@ -165,52 +146,9 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
     })
 }
 
-fn observe(built: &Built, passing: &[String]) -> Result<Baseline> {
-    let probed = built.jvm.home.scratch()?;
-    let _spinner = terminal::spinner("finding what each test reaches");
-    for target in &built.targets {
-        let own = built
-            .jvm
-            .mutate(target, std::slice::from_ref(&target.class))?
-            .probed()
-            .remove(0);
-        for file in files::list(&own)? {
-            files::write(
-                &probed.path().join(file.strip_prefix(&own)?),
-                std::fs::read(&file)?,
-            )?;
-        }
-    }
-    Baseline::observe(
-        built.jvm,
-        &built.testbed,
-        &[probed.path().to_owned()],
-        passing,
-        passing,
-    )
-}
-
-fn summarise(built: &Built, project: &str, first: &FirstRun, mut matrices: Vec<Matrix>) -> Mutated {
-    let flaky: BTreeSet<_> = matrices
-        .iter()
-        .flat_map(|matrix| matrix.flaky.clone())
-        .collect();
-    let mut tallies = BTreeMap::<String, Tally>::new();
-    for Matrix { tests, rows, .. } in &mut matrices {
-        rows.iter_mut().for_each(|row| {
-            row.outcomes
-                .retain(|&(test, _)| !flaky.contains(&tests[test]))
-        });
-    }
-    for (test, tally) in matrices
-        .iter()
-        .flat_map(|matrix| matrix.tests.iter().zip(matrix.test_tallies()))
-    {
-        if !flaky.contains(test) {
-            let sum = tallies.entry(test.clone()).or_default();
-            *sum = [*sum, tally].into_iter().sum();
-        }
-    }
+fn summarise(built: &Built, project: &str, first: &FirstRun, matrix: &Matrix) -> Mutated {
+    let flaky = BTreeSet::from_iter(matrix.flaky.iter().cloned());
+    let tallies = BTreeMap::from_iter(matrix.tests.iter().cloned().zip(matrix.test_tallies()));
     let left_out: Vec<_> = first
         .not_passing
         .union(&flaky)
@@ -222,7 +160,7 @@ fn summarise(built: &Built, project: &str, first: &FirstRun, mut matrices: Vec<M
             left_out.join(", ")
         ));
     }
-    let suite: Tally = matrices.iter().map(Matrix::suite_tally).sum();
+    let suite = matrix.suite_tally();
     let overview = Overview {
         project: project.to_owned(),
         tests: Some(tallies.len() as u64),

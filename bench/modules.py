@@ -1,0 +1,128 @@
+"""Whole modules from Maven, each with its developers' tests, as suitelab and PIT take them."""
+
+import csv
+import io
+import shutil
+import zipfile
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from peers import JAVA_FOR_PIT, PIT, Matrix, path, tool
+from workshop import BINARY, WORK, artifact, run
+
+MOCKITO = [
+    "org.mockito:mockito-core:4.11.0",
+    "net.bytebuddy:byte-buddy:1.12.19",
+    "net.bytebuddy:byte-buddy-agent:1.12.19",
+    "org.objenesis:objenesis:3.3",
+]
+NUMBERS = "org.apache.commons:commons-numbers-core:1.1"
+
+
+@dataclass
+class Module:
+    coordinates: str
+    package: str
+    dependencies: list[str]
+    is_junit5: bool = False
+
+    @property
+    def name(self) -> str:
+        return "-".join(self.coordinates.split(":")[1:])
+
+    @property
+    def folder(self) -> Path:
+        return WORK / "modules" / self.name
+
+    @property
+    def libraries(self) -> list[Path]:
+        return [self.folder / "classes", *map(artifact, self.dependencies)]
+
+    def unpack(self) -> None:
+        """As a build leaves it: a folder of classes, and the tests with their resources."""
+        if self.folder.exists():
+            return
+        with zipfile.ZipFile(artifact(self.coordinates)) as jar:
+            jar.extractall(self.folder / "classes", [name for name in jar.namelist() if "module-info" not in name])
+        with zipfile.ZipFile(artifact(f"{self.coordinates}:jar:test-sources")) as jar:
+            for name in jar.namelist():
+                jar.extract(name, self.folder / "src" / "test" / ("java" if name.endswith(".java") else "resources"))
+
+    def mutate(self, *options: str, jobs: int = 1) -> str:
+        tests = self.folder / "src" / "test"
+        surroundings = "--classpath", path(*self.libraries), "--working-folder", self.folder
+        return run(BINARY, "mutate", tests, *surroundings, "--jobs", str(jobs), "--format", "csv", *options)
+
+    def our_matrix(self, *options: str, jobs: int = 1) -> Matrix:
+        matrix: Matrix = defaultdict(dict)
+        for row in csv.DictReader(io.StringIO(self.mutate("--matrix", *options, jobs=jobs))):
+            outcomes = matrix[row["class"], row["method"], row["descriptor"], row["mutator"], row["indexes"]]
+            outcomes.update({row["test"]: row["outcome"]} if row["test"] else {})
+        return dict(matrix)
+
+    def pit(self) -> Path:
+        """Compiles the tests, and has PIT compute the full matrix."""
+        classes, report = self.folder.with_name("test-classes"), WORK / "pit" / self.name
+        for folder in (classes, report):
+            shutil.rmtree(folder, ignore_errors=True)
+        classes.mkdir()
+        junit = [tool("junit-4"), tool("hamcrest"), *[tool("junit-platform")] * self.is_junit5]
+        class_path = [classes, self.folder / "src" / "test" / "resources", *self.libraries, *junit]
+        sources = (self.folder / "src").rglob("*.java")
+        run(JAVA_FOR_PIT.with_name("javac"), "-nowarn", "-encoding", "UTF-8", "-cp", path(*class_path), "-d", classes, *sources)
+        (WORK / "cp.txt").write_text("\n".join(map(str, class_path)))
+        plugin = [artifact("org.pitest:pitest-junit5-plugin:1.2.3")] * self.is_junit5
+        everything = f"{self.package}.*"
+        run(
+            *(JAVA_FOR_PIT, "-cp", path(*map(artifact, PIT), *plugin, *junit[:2])),
+            *("org.pitest.mutationtest.commandline.MutationCoverageReport", "--reportDir", report),
+            *("--sourceDirs", ".", "--classPathFile", WORK / "cp.txt", "--includeLaunchClasspath", "false"),
+            *("--mutableCodePaths", self.libraries[0], "--targetClasses", everything, "--targetTests", everything),
+            *("--outputFormats", "XML", "--skipFailingTests", "true", "--fullMutationMatrix", "true"),
+            folder=self.folder,
+        )
+        return report
+
+
+# These four were chosen before the engine was tuned. Commons Validator keeps its validators and tables in static fields.
+TUNED_ON = [
+    Module("commons-cli:commons-cli:1.4", "org.apache.commons.cli", []),
+    Module(
+        "commons-validator:commons-validator:1.7",
+        "org.apache.commons.validator",
+        [
+            "commons-beanutils:commons-beanutils:1.9.4",
+            "commons-digester:commons-digester:2.1",
+            "commons-logging:commons-logging:1.2",
+            "commons-collections:commons-collections:3.2.2",
+            "org.apache.commons:commons-csv:1.6",
+            "org.bitstrings.test:junit-clptr:1.2.2",
+        ],
+    ),
+    Module("commons-cli:commons-cli:1.9.0", "org.apache.commons.cli", ["commons-io:commons-io:2.16.1", *MOCKITO], True),
+    Module(
+        "org.apache.commons:commons-numbers-fraction:1.1",
+        "org.apache.commons.numbers.fraction",
+        [NUMBERS, f"{NUMBERS}:jar:tests"],
+        True,
+    ),
+]
+# These two were chosen at the same time, and first run when the engine was finished.
+HELD_OUT = [
+    Module(
+        "commons-dbutils:commons-dbutils:1.7",
+        "org.apache.commons.dbutils",
+        ["org.mockito:mockito-core:1.10.19", "org.objenesis:objenesis:2.1", "org.hamcrest:hamcrest-all:1.3"],
+    ),
+    Module(
+        "org.apache.commons:commons-numbers-complex:1.1",
+        "org.apache.commons.numbers.complex",
+        [
+            NUMBERS,
+            f"{NUMBERS}:jar:tests",
+            *(f"org.apache.commons:commons-rng-{part}:1.5" for part in ("client-api", "core", "simple")),
+        ],
+        True,
+    ),
+]

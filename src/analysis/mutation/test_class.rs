@@ -1,0 +1,283 @@
+//! Which tests of a class must run on a mutant, and how far apart from other runs.
+//!
+//! The truth is a run of the whole class, in its order, in a new JVM. Each shortcut from that is
+//! taken only where runs on the unchanged subject show that it changes nothing.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use anyhow::Result;
+
+use super::baseline::{Alone, Baseline, Observed, Unmutated, Way};
+use crate::services::jvm::runner::{Allowance, Isolation, Ran, Test};
+
+/// On a mutant a test may take so many times its usual time, and the spare time.
+const SLOWDOWN: u32 = 3;
+const SPARE_TIME: Duration = Duration::from_secs(3);
+/// The same, once another test has hung on that mutant.
+const SPARE_TIME_ONCE_HUNG: Duration = Duration::from_millis(200);
+const SPARE_TIME_OUTSIDE_TESTS: Duration = Duration::from_secs(10);
+/// A test may make so many times its usual turns, and the spare ones.
+const TURNS_SLOWDOWN: u64 = 100;
+
+/// A top-level test class, with those nested in it.
+pub struct TestClass {
+    /// Its tests that pass every time, in the order in which JUnit runs them.
+    pub baseline: Baseline,
+    /// The quickest in which it runs as it does in a new JVM.
+    isolation: Isolation,
+    /// No test of it can be left out of a run.
+    is_indivisible: bool,
+    /// The static state that some test leaves changed.
+    shared: BTreeSet<String>,
+    /// Of one run of it all. Any test may be the one that runs an initialiser or fills a cache.
+    time: Duration,
+    turns: u64,
+}
+
+/// The tests to run, by their indexes, and how.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub tests: Vec<usize>,
+    pub isolation: Isolation,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    /// Tests that use no state which a test changes, so that each stands alone.
+    Independent,
+    /// Some tests, with all those that use such state.
+    Entangled,
+    Whole,
+}
+
+impl TestClass {
+    /// Nothing quicker than `quickest` is tried, or later used.
+    pub(super) fn observe(unmutated: &mut Unmutated, tests: &[&str], quickest: Isolation) -> Result<Self> {
+        let ways: &[Way] = match quickest {
+            Isolation::Restored => &[Way::DIRECT, Way::RESTORED, Way::LOADER],
+            Isolation::Loader | Isolation::Jvm => &[Way::LOADER],
+        };
+        let mut alone = Vec::new();
+        for &test in tests {
+            alone.push((test, unmutated.alone(test, ways)?));
+        }
+        let named = |is_wanted: fn(&Observed) -> bool| -> Vec<&str> {
+            let is_named = |(_, alone): &&(_, Alone)| alone.observed().is_some_and(is_wanted);
+            alone.iter().filter(is_named).map(|(test, _)| *test).collect()
+        };
+        let steady = named(|_| true);
+        let guarded = named(|observed| !observed.needs_trust);
+
+        let in_a_loader = unmutated.run(&guarded, Way::LOADER, false)?;
+        let passes_there = in_a_loader.all_passed(&guarded) && !in_a_loader.leaves_threads();
+        let in_a_jvm = if passes_there && guarded == steady {
+            None
+        } else {
+            Some(run_until_all_pass(unmutated, steady)?)
+        };
+        let mut class = Self::of(alone, in_a_jvm.as_ref().unwrap_or(&in_a_loader));
+        let agrees = |in_a_jvm: &Ran| class.is_as_in(&in_a_loader, in_a_jvm);
+        class.isolation = if !passes_there || !in_a_jvm.as_ref().is_none_or(agrees) {
+            Isolation::Jvm
+        } else if quickest == Isolation::Restored && class.can_be_restored(unmutated, &guarded, &in_a_loader)? {
+            Isolation::Restored
+        } else {
+            quickest.max(Isolation::Loader)
+        };
+        class.is_indivisible |= class.isolation != Isolation::Restored;
+        class.add_reach_in_order(in_a_jvm.as_ref().unwrap_or(&in_a_loader));
+        Ok(class)
+    }
+
+    fn of(mut alone: Vec<(&str, Alone)>, whole: &Ran) -> Self {
+        alone.sort_by_key(|(test, _)| whole.tests.get_index_of(*test));
+        let mut baseline = Baseline::default();
+        for (test, alone) in alone {
+            let alone = if whole.passed(test) { alone } else { Alone::Flaky };
+            baseline.add(test, alone, Some(whole));
+        }
+        let tests = || baseline.tests.values();
+        Self {
+            isolation: Isolation::Jvm,
+            is_indivisible: whole.shares_fixture || tests().any(|test| test.needs_siblings),
+            shared: tests().flat_map(|test| test.changed.clone()).collect(),
+            time: whole.tests.values().map(|test| test.time).sum(),
+            turns: whole.set_up_turns + whole.tests.values().map(|test| test.turns).sum::<u64>(),
+            baseline,
+        }
+    }
+
+    /// Whether the tests that needed trust have no effect on where the others go.
+    fn is_as_in(&self, in_a_loader: &Ran, in_a_jvm: &Ran) -> bool {
+        in_a_loader.tests.iter().all(|(test, without_them)| {
+            let (Some(alone), Some(among_them)) = (self.baseline.tests.get(test), in_a_jvm.tests.get(test)) else {
+                return true;
+            };
+            let known = &alone.hits.blocks | &without_them.hits().blocks;
+            among_them.hits().blocks.is_subset(&known)
+        })
+    }
+
+    /// Whether the tests pass, and go the same ways, in classes that were used before.
+    fn can_be_restored(&mut self, unmutated: &mut Unmutated, tests: &[&str], anew: &Ran) -> Result<bool> {
+        if self.baseline.tests.values().any(|test| test.way == Way::LOADER && !test.needs_siblings) {
+            return Ok(false);
+        }
+        let goes_as_alone = |test: &&str| {
+            let alone = self.baseline.tests.get(*test).filter(|it| !it.needs_siblings);
+            alone.is_some_and(|it| ordinary(&it.own_blocks, &[anew]) == blocks_of(test, anew, &[anew]))
+        };
+        if self.shared.is_empty() && tests.iter().all(goes_as_alone) {
+            return Ok(true);
+        }
+        let restored = unmutated.run(tests, Way::RESTORED, false)?;
+        if !restored.all_passed(tests) {
+            return Ok(false);
+        }
+        self.shared.extend(restored.aftermath.iter().flat_map(|it| it.changed.clone()));
+        let differ = |test: &str, one: &Ran, other: &Ran| {
+            let known = [anew, &restored];
+            blocks_of(test, one, &known) != blocks_of(test, other, &known)
+        };
+        let mut suspects = tests.to_vec();
+        suspects.retain(|test| differ(test, anew, &restored));
+        // A test of chance or of threads differs from itself as well.
+        for (way, first) in [(Way::LOADER, anew), (Way::RESTORED, &restored)] {
+            if !suspects.is_empty() {
+                let again = unmutated.run(tests, way, false)?;
+                suspects.retain(|test| !again.passed(test) || !differ(test, first, &again));
+            }
+        }
+        Ok(suspects.is_empty())
+    }
+
+    /// A direct call that missed something of JUnit's own run is not made again.
+    fn add_reach_in_order(&mut self, whole: &Ran) {
+        for (test, observed) in &mut self.baseline.tests {
+            let known = observed.hits.blocks.len();
+            observed.add(test, whole);
+            observed.way.is_direct &= observed.hits.blocks.len() == known;
+        }
+    }
+
+    /// The least that shows what these tests do, which are given in their order.
+    pub fn plan(&self, wanted: &[usize]) -> Plan {
+        let is_entangled = |index: &usize| !self.observed(*index).touched.is_disjoint(&self.shared);
+        let all = 0..self.baseline.tests.len();
+        let (tests, extent) = if self.is_indivisible {
+            (all.collect(), Extent::Whole)
+        } else if wanted.iter().any(is_entangled) {
+            let needed = all.filter(|index| is_entangled(index) || wanted.contains(index));
+            (needed.collect(), Extent::Entangled)
+        } else {
+            (wanted.to_vec(), Extent::Independent)
+        };
+        let plan = Plan {
+            tests,
+            isolation: self.isolation,
+            extent,
+        };
+        let needs_trust = plan.tests.iter().any(|&index| self.observed(index).needs_trust);
+        if needs_trust {
+            self.whole(Isolation::Jvm)
+        } else if plan.tests.len() == self.baseline.tests.len() && extent == Extent::Entangled {
+            self.whole(self.isolation)
+        } else {
+            plan
+        }
+    }
+
+    /// With at least this isolation.
+    pub fn whole(&self, isolation: Isolation) -> Plan {
+        let needs_trust = self.baseline.tests.values().any(|test| test.needs_trust);
+        Plan {
+            tests: (0..self.baseline.tests.len()).collect(),
+            isolation: if needs_trust {
+                Isolation::Jvm
+            } else {
+                isolation.max(self.isolation)
+            },
+            extent: Extent::Whole,
+        }
+    }
+
+    /// Whether a run on a mutant shows that the tests which its plan left out are of no account. A
+    /// mutant can make a test use or change state that it otherwise leaves alone.
+    pub fn bears_out(&self, plan: &Plan, ran: &Ran) -> bool {
+        if plan.extent == Extent::Whole {
+            return true;
+        }
+        // A run that has lost its JVM shows nothing of the state, and tests that follow run anew.
+        let keeps_to_known_state = ran.aftermath.as_ref().is_none_or(|aftermath| {
+            let stands_alone = aftermath.touched.is_disjoint(&self.shared);
+            aftermath.changed.is_subset(&self.shared) && (stands_alone || plan.extent == Extent::Entangled)
+        });
+        // A tear-down may count on tests that were left out.
+        let fails_after_its_tests = !ran.class_endings.is_empty() && !ran.tests.is_empty();
+        keeps_to_known_state && !fails_after_its_tests
+    }
+
+    pub fn observed(&self, index: usize) -> &Observed {
+        &self.baseline.tests[index]
+    }
+
+    pub fn name(&self, index: usize) -> &str {
+        self.baseline.tests.get_index(index).expect("it is of this class").0
+    }
+
+    /// A test as it runs on a mutant.
+    pub fn test(&self, index: usize, isolation: Isolation, spare_turns: u64) -> Test<'_> {
+        let observed = self.observed(index);
+        let usual = observed.time * SLOWDOWN;
+        let time = usual + SPARE_TIME;
+        let (time, time_once_hung) = match isolation {
+            Isolation::Restored | Isolation::Loader => (time, usual + SPARE_TIME_ONCE_HUNG),
+            // Whichever test is first there starts the frameworks.
+            Isolation::Jvm => (time + self.time, time + self.time),
+        };
+        Test {
+            name: self.name(index),
+            allowance: Allowance {
+                turns: observed.turns * TURNS_SLOWDOWN + spare_turns + self.turns,
+                time,
+                time_once_hung,
+            },
+            is_direct: observed.way.is_direct && isolation == Isolation::Restored,
+        }
+    }
+
+    pub fn allowance_outside_tests(&self, spare_turns: u64) -> Allowance {
+        Allowance {
+            turns: self.turns * TURNS_SLOWDOWN + spare_turns,
+            ..Allowance::of_time(self.time * SLOWDOWN + SPARE_TIME_OUTSIDE_TESTS)
+        }
+    }
+}
+
+/// In new JVMs, each time without the tests that did not pass.
+fn run_until_all_pass(unmutated: &mut Unmutated, mut tests: Vec<&str>) -> Result<Ran> {
+    while !tests.is_empty() {
+        let ran = unmutated.run(&tests, Way::JVM, false)?;
+        if ran.all_passed(&tests) {
+            return Ok(ran);
+        }
+        // Those after a test that ended the JVM have not had their turn.
+        let has_failed = |test: &str| ran.ending(test).is_some() && !ran.passed(test);
+        let has_any_failed = tests.iter().any(|test| has_failed(test));
+        tests.retain(|test| ran.passed(test) || has_any_failed && !has_failed(test));
+    }
+    Ok(Ran::default())
+}
+
+fn blocks_of(test: &str, ran: &Ran, known: &[&Ran]) -> BTreeSet<usize> {
+    let entered = ran.tests.get(test).map(|it| it.hits().blocks);
+    ordinary(&entered.unwrap_or_default(), known)
+}
+
+/// Without the blocks that initialisers enter in these runs. A mutant in one gets classes of its own.
+fn ordinary(blocks: &BTreeSet<usize>, known: &[&Ran]) -> BTreeSet<usize> {
+    let aftermaths = || known.iter().filter_map(|ran| ran.aftermath.as_ref());
+    let is_ordinary = |block: &&usize| !aftermaths().any(|it| it.initialiser_blocks.contains(block));
+    blocks.iter().filter(is_ordinary).copied().collect()
+}

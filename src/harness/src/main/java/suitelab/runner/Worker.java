@@ -1,0 +1,90 @@
+package suitelab.runner;
+
+import java.io.IOException;
+import java.util.Map;
+import org.jacoco.agent.rt.internal_0e20598.Offline;
+import suitelab.protocol.Channel;
+import suitelab.protocol.Incoming;
+import suitelab.protocol.Outgoing;
+import suitelab.runner.isolation.EvoSuiteRuntime;
+import suitelab.runner.isolation.GlobalState;
+import suitelab.runner.isolation.Guard;
+import suitelab.runner.isolation.Hits;
+import suitelab.runner.isolation.Loaders;
+import suitelab.runner.isolation.SharedLoader;
+import suitelab.runner.junit.Engine;
+
+/**
+ * The main class of every JVM that runs tests. Under a {@link SharedLoader} it loads each suite itself, again and
+ * again. Otherwise the suite is on its class path, as in a build.
+ */
+public final class Worker {
+    final Channel channel = new Channel();
+    final Engine engine = new Engine(Boolean.getBoolean("suitelab.junit5"));
+    final Watchdog watchdog = new Watchdog(channel);
+    /** Null in a JVM that has the suite on its class path. */
+    final Loaders loaders = ClassLoader.getSystemClassLoader() instanceof SharedLoader ? new Loaders() : null;
+
+    private Worker() {}
+
+    public static void main(String[] args) throws IOException {
+        // All of this comes first, since EvoSuite's sandbox would forbid it later.
+        Worker worker = new Worker();
+        Offline.getProbes(0, "suitelab/Worker", 1);
+        EvoSuiteRuntime.prepare();
+        Runtime.getRuntime().addShutdownHook(new Thread(worker::reportExit));
+        worker.watchdog.start();
+        worker.channel.send(Outgoing.of("ready"));
+        for (Incoming message = worker.channel.next(); message != null; message = worker.channel.next()) {
+            worker.serve(message);
+        }
+        Runtime.getRuntime().halt(0);
+    }
+
+    private void serve(Incoming message) throws IOException {
+        switch (message.text("kind")) {
+            case "use":
+                loaders.use(message.text("class_path"), message.flag("is_same_subject"));
+                channel.send(Outgoing.of("ready"));
+                break;
+            case "run":
+                run(new Request(message));
+                break;
+            default:
+                throw new IllegalArgumentException("unknown message: " + message.text("kind"));
+        }
+    }
+
+    private void run(Request request) {
+        if (Watch.entered.length < request.blocks) {
+            Watch.entered = new boolean[request.blocks];
+        }
+        Watch.mutant = request.mutant == null ? Watch.NO_MUTANT : (int) request.mutant.number("number");
+        Hits.take(request.report != Request.Report.Outcomes);
+        Run run = new Run(this, request);
+        Outgoing done = Outgoing.of("done");
+        if (loaders == null) {
+            run.inSystemLoader();
+            channel.send(done.with("aftermath", null));
+            return;
+        }
+        GlobalState before = GlobalState.usual();
+        Guard.start(request.trust);
+        Outgoing aftermath = run.inOwnLoaders(before);
+        before.restore();
+        aftermath.with("leaves_threads", before.hasNewThreads()).with("is_worn", before.isWorn());
+        channel.send(done.with("aftermath", Guard.describe(aftermath)));
+    }
+
+    /** Tells a test's own System.exit(143) from a SIGTERM, which gives the same exit code. */
+    private void reportExit() {
+        for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
+            for (StackTraceElement frame : thread.getValue()) {
+                if (frame.getClassName().equals("java.lang.Runtime") && frame.getMethodName().equals("exit")) {
+                    channel.queue(Outgoing.of("exit"));
+                }
+            }
+        }
+        channel.flush();
+    }
+}

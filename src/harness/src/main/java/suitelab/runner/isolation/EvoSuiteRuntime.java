@@ -1,0 +1,82 @@
+package suitelab.runner.isolation;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import suitelab.runner.junit.TestClass;
+
+/** Does for a {@link FreshLoader} what EvoRunner does for its own loader. By reflection, so that any version will do. */
+public final class EvoSuiteRuntime {
+    private static final String PACKAGE = "org.evosuite.runtime.";
+
+    private static boolean isPresent;
+
+    private final Object instrumentation;
+    private final Method transform;
+    private final Method canInstrument;
+
+    /** Does nothing where the class path has no EvoSuite. */
+    public static void prepare() {
+        try {
+            // EvoSuite's loader would give the subject its own copy of our classes, whose reports would reach nobody.
+            Object excluded = Class.forName(PACKAGE + "instrumentation.ExcludedClasses").getField("excludedClasses").get(null);
+            List.class.getMethod("add", Object.class).invoke(excluded, "suitelab.");
+            isPresent = true;
+        } catch (ReflectiveOperationException noEvoSuite) {
+            // Then nothing is instrumented.
+        }
+    }
+
+    static boolean isPresent() {
+        return isPresent;
+    }
+
+    /** Null for a suite that does not run under EvoRunner. */
+    static Annotation parametersOf(String suite, ClassLoader loader) {
+        try {
+            Class<?> type = Class.forName(suite, false, loader);
+            for (Annotation annotation : type.getAnnotations()) {
+                if (annotation.annotationType().getName().equals(PACKAGE + "EvoRunnerParameters")) {
+                    return new TestClass(type).runsOnEvoSuite() ? annotation : null;
+                }
+            }
+        } catch (ClassNotFoundException | LinkageError broken) {
+            // Running the suite reports it.
+        }
+        return null;
+    }
+
+    EvoSuiteRuntime(Annotation parameters) throws ReflectiveOperationException {
+        for (String runner : new String[] {"EvoRunner", "EvoRunnerJUnit5"}) {
+            setIfPresent(runner, "useAgent", false);
+            setIfPresent(runner, "useClassLoader", false);
+        }
+        // The settings decide how classes are instrumented, so they come before the first class.
+        for (Method parameter : parameters.annotationType().getDeclaredMethods()) {
+            String setting = parameter.getName().equals("separateClassLoader") ? "useSeparateClassLoader" : parameter.getName();
+            setIfPresent("RuntimeSettings", setting, parameter.invoke(parameters));
+        }
+        Class<?> type = Class.forName(PACKAGE + "instrumentation.RuntimeInstrumentation");
+        instrumentation = type.getDeclaredConstructor().newInstance();
+        canInstrument = type.getMethod("checkIfCanInstrument", String.class);
+        transform = Arrays.stream(type.getMethods()).filter(method -> method.getName().equals("transformBytes")).findFirst().get();
+    }
+
+    /** Versions differ in their runners and settings, and the runner for JUnit 5 loads only beside that. */
+    private static void setIfPresent(String type, String field, Object value) throws IllegalAccessException {
+        try {
+            Class.forName(PACKAGE + type).getField(field).set(null, value);
+        } catch (ClassNotFoundException | NoClassDefFoundError | NoSuchFieldException absent) {
+            // This suite cannot depend on it.
+        }
+    }
+
+    byte[] instrument(ClassLoader loader, String name, byte[] bytes, boolean isOfTheSuite) throws ReflectiveOperationException {
+        if (!(Boolean) canInstrument.invoke(null, name)) {
+            return bytes;
+        }
+        Object reader = transform.getParameterTypes()[2].getConstructor(byte[].class).newInstance((Object) bytes);
+        return (byte[]) transform.invoke(instrumentation, loader, name.replace('.', '/'), reader, isOfTheSuite);
+    }
+}

@@ -1,0 +1,225 @@
+package suitelab.runner.isolation;
+
+import java.util.function.Predicate;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+
+/**
+ * Makes a class tell {@link Hooks} which static state it uses, when its initialiser runs, and which calls it is about
+ * to make that could outlast a run. It adds no member and no branch, so reflection and coverage see no change.
+ */
+final class Rewriter extends ClassVisitor implements Opcodes {
+    private static final String HOOKS = Type.getInternalName(Hooks.class);
+    private static final int SPARE_STACK = 3;
+
+    /** Takes a name with slashes. */
+    private final Predicate<String> isOwn;
+
+    private String className;
+    private int number;
+    private boolean hasFrames;
+    private boolean isEnum;
+    private boolean hasInitialiser;
+
+    private Rewriter(ClassWriter writer, Predicate<String> isOwn) {
+        super(ASM9, writer);
+        this.isOwn = isOwn;
+    }
+
+    static final class Rewritten {
+        byte[] bytes;
+        int number;
+        boolean hasInitialiser;
+    }
+
+    static Rewritten rewrite(byte[] bytes, Predicate<String> isOwn) {
+        ClassReader reader = new ClassReader(bytes);
+        ClassWriter writer = new ClassWriter(reader, 0);
+        Rewriter rewriter = new Rewriter(writer, isOwn);
+        reader.accept(rewriter, 0);
+        Rewritten rewritten = new Rewritten();
+        rewritten.bytes = writer.toByteArray();
+        rewritten.number = rewriter.number;
+        rewritten.hasInitialiser = rewriter.hasInitialiser;
+        return rewritten;
+    }
+
+    @Override
+    public void visit(int version, int access, String name, String signature, String superName, String[] interfaces) {
+        className = name;
+        number = numberOf(name);
+        hasFrames = (version & 0xffff) >= V1_6;
+        isEnum = (access & ACC_ENUM) != 0;
+        super.visit(version, access, name, signature, superName, interfaces);
+    }
+
+    private static int numberOf(String className) {
+        int number = Hooks.numberOf(className);
+        if (number >= Hooks.MOST_CLASSES) {
+            throw new IllegalStateException("the tests name more than " + Hooks.MOST_CLASSES + " classes");
+        }
+        return number;
+    }
+
+    @Override
+    public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] exceptions) {
+        MethodVisitor next = super.visitMethod(access, name, descriptor, signature, exceptions);
+        hasInitialiser |= name.equals("<clinit>");
+        return new Method(next, name, (access & ACC_STATIC) != 0);
+    }
+
+    private final class Method extends MethodVisitor {
+        private final String name;
+        private final boolean isStatic;
+        private final boolean isInitialiser;
+        private final Label start = new Label();
+
+        Method(MethodVisitor next, String name, boolean isStatic) {
+            super(ASM9, next);
+            this.name = name;
+            this.isStatic = isStatic;
+            isInitialiser = name.equals("<clinit>");
+        }
+
+        @Override
+        public void visitCode() {
+            super.visitCode();
+            if (isInitialiser) {
+                hook("initialising", number);
+                super.visitLabel(start);
+            } else if (name.equals("__STATIC_RESET")) {
+                hook("reset", number);
+            } else if (isStatic || name.equals("<init>")) {
+                // `valueOf` finds an enum's constants without reading its fields.
+                hook(isEnum ? "touch" : "use", number);
+            }
+        }
+
+        @Override
+        public void visitInsn(int opcode) {
+            if (isInitialiser && opcode == RETURN) {
+                hook("initialised", number);
+            }
+            super.visitInsn(opcode);
+        }
+
+        /** The mark comes last, so that it is not taken for one of the initialiser that the access sets off. */
+        @Override
+        public void visitFieldInsn(int opcode, String owner, String field, String descriptor) {
+            boolean isOfClass = opcode == GETSTATIC || opcode == PUTSTATIC;
+            boolean isOwnClass = isOfClass && isOwn.test(owner);
+            if (opcode == PUTSTATIC && !isOwnClass && !isScaffolding()) {
+                announce(Effect.UNKNOWN, owner, field);
+            }
+            super.visitFieldInsn(opcode, owner, field, descriptor);
+            if (isOwnClass && !(isInitialiser && owner.equals(className))) {
+                hook("touch", numberOf(owner));
+            }
+        }
+
+        @Override
+        public void visitMethodInsn(int opcode, String owner, String method, String descriptor, boolean isInterface) {
+            Effect effect = effectOf(owner, method, descriptor);
+            if (effect == Effect.SETS_PROPERTY) {
+                copyToTop(Type.getArgumentTypes(descriptor).length - 1);
+                super.visitMethodInsn(INVOKESTATIC, HOOKS, "setProperty", "(Ljava/lang/String;)V", false);
+            } else if (effect == Effect.REFLECTS) {
+                announceReflection(owner, method, Type.getArgumentTypes(descriptor));
+            } else {
+                announce(effect, owner, method);
+            }
+            super.visitMethodInsn(opcode, owner, method, descriptor, isInterface);
+        }
+
+        /** A method reference is judged where it is made. */
+        @Override
+        public void visitInvokeDynamicInsn(String method, String descriptor, Handle bootstrap, Object... arguments) {
+            for (Object argument : arguments) {
+                if (argument instanceof Handle && ((Handle) argument).getTag() >= H_INVOKEVIRTUAL) {
+                    Handle target = (Handle) argument;
+                    announce(effectOf(target.getOwner(), target.getName(), target.getDesc()), target.getOwner(), target.getName());
+                }
+            }
+            super.visitInvokeDynamicInsn(method, descriptor, bootstrap, arguments);
+        }
+
+        @Override
+        public void visitMaxs(int stack, int locals) {
+            if (isInitialiser) {
+                Label handler = new Label();
+                super.visitLabel(handler);
+                if (hasFrames) {
+                    super.visitFrame(F_FULL, 0, null, 1, new Object[] {"java/lang/Throwable"});
+                }
+                hook("failedToInitialise", number);
+                super.visitInsn(ATHROW);
+                super.visitTryCatchBlock(start, handler, handler, null);
+            }
+            super.visitMaxs(stack + SPARE_STACK, locals);
+        }
+
+        private Effect effectOf(String owner, String method, String descriptor) {
+            return isScaffolding() || isOwn.test(owner) ? Effect.NONE : Effects.of(owner, method, descriptor);
+        }
+
+        /** It is a part of EvoSuite's runtime, and undoes what it does. */
+        private boolean isScaffolding() {
+            return className.endsWith("_scaffolding");
+        }
+
+        private void announce(Effect effect, String owner, String member) {
+            if (effect != Effect.NONE) {
+                super.visitIntInsn(BIPUSH, effect.ordinal());
+                super.visitLdcInsn(owner.replace('/', '.') + "." + member);
+                super.visitMethodInsn(INVOKESTATIC, HOOKS, "call", "(ILjava/lang/String;)V", false);
+            }
+        }
+
+        private void announceReflection(String owner, String method, Type[] arguments) {
+            if (!owner.equals("java/lang/reflect/Field")) {
+                copyToTop(arguments.length);
+                super.visitMethodInsn(INVOKESTATIC, HOOKS, "reflect", "(Ljava/lang/Object;)V", false);
+                return;
+            }
+            // Each sequence pushes copies of the field and its owner, from under the value if there is one.
+            boolean writes = method.startsWith("set");
+            if (!writes) {
+                emit(DUP2);
+            } else if (arguments[1].getSize() == 1) {
+                emit(DUP_X2, POP, DUP2_X1);
+            } else {
+                emit(DUP2_X2, POP2, DUP2_X2);
+            }
+            String hook = writes ? "reflectWrite" : "reflectRead";
+            super.visitMethodInsn(INVOKESTATIC, HOOKS, hook, "(Ljava/lang/reflect/Field;Ljava/lang/Object;)V", false);
+        }
+
+        /** Pushes a copy of the reference that lies under so many others, which are at most two. */
+        private void copyToTop(int others) {
+            if (others == 0) {
+                emit(DUP);
+            } else if (others == 1) {
+                emit(DUP2, POP);
+            } else {
+                emit(DUP2_X1, POP2, DUP_X2);
+            }
+        }
+
+        private void emit(int... opcodes) {
+            for (int opcode : opcodes) {
+                super.visitInsn(opcode);
+            }
+        }
+
+        private void hook(String hook, int classNumber) {
+            super.visitIntInsn(SIPUSH, classNumber);
+            super.visitMethodInsn(INVOKESTATIC, HOOKS, hook, "(I)V", false);
+        }
+    }
+}

@@ -1,0 +1,214 @@
+package suitelab.runner.junit;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.platform.commons.support.AnnotationSupport;
+import org.junit.platform.commons.support.HierarchyTraversalMode;
+import org.opentest4j.TestAbortedException;
+
+/** Calls Jupiter's tests by reflection, if every annotation around them is a plain one that is known here. */
+final class DirectJupiter implements DirectCalls {
+    private static final String API = "org.junit.jupiter.api.";
+    private static final List<String> PLAIN = Arrays.asList(
+            "Test", "BeforeEach", "AfterEach", "BeforeAll", "AfterAll", "DisplayName", "Tag", "Tags", "Order",
+            "TestMethodOrder", "Nested", "DisplayNameGeneration");
+
+    private final Class<?> type;
+    private final Constructor<?> constructor;
+    /** Null unless the class is {@code @Nested}. */
+    private final DirectJupiter outer;
+
+    private final Map<String, Method> tests = new HashMap<>();
+    private final List<Method> beforeAll;
+    private final List<Method> afterAll;
+    private final List<Method> beforeEach;
+    private final List<Method> afterEach;
+
+    private DirectJupiter(Class<?> type, DirectJupiter outer) {
+        this.type = type;
+        this.outer = outer;
+        constructor = type.getDeclaredConstructors()[0];
+        constructor.setAccessible(true);
+        beforeAll = find(BeforeAll.class, HierarchyTraversalMode.TOP_DOWN);
+        afterAll = find(AfterAll.class, HierarchyTraversalMode.BOTTOM_UP);
+        beforeEach = find(BeforeEach.class, HierarchyTraversalMode.TOP_DOWN);
+        afterEach = find(AfterEach.class, HierarchyTraversalMode.BOTTOM_UP);
+        for (Method method : find(Test.class, HierarchyTraversalMode.TOP_DOWN)) {
+            if (isPlain(method)) {
+                tests.put(Wanted.id(type.getName(), method.getName()), method);
+            }
+        }
+        // Overloads are one test to suitelab.
+        Set<String> names = new HashSet<>();
+        for (Method method : TestClass.annotatedMethodsOf(type)) {
+            if (!names.add(method.getName())) {
+                tests.remove(Wanted.id(type.getName(), method.getName()));
+            }
+        }
+    }
+
+    /** Null for a class that is not plain. */
+    static DirectJupiter of(Class<?> type) {
+        boolean isInner = type.isMemberClass() && !Modifier.isStatic(type.getModifiers());
+        DirectJupiter outer = isInner ? of(type.getEnclosingClass()) : null;
+        if (isInner && (outer == null || outer.hasClassSetUp()) || type.getDeclaredConstructors().length != 1) {
+            return null;
+        }
+        DirectJupiter calls = new DirectJupiter(type, outer);
+        return calls.isPlain() ? calls : null;
+    }
+
+    private boolean isPlain() {
+        for (Class<?> level : TestClass.hierarchyOf(type)) {
+            if (!hasPlainAnnotations(level) || !Arrays.stream(level.getDeclaredFields()).allMatch(DirectJupiter::hasPlainAnnotations)) {
+                return false;
+            }
+        }
+        return constructor.getParameterCount() == (outer == null ? 0 : 1)
+                && Arrays.asList(beforeAll, afterAll, beforeEach, afterEach).stream()
+                        .flatMap(List::stream)
+                        .allMatch(DirectJupiter::isPlain);
+    }
+
+    private static boolean isPlain(Method method) {
+        return method.getParameterCount() == 0 && hasPlainAnnotations(method);
+    }
+
+    private static boolean hasPlainAnnotations(AnnotatedElement element) {
+        for (Annotation annotation : element.getDeclaredAnnotations()) {
+            String name = annotation.annotationType().getName();
+            // A test that passed on the unchanged subject is enabled on this system.
+            boolean isFixedCondition = name.startsWith(API + "condition.") && name.matches(".*(OnOs|OnJre|ForJreRange)");
+            boolean isKnown = name.startsWith(API) && PLAIN.contains(name.substring(API.length()));
+            if (!isKnown && !isFixedCondition && !name.startsWith("java.lang.")) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private List<Method> find(Class<? extends Annotation> annotation, HierarchyTraversalMode order) {
+        List<Method> methods = AnnotationSupport.findAnnotatedMethods(type, annotation, order);
+        methods.forEach(method -> method.setAccessible(true));
+        return methods;
+    }
+
+    @Override
+    public boolean canCall(String test) {
+        return tests.containsKey(test);
+    }
+
+    @Override
+    public boolean hasClassSetUp() {
+        return !beforeAll.isEmpty() || !afterAll.isEmpty();
+    }
+
+    @Override
+    public void run(List<String> chosen, Listener listener) {
+        Throwable thrown = callUntilOneThrows(beforeAll, null);
+        for (String test : chosen) {
+            if (thrown == null && !listener.isOver()) {
+                runTest(test, listener);
+            } else if (isAssumption(thrown)) {
+                listener.ended(test, Ending.Skipped, null);
+            }
+        }
+        thrown = callAll(afterAll, null, thrown);
+        if (thrown != null && !isAssumption(thrown)) {
+            listener.broken(type.getName(), thrown);
+        }
+    }
+
+    private void runTest(String test, Listener listener) {
+        List<Object> instances = new ArrayList<>();
+        Throwable thrown = instantiate(instances);
+        listener.started(test);
+        if (thrown == null) {
+            thrown = setUp(instances);
+            if (thrown == null) {
+                thrown = callUntilOneThrows(Collections.singletonList(tests.get(test)), last(instances));
+            }
+            thrown = tearDown(instances, thrown);
+        }
+        // As Jupiter does after each test.
+        Thread.interrupted();
+        listener.rowEnded(thrown == null);
+        Ending ending = thrown == null ? Ending.Passed : isAssumption(thrown) ? Ending.Skipped : JUnit5.endingOf(thrown);
+        listener.ended(test, ending, thrown);
+    }
+
+    /** Adds an instance of each class around this one, and then of this one. */
+    private Throwable instantiate(List<Object> instances) {
+        Throwable thrown = outer == null ? null : outer.instantiate(instances);
+        try {
+            if (thrown == null) {
+                instances.add(outer == null ? constructor.newInstance() : constructor.newInstance(last(instances)));
+            }
+            return thrown;
+        } catch (InvocationTargetException byTheTest) {
+            return byTheTest.getCause();
+        } catch (ReflectiveOperationException | Error byItsInitialiser) {
+            return byItsInitialiser;
+        }
+    }
+
+    private Throwable setUp(List<Object> instances) {
+        Throwable thrown = outer == null ? null : outer.setUp(instances.subList(0, instances.size() - 1));
+        return thrown == null ? callUntilOneThrows(beforeEach, last(instances)) : thrown;
+    }
+
+    private Throwable tearDown(List<Object> instances, Throwable earlier) {
+        Throwable thrown = callAll(afterEach, last(instances), earlier);
+        return outer == null ? thrown : outer.tearDown(instances.subList(0, instances.size() - 1), thrown);
+    }
+
+    private static Object last(List<Object> instances) {
+        return instances.get(instances.size() - 1);
+    }
+
+    private static Throwable callUntilOneThrows(List<Method> methods, Object instance) {
+        try {
+            for (Method method : methods) {
+                method.invoke(instance);
+            }
+            return null;
+        } catch (InvocationTargetException byTheTest) {
+            return byTheTest.getCause();
+        } catch (IllegalAccessException | Error byItsInitialiser) {
+            return byItsInitialiser;
+        }
+    }
+
+    /** Returns the first failure, which goes before any assumption. */
+    private static Throwable callAll(List<Method> methods, Object instance, Throwable earlier) {
+        Throwable worst = earlier;
+        for (Method method : methods) {
+            Throwable thrown = callUntilOneThrows(Collections.singletonList(method), instance);
+            if (thrown != null && (worst == null || isAssumption(worst))) {
+                worst = thrown;
+            }
+        }
+        return worst;
+    }
+
+    private static boolean isAssumption(Throwable thrown) {
+        return thrown instanceof TestAbortedException || thrown instanceof org.junit.internal.AssumptionViolatedException;
+    }
+}

@@ -1,0 +1,116 @@
+//! All that one run has shown.
+
+use std::{collections::HashMap, time::Duration};
+
+use indexmap::IndexMap;
+
+use super::{Aftermath, Ending, Hits, Refusal, Trust, is_within};
+use crate::services::jvm::{handover::Handover, test_result::TestOutcome};
+
+/// By the number of a probe in the suite: see `Observe.java`. One that saw several values has
+/// `varies`.
+pub type ProbeValues = HashMap<usize, String>;
+
+/// Verdicts and messages by `class#method`, with the index of its row where JUnit gives one.
+pub type Verdicts = IndexMap<String, (TestOutcome, Option<String>)>;
+
+#[derive(Default)]
+pub struct Ran {
+    /// In the order in which they ended.
+    pub tests: IndexMap<String, TestRan>,
+    /// What happened outside any test, by the class that it befell. All do to an empty name.
+    pub class_endings: Vec<(String, Ending)>,
+    /// Nothing else is set if this is.
+    pub refusal: Option<Refusal>,
+    /// Set if the classes could not be loaded or watched, which is no test's doing.
+    pub harness_failure: Option<String>,
+    /// `None` under [`super::Isolation::Jvm`], and if the JVM was lost.
+    pub aftermath: Option<Aftermath>,
+    /// Whether it came to its end, with its JVM alive.
+    pub is_done: bool,
+
+    // Of `Report::Reach`.
+    pub set_up_hits: Hits,
+    pub set_up_turns: u64,
+    pub shares_fixture: bool,
+
+    // Of `Report::Verdicts`.
+    pub verdicts: Verdicts,
+    pub suite_error: Option<String>,
+    pub coverage_data: Vec<u8>,
+    /// The command and what it printed.
+    pub log: String,
+
+    pub observed: ProbeValues,
+    /// What an observer listed, and whether it made its change.
+    pub handovers: Vec<Handover>,
+    pub has_changed: bool,
+}
+
+/// One test method, with all its rows.
+#[derive(Clone, Default)]
+pub struct TestRan {
+    pub ending: Ending,
+    /// It needs a suite whose bodies are marked.
+    pub has_begun_body: bool,
+    pub time: Duration,
+    pub fixture_hits: Hits,
+    pub body_hits: Hits,
+    /// How many of them passed.
+    pub rows: u64,
+    /// The most that one row took.
+    pub turns: u64,
+}
+
+impl Ran {
+    pub fn refused(refusal: Refusal) -> Self {
+        Self {
+            refusal: Some(refusal),
+            ..Self::default()
+        }
+    }
+
+    /// The trust that it lacked.
+    pub fn needs(&self) -> Option<Trust> {
+        self.refusal.as_ref().map(|refusal| refusal.needs)
+    }
+
+    /// The test's own, or that of its class if that is worse. `None` if it did not run.
+    pub fn ending(&self, test: &str) -> Option<Ending> {
+        let own = self.tests.get(test).map(|ran| ran.ending);
+        let of_its_classes = self
+            .class_endings
+            .iter()
+            .filter(|(class, _)| class.is_empty() || is_within(test, class));
+        own.into_iter()
+            .chain(of_its_classes.map(|(_, ending)| *ending))
+            .max()
+    }
+
+    pub fn passed(&self, test: &str) -> bool {
+        self.harness_failure.is_none() && self.ending(test).is_some_and(|it| it <= Ending::Passed)
+    }
+
+    pub fn all_passed(&self, tests: &[&str]) -> bool {
+        tests.iter().all(|test| self.passed(test))
+    }
+
+    /// Of any test or class.
+    pub fn worst_ending(&self) -> Option<Ending> {
+        let of_classes = self.class_endings.iter().map(|(_, ending)| *ending);
+        self.tests.values().map(|ran| ran.ending).chain(of_classes).max()
+    }
+
+    pub fn leaves_threads(&self) -> bool {
+        self.aftermath.as_ref().is_some_and(|it| it.leaves_threads)
+    }
+}
+
+impl TestRan {
+    /// Those of its fixture and its body.
+    pub fn hits(&self) -> Hits {
+        let mut hits = self.fixture_hits.clone();
+        hits.add(&self.body_hits);
+        hits
+    }
+}
