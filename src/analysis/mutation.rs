@@ -7,6 +7,8 @@
 mod baseline;
 mod judging;
 mod test_class;
+#[cfg(test)]
+mod tests;
 mod trial;
 
 use std::collections::HashMap;
@@ -249,52 +251,3 @@ impl std::iter::Sum for Tally {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::{Outcome::*, *};
-
-    /// A row for each mutant, with the outcomes of the tests `a` and `b` that reach it.
-    fn matrix(rows: &[&[(usize, Outcome)]]) -> Matrix {
-        let row = |outcomes: &&[_]| Row {
-            outcomes: outcomes.to_vec(),
-            ..Row::default()
-        };
-        Matrix {
-            tests: vec!["a".into(), "b".into()],
-            flaky: Vec::new(),
-            rows: rows.iter().map(row).collect(),
-        }
-    }
-
-    #[test]
-    fn a_suite_detects_by_a_kill_or_a_time_out_and_never_by_an_error() {
-        let matrix = matrix(&[
-            &[(0, Survived), (1, Killed)],
-            &[(0, TimedOut)],
-            &[(0, Error), (1, Survived)],
-            &[],
-        ]);
-        let outcomes: Vec<_> = matrix.rows.iter().map(Row::outcome).collect();
-        assert_eq!(outcomes, [Killed, TimedOut, Error, NotCovered]);
-        assert_eq!(matrix.suite_tally().suite_score(), Some(0.5));
-        assert_eq!(matrix.kills("a").collect::<Vec<_>>(), [1]);
-        assert_eq!(matrix.kills("unknown").count(), 0);
-    }
-
-    #[test]
-    fn a_test_is_scored_on_the_mutants_that_it_kills_or_survives() {
-        let matrix = matrix(&[
-            &[(0, Killed)],
-            &[(0, Survived)],
-            &[(0, TimedOut), (1, TimedOut)],
-            &[(0, Error)],
-            &[],
-        ]);
-        let scores: Vec<_> = matrix
-            .test_tallies()
-            .into_iter()
-            .map(Tally::test_score)
-            .collect();
-        assert_eq!(scores, [Some(0.5), None]);
-    }
-}

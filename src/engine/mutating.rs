@@ -41,6 +41,7 @@ fn with_file<T>(bench: &Bench, file: &Path, run: impl FnOnce(Examined) -> Result
 
 fn with_folder<T>(bench: &Bench, folder: &Path, run: impl FnOnce(Examined) -> Result<T>) -> Result<T> {
     let side = Side::read(folder, None, &bench.encoding)?.map_err(|why| anyhow!(why))?;
+    let side = side.with_all_files();
     let files = side.test_files();
     let suites = files.iter().map(|file| runnable(file.source, file.path));
     let suites = suites.collect::<Result<Vec<_>>>()?;

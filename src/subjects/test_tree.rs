@@ -33,6 +33,8 @@ pub struct TestTree {
     roots: Vec<PathBuf>,
     /// By its name on the class path, where each resource lies.
     resources: BTreeMap<PathBuf, PathBuf>,
+    /// Every listed class is a companion, and not just those that a test names.
+    pub takes_all: bool,
 }
 
 impl TestTree {
@@ -129,6 +131,9 @@ impl TestTree {
         };
         let mut open: Vec<_> = given().flat_map(classes_named_in).collect();
         open.extend(self.service_providers()?);
+        if self.takes_all {
+            open.extend(self.listed.keys().cloned());
+        }
         let mut helpers = Vec::new();
         while let Some(class) = open.pop() {
             if !seen.insert(class.clone()) {

@@ -50,8 +50,8 @@ fn no_import_points_upward() {
     let top_level = fs::read_dir(&src).unwrap().count();
     assert_eq!(
         top_level,
-        LAYERS.len() + 2,
-        "src holds the layers, lib.rs and main.rs, and nothing else"
+        LAYERS.len() + 3,
+        "src holds the layers, the harness, lib.rs and main.rs, and nothing else"
     );
 
     let mut upward = Vec::new();

@@ -98,7 +98,7 @@ fn a_jvm_killed_from_outside_is_an_accident() {
         kill(
             wait_for("the test", PATIENCE, || {
                 project
-                    .processes("suitelab.Launcher")
+                    .processes("suitelab.runner.Worker")
                     .pop()
                     .filter(is_waiting)
             }),

@@ -12,6 +12,7 @@ mod compose;
 mod confinement;
 mod corpora;
 mod depot;
+mod drawn;
 mod encodings;
 mod faults;
 mod fuzz;

@@ -79,8 +79,13 @@ fn mutants_that_hang_exit_eat_the_heap_or_spoil_the_jvm_cost_no_other_test_its_o
         ["blocks timed_out", "blocks survived"]
     );
     assert_eq!(outcomes(&rows, "price", ""), ["prices survived"; 3]);
+    // As in a build, where that test follows the one that spoils the JVM.
+    assert_eq!(
+        outcomes(&rows, "poison", "Negate"),
+        ["poisons survived", "prices killed"]
+    );
     assert!(
-        output.err.contains("kills 4 of") && output.err.contains("1 end in an error"),
+        output.err.contains("kills 5 of") && output.err.contains("1 end in an error"),
         "{}",
         output.err
     );
@@ -117,18 +122,12 @@ fn state_that_tests_share_gives_the_matrix_of_fresh_jvms() {
         .map(|options| mutate(&project, "Till", members, options).rows());
     assert_eq!(outcomes(&fast, "total", ""), ["b_leansOnIt killed"]);
     assert_eq!(outcomes(&fast, "text", ""), ["d_assumes killed"]);
-    // A mutant that only `a_fills` reaches fails `b_leansOnIt`, which a run of the whole class shows.
+    // Only `a_fills` reaches this mutant, and what it leaves fails `b_leansOnIt`.
     assert_eq!(
         outcomes(&fast, "add", "Math"),
-        ["a_fills survived", "- killed"]
-    );
-    assert_eq!(
-        outcomes(&slow, "add", "Math"),
         ["a_fills survived", "b_leansOnIt killed"]
     );
-    let elsewhere =
-        |rows: &[Row]| Vec::from_iter(rows.iter().filter(|row| row["method"] != "add").cloned());
-    assert_eq!(elsewhere(&fast), elsewhere(&slow));
+    assert_eq!(fast, slow);
 }
 
 #[test]
@@ -221,4 +220,118 @@ fn a_junit_5_suite_of_a_java_17_class_gets_the_jdk_and_engine_that_it_needs() {
             .err
             .contains("too new for EvoSuite 1.0.6")
     );
+}
+
+/// Mutates the class `p.S` with these members, under a test class with this header and these members.
+fn matrix_of(subject: &str, header: &str, tests: &str, options: &str) -> Vec<Row> {
+    let project = Project::new("");
+    let imports = "package p; import java.util.*; import java.util.concurrent.*; import java.util.function.*;";
+    project.write("main/p/S.java", format!("{imports} public class S {subject}"));
+    project.write("test/p/STest.java", format!("{imports} {header} public class STest {{ {tests} }}"));
+    let classes = project.classes_of("main", "p.S");
+    let command = format!("mutate test/p/STest.java --classpath {classes} --matrix --format csv{options}");
+    project.suitelab(&command).expect(0).rows()
+}
+
+const JUNIT_4: &str = "import static org.junit.Assert.*; import org.junit.*;
+    @FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)";
+const JUPITER: &str = "import static org.junit.jupiter.api.Assertions.*; import org.junit.jupiter.api.*;";
+
+#[test]
+fn a_test_that_reaches_no_mutant_still_resets_what_another_has_set() {
+    let tests = "@Test public void a() { S.rate = 2; S.twice(3); }
+        @Test public void b() { S.rate = 1; }
+        @Test public void c() { S.twice(3); assertEquals(1, S.rate); }";
+    let subject = "{ static int rate = 1; static int twice(int n) { return n * 2; } }";
+    let rows = matrix_of(subject, JUNIT_4, tests, "");
+    assert_eq!(outcomes(&rows, "twice", ""), ["a survived", "c survived"].repeat(2));
+}
+
+#[test]
+fn a_thread_of_a_pool_gets_the_mutant_too() {
+    let subject = "implements IntUnaryOperator { public int applyAsInt(int n) { return n + 7; } }";
+    let tests = r#"@Test public void a() throws Exception {
+        Supplier<Object> loaded = () -> {
+            try { return Class.forName("p.S", true, Thread.currentThread().getContextClassLoader()).getConstructor().newInstance(); }
+            catch (ReflectiveOperationException absent) { throw new AssertionError(absent); }
+        };
+        assertEquals(17, ((IntUnaryOperator) CompletableFuture.supplyAsync(loaded, new ForkJoinPool(2)).get()).applyAsInt(10));
+    }"#;
+    let rows = matrix_of(subject, JUNIT_4, tests, " --jdk 17");
+    assert_eq!(outcomes(&rows, "applyAsInt", ""), ["a killed"; 2]);
+}
+
+#[test]
+fn jupiter_ignores_a_leftover_runner_and_a_comment_names_no_framework() {
+    let header = format!("{JUPITER} /* org.evosuite */ @org.junit.runner.RunWith(org.junit.runners.JUnit4.class)");
+    let tests = r#"@Test void a() { assertEquals(6, S.twice(3)); assertTrue(new java.io.File("e.yaml").exists()); }"#;
+    let rows = matrix_of("{ static int twice(int n) { return n * 2; } }", &header, tests, "");
+    assert_eq!(outcomes(&rows, "twice", ""), ["a killed"; 2]);
+}
+
+#[test]
+fn stored_lambdas_have_mutants_and_a_return_is_not_mutated_to_itself() {
+    let subject = "{ static final List<IntPredicate> RULES = new ArrayList<>();
+        static { RULES.add(n -> n > 2); Arrays.asList(1).forEach(n -> RULES.add(m -> m != n)); }
+        static int visits;
+        static boolean holds(String item) {
+            try {
+                if (item.isEmpty()) return false;
+                return true;
+            } finally { if (item.length() < 9) visits = 1; }
+        } }";
+    let tests = r#"@Test public void a() { assertFalse(S.RULES.get(0).test(2)); }
+        @Test public void b() { assertFalse(S.holds("")); assertTrue(S.holds("jar")); }"#;
+    let rows = matrix_of(subject, JUNIT_4, tests, "");
+    assert_eq!(outcomes(&rows, "lambda$static$0", "Conditionals"), ["a killed"]);
+    assert_eq!(outcomes(&rows, "holds", "Boolean"), ["b killed"; 2]);
+}
+
+#[test]
+fn woven_mutants_of_every_mutator_end_as_pits_own_classes_do() {
+    let subject = "{ int sum; static long mix(long a, int b, String text) {
+        S self = new S();
+        for (int i = 0; i < b; i++) { self.sum += i; }
+        switch (b) { case 1: a = -a; break; case 3: a <<= 2; break; default: a %= 7; }
+        new StringBuilder().setLength(b);
+        return a * self.sum + text.trim().concat(text).length() + new java.math.BigDecimal(b).negate().intValue();
+    } }";
+    let tests = r#"@Test public void a() { assertEquals(63, S.mix(5, 3, "abc")); }
+        @Test public void b() { assertEquals(2, S.mix(5, 1, " a")); }"#;
+    let [woven, whole] = ["", " --fresh-loaders"]
+        .map(|way| matrix_of(subject, JUNIT_4, tests, &format!(" --mutators ALL{way}")));
+    assert!(woven.len() > 60, "{}", woven.len());
+    assert_eq!(woven, whole);
+}
+
+#[test]
+fn a_method_too_large_to_weave_keeps_its_mutants() {
+    let body = "a[0] = 1;\n".repeat(16_000) + &"n = n * 3 + 1;\n".repeat(30);
+    let subject = format!("{{ static int sum(int n) {{ int[] a = {{0}}; {body} return n; }} }}");
+    let tests = "@Test public void a() { assertNotEquals(0, S.sum(1)); }";
+    let rows = matrix_of(&subject, JUNIT_4, tests, " --mutators MATH,PRIMITIVE_RETURNS");
+    assert_eq!(rows.len(), 61);
+    assert_eq!(outcomes(&rows, "sum", "Primitive"), ["a killed"]);
+}
+
+#[test]
+fn a_folder_of_tests_meets_every_class_and_a_score_needs_only_first_kills() {
+    let project = Project::new("");
+    project.write("main/p/A.java", "package p; public class A { int twice(int n) { return n * 2; } }");
+    project.write("main/q/B.java", "package q; public class B { public int next(int n) { return n + 1; } int one() { return 1; } }");
+    let test = |name: &str, body: &str| {
+        let class = format!("package p; {JUNIT_4} public class {name} {{ @Test public void a() throws Exception {{ {body} }} }}");
+        project.write(format!("test/p/{name}.java"), class);
+    };
+    test("OneTest", "assertEquals(6, new A().twice(3)); Class.forName(\"p.Hel\".concat(\"per\"));");
+    test("TwoTest", "assertTrue(new A().twice(new q.B().next(2)) > 0);");
+    project.write("test/p/Helper.java", "package p; class Helper {}");
+    let command = format!("mutate test --classpath {} --format csv", project.classes_of("main", "p.A"));
+    let full = project.suitelab(&command).expect(0);
+    assert_eq!(column(&full.rows(), "test killed survived"), ["p.OneTest#a 2 0", "p.TwoTest#a 2 2"]);
+    let first = project.suitelab(&format!("{command} --first-kill")).expect(0);
+    assert_eq!(column(&first.rows(), "class killed survived not_covered"), ["p.A 2 0 0", "q.B 1 1 1"]);
+    for output in [full, first] {
+        assert!(output.err.contains("kills 3 of 5 mutants"), "{}", output.err);
+    }
 }

@@ -20,10 +20,8 @@ fn in_turn(bodies: &[&str]) -> Vec<Row> {
 #[test]
 fn suites_share_a_jvm_and_each_gets_its_own_classes_and_coverage() {
     // JUnit's classes are the only ones that outlive a suite, so a mark in one tells which came first.
-    let body = "java.lang.reflect.Field mark = junit.runner.BaseTestRunner.class.getDeclaredField(\"fgMaxMessageLength\");
-        mark.setAccessible(true);
-        if (mark.getInt(null) != 77) new Till.Receipt().text();
-        mark.setInt(null, 77);";
+    let body = "if (junit.runner.BaseTestRunner.getPreference(\"mark\") == null) new Till.Receipt().text();
+        junit.runner.BaseTestRunner.setPreference(\"mark\", \"set\");";
     let mut lines = column(&in_turn(&[body; 3]), "status lines_covered");
     lines.sort();
     assert_eq!(lines, ["ok 5", "ok 5", "ok 7"]);
@@ -55,9 +53,52 @@ fn no_test_passes_on_what_an_earlier_suite_has_left() {
             thread,
             "Thread.sleep(300); assertNotNull(System.getProperty(\"ticks\"));",
         ],
+        [
+            "new java.util.Timer(true).schedule(new java.util.TimerTask() { public void run() { System.setProperty(\"late\", \"on\"); } }, 50, 5);",
+            "Thread.sleep(300); assertNotNull(System.getProperty(\"late\"));",
+        ],
+        [
+            "new java.net.ServerSocket(4711);",
+            "new java.net.Socket(\"localhost\", 4711);",
+        ],
+        [
+            "System.setProperty(\"file.encoding\", \"ISO-8859-1\");
+            java.lang.reflect.Field cached = java.nio.charset.Charset.class.getDeclaredField(\"defaultCharset\");
+            cached.setAccessible(true); cached.set(null, null); \"a\".getBytes();",
+            "assertEquals(1, \"\\u00e9\".getBytes().length);",
+        ],
+        [
+            "System.setProperty(\"java.util.concurrent.ForkJoinPool.common.parallelism\", \"77\");
+            assertEquals(77, java.util.concurrent.ForkJoinPool.getCommonPoolParallelism());",
+            "assertEquals(77, java.util.concurrent.ForkJoinPool.getCommonPoolParallelism());",
+        ],
+        [
+            "java.util.logging.Logger.getGlobal().setUseParentHandlers(false);",
+            "assertFalse(java.util.logging.Logger.getGlobal().getUseParentHandlers());",
+        ],
+        [
+            "new java.net.URL(\"file:a\").openConnection().setDefaultUseCaches(false);",
+            "assertFalse(new java.net.URL(\"file:a\").openConnection().getUseCaches());",
+        ],
+        [
+            "Thread.currentThread().setUncaughtExceptionHandler((thread, thrown) -> {});",
+            "assertFalse(Thread.currentThread().getUncaughtExceptionHandler() instanceof ThreadGroup);",
+        ],
+        [
+            "\"left behind\".length();",
+            "String made = \"left \".concat(\"behind\"); assertNotSame(made, made.intern());",
+        ],
+        [
+            "java.util.function.BiConsumer<String, String> set = java.security.Security::setProperty; set.accept(\"by reference\", \"on\");",
+            "assertNotNull(java.security.Security.getProperty(\"by reference\"));",
+        ],
+        [
+            "Class.forName(\"java.net.HttpURLConnection\").getMethod(\"setFollowRedirects\", boolean.class).invoke(null, false);",
+            "assertFalse(java.net.HttpURLConnection.getFollowRedirects());",
+        ],
     ];
     let records = in_turn(left_and_needed.as_flattened());
-    assert_eq!(column(&records, "cause"), ["-", "tests_failed"].repeat(5));
+    assert_eq!(column(&records, "cause"), ["-", "tests_failed"].repeat(left_and_needed.len()));
 }
 
 #[test]

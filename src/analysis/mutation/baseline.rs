@@ -158,7 +158,7 @@ impl<'a> Unmutated<'a> {
             isolation: way.isolation,
             is_trusted,
             keeps_order: true,
-            tracks_state: true,
+            tracks_state: way.isolation == Isolation::Restored,
             ..Request::default()
         })
     }
@@ -183,7 +183,9 @@ impl<'a> Unmutated<'a> {
                 if ran.passed(test) && has_failed {
                     return Ok(Alone::Flaky);
                 } else if ran.passed(test) {
-                    return self.passing(test, ran, way, needs_trust);
+                    let mut observed = Observed::of(test, &ran, way);
+                    observed.needs_trust |= needs_trust;
+                    return Ok(Alone::Passes(Box::new(observed), ran.set_up_hits));
                 }
                 failed = Observed::of(test, &ran, way);
                 failed.needs_trust |= needs_trust;
@@ -195,29 +197,6 @@ impl<'a> Unmutated<'a> {
             }
         }
         Ok(Alone::Fails(Box::new(failed)))
-    }
-
-    fn passing(&mut self, test: &str, ran: Ran, way: Way, needs_trust: bool) -> Result<Alone> {
-        let mut observed = Observed::of(test, &ran, way);
-        observed.needs_trust |= needs_trust;
-        if ran.aftermath.is_none_or(|it| it.has_exact_hits) {
-            return Ok(Alone::Passes(Box::new(observed), ran.set_up_hits));
-        }
-        let anew = Way {
-            isolation: Isolation::Loader,
-            ..way
-        };
-        let (exact, _) = self.run_or_trust(&[test], anew)?;
-        if !exact.passed(test) {
-            return Ok(Alone::Fails(Box::new(observed)));
-        }
-        let Observed { hits, body_hits, .. } = Observed::of(test, &exact, anew);
-        let observed = Observed {
-            hits,
-            body_hits,
-            ..observed
-        };
-        Ok(Alone::Passes(Box::new(observed), exact.set_up_hits))
     }
 }
 

@@ -156,8 +156,9 @@ impl TestClass {
     fn add_reach_in_order(&mut self, whole: &Ran) {
         for (test, observed) in &mut self.baseline.tests {
             let known = observed.hits.blocks.len();
+            let has_its_rows = whole.tests.get(test).is_some_and(|it| it.rows == observed.rows);
             observed.add(test, whole);
-            observed.way.is_direct &= observed.hits.blocks.len() == known;
+            observed.way.is_direct &= has_its_rows && observed.hits.blocks.len() == known;
         }
     }
 

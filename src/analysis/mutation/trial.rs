@@ -31,8 +31,11 @@ use crate::{
     },
 };
 
-/// After so many mutants, the tests that killed them must still pass on unmutated code in that JVM.
-const STRETCH: usize = 32;
+/// After each stretch of mutants, the tests that killed them must still pass on unmutated code in
+/// that JVM. A stretch is also what one thread takes at a time.
+const STRETCHES: usize = 8;
+const SHORTEST_STRETCH: usize = 24;
+const LONGEST_STRETCH: usize = 128;
 /// A run that is killed loses no more work than this.
 const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(30);
 /// On a mutant a test may make so many turns more than a multiple of its usual ones.
@@ -149,9 +152,10 @@ impl<'a> Trial<'a> {
         let mut open = Vec::from_iter(0..self.mutants.list.len());
         open.retain(|mutant| !finished.by_mutant.contains_key(mutant));
         let counter = terminal::quiet_counter("running mutants", open.len());
+        let stretch = open.len().div_ceil(STRETCHES).clamp(SHORTEST_STRETCH, LONGEST_STRETCH);
         let progress = Mutex::new((finished, Instant::now()));
         self.runners.slots().share(
-            &Vec::from_iter(open.chunks(STRETCH)),
+            &Vec::from_iter(open.chunks(stretch)),
             || Worker {
                 runner: self.runners.runner(),
                 last_killer: None,

@@ -79,6 +79,12 @@ impl Side {
         }))
     }
 
+    /// As a build compiles it: also the classes that only a resource names.
+    pub fn with_all_files(mut self) -> Self {
+        self.tree.takes_all = true;
+        self
+    }
+
     pub fn test_files(&self) -> Vec<TestFile<'_>> {
         let all = self
             .files

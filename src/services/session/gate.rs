@@ -36,7 +36,7 @@ impl Step {
 
 impl Gate {
     /// A gate starts open.
-    pub(super) fn new(closes_at: Option<Instant>) -> Self {
+    pub fn new(closes_at: Option<Instant>) -> Self {
         Self {
             closes_at,
             admitted: AtomicU8::new(u8::MAX),

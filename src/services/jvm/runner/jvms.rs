@@ -55,6 +55,12 @@ impl Runner for JvmRunner<'_> {
         } else {
             self.run_guarded(request)?
         };
+        if ran.is_stale && request.isolation == Isolation::Restored {
+            return self.run(&Request {
+                isolation: Isolation::Loader,
+                ..*request
+            });
+        }
         Ok(match ran.refusal {
             Some(refusal) => Ran::refused(refusal),
             None => ran,

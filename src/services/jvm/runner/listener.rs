@@ -97,6 +97,7 @@ impl Listener {
             Event::Changed => ran.has_changed = true,
             Event::HarnessFailure { message } => ran.harness_failure = Some(message),
             Event::Coverage { data } => ran.coverage_data = BASE64_STANDARD.decode(data)?,
+            Event::Stale => ran.is_stale = true,
             Event::Exit => self.called_exit = true,
             Event::Stuck { refusal } => {
                 ran.refusal = refusal;

@@ -145,6 +145,8 @@ pub(super) enum Event {
         /// In Base64.
         data: String,
     },
+    /// It matters that the classes were initialised before this run: see `StaticState.java`.
+    Stale,
     /// A test has called `System.exit`.
     Exit,
     /// A test has used up its allowance or was refused, and does not stop.
@@ -191,8 +193,6 @@ pub struct Aftermath {
     pub changed: BTreeSet<String>,
     /// The blocks that any static initialiser is known to enter.
     pub initialiser_blocks: BTreeSet<usize>,
-    /// Whether the hits are those that new classes would give.
-    pub has_exact_hits: bool,
     pub leaves_threads: bool,
     pub refusal: Option<Refusal>,
     /// The JVM should get no further run.

@@ -28,6 +28,8 @@ pub struct Ran {
     pub aftermath: Option<Aftermath>,
     /// Whether it came to its end, with its JVM alive.
     pub is_done: bool,
+    /// It needed a new class loader. A runner repeats such a run by itself.
+    pub is_stale: bool,
 
     // Of `Report::Reach`.
     pub set_up_hits: Hits,

@@ -33,7 +33,7 @@ final class Run implements Listener {
 
     private Observer observer;
     private boolean hasHung;
-    private boolean isOver;
+    private volatile boolean isOver;
     private String runningTest;
     private long startedAt;
     private boolean hasBegunBody;
@@ -60,7 +60,7 @@ final class Run implements Listener {
 
     /** Returns what the tests did to static state. */
     Outgoing inOwnLoaders(GlobalState before) {
-        Footprint footprint = new Footprint(before);
+        Footprint footprint = new Footprint(before, this::goStale);
         for (List<String> classes : worker.loaders.group(request.classes)) {
             try {
                 loader = worker.loaders.open(classes, request.loading);
@@ -76,6 +76,11 @@ final class Run implements Listener {
         }
         reportCoverage();
         return footprint.describe();
+    }
+
+    private void goStale() {
+        send(Outgoing.of("stale"));
+        isOver = true;
     }
 
     private void runClasses(List<String> classes, ClassLoader from) {

@@ -70,7 +70,7 @@ final class ClassFiles {
                 if (evosuite != null) {
                     bytes = evosuite.instrument(loader, name, bytes, testClasses.stream().anyMatch(name::startsWith));
                 }
-                found = new Loadable(Rewriter.rewrite(bytes, ClassFiles.this::isOwn), file, path);
+                found = new Loadable(Rewriter.rewrite(bytes, ClassFiles.this::isOwn), overlay != null, file, path);
                 read.put(key, new SoftReference<>(found));
             }
             return found;
@@ -121,13 +121,15 @@ final class ClassFiles {
 
     static final class Loadable {
         final Rewriter.Rewritten file;
+        final boolean isOverlaid;
         /** The jar or folder that holds it. */
         final CodeSource origin;
         /** What its jar's manifest says, such as the library's version. */
         final Attributes manifest;
 
-        Loadable(Rewriter.Rewritten rewritten, URLConnection place, String path) throws IOException {
+        Loadable(Rewriter.Rewritten rewritten, boolean isOverlaid, URLConnection place, String path) throws IOException {
             file = rewritten;
+            this.isOverlaid = isOverlaid;
             JarURLConnection jar = place instanceof JarURLConnection ? (JarURLConnection) place : null;
             URL entry = jar == null ? URI.create(place.getURL().toString().replace(path, "")).toURL() : jar.getJarFileURL();
             origin = new CodeSource(entry, (CodeSigner[]) null);

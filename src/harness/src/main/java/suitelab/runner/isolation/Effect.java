@@ -4,6 +4,8 @@ package suitelab.runner.isolation;
 enum Effect {
     /** Nothing, or only what {@link GlobalState} puts back or finds. */
     NONE,
+    /** It reads a system property, the locale or the time zone. That matters only in a static initialiser. */
+    READS_SETTINGS,
     READS_FILES,
     WRITES_FILES,
     /** It fills a cache of the JDK's, or starts one of its services. Another suite could tell. */

@@ -3,6 +3,7 @@ package suitelab.runner.isolation;
 import static suitelab.runner.isolation.Effect.CACHES;
 import static suitelab.runner.isolation.Effect.NONE;
 import static suitelab.runner.isolation.Effect.READS_FILES;
+import static suitelab.runner.isolation.Effect.READS_SETTINGS;
 import static suitelab.runner.isolation.Effect.REFLECTS;
 import static suitelab.runner.isolation.Effect.SETS_PROPERTY;
 import static suitelab.runner.isolation.Effect.UNKNOWN;
@@ -31,6 +32,7 @@ final class Effects {
 
     static {
         language();
+        settings();
         utilities();
         files();
         services();
@@ -44,7 +46,7 @@ final class Effects {
         classes(UNKNOWN, "java/lang/", "System Runtime ClassLoader ProcessBuilder Process ProcessHandle SecurityManager");
         classes(UNKNOWN, "java/lang/", "ModuleLayer Module Compiler ref/Cleaner");
         methods(NONE, "java/lang/System", "arraycopy currentTimeMillis nanoTime identityHashCode lineSeparator gc");
-        methods(NONE, "java/lang/System", "getProperty getenv(Ljava/lang/String;) getSecurityManager setIn setOut setErr");
+        methods(NONE, "java/lang/System", "getenv(Ljava/lang/String;) getSecurityManager setIn setOut setErr");
         methods(NONE, "java/lang/System", "runFinalization mapLibraryName");
         methods(SETS_PROPERTY, "java/lang/System", "setProperty clearProperty");
         methods(CACHES, "java/lang/System", "getProperties setProperties getenv getLogger console");
@@ -67,8 +69,21 @@ final class Effects {
         methods(NONE, "sun/misc/Unsafe", "allocateInstance array* compareAndSwap* get* objectFieldOffset putOrdered* park unpark");
     }
 
+    private static void settings() {
+        methods(READS_SETTINGS, "java/lang/System", "getProperty");
+        methods(READS_SETTINGS, "java/lang/Boolean", "getBoolean");
+        methods(READS_SETTINGS, "java/lang/Integer", "getInteger");
+        methods(READS_SETTINGS, "java/lang/Long", "getLong");
+        methods(READS_SETTINGS, "java/lang/String", "format(Ljava/lang/String;* formatted toLowerCase() toUpperCase()");
+        methods(READS_SETTINGS, "java/util/Locale", "getDefault getDisplay*");
+        methods(READS_SETTINGS, "java/util/TimeZone", "getDefault getDisplay*");
+        methods(READS_SETTINGS, "java/time/ZoneId", "systemDefault");
+        classes(READS_SETTINGS, "java/util/", "Calendar GregorianCalendar Date ResourceBundle");
+        packages(READS_SETTINGS, "java/text java/time/format");
+    }
+
     private static void utilities() {
-        packages(NONE, "java/math java/text java/time java/time/chrono java/time/format java/time/temporal java/time/zone");
+        packages(NONE, "java/math java/time java/time/chrono java/time/temporal java/time/zone");
         packages(NONE, "java/util java/util/concurrent java/util/concurrent/atomic java/util/concurrent/locks");
         packages(NONE, "java/util/function java/util/random java/util/regex java/util/stream java/awt/geom");
         methods(UNKNOWN, "java/time/zone/ZoneRulesProvider", "registerProvider refresh");

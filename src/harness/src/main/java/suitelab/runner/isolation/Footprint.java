@@ -16,19 +16,28 @@ public final class Footprint {
     final Set<String> changed = new HashSet<>();
     /** The blocks that any initialiser has entered. */
     final BitSet initialiserBlocks = new BitSet();
-    /** False if an initialiser that the tests do not need may have done some of their work, as in filling a cache. */
-    boolean hasExactHits = true;
 
-    public Footprint(GlobalState before) {
+    private final Runnable onStale;
+    private boolean isStale;
+
+    public Footprint(GlobalState before, Runnable onStale) {
+        this.onStale = onStale;
         this.before = before;
         touched.add(SETTINGS);
+    }
+
+    /** See {@link StaticState}. */
+    void goStale() {
+        if (!isStale) {
+            isStale = true;
+            onStale.run();
+        }
     }
 
     public Outgoing describe() {
         return new Outgoing()
                 .with("touched", touched)
                 .with("changed", changed)
-                .with("initialiser_blocks", Hits.listOf(initialiserBlocks))
-                .with("has_exact_hits", hasExactHits);
+                .with("initialiser_blocks", Hits.listOf(initialiserBlocks));
     }
 }

@@ -70,7 +70,7 @@ public final class FreshLoader extends SecureClassLoader {
         }
         definePackageOf(name, own.manifest);
         Class<?> type = defineClass(name, own.file.bytes, 0, own.file.bytes.length, own.origin);
-        state.defined(type, own.file);
+        state.defined(type, own);
         return type;
     }
 

@@ -40,12 +40,16 @@ public final class Guard {
         switch (effect) {
             case NONE:
                 break;
+            case READS_SETTINGS:
+                state.readsSettings();
+                break;
             case READS_FILES:
             case WRITES_FILES:
                 hasWrittenFiles |= effect == Effect.WRITES_FILES;
                 state.usesFiles(effect == Effect.WRITES_FILES);
                 break;
             case CACHES:
+                state.readsSettings();
                 require(Trust.Suite, call);
                 break;
             default:

@@ -48,6 +48,7 @@ public final class Hooks {
     public static void use(int number) {
         if (MARKS[number] < USED) {
             mark(number, USED);
+            state.meet(number, false);
         }
     }
 
@@ -55,6 +56,7 @@ public final class Hooks {
     public static void touch(int number) {
         if (MARKS[number] < TOUCHED) {
             mark(number, TOUCHED);
+            state.meet(number, true);
         }
     }
 

@@ -14,6 +14,8 @@ final class Lineage {
     final Set<String> initialised = new LinkedHashSet<>();
     /** Those that a new loader initialises before any test, because a test had changed what some of them read. */
     final Set<String> eager = new LinkedHashSet<>();
-    /** Those that EvoSuite's scaffolding initialises by name, which leaves no mark. */
+    /** The jars and folders of the subject and the suite. */
+    final Set<String> originsUnderTest = new LinkedHashSet<>();
+    /** The classes that EvoSuite's scaffolding initialises by name, which leaves no mark. */
     final BitSet usedBySetUp = new BitSet();
 }

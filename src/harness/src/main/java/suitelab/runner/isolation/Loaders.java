@@ -35,11 +35,13 @@ public final class Loaders {
 
         final BitSet mutantBlocks = new BitSet();
         final boolean wantsHits;
+        final boolean tracksState;
 
         public Order(Incoming request, boolean wantsHits) {
             this.wantsHits = wantsHits;
             overlays = request.texts("overlays");
             isRestored = request.flag("is_restored");
+            tracksState = request.flag("tracks_state");
             Incoming mutant = request.part("mutant");
             mutantOverlay = mutant == null ? null : mutant.text("overlay");
             if (mutant != null) {
@@ -112,7 +114,7 @@ public final class Loaders {
             overlays.add(0, order.mutantOverlay);
             files = viewOf(testClasses, overlays);
         }
-        FreshLoader loader = new FreshLoader(files, family.lineage, order.isRestored, true);
+        FreshLoader loader = new FreshLoader(files, family.lineage, order.isRestored || order.tracksState, true);
         if (order.isRestored) {
             family.ofMutant = loader;
             family.mutant = Watch.mutant;

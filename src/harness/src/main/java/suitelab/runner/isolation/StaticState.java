@@ -11,6 +11,9 @@ import java.util.List;
  *
  * <p>Invariant: between runs, every static field holds what initialisers alone have made, and none of them has run a
  * mutant that the loader was not made for. Where that cannot be shown the loader is spoilt, and gets no further run.
+ *
+ * <p>New classes would be initialised when a run first uses them, and these were initialised long before. A run in
+ * which that could matter to the subject's or the suite's state is stale, and suitelab repeats it in a new loader.
  */
 public final class StaticState {
     /** What some code has done: a run's tests, or one initialiser. */
@@ -18,12 +21,16 @@ public final class StaticState {
         final BitSet used = new BitSet();
         final BitSet touched = new BitSet();
         Hits hits = new Hits();
+        boolean readsSettings;
+        boolean readsFiles;
     }
 
     private static final class Loaded {
         Class<?> type;
         int number;
         boolean hasInitialiser;
+        /** The jar or folder that holds it. */
+        String origin;
         /** Null until the initialiser has ended. */
         Snapshot.Root root;
         /** What its initialiser did. Its supertypes are added when first needed. */
@@ -42,6 +49,7 @@ public final class StaticState {
         /** Null under EvoSuite's runner, which sets the settings anew for each test. */
         final GlobalState before = loader.isOnEvoSuite() ? null : GlobalState.look();
 
+        final boolean hasOtherSettings = before != null && footprint.before.hasChanged();
         final BitSet blocks = new BitSet();
         boolean hasMadeUnknownCall;
         /** It has failed, or changed what no snapshot holds. */
@@ -56,9 +64,13 @@ public final class StaticState {
     private final boolean isOfMutant;
 
     private final List<Loaded> classes = new ArrayList<>();
+    /** In its first run, with no class initialised ahead of time. */
+    private boolean isNew = true;
+
     private boolean isSpoilt;
     private boolean wantsEagerSuccessor;
     private boolean hasInitialisedEagerly;
+    private boolean isInitialisingEagerly;
 
     private Footprint footprint;
     private Loaders.Order order;
@@ -66,6 +78,10 @@ public final class StaticState {
     /** The classes whose initialisers' hits this run has been given. */
     private final BitSet credited = new BitSet();
 
+    /** The classes that this run would have initialised by now, and those that it has touched. */
+    private final BitSet met = new BitSet();
+
+    private final BitSet metByTouch = new BitSet();
     private final BitSet touchedByTest = new BitSet();
     private final BitSet resetByRunner = new BitSet();
     private Initialisation initialisation;
@@ -78,7 +94,8 @@ public final class StaticState {
         this.isOfMutant = isOfMutant;
     }
 
-    synchronized void defined(Class<?> type, Rewriter.Rewritten file) {
+    synchronized void defined(Class<?> type, ClassFiles.Loadable loadable) {
+        Rewriter.Rewritten file = loadable.file;
         while (classes.size() <= file.number) {
             classes.add(null);
         }
@@ -86,6 +103,10 @@ public final class StaticState {
         loaded.type = type;
         loaded.number = file.number;
         loaded.hasInitialiser = file.hasInitialiser;
+        loaded.origin = loadable.origin.getLocation().toString();
+        if (loadable.isOverlaid || loaded.origin.endsWith("/")) {
+            lineage.originsUnderTest.add(loaded.origin);
+        }
         classes.set(file.number, loaded);
     }
 
@@ -101,6 +122,9 @@ public final class StaticState {
         run = new Trace();
         run.used.or(lineage.usedBySetUp);
         credited.clear();
+        met.clear();
+        met.or(withDependencies(lineage.usedBySetUp, false));
+        metByTouch.clear();
         touchedByTest.clear();
         resetByRunner.clear();
         hasStartedTests = false;
@@ -130,6 +154,9 @@ public final class StaticState {
         hasInitialisedEagerly = true;
         collectMarks();
         BitSet used = (BitSet) run.used.clone();
+        BitSet metBefore = (BitSet) met.clone();
+        isNew &= lineage.eager.isEmpty();
+        isInitialisingEagerly = true;
         for (String name : new ArrayList<>(lineage.eager)) {
             try {
                 Class.forName(name, true, loader);
@@ -137,7 +164,9 @@ public final class StaticState {
                 lineage.eager.remove(name);
             }
         }
+        isInitialisingEagerly = false;
         run.used.and(used);
+        met.and(metBefore);
     }
 
     /** Notes what the test has left changed, if that is wanted. */
@@ -163,6 +192,7 @@ public final class StaticState {
     /** Puts everything back. */
     public synchronized void end() {
         collectMarks();
+        isNew = false;
         isSpoilt |= initialisation != null;
         if (wantsEagerSuccessor && snapshot != null && !isOfMutant) {
             lineage.eager.addAll(lineage.initialised);
@@ -177,11 +207,6 @@ public final class StaticState {
         }
         if (order.wantsHits) {
             footprint.initialiserBlocks.or(lineage.initialiserBlocks);
-            for (Loaded used : loadedAmong(credited)) {
-                BitSet strangers = (BitSet) used.changedBy.clone();
-                strangers.andNot(credited);
-                footprint.hasExactHits &= strangers.isEmpty();
-            }
         }
     }
 
@@ -200,21 +225,71 @@ public final class StaticState {
         return hits;
     }
 
+    /** A test uses or touches a class, perhaps for the first time in this run. */
+    synchronized void meet(int number, boolean touches) {
+        if (isInitialisingEagerly || (touches ? metByTouch : met).get(number)) {
+            return;
+        }
+        BitSet fresh = new BitSet();
+        fresh.set(number);
+        if (touches) {
+            metByTouch.set(number);
+        }
+        BitSet reached = touches ? withDependencies(fresh, true) : new BitSet();
+        fresh = withDependencies(fresh, false);
+        fresh.andNot(met);
+        met.or(fresh);
+        if (isNew) {
+            return;
+        }
+        for (Loaded loaded : loadedAmong(fresh)) {
+            if (isUnderTest(loaded) && loaded.root != null && wouldFindChanges(loaded.initialiser, fresh)) {
+                footprint.goStale();
+            }
+        }
+        for (Loaded loaded : loadedAmong(reached)) {
+            BitSet strangers = (BitSet) loaded.changedBy.clone();
+            strangers.andNot(met);
+            if (!strangers.isEmpty()) {
+                footprint.goStale();
+            }
+        }
+    }
+
+    /** Whether an initialiser that ran now would read something else than it did. */
+    private boolean wouldFindChanges(Trace initialiser, BitSet initialisedWithIt) {
+        BitSet read = withDependencies(initialiser.touched, true);
+        read.andNot(initialisedWithIt);
+        return loadedAmong(changedAmong(read)).stream().anyMatch(this::isUnderTest)
+                || initialiser.readsFiles && footprint.changed.contains(Footprint.FILES)
+                || initialiser.readsSettings && !loader.isOnEvoSuite() && footprint.before.hasChanged();
+    }
+
+    /** A library's state is mostly caches, such as of loggers. The baseline shows whether those matter. */
+    private boolean isUnderTest(Loaded loaded) {
+        return lineage.originsUnderTest.contains(loaded.origin);
+    }
+
+    void readsSettings() {
+        if (initialisation != null) {
+            synchronized (this) {
+                trace().readsSettings = true;
+            }
+        }
+    }
+
     synchronized void initialising(int number) {
         Loaded loaded = loaded(number);
         collect();
         if (initialisation == null) {
             initialisation = new Initialisation();
-            boolean hasOtherSettings = !loader.isOnEvoSuite() && footprint.before.hasChanged();
-            if (hasOtherSettings) {
-                startEagerlyNextTime();
-            }
         } else if (initialisation.thread != Thread.currentThread()) {
             // Their traces cannot be told apart.
             startEagerlyNextTime();
         }
         if (loaded != null) {
             trace().used.set(number);
+            met.set(number);
             initialisation.running.push(loaded);
             lineage.initialised.add(loaded.type.getName());
             if (loader.isOnEvoSuite() && !hasStartedTests) {
@@ -243,7 +318,9 @@ public final class StaticState {
     /** Adds what an initialiser has made, and what it has changed in other classes, to the state to go back to. */
     private void keep(Loaded loaded) {
         BitSet touched = withDependencies(loaded.initialiser.touched, true);
-        if (touched.intersects(initialisation.changedByTests)) {
+        boolean hasReadOtherSettings = loaded.initialiser.readsSettings && initialisation.hasOtherSettings;
+        boolean hasReadOtherFiles = loaded.initialiser.readsFiles && footprint.changed.contains(Footprint.FILES);
+        if (hasReadOtherSettings || hasReadOtherFiles || touched.intersects(initialisation.changedByTests)) {
             startEagerlyNextTime();
         }
         try {
@@ -260,8 +337,10 @@ public final class StaticState {
     private void keepChanges(Loaded changed, Loaded by) {
         changed.root.keepChanges();
         changed.initialiser.touched.or(by.initialiser.touched);
-        if (!by.initialiser.hits.isEmpty()) {
+        if (isUnderTest(changed)) {
             changed.changedBy.set(by.number);
+            // Or else one mutant's detour would make every later run stale.
+            isSpoilt |= !isOfMutant && !order.mutantBlocks.isEmpty() && !isInitialisingEagerly && hasStartedTests;
         }
     }
 
@@ -304,6 +383,7 @@ public final class StaticState {
 
     synchronized void usesFiles(boolean writes) {
         footprint.touched.add(Footprint.FILES);
+        trace().readsFiles = true;
         if (writes) {
             footprint.changed.add(Footprint.FILES);
         }

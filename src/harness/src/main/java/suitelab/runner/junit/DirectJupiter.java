@@ -8,9 +8,9 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +19,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.HierarchyTraversalMode;
 import org.opentest4j.TestAbortedException;
@@ -26,6 +27,7 @@ import org.opentest4j.TestAbortedException;
 /** Calls Jupiter's tests by reflection, if every annotation around them is a plain one that is known here. */
 final class DirectJupiter implements DirectCalls {
     private static final String API = "org.junit.jupiter.api.";
+    private static final Object[] NO_ARGUMENTS = {};
     private static final List<String> PLAIN = Arrays.asList(
             "Test", "BeforeEach", "AfterEach", "BeforeAll", "AfterAll", "DisplayName", "Tag", "Tags", "Order",
             "TestMethodOrder", "Nested", "DisplayNameGeneration");
@@ -36,6 +38,7 @@ final class DirectJupiter implements DirectCalls {
     private final DirectJupiter outer;
 
     private final Map<String, Method> tests = new HashMap<>();
+    private final Map<Method, Rows> rows = new HashMap<>();
     private final List<Method> beforeAll;
     private final List<Method> afterAll;
     private final List<Method> beforeEach;
@@ -53,6 +56,13 @@ final class DirectJupiter implements DirectCalls {
         for (Method method : find(Test.class, HierarchyTraversalMode.TOP_DOWN)) {
             if (isPlain(method)) {
                 tests.put(Wanted.id(type.getName(), method.getName()), method);
+            }
+        }
+        for (Method method : find(ParameterizedTest.class, HierarchyTraversalMode.TOP_DOWN)) {
+            Rows plainRows = method.isAnnotationPresent(ParameterizedTest.class) ? Rows.of(method, type) : null;
+            if (plainRows != null && hasPlainAnnotations(method)) {
+                tests.put(Wanted.id(type.getName(), method.getName()), method);
+                rows.put(method, plainRows);
             }
         }
         // Overloads are one test to suitelab.
@@ -97,7 +107,7 @@ final class DirectJupiter implements DirectCalls {
             // A test that passed on the unchanged subject is enabled on this system.
             boolean isFixedCondition = name.startsWith(API + "condition.") && name.matches(".*(OnOs|OnJre|ForJreRange)");
             boolean isKnown = name.startsWith(API) && PLAIN.contains(name.substring(API.length()));
-            if (!isKnown && !isFixedCondition && !name.startsWith("java.lang.")) {
+            if (!isKnown && !isFixedCondition && !Rows.isOfRows(annotation) && !name.startsWith("java.lang.")) {
                 return false;
             }
         }
@@ -137,21 +147,55 @@ final class DirectJupiter implements DirectCalls {
     }
 
     private void runTest(String test, Listener listener) {
-        List<Object> instances = new ArrayList<>();
-        Throwable thrown = instantiate(instances);
-        listener.started(test);
-        if (thrown == null) {
-            thrown = setUp(instances);
-            if (thrown == null) {
-                thrown = callUntilOneThrows(Collections.singletonList(tests.get(test)), last(instances));
-            }
-            thrown = tearDown(instances, thrown);
+        Method method = tests.get(test);
+        Throwable thrown;
+        if (rows.containsKey(method)) {
+            listener.started(test);
+            thrown = runRows(method, listener);
+        } else {
+            List<Object> instances = new ArrayList<>();
+            thrown = instantiate(instances);
+            listener.started(test);
+            thrown = thrown == null ? runRow(method, instances, NO_ARGUMENTS) : thrown;
+            listener.rowEnded(thrown == null);
         }
-        // As Jupiter does after each test.
-        Thread.interrupted();
-        listener.rowEnded(thrown == null);
         Ending ending = thrown == null ? Ending.Passed : isAssumption(thrown) ? Ending.Skipped : JUnit5.endingOf(thrown);
         listener.ended(test, ending, thrown);
+    }
+
+    /** Returns the first failure. */
+    private Throwable runRows(Method method, Listener listener) {
+        Throwable failure = null;
+        boolean hasRow = false;
+        try {
+            for (Rows.Source source : rows.get(method).sources) {
+                for (Iterator<?> items = source.rows(); items.hasNext(); ) {
+                    Object[] arguments = rows.get(method).argumentsOf(items.next());
+                    List<Object> instances = new ArrayList<>();
+                    Throwable thrown = instantiate(instances);
+                    thrown = thrown == null ? runRow(method, instances, arguments) : thrown;
+                    listener.rowEnded(thrown == null);
+                    hasRow = true;
+                    if (failure == null && !isAssumption(thrown)) {
+                        failure = thrown;
+                    }
+                }
+            }
+        } catch (Throwable byASource) {
+            return failure != null ? failure : byASource instanceof InvocationTargetException ? byASource.getCause() : byASource;
+        }
+        return hasRow ? failure : new IllegalStateException("a parameterised test needs a row");
+    }
+
+    private Throwable runRow(Method method, List<Object> instances, Object[] arguments) {
+        Throwable thrown = setUp(instances);
+        if (thrown == null) {
+            thrown = call(method, last(instances), arguments);
+        }
+        thrown = tearDown(instances, thrown);
+        // As Jupiter does after each test.
+        Thread.interrupted();
+        return thrown;
     }
 
     /** Adds an instance of each class around this one, and then of this one. */
@@ -184,15 +228,24 @@ final class DirectJupiter implements DirectCalls {
     }
 
     private static Throwable callUntilOneThrows(List<Method> methods, Object instance) {
-        try {
-            for (Method method : methods) {
-                method.invoke(instance);
+        for (Method method : methods) {
+            Throwable thrown = call(method, instance, NO_ARGUMENTS);
+            if (thrown != null) {
+                return thrown;
             }
+        }
+        return null;
+    }
+
+    /** Returns what it throws, or null. */
+    private static Throwable call(Method method, Object instance, Object[] arguments) {
+        try {
+            method.invoke(instance, arguments);
             return null;
         } catch (InvocationTargetException byTheTest) {
             return byTheTest.getCause();
-        } catch (IllegalAccessException | Error byItsInitialiser) {
-            return byItsInitialiser;
+        } catch (IllegalAccessException | IllegalArgumentException | Error beforeTheCall) {
+            return beforeTheCall;
         }
     }
 
@@ -200,7 +253,7 @@ final class DirectJupiter implements DirectCalls {
     private static Throwable callAll(List<Method> methods, Object instance, Throwable earlier) {
         Throwable worst = earlier;
         for (Method method : methods) {
-            Throwable thrown = callUntilOneThrows(Collections.singletonList(method), instance);
+            Throwable thrown = call(method, instance, NO_ARGUMENTS);
             if (thrown != null && (worst == null || isAssumption(worst))) {
                 worst = thrown;
             }
