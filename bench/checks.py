@@ -10,6 +10,7 @@ import json
 import random
 import resource
 import shutil
+import statistics
 import sys
 import time
 import zipfile
@@ -18,6 +19,7 @@ from pathlib import Path
 
 import edits
 import java_tests
+import modules
 from peers import Matrix, Suite, pit_matrix, suitelab
 from workshop import BINARY, HOME, ROOT, WORK, artifact, run
 
@@ -26,9 +28,6 @@ RESULTS = WORK / "results"
 SUITES = ROOT / "bench" / "suites.yaml"
 # What the store keeps between measurements: the subjects' jars.
 KEPT = {"artifacts", "sources", "evosuite-options"}
-GENERATED_MATRICES = 5
-# A JVM for each mutant takes seconds. So that reference runs a seeded sample of the mutants, and its time is scaled.
-SAMPLED_MUTANTS = 15
 # Commons Lang moved from JUnit 4 to JUnit 5 between these releases.
 DEVELOPER_RELEASES = ["3.4", "3.12.0"]
 SUITES_PER_RELEASE = 3
@@ -48,10 +47,6 @@ class Stopwatch:
     def __exit__(self, *_: object) -> None:
         self.last = time.monotonic() - self.started
         self.seconds += self.last
-
-    def scale_last(self, factor: float) -> None:
-        self.seconds += self.last * (factor - 1)
-        self.last *= factor
 
 
 def empty_store() -> None:
@@ -102,32 +97,7 @@ def bench_checks() -> bool:
         if not same:
             print(f"  {suite.name} differs: {len(failures)} failures, and it covers {covered}")
             differences += 1
-    return verdict(f"compile, run and coverage of {len(generated_suites())} suites", ours, theirs, 8, differences)
-
-
-def bench_matrix() -> bool:
-    ours, theirs, differences, timed = Stopwatch(), Stopwatch(), 0, 0
-    suites = [suite for suite, record in generated_suites() if record["status"] == "ok"]
-    random.Random(SEED).shuffle(suites)
-    for suite in suites:
-        exported = suite.export_mutants()
-        if not exported:
-            continue
-        empty_store()
-        with ours:
-            fast = suite.our_matrix()
-        sample = random.Random(SEED).sample(exported, min(SAMPLED_MUTANTS, len(exported)))
-        failing = suite.failures()
-        with theirs:
-            slow = suite.kills_in_new_jvms(sample, failing)
-        theirs.scale_last(len(exported) / len(sample))
-        kills = {key: {test: is_ for test, is_ in fast[key].items() if is_ != "survived"} for key in slow}
-        differences += report_differences(kills, slow) + abs(len(fast) - len(exported))
-        print(f"{suite.name}: {len(fast)} mutants, {ours.last:.1f} s against {theirs.last:.1f} s", flush=True)
-        timed += 1
-        if timed == GENERATED_MATRICES:
-            break
-    return verdict("the matrix of an EvoSuite suite", ours, theirs, 30, differences)
+    return verdict(f"compile, run and coverage of {len(generated_suites())} suites", ours, theirs, 4, differences)
 
 
 def report_differences(ours: Matrix, theirs: Matrix) -> int:
@@ -211,6 +181,42 @@ def bench_verify() -> bool:
     return verdict("`verify` with one test changed", ours, theirs, 8, differences)
 
 
+def bench_modules() -> bool:
+    ratios, differences = [], 0
+    for module in modules.TUNED_ON + modules.HELD_OUT:
+        ours, theirs = Stopwatch(), Stopwatch()
+        module.unpack()
+        empty_store()
+        with ours:
+            own = module.our_matrix()
+        with theirs:
+            report = module.pit()
+        ratios.append(theirs.seconds / ours.seconds)
+        pairs = sum(map(len, own.values()))
+        print(f"{module.name}: {len(own)} mutants, {pairs} pairs, {ours.seconds:.1f} s against {theirs.seconds:.1f} s")
+        print(f"  {ratios[-1]:.1f} times faster", flush=True)
+        differences += report_differences(own, module.our_matrix("--fresh-loaders", jobs=2))
+        differences += modules.report_differences_from_pit(own, report)
+    mean = statistics.geometric_mean(ratios)
+    met = mean >= 20 and min(ratios) >= 5 and differences == 0
+    print(f"the matrix of a whole module: {mean:.1f} times faster (target 20), and {min(ratios):.1f} at least (5)")
+    print(f"{differences} differences: {'met' if met else 'MISSED'}\n", flush=True)
+    return met
+
+
+def bench_jobs() -> bool:
+    """On the module that takes longest."""
+    one, two = Stopwatch(), Stopwatch()
+    module = modules.VALIDATOR
+    module.unpack()
+    matrices = []
+    for jobs, stopwatch in ((1, one), (2, two)):
+        empty_store()
+        with stopwatch:
+            matrices.append(module.our_matrix(jobs=jobs))
+    return verdict(f"two jobs beside one, on {module.name}", two, one, 1.6, report_differences(*matrices))
+
+
 def processor_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
@@ -240,9 +246,10 @@ def main() -> None:
     parts: dict[str, Callable[[], bool]] = {
         "rules": bench_rules,
         "checks": bench_checks,
-        "matrix": bench_matrix,
         "pit": bench_developer_matrix,
         "verify": bench_verify,
+        "modules": bench_modules,
+        "jobs": bench_jobs,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")

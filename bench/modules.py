@@ -1,14 +1,13 @@
 """Whole modules from Maven, each with its developers' tests, as suitelab and PIT take them."""
 
-import csv
-import io
 import shutil
 import zipfile
-from collections import defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from xml.etree import ElementTree
 
-from peers import JAVA_FOR_PIT, PIT, Matrix, path, tool
+from peers import JAVA_FOR_PIT, PIT, Matrix, key_of, path, read_matrix, tool
 from workshop import BINARY, WORK, artifact, run
 
 MOCKITO = [
@@ -17,6 +16,7 @@ MOCKITO = [
     "net.bytebuddy:byte-buddy-agent:1.12.19",
     "org.objenesis:objenesis:3.3",
 ]
+UNEXPLAINED = "no known cause"
 NUMBERS = "org.apache.commons:commons-numbers-core:1.1"
 
 
@@ -55,11 +55,7 @@ class Module:
         return run(BINARY, "mutate", tests, *surroundings, "--jobs", str(jobs), "--format", "csv", *options)
 
     def our_matrix(self, *options: str, jobs: int = 1) -> Matrix:
-        matrix: Matrix = defaultdict(dict)
-        for row in csv.DictReader(io.StringIO(self.mutate("--matrix", *options, jobs=jobs))):
-            outcomes = matrix[row["class"], row["method"], row["descriptor"], row["mutator"], row["indexes"]]
-            outcomes.update({row["test"]: row["outcome"]} if row["test"] else {})
-        return dict(matrix)
+        return read_matrix(self.mutate("--matrix", *options, jobs=jobs))
 
     def pit(self) -> Path:
         """Compiles the tests, and has PIT compute the full matrix."""
@@ -85,10 +81,8 @@ class Module:
         return report
 
 
-# These four were chosen before the engine was tuned. Commons Validator keeps its validators and tables in static fields.
-TUNED_ON = [
-    Module("commons-cli:commons-cli:1.4", "org.apache.commons.cli", []),
-    Module(
+# It keeps its validators and tables in static fields.
+VALIDATOR = Module(
         "commons-validator:commons-validator:1.7",
         "org.apache.commons.validator",
         [
@@ -99,7 +93,11 @@ TUNED_ON = [
             "org.apache.commons:commons-csv:1.6",
             "org.bitstrings.test:junit-clptr:1.2.2",
         ],
-    ),
+    )
+# These four were chosen before the engine was tuned.
+TUNED_ON = [
+    Module("commons-cli:commons-cli:1.4", "org.apache.commons.cli", []),
+    VALIDATOR,
     Module("commons-cli:commons-cli:1.9.0", "org.apache.commons.cli", ["commons-io:commons-io:2.16.1", *MOCKITO], True),
     Module(
         "org.apache.commons:commons-numbers-fraction:1.1",
@@ -126,3 +124,29 @@ HELD_OUT = [
         True,
     ),
 ]
+
+
+def report_differences_from_pit(ours: Matrix, report: Path) -> int:
+    """Compares whether each mutant is detected. Prints the differences by cause, and returns how many have none."""
+    statuses = {key_of(node): node.get("status", "") for node in ElementTree.parse(report / "mutations.xml").iter("mutation")}
+    causes: Counter[str] = Counter()
+    for key in sorted({*ours, *statuses}):
+        outcomes, status = set(ours.get(key, {}).values()), statuses.get(key)
+        is_detected = bool(outcomes & {"killed", "timed_out"})
+        if key in ours and status and is_detected == (status in ("KILLED", "TIMED_OUT", "MEMORY_ERROR")):
+            continue
+        cause = cause_of_difference(key, key in ours, is_detected, status)
+        causes[cause] += 1
+        if cause == UNEXPLAINED:
+            print(f"  {key}: ours {sorted(outcomes)}, PIT's {status}")
+    for cause, count in causes.items():
+        print(f"  {count} differ from PIT: {cause}", flush=True)
+    return causes[UNEXPLAINED]
+
+
+def cause_of_difference(key: tuple[str, ...], is_ours: bool, is_detected: bool, status: str | None) -> str:
+    if status is None and key[1].startswith("lambda$"):
+        return "a lambda that an initialiser stores"
+    if not is_ours and "Return" in key[3]:
+        return "a return that PIT mutates to itself"
+    return UNEXPLAINED

@@ -100,37 +100,26 @@ class Suite:
         counters = {node.get("type"): node.get("covered") for node in nodes}
         return failures, [counters.get(name, "0") for name in ("INSTRUCTION", "LINE", "BRANCH")]
 
-    def export_mutants(self) -> list[Path]:
-        self.compile()
-        return sorted(self.pit("--features", "+EXPORT", "--dryRun", "true").glob("export/**/details.txt"))
-
-    def kills_in_new_jvms(self, exported: list[Path], failing: dict[str, str]) -> Matrix:
-        """`failing` are the tests that fail without a mutant."""
-        matrix: Matrix = {}
-        for details in exported:
-            found = re.search(
-                r"clazz=(.*?), method=(.*?), methodDesc=(.*?)\], indexes=\[(.*?)\], mutator=.*?(\w+)\]",
-                details.read_text(),
-            )
-            assert found
-            mutant = WORK / "mutant" / f"{found[1].replace('.', '/')}.class"
-            shutil.rmtree(WORK / "mutant", ignore_errors=True)
-            mutant.parent.mkdir(parents=True)
-            shutil.copy(next(details.parent.glob("*.class")), mutant)
-            kills = {test: outcome for test, outcome in self.failures(WORK / "mutant").items() if test not in failing}
-            matrix[found[1], found[2], found[3], found[5], found[4].replace(",", "")] = kills
-        return matrix
-
     def options(self) -> list[str]:
         """For a command of suitelab."""
         return ["--classpath", path(*self.libraries), "--class", self.target]
 
     def our_matrix(self) -> Matrix:
-        matrix: Matrix = defaultdict(dict)
-        for row in csv.DictReader(io.StringIO(suitelab("mutate", self.file, *self.options(), "--matrix"))):
-            outcomes = matrix[row["class"], row["method"], row["descriptor"], row["mutator"], row["indexes"]]
-            outcomes.update({row["test"]: row["outcome"]} if row["test"] else {})
-        return dict(matrix)
+        return read_matrix(suitelab("mutate", self.file, *self.options(), "--matrix"))
+
+
+def read_matrix(printed: str) -> Matrix:
+    matrix: Matrix = defaultdict(dict)
+    for row in csv.DictReader(io.StringIO(printed)):
+        outcomes = matrix[row["class"], row["method"], row["descriptor"], row["mutator"], row["indexes"]]
+        outcomes.update({row["test"]: row["outcome"]} if row["test"] else {})
+    return dict(matrix)
+
+
+def key_of(mutation: ElementTree.Element) -> tuple[str, ...]:
+    place = [mutation.findtext(name, "") for name in ("mutatedClass", "mutatedMethod", "methodDescription")]
+    indexes = " ".join(index.text or "" for index in mutation.findall("indexes/index"))
+    return *place, mutation.findtext("mutator", "").rpartition(".")[2], indexes
 
 
 def pit_matrix(report: Path) -> Matrix:
@@ -139,9 +128,7 @@ def pit_matrix(report: Path) -> Matrix:
     for node in ElementTree.parse(report / "mutations.xml").findall(
         "mutation[@status!='TIMED_OUT'][@status!='MEMORY_ERROR']"
     ):
-        place = [node.findtext(name, "") for name in ("mutatedClass", "mutatedMethod", "methodDescription")]
-        indexes = " ".join(index.text or "" for index in node.findall("indexes/index"))
-        matrix[*place, node.findtext("mutator", "").rpartition(".")[2], indexes] = {
+        matrix[key_of(node)] = {
             test: outcome
             for tag, outcome in (("succeedingTests", "survived"), ("killingTests", "killed"))
             for test in re.findall(r"(\w+)\([^|]*", node.findtext(tag, ""))

@@ -44,8 +44,8 @@ pub struct Observed {
     pub(super) turns: u64,
     /// The quickest way in which it passes.
     pub(super) way: Way,
-    /// It leaves a thread, or makes a call whose effect is not known.
-    pub(super) needs_trust: bool,
+    /// What it does whose effect is not known, such as a call or leaving a thread.
+    pub(super) unknown_effect: Option<String>,
     /// The blocks that it entered from the start of its fixture to its end.
     pub(super) own_blocks: BTreeSet<usize>,
     /// The static state that it uses, and that it leaves changed.
@@ -106,7 +106,7 @@ impl Observed {
         let mut observed = Self {
             values: ran.observed.clone(),
             way,
-            needs_trust: aftermath.leaves_threads,
+            unknown_effect: aftermath.leaves_threads.then(|| "a thread that outlives its test".into()),
             touched: aftermath.touched,
             changed: aftermath.changed,
             ..Self::default()
@@ -163,13 +163,14 @@ impl<'a> Unmutated<'a> {
         })
     }
 
-    /// Also says whether the tests needed trust.
-    pub fn run_or_trust(&mut self, tests: &[&str], way: Way) -> Result<(Ran, bool)> {
+    /// Also says what the tests needed trust for.
+    pub fn run_or_trust(&mut self, tests: &[&str], way: Way) -> Result<(Ran, Option<String>)> {
         let ran = self.run(tests, way, false)?;
+        let cause = ran.refusal.as_ref().map(|refusal| refusal.cause.clone());
         if ran.needs() == Some(Trust::Full) {
-            return Ok((self.run(tests, way, true)?, true));
+            return Ok((self.run(tests, way, true)?, cause));
         }
-        Ok((ran, false))
+        Ok((ran, cause))
     }
 
     /// Finds the first of the `ways` in which the test passes.
@@ -179,16 +180,15 @@ impl<'a> Unmutated<'a> {
             // A busy machine can time a sound test out, and cannot make it fail.
             let mut has_failed = false;
             for tries in 1..=TRIES_ALONE {
-                let (ran, needs_trust) = self.run_or_trust(&[test], way)?;
+                let (ran, cause) = self.run_or_trust(&[test], way)?;
+                let mut observed = Observed::of(test, &ran, way);
+                observed.unknown_effect = cause.or(observed.unknown_effect);
                 if ran.passed(test) && has_failed {
                     return Ok(Alone::Flaky);
                 } else if ran.passed(test) {
-                    let mut observed = Observed::of(test, &ran, way);
-                    observed.needs_trust |= needs_trust;
                     return Ok(Alone::Passes(Box::new(observed), ran.set_up_hits));
                 }
-                failed = Observed::of(test, &ran, way);
-                failed.needs_trust |= needs_trust;
+                failed = observed;
                 has_failed |= ran.ending(test) == Some(Ending::Failed);
                 let is_stopped = ran.ending(test) > Some(Ending::Failed);
                 if ran.refusal.is_some() || is_stopped && tries > 1 {

@@ -67,7 +67,7 @@ impl TestClass {
             alone.iter().filter(is_named).map(|(test, _)| *test).collect()
         };
         let steady = named(|_| true);
-        let guarded = named(|observed| !observed.needs_trust);
+        let guarded = named(|observed| observed.unknown_effect.is_none());
 
         let in_a_loader = unmutated.run(&guarded, Way::LOADER, false)?;
         let passes_there = in_a_loader.all_passed(&guarded) && !in_a_loader.leaves_threads();
@@ -179,7 +179,7 @@ impl TestClass {
             isolation: self.isolation,
             extent,
         };
-        let needs_trust = plan.tests.iter().any(|&index| self.observed(index).needs_trust);
+        let needs_trust = plan.tests.iter().any(|&index| self.observed(index).unknown_effect.is_some());
         if needs_trust {
             self.whole(Isolation::Jvm)
         } else if plan.tests.len() == self.baseline.tests.len() && extent == Extent::Entangled {
@@ -191,7 +191,7 @@ impl TestClass {
 
     /// With at least this isolation.
     pub fn whole(&self, isolation: Isolation) -> Plan {
-        let needs_trust = self.baseline.tests.values().any(|test| test.needs_trust);
+        let needs_trust = self.baseline.tests.values().any(|test| test.unknown_effect.is_some());
         Plan {
             tests: (0..self.baseline.tests.len()).collect(),
             isolation: if needs_trust {
@@ -217,6 +217,12 @@ impl TestClass {
         // A tear-down may count on tests that were left out.
         let fails_after_its_tests = !ran.class_endings.is_empty() && !ran.tests.is_empty();
         keeps_to_known_state && !fails_after_its_tests
+    }
+
+    /// What makes some of its tests need a new JVM for each mutant.
+    pub fn unknown_effect(&self) -> Option<&str> {
+        let mut tests = self.baseline.tests.values();
+        tests.find_map(|test| test.unknown_effect.as_deref())
     }
 
     pub fn observed(&self, index: usize) -> &Observed {

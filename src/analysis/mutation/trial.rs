@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::{
     Matrix, Outcome, Row,
-    baseline::{Observed, REPEATS, Unmutated, Way, by_class},
+    baseline::{Observed, REPEATS, Unmutated, by_class},
     judging::{Judged, Judgements, Judging},
     test_class::{Plan, TestClass},
 };
@@ -115,6 +115,9 @@ impl<'a> Trial<'a> {
                 class
             },
         )?;
+        if let Some(cause) = classes.iter().find_map(TestClass::unknown_effect) {
+            terminal::note_once(format!("some tests get a new JVM for each mutant, which is slow, because of {cause}"));
+        }
         let mut entering = vec![Vec::new(); blocks];
         for (number, class) in classes.iter().enumerate() {
             for (index, (test, observed)) in class.baseline.tests.iter().enumerate() {
@@ -138,7 +141,7 @@ impl<'a> Trial<'a> {
     }
 
     /// What a test does on the unchanged subject; `None` for a flaky one.
-    pub fn observed(&self, test: &str) -> Option<&Observed> {
+    fn observed(&self, test: &str) -> Option<&Observed> {
         self.classes.iter().find_map(|class| class.baseline.tests.get(test))
     }
 
@@ -335,9 +338,9 @@ impl<'a> Trial<'a> {
     }
 
     /// The wanted tests that pass alone.
-    pub fn independent_tests(&self) -> Vec<&'a String> {
-        let stands_alone = |test: &&String| self.observed(test).is_some_and(|it| !it.needs_siblings);
-        self.wanted.iter().filter(stands_alone).collect()
+    pub fn independent_tests(&self) -> impl Iterator<Item = (&str, &Observed)> {
+        let observed = self.wanted.iter().filter_map(|test| Some((test.as_str(), self.observed(test)?)));
+        observed.filter(|(_, observed)| !observed.needs_siblings)
     }
 
     /// What the suite's own probes see, with each test alone on these runners' JVMs.
@@ -350,9 +353,8 @@ impl<'a> Trial<'a> {
             timeout: runners.test_timeout(),
         };
         let mut values = ProbeValues::new();
-        for test in self.independent_tests() {
-            let way = self.observed(test).map_or(Way::LOADER, |it| it.way);
-            values.extend(unmutated.run_or_trust(&[test], way)?.0.observed);
+        for (test, observed) in self.independent_tests() {
+            values.extend(unmutated.run_or_trust(&[test], observed.way)?.0.observed);
         }
         Ok(values)
     }

@@ -143,11 +143,11 @@ impl Strengthener<'_> {
 }
 
 fn run(suite: &Examined, trial: &Trial, testbed: &Testbed, mutants: &[usize]) -> Result<Seen> {
-    let mut seen = Seen {
-        tests: trial.independent_tests().into_iter().cloned().collect(),
-        usual: trial.values_alone(trial.runners)?,
-        ..Seen::default()
-    };
+    let mut seen = Seen::default();
+    for (test, observed) in trial.independent_tests() {
+        seen.tests.push(test.to_owned());
+        seen.usual.extend(observed.values.clone());
+    }
     let mut runner = trial.runners.runner();
     let counter = terminal::quiet_counter("trying assertions", mutants.len());
     for &mutant in mutants {

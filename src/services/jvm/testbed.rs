@@ -165,6 +165,8 @@ impl Testbed {
             )?
             // By default the heap starts at a share of the machine's memory, which may be large.
             .arg(format!("-Xms{}m", jvm.bounds.heap_mb.min(FIRST_HEAP_MB)))
+            // A heap that shrinks must get its pages from the system again and again.
+            .arg("-XX:MaxHeapFreeRatio=100")
             // By default the first few megabytes of classes each set off a full collection.
             .arg("-XX:MetaspaceSize=128m")
             // A method with all its mutants woven in may be one.

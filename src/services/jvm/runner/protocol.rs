@@ -197,6 +197,8 @@ pub struct Aftermath {
     pub refusal: Option<Refusal>,
     /// The JVM should get no further run.
     pub is_worn: bool,
+    /// The JVM should not be kept idle.
+    pub is_large: bool,
     /// The JVM should get no other suite.
     pub is_marked: bool,
     pub has_written_files: bool,

@@ -28,8 +28,8 @@ use crate::{
 
 /// A JVM keeps the jars of each suite open, so it is replaced after so many.
 const SUITES_PER_JVM: usize = 200;
-/// A job goes back and forth between an original and a candidate, which may differ in their runner.
-const IDLE_JVMS_PER_JOB: usize = 2;
+/// A job goes back and forth between runners, such as EvoSuite's and JUnit's, and between surroundings.
+const IDLE_JVMS_PER_JOB: usize = 4;
 /// A check that takes longer over one test in a loader of ours may hang, and is left to a new JVM.
 const PATIENCE_WITH_CHECKS: Duration = Duration::from_secs(10);
 
@@ -54,6 +54,7 @@ struct Loading {
     suite: Option<(u64, Vec<PathBuf>)>,
     suites: usize,
     is_marked: bool,
+    is_large: bool,
 }
 
 /// The guarded JVMs that no runner is using, with the longest idle first.
@@ -94,6 +95,7 @@ impl TestJvm {
                 suite: None,
                 suites: 0,
                 is_marked: false,
+                is_large: false,
             }),
             scratch,
         };
@@ -170,6 +172,7 @@ impl TestJvm {
         let mut is_fit = self.view.restore().is_ok();
         if let (Some(aftermath), Classes::Loaded(loading)) = (&ran.aftermath, &mut self.classes) {
             loading.is_marked |= aftermath.is_marked;
+            loading.is_large = aftermath.is_large;
             is_fit &= !aftermath.is_worn;
             is_fit &= !aftermath.has_written_files || self.view.clear_temporary_files().is_ok();
         }
@@ -300,6 +303,9 @@ impl Pool {
     }
 
     pub(super) fn put(&self, jvm: TestJvm) {
+        if matches!(&jvm.classes, Classes::Loaded(loading) if loading.is_large) {
+            return;
+        }
         let mut idle = self.idle.lock().unwrap();
         idle.push(jvm);
         let surplus = (idle.len() > self.capacity).then(|| idle.remove(0));

@@ -34,12 +34,15 @@ final class Request {
     final boolean tracksState;
     final boolean stopsAtFailure;
 
-    Request(Incoming message) {
+    Request(Incoming message, boolean usesJUnit5) {
         classes = message.texts("classes");
         Set<String> direct = new HashSet<>();
-        for (Incoming test : message.parts("tests")) {
+        List<Incoming> tests = message.parts("tests");
+        // A direct call of JUnit 4 is made by JUnit's own runner, and one test has no order to get wrong.
+        boolean isOnJUnit4sOwnRunner = !usesJUnit5 && tests.size() == 1 && message.flag("is_restored");
+        for (Incoming test : tests) {
             allowances.put(test.text("test"), new Allowance(test));
-            if (test.flag("is_direct")) {
+            if (test.flag("is_direct") || isOnJUnit4sOwnRunner) {
                 direct.add(test.text("test"));
             }
         }

@@ -24,6 +24,19 @@ public final class Watch {
 
     private static volatile long allowedTurns = Long.MAX_VALUE;
 
+    static {
+        // A runner with a class loader of its own, such as PowerMock's, loads this class again.
+        if (Watch.class.getClassLoader() != ClassLoader.getSystemClassLoader()) {
+            try {
+                Class<?> first = Class.forName(Watch.class.getName(), true, ClassLoader.getSystemClassLoader());
+                mutant = first.getField("mutant").getInt(null);
+                entered = (boolean[]) first.getField("entered").get(null);
+            } catch (ReflectiveOperationException notUnderTheWorker) {
+                throw new ExceptionInInitializerError(notUnderTheWorker);
+            }
+        }
+    }
+
     private Watch() {}
 
     public static void enter(int block) {

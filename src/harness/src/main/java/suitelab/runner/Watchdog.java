@@ -118,7 +118,7 @@ final class Watchdog extends Thread {
         if (isIdle) {
             watched.idleMillis += MILLIS_BETWEEN_LOOKS;
         }
-        boolean isDeadlocked = isIdle && used == 0 && allWaitWithoutLimit();
+        boolean isDeadlocked = isIdle && used == 0 && allWaitForTooLong();
         watched.deadlockedLooks = isDeadlocked ? watched.deadlockedLooks + 1 : 0;
     }
 
@@ -152,20 +152,25 @@ final class Watchdog extends Thread {
         return awake == 1;
     }
 
-    private boolean allWaitWithoutLimit() {
+    private boolean allWaitForTooLong() {
         // EvoSuite's sandbox forbids the look.
         if (System.getSecurityManager() != null) {
             return false;
         }
         for (long id : threads.getAllThreadIds()) {
-            if (!threadsOfTheJvm.contains(id) && !waitsWithoutLimit(threads.getThreadInfo(id))) {
+            if (!threadsOfTheJvm.contains(id) && !waitsForTooLong(threads.getThreadInfo(id))) {
                 return false;
             }
         }
         return true;
     }
 
-    private static boolean waitsWithoutLimit(ThreadInfo thread) {
-        return thread != null && (thread.getThreadState() == State.WAITING || thread.getThreadState() == State.BLOCKED);
+    private boolean waitsForTooLong(ThreadInfo thread) {
+        if (thread == null) {
+            return false;
+        } else if (thread.getThreadState() == State.TIMED_WAITING) {
+            return Sleepers.sleepsLongerThan(thread.getThreadId(), watched.allowedMillis);
+        }
+        return thread.getThreadState() == State.WAITING || thread.getThreadState() == State.BLOCKED;
     }
 }

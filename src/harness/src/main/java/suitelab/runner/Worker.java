@@ -19,8 +19,10 @@ import suitelab.runner.junit.Engine;
  * again. Otherwise the suite is on its class path, as in a build.
  */
 public final class Worker {
+    private static final boolean USES_JUNIT_5 = Boolean.getBoolean("suitelab.junit5");
+
     final Channel channel = new Channel();
-    final Engine engine = new Engine(Boolean.getBoolean("suitelab.junit5"));
+    final Engine engine = new Engine(USES_JUNIT_5);
     final Watchdog watchdog = new Watchdog(channel);
     /** Null in a JVM that has the suite on its class path. */
     final Loaders loaders = ClassLoader.getSystemClassLoader() instanceof SharedLoader ? new Loaders() : null;
@@ -48,7 +50,7 @@ public final class Worker {
                 channel.send(Outgoing.of("ready"));
                 break;
             case "run":
-                run(new Request(message));
+                run(new Request(message, USES_JUNIT_5));
                 break;
             default:
                 throw new IllegalArgumentException("unknown message: " + message.text("kind"));
@@ -72,7 +74,7 @@ public final class Worker {
         Guard.start(request.trust);
         Outgoing aftermath = run.inOwnLoaders(before);
         before.restore();
-        aftermath.with("leaves_threads", before.hasNewThreads()).with("is_worn", before.isWorn());
+        aftermath.with("leaves_threads", before.hasNewThreads()).with("is_worn", before.isWorn()).with("is_large", before.isLarge());
         channel.send(done.with("aftermath", Guard.describe(aftermath)));
     }
 

@@ -163,11 +163,20 @@ final class Effects {
         if (ofClass != null) {
             return ofClass;
         }
-        boolean isThrowable = owner.endsWith("Exception") || owner.endsWith("Error");
-        if (isThrowable || owner.startsWith("[") || FreshLoader.isOfFramework(owner.replace('/', '.'))) {
+        if (owner.startsWith("[") || FreshLoader.isOfFramework(owner.replace('/', '.'))) {
             return NONE;
         }
-        return PACKAGES.getOrDefault(owner.substring(0, Math.max(0, owner.lastIndexOf('/'))), UNKNOWN);
+        Effect ofPackage = PACKAGES.get(owner.substring(0, Math.max(0, owner.lastIndexOf('/'))));
+        return ofPackage != null ? ofPackage : isExceptionOrEnum(owner) ? NONE : UNKNOWN;
+    }
+
+    private static boolean isExceptionOrEnum(String owner) {
+        try {
+            Class<?> type = Class.forName(owner.replace('/', '.'), false, ClassLoader.getSystemClassLoader().getParent());
+            return Throwable.class.isAssignableFrom(type) || type.isEnum();
+        } catch (ClassNotFoundException | LinkageError | SecurityException unknown) {
+            return false;
+        }
     }
 
     static Effect ofSettingProperty(String name) {

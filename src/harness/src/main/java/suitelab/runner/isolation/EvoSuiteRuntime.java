@@ -1,7 +1,9 @@
 package suitelab.runner.isolation;
 
 import java.lang.annotation.Annotation;
+import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import suitelab.runner.junit.TestClass;
@@ -15,6 +17,8 @@ public final class EvoSuiteRuntime {
     private final Object instrumentation;
     private final Method transform;
     private final Method canInstrument;
+    private final Object loopCounter;
+    private final Field loopCounts;
 
     /** Does nothing where the class path has no EvoSuite. */
     public static void prepare() {
@@ -59,6 +63,10 @@ public final class EvoSuiteRuntime {
         }
         Class<?> type = Class.forName(PACKAGE + "instrumentation.RuntimeInstrumentation");
         instrumentation = type.getDeclaredConstructor().newInstance();
+        Class<?> counter = Class.forName(PACKAGE + "LoopCounter");
+        loopCounter = counter.getMethod("getInstance").invoke(null);
+        loopCounts = counter.getDeclaredField("counters");
+        loopCounts.setAccessible(true);
         canInstrument = type.getMethod("checkIfCanInstrument", String.class);
         transform = Arrays.stream(type.getMethods()).filter(method -> method.getName().equals("transformBytes")).findFirst().get();
     }
@@ -72,11 +80,19 @@ public final class EvoSuiteRuntime {
         }
     }
 
-    byte[] instrument(ClassLoader loader, String name, byte[] bytes, boolean isOfTheSuite) throws ReflectiveOperationException {
+    synchronized byte[] instrument(ClassLoader loader, String name, byte[] bytes, boolean isOfTheSuite) throws ReflectiveOperationException {
         if (!(Boolean) canInstrument.invoke(null, name)) {
             return bytes;
         }
         Object reader = transform.getParameterTypes()[2].getConstructor(byte[].class).newInstance((Object) bytes);
-        return (byte[]) transform.invoke(instrumentation, loader, name.replace('.', '/'), reader, isOfTheSuite);
+        // EvoSuite numbers the loops of a class from however many have run since its last reset, and loops with one
+        // number share their limit. Its scaffolding resets before each class, and so must we, whenever we get here.
+        Object counts = loopCounts.get(loopCounter);
+        loopCounts.set(loopCounter, new ArrayList<>());
+        try {
+            return (byte[]) transform.invoke(instrumentation, loader, name.replace('.', '/'), reader, isOfTheSuite);
+        } finally {
+            loopCounts.set(loopCounter, counts);
+        }
     }
 }

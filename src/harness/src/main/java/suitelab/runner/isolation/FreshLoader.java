@@ -61,7 +61,7 @@ public final class FreshLoader extends SecureClassLoader {
         try {
             own = files.find(name, this);
         } catch (IOException | ReflectiveOperationException | RuntimeException cannotRewrite) {
-            Guard.note(name + " cannot be rewritten: " + cannotRewrite);
+            Guard.note("the class " + name + ", which cannot be rewritten: " + cannotRewrite);
             throw new ClassNotFoundException(name, cannotRewrite);
         }
         if (own == null) {

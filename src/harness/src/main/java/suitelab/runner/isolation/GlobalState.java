@@ -19,6 +19,7 @@ import java.util.function.Predicate;
 public final class GlobalState {
     /** EvoSuite's runtime never lets go of a class loader. So many classes take a few hundred megabytes. */
     private static final int MOST_CLASSES = 30_000;
+    private static final long MOST_IDLE_BYTES = 512L << 20;
     /** The threads of a pool that was shut down take a moment to end. */
     private static final long MILLIS_FOR_THREADS_TO_END = 100;
 
@@ -102,6 +103,11 @@ public final class GlobalState {
         return System.getSecurityManager() != null
                 || CLASSES.getLoadedClassCount() > MOST_CLASSES
                 || Hooks.classCount() > Hooks.MOST_CLASSES / 2;
+    }
+
+    /** Whether its heap has grown too large for it to wait for another suite. */
+    public boolean isLarge() {
+        return Runtime.getRuntime().totalMemory() > MOST_IDLE_BYTES;
     }
 
     /** Whether a thread of the tests is still alive, or the JDK's common pool is still at work. */

@@ -133,14 +133,33 @@ public final class Hooks {
     private static Effect effectOf(Member member) {
         String owner = Type.getInternalName(member.getDeclaringClass());
         if (member instanceof Method) {
-            return Effects.of(owner, member.getName(), Type.getMethodDescriptor((Method) member));
+            String declarer = Type.getInternalName(publicDeclarerOf((Method) member));
+            return Effects.of(declarer, member.getName(), Type.getMethodDescriptor((Method) member));
         } else if (member instanceof Constructor) {
             return Effects.of(owner, "<init>", Type.getConstructorDescriptor((Constructor<?>) member));
         }
         Class<?> type = ((Field) member).getType();
         boolean isHidden = Modifier.isStatic(member.getModifiers()) && !Modifier.isPublic(member.getModifiers());
         boolean isHarmless = type.isPrimitive() || type == String.class || type.getName().equals("sun.misc.Unsafe");
-        return isHidden && !isHarmless ? Effect.UNKNOWN : Effect.NONE;
+        if (!isHidden || isHarmless) {
+            return Effect.NONE;
+        }
+        // The JDK's constant tables, which code that compares objects field by field comes across.
+        return type.isArray() && Modifier.isFinal(member.getModifiers()) ? Effect.CACHES : Effect.UNKNOWN;
+    }
+
+    /** A method of one of the JDK's hidden classes does what the method that it overrides does. */
+    private static Class<?> publicDeclarerOf(Method method) {
+        for (Class<?> type = method.getDeclaringClass(); type != null; type = type.getSuperclass()) {
+            try {
+                if (type.getName().startsWith("java")) {
+                    return type.getMethod(method.getName(), method.getParameterTypes()).getDeclaringClass();
+                }
+            } catch (NoSuchMethodException isItsOwn) {
+                break;
+            }
+        }
+        return method.getDeclaringClass();
     }
 
     /** With the classes that a mocking framework makes in loaders of its own. */

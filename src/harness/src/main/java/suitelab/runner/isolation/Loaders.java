@@ -78,7 +78,7 @@ public final class Loaders {
         Map<String, List<String>> groups = new LinkedHashMap<>();
         for (String testClass : testClasses) {
             if (FreshLoader.isOfFramework(testClass)) {
-                Guard.note(testClass + " lies in a test framework's package");
+                Guard.note("the class " + testClass + ", which lies in a test framework's package");
                 return Collections.emptyList();
             }
             groups.computeIfAbsent(settingsOf(testClass) == null ? "" : testClass, none -> new ArrayList<>()).add(testClass);
@@ -141,7 +141,7 @@ public final class Loaders {
         for (String overlay : overlays) {
             folders.add(new File(overlay));
             if (FreshLoader.replacesFramework(new File(overlay))) {
-                Guard.note("the subject belongs to a test framework");
+                Guard.note("a subject that belongs to a test framework");
             }
         }
         Annotation settings = settingsOf(testClasses.get(0));

@@ -9,6 +9,7 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
+import suitelab.runner.Sleepers;
 
 /**
  * Makes a class tell {@link Hooks} which static state it uses, when its initialiser runs, and which calls it is about
@@ -16,6 +17,7 @@ import org.objectweb.asm.Type;
  */
 final class Rewriter extends ClassVisitor implements Opcodes {
     private static final String HOOKS = Type.getInternalName(Hooks.class);
+    private static final String SLEEPERS = Type.getInternalName(Sleepers.class);
     private static final int SPARE_STACK = 3;
 
     /** Takes a name with slashes. */
@@ -57,6 +59,10 @@ final class Rewriter extends ClassVisitor implements Opcodes {
         hasFrames = (version & 0xffff) >= V1_6;
         isEnum = (access & ACC_ENUM) != 0;
         super.visit(version, access, name, signature, superName, interfaces);
+    }
+
+    private static boolean isSleep(String owner, String method, String descriptor) {
+        return owner.equals("java/lang/Thread") && method.equals("sleep") && descriptor.startsWith("(J");
     }
 
     private static int numberOf(String className) {
@@ -134,16 +140,20 @@ final class Rewriter extends ClassVisitor implements Opcodes {
             } else {
                 announce(effect, owner, method);
             }
-            super.visitMethodInsn(opcode, owner, method, descriptor, isInterface);
+            super.visitMethodInsn(opcode, isSleep(owner, method, descriptor) ? SLEEPERS : owner, method, descriptor, isInterface);
         }
 
         /** A method reference is judged where it is made. */
         @Override
         public void visitInvokeDynamicInsn(String method, String descriptor, Handle bootstrap, Object... arguments) {
-            for (Object argument : arguments) {
-                if (argument instanceof Handle && ((Handle) argument).getTag() >= H_INVOKEVIRTUAL) {
-                    Handle target = (Handle) argument;
+            for (int index = 0; index < arguments.length; index++) {
+                if (arguments[index] instanceof Handle && ((Handle) arguments[index]).getTag() >= H_INVOKEVIRTUAL) {
+                    Handle target = (Handle) arguments[index];
                     announce(effectOf(target.getOwner(), target.getName(), target.getDesc()), target.getOwner(), target.getName());
+                    // The other factory makes serialisable lambdas, which know their method by its class.
+                    if (isSleep(target.getOwner(), target.getName(), target.getDesc()) && bootstrap.getName().equals("metafactory")) {
+                        arguments[index] = new Handle(H_INVOKESTATIC, SLEEPERS, target.getName(), target.getDesc(), false);
+                    }
                 }
             }
             super.visitInvokeDynamicInsn(method, descriptor, bootstrap, arguments);

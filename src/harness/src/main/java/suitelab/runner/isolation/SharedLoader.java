@@ -40,7 +40,7 @@ public final class SharedLoader extends URLClassLoader {
                     return suite.loadClass(name);
                 }
                 // The JVM would tie the class to this loader for good, and so to one suite and one mutant.
-                onRefusal.accept("the system class loader is asked for " + name);
+                onRefusal.accept("a request to the system class loader for " + name);
             }
             throw isOfNoFramework;
         }

@@ -129,7 +129,7 @@ public final class StaticState {
         resetByRunner.clear();
         hasStartedTests = false;
         if (order.mutantBlocks.intersects(lineage.blocksWithUnknownCalls)) {
-            Guard.note(Guard.Trust.Full, "an initialiser that the mutant changes has an unknown effect");
+            Guard.note(Guard.Trust.Full, "an initialiser with an unknown effect");
         }
         if (snapshot != null) {
             snapshot.setThreadLocals();
@@ -260,6 +260,7 @@ public final class StaticState {
     private boolean wouldFindChanges(Trace initialiser, BitSet initialisedWithIt) {
         BitSet read = withDependencies(initialiser.touched, true);
         read.andNot(initialisedWithIt);
+        read.andNot(resetByRunner);
         return loadedAmong(changedAmong(read)).stream().anyMatch(this::isUnderTest)
                 || initialiser.readsFiles && footprint.changed.contains(Footprint.FILES)
                 || initialiser.readsSettings && !loader.isOnEvoSuite() && footprint.before.hasChanged();
