@@ -195,13 +195,24 @@ def bench_modules() -> bool:
         pairs = sum(map(len, own.values()))
         print(f"{module.name}: {len(own)} mutants, {pairs} pairs, {ours.seconds:.1f} s against {theirs.seconds:.1f} s")
         print(f"  {ratios[-1]:.1f} times faster", flush=True)
-        differences += report_differences(own, module.our_matrix("--fresh-loaders", jobs=2))
         differences += modules.report_differences_from_pit(own, report)
     mean = statistics.geometric_mean(ratios)
     met = mean >= 20 and min(ratios) >= 5 and differences == 0
     print(f"the matrix of a whole module: {mean:.1f} times faster (target 20), and {min(ratios):.1f} at least (5)")
     print(f"{differences} differences: {'met' if met else 'MISSED'}\n", flush=True)
     return met
+
+
+def compare_with_new_loaders() -> bool:
+    """It times nothing."""
+    differences = 0
+    for module in modules.TUNED_ON + modules.HELD_OUT:
+        module.unpack()
+        quick = module.our_matrix(jobs=2)
+        different = report_differences(quick, module.our_matrix("--fresh-loaders", jobs=2))
+        print(f"{module.name}: {sum(map(len, quick.values()))} pairs; {different} mutants differ from new loaders", flush=True)
+        differences += different
+    return differences == 0
 
 
 def bench_jobs() -> bool:
@@ -250,6 +261,7 @@ def main() -> None:
         "verify": bench_verify,
         "modules": bench_modules,
         "jobs": bench_jobs,
+        "loaders": compare_with_new_loaders,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")

@@ -250,4 +250,3 @@ impl std::iter::Sum for Tally {
         })
     }
 }
-

@@ -84,7 +84,14 @@ impl Arguments {
         };
         warn_of_tests_left_out(examined, matrix)?;
         let is_folder = self.suite.is_dir();
-        let name_of = |test: &str| if is_folder { test } else { examined.check.short_name(test) }.to_owned();
+        let name_of = |test: &str| {
+            if is_folder {
+                test
+            } else {
+                examined.check.short_name(test)
+            }
+            .to_owned()
+        };
         let table = if self.matrix {
             Table::with_rows(Matrix::PAIR_COLUMNS, matrix.pairs(name_of))
         } else if self.first_kill {
@@ -92,7 +99,11 @@ impl Arguments {
         } else {
             by_test(matrix, name_of)
         };
-        let subject = if is_folder { "the subject" } else { &examined.check.target.class };
+        let subject = if is_folder {
+            "the subject"
+        } else {
+            &examined.check.target.class
+        };
         Ok((table, summary(matrix.suite_tally(), subject)))
     }
 
@@ -109,8 +120,13 @@ impl Arguments {
 
 fn warn_of_tests_left_out(examined: &Examined, matrix: &Matrix) -> Result<()> {
     let in_matrix = std::collections::HashSet::<&String>::from_iter(&matrix.tests);
-    let all = examined.checked()?.tests.iter().map(|test| test.test.as_str());
-    let left_out = Vec::from_iter(all.filter(|test| !in_matrix.contains(&examined.check.full_name(test))));
+    let all = examined
+        .checked()?
+        .tests
+        .iter()
+        .map(|test| test.test.as_str());
+    let left_out =
+        Vec::from_iter(all.filter(|test| !in_matrix.contains(&examined.check.full_name(test))));
     if !left_out.is_empty() {
         terminal::warn(format!(
             "left out, since they do not pass every time: {}",
@@ -121,10 +137,18 @@ fn warn_of_tests_left_out(examined: &Examined, matrix: &Matrix) -> Result<()> {
 }
 
 fn by_test(matrix: &Matrix, name_of: impl Fn(&str) -> String) -> Table {
-    let outcomes = [Outcome::Killed, Outcome::Survived, Outcome::TimedOut, Outcome::Error];
+    let outcomes = [
+        Outcome::Killed,
+        Outcome::Survived,
+        Outcome::TimedOut,
+        Outcome::Error,
+    ];
     let tests = matrix.tests.iter().zip(matrix.test_tallies());
     let rows = tests.map(|(test, tally)| row(&name_of(test), tally, &outcomes, tally.test_score()));
-    Table::with_rows(["test", "killed", "survived", "timed_out", "errors", "score"], rows.collect())
+    Table::with_rows(
+        ["test", "killed", "survived", "timed_out", "errors", "score"],
+        rows.collect(),
+    )
 }
 
 fn by_class(matrix: &Matrix) -> Table {
@@ -133,15 +157,35 @@ fn by_class(matrix: &Matrix) -> Table {
         let class = symbols::top_level(&row.mutant.class);
         tallies.entry(class).or_default().add(row.outcome());
     }
-    let outcomes = [Outcome::Killed, Outcome::Survived, Outcome::TimedOut, Outcome::Error, Outcome::NotCovered];
-    let rows = tallies.into_iter().map(|(class, tally)| row(class, tally, &outcomes, tally.suite_score()));
-    let columns = ["class", "killed", "survived", "timed_out", "errors", "not_covered", "score"];
+    let outcomes = [
+        Outcome::Killed,
+        Outcome::Survived,
+        Outcome::TimedOut,
+        Outcome::Error,
+        Outcome::NotCovered,
+    ];
+    let rows = tallies
+        .into_iter()
+        .map(|(class, tally)| row(class, tally, &outcomes, tally.suite_score()));
+    let columns = [
+        "class",
+        "killed",
+        "survived",
+        "timed_out",
+        "errors",
+        "not_covered",
+        "score",
+    ];
     Table::with_rows(columns, rows.collect())
 }
 
 fn row(name: &str, tally: Tally, outcomes: &[Outcome], score: Option<f64>) -> Vec<Datum> {
     let mut row = vec![name.into()];
-    row.extend(outcomes.iter().map(|&outcome| Datum::from(tally.count(outcome))));
+    row.extend(
+        outcomes
+            .iter()
+            .map(|&outcome| Datum::from(tally.count(outcome))),
+    );
     row.push(score.into());
     row
 }

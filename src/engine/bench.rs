@@ -164,7 +164,10 @@ impl Bench {
             return Ok((target.clone(), vec![target.class]));
         }
         let class_path = self.class_path_for(suite, file)?;
-        let first = class_path.own_entries.first().context("the class path is empty")?;
+        let first = class_path
+            .own_entries
+            .first()
+            .context("the class path is empty")?;
         let classes = top_level_classes(first)?;
         let mut targets = Vec::new();
         for class in &classes {

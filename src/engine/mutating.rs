@@ -12,7 +12,11 @@ use crate::{
 };
 
 /// Hands `run` the tests at `path`, which compile and of which some pass.
-pub fn with_tests<T>(bench: &Bench, path: &Path, run: impl FnOnce(&Examined) -> Result<T>) -> Result<T> {
+pub fn with_tests<T>(
+    bench: &Bench,
+    path: &Path,
+    run: impl FnOnce(&Examined) -> Result<T>,
+) -> Result<T> {
     let run = |examined: Examined| {
         if let Some(error) = examined.checked()?.compile_errors.first() {
             bail!("the suite does not compile: {error}\nhint: check --classpath and --jdk");
@@ -39,14 +43,21 @@ fn with_file<T>(bench: &Bench, file: &Path, run: impl FnOnce(Examined) -> Result
     run(bench.examine(&suite, &prepared)?)
 }
 
-fn with_folder<T>(bench: &Bench, folder: &Path, run: impl FnOnce(Examined) -> Result<T>) -> Result<T> {
+fn with_folder<T>(
+    bench: &Bench,
+    folder: &Path,
+    run: impl FnOnce(Examined) -> Result<T>,
+) -> Result<T> {
     let side = Side::read(folder, None, &bench.encoding)?.map_err(|why| anyhow!(why))?;
     let side = side.with_all_files();
     let files = side.test_files();
     let suites = files.iter().map(|file| runnable(file.source, file.path));
     let suites = suites.collect::<Result<Vec<_>>>()?;
     let first = suites.first().with_context(|| {
-        format!("there is no test class under {}\nhint: name the folder of the tests", folder.display())
+        format!(
+            "there is no test class under {}\nhint: name the folder of the tests",
+            folder.display()
+        )
     })?;
     let (target, classes) = bench.all_classes(first, files[0].path)?;
     let prepared = side.prepare(&files, &target, bench)?;

@@ -21,6 +21,7 @@ mod mutators;
 pub mod pit;
 pub mod randoop;
 pub mod rsm;
+pub mod runner;
 pub mod search;
 mod suite_files;
 pub mod surroundings;
@@ -29,7 +30,6 @@ mod target;
 pub mod test_result;
 pub mod testbed;
 pub mod time_zone;
-pub mod runner;
 mod toolbox;
 pub mod working_folder;
 

@@ -126,6 +126,28 @@ fn java_25_lombok_a_module_descriptor_and_junit_6_work_together() {
 }
 
 #[test]
+fn an_annotation_processor_may_write_sources_for_the_tests() {
+    let artifact = |name: &str| {
+        format!(
+            "<dependency><groupId>com.google.auto.value</groupId><artifactId>{name}</artifactId><version>1.11.0</version><scope>test</scope></dependency>"
+        )
+    };
+    let project = two_maven_modules(
+        "<maven.compiler.release>17</maven.compiler.release>",
+        &(artifact("auto-value") + &artifact("auto-value-annotations")),
+    );
+    let members = r#"
+        @com.google.auto.value.AutoValue abstract static class Row { abstract int cents(); }
+        @Test void shows() { assertEquals("6 cents", new Purse().show(new AutoValue_PurseTest_Row(3).cents())); }"#;
+    let file = "app/src/test/java/app/PurseTest.java";
+    project.write(format!("p/{file}"), test_class("PurseTest", members));
+    assert_eq!(kills(&project, "p", file), ["shows 1"]);
+    project
+        .suitelab_in("p", &format!("verify {file} {file}"))
+        .expect(0);
+}
+
+#[test]
 fn evosuite_gets_a_class_for_java_17_compiled_again_or_else_one_message() {
     let project = two_maven_modules("<maven.compiler.release>17</maven.compiler.release>", "");
     let record =

@@ -74,7 +74,11 @@ fn a_set_up_that_times_out_is_tried_once_more_and_is_then_the_suites_failure() {
     assert_eq!(values(&record, "cause tests_not_run"), "tests_failed 1");
     assert!(record["detail"].starts_with("outside any test: no end after 4s"));
     let shown = project.suitelab("show e.yaml original").expect(0).out;
-    assert_eq!(shown.matches("suitelab.runner.Worker").count(), 2, "{shown}");
+    assert_eq!(
+        shown.matches("suitelab.runner.Worker").count(),
+        2,
+        "{shown}"
+    );
 }
 
 #[test]

@@ -22,7 +22,12 @@ struct Feature {
 }
 
 const fn feature(java: &'static str, model: fn(&mut State, &str, i32) -> i32) -> Feature {
-    Feature { java, model, reset: "", invariant: "" }
+    Feature {
+        java,
+        model,
+        reset: "",
+        invariant: "",
+    }
 }
 
 fn doubles(_: &mut State, _: &str, x: i32) -> i32 {
@@ -40,7 +45,7 @@ fn keeps_the_first(state: &mut State, name: &str, x: i32) -> i32 {
 }
 
 #[rustfmt::skip]
-const FEATURES: [Feature; 18] = [
+const FEATURES: [Feature; 19] = [
     feature("static int f$(int x) { int sum = 0; while (sum < x * 2) sum++; return sum; }", doubles),
     Feature { reset: "S.cached$ = 0;", ..feature("static int cached$; static int f$(int x) { if (cached$ == 0) cached$ = x * 2; return cached$; }", keeps_the_first) },
     feature("static final Map<Integer, Integer> M$ = new ConcurrentHashMap<>(); static int f$(int x) { return M$.computeIfAbsent(x, n -> n * 2); }", doubles),
@@ -58,6 +63,7 @@ const FEATURES: [Feature; 18] = [
     Feature { invariant: "!S.busy$", ..feature("static boolean busy$; static void done$() { busy$ = false; } static int f$(int x) { busy$ = true; done$(); return x * 2; }", doubles) },
     feature("static final List<Integer> ALL$ = new ArrayList<>(); static void register$(int n) { ALL$.add(n); } static class Plugin$ { static { register$(2); } static int one = 1; } static int f$(int x) { return Plugin$.one == 1 ? ALL$.get(0) * x : 0; }", doubles),
     feature("static int base$ = 2; static class Late$ { static final int BASE = base$; } static int f$(int x) { base$ = x * 2; return Late$.BASE; }", keeps_the_first),
+    feature("static final ClassValue<Integer> TWO$ = new ClassValue<Integer>() { protected Integer computeValue(Class<?> type) { return type.getName().length() - 1; } }; static int f$(int x) { return TWO$.get(S.class) * x; }", doubles),
     feature("static void open$(CountDownLatch gate) { gate.countDown(); } static int f$(int x) throws Exception { CountDownLatch gate = new CountDownLatch(1); new Thread(() -> open$(gate)).start(); gate.await(); return x << 1; }", doubles),
 ];
 
@@ -92,7 +98,12 @@ impl Draw {
         let (header, test, before_each, before_all) = if self.is_jupiter {
             (JUPITER, "@Test", "@BeforeEach", "@BeforeAll")
         } else {
-            (JUNIT_4, "@Test public", "@Before public", "@BeforeClass public")
+            (
+                JUNIT_4,
+                "@Test public",
+                "@Before public",
+                "@BeforeClass public",
+            )
         };
         let mut state = State::new();
         let reset_one = self.rng.usize(..self.features.len());
@@ -100,9 +111,16 @@ impl Draw {
         let fixture = self.rng.usize(..6);
         let mut members = match (fixture, self.is_jupiter) {
             (0, _) => format!("{before_each} void reset() {{ {reset} }}"),
-            (1, false) => format!("@Rule public TestRule reset = new ExternalResource() {{ protected void before() {{ {reset} }} }};"),
-            (1, true) => format!("@RegisterExtension BeforeEachCallback reset = context -> {{ {reset} }};"),
-            (2, _) => format!("{before_all} static void open() throws Exception {{ {} }}", self.statement(&mut state)),
+            (1, false) => format!(
+                "@Rule public TestRule reset = new ExternalResource() {{ protected void before() {{ {reset} }} }};"
+            ),
+            (1, true) => {
+                format!("@RegisterExtension BeforeEachCallback reset = context -> {{ {reset} }};")
+            }
+            (2, _) => format!(
+                "{before_all} static void open() throws Exception {{ {} }}",
+                self.statement(&mut state)
+            ),
             _ => String::new(),
         };
         for number in 0..self.rng.usize(3..7) {
@@ -112,7 +130,9 @@ impl Draw {
             let statements = (0..self.rng.usize(1..3)).map(|_| self.statement(&mut state));
             let body = String::from_iter(statements);
             members += &if self.is_jupiter && self.rng.bool() {
-                format!("\n@ParameterizedTest @ValueSource(ints = 1) void t{number}(int row) throws Exception {{ {body} }}")
+                format!(
+                    "\n@ParameterizedTest @ValueSource(ints = 1) void t{number}(int row) throws Exception {{ {body} }}"
+                )
             } else {
                 format!("\n{test} void t{number}() throws Exception {{ {body} }}")
             };
@@ -163,20 +183,33 @@ fn the_quick_matrix_equals_that_of_new_jvms() {
         let project = Project::new("");
         let mut sources = draw.subject();
         project.write("main/p/S.java", &sources);
-        for name in ["ATest", "BTest"].iter().take(1 + usize::from(seed % 4 == 2)) {
+        for name in ["ATest", "BTest"]
+            .iter()
+            .take(1 + usize::from(seed % 4 == 2))
+        {
             let class = draw.test_class(name);
             project.write(format!("test/p/{name}.java"), &class);
             sources += &class;
         }
         let classes = project.classes_of("main", "p.S");
         let [quick, slow] = ["", " --fresh-jvms"].map(|way| {
-            let command = format!("mutate test --classpath {classes} --matrix --format csv --jobs 1{way}");
-            column(&project.suitelab(&command).expect(0).rows(), "mutant line mutator test outcome")
+            let command =
+                format!("mutate test --classpath {classes} --matrix --format csv --jobs 1{way}");
+            column(
+                &project.suitelab(&command).expect(0).rows(),
+                "mutant line mutator test outcome",
+            )
         });
         kills += slow.iter().filter(|pair| pair.ends_with("killed")).count();
         if quick != slow {
-            let only = |some: &[String], others: &[String]| Vec::from_iter(some.iter().filter(|it| !others.contains(it)).cloned());
-            println!("seed {seed}: quick {:?}, slow {:?}\n{sources}", only(&quick, &slow), only(&slow, &quick));
+            let only = |some: &[String], others: &[String]| {
+                Vec::from_iter(some.iter().filter(|it| !others.contains(it)).cloned())
+            };
+            println!(
+                "seed {seed}: quick {:?}, slow {:?}\n{sources}",
+                only(&quick, &slow),
+                only(&slow, &quick)
+            );
             differing.push(seed);
         }
     }

@@ -226,16 +226,24 @@ fn a_junit_5_suite_of_a_java_17_class_gets_the_jdk_and_engine_that_it_needs() {
 fn matrix_of(subject: &str, header: &str, tests: &str, options: &str) -> Vec<Row> {
     let project = Project::new("");
     let imports = "package p; import java.util.*; import java.util.concurrent.*; import java.util.function.*;";
-    project.write("main/p/S.java", format!("{imports} public class S {subject}"));
-    project.write("test/p/STest.java", format!("{imports} {header} public class STest {{ {tests} }}"));
+    project.write(
+        "main/p/S.java",
+        format!("{imports} public class S {subject}"),
+    );
+    project.write(
+        "test/p/STest.java",
+        format!("{imports} {header} public class STest {{ {tests} }}"),
+    );
     let classes = project.classes_of("main", "p.S");
-    let command = format!("mutate test/p/STest.java --classpath {classes} --matrix --format csv{options}");
+    let command =
+        format!("mutate test/p/STest.java --classpath {classes} --matrix --format csv{options}");
     project.suitelab(&command).expect(0).rows()
 }
 
 const JUNIT_4: &str = "import static org.junit.Assert.*; import org.junit.*;
     @FixMethodOrder(org.junit.runners.MethodSorters.NAME_ASCENDING)";
-const JUPITER: &str = "import static org.junit.jupiter.api.Assertions.*; import org.junit.jupiter.api.*;";
+const JUPITER: &str =
+    "import static org.junit.jupiter.api.Assertions.*; import org.junit.jupiter.api.*;";
 
 #[test]
 fn a_test_that_reaches_no_mutant_still_resets_what_another_has_set() {
@@ -244,7 +252,10 @@ fn a_test_that_reaches_no_mutant_still_resets_what_another_has_set() {
         @Test public void c() { S.twice(3); assertEquals(1, S.rate); }";
     let subject = "{ static int rate = 1; static int twice(int n) { return n * 2; } }";
     let rows = matrix_of(subject, JUNIT_4, tests, "");
-    assert_eq!(outcomes(&rows, "twice", ""), ["a survived", "c survived"].repeat(2));
+    assert_eq!(
+        outcomes(&rows, "twice", ""),
+        ["a survived", "c survived"].repeat(2)
+    );
 }
 
 #[test]
@@ -263,9 +274,16 @@ fn a_thread_of_a_pool_gets_the_mutant_too() {
 
 #[test]
 fn jupiter_ignores_a_leftover_runner_and_a_comment_names_no_framework() {
-    let header = format!("{JUPITER} /* org.evosuite */ @org.junit.runner.RunWith(org.junit.runners.JUnit4.class)");
+    let header = format!(
+        "{JUPITER} /* org.evosuite */ @org.junit.runner.RunWith(org.junit.runners.JUnit4.class)"
+    );
     let tests = r#"@Test void a() { assertEquals(6, S.twice(3)); assertTrue(new java.io.File("e.yaml").exists()); }"#;
-    let rows = matrix_of("{ static int twice(int n) { return n * 2; } }", &header, tests, "");
+    let rows = matrix_of(
+        "{ static int twice(int n) { return n * 2; } }",
+        &header,
+        tests,
+        "",
+    );
     assert_eq!(outcomes(&rows, "twice", ""), ["a killed"; 2]);
 }
 
@@ -283,7 +301,10 @@ fn stored_lambdas_have_mutants_and_a_return_is_not_mutated_to_itself() {
     let tests = r#"@Test public void a() { assertFalse(S.RULES.get(0).test(2)); }
         @Test public void b() { assertFalse(S.holds("")); assertTrue(S.holds("jar")); }"#;
     let rows = matrix_of(subject, JUNIT_4, tests, "");
-    assert_eq!(outcomes(&rows, "lambda$static$0", "Conditionals"), ["a killed"]);
+    assert_eq!(
+        outcomes(&rows, "lambda$static$0", "Conditionals"),
+        ["a killed"]
+    );
     assert_eq!(outcomes(&rows, "holds", "Boolean"), ["b killed"; 2]);
 }
 
@@ -309,7 +330,12 @@ fn a_method_too_large_to_weave_keeps_its_mutants() {
     let body = "a[0] = 1;\n".repeat(16_000) + &"n = n * 3 + 1;\n".repeat(30);
     let subject = format!("{{ static int sum(int n) {{ int[] a = {{0}}; {body} return n; }} }}");
     let tests = "@Test public void a() { assertNotEquals(0, S.sum(1)); }";
-    let rows = matrix_of(&subject, JUNIT_4, tests, " --mutators MATH,PRIMITIVE_RETURNS");
+    let rows = matrix_of(
+        &subject,
+        JUNIT_4,
+        tests,
+        " --mutators MATH,PRIMITIVE_RETURNS",
+    );
     assert_eq!(rows.len(), 61);
     assert_eq!(outcomes(&rows, "sum", "Primitive"), ["a killed"]);
 }
@@ -317,21 +343,47 @@ fn a_method_too_large_to_weave_keeps_its_mutants() {
 #[test]
 fn a_folder_of_tests_meets_every_class_and_a_score_needs_only_first_kills() {
     let project = Project::new("");
-    project.write("main/p/A.java", "package p; public class A { int twice(int n) { return n * 2; } }");
+    project.write(
+        "main/p/A.java",
+        "package p; public class A { int twice(int n) { return n * 2; } }",
+    );
     project.write("main/q/B.java", "package q; public class B { public int next(int n) { return n + 1; } int one() { return 1; } }");
     let test = |name: &str, body: &str| {
-        let class = format!("package p; {JUNIT_4} public class {name} {{ @Test public void a() throws Exception {{ {body} }} }}");
+        let class = format!(
+            "package p; {JUNIT_4} public class {name} {{ @Test public void a() throws Exception {{ {body} }} }}"
+        );
         project.write(format!("test/p/{name}.java"), class);
     };
-    test("OneTest", "assertEquals(6, new A().twice(3)); Class.forName(\"p.Hel\".concat(\"per\"));");
-    test("TwoTest", "assertTrue(new A().twice(new q.B().next(2)) > 0);");
+    test(
+        "OneTest",
+        "assertEquals(6, new A().twice(3)); Class.forName(\"p.Hel\".concat(\"per\"));",
+    );
+    test(
+        "TwoTest",
+        "assertTrue(new A().twice(new q.B().next(2)) > 0);",
+    );
     project.write("test/p/Helper.java", "package p; class Helper {}");
-    let command = format!("mutate test --classpath {} --format csv", project.classes_of("main", "p.A"));
+    let command = format!(
+        "mutate test --classpath {} --format csv",
+        project.classes_of("main", "p.A")
+    );
     let full = project.suitelab(&command).expect(0);
-    assert_eq!(column(&full.rows(), "test killed survived"), ["p.OneTest#a 2 0", "p.TwoTest#a 2 2"]);
-    let first = project.suitelab(&format!("{command} --first-kill")).expect(0);
-    assert_eq!(column(&first.rows(), "class killed survived not_covered"), ["p.A 2 0 0", "q.B 1 1 1"]);
+    assert_eq!(
+        column(&full.rows(), "test killed survived"),
+        ["p.OneTest#a 2 0", "p.TwoTest#a 2 2"]
+    );
+    let first = project
+        .suitelab(&format!("{command} --first-kill"))
+        .expect(0);
+    assert_eq!(
+        column(&first.rows(), "class killed survived not_covered"),
+        ["p.A 2 0 0", "q.B 1 1 1"]
+    );
     for output in [full, first] {
-        assert!(output.err.contains("kills 3 of 5 mutants"), "{}", output.err);
+        assert!(
+            output.err.contains("kills 3 of 5 mutants"),
+            "{}",
+            output.err
+        );
     }
 }

@@ -19,9 +19,10 @@ fn in_turn(bodies: &[&str]) -> Vec<Row> {
 
 #[test]
 fn suites_share_a_jvm_and_each_gets_its_own_classes_and_coverage() {
-    // JUnit's classes are the only ones that outlive a suite, so a mark in one tells which came first.
-    let body = "if (junit.runner.BaseTestRunner.getPreference(\"mark\") == null) new Till.Receipt().text();
-        junit.runner.BaseTestRunner.setPreference(\"mark\", \"set\");";
+    // The JVM numbers its threads, which tells the first suite from the others.
+    let body =
+        "if (new Thread().getName().length() < \"Thread-100\".length()) new Till.Receipt().text();
+        for (int i = 0; i < 100; i++) new Thread();";
     let mut lines = column(&in_turn(&[body; 3]), "status lines_covered");
     lines.sort();
     assert_eq!(lines, ["ok 5", "ok 5", "ok 7"]);
@@ -98,7 +99,10 @@ fn no_test_passes_on_what_an_earlier_suite_has_left() {
         ],
     ];
     let records = in_turn(left_and_needed.as_flattened());
-    assert_eq!(column(&records, "cause"), ["-", "tests_failed"].repeat(left_and_needed.len()));
+    assert_eq!(
+        column(&records, "cause"),
+        ["-", "tests_failed"].repeat(left_and_needed.len())
+    );
 }
 
 #[test]

@@ -101,12 +101,19 @@ impl Way {
 }
 
 impl Observed {
+    /// Whether it neither needs another test nor leaves anything for one.
+    pub fn stands_alone(&self) -> bool {
+        !self.needs_siblings && self.changed.is_empty()
+    }
+
     fn of(test: &str, ran: &Ran, way: Way) -> Self {
         let aftermath = ran.aftermath.clone().unwrap_or_default();
         let mut observed = Self {
             values: ran.observed.clone(),
             way,
-            unknown_effect: aftermath.leaves_threads.then(|| "a thread that outlives its test".into()),
+            unknown_effect: aftermath
+                .leaves_threads
+                .then(|| "a thread that outlives its test".into()),
             touched: aftermath.touched,
             changed: aftermath.changed,
             ..Self::default()
@@ -272,7 +279,11 @@ impl Baseline {
 
     /// Those of the `suspects` that both pass and fail when they are run again and again.
     /// `known` is how each has ended once already.
-    pub fn find_flaky(runners: &dyn Runners, suspects: &[&str], known: Ending) -> Result<Vec<String>> {
+    pub fn find_flaky(
+        runners: &dyn Runners,
+        suspects: &[&str],
+        known: Ending,
+    ) -> Result<Vec<String>> {
         let mut runner = runners.runner();
         let mut unmutated = Unmutated::new(&mut *runner, runners, &[]);
         let other = if known == Ending::Passed {
@@ -284,7 +295,10 @@ impl Baseline {
         // Each by itself, since among its siblings a test may fail every time.
         for &test in suspects {
             for _ in 0..REPEATS {
-                let ending = unmutated.run_or_trust(&[test], Way::RESTORED)?.0.ending(test);
+                let ending = unmutated
+                    .run_or_trust(&[test], Way::RESTORED)?
+                    .0
+                    .ending(test);
                 if ending == Some(other) {
                     flaky.push(test.to_owned());
                 }

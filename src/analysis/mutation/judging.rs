@@ -45,7 +45,11 @@ impl Judging<'_> {
     pub fn judge(&self, runner: &mut dyn Runner, mut plan: Plan) -> Result<Judgements> {
         let mut progress = Progress::default();
         let mut is_confirming = false;
-        while plan.tests.iter().any(|test| !progress.judged.contains_key(test)) {
+        while plan
+            .tests
+            .iter()
+            .any(|test| !progress.judged.contains_key(test))
+        {
             let ran = self.run(runner, &plan, &progress, is_confirming)?;
             // A busy machine, or the JVM's earlier runs, can cause these.
             let is_doubtful = ran.worst_ending() >= Some(Ending::TimedOut) && !is_confirming;
@@ -69,7 +73,10 @@ impl Judging<'_> {
             }
             if !has_advanced {
                 for &test in &plan.tests {
-                    progress.judged.entry(test).or_insert(self.judged(test, Outcome::Error));
+                    progress
+                        .judged
+                        .entry(test)
+                        .or_insert(self.judged(test, Outcome::Error));
                 }
             }
         }
@@ -78,7 +85,13 @@ impl Judging<'_> {
         Ok(judged)
     }
 
-    fn run(&self, runner: &mut dyn Runner, plan: &Plan, progress: &Progress, is_confirmation: bool) -> Result<Ran> {
+    fn run(
+        &self,
+        runner: &mut dyn Runner,
+        plan: &Plan,
+        progress: &Progress,
+        is_confirmation: bool,
+    ) -> Result<Ran> {
         let is_needed = |test: &&usize| match plan.extent {
             Extent::Independent => !progress.judged.contains_key(test),
             Extent::Entangled | Extent::Whole => !progress.stopped.contains(test),
@@ -102,7 +115,10 @@ impl Judging<'_> {
             return false;
         }
         let before = progress.judged.len() + progress.stopped.len();
-        let first_stop = ran.tests.values().position(|test| test.ending > Ending::Failed);
+        let first_stop = ran
+            .tests
+            .values()
+            .position(|test| test.ending > Ending::Failed);
         for &test in &plan.tests {
             let name = self.class.name(test);
             let own = ran.tests.get_full(name);
@@ -116,7 +132,9 @@ impl Judging<'_> {
                 (Some(_), own) => own.map_or(Ending::Skipped, |(_, _, it)| it.ending),
             };
             // It may have failed on what the stopped test had left half done.
-            let follows_a_stop = first_stop.zip(own).is_some_and(|(stop, (place, ..))| stop < place);
+            let follows_a_stop = first_stop
+                .zip(own)
+                .is_some_and(|(stop, (place, ..))| stop < place);
             if ending == Ending::Failed && follows_a_stop && plan.extent != Extent::Independent {
                 continue;
             }

@@ -53,7 +53,11 @@ pub enum Extent {
 
 impl TestClass {
     /// Nothing quicker than `quickest` is tried, or later used.
-    pub(super) fn observe(unmutated: &mut Unmutated, tests: &[&str], quickest: Isolation) -> Result<Self> {
+    pub(super) fn observe(
+        unmutated: &mut Unmutated,
+        tests: &[&str],
+        quickest: Isolation,
+    ) -> Result<Self> {
         let ways: &[Way] = match quickest {
             Isolation::Restored => &[Way::DIRECT, Way::RESTORED, Way::LOADER],
             Isolation::Loader | Isolation::Jvm => &[Way::LOADER],
@@ -64,7 +68,11 @@ impl TestClass {
         }
         let named = |is_wanted: fn(&Observed) -> bool| -> Vec<&str> {
             let is_named = |(_, alone): &&(_, Alone)| alone.observed().is_some_and(is_wanted);
-            alone.iter().filter(is_named).map(|(test, _)| *test).collect()
+            alone
+                .iter()
+                .filter(is_named)
+                .map(|(test, _)| *test)
+                .collect()
         };
         let steady = named(|_| true);
         let guarded = named(|observed| observed.unknown_effect.is_none());
@@ -80,7 +88,9 @@ impl TestClass {
         let agrees = |in_a_jvm: &Ran| class.is_as_in(&in_a_loader, in_a_jvm);
         class.isolation = if !passes_there || !in_a_jvm.as_ref().is_none_or(agrees) {
             Isolation::Jvm
-        } else if quickest == Isolation::Restored && class.can_be_restored(unmutated, &guarded, &in_a_loader)? {
+        } else if quickest == Isolation::Restored
+            && class.can_be_restored(unmutated, &guarded, &in_a_loader)?
+        {
             Isolation::Restored
         } else {
             quickest.max(Isolation::Loader)
@@ -94,7 +104,11 @@ impl TestClass {
         alone.sort_by_key(|(test, _)| whole.tests.get_index_of(*test));
         let mut baseline = Baseline::default();
         for (test, alone) in alone {
-            let alone = if whole.passed(test) { alone } else { Alone::Flaky };
+            let alone = if whole.passed(test) {
+                alone
+            } else {
+                Alone::Flaky
+            };
             baseline.add(test, alone, Some(whole));
         }
         let tests = || baseline.tests.values();
@@ -111,7 +125,9 @@ impl TestClass {
     /// Whether the tests that needed trust have no effect on where the others go.
     fn is_as_in(&self, in_a_loader: &Ran, in_a_jvm: &Ran) -> bool {
         in_a_loader.tests.iter().all(|(test, without_them)| {
-            let (Some(alone), Some(among_them)) = (self.baseline.tests.get(test), in_a_jvm.tests.get(test)) else {
+            let (Some(alone), Some(among_them)) =
+                (self.baseline.tests.get(test), in_a_jvm.tests.get(test))
+            else {
                 return true;
             };
             let known = &alone.hits.blocks | &without_them.hits().blocks;
@@ -120,13 +136,29 @@ impl TestClass {
     }
 
     /// Whether the tests pass, and go the same ways, in classes that were used before.
-    fn can_be_restored(&mut self, unmutated: &mut Unmutated, tests: &[&str], anew: &Ran) -> Result<bool> {
-        if self.baseline.tests.values().any(|test| test.way == Way::LOADER && !test.needs_siblings) {
+    fn can_be_restored(
+        &mut self,
+        unmutated: &mut Unmutated,
+        tests: &[&str],
+        anew: &Ran,
+    ) -> Result<bool> {
+        if self
+            .baseline
+            .tests
+            .values()
+            .any(|test| test.way == Way::LOADER && !test.needs_siblings)
+        {
             return Ok(false);
         }
         let goes_as_alone = |test: &&str| {
-            let alone = self.baseline.tests.get(*test).filter(|it| !it.needs_siblings);
-            alone.is_some_and(|it| ordinary(&it.own_blocks, &[anew]) == blocks_of(test, anew, &[anew]))
+            let alone = self
+                .baseline
+                .tests
+                .get(*test)
+                .filter(|it| !it.needs_siblings);
+            alone.is_some_and(|it| {
+                ordinary(&it.own_blocks, &[anew]) == blocks_of(test, anew, &[anew])
+            })
         };
         if self.shared.is_empty() && tests.iter().all(goes_as_alone) {
             return Ok(true);
@@ -135,7 +167,8 @@ impl TestClass {
         if !restored.all_passed(tests) {
             return Ok(false);
         }
-        self.shared.extend(restored.aftermath.iter().flat_map(|it| it.changed.clone()));
+        self.shared
+            .extend(restored.aftermath.iter().flat_map(|it| it.changed.clone()));
         let differ = |test: &str, one: &Ran, other: &Ran| {
             let known = [anew, &restored];
             blocks_of(test, one, &known) != blocks_of(test, other, &known)
@@ -156,7 +189,10 @@ impl TestClass {
     fn add_reach_in_order(&mut self, whole: &Ran) {
         for (test, observed) in &mut self.baseline.tests {
             let known = observed.hits.blocks.len();
-            let has_its_rows = whole.tests.get(test).is_some_and(|it| it.rows == observed.rows);
+            let has_its_rows = whole
+                .tests
+                .get(test)
+                .is_some_and(|it| it.rows == observed.rows);
             observed.add(test, whole);
             observed.way.is_direct &= has_its_rows && observed.hits.blocks.len() == known;
         }
@@ -179,7 +215,10 @@ impl TestClass {
             isolation: self.isolation,
             extent,
         };
-        let needs_trust = plan.tests.iter().any(|&index| self.observed(index).unknown_effect.is_some());
+        let needs_trust = plan
+            .tests
+            .iter()
+            .any(|&index| self.observed(index).unknown_effect.is_some());
         if needs_trust {
             self.whole(Isolation::Jvm)
         } else if plan.tests.len() == self.baseline.tests.len() && extent == Extent::Entangled {
@@ -191,7 +230,11 @@ impl TestClass {
 
     /// With at least this isolation.
     pub fn whole(&self, isolation: Isolation) -> Plan {
-        let needs_trust = self.baseline.tests.values().any(|test| test.unknown_effect.is_some());
+        let needs_trust = self
+            .baseline
+            .tests
+            .values()
+            .any(|test| test.unknown_effect.is_some());
         Plan {
             tests: (0..self.baseline.tests.len()).collect(),
             isolation: if needs_trust {
@@ -212,7 +255,8 @@ impl TestClass {
         // A run that has lost its JVM shows nothing of the state, and tests that follow run anew.
         let keeps_to_known_state = ran.aftermath.as_ref().is_none_or(|aftermath| {
             let stands_alone = aftermath.touched.is_disjoint(&self.shared);
-            aftermath.changed.is_subset(&self.shared) && (stands_alone || plan.extent == Extent::Entangled)
+            aftermath.changed.is_subset(&self.shared)
+                && (stands_alone || plan.extent == Extent::Entangled)
         });
         // A tear-down may count on tests that were left out.
         let fails_after_its_tests = !ran.class_endings.is_empty() && !ran.tests.is_empty();
@@ -230,7 +274,11 @@ impl TestClass {
     }
 
     pub fn name(&self, index: usize) -> &str {
-        self.baseline.tests.get_index(index).expect("it is of this class").0
+        self.baseline
+            .tests
+            .get_index(index)
+            .expect("it is of this class")
+            .0
     }
 
     /// A test as it runs on a mutant.
@@ -285,6 +333,7 @@ fn blocks_of(test: &str, ran: &Ran, known: &[&Ran]) -> BTreeSet<usize> {
 /// Without the blocks that initialisers enter in these runs. A mutant in one gets classes of its own.
 fn ordinary(blocks: &BTreeSet<usize>, known: &[&Ran]) -> BTreeSet<usize> {
     let aftermaths = || known.iter().filter_map(|ran| ran.aftermath.as_ref());
-    let is_ordinary = |block: &&usize| !aftermaths().any(|it| it.initialiser_blocks.contains(block));
+    let is_ordinary =
+        |block: &&usize| !aftermaths().any(|it| it.initialiser_blocks.contains(block));
     blocks.iter().filter(is_ordinary).copied().collect()
 }

@@ -91,8 +91,12 @@ impl Runner for &Suite {
         for (name, test) in self.tests.iter().filter(|(name, _)| names.contains(name)) {
             let own = ran.tests.entry(format!("A#{name}")).or_default();
             own.ending = test(&mut world);
-            own.body_hits.blocks.extend(std::mem::take(&mut world.has_reached).then_some(0));
-            aftermath.changed.extend((world.field != 0).then(|| "S".to_owned()));
+            own.body_hits
+                .blocks
+                .extend(std::mem::take(&mut world.has_reached).then_some(0));
+            aftermath
+                .changed
+                .extend((world.field != 0).then(|| "S".to_owned()));
             if own.ending >= Ending::TimedOut {
                 return Ok(ran);
             }
@@ -135,7 +139,11 @@ fn trial(tests: &[Pretended]) -> (Matrix, Vec<String>) {
 }
 
 fn unless(fails: bool) -> Ending {
-    if fails { Ending::Failed } else { Ending::Passed }
+    if fails {
+        Ending::Failed
+    } else {
+        Ending::Passed
+    }
 }
 
 const KILLS: fn(&mut World) -> Ending = |world| unless(world.reach());
@@ -199,8 +207,17 @@ fn a_time_out_counts_only_if_it_repeats_and_a_crash_is_no_kill() {
         (true, Isolation::Restored) => Ending::TimedOut,
         _ => Ending::Passed,
     };
-    assert_eq!(trial(&[("a", only_once)]).0.rows[0].outcomes, [(0, Survived)]);
-    let crashes = |world: &mut World| if world.reach() { Ending::Crashed } else { Ending::Passed };
+    assert_eq!(
+        trial(&[("a", only_once)]).0.rows[0].outcomes,
+        [(0, Survived)]
+    );
+    let crashes = |world: &mut World| {
+        if world.reach() {
+            Ending::Crashed
+        } else {
+            Ending::Passed
+        }
+    };
     let (matrix, runs) = trial(&[("a", crashes), ("b", KILLS)]);
     assert_eq!(matrix.rows[0].outcomes, [(0, Error), (1, Killed)]);
     assert_eq!(runs, ["Restored ab", "Jvm ab", "Jvm b"]);
@@ -210,7 +227,11 @@ fn a_time_out_counts_only_if_it_repeats_and_a_crash_is_no_kill() {
 fn a_failure_on_what_a_hung_test_left_is_judged_again_without_that_test() {
     let hangs = |world: &mut World| {
         *world.field() = world.reach().into();
-        if world.is_mutated { Ending::Spun } else { Ending::Passed }
+        if world.is_mutated {
+            Ending::Spun
+        } else {
+            Ending::Passed
+        }
     };
     let (matrix, _) = trial(&[("a", hangs), ("b", NEEDS_ZERO)]);
     assert_eq!(matrix.rows[0].outcomes, [(0, TimedOut)]);
@@ -229,53 +250,54 @@ fn a_test_that_begins_to_fail_by_itself_kills_nothing() {
 
 #[test]
 fn a_test_that_goes_another_way_in_used_classes_gets_new_ones() {
-    let is_cached = |world: &mut World| unless(world.isolation == Isolation::Loader && world.reach());
+    let is_cached =
+        |world: &mut World| unless(world.isolation == Isolation::Loader && world.reach());
     let (matrix, runs) = trial(&[("a", is_cached)]);
     assert_eq!(matrix.rows[0].outcomes, [(0, Killed)]);
     assert_eq!(runs, ["Loader a"]);
 }
 
-    /// A row for each mutant, with the outcomes of the tests `a` and `b` that reach it.
-    fn matrix(rows: &[&[(usize, Outcome)]]) -> Matrix {
-        let row = |outcomes: &&[_]| Row {
-            outcomes: outcomes.to_vec(),
-            ..Row::default()
-        };
-        Matrix {
-            tests: vec!["a".into(), "b".into()],
-            flaky: Vec::new(),
-            rows: rows.iter().map(row).collect(),
-        }
+/// A row for each mutant, with the outcomes of the tests `a` and `b` that reach it.
+fn matrix(rows: &[&[(usize, Outcome)]]) -> Matrix {
+    let row = |outcomes: &&[_]| Row {
+        outcomes: outcomes.to_vec(),
+        ..Row::default()
+    };
+    Matrix {
+        tests: vec!["a".into(), "b".into()],
+        flaky: Vec::new(),
+        rows: rows.iter().map(row).collect(),
     }
+}
 
-    #[test]
-    fn a_suite_detects_by_a_kill_or_a_time_out_and_never_by_an_error() {
-        let matrix = matrix(&[
-            &[(0, Survived), (1, Killed)],
-            &[(0, TimedOut)],
-            &[(0, Error), (1, Survived)],
-            &[],
-        ]);
-        let outcomes: Vec<_> = matrix.rows.iter().map(Row::outcome).collect();
-        assert_eq!(outcomes, [Killed, TimedOut, Error, NotCovered]);
-        assert_eq!(matrix.suite_tally().suite_score(), Some(0.5));
-        assert_eq!(matrix.kills("a").collect::<Vec<_>>(), [1]);
-        assert_eq!(matrix.kills("unknown").count(), 0);
-    }
+#[test]
+fn a_suite_detects_by_a_kill_or_a_time_out_and_never_by_an_error() {
+    let matrix = matrix(&[
+        &[(0, Survived), (1, Killed)],
+        &[(0, TimedOut)],
+        &[(0, Error), (1, Survived)],
+        &[],
+    ]);
+    let outcomes: Vec<_> = matrix.rows.iter().map(Row::outcome).collect();
+    assert_eq!(outcomes, [Killed, TimedOut, Error, NotCovered]);
+    assert_eq!(matrix.suite_tally().suite_score(), Some(0.5));
+    assert_eq!(matrix.kills("a").collect::<Vec<_>>(), [1]);
+    assert_eq!(matrix.kills("unknown").count(), 0);
+}
 
-    #[test]
-    fn a_test_is_scored_on_the_mutants_that_it_kills_or_survives() {
-        let matrix = matrix(&[
-            &[(0, Killed)],
-            &[(0, Survived)],
-            &[(0, TimedOut), (1, TimedOut)],
-            &[(0, Error)],
-            &[],
-        ]);
-        let scores: Vec<_> = matrix
-            .test_tallies()
-            .into_iter()
-            .map(Tally::test_score)
-            .collect();
-        assert_eq!(scores, [Some(0.5), None]);
-    }
+#[test]
+fn a_test_is_scored_on_the_mutants_that_it_kills_or_survives() {
+    let matrix = matrix(&[
+        &[(0, Killed)],
+        &[(0, Survived)],
+        &[(0, TimedOut), (1, TimedOut)],
+        &[(0, Error)],
+        &[],
+    ]);
+    let scores: Vec<_> = matrix
+        .test_tallies()
+        .into_iter()
+        .map(Tally::test_score)
+        .collect();
+    assert_eq!(scores, [Some(0.5), None]);
+}

@@ -25,7 +25,7 @@ use crate::{
     services::{
         jvm::{
             pit::Mutants,
-            runner::{Isolation, ProbeValues, Request, Runner, Runners, Switch},
+            runner::{Allowance, Isolation, ProbeValues, Request, Runner, Runners, Switch, Test},
         },
         session::Gate,
     },
@@ -116,7 +116,9 @@ impl<'a> Trial<'a> {
             },
         )?;
         if let Some(cause) = classes.iter().find_map(TestClass::unknown_effect) {
-            terminal::note_once(format!("some tests get a new JVM for each mutant, which is slow, because of {cause}"));
+            terminal::note_once(format!(
+                "some tests get a new JVM for each mutant, which is slow, because of {cause}"
+            ));
         }
         let mut entering = vec![Vec::new(); blocks];
         for (number, class) in classes.iter().enumerate() {
@@ -142,20 +144,28 @@ impl<'a> Trial<'a> {
 
     /// What a test does on the unchanged subject; `None` for a flaky one.
     fn observed(&self, test: &str) -> Option<&Observed> {
-        self.classes.iter().find_map(|class| class.baseline.tests.get(test))
+        self.classes
+            .iter()
+            .find_map(|class| class.baseline.tests.get(test))
     }
 
     /// What is finished is stored beside `key` now and then, and when the run's time is spent. The
     /// next run goes on from there.
     pub fn matrix(&self, store: &Store, key: &Key, gate: &Gate) -> Result<Matrix> {
-        let tests = self.classes.iter().map(|class| Vec::from_iter(class.baseline.tests.keys()));
+        let tests = self
+            .classes
+            .iter()
+            .map(|class| Vec::from_iter(class.baseline.tests.keys()));
         let key = json!([key.id(), Vec::from_iter(tests), self.wanted, self.method]);
         let key = Key::new("unfinished-matrices", key);
         let finished: Finished = store.get(&key).unwrap_or_default();
         let mut open = Vec::from_iter(0..self.mutants.list.len());
         open.retain(|mutant| !finished.by_mutant.contains_key(mutant));
         let counter = terminal::quiet_counter("running mutants", open.len());
-        let stretch = open.len().div_ceil(STRETCHES).clamp(SHORTEST_STRETCH, LONGEST_STRETCH);
+        let stretch = open
+            .len()
+            .div_ceil(STRETCHES)
+            .clamp(SHORTEST_STRETCH, LONGEST_STRETCH);
         let progress = Mutex::new((finished, Instant::now()));
         self.runners.slots().share(
             &Vec::from_iter(open.chunks(stretch)),
@@ -166,7 +176,8 @@ impl<'a> Trial<'a> {
             |worker, stretch| {
                 let mut done = Finished::default();
                 for &mutant in stretch.iter().take_while(|_| !gate.is_late()) {
-                    done.by_mutant.insert(mutant, self.judge_classes(worker, mutant)?);
+                    done.by_mutant
+                        .insert(mutant, self.judge_classes(worker, mutant)?);
                     counter.inc(1);
                 }
                 self.control(&mut *worker.runner, &mut done)?;
@@ -194,7 +205,11 @@ impl<'a> Trial<'a> {
         for (class, reaching) in self.reaching(mutant) {
             let plan = self.classes[class].plan(&reaching);
             let judged = self.judge_class(runner, mutant, (class, &reaching), plan, false)?;
-            outcomes.extend(judged.into_iter().map(|(test, it)| (self.classes[class].name(test), it)));
+            outcomes.extend(
+                judged
+                    .into_iter()
+                    .map(|(test, it)| (self.classes[class].name(test), it)),
+            );
         }
         Ok(outcomes)
     }
@@ -208,7 +223,13 @@ impl<'a> Trial<'a> {
         let mut has_hung = false;
         for (class, reaching) in reaching {
             let plan = self.classes[class].plan(&reaching);
-            let judged = self.judge_class(&mut *worker.runner, mutant, (class, &reaching), plan, has_hung)?;
+            let judged = self.judge_class(
+                &mut *worker.runner,
+                mutant,
+                (class, &reaching),
+                plan,
+                has_hung,
+            )?;
             has_hung |= judged.values().any(|it| it.outcome == Outcome::TimedOut);
             let is_detected = judged.values().any(|it| it.outcome.is_detected());
             outcomes.insert(class, judged);
@@ -248,8 +269,13 @@ impl<'a> Trial<'a> {
     fn control(&self, runner: &mut dyn Runner, done: &mut Finished) -> Result<()> {
         let mut killers = BTreeMap::<usize, BTreeSet<usize>>::new();
         for (&class, judged) in done.by_mutant.values().flatten() {
-            let kills = judged.iter().filter(|(_, it)| it.outcome == Outcome::Killed);
-            killers.entry(class).or_default().extend(kills.map(|(test, _)| test));
+            let kills = judged
+                .iter()
+                .filter(|(_, it)| it.outcome == Outcome::Killed);
+            killers
+                .entry(class)
+                .or_default()
+                .extend(kills.map(|(test, _)| test));
         }
         for (number, killers) in killers.into_iter().filter(|(_, tests)| !tests.is_empty()) {
             let class = &self.classes[number];
@@ -263,18 +289,25 @@ impl<'a> Trial<'a> {
                 for _ in 0..REPEATS {
                     let failing = self.failing(runner, class, &plan)?;
                     suspects.retain(|test| !failing.contains(test));
-                    done.flaky.extend(failing.into_iter().map(|test| class.name(test).to_owned()));
+                    done.flaky
+                        .extend(failing.into_iter().map(|test| class.name(test).to_owned()));
                 }
                 self.judge_again_in_new_jvms(runner, done, number, &suspects)?;
             } else {
-                done.flaky.extend(suspects.into_iter().map(|test| class.name(test).to_owned()));
+                done.flaky
+                    .extend(suspects.into_iter().map(|test| class.name(test).to_owned()));
             }
         }
         Ok(())
     }
 
     /// The tests of the plan that do not pass without a mutant.
-    fn failing(&self, runner: &mut dyn Runner, class: &TestClass, plan: &Plan) -> Result<Vec<usize>> {
+    fn failing(
+        &self,
+        runner: &mut dyn Runner,
+        class: &TestClass,
+        plan: &Plan,
+    ) -> Result<Vec<usize>> {
         let judging = Judging {
             class,
             reaching: &plan.tests,
@@ -297,7 +330,11 @@ impl<'a> Trial<'a> {
             let Some(judged) = outcomes.get_mut(&class) else {
                 continue;
             };
-            let has_killed = |test: &usize| judged.get(test).is_some_and(|it| it.outcome == Outcome::Killed);
+            let has_killed = |test: &usize| {
+                judged
+                    .get(test)
+                    .is_some_and(|it| it.outcome == Outcome::Killed)
+            };
             if suspects.iter().any(has_killed) {
                 let reaching = self.reaching(mutant).remove(&class).unwrap_or_default();
                 let plan = self.classes[class].whole(Isolation::Jvm);
@@ -307,8 +344,18 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    fn assemble(&self, Finished { by_mutant, mut flaky }: Finished) -> Matrix {
-        flaky.extend(self.classes.iter().flat_map(|class| class.baseline.flaky.clone()));
+    fn assemble(
+        &self,
+        Finished {
+            by_mutant,
+            mut flaky,
+        }: Finished,
+    ) -> Matrix {
+        flaky.extend(
+            self.classes
+                .iter()
+                .flat_map(|class| class.baseline.flaky.clone()),
+        );
         let mut tests = self.wanted.to_vec();
         tests.retain(|test| !flaky.contains(test));
         let columns: HashMap<_, _> = tests.iter().map(String::as_str).zip(0..).collect();
@@ -316,7 +363,11 @@ impl<'a> Trial<'a> {
             let mut judged: Vec<(usize, Judged)> = Vec::new();
             for (class, of_class) in outcomes {
                 let column = |test| columns.get(self.classes[class].name(test)).copied();
-                judged.extend(of_class.into_iter().filter_map(|(test, it)| Some((column(test)?, it))));
+                judged.extend(
+                    of_class
+                        .into_iter()
+                        .filter_map(|(test, it)| Some((column(test)?, it))),
+                );
             }
             judged.sort_by_key(|(test, _)| *test);
             let those = |is_one: fn(&Judged) -> bool| {
@@ -325,7 +376,10 @@ impl<'a> Trial<'a> {
             };
             Row {
                 mutant: self.mutants.list[mutant].mutant.clone(),
-                outcomes: judged.iter().map(|(test, it)| (*test, it.outcome)).collect(),
+                outcomes: judged
+                    .iter()
+                    .map(|(test, it)| (*test, it.outcome))
+                    .collect(),
                 failing_fixtures: those(|it| it.fails_in_fixture),
                 failing_on_leftovers: those(|it| !it.reaches),
             }
@@ -339,22 +393,29 @@ impl<'a> Trial<'a> {
 
     /// The wanted tests that pass alone.
     pub fn independent_tests(&self) -> impl Iterator<Item = (&str, &Observed)> {
-        let observed = self.wanted.iter().filter_map(|test| Some((test.as_str(), self.observed(test)?)));
+        let observed = self
+            .wanted
+            .iter()
+            .filter_map(|test| Some((test.as_str(), self.observed(test)?)));
         observed.filter(|(_, observed)| !observed.needs_siblings)
     }
 
     /// What the suite's own probes see, with each test alone on these runners' JVMs.
     pub fn values_alone(&self, runners: &dyn Runners) -> Result<ProbeValues> {
         let mut runner = runners.runner();
-        let mut unmutated = Unmutated {
-            runner: &mut *runner,
-            overlays: &self.overlays,
-            blocks: self.blocks,
-            timeout: runners.test_timeout(),
-        };
         let mut values = ProbeValues::new();
-        for (test, observed) in self.independent_tests() {
-            values.extend(unmutated.run_or_trust(&[test], observed.way)?.0.observed);
+        for (name, observed) in self.independent_tests() {
+            let test = Test {
+                name,
+                allowance: Allowance::of_time(runners.test_timeout()),
+                is_direct: observed.way.is_direct,
+            };
+            let request = Request {
+                tests: &[test],
+                isolation: observed.way.isolation,
+                ..self.request()
+            };
+            values.extend(runner.run_or_trust(&request)?.observed);
         }
         Ok(values)
     }
@@ -365,9 +426,15 @@ impl<'a> Trial<'a> {
         for (class, mut reaching) in self.reaching(mutant) {
             let class = &self.classes[class];
             reaching.retain(|&test| !class.observed(test).needs_siblings);
-            let ways = reaching.iter().map(|&test| class.observed(test).way.isolation);
-            let Some(isolation) = ways.max() else { continue };
-            let tests = reaching.iter().map(|&test| class.test(test, isolation, self.spare_turns()));
+            let ways = reaching
+                .iter()
+                .map(|&test| class.observed(test).way.isolation);
+            let Some(isolation) = ways.max() else {
+                continue;
+            };
+            let tests = reaching
+                .iter()
+                .map(|&test| class.test(test, isolation, self.spare_turns()));
             let request = Request {
                 mutant: Some(&self.switch(mutant, class)),
                 tests: &Vec::from_iter(tests),

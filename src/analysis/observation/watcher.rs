@@ -108,7 +108,12 @@ impl Watcher<'_> {
         runs.passes()
     }
 
-    fn runs<'r>(&'r self, runner: &'r mut dyn Runner, tests: &[&'r str], isolation: Isolation) -> Runs<'r> {
+    fn runs<'r>(
+        &'r self,
+        runner: &'r mut dyn Runner,
+        tests: &[&'r str],
+        isolation: Isolation,
+    ) -> Runs<'r> {
         let test = |&name| Test {
             name,
             allowance: Allowance::of_time(self.runners.test_timeout()),
@@ -133,7 +138,11 @@ impl Runs<'_> {
             first = self.record()?;
         }
         let Some(first) = first else { return Ok(None) };
-        let is_the_same = |second: &Option<Ran>| second.as_ref().is_some_and(|it| have_same_calls(&first, it));
+        let is_the_same = |second: &Option<Ran>| {
+            second
+                .as_ref()
+                .is_some_and(|it| have_same_calls(&first, it))
+        };
         self.call_directly(self.isolation == Isolation::Restored);
         let mut second = self.record()?;
         if !is_the_same(&second) {
@@ -326,7 +335,11 @@ impl Runs<'_> {
     }
 }
 
-fn request<'a>(watcher: &'a Watcher, tests: &'a [Test], change: Option<Changing<'a>>) -> Request<'a> {
+fn request<'a>(
+    watcher: &'a Watcher,
+    tests: &'a [Test],
+    change: Option<Changing<'a>>,
+) -> Request<'a> {
     Request {
         overlays: watcher.overlays,
         tests,
@@ -385,4 +398,67 @@ fn steady_part(first: Ran, second: &Ran) -> Vec<Handover> {
 fn forget(handover: &mut Handover) {
     handover.changes.clear();
     handover.site.clear();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::process::Slots;
+
+    /// It ends each run as the next of these says: how the test ends, and whether it was changed.
+    struct Scripted(Vec<(Ending, bool)>);
+
+    impl Runner for Scripted {
+        fn run(&mut self, _: &Request) -> Result<Ran> {
+            let (ending, has_changed) = self.0.remove(0);
+            let mut ran = Ran {
+                has_changed,
+                ..Ran::default()
+            };
+            ran.tests.entry("A#a".into()).or_default().ending = ending;
+            Ok(ran)
+        }
+
+        fn retire(&mut self) {}
+    }
+
+    impl Runners for Slots {
+        fn runner(&self) -> Box<dyn Runner + '_> {
+            Box::new(Scripted(Vec::new()))
+        }
+
+        fn slots(&self) -> &Slots {
+            self
+        }
+
+        fn test_timeout(&self) -> Duration {
+            ALLOWANCE
+        }
+    }
+
+    fn reaction_to(script: &[(Ending, bool)]) -> Reaction {
+        let watcher = Watcher {
+            runners: &Slots::new(0),
+            gate: &Gate::new(None),
+            overlays: &[],
+            class_under_test: "S",
+            suite: Path::new(""),
+        };
+        let mut runner = Scripted(script.to_vec());
+        let mut runs = watcher.runs(&mut runner, &["A#a"], Isolation::Restored);
+        runs.react(&Handover::default(), "a change", 1).unwrap()
+    }
+
+    #[test]
+    fn a_stop_is_a_notice_only_if_the_change_was_made_and_the_stop_repeats() {
+        use Ending::{Crashed, Passed, Spun, TimedOut};
+        assert_eq!(reaction_to(&[(Spun, true)]), Reaction::Noticed);
+        assert_eq!(reaction_to(&[(Spun, false)]), Reaction::NotMade);
+        assert_eq!(reaction_to(&[(Crashed, false); 2]), Reaction::NotMade);
+        assert_eq!(reaction_to(&[(TimedOut, true); 2]), Reaction::Noticed);
+        assert_eq!(
+            reaction_to(&[(TimedOut, true), (Passed, true)]),
+            Reaction::Missed
+        );
+    }
 }

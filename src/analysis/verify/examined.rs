@@ -37,6 +37,8 @@ pub struct Examined<'a> {
     checked: OnceCell<Checked>,
     /// The classes whose mutants count.
     pub(super) mutated: Vec<String>,
+    /// In a view of some of the tests, all that pass. The others still run beside them.
+    all_passing: Option<Vec<String>>,
     // These five are shared with a view of some of the tests.
     built: Rc<OnceCell<Built>>,
     /// The same, with tests that say when their bodies begin.
@@ -56,6 +58,7 @@ impl<'a> Examined<'a> {
             session,
             checked: OnceCell::new(),
             mutated: vec![check.target.class.clone()],
+            all_passing: None,
             built: Rc::default(),
             marked: Rc::default(),
             tapped: Rc::default(),
@@ -84,6 +87,7 @@ impl<'a> Examined<'a> {
         Ok(Self {
             checked: checked.into(),
             mutated: mutated.to_vec(),
+            all_passing: Some(self.with_siblings()?),
             built: self.built.clone(),
             marked: self.marked.clone(),
             tapped: self.tapped.clone(),
@@ -146,6 +150,10 @@ impl<'a> Examined<'a> {
 
     pub fn passing(&self) -> Result<Vec<String>> {
         Ok(self.check.passing(self.checked()?))
+    }
+
+    fn with_siblings(&self) -> Result<Vec<String>> {
+        self.all_passing.clone().map_or_else(|| self.passing(), Ok)
     }
 
     /// Only within a [`Self::step`].
@@ -222,7 +230,9 @@ impl<'a> Examined<'a> {
             let subject = self.jvm.instrument(self.check.target)?;
             let mut found = Vec::new();
             for (test, observed) in &coverage.tests {
-                let places = self.jvm.covered_lines(&subject, &observed.body_hits.probes)?;
+                let places = self
+                    .jvm
+                    .covered_lines(&subject, &observed.body_hits.probes)?;
                 let own = places
                     .into_keys()
                     .filter(|(class, _)| class == symbols::top_level(&self.check.target.class));
@@ -282,13 +292,16 @@ impl<'a> Examined<'a> {
         method: mutation::Method,
         run: impl FnOnce(Trial, &Testbed) -> Result<T>,
     ) -> Result<T> {
-        let passing = self.passing()?;
+        let passing = self.with_siblings()?;
         self.step(|| {
             let weaves = method.isolation == Isolation::Restored;
             let mutants = self.jvm.mutate(self.check.target, &self.mutated, weaves)?;
             let testbed = self.marked()?;
             let runners = self.runners(testbed);
-            run(Trial::prepare(&runners, &mutants, (tests, &passing), method)?, testbed)
+            run(
+                Trial::prepare(&runners, &mutants, (tests, &passing), method)?,
+                testbed,
+            )
         })
     }
 

@@ -29,8 +29,16 @@ impl ValueStep for MutationRun<'_> {
         let Some((original, known)) = self.original else {
             return suite.run_matrix(suite.method_of_trial());
         };
-        let mut alone = original.coverage()?.tests.values();
-        let tests_lean_on_others = alone.any(|test| test.needs_siblings)
+        let mut alone = original
+            .coverage()?
+            .tests
+            .values()
+            .chain(suite.coverage()?.tests.values());
+        let tests_lean_on_others = alone.any(|test| !test.stands_alone())
+            || known
+                .rows
+                .iter()
+                .any(|row| !row.failing_on_leftovers.is_empty())
             || original.fingerprint()?.is_coupled
             || suite.fingerprint()?.is_coupled;
         if tests_lean_on_others {
@@ -61,7 +69,9 @@ impl Examined<'_> {
     fn run_tests(&self, tests: &[String], method: Method) -> Result<Matrix> {
         let key = self.matrix_key()?;
         let store = self.jvm.home.store();
-        self.with_trial(tests, method, |trial, _| trial.matrix(&store, &key, &self.session.gate))
+        self.with_trial(tests, method, |trial, _| {
+            trial.matrix(&store, &key, &self.session.gate)
+        })
     }
 
     fn run_new_tests(&self, original: &Examined, known: &Matrix) -> Result<Matrix> {
@@ -86,11 +96,7 @@ impl Examined<'_> {
         let run = self.run_tests(&new_tests, self.method_of_trial())?;
         let mut of_new_tests = run.columns();
         for (test, column) in &of_new_tests {
-            // A test that needs its siblings has no outcomes of its own to keep.
-            let observed = self.coverage()?.tests.get(test);
-            if observed.is_some_and(|observed| !observed.needs_siblings) {
-                store.put(&self.column_key(test)?, column)?;
-            }
+            store.put(&self.column_key(test)?, column)?;
         }
         // A flaky test has no column.
         let columns = found.into_iter().filter_map(|(test, column)| {

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::{Examined, achieved::Achieved, unchecked};
 use crate::{
     analysis::mutation::{Baseline, Outcome},
-    services::jvm::{test_result::TestOutcome, runner::Ending},
+    services::jvm::{runner::Ending, test_result::TestOutcome},
 };
 
 /// How often the original must repeat what a counterpart lacks, before the counterpart is blamed.
@@ -31,11 +31,7 @@ pub(super) fn flaky_tests(original: &Examined, passed: &[&str]) -> Result<Vec<St
     original.step(|| {
         let runners = &original.runners(&original.built()?.testbed);
         let mut flaky = Baseline::find_flaky(runners, &passed, Ending::Passed)?;
-        flaky.extend(Baseline::find_flaky(
-            runners,
-            &failed,
-            Ending::Failed,
-        )?);
+        flaky.extend(Baseline::find_flaky(runners, &failed, Ending::Failed)?);
         flaky.extend(with(TestOutcome::Flaky).map(String::from));
         Ok(flaky)
     })

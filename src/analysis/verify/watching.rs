@@ -92,11 +92,14 @@ impl Examined<'_> {
 
     fn watch_whole_class(&self, tests: &[&str]) -> Result<Option<Watched>> {
         let coverage = self.coverage()?;
-        let has_dependent_test = tests.iter().any(|test| coverage.tests[*test].needs_siblings);
+        let has_dependent_test = tests
+            .iter()
+            .any(|test| coverage.tests[*test].needs_siblings);
         if !has_dependent_test && !self.fingerprint()?.is_coupled {
             return Ok(None);
         }
-        let together = self.with_watcher(|watcher| watcher.list(&mut *watcher.runners.runner(), tests))?;
+        let together =
+            self.with_watcher(|watcher| watcher.list(&mut *watcher.runners.runner(), tests))?;
         let together = together.unwrap_or_default();
         if !has_dependent_test && !together.iter().any(Handover::is_to_a_mock) {
             return Ok(None);

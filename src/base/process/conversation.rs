@@ -54,7 +54,9 @@ impl Conversation {
             Ok(_) if line.ends_with(b"\n") => {
                 let program = self.running.job.program.display();
                 let message = serde_json::from_slice(&line);
-                Heard::Message(message.with_context(|| format!("{program} sent an unknown message"))?)
+                Heard::Message(
+                    message.with_context(|| format!("{program} sent an unknown message"))?,
+                )
             }
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => Heard::Silence,
             Ok(_) | Err(_) => Heard::End,

@@ -14,7 +14,7 @@ use crate::{
     base::terminal,
     java::symbols::Scope,
     services::{
-        jvm::{check::OBSERVE, surroundings::ELSEWHERE, testbed::Testbed, runner::ProbeValues},
+        jvm::{check::OBSERVE, runner::ProbeValues, surroundings::ELSEWHERE, testbed::Testbed},
         session::Step,
     },
 };
@@ -128,7 +128,11 @@ impl Strengthener<'_> {
             let found = self.examine(&edited.text, |probed: &Examined| {
                 match &probed.checked()?.compile_errors[..] {
                     [] => probed
-                        .with_trial(&probed.passing()?, probed.method_of_trial(), |trial, testbed| run(probed, &trial, testbed, mutants))
+                        .with_trial(
+                            &probed.passing()?,
+                            probed.method_of_trial(),
+                            |trial, testbed| run(probed, &trial, testbed, mutants),
+                        )
                         .map(Ok),
                     errors => Ok(Err(edited.blamed(errors))),
                 }
@@ -153,7 +157,8 @@ fn run(suite: &Examined, trial: &Trial, testbed: &Testbed, mutants: &[usize]) ->
     for &mutant in mutants {
         suite.session.gate.admit(Step::Check)?;
         counter.inc(1);
-        seen.on_mutants.push((mutant, trial.values_on(&mut *runner, mutant)?));
+        seen.on_mutants
+            .push((mutant, trial.values_on(&mut *runner, mutant)?));
     }
     drop(runner);
     for surroundings in &ELSEWHERE {
@@ -161,7 +166,8 @@ fn run(suite: &Examined, trial: &Trial, testbed: &Testbed, mutants: &[usize]) ->
             surroundings: Some(surroundings),
             ..testbed.clone()
         };
-        seen.elsewhere.push(trial.values_alone(&suite.runners(&moved))?);
+        seen.elsewhere
+            .push(trial.values_alone(&suite.runners(&moved))?);
     }
     Ok(seen)
 }

@@ -195,7 +195,8 @@ impl Check<'_> {
         let uses_junit_5 = self.mentions("org.junit.jupiter");
         // Jupiter ignores a leftover `@RunWith(EvoRunner.class)`.
         let has_runner = !uses_junit_5 || self.mentions("EvoRunnerJUnit5");
-        let needs_agent = runtime.is_some() && has_runner && !self.mentions("separateClassLoader = true");
+        let needs_agent =
+            runtime.is_some() && has_runner && !self.mentions("separateClassLoader = true");
         // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
         let mut libraries = jvm.test_libraries(self.target, uses_junit_5)?;
         libraries.extend(self.target.test_dependencies.iter().cloned());
@@ -385,7 +386,8 @@ impl Check<'_> {
 
     /// The rest of each file that has the word in its code, and not just in a comment or a string.
     fn code_from<'s>(&'s self, word: &'s str) -> impl Iterator<Item = &'s str> {
-        self.texts().filter_map(move |text| Some(&text[lexical::find_in_code(text, word)?..]))
+        self.texts()
+            .filter_map(move |text| Some(&text[lexical::find_in_code(text, word)?..]))
     }
 
     /// The texts of all the suite's Java files.

@@ -13,11 +13,7 @@ use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 
 use super::{
-    Jvm,
-    harness::Part,
-    mutators::Mutators,
-    time_zone::TimeZone,
-    working_folder::WorkingFolder,
+    Jvm, harness::Part, mutators::Mutators, time_zone::TimeZone, working_folder::WorkingFolder,
 };
 use crate::{
     base::{

@@ -3,16 +3,11 @@
 
 use anyhow::Result;
 
-use super::{
-    Jvm,
-    toolbox::Tool,
-    join,
-};
+use super::{Jvm, join, toolbox::Tool};
 use crate::{
     base::store::files,
     services::tools::{self, pins},
 };
-
 
 impl Jvm {
     /// Each word with its kind, such as `CITY` or `O`.

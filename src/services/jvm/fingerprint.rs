@@ -7,12 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 
-use super::{
-    Jvm,
-    toolbox::Tool,
-    jacoco::Instrumented,
-};
-
+use super::{Jvm, jacoco::Instrumented, toolbox::Tool};
 
 pub struct Fingerprint {
     /// Equal for two suites only if one is the other renamed.

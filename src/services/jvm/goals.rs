@@ -5,11 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{
-    Jvm,
-    harness::Part, toolbox::Tool,
-    target::Target,
-};
+use super::{Jvm, harness::Part, target::Target, toolbox::Tool};
 use crate::{
     base::store::files,
     java::symbols::{Container, class_file_name},

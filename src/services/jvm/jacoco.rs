@@ -11,16 +11,11 @@ use std::{
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Jvm,
-    harness, toolbox::Tool,
-    target::Target,
-};
+use super::{Jvm, harness, target::Target, toolbox::Tool};
 use crate::{
     base::store::{FolderStep, files},
     java::symbols::{ClassFile, class_file_name, top_level},
 };
-
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Counter {

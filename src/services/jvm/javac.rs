@@ -7,13 +7,8 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::{
-    Jvm,
-    toolbox::Tool,
-    join,
-};
+use super::{Jvm, join, toolbox::Tool};
 use crate::base::{failure::Failure, row::row};
-
 
 pub const CANNOT_FIND_SYMBOL: &str = "cannot_find_symbol";
 pub const INCOMPATIBLE_TYPES: &str = "incompatible_types";

@@ -12,8 +12,9 @@ use serde_json::json;
 use super::{
     Jvm,
     build_tool::{self, DEADLINE, needs_newer_jdk},
-    harness::{self, Part}, toolbox::Tool,
+    harness::{self, Part},
     refuse_if_signalled,
+    toolbox::Tool,
 };
 use crate::{
     base::{

@@ -4,10 +4,7 @@ use std::{fs, path::Path};
 
 use anyhow::Result;
 
-use super::{
-    Jvm,
-    harness::Part,
-};
+use super::{Jvm, harness::Part};
 use crate::base::process::Job;
 
 const CLOCK_SHIFT: Part = Part {

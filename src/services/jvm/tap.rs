@@ -9,12 +9,7 @@ use std::{
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{
-    Jvm,
-    frameworks::is_bundled,
-    harness, toolbox::Tool,
-    target::Target,
-};
+use super::{Jvm, frameworks::is_bundled, harness, target::Target, toolbox::Tool};
 use crate::{
     base::store::{Contents, FolderStep, files},
     java::symbols::{ClassFile, Container, class_file_name},

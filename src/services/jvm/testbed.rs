@@ -23,7 +23,11 @@ use crate::{base::process::Job, services::tools::pins};
 
 pub(super) const RUNNER: Part = Part {
     name: "runner",
-    sources: &["suitelab/protocol/", "suitelab/runner/", "suitelab/observations/"],
+    sources: &[
+        "suitelab/protocol/",
+        "suitelab/runner/",
+        "suitelab/observations/",
+    ],
     libraries: &[pins::JUNIT, pins::JACOCO_AGENT, pins::ASM, pins::JUNIT_5],
 };
 /// A JVM that loads suites by itself starts with this class alone on its class path.
@@ -135,7 +139,10 @@ impl Testbed {
 
     /// The runner's libraries come last, since the subject may bring its own, or be one of them.
     pub(super) fn with_runner(&self, jvm: &Jvm, class_path: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let libraries = [jvm.pinned_jar(&pins::JUNIT)?, jvm.pinned_jar(&pins::JACOCO_AGENT)?];
+        let libraries = [
+            jvm.pinned_jar(&pins::JUNIT)?,
+            jvm.pinned_jar(&pins::JACOCO_AGENT)?,
+        ];
         Ok([&[jvm.classes_of(&RUNNER)?], class_path, &libraries].concat())
     }
 

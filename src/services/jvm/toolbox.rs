@@ -77,14 +77,27 @@ impl Jvm {
         self.call(tool, &json!({"words": words}))
     }
 
-    pub(super) fn call<T: DeserializeOwned>(&self, tool: Tool, request: &impl Serialize) -> Result<T> {
+    pub(super) fn call<T: DeserializeOwned>(
+        &self,
+        tool: Tool,
+        request: &impl Serialize,
+    ) -> Result<T> {
         let part = match tool {
             Tool::Entities | Tool::TrustStore | Tool::Zones => &WITHOUT_JARS,
             _ if self.release() < pit::OLDEST_JDK => &WITHOUT_PIT,
             _ => &ALL,
         };
-        let package = if tool == Tool::Mutate { "mutants" } else { "tools" };
-        let idle = self.toolboxes.lock().unwrap().get_mut(part.name).and_then(Vec::pop);
+        let package = if tool == Tool::Mutate {
+            "mutants"
+        } else {
+            "tools"
+        };
+        let idle = self
+            .toolboxes
+            .lock()
+            .unwrap()
+            .get_mut(part.name)
+            .and_then(Vec::pop);
         let mut toolbox = idle.map_or_else(|| self.open_toolbox(part), Ok)?;
         let message = json!({"tool": format!("suitelab.{package}.{tool}"), "request": request});
         toolbox.conversation.say(&message)?;
@@ -97,7 +110,11 @@ impl Jvm {
             Heard::End => {
                 let finished = toolbox.conversation.finish()?;
                 refuse_if_signalled(&finished)?;
-                bail!("{tool} failed ({}):\n{}", finished.exit, finished.last_lines(20));
+                bail!(
+                    "{tool} failed ({}):\n{}",
+                    finished.exit,
+                    finished.last_lines(20)
+                );
             }
         };
         toolbox.requests += 1;

@@ -133,9 +133,7 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
         .filter(|(_, (verdict, _))| !verdict.is_passed_or_skipped());
     Ok(FirstRun {
         passing,
-        not_passing: bad
-            .map(|(test, _)| method_of(test).to_owned())
-            .collect(),
+        not_passing: bad.map(|(test, _)| method_of(test).to_owned()).collect(),
         lines: jvm
             .count_coverage(
                 &instrumented,

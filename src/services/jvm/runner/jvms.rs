@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Isolation, Ran, Request, Runner, Runners, Trust, test_jvm::TestJvm};
+use super::{Isolation, Ran, Refusal, Request, Runner, Runners, Trust, test_jvm::TestJvm};
 use crate::{
-    base::process::Slots,
+    base::{failure::Accident, process::Slots},
     services::jvm::{Jvm, testbed::Testbed},
 };
 
@@ -23,6 +23,7 @@ struct JvmRunner<'a> {
     /// The JVM of the last trusted run.
     trusted: Option<TestJvm>,
     is_retired: bool,
+    cannot_load: bool,
 }
 
 impl Runners for Jvms<'_> {
@@ -32,6 +33,7 @@ impl Runners for Jvms<'_> {
             guarded: None,
             trusted: None,
             is_retired: false,
+            cannot_load: false,
         })
     }
 
@@ -47,7 +49,10 @@ impl Runners for Jvms<'_> {
 impl Runner for JvmRunner<'_> {
     fn run(&mut self, request: &Request) -> Result<Ran> {
         let Jvms { jvm, .. } = self.jvms;
-        let _cores = request.is_confirmation.then(|| jvm.home.share_cores()).transpose()?;
+        let _cores = request
+            .is_confirmation
+            .then(|| jvm.home.share_cores())
+            .transpose()?;
         let ran = if request.is_trusted {
             self.run_trusted(request)?
         } else if request.isolation == Isolation::Jvm {
@@ -55,7 +60,7 @@ impl Runner for JvmRunner<'_> {
         } else {
             self.run_guarded(request)?
         };
-        if ran.is_stale && request.isolation == Isolation::Restored {
+        if ran.is_stale && ran.refusal.is_none() && request.isolation == Isolation::Restored {
             return self.run(&Request {
                 isolation: Isolation::Loader,
                 ..*request
@@ -81,7 +86,10 @@ impl JvmRunner<'_> {
             None if !std::mem::take(&mut self.is_retired) => jvm.pool.take(self.jvms)?,
             own => own,
         };
-        let test_jvm = idle.map_or_else(|| TestJvm::loading(self.jvms), Ok)?;
+        let Some(test_jvm) = idle.map_or_else(|| self.start_loading(), |idle| Ok(Some(idle)))?
+        else {
+            return Ok(cannot_load());
+        };
         let trust = test_jvm.trust();
         let (ran, test_jvm) = test_jvm.run(self.jvms, request, trust)?;
         self.guarded = test_jvm.filter(|_| !ran.leaves_threads());
@@ -97,11 +105,29 @@ impl JvmRunner<'_> {
         let test_jvm = match self.trusted.take() {
             Some(last) if last.can_run(request) => last,
             _ if request.isolation == Isolation::Jvm => TestJvm::as_built(self.jvms, request)?,
-            _ => TestJvm::loading(self.jvms)?,
+            _ => match self.start_loading()? {
+                Some(started) => started,
+                None => return Ok(cannot_load()),
+            },
         };
         let (ran, test_jvm) = test_jvm.run(self.jvms, request, Trust::Full)?;
         self.trusted = test_jvm;
         Ok(ran)
+    }
+
+    /// `None` if such a JVM does not start, as when the build gives its own a class loader. One with
+    /// the suite on its class path then either starts, or says why it does not.
+    fn start_loading(&mut self) -> Result<Option<TestJvm>> {
+        if self.cannot_load {
+            return Ok(None);
+        }
+        match TestJvm::loading(self.jvms) {
+            Err(error) if error.is::<Accident>() => Err(error),
+            started => {
+                self.cannot_load = started.is_err();
+                Ok(started.ok())
+            }
+        }
     }
 
     fn release(&mut self) {
@@ -109,6 +135,13 @@ impl JvmRunner<'_> {
             self.jvms.jvm.pool.put(guarded);
         }
     }
+}
+
+fn cannot_load() -> Ran {
+    Ran::refused(Refusal {
+        needs: Trust::SystemLoader,
+        cause: "a JVM that does not start with our class loader".into(),
+    })
 }
 
 impl Drop for JvmRunner<'_> {

@@ -65,7 +65,11 @@ impl Listener {
                 message,
                 has_spun,
             } => {
-                let ending = if has_spun { Ending::Spun } else { Ending::Failed };
+                let ending = if has_spun {
+                    Ending::Spun
+                } else {
+                    Ending::Failed
+                };
                 self.end_class(class, ending, &message);
             }
             Event::SetUp { hits, turns } => {
@@ -92,7 +96,10 @@ impl Listener {
                 }
             }
             Event::Handed { handover, changes } => {
-                ran.handovers.push(Handover { changes, ..handover });
+                ran.handovers.push(Handover {
+                    changes,
+                    ..handover
+                });
             }
             Event::Changed => ran.has_changed = true,
             Event::HarnessFailure { message } => ran.harness_failure = Some(message),
@@ -132,7 +139,11 @@ impl Listener {
             self.skip_class(test);
             return;
         }
-        let ran = self.ran.tests.entry(method_of(test).to_owned()).or_default();
+        let ran = self
+            .ran
+            .tests
+            .entry(method_of(test).to_owned())
+            .or_default();
         ran.ending = ran.ending.max(ending);
         if self.keeps_verdicts {
             // The first bad verdict stands, since the rows of a test can share a name.
@@ -149,7 +160,9 @@ impl Listener {
                 *verdict = TestOutcome::Skipped;
             }
         }
-        self.ran.class_endings.push((class.to_owned(), Ending::Skipped));
+        self.ran
+            .class_endings
+            .push((class.to_owned(), Ending::Skipped));
     }
 
     fn end_class(&mut self, class: String, ending: Ending, message: &str) {
@@ -220,7 +233,11 @@ mod tests {
         assert!(heard(r#"{"kind":"surprise"}"#).is_err());
         let events = ended("A#a", "Passed") + &ended("B#b", "Failed");
         for events in crate::base::fuzz::damaged(&events) {
-            for (test, ran) in heard(&events).map(Listener::finish).unwrap_or_default().tests {
+            for (test, ran) in heard(&events)
+                .map(Listener::finish)
+                .unwrap_or_default()
+                .tests
+            {
                 let said = format!(r#"{:?}"#, ran.ending);
                 let tells = |line: &str| line.contains(&test) && line.contains(&said);
                 assert!(events.lines().any(tells), "{events:?}");

@@ -100,7 +100,11 @@ impl Ran {
     /// Of any test or class.
     pub fn worst_ending(&self) -> Option<Ending> {
         let of_classes = self.class_endings.iter().map(|(_, ending)| *ending);
-        self.tests.values().map(|ran| ran.ending).chain(of_classes).max()
+        self.tests
+            .values()
+            .map(|ran| ran.ending)
+            .chain(of_classes)
+            .max()
     }
 
     pub fn leaves_threads(&self) -> bool {

@@ -162,7 +162,12 @@ impl TestJvm {
     }
 
     /// Returns the JVM too, if it is fit for another run.
-    pub fn run(mut self, jvms: Jvms, request: &Request, trust: Trust) -> Result<(Ran, Option<Self>)> {
+    pub fn run(
+        mut self,
+        jvms: Jvms,
+        request: &Request,
+        trust: Trust,
+    ) -> Result<(Ran, Option<Self>)> {
         let (listener, heard) = self.listen(jvms, request, trust)?;
         if !matches!(heard, Heard::Message(Next::Done)) {
             return Ok((self.end(jvms, listener, heard)?, None));
@@ -179,7 +184,12 @@ impl TestJvm {
         Ok((ran, is_fit.then_some(self)))
     }
 
-    fn listen(&mut self, jvms: Jvms, request: &Request, trust: Trust) -> Result<(Listener, Heard<Next>)> {
+    fn listen(
+        &mut self,
+        jvms: Jvms,
+        request: &Request,
+        trust: Trust,
+    ) -> Result<(Listener, Heard<Next>)> {
         self.send(jvms, request, trust)?;
         let patience = patience(jvms.jvm.bounds.test_timeout, request);
         let mut listener = Listener::new(request.report);
@@ -195,7 +205,12 @@ impl TestJvm {
         }
     }
 
-    fn end(self, Jvms { jvm, .. }: Jvms, mut listener: Listener, heard: Heard<Next>) -> Result<Ran> {
+    fn end(
+        self,
+        Jvms { jvm, .. }: Jvms,
+        mut listener: Listener,
+        heard: Heard<Next>,
+    ) -> Result<Ran> {
         let finished = match heard {
             Heard::Message(Next::Done) => self.conversation.stop(Exit::Code(0)),
             Heard::Message(_) => self.conversation.stop(Exit::Deadline),
@@ -209,7 +224,10 @@ impl TestJvm {
                 if !listener.called_exit {
                     refuse_if_signalled(&finished)?;
                 }
-                listener.stop(Ending::Crashed, &format!("the JVM ended with {}", finished.exit));
+                listener.stop(
+                    Ending::Crashed,
+                    &format!("the JVM ended with {}", finished.exit),
+                );
                 Ok(finished)
             }
         }?;
@@ -294,7 +312,9 @@ impl Pool {
         };
         let mut idle = self.idle.lock().unwrap();
         let merits = idle.iter().map(merit).enumerate();
-        let best = merits.filter_map(|(index, merit)| Some((merit?, index))).max();
+        let best = merits
+            .filter_map(|(index, merit)| Some((merit?, index)))
+            .max();
         let Some(mut taken) = best.map(|(_, index)| idle.remove(index)) else {
             return Ok(None);
         };
@@ -335,7 +355,11 @@ fn start(java: Job) -> Result<Conversation> {
 /// With the class of a mutant that is not woven.
 fn overlays_of(request: &Request) -> Vec<PathBuf> {
     let of_the_mutant = request.mutant.and_then(|switch| switch.overlay.as_ref());
-    of_the_mutant.into_iter().chain(request.overlays).cloned().collect()
+    of_the_mutant
+        .into_iter()
+        .chain(request.overlays)
+        .cloned()
+        .collect()
 }
 
 /// How long the JVM may be silent. Where tests have allowances, it stops them itself long before.

@@ -34,7 +34,11 @@ pub struct Tested {
 impl TestRun<'_> {
     pub fn run(mut self) -> Result<Tested> {
         let mut first = self.launch_quickly(&[])?;
-        if first.class_endings.first().is_some_and(|(_, it)| *it == Ending::TimedOut) {
+        if first
+            .class_endings
+            .first()
+            .is_some_and(|(_, it)| *it == Ending::TimedOut)
+        {
             // A loaded machine can do that to a sound set-up too.
             first = self.confirm(&[])?;
         }
@@ -169,7 +173,12 @@ impl TestRun<'_> {
         self.launch_with(Isolation::Jvm, left_out, true)
     }
 
-    fn launch_with(&mut self, isolation: Isolation, left_out: &[String], is_confirmation: bool) -> Result<Ran> {
+    fn launch_with(
+        &mut self,
+        isolation: Isolation,
+        left_out: &[String],
+        is_confirmation: bool,
+    ) -> Result<Ran> {
         let ran = self.runner.run(&Request {
             overlays: self.overlays,
             left_out,
@@ -207,9 +216,7 @@ impl Tested {
 /// whether it has a message.
 ///
 /// One that ends at an assumption is among them: a mutant can still make it fail.
-pub fn passing_methods(
-    runs: impl Iterator<Item = (String, TestOutcome, bool)>,
-) -> Vec<String> {
+pub fn passing_methods(runs: impl Iterator<Item = (String, TestOutcome, bool)>) -> Vec<String> {
     let mut methods = IndexMap::<String, bool>::new();
     for (test, verdict, _) in
         runs.filter(|&(_, verdict, has_message)| verdict != TestOutcome::Skipped || has_message)
@@ -231,7 +238,10 @@ fn ran_any(ran: &Ran) -> bool {
 /// An ignored test is no failure. One that ends at an assumption, and so has a message, may be.
 fn has_no_failure(ran: &Ran) -> bool {
     let is_fine = |verdict: &(_, Option<_>)| {
-        matches!(verdict, (TestOutcome::Passed, _) | (TestOutcome::Skipped, None))
+        matches!(
+            verdict,
+            (TestOutcome::Passed, _) | (TestOutcome::Skipped, None)
+        )
     };
     let has_no_error = ran.is_done && ran.worst_ending() <= Some(Ending::Passed);
     has_no_error && ran_any(ran) && ran.verdicts.values().all(is_fine)

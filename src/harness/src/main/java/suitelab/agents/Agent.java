@@ -16,7 +16,9 @@ public final class Agent {
                     .invoke(null, args, instrumentation);
             for (String runner : new String[] {"EvoRunner", "EvoRunnerJUnit5"}) {
                 try {
-                    Class.forName("org.evosuite.runtime." + runner).getField("useAgent").setBoolean(null, false);
+                    Class.forName("org.evosuite.runtime." + runner)
+                            .getField("useAgent")
+                            .setBoolean(null, false);
                 } catch (ClassNotFoundException | NoClassDefFoundError withoutJUnit5) {
                     // Then no suite uses that runner.
                 }

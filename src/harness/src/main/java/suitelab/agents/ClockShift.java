@@ -17,6 +17,7 @@ public final class ClockShift implements ClassFileTransformer {
     private static final String SELF = "suitelab/agents/ClockShift";
     /** The bytes after the tag of each kind of constant, by tag. Text has a length of its own. */
     private static final int[] CONSTANT_BYTES = {0, 0, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+
     private static final int TEXT = 1;
     private static final int LONG = 5;
     private static final int DOUBLE = 6;
@@ -60,7 +61,9 @@ public final class ClockShift implements ClassFileTransformer {
 
     /** Of the JDK's classes. The others use the clock to wait, and must agree with the system's. */
     private static boolean tellsDates(String name) {
-        return name.startsWith("java/time/") || name.startsWith("java/text/") || name.startsWith("sun/util/")
+        return name.startsWith("java/time/")
+                || name.startsWith("java/text/")
+                || name.startsWith("sun/util/")
                 || name.startsWith("java/util/") && (name.contains("Date") || name.contains("Calendar"));
     }
 

@@ -29,7 +29,13 @@ import org.eclipse.aether.resolution.DependencyRequest;
  */
 public final class DescribeModules extends AbstractEventSpy {
     private static final List<String> USUAL_TEST_NAMES = Arrays.asList(
-            "**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java", "**/IT*.java", "**/*IT.java", "**/*ITCase.java");
+            "**/Test*.java",
+            "**/*Test.java",
+            "**/*Tests.java",
+            "**/*TestCase.java",
+            "**/IT*.java",
+            "**/*IT.java",
+            "**/*ITCase.java");
 
     private PlexusContainer container;
     private final StringBuilder lines = new StringBuilder();
@@ -65,8 +71,11 @@ public final class DescribeModules extends AbstractEventSpy {
             return;
         }
         String file = event.getSession().getUserProperties().getProperty("suitelab.description");
-        Files.write(Paths.get(file), lines.toString().getBytes(StandardCharsets.UTF_8),
-                StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        Files.write(
+                Paths.get(file),
+                lines.toString().getBytes(StandardCharsets.UTF_8),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
     }
 
     private void sayFolders(MavenProject project) {
@@ -82,8 +91,12 @@ public final class DescribeModules extends AbstractEventSpy {
 
     private static String describe(Resource resource) {
         String target = resource.getTargetPath() == null ? "" : resource.getTargetPath();
-        return String.join("\t", resource.getDirectory(), target,
-                String.join(",", resource.getIncludes()), String.join(",", resource.getExcludes()));
+        return String.join(
+                "\t",
+                resource.getDirectory(),
+                target,
+                String.join(",", resource.getIncludes()),
+                String.join(",", resource.getExcludes()));
     }
 
     private void sayClassPaths(MavenProject project) throws Exception {
@@ -117,11 +130,16 @@ public final class DescribeModules extends AbstractEventSpy {
         }
         CollectRequest request = new CollectRequest().setRepositories(project.getRemoteProjectRepositories());
         for (Xpp3Dom path : named) {
-            String name = path.getChild("groupId").getValue() + ":" + path.getChild("artifactId").getValue();
-            String version = path.getChild("version") == null ? managedVersion(project, name) : path.getChild("version").getValue();
-            request.addDependency(new org.eclipse.aether.graph.Dependency(new DefaultArtifact(name + ":" + version), "runtime"));
+            String name = path.getChild("groupId").getValue() + ":"
+                    + path.getChild("artifactId").getValue();
+            String version = path.getChild("version") == null
+                    ? managedVersion(project, name)
+                    : path.getChild("version").getValue();
+            request.addDependency(
+                    new org.eclipse.aether.graph.Dependency(new DefaultArtifact(name + ":" + version), "runtime"));
         }
-        container.lookup(RepositorySystem.class)
+        container
+                .lookup(RepositorySystem.class)
                 .resolveDependencies(event.getSession().getRepositorySession(), new DependencyRequest(request, null))
                 .getArtifactResults()
                 .forEach(result -> say("processors", result.getArtifact().getFile()));
@@ -132,14 +150,19 @@ public final class DescribeModules extends AbstractEventSpy {
         if (project.getDependencyManagement() != null) {
             known.addAll(project.getDependencyManagement().getDependencies());
         }
-        return known.stream().filter(one -> one.getManagementKey().startsWith(name + ":")).findFirst().get().getVersion();
+        return known.stream()
+                .filter(one -> one.getManagementKey().startsWith(name + ":"))
+                .findFirst()
+                .get()
+                .getVersion();
     }
 
     private void sayRunners(MavenProject project) {
         Plugin surefire = project.getPlugin("org.apache.maven.plugins:maven-surefire-plugin");
         Xpp3Dom settings = surefire == null ? null : (Xpp3Dom) surefire.getConfiguration();
         Xpp3Dom ownLine = settings == null ? null : settings.getChild("argLine");
-        String line = project.getProperties().getProperty("argLine", "") + " " + (ownLine == null ? "" : ownLine.getValue());
+        String line =
+                project.getProperties().getProperty("argLine", "") + " " + (ownLine == null ? "" : ownLine.getValue());
         Arrays.stream(line.trim().split("\\s+")).forEach(option -> say("jvm_option", option));
         List<Xpp3Dom> includes = children(settings, "includes");
         includes.forEach(pattern -> say("includes", pattern.getValue()));
@@ -155,7 +178,8 @@ public final class DescribeModules extends AbstractEventSpy {
         if (setting == null) {
             return null;
         }
-        PluginParameterExpressionEvaluator evaluator = new PluginParameterExpressionEvaluator(event.getSession(), event.getMojoExecution());
+        PluginParameterExpressionEvaluator evaluator =
+                new PluginParameterExpressionEvaluator(event.getSession(), event.getMojoExecution());
         Object value = evaluator.evaluate(setting.getValue());
         value = value == null ? evaluator.evaluate(setting.getAttribute("default-value")) : value;
         return value == null ? null : value.toString();
@@ -168,7 +192,10 @@ public final class DescribeModules extends AbstractEventSpy {
 
     private void say(String key, Object value) {
         if (value != null) {
-            lines.append(key).append('\t').append(value.toString().replace('\n', ' ')).append('\n');
+            lines.append(key)
+                    .append('\t')
+                    .append(value.toString().replace('\n', ' '))
+                    .append('\n');
         }
     }
 }

@@ -64,8 +64,12 @@ final class Pit {
         bytes = withTheJdk(new ClassPathByteArraySource(classPath));
         Set<String> targets = new HashSet<>(classes);
         code = new DefaultCodeSource(new ProjectClassPaths(
-                classPath, new ClassFilter(name -> false, targets::contains), new PathFilter(root -> true, root -> false)));
-        engine = settings().createEngine().createEngine(EngineArguments.arguments().withMutators(mutatorNames));
+                classPath,
+                new ClassFilter(name -> false, targets::contains),
+                new PathFilter(root -> true, root -> false)));
+        engine = settings()
+                .createEngine()
+                .createEngine(EngineArguments.arguments().withMutators(mutatorNames));
         mutators = mutatorNames.isEmpty() ? Mutator.newDefaults() : Mutator.fromStrings(mutatorNames);
         filtered = source();
     }
@@ -76,8 +80,9 @@ final class Pit {
 
     private MutationSource source() {
         TestPrioritiser noTests = mutation -> Collections.emptyList();
-        MutationInterceptor filters =
-                settings().getInterceptor().createInterceptor(options, new NoCoverage(), bytes, noTests, code, new NullHistory());
+        MutationInterceptor filters = settings()
+                .getInterceptor()
+                .createInterceptor(options, new NoCoverage(), bytes, noTests, code, new NullHistory());
         filters.initialise(code);
         return new MutationSource(new MutationConfig(engine, null), noTests, bytes, filters);
     }
@@ -104,7 +109,8 @@ final class Pit {
                 withInitialisers = source();
             }
             for (MutationDetails mutant : withInitialisers.createMutations(name)) {
-                if (stored.contains(mutant.getMethod() + mutant.getId().getLocation().getMethodDesc())) {
+                if (stored.contains(
+                        mutant.getMethod() + mutant.getId().getLocation().getMethodDesc())) {
                     found.add(mutant);
                 }
             }

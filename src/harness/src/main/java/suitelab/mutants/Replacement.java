@@ -20,8 +20,9 @@ import org.pitest.reloc.asm.tree.MethodNode;
 /** Has one of PIT's mutators rewrite one instruction, so that a woven mutant is PIT's own and no imitation. */
 final class Replacement implements MutationContext {
     /** These look at one instruction, and leave values of the same types on the stack. */
-    private static final String LOCAL_MUTATORS = ".*\\.(returns\\.\\w+|(ConditionalsBoundary|Increments|InlineConstant|InvertNegs|Math"
-            + "|NegateConditionals|NonVoidMethodCall|VoidMethodCall|RemoveIncrements|Switch)Mutator|Remove(Conditional|Switch)Mutator_\\w+)";
+    private static final String LOCAL_MUTATORS =
+            ".*\\.(returns\\.\\w+|(ConditionalsBoundary|Increments|InlineConstant|InvertNegs|Math"
+                    + "|NegateConditionals|NonVoidMethodCall|VoidMethodCall|RemoveIncrements|Switch)Mutator|Remove(Conditional|Switch)Mutator_\\w+)";
 
     private static final Map<String, Boolean> IS_LOCAL = new HashMap<>();
 

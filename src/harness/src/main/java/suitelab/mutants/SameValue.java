@@ -52,7 +52,9 @@ final class SameValue {
             if (earlier instanceof IincInsnNode && ((IincInsnNode) earlier).var == variable) {
                 return null;
             }
-            if (earlier instanceof VarInsnNode && earlier.getOpcode() >= Opcodes.ISTORE && ((VarInsnNode) earlier).var == variable) {
+            if (earlier instanceof VarInsnNode
+                    && earlier.getOpcode() >= Opcodes.ISTORE
+                    && ((VarInsnNode) earlier).var == variable) {
                 return isEnteredOnlyAtStart(earlier, exit, method) ? earlier : null;
             }
         }
@@ -71,7 +73,9 @@ final class SameValue {
         }
         for (AbstractInsnNode theirs : constant) {
             own = previous(own);
-            if (own == null || own.getOpcode() != theirs.getOpcode() || !Objects.equals(operandOf(own), operandOf(theirs))) {
+            if (own == null
+                    || own.getOpcode() != theirs.getOpcode()
+                    || !Objects.equals(operandOf(own), operandOf(theirs))) {
                 return false;
             }
         }
@@ -80,7 +84,9 @@ final class SameValue {
 
     /** Whether `Boolean.TRUE` or `Boolean.FALSE` is what the constant, given backwards, boxes. */
     private static boolean isBoxedTruth(AbstractInsnNode own, List<AbstractInsnNode> constant) {
-        if (!(own instanceof FieldInsnNode) || !((FieldInsnNode) own).owner.equals("java/lang/Boolean") || constant.size() != 2) {
+        if (!(own instanceof FieldInsnNode)
+                || !((FieldInsnNode) own).owner.equals("java/lang/Boolean")
+                || constant.size() != 2) {
             return false;
         }
         return ((FieldInsnNode) own).name.equals(constant.get(1).getOpcode() == Opcodes.ICONST_1 ? "TRUE" : "FALSE");

@@ -53,9 +53,11 @@ final class StoredLambdas {
             if (instruction instanceof MethodInsnNode && ((MethodInsnNode) instruction).owner.equals(tree.name)) {
                 MethodInsnNode call = (MethodInsnNode) instruction;
                 follow(call.name + call.desc, intoStoredLambdas, found);
-            } else if (instruction instanceof InvokeDynamicInsnNode && (intoStoredLambdas || isCalledAtOnce(instruction))) {
+            } else if (instruction instanceof InvokeDynamicInsnNode
+                    && (intoStoredLambdas || isCalledAtOnce(instruction))) {
                 for (Object argument : ((InvokeDynamicInsnNode) instruction).bsmArgs) {
-                    if (argument instanceof Handle && ((Handle) argument).getOwner().equals(tree.name)) {
+                    if (argument instanceof Handle
+                            && ((Handle) argument).getOwner().equals(tree.name)) {
                         follow(((Handle) argument).getName() + ((Handle) argument).getDesc(), intoStoredLambdas, found);
                     }
                 }
@@ -68,7 +70,8 @@ final class StoredLambdas {
         while (next.getOpcode() < 0) {
             next = next.getNext();
         }
-        if (!(next instanceof MethodInsnNode) || next.getOpcode() == Opcodes.INVOKESTATIC && ((MethodInsnNode) next).name.startsWith("of")) {
+        if (!(next instanceof MethodInsnNode)
+                || next.getOpcode() == Opcodes.INVOKESTATIC && ((MethodInsnNode) next).name.startsWith("of")) {
             return false;
         }
         return (((MethodInsnNode) next).owner + "." + ((MethodInsnNode) next).name).matches(CALLS_AT_ONCE);

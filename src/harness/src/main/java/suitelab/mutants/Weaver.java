@@ -92,13 +92,15 @@ final class Weaver {
         ClassNode tree = pit.read(className);
         Map<MethodNode, List<Integer>> byMethod = new HashMap<>();
         for (int index = 0; index < mutants.size(); index++) {
-            byMethod.computeIfAbsent(Replacement.methodOf(mutants.get(index), tree), none -> new ArrayList<>()).add(index);
+            byMethod.computeIfAbsent(Replacement.methodOf(mutants.get(index), tree), none -> new ArrayList<>())
+                    .add(index);
         }
         for (MethodNode method : tree.methods) {
             Extent extent = reduced.getOrDefault(method.name + method.desc, usual);
             weaveMethod(tree, method, byMethod.getOrDefault(method, new ArrayList<>()), extent, woven);
         }
-        ClassWriter writer = woven.mutants.isEmpty() ? new ClassWriter(ClassWriter.COMPUTE_MAXS) : pit.writerFor(className);
+        ClassWriter writer =
+                woven.mutants.isEmpty() ? new ClassWriter(ClassWriter.COMPUTE_MAXS) : pit.writerFor(className);
         tree.accept(writer);
         woven.bytes = writer.toByteArray();
         return woven;
@@ -114,14 +116,17 @@ final class Weaver {
             List<Integer> own = new ArrayList<>();
             for (int place : mutant.getId().getIndexes()) {
                 int start = extent == Extent.ONE_PROBE ? 0 : startOfBlock(blocks, place);
-                own.add(probes.computeIfAbsent(method.instructions.get(start), none -> firstBlock + woven.blockCount++));
+                own.add(probes.computeIfAbsent(
+                        method.instructions.get(start), none -> firstBlock + woven.blockCount++));
             }
             woven.blocks.put(mutant, own);
-            Map<AbstractInsnNode, InsnList> replacements = extent == Extent.MUTANTS ? replacementsOf(mutant, method, tree) : null;
+            Map<AbstractInsnNode, InsnList> replacements =
+                    extent == Extent.MUTANTS ? replacementsOf(mutant, method, tree) : null;
             if (replacements != null) {
                 woven.mutants.add(mutant);
-                replacements.forEach((instruction, replacement) ->
-                        switches.computeIfAbsent(instruction, none -> new TreeMap<>()).put(firstMutant + index, replacement));
+                replacements.forEach(
+                        (instruction, replacement) -> switches.computeIfAbsent(instruction, none -> new TreeMap<>())
+                                .put(firstMutant + index, replacement));
             }
         }
         probes.forEach((first, block) -> addProbe(method, first, block));

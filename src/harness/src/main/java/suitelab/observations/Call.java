@@ -11,6 +11,7 @@ import suitelab.runner.Watch;
 final class Call {
     /** Each place reads as the words between a change and a method: "a null" "from" "Basket.items()". */
     static final String RESULT = "from";
+
     static final String COMPLETION = "in";
     static final String USE_OF_MOCKS = "made by";
     private static final String EXCEPTION = "thrown by";
@@ -23,6 +24,7 @@ final class Call {
     final boolean isUnderTest;
     /** A digest of the receiver and the arguments as the call began. */
     final long input;
+
     final boolean isInFixture = !Watch.isInTestBody;
     Object result;
     private final Observer observer;
@@ -66,7 +68,9 @@ final class Call {
         // Another class's chained calls only set a test up.
         boolean isChained = !isUnderTest && value != null && value == receiver;
         MethodType type = callee.isVoid() || isChained ? null : callee.type(observer.loader);
-        return type == null ? value : handOver(RESULT, value, () -> Changes.ofResult(this, type.returnType(), observer.suite));
+        return type == null
+                ? value
+                : handOver(RESULT, value, () -> Changes.ofResult(this, type.returnType(), observer.suite));
     }
 
     Throwable threw(Throwable thrown) {
@@ -111,7 +115,10 @@ final class Call {
             if (hasChanged || sink.mayHoldBackWritesOf(arguments)) {
                 written++;
                 String place = written == 1 ? "written by" : "written to object " + written + " by";
-                handOver(place, after, () -> hasChanged ? sink.changes(before, after, observer.suite) : sink.extraWrite());
+                handOver(
+                        place,
+                        after,
+                        () -> hasChanged ? sink.changes(before, after, observer.suite) : sink.extraWrite());
             }
         }
     }

@@ -7,6 +7,7 @@ final class Change {
     final String name;
     /** A change of a number has many levels, of which 1 is the smallest. */
     final long levels;
+
     final Maker maker;
     /** A coarser change. A test that misses that one is taken to miss this one. */
     String refines = "";

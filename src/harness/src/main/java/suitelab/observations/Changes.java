@@ -17,6 +17,7 @@ final class Changes {
     final SuiteClasses suite;
     /** The declared type, which every changed value must have. */
     final Class<?> type;
+
     private final int depth;
     /** Whether the fields of an object are changed too. */
     final boolean withFields;
@@ -56,7 +57,8 @@ final class Changes {
         if (call.isUnderTest && !Digest.isPlainValue(result)) {
             changes.addSource("the object itself in place of a new one", call.receiver, result);
             for (int index = 0; index < call.arguments.length; index++) {
-                changes.addSource("argument " + (index + 1) + " itself in place of a new object", call.arguments[index], result);
+                changes.addSource(
+                        "argument " + (index + 1) + " itself in place of a new object", call.arguments[index], result);
             }
         }
         return changes;
@@ -87,8 +89,10 @@ final class Changes {
                 add(NOT_NULL, () -> Forgery.sample(type));
                 return this;
             }
-            boolean hasContent = TextChanges.add(value, this) || NumberChanges.add(value, this)
-                    || ValueChanges.add(value, this) || ContainerChanges.add(value, this);
+            boolean hasContent = TextChanges.add(value, this)
+                    || NumberChanges.add(value, this)
+                    || ValueChanges.add(value, this)
+                    || ContainerChanges.add(value, this);
             if (!type.isPrimitive()) {
                 add(NULL, () -> null);
                 addNewBox(value);
@@ -127,9 +131,12 @@ final class Changes {
      */
     Change addPart(String where, Object part, Class<?> declared, boolean inFull, Rebuilder rebuilder) {
         Change coarsest = null;
-        List<Change> inner = depth > DEEPEST ? new ArrayList<>() : new Changes(declared, suite, depth + 1, withFields).fill(part).list;
+        List<Change> inner = depth > DEEPEST
+                ? new ArrayList<>()
+                : new Changes(declared, suite, depth + 1, withFields).fill(part).list;
         for (Change change : inner) {
-            Change added = add(change.name + " in " + where, change.levels, level -> rebuilder.around(change.maker.make(level)));
+            Change added = add(
+                    change.name + " in " + where, change.levels, level -> rebuilder.around(change.maker.make(level)));
             if (coarsest == null) {
                 coarsest = added;
             } else {
@@ -151,17 +158,23 @@ final class Changes {
     Changes then(Rebuilder more) {
         Changes changes = none();
         for (Change change : list) {
-            changes.add(change.name, change.levels, level -> more.around(change.maker.make(level))).refining(change.refines);
+            changes.add(change.name, change.levels, level -> more.around(change.maker.make(level)))
+                    .refining(change.refines);
         }
         return changes;
     }
 
     Change named(String name) {
-        return list.stream().filter(change -> change.name.equals(name)).findFirst().orElse(null);
+        return list.stream()
+                .filter(change -> change.name.equals(name))
+                .findFirst()
+                .orElse(null);
     }
 
     private void addSource(String name, Object source, Object result) {
-        if (source != null && source != result && source.getClass() == result.getClass()
+        if (source != null
+                && source != result
+                && source.getClass() == result.getClass()
                 && Digest.of(source, suite) == Digest.of(result, suite)) {
             add(name, () -> source);
         }

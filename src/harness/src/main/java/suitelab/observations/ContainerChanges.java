@@ -33,6 +33,7 @@ final class ContainerChanges {
     private static final int MOST_ELEMENTS = 24;
     /** So many elements at the start, and the last, get all their changes. The others get their coarsest. */
     private static final int IN_FULL = 4;
+
     private static final int LARGEST = 100_000;
     private static final String EMPTIED = "the loss of all elements";
     private static final String EXTRA = "an extra element";
@@ -67,20 +68,39 @@ final class ContainerChanges {
             addMap((Map<?, ?>) value, changes);
         } else if (value instanceof Map.Entry) {
             Map.Entry<?, ?> entry = (Map.Entry<?, ?>) value;
-            changes.addPart("the value", entry.getValue(), Object.class, true, other -> new AbstractMap.SimpleEntry<>(entry.getKey(), other));
-            changes.addPart("the key", entry.getKey(), Object.class, false, other -> new AbstractMap.SimpleEntry<>(other, entry.getValue()));
+            changes.addPart(
+                    "the value",
+                    entry.getValue(),
+                    Object.class,
+                    true,
+                    other -> new AbstractMap.SimpleEntry<>(entry.getKey(), other));
+            changes.addPart(
+                    "the key",
+                    entry.getKey(),
+                    Object.class,
+                    false,
+                    other -> new AbstractMap.SimpleEntry<>(other, entry.getValue()));
         } else if (value instanceof Optional) {
-            changes.addPart("the optional", ((Optional<?>) value).orElse(null), Object.class, true, Optional::ofNullable);
+            changes.addPart(
+                    "the optional", ((Optional<?>) value).orElse(null), Object.class, true, Optional::ofNullable);
         } else if (value instanceof Stream) {
             addUnread(() -> read((Stream<?>) value), List::stream, changes);
         } else if (value instanceof IntStream) {
-            addUnread(() -> read(((IntStream) value).boxed()), all -> all.stream().mapToInt(it -> (Integer) it), changes);
+            addUnread(
+                    () -> read(((IntStream) value).boxed()), all -> all.stream().mapToInt(it -> (Integer) it), changes);
         } else if (value instanceof LongStream) {
-            addUnread(() -> read(((LongStream) value).boxed()), all -> all.stream().mapToLong(it -> (Long) it), changes);
+            addUnread(
+                    () -> read(((LongStream) value).boxed()),
+                    all -> all.stream().mapToLong(it -> (Long) it),
+                    changes);
         } else if (value instanceof DoubleStream) {
-            addUnread(() -> read(((DoubleStream) value).boxed()), all -> all.stream().mapToDouble(it -> (Double) it), changes);
+            addUnread(
+                    () -> read(((DoubleStream) value).boxed()),
+                    all -> all.stream().mapToDouble(it -> (Double) it),
+                    changes);
         } else if (value instanceof Enumeration && !(value instanceof Iterator)) {
-            addUnread(() -> new ArrayList<>(Collections.list((Enumeration<?>) value)), Collections::enumeration, changes);
+            addUnread(
+                    () -> new ArrayList<>(Collections.list((Enumeration<?>) value)), Collections::enumeration, changes);
         } else if (value instanceof Iterator) {
             addUnread(() -> drain((Iterator<?>) value), List::listIterator, changes);
         } else {
@@ -132,7 +152,8 @@ final class ContainerChanges {
     private static void addCollection(Collection<?> all, Changes changes) {
         if (all.size() <= LARGEST) {
             boolean isOrdered = all instanceof List || all instanceof Deque || all instanceof LinkedHashSet;
-            ContainerChanges container = new ContainerChanges(all, Object.class, changed -> Containers.like(all, changed), changes);
+            ContainerChanges container =
+                    new ContainerChanges(all, Object.class, changed -> Containers.like(all, changed), changes);
             container.addAll(isOrdered || all instanceof SortedSet);
             changes.add(otherClass(all), () -> Containers.inOtherClass(all));
         }
@@ -142,7 +163,8 @@ final class ContainerChanges {
         if (map.size() <= LARGEST) {
             List<Object> entries = new ArrayList<>();
             map.forEach((key, value) -> entries.add(new AbstractMap.SimpleEntry<Object, Object>(key, value)));
-            ContainerChanges container = new ContainerChanges(entries, Map.Entry.class, changed -> Containers.like(map, changed), changes);
+            ContainerChanges container =
+                    new ContainerChanges(entries, Map.Entry.class, changed -> Containers.like(map, changed), changes);
             container.addAll(map instanceof LinkedHashMap || map instanceof SortedMap);
             changes.add(otherClass(map), () -> Collections.synchronizedMap(new LinkedHashMap<>(map)));
         }
@@ -165,17 +187,28 @@ final class ContainerChanges {
             return edited(changed -> changed.add(extra));
         });
         if (elements.size() > 1) {
-            add("the loss of the last element", changed -> changed.remove(changed.size() - 1)).refining(EMPTIED);
+            add("the loss of the last element", changed -> changed.remove(changed.size() - 1))
+                    .refining(EMPTIED);
             add(WITHOUT_FIRST, changed -> changed.remove(0)).refining(EMPTIED);
         }
         if (!elements.isEmpty() && isOrdered) {
-            add("a repeated element", changed -> changed.add(changed.get(changed.size() - 1))).refining(EXTRA);
+            add("a repeated element", changed -> changed.add(changed.get(changed.size() - 1)))
+                    .refining(EXTRA);
         }
-        if (isOrdered && elements.stream().limit(MOST_ELEMENTS).map(it -> Digest.of(it, changes.suite)).distinct().count() > 1) {
+        if (isOrdered
+                && elements.stream()
+                                .limit(MOST_ELEMENTS)
+                                .map(it -> Digest.of(it, changes.suite))
+                                .distinct()
+                                .count()
+                        > 1) {
             add(ORDER, changed -> Collections.rotate(changed, 1));
-            add("a swap of the last two elements", changed -> Collections.swap(changed, changed.size() - 2, changed.size() - 1));
+            add(
+                    "a swap of the last two elements",
+                    changed -> Collections.swap(changed, changed.size() - 2, changed.size() - 1));
         }
-        boolean isOfWholeNumbers = elementType.isPrimitive() && elementType != double.class && elementType != float.class;
+        boolean isOfWholeNumbers =
+                elementType.isPrimitive() && elementType != double.class && elementType != float.class;
         for (int index : spread(elements.size(), MOST_ELEMENTS)) {
             boolean inFull = !isOfWholeNumbers && (index < IN_FULL || index == elements.size() - 1);
             addElement(index, inFull);
@@ -184,7 +217,11 @@ final class ContainerChanges {
     }
 
     private void addElement(int index, boolean inFull) {
-        changes.addPart("element " + (index + 1), elements.get(index), elementType, inFull,
+        changes.addPart(
+                "element " + (index + 1),
+                elements.get(index),
+                elementType,
+                inFull,
                 other -> edited(changed -> changed.set(index, other)));
     }
 
@@ -195,7 +232,9 @@ final class ContainerChanges {
         }
         Object last = elements.get(elements.size() - 1);
         if (last instanceof Map.Entry && elementType == Map.Entry.class) {
-            List<Object> keys = elements.stream().map(entry -> ((Map.Entry<?, ?>) entry).getKey()).collect(Collectors.toList());
+            List<Object> keys = elements.stream()
+                    .map(entry -> ((Map.Entry<?, ?>) entry).getKey())
+                    .collect(Collectors.toList());
             return new AbstractMap.SimpleEntry<>(unlikeAll(keys), ((Map.Entry<?, ?>) last).getValue());
         }
         return unlikeAll(elements);
@@ -234,7 +273,8 @@ final class ContainerChanges {
         }
         for (int number = 1; number <= IN_FULL; number++) {
             String ending = " in element " + number;
-            changes.add("a change" + ending, () -> rebuilder.of(changedList(reader.call(), ending, changes))).refining(EMPTIED);
+            changes.add("a change" + ending, () -> rebuilder.of(changedList(reader.call(), ending, changes)))
+                    .refining(EMPTIED);
         }
         changes.madeOnCopy(() -> rebuilder.of(reader.call()));
     }

@@ -41,24 +41,33 @@ final class Containers {
         }
         Collection<Object> copy = (Collection<Object>) cloneOf(model);
         if (copy == null) {
-            copy = model instanceof SortedSet ? new TreeSet<>(((SortedSet<Object>) model).comparator())
-                    : model instanceof Set ? new LinkedHashSet<>() : model instanceof Queue ? new LinkedList<>() : new ArrayList<>();
+            copy = model instanceof SortedSet
+                    ? new TreeSet<>(((SortedSet<Object>) model).comparator())
+                    : model instanceof Set
+                            ? new LinkedHashSet<>()
+                            : model instanceof Queue ? new LinkedList<>() : new ArrayList<>();
         }
         copy.clear();
         copy.addAll(elements);
         if (!isReadOnly(model)) {
             return copy;
         }
-        return model instanceof SortedSet ? Collections.unmodifiableSortedSet((SortedSet<?>) copy)
-                : model instanceof Set ? Collections.unmodifiableSet((Set<?>) copy)
-                : model instanceof List ? Collections.unmodifiableList((List<?>) copy) : Collections.unmodifiableCollection(copy);
+        return model instanceof SortedSet
+                ? Collections.unmodifiableSortedSet((SortedSet<?>) copy)
+                : model instanceof Set
+                        ? Collections.unmodifiableSet((Set<?>) copy)
+                        : model instanceof List
+                                ? Collections.unmodifiableList((List<?>) copy)
+                                : Collections.unmodifiableCollection(copy);
     }
 
     @SuppressWarnings("unchecked")
     static Object like(Map<?, ?> model, List<Object> entries) throws ReflectiveOperationException {
         Map<Object, Object> copy = (Map<Object, Object>) cloneOf(model);
         if (copy == null) {
-            copy = model instanceof SortedMap ? new TreeMap<>(((SortedMap<Object, ?>) model).comparator()) : new LinkedHashMap<>();
+            copy = model instanceof SortedMap
+                    ? new TreeMap<>(((SortedMap<Object, ?>) model).comparator())
+                    : new LinkedHashMap<>();
         }
         copy.clear();
         for (Object entry : entries) {
@@ -69,7 +78,9 @@ final class Containers {
         } else if (!isReadOnly(model)) {
             return copy;
         }
-        return model instanceof SortedMap ? Collections.unmodifiableSortedMap((SortedMap<?, ?>) copy) : Collections.unmodifiableMap(copy);
+        return model instanceof SortedMap
+                ? Collections.unmodifiableSortedMap((SortedMap<?, ?>) copy)
+                : Collections.unmodifiableMap(copy);
     }
 
     /** Null if no public class of its own has a public `clone`. A large `EnumSet`'s own class is not public. */
@@ -85,7 +96,9 @@ final class Containers {
     }
 
     static Collection<?> inOtherClass(Collection<?> all) {
-        return all instanceof Set ? Collections.synchronizedSet(new LinkedHashSet<>(all)) : Collections.synchronizedList(new ArrayList<>(all));
+        return all instanceof Set
+                ? Collections.synchronizedSet(new LinkedHashSet<>(all))
+                : Collections.synchronizedList(new ArrayList<>(all));
     }
 
     static boolean isReadOnly(Object model) {
@@ -93,7 +106,9 @@ final class Containers {
     }
 
     private static Class<?> guavaType(Object value) {
-        for (Class<?> type = value.getClass(); type != null && type.getName().startsWith(GUAVA); type = type.getSuperclass()) {
+        for (Class<?> type = value.getClass();
+                type != null && type.getName().startsWith(GUAVA);
+                type = type.getSuperclass()) {
             if (type.getSimpleName().matches("Immutable(List|Set|Map)")) {
                 return type;
             }

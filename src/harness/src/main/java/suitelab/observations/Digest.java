@@ -20,6 +20,7 @@ final class Digest {
     private final SuiteClasses suite;
     /** The objects on the way to the present one. */
     private final Map<Object, Object> open = new IdentityHashMap<>();
+
     private int visited;
 
     private Digest(SuiteClasses suite) {
@@ -39,9 +40,15 @@ final class Digest {
         if (value == null || value instanceof Enum || value instanceof Class) {
             return true;
         }
-        return Forgery.isFromJdk(value.getClass()) && (value instanceof Number || value instanceof CharSequence
-                || value instanceof Boolean || value instanceof Character || value.getClass().getName().startsWith("java.time.")
-                || value instanceof java.util.Locale || value instanceof java.net.URI || value instanceof java.nio.charset.Charset);
+        return Forgery.isFromJdk(value.getClass())
+                && (value instanceof Number
+                        || value instanceof CharSequence
+                        || value instanceof Boolean
+                        || value instanceof Character
+                        || value.getClass().getName().startsWith("java.time.")
+                        || value instanceof java.util.Locale
+                        || value instanceof java.net.URI
+                        || value instanceof java.nio.charset.Charset);
     }
 
     private long hash(Object value) {
@@ -49,12 +56,18 @@ final class Digest {
             return mix(1, ((Enum<?>) value).name().hashCode());
         } else if (isPlainValue(value)) {
             // 20, 20L and "20" are three values.
-            return mix(value == null ? 0 : value.getClass().getName().hashCode(), String.valueOf(value).hashCode());
+            return mix(
+                    value == null ? 0 : value.getClass().getName().hashCode(),
+                    String.valueOf(value).hashCode());
         }
-        if (open.size() == DEEPEST || ++visited > MOST_OBJECTS || suite.isMock(value) || open.put(value, value) != null) {
+        if (open.size() == DEEPEST
+                || ++visited > MOST_OBJECTS
+                || suite.isMock(value)
+                || open.put(value, value) != null) {
             return 2;
         }
-        long hash = value.getClass().isArray() ? hashArray(value)
+        long hash = value.getClass().isArray()
+                ? hashArray(value)
                 : Forgery.isFromJdk(value.getClass()) ? hashThroughMethods(value) : hashFields(value);
         open.remove(value);
         return hash;
@@ -103,7 +116,9 @@ final class Digest {
 
     /** The suite's own classes and fields are wording. */
     private long hashFields(Object value) {
-        long hash = suite.declares(value.getClass()) || Forgery.isHidden(value.getClass()) ? 5 : value.getClass().getName().hashCode();
+        long hash = suite.declares(value.getClass()) || Forgery.isHidden(value.getClass())
+                ? 5
+                : value.getClass().getName().hashCode();
         for (Field field : Forgery.fieldsOf(value.getClass())) {
             if (!Forgery.isFromJdk(field.getDeclaringClass()) && !suite.declares(field.getDeclaringClass())) {
                 hash = mix(hash, hash(Forgery.get(field, value)));

@@ -34,8 +34,11 @@ final class ExceptionChanges {
         changes.add(withoutCause, () -> with(thrown, CAUSE, null));
         Changes ofCause = Changes.none();
         addClasses(cause, "the cause of the exception", changed -> with(thrown, CAUSE, changed), ofCause);
-        ofCause.add("another message in the cause of the exception", () -> with(thrown, CAUSE, with(cause, MESSAGE, "x")));
-        ofCause.add("an equal copy of the cause of the exception", () -> with(thrown, CAUSE, recast(cause, realClass(cause))));
+        ofCause.add(
+                "another message in the cause of the exception", () -> with(thrown, CAUSE, with(cause, MESSAGE, "x")));
+        ofCause.add(
+                "an equal copy of the cause of the exception",
+                () -> with(thrown, CAUSE, recast(cause, realClass(cause))));
         ofCause.list.forEach(change -> changes.list.add(change.refining(withoutCause)));
         return changes;
     }

@@ -35,12 +35,23 @@ final class Forgery {
         }
     };
 
+    /** Kept, since EvoSuite's sandbox makes asking for a class's loader slow. */
+    private static final ClassValue<Boolean> IS_FROM_JDK = new ClassValue<Boolean>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            String name = type.getName();
+            return name.startsWith("java.")
+                    || name.startsWith("sun.")
+                    || name.startsWith("jdk.")
+                    || name.startsWith("org.evosuite.")
+                    || type.getClassLoader() == null;
+        }
+    };
+
     private Forgery() {}
 
     static boolean isFromJdk(Class<?> type) {
-        String name = type.getName();
-        return name.startsWith("java.") || name.startsWith("sun.") || name.startsWith("jdk.") || name.startsWith("org.evosuite.")
-                || type.getClassLoader() == null;
+        return IS_FROM_JDK.get(type);
     }
 
     /** A lambda's class. */
@@ -50,8 +61,11 @@ final class Forgery {
 
     /** A copy of a thread or a class loader would crash the JVM. */
     static boolean canCopy(Class<?> type) {
-        return !isFromJdk(type) && !isHidden(type) && !Thread.class.isAssignableFrom(type)
-                && !ClassLoader.class.isAssignableFrom(type) && !java.lang.ref.Reference.class.isAssignableFrom(type);
+        return !isFromJdk(type)
+                && !isHidden(type)
+                && !Thread.class.isAssignableFrom(type)
+                && !ClassLoader.class.isAssignableFrom(type)
+                && !java.lang.ref.Reference.class.isAssignableFrom(type);
     }
 
     /** The instance fields, with the inherited ones. */
@@ -60,14 +74,24 @@ final class Forgery {
     }
 
     static Field field(Class<?> type, String name) {
-        return fieldsOf(type).stream().filter(field -> field.getName().equals(name)).findFirst().get();
+        return fieldsOf(type).stream()
+                .filter(field -> field.getName().equals(name))
+                .findFirst()
+                .get();
+    }
+
+    /** Once, since EvoSuite's sandbox makes each request for access slow. */
+    private static Field opened(Field field) {
+        if (!field.isAccessible()) {
+            field.setAccessible(true);
+        }
+        return field;
     }
 
     static Object get(Field field, Object object) {
         if (!isFromJdk(field.getDeclaringClass())) {
             try {
-                field.setAccessible(true);
-                return field.get(object);
+                return opened(field).get(object);
             } catch (IllegalAccessException impossibleOnceAccessible) {
                 throw new IllegalStateException(impossibleOnceAccessible);
             }
@@ -90,8 +114,7 @@ final class Forgery {
     static void set(Field field, Object object, Object value) {
         if (!isFromJdk(field.getDeclaringClass())) {
             try {
-                field.setAccessible(true);
-                field.set(object, value);
+                opened(field).set(object, value);
                 return;
             } catch (IllegalAccessException ofARecord) {
                 throw new IllegalStateException(ofARecord);
@@ -118,10 +141,14 @@ final class Forgery {
     /** A shallow copy in which one field, if any is given, has another value. */
     static Object copyWith(Object object, Field changed, Object value) {
         List<Field> fields = fieldsOf(object.getClass());
-        Object[] values = fields.stream().map(field -> field.equals(changed) ? value : get(field, object)).toArray();
+        Object[] values = fields.stream()
+                .map(field -> field.equals(changed) ? value : get(field, object))
+                .toArray();
         if (isRecord(object.getClass())) {
             try {
-                Constructor<?> canonical = object.getClass().getDeclaredConstructor(fields.stream().map(Field::getType).toArray(Class[]::new));
+                Constructor<?> canonical = object.getClass()
+                        .getDeclaredConstructor(
+                                fields.stream().map(Field::getType).toArray(Class[]::new));
                 canonical.setAccessible(true);
                 return canonical.newInstance(values);
             } catch (ReflectiveOperationException refused) {
@@ -151,16 +178,30 @@ final class Forgery {
         } else if (declared.isEnum()) {
             return declared.getEnumConstants()[0];
         }
-        Object[] usual = {"x", 0, new ArrayList<>(), new HashSet<>(), new HashMap<>(), Optional.empty(), Object.class,
-            new AbstractMap.SimpleEntry<>("x", "x"), new java.util.Date(0), new java.io.File("x"), new RuntimeException()};
+        Object[] usual = {
+            "x",
+            0,
+            new ArrayList<>(),
+            new HashSet<>(),
+            new HashMap<>(),
+            Optional.empty(),
+            Object.class,
+            new AbstractMap.SimpleEntry<>("x", "x"),
+            new java.util.Date(0),
+            new java.io.File("x"),
+            new RuntimeException()
+        };
         for (Object value : usual) {
             if (declared.isInstance(value)) {
                 return value;
             }
         }
         if (declared.isInterface()) {
-            return Proxy.newProxyInstance(declared.getClassLoader(), new Class<?>[] {declared},
-                    (proxy, method, arguments) -> method.getReturnType().isPrimitive() ? sample(method.getReturnType()) : null);
+            return Proxy.newProxyInstance(
+                    declared.getClassLoader(),
+                    new Class<?>[] {declared},
+                    (proxy, method, arguments) ->
+                            method.getReturnType().isPrimitive() ? sample(method.getReturnType()) : null);
         } else if (Thread.class.isAssignableFrom(declared) || ClassLoader.class.isAssignableFrom(declared)) {
             throw new IllegalArgumentException("an empty " + declared + " would crash the JVM");
         }

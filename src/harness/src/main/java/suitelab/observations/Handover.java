@@ -88,7 +88,8 @@ public final class Handover {
             return arguments;
         }
         Callee callee = Callee.of(method);
-        Call call = current.suite.answers(receiver, callee.name) ? current.beginPass(callee, receiver, arguments) : null;
+        Call call =
+                current.suite.answers(receiver, callee.name) ? current.beginPass(callee, receiver, arguments) : null;
         return call == null ? arguments : call.passed();
     }
 }

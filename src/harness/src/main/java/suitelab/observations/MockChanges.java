@@ -42,7 +42,8 @@ final class MockChanges {
         Changes changes = Changes.none();
         for (Object mock : mocks) {
             for (Method method : mockedMethods(mock.getClass())) {
-                String name = "an extra call of " + method.getDeclaringClass().getSimpleName() + "." + method.getName() + "()";
+                String name = "an extra call of " + method.getDeclaringClass().getSimpleName() + "." + method.getName()
+                        + "()";
                 if (changes.named(name) == null) {
                     changes.add(name, () -> callWithSamples(mock, method));
                 }
@@ -56,7 +57,8 @@ final class MockChanges {
         return Stream.concat(Stream.of(mock.getSuperclass()), Stream.of(mock.getInterfaces()))
                 .filter(type -> !type.getName().matches("java\\.lang\\.reflect\\.Proxy|.*\\.mockito\\..*"))
                 .flatMap(type -> Stream.of(type.getMethods()))
-                .filter(method -> method.getDeclaringClass() != Object.class && !Modifier.isStatic(method.getModifiers()))
+                .filter(method ->
+                        method.getDeclaringClass() != Object.class && !Modifier.isStatic(method.getModifiers()))
                 .sorted(Comparator.comparing(Method::toString))
                 .limit(MOST_METHODS)
                 .collect(Collectors.toList());
@@ -90,7 +92,8 @@ final class MockChanges {
         try {
             Method detailsOf = Class.forName("org.mockito.Mockito").getMethod("mockingDetails", Object.class);
             for (Object mock : mocks) {
-                calls.addAll((Collection<?>) detailsOf.getReturnType().getMethod("getInvocations").invoke(detailsOf.invoke(null, mock)));
+                calls.addAll((Collection<?>)
+                        detailsOf.getReturnType().getMethod("getInvocations").invoke(detailsOf.invoke(null, mock)));
             }
             calls.sort(Comparator.comparing(call -> (Integer) Forgery.get(number(call), call)));
             return calls;
@@ -100,7 +103,8 @@ final class MockChanges {
     }
 
     private static Object reverse(List<Object> calls) {
-        List<Object> numbers = calls.stream().map(call -> Forgery.get(number(call), call)).collect(Collectors.toList());
+        List<Object> numbers =
+                calls.stream().map(call -> Forgery.get(number(call), call)).collect(Collectors.toList());
         Collections.reverse(numbers);
         for (int index = 0; index < calls.size(); index++) {
             Forgery.set(number(calls.get(index)), calls.get(index), numbers.get(index));

@@ -34,8 +34,12 @@ final class NumberChanges {
             addReal((Float) value, Math.ulp((Float) value), number -> (float) number, changes);
         } else if (value instanceof BigInteger) {
             BigInteger number = (BigInteger) value;
-            changes.add(LARGER, number.bitLength() + 10, level -> number.add(BigInteger.ONE.shiftLeft((int) level - 1)));
-            changes.add(SMALLER, number.bitLength() + 10, level -> number.subtract(BigInteger.ONE.shiftLeft((int) level - 1)));
+            changes.add(
+                    LARGER, number.bitLength() + 10, level -> number.add(BigInteger.ONE.shiftLeft((int) level - 1)));
+            changes.add(
+                    SMALLER,
+                    number.bitLength() + 10,
+                    level -> number.subtract(BigInteger.ONE.shiftLeft((int) level - 1)));
         } else if (value instanceof BigDecimal) {
             addDecimal((BigDecimal) value, changes);
         } else {
@@ -47,9 +51,11 @@ final class NumberChanges {
     /** A level is the step itself. */
     static void addWhole(long number, long largest, LongFunction<Object> wrap, Changes changes) {
         BigInteger exact = BigInteger.valueOf(number);
-        BigInteger farthest = exact.abs().shiftLeft(1).add(BigInteger.valueOf(BEYOND)).min(BigInteger.valueOf(Long.MAX_VALUE));
+        BigInteger farthest =
+                exact.abs().shiftLeft(1).add(BigInteger.valueOf(BEYOND)).min(BigInteger.valueOf(Long.MAX_VALUE));
         long up = BigInteger.valueOf(largest).subtract(exact).min(farthest).longValue();
-        long down = exact.subtract(BigInteger.valueOf(-largest - 1)).min(farthest).longValue();
+        long down =
+                exact.subtract(BigInteger.valueOf(-largest - 1)).min(farthest).longValue();
         if (up > 0) {
             changes.add(LARGER, up, step -> wrap.apply(number + step));
         }
@@ -64,7 +70,9 @@ final class NumberChanges {
     private static void addReal(double number, double ulp, DoubleFunction<Object> wrap, Changes changes) {
         if (Double.isNaN(number) || Double.isInfinite(number)) {
             changes.add("a finite number", () -> wrap.apply(1));
-            changes.add("another number that is not finite", () -> wrap.apply(Double.isNaN(number) ? Double.POSITIVE_INFINITY : -number));
+            changes.add(
+                    "another number that is not finite",
+                    () -> wrap.apply(Double.isNaN(number) ? Double.POSITIVE_INFINITY : -number));
             return;
         }
         long levels = 2L * (Math.getExponent(Math.abs(number) + BEYOND) + 2 - SMALLEST_EXPONENT);
@@ -82,7 +90,8 @@ final class NumberChanges {
 
     private static void addDecimal(BigDecimal number, Changes changes) {
         long levels = number.unscaledValue().bitLength() + 10;
-        LongFunction<BigDecimal> step = level -> new BigDecimal(BigInteger.ONE.shiftLeft((int) level - 1), number.scale());
+        LongFunction<BigDecimal> step =
+                level -> new BigDecimal(BigInteger.ONE.shiftLeft((int) level - 1), number.scale());
         changes.add(LARGER, levels, level -> number.add(step.apply(level)));
         changes.add(SMALLER, levels, level -> number.subtract(step.apply(level)));
         changes.add("one more decimal place", () -> number.setScale(number.scale() + 1));

@@ -38,18 +38,31 @@ final class ObjectChanges {
             reader.read(rest, 0, rest.length);
             changes.addPart("the stream", rest, byte[].class, true, bytes -> new ByteArrayInputStream((byte[]) bytes));
         } else if (value.getClass() == StringReader.class) {
-            String rest = new BufferedReader((Reader) Forgery.copy(value)).lines().collect(Collectors.joining("\n"));
+            String rest =
+                    new BufferedReader((Reader) Forgery.copy(value)).lines().collect(Collectors.joining("\n"));
             changes.addPart("the reader", rest, String.class, true, text -> new StringReader((String) text));
         } else if (value instanceof Future && Forgery.isFromJdk(value.getClass())) {
             addResultOf((Future<?>) value, changes);
         } else if (value instanceof AtomicReference) {
-            changes.addPart("the reference", ((AtomicReference<?>) value).get(), Object.class, true, AtomicReference::new);
+            changes.addPart(
+                    "the reference", ((AtomicReference<?>) value).get(), Object.class, true, AtomicReference::new);
         } else if (value instanceof AtomicInteger) {
-            changes.addPart("the counter", ((AtomicInteger) value).get(), int.class, true, it -> new AtomicInteger((Integer) it));
+            changes.addPart(
+                    "the counter",
+                    ((AtomicInteger) value).get(),
+                    int.class,
+                    true,
+                    it -> new AtomicInteger((Integer) it));
         } else if (value instanceof AtomicLong) {
-            changes.addPart("the counter", ((AtomicLong) value).get(), long.class, true, it -> new AtomicLong((Long) it));
+            changes.addPart(
+                    "the counter", ((AtomicLong) value).get(), long.class, true, it -> new AtomicLong((Long) it));
         } else if (value instanceof BitSet) {
-            changes.addPart("the bits", ((BitSet) value).toByteArray(), byte[].class, true, bytes -> BitSet.valueOf((byte[]) bytes));
+            changes.addPart(
+                    "the bits",
+                    ((BitSet) value).toByteArray(),
+                    byte[].class,
+                    true,
+                    bytes -> BitSet.valueOf((byte[]) bytes));
         } else if (value instanceof Throwable) {
             ExceptionChanges.addMessage((Throwable) value, changes);
             changes.madeOnCopy(() -> Forgery.copy(value));
@@ -66,7 +79,12 @@ final class ObjectChanges {
     /** A future that the test has yet to complete, or that fails, is left as it is. */
     private static void addResultOf(Future<?> future, Changes changes) {
         try {
-            changes.addPart("the future", future.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS), Object.class, true, CompletableFuture::completedFuture);
+            changes.addPart(
+                    "the future",
+                    future.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS),
+                    Object.class,
+                    true,
+                    CompletableFuture::completedFuture);
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException noResult) {
@@ -80,7 +98,11 @@ final class ObjectChanges {
             boolean isOwn = !Forgery.isFromJdk(field.getDeclaringClass()) && !field.isSynthetic();
             if (isOwn && names.size() < MOST_FIELDS && !names.contains(field.getName())) {
                 names.add(field.getName());
-                Change coarsest = changes.addPart("field " + field.getName(), Forgery.get(field, value), field.getType(), true,
+                Change coarsest = changes.addPart(
+                        "field " + field.getName(),
+                        Forgery.get(field, value),
+                        field.getType(),
+                        true,
                         other -> Forgery.copyWith(value, field, other));
                 if (coarsest != null) {
                     coarsest.refining(Changes.NULL);

@@ -16,6 +16,7 @@ public final class Observe {
     public static final Queue<Outgoing> SEEN = new ConcurrentLinkedQueue<>();
     /** A longer literal makes no readable assertion. */
     private static final int LONGEST = 200;
+
     private static final String[] LOCAL_PROPERTIES = {"java.class.path", "java.home", "java.version", "os.version"};
 
     private Observe() {}
@@ -129,7 +130,9 @@ public final class Observe {
         } else if (value instanceof Float || value instanceof Double) {
             double number = ((Number) value).doubleValue();
             String name = Double.isNaN(number) ? ".NaN" : number > 0 ? ".POSITIVE_INFINITY" : ".NEGATIVE_INFINITY";
-            return Double.isFinite(number) ? value + (value instanceof Float ? "F" : "") : value.getClass().getSimpleName() + name;
+            return Double.isFinite(number)
+                    ? value + (value instanceof Float ? "F" : "")
+                    : value.getClass().getSimpleName() + name;
         } else if (value instanceof Enum) {
             String type = ((Enum<?>) value).getDeclaringClass().getCanonicalName();
             return type == null ? null : type + "." + ((Enum<?>) value).name();

@@ -22,7 +22,9 @@ public abstract class Observer {
     private final List<Sink> sinks = new ArrayList<>();
 
     public static Observer of(Incoming order, ClassLoader loader, Channel channel) {
-        return order.part("change") == null ? new Recorder(order, loader, channel) : new Changer(order, loader, channel);
+        return order.part("change") == null
+                ? new Recorder(order, loader, channel)
+                : new Changer(order, loader, channel);
     }
 
     Observer(Incoming order, ClassLoader loader, Channel channel) {

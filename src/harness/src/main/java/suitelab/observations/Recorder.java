@@ -24,17 +24,21 @@ final class Recorder extends Observer {
     private static final int MOST_CALLS = 500_000;
     /** Of the hand-overs at one place in a test, as in a loop, only so many get their changes listed. */
     private static final int MOST_FOR_A_SITE = 8;
-    private static final Pattern QUESTION = Pattern.compile("(get|is|has|contains|equals|compare|find|index|last|to|peek).*");
+
+    private static final Pattern QUESTION =
+            Pattern.compile("(get|is|has|contains|equals|compare|find|index|last|to|peek).*");
 
     private final Map<String, Entry> entries = new LinkedHashMap<>();
     private final Map<String, Integer> countsBySite = new HashMap<>();
     private final Map<String, Integer> lateCallsBySite = new HashMap<>();
     /** An object that a call returned is known by that call, so that a new but equal answer is the same object. */
     private final Map<Object, Entry> origins = new IdentityHashMap<>();
+
     private final Map<Object, String> otherObjects = new IdentityHashMap<>();
     private int calls;
     /** Counts the calls that may have done something. */
     private int epoch;
+
     private String lastCall = "";
     private boolean lastCallChangedState;
 
@@ -51,6 +55,7 @@ final class Recorder extends Observer {
         boolean isInput;
         /** For a plain getter or `equals` of a returned object: that object's entry. */
         Entry wholeObject;
+
         int index;
     }
 
@@ -72,9 +77,13 @@ final class Recorder extends Observer {
         }
         String thisCall = call.callee.id + call.input + nameOf(call.receiver);
         lastCallChangedState = call.state() != call.input;
-        boolean isCommand = call.callee.isVoid() || call.isToADouble() || lastCallChangedState
+        boolean isCommand = call.callee.isVoid()
+                || call.isToADouble()
+                || lastCallChangedState
                 || call.result != null && call.result == call.receiver;
-        boolean isQuestion = call.receiver != null && (call.arguments.length == 0 || QUESTION.matcher(call.callee.name).matches());
+        boolean isQuestion = call.receiver != null
+                && (call.arguments.length == 0
+                        || QUESTION.matcher(call.callee.name).matches());
         if (isCommand || !isQuestion && !thisCall.equals(lastCall)) {
             epoch++;
         }
@@ -88,8 +97,10 @@ final class Recorder extends Observer {
     @Override
     synchronized Change.Chosen handOver(Call call, String place, Object value, Supplier<Changes> changes) {
         long digest = Digest.of(value, suite);
-        String key = call.callee.isConstant() ? call.callee.id
-                : String.join(" ", call.callee.id, place, call.input + "", digest + "", epoch + "", nameOf(call.receiver));
+        String key = call.callee.isConstant()
+                ? call.callee.id
+                : String.join(
+                        " ", call.callee.id, place, call.input + "", digest + "", epoch + "", nameOf(call.receiver));
         Entry entry = entries.get(key);
         if (entry == null) {
             entry = newEntry(call, place, digest, changes);
@@ -98,7 +109,9 @@ final class Recorder extends Observer {
         }
         entry.numbers.add(call.number);
         // Equal texts and numbers may be one object by chance.
-        boolean mayBeShared = Digest.isPlainValue(value) && !(value instanceof String && call.receiver == null) && !call.callee.isConstant();
+        boolean mayBeShared = Digest.isPlainValue(value)
+                && !(value instanceof String && call.receiver == null)
+                && !call.callee.isConstant();
         if (place.equals(Call.RESULT) && value != null && !mayBeShared && !otherObjects.containsKey(value)) {
             origins.putIfAbsent(value, entry);
         }
@@ -116,10 +129,14 @@ final class Recorder extends Observer {
         }
         // A call that returns nothing and changes nothing is there to see that it does not throw.
         boolean isValidation = call.callee.isVoid() && !call.callee.isConstructor() && !lastCallChangedState;
-        entry.isIncidental = place.equals(Call.COMPLETION) && !isValidation || place.equals(Call.USE_OF_MOCKS) || call.callee.isConstant();
+        entry.isIncidental = place.equals(Call.COMPLETION) && !isValidation
+                || place.equals(Call.USE_OF_MOCKS)
+                || call.callee.isConstant();
         if (!call.isUnderTest && call.callee.name.equals("equals") && call.arguments.length == 1) {
             entry.isIncidental |= call.receiver == call.arguments[0];
-            entry.wholeObject = unchangedOrigin(call.receiver) == null ? unchangedOrigin(call.arguments[0]) : unchangedOrigin(call.receiver);
+            entry.wholeObject = unchangedOrigin(call.receiver) == null
+                    ? unchangedOrigin(call.arguments[0])
+                    : unchangedOrigin(call.receiver);
         } else if (!call.isUnderTest && !call.callee.returnedField.isEmpty()) {
             entry.wholeObject = unchangedOrigin(call.receiver);
         }
@@ -152,7 +169,8 @@ final class Recorder extends Observer {
     private static String site() {
         int hash = 0;
         for (StackTraceElement frame : new Throwable().getStackTrace()) {
-            if (!frame.getClassName().contains("reflect") && !frame.getClassName().contains("$$Lambda")) {
+            if (!frame.getClassName().contains("reflect")
+                    && !frame.getClassName().contains("$$Lambda")) {
                 hash = hash * 31 + frame.getClassName().hashCode() + frame.getLineNumber();
             }
         }
@@ -171,13 +189,16 @@ final class Recorder extends Observer {
             if (entry.changes != null && !(entry.isInput && entry.call.callee.isConstant())) {
                 entry.changes.list.forEach(change -> changes.add(change.describe()));
             }
-            channel.queue(Outgoing.of("handed").with("handover", describe(entry)).with("changes", changes));
+            channel.queue(
+                    Outgoing.of("handed").with("handover", describe(entry)).with("changes", changes));
         }
     }
 
     private static Outgoing describe(Entry entry) {
         Callee callee = entry.call.callee;
-        String role = entry.isIncidental ? "Incidental" : entry.call.isInFixture ? "Fixture" : entry.isInput ? "Input" : "Body";
+        String role = entry.isIncidental
+                ? "Incidental"
+                : entry.call.isInFixture ? "Fixture" : entry.isInput ? "Input" : "Body";
         return new Outgoing()
                 .with("method", callee.id)
                 .with("place", entry.place)
@@ -186,6 +207,10 @@ final class Recorder extends Observer {
                 .with("value", Long.toHexString(entry.value))
                 .with("site", entry.site)
                 .with("role", role)
-                .with("part_of", entry.wholeObject == null ? null : Arrays.asList(entry.wholeObject.index, callee.returnedField));
+                .with(
+                        "part_of",
+                        entry.wholeObject == null
+                                ? null
+                                : Arrays.asList(entry.wholeObject.index, callee.returnedField));
     }
 }

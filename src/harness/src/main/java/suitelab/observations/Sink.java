@@ -58,9 +58,15 @@ final class Sink {
         } else if (given instanceof Collection || given instanceof Map) {
             return ofContainer(given);
         } else if (given instanceof StringBuilder) {
-            return new Sink(given, given::toString, text -> ((StringBuilder) given).replace(0, Integer.MAX_VALUE, (String) text));
+            return new Sink(
+                    given,
+                    given::toString,
+                    text -> ((StringBuilder) given).replace(0, Integer.MAX_VALUE, (String) text));
         } else if (given instanceof StringBuffer) {
-            return new Sink(given, given::toString, text -> ((StringBuffer) given).replace(0, Integer.MAX_VALUE, (String) text));
+            return new Sink(
+                    given,
+                    given::toString,
+                    text -> ((StringBuffer) given).replace(0, Integer.MAX_VALUE, (String) text));
         } else if (given instanceof StringWriter) {
             return of(((StringWriter) given).getBuffer());
         } else if (given instanceof ByteArrayOutputStream) {
@@ -76,7 +82,10 @@ final class Sink {
     }
 
     private static Sink ofArray(Object array) {
-        return new Sink(array, () -> Forgery.copyOfArray(array), other -> System.arraycopy(other, 0, array, 0, Array.getLength(array)));
+        return new Sink(
+                array,
+                () -> Forgery.copyOfArray(array),
+                other -> System.arraycopy(other, 0, array, 0, Array.getLength(array)));
     }
 
     @SuppressWarnings("unchecked")
@@ -89,7 +98,8 @@ final class Sink {
             });
         }
         Collection<Object> all = (Collection<Object>) given;
-        Callable<Object> copy = () -> all.size() > LARGEST ? null : all instanceof Set ? new LinkedHashSet<>(all) : new ArrayList<>(all);
+        Callable<Object> copy = () ->
+                all.size() > LARGEST ? null : all instanceof Set ? new LinkedHashSet<>(all) : new ArrayList<>(all);
         return new Sink(all, copy, other -> {
             // A list from Arrays.asList can be sorted, but not cleared.
             if (all instanceof java.util.List && all.size() == ((Collection<?>) other).size()) {
@@ -114,7 +124,8 @@ final class Sink {
         Callable<Object> read = () -> file.isFile() && file.length() <= LARGEST
                 ? new String(Files.readAllBytes(file.toPath()), StandardCharsets.ISO_8859_1)
                 : null;
-        return new Sink(given, read, text -> Files.write(file.toPath(), ((String) text).getBytes(StandardCharsets.ISO_8859_1)));
+        return new Sink(
+                given, read, text -> Files.write(file.toPath(), ((String) text).getBytes(StandardCharsets.ISO_8859_1)));
     }
 
     /** The JDK's writers and streams keep the next one in a field of one of these names. */
@@ -144,9 +155,15 @@ final class Sink {
             return new Sink(given, ((Date) given)::getTime, time -> ((Date) given).setTime((Long) time));
         } else if (given instanceof Calendar) {
             Calendar calendar = (Calendar) given;
-            return new Sink(given, () -> ((Calendar) calendar.clone()).getTimeInMillis(), time -> calendar.setTimeInMillis((Long) time));
+            return new Sink(
+                    given,
+                    () -> ((Calendar) calendar.clone()).getTimeInMillis(),
+                    time -> calendar.setTimeInMillis((Long) time));
         } else if (given instanceof ParsePosition) {
-            return new Sink(given, ((ParsePosition) given)::getIndex, index -> ((ParsePosition) given).setIndex((Integer) index));
+            return new Sink(
+                    given,
+                    ((ParsePosition) given)::getIndex,
+                    index -> ((ParsePosition) given).setIndex((Integer) index));
         }
         return null;
     }

@@ -36,7 +36,8 @@ final class SuiteClasses {
     /** Whether a double itself takes this call, and not a class of the subject's that it extends. */
     boolean answers(Object object, String method) {
         for (Class<?> type = object.getClass(); type != null && declares(type); type = type.getSuperclass()) {
-            if (Arrays.stream(type.getDeclaredMethods()).anyMatch(own -> own.getName().equals(method))) {
+            if (Arrays.stream(type.getDeclaredMethods())
+                    .anyMatch(own -> own.getName().equals(method))) {
                 return true;
             }
         }
@@ -55,7 +56,8 @@ final class SuiteClasses {
     }
 
     private static boolean isGenerated(Class<?> type) {
-        return Proxy.isProxyClass(type) || type.getName().matches(".*\\$(MockitoMock|\\$EnhancerBy|\\$\\$EasyMock|ByteBuddy).*");
+        return Proxy.isProxyClass(type)
+                || type.getName().matches(".*\\$(MockitoMock|\\$EnhancerBy|\\$\\$EasyMock|ByteBuddy).*");
     }
 
     private static Method findMockitosTest() {

@@ -60,18 +60,22 @@ final class TextChanges {
             addCharacter("a change in the middle of the text", text, text.length() / 2, wrap, changes);
         }
         changes.add(LONGER, () -> wrap.apply(text + "x"));
-        changes.add("a space at the end of the text", () -> wrap.apply(text + " ")).refining(LONGER);
+        changes.add("a space at the end of the text", () -> wrap.apply(text + " "))
+                .refining(LONGER);
         if (!text.isEmpty()) {
-            changes.add("an extra character at the start of the text", () -> wrap.apply("x" + text)).refining(OTHER);
+            changes.add("an extra character at the start of the text", () -> wrap.apply("x" + text))
+                    .refining(OTHER);
             changes.add("an empty text", () -> wrap.apply(""));
         }
         String otherCase = inOtherCase(text);
         if (!otherCase.equals(text)) {
-            changes.add("a change of case in the text", () -> wrap.apply(otherCase)).refining(OTHER);
+            changes.add("a change of case in the text", () -> wrap.apply(otherCase))
+                    .refining(OTHER);
         }
         String spaced = text.replaceFirst("(?<=\\S)(\\s)(?=\\s*\\S)", "$1$1");
         if (!spaced.equals(text)) {
-            changes.add("extra white space within the text", () -> wrap.apply(spaced)).refining(OTHER);
+            changes.add("extra white space within the text", () -> wrap.apply(spaced))
+                    .refining(OTHER);
         }
     }
 
@@ -79,21 +83,28 @@ final class TextChanges {
     private static void addEachWord(String text, boolean isLong, Function<String, Object> wrap, Changes changes) {
         Map<String, List<Integer>> endsByWord = new LinkedHashMap<>();
         for (Matcher word = WORD.matcher(text); word.find(); ) {
-            endsByWord.computeIfAbsent(word.group().toLowerCase(Locale.ROOT), none -> new ArrayList<>()).add(word.end());
+            endsByWord
+                    .computeIfAbsent(word.group().toLowerCase(Locale.ROOT), none -> new ArrayList<>())
+                    .add(word.end());
         }
-        endsByWord.entrySet().removeIf(word -> word.getKey().length() > LONGEST_WORD || !isLong && word.getValue().size() == 1);
+        endsByWord
+                .entrySet()
+                .removeIf(word -> word.getKey().length() > LONGEST_WORD
+                        || !isLong && word.getValue().size() == 1);
         endsByWord.entrySet().stream().limit(MOST_DISTINCT_WORDS).forEach(word -> {
             changes.add("a change in each \"" + word.getKey() + "\" of the text", () -> {
-                String changed = text;
-                for (int end : word.getValue()) {
-                    changed = shifted(changed, end - 1, end);
-                }
-                return wrap.apply(changed);
-            }).refining(OTHER);
+                        String changed = text;
+                        for (int end : word.getValue()) {
+                            changed = shifted(changed, end - 1, end);
+                        }
+                        return wrap.apply(changed);
+                    })
+                    .refining(OTHER);
         });
     }
 
-    private static void addCharacter(String name, String text, int index, Function<String, Object> wrap, Changes changes) {
+    private static void addCharacter(
+            String name, String text, int index, Function<String, Object> wrap, Changes changes) {
         changes.add(name, () -> wrap.apply(shifted(text, index, index + 1))).refining(OTHER);
     }
 

@@ -79,7 +79,8 @@ final class ValueChanges {
         } else if (value instanceof ZoneId) {
             return () -> ZoneOffset.ofHoursMinutes(3, 17);
         } else if (value instanceof UUID) {
-            return () -> new UUID(((UUID) value).getMostSignificantBits(), ((UUID) value).getLeastSignificantBits() + 1);
+            return () ->
+                    new UUID(((UUID) value).getMostSignificantBits(), ((UUID) value).getLeastSignificantBits() + 1);
         } else if (value instanceof Pattern) {
             return () -> Pattern.compile(value + "x");
         } else if (value instanceof Period) {
@@ -111,7 +112,9 @@ final class ValueChanges {
         } else if (value instanceof Temporal) {
             Temporal time = (Temporal) value;
             ChronoUnit unit = Arrays.asList(ChronoUnit.MILLIS, ChronoUnit.DAYS, ChronoUnit.MONTHS).stream()
-                    .filter(time::isSupported).findFirst().orElse(ChronoUnit.YEARS);
+                    .filter(time::isSupported)
+                    .findFirst()
+                    .orElse(ChronoUnit.YEARS);
             shifter = steps -> time.plus(steps, unit);
         } else {
             return false;
@@ -126,13 +129,28 @@ final class ValueChanges {
     private static boolean addOptionalNumber(Object value, Changes changes) {
         if (value instanceof OptionalInt) {
             Integer number = ((OptionalInt) value).isPresent() ? ((OptionalInt) value).getAsInt() : null;
-            changes.addPart("the optional", number, Integer.class, true, it -> it == null ? OptionalInt.empty() : OptionalInt.of((Integer) it));
+            changes.addPart(
+                    "the optional",
+                    number,
+                    Integer.class,
+                    true,
+                    it -> it == null ? OptionalInt.empty() : OptionalInt.of((Integer) it));
         } else if (value instanceof OptionalLong) {
             Long number = ((OptionalLong) value).isPresent() ? ((OptionalLong) value).getAsLong() : null;
-            changes.addPart("the optional", number, Long.class, true, it -> it == null ? OptionalLong.empty() : OptionalLong.of((Long) it));
+            changes.addPart(
+                    "the optional",
+                    number,
+                    Long.class,
+                    true,
+                    it -> it == null ? OptionalLong.empty() : OptionalLong.of((Long) it));
         } else if (value instanceof OptionalDouble) {
             Double number = ((OptionalDouble) value).isPresent() ? ((OptionalDouble) value).getAsDouble() : null;
-            changes.addPart("the optional", number, Double.class, true, it -> it == null ? OptionalDouble.empty() : OptionalDouble.of((Double) it));
+            changes.addPart(
+                    "the optional",
+                    number,
+                    Double.class,
+                    true,
+                    it -> it == null ? OptionalDouble.empty() : OptionalDouble.of((Double) it));
         } else {
             return false;
         }

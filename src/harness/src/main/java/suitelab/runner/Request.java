@@ -31,7 +31,6 @@ final class Request {
     final Incoming observer;
 
     final boolean hasHung;
-    final boolean tracksState;
     final boolean stopsAtFailure;
 
     Request(Incoming message, boolean usesJUnit5) {
@@ -56,7 +55,6 @@ final class Request {
         blocks = (int) message.number("blocks");
         observer = message.part("observer");
         hasHung = message.flag("has_hung");
-        tracksState = message.flag("tracks_state");
         stopsAtFailure = message.flag("stops_at_failure");
     }
 }

@@ -46,7 +46,8 @@ final class Run implements Listener {
         this.request = request;
         reportsReach = request.report == Request.Report.Reach;
         hasHung = request.hasHung;
-        outsideTests = request.mutant == null ? Allowance.UNLIMITED : new Allowance(request.mutant.part("outside_tests"));
+        outsideTests =
+                request.mutant == null ? Allowance.UNLIMITED : new Allowance(request.mutant.part("outside_tests"));
         Observe.SEEN.clear();
         Watch.hasStoppedInitialiser = false;
         Watch.isInTestBody = false;
@@ -61,7 +62,7 @@ final class Run implements Listener {
     /** Returns what the tests did to static state. */
     Outgoing inOwnLoaders(GlobalState before) {
         Footprint footprint = new Footprint(before, this::goStale);
-        for (List<String> classes : worker.loaders.group(request.classes)) {
+        for (List<String> classes : worker.loaders.group(request.classes, request.loading)) {
             try {
                 loader = worker.loaders.open(classes, request.loading);
             } catch (ReflectiveOperationException cannotInstrument) {
@@ -79,7 +80,7 @@ final class Run implements Listener {
     }
 
     private void goStale() {
-        send(Outgoing.of("stale"));
+        worker.channel.queue(Outgoing.of("stale"));
         isOver = true;
     }
 
@@ -204,7 +205,7 @@ final class Run implements Listener {
         runningTest = null;
         allow(outsideTests);
         if (loader != null) {
-            loader.state.testEnds(request.tracksState);
+            loader.state.testEnds();
         }
     }
 
@@ -221,7 +222,10 @@ final class Run implements Listener {
     @Override
     public void broken(String testClass, Throwable thrown) {
         boolean hasSpun = Watch.wasStopped();
-        send(Outgoing.of("broken").with("class", testClass).with("message", describe(thrown)).with("has_spun", hasSpun));
+        send(Outgoing.of("broken")
+                .with("class", testClass)
+                .with("message", describe(thrown))
+                .with("has_spun", hasSpun));
         isOver |= hasSpun;
     }
 

@@ -88,7 +88,8 @@ final class Watchdog extends Thread {
             return;
         }
         count();
-        boolean isSpent = TimeUnit.NANOSECONDS.toMillis(watched.processorNanos) + watched.idleMillis > watched.allowedMillis;
+        boolean isSpent =
+                TimeUnit.NANOSECONDS.toMillis(watched.processorNanos) + watched.idleMillis > watched.allowedMillis;
         if (watched.isStopping && isSpent) {
             channel.send(Outgoing.of("stuck").with("refusal", Guard.refusal()));
             // suitelab ends this JVM.
@@ -140,7 +141,8 @@ final class Watchdog extends Thread {
         int awake = 0;
         for (File task : tasks) {
             try {
-                String status = new String(Files.readAllBytes(task.toPath().resolve("stat")), StandardCharsets.ISO_8859_1);
+                String status =
+                        new String(Files.readAllBytes(task.toPath().resolve("stat")), StandardCharsets.ISO_8859_1);
                 if (!status.startsWith(") S", status.lastIndexOf(')'))) {
                     awake++;
                 }

@@ -74,15 +74,20 @@ public final class Worker {
         Guard.start(request.trust);
         Outgoing aftermath = run.inOwnLoaders(before);
         before.restore();
-        aftermath.with("leaves_threads", before.hasNewThreads()).with("is_worn", before.isWorn()).with("is_large", before.isLarge());
+        aftermath
+                .with("leaves_threads", before.hasNewThreads())
+                .with("is_worn", before.isWorn())
+                .with("is_large", before.isLarge());
         channel.send(done.with("aftermath", Guard.describe(aftermath)));
     }
 
     /** Tells a test's own System.exit(143) from a SIGTERM, which gives the same exit code. */
     private void reportExit() {
-        for (Map.Entry<Thread, StackTraceElement[]> thread : Thread.getAllStackTraces().entrySet()) {
+        for (Map.Entry<Thread, StackTraceElement[]> thread :
+                Thread.getAllStackTraces().entrySet()) {
             for (StackTraceElement frame : thread.getValue()) {
-                if (frame.getClassName().equals("java.lang.Runtime") && frame.getMethodName().equals("exit")) {
+                if (frame.getClassName().equals("java.lang.Runtime")
+                        && frame.getMethodName().equals("exit")) {
                     channel.queue(Outgoing.of("exit"));
                 }
             }

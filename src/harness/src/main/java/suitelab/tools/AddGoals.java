@@ -98,7 +98,8 @@ final class AddGoals implements Serve.Tool, Opcodes {
         for (String seed : goal.subList(2, goal.size())) {
             code.add(new VarInsnNode(ALOAD, slot));
             code.add(new LdcInsnNode(seed));
-            code.add(new MethodInsnNode(INVOKESTATIC, GOALS, measure, "(ILjava/lang/String;Ljava/lang/String;)I", false));
+            code.add(new MethodInsnNode(
+                    INVOKESTATIC, GOALS, measure, "(ILjava/lang/String;Ljava/lang/String;)I", false));
         }
     }
 
@@ -150,7 +151,9 @@ final class AddGoals implements Serve.Tool, Opcodes {
         for (AbstractInsnNode instruction = method.instructions.getFirst(); ; instruction = instruction.getNext()) {
             if (instruction.getOpcode() == NEW) {
                 open++;
-            } else if (instruction.getOpcode() == INVOKESPECIAL && ((MethodInsnNode) instruction).name.equals("<init>") && open-- == 0) {
+            } else if (instruction.getOpcode() == INVOKESPECIAL
+                    && ((MethodInsnNode) instruction).name.equals("<init>")
+                    && open-- == 0) {
                 return instruction;
             }
         }

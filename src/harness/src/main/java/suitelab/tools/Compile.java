@@ -20,13 +20,13 @@ import javax.tools.ToolProvider;
  */
 final class Compile implements Serve.Tool {
     // Compact errors are those of the command line, which the published counts come from.
-    private static final List<String> OPTIONS =
-            Arrays.asList("-g", "-nowarn", "-Xdiags:compact", "-Xmaxerrs", "10000");
+    private static final List<String> OPTIONS = Arrays.asList("-g", "-nowarn", "-Xdiags:compact", "-Xmaxerrs", "10000");
 
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     private final List<String> errors = new ArrayList<>();
     /** Kept while the class path stays the same, since indexing jars is much of a compilation. */
     private StandardJavaFileManager files;
+
     private String filesAreFor;
 
     @Override
@@ -82,7 +82,8 @@ final class Compile implements Serve.Tool {
 
     private void note(Diagnostic<? extends JavaFileObject> error) {
         if (error.getKind() == Diagnostic.Kind.ERROR) {
-            String file = error.getSource() == null ? "" : new File(error.getSource().getName()).getName();
+            String file =
+                    error.getSource() == null ? "" : new File(error.getSource().getName()).getName();
             String message = error.getMessage(Locale.ROOT).replaceAll("[\\s\\p{Cs}]+", " ");
             errors.add(error.getCode() + "\t" + file + "\t" + Math.max(0, error.getLineNumber()) + "\t" + message);
         }

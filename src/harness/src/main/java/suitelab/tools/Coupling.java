@@ -9,10 +9,12 @@ import org.objectweb.asm.tree.FieldNode;
 
 /** Says whether the tests of a suite may lean on each other, so that its whole classes can show what no single test does. */
 final class Coupling {
-    private static final String CONSTANT_TYPE = ".|Ljava/(lang/(String|Object|Class|Boolean|Character|Byte|Short|Integer|Long|Float|Double)"
-            + "|math/.*|time/.*|nio/charset/Charset|util/(Locale|regex/Pattern));";
-    private static final String MUTABLE_TYPE = "Ljava/(util/(.*(List|Map|Set|Queue|Deque|Collection|Random|Properties)|concurrent/.*)"
-            + "|lang/(StringBuilder|StringBuffer|ThreadLocal));";
+    private static final String CONSTANT_TYPE =
+            ".|Ljava/(lang/(String|Object|Class|Boolean|Character|Byte|Short|Integer|Long|Float|Double)"
+                    + "|math/.*|time/.*|nio/charset/Charset|util/(Locale|regex/Pattern));";
+    private static final String MUTABLE_TYPE =
+            "Ljava/(util/(.*(List|Map|Set|Queue|Deque|Collection|Random|Properties)|concurrent/.*)"
+                    + "|lang/(StringBuilder|StringBuffer|ThreadLocal));";
     private static final String CLASS_LEVEL_HOOK = ".*/(AfterClass|AfterAll|ClassRule|TestInstance|TestMethodOrder);";
     private static final String PLAIN_RUNNER = ".*/(Parameterized|JUnit4|BlockJUnit4ClassRunner|Enclosed);.*";
 
@@ -38,25 +40,32 @@ final class Coupling {
     }
 
     private static boolean resetsStaticState(AnnotationNode annotation) {
-        int index = annotation.desc.endsWith("/EvoRunnerParameters;") && annotation.values != null ? annotation.values.indexOf("resetStaticState") : -1;
+        int index = annotation.desc.endsWith("/EvoRunnerParameters;") && annotation.values != null
+                ? annotation.values.indexOf("resetStaticState")
+                : -1;
         return index >= 0 && Boolean.TRUE.equals(annotation.values.get(index + 1));
     }
 
     private static boolean checksTheWholeClass(AnnotationNode annotation) {
-        boolean isOwnRunner = annotation.desc.endsWith("/RunWith;") && !annotation.values.toString().matches(PLAIN_RUNNER);
+        boolean isOwnRunner = annotation.desc.endsWith("/RunWith;")
+                && !annotation.values.toString().matches(PLAIN_RUNNER);
         return isOwnRunner || annotation.desc.matches(CLASS_LEVEL_HOOK);
     }
 
     /** A subject's constant arrays are tables that nobody writes to. A shared instance of its own class may have state. */
     private static boolean hasStaticState(ClassNode type) {
-        boolean isMutable = type.fields.stream().anyMatch(field -> (field.access & Opcodes.ACC_STATIC) == 0
-                && (!isFinal(field) || field.desc.matches(MUTABLE_TYPE)));
-        return staticFields(type).anyMatch(field -> !isFinal(field) || field.desc.matches(MUTABLE_TYPE)
-                || isMutable && field.desc.equals("L" + type.name + ";"));
+        boolean isMutable = type.fields.stream()
+                .anyMatch(field -> (field.access & Opcodes.ACC_STATIC) == 0
+                        && (!isFinal(field) || field.desc.matches(MUTABLE_TYPE)));
+        return staticFields(type)
+                .anyMatch(field -> !isFinal(field)
+                        || field.desc.matches(MUTABLE_TYPE)
+                        || isMutable && field.desc.equals("L" + type.name + ";"));
     }
 
     private static Stream<FieldNode> staticFields(ClassNode type) {
-        return type.fields.stream().filter(field -> (field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC)) == Opcodes.ACC_STATIC);
+        return type.fields.stream()
+                .filter(field -> (field.access & (Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC)) == Opcodes.ACC_STATIC);
     }
 
     private static boolean isFinal(FieldNode field) {
@@ -65,7 +74,10 @@ final class Coupling {
 
     private static Stream<AnnotationNode> annotations(ClassNode type) {
         Stream<List<AnnotationNode>> ofMembers = Stream.concat(
-                type.methods.stream().map(method -> method.visibleAnnotations), type.fields.stream().map(field -> field.visibleAnnotations));
-        return Stream.concat(Stream.of(type).map(it -> it.visibleAnnotations), ofMembers).filter(list -> list != null).flatMap(List::stream);
+                type.methods.stream().map(method -> method.visibleAnnotations),
+                type.fields.stream().map(field -> field.visibleAnnotations));
+        return Stream.concat(Stream.of(type).map(it -> it.visibleAnnotations), ofMembers)
+                .filter(list -> list != null)
+                .flatMap(List::stream);
     }
 }

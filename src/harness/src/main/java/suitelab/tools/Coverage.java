@@ -80,7 +80,9 @@ final class Coverage implements Serve.Tool {
         byte[] instrument() {
             ClassWriter writer = new ClassWriter(reader, 0);
             boolean needsFrames = InstrSupport.needsFrames(InstrSupport.getMajorVersion(reader));
-            reader.accept(new ClassProbesAdapter(new ClassInstrumenter(this, writer), needsFrames), ClassReader.EXPAND_FRAMES);
+            reader.accept(
+                    new ClassProbesAdapter(new ClassInstrumenter(this, writer), needsFrames),
+                    ClassReader.EXPAND_FRAMES);
             return writer.toByteArray();
         }
 
@@ -144,7 +146,8 @@ final class Coverage implements Serve.Tool {
             for (int number = Math.max(1, covered.getFirstLine()); number <= covered.getLastLine(); number++) {
                 ILine line = covered.getLine(number);
                 if (line.getInstructionCounter().getCoveredCount() > 0) {
-                    lines.add(covered.getName() + " " + number + " " + line.getBranchCounter().getCoveredCount());
+                    lines.add(covered.getName() + " " + number + " "
+                            + line.getBranchCounter().getCoveredCount());
                 }
             }
             if (covered.getFirstLine() < 0) {

@@ -16,7 +16,9 @@ final class Entities implements Serve.Tool {
         if (pipeline == null) {
             pipeline = start(request[0]);
         }
-        Object document = pipeline.getClass().getMethod("processToCoreDocument", String.class).invoke(pipeline, request[1]);
+        Object document = pipeline.getClass()
+                .getMethod("processToCoreDocument", String.class)
+                .invoke(pipeline, request[1]);
         List<String> reply = new ArrayList<>();
         for (Object token : (List<?>) get(document, "tokens")) {
             reply.add(get(token, "originalText") + "\t" + get(token, "ner"));
@@ -33,7 +35,9 @@ final class Entities implements Serve.Tool {
         Thread.currentThread().setContextClassLoader(loader);
         Properties settings = new Properties();
         settings.setProperty("annotators", "tokenize,pos,lemma,ner");
-        return loader.loadClass("edu.stanford.nlp.pipeline.StanfordCoreNLP").getConstructor(Properties.class).newInstance(settings);
+        return loader.loadClass("edu.stanford.nlp.pipeline.StanfordCoreNLP")
+                .getConstructor(Properties.class)
+                .newInstance(settings);
     }
 
     private static Object get(Object owner, String method) throws Exception {

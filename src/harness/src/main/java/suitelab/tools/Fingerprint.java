@@ -43,7 +43,8 @@ final class Fingerprint implements Serve.Tool {
         reply.add(hash(parts.stream().map(part -> part.spell(numbers)).collect(Collectors.joining("\n"))));
         reply.add(hashSurroundings(parts));
         reply.add(String.valueOf(Coupling.isPossible(classes, read(request[1]))));
-        boolean allShareState = Coupling.isCheckedWhole(classes) || parts.stream().filter(Fingerprint::isFixture).anyMatch(Fingerprint::usesState);
+        boolean allShareState = Coupling.isCheckedWhole(classes)
+                || parts.stream().filter(Fingerprint::isFixture).anyMatch(Fingerprint::usesState);
         for (Outline.Part part : parts) {
             if (part.isTest) {
                 reply.add(part.method + "\t" + hashWithUses(part) + "\t" + (allShareState || usesState(part)));
@@ -63,9 +64,12 @@ final class Fingerprint implements Serve.Tool {
     private static List<ClassNode> read(String folder) throws Exception {
         List<ClassNode> classes = new ArrayList<>();
         try (Stream<Path> files = Files.walk(Paths.get(folder))) {
-            for (Path file : files.filter(one -> one.toString().endsWith(".class")).sorted().collect(Collectors.toList())) {
+            for (Path file : files.filter(one -> one.toString().endsWith(".class"))
+                    .sorted()
+                    .collect(Collectors.toList())) {
                 ClassNode tree = new ClassNode();
-                new ClassReader(Files.readAllBytes(file)).accept(tree, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+                new ClassReader(Files.readAllBytes(file))
+                        .accept(tree, ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
                 classes.add(tree);
             }
         }

@@ -24,7 +24,9 @@ final class Hooks {
     private static final String OBJECT = "Ljava/lang/Object;";
     private static final String STRING = "Ljava/lang/String;";
     /** By ASM's number for each primitive type. */
-    private static final String[] BOXES = {null, "Boolean", "Character", "Byte", "Short", "Integer", "Float", "Long", "Double"};
+    private static final String[] BOXES = {
+        null, "Boolean", "Character", "Byte", "Short", "Integer", "Float", "Long", "Double"
+    };
 
     private final ClassNode owner;
     private final MethodNode method;
@@ -130,7 +132,9 @@ final class Hooks {
         for (AbstractInsnNode instruction : method.instructions) {
             if (instruction.getOpcode() == NEW) {
                 unfinished++;
-            } else if (instruction.getOpcode() == INVOKESPECIAL && ((MethodInsnNode) instruction).name.equals("<init>") && unfinished-- == 0) {
+            } else if (instruction.getOpcode() == INVOKESPECIAL
+                    && ((MethodInsnNode) instruction).name.equals("<init>")
+                    && unfinished-- == 0) {
                 return instruction;
             }
         }
@@ -142,8 +146,13 @@ final class Hooks {
         if ((owner.version & 0xFFFF) < V1_6) {
             return;
         }
-        Object[] stack = {top.getSort() >= Type.ARRAY ? top.getInternalName()
-                : top == Type.LONG_TYPE ? LONG : top == Type.DOUBLE_TYPE ? DOUBLE : top == Type.FLOAT_TYPE ? FLOAT : INTEGER};
+        Object[] stack = {
+            top.getSort() >= Type.ARRAY
+                    ? top.getInternalName()
+                    : top == Type.LONG_TYPE
+                            ? LONG
+                            : top == Type.DOUBLE_TYPE ? DOUBLE : top == Type.FLOAT_TYPE ? FLOAT : INTEGER
+        };
         method.instructions.add(new FrameNode(F_NEW, 0, new Object[0], top == Type.VOID_TYPE ? 0 : 1, stack));
     }
 

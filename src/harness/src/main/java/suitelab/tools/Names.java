@@ -17,8 +17,20 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** Says what of a member's name can change behaviour: nothing, unless something finds it, overrides it or sorts by it. */
 final class Names {
-    private static final List<String> FOUND_BY_NAME = Arrays.asList("<init>", "<clinit>", "suite", "toString", "equals",
-            "hashCode", "clone", "finalize", "readObject", "writeObject", "readResolve", "writeReplace", "serialVersionUID");
+    private static final List<String> FOUND_BY_NAME = Arrays.asList(
+            "<init>",
+            "<clinit>",
+            "suite",
+            "toString",
+            "equals",
+            "hashCode",
+            "clone",
+            "finalize",
+            "readObject",
+            "writeObject",
+            "readResolve",
+            "writeReplace",
+            "serialVersionUID");
 
     private final Map<String, ClassNode> classes;
     private final List<String> declared = new ArrayList<>();
@@ -56,14 +68,18 @@ final class Names {
             return "";
         }
         // JUnit runs two fixtures of one kind in an order that it takes from their names.
-        boolean isOneOfSeveralFixtures = !isTest(method) && owner.methods.stream()
-                .anyMatch(other -> other != method && overlap(method.visibleAnnotations, other.visibleAnnotations));
+        boolean isOneOfSeveralFixtures = !isTest(method)
+                && owner.methods.stream()
+                        .anyMatch(other ->
+                                other != method && overlap(method.visibleAnnotations, other.visibleAnnotations));
         if (isOneOfSeveralFixtures || matters(owner, "method", method.name)) {
             return method.name;
         }
         boolean canOverride = (method.access & (Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC)) == 0 && !isTest(method);
         if (canOverride && hasOutsideSupertype(owner)) {
-            return owner.superName.equals("junit/framework/TestCase") && method.name.startsWith("test") ? "test" : method.name;
+            return owner.superName.equals("junit/framework/TestCase") && method.name.startsWith("test")
+                    ? "test"
+                    : method.name;
         }
         return "";
     }
@@ -72,29 +88,37 @@ final class Names {
     private boolean matters(ClassNode owner, String kind, String name) {
         boolean isTestClass = classes.values().stream()
                 .filter(type -> type == owner || type.superName.equals(owner.name))
-                .anyMatch(type -> type.superName.equals("junit/framework/TestCase") || type.methods.stream().anyMatch(Names::isTest));
+                .anyMatch(type -> type.superName.equals("junit/framework/TestCase")
+                        || type.methods.stream().anyMatch(Names::isTest));
         return !isTestClass || mentioned.contains(name) || Collections.frequency(declared, kind + " " + name) > 1;
     }
 
     private boolean hasOutsideSupertype(ClassNode type) {
         ClassNode parent = classes.get(type.superName);
-        return !type.interfaces.isEmpty() || (parent == null ? !type.superName.equals("java/lang/Object") : hasOutsideSupertype(parent));
+        return !type.interfaces.isEmpty()
+                || (parent == null ? !type.superName.equals("java/lang/Object") : hasOutsideSupertype(parent));
     }
 
     /** A JUnit 3 test too. */
     static boolean isTest(ClassNode owner, MethodNode method) {
-        boolean isOfJUnit3 = method.name.startsWith("test") && method.desc.equals("()V") && method.access == Opcodes.ACC_PUBLIC
-                && method.visibleAnnotations == null && !owner.superName.equals("java/lang/Object");
+        boolean isOfJUnit3 = method.name.startsWith("test")
+                && method.desc.equals("()V")
+                && method.access == Opcodes.ACC_PUBLIC
+                && method.visibleAnnotations == null
+                && !owner.superName.equals("java/lang/Object");
         return isOfJUnit3 || isTest(method);
     }
 
     private static boolean isTest(MethodNode method) {
-        return method.visibleAnnotations != null && method.visibleAnnotations.stream()
-                .anyMatch(annotation -> annotation.desc.matches("Lorg/junit/.*(Test|TestFactory|TestTemplate|Theory);"));
+        return method.visibleAnnotations != null
+                && method.visibleAnnotations.stream()
+                        .anyMatch(annotation ->
+                                annotation.desc.matches("Lorg/junit/.*(Test|TestFactory|TestTemplate|Theory);"));
     }
 
     private static boolean overlap(List<AnnotationNode> some, List<AnnotationNode> others) {
-        return some != null && others != null
+        return some != null
+                && others != null
                 && some.stream().anyMatch(one -> others.stream().anyMatch(other -> other.desc.equals(one.desc)));
     }
 

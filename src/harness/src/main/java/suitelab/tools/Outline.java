@@ -29,6 +29,7 @@ final class Outline {
     private final Map<String, ClassNode> classes = new HashMap<>();
     /** By a class's name, or by its name, a dot, and a member's name and descriptor. */
     private final Map<String, Part> declared = new HashMap<>();
+
     private Part current;
     private MethodNode currentMethod;
 
@@ -36,6 +37,7 @@ final class Outline {
         final List<Object> words = new ArrayList<>();
         /** class#name, for a method. */
         String method;
+
         boolean isTest;
         boolean mayHoldState;
         /** Whether it can act on tests that never name it: a test class, a fixture, a rule or an override. */
@@ -80,8 +82,15 @@ final class Outline {
             for (FieldNode field : tree.fields) {
                 begin(tree, field.name, field.desc, field.signature);
                 current.mayHoldState = Coupling.mayHoldState(field);
-                add(field.access, names.of(tree, field), field.value, field.visibleAnnotations, field.invisibleAnnotations);
-                current.surroundsTests = isTestClass && (field.visibleAnnotations != null || !names.of(tree, field).isEmpty());
+                add(
+                        field.access,
+                        names.of(tree, field),
+                        field.value,
+                        field.visibleAnnotations,
+                        field.invisibleAnnotations);
+                current.surroundsTests = isTestClass
+                        && (field.visibleAnnotations != null
+                                || !names.of(tree, field).isEmpty());
                 members.add(current);
             }
             for (MethodNode method : tree.methods) {
@@ -92,8 +101,10 @@ final class Outline {
                 add(method.visibleParameterAnnotations, method.annotationDefault);
                 add(method.tryCatchBlocks, method.instructions.toArray());
                 current.isTest = Names.isTest(tree, method);
-                current.surroundsTests =
-                        isTestClass && !current.isTest && (method.visibleAnnotations != null || !names.of(tree, method).isEmpty());
+                current.surroundsTests = isTestClass
+                        && !current.isTest
+                        && (method.visibleAnnotations != null
+                                || !names.of(tree, method).isEmpty());
                 members.add(current);
             }
         }
@@ -103,12 +114,15 @@ final class Outline {
     private boolean isTestClass(ClassNode tree) {
         return classes.values().stream()
                 .filter(other -> other.methods.stream().anyMatch(method -> Names.isTest(other, method)))
-                .anyMatch(other -> inherits(tree, other) || inherits(other, tree) || other.name.startsWith(tree.name + "$"));
+                .anyMatch(other ->
+                        inherits(tree, other) || inherits(other, tree) || other.name.startsWith(tree.name + "$"));
     }
 
     private boolean inherits(ClassNode type, ClassNode ancestor) {
-        return type != null && (type == ancestor || inherits(classes.get(type.superName), ancestor)
-                || type.interfaces.stream().anyMatch(name -> inherits(classes.get(name), ancestor)));
+        return type != null
+                && (type == ancestor
+                        || inherits(classes.get(type.superName), ancestor)
+                        || type.interfaces.stream().anyMatch(name -> inherits(classes.get(name), ancestor)));
     }
 
     private void declare(String key) {
@@ -131,11 +145,18 @@ final class Outline {
     }
 
     private void addOne(Object value) throws IllegalAccessException {
-        current.words.add(value instanceof List ? "list" : value == null ? "null" : value.getClass().getSimpleName());
+        current.words.add(
+                value instanceof List
+                        ? "list"
+                        : value == null ? "null" : value.getClass().getSimpleName());
         if (value instanceof AbstractInsnNode) {
             add(((AbstractInsnNode) value).getOpcode());
         }
-        if (value == null || value instanceof String || value instanceof Number || value instanceof Boolean || value instanceof Character) {
+        if (value == null
+                || value instanceof String
+                || value instanceof Number
+                || value instanceof Boolean
+                || value instanceof Character) {
             current.words.add(String.valueOf(value));
         } else if (value instanceof List || value.getClass().isArray()) {
             Object items = value instanceof List ? ((List<?>) value).toArray() : value;

@@ -32,7 +32,8 @@ public final class Serve {
         for (Incoming message = channel.next(); message != null; message = channel.next()) {
             String name = message.text("tool");
             if (!services.containsKey(name)) {
-                services.put(name, (Service) Class.forName(name).getDeclaredConstructor().newInstance());
+                services.put(name, (Service)
+                        Class.forName(name).getDeclaredConstructor().newInstance());
             }
             channel.send(new Outgoing().with("answer", services.get(name).answer(message.part("request"))));
         }

@@ -52,7 +52,9 @@ final class Tap implements Serve.Tool {
 
     private static byte[] tapSubject(byte[] bytes) {
         byte[] whole = rewrite(bytes, tree -> tree.methods.forEach(method -> tapMethod(tree, method, true)), null);
-        return whole != null ? whole : rewrite(bytes, tree -> tree.methods.forEach(method -> tapMethod(tree, method, false)), bytes);
+        return whole != null
+                ? whole
+                : rewrite(bytes, tree -> tree.methods.forEach(method -> tapMethod(tree, method, false)), bytes);
     }
 
     /** A bridge is left out, so that a call has one name through whichever type a test makes it. */
@@ -77,13 +79,16 @@ final class Tap implements Serve.Tool {
 
     private static boolean mayCallADouble(MethodInsnNode call) {
         return call.getOpcode() == Opcodes.INVOKEINTERFACE
-                || call.getOpcode() == Opcodes.INVOKEVIRTUAL && !call.owner.matches("\\[.*|java/(lang|util|nio|math|time)/.*");
+                || call.getOpcode() == Opcodes.INVOKEVIRTUAL
+                        && !call.owner.matches("\\[.*|java/(lang|util|nio|math|time)/.*");
     }
 
     private static String returnedField(MethodNode method) {
-        List<AbstractInsnNode> code =
-                Stream.of(method.instructions.toArray()).filter(one -> one.getOpcode() >= 0).collect(Collectors.toList());
-        boolean isPlainGetter = code.size() == 3 && code.get(1).getOpcode() == Opcodes.GETFIELD && method.desc.startsWith("()");
+        List<AbstractInsnNode> code = Stream.of(method.instructions.toArray())
+                .filter(one -> one.getOpcode() >= 0)
+                .collect(Collectors.toList());
+        boolean isPlainGetter =
+                code.size() == 3 && code.get(1).getOpcode() == Opcodes.GETFIELD && method.desc.startsWith("()");
         return isPlainGetter ? ((FieldInsnNode) code.get(1)).name : "";
     }
 
@@ -95,7 +100,9 @@ final class Tap implements Serve.Tool {
             Hooks hooks = new Hooks(tree, method);
             if (subject != null) {
                 for (AbstractInsnNode instruction : method.instructions.toArray()) {
-                    int access = instruction instanceof FieldInsnNode ? accessOfRead((FieldInsnNode) instruction, suite, subject) : NO_READ;
+                    int access = instruction instanceof FieldInsnNode
+                            ? accessOfRead((FieldInsnNode) instruction, suite, subject)
+                            : NO_READ;
                     // An enum's constant is what a test names, and no answer of the subject's.
                     if (access != NO_READ && (access & Opcodes.ACC_ENUM) == 0) {
                         hooks.reportRead((FieldInsnNode) instruction, (access & CONSTANT) == CONSTANT);

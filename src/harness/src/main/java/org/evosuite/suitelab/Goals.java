@@ -20,7 +20,8 @@ public final class Goals {
             return value == null ? nearest : 0;
         }
         int prefix = 0;
-        while (prefix < Math.min(4, Math.min(value.length(), seed.length())) && value.charAt(prefix) == seed.charAt(prefix)) {
+        while (prefix < Math.min(4, Math.min(value.length(), seed.length()))
+                && value.charAt(prefix) == seed.charAt(prefix)) {
             prefix++;
         }
         return Math.min(nearest, Math.max(1, (int) (FAR * (1 - jaro(value, seed)) * (1 - 0.1 * prefix))));
@@ -37,7 +38,8 @@ public final class Goals {
             REACHED.add(goal);
         } else if (!REACHED.contains(goal)) {
             Class<?> pools = Class.forName("org.evosuite.seeding.ConstantPoolManager");
-            pools.getMethod("addDynamicConstant", Object.class).invoke(pools.getMethod("getInstance").invoke(null), seed);
+            pools.getMethod("addDynamicConstant", Object.class)
+                    .invoke(pools.getMethod("getInstance").invoke(null), seed);
         }
         return distance;
     }
@@ -64,6 +66,8 @@ public final class Goals {
                 swapped++;
             }
         }
-        return count == 0 ? 0 : ((double) count / one.length() + (double) count / other.length() + 1 - swapped / 2.0 / count) / 3;
+        return count == 0
+                ? 0
+                : ((double) count / one.length() + (double) count / other.length() + 1 - swapped / 2.0 / count) / 3;
     }
 }

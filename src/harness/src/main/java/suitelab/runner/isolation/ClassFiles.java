@@ -24,8 +24,19 @@ final class ClassFiles {
     private static final SharedLoader SYSTEM = (SharedLoader) ClassLoader.getSystemClassLoader();
     /** Beside java/. A library may have classes in these too. */
     private static final String[] PACKAGES_OF_THE_JDK = {
-        "javax/", "jdk/", "sun/", "com/sun/", "com/oracle/", "org/w3c/", "org/xml/", "org/ietf/", "org/omg/", "org/jcp/", "netscape/"
+        "javax/",
+        "jdk/",
+        "sun/",
+        "com/sun/",
+        "com/oracle/",
+        "org/w3c/",
+        "org/xml/",
+        "org/ietf/",
+        "org/omg/",
+        "org/jcp/",
+        "netscape/"
     };
+
     private static final Map<String, Boolean> OF_THE_JDK = new ConcurrentHashMap<>();
 
     /** Where the present class path has each class. The JDK's classes have no place. */
@@ -68,7 +79,8 @@ final class ClassFiles {
                 URLConnection file = place.openConnection();
                 byte[] bytes = overlay == null ? readAll(file) : Files.readAllBytes(overlay.toPath());
                 if (evosuite != null) {
-                    bytes = evosuite.instrument(loader, name, bytes, testClasses.stream().anyMatch(name::startsWith));
+                    bytes = evosuite.instrument(
+                            loader, name, bytes, testClasses.stream().anyMatch(name::startsWith));
                 }
                 found = new Loadable(Rewriter.rewrite(bytes, ClassFiles.this::isOwn), overlay != null, file, path);
                 read.put(key, new SoftReference<>(found));
@@ -88,21 +100,25 @@ final class ClassFiles {
 
     /** Whether a class is, or would be, the subject's, the suite's or a library's. Its name has slashes. */
     private boolean isOwn(String className) {
-        if (className.startsWith("java/") || className.startsWith("[") || FreshLoader.isOfFramework(className.replace('/', '.'))) {
+        if (className.startsWith("java/")
+                || className.startsWith("[")
+                || FreshLoader.isOfFramework(className.replace('/', '.'))) {
             return false;
         }
         return !isOfTheJdk(className + ".class");
     }
 
     private URL placeOf(String path) {
-        return places.computeIfAbsent(path, unknown -> Optional.ofNullable(isOfTheJdk(path) ? null : SYSTEM.findInSuite(path)))
+        return places.computeIfAbsent(
+                        path, unknown -> Optional.ofNullable(isOfTheJdk(path) ? null : SYSTEM.findInSuite(path)))
                 .orElse(null);
     }
 
     private static boolean isOfTheJdk(String path) {
         for (String prefix : PACKAGES_OF_THE_JDK) {
             if (path.startsWith(prefix)) {
-                return OF_THE_JDK.computeIfAbsent(path, unknown -> SYSTEM.getParent().getResource(path) != null);
+                return OF_THE_JDK.computeIfAbsent(
+                        path, unknown -> SYSTEM.getParent().getResource(path) != null);
             }
         }
         return false;
@@ -127,11 +143,14 @@ final class ClassFiles {
         /** What its jar's manifest says, such as the library's version. */
         final Attributes manifest;
 
-        Loadable(Rewriter.Rewritten rewritten, boolean isOverlaid, URLConnection place, String path) throws IOException {
+        Loadable(Rewriter.Rewritten rewritten, boolean isOverlaid, URLConnection place, String path)
+                throws IOException {
             file = rewritten;
             this.isOverlaid = isOverlaid;
             JarURLConnection jar = place instanceof JarURLConnection ? (JarURLConnection) place : null;
-            URL entry = jar == null ? URI.create(place.getURL().toString().replace(path, "")).toURL() : jar.getJarFileURL();
+            URL entry = jar == null
+                    ? URI.create(place.getURL().toString().replace(path, "")).toURL()
+                    : jar.getJarFileURL();
             origin = new CodeSource(entry, (CodeSigner[]) null);
             Manifest whole = jar == null ? null : jar.getJarFile().getManifest();
             manifest = whole == null ? new Attributes() : whole.getMainAttributes();

@@ -25,9 +25,34 @@ final class Effects {
     private static final Map<String, Map<String, Effect>> METHODS = new HashMap<>();
     /** The JDK and the frameworks read many of their own properties only once. */
     private static final String[] RESERVED_PROPERTIES = {
-        "java.", "javax.", "jdk.", "sun.", "com.sun.", "file.", "user.", "os.", "line.", "path.", "native.", "stdout.",
-        "stderr.", "http", "ftp.", "socks", "jaxp.", "jsse.", "awt.", "swing.", "networkaddress.", "org.xml.", "org.w3c.",
-        "junit.", "mockito.", "org.mockito.", "net.bytebuddy.", "assertj.",
+        "java.",
+        "javax.",
+        "jdk.",
+        "sun.",
+        "com.sun.",
+        "file.",
+        "user.",
+        "os.",
+        "line.",
+        "path.",
+        "native.",
+        "stdout.",
+        "stderr.",
+        "http",
+        "ftp.",
+        "socks",
+        "jaxp.",
+        "jsse.",
+        "awt.",
+        "swing.",
+        "networkaddress.",
+        "org.xml.",
+        "org.w3c.",
+        "junit.",
+        "mockito.",
+        "org.mockito.",
+        "net.bytebuddy.",
+        "assertj.",
     };
 
     static {
@@ -42,15 +67,23 @@ final class Effects {
     private Effects() {}
 
     private static void language() {
-        packages(NONE, "java/lang java/lang/annotation java/lang/constant java/lang/ref java/lang/reflect java/lang/runtime");
-        classes(UNKNOWN, "java/lang/", "System Runtime ClassLoader ProcessBuilder Process ProcessHandle SecurityManager");
+        packages(
+                NONE,
+                "java/lang java/lang/annotation java/lang/constant java/lang/ref java/lang/reflect java/lang/runtime");
+        classes(
+                UNKNOWN,
+                "java/lang/",
+                "System Runtime ClassLoader ProcessBuilder Process ProcessHandle SecurityManager");
         classes(UNKNOWN, "java/lang/", "ModuleLayer Module Compiler ref/Cleaner");
         methods(NONE, "java/lang/System", "arraycopy currentTimeMillis nanoTime identityHashCode lineSeparator gc");
         methods(NONE, "java/lang/System", "getenv(Ljava/lang/String;) getSecurityManager setIn setOut setErr");
         methods(NONE, "java/lang/System", "runFinalization mapLibraryName");
         methods(SETS_PROPERTY, "java/lang/System", "setProperty clearProperty");
         methods(CACHES, "java/lang/System", "getProperties setProperties getenv getLogger console");
-        methods(NONE, "java/lang/Runtime", "getRuntime availableProcessors freeMemory maxMemory totalMemory gc version");
+        methods(
+                NONE,
+                "java/lang/Runtime",
+                "getRuntime availableProcessors freeMemory maxMemory totalMemory gc version");
         methods(CACHES, "java/lang/Runtime", "addShutdownHook removeShutdownHook");
         methods(NONE, "java/lang/ClassLoader", "get* loadClass toString hashCode equals");
         methods(NONE, "java/lang/Module", "get* is* can*");
@@ -58,15 +91,24 @@ final class Effects {
         methods(UNKNOWN, "java/lang/Thread", "ofVirtual startVirtualThread stop suspend");
         classes(CACHES, "java/lang/", "ThreadGroup System$Logger System$Logger$Level");
         methods(NONE, "java/lang/ThreadGroup", "get* is* active* enumerate");
-        methods(REFLECTS, "java/lang/reflect/Field", "get getBoolean getByte getChar getShort getInt getLong getFloat getDouble");
-        methods(REFLECTS, "java/lang/reflect/Field", "set setBoolean setByte setChar setShort setInt setLong setFloat setDouble");
+        methods(
+                REFLECTS,
+                "java/lang/reflect/Field",
+                "get getBoolean getByte getChar getShort getInt getLong getFloat getDouble");
+        methods(
+                REFLECTS,
+                "java/lang/reflect/Field",
+                "set setBoolean setByte setChar setShort setInt setLong setFloat setDouble");
         methods(REFLECTS, "java/lang/reflect/Method", "invoke");
         methods(REFLECTS, "java/lang/reflect/Constructor", "newInstance");
         methods(REFLECTS, "java/lang/Class", "newInstance");
         // What a handle points at was judged when it was looked up.
         classes(NONE, "java/lang/invoke/", "MethodHandle VarHandle MethodType SerializedLambda");
         methods(NONE, "java/lang/invoke/MethodHandles", "lookup publicLookup");
-        methods(NONE, "sun/misc/Unsafe", "allocateInstance array* compareAndSwap* get* objectFieldOffset putOrdered* park unpark");
+        methods(
+                NONE,
+                "sun/misc/Unsafe",
+                "allocateInstance array* compareAndSwap* get* objectFieldOffset putOrdered* park unpark");
     }
 
     private static void settings() {
@@ -89,7 +131,10 @@ final class Effects {
         methods(UNKNOWN, "java/time/zone/ZoneRulesProvider", "registerProvider refresh");
         methods(UNKNOWN, "java/util/concurrent/Executors", "newVirtual*");
         methods(NONE, "java/security/AccessController", "doPrivileged getContext");
-        classes(NONE, "java/security/", "PrivilegedAction PrivilegedExceptionAction ProtectionDomain CodeSource Principal");
+        classes(
+                NONE,
+                "java/security/",
+                "PrivilegedAction PrivilegedExceptionAction ProtectionDomain CodeSource Principal");
         classes(NONE, "java/sql/", "Date Time Timestamp Types");
         classes(NONE, "java/net/", "URI URLEncoder URLDecoder IDN");
         classes(NONE, "java/awt/", "Color Dimension Insets Point Rectangle");
@@ -108,13 +153,25 @@ final class Effects {
         methods(READS_FILES, "java/util/Scanner", "<init>(Ljava/io/File;* <init>(Ljava/nio/file/Path;*");
         packages(READS_FILES, "java/util/zip java/util/jar");
         classes(WRITES_FILES, "java/nio/", "file/Files channels/FileChannel");
-        methods(READS_FILES, "java/nio/file/Files", "read* is* exists notExists get* size lines list walk* find mismatch");
+        methods(
+                READS_FILES,
+                "java/nio/file/Files",
+                "read* is* exists notExists get* size lines list walk* find mismatch");
         methods(READS_FILES, "java/nio/file/Files", "newInputStream newBufferedReader newDirectoryStream");
-        classes(READS_FILES, "java/nio/file/", "Path Paths DirectoryStream PathMatcher FileVisitor SimpleFileVisitor FileStore");
-        classes(NONE, "java/nio/file/", "StandardOpenOption StandardCopyOption LinkOption FileVisitResult FileVisitOption");
+        classes(
+                READS_FILES,
+                "java/nio/file/",
+                "Path Paths DirectoryStream PathMatcher FileVisitor SimpleFileVisitor FileStore");
+        classes(
+                NONE,
+                "java/nio/file/",
+                "StandardOpenOption StandardCopyOption LinkOption FileVisitResult FileVisitOption");
         methods(NONE, "java/nio/file/FileSystems", "getDefault");
         methods(NONE, "java/nio/file/FileSystem", "get* supportedFileAttributeViews");
-        classes(NONE, "java/nio/channels/", "Channels Channel ReadableByteChannel WritableByteChannel SeekableByteChannel");
+        classes(
+                NONE,
+                "java/nio/channels/",
+                "Channels Channel ReadableByteChannel WritableByteChannel SeekableByteChannel");
         methods(CACHES, "java/net/URL", "openStream openConnection getContent");
         methods(NONE, "java/net/URL", "<init> get* to* hashCode equals");
         methods(CACHES, "java/net/URLConnection", "get* connect setUseCaches");
@@ -123,17 +180,33 @@ final class Effects {
 
     private static void services() {
         packages(NONE, "org/w3c/dom org/xml/sax org/xml/sax/ext javax/xml/namespace");
-        packages(CACHES, "javax/xml/parsers javax/xml/datatype javax/xml/validation javax/xml/xpath org/xml/sax/helpers");
+        packages(
+                CACHES,
+                "javax/xml/parsers javax/xml/datatype javax/xml/validation javax/xml/xpath org/xml/sax/helpers");
         packages(CACHES, "javax/xml/stream javax/xml/stream/events javax/xml/transform javax/xml/transform/dom");
         packages(CACHES, "javax/xml/transform/sax javax/xml/transform/stax javax/xml/transform/stream org/w3c/dom/ls");
-        packages(CACHES, "javax/crypto javax/crypto/spec java/security/spec java/security/interfaces java/security/cert");
-        classes(CACHES, "java/security/", "MessageDigest SecureRandom Signature Key PublicKey PrivateKey KeyFactory KeyPair");
+        packages(
+                CACHES,
+                "javax/crypto javax/crypto/spec java/security/spec java/security/interfaces java/security/cert");
+        classes(
+                CACHES,
+                "java/security/",
+                "MessageDigest SecureRandom Signature Key PublicKey PrivateKey KeyFactory KeyPair");
         classes(CACHES, "java/security/", "KeyPairGenerator DigestInputStream DigestOutputStream");
-        classes(CACHES, "java/beans/", "BeanInfo FeatureDescriptor PropertyDescriptor IndexedPropertyDescriptor MethodDescriptor");
+        classes(
+                CACHES,
+                "java/beans/",
+                "BeanInfo FeatureDescriptor PropertyDescriptor IndexedPropertyDescriptor MethodDescriptor");
         methods(CACHES, "java/beans/Introspector", "getBeanInfo decapitalize flush*");
-        classes(NONE, "java/sql/", "Connection Statement PreparedStatement ResultSet ResultSetMetaData Blob Clob Array");
+        classes(
+                NONE,
+                "java/sql/",
+                "Connection Statement PreparedStatement ResultSet ResultSetMetaData Blob Clob Array");
         classes(NONE, "java/util/logging/", "Level LogRecord");
-        methods(CACHES, "java/util/logging/Logger", "get* is* log* fine* config info warning severe entering exiting throwing");
+        methods(
+                CACHES,
+                "java/util/logging/Logger",
+                "get* is* log* fine* config info warning severe entering exiting throwing");
         for (String address : new String[] {"InetAddress", "Inet4Address", "Inet6Address", "InetSocketAddress"}) {
             methods(CACHES, "java/net/" + address, "<init> get* is* createUnresolved toString hashCode equals");
         }
@@ -145,6 +218,7 @@ final class Effects {
 
     /** The frameworks keep their own state in the test's thread, or reset it before each test. */
     private static void frameworks() {
+        packages(UNKNOWN, "junit/runner net/bytebuddy net/bytebuddy/agent net/bytebuddy/agent/builder");
         classes(WRITES_FILES, "org/junit/rules/", "TemporaryFolder");
         for (String entry : new String[] {"Assertions", "BDDAssertions", "WithAssertions", "Assumptions"}) {
             methods(UNKNOWN, "org/assertj/core/api/" + entry, "set* use* register*");
@@ -154,7 +228,8 @@ final class Effects {
 
     /** The owner is a class of the JDK or of a test framework, with slashes in its name. */
     static Effect of(String owner, String method, String descriptor) {
-        for (Map.Entry<String, Effect> entry : METHODS.getOrDefault(owner, new HashMap<>()).entrySet()) {
+        for (Map.Entry<String, Effect> entry :
+                METHODS.getOrDefault(owner, new HashMap<>()).entrySet()) {
             if (matches(entry.getKey(), method, descriptor)) {
                 return entry.getValue();
             }
@@ -163,16 +238,20 @@ final class Effects {
         if (ofClass != null) {
             return ofClass;
         }
-        if (owner.startsWith("[") || FreshLoader.isOfFramework(owner.replace('/', '.'))) {
-            return NONE;
-        }
         Effect ofPackage = PACKAGES.get(owner.substring(0, Math.max(0, owner.lastIndexOf('/'))));
-        return ofPackage != null ? ofPackage : isExceptionOrEnum(owner) ? NONE : UNKNOWN;
+        if (ofPackage != null) {
+            return ofPackage;
+        }
+        boolean isOfFramework = FreshLoader.isOfFramework(owner.replace('/', '.'));
+        return isOfFramework || owner.startsWith("[") || isExceptionOrEnum(owner) ? NONE : UNKNOWN;
     }
 
     private static boolean isExceptionOrEnum(String owner) {
         try {
-            Class<?> type = Class.forName(owner.replace('/', '.'), false, ClassLoader.getSystemClassLoader().getParent());
+            Class<?> type = Class.forName(
+                    owner.replace('/', '.'),
+                    false,
+                    ClassLoader.getSystemClassLoader().getParent());
             return Throwable.class.isAssignableFrom(type) || type.isEnum();
         } catch (ClassNotFoundException | LinkageError | SecurityException unknown) {
             return false;

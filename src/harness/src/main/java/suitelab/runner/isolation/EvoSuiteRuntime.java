@@ -1,5 +1,6 @@
 package suitelab.runner.isolation;
 
+import java.io.IOException;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -21,12 +22,17 @@ public final class EvoSuiteRuntime {
     private final Field loopCounts;
 
     /** Does nothing where the class path has no EvoSuite. */
-    public static void prepare() {
+    public static void prepare() throws IOException {
         try {
             // EvoSuite's loader would give the subject its own copy of our classes, whose reports would reach nobody.
-            Object excluded = Class.forName(PACKAGE + "instrumentation.ExcludedClasses").getField("excludedClasses").get(null);
+            Object excluded = Class.forName(PACKAGE + "instrumentation.ExcludedClasses")
+                    .getField("excludedClasses")
+                    .get(null);
             List.class.getMethod("add", Object.class).invoke(excluded, "suitelab.");
             isPresent = true;
+            if (ClassLoader.getSystemClassLoader() instanceof SharedLoader) {
+                Statistics.switchOff((SharedLoader) ClassLoader.getSystemClassLoader(), Class.forName(PACKAGE + "LoopCounter"));
+            }
         } catch (ReflectiveOperationException noEvoSuite) {
             // Then nothing is instrumented.
         }
@@ -58,7 +64,8 @@ public final class EvoSuiteRuntime {
         }
         // The settings decide how classes are instrumented, so they come before the first class.
         for (Method parameter : parameters.annotationType().getDeclaredMethods()) {
-            String setting = parameter.getName().equals("separateClassLoader") ? "useSeparateClassLoader" : parameter.getName();
+            String setting =
+                    parameter.getName().equals("separateClassLoader") ? "useSeparateClassLoader" : parameter.getName();
             setIfPresent("RuntimeSettings", setting, parameter.invoke(parameters));
         }
         Class<?> type = Class.forName(PACKAGE + "instrumentation.RuntimeInstrumentation");
@@ -68,7 +75,10 @@ public final class EvoSuiteRuntime {
         loopCounts = counter.getDeclaredField("counters");
         loopCounts.setAccessible(true);
         canInstrument = type.getMethod("checkIfCanInstrument", String.class);
-        transform = Arrays.stream(type.getMethods()).filter(method -> method.getName().equals("transformBytes")).findFirst().get();
+        transform = Arrays.stream(type.getMethods())
+                .filter(method -> method.getName().equals("transformBytes"))
+                .findFirst()
+                .get();
     }
 
     /** Versions differ in their runners and settings, and the runner for JUnit 5 loads only beside that. */
@@ -80,11 +90,13 @@ public final class EvoSuiteRuntime {
         }
     }
 
-    synchronized byte[] instrument(ClassLoader loader, String name, byte[] bytes, boolean isOfTheSuite) throws ReflectiveOperationException {
+    synchronized byte[] instrument(ClassLoader loader, String name, byte[] bytes, boolean isOfTheSuite)
+            throws ReflectiveOperationException {
         if (!(Boolean) canInstrument.invoke(null, name)) {
             return bytes;
         }
-        Object reader = transform.getParameterTypes()[2].getConstructor(byte[].class).newInstance((Object) bytes);
+        Object reader =
+                transform.getParameterTypes()[2].getConstructor(byte[].class).newInstance((Object) bytes);
         // EvoSuite numbers the loops of a class from however many have run since its last reset, and loops with one
         // number share their limit. Its scaffolding resets before each class, and so must we, whenever we get here.
         Object counts = loopCounts.get(loopCounter);

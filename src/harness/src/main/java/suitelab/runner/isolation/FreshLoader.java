@@ -11,7 +11,8 @@ import java.util.jar.Attributes;
 /** Loads the subject, its libraries and the suite anew, each rewritten so that its static state can be followed. */
 public final class FreshLoader extends SecureClassLoader {
     /** The packages of the frameworks that are slow to load, and hold no state of the subject's. */
-    private static final String[] FRAMEWORKS = System.getProperty("suitelab.shared", "suitelab.").split(",");
+    private static final String[] FRAMEWORKS =
+            System.getProperty("suitelab.shared", "suitelab.").split(",");
 
     static {
         registerAsParallelCapable();
@@ -82,9 +83,14 @@ public final class FreshLoader extends SecureClassLoader {
         }
         Attributes jar = isOnEvoSuite() ? new Attributes() : manifest;
         try {
-            definePackage(name,
-                    jar.getValue("Specification-Title"), jar.getValue("Specification-Version"), jar.getValue("Specification-Vendor"),
-                    jar.getValue("Implementation-Title"), jar.getValue("Implementation-Version"), jar.getValue("Implementation-Vendor"),
+            definePackage(
+                    name,
+                    jar.getValue("Specification-Title"),
+                    jar.getValue("Specification-Version"),
+                    jar.getValue("Specification-Vendor"),
+                    jar.getValue("Implementation-Title"),
+                    jar.getValue("Implementation-Version"),
+                    jar.getValue("Implementation-Vendor"),
                     null);
         } catch (IllegalArgumentException definedByTheParent) {
             // JDK 8 has one package of a name for a loader and its parents.

@@ -19,6 +19,7 @@ import java.util.function.Predicate;
 public final class GlobalState {
     /** EvoSuite's runtime never lets go of a class loader. So many classes take a few hundred megabytes. */
     private static final int MOST_CLASSES = 30_000;
+
     private static final long MOST_IDLE_BYTES = 512L << 20;
     /** The threads of a pool that was shut down take a moment to end. */
     private static final long MILLIS_FOR_THREADS_TO_END = 100;
@@ -117,7 +118,9 @@ public final class GlobalState {
             Guard.mark();
         }
         long deadline = deadlineIn(MILLIS_FOR_THREADS_TO_END);
-        return remains(() -> !ForkJoinPool.commonPool().isQuiescent() || hasThread(thread -> !isOfCommonPool(thread)), deadline);
+        return remains(
+                () -> !ForkJoinPool.commonPool().isQuiescent() || hasThread(thread -> !isOfCommonPool(thread)),
+                deadline);
     }
 
     /** Whether a thread of the tests still computes after so long. */
@@ -126,7 +129,8 @@ public final class GlobalState {
     }
 
     private static boolean isOfCommonPool(Thread thread) {
-        return thread instanceof ForkJoinWorkerThread && ((ForkJoinWorkerThread) thread).getPool() == ForkJoinPool.commonPool();
+        return thread instanceof ForkJoinWorkerThread
+                && ((ForkJoinWorkerThread) thread).getPool() == ForkJoinPool.commonPool();
     }
 
     private static long deadlineIn(long millis) {

@@ -90,6 +90,9 @@ public final class Guard {
     }
 
     public static Outgoing describe(Outgoing aftermath) {
-        return aftermath.with("refusal", refusal).with("is_marked", isMarked).with("has_written_files", hasWrittenFiles);
+        return aftermath
+                .with("refusal", refusal)
+                .with("is_marked", isMarked)
+                .with("has_written_files", hasWrittenFiles);
     }
 }

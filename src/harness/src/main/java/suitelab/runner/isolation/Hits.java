@@ -36,7 +36,8 @@ public final class Hits {
     }
 
     private void takeProbes() {
-        ExecutionDataReader reader = new ExecutionDataReader(new ByteArrayInputStream(RT.getAgent().getExecutionData(true)));
+        ExecutionDataReader reader =
+                new ExecutionDataReader(new ByteArrayInputStream(RT.getAgent().getExecutionData(true)));
         reader.setSessionInfoVisitor(session -> {});
         reader.setExecutionDataVisitor(data -> {
             for (int index = 0; index < data.getProbes().length; index++) {

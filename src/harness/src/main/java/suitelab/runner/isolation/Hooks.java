@@ -35,6 +35,10 @@ public final class Hooks {
         return NUMBERS.get(className);
     }
 
+    static int numberOf(Class<?> type) {
+        return numberOf(Type.getInternalName(type));
+    }
+
     static synchronized int classCount() {
         return NUMBERS.size();
     }
@@ -107,7 +111,8 @@ public final class Hooks {
             Guard.admit(Effects.of(Type.getInternalName((Class<?>) target), "<init>", "()V"), target.toString());
         } else if (target instanceof Member && !isOwn(((Member) target).getDeclaringClass())) {
             Member member = (Member) target;
-            Effect effect = isOfTheJdk(member) ? EFFECTS_OF_THE_JDK.computeIfAbsent(member, Hooks::effectOf) : effectOf(member);
+            Effect effect =
+                    isOfTheJdk(member) ? EFFECTS_OF_THE_JDK.computeIfAbsent(member, Hooks::effectOf) : effectOf(member);
             if (effect != Effect.NONE) {
                 Guard.admit(effect, member.toString());
             }
@@ -140,7 +145,8 @@ public final class Hooks {
         }
         Class<?> type = ((Field) member).getType();
         boolean isHidden = Modifier.isStatic(member.getModifiers()) && !Modifier.isPublic(member.getModifiers());
-        boolean isHarmless = type.isPrimitive() || type == String.class || type.getName().equals("sun.misc.Unsafe");
+        boolean isHarmless =
+                type.isPrimitive() || type == String.class || type.getName().equals("sun.misc.Unsafe");
         if (!isHidden || isHarmless) {
             return Effect.NONE;
         }
@@ -153,7 +159,8 @@ public final class Hooks {
         for (Class<?> type = method.getDeclaringClass(); type != null; type = type.getSuperclass()) {
             try {
                 if (type.getName().startsWith("java")) {
-                    return type.getMethod(method.getName(), method.getParameterTypes()).getDeclaringClass();
+                    return type.getMethod(method.getName(), method.getParameterTypes())
+                            .getDeclaringClass();
                 }
             } catch (NoSuchMethodException isItsOwn) {
                 break;

@@ -11,15 +11,37 @@ import java.util.List;
 final class Layout {
     /** Objects that cannot change, or whose changes no test can rely on, or that {@link Effects} guards. */
     private static final List<Class<?>> LEAVES = Arrays.asList(
-            String.class, Class.class, ClassLoader.class, Thread.class, ThreadGroup.class, Package.class, Number.class,
-            Boolean.class, Character.class, Enum.class, StackTraceElement.class, java.io.File.class, java.net.URI.class,
-            java.net.URL.class, java.nio.charset.Charset.class, java.nio.file.Path.class, java.nio.file.FileSystem.class,
-            java.lang.ref.ReferenceQueue.class, java.lang.reflect.AccessibleObject.class, java.lang.reflect.Type.class,
-            java.security.Provider.class, java.security.SecureRandom.class, java.security.ProtectionDomain.class,
-            java.util.Currency.class, java.util.Locale.class, java.util.ResourceBundle.class, java.util.regex.Pattern.class);
+            String.class,
+            Class.class,
+            ClassLoader.class,
+            Thread.class,
+            ThreadGroup.class,
+            Package.class,
+            Number.class,
+            Boolean.class,
+            Character.class,
+            Enum.class,
+            StackTraceElement.class,
+            java.io.File.class,
+            java.net.URI.class,
+            java.net.URL.class,
+            java.nio.charset.Charset.class,
+            java.nio.file.Path.class,
+            java.nio.file.FileSystem.class,
+            java.lang.ref.ReferenceQueue.class,
+            java.lang.reflect.AccessibleObject.class,
+            java.lang.reflect.Type.class,
+            java.security.Provider.class,
+            java.security.SecureRandom.class,
+            java.security.ProtectionDomain.class,
+            java.util.Currency.class,
+            java.util.Locale.class,
+            java.util.ResourceBundle.class,
+            java.util.regex.Pattern.class);
 
     private static final String[] LEAF_NAMES = {
-        "java.lang.Module", "java.lang.invoke.", "java.time.", "java.util.logging.", "java.util.concurrent.ThreadLocalRandom",
+        "java.lang.Module", "java.lang.invoke.", "java.time.", "java.util.logging.",
+                "java.util.concurrent.ThreadLocalRandom",
         "sun.misc.Unsafe", "sun.reflect.", "jdk.internal.", "sun.util.locale.", "suitelab.",
     };
     /** Plain data, which holds nothing outside the heap. */
@@ -28,7 +50,8 @@ final class Layout {
         "java.io.String", "java.nio.Heap", "sun.nio.cs.", "sun.util.calendar.", "org.junit.", "org.hamcrest.",
     };
     /** The JDK's collections make these views when first asked, and they hold nothing of their own. */
-    private static final List<String> VIEWS = Arrays.asList("keySet", "values", "entrySet", "descendingMap", "navigableKeySet");
+    private static final List<String> VIEWS =
+            Arrays.asList("keySet", "values", "entrySet", "descendingMap", "navigableKeySet");
 
     final boolean isRestorable;
     final long[] references;
@@ -107,7 +130,8 @@ final class Layout {
 
     private static boolean isPlainData(Class<?> type) {
         String name = type.getName();
-        boolean holdsResource = name.startsWith("java.util.zip.") || name.startsWith("java.util.jar.") || name.contains("ForkJoin");
+        boolean holdsResource =
+                name.startsWith("java.util.zip.") || name.startsWith("java.util.jar.") || name.contains("ForkJoin");
         return type.getClassLoader() instanceof FreshLoader
                 || Throwable.class.isAssignableFrom(type)
                 || startsWithAny(name, RESTORABLE_NAMES) && !holdsResource;

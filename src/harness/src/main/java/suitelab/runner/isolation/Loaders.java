@@ -36,12 +36,14 @@ public final class Loaders {
         final BitSet mutantBlocks = new BitSet();
         final boolean wantsHits;
         final boolean tracksState;
+        final boolean isOfLoneTest;
 
         public Order(Incoming request, boolean wantsHits) {
             this.wantsHits = wantsHits;
             overlays = request.texts("overlays");
             isRestored = request.flag("is_restored");
             tracksState = request.flag("tracks_state");
+            isOfLoneTest = request.parts("tests").size() == 1;
             Incoming mutant = request.part("mutant");
             mutantOverlay = mutant == null ? null : mutant.text("overlay");
             if (mutant != null) {
@@ -74,22 +76,25 @@ public final class Loaders {
     }
 
     /** The test classes that can share a loader: the plain ones, and each one on EvoSuite's runner by itself. */
-    public Collection<List<String>> group(List<String> testClasses) {
+    public Collection<List<String>> group(List<String> testClasses, Order order) {
         Map<String, List<String>> groups = new LinkedHashMap<>();
         for (String testClass : testClasses) {
             if (FreshLoader.isOfFramework(testClass)) {
                 Guard.note("the class " + testClass + ", which lies in a test framework's package");
                 return Collections.emptyList();
             }
-            groups.computeIfAbsent(settingsOf(testClass) == null ? "" : testClass, none -> new ArrayList<>()).add(testClass);
+            groups.computeIfAbsent(settingsOf(testClass, order) == null ? "" : testClass, none -> new ArrayList<>())
+                    .add(testClass);
         }
         return groups.values();
     }
 
-    private Annotation settingsOf(String testClass) {
+    private Annotation settingsOf(String testClass, Order order) {
         if (EvoSuiteRuntime.isPresent() && !runnerSettings.containsKey(testClass)) {
             ClassFiles.View files = classFiles.new View(Collections.emptyList(), null, null);
             FreshLoader plain = new FreshLoader(files, new Lineage(), false, false);
+            // Reading an annotation can initialise an enum.
+            plain.state.begin(new Footprint(GlobalState.usual(), () -> {}), order);
             runnerSettings.put(testClass, EvoSuiteRuntime.parametersOf(testClass, plain));
         }
         return runnerSettings.get(testClass);
@@ -98,14 +103,18 @@ public final class Loaders {
     /** Takes one of the {@link #group}s. */
     public FreshLoader open(List<String> testClasses, Order order) throws ReflectiveOperationException {
         Family family = familyOf(testClasses, order.overlays);
-        boolean needsOwn = order.mutantOverlay != null || order.mutantBlocks.intersects(family.lineage.initialiserBlocks);
+        boolean needsOwn =
+                order.mutantOverlay != null || order.mutantBlocks.intersects(family.lineage.initialiserBlocks);
         if (order.isRestored && !needsOwn) {
             if (family.common == null || family.common.state.isSpoilt()) {
                 family.common = new FreshLoader(family.files, family.lineage, true, false);
             }
             return family.common;
         }
-        if (order.isRestored && family.ofMutant != null && family.mutant == Watch.mutant && !family.ofMutant.state.isSpoilt()) {
+        if (order.isRestored
+                && family.ofMutant != null
+                && family.mutant == Watch.mutant
+                && !family.ofMutant.state.isSpoilt()) {
             return family.ofMutant;
         }
         ClassFiles.View files = family.files;
@@ -123,7 +132,7 @@ public final class Loaders {
     }
 
     private Family familyOf(List<String> testClasses, List<String> overlays) throws ReflectiveOperationException {
-        String key = overlays + (settingsOf(testClasses.get(0)) == null ? "" : testClasses.get(0));
+        String key = overlays + (runnerSettings.get(testClasses.get(0)) == null ? "" : testClasses.get(0));
         Family family = families.get(key);
         if (family == null) {
             family = new Family();
@@ -136,7 +145,8 @@ public final class Loaders {
         return family;
     }
 
-    private ClassFiles.View viewOf(List<String> testClasses, List<String> overlays) throws ReflectiveOperationException {
+    private ClassFiles.View viewOf(List<String> testClasses, List<String> overlays)
+            throws ReflectiveOperationException {
         List<File> folders = new ArrayList<>();
         for (String overlay : overlays) {
             folders.add(new File(overlay));
@@ -144,7 +154,7 @@ public final class Loaders {
                 Guard.note("a subject that belongs to a test framework");
             }
         }
-        Annotation settings = settingsOf(testClasses.get(0));
+        Annotation settings = runnerSettings.get(testClasses.get(0));
         if (settings != null && evosuite == null) {
             evosuite = new EvoSuiteRuntime(settings);
         }

@@ -32,8 +32,10 @@ final class Memory {
                 offsetOf(Thread.class.getDeclaredField("threadLocals")),
                 offsetOf(Thread.class.getDeclaredField("inheritableThreadLocals"))
             };
-            TABLE = offsetOf(Class.forName("java.lang.ThreadLocal$ThreadLocalMap").getDeclaredField("table"));
-            VALUE = offsetOf(Class.forName("java.lang.ThreadLocal$ThreadLocalMap$Entry").getDeclaredField("value"));
+            TABLE = offsetOf(
+                    Class.forName("java.lang.ThreadLocal$ThreadLocalMap").getDeclaredField("table"));
+            VALUE = offsetOf(
+                    Class.forName("java.lang.ThreadLocal$ThreadLocalMap$Entry").getDeclaredField("value"));
         } catch (Throwable unknownJdk) {
             throw new ExceptionInInitializerError(unknownJdk);
         }
@@ -50,10 +52,12 @@ final class Memory {
         Class<?> inner = Class.forName("jdk.internal.misc.Unsafe");
         Field trusted = MethodHandles.Lookup.class.getDeclaredField("IMPL_LOOKUP");
         MethodHandles.publicLookup();
-        MethodHandles.Lookup lookup =
-                (MethodHandles.Lookup) UNSAFE.getObject(UNSAFE.staticFieldBase(trusted), UNSAFE.staticFieldOffset(trusted));
-        Object unsafe = lookup.findStatic(inner, "getUnsafe", MethodType.methodType(inner)).invoke();
-        return lookup.findVirtual(inner, method, MethodType.methodType(long.class, Field.class)).bindTo(unsafe);
+        MethodHandles.Lookup lookup = (MethodHandles.Lookup)
+                UNSAFE.getObject(UNSAFE.staticFieldBase(trusted), UNSAFE.staticFieldOffset(trusted));
+        Object unsafe = lookup.findStatic(inner, "getUnsafe", MethodType.methodType(inner))
+                .invoke();
+        return lookup.findVirtual(inner, method, MethodType.methodType(long.class, Field.class))
+                .bindTo(unsafe);
     }
 
     /** A static field lies in the object of its class. */

@@ -74,7 +74,8 @@ final class Rewriter extends ClassVisitor implements Opcodes {
     }
 
     @Override
-    public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] exceptions) {
+    public MethodVisitor visitMethod(
+            int access, String name, String descriptor, String signature, String[] exceptions) {
         MethodVisitor next = super.visitMethod(access, name, descriptor, signature, exceptions);
         hasInitialiser |= name.equals("<clinit>");
         return new Method(next, name, (access & ACC_STATIC) != 0);
@@ -140,7 +141,14 @@ final class Rewriter extends ClassVisitor implements Opcodes {
             } else {
                 announce(effect, owner, method);
             }
-            super.visitMethodInsn(opcode, isSleep(owner, method, descriptor) ? SLEEPERS : owner, method, descriptor, isInterface);
+            super.visitMethodInsn(opcode, standInFor(owner, method, descriptor), method, descriptor, isInterface);
+        }
+
+        private String standInFor(String owner, String method, String descriptor) {
+            if (Scaffolding.replaces(owner, method)) {
+                return Type.getInternalName(Scaffolding.class);
+            }
+            return isSleep(owner, method, descriptor) ? SLEEPERS : owner;
         }
 
         /** A method reference is judged where it is made. */
@@ -149,10 +157,15 @@ final class Rewriter extends ClassVisitor implements Opcodes {
             for (int index = 0; index < arguments.length; index++) {
                 if (arguments[index] instanceof Handle && ((Handle) arguments[index]).getTag() >= H_INVOKEVIRTUAL) {
                     Handle target = (Handle) arguments[index];
-                    announce(effectOf(target.getOwner(), target.getName(), target.getDesc()), target.getOwner(), target.getName());
+                    announce(
+                            effectOf(target.getOwner(), target.getName(), target.getDesc()),
+                            target.getOwner(),
+                            target.getName());
                     // The other factory makes serialisable lambdas, which know their method by its class.
-                    if (isSleep(target.getOwner(), target.getName(), target.getDesc()) && bootstrap.getName().equals("metafactory")) {
-                        arguments[index] = new Handle(H_INVOKESTATIC, SLEEPERS, target.getName(), target.getDesc(), false);
+                    if (isSleep(target.getOwner(), target.getName(), target.getDesc())
+                            && bootstrap.getName().equals("metafactory")) {
+                        arguments[index] =
+                                new Handle(H_INVOKESTATIC, SLEEPERS, target.getName(), target.getDesc(), false);
                     }
                 }
             }

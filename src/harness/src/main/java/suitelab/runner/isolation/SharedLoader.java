@@ -57,6 +57,11 @@ public final class SharedLoader extends URLClassLoader {
         return false;
     }
 
+    /** For a framework's class that has not been loaded yet. */
+    public void replace(String name, byte[] bytes, Class<?> neighbour) {
+        defineClass(name, bytes, 0, bytes.length, neighbour.getProtectionDomain());
+    }
+
     /** Null if the present suite's class path has no such file. */
     public URL findInSuite(String name) {
         return suite.findResource(name);

@@ -135,7 +135,8 @@ final class Snapshot {
             if (!layouts.containsKey(type)) {
                 layouts.put(type, Layout.ofObjects(type));
             }
-            if (layouts.get(type) == null || original instanceof ForkJoinPool && original == ForkJoinPool.commonPool()) {
+            if (layouts.get(type) == null
+                    || original instanceof ForkJoinPool && original == ForkJoinPool.commonPool()) {
                 return null;
             }
             copy = new Copy.OfFields(original, layouts.get(type));

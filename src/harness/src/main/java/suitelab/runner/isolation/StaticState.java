@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
+import suitelab.runner.Watch;
 
 /**
  * The static state of one class loader, which is put back after each run.
@@ -16,36 +17,11 @@ import java.util.List;
  * which that could matter to the subject's or the suite's state is stale, and suitelab repeats it in a new loader.
  */
 public final class StaticState {
-    /** What some code has done: a run's tests, or one initialiser. */
-    private static final class Trace {
-        final BitSet used = new BitSet();
-        final BitSet touched = new BitSet();
-        Hits hits = new Hits();
-        boolean readsSettings;
-        boolean readsFiles;
-    }
-
-    private static final class Loaded {
-        Class<?> type;
-        int number;
-        boolean hasInitialiser;
-        /** The jar or folder that holds it. */
-        String origin;
-        /** Null until the initialiser has ended. */
-        Snapshot.Root root;
-        /** What its initialiser did. Its supertypes are added when first needed. */
-        final Trace initialiser = new Trace();
-
-        boolean knowsSupertypes;
-        /** The other classes whose initialisers have changed its state. */
-        final BitSet changedBy = new BitSet();
-    }
-
     /** The outermost initialiser that is running, with those that it has set off. */
     private final class Initialisation {
         final Thread thread = Thread.currentThread();
-        final Deque<Loaded> running = new ArrayDeque<>();
-        final BitSet changedByTests = changedAmong(withDependencies(run.touched, true));
+        final Deque<LoadedClass> running = new ArrayDeque<>();
+        final BitSet changedByTests = changedAmong(classes.touchedWith(run.touched));
         /** Null under EvoSuite's runner, which sets the settings anew for each test. */
         final GlobalState before = loader.isOnEvoSuite() ? null : GlobalState.look();
 
@@ -63,7 +39,7 @@ public final class StaticState {
     /** Whether the initialisers may run the present mutant. */
     private final boolean isOfMutant;
 
-    private final List<Loaded> classes = new ArrayList<>();
+    private final LoadedClasses classes = new LoadedClasses();
     /** In its first run, with no class initialised ahead of time. */
     private boolean isNew = true;
 
@@ -86,6 +62,7 @@ public final class StaticState {
     private final BitSet resetByRunner = new BitSet();
     private Initialisation initialisation;
     private boolean hasStartedTests;
+    private boolean hasEndedTest;
 
     StaticState(FreshLoader loader, Lineage lineage, boolean isRestored, boolean isOfMutant) {
         this.loader = loader;
@@ -95,23 +72,29 @@ public final class StaticState {
     }
 
     synchronized void defined(Class<?> type, ClassFiles.Loadable loadable) {
-        Rewriter.Rewritten file = loadable.file;
-        while (classes.size() <= file.number) {
-            classes.add(null);
-        }
-        Loaded loaded = new Loaded();
-        loaded.type = type;
-        loaded.number = file.number;
-        loaded.hasInitialiser = file.hasInitialiser;
-        loaded.origin = loadable.origin.getLocation().toString();
+        LoadedClass loaded = new LoadedClass(type, loadable);
         if (loadable.isOverlaid || loaded.origin.endsWith("/")) {
             lineage.originsUnderTest.add(loaded.origin);
         }
-        classes.set(file.number, loaded);
+        classes.add(loaded);
     }
 
     boolean isSpoilt() {
         return isSpoilt;
+    }
+
+    /** Then a class's set-up has initialised all that it does, since a loader on EvoSuite has one test class. */
+    boolean hasRunBefore() {
+        return hasEndedTest && loader.isOnEvoSuite() && !hasStartedTests;
+    }
+
+    /** Whether anything would tell that EvoSuite's runtime has not reset the classes after a test. */
+    boolean needsResets() {
+        return !order.isOfLoneTest
+                || order.wantsHits
+                || order.tracksState
+                || order.mutantBlocks.intersects(lineage.initialiserBlocks)
+                || snapshot == null;
     }
 
     public void begin(Footprint next, Loaders.Order nextOrder) {
@@ -123,7 +106,7 @@ public final class StaticState {
         run.used.or(lineage.usedBySetUp);
         credited.clear();
         met.clear();
-        met.or(withDependencies(lineage.usedBySetUp, false));
+        met.or(classes.usedWith(lineage.usedBySetUp));
         metByTouch.clear();
         touchedByTest.clear();
         resetByRunner.clear();
@@ -170,16 +153,19 @@ public final class StaticState {
     }
 
     /** Notes what the test has left changed, if that is wanted. */
-    public synchronized void testEnds(boolean tracksState) {
+    public synchronized void testEnds() {
+        hasEndedTest = true;
         collectMarks();
-        if (tracksState && snapshot != null && initialisation == null) {
+        if (order.tracksState && snapshot != null && initialisation == null) {
             // Through a changed class a test can reach whatever an earlier one touched.
-            BitSet suspects = withDependencies(footprint.changed.isEmpty() ? touchedByTest : run.touched, true);
+            BitSet suspects = classes.touchedWith(footprint.changed.isEmpty() ? touchedByTest : run.touched);
             suspects.andNot(resetByRunner);
             for (int number = suspects.nextSetBit(0); number >= 0; number = suspects.nextSetBit(number + 1)) {
                 Snapshot.Root root = rootOf(number);
-                if (root != null && !footprint.changed.contains(nameOf(number)) && root.hasChanged()) {
-                    footprint.changed.add(nameOf(number));
+                if (root != null
+                        && !footprint.changed.contains(classes.get(number).name())
+                        && root.hasChanged()) {
+                    footprint.changed.add(classes.get(number).name());
                 }
             }
             if (!loader.isOnEvoSuite() && footprint.before.hasChanged()) {
@@ -192,16 +178,20 @@ public final class StaticState {
     /** Puts everything back. */
     public synchronized void end() {
         collectMarks();
+        // Something out of our sight, such as the JDK's cache of resource bundles, has answered in the mutant's place.
+        if (!isNew && !isOfMutant && !order.mutantBlocks.isEmpty() && !hasEnteredMutant()) {
+            footprint.goStale();
+        }
         isNew = false;
         isSpoilt |= initialisation != null;
         if (wantsEagerSuccessor && snapshot != null && !isOfMutant) {
             lineage.eager.addAll(lineage.initialised);
         }
-        BitSet touched = withDependencies(run.touched, true);
+        BitSet touched = classes.touchedWith(run.touched);
         for (int number = touched.nextSetBit(0); number >= 0; number = touched.nextSetBit(number + 1)) {
             Snapshot.Root root = rootOf(number);
             if (root != null && root.canChange()) {
-                footprint.touched.add(nameOf(number));
+                footprint.touched.add(classes.get(number).name());
                 isSpoilt |= !root.restore();
             }
         }
@@ -210,15 +200,25 @@ public final class StaticState {
         }
     }
 
+    private boolean hasEnteredMutant() {
+        BitSet blocks = order.mutantBlocks;
+        for (int block = blocks.nextSetBit(0); block >= 0; block = blocks.nextSetBit(block + 1)) {
+            if (Watch.entered[block] || run.hits.blocks.get(block) || lineage.initialiserBlocks.get(block)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** The hits since the last call, with those of the initialisers that new classes would have run by now. */
     public synchronized Hits takeHits() {
         collectMarks();
         Hits hits = run.hits;
         run.hits = new Hits();
         hits.add(Hits.take(true));
-        BitSet needed = withDependencies(run.used, false);
+        BitSet needed = classes.usedWith(run.used);
         needed.andNot(credited);
-        for (Loaded loaded : loadedAmong(needed)) {
+        for (LoadedClass loaded : classes.among(needed)) {
             hits.add(loaded.initialiser.hits);
         }
         credited.or(needed);
@@ -235,19 +235,19 @@ public final class StaticState {
         if (touches) {
             metByTouch.set(number);
         }
-        BitSet reached = touches ? withDependencies(fresh, true) : new BitSet();
-        fresh = withDependencies(fresh, false);
+        BitSet reached = touches ? classes.touchedWith(fresh) : new BitSet();
+        fresh = classes.usedWith(fresh);
         fresh.andNot(met);
         met.or(fresh);
         if (isNew) {
             return;
         }
-        for (Loaded loaded : loadedAmong(fresh)) {
+        for (LoadedClass loaded : classes.among(fresh)) {
             if (isUnderTest(loaded) && loaded.root != null && wouldFindChanges(loaded.initialiser, fresh)) {
                 footprint.goStale();
             }
         }
-        for (Loaded loaded : loadedAmong(reached)) {
+        for (LoadedClass loaded : classes.among(reached)) {
             BitSet strangers = (BitSet) loaded.changedBy.clone();
             strangers.andNot(met);
             if (!strangers.isEmpty()) {
@@ -258,16 +258,16 @@ public final class StaticState {
 
     /** Whether an initialiser that ran now would read something else than it did. */
     private boolean wouldFindChanges(Trace initialiser, BitSet initialisedWithIt) {
-        BitSet read = withDependencies(initialiser.touched, true);
+        BitSet read = classes.touchedWith(initialiser.touched);
         read.andNot(initialisedWithIt);
         read.andNot(resetByRunner);
-        return loadedAmong(changedAmong(read)).stream().anyMatch(this::isUnderTest)
+        return classes.among(changedAmong(read)).stream().anyMatch(this::isUnderTest)
                 || initialiser.readsFiles && footprint.changed.contains(Footprint.FILES)
                 || initialiser.readsSettings && !loader.isOnEvoSuite() && footprint.before.hasChanged();
     }
 
     /** A library's state is mostly caches, such as of loggers. The baseline shows whether those matter. */
-    private boolean isUnderTest(Loaded loaded) {
+    private boolean isUnderTest(LoadedClass loaded) {
         return lineage.originsUnderTest.contains(loaded.origin);
     }
 
@@ -280,7 +280,7 @@ public final class StaticState {
     }
 
     synchronized void initialising(int number) {
-        Loaded loaded = loaded(number);
+        LoadedClass loaded = classes.get(number);
         collect();
         if (initialisation == null) {
             initialisation = new Initialisation();
@@ -292,7 +292,7 @@ public final class StaticState {
             trace().used.set(number);
             met.set(number);
             initialisation.running.push(loaded);
-            lineage.initialised.add(loaded.type.getName());
+            lineage.initialised.add(loaded.name());
             if (loader.isOnEvoSuite() && !hasStartedTests) {
                 lineage.usedBySetUp.set(number);
             }
@@ -300,7 +300,7 @@ public final class StaticState {
     }
 
     synchronized void initialised(int number, boolean hasSucceeded) {
-        Loaded loaded = loaded(number);
+        LoadedClass loaded = classes.get(number);
         collect();
         if (initialisation == null || !initialisation.running.remove(loaded)) {
             isSpoilt = true;
@@ -317,15 +317,15 @@ public final class StaticState {
     }
 
     /** Adds what an initialiser has made, and what it has changed in other classes, to the state to go back to. */
-    private void keep(Loaded loaded) {
-        BitSet touched = withDependencies(loaded.initialiser.touched, true);
+    private void keep(LoadedClass loaded) {
+        BitSet touched = classes.touchedWith(loaded.initialiser.touched);
         boolean hasReadOtherSettings = loaded.initialiser.readsSettings && initialisation.hasOtherSettings;
         boolean hasReadOtherFiles = loaded.initialiser.readsFiles && footprint.changed.contains(Footprint.FILES);
         if (hasReadOtherSettings || hasReadOtherFiles || touched.intersects(initialisation.changedByTests)) {
             startEagerlyNextTime();
         }
         try {
-            List<Loaded> changed = loadedAmong(changedAmong(touched));
+            List<LoadedClass> changed = classes.among(changedAmong(touched));
             if (!isSpoilt) {
                 changed.forEach(other -> keepChanges(other, loaded));
             }
@@ -335,7 +335,7 @@ public final class StaticState {
         }
     }
 
-    private void keepChanges(Loaded changed, Loaded by) {
+    private void keepChanges(LoadedClass changed, LoadedClass by) {
         changed.root.keepChanges();
         changed.initialiser.touched.or(by.initialiser.touched);
         if (isUnderTest(changed)) {
@@ -345,7 +345,7 @@ public final class StaticState {
         }
     }
 
-    private void endInitialisation(Loaded outermost) {
+    private void endInitialisation(LoadedClass outermost) {
         lineage.initialiserBlocks.or(initialisation.blocks);
         if (initialisation.hasMadeUnknownCall) {
             lineage.blocksWithUnknownCalls.or(initialisation.blocks);
@@ -353,8 +353,8 @@ public final class StaticState {
         isSpoilt |= !isOfMutant && initialisation.blocks.intersects(order.mutantBlocks);
         if (initialisation.cannotBeKept || initialisation.before != null && initialisation.before.hasChanged()) {
             isSpoilt = true;
-            lineage.initialised.remove(outermost.type.getName());
-            lineage.eager.remove(outermost.type.getName());
+            lineage.initialised.remove(outermost.name());
+            lineage.eager.remove(outermost.name());
         }
         initialisation = null;
     }
@@ -370,7 +370,7 @@ public final class StaticState {
 
     void touch(Class<?> type) {
         if (type.getClassLoader() == loader) {
-            Hooks.touch(Math.min(numberOf(type), Hooks.MOST_CLASSES - 1));
+            Hooks.touch(Math.min(Hooks.numberOf(type), Hooks.MOST_CLASSES - 1));
         }
     }
 
@@ -399,7 +399,7 @@ public final class StaticState {
             return false;
         }
         collect();
-        for (Loaded loaded : initialisation.running) {
+        for (LoadedClass loaded : initialisation.running) {
             initialisation.blocks.or(loaded.initialiser.hits.blocks);
         }
         initialisation.hasMadeUnknownCall = true;
@@ -407,7 +407,9 @@ public final class StaticState {
     }
 
     private Trace trace() {
-        return initialisation == null || initialisation.running.isEmpty() ? run : initialisation.running.peek().initialiser;
+        return initialisation == null || initialisation.running.isEmpty()
+                ? run
+                : initialisation.running.peek().initialiser;
     }
 
     private void collect() {
@@ -421,40 +423,6 @@ public final class StaticState {
         run.touched.or(touchedByTest);
     }
 
-    /** These classes, their supertypes, and those that their initialisers have touched or else used. */
-    private BitSet withDependencies(BitSet start, boolean byTouches) {
-        BitSet found = new BitSet();
-        BitSet open = (BitSet) start.clone();
-        for (int number = open.nextSetBit(0); number >= 0; number = open.nextSetBit(0)) {
-            found.set(number);
-            Loaded loaded = loaded(number);
-            if (loaded != null) {
-                addSupertypes(loaded);
-                open.or(byTouches ? loaded.initialiser.touched : loaded.initialiser.used);
-            }
-            open.andNot(found);
-        }
-        return found;
-    }
-
-    /** A static field is known by the class that the code names, which may only inherit it. */
-    private void addSupertypes(Loaded loaded) {
-        if (loaded.knowsSupertypes) {
-            return;
-        }
-        loaded.knowsSupertypes = true;
-        Class<?> superclass = loaded.type.getSuperclass();
-        if (superclass != null && superclass.getClassLoader() == loader) {
-            loaded.initialiser.used.set(numberOf(superclass));
-            loaded.initialiser.touched.set(numberOf(superclass));
-        }
-        for (Class<?> implemented : loaded.type.getInterfaces()) {
-            if (implemented.getClassLoader() == loader) {
-                loaded.initialiser.touched.set(numberOf(implemented));
-            }
-        }
-    }
-
     private BitSet changedAmong(BitSet numbers) {
         BitSet changed = new BitSet();
         for (int number = numbers.nextSetBit(0); number >= 0; number = numbers.nextSetBit(number + 1)) {
@@ -466,7 +434,7 @@ public final class StaticState {
 
     /** Null for a class that is not initialised, and in a loader that keeps no snapshot. */
     private Snapshot.Root rootOf(int number) {
-        Loaded loaded = loaded(number);
+        LoadedClass loaded = classes.get(number);
         if (loaded == null || snapshot == null) {
             return null;
         }
@@ -479,31 +447,9 @@ public final class StaticState {
         }
         if (loaded.root == null && isSpoilt) {
             // Nothing shows that it is unchanged.
-            footprint.touched.add(nameOf(number));
-            footprint.changed.add(nameOf(number));
+            footprint.touched.add(classes.get(number).name());
+            footprint.changed.add(classes.get(number).name());
         }
         return loaded.root;
-    }
-
-    private List<Loaded> loadedAmong(BitSet numbers) {
-        List<Loaded> found = new ArrayList<>();
-        for (int number = numbers.nextSetBit(0); number >= 0; number = numbers.nextSetBit(number + 1)) {
-            if (loaded(number) != null) {
-                found.add(loaded(number));
-            }
-        }
-        return found;
-    }
-
-    private Loaded loaded(int number) {
-        return number < classes.size() ? classes.get(number) : null;
-    }
-
-    private String nameOf(int number) {
-        return loaded(number).type.getName();
-    }
-
-    private static int numberOf(Class<?> type) {
-        return Hooks.numberOf(type.getName().replace('.', '/'));
     }
 }

@@ -29,8 +29,18 @@ final class DirectJupiter implements DirectCalls {
     private static final String API = "org.junit.jupiter.api.";
     private static final Object[] NO_ARGUMENTS = {};
     private static final List<String> PLAIN = Arrays.asList(
-            "Test", "BeforeEach", "AfterEach", "BeforeAll", "AfterAll", "DisplayName", "Tag", "Tags", "Order",
-            "TestMethodOrder", "Nested", "DisplayNameGeneration");
+            "Test",
+            "BeforeEach",
+            "AfterEach",
+            "BeforeAll",
+            "AfterAll",
+            "DisplayName",
+            "Tag",
+            "Tags",
+            "Order",
+            "TestMethodOrder",
+            "Nested",
+            "DisplayNameGeneration");
 
     private final Class<?> type;
     private final Constructor<?> constructor;
@@ -87,7 +97,8 @@ final class DirectJupiter implements DirectCalls {
 
     private boolean isPlain() {
         for (Class<?> level : TestClass.hierarchyOf(type)) {
-            if (!hasPlainAnnotations(level) || !Arrays.stream(level.getDeclaredFields()).allMatch(DirectJupiter::hasPlainAnnotations)) {
+            if (!hasPlainAnnotations(level)
+                    || !Arrays.stream(level.getDeclaredFields()).allMatch(DirectJupiter::hasPlainAnnotations)) {
                 return false;
             }
         }
@@ -105,7 +116,8 @@ final class DirectJupiter implements DirectCalls {
         for (Annotation annotation : element.getDeclaredAnnotations()) {
             String name = annotation.annotationType().getName();
             // A test that passed on the unchanged subject is enabled on this system.
-            boolean isFixedCondition = name.startsWith(API + "condition.") && name.matches(".*(OnOs|OnJre|ForJreRange)");
+            boolean isFixedCondition =
+                    name.startsWith(API + "condition.") && name.matches(".*(OnOs|OnJre|ForJreRange)");
             boolean isKnown = name.startsWith(API) && PLAIN.contains(name.substring(API.length()));
             if (!isKnown && !isFixedCondition && !Rows.isOfRows(annotation) && !name.startsWith("java.lang.")) {
                 return false;
@@ -159,7 +171,8 @@ final class DirectJupiter implements DirectCalls {
             thrown = thrown == null ? runRow(method, instances, NO_ARGUMENTS) : thrown;
             listener.rowEnded(thrown == null);
         }
-        Ending ending = thrown == null ? Ending.Passed : isAssumption(thrown) ? Ending.Skipped : JUnit5.endingOf(thrown);
+        Ending ending =
+                thrown == null ? Ending.Passed : isAssumption(thrown) ? Ending.Skipped : JUnit5.endingOf(thrown);
         listener.ended(test, ending, thrown);
     }
 
@@ -182,7 +195,9 @@ final class DirectJupiter implements DirectCalls {
                 }
             }
         } catch (Throwable byASource) {
-            return failure != null ? failure : byASource instanceof InvocationTargetException ? byASource.getCause() : byASource;
+            return failure != null
+                    ? failure
+                    : byASource instanceof InvocationTargetException ? byASource.getCause() : byASource;
         }
         return hasRow ? failure : new IllegalStateException("a parameterised test needs a row");
     }
@@ -262,6 +277,7 @@ final class DirectJupiter implements DirectCalls {
     }
 
     private static boolean isAssumption(Throwable thrown) {
-        return thrown instanceof TestAbortedException || thrown instanceof org.junit.internal.AssumptionViolatedException;
+        return thrown instanceof TestAbortedException
+                || thrown instanceof org.junit.internal.AssumptionViolatedException;
     }
 }

@@ -31,16 +31,19 @@ final class JUnit5 {
     private org.junit.platform.launcher.Launcher launcher;
 
     void run(List<TestClass> classes, Wanted wanted, Listener listener) {
-        PostDiscoveryFilter only = test -> FilterResult.includedIf(id(test.getSource()).map(wanted::includes).orElse(true));
+        PostDiscoveryFilter only = test -> FilterResult.includedIf(
+                id(test.getSource()).map(wanted::includes).orElse(true));
         try {
             if (launcher == null) {
                 launcher = openLauncher();
             }
-            launcher.execute(LauncherDiscoveryRequestBuilder.request()
-                    .selectors(selectors(classes, wanted))
-                    .filters(only)
-                    .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
-                    .build(), new Translator(listener));
+            launcher.execute(
+                    LauncherDiscoveryRequestBuilder.request()
+                            .selectors(selectors(classes, wanted))
+                            .filters(only)
+                            .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
+                            .build(),
+                    new Translator(listener));
         } catch (Throwable broken) {
             listener.broken("", broken);
         }
@@ -78,7 +81,11 @@ final class JUnit5 {
             }
         }
         boolean isComplete = mayReorder && found.size() == wanted.methods.size() && methods.size() == found.size();
-        return isComplete ? methods : classes.stream().map(one -> DiscoverySelectors.selectClass(one.type)).collect(Collectors.toList());
+        return isComplete
+                ? methods
+                : classes.stream()
+                        .map(one -> DiscoverySelectors.selectClass(one.type))
+                        .collect(Collectors.toList());
     }
 
     private static Optional<String> id(Optional<TestSource> source) {
@@ -90,7 +97,8 @@ final class JUnit5 {
     /** JUnit 5 has no exception of its own for @Timeout and assertTimeout. */
     static Ending endingOf(Throwable thrown) {
         String message = thrown instanceof AssertionFailedError ? String.valueOf(thrown.getMessage()) : "";
-        boolean tellsOfTime = message.contains("execution timed out after") || message.contains("execution exceeded timeout");
+        boolean tellsOfTime =
+                message.contains("execution timed out after") || message.contains("execution exceeded timeout");
         if (!tellsOfTime && !(thrown instanceof TimeoutException)) {
             return Ending.Failed;
         }
@@ -137,8 +145,9 @@ final class JUnit5 {
 
         @Override
         public void executionFinished(TestIdentifier finished, TestExecutionResult result) {
-            Throwable failure =
-                    result.getStatus() == TestExecutionResult.Status.FAILED ? result.getThrowable().orElse(new Error()) : null;
+            Throwable failure = result.getStatus() == TestExecutionResult.Status.FAILED
+                    ? result.getThrowable().orElse(new Error())
+                    : null;
             if (method == null) {
                 finishClass(finished, result, failure);
                 return;
@@ -154,7 +163,8 @@ final class JUnit5 {
                 method = null;
                 Ending good = anyPassed ? Ending.Passed : Ending.Skipped;
                 Ending ending = firstFailure == null ? good : endingOf(firstFailure);
-                listener.ended(id(finished.getSource()).get(), ending, ending == Ending.Skipped ? assumption : firstFailure);
+                listener.ended(
+                        id(finished.getSource()).get(), ending, ending == Ending.Skipped ? assumption : firstFailure);
             }
         }
 

@@ -37,11 +37,13 @@ final class Rows {
     private Rows(Method test) {
         types = test.getParameterTypes();
         String pattern = test.getAnnotation(ParameterizedTest.class).name();
-        namesArguments = pattern.replace("{index}", "").replace("{displayName}", "").contains("{");
+        namesArguments =
+                pattern.replace("{index}", "").replace("{displayName}", "").contains("{");
     }
 
     static boolean isOfRows(Annotation annotation) {
-        return annotation instanceof ParameterizedTest || annotation.annotationType().getName().startsWith(PROVIDERS);
+        return annotation instanceof ParameterizedTest
+                || annotation.annotationType().getName().startsWith(PROVIDERS);
     }
 
     /** Null if a source is not plain. */
@@ -80,7 +82,9 @@ final class Rows {
     private boolean addFactory(String name, Class<?> testClass) {
         for (Class<?> level : TestClass.hierarchyOf(testClass)) {
             for (Method factory : level.getDeclaredMethods()) {
-                if (factory.getName().equals(name) && factory.getParameterCount() == 0 && Modifier.isStatic(factory.getModifiers())) {
+                if (factory.getName().equals(name)
+                        && factory.getParameterCount() == 0
+                        && Modifier.isStatic(factory.getModifiers())) {
                     factory.setAccessible(true);
                     return sources.add(() -> itemsOf(factory.invoke(null)));
                 }
@@ -92,10 +96,15 @@ final class Rows {
     private boolean addLines(String[] lines) {
         List<Object[]> rows = new ArrayList<>();
         for (String line : lines) {
-            if (line.trim().isEmpty() || line.trim().startsWith("#") || line.chars().anyMatch(unit -> unit == '\'' || unit < ' ')) {
+            if (line.trim().isEmpty()
+                    || line.trim().startsWith("#")
+                    || line.chars().anyMatch(unit -> unit == '\'' || unit < ' ')) {
                 return false;
             }
-            rows.add(Arrays.stream(line.split(",", -1)).map(String::trim).map(text -> text.isEmpty() ? null : text).toArray());
+            rows.add(Arrays.stream(line.split(",", -1))
+                    .map(String::trim)
+                    .map(text -> text.isEmpty() ? null : text)
+                    .toArray());
         }
         return sources.add(rows::iterator);
     }
@@ -134,7 +143,8 @@ final class Rows {
     }
 
     private static Object converted(Object given, Class<?> type) {
-        if (given instanceof AutoCloseable || given != null && given.getClass().getName().startsWith("org.junit.")) {
+        if (given instanceof AutoCloseable
+                || given != null && given.getClass().getName().startsWith("org.junit.")) {
             throw new IllegalArgumentException("JUnit would close or unwrap " + given.getClass());
         }
         if (!(given instanceof String) || !type.isPrimitive()) {
@@ -163,7 +173,8 @@ final class Rows {
     private static boolean setsOnly(Annotation annotation, String name) {
         for (Method member : annotation.annotationType().getDeclaredMethods()) {
             try {
-                if (!member.getName().equals(name) && !Objects.deepEquals(member.invoke(annotation), member.getDefaultValue())) {
+                if (!member.getName().equals(name)
+                        && !Objects.deepEquals(member.invoke(annotation), member.getDefaultValue())) {
                     return false;
                 }
             } catch (IllegalAccessException | InvocationTargetException unreadable) {

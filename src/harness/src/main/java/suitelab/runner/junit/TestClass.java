@@ -17,7 +17,9 @@ public final class TestClass {
             "org.junit.runners.JUnit4", "org.junit.runners.BlockJUnit4ClassRunner", "org.evosuite.runtime.EvoRunner");
     /** With one of these, one object can serve several tests. */
     private static final List<String> SHARING = Arrays.asList(
-            JUPITER + "TestInstance", JUPITER + "extension.RegisterExtension", "org.junit.jupiter.params.ParameterizedClass");
+            JUPITER + "TestInstance",
+            JUPITER + "extension.RegisterExtension",
+            "org.junit.jupiter.params.ParameterizedClass");
 
     final Class<?> type;
     final boolean isOfJUnit4;
@@ -48,7 +50,10 @@ public final class TestClass {
         isOfJUnit4 = hasTestsOfJUnit4(type) || runner != null && !isOfJupiter;
         boolean hasOwnRunner = isOfJUnit4 && runner != null && !PLAIN_RUNNERS.contains(runner);
         boolean isConfigured = isOfJupiter && isJupiterConfigured(type.getClassLoader());
-        sharesFixture = hasOwnRunner || hasOwnExtension || isConfigured || SHARING.stream().anyMatch(annotations::contains);
+        sharesFixture = hasOwnRunner
+                || hasOwnExtension
+                || isConfigured
+                || SHARING.stream().anyMatch(annotations::contains);
     }
 
     /** Whether EvoSuite's runner or extension changes the classes that it loads. */
@@ -121,7 +126,8 @@ public final class TestClass {
     private static boolean hasTestsOfJUnit4(Class<?> type) {
         for (Class<?> level : hierarchyOf(type)) {
             for (Method method : level.getDeclaredMethods()) {
-                boolean isSuiteMethod = method.getName().equals("suite") && method.getReturnType() == junit.framework.Test.class;
+                boolean isSuiteMethod =
+                        method.getName().equals("suite") && method.getReturnType() == junit.framework.Test.class;
                 if (isSuiteMethod || method.isAnnotationPresent(org.junit.Test.class)) {
                     return true;
                 }
