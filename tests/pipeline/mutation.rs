@@ -315,6 +315,7 @@ fn woven_mutants_of_every_mutator_end_as_pits_own_classes_do() {
         for (int i = 0; i < b; i++) { self.sum += i; }
         switch (b) { case 1: a = -a; break; case 3: a <<= 2; break; default: a %= 7; }
         new StringBuilder().setLength(b);
+        if (text == null || text == \"abc\" && b != 0 || a <= 0 || b >= 4) b += 0;
         return a * self.sum + text.trim().concat(text).length() + new java.math.BigDecimal(b).negate().intValue();
     } }";
     let tests = r#"@Test public void a() { assertEquals(63, S.mix(5, 3, "abc")); }

@@ -17,13 +17,9 @@ import org.pitest.reloc.asm.MethodTooLargeException;
 import org.pitest.reloc.asm.Opcodes;
 import org.pitest.reloc.asm.tree.AbstractInsnNode;
 import org.pitest.reloc.asm.tree.ClassNode;
-import org.pitest.reloc.asm.tree.FieldInsnNode;
 import org.pitest.reloc.asm.tree.InsnList;
-import org.pitest.reloc.asm.tree.InsnNode;
 import org.pitest.reloc.asm.tree.IntInsnNode;
-import org.pitest.reloc.asm.tree.LabelNode;
 import org.pitest.reloc.asm.tree.LdcInsnNode;
-import org.pitest.reloc.asm.tree.LookupSwitchInsnNode;
 import org.pitest.reloc.asm.tree.MethodInsnNode;
 import org.pitest.reloc.asm.tree.MethodNode;
 import org.pitest.util.PitError;
@@ -31,8 +27,6 @@ import org.pitest.util.PitError;
 /**
  * Puts all mutants of a class into one copy of it, so that it is loaded once. Each mutated instruction becomes a switch
  * on the number of the present mutant, and each block that holds one says when it is entered.
- *
- * <p>It adds switches and no jumps, because EvoSuite's runtime counts every jump as a turn of a loop.
  */
 final class Weaver {
     /** How much is added to a method. One that grows past the JVM's limit gets less. */
@@ -133,7 +127,7 @@ final class Weaver {
         if (extent != Extent.ONE_PROBE) {
             Ticks.addTo(method);
         }
-        switches.forEach((instruction, replacements) -> addSwitch(method, instruction, replacements));
+        switches.forEach((instruction, replacements) -> Switches.add(method, instruction, replacements));
     }
 
     /** A test reaches a mutant when it enters the mutant's block, as in PIT. */
@@ -170,35 +164,5 @@ final class Weaver {
         } else {
             method.instructions.insertBefore(real, probe);
         }
-    }
-
-    private static void addSwitch(MethodNode method, AbstractInsnNode original, Map<Integer, InsnList> replacements) {
-        LabelNode unchanged = new LabelNode();
-        LabelNode end = new LabelNode();
-        LookupSwitchInsnNode choice = new LookupSwitchInsnNode(unchanged, new int[0], new LabelNode[0]);
-        InsnList code = new InsnList();
-        code.add(new FieldInsnNode(Opcodes.GETSTATIC, Ticks.WATCH, "mutant", "I"));
-        code.add(choice);
-        replacements.forEach((mutant, replacement) -> {
-            LabelNode start = new LabelNode();
-            choice.keys.add(mutant);
-            choice.labels.add(start);
-            boolean goesOn = replacement.size() == 0 || goesOn(replacement.getLast());
-            code.add(start);
-            code.add(replacement);
-            if (goesOn) {
-                code.add(new InsnNode(Opcodes.ICONST_0));
-                code.add(new LookupSwitchInsnNode(end, new int[0], new LabelNode[0]));
-            }
-        });
-        code.add(unchanged);
-        method.instructions.insertBefore(original, code);
-        method.instructions.insert(original, end);
-    }
-
-    private static boolean goesOn(AbstractInsnNode last) {
-        int opcode = last.getOpcode();
-        boolean leaves = opcode >= Opcodes.TABLESWITCH && opcode <= Opcodes.RETURN;
-        return !leaves && opcode != Opcodes.GOTO && opcode != Opcodes.ATHROW;
     }
 }

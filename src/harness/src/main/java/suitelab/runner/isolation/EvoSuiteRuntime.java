@@ -6,6 +6,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import suitelab.runner.junit.TestClass;
 
@@ -31,7 +32,8 @@ public final class EvoSuiteRuntime {
             List.class.getMethod("add", Object.class).invoke(excluded, "suitelab.");
             isPresent = true;
             if (ClassLoader.getSystemClassLoader() instanceof SharedLoader) {
-                Statistics.switchOff((SharedLoader) ClassLoader.getSystemClassLoader(), Class.forName(PACKAGE + "LoopCounter"));
+                Statistics.switchOff(
+                        (SharedLoader) ClassLoader.getSystemClassLoader(), Class.forName(PACKAGE + "LoopCounter"));
             }
         } catch (ReflectiveOperationException noEvoSuite) {
             // Then nothing is instrumented.
@@ -90,6 +92,23 @@ public final class EvoSuiteRuntime {
         }
     }
 
+    /**
+     * Returns the first number for so many jumps of a class that is being loaded. EvoSuite gives them the next ones after
+     * those passed since its last reset. Jumps with one number share their limit, so the numbers decide where a test ends.
+     */
+    @SuppressWarnings("unchecked")
+    synchronized int numberJumps(int jumps) throws IllegalAccessException {
+        List<Long> counts = (List<Long>) loopCounts.get(loopCounter);
+        int first = counts.size();
+        counts.addAll(Collections.nCopies(jumps, 0L));
+        return first;
+    }
+
+    /** As in a new JVM. */
+    void forgetJumps() throws IllegalAccessException {
+        ((List<?>) loopCounts.get(loopCounter)).clear();
+    }
+
     synchronized byte[] instrument(ClassLoader loader, String name, byte[] bytes, boolean isOfTheSuite)
             throws ReflectiveOperationException {
         if (!(Boolean) canInstrument.invoke(null, name)) {
@@ -97,8 +116,7 @@ public final class EvoSuiteRuntime {
         }
         Object reader =
                 transform.getParameterTypes()[2].getConstructor(byte[].class).newInstance((Object) bytes);
-        // EvoSuite numbers the loops of a class from however many have run since its last reset, and loops with one
-        // number share their limit. Its scaffolding resets before each class, and so must we, whenever we get here.
+        // Its jumps are numbered from zero here, whenever it is first instrumented. See `numberJumps`.
         Object counts = loopCounts.get(loopCounter);
         loopCounts.set(loopCounter, new ArrayList<>());
         try {

@@ -61,6 +61,9 @@ public final class FreshLoader extends SecureClassLoader {
         ClassFiles.Loadable own;
         try {
             own = files.find(name, this);
+            if (own != null && isOnEvoSuite()) {
+                state.firstJumps[own.file.number] = files.evosuite.numberJumps(own.file.jumps);
+            }
         } catch (IOException | ReflectiveOperationException | RuntimeException cannotRewrite) {
             Guard.note("the class " + name + ", which cannot be rewritten: " + cannotRewrite);
             throw new ClassNotFoundException(name, cannotRewrite);

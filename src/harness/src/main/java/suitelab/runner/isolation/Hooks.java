@@ -97,6 +97,12 @@ public final class Hooks {
         state.reset(number);
     }
 
+    /** Takes a jump's number within its class, and gives the one by which EvoSuite's runtime counts it. */
+    public static int numberJump(int jump, int classNumber) {
+        int[] firstJumps = state.firstJumps;
+        return classNumber < firstJumps.length ? firstJumps[classNumber] + jump : jump;
+    }
+
     public static void call(int effect, String call) {
         Guard.admit(EFFECTS[effect], call);
     }

@@ -103,6 +103,9 @@ public final class Loaders {
     /** Takes one of the {@link #group}s. */
     public FreshLoader open(List<String> testClasses, Order order) throws ReflectiveOperationException {
         Family family = familyOf(testClasses, order.overlays);
+        if (family.files.evosuite != null) {
+            evosuite.forgetJumps();
+        }
         boolean needsOwn =
                 order.mutantOverlay != null || order.mutantBlocks.intersects(family.lineage.initialiserBlocks);
         if (order.isRestored && !needsOwn) {

@@ -28,6 +28,7 @@ final class Rewriter extends ClassVisitor implements Opcodes {
     private boolean hasFrames;
     private boolean isEnum;
     private boolean hasInitialiser;
+    private int jumps;
 
     private Rewriter(ClassWriter writer, Predicate<String> isOwn) {
         super(ASM9, writer);
@@ -38,6 +39,8 @@ final class Rewriter extends ClassVisitor implements Opcodes {
         byte[] bytes;
         int number;
         boolean hasInitialiser;
+        /** How many EvoSuite's runtime counts. */
+        int jumps;
     }
 
     static Rewritten rewrite(byte[] bytes, Predicate<String> isOwn) {
@@ -49,6 +52,7 @@ final class Rewriter extends ClassVisitor implements Opcodes {
         rewritten.bytes = writer.toByteArray();
         rewritten.number = rewriter.number;
         rewritten.hasInitialiser = rewriter.hasInitialiser;
+        rewritten.jumps = rewriter.jumps;
         return rewritten;
     }
 
@@ -132,6 +136,11 @@ final class Rewriter extends ClassVisitor implements Opcodes {
 
         @Override
         public void visitMethodInsn(int opcode, String owner, String method, String descriptor, boolean isInterface) {
+            if (method.equals("checkLoop") && owner.equals("org/evosuite/runtime/LoopCounter")) {
+                jumps++;
+                super.visitIntInsn(SIPUSH, number);
+                super.visitMethodInsn(INVOKESTATIC, HOOKS, "numberJump", "(II)I", false);
+            }
             Effect effect = effectOf(owner, method, descriptor);
             if (effect == Effect.SETS_PROPERTY) {
                 copyToTop(Type.getArgumentTypes(descriptor).length - 1);

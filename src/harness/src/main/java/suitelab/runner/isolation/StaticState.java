@@ -32,6 +32,9 @@ public final class StaticState {
         boolean cannotBeKept;
     }
 
+    /** Under EvoSuite's runner, the number of each class's first jump. */
+    final int[] firstJumps;
+
     private final FreshLoader loader;
     private final Lineage lineage;
     /** Null in a loader that serves one run. */
@@ -66,6 +69,7 @@ public final class StaticState {
 
     StaticState(FreshLoader loader, Lineage lineage, boolean isRestored, boolean isOfMutant) {
         this.loader = loader;
+        firstJumps = new int[loader.isOnEvoSuite() ? Hooks.MOST_CLASSES : 0];
         this.lineage = lineage;
         this.snapshot = isRestored ? new Snapshot() : null;
         this.isOfMutant = isOfMutant;

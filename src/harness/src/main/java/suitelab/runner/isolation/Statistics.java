@@ -32,7 +32,8 @@ final class Statistics {
         }
 
         @Override
-        public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
+        public MethodVisitor visitMethod(
+                int access, String name, String descriptor, String signature, String[] thrown) {
             MethodVisitor method = super.visitMethod(access, name, descriptor, signature, thrown);
             if (!name.equals("permissionAllowed") || !descriptor.endsWith(")V")) {
                 return method;
