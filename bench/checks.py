@@ -210,7 +210,10 @@ def compare_with_new_loaders() -> bool:
         module.unpack()
         quick = module.our_matrix(jobs=2)
         different = report_differences(quick, module.our_matrix("--fresh-loaders", jobs=2))
-        print(f"{module.name}: {sum(map(len, quick.values()))} pairs; {different} mutants differ from new loaders", flush=True)
+        print(
+            f"{module.name}: {sum(map(len, quick.values()))} pairs; {different} mutants differ from new loaders",
+            flush=True,
+        )
         differences += different
     return differences == 0
 

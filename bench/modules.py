@@ -66,7 +66,17 @@ class Module:
         junit = [tool("junit-4"), tool("hamcrest"), *[tool("junit-platform")] * self.is_junit5]
         class_path = [classes, self.folder / "src" / "test" / "resources", *self.libraries, *junit]
         sources = (self.folder / "src").rglob("*.java")
-        run(JAVA_FOR_PIT.with_name("javac"), "-nowarn", "-encoding", "UTF-8", "-cp", path(*class_path), "-d", classes, *sources)
+        run(
+            JAVA_FOR_PIT.with_name("javac"),
+            "-nowarn",
+            "-encoding",
+            "UTF-8",
+            "-cp",
+            path(*class_path),
+            "-d",
+            classes,
+            *sources,
+        )
         (WORK / "cp.txt").write_text("\n".join(map(str, class_path)))
         plugin = [artifact("org.pitest:pitest-junit5-plugin:1.2.3")] * self.is_junit5
         everything = f"{self.package}.*"
@@ -83,17 +93,17 @@ class Module:
 
 # It keeps its validators and tables in static fields.
 VALIDATOR = Module(
-        "commons-validator:commons-validator:1.7",
-        "org.apache.commons.validator",
-        [
-            "commons-beanutils:commons-beanutils:1.9.4",
-            "commons-digester:commons-digester:2.1",
-            "commons-logging:commons-logging:1.2",
-            "commons-collections:commons-collections:3.2.2",
-            "org.apache.commons:commons-csv:1.6",
-            "org.bitstrings.test:junit-clptr:1.2.2",
-        ],
-    )
+    "commons-validator:commons-validator:1.7",
+    "org.apache.commons.validator",
+    [
+        "commons-beanutils:commons-beanutils:1.9.4",
+        "commons-digester:commons-digester:2.1",
+        "commons-logging:commons-logging:1.2",
+        "commons-collections:commons-collections:3.2.2",
+        "org.apache.commons:commons-csv:1.6",
+        "org.bitstrings.test:junit-clptr:1.2.2",
+    ],
+)
 # These four were chosen before the engine was tuned.
 TUNED_ON = [
     Module("commons-cli:commons-cli:1.4", "org.apache.commons.cli", []),
@@ -128,7 +138,9 @@ HELD_OUT = [
 
 def report_differences_from_pit(ours: Matrix, report: Path) -> int:
     """Compares whether each mutant is detected. Prints the differences by cause, and returns how many have none."""
-    statuses = {key_of(node): node.get("status", "") for node in ElementTree.parse(report / "mutations.xml").iter("mutation")}
+    statuses = {
+        key_of(node): node.get("status", "") for node in ElementTree.parse(report / "mutations.xml").iter("mutation")
+    }
     causes: Counter[str] = Counter()
     for key in sorted({*ours, *statuses}):
         outcomes, status = set(ours.get(key, {}).values()), statuses.get(key)

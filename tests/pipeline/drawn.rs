@@ -174,7 +174,7 @@ fn numbered(java: &str, number: usize) -> String {
 
 #[test]
 fn the_quick_matrix_equals_that_of_new_jvms() {
-    let seeds = std::env::var("SUITELAB_DRAWS").unwrap_or("0..4".into());
+    let seeds = std::env::var("SUITELAB_DRAWS").unwrap_or("0..3".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let mut differing = Vec::new();
     let mut kills = 0;

@@ -103,6 +103,11 @@ public final class Hooks {
         return classNumber < firstJumps.length ? firstJumps[classNumber] + jump : jump;
     }
 
+    public static void fillsCache(int number) {
+        use(number);
+        state.changesOutOfSight();
+    }
+
     public static void call(int effect, String call) {
         Guard.admit(EFFECTS[effect], call);
     }

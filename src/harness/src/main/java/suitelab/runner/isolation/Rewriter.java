@@ -1,5 +1,7 @@
 package suitelab.runner.isolation;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Predicate;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -18,6 +20,10 @@ import suitelab.runner.Sleepers;
 final class Rewriter extends ClassVisitor implements Opcodes {
     private static final String HOOKS = Type.getInternalName(Hooks.class);
     private static final String SLEEPERS = Type.getInternalName(Sleepers.class);
+    /** The JDK keeps what these return for as long as the loader lives: a ClassValue's value, and a resource bundle. */
+    private static final List<String> FILL_CACHES =
+            Arrays.asList("computeValue(Ljava/lang/Class;)Ljava/lang/Object;", "getContents()[[Ljava/lang/Object;");
+
     private static final int SPARE_STACK = 3;
 
     /** Takes a name with slashes. */
@@ -82,19 +88,21 @@ final class Rewriter extends ClassVisitor implements Opcodes {
             int access, String name, String descriptor, String signature, String[] exceptions) {
         MethodVisitor next = super.visitMethod(access, name, descriptor, signature, exceptions);
         hasInitialiser |= name.equals("<clinit>");
-        return new Method(next, name, (access & ACC_STATIC) != 0);
+        return new Method(next, name, (access & ACC_STATIC) != 0, FILL_CACHES.contains(name + descriptor));
     }
 
     private final class Method extends MethodVisitor {
         private final String name;
         private final boolean isStatic;
+        private final boolean fillsCache;
         private final boolean isInitialiser;
         private final Label start = new Label();
 
-        Method(MethodVisitor next, String name, boolean isStatic) {
+        Method(MethodVisitor next, String name, boolean isStatic, boolean fillsCache) {
             super(ASM9, next);
             this.name = name;
             this.isStatic = isStatic;
+            this.fillsCache = fillsCache;
             isInitialiser = name.equals("<clinit>");
         }
 
@@ -106,6 +114,8 @@ final class Rewriter extends ClassVisitor implements Opcodes {
                 super.visitLabel(start);
             } else if (name.equals("__STATIC_RESET")) {
                 hook("reset", number);
+            } else if (fillsCache) {
+                hook("fillsCache", number);
             } else if (isStatic || name.equals("<init>")) {
                 // `valueOf` finds an enum's constants without reading its fields.
                 hook(isEnum ? "touch" : "use", number);

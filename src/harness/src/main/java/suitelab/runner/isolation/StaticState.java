@@ -381,9 +381,14 @@ public final class StaticState {
     /** A snapshot does not look at final fields again. */
     synchronized void writesFinalField(Object owner) {
         if (snapshot != null && (owner == null || snapshot.holds(owner))) {
-            isSpoilt = true;
-            footprint.changed.add(Footprint.SETTINGS);
+            changesOutOfSight();
         }
+    }
+
+    /** What no snapshot holds cannot be put back, and any later test may see it. */
+    synchronized void changesOutOfSight() {
+        isSpoilt = true;
+        footprint.changed.add(Footprint.SETTINGS);
     }
 
     synchronized void usesFiles(boolean writes) {
