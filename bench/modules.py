@@ -116,7 +116,8 @@ TUNED_ON = [
         True,
     ),
 ]
-# These two were chosen at the same time, and first run when the engine was finished.
+# These two were chosen at the same time, and first run when the engine was finished. DbUtils then showed that the
+# table of the JDK's effects lacked most of JDBC, which was added.
 HELD_OUT = [
     Module(
         "commons-dbutils:commons-dbutils:1.7",

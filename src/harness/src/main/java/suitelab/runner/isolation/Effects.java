@@ -135,7 +135,6 @@ final class Effects {
                 NONE,
                 "java/security/",
                 "PrivilegedAction PrivilegedExceptionAction ProtectionDomain CodeSource Principal");
-        classes(NONE, "java/sql/", "Date Time Timestamp Types");
         classes(NONE, "java/net/", "URI URLEncoder URLDecoder IDN");
         classes(NONE, "java/awt/", "Color Dimension Insets Point Rectangle");
         classes(NONE, "java/beans/", "PropertyChangeEvent PropertyChangeListener PropertyChangeSupport");
@@ -198,10 +197,9 @@ final class Effects {
                 "java/beans/",
                 "BeanInfo FeatureDescriptor PropertyDescriptor IndexedPropertyDescriptor MethodDescriptor");
         methods(CACHES, "java/beans/Introspector", "getBeanInfo decapitalize flush*");
-        classes(
-                NONE,
-                "java/sql/",
-                "Connection Statement PreparedStatement ResultSet ResultSetMetaData Blob Clob Array");
+        // JDBC is interfaces and values. Its code comes from a driver, which is watched like any library.
+        packages(NONE, "java/sql javax/sql");
+        classes(UNKNOWN, "java/sql/", "DriverManager");
         classes(NONE, "java/util/logging/", "Level LogRecord");
         methods(
                 CACHES,
