@@ -181,9 +181,9 @@ def bench_verify() -> bool:
     return verdict("`verify` with one test changed", ours, theirs, 8, differences)
 
 
-def bench_modules() -> bool:
+def bench_modules(chosen: list[modules.Module]) -> bool:
     ratios, differences = [], 0
-    for module in modules.TUNED_ON + modules.HELD_OUT:
+    for module in chosen:
         ours, theirs = Stopwatch(), Stopwatch()
         module.unpack()
         empty_store()
@@ -203,10 +203,10 @@ def bench_modules() -> bool:
     return met
 
 
-def compare_with_new_loaders() -> bool:
+def compare_with_new_loaders(chosen: list[modules.Module]) -> bool:
     """It times nothing."""
     differences = 0
-    for module in modules.TUNED_ON + modules.HELD_OUT:
+    for module in chosen:
         module.unpack()
         quick = module.our_matrix(jobs=2)
         different = report_differences(quick, module.our_matrix("--fresh-loaders", jobs=2))
@@ -262,13 +262,17 @@ def main() -> None:
         "checks": bench_checks,
         "pit": bench_developer_matrix,
         "verify": bench_verify,
-        "modules": bench_modules,
+        "modules": lambda: bench_modules(chosen),
         "jobs": bench_jobs,
-        "loaders": compare_with_new_loaders,
+        "loaders": lambda: compare_with_new_loaders(chosen),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
-    only = parser.parse_args().only or parts
+    by_name = {module.name: module for module in modules.TUNED_ON + modules.HELD_OUT}
+    parser.add_argument("--module", choices=by_name, action="append", help="instead of all six")
+    arguments = parser.parse_args()
+    only = arguments.only or parts
+    chosen = [by_name[name] for name in arguments.module or by_name]
     WORK.mkdir(parents=True, exist_ok=True)
     # So that no download is timed.
     check_generated_suites()
