@@ -190,12 +190,12 @@ def bench_modules(chosen: list[modules.Module]) -> bool:
         with ours:
             own = module.our_matrix()
         with theirs:
-            report = module.pit()
+            statuses = module.pit()
         ratios.append(theirs.seconds / ours.seconds)
         pairs = sum(map(len, own.values()))
         print(f"{module.name}: {len(own)} mutants, {pairs} pairs, {ours.seconds:.1f} s against {theirs.seconds:.1f} s")
         print(f"  {ratios[-1]:.1f} times faster", flush=True)
-        differences += modules.report_differences_from_pit(own, report)
+        differences += modules.report_differences_from_pit(module, own, statuses)
     mean = statistics.geometric_mean(ratios)
     met = mean >= 20 and min(ratios) >= 5 and differences == 0
     print(f"the matrix of a whole module: {mean:.1f} times faster (target 20), and {min(ratios):.1f} at least (5)")

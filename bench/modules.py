@@ -16,6 +16,8 @@ MOCKITO = [
     "net.bytebuddy:byte-buddy-agent:1.12.19",
     "org.objenesis:objenesis:3.3",
 ]
+Statuses = dict[tuple[str, ...], str]
+DETECTED = ("KILLED", "TIMED_OUT", "MEMORY_ERROR")
 UNEXPLAINED = "no known cause"
 NUMBERS = "org.apache.commons:commons-numbers-core:1.1"
 
@@ -57,7 +59,7 @@ class Module:
     def our_matrix(self, *options: str, jobs: int = 1) -> Matrix:
         return read_matrix(self.mutate("--matrix", *options, jobs=jobs))
 
-    def pit(self) -> Path:
+    def pit(self, *options: str, targets: str | None = None) -> Statuses:
         """Compiles the tests, and has PIT compute the full matrix."""
         classes, report = self.folder.with_name("test-classes"), WORK / "pit" / self.name
         for folder in (classes, report):
@@ -84,11 +86,13 @@ class Module:
             *(JAVA_FOR_PIT, "-cp", path(*map(artifact, PIT), *plugin, *junit[:2])),
             *("org.pitest.mutationtest.commandline.MutationCoverageReport", "--reportDir", report),
             *("--sourceDirs", ".", "--classPathFile", WORK / "cp.txt", "--includeLaunchClasspath", "false"),
-            *("--mutableCodePaths", self.libraries[0], "--targetClasses", everything, "--targetTests", everything),
+            *("--mutableCodePaths", self.libraries[0], "--targetClasses", targets or everything),
+            *("--targetTests", everything, *options),
             *("--outputFormats", "XML", "--skipFailingTests", "true", "--fullMutationMatrix", "true"),
             folder=self.folder,
         )
-        return report
+        mutants = ElementTree.parse(report / "mutations.xml").iter("mutation")
+        return {key_of(node): node.get("status", "") for node in mutants}
 
 
 # It keeps its validators and tables in static fields.
@@ -137,18 +141,15 @@ HELD_OUT = [
 ]
 
 
-def report_differences_from_pit(ours: Matrix, report: Path) -> int:
+def report_differences_from_pit(module: Module, ours: Matrix, statuses: Statuses) -> int:
     """Compares whether each mutant is detected. Prints the differences by cause, and returns how many have none."""
-    statuses = {
-        key_of(node): node.get("status", "") for node in ElementTree.parse(report / "mutations.xml").iter("mutation")
-    }
     causes: Counter[str] = Counter()
     for key in sorted({*ours, *statuses}):
         outcomes, status = set(ours.get(key, {}).values()), statuses.get(key)
         is_detected = bool(outcomes & {"killed", "timed_out"})
-        if key in ours and status and is_detected == (status in ("KILLED", "TIMED_OUT", "MEMORY_ERROR")):
+        if key in ours and status and is_detected == (status in DETECTED):
             continue
-        cause = cause_of_difference(key, key in ours, is_detected, status)
+        cause = cause_of_difference(module, key, key in ours, is_detected, status)
         causes[cause] += 1
         if cause == UNEXPLAINED:
             print(f"  {key}: ours {sorted(outcomes)}, PIT's {status}")
@@ -157,9 +158,15 @@ def report_differences_from_pit(ours: Matrix, report: Path) -> int:
     return causes[UNEXPLAINED]
 
 
-def cause_of_difference(key: tuple[str, ...], is_ours: bool, is_detected: bool, status: str | None) -> str:
+def cause_of_difference(
+    module: Module, key: tuple[str, ...], is_ours: bool, is_detected: bool, status: str | None
+) -> str:
     if status is None and key[1].startswith("lambda$"):
         return "a lambda that an initialiser stores"
     if not is_ours and "Return" in key[3]:
         return "a return that PIT mutates to itself"
+    if is_ours and status:
+        alone = module.pit("--mutationUnitSize", "1", targets=key[0])[key]
+        if is_detected == (alone in DETECTED):
+            return "state that an earlier mutant left in PIT's JVM; with a JVM for each mutant, PIT agrees"
     return UNEXPLAINED
