@@ -11,6 +11,9 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.BaseStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -24,6 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 final class Rows {
     private static final String PROVIDERS = "org.junit.jupiter.params.provider.";
+    private static final Pattern PLACEHOLDER = Pattern.compile(
+            "\\{(index|displayName|(?<position>\\d{1,3})|(?<all>argument[A-Za-z]+|default_display_name))}");
 
     /** It is asked again for each run, because a test or a mutant can change its objects. */
     interface Source {
@@ -32,13 +37,29 @@ final class Rows {
 
     final List<Source> sources = new ArrayList<>();
     private final Class<?>[] types;
-    private final boolean namesArguments;
+    private final int namedArguments;
 
-    private Rows(Method test) {
+    private Rows(Method test, int namedArguments) {
         types = test.getParameterTypes();
-        String pattern = test.getAnnotation(ParameterizedTest.class).name();
-        namesArguments =
-                pattern.replace("{index}", "").replace("{displayName}", "").contains("{");
+        this.namedArguments = namedArguments;
+    }
+
+    /**
+     * How many of a row's first arguments JUnit turns into text for a name of this pattern: all up to the last that it
+     * shows. Empty if the pattern has quotes or formats.
+     */
+    static OptionalInt namedArgumentsIn(String pattern) {
+        int count = 0;
+        Matcher placeholder = PLACEHOLDER.matcher(pattern);
+        while (placeholder.find()) {
+            if (placeholder.group("position") != null) {
+                count = Math.max(count, Integer.parseInt(placeholder.group("position")) + 1);
+            } else if (placeholder.group("all") != null) {
+                count = Integer.MAX_VALUE;
+            }
+        }
+        String rest = placeholder.replaceAll("");
+        return rest.contains("{") || rest.contains("'") ? OptionalInt.empty() : OptionalInt.of(count);
     }
 
     static boolean isOfRows(Annotation annotation) {
@@ -52,7 +73,12 @@ final class Rows {
         if (hasConverter || test.isVarArgs() || !setsOnly(test.getAnnotation(ParameterizedTest.class), "name")) {
             return null;
         }
-        Rows rows = new Rows(test);
+        OptionalInt namedArguments =
+                namedArgumentsIn(test.getAnnotation(ParameterizedTest.class).name());
+        if (!namedArguments.isPresent()) {
+            return null;
+        }
+        Rows rows = new Rows(test, namedArguments.getAsInt());
         for (Annotation annotation : test.getDeclaredAnnotations()) {
             if (annotation.annotationType().getName().startsWith(PROVIDERS) && !rows.add(annotation, test, testClass)) {
                 return null;
@@ -135,7 +161,7 @@ final class Rows {
         Object[] arguments = new Object[types.length];
         for (int index = 0; index < arguments.length; index++) {
             arguments[index] = converted(given[index], types[index]);
-            if (namesArguments) {
+            if (index < namedArguments) {
                 name(given[index]);
             }
         }
