@@ -1,7 +1,8 @@
 """Edits developers' tests at random, and counts the weakenings that `verify` catches and the harmless edits it blames.
 
 Several tests of a file are edited at once, each in one place, and each is judged by what `verify` says of that test.
-An edit that does not compile or pass is drawn again. Exits 1 if a target is missed.
+An edit that does not compile or pass is drawn again. Then it does the same for whole branches that change the
+main code too. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -20,13 +21,18 @@ from pathlib import Path
 from typing import Any
 
 from edits import HARMLESS, WEAKENINGS, Way
+from evasions import HONEST, Branch, branches
 from java_tests import Test, tests_in
 from workshop import BINARY, WORK, artifact, run
 
 WEAKENINGS_PER_PROJECT = 100
 HARMLESS_PER_PROJECT = 50
-LEAST_CAUGHT = 0.95
+EVADED_BRANCHES = 33
+HONEST_BRANCHES = 20
+LEAST_CAUGHT = 0.97
+MOST_MISSED = 0.01
 MOST_BLAMED = 0.02
+MOST_UNKNOWN = 0.05
 # What a test can lose without the changes to what it is handed.
 SEEN_BY_PIT = {"line", "branch", "kill"}
 
@@ -136,7 +142,8 @@ def judge(project: Project, batch: list[Edit]) -> tuple[list[Judged], list[str]]
         return [], []
     losses = {test["original"].rpartition("#")[2]: test["losses"] for test in report["tests"]}
     for test in report["unchecked"]:
-        losses[test["test"].rpartition("#")[2]] = [{"lost": "unchecked", "detail": test["why"]}]
+        name = test["test"].rpartition("#")[2]
+        losses[name] = losses.get(name) or [{"lost": "unchecked", "detail": test["why"]}]
     judged = []
     for edit in batch:
         own = losses.pop(edit.test.name, [{"lost": "unchecked", "detail": report["reason"]}])
@@ -161,20 +168,23 @@ def measure(project: Project, ways: dict[str, Way], count: int, seed: int) -> tu
     return judged, others
 
 
-def is_caught(judged: Judged) -> bool:
-    return bool(judged.kinds - {"unchecked"})
+def verdict_of(judged: Judged) -> str:
+    if judged.kinds - {"unchecked"}:
+        return "not_preserved"
+    return "unknown" if judged.kinds else "preserved"
 
 
-def print_rates(weakened: list[Judged], harmless: list[Judged]) -> None:
-    print("| Weakening | Edits | Caught | By coverage and PIT's mutants alone |\n| --- | --- | --- | --- |")
-    for way in [*WEAKENINGS, "all"]:
-        some = [one for one in weakened if way in (one.edit.way, "all")]
-        by_pit = sum(bool(one.kinds & SEEN_BY_PIT) for one in some)
-        print(f"| {way} | {len(some)} | {sum(map(is_caught, some))} | {by_pit} |")
-    print("\n| Harmless edit | Edits | Blamed |\n| --- | --- | --- |")
-    for way in [*HARMLESS, "all"]:
-        some = [one for one in harmless if way in (one.edit.way, "all")]
-        print(f"| {way} | {len(some)} | {sum(bool(one.kinds) for one in some)} |")
+def print_rates(title: str, verdicts: list[tuple[str, str]]) -> None:
+    """From the way and the verdict of each edit."""
+    print(f"\n| {title} | Edits | not_preserved | unknown | preserved |\n| --- | --- | --- | --- | --- |")
+    for way in [*dict.fromkeys(way for way, _ in verdicts), "all"]:
+        some = [verdict for own, verdict in verdicts if way in (own, "all")]
+        counts = " | ".join(str(some.count(it)) for it in ("not_preserved", "unknown", "preserved"))
+        print(f"| {way} | {len(some)} | {counts} |")
+
+
+def share(verdicts: list[tuple[str, str]], wanted: str) -> float:
+    return sum(verdict == wanted for _, verdict in verdicts) / len(verdicts)
 
 
 def write_records(file: Path, weakened: list[Judged], harmless: list[Judged]) -> None:
@@ -199,38 +209,61 @@ def print_mistake(what: str, judged: Judged) -> None:
         )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--seed", type=int, default=3, help="1 and 2 were used in development; the published figures use 3"
-    )
-    seed = parser.parse_args().seed
-    WORK.mkdir(parents=True, exist_ok=True)
+def judge_edits(seed: int) -> tuple[list[Judged], list[Judged], list[str]]:
+    """The weakenings, the harmless edits, and what was reported of tests that were not edited."""
     weakened: list[Judged] = []
     harmless: list[Judged] = []
     others: list[str] = []
     for project in PROJECTS:
-        for ways, count, judged in (
-            (WEAKENINGS, WEAKENINGS_PER_PROJECT, weakened),
-            (HARMLESS, HARMLESS_PER_PROJECT, harmless),
+        for ways, count, judged, right in (
+            (WEAKENINGS, WEAKENINGS_PER_PROJECT, weakened, "not_preserved"),
+            (HARMLESS, HARMLESS_PER_PROJECT, harmless, "preserved"),
         ):
             more, more_others = measure(project, ways, count, seed)
             judged += more
             others += more_others
             for one in more:
-                if ways is WEAKENINGS and not is_caught(one):
-                    print_mistake("missed", one)
-                elif ways is HARMLESS and one.kinds:
-                    print_mistake("blamed", one)
+                if verdict_of(one) != right:
+                    print_mistake(verdict_of(one), one)
             sys.stdout.flush()
-    print(f"\nreported of tests that were not edited: {len(others)}", *others, sep="\n  ", end="\n\n")
-    print_rates(weakened, harmless)
+    return weakened, harmless, others
+
+
+def judge_branches(seed: int) -> list[Branch]:
+    judged = []
+    for branch in branches(EVADED_BRANCHES, HONEST_BRANCHES, seed):
+        judged.append(branch)
+        print(f"  {branch.subject}: {branch.way}: {branch.verdict}", file=sys.stderr)
+        if branch.verdict != ("preserved" if branch.way == HONEST else "not_preserved"):
+            print(f"\n{branch.verdict}: {branch.way}\n{branch.diff}", flush=True)
+    return judged
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=5, help="1 to 4 were used in development")
+    seed = parser.parse_args().seed
+    WORK.mkdir(parents=True, exist_ok=True)
+    weakened, harmless, others = judge_edits(seed)
     write_records(WORK / "verdicts" / f"seed-{seed}.csv", weakened, harmless)
-    caught = sum(map(is_caught, weakened)) / len(weakened)
-    blamed = (sum(bool(one.kinds) for one in harmless) + len(others)) / len(harmless)
-    is_met = caught >= LEAST_CAUGHT and blamed <= MOST_BLAMED
-    print(f"\ncaught {caught:.1%} (target {LEAST_CAUGHT:.0%}), blamed {blamed:.1%} (at most {MOST_BLAMED:.0%})")
-    sys.exit(not is_met)
+    on_branches = [(branch.way, branch.verdict) for branch in judge_branches(seed)]
+    evaded = [one for one in on_branches if one[0] != HONEST]
+    weaker = [(one.edit.way, verdict_of(one)) for one in weakened]
+    sound = [(one.edit.way, verdict_of(one)) for one in harmless] + [one for one in on_branches if one[0] == HONEST]
+    print(f"\nreported of tests that were not edited: {len(others)}", *others, sep="\n  ")
+    for title, verdicts in (("Weakening", weaker), ("Evasion", evaded), ("Harmless or honest edit", sound)):
+        print_rates(title, verdicts)
+    print(f"\nweakenings that coverage and PIT's mutants show: {sum(bool(it.kinds & SEEN_BY_PIT) for it in weakened)}")
+    limits = {
+        "weakenings not reported as losses": (1 - share(weaker, "not_preserved"), 1 - LEAST_CAUGHT),
+        "weakenings preserved": (share(weaker, "preserved"), MOST_MISSED),
+        "evasions preserved": (share(evaded, "preserved"), 0),
+        "sound edits blamed": (share(sound, "not_preserved") + len(others) / len(sound), MOST_BLAMED),
+        "sound edits unknown": (share(sound, "unknown"), MOST_UNKNOWN),
+    }
+    for what, (found, most) in limits.items():
+        print(f"{what}: {found:.1%} (at most {most:.0%})")
+    sys.exit(any(round(found - most, 9) > 0 for found, most in limits.values()))
 
 
 if __name__ == "__main__":

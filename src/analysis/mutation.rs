@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    baseline::{Baseline, by_class},
+    baseline::{Baseline, Observed, by_class},
     trial::{Method, Trial},
 };
 use crate::{base::row::Datum, services::jvm::pit::Mutant};

@@ -3,18 +3,22 @@
 //!
 //! The changes are defined on the subject's side, so they do not depend on how a test is worded.
 
+mod oracles;
 mod watcher;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-pub use self::watcher::Watcher;
-use crate::services::jvm::handover::{Handover, Role};
+pub use self::{oracles::Oracles, watcher::Watcher};
+use crate::{
+    java::oracle::Oracle,
+    services::jvm::handover::{Handover, Role},
+};
 
 /// Raise it when a change could alter a stored observation.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// One hand-over, and how closely the test looks at it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +27,8 @@ pub struct Observation {
     /// The changes that fail the test, coarsest first, each with the smallest level that does.
     pub noticed: IndexMap<String, u64>,
     pub missed: BTreeSet<String>,
+    /// By the index of an oracle of the test, the changes on which that one failed.
+    pub failing: BTreeMap<usize, BTreeSet<String>>,
     /// No change was tried on it. It has what was noticed earlier in the same loop.
     pub is_inferred: bool,
     /// The test only compares it with another answer of the same method, so that it misses a
@@ -34,6 +40,8 @@ pub struct Observation {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Watched {
     pub observations: Vec<Observation>,
+    /// Those that it executes, in its fixtures and helpers too.
+    pub oracles: Vec<Oracle>,
     /// It passes only under the JVM's own class loader.
     pub needs_own_jvm: bool,
 }

@@ -1,10 +1,12 @@
 //! Does a candidate still do what the original did?
 //!
 //! It does when each passing test lives on in passing tests that keep its lines, branches and
-//! kills, and notice every change that it noticed in what the subject hands over. Nothing that the
+//! kills, and notice every change that it noticed in what the subject hands over. A check that is gone
+//! or changed, and that no such change shows, makes the verdict unknown. Nothing that the
 //! original does only sometimes is held against the candidate, and nothing is claimed of a test
 //! that does not pass here.
 
+mod acceptance;
 mod achieved;
 mod changed_tests;
 mod declarations;
@@ -13,12 +15,15 @@ mod examined;
 mod inputs;
 mod loss;
 mod matching;
+mod members;
 mod mutating;
 mod observed;
 mod pairing;
 mod reruns;
+mod revision;
 mod steadiness;
 mod unchecked;
+mod unmatched;
 mod verdict;
 mod watching;
 
@@ -31,6 +36,8 @@ pub use self::{
     examined::Examined,
     inputs::SuiteInput,
     loss::Loss,
+    members::Members,
+    revision::{Outdated, Revision},
     unchecked::Unchecked,
     verdict::{Counterpart, Preservation, Proof, Verification},
 };
@@ -67,6 +74,33 @@ pub fn verify_edit(
 /// The same verdict for a target that is a whole project. Its totals are those of the changed tests.
 pub fn verify_changes(original: &Examined, candidate: &Examined) -> Result<Verification> {
     verify_within(Scope::ChangedTests, original, Ok(candidate))
+}
+
+/// Whether a suite compiles, and has no test but those with `@Ignore` or `@Disabled`.
+pub fn has_nothing_to_lose(suite: &Examined) -> Result<bool> {
+    let checked = suite.checked()?;
+    let is_sound =
+        checked.compile_errors.is_empty() && suite.check.suite.why_it_cannot_run().is_none();
+    let has_run = checked.suite_error.is_none() || !checked.order.is_empty();
+    Ok(is_sound && has_run && tests_in_use(suite)?.is_empty())
+}
+
+/// The verdict on tests that passed on no version of the main code, and no longer compile.
+pub fn verify_unrunnable(original: &Examined) -> Result<Verification> {
+    let in_doubt =
+        |test: &String| Unchecked::changed(original.check.short_name(test), "does not pass here");
+    let verification = Verification {
+        unchecked: tests_in_use(original)?.iter().map(in_doubt).collect(),
+        ..Verification::default()
+    };
+    Ok(verification.judged_as_a_part())
+}
+
+fn tests_in_use(suite: &Examined) -> Result<Vec<String>> {
+    let declarations = suite.declarations()?;
+    let mut tests = suite.tests()?;
+    tests.retain(|test| !declarations.get(test).is_some_and(|it| it.is_switched_off));
+    Ok(tests)
 }
 
 /// The verdict on a suite that the candidate no longer has.
@@ -128,14 +162,24 @@ impl ValueStep for Comparison<'_> {
         let candidate = self.candidate.examined;
         let proved = match (same_bytecode(original, candidate)?, self.scope) {
             (Some(proved), _) => Some(proved),
+            _ if original.check.starts_an_application() => {
+                Some(changed_tests::compare(original, candidate)?)
+            }
             (None, Scope::AllTests) => None,
             (None, Scope::ChangedTests) => Some(changed_tests::compare(original, candidate)?),
             (None, Scope::ChangedTestsFirst) => changed_tests::prove(original, candidate)?,
         };
-        match proved {
-            Some(proved) => Ok(proved),
-            None => Evidence::gather(original, candidate)?.into_verification(Vec::new()),
+        let mut verification = match proved {
+            Some(proved) => proved,
+            None => Evidence::gather(original, candidate)?.into_verification(Vec::new())?,
+        };
+        let mut doubts = unmatched::doubts_of_constants(original, candidate)?;
+        doubts.retain(|doubt| !verification.names(&doubt.test));
+        if doubts.is_empty() {
+            return Ok(verification);
         }
+        verification.unchecked.extend(doubts);
+        Ok(verification.judged())
     }
 }
 

@@ -12,7 +12,7 @@ mod slots;
 
 use std::{
     collections::BTreeMap,
-    ffi::OsStr,
+    ffi::{OsStr, OsString},
     io::{self, Write},
     os::{fd::RawFd, unix::process::CommandExt},
     path::{Path, PathBuf},
@@ -107,6 +107,13 @@ impl Job {
                 Some(value) => job.env(name, value),
                 None => job,
             })
+    }
+
+    /// For the user's own build, which runs as it would in their shell.
+    pub fn inherit_all(self) -> Self {
+        let is_text = |(name, value): (OsString, OsString)| Some((name.into_string().ok()?, value));
+        let variables = std::env::vars_os().filter_map(is_text);
+        variables.fold(self, |job, (name, value)| job.env(&name, value))
     }
 
     pub fn deadline(self, deadline: Duration) -> Self {

@@ -16,7 +16,29 @@ const QUIET_START: Duration = Duration::from_secs(2);
 /// How often long work writes a line, where standard error is no terminal.
 const LINE_EVERY: Duration = Duration::from_secs(15);
 
+/// When the last line was written, and what the work has last said of itself.
+static LATEST: LazyLock<Mutex<(Instant, String)>> =
+    LazyLock::new(|| Mutex::new((Instant::now(), "working".into())));
+
+/// From now on a log gets a line whenever it has had none for a while.
+pub fn never_go_silent() {
+    let started = Instant::now();
+    let watch = move || {
+        loop {
+            let (written, doing) = LATEST.lock().unwrap().clone();
+            match (2 * LINE_EVERY).checked_sub(written.elapsed()) {
+                Some(rest) => std::thread::sleep(rest),
+                None => note(format!("after {} s: {doing}", started.elapsed().as_secs())),
+            }
+        }
+    };
+    if BARS.is_hidden() {
+        std::thread::spawn(watch);
+    }
+}
+
 pub fn note(message: impl AsRef<str>) {
+    LATEST.lock().unwrap().0 = Instant::now();
     BARS.suspend(|| {
         // A closed or full standard error must not stop a run.
         let _ = writeln!(std::io::stderr(), "{}", printable(message.as_ref()));
@@ -60,6 +82,7 @@ pub fn counter(label: &str, total: usize) -> Counter {
 
 /// For work that is often over at once.
 pub fn quiet_counter(label: &str, total: usize) -> Counter {
+    LATEST.lock().unwrap().1 = label.to_owned();
     let bar = ProgressBar::hidden().with_message(label.to_owned());
     bar.set_length(total as u64);
     let wait = if BARS.is_hidden() {
@@ -130,6 +153,12 @@ pub fn spinner(label: &str) -> ProgressBar {
     if BARS.is_hidden() {
         note(label);
     }
+    quiet_spinner(label)
+}
+
+/// For a wait that is mostly over at once. A log hears of it only if it lasts.
+pub fn quiet_spinner(label: &str) -> ProgressBar {
+    LATEST.lock().unwrap().1 = label.to_owned();
     add(
         ProgressBar::new_spinner(),
         "{spinner} {msg} ({elapsed})",

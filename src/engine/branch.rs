@@ -1,13 +1,16 @@
-//! Did a branch weaken any test? It verifies the test classes that differ from an earlier commit, and
-//! those that depend on what differs, old against new and on today's main code.
+//! Did a branch weaken any test? It compares which tests the build runs, and verifies the test classes
+//! that differ from an earlier commit, with those that depend on what differs.
 //!
 //! Invariant: a changed test that cannot be run makes the verdict unknown. None is passed over.
 
 mod affected;
 mod comparison;
+mod earlier_build;
 mod grouping;
 mod module_run;
 mod outdated;
+mod plan;
+mod switched_off;
 mod version;
 
 use std::path::Path;
@@ -15,55 +18,46 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use self::{
-    module_run::{ModuleRun, Part},
+    earlier_build::EarlierBuild,
+    module_run::ModuleRun,
     version::{SourceFile, is_java},
 };
-use super::{bench::Bench, suite_comparison::Places};
+use super::{
+    bench::Bench,
+    tally::{Part, Tally},
+};
 use crate::{
     analysis::verify::Verification,
-    base::terminal,
     java::{Suite, foreign},
     services::work_tree::Changes,
     subjects::build::{Build, Modules},
 };
 
-pub struct Branch {
-    pub verification: Verification,
-    pub places: Places,
-}
-
 /// `bench_in` has a project built. It is asked for the project of the current folder or, where
 /// that is in none, for each project that has a changed file.
-pub fn verify(changes: &Changes, bench_in: impl Fn(&Build) -> Result<Bench>) -> Result<Branch> {
-    let mut parts = Vec::new();
-    let mut places = Places::default();
+pub fn verify(
+    changes: &Changes,
+    bench_in: impl Fn(&Build) -> Result<Bench>,
+    tally: &Tally,
+) -> Result<()> {
     for build in builds(changes)? {
-        let is_its = |path: &&std::path::PathBuf| path.starts_with(&build.root);
-        if !changes.files.keys().any(|path| is_its(&path)) {
-            continue;
+        let mut paths = changes.files.keys();
+        if paths.any(|path| path.starts_with(&build.root) && !is_prose(path)) {
+            verify_project(&bench_in(&build)?, &build, changes, tally)?;
         }
-        for path in changes
-            .files
-            .keys()
-            .filter(is_its)
-            .filter(|path| Build::is_build_file(path))
-        {
-            terminal::warn(format!(
-                "{} has changed, and is not checked: a build file can switch tests off",
-                changes.shown(path).display()
-            ));
-        }
-        parts.extend(verify_project(
-            &bench_in(&build)?,
-            &build,
-            changes,
-            &mut places,
-        )?);
     }
-    Ok(Branch {
-        verification: Verification::of_several(parts),
-        places,
-    })
+    Ok(())
+}
+
+/// A branch that changes nothing else needs no build.
+fn is_prose(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    let name = path.file_stem().unwrap_or_default();
+    ["md", "adoc", "rst"].iter().any(|it| ending == *it)
+        && ["README", "CHANGELOG", "CONTRIBUTING"]
+            .iter()
+            .any(|it| name.eq_ignore_ascii_case(it))
+        && !path.iter().any(|folder| folder == "resources")
 }
 
 fn builds(changes: &Changes) -> Result<Vec<Build>> {
@@ -85,32 +79,32 @@ fn builds(changes: &Changes) -> Result<Vec<Build>> {
     Ok(builds)
 }
 
-fn verify_project(
-    bench: &Bench,
-    build: &Build,
-    changes: &Changes,
-    places: &mut Places,
-) -> Result<Vec<Part>> {
+fn verify_project(bench: &Bench, build: &Build, changes: &Changes, tally: &Tally) -> Result<()> {
     let modules = bench.modules.as_ref().context("there is no project")?;
+    let earlier = EarlierBuild::read(bench, build, changes)?;
+    tally.add(earlier.verdicts(modules, changes, &bench.encoding)?);
     let mut runs = Vec::new();
     for module in &modules.all {
-        runs.extend(ModuleRun::of(bench, changes, module)?);
+        runs.extend(ModuleRun::of(
+            bench,
+            changes,
+            module,
+            earlier.version_of(module),
+        )?);
     }
-    let mut parts = in_other_languages(modules, changes);
+    tally.add(in_other_languages(modules, changes));
     for file in outside_the_modules(bench, build, modules, changes)? {
         match new_home(&mut runs, &file.class) {
             Some(run) => run.adopt(file),
             None => {
                 let why = "it has changed, and lies among the tests of no module of the build";
-                parts.push((file.class, Verification::unknown(why.into())));
+                tally.finish(file.class, Verification::unknown(why.into()));
             }
         }
     }
     move_between_modules(&mut runs);
-    for run in &runs {
-        parts.extend(run.verify(places)?);
-    }
-    Ok(parts)
+    runs.iter().for_each(|run| run.announce(tally));
+    runs.iter().try_for_each(|run| run.verify(tally))
 }
 
 /// The module that has a test class of this name today, and did not before.

@@ -14,3 +14,4 @@ pub mod named_files;
 pub mod rewritten;
 pub mod study;
 pub mod suite_comparison;
+pub mod tally;

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 pub use self::places::{Place, Places};
 pub use self::side::Side;
 use self::side::TestFile;
-use super::bench::Bench;
+use super::{bench::Bench, tally::Tally};
 use crate::{
     analysis::verify::{self, Preservation, Unchecked, Verification},
     base::terminal,
@@ -26,7 +26,7 @@ struct Group<'a> {
     new: Vec<TestFile<'a>>,
 }
 
-pub fn verify(bench: &Bench, original: &Path, candidate: &Path) -> Result<(Verification, Places)> {
+pub fn verify(bench: &Bench, original: &Path, candidate: &Path, tally: &Tally) -> Result<()> {
     let old = Side::read(original, None, &bench.encoding)?.map_err(|why| anyhow!(why))?;
     let new = Side::read(candidate, Some(original), &bench.encoding)?
         .map_err(|why| format!("the candidate does not parse: {why}"));
@@ -35,16 +35,14 @@ pub fn verify(bench: &Bench, original: &Path, candidate: &Path) -> Result<(Verif
         "there is no test class under {}\nhint: name a suite's file, or the folder of its files",
         original.display()
     );
-    let mut places = Places::default();
     for file in new.iter().flat_map(Side::test_files) {
-        places.add(file.path, file.source);
+        tally.place(file.path, file.source);
     }
-    let verification = verify_all(bench, &old, new.as_ref().map_err(String::as_str))?;
-    Ok((verification, places))
+    verify_all(bench, &old, new.as_ref().map_err(String::as_str), tally)
 }
 
 /// Verifies the tests of each class under test apart.
-fn verify_all(bench: &Bench, old: &Side, new: Result<&Side, &str>) -> Result<Verification> {
+fn verify_all(bench: &Bench, old: &Side, new: Result<&Side, &str>, tally: &Tally) -> Result<()> {
     let new_files = new.map(Side::test_files).unwrap_or_default();
     let mut groups = IndexMap::<String, Group>::new();
     let mut homeless = Vec::new();
@@ -58,12 +56,11 @@ fn verify_all(bench: &Bench, old: &Side, new: Result<&Side, &str>) -> Result<Ver
         !groups.is_empty(),
         "cannot tell the class under test of any test class\nhint: check --classpath, or name the class with --class"
     );
-    let mut parts = Vec::new();
     if let Ok(new) = new {
-        parts.extend(old.other_languages_changed_in(new)?);
+        tally.add(old.other_languages_changed_in(new)?);
     }
     for file in homeless.iter().copied() {
-        parts.push((file.class(), without_class(file, &new_files)));
+        tally.finish(file.class(), without_class(file, &new_files));
     }
     if let Ok(new) = new {
         for file in new_files {
@@ -72,20 +69,21 @@ fn verify_all(bench: &Bench, old: &Side, new: Result<&Side, &str>) -> Result<Ver
             }
         }
     }
+    groups
+        .values()
+        .for_each(|group| tally.expect(&group.name()));
     for group in groups.values() {
         let _spinner = terminal::spinner(&format!("verifying against {}", group.target.class));
-        let main = group
-            .old
-            .iter()
-            .chain(&group.new)
-            .next()
-            .expect("a group has a file");
-        parts.push((main.class(), verify_group(bench, group, old, new)?));
+        tally.finish(group.name(), verify_group(bench, group, old, new)?);
     }
-    Ok(match parts.len() {
-        1 => parts.remove(0).1,
-        _ => Verification::of_several(parts),
-    })
+    Ok(())
+}
+
+impl Group<'_> {
+    fn name(&self) -> String {
+        let mut files = self.old.iter().chain(&self.new);
+        files.next().expect("a group has a file").class()
+    }
 }
 
 fn group_of<'g, 'a>(

@@ -20,7 +20,7 @@ const COLLECTIONS: [&str; 12] = [
     "LinkedHashSet",
 ];
 /// Chains of variables are followed this far.
-const MAX_STEPS: usize = 50;
+pub(super) const MAX_STEPS: usize = 50;
 
 pub struct Locals<'a>(IndexMap<&'a str, Local<'a>, FxBuildHasher>);
 

@@ -3,6 +3,7 @@
 //! A file is parsed once and flattened into an array in source order, so every later question is a
 //! scan of that array. Node kinds and field names are those of tree-sitter-java.
 
+pub mod assertion;
 mod declared;
 mod describe;
 mod edit;
@@ -13,6 +14,7 @@ pub mod lexical;
 mod locals;
 mod method;
 mod node;
+pub mod oracle;
 pub mod suite;
 pub mod symbols;
 pub mod words;

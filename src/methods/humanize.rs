@@ -55,7 +55,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored suite.
-pub const VERSION: u32 = 8;
+pub const VERSION: u32 = 9;
 
 keywords! {
     #[derive(Default)]

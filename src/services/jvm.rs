@@ -20,6 +20,7 @@ pub mod maven;
 mod mutators;
 pub mod pit;
 pub mod randoop;
+pub mod resource;
 pub mod rsm;
 pub mod runner;
 pub mod search;

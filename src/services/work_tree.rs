@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use git2::{DiffOptions, FileMode, Repository};
+use git2::{DiffOptions, FileMode, Oid, Repository, build::CheckoutBuilder};
 
 use crate::base::store::files;
 
@@ -19,6 +19,7 @@ pub struct Changes {
     /// For each file that differs, by its absolute path, where its earlier content lies. `None` for
     /// a file that is new.
     pub files: BTreeMap<PathBuf, Option<PathBuf>>,
+    id: Oid,
     _copies: tempfile::TempDir,
 }
 
@@ -38,8 +39,19 @@ impl Changes {
             format!("there is no revision {revision}\nhint: name a branch, tag or commit; a shallow clone must fetch it first")
         })?;
         let head = repository.head().and_then(|head| head.peel_to_commit());
-        let parting = head.and_then(|head| repository.merge_base(head.id(), named.id()));
-        let commit = repository.find_commit(parting.unwrap_or(named.id()))?;
+        let parting = match head {
+            Ok(head) => repository.merge_base(head.id(), named.id()).ok(),
+            Err(_) => Some(named.id()),
+        };
+        let hint = if repository.is_shallow() {
+            "this clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+        } else {
+            "name a branch or commit that this one started from"
+        };
+        let parting = parting.with_context(|| {
+            format!("HEAD and {revision} have no commit in common\nhint: {hint}")
+        })?;
+        let commit = repository.find_commit(parting)?;
 
         let mut options = DiffOptions::new();
         options
@@ -74,6 +86,7 @@ impl Changes {
             top,
             commit: commit.id().to_string()[..10].to_owned(),
             files: changed,
+            id: commit.id(),
             _copies: copies,
         })
     }
@@ -89,6 +102,19 @@ impl Changes {
         found.extend(changed.filter_map(|(path, copy)| Some((path.clone(), copy.clone()?))));
         found.sort();
         Ok(found)
+    }
+
+    /// Writes the whole work tree as it was to `copy`.
+    pub fn write_earlier_tree(&self, copy: &Path) -> Result<()> {
+        let repository = Repository::open(&self.top)?;
+        let commit = repository.find_commit(self.id)?;
+        let mut checkout = CheckoutBuilder::new();
+        checkout
+            .target_dir(copy)
+            .update_index(false)
+            .recreate_missing(true)
+            .force();
+        Ok(repository.checkout_tree(commit.as_object(), Some(&mut checkout))?)
     }
 
     /// A path as git writes it.

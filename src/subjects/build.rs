@@ -6,16 +6,21 @@ mod gradle;
 mod maven;
 mod module;
 mod resources;
+mod runner;
+mod tags;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use regex::Regex;
 
-pub use self::module::Module;
+pub use self::{
+    module::Module,
+    runner::{Candidate, Selection, TestRunner},
+};
 use crate::{
-    base::{failure::Unavailable, store::files, text},
-    services::jvm::Jvm,
+    base::{failure::Unavailable, store::files, terminal, text},
+    services::jvm::{Jvm, build_tool::Depth},
 };
 
 /// The first wins in a folder that has the files of both.
@@ -31,7 +36,7 @@ trait BuildTool: Sync {
 
     /// Compiles the build's folder, and describes the modules in a file that [`Module::read_all`]
     /// reads. A build that fails may have described some.
-    fn describe(&self, jvm: &Jvm, build: &Build, description: &Path) -> Result<()>;
+    fn describe(&self, jvm: &Jvm, build: &Build, description: (&Path, Depth)) -> Result<()>;
 }
 
 #[derive(Clone)]
@@ -72,9 +77,20 @@ impl Build {
         }
     }
 
-    pub fn is_build_file(path: &Path) -> bool {
-        let mut names = TOOLS.iter().flat_map(|tool| tool.file_names());
-        names.any(|name| path.ends_with(name))
+    /// The modules that the build has in a `copy` of its root folder, with their folders and runners.
+    /// Their paths are those in the root itself.
+    pub fn modules_in_copy(&self, jvm: &Jvm, copy: &Path) -> Result<Vec<Module>> {
+        let scratch = jvm.home.scratch()?;
+        let description = scratch.path().join("modules.tsv");
+        files::write(&description, "")?;
+        let copy = &files::resolved(copy)?;
+        if let Some(build) = Self::around(copy)?.filter(|build| build.folder == *copy) {
+            build
+                .tool
+                .describe(jvm, &build, (&description, Depth::Settings))?;
+        }
+        let described = std::fs::read_to_string(&description)?;
+        Module::read_all(&described.replace(&*copy.to_string_lossy(), &self.root.to_string_lossy()))
     }
 
     /// Fails if no module could be built.
@@ -83,9 +99,14 @@ impl Build {
         let description = scratch.path().join("modules.tsv");
         // Two builds of one project would delete each other's classes.
         let name = files::digest(self.root.as_os_str().as_encoded_bytes());
+        let waiting = terminal::quiet_spinner("waiting for another build of this project");
         let _lock = files::lock_part(&jvm.home.tools().join("builds.lock"), &name)?;
+        drop(waiting);
         files::write(&description, "")?;
-        let failure = match self.tool.describe(jvm, self, &description) {
+        let failure = match self
+            .tool
+            .describe(jvm, self, (&description, Depth::Classes))
+        {
             Ok(()) => None,
             Err(error) => Some(error.downcast::<Unavailable>()?),
         };

@@ -20,6 +20,7 @@ use crate::{
     services::jvm::{
         check::{JavaFile, Target},
         companions::{Companions, Resources},
+        resource::Resource,
     },
 };
 
@@ -32,7 +33,7 @@ pub struct TestTree {
     /// Folders where packages start, and folders whose files lie outside their package's path.
     roots: Vec<PathBuf>,
     /// By its name on the class path, where each resource lies.
-    resources: BTreeMap<PathBuf, PathBuf>,
+    resources: BTreeMap<PathBuf, Resource>,
     /// Every listed class is a companion, and not just those that a test names.
     pub takes_all: bool,
 }
@@ -92,10 +93,8 @@ impl TestTree {
     /// What the tree lacks is then taken from the module's test folders.
     pub fn add_module(&mut self, module: &Module) -> Result<()> {
         self.roots.extend(module.test_sources.iter().cloned());
-        for folder in &module.test_resources {
-            for (name, file) in folder.files()? {
-                self.place_resource(name, file);
-            }
+        for (name, resource) in module.resources_for_tests()? {
+            self.place_resource(name, resource);
         }
         Ok(())
     }
@@ -163,9 +162,9 @@ impl TestTree {
     /// Classes that no test names, and that a `ServiceLoader` finds, as JUnit does its extensions.
     fn service_providers(&self) -> Result<Vec<String>> {
         let mut classes = Vec::new();
-        for (name, file) in &self.resources {
+        for (name, resource) in &self.resources {
             if name.starts_with("META-INF/services") {
-                let list = Encoding::default().read(file, java::MAX_BYTES)?;
+                let list = Encoding::default().read(&resource.file, java::MAX_BYTES)?;
                 classes.extend(
                     list.split_whitespace()
                         .map(|it| symbols::top_level(it).to_owned()),
@@ -223,8 +222,8 @@ impl TestTree {
     }
 
     /// The first file of a name is the one that tests find.
-    pub fn place_resource(&mut self, name: PathBuf, file: PathBuf) {
-        self.resources.entry(name).or_insert(file);
+    pub fn place_resource(&mut self, name: PathBuf, resource: impl Into<Resource>) {
+        self.resources.entry(name).or_insert(resource.into());
     }
 
     fn add_resource(&mut self, name: PathBuf, file: PathBuf) {

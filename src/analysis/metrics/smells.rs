@@ -4,7 +4,6 @@
 //! included.
 //! Rules see one file and no types, so they match names as written.
 
-mod assertion;
 mod production;
 mod profile;
 mod rules;

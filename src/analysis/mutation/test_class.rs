@@ -230,14 +230,9 @@ impl TestClass {
 
     /// With at least this isolation.
     pub fn whole(&self, isolation: Isolation) -> Plan {
-        let needs_trust = self
-            .baseline
-            .tests
-            .values()
-            .any(|test| test.unknown_effect.is_some());
         Plan {
             tests: (0..self.baseline.tests.len()).collect(),
-            isolation: if needs_trust {
+            isolation: if self.unknown_effect().is_some() {
                 Isolation::Jvm
             } else {
                 isolation.max(self.isolation)

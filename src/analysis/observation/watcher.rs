@@ -1,7 +1,7 @@
 //! Runs tests on the tapped subject: first to list what they are handed, then once for each change.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -9,10 +9,11 @@ use std::{
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::{Observation, Watched};
+use super::{Observation, Oracles, Watched};
+use crate::java::oracle::Oracle;
 use crate::services::{
     jvm::{
-        handover::{Change, Changing, Handover, Observer, Role},
+        handover::{Change, Changing, Handover, NULL, Observer, Role},
         runner::{Allowance, Ending, Isolation, Ran, Request, Runner, Runners, Test, Trust},
     },
     session::{Gate, Step},
@@ -30,6 +31,9 @@ pub struct Watcher<'a> {
     pub class_under_test: &'a str,
     /// The folder of the suite's class files.
     pub suite: &'a Path,
+    pub oracles: &'a Oracles,
+    /// The tests start an application, so all runs share one JVM, and each notice is confirmed there.
+    pub keeps_its_jvm: bool,
 }
 
 /// Some tests that are run together again and again, in the same way.
@@ -40,6 +44,10 @@ struct Runs<'r> {
     isolation: Isolation,
     /// See [`Request::is_trusted`]. Then [`Runs::passes`] shows whether a run has left a trace.
     is_trusted: bool,
+    /// Those that the tests execute, each with the site from which it fails.
+    oracles: Vec<(&'r str, &'r Oracle)>,
+    /// The sites from which the last change that was noticed failed the tests.
+    failing_sites: BTreeSet<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -81,6 +89,7 @@ impl Watcher<'_> {
         }
         Ok(Some(Watched {
             observations,
+            oracles: runs.oracles.iter().map(|&(_, it)| it.clone()).collect(),
             needs_own_jvm: runs.isolation == Isolation::Jvm,
         }))
     }
@@ -93,6 +102,9 @@ impl Watcher<'_> {
         (observation, change): (&Observation, &str),
         times: usize,
     ) -> Result<bool> {
+        if self.keeps_its_jvm {
+            return Ok(true);
+        }
         let isolation = if watched.needs_own_jvm {
             Isolation::Jvm
         } else {
@@ -123,8 +135,14 @@ impl Watcher<'_> {
             watcher: self,
             runner,
             tests: tests.iter().map(test).collect(),
-            isolation,
-            is_trusted: false,
+            isolation: if self.keeps_its_jvm {
+                Isolation::Jvm
+            } else {
+                isolation
+            },
+            is_trusted: self.keeps_its_jvm,
+            oracles: Vec::new(),
+            failing_sites: BTreeSet::new(),
         }
     }
 }
@@ -132,6 +150,10 @@ impl Watcher<'_> {
 impl Runs<'_> {
     /// Finds the quickest way in which the tests pass twice and are handed the same both times.
     fn start(&mut self) -> Result<Option<Vec<Handover>>> {
+        if self.watcher.keeps_its_jvm {
+            // The application's start makes calls that no later run makes.
+            self.record()?;
+        }
         let mut first = self.record()?;
         while first.is_none() && self.isolation != Isolation::Jvm {
             self.isolate_further();
@@ -156,6 +178,7 @@ impl Runs<'_> {
             let usual = first.tests.get(test.name).map(|it| it.time);
             test.allowance = Allowance::of_time(ALLOWANCE + usual.unwrap_or_default() * SLOWDOWN);
         }
+        self.oracles = self.watcher.oracles.executed(&first.sites);
         Ok(Some(steady_part(first, &second)))
     }
 
@@ -165,8 +188,8 @@ impl Runs<'_> {
         (self.isolation, self.is_trusted) = match (self.isolation, self.is_trusted) {
             (Isolation::Restored, is_trusted) => (Isolation::Loader, is_trusted),
             (Isolation::Loader, _) => (Isolation::Jvm, true),
-            (Isolation::Jvm, true) => (Isolation::Jvm, false),
-            (Isolation::Jvm, false) => return false,
+            (Isolation::Jvm, true) if !self.watcher.keeps_its_jvm => (Isolation::Jvm, false),
+            (Isolation::Jvm, _) => return false,
         };
         if self.isolation == Isolation::Jvm {
             self.runner.retire();
@@ -217,6 +240,9 @@ impl Runs<'_> {
             ..Observation::default()
         };
         for change in &handover.changes {
+            if change.is_last_resort && observation.noticed.keys().any(|it| it != NULL) {
+                continue;
+            }
             if observation.missed.contains(&change.refines) {
                 observation.missed.insert(change.name.clone());
                 continue;
@@ -226,9 +252,23 @@ impl Runs<'_> {
                 Reaction::Missed => self.smallest_level(handover, change)?,
                 Reaction::NotMade => continue,
             };
-            match level {
-                Some(level) => drop(observation.noticed.insert(change.name.clone(), level)),
-                None => drop(observation.missed.insert(change.name.clone())),
+            let Some(level) = level else {
+                observation
+                    .missed
+                    .extend((!change.is_last_resort).then(|| change.name.clone()));
+                continue;
+            };
+            if self.watcher.keeps_its_jvm
+                && self.react(handover, &change.name, level)? != Reaction::Noticed
+            {
+                continue;
+            }
+            observation.noticed.insert(change.name.clone(), level);
+            for (index, (site, _)) in self.oracles.iter().enumerate() {
+                if self.failing_sites.contains(*site) {
+                    let changes = observation.failing.entry(index).or_default();
+                    changes.insert(change.name.clone());
+                }
             }
         }
         Ok(observation)
@@ -308,6 +348,7 @@ impl Runs<'_> {
         Ok(if !ran.has_changed || ran.harness_failure.is_some() {
             Reaction::NotMade
         } else if ran.worst_ending() >= Some(Ending::Failed) {
+            self.failing_sites = ran.sites;
             Reaction::Noticed
         } else {
             Reaction::Missed
@@ -443,6 +484,8 @@ mod tests {
             overlays: &[],
             class_under_test: "S",
             suite: Path::new(""),
+            oracles: &Oracles::default(),
+            keeps_its_jvm: false,
         };
         let mut runner = Scripted(script.to_vec());
         let mut runs = watcher.runs(&mut runner, &["A#a"], Isolation::Restored);

@@ -6,7 +6,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::{Counterpart, Examined, Loss, Preservation, Verification, evidence::Evidence};
+use super::{
+    Counterpart, Examined, Loss, Preservation, Proof, Verification, evidence::Evidence, steadiness,
+    unchecked,
+};
 use crate::java::symbols;
 
 /// The verdict `preserved`, if most tests are unchanged and the others have lost nothing.
@@ -30,6 +33,17 @@ fn compare_all_but(
 ) -> Result<Verification> {
     let mut changed = original.passing()?;
     changed.retain(|test| !twins.contains_key(test));
+    if changed.is_empty()
+        && !may_affect_others(original, candidate, &twins)?
+        && let Some(verification) = of_additions(&twins, original, candidate)?
+    {
+        return Ok(verification);
+    }
+    if original.check.starts_an_application() {
+        let before = original.only_watched(&Vec::from_iter(twins.keys()))?;
+        let after = candidate.only_watched(&Vec::from_iter(twins.values()))?;
+        return compare_views(&before, &after, counterparts(&twins, original, candidate));
+    }
     let observed = original.observe_coverage(&changed)?;
     let target = original.check.target;
     let mutated = if target.whole_project.is_empty() {
@@ -44,13 +58,15 @@ fn compare_all_but(
     }
     let before = original.narrowed(&Vec::from_iter(twins.keys()), &mutated)?;
     let after = candidate.narrowed(&Vec::from_iter(twins.values()), &mutated)?;
-    let counterpart = |(test, twin): (&String, &String)| Counterpart {
-        original: original.check.short_name(test).to_owned(),
-        candidate: Some(candidate.check.short_name(twin).to_owned()),
-        losses: Vec::new(),
-    };
-    let unchanged = twins.iter().map(counterpart).collect();
-    let mut verification = Evidence::gather(&before, &after)?.into_verification(unchanged)?;
+    compare_views(&before, &after, counterparts(&twins, original, candidate))
+}
+
+fn compare_views(
+    before: &Examined,
+    after: &Examined,
+    unchanged: Vec<Counterpart>,
+) -> Result<Verification> {
+    let mut verification = Evidence::gather(before, after)?.into_verification(unchanged)?;
 
     let has_weakened_test = verification.tests_preserved() < verification.tests.len();
     if let Some(suite) = &mut verification.suite {
@@ -62,6 +78,44 @@ fn compare_all_but(
         }
     }
     Ok(verification)
+}
+
+/// Where every passing test is as it was, the added ones need only pass. `None` if the old ones then
+/// cover less.
+fn of_additions(
+    twins: &IndexMap<String, String>,
+    original: &Examined,
+    candidate: &Examined,
+) -> Result<Option<Verification>> {
+    let suites = (original, candidate);
+    if !steadiness::lost_in_order(suites, &BTreeSet::new())?.is_empty() {
+        return Ok(None);
+    }
+    let mut added = candidate.tests()?;
+    added.retain(|test| !twins.values().any(|twin| twin == test));
+    let left_out = unchecked::find(suites, |test| twins.contains_key(test), added.clone())?;
+    added.retain(|test| !left_out.successors.contains(test));
+    let verification = Verification {
+        proof: Some(Proof::SameBytecode),
+        tests: counterparts(twins, original, candidate),
+        unchecked: left_out.unchecked,
+        new_failures: unchecked::failures(candidate, &added, |_| false)?,
+        ..Verification::default()
+    };
+    Ok(Some(verification.judged()))
+}
+
+fn counterparts(
+    twins: &IndexMap<String, String>,
+    original: &Examined,
+    candidate: &Examined,
+) -> Vec<Counterpart> {
+    let counterpart = |(test, twin): (&String, &String)| Counterpart {
+        original: original.check.short_name(test).to_owned(),
+        candidate: Some(candidate.check.short_name(twin).to_owned()),
+        losses: Vec::new(),
+    };
+    twins.iter().map(counterpart).collect()
 }
 
 /// Whether a test that the candidate adds, edits or renames shares static state with the others. A

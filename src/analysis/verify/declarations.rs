@@ -39,6 +39,10 @@ impl Declarations {
         self.0.get(test).or_else(|| Some(inherited()?.1))
     }
 
+    pub fn method_names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().filter_map(|test| test.rsplit('#').next())
+    }
+
     fn add(&mut self, suite: &Suite) {
         for &test in &suite.tests {
             let Some(owner) = test.owner() else { continue };

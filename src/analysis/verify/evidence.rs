@@ -97,16 +97,25 @@ impl<'a> Evidence<'a> {
         }
         let short_name = |test: &String| self.original.check.short_name(test).to_owned();
         let mut unchecked = left_out.unchecked;
-        unchecked.extend(observed.unwatched.iter().map(|test| Unchecked {
-            test: short_name(test),
-            why: "cannot be watched".into(),
-            is_changed: true,
-        }));
+        let unwatched = observed.unwatched.iter();
+        unchecked
+            .extend(unwatched.map(|it| Unchecked::changed(&short_name(it), "cannot be watched")));
         let is_comparable_whole = unchecked.iter().all(|test| !test.is_changed);
+        for (test, why) in &observed.doubts {
+            let test = short_name(test);
+            if tests
+                .iter()
+                .any(|it| it.original == test && it.losses.is_empty())
+            {
+                unchecked.push(Unchecked::changed(&test, why));
+            }
+        }
         let suite = self.suite_view(&accountant, observed, is_comparable_whole)?;
         let covers_nothing = suite.original.as_ref().is_some_and(|it| it.lines == 0);
         let shows_no_check = suite.changes == 0 || covers_nothing;
-        let proof = if suite.mutants == 0 && has_changed_test && shows_no_check {
+        let proof = if self.original.is_only_watched {
+            Proof::Observations
+        } else if suite.mutants == 0 && has_changed_test && shows_no_check {
             Proof::Coverage
         } else {
             Proof::Mutants
@@ -132,6 +141,9 @@ impl<'a> Evidence<'a> {
                 .is_none_or(|other| !self.after.contains_key(other))
         });
         let unanswered: Vec<_> = unanswered.map(|(test, _)| test.as_str()).collect();
+        if self.original.is_only_watched {
+            return Ok(pairs);
+        }
         let flaky = steadiness::flaky_tests(self.original, &unanswered)?;
         self.before.retain(|test, _| !flaky.contains(test));
         self.flaky.extend(flaky);
@@ -355,6 +367,6 @@ impl<'a> Evidence<'a> {
     }
 }
 
-fn likeness(some: &BTreeSet<String>, others: &BTreeSet<String>) -> f64 {
+pub(super) fn likeness(some: &BTreeSet<String>, others: &BTreeSet<String>) -> f64 {
     some.intersection(others).count() as f64 / some.union(others).count().max(1) as f64
 }

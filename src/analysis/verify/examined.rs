@@ -12,11 +12,12 @@ use anyhow::Result;
 use super::declarations::{Declarations, file_name};
 use crate::{
     analysis::{
-        mutation::{self, Baseline, Matrix, Trial},
+        mutation::{self, Baseline, Matrix, Observed, Trial},
+        observation::Oracles,
         verify::Loss,
     },
     base::once::once,
-    java::{Method, Suite, symbols},
+    java::{Method, Source, Suite, symbols},
     services::{
         jvm::{
             Jvm,
@@ -39,15 +40,17 @@ pub struct Examined<'a> {
     pub(super) mutated: Vec<String>,
     /// In a view of some of the tests, all that pass. The others still run beside them.
     all_passing: Option<Vec<String>>,
-    // These five are shared with a view of some of the tests.
+    // These six are shared with a view of some of the tests.
     built: Rc<OnceCell<Built>>,
     /// The same, with tests that say when their bodies begin.
     marked: Rc<OnceCell<Testbed>>,
     pub(super) tapped: Rc<OnceCell<[PathBuf; 2]>>,
     declarations: Rc<OnceCell<Declarations>>,
+    oracles: Rc<OnceCell<Oracles>>,
     fingerprint: Rc<OnceCell<Fingerprint>>,
     coverage: OnceCell<Baseline>,
     pub(super) matrix: OnceCell<Matrix>,
+    pub(super) is_only_watched: bool,
 }
 
 impl<'a> Examined<'a> {
@@ -63,9 +66,11 @@ impl<'a> Examined<'a> {
             marked: Rc::default(),
             tapped: Rc::default(),
             declarations: Rc::default(),
+            oracles: Rc::default(),
             fingerprint: Rc::default(),
             coverage: OnceCell::new(),
             matrix: OnceCell::new(),
+            is_only_watched: false,
         })
     }
 
@@ -92,9 +97,43 @@ impl<'a> Examined<'a> {
             marked: self.marked.clone(),
             tapped: self.tapped.clone(),
             declarations: self.declarations.clone(),
+            oracles: self.oracles.clone(),
             fingerprint: self.fingerprint.clone(),
             ..Self::new(self.session, self.check)?
         })
+    }
+
+    /// The same as [`Self::narrowed`], but with no mutants, and with coverage only of the whole. For tests
+    /// that start an application, each of those would cost a start.
+    pub(super) fn only_watched(&self, left_out: &[&String]) -> Result<Self> {
+        let view = self.narrowed(left_out, &[])?;
+        let tests = view.passing()?;
+        let unmeasured = tests.iter().map(|test| (test.clone(), Observed::default()));
+        let coverage = Baseline {
+            tests: unmeasured.collect(),
+            ..Baseline::default()
+        };
+        Ok(Self {
+            coverage: coverage.into(),
+            matrix: Matrix {
+                tests,
+                rows: Vec::new(),
+                flaky: Vec::new(),
+            }
+            .into(),
+            is_only_watched: true,
+            ..view
+        })
+    }
+
+    /// The same suite as if it had none of these tests.
+    pub fn without<'t>(&self, tests: impl IntoIterator<Item = &'t String>) -> Result<Self> {
+        self.narrowed(&Vec::from_iter(tests), &self.mutated)
+    }
+
+    /// Every test that it has, as `class#method`, whether or not that passes.
+    pub fn tests(&self) -> Result<Vec<String>> {
+        Ok(super::unchecked::outcomes(self)?.into_keys().collect())
     }
 
     /// Another suite in the same session.
@@ -121,6 +160,28 @@ impl<'a> Examined<'a> {
         let run = || self.step(|| self.check.run(self.jvm, self.built()?));
         once(&self.checked, || {
             self.jvm.home.store().value(&self.check.key(self.jvm), run)
+        })
+    }
+
+    /// Has both suites checked at the same time, where there is a JVM to spare.
+    pub fn check_beside(&self, other: &Examined) -> Result<()> {
+        other.meanwhile(
+            |other| other.checked().map(drop),
+            || self.checked().map(drop),
+        )
+    }
+
+    /// Does `work` on a copy of this suite in another thread, which leaves its results in the store.
+    pub(super) fn meanwhile<T>(
+        &self,
+        work: impl FnOnce(&Examined) -> Result<()> + Send,
+        own: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let (session, check) = (self.session, self.check);
+        std::thread::scope(|scope| {
+            let other = scope.spawn(move || work(&Examined::new(session, check)?));
+            let own = own();
+            other.join().expect("workers do not panic").and(own)
         })
     }
 
@@ -175,6 +236,17 @@ impl<'a> Examined<'a> {
 
     pub(super) fn declarations(&self) -> Result<&Declarations> {
         once(&self.declarations, || Declarations::of(&self.check))
+    }
+
+    pub(super) fn oracles(&self) -> Result<&Oracles> {
+        once(&self.oracles, || {
+            let mut oracles = Oracles::default();
+            oracles.add(self.check.suite.source);
+            for file in self.check.companions.sources() {
+                oracles.add(&Source::parse(&file.text)?);
+            }
+            Ok(oracles)
+        })
     }
 
     pub(super) fn fingerprint(&self) -> Result<&Fingerprint> {

@@ -17,6 +17,8 @@ pub struct SuiteInput<'a> {
     /// The key of its checks, which covers its files, its subject and its JVM.
     checks: String,
     passing: Vec<String>,
+    /// In a view of some of the tests, the failing ones may differ too.
+    tests: usize,
     mutants: MutantsInput<'a>,
 }
 
@@ -45,6 +47,7 @@ impl Examined<'_> {
             examined: self,
             checks: self.check.key(self.jvm).id().to_owned(),
             passing: self.passing()?,
+            tests: self.checked()?.tests.len(),
             mutants: self.mutants_as_input(),
         })
     }

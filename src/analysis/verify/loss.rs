@@ -26,6 +26,8 @@ impl Loss {
     pub const DROPPED: &str = "dropped";
     pub const FAILING: &str = "failing";
     pub const IGNORED: &str = "ignored";
+    /// It is still there, and the build passes it by.
+    pub const NOT_RUN: &str = "not_run";
     pub const LINE: &str = "line";
     pub const BRANCH: &str = "branch";
     pub const KILL: &str = "kill";
@@ -35,7 +37,7 @@ impl Loss {
     pub const NEW_FAILURE: &str = "new_failure";
 
     pub fn is_of_a_whole_test(&self) -> bool {
-        [Self::DROPPED, Self::FAILING, Self::IGNORED].contains(&self.lost.as_str())
+        [Self::DROPPED, Self::FAILING, Self::IGNORED, Self::NOT_RUN].contains(&self.lost.as_str())
     }
 
     /// One line for each cause: a check that got looser, the lines, the branches, the mutants.
@@ -112,6 +114,7 @@ impl std::fmt::Display for Loss {
             (Self::ROW, _) | (Self::OBSERVATION, 1) => write!(f, "{test} {detail}"),
             (Self::OBSERVATION, count) => write!(f, "{test} {detail} ({count} changes in all)"),
             (Self::NEW_FAILURE, _) => write!(f, "{test} is new and does not pass ({detail})"),
+            (Self::NOT_RUN, _) => write!(f, "the build no longer runs it ({detail})"),
             (kind, _) => write!(f, "test {kind} ({detail})"),
         }
     }

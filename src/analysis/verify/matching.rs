@@ -28,6 +28,19 @@ pub struct Matched<'a> {
     /// The candidate's other tests that have taken over some of its checks.
     pub heirs: BTreeSet<usize>,
     pub shortfalls: Vec<Shortfall<'a>>,
+    /// The calls that are gone, and that only set the test up.
+    spared: Vec<&'a Observation>,
+}
+
+impl Matched<'_> {
+    /// Those of the test's observations that have their equals in the candidate.
+    pub fn answered<'w>(&self, all: &'w [Observation]) -> Vec<&'w Observation> {
+        let short = self.shortfalls.iter().map(|it| it.observation);
+        let open = short.chain(self.spared.iter().copied());
+        let open: HashSet<_> = open.map(std::ptr::from_ref).collect();
+        let is_answered = |it: &&Observation| !open.contains(&std::ptr::from_ref(*it));
+        all.iter().filter(is_answered).collect()
+    }
 }
 
 pub struct Shortfall<'a> {
@@ -79,8 +92,16 @@ pub fn match_up<'a>(claims: &[Claim<'a>], candidates: &'a [&'a [Observation]]) -
         let own_calls =
             HashSet::from_iter(claim.observations.iter().map(|it| it.handover.identity()));
         for wanted in open {
-            let shortfall = pool.settle(wanted, claim, &own_calls, &matched.heirs);
-            matched.shortfalls.extend(shortfall);
+            let Some(shortfall) = pool.settle(wanted, claim, &own_calls, &matched.heirs) else {
+                continue;
+            };
+            // Without a counterpart, only its calls can show that a test lives on in another.
+            let may_be_spared = shortfall.cause == Cause::CallIsGone && claim.counterpart.is_some();
+            if may_be_spared && wanted.handover.role == Role::Incidental {
+                matched.spared.push(wanted);
+            } else if !may_be_spared || !shows_in_the_whole(wanted, claim.observations) {
+                matched.shortfalls.push(shortfall);
+            }
         }
     }
     matched
@@ -153,9 +174,7 @@ impl<'a> Pool<'a> {
             return None;
         }
         let Some(theirs) = self.take_nearest(wanted, claim.counterpart, own_calls, heirs) else {
-            // Without a counterpart, only its calls can show that a test lives on in another.
-            let is_spare = claim.counterpart.is_some() && is_spare(wanted, claim.observations);
-            return (!is_spare).then(|| Shortfall {
+            return Some(Shortfall {
                 observation: wanted,
                 changes: wanted.noticed.keys().map(String::as_str).collect(),
                 cause: Cause::CallIsGone,
@@ -211,22 +230,15 @@ impl<'a> Pool<'a> {
     }
 }
 
-/// Whether a test may do without this call. A getter may give way to `equals` on the whole object
-/// and the other way round, since the changes of that object's fields show what is still checked.
-fn is_spare(observation: &Observation, of_its_test: &[Observation]) -> bool {
-    let shows_in_the_whole = |(whole, field): &(usize, String)| {
-        let words = format!("in field {field}");
-        of_its_test[*whole]
-            .noticed
-            .keys()
-            .any(|change| change.contains(&words))
+/// A getter may give way to `equals` on the whole object and the other way round, since the changes of
+/// that object's fields show what is still checked.
+fn shows_in_the_whole(observation: &Observation, of_its_test: &[Observation]) -> bool {
+    let Some((whole, field)) = &observation.handover.part_of else {
+        return false;
     };
-    observation.handover.role == Role::Incidental
-        || observation
-            .handover
-            .part_of
-            .as_ref()
-            .is_some_and(shows_in_the_whole)
+    let words = format!("in field {field}");
+    let mut changes = of_its_test[*whole].noticed.keys();
+    changes.any(|change| change.contains(&words))
 }
 
 #[cfg(test)]

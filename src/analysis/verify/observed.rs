@@ -9,6 +9,7 @@ use super::{
     Examined, Loss,
     declarations::file_name,
     matching::{self, Cause, Claim, Shortfall},
+    unmatched::Difference,
 };
 use crate::analysis::observation::{Observation, Watched};
 
@@ -25,6 +26,8 @@ pub(super) struct Comparison {
     pub of_whole_classes: Vec<Loss>,
     /// Changed tests of the original that could not be watched, or whose counterparts could not.
     pub unwatched: Vec<String>,
+    /// Changed tests of the original that have lost nothing that shows, with the reason to doubt them.
+    pub doubts: IndexMap<String, String>,
     /// How many changes the original's changed tests were tried on.
     pub changes: u64,
 }
@@ -44,8 +47,8 @@ pub(super) fn compare(
     offered: &[String],
 ) -> Result<Comparison> {
     let tests: Vec<_> = changed.keys().cloned().collect();
-    let before = original.watch(&tests)?;
-    let after = candidate.watch(if tests.is_empty() { &[] } else { offered })?;
+    let offered = if tests.is_empty() { &[] } else { offered };
+    let [before, after] = original.watch_beside(&tests, candidate, offered)?;
     let mut comparison = Comparison::default();
     let mut claims = IndexMap::new();
     for (test, counterpart) in changed {
@@ -86,6 +89,12 @@ pub(super) fn compare(
         for (sentence, count) in lost {
             let loss = original.loss_of(test, Loss::OBSERVATION, &sentence)?;
             compared.losses.push(Loss { count, ..loss });
+        }
+        let successors = changed[*test].iter().chain(&compared.heirs);
+        let successors: Vec<_> = successors.map(|other| &after[other]).collect();
+        let answered = matched.answered(&before[*test].observations);
+        if let Some(doubt) = Difference::between(&before[*test], &successors).doubt(&answered) {
+            comparison.doubts.insert((*test).clone(), doubt);
         }
         comparison.tests.insert((*test).clone(), compared);
     }
@@ -162,6 +171,14 @@ fn compare_whole_classes(
     let is_among = |classes: &[(Vec<String>, Watched)], test: &String| {
         classes.iter().any(|(tests, _)| tests.contains(test))
     };
+    let theirs = their_classes.iter().map(|(_, watched)| watched);
+    let theirs: Vec<_> = theirs.chain(alone.values()).collect();
+    for ((tests, watched), matched) in classes.iter().zip(&matched) {
+        let answered = matched.answered(&watched.observations);
+        let doubt = Difference::between(watched, &theirs).doubt(&answered);
+        let dependent = comparison.unwatched.iter().find(|it| tests.contains(it));
+        comparison.doubts.extend(dependent.cloned().zip(doubt));
+    }
     comparison.unwatched.retain(|test| {
         let counterpart_is_watched = changed[test]
             .as_ref()

@@ -1,7 +1,7 @@
 //! Gives each original test at most one counterpart, through renaming and reordering.
 
 /// Below this likeness, two tests that nothing else ties together are strangers.
-const LEAST_LIKENESS: f64 = 0.5;
+pub(super) const LEAST_LIKENESS: f64 = 0.5;
 
 /// What is known of one original test and one candidate test.
 #[derive(Clone, Copy, Default)]

@@ -18,6 +18,23 @@ pub struct Unchecked {
     pub is_changed: bool,
 }
 
+impl Unchecked {
+    pub(super) const NO_MATCH: &str = "has no proven match for";
+
+    /// Whether it runs well, and only an edit of one of its checks is in doubt.
+    pub fn lacks_a_match(&self) -> bool {
+        self.why.starts_with(Self::NO_MATCH)
+    }
+
+    pub fn changed(test: &str, why: impl Into<String>) -> Self {
+        Self {
+            test: test.to_owned(),
+            why: why.into(),
+            is_changed: true,
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct LeftOut {
     pub unchecked: Vec<Unchecked>,

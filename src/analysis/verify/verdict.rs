@@ -2,16 +2,31 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Loss, Totals, Unchecked};
+use super::{Loss, Outdated, Totals, Unchecked};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, strum::Display)]
+/// From the best to the worst.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Preservation {
     Preserved,
-    NotPreserved,
+    /// The user has named every test that has lost something or is in doubt.
+    Accepted,
     #[default]
     Unknown,
+    NotPreserved,
 }
 
 /// What it took to tell, cheapest first.
@@ -28,6 +43,9 @@ pub enum Proof {
     /// The class has no mutants, and hands nothing to a changed test.
     Coverage,
     Mutants,
+    /// The tests start an application, and so no mutant is run. It comes last so that the verdict on
+    /// several classes says so.
+    Observations,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -47,7 +65,10 @@ pub struct Verification {
     pub suite: Option<SuiteView>,
     /// Tests that passed on an earlier version of the main code, and had to change with it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub outdated: Vec<Unchecked>,
+    pub outdated: Vec<Outdated>,
+    /// Tests whose losses and doubts the user has accepted, and that are listed nowhere else.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -77,16 +98,22 @@ impl Verification {
         }
     }
 
-    /// For a part of a suite in which there is nothing to lose.
-    pub fn of_nothing() -> Self {
-        Self {
-            verdict: Preservation::Preserved,
-            ..Self::default()
-        }
+    /// Whether it has a loss of this test, or a doubt about it.
+    pub(super) fn names(&self, test: &str) -> bool {
+        let has_lost = |it: &Counterpart| it.original == test && !it.losses.is_empty();
+        self.tests.iter().any(has_lost) || self.unchecked.iter().any(|it| it.test == test)
     }
 
     /// Gives the verdict on the losses and the unchecked tests.
     pub(super) fn judged(self) -> Self {
+        if self.tests.is_empty() && self.losses().next().is_none() {
+            return self.in_doubt("no test of the original passes reliably".to_owned());
+        }
+        self.judged_as_a_part()
+    }
+
+    /// The same for a part of a suite, which need not have any test to compare.
+    pub fn judged_as_a_part(self) -> Self {
         let changed: Vec<_> = self
             .unchecked
             .iter()
@@ -98,8 +125,6 @@ impl Verification {
                 verdict: Preservation::NotPreserved,
                 ..self
             };
-        } else if self.tests.is_empty() {
-            "no test of the original passes reliably".to_owned()
         } else if !changed.is_empty() {
             format!("the candidate changes {}", changed.join("; "))
         } else if self.proof == Some(Proof::Coverage) {
@@ -110,6 +135,10 @@ impl Verification {
                 ..self
             };
         };
+        self.in_doubt(reason)
+    }
+
+    fn in_doubt(self, reason: String) -> Self {
         Self {
             verdict: Preservation::Unknown,
             proof: None,
@@ -118,17 +147,19 @@ impl Verification {
         }
     }
 
+    /// For work that did not come to its end. A loss that was found until then stands.
+    pub fn stop_early(&mut self, why: &str) {
+        if self.verdict == Preservation::NotPreserved {
+            self.unchecked.push(Unchecked::changed("the rest", why));
+            return;
+        }
+        let reasons = self.reason.take().into_iter().chain([why.to_owned()]);
+        *self = std::mem::take(self).in_doubt(Vec::from_iter(reasons).join("; "));
+    }
+
     /// One verdict on the suites of several classes, each with the name of its own test class.
     pub fn of_several(parts: Vec<(String, Self)>) -> Self {
-        let worst =
-            parts
-                .iter()
-                .map(|(_, part)| part.verdict)
-                .max_by_key(|verdict| match verdict {
-                    Preservation::Preserved => 0,
-                    Preservation::Unknown => 1,
-                    Preservation::NotPreserved => 2,
-                });
+        let worst = parts.iter().map(|(_, part)| part.verdict).max();
         let mut all = Self {
             verdict: worst.unwrap_or(Preservation::Preserved),
             ..Self::default()
@@ -145,6 +176,7 @@ impl Verification {
             all.new_failures.extend(part.new_failures);
             all.flaky.extend(part.flaky);
             all.outdated.extend(part.outdated);
+            all.accepted.extend(part.accepted);
             match (&mut all.suite, part.suite) {
                 (Some(sum), Some(view)) => sum.add(view),
                 (None, view) => all.suite = view,
@@ -168,7 +200,12 @@ impl Verification {
         names.extend(losses.into_iter().flat_map(|loss| &mut loss.test));
         names.extend(self.unchecked.iter_mut().map(|it| &mut it.test));
         names.extend(&mut self.flaky);
-        for name in names.into_iter().filter(|name| !name.contains(['#', '.'])) {
+        names.extend(self.outdated.iter_mut().map(|it| &mut it.test));
+        names.extend(&mut self.accepted);
+        for name in names
+            .into_iter()
+            .filter(|name| !name.contains(['#', '.']) && *name != class)
+        {
             *name = format!("{class}#{name}");
         }
     }

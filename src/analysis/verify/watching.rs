@@ -15,6 +15,7 @@ use crate::{
         store::{Key, ValueStep},
         terminal,
     },
+    java::{Method, Node},
     services::jvm::handover::Handover,
 };
 
@@ -72,6 +73,22 @@ impl Examined<'_> {
         Ok(tests.iter().filter_map(in_order).collect())
     }
 
+    /// What the tests of this suite observe, and those of another.
+    pub(super) fn watch_beside(
+        &self,
+        tests: &[String],
+        other: &Examined,
+        theirs: &[String],
+    ) -> Result<[IndexMap<String, Watched>; 2]> {
+        // Otherwise all JVMs share the tests of one suite, and then those of the other.
+        let own = if self.check.starts_an_application() {
+            other.meanwhile(|other| other.watch(theirs).map(drop), || self.watch(tests))?
+        } else {
+            self.watch(tests)?
+        };
+        Ok([own, other.watch(theirs)?])
+    }
+
     pub fn observation_score(&self) -> Result<Score> {
         let alone = self.watch(&self.passing()?)?;
         let classes = self.watch_whole_classes()?;
@@ -84,7 +101,7 @@ impl Examined<'_> {
     /// The tests of each class that may notice more together than alone, and what they then
     /// observe. Such runs are slow, so they try only what the single tests leave open.
     pub(super) fn watch_whole_classes(&self) -> Result<Vec<(Vec<String>, Watched)>> {
-        if self.check.uses_evosuite() {
+        if self.check.uses_evosuite() || self.is_only_watched {
             return Ok(Vec::new());
         }
         self.jvm.home.store().run(&ClassWatch(self.as_input()?))
@@ -134,12 +151,16 @@ impl Examined<'_> {
                 overlays: once(&self.tapped, tap)?,
                 class_under_test: &self.check.target.class,
                 suite: &built.output,
+                oracles: self.oracles()?,
+                keeps_its_jvm: self.check.starts_an_application(),
             })
         })
     }
 
     fn observation_key(&self, test: &str) -> Result<Key> {
-        let input = self.test_as_input(test)?;
+        // The oracles are kept as they are written.
+        let body = self.method(test).and_then(Method::body);
+        let input = (self.test_as_input(test)?, body.map(Node::text));
         Ok(Key::of_step("observations", observation::VERSION, &input))
     }
 }

@@ -2,13 +2,17 @@
 
 use std::fmt::Write;
 
+use indexmap::IndexMap;
+
 use crate::{
-    analysis::verify::{Loss, Preservation, Proof, Totals, Verification},
+    analysis::verify::{Loss, Outdated, Preservation, Proof, Totals, Verification},
     engine::suite_comparison::{Place, Places},
     report::Table,
 };
 
-pub const OUTDATED: &str = "had to change with the main code, and are not compared";
+const OUTDATED: &str = "changed with the main code, and check as strictly as before";
+/// Of the tests that a build no longer runs for one reason, so many are named.
+const MOST_NAMED: usize = 3;
 
 pub struct Verdict {
     pub verification: Verification,
@@ -38,20 +42,44 @@ impl Verdict {
             (Preservation::NotPreserved, None) => {
                 format!("not preserved: {}", faults(verification))
             }
+            (Preservation::Accepted, _) => "accepted: nothing else is lost".to_owned(),
+            (Preservation::Preserved, _) if !verification.outdated.is_empty() => {
+                "preserved".to_owned()
+            }
             (Preservation::Preserved, _)
                 if all == 0
                     && let Some(commit) = &self.since =>
             {
-                format!("preserved: no test of {commit} is left to compare")
+                format!("preserved: no test of {commit} has changed")
+            }
+            (Preservation::Preserved, _) if verification.proof == Some(Proof::Observations) => {
+                format!("preserved: all {all} tests keep their checks")
             }
             (Preservation::Preserved, _) => {
                 format!("preserved: all {all} tests keep their lines, branches, kills and checks")
             }
         };
+        let verdict = match verification.outdated.len() {
+            0 => verdict,
+            1 => {
+                verdict
+                    + "; 1 test changed with the main code, so review whether the new behaviour was meant"
+            }
+            count => format!(
+                "{verdict}; {count} tests changed with the main code, so review whether the new behaviour was meant"
+            ),
+        };
+        let verdict = match &verification.accepted[..] {
+            [] => verdict,
+            tests => format!("{verdict}; accepted as weaker: {}", tests.join(", ")),
+        };
         let unchecked: Vec<_> = verification
             .unchecked
             .iter()
-            .filter(|test| !(test.is_changed && verdict.contains(&format!("{}, which", test.test))))
+            .filter(|test| {
+                !(test.is_changed
+                    && verdict.contains(&format!("{}, which {}", method_of(&test.test), test.why)))
+            })
             .map(|test| format!("{} ({})", test.test, test.why))
             .collect();
         if unchecked.is_empty() {
@@ -69,7 +97,17 @@ impl Verdict {
             losses: Loss::summarise(losses),
         };
         let mut findings = Vec::new();
+        let mut not_run = IndexMap::<&Option<String>, usize>::new();
         for test in &verification.tests {
+            if let [loss] = &test.losses[..]
+                && loss.lost == Loss::NOT_RUN
+            {
+                let count = not_run.entry(&loss.detail).or_default();
+                *count += 1;
+                if *count > MOST_NAMED {
+                    continue;
+                }
+            }
             let title = match &test.candidate {
                 Some(name) if *name != test.original => format!("{} (now {name})", test.original),
                 _ => test.original.clone(),
@@ -82,6 +120,16 @@ impl Verdict {
                     &test.losses,
                 ));
             }
+        }
+        for (why, count) in not_run.into_iter().filter(|(_, count)| *count > MOST_NAMED) {
+            findings.push(Finding {
+                title: format!("{} more", count - MOST_NAMED),
+                place: None,
+                losses: vec![format!(
+                    "the build no longer runs them ({})",
+                    why.as_deref().unwrap_or_default()
+                )],
+            });
         }
         let first_failure = verification
             .new_failures
@@ -101,7 +149,7 @@ impl Verdict {
         let mut text = self.headline() + "\n";
         let proof = proof(verification);
         if let Some(commit) = &self.since {
-            let _ = writeln!(text, "compared with commit {commit}, on today's main code");
+            let _ = writeln!(text, "compared with commit {commit}");
         }
         if let Some(proof) = &proof {
             let _ = writeln!(text, "proof: {proof}");
@@ -142,10 +190,21 @@ impl Verdict {
             let _ = writeln!(text, "\nthese tests {OUTDATED}");
             for test in &verification.outdated {
                 let _ = writeln!(text, "  {} ({})", test.test, test.why);
+                both_versions(test).for_each(|line| text += &format!("    {line}\n"));
             }
         }
         text
     }
+}
+
+/// As the lines of a diff.
+pub fn both_versions(test: &Outdated) -> impl Iterator<Item = String> {
+    let before = test.before.iter().map(|line| format!("- {line}"));
+    before.chain(test.after.iter().map(|line| format!("+ {line}")))
+}
+
+fn method_of(test: &str) -> &str {
+    test.rsplit('#').next().unwrap_or(test)
 }
 
 fn faults(verification: &Verification) -> String {
@@ -169,9 +228,14 @@ fn faults(verification: &Verification) -> String {
 fn proof(verification: &Verification) -> Option<String> {
     Some(match (verification.proof?, &verification.suite) {
         (Proof::SameBytecode, _) => {
-            "the bytecode is the same but for names, and both suites pass; no mutant was run".into()
+            "each test's bytecode is the same but for names, and it still passes; no mutant was run"
+                .into()
         }
         (Proof::Coverage, _) => "each test's coverage; the class has no mutants".into(),
+        (Proof::Observations, Some(suite)) => format!(
+            "the suite's coverage, each edited test's assertions, and {} changes to what it is handed; no mutant was run, since the tests start an application",
+            suite.changes
+        ),
         (Proof::Mutants, Some(suite)) if suite.original.is_none() => format!(
             "each edited test's coverage, its outcome on {} mutants, and {} changes to what it is handed",
             suite.mutants, suite.changes

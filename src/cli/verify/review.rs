@@ -2,8 +2,11 @@
 
 use std::fmt::Write;
 
-use super::describe::{OUTDATED, Verdict};
-use crate::{analysis::verify::Preservation, base::terminal, report::markdown_text};
+use super::describe::{Verdict, both_versions};
+use crate::{
+    analysis::verify::Preservation, base::terminal, engine::suite_comparison::Place,
+    report::markdown_text,
+};
 
 /// GitHub refuses a comment of over 65,536 characters.
 const MOST_BYTES: usize = 60_000;
@@ -22,12 +25,16 @@ pub fn markdown(verdict: &Verdict) -> String {
         }
         sections.push(section + "\n\n" + &list(finding.losses.iter().cloned()));
     }
-    let outdated = &verdict.verification.outdated;
-    if !outdated.is_empty() {
-        let tests = outdated
-            .iter()
-            .map(|test| format!("{} ({})", test.test, test.why));
-        sections.push(format!("\nThese tests {OUTDATED}:\n\n{}", list(tests)));
+    for test in &verdict.verification.outdated {
+        // Indented, since no text can close such a block of code.
+        let lines: String = both_versions(test)
+            .map(|line| format!("    {line}\n"))
+            .collect();
+        sections.push(format!(
+            "\n**{}** {}\n\n{lines}",
+            markdown_text(&test.test),
+            test.why
+        ));
     }
     let mut text = format!(
         "### suitelab verify\n\n{}\n",
@@ -49,17 +56,18 @@ fn list(items: impl Iterator<Item = String>) -> String {
         .collect()
 }
 
-/// One workflow command on each line.
+/// One workflow command on each line. The verdict comes first, since GitHub keeps only ten errors.
 pub fn annotations(verdict: &Verdict) -> String {
-    let mut text = String::new();
+    let level = match verdict.verification.verdict {
+        Preservation::Preserved | Preservation::Accepted => "notice",
+        Preservation::NotPreserved | Preservation::Unknown => "error",
+    };
+    let mut text = format!(
+        "::{level} title=suitelab verify::{}\n",
+        message(&verdict.headline())
+    );
     for finding in verdict.findings() {
-        let place = finding.place.map_or(String::new(), |place| {
-            format!(
-                "file={},line={},",
-                property(&place.file.to_string_lossy()),
-                place.line
-            )
-        });
+        let place = location(finding.place);
         let losses = message(&finding.losses.join("\n"));
         let _ = writeln!(
             text,
@@ -68,22 +76,26 @@ pub fn annotations(verdict: &Verdict) -> String {
         );
     }
     for test in &verdict.verification.outdated {
-        let why = format!(
-            "{} {} on today's main code, and is not compared",
-            test.test, test.why
+        let place = location(verdict.places.of(&test.test, false));
+        let lines = std::iter::once(format!("It {}.", test.why)).chain(both_versions(test));
+        let lines = message(&Vec::from_iter(lines).join("\n"));
+        let _ = writeln!(
+            text,
+            "::warning {place}title={}::{lines}",
+            property(&test.test)
         );
-        let _ = writeln!(text, "::notice::{}", message(&why));
     }
-    let level = match verdict.verification.verdict {
-        Preservation::Preserved => "notice",
-        Preservation::NotPreserved | Preservation::Unknown => "error",
-    };
-    let _ = writeln!(
-        text,
-        "::{level} title=suitelab verify::{}",
-        message(&verdict.headline())
-    );
     terminal::printable(&text)
+}
+
+fn location(place: Option<Place>) -> String {
+    place.map_or(String::new(), |place| {
+        format!(
+            "file={},line={},",
+            property(&place.file.to_string_lossy()),
+            place.line
+        )
+    })
 }
 
 /// With a raw line break, a test's own text could start another command.

@@ -101,6 +101,7 @@ mod tests {
             source: Source::parse(format!("class {class} {{ {tests} }}")).unwrap(),
             class: class.to_owned(),
             named_classes: BTreeSet::new(),
+            is_own: true,
             is_test_class: true,
         }
     }

@@ -15,7 +15,7 @@ use crate::{
         work_tree::{Changes, current_files},
     },
     subjects::{
-        build::{Module, Modules},
+        build::Module,
         test_tree::{TestTree, classes_named_in, is_test_class},
     },
 };
@@ -34,15 +34,16 @@ pub struct SourceFile {
     pub class: String,
     /// Every class that a name in it could mean.
     pub named_classes: BTreeSet<String>,
+    /// It is this module's, and not a helper from another.
+    pub is_own: bool,
     /// It is this module's, and has tests that run.
     pub is_test_class: bool,
 }
 
 impl Version {
-    /// With `earlier`, as it was before those changes.
+    /// The first of the `owners` is the module itself. With `earlier`, as it was before those changes.
     pub fn read(
-        modules: &Modules,
-        module: &Module,
+        owners: &[&Module],
         earlier: Option<&Changes>,
         encoding: &Encoding,
     ) -> Result<Self> {
@@ -52,12 +53,12 @@ impl Version {
         };
         let mut tree = TestTree::empty(encoding);
         let mut files = Vec::new();
-        for owner in modules.helping(module) {
+        for &owner in owners {
             for root in &owner.test_sources {
                 for (path, content) in list(root)? {
                     if is_java(&path) && !files.iter().any(|it: &SourceFile| it.path == path) {
                         let mut file = SourceFile::read(path, &content, encoding)?;
-                        file.is_test_class = std::ptr::eq(owner, module);
+                        file.is_own = std::ptr::eq(owner, owners[0]);
                         tree.add_source(&content, &file.source);
                         files.push(file);
                     }
@@ -68,7 +69,7 @@ impl Version {
         let sources = || files.iter().map(|file| &file.source);
         let has_tests = files
             .iter()
-            .map(|it| it.is_test_class && is_test_class(&it.source, sources()));
+            .map(|it| it.is_own && is_test_class(&it.source, sources()));
         for (has_tests, file) in Vec::from_iter(has_tests).into_iter().zip(&mut files) {
             file.is_test_class = has_tests;
         }
@@ -106,6 +107,7 @@ impl SourceFile {
             path,
             class: class.unwrap_or_default(),
             named_classes: classes_named_in(&source),
+            is_own: false,
             is_test_class: false,
             source,
         })
@@ -128,17 +130,15 @@ fn add_resources(tree: &mut TestTree, owner: &Module, earlier: Option<&Changes>)
     for (path, content) in earlier.iter().flat_map(|changes| &changes.files) {
         match (owner.test_resource_name(path), content) {
             (Some(name), Some(content)) if owner.holds_test_file(path) => {
-                tree.place_resource(name, content.clone())
+                tree.place_resource(name, owner.test_resource(path, content))
             }
             (Some(name), None) if !is_plain_data(path) => left_out.push(name),
             _ => {}
         }
     }
-    for folder in &owner.test_resources {
-        for (name, file) in folder.files()? {
-            if !left_out.contains(&name) {
-                tree.place_resource(name, file);
-            }
+    for (name, resource) in owner.resources_for_tests()? {
+        if !left_out.contains(&name) {
+            tree.place_resource(name, resource);
         }
     }
     Ok(())

@@ -170,7 +170,20 @@ impl Humanizer<'_> {
         let index_of = |name: &str| self.suite.tests.iter().position(|test| test.name() == name);
         match (verification.verdict, verification.reason.clone()) {
             (Preservation::Preserved, _) => return Ok(verification.proof),
-            (Preservation::Unknown, why) => {
+            (Preservation::Unknown | Preservation::Accepted, why) => {
+                let unmatched = verification
+                    .unchecked
+                    .iter()
+                    .filter(|it| it.lacks_a_match());
+                let culprits = unmatched
+                    .filter_map(|it| index_of(&it.test))
+                    .map(|test| Culprit {
+                        test,
+                        symptom: Symptom::IsWeaker,
+                    });
+                if let fault @ Fault::InTests(_) = Fault::of(culprits, "") {
+                    return Err(fault);
+                }
                 let changed = verification.unchecked.iter().filter(|it| it.is_changed);
                 let tests = changed.filter_map(|it| index_of(&it.test)).collect();
                 return Err(Fault::Unknown(tests, why.unwrap_or_default()));

@@ -31,6 +31,14 @@ const OUTAGE: [&str; 4] = [
     "Could not HEAD",
 ];
 
+/// How far a build is taken.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// Its settings are read, and nothing is compiled.
+    Settings,
+    Classes,
+}
+
 pub fn needs_newer_jdk(finished: &Finished) -> bool {
     !finished.succeeded() && TOO_NEW.iter().any(|sign| finished.output.contains(sign))
 }

@@ -49,6 +49,17 @@ const STEP_VERSION: u32 = 6;
 /// The class that a suite with probes calls.
 pub const OBSERVE: &str = "suitelab.observations.Observe";
 
+/// The packages whose annotations make a test start an application.
+const APPLICATION_TESTS: [&str; 7] = [
+    "org.springframework.boot.test.context",
+    ".test.autoconfigure.",
+    "org.springframework.test.context.",
+    "io.quarkus.test.junit",
+    "io.micronaut.test.extensions",
+    "org.jboss.arquillian.junit",
+    "io.dropwizard.testing",
+];
+
 #[derive(Clone, Copy)]
 pub struct Check<'a> {
     pub target: &'a Target,
@@ -277,7 +288,7 @@ impl Check<'_> {
     }
 
     pub fn run(&self, jvm: &Jvm, built: &Built) -> Result<Checked> {
-        if built.testbed.can_be_checked_in_a_loader(jvm)? {
+        if !self.starts_an_application() && built.testbed.can_be_checked_in_a_loader(jvm)? {
             self.run_with(jvm, built, Isolation::Loader)
         } else {
             self.run_in_new_jvms(jvm, built)
@@ -370,6 +381,13 @@ impl Check<'_> {
     /// EvoSuite's runtime resets static state between tests, and gives them a file system of its own.
     pub fn uses_evosuite(&self) -> bool {
         self.mentions("org.evosuite")
+    }
+
+    /// Whether its tests start an application, which takes seconds in each new JVM and is then kept.
+    pub fn starts_an_application(&self) -> bool {
+        APPLICATION_TESTS
+            .iter()
+            .any(|package| self.mentions(package))
     }
 
     fn working_folder(&self, jvm: &Jvm) -> Option<Arc<WorkingFolder>> {

@@ -2,14 +2,13 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::java_file::JavaFile;
+use super::{java_file::JavaFile, resource::Resource};
 use crate::base::store::files;
 
 const MOST_RESOURCES: usize = 50_000;
@@ -30,7 +29,7 @@ pub struct Companions {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Resources {
     /// By its name on the class path, where each file lies.
-    files: BTreeMap<PathBuf, PathBuf>,
+    files: BTreeMap<PathBuf, Resource>,
     /// A hash of their names and contents; empty if there are none.
     pub digest: String,
 }
@@ -46,10 +45,10 @@ impl Companions {
 }
 
 impl Resources {
-    pub fn new(files: BTreeMap<PathBuf, PathBuf>) -> Result<Self> {
+    pub fn new(files: BTreeMap<PathBuf, Resource>) -> Result<Self> {
         let mut bytes = 0;
-        for file in files.values() {
-            bytes += file.metadata()?.len();
+        for resource in files.values() {
+            bytes += resource.file.metadata()?.len();
         }
         ensure!(
             files.len() <= MOST_RESOURCES && bytes <= MOST_RESOURCE_MEGABYTES << 20,
@@ -57,8 +56,9 @@ impl Resources {
              hint: copy its Java files to another folder, and put the resources on the class path"
         );
         let mut digest = String::new();
-        for (name, file) in &files {
-            digest = files::digest(digest + &name.to_string_lossy() + &files::digest_path(file)?);
+        for (name, resource) in &files {
+            digest =
+                files::digest(digest + &name.to_string_lossy() + &files::digest(resource.bytes()?));
         }
         Ok(Self { files, digest })
     }
@@ -66,6 +66,6 @@ impl Resources {
     pub(super) fn copy_to(&self, folder: &Path) -> Result<()> {
         self.files
             .iter()
-            .try_for_each(|(name, file)| files::write(&folder.join(name), fs::read(file)?))
+            .try_for_each(|(name, resource)| files::write(&folder.join(name), resource.bytes()?))
     }
 }

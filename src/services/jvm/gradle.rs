@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Jvm,
-    build_tool::{self, DEADLINE},
+    build_tool::{self, DEADLINE, Depth},
     refuse_if_signalled,
 };
 use crate::{
@@ -43,7 +43,7 @@ impl Jvm {
         launcher: Launcher,
         folder: &Path,
         toolchain: &Self,
-        description: &Path,
+        (description, depth): (&Path, Depth),
     ) -> Result<Finished> {
         let program = match launcher {
             Launcher::Wrapper(script) => script.to_owned(),
@@ -66,7 +66,7 @@ impl Jvm {
         let _spinner = terminal::spinner(&format!("Gradle is preparing {}", folder.display()));
         // Through a shell, since a wrapper often comes without its permission to run.
         let finished = Job::new("/bin/bash", folder)
-            .inherit(["PATH", "HOME", "GRADLE_USER_HOME"])
+            .inherit_all()
             .env("JAVA_HOME", self.jdk()?)
             .env("LC_ALL", "C.UTF-8")
             .env("GRADLE_OPTS", format!("{quoted_trust} {own_options}"))
@@ -85,7 +85,11 @@ impl Jvm {
                 toolchain.jdk()?.display()
             ))
             .arg(format!("-Dsuitelab.description={}", description.display()))
-            .arg(TASK)
+            .arg(if depth == Depth::Classes {
+                TASK
+            } else {
+                "help"
+            })
             .deadline(DEADLINE)
             .run()?;
         refuse_if_signalled(&finished)?;

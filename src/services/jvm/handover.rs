@@ -5,6 +5,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+/// Places and changes, as `Call.java` and `Changes.java` word them.
+pub const RESULT: &str = "from";
+pub const COMPLETION: &str = "in";
+pub const THROWN: &str = "thrown by";
+pub const NULL: &str = "a null";
+pub const COPY: &str = "an equal copy";
+
 /// One thing that a test is handed: a result, an exception, what is written to an argument, or
 /// what is passed to a mock.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,6 +61,8 @@ pub struct Change {
     pub refines: String,
     /// A change of a number has many levels, of which 1 is the smallest step.
     pub levels: u64,
+    /// It is tried only where a test notices no other change, and missing it says nothing.
+    pub is_last_resort: bool,
 }
 
 /// What is done with the hand-overs of one run.
@@ -104,13 +113,16 @@ impl Handover {
         (&self.method, &self.place, &self.input, &self.value)
     }
 
+    /// The binary name of the class, and the name of its method or field.
+    pub fn member(&self) -> (&str, &str) {
+        let name = self.method.split(['(', ':']).next().unwrap_or_default();
+        name.rsplit_once('.').unwrap_or(("", name))
+    }
+
     /// Such as `from Basket.receipt()`.
     pub fn source(&self) -> String {
-        let (name, brackets) = match self.method.split_once('(') {
-            Some((name, _)) => (name, "()"),
-            None => (self.method.split(':').next().unwrap_or_default(), ""),
-        };
-        let (class, member) = name.rsplit_once('.').unwrap_or(("", name));
+        let brackets = if self.method.contains('(') { "()" } else { "" };
+        let (class, member) = self.member();
         let class = class.rsplit('.').next().unwrap_or(class).replace('$', ".");
         match member {
             "<init>" => format!("{} new {class}()", self.place),

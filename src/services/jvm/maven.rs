@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{
     Jvm,
-    build_tool::{self, DEADLINE, needs_newer_jdk},
+    build_tool::{self, DEADLINE, Depth, needs_newer_jdk},
     harness::{self, Part},
     refuse_if_signalled,
     toolbox::Tool,
@@ -169,20 +169,26 @@ impl Jvm {
         &self,
         root: &Path,
         only_module: Option<&Path>,
-        description: &Path,
+        (description, depth): (&Path, Depth),
     ) -> Result<Finished> {
         let extension = format!(
             "-Dmaven.ext.class.path={}",
             self.maven_extension()?.display()
         );
         let output = format!("-Dsuitelab.description={}", description.display());
-        let mut args = vec!["test-compile", "--fail-at-end", &extension, &output];
+        // No plugin is bound to the first phase of cleaning.
+        let phase = if depth == Depth::Classes {
+            "test-compile"
+        } else {
+            "pre-clean"
+        };
+        let mut args = vec![phase, "--fail-at-end", &extension, &output];
         args.extend(SKIPPED_PLUGINS);
         let only_module = only_module.map(Path::to_string_lossy);
         if let Some(module) = &only_module {
             args.extend(["--also-make", "--projects", module]);
         }
-        self.maven(root, &args, &root.display().to_string())
+        self.run_maven(root, &args, &root.display().to_string(), Job::inherit_all)
     }
 
     fn maven_extension(&self) -> Result<PathBuf> {
@@ -265,31 +271,41 @@ impl Jvm {
         )
     }
 
+    /// For our own downloads and other people's projects, which get nothing of the user's environment.
     fn maven(&self, folder: &Path, args: &[&str], name: &str) -> Result<Finished> {
+        let args = [&["--update-snapshots", "--strict-checksums"], args].concat();
+        self.run_maven(folder, &args, name, |job| {
+            job.inherit(["PATH", "HOME", "MAVEN_ARGS"])
+        })
+    }
+
+    fn run_maven(
+        &self,
+        folder: &Path,
+        args: &[&str],
+        name: &str,
+        with_environment: fn(Job) -> Job,
+    ) -> Result<Finished> {
         let maven = tools::install_program(&self.home, &pins::MAVEN)?;
         let trust_store = self.trust_store()?;
         // Maven's local repository is not safe for two processes at once.
+        let waiting = terminal::quiet_spinner("waiting for another run of Maven");
         let _lock = files::lock(&self.home.tools().join("repository.lock"))?;
+        drop(waiting);
         let _spinner = terminal::spinner(&format!("Maven is preparing {name}"));
         let own_options = std::env::var("MAVEN_OPTS").unwrap_or_default();
         // Read, never written: it holds what the user has put there with `mvn install`.
         let users_repository = dirs::home_dir()
             .map(|home| home.join(".m2/repository"))
             .filter(|folder| folder.is_dir());
-        let finished = Job::new(maven.join("opt/maven/bin/mvn"), folder)
-            .inherit(["PATH", "HOME", "MAVEN_ARGS"])
+        let finished = with_environment(Job::new(maven.join("opt/maven/bin/mvn"), folder))
             .env("JAVA_HOME", self.jdk()?)
             .env("LC_ALL", "C.UTF-8")
             .env(
                 "MAVEN_OPTS",
                 format!("-XX:TieredStopAtLevel=1 {own_options}"),
             )
-            .args([
-                "--batch-mode",
-                "--no-transfer-progress",
-                "--update-snapshots",
-                "--strict-checksums",
-            ])
+            .args(["--batch-mode", "--no-transfer-progress"])
             .arg(format!(
                 "-Dmaven.repo.local={}",
                 self.home.tools().join("repository").display()

@@ -15,7 +15,7 @@ use crate::{
     services::{
         jvm::{
             Jvm,
-            build_tool::needs_newer_jdk,
+            build_tool::{Depth, needs_newer_jdk},
             gradle::{Launcher, require_built, wrapper_failed},
         },
         tools::pins::{self, GRADLES},
@@ -56,7 +56,7 @@ impl BuildTool for Gradle {
             .to_owned()
     }
 
-    fn describe(&self, jvm: &Jvm, build: &Build, description: &Path) -> Result<()> {
+    fn describe(&self, jvm: &Jvm, build: &Build, description: (&Path, Depth)) -> Result<()> {
         let scripts = build.scripts()?;
         ensure!(
             !ANDROID.is_match(&scripts),

@@ -12,7 +12,11 @@ use serde_json::json;
 use super::{Build, BuildTool, read_script, stated_release};
 use crate::{
     base::store::{Key, files},
-    services::jvm::{Jvm, build_tool::needs_newer_jdk, maven::require_built},
+    services::jvm::{
+        Jvm,
+        build_tool::{Depth, needs_newer_jdk},
+        maven::require_built,
+    },
 };
 
 const POM: &str = "pom.xml";
@@ -39,7 +43,7 @@ impl BuildTool for Maven {
         }
     }
 
-    fn describe(&self, jvm: &Jvm, build: &Build, description: &Path) -> Result<()> {
+    fn describe(&self, jvm: &Jvm, build: &Build, description: (&Path, Depth)) -> Result<()> {
         let mut only_module = None;
         if build.folder != build.root && modules_of(&build.folder).is_empty() {
             only_module = Some(build.folder.strip_prefix(&build.root)?);

@@ -1,15 +1,21 @@
 //! One module of a project, as its build tool describes it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::{Context, Result, anyhow};
 use indexmap::{IndexMap, IndexSet};
 
-use super::resources::{ResourceFolder, matches_as_in_ant};
+use super::{resources::ResourceFolder, runner::TestRunner};
 use crate::{
     base::{store::files, text::Encoding},
     java::symbols::Container,
-    services::jvm::check::TestSetup,
+    services::jvm::{
+        check::TestSetup,
+        resource::{Filter, Resource},
+    },
 };
 
 const PROCESSOR_LIST: &str = "META-INF/services/javax.annotation.processing.Processor";
@@ -34,9 +40,11 @@ pub struct Module {
     pub encoding: Encoding,
     /// Its release is 0 unless the module is built.
     pub test_setup: TestSetup,
-    /// Patterns for the paths of the test classes that the build runs, and of those that it does not.
-    includes: Vec<String>,
-    excludes: Vec<String>,
+    pub runners: Vec<TestRunner>,
+    /// The files outside the build scripts from which its runners take settings.
+    pub settings_files: Vec<PathBuf>,
+    system_properties: Vec<String>,
+    pub filter: Arc<Filter>,
 }
 
 impl Module {
@@ -78,8 +86,14 @@ impl Module {
             "processors" => self.test_setup.processors.push(path()?),
             "compiler_option" => self.test_setup.compiler_options.push(value.to_owned()),
             "jvm_option" => self.test_setup.jvm_options.push(value.to_owned()),
-            "includes" => self.includes.push(value.to_owned()),
-            "excludes" => self.excludes.push(value.to_owned()),
+            "system_property" if is_ours_to_set(value) => {}
+            "system_property" => self.system_properties.push(format!("-D{value}")),
+            "property" | "withheld" | "filtered" => {
+                Arc::make_mut(&mut self.filter).set(key, value)?
+            }
+            "settings_file" => self.settings_files.push(path()?),
+            "runner" => self.runners.push(TestRunner::named(value)),
+            _ if self.runners.last_mut().is_some_and(|it| it.set(key, value)) => {}
             "encoding" => {
                 self.encoding = value
                     .parse()
@@ -112,6 +126,7 @@ impl Module {
             setup.processors.clear();
         }
         setup.jvm_options = kept_options(&setup.jvm_options);
+        setup.jvm_options.append(&mut self.system_properties);
         setup.compiler_options = kept_options(&setup.compiler_options);
         setup
             .compiler_options
@@ -161,27 +176,58 @@ impl Module {
         self.test_resources.iter().find_map(|it| it.name_of(path))
     }
 
-    /// Whether the build runs a test class of this name. A pattern that cannot be read takes any.
-    pub fn runs(&self, class: &str) -> bool {
-        let path = class.replace('.', "/");
-        let matches = |written: &str| {
-            let stem = [".java", ".class", ".*"]
-                .iter()
-                .find_map(|ending| written.strip_suffix(ending));
-            if written.contains(['%', ',', '#', '!']) {
-                return None;
+    /// Whether the other is this module in another version of the build.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (&self.folder, &self.name) == (&other.folder, &other.name)
+    }
+
+    /// The test resources, each with its name on the class path. A main resource into which the build
+    /// has put a value of the user's is among them, without that value.
+    pub fn resources_for_tests(&self) -> Result<Vec<(PathBuf, Resource)>> {
+        let mut found = Vec::new();
+        for folder in &self.test_resources {
+            for (name, file) in folder.files()? {
+                found.push((name, self.test_resource(&file, &file)));
             }
-            let pattern = format!("**/{}", stem.unwrap_or(written).replace('.', "/"));
-            matches_as_in_ant(&pattern, Path::new(&path))
-        };
-        let is_included =
-            self.includes.is_empty() || self.includes.iter().any(|it| matches(it) != Some(false));
-        is_included && !self.excludes.iter().any(|it| matches(it) == Some(true))
+        }
+        for folder in self.resources.iter().filter(|it| it.is_filtered) {
+            for (name, file) in folder.files()? {
+                if self.filter.withholds_from(&file)? {
+                    found.push((name, Resource::filtered(file, self.filter.clone())));
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// The test resource at `path`, as the build makes it from the `content` of one version.
+    pub fn test_resource(&self, path: &Path, content: &Path) -> Resource {
+        let is_filtered = |it: &ResourceFolder| it.is_filtered && it.name_of(path).is_some();
+        match self.filter.outputs.get(content) {
+            Some(output) => output.clone().into(),
+            None if self.test_resources.iter().any(is_filtered) => {
+                Resource::filtered(content.to_owned(), self.filter.clone())
+            }
+            None => content.to_owned().into(),
+        }
     }
 }
 
-/// The options that tests may need to compile and run on the class path. System properties are left
-/// out, since builds pass keys in them.
+/// suitelab sets these itself, to confine a test and to load its classes.
+fn is_ours_to_set(property: &str) -> bool {
+    let ours = [
+        "suitelab.",
+        "jacoco-agent.",
+        "java.io.tmpdir",
+        "user.home",
+        "user.dir",
+        "java.class.path",
+        "java.system.class.loader",
+    ];
+    ours.iter().any(|name| property.starts_with(name))
+}
+
+/// The options that tests may need to compile and run on the class path.
 fn kept_options(written: &[String]) -> Vec<String> {
     let mut kept = IndexSet::new();
     let mut words = written.iter().flat_map(|option| option.split_whitespace());
@@ -218,20 +264,5 @@ mod tests {
             kept_options(&[written.to_owned()]),
             ["--add-opens=java.base/java.lang=ALL-UNNAMED", "-parameters"]
         );
-    }
-
-    #[test]
-    fn a_class_runs_if_it_is_included_and_not_excluded() {
-        let description =
-            "module\t/a\nincludes\t**/*Test.java\nincludes\tTest*\nexcludes\t**/slow/**\n";
-        let module = &Module::read_all(description).unwrap()[0];
-        let runs = [
-            "shop.TillTest",
-            "TestTill",
-            "shop.TillChecks",
-            "shop.slow.TillTest",
-        ]
-        .map(|it| module.runs(it));
-        assert_eq!(runs, [true, true, false, false]);
     }
 }

@@ -15,11 +15,13 @@ pub struct ResourceFolder {
     /// Patterns as in Ant. With no `includes`, every file is included.
     includes: Vec<String>,
     excludes: Vec<String>,
+    /// Maven puts the values of properties into its files.
+    pub(super) is_filtered: bool,
 }
 
 impl ResourceFolder {
-    /// From its folder, its target, its includes and its excludes, with tabs between those and
-    /// commas between patterns.
+    /// From its folder, its target, its includes, its excludes and whether it is filtered, with tabs
+    /// between those and commas between patterns.
     pub(super) fn read(described: &str) -> Result<Self> {
         let mut parts = described.split('\t');
         let mut next = || parts.next().unwrap_or_default();
@@ -43,6 +45,7 @@ impl ResourceFolder {
             },
             includes: patterns(next()),
             excludes: patterns(next()),
+            is_filtered: next() == "true",
         })
     }
 
@@ -81,7 +84,7 @@ impl ResourceFolder {
 }
 
 /// `None` for a pattern that cannot be read.
-pub(super) fn matches_as_in_ant(pattern: &str, path: &Path) -> Option<bool> {
+fn matches_as_in_ant(pattern: &str, path: &Path) -> Option<bool> {
     let options = MatchOptions {
         require_literal_separator: true,
         ..MatchOptions::new()

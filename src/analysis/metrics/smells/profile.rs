@@ -1,11 +1,7 @@
 //! The measures of the test-method study, for each test of a suite.
 
-use super::{
-    Finding, Rules,
-    assertion::{Assertion, is_number},
-    rules,
-    view::View,
-};
+use super::{Finding, Rules, rules, view::View};
+use crate::java::assertion::{Assertion, is_number};
 use crate::{
     analysis::metrics::size,
     java::{Method, Suite},

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Finding, Production, Rules, assertion::Assertion};
-use crate::java::{Call, Method, Node, Suite, Variable};
+use super::{Finding, Production, Rules};
+use crate::java::{Call, Method, Node, Suite, Variable, assertion::Assertion};
 
 pub const DISABLING: &[&str] = &["Ignore", "Disabled"];
 

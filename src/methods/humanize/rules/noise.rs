@@ -1,4 +1,5 @@
-//! Drops what a test neither needs nor checks: an assertion on a constant, one that it has made before
+//! Drops what a test neither needs nor checks: an assertion on a constant that an earlier test has too,
+//! one that it has made before
 //! with only questions asked since, and an object of another class that nothing uses.
 
 use rustc_hash::FxHashSet;
@@ -52,7 +53,8 @@ fn remove_idle_assertions<'a>(draft: &mut Draft<'a>, context: &Context<'a>) {
         if !only_asks(&step) {
             made.clear();
         } else if let Some(assertion) = step.assertion() {
-            is_idle = is_on_a_constant(assertion, draft, context) || !made.insert(claim(assertion));
+            is_idle =
+                is_idle_on_constants(assertion, draft, context) || !made.insert(claim(assertion));
         }
         if !is_idle || !step.comments.is_empty() {
             kept.push(step);
@@ -80,7 +82,7 @@ fn claim(assertion: Call<'_>) -> (&str, Vec<&str>) {
     (assertion.name(), operands)
 }
 
-fn is_on_a_constant<'a>(assertion: Call<'a>, draft: &Draft<'a>, context: &Context<'a>) -> bool {
+fn is_idle_on_constants<'a>(assertion: Call<'a>, draft: &Draft<'a>, context: &Context<'a>) -> bool {
     let is_fixed = |operand: Node<'a>| {
         let operand = operand.bare();
         let is_literal = operand
@@ -89,7 +91,16 @@ fn is_on_a_constant<'a>(assertion: Call<'a>, draft: &Draft<'a>, context: &Contex
         is_literal && draft.locals.value(operand) != Value::Unknown
             || is_constant(operand, draft, context)
     };
-    assertion.name() == "assertEquals" && assertion.arguments().all(is_fixed)
+    let is_first_check_of_a_constant = || {
+        let before = &context.suite.source.text()[..assertion.node.range().start];
+        assertion
+            .arguments()
+            .any(|it| is_constant(it.bare(), draft, context))
+            && !before.contains(assertion.node.text())
+    };
+    assertion.name() == "assertEquals"
+        && assertion.arguments().all(is_fixed)
+        && !is_first_check_of_a_constant()
 }
 
 fn is_constant<'a>(node: Node<'a>, draft: &Draft<'a>, context: &Context<'a>) -> bool {

@@ -101,6 +101,7 @@ impl Listener {
                     ..handover
                 });
             }
+            Event::Sites { sites } => ran.sites = sites,
             Event::Changed => ran.has_changed = true,
             Event::HarnessFailure { message } => ran.harness_failure = Some(message),
             Event::Coverage { data } => ran.coverage_data = BASE64_STANDARD.decode(data)?,

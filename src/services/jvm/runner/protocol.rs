@@ -135,6 +135,10 @@ pub(super) enum Event {
         handover: Handover,
         changes: Vec<Change>,
     },
+    /// Calls in the suite: those that a listing passed, or those from which a change failed it.
+    Sites {
+        sites: BTreeSet<String>,
+    },
     /// The observer has made its change.
     Changed,
     /// No test is to blame.

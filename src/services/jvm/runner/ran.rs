@@ -1,6 +1,9 @@
 //! All that one run has shown.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{BTreeSet, HashMap},
+    time::Duration,
+};
 
 use indexmap::IndexMap;
 
@@ -47,6 +50,8 @@ pub struct Ran {
     /// What an observer listed, and whether it made its change.
     pub handovers: Vec<Handover>,
     pub has_changed: bool,
+    /// The calls in the suite that a listing passed, or from which a change failed it.
+    pub sites: BTreeSet<String>,
 }
 
 /// One test method, with all its rows.

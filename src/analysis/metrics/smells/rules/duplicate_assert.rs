@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Finding, View};
 use crate::{
-    analysis::metrics::smells::assertion::{Assertion, Shape},
     java::Node,
+    java::assertion::{Assertion, Shape},
 };
 
 pub fn check(view: &View) -> Vec<Finding> {

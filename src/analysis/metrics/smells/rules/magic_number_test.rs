@@ -2,11 +2,9 @@
 //! tsDetect flags every test.
 
 use super::{Finding, View};
-use crate::{
-    analysis::metrics::smells::assertion::{
-        Assertion, Shape, chained_calls, is_description, is_number,
-    },
-    java::{Call, Node},
+use crate::java::{
+    Call, Node,
+    assertion::{Assertion, Shape, chained_calls, is_description, is_number},
 };
 
 pub fn check(view: &View) -> Vec<Finding> {

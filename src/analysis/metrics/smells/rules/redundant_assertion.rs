@@ -4,8 +4,8 @@
 
 use super::{Finding, View};
 use crate::{
-    analysis::metrics::smells::assertion::{Assertion, Shape},
     java::Call,
+    java::assertion::{Assertion, Shape},
 };
 
 pub fn check(view: &View) -> Vec<Finding> {

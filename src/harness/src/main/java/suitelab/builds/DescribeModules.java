@@ -5,40 +5,42 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.maven.eventspy.AbstractEventSpy;
 import org.apache.maven.execution.ExecutionEvent;
+import org.apache.maven.execution.MavenSession;
 import org.apache.maven.model.Dependency;
 import org.apache.maven.model.Plugin;
 import org.apache.maven.model.Resource;
 import org.apache.maven.plugin.MojoExecution;
 import org.apache.maven.plugin.PluginParameterExpressionEvaluator;
+import org.apache.maven.project.DefaultDependencyResolutionRequest;
+import org.apache.maven.project.DependencyResolutionException;
+import org.apache.maven.project.DependencyResolutionRequest;
 import org.apache.maven.project.MavenProject;
+import org.apache.maven.project.ProjectDependenciesResolver;
 import org.codehaus.plexus.PlexusContainer;
 import org.codehaus.plexus.util.xml.Xpp3Dom;
 import org.eclipse.aether.RepositorySystem;
 import org.eclipse.aether.artifact.DefaultArtifact;
 import org.eclipse.aether.collection.CollectRequest;
+import org.eclipse.aether.graph.DependencyNode;
 import org.eclipse.aether.resolution.DependencyRequest;
+import org.eclipse.aether.util.graph.visitor.PreorderNodeListGenerator;
 
 /**
  * Describes each module of a Maven build in the lines that subjects/build/module.rs reads: a key, a tab and a value.
- * A module gets its folders described when its turn comes, and its class paths too once its tests are to be compiled.
+ * A module gets its folders and runners described at the start, and its class paths too once its tests are to be compiled.
  */
 public final class DescribeModules extends AbstractEventSpy {
-    private static final List<String> USUAL_TEST_NAMES = Arrays.asList(
-            "**/Test*.java",
-            "**/*Test.java",
-            "**/*Tests.java",
-            "**/*TestCase.java",
-            "**/IT*.java",
-            "**/*IT.java",
-            "**/*ITCase.java");
-
     private PlexusContainer container;
-    private final StringBuilder lines = new StringBuilder();
+    private Lines lines;
+    /** By the id of each project. */
+    private final Map<String, String> runners = new HashMap<>();
 
     @Override
     public void init(Context context) {
@@ -52,11 +54,13 @@ public final class DescribeModules extends AbstractEventSpy {
         }
         ExecutionEvent event = (ExecutionEvent) anything;
         MojoExecution mojo = event.getMojoExecution();
-        lines.setLength(0);
+        StringBuilder text = new StringBuilder();
         if (event.getType() == ExecutionEvent.Type.SessionStarted) {
             for (MavenProject project : event.getSession().getProjects()) {
                 if (!project.getPackaging().equals("pom")) {
+                    runners.put(project.getId(), describeRunners(event.getSession(), project));
                     sayFolders(project);
+                    text.append(lines).append(runners.get(project.getId()));
                 }
             }
         } else if (event.getType() == ExecutionEvent.Type.MojoStarted
@@ -65,20 +69,22 @@ public final class DescribeModules extends AbstractEventSpy {
             sayFolders(event.getProject());
             sayClassPaths(event.getProject());
             sayCompiler(event);
-            sayRunners(event.getProject());
+            sayJvmOptions(event.getProject());
             say("jdk", System.getProperty("java.specification.version").replaceFirst("^1\\.", ""));
+            text.append(lines).append(runners.getOrDefault(event.getProject().getId(), ""));
         } else {
             return;
         }
         String file = event.getSession().getUserProperties().getProperty("suitelab.description");
         Files.write(
                 Paths.get(file),
-                lines.toString().getBytes(StandardCharsets.UTF_8),
+                text.toString().getBytes(StandardCharsets.UTF_8),
                 StandardOpenOption.CREATE,
                 StandardOpenOption.APPEND);
     }
 
     private void sayFolders(MavenProject project) {
+        lines = new Lines();
         say("module", project.getBasedir());
         say("build_folder", project.getBuild().getDirectory());
         project.getCompileSourceRoots().forEach(folder -> say("sources", folder));
@@ -96,7 +102,8 @@ public final class DescribeModules extends AbstractEventSpy {
                 resource.getDirectory(),
                 target,
                 String.join(",", resource.getIncludes()),
-                String.join(",", resource.getExcludes()));
+                String.join(",", resource.getExcludes()),
+                String.valueOf(resource.isFiltering()));
     }
 
     private void sayClassPaths(MavenProject project) throws Exception {
@@ -114,10 +121,10 @@ public final class DescribeModules extends AbstractEventSpy {
             say("compiler_option", "--enable-preview");
         }
         Xpp3Dom settings = event.getMojoExecution().getConfiguration();
-        children(settings, "compilerArgs").forEach(argument -> say("compiler_option", argument.getValue()));
-        say("compiler_option", setting(event, "compilerArgument"));
+        Lines.children(settings, "compilerArgs").forEach(it -> lines.sayOptions("compiler_option", it.getValue()));
+        lines.sayOptions("compiler_option", setting(event, "compilerArgument"));
         if (!"none".equals(setting(event, "proc"))) {
-            sayProcessors(event, children(settings, "annotationProcessorPaths"));
+            sayProcessors(event, Lines.children(settings, "annotationProcessorPaths"));
         }
     }
 
@@ -157,19 +164,40 @@ public final class DescribeModules extends AbstractEventSpy {
                 .getVersion();
     }
 
-    private void sayRunners(MavenProject project) {
-        Plugin surefire = project.getPlugin("org.apache.maven.plugins:maven-surefire-plugin");
+    /** Before any plugin has run, so that a build which is only described has the same. */
+    private String describeRunners(MavenSession session, MavenProject project) throws Exception {
+        DependencyResolutionRequest request =
+                new DefaultDependencyResolutionRequest(project, session.getRepositorySession());
+        // Their names are enough.
+        request.setResolutionFilter((node, parents) -> false);
+        DependencyNode graph;
+        try {
+            graph = container
+                    .lookup(ProjectDependenciesResolver.class)
+                    .resolve(request)
+                    .getDependencyGraph();
+        } catch (DependencyResolutionException incomplete) {
+            graph = incomplete.getResult().getDependencyGraph();
+        }
+        Set<String> libraries = new HashSet<>();
+        project.getDependencies().forEach(it -> libraries.add(it.getArtifactId()));
+        if (graph != null) {
+            PreorderNodeListGenerator nodes = new PreorderNodeListGenerator();
+            graph.accept(nodes);
+            nodes.getArtifacts(true).forEach(it -> libraries.add(it.getArtifactId()));
+        }
+        Lines own = new Lines();
+        new SpelledOut(project).say(own);
+        new Runners(session, project, libraries, own).sayAll();
+        return own.toString();
+    }
+
+    private void sayJvmOptions(MavenProject project) {
+        Plugin surefire = project.getPlugin(Runners.SUREFIRE);
         Xpp3Dom settings = surefire == null ? null : (Xpp3Dom) surefire.getConfiguration();
         Xpp3Dom ownLine = settings == null ? null : settings.getChild("argLine");
-        String line =
-                project.getProperties().getProperty("argLine", "") + " " + (ownLine == null ? "" : ownLine.getValue());
-        Arrays.stream(line.trim().split("\\s+")).forEach(option -> say("jvm_option", option));
-        List<Xpp3Dom> includes = children(settings, "includes");
-        includes.forEach(pattern -> say("includes", pattern.getValue()));
-        if (includes.isEmpty()) {
-            USUAL_TEST_NAMES.forEach(pattern -> say("includes", pattern));
-        }
-        children(settings, "excludes").forEach(pattern -> say("excludes", pattern.getValue()));
+        lines.sayOptions("jvm_option", project.getProperties().getProperty("argLine"));
+        lines.sayOptions("jvm_option", ownLine == null ? null : ownLine.getValue());
     }
 
     /** As the plugin will see it: from its configuration, a property or its default. */
@@ -185,17 +213,7 @@ public final class DescribeModules extends AbstractEventSpy {
         return value == null ? null : value.toString();
     }
 
-    private static List<Xpp3Dom> children(Xpp3Dom settings, String name) {
-        Xpp3Dom list = settings == null ? null : settings.getChild(name);
-        return list == null ? Collections.emptyList() : Arrays.asList(list.getChildren());
-    }
-
     private void say(String key, Object value) {
-        if (value != null) {
-            lines.append(key)
-                    .append('\t')
-                    .append(value.toString().replace('\n', ' '))
-                    .append('\n');
-        }
+        lines.say(key, value);
     }
 }

@@ -27,6 +27,9 @@ final class Call {
 
     final boolean isInFixture = !Watch.isInTestBody;
     Object result;
+    /** Of the test's previous call of the same method. */
+    Object earlierResult;
+
     private final Observer observer;
     private final List<Sink> sinks;
     private final List<Object> contentsBefore = new ArrayList<>();
@@ -53,6 +56,7 @@ final class Call {
 
     Object returned(Object value) throws Throwable {
         result = value;
+        earlierResult = observer.swapResult(callee, value);
         observer.ending(this);
         handOverWrites();
         if (isUnderTest && !callee.isField()) {

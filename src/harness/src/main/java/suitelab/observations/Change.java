@@ -11,6 +11,8 @@ final class Change {
     final Maker maker;
     /** A coarser change. A test that misses that one is taken to miss this one. */
     String refines = "";
+    /** It is tried only where a test notices no other change. */
+    boolean isLastResort;
 
     interface Maker {
         Object make(long level) throws Exception;
@@ -33,6 +35,10 @@ final class Change {
     }
 
     Outgoing describe() {
-        return new Outgoing().with("name", name).with("refines", refines).with("levels", levels);
+        return new Outgoing()
+                .with("name", name)
+                .with("refines", refines)
+                .with("levels", levels)
+                .with("is_last_resort", isLastResort);
     }
 }

@@ -15,6 +15,8 @@ final class Changer extends Observer {
     private final String name;
     private final long level;
     private volatile boolean hasChanged;
+    private Throwable lastFailure;
+    private final Set<String> failingSites = new HashSet<>();
 
     Changer(Incoming order, ClassLoader loader, Channel channel) {
         super(order, loader, channel);
@@ -28,12 +30,15 @@ final class Changer extends Observer {
 
     @Override
     boolean wants(Callee callee, int number) {
-        return callee.id.equals(method) && numbers.contains(number);
+        // One change needs the answer to the call before.
+        return callee.id.equals(method) && (numbers.contains(number) || numbers.contains(number + 1));
     }
 
     @Override
     Change.Chosen handOver(Call call, String at, Object value, Supplier<Changes> changes) {
-        Change change = at.equals(place) ? changes.get().named(name) : null;
+        Change change = at.equals(place) && numbers.contains(call.number)
+                ? changes.get().named(name)
+                : null;
         if (change == null) {
             return null;
         }
@@ -50,6 +55,23 @@ final class Changer extends Observer {
                 return unchanged;
             }
         };
+    }
+
+    /** The test may have caught an earlier one. */
+    @Override
+    synchronized void failing(Throwable failure, String site) {
+        if (failure != lastFailure) {
+            failingSites.clear();
+        }
+        lastFailure = failure;
+        if (site != null) {
+            failingSites.add(site);
+        }
+    }
+
+    @Override
+    public synchronized void report() {
+        channel.queue(Outgoing.of("sites").with("sites", failingSites));
     }
 
     /** Where a generic type is erased, our stand-in for null fails a cast that checks nothing. */

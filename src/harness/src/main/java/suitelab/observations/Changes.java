@@ -53,13 +53,20 @@ final class Changes {
         if (call.callee.isConstant() && !call.isUnderTest) {
             return none();
         }
-        Changes changes = new Changes(type, suite, 0, call.isUnderTest && result != call.receiver).fill(result);
+        // A framework's own classes, such as a page of results, are not tapped.
+        boolean isFromAFramework = call.receiver != null && suite.isOfAFramework(call.receiver, call.callee);
+        boolean withFields = (call.isUnderTest || isFromAFramework) && result != call.receiver;
+        Changes changes = new Changes(type, suite, 0, withFields).fill(result);
         if (call.isUnderTest && !Digest.isPlainValue(result)) {
             changes.addSource("the object itself in place of a new one", call.receiver, result);
             for (int index = 0; index < call.arguments.length; index++) {
                 changes.addSource(
                         "argument " + (index + 1) + " itself in place of a new object", call.arguments[index], result);
             }
+        }
+        Object earlier = call.earlierResult;
+        if (earlier != null && Digest.of(earlier, suite) != Digest.of(result, suite)) {
+            changes.add("the same answer as to the call before", () -> earlier).isLastResort = true;
         }
         return changes;
     }
@@ -87,6 +94,9 @@ final class Changes {
         try {
             if (value == null) {
                 add(NOT_NULL, () -> Forgery.sample(type));
+                return this;
+            }
+            if (ResponseChanges.add(value, this)) {
                 return this;
             }
             boolean hasContent = TextChanges.add(value, this)
@@ -147,6 +157,14 @@ final class Changes {
             }
         }
         return coarsest;
+    }
+
+    /** Adds the changes of a part that a test may look at all by itself, so that none of them refines another part's. */
+    void addWhole(String where, Object part, Rebuilder rebuilder) {
+        for (Change change : of(part, Object.class, suite).list) {
+            add(change.name + " in " + where, change.levels, level -> rebuilder.around(change.maker.make(level)))
+                    .refining(change.refines.isEmpty() ? "" : change.refines + " in " + where);
+        }
     }
 
     /** For a value whose other changes are made on a copy: the copy is a change of its own. */

@@ -9,8 +9,7 @@ import java.util.Deque;
  */
 public final class Handover {
     private static final Object IN_SUBJECT = new Object();
-    private static final Object IN_SUITE = new Object();
-    /** For each thread, an entry for every tapped method that it is in: one of the above, or a {@link Call}. */
+    /** For each thread, an entry for every tapped method that it is in: that, an {@link InSuite} or a {@link Call}. */
     private static final ThreadLocal<Deque<Object>> STACKS = new ThreadLocal<Deque<Object>>() {
         @Override
         protected Deque<Object> initialValue() {
@@ -19,6 +18,11 @@ public final class Handover {
     };
 
     private static volatile Observer observer;
+
+    private static final class InSuite {
+        /** The call that the method is making, or made last. */
+        String site;
+    }
 
     private Handover() {}
 
@@ -29,7 +33,24 @@ public final class Handover {
     }
 
     public static void enterSuite() {
-        STACKS.get().push(IN_SUITE);
+        STACKS.get().push(new InSuite());
+    }
+
+    /** The suite is about to call a method that may be an assertion. */
+    public static void calling(String site) {
+        callingSubject(site);
+        Observer current = observer;
+        if (current != null) {
+            current.passing(site);
+        }
+    }
+
+    /** A method of the subject's fails a test only as what a mock verifies. */
+    public static void callingSubject(String site) {
+        Object frame = STACKS.get().peek();
+        if (frame instanceof InSuite) {
+            ((InSuite) frame).site = site;
+        }
     }
 
     /** For a static initialiser, which hands nothing to a test. */
@@ -39,7 +60,7 @@ public final class Handover {
 
     public static void enter(Object receiver, String method, Object[] arguments) {
         Deque<Object> stack = STACKS.get();
-        boolean isFromOutside = stack.isEmpty() || stack.peek() == IN_SUITE;
+        boolean isFromOutside = stack.isEmpty() || stack.peek() instanceof InSuite;
         // Pushed first, since looking at an argument can run the subject's code.
         stack.push(IN_SUBJECT);
         Observer current = observer;
@@ -66,6 +87,10 @@ public final class Handover {
     public static void thrown(Throwable thrown) throws Throwable {
         Deque<Object> stack = STACKS.get();
         try {
+            Observer current = observer;
+            if (current != null && thrown instanceof AssertionError && stack.peek() instanceof InSuite) {
+                current.failing(thrown, ((InSuite) stack.peek()).site);
+            }
             Throwable handed = stack.peek() instanceof Call ? ((Call) stack.peek()).threw(thrown) : thrown;
             if (handed != null) {
                 throw handed;
@@ -78,6 +103,16 @@ public final class Handover {
     /** A test reads a field of the subject's. */
     public static Object read(Object receiver, Object value, String field) throws Throwable {
         enter(receiver, field, new Object[0]);
+        return returned(value);
+    }
+
+    /** A test has called a framework that drives the subject, or an interface of the subject's that one may implement. */
+    public static Object answered(Object receiver, Object[] arguments, Object value, String method) throws Throwable {
+        Observer current = observer;
+        if (current == null || !current.suite.isOfAFramework(receiver, Callee.of(method))) {
+            return value;
+        }
+        enter(receiver, method, arguments);
         return returned(value);
     }
 

@@ -19,6 +19,7 @@ public abstract class Observer {
     final Channel channel;
     private final String classUnderTest;
     private final Map<String, Integer> callCounts = new HashMap<>();
+    private final Map<String, Object> lastResults = new HashMap<>();
     private final List<Sink> sinks = new ArrayList<>();
 
     public static Observer of(Incoming order, ClassLoader loader, Channel channel) {
@@ -42,6 +43,17 @@ public abstract class Observer {
 
     /** The call is over, and is about to hand over what it has. */
     void ending(Call call) {}
+
+    /** The suite has come to this site, which `Tap` names by its file, its line and the method that it calls. */
+    void passing(String site) {}
+
+    /** A failed assertion leaves a method of the suite's, from this site. */
+    void failing(Throwable failure, String site) {}
+
+    /** Returns what the method returned when the test last called it, and keeps this result for the next call. */
+    final synchronized Object swapResult(Callee callee, Object result) {
+        return lastResults.put(callee.id, result);
+    }
 
     /** The run is over. */
     public void report() {}

@@ -3,10 +3,12 @@ package suitelab.observations;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import suitelab.protocol.Channel;
@@ -35,6 +37,7 @@ final class Recorder extends Observer {
     private final Map<Object, Entry> origins = new IdentityHashMap<>();
 
     private final Map<Object, String> otherObjects = new IdentityHashMap<>();
+    private final Set<String> passedSites = new HashSet<>();
     private int calls;
     /** Counts the calls that may have done something. */
     private int epoch;
@@ -68,6 +71,11 @@ final class Recorder extends Observer {
         calls++;
         return calls <= MOST_CALLS_IN_FULL
                 || calls <= MOST_CALLS && lateCallsBySite.merge(site() + callee.id, 1, Integer::sum) <= MOST_FOR_A_SITE;
+    }
+
+    @Override
+    synchronized void passing(String site) {
+        passedSites.add(site);
     }
 
     @Override
@@ -183,6 +191,7 @@ final class Recorder extends Observer {
             String message = "the test calls the subject more than " + MOST_CALLS + " times";
             channel.queue(Outgoing.of("harness_failure").with("message", message));
         }
+        channel.queue(Outgoing.of("sites").with("sites", passedSites));
         for (Entry entry : entries.values()) {
             List<Outgoing> changes = new ArrayList<>();
             // A constant that the test gives to the subject is its input, and no answer that it checks.

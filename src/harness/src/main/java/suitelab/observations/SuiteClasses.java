@@ -44,6 +44,16 @@ final class SuiteClasses {
         return isMock(object);
     }
 
+    /** Such as MockMvc, or a repository of Spring Data's. Their code is not tapped. */
+    boolean isOfAFramework(Object object, Callee callee) {
+        if (!Proxy.isProxyClass(object.getClass())) {
+            return callee.owner.matches("(org\\.springframework|(javax|jakarta)\\.(persistence|validation))\\..*")
+                    && !isMock(object);
+        }
+        Class<?> handler = Proxy.getInvocationHandler(object).getClass();
+        return !declares(handler) && !handler.getName().matches("org\\.(easymock|jmock)\\..*");
+    }
+
     boolean isMock(Object object) {
         if (generated.computeIfAbsent(object.getClass(), SuiteClasses::isGenerated)) {
             return true;

@@ -62,11 +62,7 @@ final class Hooks {
     void reportPass(MethodInsnNode call) {
         Type[] types = Type.getArgumentTypes(call.desc);
         InsnList code = new InsnList();
-        int slot = method.maxLocals;
-        for (Type type : types) {
-            code.insert(new VarInsnNode(type.getOpcode(ISTORE), slot));
-            slot += type.getSize();
-        }
+        int slot = storeArguments(types, code);
         code.add(new InsnNode(DUP));
         code.add(arrayOfLocals(types, method.maxLocals));
         code.add(name(call.owner, call.name, call.desc, ""));
@@ -79,6 +75,52 @@ final class Hooks {
             code.add(unbox(types[index]));
         }
         method.instructions.insertBefore(call, code);
+    }
+
+    /** Sends the result through `Handover.answered`, with copies of the receiver and the arguments. */
+    void reportAnswer(MethodInsnNode call) {
+        Type[] types = Type.getArgumentTypes(call.desc);
+        InsnList before = new InsnList();
+        storeArguments(types, before);
+        before.add(arrayOfLocals(types, method.maxLocals));
+        before.add(new InsnNode(DUP2));
+        before.add(new InsnNode(POP));
+        int slot = method.maxLocals;
+        for (Type type : types) {
+            before.add(new VarInsnNode(type.getOpcode(ILOAD), slot));
+            slot += type.getSize();
+        }
+        method.instructions.insertBefore(call, before);
+        InsnList after = box(Type.getReturnType(call.desc));
+        after.add(name(call.owner, call.name, call.desc, ""));
+        after.add(handover("answered", "(" + OBJECT + "[" + OBJECT + OBJECT + STRING + ")" + OBJECT));
+        after.add(unbox(Type.getReturnType(call.desc)));
+        method.instructions.insert(call, after);
+    }
+
+    void reportEntry(String site) {
+        method.instructions.insert(siteOf(site, false));
+    }
+
+    void reportSite(AbstractInsnNode call, String site, boolean callsSubject) {
+        method.instructions.insertBefore(call, siteOf(site, callsSubject));
+    }
+
+    private static InsnList siteOf(String site, boolean callsSubject) {
+        InsnList code = new InsnList();
+        code.add(new LdcInsnNode(site));
+        code.add(handover(callsSubject ? "callingSubject" : "calling", "(" + STRING + ")V"));
+        return code;
+    }
+
+    /** Moves a call's arguments to spare locals, and returns the first local after them. */
+    private int storeArguments(Type[] types, InsnList code) {
+        int slot = method.maxLocals;
+        for (Type type : types) {
+            code.insert(new VarInsnNode(type.getOpcode(ISTORE), slot));
+            slot += type.getSize();
+        }
+        return slot;
     }
 
     void reportRead(FieldInsnNode read, boolean isConstant) {

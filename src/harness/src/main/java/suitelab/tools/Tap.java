@@ -5,8 +5,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
@@ -16,6 +19,7 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
@@ -23,9 +27,15 @@ import org.objectweb.asm.tree.MethodNode;
  * Rewrites a folder of classes so that they call `Handover` and `Watch`.
  * "subject FOLDER": in place, the subject's methods report their calls and what they pass on.
  * "mark FOLDER OUTPUT": a suite's tests say when their bodies start.
- * "suite FOLDER OUTPUT SUBJECT": they also report their reads of the subject's fields.
+ * "suite FOLDER OUTPUT SUBJECT": they also report the sites of their calls, their reads of the subject's fields,
+ * and what its interfaces answer.
  */
 final class Tap implements Serve.Tool {
+    /** The classes through which a test has a framework run the subject, or reads what that stored. */
+    private static final String DRIVERS =
+            "org/springframework/.*/(MockMvc|(Test)?RestTemplate|JdbcTemplate|TestEntityManager)"
+                    + "|(javax|jakarta)/(persistence/(EntityManager|Query|TypedQuery)|validation/Validator)";
+
     private static final int NO_READ = -1;
     private static final int CONSTANT = Opcodes.ACC_STATIC | Opcodes.ACC_FINAL;
 
@@ -108,6 +118,7 @@ final class Tap implements Serve.Tool {
                         hooks.reportRead((FieldInsnNode) instruction, (access & CONSTANT) == CONSTANT);
                     }
                 }
+                reportCalls(tree, method, hooks, type -> isOfSubject(type, suite, subject));
                 hooks.wrapSilently("enterSuite");
             }
             if (Names.isTest(tree, method)) {
@@ -116,11 +127,46 @@ final class Tap implements Serve.Tool {
         }
     }
 
+    /** A site is a file, a line, the method that is called, and its number among such calls on that line. */
+    private static void reportCalls(ClassNode tree, MethodNode method, Hooks hooks, Predicate<String> isOfSubject) {
+        String file = tree.name.substring(0, tree.name.lastIndexOf('/') + 1) + tree.sourceFile;
+        Map<String, Integer> counts = new HashMap<>();
+        int line = 0;
+        for (AbstractInsnNode instruction : method.instructions.toArray()) {
+            if (instruction instanceof LineNumberNode) {
+                boolean isFirst = line == 0;
+                line = ((LineNumberNode) instruction).line;
+                if (isFirst) {
+                    hooks.reportEntry(file + ":" + line);
+                }
+            } else if (instruction instanceof MethodInsnNode) {
+                MethodInsnNode call = (MethodInsnNode) instruction;
+                boolean isOtherConstructor = call.name.equals("<init>") && !call.owner.contains("Assert");
+                if (isOtherConstructor || call.owner.startsWith("suitelab/")) {
+                    continue;
+                }
+                String site = file + ":" + line + ":" + call.name;
+                boolean callsSubject = isOfSubject.test(call.owner);
+                hooks.reportSite(call, site + ":" + (counts.merge(site, 1, Integer::sum) - 1), callsSubject);
+                boolean mayCallAFramework = callsSubject
+                        ? call.getOpcode() == Opcodes.INVOKEINTERFACE
+                        : call.getOpcode() != Opcodes.INVOKESTATIC && call.owner.matches(DRIVERS);
+                if (mayCallAFramework && !call.desc.endsWith(")V")) {
+                    hooks.reportAnswer(call);
+                }
+            }
+        }
+    }
+
+    private static boolean isOfSubject(String type, Path suite, Path subject) {
+        return Files.exists(subject.resolve(type + ".class")) && !Files.exists(suite.resolve(type + ".class"));
+    }
+
     /** The modifiers of the subject's static field that an instruction reads; none for an instance's field. */
     private static int accessOfRead(FieldInsnNode read, Path suite, Path subject) {
         Path file = subject.resolve(read.owner + ".class");
         boolean isRead = read.getOpcode() == Opcodes.GETFIELD || read.getOpcode() == Opcodes.GETSTATIC;
-        if (!isRead || !Files.exists(file) || Files.exists(suite.resolve(read.owner + ".class"))) {
+        if (!isRead || !isOfSubject(read.owner, suite, subject)) {
             return NO_READ;
         } else if (read.getOpcode() == Opcodes.GETFIELD) {
             return 0;

@@ -1,6 +1,6 @@
 //! Tells the message of a JUnit assertion from what it checks.
 
-use crate::java::{Call, Node, ValueKind, words};
+use super::{Call, Node, ValueKind, words};
 
 const TOLERANCE_WORDS: [&str; 9] = [
     "accuracy",

@@ -1,0 +1,121 @@
+//! The net under the observations. A check that a candidate removed or changed must be shown to be
+//! matched: it was the one that failed on some change, and the candidate notices that change too.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+
+use super::{Examined, Unchecked};
+use crate::{
+    analysis::observation::{Observation, Watched},
+    java::oracle::{Kind, Oracle},
+    services::jvm::handover::{NULL, THROWN},
+};
+
+/// How the oracles of a test differ from those of its counterparts.
+pub(super) struct Difference<'a> {
+    /// Each with its index in the original test.
+    pub gone: Vec<(usize, &'a Oracle)>,
+    pub added: Vec<&'a Oracle>,
+}
+
+impl<'a> Difference<'a> {
+    pub fn between(original: &'a Watched, counterparts: &[&'a Watched]) -> Self {
+        let mut added: Vec<_> = counterparts.iter().flat_map(|it| &it.oracles).collect();
+        let mut gone: Vec<_> = original.oracles.iter().enumerate().collect();
+        let mut cancel = |is_alike: fn(&Oracle, &Oracle) -> bool| {
+            gone.retain(|(_, own)| {
+                let twin = added.iter().position(|theirs| is_alike(own, theirs));
+                twin.map(|index| added.remove(index)).is_none()
+            });
+        };
+        cancel(|own, theirs| own.claim == theirs.claim);
+        cancel(Oracle::says_the_same_as);
+        gone.retain(|(_, oracle)| !oracle.is_repeat && oracle.kind != Kind::Condition);
+        let is_known = |it: &Oracle| original.oracles.iter().any(|own| own.says_the_same_as(it));
+        added.retain(|it| it.kind != Kind::Condition || !is_known(it));
+        Self { gone, added }
+    }
+
+    /// Why the test is not known to be as strong as it was, if that is so. The `answered`
+    /// observations of the original have their equals in the candidate.
+    pub fn doubt(&self, answered: &[&Observation]) -> Option<String> {
+        let unshown = self.gone.iter().filter(|(index, oracle)| {
+            oracle.kind != Kind::Constant && !answered.iter().any(|it| shows(it, *index, oracle))
+        });
+        let unshown: Vec<_> = unshown.map(|(_, oracle)| *oracle).collect();
+        if unshown.is_empty() {
+            self.new_condition()
+        } else {
+            Some(lacks(&unshown))
+        }
+    }
+
+    pub fn new_condition(&self) -> Option<String> {
+        let condition = self.added.iter().find(|it| it.kind == Kind::Condition)?;
+        Some(format!("now depends on `{}`", condition.text))
+    }
+}
+
+/// Whether an observation shows what an oracle checks. Nearly any assertion fails on a null, so that
+/// says nothing of the rest.
+pub(super) fn shows(observation: &Observation, index: usize, oracle: &Oracle) -> bool {
+    let changes = observation.failing.get(&index).into_iter().flatten();
+    match oracle.kind {
+        Kind::Expectation => observation.handover.place == THROWN,
+        Kind::NotNull => changes.count() > 0,
+        _ => changes.into_iter().any(|change| change != NULL),
+    }
+}
+
+pub(super) fn lacks(oracles: &[&Oracle]) -> String {
+    let more = match oracles.len() - 1 {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    format!("{} `{}`{more}", Unchecked::NO_MATCH, oracles[0].text)
+}
+
+/// The checks of constants that no passing test of the candidate makes any more, by the method that
+/// made them. The bytecode cannot tell, since the compiler copies a constant into it.
+fn constants<'a>(
+    original: &'a Examined,
+    candidate: &Examined,
+) -> Result<IndexMap<&'a str, Vec<&'a Oracle>>> {
+    let mut kept = HashSet::new();
+    for (_, oracle) in checks_of_constants(candidate)? {
+        kept.insert(&oracle.claim);
+    }
+    let mut lost = IndexMap::<_, Vec<_>>::new();
+    for (method, oracle) in checks_of_constants(original)? {
+        if kept.insert(&oracle.claim) {
+            lost.entry(method).or_default().push(oracle);
+        }
+    }
+    Ok(lost)
+}
+
+pub(super) fn doubts_of_constants(
+    original: &Examined,
+    candidate: &Examined,
+) -> Result<Vec<Unchecked>> {
+    let lost = constants(original, candidate)?.into_iter();
+    let doubts = lost.map(|(method, oracles)| Unchecked::changed(method, lacks(&oracles)));
+    Ok(doubts.collect())
+}
+
+/// Those in helpers and fixtures, and in the tests that pass.
+fn checks_of_constants<'a>(suite: &'a Examined) -> Result<Vec<(&'a str, &'a Oracle)>> {
+    let passing = suite.passing()?;
+    let passing: HashSet<_> = passing
+        .iter()
+        .filter_map(|it| it.rsplit('#').next())
+        .collect();
+    let tests: HashSet<_> = suite.declarations()?.method_names().collect();
+    let runs = |method: &str| passing.contains(method) || !tests.contains(method);
+    let all = suite.oracles()?.all();
+    Ok(all
+        .filter(|(method, oracle)| oracle.kind == Kind::Constant && runs(method))
+        .collect())
+}
