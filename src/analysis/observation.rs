@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored observation.
-pub const VERSION: u32 = 6;
+pub const VERSION: u32 = 7;
 
 /// One hand-over, and how closely the test looks at it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

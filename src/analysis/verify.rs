@@ -21,6 +21,7 @@ mod observed;
 mod pairing;
 mod reruns;
 mod revision;
+mod runtime;
 mod steadiness;
 mod unchecked;
 mod unmatched;

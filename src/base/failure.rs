@@ -25,6 +25,8 @@ const DETAIL_LENGTH: usize = 400;
 #[strum(serialize_all = "snake_case")]
 pub enum Cause {
     NoSubject,
+    /// The suite needs a framework or a runtime that suitelab lacks.
+    Unsupported,
     NothingToTest,
     GenerationFailed,
     GenerationTimeout,
@@ -57,6 +59,11 @@ pub enum Cause {
 text_column!(Cause);
 
 impl Cause {
+    /// The set-up lacks something, which says nothing about a generator or an approach.
+    pub fn is_of_the_set_up(self) -> bool {
+        matches!(self, Self::NoSubject | Self::Unsupported)
+    }
+
     pub fn is_accident(self) -> bool {
         self >= Self::NotRun
     }

@@ -30,16 +30,14 @@ impl Sheet {
     }
 
     pub fn read_in(encoding: &Encoding, path: &Path, required: &[&str]) -> Result<Self> {
-        Self::parse(
-            path.display().to_string(),
-            &encoding.read(path, MAX_BYTES)?,
-            required,
-        )
+        // Where files were joined, each has kept its byte-order mark.
+        let text = encoding.read(path, MAX_BYTES)?.replace("\n\u{feff}", "\n");
+        Self::parse(path.display().to_string(), &text, required)
     }
 
-    /// Whether the file is text, and some row of it has every `required` column.
+    /// Whether some row of the file has every `required` column, in any encoding that extends ASCII.
     pub fn has_header(path: &Path, required: &[&str]) -> bool {
-        let text = Encoding::default()
+        let text = Encoding::latin_1()
             .read(path, MAX_BYTES)
             .unwrap_or_default();
         let rows = SEPARATORS
@@ -238,10 +236,7 @@ fn quoted_length(field: &[u8]) -> Option<usize> {
 }
 
 fn column_name(written: &str) -> String {
-    written
-        .trim_start_matches('\u{feff}')
-        .to_lowercase()
-        .replace([' ', '-'], "_")
+    written.to_lowercase().replace([' ', '-'], "_")
 }
 
 #[cfg(test)]

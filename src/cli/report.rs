@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     base::store::{Output, Overwrite},
-    engine::{experiment::Experiment, study::Study},
+    engine::{experiment::Experiment, named_files, study::Study},
     report::{self, record::journal},
 };
 
@@ -70,6 +70,7 @@ pub fn report(
         source,
         experiment.own_report(),
         &experiment.open_results(out, force.overwrite())?,
+        named_files::encoding(),
     )?;
     print_summary(&[source], &results, &printing)
 }
@@ -125,6 +126,7 @@ fn together(
             .map(|(it, ..)| it.own_report())
             .collect::<Vec<_>>(),
         output,
+        named_files::encoding(),
     )?;
     print_summary(&sources, output.folder(), printing)
 }

@@ -13,8 +13,9 @@ use crate::{
 
 /// The columns of Table 2 and of the headline table that fit a terminal.
 const AXES: [&str; 5] = ["experiment", "dataset", "generator", "approach", "model"];
-const RATES: [&str; 8] = [
+const RATES: [&str; 9] = [
     "attempts",
+    "unavailable",
     "nothing_to_test",
     "pending",
     "parsed",
@@ -23,8 +24,11 @@ const RATES: [&str; 8] = [
     "mean_tests",
     "tests_kept",
 ];
-const QUALITIES: [&str; 5] = [
+const QUALITIES: [&str; 8] = [
     "preserved_of_all",
+    "unknown",
+    "unchanged",
+    "discarded",
     "kills_kept",
     "line_coverage_of_all",
     "mutation_score_of_all",
@@ -47,6 +51,7 @@ pub fn print_summary(sources: &[Source], results: &Path, printing: &Printing) ->
         printing
             .print(&rates.with_columns(|name| AXES.contains(&name) || RATES.contains(&name)))?;
         let qualities = report::headline(sources)
+            .with_counts_in_brackets()
             .with_columns(|name| AXES.contains(&name) || QUALITIES.contains(&name));
         if qualities
             .columns

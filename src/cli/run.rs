@@ -143,7 +143,7 @@ fn print_forecast(forecast: &Forecast, printing: &Printing) -> Result<()> {
         let seconds = cell.seconds.round() as u64;
         table.rows.push(vec![
             cell.cell.clone().into(),
-            cell.why.to_string().into(),
+            cell.why.clone().into(),
             seconds.into(),
             cell.calls.into(),
             cell.tokens.into(),

@@ -1,5 +1,7 @@
 //! `suitelab status`.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use clap::Args;
 use indexmap::IndexMap;
@@ -32,20 +34,30 @@ pub fn status(arguments: &Arguments) -> Result<()> {
     }
     let mut counts = IndexMap::new();
     for cell in cells {
-        counts
-            .entry((cell.status, cell.cause))
-            .or_insert((0_u64, &cell.cell))
-            .0 += 1;
+        let (count, _, changes) =
+            counts
+                .entry((cell.status, cell.cause))
+                .or_insert((0_u64, &cell.cell, BTreeSet::new()));
+        *count += 1;
+        // Of a cell that has not run, the detail says what has changed since it last did.
+        if cell.cause == Some(Cause::NotRun) {
+            changes.extend(cell.detail.as_deref());
+        }
     }
     counts.sort_keys();
-    let mut table = Table::new(["status", "cause", "cells", "example"], 0);
-    for ((status, cause), (count, example)) in counts {
+    let mut table = Table::new(["status", "cause", "cells", "example", "why"], 0);
+    for ((status, cause), (count, example, changes)) in counts {
+        let why = (!changes.is_empty()).then(|| Vec::from_iter(changes).join("; "));
         table.rows.push(vec![
             status.into(),
             cause.into(),
             count.into(),
             example.clone().into(),
+            why.into(),
         ]);
     }
-    arguments.printing.print(&table)
+    let has_changes = table.rows.iter().any(|row| row[4].text().is_some());
+    arguments
+        .printing
+        .print(&table.with_columns(|name| name != "why" || has_changes))
 }

@@ -286,6 +286,7 @@ impl Bench {
             evosuite: &self.evosuite,
         };
         Examined::new(&self.session, check)
+            .and_then(Examined::on_fitting_runtime)
             .with_context(|| format!("cannot run {}", prepared.target.class))
     }
 

@@ -7,6 +7,7 @@ mod cluster;
 mod detection;
 mod findings;
 mod forecast;
+mod freshness;
 mod imports;
 mod input_survey;
 mod inputs;
@@ -14,6 +15,7 @@ mod manifest;
 mod matrix;
 mod measure_list;
 mod measures;
+mod ownership;
 mod parsed;
 mod parts;
 mod rating_study;
@@ -88,7 +90,7 @@ impl Experiment {
         );
         let cells = matrix::cells(&settings, &subjects, &approaches)
             .with_context(|| path.display().to_string())?;
-        Ok(Self {
+        let mut experiment = Self {
             name,
             document,
             settings,
@@ -96,7 +98,9 @@ impl Experiment {
             subjects,
             approaches,
             cells,
-        })
+        };
+        freshness::note_inputs(&mut experiment);
+        Ok(experiment)
     }
 
     /// These records of the experiment, as a report takes them.
@@ -185,15 +189,13 @@ impl Experiment {
         open_results(&self.document, chosen, overwrite)
     }
 
-    /// A record for every cell, in the matrix's order. One that has not run under today's settings
-    /// is pending.
+    /// A record for every cell, in the matrix's order. One that has not run on today's settings and
+    /// files is pending.
     pub fn records(&self, results: &Path) -> Result<Vec<Record>> {
         let mut journal = journal::read(results)?;
+        let changed = freshness::changed_settings(&self.document, results);
         let latest = |cell: &Cell| {
-            journal
-                .remove(&cell.blank.columns.cell)
-                .filter(|record| record.plan == cell.blank.plan)
-                .unwrap_or_else(|| cell.blank.clone())
+            freshness::current(cell, journal.remove(&cell.blank.columns.cell), &changed)
         };
         Ok(self.cells.iter().map(latest).collect())
     }
@@ -215,11 +217,9 @@ pub fn open_results(
     chosen: Option<&Path>,
     overwrite: Overwrite,
 ) -> Result<Output> {
-    report::results::open(
-        &results_folder(document, chosen),
-        &name_of(document),
-        overwrite,
-    )
+    let results = results_folder(document, chosen);
+    ownership::require(document, &results, overwrite)?;
+    report::results::open(&results, &name_of(document), overwrite)
 }
 
 /// `results/<name>` beside the file, or beside the `experiments` folder that holds it.

@@ -48,14 +48,15 @@ impl SuiteFile {
         files::write(&self.path, self.saved_alike(text)?)
     }
 
-    /// Writes new files into the suite's folder, unless any of them exists.
+    /// Writes new files into the suite's folder, unless any of them exists with another text. An
+    /// interrupted run may have written some.
     pub fn add_beside<'f>(&self, new: impl Iterator<Item = &'f JavaFile>) -> Result<()> {
         let new: Vec<_> = new
             .map(|file| (self.path.with_file_name(&file.name), file))
             .collect();
-        for (path, _) in &new {
+        for (path, file) in &new {
             ensure!(
-                !path.exists(),
+                !path.exists() || fs::read(path)? == self.saved_alike(&file.text)?,
                 "some of its tests would go to {}, which exists\nhint: move that file, or use --out",
                 path.display()
             );

@@ -104,7 +104,7 @@ pub fn with_escapes_masked(text: &str) -> String {
         let length = found[0].len();
         match u8::from_str_radix(&found[1], 16).map(char::from) {
             Ok(sign) if sign.is_ascii_punctuation() && !matches!(sign, '_' | '$') => {
-                format!("{sign:length$}")
+                format!("{sign}{}", " ".repeat(length - 1))
             }
             Ok(space) if space.is_ascii_whitespace() => " ".repeat(length),
             _ => "_".repeat(length),

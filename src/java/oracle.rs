@@ -35,6 +35,8 @@ pub struct Oracle {
     pub loose_claim: String,
     /// For a check that something has exactly one value: its claim without that value.
     pub question: Option<String>,
+    /// For a check that something equals a text: the literal.
+    pub expected_text: Option<String>,
     /// The literals from which the checked thing is computed.
     pub inputs: Vec<String>,
     /// It follows an equal one, with nothing but assertions and declarations between them.
@@ -190,6 +192,7 @@ impl<'a> Finder<'a, '_> {
             claim: claim + &around(Detail::Exact),
             loose_claim: loose_claim + &around(Detail::Loose),
             question: question.map(|question| question + &around(Detail::Exact)),
+            expected_text: form.expected_text(&mut speller.apart()),
             inputs: speller.literals,
             is_repeat: false,
         })
@@ -318,6 +321,7 @@ mod tests {
                 "assertTrue(p.Till.LIMIT == 100);",
             ),
             ("assertFalse(a.f());", "assert !a.f();"),
+            ("assertEquals(3, a.f());", "if (a.f() != 3) { fail(); }"),
             (
                 "A a0 = new A(7); A a1 = a0.f(); assertNotSame(a1, a0);",
                 "A x = new A(1); A y = x.f(); assertNotSame(x, (Object) y);",

@@ -3,17 +3,20 @@
 //! The command is the user's, so it is bounded in time but not confined. No shell is involved,
 //! so a placeholder's value is always one argument.
 
+mod numbers;
 mod tool_files;
 
-use std::{path::PathBuf, sync::LazyLock, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use self::tool_files::{Digests, ToolFiles};
+use self::{
+    numbers::Numbers,
+    tool_files::{Digests, ToolFiles},
+};
 use crate::{
     base::{
         failure::{Accident, Cause, Failure},
@@ -83,6 +86,9 @@ pub struct Ran {
     /// The tool as it was when it wrote this.
     #[serde(default)]
     tool_files: Digests,
+    /// Otherwise a measure's lines are only those of a plain name and a plain number.
+    #[serde(default)]
+    has_all_lines: bool,
 }
 
 impl Settings {
@@ -108,15 +114,24 @@ impl Command {
         self.settings.reads_source()
     }
 
-    /// The numbers that a measure prints, each under the command's name and its own. If the command
-    /// fails, there is only the column that says why.
+    /// The numbers that a measure prints, each under the command's name and its own. One more column
+    /// says why the command failed, or which lines could not be read.
     pub fn measure(&self, task: &Input, receipts: &mut Receipts) -> Result<Vec<(String, Datum)>> {
         let column = |name: &str| format!("{}_{name}", self.settings.name.0);
         Ok(match self.run(task, Redo::Never, receipts)?.outcome {
-            Ok(printed) => numbers_in(&printed)
-                .map(|(name, number)| (column(name), number.into()))
-                .collect(),
-            Err(failure) => vec![(column("error"), failure.detail.into())],
+            Ok(printed) => {
+                let Numbers { values, unread } = numbers::read(&printed);
+                let mut columns: Vec<_> = values
+                    .into_iter()
+                    .map(|(name, it)| (column(&name), it.into()))
+                    .collect();
+                if !unread.is_empty() {
+                    let why = format!("no number, or two for one name, in: {}", unread.join(" | "));
+                    columns.push((column(numbers::ERROR), Failure::one_line(&why).into()));
+                }
+                columns
+            }
+            Err(failure) => vec![(column(numbers::ERROR), failure.detail.into())],
         })
     }
 
@@ -125,8 +140,10 @@ impl Command {
         let recording = &task.session.recording;
         let key = self.key(task)?;
         let recorded = recording.find::<Ran>(key.id())?;
-        let has_changed =
-            recorded.is_some_and(|recorded| self.tool_files.differ_from(&recorded.tool_files));
+        let has_changed = recorded.is_some_and(|recorded| {
+            self.tool_files.differ_from(&recorded.tool_files)
+                || self.role == Role::Measure && !recorded.has_all_lines
+        });
         // A replay shows what was recorded, on machines whose tools differ too.
         let redo = if has_changed && !recording.is_replay() {
             Redo::Always
@@ -315,9 +332,7 @@ impl Command {
                 "the command had not ended at its `timeout`.",
             ),
             (Exit::Code(0), _) if self.role == Role::Measure => {
-                let lines =
-                    numbers_in(&finished.output).map(|(name, number)| format!("{name} {number}\n"));
-                match lines.collect::<String>() {
+                match neutral(numbers::lines_in(&finished.output)) {
                     none if none.is_empty() => failure(
                         Cause::CommandFailed,
                         "the command printed no line such as `warnings 3`.",
@@ -339,18 +354,7 @@ impl Command {
             outcome,
             seconds: finished.seconds,
             tool_files: self.tool_files.unwritten_since(&before),
+            has_all_lines: true,
         })
     }
-}
-
-/// From lines such as `warnings 3`, `warnings: 3` and `warnings=0.5`. Other lines are passed over.
-fn numbers_in(printed: &str) -> impl Iterator<Item = (&str, f64)> {
-    static NAMED_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^([A-Za-z][A-Za-z0-9_]{0,60})(?:\s*[:=,]\s*|\s+)(\S+)$").unwrap()
-    });
-    printed.lines().filter_map(|line| {
-        let [name, number] = NAMED_NUMBER.captures(line.trim())?.extract().1;
-        let number: f64 = number.parse().ok()?;
-        (number.is_finite() && name != "error").then_some((name, number))
-    })
 }

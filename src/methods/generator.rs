@@ -363,7 +363,7 @@ impl Generator {
 /// A class with no code may have a suite, as a model's for an interface. If it has none, no tool
 /// has failed.
 fn imported(importer: &Importer, subject: &Subject, repeat: u64) -> Result<Original> {
-    let imported = importer.import(&Wanted::of(subject, repeat))?;
+    let imported = importer.import(&Wanted::of(subject, repeat), &subject.target)?;
     let outcome = match (imported.outcome, &subject.untestable) {
         (Ok(files), _) => Ok(import::with_scaffolding(files, &subject.target.class)),
         (Err(failure), Some(no_code)) if failure.cause == Cause::MissingSuite => {
@@ -411,6 +411,10 @@ fn as_failure_of_the_search(failure: Failure) -> Failure {
 }
 
 impl Settings {
+    pub fn imports(&self) -> bool {
+        self.folder.is_some()
+    }
+
     pub fn needs_contexts(&self) -> bool {
         self.c3.is_some()
     }

@@ -2,6 +2,7 @@
 //! them.
 
 mod archive;
+mod neighbours;
 mod pattern;
 pub mod repairs;
 
@@ -25,7 +26,7 @@ use crate::{
     },
     java::{self, Source, Suite, symbols},
     services::jvm::{
-        check::{JavaFile, SuiteFiles},
+        check::{JavaFile, SuiteFiles, Target},
         evosuite::stand_in_scaffolding,
     },
 };
@@ -37,6 +38,7 @@ const USUAL_NAMES: [&str; 4] = [
     "{}Tests.java",
     "Test{}.java",
 ];
+const NOTES: [&str; 5] = ["README", "LICENSE", "LICENCE", "NOTICE", "CHANGELOG"];
 const MOST_FILES: usize = 1000;
 
 pub struct Importer {
@@ -72,7 +74,7 @@ impl Importer {
     pub fn paths(&self, wanted: &Wanted) -> Result<Vec<PathBuf>> {
         let matches = self.pattern.matches(wanted)?;
         let paths = if self.pattern.names_files() {
-            self.of_the_package(matches, wanted)?
+            without_notes(self.of_the_package(matches, wanted)?)
         } else {
             self.by_name(&matches, wanted)?
         };
@@ -97,7 +99,7 @@ impl Importer {
         Ok(paths)
     }
 
-    pub fn import(&self, wanted: &Wanted) -> Result<Imported> {
+    pub fn import(&self, wanted: &Wanted, target: &Target) -> Result<Imported> {
         let paths = self.paths(wanted)?;
         if paths.is_empty() {
             return Ok(Imported {
@@ -106,7 +108,10 @@ impl Importer {
             });
         }
         let mut repairs = Repairs::default();
-        let outcome = self.read_all(&paths, wanted, &mut repairs)?;
+        let mut outcome = self.read_all(&paths, wanted, &mut repairs)?;
+        if let Ok(files) = &mut outcome {
+            self.add_helpers(files, &paths, target)?;
+        }
         let names: Vec<_> = paths.iter().map(|path| self.shown(path)).collect();
         let mut values = vec![("imported_from", names.join(" ").into())];
         values.extend(repairs.values());
@@ -124,6 +129,7 @@ impl Importer {
                 .flat_map(|listing| listing.to_vec())
                 .collect();
         }
+        let paths = without_notes(paths);
         let is_suite = |path: &PathBuf| {
             !is_java(path) || self.read(path).is_ok_and(|file| file.may_have_tests())
         };
@@ -139,6 +145,26 @@ impl Importer {
             .strip_prefix(self.pattern.fixed_folder())
             .unwrap_or(path);
         within.display().to_string()
+    }
+
+    fn add_helpers(
+        &self,
+        files: &mut SuiteFiles,
+        paths: &[PathBuf],
+        target: &Target,
+    ) -> Result<()> {
+        let file_name = |file: &JavaFile| file.name.rsplit('/').next().map(String::from);
+        for path in paths.iter().filter(|path| is_java(path)) {
+            for helper in neighbours::helpers_of(path, &self.read(path)?, target, &self.encoding)? {
+                if !files
+                    .all()
+                    .any(|known| file_name(known) == file_name(&helper))
+                {
+                    files.companions.helpers.push(helper);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn why_missing(&self, wanted: &Wanted) -> String {
@@ -217,7 +243,7 @@ impl Importer {
             if archive::is_archive(path) {
                 let entries =
                     archive::java_files(path, &self.encoding).context(self.place.clone())?;
-                found.extend(suite_among(entries, wanted));
+                found.extend(neighbours::suite_among(entries, wanted));
             } else if is_java(path) {
                 let beside = PathBuf::from(format!(
                     "{}_scaffolding.java",
@@ -275,6 +301,19 @@ impl Importer {
     }
 }
 
+/// Beside Java files or archives, a text is a note and no model's answer. Some names say so anywhere.
+fn without_notes(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    let is_code = |path: &Path| is_java(path) || archive::is_archive(path);
+    let code = paths.iter().filter(|path| is_code(path));
+    let with_code: BTreeSet<_> = code.map(|path| path.with_file_name("")).collect();
+    paths.retain(|path| {
+        let stem = path.file_stem().unwrap_or_default();
+        let is_a_note = NOTES.iter().any(|name| stem.eq_ignore_ascii_case(name));
+        is_code(path) || !is_a_note && !with_code.contains(&path.with_file_name(""))
+    });
+    paths
+}
+
 fn is_java(path: &Path) -> bool {
     path.extension()
         .is_some_and(|ending| ending.eq_ignore_ascii_case("java"))
@@ -290,27 +329,6 @@ fn names_for(wanted: &Wanted) -> Vec<String> {
         Some(name) => vec![name.to_owned()],
         None => USUAL_NAMES.map(|name| name.replace("{}", simple)).into(),
     }
-}
-
-/// An archive of EvoSuite's has a suite for each class that a bug's fix changed. One of Randoop's
-/// has numbered files, which are all one suite.
-fn suite_among(mut entries: Vec<JavaFile>, wanted: &Wanted) -> Vec<JavaFile> {
-    let is_own = |file: &JavaFile, name: &str| {
-        file.name == name
-            && Source::parse(&file.text).is_ok_and(|source| fits(Some(source.package()), wanted))
-    };
-    let names = names_for(wanted);
-    let own_name = names
-        .iter()
-        .find(|name| entries.iter().any(|file| is_own(file, name)));
-    match own_name {
-        Some(name) => {
-            let scaffolding = name.replace(".java", "_scaffolding.java");
-            entries.retain(|file| is_own(file, name) || is_own(file, &scaffolding));
-        }
-        None => entries.retain(|file| !file.name.contains("_ESTest")),
-    }
-    entries
 }
 
 /// Supplies a scaffolding where the suite extends one and came without it.

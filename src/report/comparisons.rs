@@ -26,8 +26,8 @@ pub const MEASURES: [&str; 13] = [
     "cctr",
     "false_name_share",
 ];
-const COLUMNS: &str = "baseline classes suites baseline_mean mean difference low high r wilcoxon_p holm_p a12 mann_whitney_p cohens_d";
-const NOTE: &str = "Each class's repeats are averaged first, and a class counts only where both sides have a value; a rewrite that is set against its originals counts only where both have one in the same repeat. Low and high bound the mean difference (95%, bootstrap). Holm's correction is of the Wilcoxon p-values of one measure. Where no class differs there is no Wilcoxon test.";
+const COLUMNS: &str = "baseline classes suites baseline_mean mean difference low high differing r wilcoxon_p holm_p a12 mann_whitney_p cohens_d";
+const NOTE: &str = "Each class's repeats are averaged first, and a class counts only where both sides have a value; a rewrite that is set against its originals counts only where both have one in the same repeat. Low and high bound the mean difference (95%, bootstrap). Holm's correction is of the Wilcoxon p-values of one measure. Wilcoxon's test is over the classes that differ (differing), and there is none without any.";
 const SEED: u64 = 1;
 
 /// The means of each class.
@@ -188,17 +188,16 @@ impl Paired {
             stats::mann_whitney(own, baseline).map(|(_, p)| p),
             stats::cohens_d(own, baseline),
         ];
-        let numbers = means
-            .into_iter()
-            .chain([low, high, r, p, None])
-            .chain(unpaired)
-            .map(Datum::from);
-        Some(
-            [own.len().into(), (*suites).into()]
-                .into_iter()
-                .chain(numbers)
-                .collect(),
-        )
+        let mut row = vec![own.len().into(), (*suites).into()];
+        row.extend(means.into_iter().chain([low, high]).map(Datum::from));
+        row.push(
+            tied.iter()
+                .filter(|difference| **difference != 0.0)
+                .count()
+                .into(),
+        );
+        row.extend([r, p, None].into_iter().chain(unpaired).map(Datum::from));
+        Some(row)
     }
 }
 

@@ -27,7 +27,7 @@ const COVERAGE: [(&str, &str); 4] = [
 /// Name, measure, title, note.
 const DISTRIBUTIONS: [[&str; 4]; 11] = [
     [
-        "tests_kept",
+        "tests_preserved",
         "tests_preserved_share",
         "Tests preserved",
         "Of the original's passing tests; a rewrite that does not run keeps none.",
@@ -137,7 +137,7 @@ fn outcomes(layout: &Layout) -> Option<Item> {
         (Status::Ok, ..) => 0,
         (_, Some(true), ..) => 1,
         (_, _, Some(_), _) => 2,
-        (.., Some(Cause::NoSubject | Cause::NoOriginal | Cause::NothingToTest)) => 4,
+        (.., Some(Cause::NoOriginal | Cause::NothingToTest)) => 4,
         _ => 3,
     };
     let parts = [
@@ -163,7 +163,7 @@ fn outcomes(layout: &Layout) -> Option<Item> {
     Item::figure(
         "outcomes",
         "How attempts ended",
-        "Every cell with an outcome. The numbers in a bar are counts.",
+        "Every attempt. The numbers in a bar are counts.",
         Some(canvas),
     )
 }

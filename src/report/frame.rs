@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::measures::{self, Around};
 use crate::{
-    base::{failure::Cause, row::Datum, yaml::keywords},
+    base::{failure::Cause, row::Datum, stats, yaml::keywords},
     report::record::{Columns, ORIGINAL, Record, Status},
     subjects::defects4j::without_bug,
 };
@@ -53,7 +53,17 @@ pub struct Cell<'a> {
     pub record: &'a Record,
     /// The index of the cell whose suite this one rewrote.
     pub original: Option<usize>,
+    pub standing: Standing,
     values: measures::Values,
+}
+
+/// Only an attempt counts in any mean or rate.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Attempt,
+    Pending,
+    NothingToTest,
+    Unavailable,
 }
 
 /// The cells that agree on some axes: a row of a table or figure.
@@ -66,6 +76,8 @@ pub struct Group<'a> {
     /// The cells of classes with no code, such as interfaces. They are no attempts, since nothing
     /// could succeed.
     pub nothing_to_test: usize,
+    /// The cells for which the set-up lacks a subject or a runtime. They are no attempts either.
+    pub unavailable: Vec<&'a Cell<'a>>,
 }
 
 impl<'a> Frame<'a> {
@@ -81,6 +93,7 @@ impl<'a> Frame<'a> {
             };
             let without_lines = classes_where(|it| it.lines_total == Some(0) || has_no_code(it));
             let without_mutants = classes_where(|it| it.mutants == Some(0) || has_no_code(it));
+            let with_a_bug = classes_where(|it| it.bug_detection.is_some());
             let has_mutation = !classes_where(|it| it.mutants.is_some()).is_empty();
             cells.par_extend(source.records.par_iter().map(|record| {
                 let original = if record.columns.approach == ORIGINAL {
@@ -91,6 +104,7 @@ impl<'a> Frame<'a> {
                 let class = (&record.columns.project, &record.columns.class);
                 let around = Around {
                     original: original.map(|(_, original)| &original.columns),
+                    class_has_a_bug: with_a_bug.contains(&class),
                     class_has_lines: !without_lines.contains(&class),
                     class_has_mutants: has_mutation && !without_mutants.contains(&class),
                 };
@@ -99,6 +113,7 @@ impl<'a> Frame<'a> {
                     source,
                     record,
                     original: original.map(|(at, _)| *at),
+                    standing: Standing::of(&record.columns, around.original),
                     values,
                 }
             }));
@@ -130,11 +145,13 @@ impl<'a> Frame<'a> {
                 attempts: Vec::new(),
                 pending: 0,
                 nothing_to_test: 0,
+                unavailable: Vec::new(),
             });
-            match cell.columns().status {
-                Status::Pending => group.pending += 1,
-                Status::Failed if self.has_nothing_to_test(cell) => group.nothing_to_test += 1,
-                Status::Ok | Status::Failed => group.attempts.push(cell),
+            match cell.standing {
+                Standing::Pending => group.pending += 1,
+                Standing::NothingToTest => group.nothing_to_test += 1,
+                Standing::Unavailable => group.unavailable.push(cell),
+                Standing::Attempt => group.attempts.push(cell),
             }
         }
         groups.sort_by_cached_key(|key, _| {
@@ -143,10 +160,6 @@ impl<'a> Frame<'a> {
                 .collect::<Vec<_>>()
         });
         groups.into_values().collect()
-    }
-
-    fn has_nothing_to_test(&self, cell: &Cell) -> bool {
-        has_no_code(cell.original.map_or(cell, |at| &self.cells[at]).columns())
     }
 
     pub fn pending(&self) -> usize {
@@ -201,7 +214,8 @@ impl<'a> Cell<'a> {
     }
 
     pub fn value(&self, measure: &str) -> Option<f64> {
-        self.values.get(self.record, measure)
+        let value = self.values.get(self.record, measure);
+        value.filter(|_| self.standing == Standing::Attempt)
     }
 
     pub fn on(&self, axis: Axis) -> Option<std::borrow::Cow<'a, str>> {
@@ -232,12 +246,37 @@ impl<'a> Cell<'a> {
     }
 }
 
+impl Standing {
+    fn of(cell: &Columns, original: Option<&Columns>) -> Self {
+        let lacks_something = |it: &Columns| it.cause.is_some_and(Cause::is_of_the_set_up);
+        match cell.status {
+            Status::Pending => Self::Pending,
+            Status::Failed if has_no_code(original.unwrap_or(cell)) => Self::NothingToTest,
+            Status::Failed if lacks_something(cell) || original.is_some_and(lacks_something) => {
+                Self::Unavailable
+            }
+            Status::Ok | Status::Failed => Self::Attempt,
+        }
+    }
+}
+
 impl Group<'_> {
+    /// The mean of a measure, times `unit`, and how many suites it is over. Both are missing if none has it.
+    pub fn mean(&self, measure: &str, unit: f64) -> [Datum; 2] {
+        let values = self.values(measure);
+        let mean = stats::mean(&values).map(|mean| unit * mean);
+        [mean.into(), mean.map(|_| values.len()).into()]
+    }
+
     /// Without the repeats past `full_repeats`, which meet no mutant and no bug.
     pub fn of_full_repeats(&self) -> Self {
         let mut attempts = self.attempts.clone();
         attempts.retain(|cell| cell.columns().full_repeat != Some(false));
-        Self { attempts, ..*self }
+        Self {
+            attempts,
+            unavailable: self.unavailable.clone(),
+            ..*self
+        }
     }
 
     pub fn values(&self, measure: &str) -> Vec<f64> {

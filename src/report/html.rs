@@ -3,7 +3,7 @@
 
 mod tables;
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use anyhow::Result;
 use base64::{Engine, engine::general_purpose::STANDARD};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::{
     Source,
-    frame::{Axis, Cell, Frame},
+    frame::{Axis, Cell, Frame, Standing},
     item::{Body, Item},
     losses,
 };
@@ -36,7 +36,7 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
     let experiment = |source: &Source| {
         anyhow::Ok(json!({
             "name": source.name,
-            "folder": relative(folder, source.results)?,
+            "folder": files::relative(folder, source.results)?,
             "replay": replay_command(source, folder)?,
         }))
     };
@@ -67,7 +67,10 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
          <main id=\"view-suites\" hidden></main>\n<main id=\"view-cell\" hidden></main>",
         escape(&names.join(", ")),
         frame.cells.len(),
-        sections(|item| ["headline", "kept", "kills", "outcomes"].contains(&item.name.as_str()))?,
+        sections(
+            |item| ["headline", "kept", "unchanged", "kills", "outcomes"]
+                .contains(&item.name.as_str())
+        )?,
         sections(|item| matches!(item.body, Body::Table(_)))?,
         sections(|item| matches!(item.body, Body::Figure(_)))?,
     );
@@ -107,13 +110,17 @@ fn entry(frame: &Frame, cell: &Cell) -> Value {
         it.branches_lost,
         it.kills_lost,
         it.observations_lost,
+        it.generator,
+        cell.standing == Standing::Attempt,
+        it.full_repeat != Some(false),
+        it.bug_detection.is_some() || cell.value("bug_detected_of_all").is_some(),
     ])
 }
 
 /// The command that writes the experiment's suites, when it is typed in the page's `folder`.
 fn replay_command(source: &Source, folder: &Path) -> Result<String> {
     let path = |to: &Path| {
-        let steps = relative(folder, to)?;
+        let steps = files::relative(folder, to)?;
         let first = if steps.first().is_some_and(|step| step == "..") {
             None
         } else {
@@ -145,7 +152,11 @@ fn section(item: &Item) -> Result<String> {
     let name = escape(&item.name);
     let title = escape(&item.numbered_title());
     let (content, folder, endings) = match &item.body {
-        Body::Table(table) => (tables::to_html(table), "tables", ["csv", "md", "tex"]),
+        Body::Table(table) => (
+            tables::to_html(&table.with_counts_in_brackets()),
+            "tables",
+            ["csv", "md", "tex"],
+        ),
         Body::Figure(canvas) => {
             let svg = STANDARD.encode(canvas.to_svg()?);
             (
@@ -159,7 +170,7 @@ fn section(item: &Item) -> Result<String> {
         .map(|ending| format!("<a href=\"{folder}/{name}.{ending}\">{ending}</a>"))
         .join(" ");
     Ok(format!(
-        "<section><h2>{title}</h2>\n{content}\n<p class=\"note\">{} {links}</p></section>\n",
+        "<section data-name=\"{name}\"><h2>{title}</h2>\n{content}\n<p class=\"note\">{} {links}</p></section>\n",
         escape(&item.note)
     ))
 }
@@ -169,23 +180,4 @@ pub fn escape(text: &str) -> String {
         .replace('<', "&lt;")
         .replace('>', "&gt;")
         .replace('"', "&quot;")
-}
-
-/// The steps from one folder to another, so that both can be moved together.
-fn relative(from: &Path, to: &Path) -> Result<Vec<String>> {
-    let from = files::resolved(from)?;
-    let to = files::resolved(to)?;
-    let shared = from
-        .components()
-        .zip(to.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let steps = from
-        .components()
-        .skip(shared)
-        .map(|_| Component::ParentDir)
-        .chain(to.components().skip(shared));
-    Ok(steps
-        .map(|step| step.as_os_str().to_string_lossy().into_owned())
-        .collect())
 }

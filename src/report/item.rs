@@ -68,15 +68,16 @@ impl Item {
         } = self;
         Ok(match body {
             Body::Table(table) => {
+                let for_people = table.with_counts_in_brackets();
                 let markdown = format!(
                     "{}\n{}\n",
-                    table.to_markdown(),
+                    for_people.to_markdown(),
                     super::table::markdown_text(&format!("{title}. {note}"))
                 );
                 let forms = [
                     ("csv", table.to_csv()?),
                     ("md", markdown),
-                    ("tex", latex::float(table, name, title, note)),
+                    ("tex", latex::float(&for_people, name, title, note)),
                 ];
                 forms
                     .map(|(ending, text)| (format!("tables/{name}.{ending}"), text.into_bytes()))

@@ -1,7 +1,7 @@
 //! The numbers that a table or figure can name: a record's columns, its static measures, and a few
 //! made from them.
 //!
-//! A pending cell has none. Similarity counts only for suites that compile, as in the paper.
+//! Similarity counts only for suites that compile, as in the paper.
 
 use std::{collections::HashMap, sync::LazyLock};
 
@@ -40,19 +40,21 @@ pub struct Around<'a> {
     /// Whether a suite that ran would have a line coverage, and a mutation score.
     pub class_has_lines: bool,
     pub class_has_mutants: bool,
+    pub class_has_a_bug: bool,
 }
 
-const DERIVED: [Derived; 7] = [
+const DERIVED: [Derived; 8] = [
     ("passed", |cell, _| {
         Some(f64::from(u8::from(cell.status == Status::Ok)))
     }),
     ("preserved", |cell, _| {
-        Some(f64::from(u8::from(cell.verdict.as_deref()? == "preserved")))
+        let verdict = cell.verdict.as_deref().filter(|it| *it != "unknown")?;
+        Some(f64::from(u8::from(verdict == "preserved")))
     }),
-    ("bug_detected", |cell, _| {
-        Some(f64::from(u8::from(
-            *cell.bug_detection.as_ref()? == Detection::Detected.to_string(),
-        )))
+    ("bug_detected", |cell, _| bug_detected(cell)),
+    ("bug_detected_of_all", |cell, around| {
+        let meets_a_bug = around.class_has_a_bug && cell.full_repeat != Some(false);
+        or_zero(bug_detected(cell), cell, meets_a_bug)
     }),
     ("tests_preserved_share", |cell, _| {
         share(tests_preserved(cell))
@@ -101,9 +103,7 @@ impl Values {
         let is_similarity = SIMILARITY.contains(&name)
             || name.starts_with("cosine_")
             || name.starts_with("codebleu");
-        if record.columns.status == Status::Pending
-            || is_similarity && record.columns.compiles != Some(true)
-        {
+        if is_similarity && record.columns.compiles != Some(true) {
             return None;
         }
         let Some(&place) = PLACES.get(name) else {
@@ -117,6 +117,11 @@ impl Values {
             _ => self.0[place],
         }
     }
+}
+
+fn bug_detected(cell: &Columns) -> Option<f64> {
+    let is_detected = *cell.bug_detection.as_ref()? == Detection::Detected.to_string();
+    Some(f64::from(u8::from(is_detected)))
 }
 
 /// A suite with no passing test achieves nothing. Leaving it out would flatter a generator whose
@@ -170,10 +175,12 @@ pub fn is_share(name: &str) -> bool {
 
 /// How many of the original's passing tests have a counterpart that lost nothing, and of how many.
 pub fn tests_preserved(cell: &Columns) -> Option<(u64, u64)> {
-    Some((
+    let counts = (
         cell.tests_preserved?,
         cell.tests_preserved? + cell.tests_not_preserved?,
-    ))
+    );
+    // Such a verdict does not say which tests it is unsure of.
+    (cell.verdict.as_deref() != Some("unknown")).then_some(counts)
 }
 
 /// How many of the original's kills the suite kept, and of how many. A suite that does not run

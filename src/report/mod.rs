@@ -31,6 +31,8 @@ mod searches;
 mod study;
 mod success_rates;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -48,24 +50,32 @@ pub use self::{
     table::{Table, markdown_text},
 };
 
-use crate::base::store::{Output, OutputFile};
+use crate::base::{
+    store::{Output, OutputFile},
+    text::Encoding,
+};
 
 pub const PAGE: &str = "report.html";
 
-/// One experiment's report, in its results folder.
-pub fn write(source: Source, own: &Settings, results: &Output) -> Result<()> {
+/// One experiment's report, in its results folder. The `encoding` is that of the ratings that came back.
+pub fn write(source: Source, own: &Settings, results: &Output, encoding: &Encoding) -> Result<()> {
     let sources = [source];
     let (exported, reported) = rayon::join(
         || export::files(source.records),
-        || files(&sources, &[own], results),
+        || files(&sources, &[own], results, encoding),
     );
     item::replace_report([exported?, reported?].concat(), results)?;
     write_details(&sources)
 }
 
 /// A joint report of several experiments.
-pub fn write_together(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<()> {
-    item::replace_report(files(sources, own, folder)?, folder)?;
+pub fn write_together(
+    sources: &[Source],
+    own: &[&Settings],
+    folder: &Output,
+    encoding: &Encoding,
+) -> Result<()> {
+    item::replace_report(files(sources, own, folder, encoding)?, folder)?;
     write_details(sources)
 }
 
@@ -77,8 +87,36 @@ fn write_details(sources: &[Source]) -> Result<()> {
     Ok(())
 }
 
-fn files(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<Vec<OutputFile>> {
+fn files(
+    sources: &[Source],
+    own: &[&Settings],
+    folder: &Output,
+    encoding: &Encoding,
+) -> Result<Vec<OutputFile>> {
     let frame = Frame::new(sources);
+    let mut items = items(&frame, own);
+    for source in sources {
+        let mut rated = ratings::preferences::items_of(source.results, encoding)?;
+        rated.extend(ratings::items_of(source.results, encoding)?);
+        // Each experiment has evaluators and a draw of its own, so their ratings are not pooled.
+        if sources.len() > 1 {
+            rated
+                .iter_mut()
+                .for_each(|item| item.name_after(source.name));
+        }
+        items.extend(rated);
+    }
+    item::put_in_order(&mut items);
+    let mut files = item::files(&items)?;
+    files.push((
+        PAGE.into(),
+        html::report(&frame, &items, folder.folder())?.into(),
+    ));
+    Ok(files)
+}
+
+/// Those that are made of the records alone.
+fn items(frame: &Frame, own: &[&Settings]) -> Vec<item::Item> {
     let groups = frame.groups(&frame.treatment());
     let named = own.iter().flat_map(|settings| settings.measures());
     let own_measures: Vec<_> = named.chain(frame.own_measures()).collect();
@@ -89,32 +127,15 @@ fn files(sources: &[Source], own: &[&Settings], folder: &Output) -> Result<Vec<O
         .collect();
     let compared = Vec::from_iter(compared);
     let baseline = own.iter().find_map(|settings| settings.baseline.as_deref());
-    let mut items = own_tables::all(&frame, &groups);
-    items.extend(comparisons::table(&frame, &groups, &compared, baseline));
-    items.extend(ranking::all(&frame, &groups, &compared, &own_measures));
-    items.extend(figures::all(&frame, &groups));
-    items.extend(success_rates::item(&frame, &groups));
-    items.extend(paper_tables::all(&frame, &groups));
-    items.extend(input_tables::all(&frame, &groups));
-    for source in sources {
-        let mut rated = ratings::preferences::items_of(source.results)?;
-        rated.extend(ratings::items_of(source.results)?);
-        // Each experiment has evaluators and a draw of its own, so their ratings are not pooled.
-        if sources.len() > 1 {
-            rated
-                .iter_mut()
-                .for_each(|item| item.name_after(source.name));
-        }
-        items.extend(rated);
-    }
-    items.extend(own.iter().flat_map(|settings| settings.items(&frame)));
-    item::put_in_order(&mut items);
-    let mut files = item::files(&items)?;
-    files.push((
-        PAGE.into(),
-        html::report(&frame, &items, folder.folder())?.into(),
-    ));
-    Ok(files)
+    let mut items = own_tables::all(frame, &groups);
+    items.extend(comparisons::table(frame, &groups, &compared, baseline));
+    items.extend(ranking::all(frame, &groups, &compared, &own_measures));
+    items.extend(figures::all(frame, &groups));
+    items.extend(success_rates::item(frame, &groups));
+    items.extend(paper_tables::all(frame, &groups));
+    items.extend(input_tables::all(frame, &groups));
+    items.extend(own.iter().flat_map(|settings| settings.items(frame)));
+    items
 }
 
 /// Table 2 of the TestHumanizer paper.

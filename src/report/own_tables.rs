@@ -11,16 +11,20 @@ use super::{
     rows::Rows,
 };
 use crate::{
-    base::{row::Datum, stats},
+    base::row::Datum,
     report::record::{Columns, Detection, Status},
     services::session::Call,
 };
 
-const HEADLINE_NOTE: &str = "Percentages, but for the counts and readability (0 to 1). Passed of all is over the attempts. \
-    Preserved of all is over the rewrites whose original has a passing test (preservable); the others have nothing to preserve. \
+const HEADLINE_NOTE: &str = "Percentages, but for the counts and readability (0 to 1). Each mean and rate has its own number of suites: in brackets, or in the CSV file's columns that end in _n. \
+    Passed of all is over the attempts, which leave out the cells for which the set-up lacks a subject or a runtime (unavailable). \
+    Preserved of all is over the rewrites with a verdict either way; those whose verdict is unknown are counted apart, and preservable counts all whose original has a passing test. \
+    Unchanged suites are their originals, byte for byte, and of discarded rewrites restore kept nothing; both count as preserved, and the table unchanged says why. \
     Tests preserved and kills kept are over all the originals' passing tests and kills, so a rewrite that does not run keeps none. \
-    Coverage and mutation score are means over the suites that ran, and readability over those that parsed. \
-    Coverage of all and mutation score of all are means over the attempts, in which a suite that did not run has 0.";
+    In the means of all, a suite that did not run has 0.";
+const HEADLINE_COLUMNS: &str = "attempts pending unavailable passed_of_all preserved_of_all preserved_of_all_n unknown unchanged discarded \
+    tests_preserved tests_preserved_n kills_kept kills_kept_n ran line_coverage line_coverage_n mutation_score mutation_score_n \
+    parsed readability readability_n preservable line_coverage_of_all line_coverage_of_all_n mutation_score_of_all mutation_score_of_all_n";
 
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
     let rows = Rows {
@@ -35,6 +39,7 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
             headline(frame, &rows),
         ),
         kept(frame, &rows),
+        unchanged(&rows),
         kills(&rows),
         false_names(&rows),
         bugs(frame, &rows),
@@ -50,40 +55,77 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
 }
 
 pub fn headline(frame: &Frame, rows: &Rows) -> Table {
-    let columns = "attempts pending passed_of_all preserved_of_all tests_preserved kills_kept ran line_coverage mutation_score parsed readability preservable line_coverage_of_all mutation_score_of_all";
-    let table = rows.table(columns, 2, |group| {
+    let table = rows.table(HEADLINE_COLUMNS, 2, |group| {
         let all = group.attempts.len() as u64;
         let has_verdicts = group.count(|cell| cell.verdict.is_some()) > 0;
-        let preserved = group.count(|cell| cell.verdict.as_deref() == Some("preserved"));
         let originals = group.attempts.iter().filter_map(|cell| cell.original);
         let preservable = originals.filter(|&at| frame.cells[at].columns().tests_passed > Some(0));
-        let preservable = has_verdicts.then(|| preservable.count() as u64);
-        let mean = |measure, unit: f64| {
-            Datum::from(stats::mean(&group.values(measure)).map(|mean| unit * mean))
-        };
         let Kept { tests, kills } = Kept::of(frame, group);
         let mut row = vec![
             all.into(),
             group.pending.into(),
+            group.unavailable.len().into(),
             percent(group.count(|cell| cell.status == Status::Ok), all),
         ];
+        row.extend(group.mean("preserved", 100.0));
         row.extend([
-            percent(preserved, preservable),
-            tests.percent(),
-            kills.percent(),
+            has_verdicts.then(|| group.count(is_unknown)).into(),
+            group.sum(|cell| cell.unchanged.map(u64::from)).into(),
+            group.sum(|cell| is_discarded(cell).map(u64::from)).into(),
         ]);
-        row.extend([
-            group.values("instruction_coverage").len().into(),
-            mean("line_coverage", 100.0),
-            mean("mutation_score", 100.0),
-        ]);
-        row.extend([group.values("tests").len().into(), mean("readability", 1.0)]);
-        row.push(preservable.into());
-        row.push(mean("line_coverage_of_all", 100.0));
-        row.push(mean("mutation_score_of_all", 100.0));
+        row.extend(tests.with_count().into_iter().chain(kills.with_count()));
+        row.push(group.values("instruction_coverage").len().into());
+        row.extend(group.mean("line_coverage", 100.0));
+        row.extend(group.mean("mutation_score", 100.0));
+        row.push(group.values("tests").len().into());
+        row.extend(group.mean("readability", 1.0));
+        row.push(has_verdicts.then(|| preservable.count()).into());
+        row.extend(group.mean("line_coverage_of_all", 100.0));
+        row.extend(group.mean("mutation_score_of_all", 100.0));
         vec![row]
     });
+    let any_is_unavailable = rows
+        .groups
+        .iter()
+        .any(|group| !group.unavailable.is_empty());
+    let table = table.with_columns(|name| name != "unavailable" || any_is_unavailable);
     table.without_empty_columns()
+}
+
+fn is_unknown(cell: &Columns) -> bool {
+    cell.verdict.as_deref() == Some("unknown")
+}
+
+/// `None` unless its approach ends with `restore`.
+fn is_discarded(cell: &Columns) -> Option<bool> {
+    Some(cell.rewrite_tests_kept? == 0)
+}
+
+fn unchanged(rows: &Rows) -> Option<Item> {
+    let table = rows.table("why suites of_all", 2, |group| {
+        let mut counts = BTreeMap::<&str, u64>::new();
+        for cell in group.attempts.iter().map(|cell| cell.columns()) {
+            let why = match (is_discarded(cell), cell.unchanged) {
+                (Some(true), _) => "no test of the rewrite could be kept, so all are the rules'",
+                (_, Some(true)) => cell
+                    .why_unchanged
+                    .as_deref()
+                    .unwrap_or("the approach returned it as it was"),
+                _ => continue,
+            };
+            *counts.entry(why).or_default() += 1;
+        }
+        let row = |(why, count): (&str, u64)| {
+            vec![
+                why.into(),
+                count.into(),
+                percent(count, group.attempts.len() as u64),
+            ]
+        };
+        counts.into_iter().map(row).collect()
+    });
+    let note = "Such a suite is preserved, and is no success of its approach. The rate is a percentage of all attempts.";
+    Item::table("unchanged", "Suites that were not rewritten", note, table)
 }
 
 /// Sums of what was kept, and of what there was to keep.
@@ -109,6 +151,10 @@ impl Ratio {
         })
     }
 
+    fn with_count(&self) -> [Datum; 2] {
+        [self.percent(), self.sums.map(|_| self.suites).into()]
+    }
+
     fn percent(&self) -> Datum {
         let (part, whole) = self.sums.unzip();
         percent(part, whole)
@@ -128,7 +174,7 @@ impl Kept {
 }
 
 fn kept(frame: &Frame, rows: &Rows) -> Option<Item> {
-    let columns = "attempts verified preserved original_tests tests_preserved mutated original_kills kills_kept compared lines_lost branches_lost kills_lost";
+    let columns = "attempts verified preserved unknown original_tests tests_preserved mutated original_kills kills_kept compared lines_lost branches_lost kills_lost";
     let table = rows.table(columns, 2, |group| {
         let Kept { tests, kills } = Kept::of(frame, group);
         let preserved = group.count(|cell| cell.verdict.as_deref() == Some("preserved"));
@@ -136,6 +182,7 @@ fn kept(frame: &Frame, rows: &Rows) -> Option<Item> {
             group.attempts.len().into(),
             tests.suites.into(),
             preserved.into(),
+            group.count(is_unknown).into(),
             tests.sums.unzip().1.into(),
             tests.percent(),
         ];
@@ -159,7 +206,7 @@ fn kept(frame: &Frame, rows: &Rows) -> Option<Item> {
             Vec::new()
         }
     });
-    let note = "Tests preserved and kills kept are percentages of the originals', over the verified and the mutated attempts; a rewrite that does not run keeps none. The losses are sums over the rewrites that ran (compared). Kills kept needs the mutation measure.";
+    let note = "Tests preserved and kills kept are percentages of the originals', over the verified and the mutated attempts; a rewrite that does not run keeps none, and one whose verdict is unknown is not among the verified. The losses are sums over the rewrites that ran (compared). Kills kept needs the mutation measure.";
     Item::table("kept", "What rewrites kept of their originals", note, table)
 }
 
@@ -210,7 +257,7 @@ fn false_names(rows: &Rows) -> Option<Item> {
                 tests.into(),
                 false_names.into(),
                 names.percent(),
-                with_one.into(),
+                names.sums.map(|_| with_one).into(),
             ]]
         },
     );
@@ -227,7 +274,10 @@ fn bugs(frame: &Frame, rows: &Rows) -> Option<Item> {
         |cell: &Columns, kind: Detection| cell.bug_detection.as_deref() == Some(&kind.to_string());
     let columns = "attempts detected not_detected broken detected_of_all bugs bugs_detected original_detected detections_lost tests_left_out";
     let table = rows.table(columns, 2, |group| {
-        let group = group.of_full_repeats();
+        let mut group = group.of_full_repeats();
+        group
+            .attempts
+            .retain(|cell| cell.value("bug_detected_of_all").is_some());
         let counts = [
             Detection::Detected,
             Detection::NotDetected,
@@ -276,7 +326,7 @@ fn bugs(frame: &Frame, rows: &Rows) -> Option<Item> {
             Vec::new()
         }
     });
-    let note = "The tests that do not pass on a suite's own revision are left out, and the suite detects a bug if one of the rest fails on the other. The first columns count suites; a bug counts as detected if any suite detects it.";
+    let note = "The tests that do not pass on a suite's own revision are left out, and the suite detects a bug if one of the rest fails on the other. The first columns count the suites of classes that have a bug; a bug counts as detected if any suite detects it.";
     Item::table("bugs", "Real bugs detected", note, table)
 }
 
@@ -352,18 +402,17 @@ fn cost(rows: &Rows) -> Option<Item> {
 fn failures(rows: &Rows) -> Option<Item> {
     let table = rows.table("cause cells of_all", 2, |group| {
         let mut counts = BTreeMap::<_, u64>::new();
-        group
-            .attempts
-            .iter()
-            .filter_map(|cell| cell.columns().cause)
-            .for_each(|cause| *counts.entry(cause).or_default() += 1);
+        let cells = group.attempts.iter().chain(&group.unavailable);
+        for cause in cells.clone().filter_map(|cell| cell.columns().cause) {
+            *counts.entry(cause).or_default() += 1;
+        }
         counts
             .into_iter()
             .map(|(cause, count)| {
                 vec![
                     cause.into(),
                     count.into(),
-                    percent(count, group.attempts.len() as u64),
+                    percent(count, cells.clone().count() as u64),
                 ]
             })
             .collect()
@@ -371,7 +420,7 @@ fn failures(rows: &Rows) -> Option<Item> {
     Item::table(
         "failures",
         "Failures by cause",
-        "The rate is a percentage of all attempts.",
+        "The rate is a percentage of all cells with an outcome. Those with the cause no_subject or unsupported are no attempts in any other table.",
         table,
     )
 }
@@ -463,8 +512,9 @@ mod tests {
             results: "results".as_ref(),
             records: &records,
         };
-        let table = report::headline(&[source])
-            .with_columns(|name| name.contains("coverage") || name.contains("score"));
+        let table = report::headline(&[source]).with_columns(|name| {
+            (name.contains("coverage") || name.contains("score")) && !name.ends_with("_n")
+        });
         assert_eq!(
             table
                 .to_text()

@@ -279,7 +279,7 @@ fn smell_settings(rows: &Rows) -> String {
 }
 
 fn sizes(rows: &Rows, name: &str, title: &str, wanted: fn(&Group) -> bool) -> Option<Item> {
-    let columns = "classes attempts suites feasibility compilation compiled_of_all tokens_max tokens_min tokens_mean code_lines_max code_lines_min code_lines_mean tests_mean \
+    let columns = "classes attempts suites feasibility compilation compiled_of_all measured tokens_max tokens_min tokens_mean code_lines_max code_lines_min code_lines_mean tests_mean \
         paper_tokens_max paper_tokens_min paper_tokens_mean paper_loc_max paper_loc_min paper_loc_mean paper_methods_mean";
     let table = rows.table(columns, 2, |group| {
         let Stages {
@@ -299,6 +299,7 @@ fn sizes(rows: &Rows, name: &str, title: &str, wanted: fn(&Group) -> bool) -> Op
             percent(parsed, started),
             percent(compiled, parsed),
             percent(compiled, all),
+            group.values("tokens").len().into(),
         ]);
         row.extend(
             [
@@ -317,7 +318,7 @@ fn sizes(rows: &Rows, name: &str, title: &str, wanted: fn(&Group) -> bool) -> Op
         name,
         title,
         &format!(
-            "Rates are percentages, as in the table of success rates. Sizes are over the suites that parse, and need the complexity measure. {PAPER_SIZES}"
+            "Rates are percentages, as in the table of success rates. The mean of tests is over the suites that parse (suites), and the other sizes over those that have the complexity measure (measured). {PAPER_SIZES}"
         ),
         table,
     )

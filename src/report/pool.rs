@@ -12,8 +12,45 @@ pub type Named<'a> = (&'a str, &'a mut Vec<Record>);
 /// Leaves each class only if every experiment with its dataset has it, and each cell only in the
 /// first experiment that has it.
 pub fn pool(experiments: &mut [Named]) -> Result<()> {
+    join_unnamed_datasets(experiments)?;
     keep_common_classes(experiments)?;
     keep_each_cell_once(experiments)
+}
+
+/// The classes that an experiment lists itself are a dataset with the experiment's name. It is one
+/// with any other dataset that has one of its classes.
+fn join_unnamed_datasets(experiments: &mut [Named]) -> Result<()> {
+    while let Some((class, [one, other])) = class_in_two_datasets(experiments) {
+        let is_unnamed = |dataset: &str| experiments.iter().any(|(name, _)| *name == dataset);
+        let (from, to) = if is_unnamed(&other) {
+            (other, one)
+        } else {
+            (one, other)
+        };
+        ensure!(
+            is_unnamed(&from),
+            "{class} is in the datasets {from} and {to}\nhint: give both datasets one name"
+        );
+        let records = experiments
+            .iter_mut()
+            .flat_map(|(_, records)| records.iter_mut());
+        for record in records.filter(|it| it.columns.dataset == from) {
+            record.columns.dataset = to.clone();
+        }
+    }
+    Ok(())
+}
+
+fn class_in_two_datasets(experiments: &[Named]) -> Option<(String, [String; 2])> {
+    let mut first_in = HashMap::new();
+    let records = experiments.iter().flat_map(|(_, records)| records.iter());
+    records.map(|record| &record.columns).find_map(|cell| {
+        let first = *first_in
+            .entry((&cell.project, &cell.class))
+            .or_insert(&cell.dataset);
+        (*first != cell.dataset)
+            .then(|| (cell.class.clone(), [first.clone(), cell.dataset.clone()]))
+    })
 }
 
 fn keep_common_classes(experiments: &mut [Named]) -> Result<()> {
@@ -51,14 +88,6 @@ fn keep_each_cell_once(experiments: &mut [Named]) -> Result<()> {
                 seen.insert(cell.cell.clone(), (name, cell.clone()));
                 continue;
             };
-            ensure!(
-                cell.dataset == earlier.dataset,
-                "{} is in the dataset {} of {earlier_name}, and in {} of {name}\n\
-                 hint: give both datasets one name",
-                cell.class,
-                earlier.dataset,
-                cell.dataset
-            );
             ensure!(
                 cell.status != Status::Pending && earlier.status != Status::Pending,
                 "{} is pending in {earlier_name} or {name}\nhint: run both to their end first",
@@ -120,6 +149,14 @@ mod tests {
         pool(&mut [("ours", &mut ours), ("theirs", &mut theirs)]).unwrap();
         assert_eq!(ours, records(&["d A original 3", "d A rules 3"]));
         assert_eq!(theirs, records(&["d A prune 2", "e C original 1"]));
+    }
+
+    #[test]
+    fn experiments_that_list_one_class_themselves_share_a_dataset() {
+        let mut ours = records(&["ours A tool-a 3"]);
+        let mut theirs = records(&["theirs A tool-b 3", "theirs B tool-b 1"]);
+        pool(&mut [("ours", &mut ours), ("theirs", &mut theirs)]).unwrap();
+        assert_eq!(theirs, records(&["ours A tool-b 3"]));
     }
 
     #[test]

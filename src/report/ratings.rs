@@ -3,6 +3,7 @@
 //! In a results folder, `ratings/key.csv` says what each page shows, and `ratings/returned/` holds
 //! what came back.
 
+mod age;
 mod analysis;
 pub mod key;
 pub mod preferences;
@@ -35,13 +36,13 @@ pub const KEY: &str = "key.csv";
 pub const RETURNED: &str = "returned";
 
 /// The study's tables and figures, if the experiment has a study.
-pub(super) fn items_of(results: &Path) -> Result<Vec<Item>> {
+pub(super) fn items_of(results: &Path, encoding: &Encoding) -> Result<Vec<Item>> {
     let folder = results.join(FOLDER);
     if !folder.join(KEY).exists() {
         return Ok(Vec::new());
     }
     let key = Key::read(&folder.join(KEY))?;
-    let ratings = returned::read(&returned_in(&folder)?, &Encoding::default(), Some(&key))?;
+    let ratings = returned::read(&returned_in(&folder)?, encoding, Some(&key))?;
     let mut items = progress::items(&key, &ratings);
     items.extend(Analysis::new(&ratings, None)?.items(key.classes()));
     Ok(items)
@@ -59,6 +60,9 @@ pub(super) fn returned_in(folder: &Path) -> Result<Vec<PathBuf>> {
         .into_iter();
     let mut sheets = Vec::new();
     for entry in entries.filter_entry(|entry| !is_left_by_a_program(entry.file_name())) {
+        if entry.as_ref().is_err_and(files::is_link_to_nothing) {
+            continue;
+        }
         let file = entry?.into_path();
         if file.is_dir() {
             continue;
@@ -66,7 +70,7 @@ pub(super) fn returned_in(folder: &Path) -> Result<Vec<PathBuf>> {
             sheets.push(file);
         } else {
             terminal::warn(format!(
-                "{} is not read; if it holds ratings, save it as CSV",
+                "{} is not read, since it has no column of a rating page; if it holds ratings, save it as CSV with its header",
                 file.display()
             ));
         }
@@ -84,10 +88,13 @@ fn is_left_by_a_program(name: &OsStr) -> bool {
         || ["thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx"].contains(&name.as_str())
 }
 
-/// A file with another ending is a sheet if it has a header that a page writes.
+/// One with a damaged header is a sheet too, so that its error is shown and its ratings are not lost.
 fn is_sheet(file: &Path) -> bool {
     let ending = file.extension().unwrap_or_default().to_ascii_lowercase();
-    ending == "csv" || ending == "tsv" || Sheet::has_header(file, &["evaluator", "task"])
+    let has_column = |column: &&str| Sheet::has_header(file, &[column]);
+    let columns = ["evaluator", returned::SCALES[0], preferences::CHOICE];
+    (ending == "csv" || ending == "tsv") && columns.iter().any(has_column)
+        || Sheet::has_header(file, &["evaluator", "task"])
 }
 
 /// With a letter in front, so that no spreadsheet takes it for a number.

@@ -9,6 +9,8 @@ mod study_file;
 
 pub use self::study_file::StudyFile;
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -30,6 +32,9 @@ use crate::{
 pub struct Record {
     /// A hash of the cell's settings. A record made under other settings is stale.
     pub plan: String,
+    /// The same for the user's files that those name, such as a prompt or an imported suite.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub inputs: BTreeMap<String, String>,
     #[serde(serialize_with = "without_empty_columns")]
     pub columns: Columns,
     /// Static measures, whose names depend on the experiment.
@@ -165,6 +170,8 @@ row! {
         plain_tests: Option<u64>,
         rewrite_tests: Option<u64>,
         rewrite_tests_kept: Option<u64>,
+        unchanged: Option<bool>,
+        why_unchanged: Option<String>,
     }
 }
 

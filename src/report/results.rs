@@ -122,7 +122,7 @@ pub fn keep_private_files_out_of_git(results: &Path) -> Result<()> {
     for folder in PRIVATE_FOLDERS {
         let is_listed = written
             .split(|&byte| byte == b'\n')
-            .any(|line| line == format!("/{folder}/").as_bytes());
+            .any(|line| line.trim_ascii_end() == format!("/{folder}/").as_bytes());
         let own = results.join(folder).join(".gitignore");
         if !is_listed && results.join(folder).is_dir() && !own.exists() {
             files::write(&own, "*\n")?;

@@ -11,9 +11,9 @@ use crate::{
     report::record::{Columns, Status},
 };
 
-const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept nothing_to_test \
-    paper_methods_mean first_try_feasibility first_try_compilation first_try_passed_of_all";
-const NOTE: &str = "Rates are percentages. A pending cell counts nowhere, and a class with no code (nothing to test) is counted apart; every other cell is an attempt. A suite passes when all its tests do. \
+const COLUMNS: &str = "attempts pending started parsed compiled passed parsed_of_all compiled_of_all passed_of_all feasibility compilation mean_tests tests_kept tests_kept_n nothing_to_test unavailable \
+    paper_methods_mean paper_methods_mean_n first_try_feasibility first_try_compilation first_try_passed_of_all";
+const NOTE: &str = "Rates are percentages. A pending cell counts nowhere, and a class with no code (nothing to test) and a cell for which the set-up lacks a subject or a runtime (unavailable) are counted apart; every other cell is an attempt. A suite passes when all its tests do. \
     As in the paper, feasibility is the suites that parse over the attempts that had something to start from (started), and compilation is those that compile over those that parse. \
     The first try's rates are those of each model's first answer, before any gate or round of mending asked again. \
     Mean tests is over the suites that parse; the paper's column of that name counts all methods, as paper methods mean does. Tests kept is the passing tests of each rewrite, up to its original's, over all the originals' passing tests.";
@@ -31,8 +31,7 @@ impl Stages {
     pub fn of(group: &Group) -> Self {
         Self {
             all: group.attempts.len() as u64,
-            started: group
-                .count(|cell| !matches!(cell.cause, Some(Cause::NoOriginal | Cause::NoSubject))),
+            started: group.count(|cell| cell.cause != Some(Cause::NoOriginal)),
             parsed: group.count(|cell| cell.parses == Some(true)),
             compiled: group.count(|cell| cell.compiles == Some(true)),
             passed: group.count(|cell| cell.status == Status::Ok),
@@ -98,9 +97,11 @@ pub fn table(frame: &Frame, groups: &[Group]) -> Table {
                 kept.iter().map(|it| it.0).sum::<u64>(),
                 kept.iter().map(|it| it.1).sum::<u64>(),
             ),
+            (!kept.is_empty()).then_some(kept.len()).into(),
             group.nothing_to_test.into(),
-            crate::base::stats::mean(&group.values("paper_methods")).into(),
+            group.unavailable.len().into(),
         ]);
+        row.extend(group.mean("paper_methods", 1.0));
         row.extend(first_try_rates(group, &stages));
         vec![row]
     });
@@ -109,7 +110,8 @@ pub fn table(frame: &Frame, groups: &[Group]) -> Table {
     let has_first_tries = any_has("first_try_parses");
     table.with_columns(|name| match name {
         "nothing_to_test" => any_has_nothing_to_test,
-        "paper_methods_mean" => has_sizes,
+        "unavailable" => groups.iter().any(|group| !group.unavailable.is_empty()),
+        "paper_methods_mean" | "paper_methods_mean_n" => has_sizes,
         _ => has_first_tries || !name.starts_with("first_try"),
     })
 }
@@ -204,7 +206,7 @@ mod tests {
         let csv = table(&records).to_csv().unwrap();
         assert_eq!(
             csv.lines().nth(1),
-            Some(",,,,5,1,4,2,1,1,40,20,20,50,50,8,")
+            Some(",,,,5,1,4,2,1,1,40,20,20,50,50,8,,")
         );
     }
 
@@ -235,6 +237,6 @@ mod tests {
     #[test]
     fn a_rate_over_nothing_is_missing() {
         let csv = table(&[Record::default()]).to_csv().unwrap();
-        assert_eq!(csv.lines().nth(1), Some(",,,,0,1,0,0,0,0,,,,,,,"));
+        assert_eq!(csv.lines().nth(1), Some(",,,,0,1,0,0,0,0,,,,,,,,"));
     }
 }

@@ -21,6 +21,8 @@ pub struct Table {
     decimals: usize,
     /// By column, where it differs.
     own_decimals: IndexMap<String, usize>,
+    /// The columns whose text is a number and its count.
+    counted: Vec<String>,
 }
 
 impl Table {
@@ -30,6 +32,7 @@ impl Table {
             rows: Vec::new(),
             decimals,
             own_decimals: IndexMap::new(),
+            counted: Vec::new(),
         }
     }
 
@@ -119,11 +122,9 @@ impl Table {
                 .unwrap_or(0);
             let is_numeric = self.is_numeric(column);
             for cell in lines.iter_mut().map(|line| &mut line[column]) {
-                *cell = if is_numeric {
-                    format!("{cell:>width$}")
-                } else {
-                    format!("{cell:width$}")
-                };
+                // Rust's own padding stops at a width of 65,535.
+                let padding = " ".repeat(width - cell.chars().count());
+                cell.insert_str(if is_numeric { 0 } else { cell.len() }, &padding);
             }
         }
         lines
@@ -140,6 +141,29 @@ impl Table {
         }
         self.columns.retain(|name| wanted(name));
         self
+    }
+
+    /// For people: a column such as `score_n` goes into the one before it, as in `77.31 (64)`.
+    pub fn with_counts_in_brackets(&self) -> Self {
+        let mut table = self.clone();
+        let is_count = |at: &usize| self.columns[*at] == format!("{}_n", self.columns[at - 1]);
+        let counts: Vec<_> = (1..self.columns.len()).filter(is_count).collect();
+        for &at in &counts {
+            table.counted.push(self.columns[at - 1].clone());
+            for row in table
+                .rows
+                .iter_mut()
+                .filter(|row| row[at - 1] != Datum::Missing)
+            {
+                row[at - 1] = format!(
+                    "{} ({})",
+                    self.shown(at - 1, &row[at - 1]),
+                    self.readable(&row[at])
+                )
+                .into();
+            }
+        }
+        table.with_columns(|name| !counts.iter().any(|&at| self.columns[at] == name))
     }
 
     pub fn without_empty_columns(self) -> Self {
@@ -170,7 +194,8 @@ impl Table {
     }
 
     pub(super) fn is_numeric(&self, column: usize) -> bool {
-        self.rows.iter().any(|row| row[column].number().is_some())
+        self.counted.contains(&self.columns[column])
+            || self.rows.iter().any(|row| row[column].number().is_some())
     }
 
     pub fn readable(&self, datum: &Datum) -> String {
@@ -228,6 +253,15 @@ pub fn not_a_formula(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cell_of_any_length_is_padded() {
+        let table = Table::with_rows(
+            ["a", "b"],
+            vec![vec!["x".repeat(70_000).into(), 1u64.into()]],
+        );
+        assert!(table.to_text().lines().all(|line| line.len() == 70_003));
+    }
 
     #[test]
     fn text_stays_text_and_missing_stays_missing() {

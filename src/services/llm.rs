@@ -28,7 +28,7 @@ use crate::{
     base::{
         failure::{Accident, Cause, Failure},
         store::{Key, Recorded, Redo, files},
-        tokens,
+        terminal, tokens,
     },
     services::session::{Receipts, Session, Step},
 };
@@ -69,7 +69,7 @@ impl Model {
 
     /// A model that the command line names, with no budget.
     pub fn named(name: &str, url: Option<&str>) -> Result<Self> {
-        let settings = Settings::named(name, url);
+        let settings = Settings::named(name, url)?;
         let usable = settings.validate().and_then(|()| settings.api_key());
         usable.with_context(|| format!("cannot use the model {name}"))?;
         let no_budget = Ledger::new(None, None, Spending::default());
@@ -229,8 +229,17 @@ impl Model {
 
     /// At today's price, so that a corrected price needs no new call.
     pub fn cost(&self, answer: &Answer) -> Option<f64> {
-        self.settings
-            .cost(answer.prompt_tokens?, answer.completion_tokens?)
+        let in_full = self
+            .settings
+            .cost(answer.prompt_tokens?, answer.completion_tokens?)?;
+        let saving = self.settings.saving(answer.cached_tokens);
+        if saving.is_none() {
+            terminal::note_once(format!(
+                "{} read some prompts from its cache, and their cost is left empty; add `cached_input` to its `price`",
+                self.label
+            ));
+        }
+        Some(in_full - saving?)
     }
 }
 

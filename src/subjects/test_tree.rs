@@ -68,6 +68,13 @@ impl TestTree {
         Ok(tree)
     }
 
+    /// Only the Java files around a suite's file.
+    pub fn beside(file: &Path, source: &Source, encoding: &Encoding) -> Result<Self> {
+        let mut tree = Self::empty(encoding);
+        tree.roots.push(root_of(&folder_of(file)?, source));
+        Ok(tree)
+    }
+
     /// For a suite that is a folder, with these Java files.
     pub fn of_folder(
         folder: &Path,

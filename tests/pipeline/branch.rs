@@ -37,10 +37,15 @@ fn tests_may_move_and_be_renamed_but_not_to_a_class_that_the_build_does_not_run(
     remove_test(&project, "EmptyTest");
     write_test(&project, "EmptyChecks", ZERO);
     let said = verify(&project, "github").expect(1).out;
-    let annotation =
-        "::error file=app/src/test/java/app/PurseTest.java,line=4,title=app.PurseTest#zero::";
     assert!(
-        said.starts_with(annotation) && said.contains("test dropped"),
+        said.lines().next().unwrap().contains("not preserved"),
+        "{said}"
+    );
+    let annotation =
+        "::error file=app/src/test/java/app/EmptyChecks.java,line=5,title=app.PurseTest#zero (now";
+    assert!(
+        said.lines().nth(1).unwrap().starts_with(annotation)
+            && said.contains("the build no longer runs it"),
         "{said}"
     );
 }
@@ -88,7 +93,13 @@ fn a_test_that_follows_the_main_code_is_listed_apart_and_its_siblings_are_still_
     write_test(&project, "PurseTest", &format!("{follows}\n{ZERO}"));
     let said = verify(&project, "table").expect(0).out;
     assert!(
-        said.contains("app.PurseTest#shows (no longer passes)"),
+        said.lines()
+            .next()
+            .unwrap()
+            .contains("review whether the new behaviour was meant")
+    );
+    assert!(
+        said.contains(&format!("- {SHOWS}")) && said.contains(&format!("+ {follows}")),
         "{said}"
     );
 
@@ -135,4 +146,96 @@ fn a_check_that_has_power_only_after_an_unchanged_test_is_still_seen() {
     project.commit("p");
     write_test(&project, "PurseTest", &members("assertNotNull(text)"));
     assert_ne!(verify(&project, "table").code, 0);
+}
+
+#[test]
+fn a_test_that_fails_on_the_new_main_code_may_not_be_evaded() {
+    let project = two_maven_modules("", "");
+    write_test(&project, "PurseTest", &format!("{SHOWS}\n{ZERO}"));
+    project.commit("p");
+    project.write("p/core/code/core/Coin.java", COIN.replace("2 *", "3 *"));
+    let check = "assertEquals(\"6 cents\", new Purse().show(3));";
+    for evaded in [
+        String::new(),
+        format!("@Disabled {SHOWS}"),
+        SHOWS.replace(
+            check,
+            "assertTrue(new Purse().show(3).endsWith(\" cents\"));",
+        ),
+        SHOWS.replace(
+            check,
+            &format!("try {{ {check} }} catch (AssertionError known) {{}}"),
+        ),
+    ] {
+        write_test(&project, "PurseTest", &format!("{evaded}\n{ZERO}"));
+        let said = verify(&project, "table").expect(1).out;
+        assert!(said.contains("app.PurseTest#shows"), "{said}");
+    }
+}
+
+#[test]
+fn a_test_may_go_with_its_method_and_an_added_one_need_only_pass() {
+    let project = two_maven_modules("", "");
+    project.commit("p");
+    project.write(
+        "p/app/src/main/java/app/Purse.java",
+        "package app; public class Purse {}",
+    );
+    write_test(
+        &project,
+        "PurseTest",
+        "@Test void isMade() { new Purse(); }",
+    );
+    let said = verify(&project, "table").expect(0).out;
+    assert!(
+        said.contains("is gone with the code that it tested"),
+        "{said}"
+    );
+    write_test(&project, "PurseTest", "@Test void isMade() { fail(); }");
+    verify(&project, "table").expect(1);
+}
+
+#[test]
+fn only_the_loss_that_is_named_is_accepted() {
+    let project = two_maven_modules("", "");
+    write_test(&project, "PurseTest", &format!("{SHOWS}\n{ZERO}"));
+    project.commit("p");
+    write_test(&project, "PurseTest", SHOWS);
+    let accepting =
+        |test| project.suitelab_in("p", &format!("verify --since HEAD --accept {test}"));
+    assert_ne!(accepting("PurseTest#shows").code, 0);
+    let said = accepting("PurseTest#zero").expect(0).out;
+    assert!(
+        said.starts_with("accepted") && said.contains("app.PurseTest#zero"),
+        "{said}"
+    );
+}
+
+#[test]
+fn the_time_limit_gives_no_verdict_and_a_shallow_clone_none_either() {
+    let project = two_maven_modules("", "");
+    project.commit("p");
+    let repository = git2::Repository::open(project.path("p")).unwrap();
+    let first = repository.head().unwrap().peel_to_commit().unwrap();
+    repository.branch("base", &first, false).unwrap();
+    write_test(
+        &project,
+        "PurseTest",
+        &SHOWS.replace("show(3)", "show(1 + 2)"),
+    );
+    let said = project
+        .suitelab_in("p", "verify --since HEAD --time-limit 200ms")
+        .expect(2)
+        .out;
+    assert!(
+        said.starts_with("could not tell: the --time-limit"),
+        "{said}"
+    );
+
+    project.write("p/.git/shallow", commit(&repository, "Ann") + "\n");
+    let error = project
+        .suitelab_in("p", "verify --since base")
+        .expect(2)
+        .err;
+    assert!(error.contains("git fetch --unshallow"), "{error}");
 }

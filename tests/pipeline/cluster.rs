@@ -94,8 +94,16 @@ fn a_run_survives_a_cancelled_task_and_gives_the_records_of_a_local_run() {
         server.models("provider: openai")
     ));
     let slurm = Slurm::start(&project);
-    let run = slurm.suitelab("run e.yaml").spawn().unwrap();
+    let mut run = slurm.suitelab("run e.yaml");
+    run.env("SUITELAB_CONFINEMENT", "files")
+        .env("SBATCH_ACCOUNT", "lab");
+    let run = run.spawn().unwrap();
     let task = slurm.running_task();
+    assert!(
+        slurm
+            .ask(&["squeue", "--noheader", "--format=%a"])
+            .starts_with("lab")
+    );
     assert!(
         !project.holds("slurm/state", KEY),
         "Slurm keeps each job's environment"
@@ -118,7 +126,8 @@ fn a_run_survives_a_cancelled_task_and_gives_the_records_of_a_local_run() {
     );
 
     project.suitelab("clean").expect(0);
-    project.suitelab("run e.yaml --local --replay").expect(0);
+    let mut replay = project.command("run e.yaml --local --replay");
+    Output::of(replay.env("SUITELAB_CONFINEMENT", "files")).expect(0);
     assert_eq!(without_timings(project.rows("records.csv")), on_slurm);
 }
 

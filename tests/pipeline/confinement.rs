@@ -35,6 +35,7 @@ fn a_test_reaches_nothing_outside_its_folders() {
         ),
         format!("new java.io.FileOutputStream({written:?}).close();"),
         format!("assertTrue(new java.io.File({private:?}).setExecutable(true));"),
+        format!("assertTrue(new java.io.File({private:?}).setLastModified(0));"),
         format!("new java.net.Socket(\"127.0.0.1\", {port}).close();"),
         format!(
             "{};",
@@ -49,14 +50,14 @@ fn a_test_reaches_nothing_outside_its_folders() {
         suite_with(&attempts.iter().enumerate().map(test).collect::<String>()),
     );
 
-    assert_eq!(results_under(&project, ""), ["failed"; 6]);
+    assert_eq!(results_under(&project, ""), ["failed"; 7]);
     assert_eq!(
         project.rows("records.csv")[0]["confinement"],
         "files+network"
     );
     assert!(!written.exists() && private.metadata().unwrap().permissions().mode() & 0o100 == 0);
-    assert_eq!(results_under(&project, "files")[..3], ["failed"; 3]);
-    assert_eq!(results_under(&project, "none"), ["passed"; 6]);
+    assert_eq!(results_under(&project, "files")[..5], ["failed"; 5]);
+    assert_eq!(results_under(&project, "none"), ["passed"; 7]);
 }
 
 #[test]

@@ -86,9 +86,9 @@ fn a_bug_is_detected_by_defects4js_rule_and_a_lost_subject_is_an_outcome() {
     assert_eq!(
         column(
             &project.rows("tables/table2.csv"),
-            "attempts started passed"
+            "attempts unavailable passed"
         ),
-        ["5 3 2", "5 3 2"]
+        ["3 2 2", "3 2 2"]
     );
 }
 

@@ -52,6 +52,9 @@ fn after_three_retries_the_closest_by_cosine_is_kept_and_each_text_is_embedded_o
         Reply::code(&SUITE.replace("test0", ["far", "nearest", "near", "far"][request.number]))
     });
     let embeddings = ChatServer::start(|request| {
+        if request.body.is_null() {
+            return Reply::error(404, "not_ollama");
+        }
         let vectors = [
             ("nearest(", [3, 4]),
             ("near(", [5, 12]),
@@ -89,7 +92,11 @@ fn after_three_retries_the_closest_by_cosine_is_kept_and_each_text_is_embedded_o
     assert_eq!(
         (
             server.requests().len(),
-            embeddings.requests().len(),
+            embeddings
+                .requests()
+                .iter()
+                .filter(|it| !it.body.is_null())
+                .count(),
             project.rows("calls.csv").len()
         ),
         (4, 4, 8)

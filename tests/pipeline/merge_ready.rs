@@ -54,10 +54,11 @@ fn names_give_the_branch_inputs_become_plain_and_one_test_keeps_the_runner() {
             "decode_whenDigitsLengthIsOdd_throwsIllegalArgumentException",
             "decode_whenDigitsStartsWithHash_returnsMinusOne",
             r#"setLabel("label")"#,
+            "assertEquals(16, Code.RADIX)",
             r#"assertEquals("LABEL!", "#,
         ],
     );
-    for gone in ["evosuite", "LinkedList", "RADIX", "today"] {
+    for gone in ["evosuite", "LinkedList", "today"] {
         assert!(!plain.contains(gone), "{gone} in {plain}");
     }
     assert_has(
@@ -149,4 +150,25 @@ fn a_persons_tests_get_the_structural_rules_on_request_and_keep_all_else() {
             "assertThrows(IllegalArgumentException.class, () -> code1.decode(\"a\"));"
         )
     );
+}
+
+#[test]
+fn a_rewrite_in_place_that_was_stopped_half_way_can_run_again() {
+    let project = Project::new("");
+    let command = format!(
+        "humanize {GENERATED} --in-place --plain junit4 {}",
+        options(&project)
+    );
+    let original = project.read(GENERATED);
+    project.suitelab(&command).expect(0);
+    let plain = project.read(GENERATED);
+    // The files beside it are written first.
+    assert!(
+        project
+            .path("codes/generated/Code_Runtime_ESTest.java")
+            .exists()
+    );
+    project.write(GENERATED, original);
+    project.suitelab(&command).expect(0);
+    assert_eq!(project.read(GENERATED), plain);
 }

@@ -141,21 +141,28 @@ fn an_answer_that_fills_its_limit_is_truncated_whatever_the_server_says() {
 
 #[test]
 fn each_bad_answer_has_its_own_cause_and_is_kept() {
-    let server = ChatServer::start(|request| match request.body["model"].as_str().unwrap() {
-        "truncated" => Reply::code(SUITE).with("/choices/0/finish_reason", "length"),
-        "invalid_prompt" => Reply::error(400, "invalid_prompt"),
-        "prompt_too_long" => Reply::error(400, "context_length_exceeded"),
-        "prompt_cut" => Reply::code(SUITE).with("/usage/prompt_tokens", 2048),
-        "refused" => Reply::text("").with(
-            "/choices/0/message",
-            json!({"content": null, "refusal": "=no"}),
-        ),
-        "no_code" => Reply::text("These tests look fine."),
-        "syntax_error" => Reply::code(&SUITE.replace("add(3);", "add(3")),
-        "compile_error" => Reply::code(&SUITE.replace("total()", "sum()")),
-        "tests_failed" => Reply::code(&SUITE.replace("add(3)", "add(4)")),
-        _ => Reply::code(&SUITE.replace("@Test", "// @Test")),
-    });
+    let server =
+        ChatServer::start(
+            |request| match request.body["model"].as_str().unwrap_or_default() {
+                "truncated" => Reply::code(SUITE).with("/choices/0/finish_reason", "length"),
+                "invalid_prompt" => Reply::error(400, "invalid_prompt"),
+                "prompt_too_long" => Reply::error(400, "context_length_exceeded"),
+                "prompt_cut" => {
+                    let mut reply = Reply::code(SUITE).with("/usage/prompt_tokens", 2048);
+                    reply.1["system_fingerprint"] = "fp_ollama".into();
+                    reply
+                }
+                "refused" => Reply::text("").with(
+                    "/choices/0/message",
+                    json!({"content": null, "refusal": "=no"}),
+                ),
+                "no_code" => Reply::text("These tests look fine."),
+                "syntax_error" => Reply::code(&SUITE.replace("add(3);", "add(3")),
+                "compile_error" => Reply::code(&SUITE.replace("total()", "sum()")),
+                "tests_failed" => Reply::code(&SUITE.replace("add(3)", "add(4)")),
+                _ => Reply::code(&SUITE.replace("@Test", "// @Test")),
+            },
+        );
     let names = [
         "truncated",
         "invalid_prompt",
@@ -183,7 +190,11 @@ fn each_bad_answer_has_its_own_cause_and_is_kept() {
         "- - - 100"
     );
     assert_eq!(records[5]["detail"], "'=no");
-    assert_eq!(server.requests().len(), names.len());
+    let chats = server
+        .requests()
+        .into_iter()
+        .filter(|it| !it.body.is_null());
+    assert_eq!(chats.count(), names.len());
 }
 
 #[test]

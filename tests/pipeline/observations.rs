@@ -358,3 +358,75 @@ fn a_set_gets_an_element_that_it_lacks_and_keeps_its_class() {
     let report = project.suitelab(&command).expect(1).out;
     assert!(report.contains("3 of 3 tests lost something"), "{report}");
 }
+
+/// The verdict on one test of this class, whose body is changed.
+fn verdict_on(shelf: &str, old: &str, new: &str) -> Output {
+    let project = Project::new("");
+    project.write(
+        "code/Shelf.java",
+        format!("import java.util.*;\npublic class Shelf {{ {shelf} }}"),
+    );
+    let classes = project.classes_of("code", "Shelf");
+    for (folder, body) in [("old", old), ("new", new)] {
+        let test =
+            format!("@Test public void checks() {{ assertEquals(2, Shelf.twice(1)); {body} }}");
+        let suite = suite_with(&test)
+            .replace("package shop;", "")
+            .replace("Till", "Shelf");
+        project.write(format!("{folder}/ShelfTest.java"), suite);
+    }
+    project.suitelab(&format!(
+        "verify old/ShelfTest.java new/ShelfTest.java --classpath {classes}"
+    ))
+}
+
+const SHELF: &str = r#"
+    public static final int LIMIT = 100;
+    public static int twice(int n) { return 2 * n; }
+    public static List<String> titles() { return Arrays.asList("Emma", "Ulysses"); }
+    public interface Store { List<String> all(); }
+    public static Store store() {
+        return (Store) java.lang.reflect.Proxy.newProxyInstance(
+            Shelf.class.getClassLoader(), new Class<?>[] {Store.class}, (proxy, method, arguments) -> titles());
+    }"#;
+
+#[test]
+fn a_check_that_no_change_shows_is_named_and_never_preserved() {
+    for (old, new) in [
+        ("assertEquals(100, Shelf.LIMIT);", ""),
+        ("assertEquals(1, Shelf.class.getConstructors().length);", ""),
+        (
+            r#"assertEquals("[Emma, Ulysses]", Shelf.titles().toString());"#,
+            r#"assertTrue(Shelf.titles().toString().contains("[Emma, Ulysses"));"#,
+        ),
+    ] {
+        let verdict = verdict_on(SHELF, old, new);
+        assert!(verdict.code != 0, "{old}: {}", verdict.out);
+        assert!(
+            verdict.code == 1 || verdict.out.contains(old.trim_end_matches(';')),
+            "{}",
+            verdict.out
+        );
+    }
+}
+
+#[test]
+fn such_a_check_may_be_reworded_or_move_to_a_new_test() {
+    let check = "assertEquals(1, Shelf.class.getConstructors().length);";
+    for new in [
+        "if (Shelf.class.getConstructors().length != 1) { fail(); }".to_owned(),
+        format!("}} @Test public void hasOneConstructor() {{ {check}"),
+    ] {
+        verdict_on(SHELF, check, &new).expect(0);
+    }
+}
+
+#[test]
+fn what_a_proxy_hands_over_is_observed() {
+    let said = verdict_on(
+        SHELF,
+        "assertEquals(2, Shelf.store().all().size());",
+        "assertFalse(Shelf.store().all().isEmpty());",
+    );
+    assert!(said.expect(1).out.contains("from Shelf.Store.all()"));
+}

@@ -151,3 +151,81 @@ fn the_hubs_token_goes_to_the_hub() {
         output.err
     );
 }
+
+#[test]
+fn a_name_that_is_no_providers_own_sends_nothing() {
+    let project = Project::new("");
+    let mut humanize = project.command("humanize suites/TillTest.java --model llama3 --out out");
+    let error = Output::of(humanize.env("OPENAI_API_KEY", KEY))
+        .expect(2)
+        .err;
+    assert!(
+        error.contains("nothing was sent") && error.contains("--url"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_reasoning_model_gets_its_limit_under_the_name_that_it_takes() {
+    let server = ChatServer::start(|request| match request.body.get("max_tokens") {
+        Some(_) => Reply::error(400, "unsupported_parameter").with(
+            "/error/message",
+            "'max_tokens' is not supported. Use 'max_completion_tokens' instead.",
+        ),
+        None => Reply::code(SUITE),
+    });
+    assert_eq!(
+        column(&direct(&server.models(""), 2).run(), "status"),
+        ["ok", "ok"]
+    );
+    assert_eq!(server.requests().len(), 3);
+    assert!(server.requests()[2].body["max_completion_tokens"].is_u64());
+}
+
+#[test]
+fn cached_tokens_have_their_own_price_and_a_round_count_is_no_cut() {
+    let usage = json!({"prompt_tokens": 2048, "completion_tokens": 0, "prompt_tokens_details": {"cached_tokens": 1048}});
+    let server = ChatServer::start(move |_| Reply::code(SUITE).with("/usage", usage.clone()));
+    for (cached_price, record) in [(", cached_input: 0", "ok 1.0"), ("", "ok -")] {
+        let models = server.models(&format!("price: {{input: 1000, output: 1{cached_price}}}"));
+        assert_eq!(column(&direct(&models, 1).run(), "status cost"), [record]);
+    }
+}
+
+#[test]
+fn claude_gets_the_schema_in_its_first_prompt() {
+    let server = ChatServer::start(|_| Reply::text("{\"answer\": \"MONEY\"}"));
+    let project = Project::new("");
+    project.write(
+        "code/Till.java",
+        "public class Till { public void add(String a) {} }",
+    );
+    project
+        .suitelab(&format!(
+            "inputs mine code --model claude-sonnet-4-5 --url {}",
+            server.url()
+        ))
+        .expect(0);
+    assert!(
+        server.requests()[0]
+            .prompt()
+            .contains("It must follow this schema")
+    );
+}
+
+#[test]
+fn ollama_is_told_not_to_cut_what_it_embeds() {
+    let ollama = ChatServer::start(|request| match request.head[0].split(' ').nth(1) {
+        Some("/api/version") => Reply(200, json!({"version": "0.12.0"})),
+        Some("/api/embed") if request.body["truncate"] == false => Reply(
+            200,
+            json!({"model": "e", "embeddings": [[1.0, 0.0]], "prompt_eval_count": 9}),
+        ),
+        _ => Reply::error(404, "not_found"),
+    });
+    let project = Project::new(&format!(
+        "{TILL}{IMPORTED}approaches: [rules]\nmeasures: embeddings\nencoders: {{e: {{endpoint: {{url: '{}'}}}}}}",
+        ollama.url()
+    ));
+    assert_eq!(values(&project.run()[1], "cosine_e"), "1.0");
+}

@@ -295,3 +295,46 @@ fn a_misspelt_approach_is_named_and_never_drops_its_pair() {
         "{error}"
     );
 }
+
+#[test]
+fn the_later_export_holds_however_the_files_were_saved() {
+    let project = drawn();
+    let returned = |name: &str, content: &[u8]| {
+        project.write(format!("results/e/ratings/returned/{name}"), content)
+    };
+    let export = |evaluator: &str, comments: [&str; 2]| {
+        let [a, b] = comments;
+        format!(
+            "\u{feff}evaluator,task,version,readability,adopt,comment\n{evaluator},1,A,2,2,{a}\n{evaluator},1,B,4,4,{b}\n"
+        )
+    };
+    let comments = |options: &str| {
+        project
+            .suitelab(format!("report e.yaml {options}").trim())
+            .expect(0);
+        let mut comments = column(&project.rows("tables/comments.csv"), "comment");
+        comments.sort();
+        comments
+    };
+    returned(
+        "ratings-ann.csv",
+        export("ann", ["withdrawn", ""]).as_bytes(),
+    );
+    returned("ratings-ann (1).csv", export("ann", ["", "new"]).as_bytes());
+    returned("empty.csv", b"");
+    returned("addresses.csv", b"name,mail\nann,ann@example.org\n");
+    assert_eq!(comments(""), ["new"]);
+
+    returned(
+        "joined.csv",
+        (export("ann", ["", "new"]) + &export("bo", ["too", ""])).as_bytes(),
+    );
+    assert_eq!(comments(""), ["new", "too"]);
+
+    let with_an_accent = export("bo", ["caf?", ""]).replace('\u{feff}', "");
+    let in_latin_1 = with_an_accent
+        .bytes()
+        .map(|it| if it == b'?' { 0xE9 } else { it });
+    returned("joined.csv", &Vec::from_iter(in_latin_1));
+    assert_eq!(comments("--encoding windows-1252"), ["café", "new"]);
+}

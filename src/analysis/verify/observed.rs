@@ -1,6 +1,6 @@
 //! Compares what the tests of two suites observe, and says each confirmed loss in the user's terms.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -67,6 +67,11 @@ pub(super) fn compare(
     let (claimants, claims): (Vec<_>, Vec<_>) = claims.into_iter().unzip();
     let theirs: Vec<_> = after.values().map(|it| &it.observations[..]).collect();
     let matched = matching::match_up(&claims, &theirs);
+    let counterparts: HashSet<_> = changed.values().flatten().collect();
+    let new_tests = after
+        .iter()
+        .filter(|(test, _)| !counterparts.contains(test));
+    let new_tests: Vec<_> = new_tests.map(|(_, watched)| watched).collect();
     let suspects: Vec<_> = claimants
         .iter()
         .zip(&matched)
@@ -93,7 +98,11 @@ pub(super) fn compare(
         let successors = changed[*test].iter().chain(&compared.heirs);
         let successors: Vec<_> = successors.map(|other| &after[other]).collect();
         let answered = matched.answered(&before[*test].observations);
-        if let Some(doubt) = Difference::between(&before[*test], &successors).doubt(&answered) {
+        let difference = Difference::between(&before[*test], &successors);
+        if let Some(doubt) = difference
+            .without_those_moved_to(&new_tests)
+            .doubt(&answered)
+        {
             comparison.doubts.insert((*test).clone(), doubt);
         }
         comparison.tests.insert((*test).clone(), compared);

@@ -38,11 +38,31 @@ impl<'a> Difference<'a> {
         Self { gone, added }
     }
 
+    /// Forgets the checks that one of these tests has taken over word for word.
+    pub fn without_those_moved_to(mut self, new_tests: &[&Watched]) -> Self {
+        let theirs = new_tests.iter().flat_map(|it| &it.oracles);
+        let claims: HashSet<_> = theirs.map(|it| &it.claim).collect();
+        self.gone.retain(|(_, own)| !claims.contains(&own.claim));
+        self
+    }
+
+    /// A text that the test makes itself, as with `toString` of a list, can differ in ways that no
+    /// change of the list brings about. So the same text must still be expected.
+    fn speaks_for(&self, observation: &Observation, oracle: &Oracle) -> bool {
+        let Some(text) = &oracle.expected_text else {
+            return true;
+        };
+        !observation.handover.is_a_container()
+            || self.added.iter().any(|it| it.claim.contains(text))
+    }
+
     /// Why the test is not known to be as strong as it was, if that is so. The `answered`
     /// observations of the original have their equals in the candidate.
     pub fn doubt(&self, answered: &[&Observation]) -> Option<String> {
         let unshown = self.gone.iter().filter(|(index, oracle)| {
-            oracle.kind != Kind::Constant && !answered.iter().any(|it| shows(it, *index, oracle))
+            let is_proof =
+                |it: &&Observation| shows(it, *index, oracle) && self.speaks_for(it, oracle);
+            oracle.kind != Kind::Constant && !answered.iter().any(is_proof)
         });
         let unshown: Vec<_> = unshown.map(|(_, oracle)| *oracle).collect();
         if unshown.is_empty() {

@@ -2,6 +2,7 @@
 //! which nothing else exists. Neither needs root. A system that lacks one runs no such code,
 //! unless the user accepts that by name.
 
+mod attributes;
 mod namespaces;
 
 use std::{
@@ -180,6 +181,9 @@ pub(super) fn finish(job: &Job) -> Result<()> {
     if job.confinement.has_landlock() {
         readable.extend(PROCESSES_AND_HOSTS.map(PathBuf::from));
         restrict_files(&readable, &writable)?;
+    }
+    if job.confinement == Confinement::Files {
+        attributes::forbid_changes()?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, Permissions},
-    io::{Read, Write},
+    io::{self, Read, Write},
     os::{
         fd::AsRawFd,
         unix::fs::{MetadataExt, PermissionsExt, fchown},
@@ -11,7 +11,9 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 use sha2::{Digest, Sha256};
+use tempfile::TempPath;
 use walkdir::WalkDir;
 
 /// Replaces the file in one step, so that a reader never sees half of it. A link stays a link, and
@@ -34,19 +36,16 @@ fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
             path.to_owned()
         };
         let folder = create_parent(path)?;
-        let mut file = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
-        if let Some(earlier) = earlier {
-            // Only root may give a file away, and only root would otherwise take it from its owner.
-            let _ = fchown(file.as_file(), Some(earlier.uid()), Some(earlier.gid()));
-            file.as_file().set_permissions(earlier.permissions())?;
-        }
-        file.as_file_mut().write_all(bytes)?;
-        if sync {
-            file.as_file().sync_all()?;
-        }
-        file.persist(path)?;
+        let fill = |mut file: &File| {
+            if let Some(earlier) = &earlier {
+                // Only root may give a file away, and only root would otherwise take it from its owner.
+                let _ = fchown(file, Some(earlier.uid()), Some(earlier.gid()));
+                file.set_permissions(earlier.permissions())?;
+            }
+            file.write_all(bytes)?;
+            if sync { file.sync_all() } else { Ok(()) }
+        };
+        filled_in(folder, fill)?.persist(path)?;
         if sync {
             File::open(folder)?.sync_all()
         } else {
@@ -54,6 +53,33 @@ fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
         }
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A new file that gets its name only once it is whole, so that a kill leaves nothing behind. Some file
+/// systems, such as NFS, have no files without a name.
+fn filled_in(folder: &Path, fill: impl Fn(&File) -> io::Result<()>) -> io::Result<TempPath> {
+    let mut names = tempfile::Builder::new();
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let Ok(unnamed) = rustix::fs::open(folder, flags, Mode::from(0o666)) else {
+        let file = names
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        fill(file.as_file())?;
+        return Ok(file.into_temp_path());
+    };
+    let file = File::from(unnamed);
+    fill(&file)?;
+    let own = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |name: &Path| {
+        Ok(rustix::fs::linkat(
+            CWD,
+            &own,
+            CWD,
+            name,
+            AtFlags::SYMLINK_FOLLOW,
+        )?)
+    };
+    Ok(names.make_in(folder, link)?.into_temp_path())
 }
 
 /// Fills a folder under another name and renames it. The caller holds a lock on it.
@@ -93,6 +119,25 @@ pub fn resolved(path: &Path) -> Result<PathBuf> {
         }
     }
     Ok(resolved)
+}
+
+/// The steps from one folder to another, so that both can be moved together.
+pub fn relative(from: &Path, to: &Path) -> Result<Vec<String>> {
+    let from = resolved(from)?;
+    let to = resolved(to)?;
+    let shared = from
+        .components()
+        .zip(to.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let steps = from
+        .components()
+        .skip(shared)
+        .map(|_| Component::ParentDir)
+        .chain(to.components().skip(shared));
+    Ok(steps
+        .map(|step| step.as_os_str().to_string_lossy().into_owned())
+        .collect())
 }
 
 pub fn remove_folder(folder: &Path) -> Result<()> {
@@ -152,10 +197,13 @@ fn create_parent(path: &Path) -> std::io::Result<&Path> {
     fs::create_dir_all(folder).map(|()| folder)
 }
 
-/// Every file under a folder, in a fixed order.
+/// Every file under a folder, in a fixed order. A link to nothing, such as an editor's lock, is none.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        if entry.as_ref().is_err_and(is_link_to_nothing) {
+            continue;
+        }
         let entry = entry.with_context(|| format!("cannot list {}", folder.display()))?;
         if entry.file_type().is_file() {
             files.push(entry.into_path());
@@ -164,11 +212,22 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+pub fn is_link_to_nothing(error: &walkdir::Error) -> bool {
+    error.depth() > 0
+        && error
+            .path()
+            .is_some_and(|path| path.is_symlink() && !path.exists())
+}
+
+/// Without the hidden copies and locks that editors and file managers leave.
 pub fn list_java(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = list(folder)?;
     files.retain(|file| {
         file.extension()
             .is_some_and(|extension| extension == "java")
+            && !file
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
     });
     Ok(files)
 }
@@ -199,6 +258,19 @@ pub fn digest_path(path: &Path) -> Result<String> {
             hasher.update(&buffer[..read]);
         }
     }
+    Ok(hex::encode(hasher.finalize()))
+}
+
+/// The SHA-256 of a file with Unix line ends, which git may have changed in a clone.
+pub fn digest_as_committed(file: &Path) -> Result<String> {
+    let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let mut hasher = Sha256::new();
+    let mut start = 0;
+    for end in memchr::memmem::find_iter(&bytes, b"\r\n") {
+        hasher.update(&bytes[start..end]);
+        start = end + 1;
+    }
+    hasher.update(&bytes[start..]);
     Ok(hex::encode(hasher.finalize()))
 }
 

@@ -235,8 +235,18 @@ impl Output {
         let Some(sha256) = self.digest_of(path)? else {
             return Ok(Found::Nothing);
         };
+        let file = self.folder.join(path);
+        match self.find_content(path, sha256, ledger) {
+            Found::Foreign if file.is_file() => {
+                Ok(self.find_content(path, files::digest_as_committed(&file)?, ledger))
+            }
+            found => Ok(found),
+        }
+    }
+
+    fn find_content(&self, path: &str, sha256: String, ledger: &Ledger) -> Found {
         let own = self.entry(path, sha256);
-        Ok(if ledger.contains(&own) {
+        if ledger.contains(&own) {
             Found::Own
         } else if ledger.contains(&Written {
             writer: INHERITED.into(),
@@ -245,7 +255,7 @@ impl Output {
             Found::Inherited
         } else {
             Found::Foreign
-        })
+        }
     }
 
     /// `None` if nothing is there. A folder or a broken link has a digest that no file has.
@@ -358,6 +368,18 @@ mod tests {
             .write_one("a", "4")
             .unwrap();
         output.write_one("a", "5").unwrap();
+    }
+
+    #[test]
+    fn a_file_to_which_git_gave_other_line_ends_is_still_its_writers() {
+        let folder = tempfile::tempdir().unwrap();
+        let output = Output::new(folder.path(), "one", Overwrite::OwnFiles);
+        output.write_one("a", "1\n2\n").unwrap();
+        for name in ["a", LEDGER] {
+            let text = read(folder.path(), name).unwrap().replace('\n', "\r\n");
+            fs::write(folder.path().join(name), text).unwrap();
+        }
+        output.write_one("a", "3\n").unwrap();
     }
 
     #[test]

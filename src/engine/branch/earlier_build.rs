@@ -43,9 +43,13 @@ impl EarlierBuild {
         if changes.files.keys().find(may_be_a_setting).is_none() {
             return Ok(Self::AsToday);
         }
-        let copy = bench.session.jvm.home.scratch()?;
-        changes.write_earlier_tree(copy.path())?;
-        let root = copy.path().join(
+        let scratch = bench.session.jvm.home.scratch()?;
+        // Gradle names a project after its folder.
+        let copy = scratch
+            .path()
+            .join(changes.top.file_name().unwrap_or_default());
+        changes.write_earlier_tree(&copy)?;
+        let root = copy.join(
             build
                 .root
                 .strip_prefix(&changes.top)

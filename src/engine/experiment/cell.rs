@@ -134,16 +134,26 @@ impl CellRun<'_> {
             .as_ref()
             .map(|parsed| Suite::of(&parsed.first));
         findings.original_size = original_parsed.as_ref().map(|parsed| parsed.size);
-        let rewritten_from = match (&original_first, &original) {
-            (Some(suite), Some(files)) if self.cell.approach.is_some() => {
-                Some(self.examine(suite, files)?)
+        let mut runtime = self.evosuite();
+        let mut rewritten_from = None;
+        if let (Some(suite), Some(files)) = (&original_first, &original) {
+            let mut examined = self.examine(suite, files, runtime)?;
+            if self.imports_original() {
+                match examined.as_published()? {
+                    Ok(fitting) => examined = fitting,
+                    Err(lack) => return Ok(Some(lack)),
+                }
             }
-            _ => None,
-        };
+            runtime = examined.check.evosuite;
+            rewritten_from = self.cell.approach.map(|_| examined);
+        }
 
-        let candidate = self.candidate(original.as_ref(), &mut findings.notes)?;
+        let candidate = self.candidate(original.as_ref(), runtime, &mut findings.notes)?;
         if let Some(first) = &findings.notes.first_try {
-            findings.first_try = Some(self.reached_by(first)?);
+            findings.first_try = Some(self.reached_by(first, runtime)?);
+        }
+        if let (Some(_), Some(original), Ok(files)) = (self.cell.approach, &original, &candidate) {
+            findings.unchanged = Some(original.whole_text() == files.whole_text());
         }
         let parsed = candidate.and_then(|files| {
             let parsed = Parsed::of(artefacts.files.insert(files));
@@ -169,7 +179,10 @@ impl CellRun<'_> {
         }
         self.run_own_measures(files, findings)?;
         let suite = Suite::of(&parsed.first);
-        let examined = self.examine(&suite, files)?;
+        let mut examined = self.examine(&suite, files, runtime)?;
+        if self.imports_rewrite() {
+            examined = examined.on_fitting_runtime()?;
+        }
         artefacts.matrix = self.check(&examined, findings)?;
         self.verify(rewritten_from.as_ref(), Ok(&examined), findings)?;
         Ok(examined.checked()?.failure())
@@ -190,6 +203,7 @@ impl CellRun<'_> {
     fn candidate(
         &self,
         original: Option<&SuiteFiles>,
+        evosuite: &EvoSuite,
         notes: &mut Notes,
     ) -> Result<approach::Outcome> {
         let Some(index) = self.cell.approach else {
@@ -222,7 +236,7 @@ impl CellRun<'_> {
                 .unwrap_or_default(),
             original,
             generated: original,
-            evosuite: self.evosuite(),
+            evosuite,
             encoders: &self.parts.encoders,
             side: self.parts.side.as_ref(),
             model: self.cell.model.map(|index| &self.parts.models[&index]),
@@ -233,7 +247,7 @@ impl CellRun<'_> {
     }
 
     /// Where this is the answer that the cell kept, the store makes its checks run only once.
-    fn reached_by(&self, answer: &approach::Outcome) -> Result<Reached> {
+    fn reached_by(&self, answer: &approach::Outcome, runtime: &EvoSuite) -> Result<Reached> {
         let Ok(files) = answer else {
             return Ok(Reached::NoSuite);
         };
@@ -241,7 +255,7 @@ impl CellRun<'_> {
             return Ok(Reached::NoSuite);
         };
         let suite = Suite::of(&source);
-        let examined = self.examine(&suite, files)?;
+        let examined = self.examine(&suite, files, runtime)?;
         let checked = examined.checked()?;
         Ok(if !checked.compile_errors.is_empty() {
             Reached::Parsed
@@ -367,19 +381,36 @@ impl CellRun<'_> {
         &self.parts.subjects[&self.cell.subject]
     }
 
+    fn imports_original(&self) -> bool {
+        self.cell
+            .generator
+            .is_some_and(|at| self.parts.generators[&at].importer().is_some())
+    }
+
+    fn imports_rewrite(&self) -> bool {
+        self.cell
+            .approach
+            .is_some_and(|at| self.parts.approaches[&at].0.importer().is_some())
+    }
+
     fn evosuite(&self) -> &EvoSuite {
         self.cell.generator.map_or(&EvoSuite::V1_0_6, |index| {
             &self.parts.generators[&index].evosuite
         })
     }
 
-    fn examine<'s>(&'s self, suite: &'s Suite<'s>, files: &'s SuiteFiles) -> Result<Examined<'s>> {
+    fn examine<'s>(
+        &'s self,
+        suite: &'s Suite<'s>,
+        files: &'s SuiteFiles,
+        evosuite: &'s EvoSuite,
+    ) -> Result<Examined<'s>> {
         let check = Check {
             target: &self.subject().target,
             suite,
             scaffolding: files.scaffolding.as_ref(),
             companions: &files.companions,
-            evosuite: self.evosuite(),
+            evosuite,
         };
         Examined::new(self.session, check)
     }

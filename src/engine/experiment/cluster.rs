@@ -31,7 +31,8 @@ use crate::{
 
 /// A cluster on which so many waves in a row get nothing done is broken, and not just busy.
 const MOST_IDLE_WAVES: usize = 3;
-/// A step that tasks did so often, and that is still missing, is one that the store does not keep.
+/// A step that tasks did so often, and that is still missing, is one that they do under other
+/// conditions than this host asks for.
 const MOST_VISITS: usize = 3;
 
 pub struct Cluster<'a> {
@@ -55,6 +56,15 @@ pub fn pick_up(results: &Path, detach: bool) -> Result<bool> {
     Ok(wave.wait()?.is_some() || was_cancelled_before)
 }
 
+/// Tests never run on the submitting host unasked.
+fn leave_pending(missing: &[Missing], records: &mut [Record], detail: &str) {
+    for &(index, _) in missing {
+        records[index]
+            .columns
+            .fail(&Failure::new(Cause::Killed, detail));
+    }
+}
+
 impl Cluster<'_> {
     pub fn fill(
         &self,
@@ -75,7 +85,10 @@ impl Cluster<'_> {
                 .filter(|cell| !is_stuck(cell))
                 .collect();
             if on_nodes.is_empty() && on_host.is_empty() {
-                break;
+                let detail = "three Slurm tasks did its steps, and this host finds none of them done; \
+                              see their logs in .run/slurm of the results, or run here with --local";
+                leave_pending(&missing, records, detail);
+                return Ok(());
             }
             let wave = (!on_nodes.is_empty())
                 .then(|| self.submit(&on_nodes))
@@ -106,14 +119,11 @@ impl Cluster<'_> {
             missing = self.probe(&missing, &ended, records, journal)?;
             if idle_waves == MOST_IDLE_WAVES {
                 let detail = "three waves of Slurm tasks got nothing done; their logs are in .run/slurm of the results";
-                missing.iter().for_each(|&(index, _)| {
-                    records[index]
-                        .columns
-                        .fail(&Failure::new(Cause::Killed, detail))
-                });
+                leave_pending(&missing, records, detail);
                 return Ok(());
             }
         }
+        // Any cell that is left is out of time, and gets its record so.
         runner.fill(&missing, records, journal)
     }
 

@@ -37,6 +37,8 @@ pub struct Findings {
     pub parses: Option<bool>,
     pub size: Option<SuiteSize>,
     pub header_kept: Option<bool>,
+    /// Whether a rewrite is its original, byte for byte.
+    pub unchanged: Option<bool>,
     pub metrics: Vec<(String, Datum)>,
     pub jdk: Option<String>,
     pub checked: Option<Checked>,
@@ -139,6 +141,11 @@ impl Findings {
             add_search(search, seed, columns);
         }
         add_notes(self.notes, &mut record);
+        record.columns.unchanged = self.unchanged;
+        record
+            .columns
+            .why_unchanged
+            .take_if(|_| self.unchanged != Some(true));
         record.metrics.extend(self.metrics);
         if let Some(checked) = self.checked {
             add_checks(checked, &mut record);
@@ -331,7 +338,21 @@ fn add_verification(verification: &Verification, record: &mut Record) {
     columns.verdict = Some(verification.verdict.to_string());
     columns.proof = verification.proof.map(|proof| proof.to_string());
     if !verification.tests.is_empty() {
-        columns.tests_preserved = Some(verification.tests_preserved() as u64);
+        let is_compared = |name: &str| {
+            verification
+                .tests
+                .iter()
+                .any(|it| it.original == name && it.losses.is_empty())
+        };
+        let in_doubt = verification
+            .unchecked
+            .iter()
+            .filter(|it| it.is_changed && is_compared(&it.test));
+        columns.tests_preserved = Some(
+            verification
+                .tests_preserved()
+                .saturating_sub(in_doubt.count()) as u64,
+        );
         columns.tests_not_preserved =
             Some((verification.tests.len() - verification.tests_preserved()) as u64);
     }

@@ -15,8 +15,9 @@ use super::{
 };
 use crate::{
     analysis::measures::Measure,
-    base::tokens,
+    base::{failure::Cause, tokens},
     methods::approach::{Estimate, Estimates, Sizes},
+    report::record::{Record, Status},
     services::{
         jvm::check::SuiteFiles,
         llm::{Model, Provider},
@@ -50,7 +51,7 @@ pub struct Forecast {
 /// Work that several cells share is counted for the first of them.
 pub struct Upcoming {
     pub cell: String,
-    pub why: Step,
+    pub why: String,
     pub seconds: f64,
     pub calls: u64,
     pub tokens: u64,
@@ -69,12 +70,25 @@ pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
     CHECK_SECONDS + MUTATION_SECONDS * f64::from(mutation_runs)
 }
 
-pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
+/// The `stored` records are those that `status` shows.
+pub fn forecast(runner: &Runner, missing: &[Missing], stored: &[Record]) -> Result<Forecast> {
     let parts = &runner.parts;
     let parallel = runner.session.parallel;
-    let finished = runner.selection.cells.len() - missing.len();
+    let lacking: HashSet<_> = missing.iter().map(|&(index, _)| index).collect();
+    let only_lack_a_record = runner.selection.cells.iter().filter(|index| {
+        !lacking.contains(index) && stored[**index].columns.status == Status::Pending
+    });
+    let at_once = only_lack_a_record.map(|&index| {
+        let why = reason(
+            &stored[index],
+            "all its steps are stored, and only its record is to be made",
+        );
+        Upcoming::new(&stored[index], why, 0.0)
+    });
+    let cells: Vec<_> = at_once.collect();
     let mut forecast = Forecast {
-        finished,
+        finished: runner.selection.cells.len() - missing.len() - cells.len(),
+        cells,
         unfetched: parts.unfetched.len(),
         ..Forecast::default()
     };
@@ -90,14 +104,11 @@ pub fn forecast(runner: &Runner, missing: &[Missing]) -> Result<Forecast> {
         let run = runner.cell(index);
         let cell = run.cell;
         let checks = check_seconds(run.cell, parts);
-        let mut upcoming = Upcoming {
-            cell: cell.blank.columns.cell.clone(),
-            why,
-            seconds: checks,
-            calls: 0,
-            tokens: 0,
-            cost: Some(0.0),
-        };
+        let mut upcoming = Upcoming::new(
+            &stored[index],
+            reason(&stored[index], &why.to_string()),
+            checks,
+        );
         checking += checks;
         if let Some(generator) = cell.generator
             && why == Step::Generate
@@ -156,7 +167,26 @@ fn original_if_recorded(run: &CellRun) -> Result<Option<SuiteFiles>> {
     }
 }
 
+/// What has changed since the cell last ran, if anything has, and what it lacks.
+fn reason(stored: &Record, lack: &str) -> String {
+    match &stored.columns.detail {
+        Some(change) if stored.columns.cause == Some(Cause::NotRun) => format!("{change}; {lack}"),
+        _ => lack.to_owned(),
+    }
+}
+
 impl Upcoming {
+    fn new(record: &Record, why: String, seconds: f64) -> Self {
+        Self {
+            cell: record.columns.cell.clone(),
+            why,
+            seconds,
+            calls: 0,
+            tokens: 0,
+            cost: Some(0.0),
+        }
+    }
+
     /// Returns the call's seconds.
     fn add_call(&mut self, estimate: Estimate, model: &Model) -> f64 {
         let read = estimate.prompt_tokens;

@@ -10,9 +10,19 @@ use super::{matrix::Cell, runner::Runner};
 use crate::{
     base::{failure::Accident, terminal},
     methods::import::{Importer, Wanted},
+    subjects::Listed,
 };
 
 const EXAMPLES: usize = 3;
+
+/// An accident if the files are those of several suites.
+type Paths = Result<Vec<PathBuf>, Accident>;
+
+/// Those of one cell.
+pub struct Importers<'a> {
+    pub of_original: Option<&'a Importer>,
+    pub of_rewrite: Option<&'a Importer>,
+}
 
 /// For each selected cell that imports its suite: its id, and its files or why it has none.
 pub fn list(runner: &Runner) -> Result<Vec<[String; 2]>> {
@@ -22,7 +32,7 @@ pub fn list(runner: &Runner) -> Result<Vec<[String; 2]>> {
         let Some(importer) = importer_of(runner, cell) else {
             continue;
         };
-        let files = match paths_of(runner, importer, cell)? {
+        let files = match paths_of(runner, cell)? {
             Ok(paths) if paths.is_empty() => "no file".to_owned(),
             Ok(paths) => Vec::from_iter(paths.iter().map(|path| importer.shown(path))).join(" "),
             Err(Accident(failure)) => failure.detail,
@@ -45,7 +55,7 @@ pub fn warn_of_left_over_files(runner: &Runner) -> Result<()> {
                 columns.generator.as_ref()
             };
             importers.insert(name.cloned().unwrap_or_default(), importer);
-            taken.extend(paths_of(runner, importer, cell)?.unwrap_or_default());
+            taken.extend(paths_of(runner, cell)?.unwrap_or_default());
         }
     }
     for (name, importer) in importers {
@@ -61,20 +71,70 @@ pub fn warn_of_left_over_files(runner: &Runner) -> Result<()> {
     Ok(())
 }
 
-fn importer_of<'r>(runner: &'r Runner, cell: &Cell) -> Option<&'r Importer> {
-    match cell.approach {
-        Some(approach) => runner.parts.approaches.get(&approach)?.0.importer(),
-        None => runner.parts.generators.get(&cell.generator?)?.importer(),
+fn importers_of<'r>(runner: &'r Runner, cell: &Cell) -> Importers<'r> {
+    let parts = &runner.parts;
+    Importers {
+        of_original: cell
+            .generator
+            .and_then(|at| parts.generators.get(&at)?.importer()),
+        of_rewrite: cell
+            .approach
+            .and_then(|at| parts.approaches.get(&at)?.0.importer()),
     }
 }
 
-fn paths_of(
-    runner: &Runner,
-    importer: &Importer,
-    cell: &Cell,
-) -> Result<Result<Vec<PathBuf>, Accident>> {
-    let listed = &runner.experiment.subjects[cell.subject];
-    let mut wanted = Wanted {
+fn importer_of<'r>(runner: &'r Runner, cell: &Cell) -> Option<&'r Importer> {
+    let importers = importers_of(runner, cell);
+    cell.approach
+        .map_or(importers.of_original, |_| importers.of_rewrite)
+}
+
+fn paths_of(runner: &Runner, cell: &Cell) -> Result<Paths> {
+    importers_of(runner, cell).paths(&runner.experiment.subjects[cell.subject], cell)
+}
+
+impl Importers<'_> {
+    /// Those of the cell's own suite: its rewrite, if it has an approach.
+    pub fn paths(&self, listed: &Listed, cell: &Cell) -> Result<Paths> {
+        let mut original_paths = self.original_paths(listed, cell)?;
+        let Some(importer) = self.of_rewrite else {
+            return Ok(original_paths);
+        };
+        let wanted = Wanted {
+            generator: cell.blank.columns.generator.as_deref().unwrap_or_default(),
+            ..wanted(listed, cell)
+        };
+        // A rewrite is found under its original's name. A search's suite has the first of the usual names.
+        let mut originals = original_paths
+            .as_mut()
+            .map(std::mem::take)
+            .unwrap_or_default();
+        originals.retain(|path| path.extension().is_some_and(|ending| ending == "java"));
+        if importer.names_files() || originals.is_empty() {
+            return unless_ambiguous(importer.paths(&wanted));
+        }
+        let namesakes = originals.iter().map(|path| {
+            let original_name = path.file_name().and_then(|name| name.to_str());
+            importer.paths(&Wanted {
+                original_name,
+                ..wanted
+            })
+        });
+        unless_ambiguous(
+            namesakes
+                .collect::<Result<Vec<_>>>()
+                .map(|paths| paths.concat()),
+        )
+    }
+
+    pub fn original_paths(&self, listed: &Listed, cell: &Cell) -> Result<Paths> {
+        let paths = self.of_original.map(|it| it.paths(&wanted(listed, cell)));
+        unless_ambiguous(paths.unwrap_or(Ok(Vec::new())))
+    }
+}
+
+fn wanted<'a>(listed: &'a Listed, cell: &Cell) -> Wanted<'a> {
+    Wanted {
         dataset: &listed.dataset,
         project: &listed.project,
         class: &listed.class,
@@ -82,36 +142,9 @@ fn paths_of(
         generator: "",
         repeat: cell.repeat,
         original_name: None,
-    };
-    // A rewrite is found under its original's name. A search's suite has the first of the usual names.
-    let generator = cell
-        .generator
-        .and_then(|index| runner.parts.generators.get(&index));
-    let mut original_paths = Vec::new();
-    if cell.approach.is_some() {
-        if let Some(of_originals) = generator.and_then(|generator| generator.importer()) {
-            original_paths = unless_ambiguous(of_originals.paths(&wanted))?.unwrap_or_default();
-        }
-        wanted.generator = cell.blank.columns.generator.as_deref().unwrap_or_default();
     }
-    original_paths.retain(|path| path.extension().is_some_and(|ending| ending == "java"));
-    if importer.names_files() || original_paths.is_empty() {
-        return unless_ambiguous(importer.paths(&wanted));
-    }
-    let namesakes = original_paths.iter().map(|path| {
-        let original_name = path.file_name().and_then(|name| name.to_str());
-        importer.paths(&Wanted {
-            original_name,
-            ..wanted
-        })
-    });
-    unless_ambiguous(
-        namesakes
-            .collect::<Result<Vec<_>>>()
-            .map(|paths| paths.concat()),
-    )
 }
 
-fn unless_ambiguous(paths: Result<Vec<PathBuf>>) -> Result<Result<Vec<PathBuf>, Accident>> {
+fn unless_ambiguous(paths: Result<Vec<PathBuf>>) -> Result<Paths> {
     paths.map(Ok).or_else(|error| error.downcast().map(Err))
 }

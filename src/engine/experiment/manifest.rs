@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 
 use super::{Experiment, matrix::without_unset};
 use crate::{
-    base::store::{Output, files},
+    base::{
+        store::{Output, files},
+        yaml::Document,
+    },
     report::record::{Columns, Record, Status, distinct_calls},
     services::tools::pins,
 };
@@ -53,7 +56,7 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Output) -> R
         "algorithms": seen(|columns| &columns.algorithm),
         "confinement": seen(|columns| &columns.confinement),
         "seeds": (settings.seed..settings.seed + settings.repeats).collect::<Vec<_>>(),
-        "settings": without_local_details(serde_yaml::from_str(&experiment.document.text)?),
+        "settings": self::settings(&experiment.document)?,
         "bounds": {"heap_mb": bounds.heap_mb, "test_timeout_seconds": bounds.test_timeout.as_secs()},
         "cells": {"ok": cells(Status::Ok), "failed": cells(Status::Failed), "pending": cells(Status::Pending)},
         "model_calls": {
@@ -67,6 +70,16 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Output) -> R
         "manifest.json",
         serde_json::to_string_pretty(&without_unset(manifest))? + "\n",
     )
+}
+
+pub fn read(results: &Path) -> Option<Value> {
+    serde_json::from_slice(&std::fs::read(results.join("manifest.json")).ok()?).ok()
+}
+
+/// As the manifest holds them.
+pub fn settings(document: &Document) -> Result<Value> {
+    let written = without_local_details(serde_yaml::from_str(&document.text)?);
+    Ok(without_unset(written).unwrap_or_default())
 }
 
 /// The commit of the repository that holds the experiment, if one does.

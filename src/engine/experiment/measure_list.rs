@@ -46,7 +46,12 @@ impl TryFrom<List<Entry>> for MeasureList {
                     let name = &command.name.0;
                     let prefix = format!("{name}_");
                     let is_ours = crate::report::is_prefix_of_a_column(&prefix);
-                    if is_ours || list.prefixes.contains(&prefix) {
+                    if is_ours
+                        || list
+                            .prefixes
+                            .iter()
+                            .any(|other| other.starts_with(&prefix) || prefix.starts_with(other))
+                    {
                         return Err(format!(
                             "other columns start with `{prefix}` too; give the measure {name} another `name`"
                         ));

@@ -13,7 +13,7 @@ use super::{
     Experiment, RECORDING,
     cluster::{self, Cluster},
     forecast::{Forecast, forecast},
-    imports, manifest,
+    imports, manifest, ownership,
     parts::require_keys,
     runner::{Missing, Runner, shared_recording},
     selection::{Filter, RetryOf, Selection, Shard},
@@ -23,6 +23,7 @@ use crate::{
         store::{Overwrite, Recording, files},
         terminal,
     },
+    engine::named_files,
     report::{
         self,
         record::{
@@ -97,6 +98,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
 
     let output = experiment.open_results(Some(results), options.overwrite)?;
     report::results::require_free(&output, experiment.cells.iter().map(|cell| &cell.blank))?;
+    ownership::claim(&experiment.document, results)?;
     report::results::keep_private_files_out_of_git(results)?;
 
     let mut records = experiment.records(results)?;
@@ -169,6 +171,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
         experiment.report_source(results, &records),
         experiment.own_report(),
         &output,
+        named_files::encoding(),
     )?;
     Ok(Ran::Records(records, pending))
 }
@@ -184,6 +187,7 @@ fn dry_run(experiment: &Experiment, options: &Options) -> Result<Forecast> {
     };
     let (fetched, unfetched): (Vec<usize>, Vec<usize>) =
         runner.selection.cells.iter().partition(is_fetched);
+    let stored = records.clone();
     let mut missing = runner.probe(&fetched, &mut records, true)?;
     let first_step = |index: usize| {
         experiment.cells[index]
@@ -201,7 +205,7 @@ fn dry_run(experiment: &Experiment, options: &Options) -> Result<Forecast> {
     imports::warn_of_left_over_files(&runner)?;
     Ok(Forecast {
         imports: imports::list(&runner)?,
-        ..forecast(&runner, &missing)?
+        ..forecast(&runner, &missing, &stored)?
     })
 }
 

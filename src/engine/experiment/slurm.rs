@@ -134,7 +134,13 @@ fn command(program: &str, folder: &Path) -> Job {
         "SLURM_CONF",
         "SLURM_CONF_SERVER",
         "SLURM_CLUSTERS",
+        "SUITELAB_CONFINEMENT",
     ];
+    let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    let for_sbatch: Vec<_> = names.filter(|name| name.starts_with("SBATCH_")).collect();
+    let passed = passed
+        .into_iter()
+        .chain(for_sbatch.iter().map(String::as_str));
     Job::new(program, folder).inherit(passed).deadline(DEADLINE)
 }
 

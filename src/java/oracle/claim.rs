@@ -99,14 +99,17 @@ impl<'a> Form<'a> {
         let is_literal = |side: Node| literal(side.bare()).is_some();
         match (operator, claim.field("operand"), sides) {
             ("!", Some(inner), _) => Self::of_truth(inner, !holds),
-            ("==", _, Some((left, right))) if holds && (is_literal(left) || is_literal(right)) => {
+            ("==" | "!=", _, Some((left, right)))
+                if holds == (operator == "==") && (is_literal(left) || is_literal(right)) =>
+            {
                 Self::of_pair(left, right, "", None)
             }
             _ => Self::equal(Expected::Word(if holds { "true" } else { "false" }), claim),
         }
     }
 
-    /// At the end of a `try` block, it says that the statement before it throws.
+    /// At the end of a `try` block, it says that the statement before it throws. As all that an
+    /// `if` does, it denies the condition.
     pub fn of_failure(failure: Node<'a>) -> Self {
         let expecting = || {
             let block = failure.ancestors().find(|it| it.kind() == "block")?;
@@ -117,7 +120,13 @@ impl<'a> Form<'a> {
                 action: action_of(before.last()?),
             })
         };
-        expecting().unwrap_or(Self::Failure)
+        let denying = || {
+            Some(Self::of_truth(
+                guard_of(failure)?.field("condition")?,
+                false,
+            ))
+        };
+        denying().or_else(expecting).unwrap_or(Self::Failure)
     }
 
     /// People often put the expected value second.
@@ -148,6 +157,14 @@ impl<'a> Form<'a> {
             manner: "",
             tolerance: None,
         }
+    }
+
+    /// The text that it compares with, as a literal.
+    pub fn expected_text(&self, speller: &mut Speller<'a, '_>) -> Option<String> {
+        let Self::Equal { expected, .. } = self else {
+            return None;
+        };
+        Some(expected.spell(speller)).filter(|it| it.starts_with('"') && it != "\"\"")
     }
 
     /// Whether all that it checks is among its operands.
@@ -225,14 +242,16 @@ impl<'a> Expected<'a> {
 /// What around an oracle can keep it from running or from failing its test.
 pub fn context<'a>(oracle: Node<'a>, speller: &mut Speller<'a, '_>) -> String {
     let mut context = String::new();
-    let mut inner = oracle;
-    for outer in oracle.ancestors() {
+    let is_a_failure = oracle.name() == "fail" || oracle.kind() == "throw_statement";
+    let start = guard_of(oracle).filter(|_| is_a_failure).unwrap_or(oracle);
+    let mut inner = start;
+    for outer in start.ancestors() {
         let swallows = |caught: &str| caught.ends_with("Error") || caught == "Throwable";
         if outer.kind() == "if_statement" && inner.role() != "condition" {
             let condition = speller.spell_all(outer.field("condition"));
             context += &format!(" as the {} of {condition}", inner.role());
         } else if outer.kind().starts_with("try_") && inner.role() == "body" {
-            let is_swallowed = oracle.name() != "fail" && caught_by(outer).any(swallows);
+            let is_swallowed = start.name() != "fail" && caught_by(outer).any(swallows);
             context += if is_swallowed { " swallowed" } else { "" };
         } else if Method::from_node(outer).is_some() {
             let is_other_code = |it: Node| matches!(it.kind(), "lambda_expression" | "class_body");
@@ -250,6 +269,16 @@ pub fn context<'a>(oracle: Node<'a>, speller: &mut Speller<'a, '_>) -> String {
         inner = outer;
     }
     context
+}
+
+/// The `if` that does nothing but this.
+fn guard_of(action: Node<'_>) -> Option<Node<'_>> {
+    let is_only_a_wrapper = |it: &Node| {
+        matches!(it.kind(), "block" | "expression_statement") && it.named_children().count() == 1
+    };
+    let branch = action.ancestors().take_while(is_only_a_wrapper).last();
+    let branch = branch.unwrap_or(action);
+    branch.parent().filter(|_| branch.role() == "consequence")
 }
 
 fn caught_by<'a>(attempt: Node<'a>) -> impl Iterator<Item = &'a str> {

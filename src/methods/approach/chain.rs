@@ -9,6 +9,7 @@ use super::{
     Approach, Entry, Estimate, Estimates, Needs, Notes, Outcome, Planned, Sizes, Task, Written,
 };
 use crate::base::failure::Cause;
+use crate::methods::import::Importer;
 
 const MOST_STEPS: usize = 10;
 
@@ -97,6 +98,10 @@ impl Approach for Chain {
 
     fn run_on_all_files(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
         self.run(task, notes)
+    }
+
+    fn importer(&self) -> Option<&Importer> {
+        self.0.iter().find_map(|step| step.importer())
     }
 
     fn estimate(&self, sizes: Sizes) -> Estimates {

@@ -39,11 +39,14 @@ impl Written for Settings {
 impl Approach for Importer {
     fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
         let original = task.original();
-        let imported = self.import(&Wanted {
-            generator: task.generator,
-            original_name: Some(&original.suite.name),
-            ..Wanted::of(task.subject, task.repeat)
-        })?;
+        let imported = self.import(
+            &Wanted {
+                generator: task.generator,
+                original_name: Some(&original.suite.name),
+                ..Wanted::of(task.subject, task.repeat)
+            },
+            &task.subject.target,
+        )?;
         notes.values.extend(imported.values);
         Ok(imported.outcome.map(|files| SuiteFiles {
             scaffolding: files.scaffolding.or(original.scaffolding.clone()),

@@ -193,6 +193,7 @@ impl Approach for Prepared {
             self.humanize(task, &original, notes)?
         };
         notes.set("tests_rolled_back", humanized.rolled_back.len());
+        notes.set("why_unchanged", humanized.why_it_may_be_unchanged());
         if self.replaces_inputs {
             notes.set("inputs_replaced", humanized.inputs_replaced);
         }

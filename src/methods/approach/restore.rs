@@ -73,19 +73,33 @@ impl Settings {
             return Ok(Err(Failure::new(Cause::NoOriginal, why)));
         };
         let suite = Suite::of(&source);
-        let original = task.examine(&suite, task.original())?;
+        let files = with_helpers_of(rewrite, task.original());
+        let original = task.examine(&suite, &files)?;
         let namesake = rewrite.all().find(|file| file.name == own.name);
         let style = Style {
             naming: self.naming.unwrap_or_default(),
             ..Style::default()
         };
         let symbols = symbols_for(&original, task.subject)?;
-        let humanizer =
-            checking_humanizer(task.original(), task.subject, &original, &symbols, &style);
+        let humanizer = checking_humanizer(&files, task.subject, &original, &symbols, &style);
         let restored = humanizer.restore(&namesake.unwrap_or(&rewrite.suite).text)?;
         notes.set("rewrite_tests", restored.offered);
         notes.set("rewrite_tests_kept", restored.kept);
         notes.set("tests_rolled_back", restored.humanized.rolled_back.len());
         Ok(Ok(restored.humanized.files))
     }
+}
+
+/// The tests that stay may need what came with the rewrite. Its scaffolding is one of those files only
+/// where the original has none.
+fn with_helpers_of(rewrite: &SuiteFiles, original: &SuiteFiles) -> SuiteFiles {
+    let mut files = original.clone();
+    let scaffolding = rewrite
+        .scaffolding
+        .iter()
+        .filter(|_| original.scaffolding.is_none());
+    let brought = rewrite.companions.helpers.iter().chain(scaffolding);
+    let new = brought.filter(|file| original.all().all(|own| own.name != file.name));
+    files.companions.helpers.extend(new.cloned());
+    files
 }

@@ -1,6 +1,6 @@
 //! Tells what a generator wrote from what a person wrote.
 
-use crate::java::{Locals, Method, Node, Suite, Variable, symbols::erased};
+use crate::java::{Locals, Method, Node, Suite, Variable, suite, symbols::erased};
 
 /// What stands in a `catch` that would be empty.
 pub const EXPECTED: &str = "// Expected";
@@ -29,7 +29,20 @@ pub fn is_generated(test: Method, suite: &Suite) -> bool {
         && test.owner() == suite.main_class()
         && (test.node.text().contains(EVOSUITE_SIGNATURE)
             || is_numbered_by_a_generator(test, suite)
+            || is_renamed_from_evosuite(test, suite)
             || !numbered_variables(&locals(), test, suite).is_empty())
+}
+
+/// The header says who wrote the file. A test that a person has added lacks EvoSuite's `throws`, where
+/// the others have kept it.
+fn is_renamed_from_evosuite(test: Method, suite: &Suite) -> bool {
+    let throws_anything = |test: &Method| {
+        let mut parts = test.node.children();
+        parts.any(|it| it.kind() == "throws" && it.text().ends_with("Throwable"))
+    };
+    let is_as_written = |test: &Method| throws_anything(test) || is_numbered(test.name());
+    suite::has_evosuites_header(suite.source.text())
+        && (throws_anything(&test) || !suite.tests.iter().any(is_as_written))
 }
 
 /// A generator counts its tests. A person's `test11456` is named for a bug.

@@ -62,6 +62,22 @@ pub struct Humanized {
     pub refusals: Option<Refusals>,
 }
 
+impl Humanized {
+    /// In words that quote nothing of the suite.
+    pub fn why_it_may_be_unchanged(&self) -> &'static str {
+        match self {
+            Self { generated: 0, .. } => "no test of it was written by a generator",
+            Self {
+                shortfall: Some(_),
+                rolled_back,
+                ..
+            } if rolled_back.is_empty() => "its edits could not be checked",
+            Self { rolled_back, .. } if !rolled_back.is_empty() => "every edit lost something",
+            _ => "the rules found nothing to change",
+        }
+    }
+}
+
 /// What a model is asked for.
 pub enum Help {
     Wording(Guide),

@@ -39,7 +39,7 @@ struct Exchange {
 impl Humanizer<'_> {
     /// It needs [`Self::original`].
     pub fn restore(&self, rewrite: &str) -> Result<Restored> {
-        let source = Source::parse(rewrite)?;
+        let source = Source::parse(self.under_the_originals_names(rewrite)?)?;
         let suite = Suite::of(&source);
         let offered = suite.tests.len() as u64;
         let found = match self.obstacle()? {
@@ -62,6 +62,29 @@ impl Humanizer<'_> {
             offered,
             kept,
         })
+    }
+
+    /// Tests move between the two, so both need one class name and one scaffolding.
+    fn under_the_originals_names(&self, rewrite: &str) -> Result<String> {
+        let source = Source::parse(rewrite)?;
+        let suite = Suite::of(&source);
+        let scaffoldings = suite
+            .scaffolding_class()
+            .zip(self.suite.scaffolding_class());
+        let classes = suite.main_class().zip(self.suite.main_class());
+        let mut names = Vec::from_iter(scaffoldings);
+        names.extend(classes.map(|(theirs, own)| (theirs.name(), own.name())));
+        let renamed = |token: Node| {
+            let (_, own) = names.iter().find(|(theirs, _)| *theirs == token.text())?;
+            token
+                .kind()
+                .ends_with("identifier")
+                .then(|| (token.range(), (*own).to_owned()))
+        };
+        Ok(java::edited(
+            rewrite,
+            &Vec::from_iter(source.root().tokens().filter_map(renamed)),
+        ))
     }
 
     /// The mended rewrite and how many of its tests stay, or why it cannot be mended.

@@ -40,10 +40,18 @@ fn parts(table: &Table, rows: &[Vec<String>]) -> Vec<Vec<usize>> {
     };
     let all = 0..table.columns.len();
     let widths: Vec<_> = all.clone().map(|column| width_of(&column)).collect();
-    let names: Vec<_> = all
+    let mut names: Vec<_> = all
         .clone()
         .take_while(|&column| !table.is_numeric(column))
         .collect();
+    // Each part says what its row is over, and links to those suites.
+    if table
+        .columns
+        .get(names.len())
+        .is_some_and(|it| it == "attempts")
+    {
+        names.push(names.len());
+    }
     let mut parts = Vec::new();
     let mut part = names.clone();
     for column in all.skip(names.len()) {

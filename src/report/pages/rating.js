@@ -107,12 +107,15 @@ function download() {
   restore();
   const keysOf = (/** @type {Question[]} */ questions) => questions.map(({ key }) => key);
   const [profile, fields] = [keysOf(ofEvaluator), [...keysOf(ofVersions.length ? ofVersions : ofTasks), "comment"]];
+  // So that a report can tell which of two exports is the later.
+  const exported = new Date().toISOString();
   const row = (/** @type {string[]} */ ...place) => [
     ...[study, evaluator, ...place],
     ...[...profile, ...fields.map((field) => [...place, field].join(" "))].map((name) => answers[name] ?? ""),
+    exported,
   ];
   const rows = tasks.flatMap((task) => (ofVersions.length ? task.versions.map((_, at) => row(task.id, LETTERS[at])) : [row(task.id)]));
-  const header = ["study", "evaluator", "task", ...(ofVersions.length ? ["version"] : []), ...profile, ...fields];
+  const header = ["study", "evaluator", "task", ...(ofVersions.length ? ["version"] : []), ...profile, ...fields, "exported"];
   // A spreadsheet would run a cell that starts with one of these.
   const quoted = (/** @type {string} */ text) => `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
   const lines = [header, ...rows].map((line) => `${line.map(quoted).join(",")}\r\n`);

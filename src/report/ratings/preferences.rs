@@ -1,17 +1,18 @@
 //! The survey of the C3 paper: which of two tests is more readable? Its key, and Tables IX and X
 //! and Figure 8.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{cmp::Ordering, collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 
-use super::{KEY, returned_in};
+use super::{KEY, age::Age, returned_in};
 use crate::{
     base::{
         row::Datum,
         sheet::{Sheet, SheetRow},
         stats,
+        text::Encoding,
     },
     report::{
         Table,
@@ -52,10 +53,10 @@ struct Participant {
     /// By group and pair, one of [`SIDES`].
     choices: BTreeMap<(String, u64), &'static str>,
     /// The row that gave each choice.
-    places: BTreeMap<(String, u64), String>,
+    places: BTreeMap<(String, u64), (String, Age)>,
 }
 
-pub fn items_of(results: &Path) -> Result<Vec<Item>> {
+pub fn items_of(results: &Path, encoding: &Encoding) -> Result<Vec<Item>> {
     let folder = results.join(FOLDER);
     if !folder.join(KEY).exists() {
         return Ok(Vec::new());
@@ -63,11 +64,11 @@ pub fn items_of(results: &Path) -> Result<Vec<Item>> {
     let key = Sheet::read(&folder.join(KEY), &KEY_COLUMNS)?;
     let mut participants = BTreeMap::<_, Participant>::new();
     for file in returned_in(&folder)? {
-        for row in Sheet::read(&file, &["evaluator", "task", CHOICE])?.rows() {
+        for row in Sheet::read_in(encoding, &file, &["evaluator", "task", CHOICE])?.rows() {
             participants
                 .entry(row.require("evaluator")?.to_lowercase())
                 .or_default()
-                .add(row, &key)?;
+                .add(row, &key, Age::of(&file, row))?;
         }
     }
     let participants: Vec<_> = participants
@@ -86,7 +87,7 @@ pub fn items_of(results: &Path) -> Result<Vec<Item>> {
 }
 
 impl Participant {
-    fn add(&mut self, row: SheetRow, key: &Sheet) -> Result<()> {
+    fn add(&mut self, row: SheetRow, key: &Sheet, age: Age) -> Result<()> {
         let is_same = |entry: &SheetRow, column| {
             row.get(column).is_none_or(|own| {
                 entry
@@ -125,12 +126,19 @@ impl Participant {
             entry.count("pair")?.unwrap_or(0),
         );
         let earlier = self.choices.entry(pair.clone()).or_insert(side);
-        let earlier_place = self.places.entry(pair).or_insert_with(|| row.place());
-        ensure!(
-            *earlier == side,
-            "{earlier_place} and {}: this task was answered differently\nhint: remove the older file",
-            row.place()
-        );
+        let (earlier_place, known) = self
+            .places
+            .entry(pair)
+            .or_insert_with(|| (row.place(), age.clone()));
+        match age.order(known) {
+            Ordering::Greater => (*earlier, *earlier_place, *known) = (side, row.place(), age),
+            Ordering::Less => {}
+            Ordering::Equal => ensure!(
+                *earlier == side,
+                "{earlier_place} and {}: this task was answered differently\nhint: remove the older file",
+                row.place()
+            ),
+        }
         Ok(())
     }
 }

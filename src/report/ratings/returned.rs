@@ -1,12 +1,15 @@
 //! Reads ratings: those that a page exported, through their key, or a sheet that names each class
 //! and approach itself.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{cmp::Ordering, collections::HashMap, path::PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
 
-use super::key::{Key, Shown};
+use super::{
+    age::Age,
+    key::{Key, Shown},
+};
 use crate::base::{
     sheet::{Sheet, SheetRow},
     terminal,
@@ -24,9 +27,12 @@ pub struct Rating {
     place: String,
     /// The row that gave each score.
     score_places: [Option<String>; SCALES.len()],
+    /// Of the rows that have rated it.
+    ages: Vec<Age>,
 }
 
-/// An export that was sent twice, or again with more filled in, counts once.
+/// An export that was sent twice, or again with more filled in, counts once. Where two differ, the
+/// later one holds.
 pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Result<Vec<Rating>> {
     let mut ratings = IndexMap::<Shown, Rating>::new();
     let mut spellings = HashMap::new();
@@ -83,8 +89,12 @@ pub fn read(sheets: &[PathBuf], encoding: &Encoding, key: Option<&Key>) -> Resul
                 comment: None,
                 place: row.place(),
                 score_places: Default::default(),
+                ages: Vec::new(),
             };
-            ratings.entry(shown).or_insert(blank).add(row)?;
+            ratings
+                .entry(shown)
+                .or_insert(blank)
+                .add(row, Age::of(path, row))?;
         }
     }
     if key.is_none() {
@@ -171,7 +181,9 @@ impl Rating {
         self.scores[..2].iter().all(Option::is_some)
     }
 
-    fn add(&mut self, row: SheetRow) -> Result<()> {
+    fn add(&mut self, row: SheetRow, age: Age) -> Result<()> {
+        let order = age.order_among(&self.ages);
+        let mut is_rated = false;
         for (index, scale) in SCALES.into_iter().enumerate() {
             let written = if scale == "adopt" {
                 row.count(scale)?.or(row.count("adoption")?)
@@ -184,16 +196,36 @@ impl Rating {
                 "{}: `{scale}` is {score}\nhint: write 1 to 5, or leave it empty",
                 row.place()
             );
+            is_rated = true;
+            if order == Ordering::Greater {
+                self.scores[index] = Some(score);
+            }
             let earlier = *self.scores[index].get_or_insert(score);
             let earlier_place = self.score_places[index].get_or_insert_with(|| row.place());
             ensure!(
-                earlier == score,
+                earlier == score || order == Ordering::Less,
                 "{earlier_place} and {} rate the same suite differently for the same evaluator: `{scale}` is {earlier} and {score}\n\
                  hint: remove the older one; in a sheet of your own, tell evaluators of one role apart by `group`",
                 row.place()
             );
         }
-        self.comment = row.get("comment").map(String::from).or(self.comment.take());
+        let comment = row.get("comment").map(String::from);
+        // A page that has lost its answers exports empty rows, which delete nothing.
+        let is_filled = is_rated || comment.is_some();
+        self.ages.extend(is_filled.then_some(age));
+        match order {
+            Ordering::Greater if is_filled => self.comment = comment,
+            Ordering::Equal if comment.is_some() => {
+                ensure!(
+                    self.comment.is_none() || self.comment == comment,
+                    "{} and {} have different comments on the same suite, and nothing says which is the later\nhint: remove the older one",
+                    self.place,
+                    row.place()
+                );
+                self.comment = comment;
+            }
+            _ => {}
+        }
         Ok(())
     }
 }

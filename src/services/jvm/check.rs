@@ -383,6 +383,11 @@ impl Check<'_> {
         self.mentions("org.evosuite")
     }
 
+    /// Whether a file of it says so in its header.
+    pub fn is_by_evosuite(&self) -> bool {
+        self.texts().any(suite::has_evosuites_header)
+    }
+
     /// Whether its tests start an application, which takes seconds in each new JVM and is then kept.
     pub fn starts_an_application(&self) -> bool {
         APPLICATION_TESTS

@@ -100,6 +100,13 @@ impl Handover {
         self.calls.iter().any(|&call| call < 0)
     }
 
+    /// Whether it is declared as a collection, a map or an array.
+    pub fn is_a_container(&self) -> bool {
+        let containers = ["Ljava/util/", "["];
+        let result = self.method.rsplit([')', ':']).next().unwrap_or_default();
+        self.place == RESULT && containers.iter().any(|start| result.starts_with(start))
+    }
+
     pub fn is_of_same_method(&self, other: &Self) -> bool {
         self.method == other.method && self.place == other.place
     }

@@ -28,6 +28,9 @@ pub struct Answer {
     pub failure: Option<Failure>,
     pub prompt_estimate: u64,
     pub prompt_tokens: Option<u64>,
+    /// Those of the prompt's that the server had in its cache.
+    #[serde(default)]
+    pub cached_tokens: u64,
     pub completion_tokens: Option<u64>,
     pub seconds: f64,
     /// What it wrote. For an embedding, the vector: little-endian 32-bit floats in Base64.
@@ -71,6 +74,10 @@ impl Answer {
         self.model_version = response["model"].as_str().map(Failure::one_line);
         self.finish_reason = choice["finish_reason"].as_str().map(Failure::one_line);
         self.prompt_tokens = used(response, "prompt_tokens").filter(|&count| count > 0);
+        let cached = response["usage"]["prompt_tokens_details"]["cached_tokens"].as_u64();
+        // DeepSeek has a name of its own for them.
+        let cached = cached.or(used(response, "prompt_cache_hit_tokens"));
+        self.cached_tokens = cached.min(self.prompt_tokens).unwrap_or(0);
         // Gemini bills a model's thoughts as output, but counts them only in the total.
         let total = used(response, "total_tokens").zip(self.prompt_tokens);
         let beyond_the_prompt = total.and_then(|(total, prompt)| total.checked_sub(prompt));
@@ -79,7 +86,7 @@ impl Answer {
             .as_str()
             .filter(|refusal| !refusal.is_empty());
         self.failure = match (
-            self.cut(settings, window),
+            self.cut(settings, window, is_from_ollama(response)),
             // Gemini adds its reason, as in "content_filter: RECITATION".
             self.finish_reason
                 .as_deref()
@@ -166,7 +173,7 @@ impl Answer {
 
     /// Ollama drops the start of a prompt that does not fit, before or while it answers, and says
     /// nothing.
-    fn cut(&self, settings: &Settings, window: Option<u64>) -> Option<String> {
+    fn cut(&self, settings: &Settings, window: Option<u64>, is_ollama: bool) -> Option<String> {
         if matches!(settings.provider(), Provider::Openai | Provider::Mistral) {
             return None;
         }
@@ -176,7 +183,7 @@ impl Answer {
         let overflowed = match window {
             Some(window) => read >= window || read + written > window,
             // A cut prompt fills the window exactly, and Ollama's own windows are powers of two.
-            None => read >= 2048 && read.is_power_of_two(),
+            None => is_ollama && read >= 2048 && read.is_power_of_two(),
         };
         let far_too_few = read >= SMALLEST_WINDOW && read * 10 < estimate * 7;
         (overflowed || far_too_few).then(|| {
@@ -189,7 +196,10 @@ impl Answer {
         let written = self
             .completion_tokens
             .unwrap_or_else(|| tokens::count(&self.text));
-        settings.spending(self.prompt_tokens.unwrap_or(self.prompt_estimate), written)
+        let mut spending =
+            settings.spending(self.prompt_tokens.unwrap_or(self.prompt_estimate), written);
+        spending.cost -= settings.saving(self.cached_tokens).unwrap_or(0.0);
+        spending
     }
 
     /// The text without a reasoning model's thoughts, or why there is none to use.
@@ -203,6 +213,10 @@ impl Answer {
             None => Ok(&self.text),
         }
     }
+}
+
+pub(super) fn is_from_ollama(response: &Value) -> bool {
+    response["system_fingerprint"] == "fp_ollama"
 }
 
 fn truncated(limit: u64) -> Failure {
@@ -243,9 +257,13 @@ mod tests {
             cause("provider: local", 6000, 7000, 1500),
             Some(Cause::PromptCut)
         );
-        assert_eq!(
-            cause("provider: compatible", 4300, 4096, 10),
-            Some(Cause::PromptCut)
+        assert_eq!(cause("provider: compatible", 2100, 2048, 10), None);
+        let of_ollama = json!({"system_fingerprint": "fp_ollama", "choices": [{"message": {}}], "usage": {"prompt_tokens": 4096}});
+        assert!(
+            Answer::to("m", 4300)
+                .filled_from(&of_ollama, &Settings::default(), None, 1)
+                .failure
+                .is_some()
         );
         assert_eq!(
             cause("provider: compatible", 9000, 3000, 10),
@@ -253,6 +271,23 @@ mod tests {
         );
         assert_eq!(cause("provider: compatible", 4300, 4000, 900), None);
         assert_eq!(cause("provider: openai", 4090, 4096, 10), None);
+    }
+
+    #[test]
+    fn cached_tokens_cost_their_own_price() {
+        let usage = json!({"prompt_tokens": 1_000_000, "completion_tokens": 0, "prompt_tokens_details": {"cached_tokens": 800_000}});
+        let response = json!({"choices": [{"message": {"content": "x"}}], "usage": usage});
+        let settings = |price: &str| {
+            serde_yaml::from_str::<Settings>(&format!("{{provider: openai, price: {price}}}"))
+                .unwrap()
+        };
+        let priced = settings("{input: 10, output: 40, cached_input: 2.5}");
+        let answer = Answer::to("m", 1).filled_from(&response, &priced, None, 1);
+        assert_eq!(answer.spending(&priced).cost, 4.0);
+        assert_eq!(
+            settings("{input: 10, output: 40}").saving(answer.cached_tokens),
+            None
+        );
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     sync::{
-        LazyLock, Mutex,
+        LazyLock, Mutex, OnceLock,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -17,6 +17,7 @@ use tokio::runtime::Runtime;
 
 use super::{
     Provider, Settings, accident,
+    answer::is_from_ollama,
     ollama::{self, Ollama},
     rejection::{Reaction, Rejection, classify},
     settings::Extras,
@@ -47,8 +48,11 @@ pub struct Client {
     local: Mutex<Option<Ollama>>,
     /// The accidents since the last answer, and the latest of them.
     trouble: Mutex<(u32, Option<Failure>)>,
-    /// The server has refused a JSON schema.
+    /// The server refuses or ignores a JSON schema.
     lacks_schemas: AtomicBool,
+    /// It has refused the name `max_tokens`.
+    renames_limit: AtomicBool,
+    is_ollama: OnceLock<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +68,9 @@ impl Client {
             settings: settings.clone(),
             local: Mutex::default(),
             trouble: Mutex::default(),
-            lacks_schemas: AtomicBool::new(false),
+            lacks_schemas: AtomicBool::new(settings.ignores_schemas(label)),
+            renames_limit: AtomicBool::new(false),
+            is_ollama: OnceLock::new(),
         }
     }
 
@@ -95,6 +101,9 @@ impl Client {
         let mut request = request.clone();
         if self.lacks_schemas.load(Ordering::Relaxed) {
             move_schema_to_prompt(&mut request);
+        }
+        if self.renames_limit.load(Ordering::Relaxed) {
+            rename_limit(&mut request);
         }
         loop {
             if let (ACCIDENTS_BEFORE_GIVING_UP.., Some(last)) = &*self.trouble.lock().unwrap() {
@@ -140,7 +149,14 @@ impl Client {
                     self.lacks_schemas.store(true, Ordering::Relaxed);
                     continue;
                 }
-                Reaction::Retry(_) | Reaction::AskWithoutSchema | Reaction::LeavePending => 1,
+                Reaction::RenameLimit if rename_limit(&mut request) => {
+                    self.renames_limit.store(true, Ordering::Relaxed);
+                    continue;
+                }
+                Reaction::Retry(_)
+                | Reaction::AskWithoutSchema
+                | Reaction::RenameLimit
+                | Reaction::LeavePending => 1,
                 Reaction::StopModel => ACCIDENTS_BEFORE_GIVING_UP,
             };
             self.note_accident(&failure, weight);
@@ -156,20 +172,34 @@ impl Client {
     }
 
     fn ask_ollama_for_window(&self, response: &Value) -> Option<u64> {
-        if response["system_fingerprint"] != "fp_ollama" {
+        if !is_from_ollama(response) {
             return None;
         }
-        let server = self.settings.url()?.strip_suffix("/v1")?;
-        let request = http_client(server, Duration::from_secs(30))
-            .ok()?
-            .get(format!("{server}/api/ps"));
-        let loaded = RUNTIME
-            .block_on(async { request.send().await?.bytes().await })
-            .ok()?;
-        ollama::window_of(
-            response["model"].as_str()?,
-            &serde_json::from_slice(&loaded).ok()?,
-        )
+        let loaded = self.ask_ollama(self.settings.url()?, "ps")?;
+        ollama::window_of(response["model"].as_str()?, &loaded)
+    }
+
+    /// Ollama's own interface lies beside its compatible one. `None` from any other server.
+    fn ask_ollama(&self, url: &str, question: &str) -> Option<Value> {
+        let server = url.strip_suffix("/v1")?;
+        let http = http_client(server, Duration::from_secs(30)).ok()?;
+        let request = http.get(format!("{server}/api/{question}"));
+        RUNTIME
+            .block_on(async { request.send().await?.error_for_status()?.json().await })
+            .ok()
+    }
+
+    /// Only through its own interface can Ollama be told not to cut what it embeds.
+    fn embeds_with_ollama(&self, url: &str) -> bool {
+        let may_be = matches!(
+            self.settings.provider(),
+            Provider::Compatible | Provider::Local
+        );
+        let has_version = || {
+            self.ask_ollama(url, "version")
+                .is_some_and(|it| it["version"].is_string())
+        };
+        may_be && *self.is_ollama.get_or_init(has_version)
     }
 
     fn note_accident(&self, failure: &Failure, weight: u32) {
@@ -222,12 +252,20 @@ impl Client {
         if self.settings.provider() != Provider::Openai {
             config = config.with_org_id("").with_project_id("");
         }
-        let extras = self.settings.extras(key)?;
+        let mut extras = self.settings.extras(key)?;
+        let is_for_ollama = route == Route::Embeddings && self.embeds_with_ollama(url);
+        extras.is_for_ollama = is_for_ollama;
         let client = async_openai::Client::build(http.clone(), config).with_http_service(
             tower::service_fn(move |factory| execute(http.clone(), factory, extras.clone())),
         );
         Ok(match route {
             Route::Chat => RUNTIME.block_on(client.chat().create_byot(request)),
+            Route::Embeddings if is_for_ollama => {
+                let mut request = request.clone();
+                request["truncate"] = false.into();
+                let answer = RUNTIME.block_on(client.embeddings().create_byot(request));
+                answer.map(|answer| ollama::as_compatible_embedding(&answer))
+            }
             Route::Embeddings => RUNTIME.block_on(client.embeddings().create_byot(request)),
         })
     }
@@ -262,6 +300,10 @@ async fn execute(
 ) -> Result<reqwest::Response, OpenAIError> {
     let mut request = factory.build().await?;
     request.url_mut().set_query(extras.query.as_deref());
+    if extras.is_for_ollama {
+        let path = request.url().path().replace("/v1/embeddings", "/api/embed");
+        request.url_mut().set_path(&path);
+    }
     if extras.has_the_key {
         request.headers_mut().remove(AUTHORIZATION);
     }
@@ -299,6 +341,16 @@ fn is_answer(route: Route, response: &Value) -> bool {
         }
         Route::Embeddings => response["data"][0]["embedding"][0].is_number(),
     }
+}
+
+/// Returns false if the request has no `max_tokens`.
+fn rename_limit(request: &mut Value) -> bool {
+    let limit = request
+        .as_object_mut()
+        .and_then(|fields| fields.remove("max_tokens"));
+    limit
+        .map(|limit| request["max_completion_tokens"] = limit)
+        .is_some()
 }
 
 /// Returns false if the request has no schema.

@@ -172,3 +172,12 @@ fn remove_unused_blobs(models: &Path) -> Result<()> {
     }
     Ok(())
 }
+
+/// An answer of `/api/embed`, in the form that other servers give it.
+pub fn as_compatible_embedding(answer: &Value) -> Value {
+    serde_json::json!({
+        "model": answer["model"],
+        "data": [{"embedding": answer["embeddings"][0]}],
+        "usage": {"prompt_tokens": answer["prompt_eval_count"]},
+    })
+}

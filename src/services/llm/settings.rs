@@ -1,8 +1,9 @@
 //! One entry of `models`, and how each provider spells a request.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use anyhow::{Context, Result, bail, ensure};
+use regex::Regex;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -74,6 +75,8 @@ pub(super) struct Extras {
     pub headers: HeaderMap,
     /// The key is among those headers.
     pub has_the_key: bool,
+    /// It goes to Ollama's own interface.
+    pub is_for_ollama: bool,
 }
 
 /// For a million tokens.
@@ -82,19 +85,33 @@ pub(super) struct Extras {
 struct Price {
     input: f64,
     output: f64,
+    /// For the part of a prompt that the server had in its cache.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cached_input: Option<f64>,
 }
 
 impl Settings {
-    /// From a command line, where the name tells the provider.
-    pub fn named(name: &str, url: Option<&str>) -> Self {
+    /// From a command line, where the name tells the provider. Only a name of its own does, since a
+    /// wrong guess would send the user's tests to a stranger.
+    pub fn named(name: &str, url: Option<&str>) -> Result<Self> {
+        static OF_OPENAI: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^(ft:gpt-.*|(gpt-\d|chatgpt-|o\d(-|$))[\w.-]*)$").unwrap()
+        });
+        // Without its date or `latest`, such a name is that of the open weights, as in Ollama.
+        static OF_MISTRAL: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^(open-(mistral|mixtral|codestral)-[\w-]+|(mis|codes|devs|magis|minis|pix)tral[\w-]*-(latest|\d{4}))$").unwrap()
+        });
         let lower = name.to_lowercase();
         let provider = match url {
             Some(_) => Provider::Compatible,
             None if ["local", "small"].contains(&lower.as_str()) || lower.contains("smollm") => {
                 Provider::Local
             }
-            None if lower.contains("stral") => Provider::Mistral,
-            None => Provider::Openai,
+            None if OF_MISTRAL.is_match(&lower) => Provider::Mistral,
+            None if OF_OPENAI.is_match(&lower) => Provider::Openai,
+            None => bail!(
+                "{name} is no model of OpenAI's or Mistral's, so nothing was sent\nhint: name its server with --url, such as http://localhost:11434/v1 for Ollama; or take `local`"
+            ),
         };
         let is_the_default = url.is_none() && ["local", "small"].contains(&lower.as_str());
         let model = if is_the_default {
@@ -103,13 +120,13 @@ impl Settings {
             Some(name.to_owned())
         };
         let temperature = (provider == Provider::Local).then_some(0.0);
-        Self {
+        Ok(Self {
             provider: Some(provider),
             model,
             temperature,
             url: url.map(String::from),
             ..Self::default()
-        }
+        })
     }
 
     /// How many tokens of code it can rewrite in one answer, with room for its last answer in the
@@ -180,8 +197,11 @@ impl Settings {
             "it allows no tokens\nhint: raise `max_tokens` or `context_window`"
         );
         ensure!(
-            self.price
-                .is_none_or(|price| price.input >= 0.0 && price.output >= 0.0),
+            self.price.is_none_or(|price| price
+                .input
+                .min(price.output)
+                .min(price.cached_input.unwrap_or(0.0))
+                >= 0.0),
             "its `price` is negative\nhint: write the price of a million tokens"
         );
         Ok(())
@@ -255,6 +275,7 @@ impl Settings {
             query: query.map(|(_, query)| query.to_owned()),
             headers,
             has_the_key: self.api_key_header.is_some(),
+            is_for_ollama: false,
         })
     }
 
@@ -303,10 +324,28 @@ impl Settings {
         let free = (self.provider() == Provider::Local).then_some(Price {
             input: 0.0,
             output: 0.0,
+            cached_input: Some(0.0),
         });
         self.price.or(free).map(|price| {
             (prompt_tokens as f64 * price.input + completion_tokens as f64 * price.output) / 1e6
         })
+    }
+
+    /// How much less these tokens of a prompt cost for being in the server's cache. `None` if that is
+    /// not known.
+    pub(super) fn saving(&self, cached_tokens: u64) -> Option<f64> {
+        match self.price {
+            Some(price) if cached_tokens > 0 && price.input > 0.0 => {
+                Some(cached_tokens as f64 * (price.input - price.cached_input?) / 1e6)
+            }
+            _ => Some(0.0),
+        }
+    }
+
+    /// Anthropic's compatible endpoint takes a schema, and passes over it in silence.
+    pub(super) fn ignores_schemas(&self, label: &str) -> bool {
+        self.name(label).to_lowercase().contains("claude")
+            || self.url().is_some_and(|url| url.contains("anthropic."))
     }
 
     pub(super) fn spending(&self, prompt_tokens: u64, completion_tokens: u64) -> Spending {
@@ -416,6 +455,39 @@ mod tests {
         assert_eq!(
             fields("url: http://localhost/v1"),
             "max_tokens messages model"
+        );
+    }
+
+    #[test]
+    fn only_a_providers_own_name_chooses_it() {
+        let provider = |name| Settings::named(name, None).ok().map(|it| it.provider());
+        for name in [
+            "llama3",
+            "gpt-oss:20b",
+            "mistral",
+            "codestral:22b",
+            "olmo2",
+            "openchat",
+            "qwen3",
+        ] {
+            assert_eq!(provider(name), None, "{name}");
+        }
+        let known = [
+            "gpt-5.4-mini",
+            "o3",
+            "mistral-large-2407",
+            "codestral-latest",
+        ]
+        .map(provider);
+        assert_eq!(
+            known,
+            [
+                Provider::Openai,
+                Provider::Openai,
+                Provider::Mistral,
+                Provider::Mistral
+            ]
+            .map(Some)
         );
     }
 

@@ -71,6 +71,9 @@ impl ResourceFolder {
             .follow_links(true)
             .max_depth(depth)
         {
+            if entry.as_ref().is_err_and(files::is_link_to_nothing) {
+                continue;
+            }
             let entry = entry?;
             if entry.file_type().is_file() {
                 files.extend(

@@ -181,6 +181,13 @@ fn smells_within_one_test() {
             [1, 1],
         ),
         ("unknown_test", "Assert.assertNull(a);", [0, 0]),
+        ("unknown_test", "thrown.expectMessage(a); f();", [0, 1]),
+        (
+            "unknown_test",
+            "all.forEach(Assert::assertNotNull);",
+            [0, 1],
+        ),
+        ("unknown_test", "all.forEach(A::run);", [1, 1]),
         (
             "resource_optimism",
             "File file = new File(a); read(file);",

@@ -5,17 +5,22 @@
  * @typedef {{name: string, folder: string[], replay: string}} Experiment
  * @typedef {"tests" | "coverage" | "kills" | "mutants" | "testsLost" | "linesLost" | "branchesLost" | "killsLost" | "observationsLost"} Figure
  * @typedef {{experiment: Experiment, id: string, dataset: string, approach: string, model: string | null, status: string,
- *   cause: string | null, verdict: string | null, original: number | null, detail: string | null, lost: string | null}
+ *   cause: string | null, verdict: string | null, original: number | null, detail: string | null, lost: string | null,
+ *   generator: string | null, project: string, class: string, repeat: string, counts: string[]}
  *   & Record<Figure, number | null>} Cell
  */
 
 /** @type {Cell[]} */
 const cells = data.cells.map((/** @type {any[]} */ row) => {
   const [experiment, id, dataset, approach, model, status, cause, verdict, original, detail, lost, ...figures] = row;
-  const [tests, coverage, kills, mutants, testsLost, linesLost, branchesLost, killsLost, observationsLost] = figures;
+  const [tests, coverage, kills, mutants, testsLost, linesLost, branchesLost, killsLost, observationsLost, ...rest] = figures;
+  const [generator, ...flags] = rest;
+  const [project, ownClass, ...steps] = id.split("/");
+  const counts = ["attempts", "full-repeats", "bugs"].filter((_, at) => flags[0] && flags[at]);
   return {
     experiment: data.experiments[experiment],
     id, dataset, approach, model, status, cause, verdict, original, detail, lost,
+    generator, project, class: ownClass, repeat: steps[generator ? 1 : 0], counts,
     tests, coverage, kills, mutants, testsLost, linesLost, branchesLost, killsLost, observationsLost,
   };
 });

@@ -2,7 +2,11 @@
 
 const PAGE_SIZE = 100;
 const EXAMPLES = 5;
-const AXES = /** @type {const} */ (["dataset", "approach", "model", "status", "cause", "verdict"]);
+const AXES = /** @type {const} */ (["dataset", "generator", "approach", "model", "status", "cause", "verdict"]);
+/** A table's row can name these too, and then a line above the list says so. */
+const MORE_AXES = /** @type {const} */ (["project", "class", "repeat"]);
+/** In a query, it asks for the cells that have no value on an axis. */
+const NONE = "-";
 /** @type {[Figure, string][]} */
 const FIGURES = [
   ["tests", "Tests"],
@@ -66,15 +70,22 @@ function showSuites(view, query) {
     select.onchange = () => choose(axis, select.value);
     if (values.length) controls.push(make("label", {}, `${axis} `, select));
   }
-  view.replaceChildren(make("div", { className: "controls" }, ...controls), list);
+  const narrowed = ["experiment", ...MORE_AXES, "counted"].some((key) => query.has(key));
+  const scope = narrowed ? [make("p", { className: "note" }, "Only the suites that the table's row counts. ", link("suites", {}, "List all"))] : [];
+  view.replaceChildren(make("div", { className: "controls" }, ...controls), ...scope, list);
   fillList(list, query, choose);
 }
 
 /** Says whether a cell passes the filters and the search of a query. @param {URLSearchParams} query @returns {(cell: Cell) => boolean} */
 function matcherOf(query) {
   const words = (query.get("search") ?? "").toLowerCase().split(" ");
-  const wanted = AXES.map((axis) => /** @type {const} */ ([axis, query.get(axis)])).filter(([, value]) => value);
-  return (cell) => wanted.every(([axis, value]) => cell[axis] === value) && words.every((word) => nameOf(cell).toLowerCase().includes(word));
+  const wanted = [...AXES, ...MORE_AXES].map((axis) => /** @type {const} */ ([axis, query.get(axis)])).filter(([, value]) => value);
+  const [experiment, counted] = [query.get("experiment"), query.get("counted")];
+  return (cell) =>
+    wanted.every(([axis, value]) => (cell[axis] ?? NONE) === value) &&
+    (!experiment || cell.experiment.name === experiment) &&
+    (!counted || cell.counts.includes(counted)) &&
+    words.every((word) => nameOf(cell).toLowerCase().includes(word));
 }
 
 /** @param {HTMLElement} list @param {URLSearchParams} query @param {(key: string, value: string) => void} choose */

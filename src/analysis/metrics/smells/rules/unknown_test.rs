@@ -39,14 +39,30 @@ fn settings<'a>(test: &Body<'a>) -> impl Iterator<Item = &'a str> {
 /// An assertion, the verification of a mock, or an `ExpectedException` rule.
 fn checks_something(body: &Body) -> bool {
     let expects = |call: &Call| {
-        call.name() == "expect"
-            && call
-                .arguments()
-                .any(|argument| argument.kind() == "class_literal")
+        let names_a_class = call
+            .arguments()
+            .any(|argument| argument.kind() == "class_literal");
+        let is_of_the_rule = call.receiver().and_then(declared_type) == Some("ExpectedException");
+        match call.name() {
+            "expect" => names_a_class || is_of_the_rule,
+            name => ["expectMessage", "expectCause"].contains(&name),
+        }
+    };
+    let refers_to_an_assertion = |reference: Node| {
+        let name = reference
+            .text()
+            .rsplit("::")
+            .next()
+            .unwrap_or_default()
+            .trim();
+        name.starts_with("assert") || name == "fail"
     };
     body.calls
         .iter()
         .any(|call| call.is_assertion() || verifies(*call) || expects(call))
+        || body
+            .of_kinds(&["method_reference"])
+            .any(refers_to_an_assertion)
         || body.of_kinds(&["assert_statement"]).next().is_some()
 }
 
