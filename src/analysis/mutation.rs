@@ -5,10 +5,16 @@
 //! the harness could have caused is confirmed, or is an error.
 
 mod baseline;
+mod control;
+mod edits;
 mod judging;
+mod memory;
+mod order;
+mod project;
 mod test_class;
 #[cfg(test)]
 mod tests;
+mod tracing;
 mod trial;
 
 use std::collections::HashMap;
@@ -17,12 +23,16 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     baseline::{Baseline, Observed, by_class},
-    trial::{Method, Trial},
+    edits::{Code, Outline, Part},
+    memory::{Memory, Run, Survey, Turn},
+    order::Order,
+    project::{Fate, ID_DIGITS, Listed, Mutated, MutatedFile, TestPlace},
+    trial::{Finished, Method, Trial},
 };
 use crate::{base::row::Datum, services::jvm::pit::Mutant};
 
 /// Raise it when a change could alter a stored matrix or verdict.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
@@ -149,9 +159,7 @@ impl Matrix {
     }
 
     pub fn suite_tally(&self) -> Tally {
-        let mut tally = Tally::default();
-        self.rows.iter().for_each(|row| tally.add(row.outcome()));
-        tally
+        self.rows.iter().map(Row::outcome).collect()
     }
 
     /// In the order of [`Self::tests`].
@@ -240,6 +248,14 @@ impl Tally {
     pub fn test_score(self) -> Option<f64> {
         let judged = self.count(Outcome::Killed) + self.count(Outcome::Survived);
         (judged > 0).then(|| self.count(Outcome::Killed) as f64 / judged as f64)
+    }
+}
+
+impl FromIterator<Outcome> for Tally {
+    fn from_iter<I: IntoIterator<Item = Outcome>>(outcomes: I) -> Self {
+        let mut tally = Self::default();
+        outcomes.into_iter().for_each(|outcome| tally.add(outcome));
+        tally
     }
 }
 

@@ -12,6 +12,7 @@ mod changed_tests;
 mod declarations;
 mod evidence;
 mod examined;
+mod idle;
 mod inputs;
 mod loss;
 mod matching;

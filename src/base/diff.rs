@@ -1,6 +1,6 @@
 //! Comparing two lists of words, or two texts line by line.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use anyhow::Result;
 use git2::{DiffLineType, DiffOptions, Patch};
@@ -9,6 +9,18 @@ use similar::{
     DiffOp,
     algorithms::{Capture, Compact, Replace, myers},
 };
+
+/// The numbers of the lines that only the `new` text has. Indentation does not count.
+pub fn new_lines(old: &str, new: &str) -> BTreeSet<u64> {
+    let changes = Numbered::new(old.lines().map(str::trim), new.lines().map(str::trim)).changes();
+    let edits = changes
+        .iter()
+        .filter(|it| !matches!(it, DiffOp::Equal { .. }));
+    edits
+        .flat_map(DiffOp::new_range)
+        .map(|index| index as u64 + 1)
+        .collect()
+}
 
 /// Two lists of words as numbers, equal where the words are. Numbers compare much faster.
 pub struct Numbered<'a> {

@@ -13,6 +13,7 @@ mod mutate;
 mod ratings;
 mod report;
 mod results;
+mod review;
 mod run;
 mod setup;
 mod show;
@@ -92,7 +93,7 @@ enum Command {
     /// Check that a rewritten suite or a git branch has weakened no test. Exits with 0 if so, 1 if
     /// not, and 2 if it cannot tell
     Verify(verify::Arguments),
-    /// Show which test of a suite kills which mutant, and each test's mutation score
+    /// Find the mutants that a project's tests miss, or see what each test of a suite kills
     Mutate(mutate::Arguments),
     /// Measure the size, complexity, readability and smells of suites, without running them
     Measure(measure::Arguments),
@@ -183,7 +184,7 @@ pub fn main() -> ExitCode {
         Command::Ratings(command) => ratings::ratings(&command).map(done),
         Command::Humanize(arguments) => humanize::humanize(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
-        Command::Mutate(arguments) => mutate::mutate(&arguments).map(done),
+        Command::Mutate(arguments) => mutate::mutate(&arguments),
         Command::Measure(arguments) => measure::measure(&arguments).map(done),
         Command::Compare(arguments) => compare::compare(&arguments).map(done),
         Command::Inputs(command) => inputs::inputs(&command).map(done),

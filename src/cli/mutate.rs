@@ -1,12 +1,18 @@
 //! `suitelab mutate`.
 
-use std::path::PathBuf;
+mod project;
+mod survivors;
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use anyhow::{Result, ensure};
 use clap::Args;
 use indexmap::IndexMap;
 
-use super::{Printing, subject};
+use super::{Force, print, review::Format, subject};
 use crate::{
     analysis::{
         mutation::{Matrix, Method, Outcome, Tally},
@@ -15,39 +21,82 @@ use crate::{
     base::{row::Datum, terminal},
     engine::{mutating, named_files},
     java::symbols,
-    report::Table,
+    report::{Table, mutants},
     services::jvm::runner::Isolation,
 };
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A JUnit 3, 4 or 5 suite; or a folder of tests, which run on every class of the class path's
-    /// first entry
-    suite: PathBuf,
-    /// Print a row for each mutant and test that reaches it, instead of a row for each test
+    /// What to mutate, or which tests to run: files, folders, packages, classes or patterns such as
+    /// '*Parser'. One test file gets a row for each test [default: the whole project]
+    #[arg(value_name = "PATH|PATTERN")]
+    choices: Vec<String>,
+    /// Mutate only the lines that have changed since the work tree parted from this branch or commit
+    #[arg(long, value_name = "REV", conflicts_with = "classpath")]
+    since: Option<String>,
+    /// Exit with 1 if the score is below this
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    fail_under: Option<f64>,
+    /// Write a page to browse, mutations.json and PIT's mutations.xml. Unless --first-kill is given, every
+    /// test runs, so that the page has each one's score
+    #[arg(long, value_name = "DIR", conflicts_with = "classpath")]
+    out: Option<PathBuf>,
+    /// Print a row for each test, with its own score
+    #[arg(long, conflicts_with_all = ["matrix", "first_kill"])]
+    per_test: bool,
+    /// Print a row for each mutant and test that reaches it
     #[arg(long)]
     matrix: bool,
-    /// Stop at each mutant's first kill, and print a row for each class instead of each test
+    /// Stop at each mutant's first kill, as is usual for a project. One test file then gets a row for each class
     #[arg(long, conflicts_with = "matrix")]
     first_kill: bool,
-    /// Change slightly each value that a test gets from the code, and print whether the test
-    /// notices, instead of running PIT's mutants
-    #[arg(long, conflicts_with_all = ["matrix", "first_kill", "fresh_jvms", "fresh_loaders"])]
+    /// For one test file: change slightly each value that a test gets from the code, and print whether the
+    /// test notices, instead of running PIT's mutants
+    #[arg(long, requires = "choices", conflicts_with_all = ["matrix", "first_kill", "fresh_jvms", "fresh_loaders", "since", "out", "fail_under"])]
     observations: bool,
-    /// Check the matrix the slow way: every test on every mutant, in a new JVM each time
-    #[arg(long)]
+    /// Check the matrix of a test file or folder the slow way: every test on every mutant, in a new JVM each time
+    #[arg(long, requires = "choices", conflicts_with_all = ["since", "out"])]
     fresh_jvms: bool,
     /// Check it a less slow way: each test class that reaches a mutant, in a new class loader
-    #[arg(long, conflicts_with = "fresh_jvms")]
+    #[arg(long, requires = "choices", conflicts_with_all = ["fresh_jvms", "since", "out"])]
     fresh_loaders: bool,
     #[command(flatten)]
     options: subject::Options,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
     #[command(flatten)]
-    printing: Printing,
+    force: Force,
 }
 
-pub fn mutate(arguments: &Arguments) -> Result<()> {
-    let path = &arguments.suite;
+fn percentage(written: &str) -> Result<f64, &'static str> {
+    let number = written.trim_end_matches('%').parse().ok();
+    number
+        .filter(|it| (0.0..=100.0).contains(it))
+        .ok_or("write a number from 0 to 100")
+}
+
+pub fn mutate(arguments: &Arguments) -> Result<ExitCode> {
+    let is_for_a_review = matches!(arguments.format, Format::Markdown | Format::Github);
+    let needs_one_suite = arguments.options.classpath.is_some()
+        || arguments.observations
+        || arguments.isolation() != Isolation::Restored;
+    let needs_a_project = is_for_a_review || arguments.since.is_some() || arguments.out.is_some();
+    match &arguments.choices[..] {
+        [path]
+            if !needs_a_project
+                && (needs_one_suite || mutating::is_test_file(Path::new(path))?) =>
+        {
+            mutate_suite(arguments, Path::new(path))
+        }
+        _ if needs_one_suite => anyhow::bail!(
+            "these options take one test file or folder, and print rows\nhint: name one, or leave them out in a Maven or Gradle project"
+        ),
+        _ => project::mutate(arguments),
+    }
+}
+
+fn mutate_suite(arguments: &Arguments, path: &Path) -> Result<ExitCode> {
     named_files::require_existing(path)?;
     named_files::refuse_other_languages(path)?;
     ensure!(
@@ -57,21 +106,26 @@ pub fn mutate(arguments: &Arguments) -> Result<()> {
     );
     let bench = arguments.options.bench(&[path])?;
     let spinner = terminal::spinner(&format!("mutating for {}", path.display()));
-    let (table, summary) = mutating::with_tests(&bench, path, |examined| {
+    let (table, summary, tally) = mutating::with_tests(&bench, path, |examined| {
         if arguments.observations {
-            Ok((observations(examined)?, observation_summary(examined)?))
+            Ok((
+                observations(examined)?,
+                observation_summary(examined)?,
+                Tally::default(),
+            ))
         } else {
-            arguments.run_mutants(examined)
+            arguments.run_mutants(examined, path.is_dir())
         }
     })?;
     drop(spinner);
-    arguments.printing.print(&table)?;
-    terminal::note(summary);
-    Ok(())
+    arguments.print(&table)?;
+    let shortfall = arguments.shortfall(tally);
+    terminal::note(summary + shortfall.as_deref().unwrap_or_default());
+    Ok(ExitCode::from(u8::from(shortfall.is_some())))
 }
 
 impl Arguments {
-    fn run_mutants(&self, examined: &Examined) -> Result<(Table, String)> {
+    fn run_mutants(&self, examined: &Examined, is_folder: bool) -> Result<(Table, String, Tally)> {
         let method = Method {
             isolation: self.isolation(),
             stops_at_first_kill: self.first_kill,
@@ -83,7 +137,6 @@ impl Arguments {
             &examined.run_matrix(method)?
         };
         warn_of_tests_left_out(examined, matrix)?;
-        let is_folder = self.suite.is_dir();
         let name_of = |test: &str| {
             if is_folder {
                 test
@@ -97,14 +150,33 @@ impl Arguments {
         } else if self.first_kill {
             by_class(matrix)
         } else {
-            by_test(matrix, name_of)
+            let names = Vec::from_iter(matrix.tests.iter().map(|test| name_of(test)));
+            mutants::by_test(names.iter().map(String::as_str), matrix.test_tallies())
         };
         let subject = if is_folder {
             "the subject"
         } else {
             &examined.check.target.class
         };
-        Ok((table, summary(matrix.suite_tally(), subject)))
+        let tally = matrix.suite_tally();
+        Ok((table, summary(tally, subject), tally))
+    }
+
+    /// The end of the summary, if the score is too low. Without mutants there is no score to fall short.
+    fn shortfall(&self, tally: Tally) -> Option<String> {
+        let is_missed = |least: &f64| {
+            (100 * tally.detected()) < (least * tally.total() as f64 - 1e-9).ceil() as u64
+        };
+        let least = self.fail_under.filter(is_missed)?;
+        Some(format!("; that is below the {least}% of --fail-under"))
+    }
+
+    fn print(&self, table: &Table) -> Result<()> {
+        print(&match self.format {
+            Format::Csv => table.to_csv()?,
+            Format::Json => table.to_json()?,
+            Format::Table | Format::Markdown | Format::Github => table.to_text(),
+        })
     }
 
     fn isolation(&self) -> Isolation {
@@ -134,21 +206,6 @@ fn warn_of_tests_left_out(examined: &Examined, matrix: &Matrix) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-fn by_test(matrix: &Matrix, name_of: impl Fn(&str) -> String) -> Table {
-    let outcomes = [
-        Outcome::Killed,
-        Outcome::Survived,
-        Outcome::TimedOut,
-        Outcome::Error,
-    ];
-    let tests = matrix.tests.iter().zip(matrix.test_tallies());
-    let rows = tests.map(|(test, tally)| row(&name_of(test), tally, &outcomes, tally.test_score()));
-    Table::with_rows(
-        ["test", "killed", "survived", "timed_out", "errors", "score"],
-        rows.collect(),
-    )
 }
 
 fn by_class(matrix: &Matrix) -> Table {

@@ -77,6 +77,10 @@ impl Options {
         }))
     }
 
+    pub fn class(&self) -> Option<&str> {
+        self.class.as_deref()
+    }
+
     pub fn is_any_set(&self) -> bool {
         self.classpath.is_some()
             || self.class.is_some()

@@ -1,7 +1,7 @@
 //! `suitelab verify`.
 
 mod describe;
-mod review;
+mod pull_request;
 
 use std::{
     path::{Path, PathBuf},
@@ -11,10 +11,10 @@ use std::{
 };
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use self::describe::Verdict;
-use super::subject;
+use super::{review::Format, subject};
 use crate::{
     analysis::verify::{Loss, Preservation, Verification},
     base::{row::Row, store::Home, terminal},
@@ -47,18 +47,6 @@ pub struct Arguments {
     /// How to print the verdict
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Table,
-    Csv,
-    Json,
-    /// For a comment on a pull request
-    Markdown,
-    /// Annotations of lines, in GitHub Actions
-    Github,
 }
 
 pub fn verify(arguments: &Arguments) -> Result<ExitCode> {
@@ -155,8 +143,8 @@ fn report(verdict: &Verdict, format: Format) -> Result<u8> {
     let verification = &verdict.verification;
     super::print(&match format {
         Format::Table => terminal::printable(&verdict.describe()),
-        Format::Markdown => review::markdown(verdict),
-        Format::Github => review::annotations(verdict),
+        Format::Markdown => pull_request::markdown(verdict),
+        Format::Github => pull_request::annotations(verdict),
         Format::Json => serde_json::to_string_pretty(verification)? + "\n",
         Format::Csv => {
             terminal::note(verdict.headline());

@@ -25,7 +25,7 @@ use crate::{
         session::Session,
     },
     subjects::{
-        build::{Build, Module, Modules},
+        build::{Build, Module, Modules, test_code::Version},
         test_tree::TestTree,
     },
 };
@@ -183,6 +183,26 @@ impl Bench {
         Ok((target, classes))
     }
 
+    /// For a test class of a module, with all the project's classes under test. The one that is named
+    /// only decides how closely its values are looked at.
+    pub fn target_in(&self, module: &Module, tests: &java::Source) -> Result<Option<Target>> {
+        let class_path = self.class_path_of(module)?;
+        let suite = Suite::of(tests);
+        let place = module.test_sources.first().unwrap_or(&module.folder);
+        let mut target = self.target(&suite, place).ok();
+        target.take_if(|it| !class_path.own_entries.contains(&it.container));
+        if target.is_none() {
+            target = self.most_called(&suite, place)?;
+        }
+        if target.is_none() {
+            target = class_path.any_target()?;
+        }
+        Ok(target.map(|target| Target {
+            whole_project: class_path.own_entries.clone(),
+            ..target
+        }))
+    }
+
     /// Whether the user named the class under test.
     pub fn has_class(&self) -> bool {
         self.class.is_some()
@@ -271,6 +291,27 @@ impl Bench {
             companions: tree.companions(suite, more, &target)?,
             target,
         })
+    }
+
+    /// The same for some test classes of one version of a module. `None` if there are none.
+    pub fn prepare_version<'s>(
+        &self,
+        version: &Version,
+        classes: &[&'s java::Source],
+        target: Target,
+    ) -> Result<Option<(Suite<'s>, Prepared)>> {
+        let Some((main, more)) = classes.split_first() else {
+            return Ok(None);
+        };
+        let suite = Suite::of(main);
+        let prepared = Prepared {
+            scaffolding: version
+                .scaffolding_of(&suite)
+                .or_else(|| stand_in_scaffolding(&suite, &target.class)),
+            companions: version.tree.companions(&suite, more, &target)?,
+            target,
+        };
+        Ok(Some((suite, prepared)))
     }
 
     pub fn examine<'a>(

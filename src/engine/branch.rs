@@ -9,19 +9,13 @@ mod earlier_build;
 mod grouping;
 mod module_run;
 mod outdated;
-mod plan;
 mod switched_off;
-mod version;
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use self::{
-    earlier_build::EarlierBuild,
-    module_run::ModuleRun,
-    version::{SourceFile, is_java},
-};
+use self::{earlier_build::EarlierBuild, module_run::ModuleRun};
 use super::{
     bench::Bench,
     tally::{Part, Tally},
@@ -30,7 +24,10 @@ use crate::{
     analysis::verify::Verification,
     java::{Suite, foreign},
     services::work_tree::Changes,
-    subjects::build::{Build, Modules},
+    subjects::build::{
+        Build, Modules,
+        test_code::{SourceFile, is_java},
+    },
 };
 
 /// `bench_in` has a project built. It is asked for the project of the current folder or, where

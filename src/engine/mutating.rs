@@ -1,15 +1,42 @@
-//! What `suitelab mutate` runs: one test file on the class that it tests, or a folder of tests on
-//! every class of the subject.
+//! What `suitelab mutate` runs: one test file on the class that it tests, a folder of tests on
+//! every class of the subject, or a whole [`project`].
+
+mod batch;
+mod ledger;
+mod main_code;
+mod new_tests;
+pub mod project;
+mod round;
+mod scope;
+mod set_aside;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+pub use self::project::Wanted;
 use super::{bench::Bench, named_files, suite_comparison::Side};
 use crate::{
     analysis::verify::Examined,
-    java::{Source, Suite},
+    base::text::Encoding,
+    java::{self, Source, Suite},
+    subjects::build::Build,
 };
+
+/// As opposed to a folder, a pattern, or the file of a project's main class.
+pub fn is_test_file(path: &Path) -> Result<bool> {
+    if !path.is_file() || path.extension().is_none_or(|ending| ending != "java") {
+        return Ok(path.is_file());
+    }
+    // Only its ASCII matters, and the project has yet to say its encoding.
+    let source = Source::parse(Encoding::latin_1().read(path, java::MAX_BYTES)?)?;
+    let suite = Suite::of(&source);
+    let is_main_code = path.iter().any(|folder| folder == "main");
+    let is_named_as_a_test = suite.subject_names().next().is_some();
+    Ok(!suite.tests.is_empty()
+        || is_named_as_a_test && !is_main_code
+        || Build::around(path)?.is_none())
+}
 
 /// Hands `run` the tests at `path`, which compile and of which some pass.
 pub fn with_tests<T>(

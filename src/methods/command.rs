@@ -75,6 +75,8 @@ pub struct Command {
     place: String,
     settings: Settings,
     identity: Value,
+    /// The same, if git has given its scripts other line ends in a clone.
+    identity_as_committed: Value,
     tool_files: ToolFiles,
 }
 
@@ -202,7 +204,13 @@ impl Command {
                 }
             })
             .collect();
-        let identity = json!({"name": settings.name, "command": files::digest_json(&json!(portable)), "files": files::digest_paths(&scripts.collect::<Vec<_>>())?});
+        let command = files::digest_json(&json!(portable));
+        let identity = |files| json!({"name": settings.name, "command": command, "files": files});
+        let scripts: Vec<_> = scripts.collect();
+        let as_committed = scripts.iter().map(|it| files::digest_as_committed(it));
+        let identity_as_committed =
+            identity(files::digest(as_committed.collect::<Result<String>>()?));
+        let identity = identity(files::digest_paths(&scripts)?);
         let tool_files = ToolFiles::named_by(&words, document);
         Ok(Self {
             role,
@@ -211,13 +219,22 @@ impl Command {
             place,
             settings: settings.clone(),
             identity,
+            identity_as_committed,
             tool_files,
         })
     }
 
     fn key(&self, task: &Input) -> Result<Key> {
+        let as_committed = self.key_of(&self.identity_as_committed, task)?;
+        if task.session.recording.has(&as_committed) {
+            return Ok(as_committed);
+        }
+        self.key_of(&self.identity, task)
+    }
+
+    fn key_of(&self, tool: &Value, task: &Input) -> Result<Key> {
         let suite = task.suite.map(|files| files::digest(files.whole_text()));
-        let mut fields = json!({"subject": task.subject.identity, "tool": self.identity, "repeat": task.repeat, "suite": suite});
+        let mut fields = json!({"subject": task.subject.identity, "tool": tool, "repeat": task.repeat, "suite": suite});
         let of_format_1 = Key::new("rewrites", fields.clone());
         if self.words.iter().any(|word| word.contains("{seed}")) {
             fields["seed"] = json!(task.session.seed(task.repeat));

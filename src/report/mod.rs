@@ -17,6 +17,7 @@ mod item;
 mod losses;
 mod measures;
 mod miner_tables;
+pub mod mutants;
 mod own_tables;
 mod paper_tables;
 mod pdf;

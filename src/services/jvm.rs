@@ -12,7 +12,7 @@ mod frameworks;
 pub mod goals;
 pub mod gradle;
 pub mod handover;
-mod harness;
+pub mod harness;
 pub mod jacoco;
 mod java_file;
 pub mod javac;

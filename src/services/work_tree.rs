@@ -104,6 +104,17 @@ impl Changes {
         Ok(found)
     }
 
+    /// Where the earlier content of a changed file lies. A new file may be a deleted one of its name, moved.
+    pub fn earlier_version(&self, path: &Path) -> Option<&Path> {
+        let moved_from = || {
+            let is_it = |(other, _): &(&PathBuf, _)| {
+                other.file_name() == path.file_name() && !other.exists()
+            };
+            self.files.iter().find(is_it)?.1.as_deref()
+        };
+        self.files.get(path)?.as_deref().or_else(moved_from)
+    }
+
     /// Writes the whole work tree as it was to `copy`.
     pub fn write_earlier_tree(&self, copy: &Path) -> Result<()> {
         let repository = Repository::open(&self.top)?;
@@ -121,6 +132,11 @@ impl Changes {
     pub fn shown<'p>(&self, path: &'p Path) -> &'p Path {
         path.strip_prefix(&self.top).unwrap_or(path)
     }
+}
+
+/// The top folder of the work tree in which a folder lies.
+pub fn top(folder: &Path) -> Option<PathBuf> {
+    files::resolved(Repository::discover(folder).ok()?.workdir()?).ok()
 }
 
 /// As [`Changes::earlier_files`], for the files of today.

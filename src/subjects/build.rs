@@ -5,9 +5,11 @@
 mod gradle;
 mod maven;
 mod module;
+pub mod plan;
 mod resources;
 mod runner;
 mod tags;
+pub mod test_code;
 
 use std::path::{Path, PathBuf};
 
@@ -158,6 +160,13 @@ impl Modules {
             .iter()
             .try_for_each(|module| self.require_built(module))?;
         Ok(modules)
+    }
+
+    /// The built modules, each after those that it uses.
+    pub fn in_order_of_use(&self) -> Vec<&Module> {
+        let mut modules: Vec<_> = self.all.iter().filter(|it| it.is_built()).collect();
+        modules.sort_by_cached_key(|module| self.seen_by(module).len());
+        modules
     }
 
     /// The module, and the others whose main code it uses.

@@ -162,8 +162,12 @@ impl TestTree {
         Ok(Companions {
             suites: more.iter().map(|source| java_file(source)).collect(),
             helpers,
-            resources: Resources::new(self.resources.clone())?,
+            resources: self.resources()?,
         })
+    }
+
+    pub fn resources(&self) -> Result<Resources> {
+        Resources::new(self.resources.clone())
     }
 
     /// Classes that no test names, and that a `ServiceLoader` finds, as JUnit does its extensions.

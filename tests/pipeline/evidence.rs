@@ -105,7 +105,10 @@ fn two_experiments_of_one_name_keep_out_of_each_others_results() {
 
 #[test]
 fn a_clone_with_windows_line_ends_holds_the_same_results() {
-    let project = Project::new(&format!("{TILL}{IMPORTED}approaches: [rules]\n"));
+    let project = Project::new(&format!(
+        "{TILL}{IMPORTED}approaches: [rules]\nmeasures: [{{command: {{name: own, run: 'sh shop/count.sh {{suite}}'}}}}]\n"
+    ));
+    project.write("shop/count.sh", "echo n 1\n");
     let records = project.run();
     std::fs::remove_dir_all(project.path("results/e/.run")).unwrap();
     let files = ["results", "suites", "shop"].map(|folder| files_under(&project.path(folder)));

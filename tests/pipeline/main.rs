@@ -45,3 +45,4 @@ mod sharing;
 mod study;
 mod tutorial;
 mod verify;
+mod whole_project;

@@ -388,3 +388,39 @@ fn a_folder_of_tests_meets_every_class_and_a_score_needs_only_first_kills() {
         );
     }
 }
+
+#[test]
+fn a_method_handle_costs_new_jvms_only_if_it_points_at_what_needs_watching() {
+    let project = Project::new("");
+    let classes = project.shop_classes();
+    let lookup = "java.lang.invoke.MethodHandles.lookup()";
+    let of_type = "java.lang.invoke.MethodType.methodType";
+    for (handle, is_slow) in [
+        (
+            format!("findVirtual(Till.class, \"total\", {of_type}(int.class))"),
+            false,
+        ),
+        (
+            format!(
+                "findStatic(System.class, \"clearProperty\", {of_type}(String.class, String.class))"
+            ),
+            true,
+        ),
+    ] {
+        let test = format!(
+            "@Test public void a() throws Throwable {{ {lookup}.{handle}; assertEquals(0, new Till().total()); }}"
+        );
+        project.write("suites/TillTest.java", suite_with(&test));
+        let said = project
+            .suitelab(&format!(
+                "mutate suites/TillTest.java --classpath {classes}"
+            ))
+            .expect(0)
+            .err;
+        assert_eq!(
+            said.contains("a new JVM for each mutant"),
+            is_slow,
+            "{said}"
+        );
+    }
+}

@@ -106,7 +106,7 @@ impl Observed {
         !self.needs_siblings && self.changed.is_empty()
     }
 
-    fn of(test: &str, ran: &Ran, way: Way) -> Self {
+    pub(super) fn of(test: &str, ran: &Ran, way: Way) -> Self {
         let aftermath = ran.aftermath.clone().unwrap_or_default();
         let mut observed = Self {
             values: ran.observed.clone(),
@@ -218,14 +218,15 @@ impl Baseline {
         let mut runner = runners.runner();
         let mut unmutated = Unmutated::new(&mut *runner, runners, overlays);
         let mut baseline = Self::default();
+        let classes = by_class(passing);
         let mut with_siblings = IndexMap::<&str, Ran>::new();
         for test in tests {
             let alone = unmutated.alone(test, &[Way::RESTORED, Way::LOADER])?;
             let class = top_class(test);
             if matches!(alone, Alone::Fails(_)) && !with_siblings.contains_key(class) {
-                let siblings = passing.iter().filter(|other| top_class(other) == class);
-                let siblings = Vec::from_iter(siblings.map(String::as_str));
-                with_siblings.insert(class, unmutated.run(&siblings, Way::JVM, false)?);
+                let siblings = classes.iter().find(|tests| top_class(tests[0]) == class);
+                let siblings = siblings.map_or(&[][..], Vec::as_slice);
+                with_siblings.insert(class, unmutated.run(siblings, Way::JVM, false)?);
             }
             baseline.add(test, alone, with_siblings.get(class));
         }
@@ -320,6 +321,6 @@ pub fn by_class<'a>(tests: impl IntoIterator<Item = &'a String>) -> Vec<Vec<&'a 
     classes.into_values().collect()
 }
 
-fn top_class(test: &str) -> &str {
+pub(super) fn top_class(test: &str) -> &str {
     test.split(['#', '$']).next().unwrap_or(test)
 }

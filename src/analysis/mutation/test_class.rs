@@ -3,11 +3,14 @@
 //! The truth is a run of the whole class, in its order, in a new JVM. Each shortcut from that is
 //! taken only where runs on the unchanged subject show that it changes nothing.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 
-use super::baseline::{Alone, Baseline, Observed, Unmutated, Way};
+use super::baseline::{Alone, Baseline, Observed, Unmutated, Way, top_class};
 use crate::services::jvm::runner::{Allowance, Isolation, Ran, Test};
 
 /// On a mutant a test may take so many times its usual time, and the spare time.
@@ -21,6 +24,11 @@ const TURNS_SLOWDOWN: u64 = 100;
 
 /// A top-level test class, with those nested in it.
 pub struct TestClass {
+    top_level: String,
+    /// The methods that its baseline entered, if they are traced.
+    pub entered: Option<BTreeSet<usize>>,
+    /// Set if it starts an application, and passes again in one that has run it before.
+    pub(super) application: Option<Application>,
     /// Its tests that pass every time, in the order in which JUnit runs them.
     pub baseline: Baseline,
     /// The quickest in which it runs as it does in a new JVM.
@@ -34,6 +42,14 @@ pub struct TestClass {
     turns: u64,
 }
 
+/// How the tests of a class go in an application that has run them before.
+pub(super) struct Application {
+    /// The blocks that only a new JVM is sure to enter: while the application starts, or in its first run.
+    pub of_first_run: BTreeSet<usize>,
+    /// Each test enters the same blocks again.
+    pub goes_the_same_ways: bool,
+}
+
 /// The tests to run, by their indexes, and how.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
@@ -42,7 +58,7 @@ pub struct Plan {
     pub extent: Extent,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Extent {
     /// Tests that use no state which a test changes, so that each stands alone.
     Independent,
@@ -82,7 +98,7 @@ impl TestClass {
         let in_a_jvm = if passes_there && guarded == steady {
             None
         } else {
-            Some(run_until_all_pass(unmutated, steady)?)
+            Some(run_until_all_pass(unmutated, steady, false)?)
         };
         let mut class = Self::of(alone, in_a_jvm.as_ref().unwrap_or(&in_a_loader));
         let agrees = |in_a_jvm: &Ran| class.is_as_in(&in_a_loader, in_a_jvm);
@@ -100,7 +116,41 @@ impl TestClass {
         Ok(class)
     }
 
+    /// For tests that start an application, which takes too long to run each of them alone.
+    pub(super) fn observe_application(unmutated: &mut Unmutated, tests: &[&str]) -> Result<Self> {
+        let started = Instant::now();
+        let first = run_until_all_pass(unmutated, tests.to_vec(), true)?;
+        let time = started.elapsed();
+        let as_in_the_first = |&test| {
+            let mut observed = Observed::of(test, &first, Way::JVM);
+            observed.unknown_effect = Some("an application that does not take a second run".into());
+            (
+                test,
+                Alone::Passes(Box::new(observed), first.set_up_hits.clone()),
+            )
+        };
+        let mut class = Self::of(tests.iter().map(as_in_the_first).collect(), &first);
+        let passing = Vec::from_iter(class.baseline.tests.keys().map(String::as_str));
+        let second = unmutated.run(&passing, Way::JVM, true)?;
+        let mut application = Application {
+            of_first_run: first.set_up_hits.blocks.clone(),
+            goes_the_same_ways: true,
+        };
+        for test in &passing {
+            let [anew, again] = [&first, &second].map(|ran| blocks_of(test, ran, &[]));
+            application.goes_the_same_ways &= anew == again;
+            application
+                .of_first_run
+                .extend(anew.symmetric_difference(&again));
+        }
+        class.application = second.all_passed(&passing).then_some(application);
+        class.is_indivisible = true;
+        class.time = time;
+        Ok(class)
+    }
+
     fn of(mut alone: Vec<(&str, Alone)>, whole: &Ran) -> Self {
+        let top_level = top_class(alone[0].0).to_owned();
         alone.sort_by_key(|(test, _)| whole.tests.get_index_of(*test));
         let mut baseline = Baseline::default();
         for (test, alone) in alone {
@@ -113,6 +163,9 @@ impl TestClass {
         }
         let tests = || baseline.tests.values();
         Self {
+            top_level,
+            entered: None,
+            application: None,
             isolation: Isolation::Jvm,
             is_indivisible: whole.shares_fixture || tests().any(|test| test.needs_siblings),
             shared: tests().flat_map(|test| test.changed.clone()).collect(),
@@ -264,6 +317,15 @@ impl TestClass {
         tests.find_map(|test| test.unknown_effect.as_deref())
     }
 
+    /// Whether its tests can do what nothing watches, such as scanning the class path.
+    pub fn may_see_any_class(&self) -> bool {
+        self.isolation == Isolation::Jvm || self.unknown_effect().is_some()
+    }
+
+    pub fn top_level(&self) -> &str {
+        &self.top_level
+    }
+
     pub fn observed(&self, index: usize) -> &Observed {
         &self.baseline.tests[index]
     }
@@ -305,10 +367,18 @@ impl TestClass {
     }
 }
 
-/// In new JVMs, each time without the tests that did not pass.
-fn run_until_all_pass(unmutated: &mut Unmutated, mut tests: Vec<&str>) -> Result<Ran> {
+/// In new JVMs, each time without the tests that did not pass. With `keeps_jvm`, the last one takes the
+/// next trusted run.
+fn run_until_all_pass(
+    unmutated: &mut Unmutated,
+    mut tests: Vec<&str>,
+    keeps_jvm: bool,
+) -> Result<Ran> {
     while !tests.is_empty() {
-        let ran = unmutated.run(&tests, Way::JVM, false)?;
+        if keeps_jvm {
+            unmutated.runner.retire();
+        }
+        let ran = unmutated.run(&tests, Way::JVM, keeps_jvm)?;
         if ran.all_passed(&tests) {
             return Ok(ran);
         }

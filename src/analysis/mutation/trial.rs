@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     path::PathBuf,
     sync::Mutex,
     time::{Duration, Instant},
@@ -13,18 +14,20 @@ use serde_json::json;
 
 use super::{
     Matrix, Outcome, Row,
-    baseline::{Observed, REPEATS, Unmutated, by_class},
+    baseline::{Observed, Unmutated, by_class},
     judging::{Judged, Judgements, Judging},
-    test_class::{Plan, TestClass},
+    order::{Order, Reach, precedence},
+    test_class::{Application, Plan, TestClass},
+    tracing::Tracing,
 };
 use crate::{
     base::{
-        store::{Key, Store},
+        store::{Key, Store, files},
         terminal,
     },
     services::{
         jvm::{
-            pit::Mutants,
+            pit::{Mutants, Woven},
             runner::{Allowance, Isolation, ProbeValues, Request, Runner, Runners, Switch, Test},
         },
         session::Gate,
@@ -51,14 +54,18 @@ pub struct Method {
     /// A mutant's other tests are not run, which is enough for the suite's score.
     pub stops_at_first_kill: bool,
     pub is_on_evosuite: bool,
+    /// The tests start an application, such as Spring's.
+    pub keeps_application: bool,
 }
 
 pub struct Trial<'a> {
     pub runners: &'a dyn Runners,
     mutants: &'a Mutants,
-    method: Method,
+    pub(super) method: Method,
     overlays: [PathBuf; 1],
     blocks: usize,
+    /// The blocks with which methods start, if they are traced.
+    entries: BTreeSet<usize>,
     classes: Vec<TestClass>,
     /// The tests whose outcomes are wanted. Their siblings run only where they matter to these.
     wanted: &'a [String],
@@ -70,19 +77,27 @@ pub struct Trial<'a> {
 type Place = (usize, usize);
 
 /// By the index of a class.
-type Outcomes = BTreeMap<usize, Judgements>;
+type Outcomes = BTreeMap<usize, Tried>;
 
 /// The part of a matrix that is done.
 #[derive(Default, Serialize, Deserialize)]
-struct Finished {
-    by_mutant: BTreeMap<usize, Outcomes>,
-    flaky: BTreeSet<String>,
+pub struct Finished {
+    pub by_mutant: BTreeMap<usize, Outcomes>,
+    pub flaky: BTreeSet<String>,
 }
 
-/// A thread's runner, and the class that killed its last mutant, which is a neighbour of the next.
-struct Worker<'a> {
-    runner: Box<dyn Runner + 'a>,
-    last_killer: Option<usize>,
+/// One class on one mutant.
+#[derive(Serialize, Deserialize)]
+pub struct Tried {
+    pub judged: Judgements,
+    /// The methods that its runs entered, if they are traced.
+    pub entered: Option<BTreeSet<usize>>,
+}
+
+impl Tried {
+    fn has(&self, is_it: impl Fn(Outcome) -> bool) -> bool {
+        self.judged.values().any(|it| is_it(it.outcome))
+    }
 }
 
 impl<'a> Trial<'a> {
@@ -96,6 +111,7 @@ impl<'a> Trial<'a> {
     ) -> Result<Self> {
         let overlays = [mutants.woven()];
         let blocks = mutants.block_count();
+        let entries = mutants.entries.iter().map(|entry| entry.block).collect();
         let is_wanted: HashSet<_> = wanted.iter().map(String::as_str).collect();
         let mut by_class = by_class(passing);
         by_class.retain(|tests| tests.iter().any(|test| is_wanted.contains(test)));
@@ -104,18 +120,25 @@ impl<'a> Trial<'a> {
             &by_class,
             || runners.runner(),
             |runner, tests| {
+                let mut tracing = Tracing::new(&mut **runner, &entries);
                 let mut unmutated = Unmutated {
-                    runner: &mut **runner,
+                    runner: &mut tracing,
                     overlays: &overlays,
                     blocks,
                     timeout: runners.test_timeout(),
                 };
-                let class = TestClass::observe(&mut unmutated, tests, method.isolation);
+                let mut class = if method.keeps_application {
+                    TestClass::observe_application(&mut unmutated, tests)?
+                } else {
+                    TestClass::observe(&mut unmutated, tests, method.isolation)?
+                };
+                class.entered = tracing.entered;
                 counter.inc(1);
-                class
+                Ok(class)
             },
         )?;
-        if let Some(cause) = classes.iter().find_map(TestClass::unknown_effect) {
+        let mut without_application = classes.iter().filter(|it| it.application.is_none());
+        if let Some(cause) = without_application.find_map(TestClass::unknown_effect) {
             terminal::note_once(format!(
                 "some tests get a new JVM for each mutant, which is slow, because of {cause}"
             ));
@@ -136,6 +159,7 @@ impl<'a> Trial<'a> {
             method,
             overlays,
             blocks,
+            entries,
             classes,
             wanted,
             entering,
@@ -149,18 +173,72 @@ impl<'a> Trial<'a> {
             .find_map(|class| class.baseline.tests.get(test))
     }
 
+    pub fn classes(&self) -> &[TestClass] {
+        &self.classes
+    }
+
+    /// By the index of each class that reaches the mutant.
+    pub fn reach(&self, mutant: usize) -> Vec<(usize, Reach)> {
+        let reach = |(number, tests): (usize, Vec<usize>)| {
+            let class = &self.classes[number];
+            let plan = class.plan(&tests);
+            let names =
+                |tests: &[usize]| Vec::from_iter(tests.iter().map(|&test| class.name(test)));
+            let way = (
+                plan.isolation,
+                plan.extent,
+                self.application_for(mutant, class).is_some(),
+            );
+            let hasher = BuildHasherDefault::<DefaultHasher>::new();
+            let reach = Reach {
+                plan: format!(
+                    "{:x}",
+                    hasher.hash_one((names(&tests), names(&plan.tests), way))
+                ),
+                isolation: plan.isolation,
+                tests,
+            };
+            (number, reach)
+        };
+        self.reaching(mutant).into_iter().map(reach).collect()
+    }
+
+    /// Of every mutant, with every class that reaches it.
+    pub fn matrix(&self, store: &Store, key: &Key, gate: &Gate) -> Result<Matrix> {
+        let order = |(mutant, woven): (usize, &Woven)| {
+            let mut reach = self.reach(mutant);
+            reach.sort_by_key(|(class, reach)| {
+                precedence(&woven.mutant.class, self.classes[*class].top_level(), reach)
+            });
+            let classes = reach.into_iter().map(|(class, _)| class).collect();
+            Order { mutant, classes }
+        };
+        let orders: Vec<_> = self.mutants.list.iter().enumerate().map(order).collect();
+        Ok(self.assemble(self.run(&orders, store, key, gate)?))
+    }
+
     /// What is finished is stored beside `key` now and then, and when the run's time is spent. The
     /// next run goes on from there.
-    pub fn matrix(&self, store: &Store, key: &Key, gate: &Gate) -> Result<Matrix> {
+    pub fn run(&self, orders: &[Order], store: &Store, key: &Key, gate: &Gate) -> Result<Finished> {
         let tests = self
             .classes
             .iter()
             .map(|class| Vec::from_iter(class.baseline.tests.keys()));
-        let key = json!([key.id(), Vec::from_iter(tests), self.wanted, self.method]);
-        let key = Key::new("unfinished-matrices", key);
+        let input = json!([
+            key.id(),
+            Vec::from_iter(tests),
+            self.wanted,
+            self.method,
+            orders
+        ]);
+        let key = Key::of_step(
+            "unfinished-matrices",
+            super::VERSION,
+            &files::digest_json(&input),
+        );
         let finished: Finished = store.get(&key).unwrap_or_default();
-        let mut open = Vec::from_iter(0..self.mutants.list.len());
-        open.retain(|mutant| !finished.by_mutant.contains_key(mutant));
+        let mut open = Vec::from_iter(orders);
+        open.retain(|order| !finished.by_mutant.contains_key(&order.mutant));
         let counter = terminal::quiet_counter("running mutants", open.len());
         let stretch = open
             .len()
@@ -169,18 +247,16 @@ impl<'a> Trial<'a> {
         let progress = Mutex::new((finished, Instant::now()));
         self.runners.slots().share(
             &Vec::from_iter(open.chunks(stretch)),
-            || Worker {
-                runner: self.runners.runner(),
-                last_killer: None,
-            },
-            |worker, stretch| {
+            || self.runners.runner(),
+            |runner, stretch| {
                 let mut done = Finished::default();
-                for &mutant in stretch.iter().take_while(|_| !gate.is_late()) {
-                    done.by_mutant
-                        .insert(mutant, self.judge_classes(worker, mutant)?);
+                for order in stretch.iter().take_while(|_| !gate.is_late()) {
+                    let outcomes =
+                        self.judge_classes(&mut **runner, order, self.method.stops_at_first_kill)?;
+                    done.by_mutant.insert(order.mutant, outcomes);
                     counter.inc(1);
                 }
-                self.control(&mut *worker.runner, &mut done)?;
+                self.control(&mut **runner, &mut done)?;
                 let (finished, saved_at) = &mut *progress.lock().unwrap();
                 finished.by_mutant.append(&mut done.by_mutant);
                 finished.flaky.append(&mut done.flaky);
@@ -191,64 +267,139 @@ impl<'a> Trial<'a> {
                 Ok(())
             },
         )?;
-        let (finished, _) = progress.into_inner().unwrap();
-        if finished.by_mutant.len() < self.mutants.list.len() {
+        let (mut finished, _) = progress.into_inner().unwrap();
+        if finished.by_mutant.len() < orders.len() {
             store.put(&key, &finished)?;
             return Err(Gate::out_of_time());
         }
-        Ok(self.assemble(finished))
+        if self.method.stops_at_first_kill {
+            self.go_on_after_flaky_kills(orders, &mut finished)?;
+        }
+        Ok(finished)
+    }
+
+    fn go_on_after_flaky_kills(&self, orders: &[Order], finished: &mut Finished) -> Result<()> {
+        let mut runner = self.runners.runner();
+        for order in orders {
+            let is_flaky_kill = |(&class, tried): (&usize, &Tried)| {
+                let mut kills = tried
+                    .judged
+                    .iter()
+                    .filter(|(_, it)| it.outcome.is_detected());
+                kills.any(|(&test, _)| finished.flaky.contains(self.classes[class].name(test)))
+            };
+            if finished.by_mutant[&order.mutant].iter().any(is_flaky_kill) {
+                let outcomes = self.judge_classes(&mut *runner, order, false)?;
+                finished.by_mutant.insert(order.mutant, outcomes);
+            }
+        }
+        Ok(())
     }
 
     /// The outcome of each test that reaches the mutant, or detects it.
     pub fn judge(&self, runner: &mut dyn Runner, mutant: usize) -> Result<HashMap<&str, Judged>> {
+        let classes = self.reaching(mutant).into_keys().collect();
         let mut outcomes = HashMap::new();
-        for (class, reaching) in self.reaching(mutant) {
-            let plan = self.classes[class].plan(&reaching);
-            let judged = self.judge_class(runner, mutant, (class, &reaching), plan, false)?;
-            outcomes.extend(
-                judged
-                    .into_iter()
-                    .map(|(test, it)| (self.classes[class].name(test), it)),
-            );
+        for (class, tried) in self.judge_classes(runner, &Order { mutant, classes }, false)? {
+            let named = |(test, judged)| (self.classes[class].name(test), judged);
+            outcomes.extend(tried.judged.into_iter().map(named));
         }
         Ok(outcomes)
     }
 
-    fn judge_classes(&self, worker: &mut Worker, mutant: usize) -> Result<Outcomes> {
-        let mut reaching = Vec::from_iter(self.reaching(mutant));
-        if self.method.stops_at_first_kill {
-            reaching.sort_by_key(|(class, _)| Some(*class) != worker.last_killer);
-        }
+    fn judge_classes(
+        &self,
+        runner: &mut dyn Runner,
+        order: &Order,
+        stops_at_first_kill: bool,
+    ) -> Result<Outcomes> {
+        let reaching = self.reaching(order.mutant);
         let mut outcomes = Outcomes::new();
-        let mut has_hung = false;
-        for (class, reaching) in reaching {
-            let plan = self.classes[class].plan(&reaching);
-            let judged = self.judge_class(
-                &mut *worker.runner,
-                mutant,
-                (class, &reaching),
-                plan,
-                has_hung,
-            )?;
-            has_hung |= judged.values().any(|it| it.outcome == Outcome::TimedOut);
-            let is_detected = judged.values().any(|it| it.outcome.is_detected());
-            outcomes.insert(class, judged);
-            if is_detected && self.method.stops_at_first_kill {
-                worker.last_killer = Some(class);
+        let mut request = Request {
+            stops_at_failure: stops_at_first_kill,
+            ..self.request()
+        };
+        for &class in order
+            .classes
+            .iter()
+            .filter(|class| reaching.contains_key(class))
+        {
+            let tests = (class, &reaching[&class][..]);
+            let tried = match self.judge_in_the_application(runner, order.mutant, tests, request)? {
+                Some(tried) => tried,
+                None => self.judge_class(
+                    runner,
+                    order.mutant,
+                    tests,
+                    self.classes[class].plan(tests.1),
+                    request,
+                )?,
+            };
+            request.has_hung |= tried.has(|it| it == Outcome::TimedOut);
+            let is_detected = tried.has(Outcome::is_detected);
+            outcomes.insert(class, tried);
+            if is_detected && stops_at_first_kill {
                 break;
             }
         }
         Ok(outcomes)
     }
 
-    fn judge_class(
+    /// An application is kept from one mutant to the next, as a build keeps it from one test class to the
+    /// next. `None` where only a new JVM can tell.
+    fn judge_in_the_application(
+        &self,
+        runner: &mut dyn Runner,
+        mutant: usize,
+        tests: (usize, &[usize]),
+        request: Request,
+    ) -> Result<Option<Tried>> {
+        let class = &self.classes[tests.0];
+        let Some(application) = self.application_for(mutant, class) else {
+            return Ok(None);
+        };
+        let request = Request {
+            is_trusted: true,
+            ..request
+        };
+        let mut tried =
+            self.judge_class(runner, mutant, tests, class.whole(Isolation::Jvm), request)?;
+        let has_ended_plainly = !tried.has(|it| it != Outcome::Killed && it != Outcome::Survived);
+        if !has_ended_plainly || !self.passes_in_the_application(runner, class)? {
+            runner.retire();
+            return Ok(None);
+        }
+        tried.entered = tried
+            .entered
+            .zip(class.entered.as_ref())
+            .map(|(own, at_start)| &own | at_start);
+        let is_killed = tried.has(Outcome::is_detected);
+        Ok((is_killed || application.goes_the_same_ways).then_some(tried))
+    }
+
+    fn application_for<'c>(&self, mutant: usize, class: &'c TestClass) -> Option<&'c Application> {
+        let woven = &self.mutants.list[mutant];
+        let is_met_again = |it: &&Application| {
+            woven
+                .blocks
+                .iter()
+                .all(|block| !it.of_first_run.contains(block))
+        };
+        class
+            .application
+            .as_ref()
+            .filter(|_| woven.is_woven)
+            .filter(is_met_again)
+    }
+
+    pub(super) fn judge_class(
         &self,
         runner: &mut dyn Runner,
         mutant: usize,
         (class, reaching): (usize, &[usize]),
         plan: Plan,
-        has_hung: bool,
-    ) -> Result<Judgements> {
+        request: Request,
+    ) -> Result<Tried> {
         let class = &self.classes[class];
         let switch = self.switch(mutant, class);
         let judging = Judging {
@@ -256,92 +407,15 @@ impl<'a> Trial<'a> {
             reaching,
             request: Request {
                 mutant: Some(&switch),
-                has_hung,
-                stops_at_failure: self.method.stops_at_first_kill,
-                ..self.request()
+                ..request
             },
             spare_turns: self.spare_turns(),
         };
-        judging.judge(runner, plan)
-    }
-
-    /// A test that fails only sometimes, or on what a mutant has left in the JVM, looks like a kill.
-    fn control(&self, runner: &mut dyn Runner, done: &mut Finished) -> Result<()> {
-        let mut killers = BTreeMap::<usize, BTreeSet<usize>>::new();
-        for (&class, judged) in done.by_mutant.values().flatten() {
-            let kills = judged
-                .iter()
-                .filter(|(_, it)| it.outcome == Outcome::Killed);
-            killers
-                .entry(class)
-                .or_default()
-                .extend(kills.map(|(test, _)| test));
-        }
-        for (number, killers) in killers.into_iter().filter(|(_, tests)| !tests.is_empty()) {
-            let class = &self.classes[number];
-            let plan = class.plan(&Vec::from_iter(killers));
-            let mut suspects = self.failing(runner, class, &plan)?;
-            if suspects.is_empty() {
-                continue;
-            }
-            if plan.isolation != Isolation::Jvm {
-                runner.retire();
-                for _ in 0..REPEATS {
-                    let failing = self.failing(runner, class, &plan)?;
-                    suspects.retain(|test| !failing.contains(test));
-                    done.flaky
-                        .extend(failing.into_iter().map(|test| class.name(test).to_owned()));
-                }
-                self.judge_again_in_new_jvms(runner, done, number, &suspects)?;
-            } else {
-                done.flaky
-                    .extend(suspects.into_iter().map(|test| class.name(test).to_owned()));
-            }
-        }
-        Ok(())
-    }
-
-    /// The tests of the plan that do not pass without a mutant.
-    fn failing(
-        &self,
-        runner: &mut dyn Runner,
-        class: &TestClass,
-        plan: &Plan,
-    ) -> Result<Vec<usize>> {
-        let judging = Judging {
-            class,
-            reaching: &plan.tests,
-            request: self.request(),
-            spare_turns: self.spare_turns(),
-        };
-        let mut judged = judging.judge(runner, plan.clone())?;
-        judged.retain(|_, it| it.outcome != Outcome::Survived);
-        Ok(judged.into_keys().collect())
-    }
-
-    fn judge_again_in_new_jvms(
-        &self,
-        runner: &mut dyn Runner,
-        done: &mut Finished,
-        class: usize,
-        suspects: &[usize],
-    ) -> Result<()> {
-        for (&mutant, outcomes) in &mut done.by_mutant {
-            let Some(judged) = outcomes.get_mut(&class) else {
-                continue;
-            };
-            let has_killed = |test: &usize| {
-                judged
-                    .get(test)
-                    .is_some_and(|it| it.outcome == Outcome::Killed)
-            };
-            if suspects.iter().any(has_killed) {
-                let reaching = self.reaching(mutant).remove(&class).unwrap_or_default();
-                let plan = self.classes[class].whole(Isolation::Jvm);
-                *judged = self.judge_class(runner, mutant, (class, &reaching), plan, false)?;
-            }
-        }
-        Ok(())
+        let mut tracing = Tracing::new(runner, &self.entries);
+        Ok(Tried {
+            judged: judging.judge(&mut tracing, plan)?,
+            entered: tracing.entered,
+        })
     }
 
     fn assemble(
@@ -365,6 +439,7 @@ impl<'a> Trial<'a> {
                 let column = |test| columns.get(self.classes[class].name(test)).copied();
                 judged.extend(
                     of_class
+                        .judged
                         .into_iter()
                         .filter_map(|(test, it)| Some((column(test)?, it))),
                 );
@@ -448,7 +523,7 @@ impl<'a> Trial<'a> {
     }
 
     /// By the index of their class, and in its order. The reference in new JVMs runs every class.
-    fn reaching(&self, mutant: usize) -> BTreeMap<usize, Vec<usize>> {
+    pub(super) fn reaching(&self, mutant: usize) -> BTreeMap<usize, Vec<usize>> {
         let blocks = self.mutants.list[mutant].blocks.iter();
         let places = BTreeSet::from_iter(blocks.flat_map(|&block| &self.entering[block]));
         let mut by_class = BTreeMap::<usize, Vec<usize>>::new();
@@ -472,7 +547,7 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn request(&self) -> Request<'_> {
+    pub(super) fn request(&self) -> Request<'_> {
         Request {
             overlays: &self.overlays,
             blocks: self.blocks,
@@ -480,7 +555,7 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn spare_turns(&self) -> u64 {
+    pub(super) fn spare_turns(&self) -> u64 {
         if self.method.is_on_evosuite {
             SPARE_TURNS_ON_EVOSUITE
         } else {

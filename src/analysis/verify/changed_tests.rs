@@ -10,7 +10,7 @@ use super::{
     Counterpart, Examined, Loss, Preservation, Proof, Verification, evidence::Evidence, steadiness,
     unchecked,
 };
-use crate::java::symbols;
+use crate::{analysis::mutation::Baseline, java::symbols};
 
 /// The verdict `preserved`, if most tests are unchanged and the others have lost nothing.
 pub(super) fn prove(original: &Examined, candidate: &Examined) -> Result<Option<Verification>> {
@@ -49,8 +49,7 @@ fn compare_all_but(
     let mutated = if target.whole_project.is_empty() {
         vec![target.class.clone()]
     } else {
-        let probes = observed.tests.values().flat_map(|test| &test.hits.probes);
-        Vec::from_iter(BTreeSet::from_iter(probes.map(|probe| class_of(probe))))
+        executed_classes(&observed)
     };
 
     if may_affect_others(original, candidate, &twins)? || original.may_lean_on_others(&observed)? {
@@ -146,6 +145,11 @@ fn twins(original: &Examined, candidate: &Examined) -> Result<IndexMap<String, S
         }
     }
     Ok(twins)
+}
+
+pub(super) fn executed_classes(coverage: &Baseline) -> Vec<String> {
+    let probes = coverage.tests.values().flat_map(|test| &test.hits.probes);
+    Vec::from_iter(BTreeSet::from_iter(probes.map(|probe| class_of(probe))))
 }
 
 /// JaCoCo's probe `shop/Till$Drawer:3` lies in `shop.Till`.

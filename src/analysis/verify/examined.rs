@@ -23,7 +23,9 @@ use crate::{
             Jvm,
             check::{Built, Check, Checked},
             fingerprint::Fingerprint,
+            pit::{Mutants, Weaving},
             runner::{Isolation, Jvms},
+            test_result::TestOutcome,
             testbed::Testbed,
         },
         session::{Session, Step},
@@ -213,6 +215,23 @@ impl<'a> Examined<'a> {
         Ok(self.check.passing(self.checked()?))
     }
 
+    /// The tests that pass or fail, and those that hang, end the JVM or never start. A skipped one is
+    /// among neither.
+    pub fn tests_by_ending(&self) -> Result<(Vec<String>, Vec<String>)> {
+        let (mut ending, mut stuck) = (self.passing()?, Vec::new());
+        for (test, result) in super::unchecked::outcomes(self)? {
+            match result.result {
+                TestOutcome::Passed | TestOutcome::Skipped => {}
+                TestOutcome::Failed | TestOutcome::Flaky => ending.push(test),
+                TestOutcome::TimedOut | TestOutcome::Crashed | TestOutcome::NotRun => {
+                    stuck.push(test)
+                }
+            }
+        }
+        ending.sort();
+        Ok((ending, stuck))
+    }
+
     fn with_siblings(&self) -> Result<Vec<String>> {
         self.all_passing.clone().map_or_else(|| self.passing(), Ok)
     }
@@ -366,14 +385,31 @@ impl<'a> Examined<'a> {
     ) -> Result<T> {
         let passing = self.with_siblings()?;
         self.step(|| {
-            let weaves = method.isolation == Isolation::Restored;
-            let mutants = self.jvm.mutate(self.check.target, &self.mutated, weaves)?;
+            let weaving = Weaving {
+                keeps_mutants_apart: method.isolation != Isolation::Restored,
+                traced: None,
+            };
+            let mutants = self.jvm.mutate(self.check.target, &self.mutated, weaving)?;
             let testbed = self.marked()?;
             let runners = self.runners(testbed);
             run(
                 Trial::prepare(&runners, &mutants, (tests, &passing), method)?,
                 testbed,
             )
+        })
+    }
+
+    /// The same on these mutants, for tests that need not pass: the trial leaves out those that do not.
+    pub fn with_trial_on<T>(
+        &self,
+        mutants: &Mutants,
+        tests: &[String],
+        method: mutation::Method,
+        run: impl FnOnce(Trial) -> Result<T>,
+    ) -> Result<T> {
+        self.step(|| {
+            let runners = self.runners(self.marked()?);
+            run(Trial::prepare(&runners, mutants, (tests, tests), method)?)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use super::version::{SourceFile, Version, is_java, is_plain_data};
+use crate::subjects::build::test_code::{SourceFile, Version, is_java, is_plain_data};
 use crate::{java::foreign, services::work_tree::Changes, subjects::build::Module};
 
 /// The names of the changed classes, and of all that use them, however indirectly. `owners` are the

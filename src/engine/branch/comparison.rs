@@ -10,25 +10,24 @@ use std::{
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::{
-    outdated::EarlierMainCode,
-    version::{SourceFile, Version, is_java},
-};
+use super::outdated::EarlierMainCode;
 use crate::{
     analysis::verify::{self, Examined, Loss, Revision, Verification},
     base::{once::once, store::files},
-    engine::bench::{Bench, Prepared, guess_classes},
-    java::{Source, Suite},
+    engine::bench::{Bench, guess_classes},
+    java::Source,
     methods::prune,
     services::{
         jvm::{
             check::{Check, Target},
-            evosuite::stand_in_scaffolding,
             working_folder::WorkingFolder,
         },
         work_tree::Changes,
     },
-    subjects::build::Module,
+    subjects::build::{
+        Module,
+        test_code::{SourceFile, Version, is_java},
+    },
 };
 
 pub struct Comparison<'a> {
@@ -71,7 +70,7 @@ impl<'a> Comparison<'a> {
         left_out: &BTreeMap<String, String>,
     ) -> Result<Vec<Verification>> {
         let first = *old.iter().chain(new).next().expect("a group has a file");
-        let Some(target) = self.target(first)? else {
+        let Some(target) = self.bench.target_in(self.module, &first.source)? else {
             return Ok(vec![Verification::unknown(
                 "its module has no main code to test".into(),
             )]);
@@ -85,12 +84,14 @@ impl<'a> Comparison<'a> {
         new.sort_by_key(|file| file.class != first.class);
         let old: Vec<_> = old.iter().map(|file| &file.source).collect();
         let new: Vec<_> = new.iter().map(|file| &file.source).collect();
-        let before = self.prepare(self.old, &old, old_target.clone())?;
-        let after = self.prepare(self.new, &new, target.clone())?;
+        let before = self
+            .bench
+            .prepare_version(self.old, &old, old_target.clone())?;
+        let after = self.bench.prepare_version(self.new, &new, target.clone())?;
         // So that there is a candidate, where all of the classes are gone.
         let nothing = Source::parse("class Nothing {}")?;
         let after = after
-            .or(self.prepare(self.new, &[&nothing], target)?)
+            .or(self.bench.prepare_version(self.new, &[&nothing], target)?)
             .expect("it has a class");
         let candidate = self.bench.examine(&after.0, &after.1)?;
         let Some(before) = before else {
@@ -104,7 +105,9 @@ impl<'a> Comparison<'a> {
         let mut parts = match self.earlier_main_code(&original)? {
             Some(main_code) => {
                 let remains = self.compiling_part(self.old, &old, &old_target)?;
-                let remains = self.prepare(self.old, &Vec::from_iter(&remains), old_target)?;
+                let remains =
+                    self.bench
+                        .prepare_version(self.old, &Vec::from_iter(&remains), old_target)?;
                 let (suite, prepared) = remains.expect("it has as many classes");
                 let today = self
                     .bench
@@ -162,7 +165,11 @@ impl<'a> Comparison<'a> {
         let indifferent = || {
             let passing = once(&indifferent, || {
                 let remains = self.compiling_part(self.new, sources, &target)?;
-                let remains = self.prepare(self.new, &Vec::from_iter(&remains), target.clone())?;
+                let remains = self.bench.prepare_version(
+                    self.new,
+                    &Vec::from_iter(&remains),
+                    target.clone(),
+                )?;
                 remains.map_or(Ok(Vec::new()), |(suite, it)| {
                     self.bench.examine(&suite, &it)?.passing()
                 })
@@ -189,30 +196,6 @@ impl<'a> Comparison<'a> {
         Ok(parts)
     }
 
-    /// All the project's classes are under test. The one named here only decides how closely its
-    /// values are looked at.
-    fn target(&self, file: &SourceFile) -> Result<Option<Target>> {
-        let class_path = self.bench.class_path_of(self.module)?;
-        let suite = Suite::of(&file.source);
-        let place = self
-            .module
-            .test_sources
-            .first()
-            .unwrap_or(&self.module.folder);
-        let mut target = self.bench.target(&suite, place).ok();
-        target.take_if(|it| !class_path.own_entries.contains(&it.container));
-        if target.is_none() {
-            target = self.bench.most_called(&suite, place)?;
-        }
-        if target.is_none() {
-            target = class_path.any_target()?;
-        }
-        Ok(target.map(|target| Target {
-            whole_project: class_path.own_entries.clone(),
-            ..target
-        }))
-    }
-
     /// The classes without the tests that do not compile for this target.
     fn compiling_part(
         &self,
@@ -221,33 +204,14 @@ impl<'a> Comparison<'a> {
         target: &Target,
     ) -> Result<Vec<Source>> {
         let part_of = |source: &&Source| {
-            let prepared = self.prepare(version, &[source], target.clone())?;
+            let prepared = self
+                .bench
+                .prepare_version(version, &[source], target.clone())?;
             let (suite, prepared) = prepared.expect("it has a class");
             let examined = self.bench.examine(&suite, &prepared)?;
             Source::parse(prune::prune_sparing(&examined, 1, |_| true)?.text)
         };
         classes.iter().map(part_of).collect()
-    }
-
-    /// `None` if there are no test classes.
-    fn prepare<'s>(
-        &self,
-        version: &Version,
-        classes: &[&'s Source],
-        target: Target,
-    ) -> Result<Option<(Suite<'s>, Prepared)>> {
-        let Some((main, more)) = classes.split_first() else {
-            return Ok(None);
-        };
-        let suite = Suite::of(main);
-        let prepared = Prepared {
-            scaffolding: version
-                .scaffolding_of(&suite)
-                .or_else(|| stand_in_scaffolding(&suite, &target.class)),
-            companions: version.tree.companions(&suite, more, &target)?,
-            target,
-        };
-        Ok(Some((suite, prepared)))
     }
 }
 

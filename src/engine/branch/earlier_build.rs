@@ -4,17 +4,17 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{
-    is_prose, plan,
-    switched_off::Plans,
-    version::{Version, is_java},
-};
+use super::{is_prose, switched_off::Plans};
 use crate::{
     analysis::verify::Verification,
     base::{failure::Unavailable, text::Encoding},
     engine::{bench::Bench, tally::Part},
     services::work_tree::Changes,
     subjects::build::{Build, Module, Modules},
+    subjects::build::{
+        plan,
+        test_code::{Version, is_java},
+    },
 };
 
 pub enum EarlierBuild {

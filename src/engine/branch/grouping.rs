@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use super::version::SourceFile;
 use crate::java::{Method, Suite};
+use crate::subjects::build::test_code::SourceFile;
 
 /// A test that shares this part of its tokens with one that is gone may be that test.
 const LEAST_LIKENESS: f64 = 0.5;

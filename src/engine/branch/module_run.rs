@@ -13,9 +13,8 @@ use rayon::prelude::*;
 use super::{
     affected,
     comparison::Comparison,
-    grouping, plan,
+    grouping,
     switched_off::{self, Plans},
-    version::{SourceFile, Version},
 };
 use crate::{
     analysis::verify::Verification,
@@ -26,7 +25,10 @@ use crate::{
     },
     java::{Suite, symbols::Container},
     services::work_tree::Changes,
-    subjects::build::Module,
+    subjects::build::{
+        Module, plan,
+        test_code::{SourceFile, Version},
+    },
 };
 
 pub struct ModuleRun<'a> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use super::version::is_java;
+use crate::subjects::build::test_code::is_java;
 use crate::{
     analysis::verify::Members,
     base::{store::files, text::Encoding},

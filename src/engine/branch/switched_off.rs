@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::plan::{Plan, Planned};
 use crate::{
     analysis::verify::{Counterpart, Loss, Unchecked, Verification},
     engine::tally::Part,
     java::symbols,
-    subjects::build::{Selection, TestRunner},
+    subjects::build::{
+        Selection, TestRunner,
+        plan::{Plan, Planned},
+    },
 };
 
 pub struct Plans {

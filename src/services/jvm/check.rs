@@ -50,7 +50,7 @@ const STEP_VERSION: u32 = 6;
 pub const OBSERVE: &str = "suitelab.observations.Observe";
 
 /// The packages whose annotations make a test start an application.
-const APPLICATION_TESTS: [&str; 7] = [
+pub const APPLICATION_TESTS: [&str; 7] = [
     "org.springframework.boot.test.context",
     ".test.autoconfigure.",
     "org.springframework.test.context.",

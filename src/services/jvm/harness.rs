@@ -33,7 +33,7 @@ pub(super) struct Part {
 }
 
 /// In the key of a step, it stands for the harness's code.
-pub(super) struct Code;
+pub struct Code;
 
 impl Serialize for Code {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

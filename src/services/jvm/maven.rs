@@ -106,7 +106,7 @@ impl std::fmt::Display for Coordinates {
 
 impl Jvm {
     /// A pinned jar, under its own name: EvoSuite's runtime finds itself by that.
-    pub(super) fn pinned_jar(&self, jar: &pins::Jar) -> Result<PathBuf> {
+    pub fn pinned_jar(&self, jar: &pins::Jar) -> Result<PathBuf> {
         self.once(jar.file, || {
             // With a damaged jar, sound suites would be recorded as not compiling.
             let installed = self.home.tools().join(jar.folder());

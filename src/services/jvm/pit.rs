@@ -38,12 +38,34 @@ pub struct Woven {
     pub blocks: Vec<usize>,
     /// Otherwise it has a class of its own.
     pub is_woven: bool,
+    /// As PIT's own reports have them.
+    pub mutator_class: String,
+    pub pit_blocks: Vec<u64>,
+}
+
+/// The block with which a method starts.
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    pub block: usize,
+    pub class: String,
+    /// 0 in a class file without line numbers.
+    pub line: u64,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Weaving<'a> {
+    /// Each mutant is PIT's own class.
+    pub keeps_mutants_apart: bool,
+    /// If it is set, each method of the mutated classes and of these has an [`Entry`].
+    pub traced: Option<&'a [String]>,
 }
 
 /// The mutants of some classes and their nested classes, class after class.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Mutants {
     pub list: Vec<Woven>,
+    pub entries: Vec<Entry>,
+    #[serde(skip)]
     pub folder: PathBuf,
 }
 
@@ -61,14 +83,15 @@ impl Mutants {
 
     pub fn block_count(&self) -> usize {
         let blocks = self.list.iter().flat_map(|woven| &woven.blocks);
-        blocks.max().map_or(0, |last| last + 1)
+        let entries = self.entries.iter().map(|entry| &entry.block);
+        blocks.chain(entries).max().map_or(0, |last| last + 1)
     }
 }
 
 impl Jvm {
-    /// `classes` are on the target's class path. Without `weaves`, each mutant is PIT's own class.
-    pub fn mutate(&self, target: &Target, classes: &[String], weaves: bool) -> Result<Mutants> {
-        if classes.is_empty() {
+    /// `classes` are on the target's class path.
+    pub fn mutate(&self, target: &Target, classes: &[String], weaving: Weaving) -> Result<Mutants> {
+        if classes.is_empty() && weaving.traced.is_none() {
             return Ok(Mutants::default());
         }
         let folder = self.home.store().build(&Mutation {
@@ -76,11 +99,11 @@ impl Jvm {
             classes,
             class_path: Contents::with_digest(&target.class_path, &target.digest),
             mutators: &self.bounds.mutators,
-            weaves,
+            weaving,
             tool: harness::Code,
         })?;
-        let list = serde_json::from_slice(&std::fs::read(folder.join(LIST))?)?;
-        Ok(Mutants { list, folder })
+        let mutants = serde_json::from_slice(&std::fs::read(folder.join(LIST))?)?;
+        Ok(Mutants { folder, ..mutants })
     }
 
     /// The JVM that makes mutants for tests that run on this one.
@@ -98,7 +121,7 @@ struct Mutation<'a> {
     classes: &'a [String],
     class_path: Contents,
     mutators: &'a Mutators,
-    weaves: bool,
+    weaving: Weaving<'a>,
     tool: harness::Code,
 }
 
@@ -110,25 +133,34 @@ struct Order<'a> {
     classes: Vec<String>,
     mutators: &'a Mutators,
     weaves: bool,
+    traces: bool,
+    only_traced: Vec<String>,
 }
 
 impl FolderStep for Mutation<'_> {
     const KIND: &'static str = "mutants";
-    const VERSION: u32 = 2;
+    const VERSION: u32 = 3;
 
     fn fill(&self, folder: &Path) -> Result<()> {
         let jvm = self.jvm;
         // PIT would read the oldest version of a class in a multi-release jar.
         let as_loaded = jvm.home.scratch()?;
-        let mut classes = Vec::new();
-        for class in self.classes {
-            let target = Target::find(class, &self.class_path.paths, "")?
-                .with_context(|| format!("{class} has vanished"))?;
-            for (name, file) in target.own_classes(jvm.release())? {
-                files::write(&as_loaded.path().join(class_file_name(&name)), &file.bytes)?;
-                classes.push(name);
+        let with_nested = |classes: &[String]| -> Result<Vec<String>> {
+            let mut names = Vec::new();
+            for class in classes {
+                let target = Target::find(class, &self.class_path.paths, "")?
+                    .with_context(|| format!("{class} has vanished"))?;
+                for (name, file) in target.own_classes(jvm.release())? {
+                    if target.container.is_file() {
+                        files::write(&as_loaded.path().join(class_file_name(&name)), &file.bytes)?;
+                    }
+                    names.push(name);
+                }
             }
-        }
+            Ok(names)
+        };
+        let classes = with_nested(self.classes)?;
+        let only_traced = with_nested(self.weaving.traced.unwrap_or_default())?;
         let mut class_path = vec![as_loaded.path().to_owned()];
         class_path.extend(self.class_path.paths.iter().cloned());
         if jvm.release() < OLDEST_JDK {
@@ -141,9 +173,11 @@ impl FolderStep for Mutation<'_> {
             class_path,
             classes,
             mutators: self.mutators,
-            weaves: self.weaves,
+            weaves: !self.weaving.keeps_mutants_apart,
+            traces: self.weaving.traced.is_some(),
+            only_traced,
         };
-        let list: Vec<Woven> = jvm.for_pit().call(Tool::Mutate, &order)?;
-        files::write(&folder.join(LIST), serde_json::to_vec(&list)?)
+        let mutants: Mutants = jvm.for_pit().call(Tool::Mutate, &order)?;
+        files::write(&folder.join(LIST), serde_json::to_vec(&mutants)?)
     }
 }

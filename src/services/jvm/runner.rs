@@ -59,7 +59,19 @@ pub trait Runners: Sync {
 }
 
 /// From the quickest to the most thorough.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub enum Isolation {
     /// Classes that are loaded already, with their static state put back.
     #[default]
@@ -89,6 +101,8 @@ pub struct Request<'a> {
     pub keeps_order: bool,
     /// Whether [`Aftermath::changed`] is wanted, which takes a look after each test.
     pub tracks_state: bool,
+    /// Whether [`Ran::entered`] is wanted.
+    pub traces: bool,
     /// An earlier test has hung on this mutant.
     pub has_hung: bool,
     pub stops_at_failure: bool,

@@ -17,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use walkdir::WalkDir;
 
-use crate::base::store::files;
+use crate::base::store::{files, output::LEDGER};
 
 const MOST_ENTRIES: usize = 20_000;
 const MOST_MEGABYTES: u64 = 256;
@@ -49,8 +49,11 @@ impl WorkingFolder {
                 .is_some_and(|ending| ending == "java" || ending == "class");
             let is_resource = relative.iter().any(|part| part == "resources");
             let is_dependency_cache = path.ends_with("node_modules");
+            // Or each report would make all that is stored for the tests stale.
+            let is_our_output = path.is_dir() && path.join(LEDGER).exists();
             (!is_code || is_resource)
                 && !is_dependency_cache
+                && !is_our_output
                 && !unwanted.iter().any(|it| it == path)
         })
     }

@@ -352,6 +352,13 @@ pub const JACOCO_CLI: Jar = Jar {
     sha256: "8f748683833d4dc4d72cea5d6b43f49344687b831e0582c97bcb9b984e3de0a3",
 };
 
+/// Stryker's viewer of mutation reports.
+pub const MUTANT_VIEWER: Jar = Jar {
+    artifact: "io.stryker-mutator:mutation-testing-elements:3.7.0",
+    file: "mutation-testing-elements-3.7.0.jar",
+    sha256: "8a224f0055ac49d0c95386057f944dc8a74cb0ed3c754e9d017517270ecc06e3",
+};
+
 /// All that compiling, running and mutating a suite can need.
 pub const FOR_CHECKS: [Jar; 9] = [
     JUNIT,

@@ -92,7 +92,7 @@ impl ValueStep for Mutating<'_> {
 
     fn run(&self) -> Result<Matrix> {
         let Built { jvm, testbed, .. } = self.built;
-        let mutants = jvm.mutate(&self.built.targets[0], &self.classes, true)?;
+        let mutants = jvm.mutate(&self.built.targets[0], &self.classes, Default::default())?;
         let runners = Jvms { jvm, testbed };
         let tests = (self.passing, self.passing);
         let trial = Trial::prepare(&runners, &mutants, tests, Method::default())?;

@@ -112,7 +112,8 @@ impl Listener {
                 self.stop(Ending::Spun, "it does not stop");
                 return Ok(Next::DropJvm);
             }
-            Event::Done { aftermath } => {
+            Event::Done { aftermath, entered } => {
+                ran.entered = entered;
                 ran.refusal = aftermath.as_ref().and_then(|it| it.refusal.clone());
                 ran.aftermath = aftermath;
                 ran.is_done = true;

@@ -34,6 +34,7 @@ pub(super) struct Run<'a> {
     pub is_restored: bool,
     pub keeps_order: bool,
     pub tracks_state: bool,
+    pub traces: bool,
     pub has_hung: bool,
     pub stops_at_failure: bool,
 }
@@ -160,6 +161,7 @@ pub(super) enum Event {
     Done {
         /// `None` from a JVM that has the suite on its class path.
         aftermath: Option<Aftermath>,
+        entered: Vec<usize>,
     },
 }
 

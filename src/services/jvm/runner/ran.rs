@@ -31,6 +31,8 @@ pub struct Ran {
     pub aftermath: Option<Aftermath>,
     /// Whether it came to its end, with its JVM alive.
     pub is_done: bool,
+    /// All the blocks that it entered, if it was traced.
+    pub entered: Vec<usize>,
     /// It needed a new class loader. A runner repeats such a run by itself.
     pub is_stale: bool,
 

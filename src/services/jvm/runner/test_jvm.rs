@@ -272,6 +272,7 @@ impl TestJvm {
             is_restored: request.isolation == Isolation::Restored,
             keeps_order: request.keeps_order,
             tracks_state: request.tracks_state,
+            traces: request.traces,
             has_hung: request.has_hung,
             stops_at_failure: request.stops_at_failure,
         })))

@@ -24,9 +24,16 @@ public final class Mutate implements Serve.Service {
         Pit pit = new Pit(request.texts("class_path"), classes, request.texts("mutators"));
         List<Outgoing> listed = new ArrayList<>();
         int blocks = 0;
-        for (String name : classes) {
-            List<MutationDetails> mutants = pit.mutantsOf(name);
-            Weaver.Woven woven = new Weaver(pit, name, mutants, listed.size(), blocks).weave(request.flag("weaves"));
+        List<Outgoing> entries = new ArrayList<>();
+        List<String> all = new ArrayList<>(classes);
+        all.addAll(request.texts("only_traced"));
+        for (int index = 0; index < all.size(); index++) {
+            String name = all.get(index);
+            List<MutationDetails> mutants = index < classes.size() ? pit.mutantsOf(name) : new ArrayList<>();
+            Weaver weaver = new Weaver(pit, name, mutants, listed.size(), blocks, request.flag("traces"));
+            Weaver.Woven woven = weaver.weave(request.flag("weaves"));
+            woven.entries.forEach((block, line) -> entries.add(
+                    new Outgoing().with("block", block).with("class", name).with("line", line)));
             write(output.resolve("woven"), name, woven.bytes);
             blocks += woven.blockCount;
             for (MutationDetails mutant : mutants) {
@@ -37,10 +44,12 @@ public final class Mutate implements Serve.Service {
                 listed.add(new Outgoing()
                         .with("mutant", describe(mutant))
                         .with("blocks", woven.blocks.get(mutant))
-                        .with("is_woven", isWoven));
+                        .with("is_woven", isWoven)
+                        .with("mutator_class", mutant.getMutator())
+                        .with("pit_blocks", mutant.getBlocks()));
             }
         }
-        return listed;
+        return new Outgoing().with("list", listed).with("entries", entries);
     }
 
     private static Outgoing describe(MutationDetails mutant) {

@@ -20,6 +20,7 @@ import org.pitest.reloc.asm.tree.ClassNode;
 import org.pitest.reloc.asm.tree.InsnList;
 import org.pitest.reloc.asm.tree.IntInsnNode;
 import org.pitest.reloc.asm.tree.LdcInsnNode;
+import org.pitest.reloc.asm.tree.LineNumberNode;
 import org.pitest.reloc.asm.tree.MethodInsnNode;
 import org.pitest.reloc.asm.tree.MethodNode;
 import org.pitest.util.PitError;
@@ -41,6 +42,8 @@ final class Weaver {
         final Set<MutationDetails> mutants = new HashSet<>();
         /** For every mutant, woven or not, the blocks in which it lies. */
         final Map<MutationDetails, List<Integer>> blocks = new HashMap<>();
+        /** For the block with which each method starts, its first line. */
+        final Map<Integer, Integer> entries = new TreeMap<>();
 
         int blockCount;
     }
@@ -50,15 +53,17 @@ final class Weaver {
     private final List<MutationDetails> mutants;
     private final int firstMutant;
     private final int firstBlock;
+    private final boolean traces;
     /** By a method's name and descriptor. */
     private final Map<String, Extent> reduced = new HashMap<>();
 
-    Weaver(Pit pit, String className, List<MutationDetails> mutants, int firstMutant, int firstBlock) {
+    Weaver(Pit pit, String className, List<MutationDetails> mutants, int firstMutant, int firstBlock, boolean traces) {
         this.pit = pit;
         this.className = className;
         this.mutants = mutants;
         this.firstMutant = firstMutant;
         this.firstBlock = firstBlock;
+        this.traces = traces;
     }
 
     Woven weave(boolean withMutants) {
@@ -123,11 +128,24 @@ final class Weaver {
                                 .put(firstMutant + index, replacement));
             }
         }
+        if (traces && method.instructions.size() > 0) {
+            int entry = probes.computeIfAbsent(method.instructions.get(0), none -> firstBlock + woven.blockCount++);
+            woven.entries.put(entry, firstLineOf(method));
+        }
         probes.forEach((first, block) -> addProbe(method, first, block));
         if (extent != Extent.ONE_PROBE) {
             Ticks.addTo(method);
         }
         switches.forEach((instruction, replacements) -> Switches.add(method, instruction, replacements));
+    }
+
+    private static int firstLineOf(MethodNode method) {
+        for (AbstractInsnNode instruction : method.instructions) {
+            if (instruction instanceof LineNumberNode) {
+                return ((LineNumberNode) instruction).line;
+            }
+        }
+        return 0;
     }
 
     /** A test reaches a mutant when it enters the mutant's block, as in PIT. */

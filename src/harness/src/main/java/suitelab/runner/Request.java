@@ -30,6 +30,7 @@ final class Request {
     /** Null unless hand-overs are listed or changed. */
     final Incoming observer;
 
+    final boolean traces;
     final boolean hasHung;
     final boolean stopsAtFailure;
 
@@ -54,6 +55,7 @@ final class Request {
         trust = message.choice("trust", Guard.Trust.class);
         blocks = (int) message.number("blocks");
         observer = message.part("observer");
+        traces = message.flag("traces");
         hasHung = message.flag("has_hung");
         stopsAtFailure = message.flag("stops_at_failure");
     }

@@ -63,11 +63,12 @@ public final class Worker {
         }
         Watch.mutant = request.mutant == null ? Watch.NO_MUTANT : (int) request.mutant.number("number");
         Hits.take(request.report != Request.Report.Outcomes);
+        Hits.startRun();
         Run run = new Run(this, request);
         Outgoing done = Outgoing.of("done");
         if (loaders == null) {
             run.inSystemLoader();
-            channel.send(done.with("aftermath", null));
+            channel.send(done.with("aftermath", null).with("entered", Hits.ofRun(request.traces)));
             return;
         }
         GlobalState before = GlobalState.usual();
@@ -78,7 +79,7 @@ public final class Worker {
                 .with("leaves_threads", before.hasNewThreads())
                 .with("is_worn", before.isWorn())
                 .with("is_large", before.isLarge());
-        channel.send(done.with("aftermath", Guard.describe(aftermath)));
+        channel.send(done.with("aftermath", Guard.describe(aftermath)).with("entered", Hits.ofRun(request.traces)));
     }
 
     /** Tells a test's own System.exit(143) from a SIGTERM, which gives the same exit code. */

@@ -14,6 +14,8 @@ enum Effect {
     SETS_PROPERTY,
     /** It is the effect of the field or method that it is called on. */
     REFLECTS,
+    /** It makes a handle, which has no effect if the member that it points at has none. */
+    LOOKS_UP,
     /** Anything that is not shown to be one of the above. */
     UNKNOWN
 }

@@ -1,6 +1,7 @@
 package suitelab.runner.isolation;
 
 import static suitelab.runner.isolation.Effect.CACHES;
+import static suitelab.runner.isolation.Effect.LOOKS_UP;
 import static suitelab.runner.isolation.Effect.NONE;
 import static suitelab.runner.isolation.Effect.READS_FILES;
 import static suitelab.runner.isolation.Effect.READS_SETTINGS;
@@ -104,7 +105,17 @@ final class Effects {
         methods(REFLECTS, "java/lang/Class", "newInstance");
         // What a handle points at was judged when it was looked up.
         classes(NONE, "java/lang/invoke/", "MethodHandle VarHandle MethodType SerializedLambda");
-        methods(NONE, "java/lang/invoke/MethodHandles", "lookup publicLookup");
+        classes(NONE, "java/lang/invoke/", "MethodHandles LambdaMetafactory CallSite ConstantCallSite");
+        methods(NONE, "java/lang/invoke/MethodHandles$Lookup", "in lookup* has* findVarHandle revealDirect");
+        methods(
+                LOOKS_UP,
+                "java/lang/invoke/MethodHandles$Lookup",
+                "findVirtual findStatic findSpecial findConstructor");
+        methods(
+                LOOKS_UP,
+                "java/lang/invoke/MethodHandles$Lookup",
+                "findGetter findSetter unreflectGetter unreflectSetter");
+        methods(LOOKS_UP, "java/lang/invoke/MethodHandles$Lookup", "unreflect unreflectSpecial unreflectConstructor");
         methods(
                 NONE,
                 "sun/misc/Unsafe",

@@ -15,6 +15,8 @@ import suitelab.runner.Watch;
 
 /** The blocks with mutants, and JaCoCo's probes, that some code has passed. */
 public final class Hits {
+    private static final BitSet OF_RUN = new BitSet();
+
     final BitSet blocks = new BitSet();
     /** Each as class:index. */
     private final Set<String> probes = new HashSet<>();
@@ -29,10 +31,30 @@ public final class Hits {
                 entered[block] = false;
             }
         }
+        synchronized (OF_RUN) {
+            OF_RUN.or(hits.blocks);
+        }
         if (withProbes) {
             hits.takeProbes();
         }
         return hits;
+    }
+
+    public static void startRun() {
+        synchronized (OF_RUN) {
+            OF_RUN.clear();
+        }
+    }
+
+    /** All the blocks since {@link #startRun}, whoever has taken them. */
+    public static List<Integer> ofRun(boolean areWanted) {
+        if (!areWanted) {
+            return new ArrayList<>();
+        }
+        take(false);
+        synchronized (OF_RUN) {
+            return listOf(OF_RUN);
+        }
     }
 
     private void takeProbes() {

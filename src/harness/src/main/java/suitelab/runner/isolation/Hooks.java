@@ -1,5 +1,7 @@
 package suitelab.runner.isolation;
 
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
@@ -128,6 +130,31 @@ public final class Hooks {
                 Guard.admit(effect, member.toString());
             }
         }
+    }
+
+    /** Nothing sees the calls of a handle, so it may only point at what needs no watching. */
+    public static void lookedUp(MethodHandle handle) {
+        if (!isHarmless(handle)) {
+            Guard.admit(Effect.UNKNOWN, handle.toString());
+        }
+    }
+
+    private static boolean isHarmless(MethodHandle handle) {
+        Member member;
+        try {
+            member = MethodHandles.reflectAs(Member.class, handle);
+        } catch (IllegalArgumentException isNoDirectHandle) {
+            // It may invoke another handle, which was judged itself.
+            return handle.type().parameterCount() > 0
+                    && handle.type().parameterType(0).getName().matches("java.lang.invoke.(Var|Method)Handle");
+        }
+        boolean isOwn = isOwn(member.getDeclaringClass());
+        if (member instanceof Field) {
+            boolean writes = handle.type().returnType() == void.class;
+            int modifiers = member.getModifiers();
+            return !Modifier.isStatic(modifiers) && (!writes || isOwn && !Modifier.isFinal(modifiers));
+        }
+        return isOwn || effectOf(member) == Effect.NONE;
     }
 
     public static void reflectRead(Field field, Object owner) {

@@ -157,10 +157,14 @@ final class Rewriter extends ClassVisitor implements Opcodes {
                 super.visitMethodInsn(INVOKESTATIC, HOOKS, "setProperty", "(Ljava/lang/String;)V", false);
             } else if (effect == Effect.REFLECTS) {
                 announceReflection(owner, method, Type.getArgumentTypes(descriptor));
-            } else {
+            } else if (effect != Effect.LOOKS_UP) {
                 announce(effect, owner, method);
             }
             super.visitMethodInsn(opcode, standInFor(owner, method, descriptor), method, descriptor, isInterface);
+            if (effect == Effect.LOOKS_UP) {
+                emit(DUP);
+                super.visitMethodInsn(INVOKESTATIC, HOOKS, "lookedUp", "(Ljava/lang/invoke/MethodHandle;)V", false);
+            }
         }
 
         private String standInFor(String owner, String method, String descriptor) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::version::{SourceFile, Version};
+use super::test_code::{SourceFile, Version};
 use crate::{
     java::{Method, Node, Suite, Variable, simple_type, suite::is_abstract, symbols},
     subjects::build::{Candidate, Selection, TestRunner},

@@ -80,6 +80,25 @@ impl Version {
         self.files.iter().find(|file| file.path == path)
     }
 
+    /// The file, and the others that it names at any remove.
+    pub fn used_by<'a>(&'a self, file: &'a SourceFile) -> Vec<&'a SourceFile> {
+        let mut used = vec![file];
+        let mut next = 0;
+        while let Some(&user) = used.get(next) {
+            for other in self
+                .files
+                .iter()
+                .filter(|it| user.named_classes.contains(&it.class))
+            {
+                if !used.iter().any(|known| known.path == other.path) {
+                    used.push(other);
+                }
+            }
+            next += 1;
+        }
+        used
+    }
+
     pub fn scaffolding_of(&self, suite: &Suite) -> Option<JavaFile> {
         let name = format!("{}.java", suite.scaffolding_class()?);
         let is_it = |it: &&SourceFile| {
