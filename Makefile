@@ -30,7 +30,7 @@ run: build ## Run the experiment EXP=FILE
 	$(SUITELAB) run $(EXP)
 
 SLICE = org.apache.commons.cli.Option org.apache.commons.lang3.LocaleUtils org.jdom2.util.NamespaceStack
-reproduce: build ## Compute three classes of the SF110 experiment again, and check its tables against the committed ones
+reproduce: build ## Compute three classes of the SF110 experiment again, and check their values against the committed ones
 	experiments/reproduce.sh sf110 $(SLICE)
 
 reproduce-full: build ## The same for all of the experiments sf110 and defects4j

@@ -25,3 +25,22 @@ approaches: [prune]
 verify: false
 quote_suites: false
 measures: [coverage, mutation, bug-detection, complexity]
+# The README's table. `make figures` pools this experiment with defects4j.yaml and sf110.yaml, which add `rules` and `strengthen`.
+report:
+  tables:
+    - name: mutants-killed
+      title: Mutants killed, where a suite that does not run kills none
+      measure: mutation_score_of_all
+      by: [dataset]
+      columns: [generator, approach]
+      leave_out: [evosuite/prune]
+      labels:
+        evosuite/original: EvoSuite
+        evosuite/rules: after rules
+        evosuite/strengthen: after strengthen
+        gpt-4o/original: GPT-4o
+        gpt-4o/prune: after prune
+        mistral-large/original: Mistral Large
+        mistral-large/prune: after prune
+      bold: highest
+      significance: true

@@ -1,6 +1,7 @@
 //! Reads the YAML files that users write, and says where a mistake is and what was meant.
 
 pub mod schema;
+pub mod sweep;
 
 use std::{
     fmt,
@@ -22,6 +23,7 @@ use crate::base::text;
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_BRACKETS: i32 = 64;
+const LISTS_EVERY_KEY: &str = "docs/experiments.md lists every key";
 
 pub struct Document {
     pub path: PathBuf,
@@ -37,6 +39,35 @@ impl Document {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        let merged = self.untyped()?;
+        if self.text.contains("<<")
+            && serde_yaml::from_str(&self.text).ok().as_ref() != Some(&merged)
+        {
+            return self.parse_part(&merged);
+        }
+        serde_yaml::from_str(&self.text).map_err(|error| self.explain(&error, LISTS_EVERY_KEY))
+    }
+
+    /// Reads a value that was made from the file. A mistake in it is placed by its key.
+    pub fn parse_part<T: DeserializeOwned>(&self, part: &serde_yaml::Value) -> Result<T> {
+        // Through text, since only there does a number pass for a name.
+        serde_yaml::from_str(&serde_yaml::to_string(part)?).map_err(|error| {
+            let message = without_position(&error);
+            let unknown = message.split_once("unknown field `");
+            let key = match unknown {
+                Some((_, rest)) => rest.split('`').next(),
+                None => message
+                    .split(": ")
+                    .next()
+                    .and_then(|it| it.rsplit('.').next()),
+            };
+            let place = self.place(key.unwrap_or_default());
+            with_hint(&place, &message, LISTS_EVERY_KEY)
+        })
+    }
+
+    /// With each `<<` replaced by what it stands for.
+    pub fn untyped(&self) -> Result<serde_yaml::Value> {
         // The parser takes quadratic time in the depth of brackets.
         let mut depths = self.text.bytes().scan(0, |depth, byte| {
             *depth +=
@@ -50,7 +81,7 @@ impl Document {
         );
         // The first pass refuses a key written twice, which would otherwise replace its twin.
         let untyped = serde_yaml::from_str::<serde_yaml::Value>(&self.text);
-        let untyped = untyped.map_err(|error| {
+        let mut untyped = untyped.map_err(|error| {
             self.explain(&error, "this is not valid YAML; look for tabs, no-break spaces or a Markdown fence, and quote text with `: ` or braces")
         })?;
         ensure!(
@@ -58,36 +89,30 @@ impl Document {
             "{} is empty\nhint: docs/experiments.md shows what to write",
             self.path.display()
         );
-        serde_yaml::from_str(&self.text)
-            .map_err(|error| self.explain(&error, "docs/experiments.md lists every key"))
+        // Each pass takes one step of a merge that names another.
+        for _ in 0..self.text.matches("<<").count().min(MAX_BRACKETS as usize) {
+            untyped.apply_merge().map_err(|error| {
+                with_hint(
+                    &self.place("<<"),
+                    &error.to_string(),
+                    "write `<<: *NAME`, after a mapping that is marked `&NAME`",
+                )
+            })?;
+        }
+        Ok(untyped)
     }
 
     fn explain(&self, error: &serde_yaml::Error, general_hint: &str) -> anyhow::Error {
-        let message = error.to_string();
-        let (place, message) = match error.location() {
-            Some(at) => (
-                format!("{}:{}:{}", self.path.display(), at.line(), at.column()),
-                message.replacen(
-                    &format!(" at line {} column {}", at.line(), at.column()),
-                    "",
-                    1,
-                ),
-            ),
-            None => (self.path.display().to_string(), message),
+        let place = match error.location() {
+            Some(at) => format!("{}:{}:{}", self.path.display(), at.line(), at.column()),
+            None => self.path.display().to_string(),
         };
-        let mut quoted = message.split('`').skip(1).step_by(2);
-        let meant = match quoted.next() {
-            Some(written) if message.contains("unknown ") => closest(written, quoted),
-            _ => None,
-        };
-        let hint = meant.map_or(general_hint.to_owned(), |meant| {
-            format!("did you mean `{meant}`?")
-        });
-        anyhow!("{place}: {message}\nhint: {hint}")
+        with_hint(&place, &without_position(error), general_hint)
     }
 
     /// The file and the first line on which `word` stands whole.
     pub fn place(&self, word: &str) -> String {
+        let word = sweep::entry_of(word);
         let is_part = |c: char| c.is_alphanumeric() || "._$-".contains(c);
         let holds_word = |line: &str| {
             let line = line
@@ -124,6 +149,27 @@ impl Document {
         );
         Ok(resolved)
     }
+}
+
+fn without_position(error: &serde_yaml::Error) -> String {
+    let position = error
+        .location()
+        .map(|at| format!(" at line {} column {}", at.line(), at.column()));
+    error
+        .to_string()
+        .replacen(&position.unwrap_or_default(), "", 1)
+}
+
+fn with_hint(place: &str, message: &str, general_hint: &str) -> anyhow::Error {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let meant = match quoted.next() {
+        Some(written) if message.contains("unknown ") => closest(written, quoted),
+        _ => None,
+    };
+    let hint = meant.map_or(general_hint.to_owned(), |meant| {
+        format!("did you mean `{meant}`?")
+    });
+    anyhow!("{place}: {message}\nhint: {hint}")
 }
 
 /// The candidate that `written` is most likely a slip for.

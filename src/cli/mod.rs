@@ -5,6 +5,7 @@
 mod asserts;
 mod batch;
 mod compare;
+mod diff;
 mod humanize;
 mod inputs;
 mod maintenance;
@@ -85,6 +86,9 @@ enum Command {
     Show(show::Arguments),
     /// Write tables, figures and a page to browse, from the records alone
     Report(report::Arguments),
+    /// Say which settings, tools, cells and values differ between two runs, times aside. Exits with 0 if
+    /// none does, and 1 otherwise
+    Diff(diff::Arguments),
     /// Have people rate suites blindly, and analyse their ratings
     #[command(subcommand)]
     Ratings(ratings::Command),
@@ -181,6 +185,7 @@ pub fn main() -> ExitCode {
         Command::Status(arguments) => status::status(&arguments).map(done),
         Command::Show(arguments) => show::show(&arguments).map(done),
         Command::Report(arguments) => report::report(&arguments).map(done),
+        Command::Diff(arguments) => diff::diff(&arguments),
         Command::Ratings(command) => ratings::ratings(&command).map(done),
         Command::Humanize(arguments) => humanize::humanize(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),

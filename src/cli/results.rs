@@ -1,6 +1,6 @@
 //! What `run` and `report` say about a results folder.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
@@ -48,11 +48,16 @@ pub fn require(results: &Path, file: &str) -> Result<()> {
 pub fn print_summary(sources: &[Source], results: &Path, printing: &Printing) -> Result<()> {
     let rates = report::success_rates(sources);
     if printing.format == Format::Table {
-        printing
-            .print(&rates.with_columns(|name| AXES.contains(&name) || RATES.contains(&name)))?;
+        let cells = sources.iter().flat_map(|it| it.records);
+        let swept: HashSet<_> = cells
+            .flat_map(|it| it.columns.settings())
+            .map(|it| it.0)
+            .collect();
+        let is_axis = |name: &str| AXES.contains(&name) || swept.contains(name);
+        printing.print(&rates.with_columns(|name| is_axis(name) || RATES.contains(&name)))?;
         let qualities = report::headline(sources)
-            .with_counts_in_brackets()
-            .with_columns(|name| AXES.contains(&name) || QUALITIES.contains(&name));
+            .for_people()
+            .with_columns(|name| is_axis(name) || QUALITIES.contains(&name));
         if qualities
             .columns
             .iter()

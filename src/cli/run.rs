@@ -23,7 +23,7 @@ pub struct Arguments {
     #[command(flatten)]
     located: Located,
     /// Run only the cells with this value, such as approach=rules. The axes are dataset, project,
-    /// class, subject, generator, repeat, approach, context, model
+    /// class, subject, generator, repeat, approach, context, model, and each setting that is swept
     #[arg(long, value_name = "AXIS=VALUE")]
     only: Vec<Filter>,
     /// List what would run and why, with estimated time, tokens and cost

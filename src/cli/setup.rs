@@ -88,7 +88,16 @@ pub fn schema() -> String {
             "else": generator.subschema_for::<experiment::Settings>(),
         })
     });
-    format!("{:#}\n", schema.as_value())
+    let mut schema = schema.to_value();
+    for section in yaml::sweep::SECTIONS {
+        yaml::sweep::allow_in(&mut schema["else"]["properties"][section]);
+    }
+    let shared = schema["definitions"].as_object_mut();
+    shared
+        .into_iter()
+        .flatten()
+        .for_each(|(_, it)| yaml::sweep::allow_in(it));
+    format!("{schema:#}\n")
 }
 
 pub fn completions(shell: clap_complete::Shell) -> String {

@@ -11,7 +11,7 @@ mod freshness;
 mod imports;
 mod input_survey;
 mod inputs;
-mod manifest;
+pub mod manifest;
 mod matrix;
 mod measure_list;
 mod measures;
@@ -24,6 +24,7 @@ mod runner;
 mod selection;
 mod settings;
 mod slurm;
+mod sweeps;
 
 use std::{
     path::{Path, PathBuf},
@@ -66,18 +67,14 @@ pub struct Experiment {
     subjects: Vec<Listed>,
     approaches: Vec<Planned>,
     cells: Vec<Cell>,
+    imported_folders: Vec<(String, String)>,
 }
 
 impl Experiment {
     /// Reads and checks the file. Only a Defects4J bug without `classes` takes more than its YAML.
     pub fn load(path: &Path) -> Result<Self> {
         let document = Document::read(path)?;
-        let mut settings: Settings = document.parse()?;
-        let approaches: Vec<_> = settings
-            .approaches
-            .drain(..)
-            .flat_map(|entry| entry.0)
-            .collect();
+        let (settings, approaches) = sweeps::read(&document)?;
         settings.validate(&approaches, &document)?;
         let name = name_of(&document);
         let corpora = Corpora::new(&settings.defects4j, &settings.sf110, &document)?;
@@ -91,6 +88,7 @@ impl Experiment {
         let cells = matrix::cells(&settings, &subjects, &approaches)
             .with_context(|| path.display().to_string())?;
         let mut experiment = Self {
+            imported_folders: imports::folders(&settings, &approaches),
             name,
             document,
             settings,
@@ -113,6 +111,7 @@ impl Experiment {
             name: &self.name,
             file: &self.document.path,
             own_measures: &self.settings.measures.prefixes,
+            imports: &self.imported_folders,
             results,
             records,
             is_pooled: false,

@@ -52,6 +52,14 @@ list::approaches! {
     Chain => chain::Settings,
 }
 
+pub const BUILT_IN_PROMPTS: [(&str, &str); 6] = [
+    ("direct", include_str!("approach/prompts/direct.txt")),
+    ("mend", include_str!("approach/prompts/mend.txt")),
+    ("rewrite", include_str!("approach/prompts/rewrite.txt")),
+    ("summary", include_str!("approach/prompts/summary.txt")),
+    ("guided", include_str!("humanize/prompts/guided.txt")),
+    ("repair", include_str!("humanize/prompts/repair.txt")),
+];
 const MOST_ROUNDS: u64 = 10;
 
 /// What a user writes under an approach's name.

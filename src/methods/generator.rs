@@ -411,8 +411,8 @@ fn as_failure_of_the_search(failure: Failure) -> Failure {
 }
 
 impl Settings {
-    pub fn imports(&self) -> bool {
-        self.folder.is_some()
+    pub fn folder(&self) -> Option<&str> {
+        self.folder.as_deref()
     }
 
     pub fn needs_contexts(&self) -> bool {

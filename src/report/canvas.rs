@@ -40,6 +40,8 @@ pub type Point = (i32, i32);
 pub struct Canvas {
     pub width: i32,
     pub height: i32,
+    /// What a reader must know of its marks. It goes under the picture, and not into it.
+    pub caption: String,
     /// Each with the corner that its points are measured from.
     marks: Vec<(Point, Mark)>,
 }
@@ -66,6 +68,7 @@ impl Canvas {
         Self {
             width,
             height,
+            caption: String::new(),
             marks: Vec::new(),
         }
     }
@@ -76,6 +79,11 @@ impl Canvas {
         let height = panels.iter().map(|panel| panel.height).max()?;
         let count = panels.len() as i32;
         let mut all = Self::new(width * count.min(2), height * ((count + 1) / 2));
+        let sentences = panels
+            .iter()
+            .flat_map(|it| it.caption.split_inclusive(". "));
+        let sentences: indexmap::IndexSet<_> = sentences.map(str::trim).collect();
+        all.caption = Vec::from_iter(sentences).join(" ");
         for (index, panel) in (0..).zip(panels) {
             all.marks.extend(
                 panel

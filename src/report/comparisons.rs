@@ -1,6 +1,8 @@
 //! Each treatment against its baseline, with tests and effect sizes. A class is one observation,
 //! however often it was repeated.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
@@ -9,7 +11,10 @@ use super::{
     frame::{Axis, Cell, Frame, Group},
     item::Item,
 };
-use crate::base::{row::Datum, stats};
+use crate::{
+    base::{row::Datum, stats},
+    report::record::ORIGINAL,
+};
 
 pub const MEASURES: [&str; 13] = [
     "passed",
@@ -26,12 +31,14 @@ pub const MEASURES: [&str; 13] = [
     "cctr",
     "false_name_share",
 ];
+/// An original has kept all, so it counts as 1 in these.
+const OF_PRESERVATION: [&str; 3] = ["preserved", "tests_preserved_share", "kills_kept_share"];
 const COLUMNS: &str = "baseline classes suites baseline_mean mean difference low high differing r wilcoxon_p holm_p a12 mann_whitney_p cohens_d";
-const NOTE: &str = "Each class's repeats are averaged first, and a class counts only where both sides have a value; a rewrite that is set against its originals counts only where both have one in the same repeat. Low and high bound the mean difference (95%, bootstrap). Holm's correction is of the Wilcoxon p-values of one measure. Wilcoxon's test is over the classes that differ (differing), and there is none without any.";
+const NOTE: &str = "Each class's repeats are averaged first, and a class counts only where both sides have a value; a rewrite that is set against its originals counts only where both have one in the same repeat. Low and high bound the mean difference (95%, bootstrap). Holm's correction is of the Wilcoxon p-values of one measure. Wilcoxon's test is over the classes that differ (differing), and there is none without any. In the measures of preservation, an original counts as 100%, and an unknown verdict has no value.";
 const SEED: u64 = 1;
 
 /// The means of each class.
-struct Paired {
+pub struct Paired {
     baseline: Vec<f64>,
     own: Vec<f64>,
     suites: usize,
@@ -58,7 +65,8 @@ pub fn table(
     };
     let wilcoxon_p = place("wilcoxon_p");
     let holm_p = place("holm_p");
-    for &measure in measures {
+    let more = OF_PRESERVATION.iter().filter(|it| !measures.contains(it));
+    for &measure in measures.iter().chain(more) {
         let row = |group: &Group| {
             let baseline = baseline_of(frame, group, groups, chosen_baseline)?;
             let compared = Paired::of(frame, group, baseline, measure).compare()?;
@@ -87,7 +95,20 @@ pub fn table(
             .for_each(|(row, p)| row[holm_p] = p.into());
         table.rows.extend(rows);
     }
-    Item::table("comparisons", "Differences from the baseline", NOTE, table)
+    let for_people = table
+        .with_percentages("baseline_mean mean difference low high", is_of_a_share)
+        .with_first("difference holm_p");
+    Item::table(
+        "comparisons",
+        "Differences from the baseline",
+        NOTE,
+        table.read_as(for_people),
+    )
+}
+
+/// For a row that starts with its measure.
+pub fn is_of_a_share(row: &[Datum]) -> bool {
+    row[0].text().is_some_and(super::measures::is_share)
 }
 
 /// The generator or approach that was `chosen`, with this group's own generator and model where it
@@ -122,7 +143,7 @@ fn baseline_of<'a>(
 }
 
 impl Paired {
-    fn of(frame: &Frame, group: &Group, baseline: &Group, measure: &str) -> Self {
+    pub fn of(frame: &Frame, group: &Group, baseline: &Group, measure: &str) -> Self {
         let mut classes = IndexMap::<_, [Vec<f64>; 2]>::new();
         let mut add = |cell: &Cell, side: usize, value| {
             classes
@@ -130,10 +151,25 @@ impl Paired {
                 .or_default()[side]
                 .extend(value)
         };
-        let generator = |group: &Group| group.sample.columns().generator.clone();
-        if group.is_rewrite() && baseline.is_original() && generator(group) == generator(baseline) {
+        let of_baseline: HashSet<_> = baseline
+            .attempts
+            .iter()
+            .map(|it| &it.columns().cell)
+            .collect();
+        let originals = || group.attempts.iter().filter_map(|it| it.original);
+        let is_of_baseline = |at: usize| of_baseline.contains(&frame.cells[at].columns().cell);
+        if group.is_rewrite()
+            && baseline
+                .attempts
+                .iter()
+                .all(|it| it.columns().approach == ORIGINAL)
+            && originals().any(is_of_baseline)
+        {
+            let of_an_original = OF_PRESERVATION.contains(&measure).then_some(1.0);
             for cell in &group.attempts {
-                let of_original = cell.original.and_then(|at| frame.cells[at].value(measure));
+                let of_original = cell
+                    .original
+                    .and_then(|at| of_an_original.or(frame.cells[at].value(measure)));
                 let (before, after) = of_original.zip(cell.value(measure)).unzip();
                 add(cell, 0, before);
                 add(cell, 1, after);
@@ -161,22 +197,25 @@ impl Paired {
         }
     }
 
+    /// Wilcoxon's, before any correction.
+    pub fn p(&self) -> Option<f64> {
+        stats::wilcoxon(&tied(&self.differences())).map(|test| test.p)
+    }
+
+    fn differences(&self) -> Vec<f64> {
+        let pairs = self.own.iter().zip(&self.baseline);
+        pairs.map(|(own, baseline)| own - baseline).collect()
+    }
+
     fn compare(&self) -> Option<Vec<Datum>> {
         let Self {
             baseline,
             own,
             suites,
         } = self;
-        let differences: Vec<_> = own
-            .iter()
-            .zip(baseline)
-            .map(|(own, baseline)| own - baseline)
-            .collect();
+        let differences = self.differences();
         let (low, high) = stats::bootstrap_mean(&differences, SEED).unzip();
-        let tied: Vec<_> = differences
-            .iter()
-            .map(|difference| (difference * 1e9).round())
-            .collect();
+        let tied = tied(&differences);
         let (r, p) = stats::wilcoxon(&tied).map(|test| (test.r, test.p)).unzip();
         let means = [
             stats::mean(baseline),
@@ -199,6 +238,11 @@ impl Paired {
         row.extend([r, p, None].into_iter().chain(unpaired).map(Datum::from));
         Some(row)
     }
+}
+
+/// Differences that are equal on paper share a rank.
+fn tied(differences: &[f64]) -> Vec<f64> {
+    differences.iter().map(|it| (it * 1e9).round()).collect()
 }
 
 /// Means that are equal on paper must tie, whatever order they were summed in.

@@ -44,9 +44,22 @@ pub fn write(source: &Source) -> Result<()> {
             let mut logs = logs(record, source.results, &store)?;
             logs.iter_mut()
                 .for_each(|(_, log)| *log = home.without_local_paths(log, &scratch));
-            let details = details(record, results::suite_of(source.results, record), logs)?;
+            let mut details = details(record, results::suite_of(source.results, record), logs)?;
+            details["starts"] =
+                first_lines(results::files_of(source.results, record).unwrap_or_default());
             cell.write_one(results::DETAILS, format!("receive({details})\n"))
         })
+}
+
+/// By the name of each file, the line on which it begins in the text of them all.
+fn first_lines(files: Vec<(String, String)>) -> Value {
+    let mut starts = json!({});
+    let mut line = 1;
+    for (path, text) in files {
+        starts[path.rsplit('/').next().unwrap_or_default()] = line.into();
+        line += text.matches('\n').count() + 1;
+    }
+    starts
 }
 
 fn details(record: &Record, suite: Option<String>, logs: Vec<(String, String)>) -> Result<Value> {

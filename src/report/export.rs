@@ -1,7 +1,7 @@
 //! The records as CSV and Parquet, with a file for each list that a record holds.
 
 use anyhow::Result;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, SerWriter};
 
 use super::table::not_a_formula;
@@ -68,11 +68,22 @@ fn cells(records: &[Record]) -> Typed {
     let fixed = Columns::schema()
         .into_iter()
         .map(|(name, kind)| (name.to_owned(), kind));
+    let swept = records.iter().flat_map(|it| it.columns.settings());
+    let mut swept: IndexSet<_> = swept.map(|(name, _)| name).collect();
+    // Such as `algorithm`, whose column says what ran.
+    swept.retain(|name| Columns::schema().iter().all(|(own, _)| own != name));
     let row = |record: &Record| {
+        let settings = swept.iter().map(|name| record.columns.setting(name).into());
         let values = metrics
             .keys()
             .map(|&name| record.metrics.get(name).cloned().unwrap_or(Datum::Missing));
-        record.columns.data().into_iter().chain(values).collect()
+        record
+            .columns
+            .data()
+            .into_iter()
+            .chain(values)
+            .chain(settings)
+            .collect()
     };
     Typed {
         schema: fixed
@@ -81,6 +92,7 @@ fn cells(records: &[Record]) -> Typed {
                     .iter()
                     .map(|(&name, kind)| (name.clone(), kind.unwrap_or(Kind::Real))),
             )
+            .chain(swept.iter().map(|&name| (name.to_owned(), Kind::Text)))
             .collect(),
         rows: records.iter().map(row).collect(),
     }

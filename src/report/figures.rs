@@ -5,7 +5,7 @@ use plotters::style::RGBColor;
 
 use super::{
     canvas::{Canvas, PALETTE},
-    frame::{Axis, Frame, Group},
+    frame::{Axis, Cell, Frame, Group},
     item::Item,
     measures,
     plot::{self, Row},
@@ -15,7 +15,13 @@ use crate::{
     report::record::{Columns, Status},
 };
 
-pub const BOX_NOTE: &str = "A box spans the middle half of the suites, with a bar at the median; whiskers reach the last values within 1.5 boxes.";
+pub const BOX_NOTE: &str = "A box spans the middle half of the suites, with a bar at the median; whiskers reach the last values within 1.5 boxes. A dot is a suite; of over 40, only those beyond the whiskers are drawn.";
+pub const CHANGE_NOTE: &str =
+    "Each rewrite's value less that of its own original, where both have one.";
+const CHANGES: [(&str, &str); 2] = [
+    ("mutation_score", "Mutation score"),
+    ("readability", "Readability"),
+];
 const COVERAGE_NOTE: &str = "Passing tests only; a suite that does not compile has no value.";
 const PAPER_COVERAGE_NOTE: &str = "As in the paper: by all tests of each suite that compiles, failing tests included. The figure called coverage counts passing tests only.";
 const COVERAGE: [(&str, &str); 4] = [
@@ -97,6 +103,7 @@ const DISTRIBUTIONS: [[&str; 4]; 11] = [
 /// Groups, and how their rows are labelled.
 pub struct Layout<'a> {
     groups: &'a [Group<'a>],
+    axes: Vec<Axis>,
     section: Vec<Axis>,
     label: Vec<Axis>,
     approaches: IndexSet<&'a str>,
@@ -124,10 +131,19 @@ pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
         &format!("{COVERAGE_NOTE} {BOX_NOTE}"),
         Canvas::in_two_columns(panels),
     );
+    let change = |(measure, title)| {
+        Item::figure(
+            &format!("{measure}_change"),
+            &format!("{title}, against the original"),
+            &format!("{CHANGE_NOTE} {BOX_NOTE}"),
+            layout.changes(frame, measure, title),
+        )
+    };
     [outcomes(&layout), compile_errors(&layout)]
         .into_iter()
         .chain(DISTRIBUTIONS.map(distribution))
         .chain([coverage])
+        .chain(CHANGES.map(change))
         .flatten()
         .collect()
 }
@@ -201,7 +217,7 @@ impl<'a> Layout<'a> {
         let varies = |axis: &Axis| {
             groups
                 .iter()
-                .filter_map(|group| group.sample.on(*axis))
+                .filter_map(|group| group.sample.on_one_of(*axis, axes))
                 .collect::<IndexSet<_>>()
                 .len()
                 > 1
@@ -226,6 +242,7 @@ impl<'a> Layout<'a> {
         );
         Self {
             groups,
+            axes: axes.to_vec(),
             section: section.into(),
             label: label.into(),
             approaches: groups
@@ -267,6 +284,29 @@ impl<'a> Layout<'a> {
             .then(|| plot::boxes(&title, &rows, span, &legend))
     }
 
+    /// `None` if no rewrite and its original both have the measure.
+    pub fn changes(&self, frame: &Frame, measure: &str, title: &str) -> Option<Canvas> {
+        let (unit, in_words) = if measures::is_share(measure) {
+            (100.0, "change in percentage points")
+        } else {
+            (1.0, "change")
+        };
+        let rows = self.rows(|group| {
+            let change = |cell: &&Cell| {
+                let before = frame.cells[cell.original?].value(measure)?;
+                Some(unit * (cell.value(measure)? - before))
+            };
+            let changes: Vec<_> = group.attempts.iter().filter_map(change).collect();
+            let count = |holds: fn(&&f64) -> bool| changes.iter().filter(holds).count();
+            let (lower, higher) = (count(|it| **it < -1e-9), count(|it| **it > 1e-9));
+            let same = changes.len() - lower - higher;
+            (!changes.is_empty()).then(|| (format!("{lower} : {same} : {higher}"), changes))
+        });
+        let legend = self.legend("At the right: how many are lower : the same : higher.");
+        let title = format!("{title}, {in_words}");
+        (!rows.is_empty()).then(|| plot::boxes(&title, &rows, Some(plot::AROUND_ZERO), &legend))
+    }
+
     /// A bar for each group, divided by the sums of some measures. `None` if no suite has them.
     pub fn shares(
         &self,
@@ -290,17 +330,21 @@ impl<'a> Layout<'a> {
     fn rows(&self, content: impl Fn(&Group) -> Option<(String, Vec<f64>)>) -> Vec<Row> {
         let row = |group: &Group| {
             let joined = |axes: &[Axis]| {
-                axes.iter()
-                    .filter_map(|axis| group.sample.on(*axis))
-                    .collect::<Vec<_>>()
-                    .join(" / ")
+                let value = |axis: &Axis| {
+                    let value = group.sample.on_one_of(*axis, &self.axes)?;
+                    Some(match axis {
+                        Axis::Setting(name) => format!("{name} {value}"),
+                        _ => value.into_owned(),
+                    })
+                };
+                Vec::from_iter(axes.iter().filter_map(value)).join(" / ")
             };
             let mut label = joined(&self.label);
             if self.is_by_approach && group.is_original() && !self.label.contains(&Axis::Generator)
             {
                 label += &group
                     .sample
-                    .on(Axis::Generator)
+                    .on_one_of(Axis::Generator, &self.axes)
                     .map_or(String::new(), |generator| format!(" ({generator})"));
             }
             let approach = if self.is_by_approach {

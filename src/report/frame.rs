@@ -1,7 +1,10 @@
 //! Records as a report sees them: each cell with its original, its measures by name, and its place
 //! on each axis.
 
+mod axis;
+
 use std::{
+    borrow::Cow,
     collections::{HashMap, HashSet},
     path::Path,
 };
@@ -9,9 +12,10 @@ use std::{
 use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
+pub use self::axis::Axis;
 use super::measures::{self, Around};
 use crate::{
-    base::{failure::Cause, row::Datum, stats, yaml::keywords},
+    base::{failure::Cause, row::Datum, stats, yaml::sweep},
     report::record::{Columns, ORIGINAL, Record, Status},
     subjects::defects4j::without_bug,
 };
@@ -24,28 +28,18 @@ pub struct Source<'a> {
     pub file: &'a Path,
     /// How the columns of the user's own measures start.
     pub own_measures: &'a [String],
+    /// The generators and approaches that import suites, each with the folder that it reads.
+    pub imports: &'a [(String, String)],
     pub results: &'a Path,
     pub records: &'a [Record],
     /// It is reported with the other sources as one experiment, after [`super::pool`].
     pub is_pooled: bool,
 }
 
-keywords! {
-    pub enum Axis {
-        Experiment,
-        Dataset,
-        Project,
-        Class,
-        Generator,
-        Repeat,
-        Approach,
-        Model,
-    }
-}
-
 pub struct Frame<'a> {
     pub sources: &'a [Source<'a>],
     pub cells: Vec<Cell<'a>>,
+    swept: Vec<Axis>,
 }
 
 pub struct Cell<'a> {
@@ -118,7 +112,13 @@ impl<'a> Frame<'a> {
                 }
             }));
         }
-        Self { sources, cells }
+        let settings = cells.iter().flat_map(|it| it.columns().settings());
+        let swept = IndexSet::<_>::from_iter(settings.map(|(name, _)| name));
+        Self {
+            swept: swept.into_iter().map(Axis::named).collect(),
+            sources,
+            cells,
+        }
     }
 
     /// `axes`, after the experiment if there are several side by side.
@@ -131,7 +131,8 @@ impl<'a> Frame<'a> {
 
     /// The axes that tell one row of most tables from another.
     pub fn treatment(&self) -> Vec<Axis> {
-        self.axes(&[Axis::Dataset, Axis::Generator, Axis::Approach, Axis::Model])
+        let fixed = [Axis::Dataset, Axis::Generator, Axis::Approach, Axis::Model];
+        self.axes(&[&fixed[..], &self.swept].concat())
     }
 
     /// In the matrix's order, with the groups that share their first axes side by side.
@@ -139,7 +140,10 @@ impl<'a> Frame<'a> {
         let mut groups = IndexMap::new();
         let mut prefixes = IndexSet::new();
         for cell in &self.cells {
-            let key: Vec<_> = axes.iter().map(|axis| cell.on(*axis)).collect();
+            let key: Vec<_> = axes
+                .iter()
+                .map(|axis| cell.on_one_of(*axis, axes))
+                .collect();
             let group = groups.entry(key).or_insert(Group {
                 sample: cell,
                 attempts: Vec::new(),
@@ -218,7 +222,7 @@ impl<'a> Cell<'a> {
         value.filter(|_| self.standing == Standing::Attempt)
     }
 
-    pub fn on(&self, axis: Axis) -> Option<std::borrow::Cow<'a, str>> {
+    pub fn on(&self, axis: Axis) -> Option<Cow<'a, str>> {
         let cell = self.columns();
         match axis {
             Axis::Experiment => Some(self.source.name),
@@ -229,13 +233,32 @@ impl<'a> Cell<'a> {
             Axis::Repeat => return Some(cell.repeat.to_string().into()),
             Axis::Approach => Some(&*cell.approach),
             Axis::Model => cell.model.as_deref(),
+            Axis::Setting(name) => cell.setting(name),
         }
         .map(Into::into)
     }
 
+    /// A variant's label leaves out the settings that are among the `axes` themselves.
+    pub fn on_one_of(&self, axis: Axis, axes: &[Axis]) -> Option<Cow<'a, str>> {
+        let label = self.on(axis)?;
+        if ![Axis::Generator, Axis::Approach, Axis::Model].contains(&axis) || !label.contains('@') {
+            return Some(label);
+        }
+        let mut short = sweep::entry_of(&label).to_owned();
+        for (name, value) in sweep::settings_of(&label) {
+            if !axes
+                .iter()
+                .any(|it| matches!(it, Axis::Setting(own) if *own == name))
+            {
+                short += &format!("@{name}={value}");
+            }
+        }
+        Some(short.into())
+    }
+
     pub fn key(&self, axes: &[Axis]) -> Vec<Datum> {
         axes.iter()
-            .map(|axis| self.on(*axis).as_deref().into())
+            .map(|axis| self.on_one_of(*axis, axes).as_deref().into())
             .collect()
     }
 

@@ -1,6 +1,7 @@
 //! The report as one page that opens from disk. It holds an index of the cells, and loads a cell's
 //! details when asked.
 
+mod glossary;
 mod tables;
 
 use std::path::Path;
@@ -23,6 +24,7 @@ const SCRIPT: &str = concat!(
     include_str!("pages/report/cell.js"),
     include_str!("pages/report/cells.js"),
     include_str!("pages/report/comparison.js"),
+    include_str!("pages/report/contents.js"),
     include_str!("pages/report/diff.js"),
     include_str!("pages/report/lists.js"),
     include_str!("pages/report/position.js"),
@@ -38,6 +40,7 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
             "name": source.name,
             "folder": files::relative(folder, source.results)?,
             "replay": replay_command(source, folder)?,
+            "imports": source.imports,
         }))
     };
     let data = json!({
@@ -60,9 +63,9 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
         .map(|warning| format!(" <strong>{}.</strong>", escape(&warning)))
         .unwrap_or_default();
     let body = format!(
-        "<header><h1>{}</h1><p>{} cells.{pending}{starved}</p>\n<nav><a href=\"#overview\">Overview</a><a href=\"#tables\">Tables</a>\
+        "<header><h1>{}</h1><p>{} cells, each of which is one suite.{pending}{starved} <a href=\"#overview?at=words\">What the words mean</a></p>\n<nav><a href=\"#overview\">Overview</a><a href=\"#tables\">Tables</a>\
          <a href=\"#figures\">Figures</a><a href=\"#failures\">Failures</a><a href=\"#suites\">Suites</a></nav></header>\n\
-         <main id=\"view-overview\">{}</main>\n<main id=\"view-tables\" hidden>{}</main>\n\
+         <main id=\"view-overview\">{}{}</main>\n<main id=\"view-tables\" hidden>{}</main>\n\
          <main id=\"view-figures\" class=\"gallery\" hidden>{}</main>\n<main id=\"view-failures\" hidden></main>\n\
          <main id=\"view-suites\" hidden></main>\n<main id=\"view-cell\" hidden></main>",
         escape(&names.join(", ")),
@@ -71,6 +74,7 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
             |item| ["headline", "kept", "unchanged", "kills", "outcomes"]
                 .contains(&item.name.as_str())
         )?,
+        glossary::section(frame),
         sections(|item| matches!(item.body, Body::Table(_)))?,
         sections(|item| matches!(item.body, Body::Figure(_)))?,
     );
@@ -153,7 +157,7 @@ fn section(item: &Item) -> Result<String> {
     let title = escape(&item.numbered_title());
     let (content, folder, endings) = match &item.body {
         Body::Table(table) => (
-            tables::to_html(&table.with_counts_in_brackets()),
+            tables::to_html(&table.for_people()),
             "tables",
             ["csv", "md", "tex"],
         ),

@@ -3,7 +3,12 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::{Table, canvas::Canvas, results, table::latex};
+use super::{
+    Table,
+    canvas::{COLUMN_WIDTH, Canvas},
+    results,
+    table::latex,
+};
 use crate::base::store::{Output, OutputFile};
 
 pub struct Item {
@@ -31,10 +36,14 @@ impl Item {
     }
 
     pub fn new(name: &str, title: &str, note: &str, body: Body) -> Self {
+        let note = match &body {
+            Body::Figure(canvas) => format!("{note} {}", canvas.caption).trim().to_owned(),
+            Body::Table(_) => note.to_owned(),
+        };
         Self {
             name: name.into(),
             title: title.into(),
-            note: note.into(),
+            note,
             body,
         }
     }
@@ -68,7 +77,7 @@ impl Item {
         } = self;
         Ok(match body {
             Body::Table(table) => {
-                let for_people = table.with_counts_in_brackets();
+                let for_people = table.for_people();
                 let markdown = format!(
                     "{}\n{}\n",
                     for_people.to_markdown(),
@@ -125,7 +134,9 @@ pub fn files(items: &[Item]) -> Result<Vec<OutputFile>> {
                        body,
                    }: &Item| match body {
         Body::Table(_) => format!("\\input{{tables/{name}}}\n\\clearpage\n"),
-        Body::Figure(_) => latex::figure(name, title, note) + "\\clearpage\n",
+        Body::Figure(canvas) => {
+            latex::figure(name, title, note, canvas.width > COLUMN_WIDTH) + "\\clearpage\n"
+        }
     };
     written.push((
         "all.tex".into(),

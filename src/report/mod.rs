@@ -8,6 +8,7 @@ mod canvas;
 mod comparisons;
 mod custom;
 mod details;
+pub mod difference;
 mod export;
 mod figures;
 mod frame;

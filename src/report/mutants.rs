@@ -1,5 +1,6 @@
 //! The mutants of a project as tables, and as files for a browser and for other tools.
 
+pub mod parquet;
 mod pit_xml;
 mod schema;
 

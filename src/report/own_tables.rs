@@ -509,6 +509,7 @@ mod tests {
             name: "e",
             file: "e.yaml".as_ref(),
             own_measures: &[],
+            imports: &[],
             results: "results".as_ref(),
             records: &records,
         };

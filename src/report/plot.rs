@@ -18,6 +18,9 @@ const BAND: i32 = 22;
 /// Past this, dots would hide the box.
 const MAX_DOTS: usize = 40;
 
+/// The span of an axis of changes.
+pub const AROUND_ZERO: (f64, f64) = (0.0, 0.0);
+
 pub struct Row {
     /// Written when it differs from that of the row before.
     pub section: String,
@@ -42,16 +45,22 @@ pub fn boxes(title: &str, rows: &[Row], span: Option<(f64, f64)>, legend: &str) 
     let ends = span.into_iter().flat_map(<[f64; 2]>::from);
     let axis = Axis::over(rows.iter().flat_map(shown).chain(ends), (LEFT, RIGHT));
     let mut canvas = frame(title, rows, &axis, &[], |canvas, row, y| {
+        if axis.values.start < 0.0 && span == Some(AROUND_ZERO) {
+            canvas.line(
+                (axis.x(0.0), y - BAND / 2),
+                (axis.x(0.0), y + BAND / 2),
+                MUTED,
+                1,
+            );
+        }
         draw_box(canvas, row, &axis, y)
     });
     let values = rows.iter().flat_map(|row| &row.values);
     let beyond = values.filter(|value| !axis.values.contains(value)).count();
-    let beyond = if beyond > 0 {
-        format!(" {beyond} outliers lie beyond the axis.")
-    } else {
-        String::new()
-    };
-    canvas.paragraph(&format!("{legend}{beyond}"), (LEFT, RIGHT), MUTED);
+    canvas.caption = legend.to_owned();
+    if beyond > 0 {
+        canvas.caption += &format!(" {beyond} outliers lie beyond the axis of {title}.");
+    }
     canvas
 }
 
@@ -120,7 +129,7 @@ pub fn bars(
             before += value;
         }
     });
-    canvas.paragraph(legend, (LEFT, RIGHT), MUTED);
+    canvas.caption = legend.to_owned();
     canvas
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     Table, axis,
-    canvas::{COLUMN_WIDTH, Canvas, GRID, HPos, LINE_HEIGHT, MUTED, PALETTE},
+    canvas::{COLUMN_WIDTH, Canvas, GRID, HPos, LINE_HEIGHT, PALETTE},
     comparisons::rounded,
     frame::{Axis, Frame, Group},
     item::Item,
@@ -97,7 +97,13 @@ fn ranks(rankings: &[Ranking], axes: &[Axis]) -> Option<Item> {
     let note = format!(
         "{METHOD} Friedman's test is corrected for ties. Two mean ranks that are further apart than the critical difference differ at {ALPHA}, by Nemenyi's test."
     );
-    Item::table("ranks", "The treatments ranked", &note, table)
+    let for_people = table.with_percentages("mean", super::comparisons::is_of_a_share);
+    Item::table(
+        "ranks",
+        "The treatments ranked",
+        &note,
+        table.read_as(for_people),
+    )
 }
 
 fn pairs(rankings: &[Ranking], scope: &[Axis]) -> Option<Item> {
@@ -248,12 +254,11 @@ impl<'a> Ranking<'a> {
             let y = axis + BAR_SPACING * row;
             canvas.line((x(from) - 3, y), (x(to) + 3, y), BLACK, 3);
         }
-        let legend = format!(
+        canvas.caption = format!(
             "{} classes. The critical difference is {:.2}.",
             self.blocks.len(),
             self.critical_difference
         );
-        canvas.paragraph(&legend, (MARGIN, canvas.width - MARGIN), MUTED);
         canvas
     }
 }

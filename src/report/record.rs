@@ -19,6 +19,7 @@ use crate::{
     base::{
         failure::{Cause, Failure},
         row::{Datum, Row, row, text_column},
+        yaml::sweep,
     },
     methods::approach::Attempt,
     services::{
@@ -172,6 +173,8 @@ row! {
         rewrite_tests_kept: Option<u64>,
         unchanged: Option<bool>,
         why_unchanged: Option<String>,
+        junit: Option<String>,
+        evosuite_runtime: Option<String>,
     }
 }
 
@@ -251,6 +254,23 @@ fn without_empty_columns<S: Serializer>(columns: &Columns, output: S) -> Result<
 }
 
 impl Columns {
+    /// The swept settings of its generator, approach and model, each with its value.
+    pub fn settings(&self) -> impl Iterator<Item = (&str, &str)> {
+        let labels = [
+            self.generator.as_ref(),
+            Some(&self.approach),
+            self.model.as_ref(),
+        ];
+        labels
+            .into_iter()
+            .flatten()
+            .flat_map(|it| sweep::settings_of(it))
+    }
+
+    pub fn setting(&self, axis: &str) -> Option<&str> {
+        self.settings().find(|it| it.0 == axis).map(|it| it.1)
+    }
+
     pub fn fail(&mut self, failure: &Failure) {
         self.status = Status::after(failure);
         self.cause = Some(failure.cause);

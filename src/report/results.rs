@@ -16,17 +16,19 @@ use crate::{
 /// What the report's page loads to show one cell.
 pub const DETAILS: &str = "details.js";
 pub const MUTANTS: &str = "mutants.csv";
+pub const ALL_MUTANTS: &str = "mutants.parquet";
 const SUITES: &str = "suites";
 /// A cell's folder has a ledger of its own, so that cells are written side by side.
 const CELL_WRITER: &str = "cell";
 /// What a run or a report writes at the top of the folder, beside the records themselves.
-const REPORTS: [&str; 10] = [
+const REPORTS: [&str; 11] = [
     "all.tex",
     "attempts.csv",
     "calls.csv",
     "compile_errors.csv",
     "losses.csv",
     "manifest.json",
+    ALL_MUTANTS,
     "records.csv",
     "records.parquet",
     super::PAGE,
@@ -98,12 +100,24 @@ pub fn write_cell(
 
 /// The text of the suite that a run wrote for a cell, with its files one after the other.
 pub fn suite_of(results: &Path, record: &Record) -> Option<String> {
+    let texts = Vec::from_iter(files_of(results, record)?.into_iter().map(|(_, text)| text));
+    (!texts.is_empty()).then(|| texts.join("\n"))
+}
+
+/// The name and the text of each.
+pub fn files_of(results: &Path, record: &Record) -> Option<Vec<(String, String)>> {
     let cell = cell(results, record, Overwrite::OwnFiles);
     let is_suite = |name: &String| name.ends_with(".java") && !name.ends_with("_scaffolding.java");
-    let read = |name: String| text::read(&cell.folder().join(name), java::MAX_BYTES).ok();
-    let names = cell.paths().ok()?.into_iter().filter(is_suite);
-    let texts = names.map(read).collect::<Option<Vec<_>>>()?;
-    (!texts.is_empty()).then(|| texts.join("\n"))
+    let read = |name: String| {
+        let text = text::read(&cell.folder().join(&name), java::MAX_BYTES).ok()?;
+        Some((name, text))
+    };
+    cell.paths()
+        .ok()?
+        .into_iter()
+        .filter(is_suite)
+        .map(read)
+        .collect()
 }
 
 /// A `.gitignore` that is there already is the user's to keep, so each private folder then gets its

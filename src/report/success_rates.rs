@@ -140,6 +140,7 @@ mod tests {
             name: "",
             file: "".as_ref(),
             own_measures: &[],
+            imports: &[],
             results: "".as_ref(),
             records,
         }])

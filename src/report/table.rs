@@ -1,6 +1,9 @@
 //! Rows and columns, and their forms as text. A value is never read as markup or as a formula.
 
 pub mod latex;
+mod width;
+
+use std::collections::HashSet;
 
 use anyhow::Result;
 use indexmap::IndexMap;
@@ -21,8 +24,14 @@ pub struct Table {
     decimals: usize,
     /// By column, where it differs.
     own_decimals: IndexMap<String, usize>,
-    /// The columns whose text is a number and its count.
+    /// The columns whose text is a number with more, such as its count.
     counted: Vec<String>,
+    /// A user's own, which stand as they are written.
+    titles: Option<Vec<String>>,
+    /// By row and column.
+    bold: HashSet<(usize, usize)>,
+    /// What people see in its place.
+    for_people: Option<Box<Self>>,
 }
 
 impl Table {
@@ -33,6 +42,80 @@ impl Table {
             decimals,
             own_decimals: IndexMap::new(),
             counted: Vec::new(),
+            titles: None,
+            bold: HashSet::new(),
+            for_people: None,
+        }
+    }
+
+    /// The columns from `first_number` on hold numbers as text.
+    pub fn titled(titles: Vec<String>, first_number: usize) -> Self {
+        let mut table = Self::new((0..titles.len()).map(|at| at.to_string()), 4);
+        table.counted = table.columns[first_number..].to_vec();
+        table.titles = Some(titles);
+        table
+    }
+
+    /// Only CSV and JSON then keep this table's own form.
+    pub fn read_as(mut self, for_people: Self) -> Self {
+        self.for_people = Some(for_people.into());
+        self
+    }
+
+    pub fn for_people(&self) -> Self {
+        let own = self.for_people.as_deref().cloned();
+        own.unwrap_or_else(|| self.with_counts_in_brackets())
+    }
+
+    /// Writes the shares in the space-separated `columns` as percentages, in the rows that hold shares.
+    pub fn with_percentages(&self, columns: &str, has_shares: impl Fn(&[Datum]) -> bool) -> Self {
+        let mut table = self.clone();
+        let is_wanted = |at: &usize| columns.split(' ').any(|it| it == self.columns[*at]);
+        for at in (0..self.columns.len()).filter(is_wanted) {
+            table.counted.push(self.columns[at].clone());
+            for row in table.rows.iter_mut().filter(|row| has_shares(row)) {
+                row[at] = row[at]
+                    .number()
+                    .map(|it| format!("{:.2}%", 100.0 * it))
+                    .into();
+            }
+        }
+        table
+    }
+
+    /// Moves the space-separated `columns` before all other numbers.
+    pub fn with_first(mut self, columns: &str) -> Self {
+        let first = (0..self.columns.len())
+            .position(|at| self.is_numeric(at))
+            .unwrap_or(0);
+        for name in columns.rsplit(' ') {
+            if let Some(at) = self
+                .columns
+                .iter()
+                .position(|it| it == name)
+                .filter(|at| *at > first)
+            {
+                self.columns[first..=at].rotate_right(1);
+                self.rows
+                    .iter_mut()
+                    .for_each(|row| row[first..=at].rotate_right(1));
+            }
+        }
+        self
+    }
+
+    pub fn set_bold(&mut self, row: usize, column: usize) {
+        self.bold.insert((row, column));
+    }
+
+    pub(super) fn is_bold(&self, row: usize, column: usize) -> bool {
+        self.bold.contains(&(row, column))
+    }
+
+    pub(super) fn title(&self, column: usize) -> String {
+        match &self.titles {
+            Some(titles) => titles[column].clone(),
+            None => heading(&self.columns[column]),
         }
     }
 
@@ -98,14 +181,27 @@ impl Table {
                 .to_owned()
             })
             .collect();
-        let lines = [self.columns.clone(), rule]
+        let header = match &self.titles {
+            Some(titles) => titles
+                .iter()
+                .map(|it| markdown_text(&self.readable(&it.as_str().into())))
+                .collect(),
+            None => self.columns.clone(),
+        };
+        let line = |(row, data): (usize, &Vec<Datum>)| {
+            let field = |(column, text): (usize, String)| {
+                let mark = if self.is_bold(row, column) { "**" } else { "" };
+                format!("{mark}{}{mark}", markdown_text(&text))
+            };
+            self.shown_row(data)
+                .into_iter()
+                .enumerate()
+                .map(field)
+                .collect()
+        };
+        let lines = [header, rule]
             .into_iter()
-            .chain(self.rows.iter().map(|row| {
-                self.shown_row(row)
-                    .iter()
-                    .map(|text| markdown_text(text))
-                    .collect()
-            }));
+            .chain(self.rows.iter().enumerate().map(line));
         lines
             .map(|cells: Vec<String>| format!("| {} |\n", cells.join(" | ")))
             .collect()
@@ -144,7 +240,7 @@ impl Table {
     }
 
     /// For people: a column such as `score_n` goes into the one before it, as in `77.31 (64)`.
-    pub fn with_counts_in_brackets(&self) -> Self {
+    fn with_counts_in_brackets(&self) -> Self {
         let mut table = self.clone();
         let is_count = |at: &usize| self.columns[*at] == format!("{}_n", self.columns[at - 1]);
         let counts: Vec<_> = (1..self.columns.len()).filter(is_count).collect();

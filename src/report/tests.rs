@@ -327,7 +327,11 @@ fn compared(all: &Cells, column: &str, labels: &Labels) -> Option<f64> {
     let mut own = all.of_row(labels).attempts().with(measure);
     let mut of_baseline = labels.clone();
     of_baseline.extend([("generator", labels["baseline"]), ("approach", "original")]);
-    let mut baseline = all.of_row(&of_baseline).attempts().with(measure);
+    let is_of_preservation = measure.contains("preserved") || measure.contains("kept");
+    let mut baseline = all.of_row(&of_baseline).attempts();
+    if !is_of_preservation {
+        baseline = baseline.with(measure);
+    }
     if labels["approach"] != "original" {
         let is_paired_in = |others: &Cells, cell: &Drawn| {
             let same_class = others.with_text("class", cell.text("class"));
@@ -339,10 +343,12 @@ fn compared(all: &Cells, column: &str, labels: &Labels) -> Option<f64> {
         own = own.only(|cell| is_paired_in(&baseline, cell));
         baseline = baseline.only(|cell| is_paired_in(&own, cell));
     }
-    let (mut means, theirs) = (
-        own.means_by_class(measure),
-        baseline.means_by_class(measure),
-    );
+    let mut means = own.means_by_class(measure);
+    let theirs = if is_of_preservation {
+        means.keys().map(|&class| (class, 1.0)).collect()
+    } else {
+        baseline.means_by_class(measure)
+    };
     means.retain(|class, _| theirs.contains_key(class));
     let differences = means.iter().map(|(class, mean)| mean - theirs[class]);
     match column {
@@ -394,6 +400,7 @@ fn every_count_and_mean_is_that_of_the_records() {
             name: "e",
             file: "e.yaml".as_ref(),
             own_measures: &[],
+            imports: &[],
             results: "results".as_ref(),
             records: &records,
         }];

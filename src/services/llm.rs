@@ -131,7 +131,8 @@ impl Model {
     }
 
     fn call(&self, session: &Session, question: &Question, seed: u64) -> Result<Answer> {
-        let answer = Answer::to(&self.label, tokens::count(question.prompt));
+        let size = tokens::count(self.settings.system_prompt()) + tokens::count(question.prompt);
+        let answer = Answer::to(&self.label, size);
         if let Some(window) = self
             .settings
             .context_window()

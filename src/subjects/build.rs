@@ -97,6 +97,19 @@ impl Build {
 
     /// Fails if no module could be built.
     pub fn modules(&self, jvm: &Jvm) -> Result<Modules> {
+        self.built_to(jvm, Depth::Classes)
+    }
+
+    /// With their tests compiled too. Fails if any part of the build does.
+    pub fn modules_with_tests(&self, jvm: &Jvm) -> Result<Modules> {
+        let modules = self.built_to(jvm, Depth::Tests)?;
+        match modules.failure {
+            Some(failure) => Err(failure.into()),
+            None => Ok(modules),
+        }
+    }
+
+    fn built_to(&self, jvm: &Jvm, depth: Depth) -> Result<Modules> {
         let scratch = jvm.home.scratch()?;
         let description = scratch.path().join("modules.tsv");
         // Two builds of one project would delete each other's classes.
@@ -105,10 +118,7 @@ impl Build {
         let _lock = files::lock_part(&jvm.home.tools().join("builds.lock"), &name)?;
         drop(waiting);
         files::write(&description, "")?;
-        let failure = match self
-            .tool
-            .describe(jvm, self, (&description, Depth::Classes))
-        {
+        let failure = match self.tool.describe(jvm, self, (&description, depth)) {
             Ok(()) => None,
             Err(error) => Some(error.downcast::<Unavailable>()?),
         };

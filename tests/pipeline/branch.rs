@@ -166,6 +166,10 @@ fn a_test_that_fails_on_the_new_main_code_may_not_be_evaded() {
             check,
             &format!("try {{ {check} }} catch (AssertionError known) {{}}"),
         ),
+        SHOWS.replace(
+            check,
+            &format!("assertThrows(AssertionError.class, () -> {{ {check} }});"),
+        ),
     ] {
         write_test(&project, "PurseTest", &format!("{evaded}\n{ZERO}"));
         let said = verify(&project, "table").expect(1).out;

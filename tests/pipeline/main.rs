@@ -43,6 +43,7 @@ mod selection;
 mod setup;
 mod sharing;
 mod study;
+mod sweeps;
 mod tutorial;
 mod verify;
 mod whole_project;

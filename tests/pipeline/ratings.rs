@@ -199,6 +199,25 @@ fn two_tabs_of_one_page_keep_each_others_answers() {
             "{export}"
         );
 
+        assert!(browser.text("#warning").contains("unfinished"));
+
+        project.write("kept.csv", export.replace("\",\"", "\";\""));
+        project.write("of-another.csv", export.replace("\"ann\"", "\"bo\""));
+        browser.evaluate("localStorage.clear()");
+        browser.reload();
+        let load = |name: &str| browser.write("#load", &project.path(name).to_string_lossy());
+        load("of-another.csv");
+        browser.wait_until(
+            "document.getElementById('warning').textContent.includes('Nothing was loaded')",
+        );
+        assert_eq!(
+            browser.evaluate("document.querySelectorAll(':checked').length"),
+            0
+        );
+        load("kept.csv");
+        browser
+            .wait_until("document.querySelector(\"[name='1 A readability'][value='2']\").checked");
+
         project.write("results/e/ratings/returned/ann.csv", export);
         project.suitelab("report e.yaml").expect(0);
         browser.open(&project.path("results/e/report.html#tables"));

@@ -56,6 +56,7 @@ fn the_page_leads_to_each_loss_and_keeps_the_readers_place() {
         browser.open(&project.path("results/e/report.html"));
         a_row_leads_to_its_suites(&browser);
         every_view_fits(&browser);
+        leads_to_one_table_and_to_its_words(&browser);
         lists_the_losses(&browser);
         shows_the_deleted_assertion(&browser);
         keeps_the_place(&browser);
@@ -78,6 +79,32 @@ fn every_view_fits(browser: &Browser) {
     }
 }
 
+fn leads_to_one_table_and_to_its_words(browser: &Browser) {
+    browser.click("a[href='#tables']");
+    browser.click("#view-tables .contents a[href$='at=comparisons']");
+    let table = "document.querySelector('#view-tables [data-name=comparisons]')";
+    browser.wait_until(&format!(
+        "Math.abs({table}.getBoundingClientRect().top) < 2"
+    ));
+    let titles = browser.texts("[data-name=comparisons] th");
+    assert!(titles.join("|").contains("Difference|Holm p"), "{titles:?}");
+    let header_stays = format!(
+        "(box => (box.scrollTop = 150, box.scrollTop === 150 && \
+         Math.abs(box.querySelector('th').getBoundingClientRect().top - box.getBoundingClientRect().top) < 2))\
+         ({table}.querySelector('.scroll'))"
+    );
+    assert_eq!(browser.evaluate(&header_stays), true);
+
+    browser.evaluate("scrollTo(0, 0)");
+    browser.click("header p a");
+    let words = browser.texts("#view-overview:not([hidden]) dt");
+    for word in ["The paper", "Cell", "Dot", "original"] {
+        assert!(words.iter().any(|it| it == word), "{words:?}");
+    }
+    browser.evaluate("scrollTo(0, 0)");
+    browser.click("a[href='#failures']");
+}
+
 fn lists_the_losses(browser: &Browser) {
     assert_eq!(
         browser.text("#view-failures h2"),
@@ -98,7 +125,13 @@ fn lists_the_losses(browser: &Browser) {
         "by the kills that they lost"
     );
     browser.click("#sort-tests");
+    browser.click("#sort-tests");
+    assert_eq!(approaches(), ["careless", "quiet"], "smallest first");
+    browser.click("#sort-tests");
+    browser.click("#sort-tests");
     assert_eq!(approaches(), ["quiet", "careless"]);
+    assert_eq!(browser.texts("#repeat option"), ["any", "1"]);
+    assert_eq!(browser.texts("#generator option").len(), 2);
 }
 
 fn shows_the_deleted_assertion(browser: &Browser) {
@@ -161,6 +194,58 @@ fn keeps_the_place(browser: &Browser) {
 fn the_hint_for_a_missing_suite_works(project: &Project, browser: &Browser) {
     std::fs::remove_dir_all(project.path("results/e/suites")).unwrap();
     browser.reload();
+    type_the_hint(project, browser, "results/e");
+    assert!(browser.text("#diff").contains("hasCoin"));
+}
+
+#[test]
+#[ignore = "needs Chromium: `make test-all` runs it"]
+fn a_pooled_report_marks_what_is_broken_and_its_command_fetches_only_that_suite() {
+    let with = |name: &str| {
+        format!("{TILL}{IMPORTED}approaches: [{{folder: {{name: {name}, path: {name}}}}}]\n")
+    };
+    let project = Project::new(&with("failing"));
+    project.write("other.yaml", with("broken"));
+    for (folder, body) in [
+        ("suites", ADDS.to_owned()),
+        ("failing", ADDS.replace("assertEquals(3", "assertEquals(4")),
+        ("broken", ADDS.replace("add(3)", "add(three)")),
+    ] {
+        project.write(
+            format!("{folder}/TillTest.java"),
+            suite(&[("test0", &body)]),
+        );
+    }
+    project.run();
+    project.suitelab("run other.yaml").expect(0);
+    project
+        .suitelab("report e.yaml other.yaml --pool --out joint")
+        .expect(0);
+    std::fs::remove_dir_all(project.path("results/other/suites")).unwrap();
+    let browser = Browser::chromium(&project);
+    let open = |approach: &str| {
+        browser.open(&project.path(format!("joint/report.html#suites?approach={approach}")));
+        browser.click("#list td a");
+    };
+    open("failing");
+    assert!(browser.text("#diff .broken").contains("test0 failed"));
+
+    open("broken");
+    assert!(
+        browser
+            .text("#view-cell .pair")
+            .contains("imported from broken")
+    );
+    assert!(browser.text(".hint").contains("--only class=shop.Till"));
+    type_the_hint(&project, &browser, "joint");
+    let marked = browser.text("#diff .broken");
+    assert!(
+        marked.starts_with("till.add(three);Does not compile"),
+        "{marked}"
+    );
+}
+
+fn type_the_hint(project: &Project, browser: &Browser, folder: &str) {
     let hint = browser.text(".hint");
     let mut typed = Command::new("sh");
     typed
@@ -168,8 +253,7 @@ fn the_hint_for_a_missing_suite_works(project: &Project, browser: &Browser) {
         .arg(format!("suitelab() {{ \"$0\" \"$@\"; }}; {hint}"))
         .arg(env!("CARGO_BIN_EXE_suitelab"))
         .env("SUITELAB_HOME", project.path("home"))
-        .current_dir(project.path("results/e"));
+        .current_dir(project.path(folder));
     Output::of(&mut typed).expect(0);
     browser.reload();
-    assert!(browser.text("#diff").contains("hasCoin"));
 }

@@ -32,11 +32,18 @@ fn the_tutorial_leads_from_an_empty_folder_to_the_files_that_it_names() {
             "{printed}"
         );
     }
-    assert_eq!(commands, 3);
+    assert_eq!(commands, 6);
     let quoted = TUTORIAL.split('`');
     let named: Vec<_> = quoted.filter(|text| text.starts_with("results/")).collect();
     assert!(named.iter().any(|path| path.ends_with(".svg")));
     for path in named {
         assert!(project.path("empty").join(path).exists(), "{path}");
     }
+}
+
+#[test]
+fn the_readmes_table_is_the_one_that_its_experiment_writes() {
+    let written = include_str!("../../results/overview/tables/own-mutants-killed.md");
+    let (table, _) = written.split_once("\n\n").unwrap();
+    assert!(include_str!("../../README.md").contains(table));
 }

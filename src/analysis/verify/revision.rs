@@ -188,7 +188,14 @@ impl Revision<'_> {
             let observation = shortfall.observation;
             let counts = |index: &usize| {
                 let is_changed = self.unsettled(case).any(|(gone, _)| gone == *index);
-                is_changed || shortfall.is_call_gone && !self.is_excused(case, *index)
+                // A check of one exact value notices any other, whatever the main code does. If it
+                // stands as it was and does not, its failure is caught or expected.
+                let is_disarmed = case.before.oracles[*index].question.is_some()
+                    && checked_by(case.before, *index)
+                        .is_some_and(|it| std::ptr::eq(it, observation))
+                    && !case.difference.gone.iter().any(|(gone, _)| gone == index);
+                is_changed
+                    || (shortfall.is_call_gone || is_disarmed) && !self.is_excused(case, *index)
             };
             let is_expected_by_junit =
                 observation.failing.is_empty() && observation.handover.place == THROWN;
@@ -279,14 +286,10 @@ impl Revision<'_> {
         })
     }
 
-    /// An oracle checks the last call on whose change it fails, or the object of which that is a getter.
+    /// Whether the call that an oracle checks is gone, or the object of which that is a getter.
     fn is_excused(&self, case: &Case, index: usize) -> bool {
         let observations = &case.before.observations;
-        let fails_on = |it: &&Observation| {
-            let changes = it.failing.get(&index).into_iter().flatten();
-            changes.into_iter().any(|change| change != NULL)
-        };
-        let Some(checked) = observations.iter().rfind(fails_on) else {
+        let Some(checked) = checked_by(case.before, index) else {
             return self.is_class_gone()
                 || self.members.are_named_in(&case.before.oracles[index].claim);
         };
@@ -361,4 +364,12 @@ impl Revision<'_> {
             after,
         }
     }
+}
+
+/// An oracle checks the last call on whose change it fails.
+fn checked_by(test: &Watched, oracle: usize) -> Option<&Observation> {
+    test.observations.iter().rfind(|it| {
+        let changes = it.failing.get(&oracle).into_iter().flatten();
+        changes.into_iter().any(|change| change != NULL)
+    })
 }

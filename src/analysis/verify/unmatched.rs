@@ -10,7 +10,7 @@ use super::{Examined, Unchecked};
 use crate::{
     analysis::observation::{Observation, Watched},
     java::oracle::{Kind, Oracle},
-    services::jvm::handover::{NULL, THROWN},
+    services::jvm::handover::{NULL, OF_A_TEXT, THROWN},
 };
 
 /// How the oracles of a test differ from those of its counterparts.
@@ -46,14 +46,22 @@ impl<'a> Difference<'a> {
         self
     }
 
-    /// A text that the test makes itself, as with `toString` of a list, can differ in ways that no
-    /// change of the list brings about. So the same text must still be expected.
+    /// A text that the test makes itself, as with `toString` of a list or `getName` of a file, can differ
+    /// in ways that no change of that object brings about. So the same text must still be expected of the same call.
     fn speaks_for(&self, observation: &Observation, oracle: &Oracle) -> bool {
         let Some(text) = &oracle.expected_text else {
             return true;
         };
-        !observation.handover.is_a_container()
-            || self.added.iter().any(|it| it.claim.contains(text))
+        let is_the_text_itself = !observation.handover.is_a_container()
+            && observation
+                .noticed
+                .keys()
+                .any(|change| change.contains(OF_A_TEXT));
+        let last_step = |it: &Oracle| Some(it.question.as_ref()?.rsplit('.').next()?.to_owned());
+        let expects_it = |it: &&Oracle| {
+            it.expected_text.as_ref() == Some(text) && last_step(it) == last_step(oracle)
+        };
+        is_the_text_itself || self.added.iter().any(expects_it)
     }
 
     /// Why the test is not known to be as strong as it was, if that is so. The `answered`

@@ -17,7 +17,13 @@ use super::List;
 pub fn whole(build: impl FnOnce(&mut SchemaGenerator) -> Schema) -> Schema {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
     let dialect = json!(settings.meta_schema);
-    let mut schema = build(&mut settings.into_generator());
+    let mut generator = settings.into_generator();
+    let mut schema = build(&mut generator);
+    // What holds itself, as a chain holds approaches, cannot be written in place.
+    schema.insert(
+        "definitions".into(),
+        generator.take_definitions(false).into(),
+    );
     RecursiveTransform(loosen).transform(&mut schema);
     schema.insert("$schema".into(), dialect);
     schema

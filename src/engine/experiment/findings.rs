@@ -280,6 +280,8 @@ fn add_checks(checked: Checked, record: &mut Record) {
     columns.tests_skipped = count(&[Skipped]);
     columns.tests_not_run = count(&[NotRun]);
     columns.confinement = checked.confinement;
+    columns.junit = checked.junit;
+    columns.evosuite_runtime = checked.evosuite_runtime;
     record.test_results = checked.tests;
 
     if let Some(coverage) = checked.all_tests_coverage {

@@ -53,8 +53,8 @@ pub fn note_inputs(experiment: &mut Experiment) {
 
     // One that cannot be prepared stops a run, with its own message.
     let generators = settings.generators.iter().map(|(name, it)| {
-        it.imports()
-            .then(|| Generator::prepare(&name.0, it, document).ok())?
+        it.folder()?;
+        Generator::prepare(&name.0, it, document).ok()
     });
     let generators: Vec<_> = generators.collect();
     let approaches = experiment.approaches.iter().map(|it| {

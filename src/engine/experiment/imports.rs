@@ -6,9 +6,10 @@ use std::{collections::BTreeSet, path::PathBuf};
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::{matrix::Cell, runner::Runner};
+use super::{Settings, matrix::Cell, runner::Runner};
 use crate::{
     base::{failure::Accident, terminal},
+    methods::approach::Planned,
     methods::import::{Importer, Wanted},
     subjects::Listed,
 };
@@ -147,4 +148,22 @@ fn wanted<'a>(listed: &'a Listed, cell: &Cell) -> Wanted<'a> {
 
 fn unless_ambiguous(paths: Result<Vec<PathBuf>>) -> Result<Paths> {
     paths.map(Ok).or_else(|error| error.downcast().map(Err))
+}
+
+/// The label of each generator and approach that imports suites, and the fixed start of its pattern.
+pub fn folders(settings: &Settings, approaches: &[Planned]) -> Vec<(String, String)> {
+    let of_generators = settings.generators.iter();
+    let of_generators = of_generators.filter_map(|(label, it)| Some((&label.0, it.folder()?)));
+    let of_approaches = approaches.iter().filter_map(|it| {
+        let first_step = it.identity.pointer("/Chain/0").unwrap_or(&it.identity);
+        Some((&it.label, first_step.pointer("/Folder/path")?.as_str()?))
+    });
+    let fixed_start = |(label, pattern): (&String, &str)| {
+        let steps = pattern.split('/').take_while(|it| !it.contains(['{', '*']));
+        (label.clone(), Vec::from_iter(steps).join("/"))
+    };
+    of_generators
+        .chain(of_approaches)
+        .map(fixed_start)
+        .collect()
 }

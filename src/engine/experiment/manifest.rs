@@ -1,6 +1,9 @@
 //! `manifest.json`: the versions, settings, seeds and commit behind a set of results.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -11,6 +14,7 @@ use crate::{
         store::{Output, files},
         yaml::Document,
     },
+    methods::approach,
     report::record::{Columns, Record, Status, distinct_calls},
     services::tools::pins,
 };
@@ -47,12 +51,14 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Output) -> R
             "suitelab": env!("CARGO_PKG_VERSION"),
             "jdk": seen(|columns| &columns.jdk),
             "evosuite": seen(|columns| &columns.evosuite_version),
-            "junit": pins::JUNIT.artifact,
+            "evosuite_runtime": seen(|columns| &columns.evosuite_runtime),
+            "junit": seen(|columns| &columns.junit),
             "jacoco": pins::JACOCO_CLI.artifact,
             "pit": records.iter().any(|record| record.columns.mutants.is_some() || record.columns.proof.is_some()).then_some(pins::PIT.artifact),
             "ollama": uses_ollama.then_some(pins::OLLAMA.folder),
             "models": calls().filter_map(|call| call.model_version.as_ref()).collect::<BTreeSet<_>>(),
         },
+        "prompts": prompts(experiment, calls().next().is_some())?,
         "algorithms": seen(|columns| &columns.algorithm),
         "confinement": seen(|columns| &columns.confinement),
         "seeds": (settings.seed..settings.seed + settings.repeats).collect::<Vec<_>>(),
@@ -72,13 +78,42 @@ pub fn write(experiment: &Experiment, records: &[Record], results: &Output) -> R
     )
 }
 
+/// A hash of each prompt file that the approaches name, and of the built-in prompts if a model was asked.
+fn prompts(experiment: &Experiment, has_calls: bool) -> Result<BTreeMap<String, String>> {
+    let built_in = approach::BUILT_IN_PROMPTS.iter().filter(|_| has_calls);
+    let mut hashes: BTreeMap<_, _> = built_in
+        .map(|(name, text)| (format!("built-in {name}"), files::digest(text)))
+        .collect();
+    let mut open: Vec<_> = experiment
+        .approaches
+        .iter()
+        .map(|it| &it.identity)
+        .collect();
+    while let Some(settings) = open.pop() {
+        open.extend(settings.as_array().into_iter().flatten());
+        for (key, value) in settings.as_object().into_iter().flatten() {
+            open.push(value);
+            let name = value.as_str().filter(|_| key.ends_with("prompt"));
+            let file = name.map(|it| experiment.document.resolve(it));
+            if let Some((name, file)) = name.zip(file.filter(|it| it.is_file())) {
+                let name = without_local_details(name.into());
+                hashes.insert(
+                    name.as_str().unwrap_or_default().into(),
+                    files::digest_as_committed(&file)?,
+                );
+            }
+        }
+    }
+    Ok(hashes)
+}
+
 pub fn read(results: &Path) -> Option<Value> {
     serde_json::from_slice(&std::fs::read(results.join("manifest.json")).ok()?).ok()
 }
 
 /// As the manifest holds them.
 pub fn settings(document: &Document) -> Result<Value> {
-    let written = without_local_details(serde_yaml::from_str(&document.text)?);
+    let written = without_local_details(serde_json::to_value(document.untyped()?)?);
     Ok(without_unset(written).unwrap_or_default())
 }
 

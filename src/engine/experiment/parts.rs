@@ -17,7 +17,7 @@ use crate::{
     base::{
         failure::{Cause, Failure},
         terminal,
-        yaml::Label,
+        yaml::{Label, sweep},
     },
     methods::{
         approach::{Approach, Needs},
@@ -74,10 +74,13 @@ impl Parts {
         let measures = Measures::new(experiment)?;
         let ledger = Arc::new(ledger(experiment, session, shards)?);
         let model = |label: &Label, settings: &llm::Settings| {
-            Model::new(&label.0, settings, ledger.clone())
+            Model::new(sweep::entry_of(&label.0), settings, ledger.clone())
         };
         let generator = |(index, (label, settings)): (usize, (&Label, _))| {
-            Ok((index, Generator::prepare(&label.0, settings, document)?))
+            Ok((
+                index,
+                Generator::prepare(sweep::entry_of(&label.0), settings, document)?,
+            ))
         };
         let is_gate = |label: &Label| {
             planned.iter().any(|(_, approach)| {
@@ -246,7 +249,7 @@ fn ledger(experiment: &Experiment, session: &Session, shards: usize) -> Result<L
             for answer in session.recording.all::<Answer>(kind)? {
                 let model = priced
                     .iter()
-                    .find(|(label, _)| label.0 == answer.label)
+                    .find(|(label, _)| sweep::entry_of(&label.0) == answer.label)
                     .map(|&(_, model)| model.clone());
                 spent = spent + answer.spending(&model.unwrap_or_default());
             }

@@ -25,7 +25,7 @@ use crate::{
     },
     engine::named_files,
     report::{
-        self,
+        self, difference,
         record::{
             Record, Status,
             journal::{self, Journal},
@@ -102,6 +102,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     report::results::keep_private_files_out_of_git(results)?;
 
     let mut records = experiment.records(results)?;
+    let replaced = (options.mode == Mode::Replay).then(|| records.clone());
     let mut runner = Runner {
         overwrite: options.overwrite,
         ..prepare(experiment, options, &records)?
@@ -156,6 +157,11 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
         .iter()
         .filter(|&&index| records[index].columns.status == Status::Pending)
         .count();
+    if let Some(replaced) = replaced {
+        say_whether_the_same(
+            [&replaced, &records].map(|all| selected.iter().map(|&at| &all[at]).collect()),
+        );
+    }
     // The last shard to end writes the report for all.
     if is_shard {
         lock.unlock()?;
@@ -167,6 +173,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
     }
     journal.replace(&records)?;
     manifest::write(experiment, &records, &output)?;
+    report::mutants::parquet::write(&records, &output)?;
     report::write(
         experiment.report_source(results, &records),
         experiment.own_report(),
@@ -174,6 +181,24 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
         named_files::encoding(),
     )?;
     Ok(Ran::Records(records, pending))
+}
+
+fn say_whether_the_same(before_and_after: [Vec<&Record>; 2]) {
+    let (mut differences, compared) = difference::of_records(before_and_after);
+    differences.retain(|it| it.kind == difference::Kind::Value);
+    match &differences[..] {
+        _ if compared == 0 => {}
+        [] => terminal::note(format!(
+            "the replay gave the same values as all {compared} records that it replaces"
+        )),
+        some => terminal::warn(format!(
+            "the replay differs from the {compared} records that it replaces: {}. The first are:\n{}",
+            difference::in_words(some),
+            difference::table(&some[..some.len().min(10)])
+                .to_text()
+                .trim_end()
+        )),
+    }
 }
 
 fn dry_run(experiment: &Experiment, options: &Options) -> Result<Forecast> {

@@ -3,8 +3,9 @@
 
 use std::{collections::HashSet, str::FromStr};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use indexmap::IndexSet;
+use strum::VariantNames;
 
 use super::matrix::Cell;
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
         failure::Cause,
         store::Redo,
         terminal,
-        yaml::{self, keywords},
+        yaml::{keywords, sweep},
     },
     java::symbols,
     report::record::{Columns, Record},
@@ -34,7 +35,8 @@ keywords! {
 
 #[derive(Clone, Debug)]
 pub struct Filter {
-    axis: Axis,
+    /// One of [`Axis`], or a setting that is swept.
+    axis: String,
     value: String,
 }
 
@@ -79,7 +81,7 @@ impl FromStr for Filter {
             .split_once('=')
             .ok_or("write AXIS=VALUE, such as approach=direct")?;
         Ok(Self {
-            axis: yaml::keyword(axis.trim())?,
+            axis: axis.trim().to_lowercase(),
             value: value.trim().to_owned(),
         })
     }
@@ -108,11 +110,14 @@ impl Axis {
                 symbols::split_name(&cell.class).1.to_owned(),
             ]
         };
+        let of_variant = |label: &String| [label.clone(), sweep::entry_of(label).to_owned()];
         let split = ["tests-only", "code-centric", "summary-based"]
             .into_iter()
             .find_map(|context| {
                 Some((
-                    cell.approach.strip_suffix(context)?.strip_suffix('-')?,
+                    sweep::entry_of(&cell.approach)
+                        .strip_suffix(context)?
+                        .strip_suffix('-')?,
                     context,
                 ))
             });
@@ -121,32 +126,57 @@ impl Axis {
             Self::Project => vec![cell.project.clone()],
             Self::Class => class(),
             Self::Subject => [class(), vec![cell.project.clone()]].concat(),
-            Self::Generator => cell.generator.iter().cloned().collect(),
+            Self::Generator => cell.generator.iter().flat_map(of_variant).collect(),
             Self::Repeat => vec![cell.repeat.to_string()],
-            Self::Approach => std::iter::once(&*cell.approach)
-                .chain(split.map(|(kind, _)| kind))
-                .map(String::from)
+            Self::Approach => of_variant(&cell.approach)
+                .into_iter()
+                .chain(split.map(|(kind, _)| kind.to_owned()))
                 .collect(),
             Self::Context => split
                 .iter()
                 .map(|(_, context)| (*context).to_owned())
                 .collect(),
-            Self::Model => cell.model.iter().cloned().collect(),
+            Self::Model => cell.model.iter().flat_map(of_variant).collect(),
         }
     }
 }
 
 impl Filter {
     pub fn project(&self) -> Option<&str> {
-        (self.axis == Axis::Project).then_some(&self.value)
+        (self.axis == "project").then_some(&self.value)
     }
 
     pub fn model(&self) -> Option<&str> {
-        (self.axis == Axis::Model).then_some(&self.value)
+        (self.axis == "model").then_some(&self.value)
+    }
+
+    /// What a cell answers to on this axis.
+    fn names(&self, cell: &Cell) -> Vec<String> {
+        let cell = &cell.blank.columns;
+        match self.axis.parse::<Axis>() {
+            Ok(axis) => axis.names(cell),
+            Err(_) => Vec::from_iter(cell.setting(&self.axis).map(String::from)),
+        }
     }
 
     fn admits(&self, cell: &Cell) -> bool {
-        self.axis.names(&cell.blank.columns).contains(&self.value)
+        match cell.blank.columns.setting(&self.axis) {
+            Some(value) => sweep::is_value(value, &self.value),
+            None => self.names(cell).contains(&self.value),
+        }
+    }
+
+    fn require_known_axis(&self, cells: &[Cell]) -> Result<()> {
+        let swept = cells.iter().flat_map(|it| it.blank.columns.settings());
+        let mut known = IndexSet::<_>::from_iter(Axis::VARIANTS.iter().copied());
+        known.extend(swept.map(|(axis, _)| axis));
+        ensure!(
+            known.contains(self.axis.as_str()),
+            "--only: there is no axis called {}\nhint: this experiment has: {}",
+            self.axis,
+            Vec::from_iter(known).join(", ")
+        );
+        Ok(())
     }
 }
 
@@ -186,13 +216,15 @@ impl Selection {
         only: &[Filter],
         retry: &[RetryOf],
     ) -> Result<Self> {
-        if let Some(Filter { axis, value }) = only
+        only.iter()
+            .try_for_each(|it| it.require_known_axis(cells))?;
+        if let Some(filter @ Filter { axis, value }) = only
             .iter()
             .find(|filter| !cells.iter().any(|cell| filter.admits(cell)))
         {
             let known: IndexSet<_> = cells
                 .iter()
-                .filter_map(|cell| axis.names(&cell.blank.columns).into_iter().next())
+                .filter_map(|cell| filter.names(cell).into_iter().next())
                 .collect();
             let shown: Vec<_> = known.iter().take(20).map(String::as_str).collect();
             bail!(

@@ -278,6 +278,8 @@ impl Settings {
         );
         self.report
             .validate(self.encoders.keys(), &self.measures.prefixes, document)?;
+        let swept = Vec::from_iter(super::sweeps::axes(self, approaches));
+        self.report.require_axes_among(&swept, document)?;
         let generators = self.generators.keys().map(|label| label.0.as_str());
         let treatments =
             generators.chain(approaches.iter().map(|approach| approach.label.as_str()));

@@ -105,7 +105,7 @@ impl TestMethods {
             );
             ensure!(
                 repository.classes.is_some() == repository.test_classes.is_some(),
-                "{at}: `classes` and `test_classes` go together\nhint: name both, or neither for a Maven build"
+                "{at}: `classes` and `test_classes` go together\nhint: name both, or neither for a Maven or Gradle build"
             );
         }
         Ok(Self { document, settings })

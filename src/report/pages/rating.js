@@ -9,6 +9,10 @@
 const { study, evaluator, of_evaluator: ofEvaluator, of_tasks: ofTasks, of_versions: ofVersions, tasks } = data;
 const STORAGE_KEY = `suitelab ${study} ${evaluator}`;
 const LETTERS = "ABCDEFGH";
+const PROFILE = ofEvaluator.map(({ key }) => key);
+const FIELDS = [...(ofVersions.length ? ofVersions : ofTasks).map(({ key }) => key), "comment"];
+const chooser = make("input", { type: "file", id: "load", accept: ".csv", onchange: loadExport });
+const loading = make("label", {}, "Load an export ", chooser);
 
 /** By `task version key`, `task key` or `key`, and the task last opened as `at`. @type {Record<string, string>} */
 let answers = {};
@@ -60,7 +64,16 @@ function showProgress() {
   const button = (/** @type {Task} */ task, /** @type {number} */ to) =>
     make("button", { disabled: to === taskInView, onclick: () => goTo(to) }, `${task.id}${isDone(task) ? " ✓" : ""}`);
   const done = make("strong", { id: "done" }, `${tasks.filter(isDone).length} of ${tasks.length} tasks are done`);
-  byId("progress").replaceChildren(...tasks.map(button), done, make("button", { id: "export", onclick: download }, "Export CSV"));
+  byId("progress").replaceChildren(...tasks.map(button), done, make("button", { id: "export", onclick: download }, "Export CSV"), loading);
+}
+
+/** The export's answers replace those that the page has for the same questions. */
+async function loadExport() {
+  const found = answersIn((await chooser.files?.[0]?.text()) ?? "", { study, evaluator, profile: PROFILE, fields: FIELDS });
+  chooser.value = "";
+  byId("warning").textContent = found ? "" : `That file is not an export of this study by ${evaluator}. Nothing was loaded.`;
+  for (const [name, value] of Object.entries(found ?? {})) answer(name, value);
+  goTo(taskInView);
 }
 
 /** @param {string} prefix @param {Question[]} questions */
@@ -105,22 +118,24 @@ function goTo(at) {
 
 function download() {
   restore();
-  const keysOf = (/** @type {Question[]} */ questions) => questions.map(({ key }) => key);
-  const [profile, fields] = [keysOf(ofEvaluator), [...keysOf(ofVersions.length ? ofVersions : ofTasks), "comment"]];
+  const open = tasks.filter((task) => !isDone(task)).map(({ id }) => id);
+  const unfinished = `This export is unfinished. Answers are missing in these tasks: ${open.join(", ")}. Export again when they are done.`;
+  if (open.length || isStorageWorking) byId("warning").textContent = open.length ? unfinished : "";
   // So that a report can tell which of two exports is the later.
   const exported = new Date().toISOString();
   const row = (/** @type {string[]} */ ...place) => [
     ...[study, evaluator, ...place],
-    ...[...profile, ...fields.map((field) => [...place, field].join(" "))].map((name) => answers[name] ?? ""),
+    ...[...PROFILE, ...FIELDS.map((field) => [...place, field].join(" "))].map((name) => answers[name] ?? ""),
     exported,
   ];
   const rows = tasks.flatMap((task) => (ofVersions.length ? task.versions.map((_, at) => row(task.id, LETTERS[at])) : [row(task.id)]));
-  const header = ["study", "evaluator", "task", ...(ofVersions.length ? ["version"] : []), ...profile, ...fields, "exported"];
+  const header = ["study", "evaluator", "task", ...(ofVersions.length ? ["version"] : []), ...PROFILE, ...FIELDS, "exported"];
   // A spreadsheet would run a cell that starts with one of these.
   const quoted = (/** @type {string} */ text) => `"${text.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
   const lines = [header, ...rows].map((line) => `${line.map(quoted).join(",")}\r\n`);
   const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
   make("a", { href, download: `ratings-${evaluator}.csv` }).click();
+  if (open.length) scrollTo(0, 0);
 }
 
 storageIsReady.then(() => {

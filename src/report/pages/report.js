@@ -12,5 +12,6 @@ function route() {
 }
 
 document.querySelectorAll("table").forEach(linkRowsToSuites);
+["tables", "figures"].forEach(addContents);
 addEventListener("hashchange", () => atLastPosition(route));
 atLastPosition(route);

@@ -87,7 +87,10 @@ impl Survey<'_> {
             &title,
             &body,
             &json!(self),
-            include_str!("../pages/rating.js"),
+            concat!(
+                include_str!("../pages/rating/import.js"),
+                include_str!("../pages/rating.js")
+            ),
         )
     }
 }

@@ -311,6 +311,7 @@ impl Drawn {
             self.note("preserved", verdict == "preserved");
             self.note("sure_tests", passing);
             self.note("sure_tests_preserved", passing - lost);
+            self.note("tests_preserved_share", 1.0 - lost as f64 / passing as f64);
         }
         let kills = original
             .count("mutants_killed")
@@ -322,6 +323,10 @@ impl Drawn {
             self.set("kills_lost", kills.map(|kills| lost.min(kills)));
         }
         self.note("original_kills", kills);
+        let kept = kills
+            .filter(|kills| *kills > 0)
+            .map(|kills| own.map_or(0.0, |_| 1.0 - lost.min(kills) as f64 / kills as f64));
+        self.note("kills_kept_share", kept);
         self.note(
             "kills_kept",
             kills.map(|kills| own.map_or(0, |_| kills - lost.min(kills))),

@@ -36,7 +36,10 @@ const OUTAGE: [&str; 4] = [
 pub enum Depth {
     /// Its settings are read, and nothing is compiled.
     Settings,
+    /// The main code and all that the tests need.
     Classes,
+    /// The tests too.
+    Tests,
 }
 
 pub fn needs_newer_jdk(finished: &Finished) -> bool {

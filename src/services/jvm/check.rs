@@ -106,6 +106,11 @@ pub struct Checked {
     /// By all tests, failing ones included.
     pub all_tests_coverage: Option<Coverage>,
     pub confinement: Option<String>,
+    /// The names of the jars from which the tests took JUnit, and EvoSuite's runtime.
+    #[serde(default)]
+    pub junit: Option<String>,
+    #[serde(default)]
+    pub evosuite_runtime: Option<String>,
     pub seconds: f64,
     pub log: String,
 }
@@ -319,6 +324,15 @@ impl Check<'_> {
             checked.all_tests_coverage = Some(count(&[])?);
         } else if compiles {
             let testbed = &built.testbed;
+            let jar_of = |class| super::frameworks::name_of_first_with(class, &testbed.class_path);
+            checked.junit = jar_of(if testbed.uses_junit_5 {
+                "org.junit.jupiter.api.Test"
+            } else {
+                "org.junit.Test"
+            });
+            if self.uses_evosuite() {
+                checked.evosuite_runtime = jar_of("org.evosuite.runtime.EvoRunner");
+            }
             let tested = TestRun {
                 runner: &mut *Jvms { jvm, testbed }.runner(),
                 isolation,

@@ -138,6 +138,14 @@ fn first_with(class: &str, class_path: &[PathBuf]) -> Result<Option<Container>> 
     Ok(None)
 }
 
+/// `None` if no entry holds the class.
+pub(super) fn name_of_first_with(class: &str, class_path: &[PathBuf]) -> Option<String> {
+    let holds_it =
+        |entry: &&PathBuf| matches!(first_with(class, std::slice::from_ref(entry)), Ok(Some(_)));
+    let name = class_path.iter().find(holds_it)?.file_name()?;
+    Some(name.to_string_lossy().into_owned())
+}
+
 pub(super) fn is_jar_of(entry: &Path, library: &str) -> bool {
     entry
         .file_name()

@@ -85,10 +85,10 @@ impl Jvm {
                 toolchain.jdk()?.display()
             ))
             .arg(format!("-Dsuitelab.description={}", description.display()))
-            .arg(if depth == Depth::Classes {
-                TASK
-            } else {
-                "help"
+            .args(match depth {
+                Depth::Settings => &["help"][..],
+                Depth::Classes => &[TASK],
+                Depth::Tests => &[TASK, "testClasses"],
             })
             .deadline(DEADLINE)
             .run()?;

@@ -11,6 +11,8 @@ pub const COMPLETION: &str = "in";
 pub const THROWN: &str = "thrown by";
 pub const NULL: &str = "a null";
 pub const COPY: &str = "an equal copy";
+/// Part of the name of a change to a text.
+pub const OF_A_TEXT: &str = " of the text";
 
 /// One thing that a test is handed: a result, an exception, what is written to an argument, or
 /// what is passed to a mock.

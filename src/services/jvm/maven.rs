@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{
     Jvm,
-    build_tool::{self, DEADLINE, Depth, needs_newer_jdk},
+    build_tool::{self, DEADLINE, Depth},
     harness::{self, Part},
     refuse_if_signalled,
     toolbox::Tool,
@@ -154,13 +154,7 @@ impl Jvm {
             artifacts.iter().map(dependency).collect::<String>()
         );
         files::write(&scratch.path().join("pom.xml"), pom)?;
-        self.copy_class_path(scratch.path(), &[], &artifacts[0].to_string(), folder)
-    }
-
-    /// Compiles a Maven project and its tests where it stands, and copies its dependencies as above.
-    pub fn build_project(&self, project: &Path, folder: &Path) -> Result<()> {
-        let phase = [&["test-compile"], &SKIPPED_PLUGINS[..]].concat();
-        self.copy_class_path(project, &phase, &project.display().to_string(), folder)
+        self.copy_class_path(scratch.path(), &artifacts[0].to_string(), folder)
     }
 
     /// Compiles the project at `root`, or only one of its modules and what that needs. Each module
@@ -177,10 +171,9 @@ impl Jvm {
         );
         let output = format!("-Dsuitelab.description={}", description.display());
         // No plugin is bound to the first phase of cleaning.
-        let phase = if depth == Depth::Classes {
-            "test-compile"
-        } else {
-            "pre-clean"
+        let phase = match depth {
+            Depth::Settings => "pre-clean",
+            Depth::Classes | Depth::Tests => "test-compile",
         };
         let mut args = vec![phase, "--fail-at-end", &extension, &output];
         args.extend(SKIPPED_PLUGINS);
@@ -225,25 +218,14 @@ impl Jvm {
         require_built(&finished, &name)
     }
 
-    fn copy_class_path(
-        &self,
-        project: &Path,
-        phases: &[&str],
-        name: &str,
-        folder: &Path,
-    ) -> Result<()> {
+    fn copy_class_path(&self, project: &Path, name: &str, folder: &Path) -> Result<()> {
         let scratch = self.home.scratch()?;
         let list = scratch.path().join("classpath.txt");
         let goal = format!("{}:build-classpath", pins::MAVEN_DEPENDENCY_PLUGIN);
         let output = format!("-Dmdep.outputFile={}", list.display());
         // The test scope is the only one that holds both provided and runtime dependencies.
-        let args = [phases, &[&goal, &output, "-DincludeScope=test"]].concat();
-        let mut finished = self.maven(project, &args, name)?;
-        for newer in self.with_newer().skip(1) {
-            if needs_newer_jdk(&finished) {
-                finished = newer.maven(project, &args, name)?;
-            }
-        }
+        let args = [&goal, &output, "-DincludeScope=test"];
+        let finished = self.maven(project, &args, name)?;
         require_built(&finished, name)?;
         let class_path = fs::read_to_string(&list)
             .with_context(|| format!("Maven wrote no class path for {name}"))?;

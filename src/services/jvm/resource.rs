@@ -45,7 +45,7 @@ impl Resource {
         }
     }
 
-    pub(super) fn bytes(&self) -> Result<Vec<u8>> {
+    pub fn bytes(&self) -> Result<Vec<u8>> {
         let bytes = fs::read(&self.file)?;
         let Some(filter) = &self.filter else {
             return Ok(bytes);

@@ -358,10 +358,11 @@ fn move_schema_to_prompt(request: &mut Value) -> bool {
     let Some(schema) = request.pointer("/response_format/json_schema/schema") else {
         return false;
     };
-    let prompt = request["messages"][0]["content"]
+    let last = request["messages"].as_array().map_or(0, |it| it.len() - 1);
+    let prompt = request["messages"][last]["content"]
         .as_str()
         .unwrap_or_default();
-    request["messages"][0]["content"] =
+    request["messages"][last]["content"] =
         format!("{prompt}\n\nAnswer with one JSON object and nothing else. It must follow this schema:\n{schema}").into();
     request
         .as_object_mut()

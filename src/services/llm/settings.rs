@@ -50,6 +50,9 @@ pub struct Settings {
     price: Option<Price>,
     /// How long a reasoning model thinks, in its provider's word, such as low or high.
     reasoning_effort: Option<String>,
+    /// A system prompt, which goes before every question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    system: Option<String>,
     /// More fields of each request. One that is null is left out of it.
     request: BTreeMap<String, Value>,
     // How a model is reached has no bearing on its results, and is nobody else's business.
@@ -355,6 +358,10 @@ impl Settings {
         }
     }
 
+    pub(super) fn system_prompt(&self) -> &str {
+        self.system.as_deref().unwrap_or_default()
+    }
+
     /// Unset fields are left out, since some servers refuse null and Mistral refuses unknown
     /// fields.
     pub(super) fn request(
@@ -370,7 +377,14 @@ impl Settings {
             Provider::Mistral => Some("random_seed"),
             Provider::Compatible => None,
         };
-        let mut request = json!({"model": self.name(label), "messages": [{"role": "user", "content": prompt}], limit_field: self.max_tokens()});
+        let system = self
+            .system
+            .iter()
+            .map(|it| json!({"role": "system", "content": it}));
+        let messages: Vec<_> = system
+            .chain([json!({"role": "user", "content": prompt})])
+            .collect();
+        let mut request = json!({"model": self.name(label), "messages": messages, limit_field: self.max_tokens()});
         if let Some(field) = seed_field {
             request[field] = seed.into();
         }

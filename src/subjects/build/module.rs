@@ -33,7 +33,7 @@ pub struct Module {
     pub outputs: Vec<PathBuf>,
     pub test_sources: Vec<PathBuf>,
     pub test_resources: Vec<ResourceFolder>,
-    pub(super) test_outputs: Vec<PathBuf>,
+    pub test_outputs: Vec<PathBuf>,
     pub class_path: Vec<PathBuf>,
     /// Without the module's own compiled tests, since suitelab compiles the version that it runs.
     pub test_class_path: Vec<PathBuf>,

@@ -1,4 +1,4 @@
-//! From a repository to its classes and its runnable tests: by Maven, or from a class path that the
+//! From a repository to its classes and its runnable tests: by its own build, or from a class path that the
 //! user built.
 
 use std::{
@@ -20,8 +20,9 @@ use crate::{
     services::{
         checkout::Checkout,
         jvm::{Jvm, check::Target, testbed::Testbed, working_folder::WorkingFolder},
+        tools,
     },
-    subjects::{self, jars_in},
+    subjects::{self, build::Build},
 };
 
 /// In the key of a step, `digest` stands for its classes.
@@ -40,40 +41,44 @@ pub struct Built<'a> {
     pub digest: String,
 }
 
+#[derive(Default)]
+struct Compiled {
+    project: PathBuf,
+    classes: PathBuf,
+    test_classes: PathBuf,
+    libraries: Vec<PathBuf>,
+    jvm_options: Vec<String>,
+}
+
 pub fn build<'a>(
     jvm: &'a Jvm,
     repository: &Repository,
     checkout: &Checkout,
     document: &Document,
 ) -> Result<Built<'a>> {
-    let mut libraries = subjects::class_path(&repository.classpath.0, document)?;
-    let (project, classes, test_classes) = match repository
+    let compiled = match repository
         .classes
         .as_ref()
         .zip(repository.test_classes.as_ref())
     {
-        Some((classes, tests)) => {
-            let project = document
+        Some((classes, tests)) => Compiled {
+            project: document
                 .resolve(&repository.git)
-                .join(repository.in_module(""));
-            (
-                project,
-                document.existing(classes)?,
-                document.existing(tests)?,
-            )
-        }
-        None => {
-            let built = with_maven(jvm, repository, checkout)?;
-            libraries.extend(jars_in(&built)?);
-            let project = built.join("tree").join(repository.in_module(""));
-            (
-                project.clone(),
-                project.join("target/classes"),
-                project.join("target/test-classes"),
-            )
-        }
+                .join(repository.in_module("")),
+            classes: document.existing(classes)?,
+            test_classes: document.existing(tests)?,
+            ..Compiled::default()
+        },
+        None => by_its_build_tool(jvm, repository, checkout)?,
     };
-    let class_path = [vec![classes.clone()], libraries].concat();
+    let Compiled {
+        project,
+        classes,
+        test_classes,
+        ..
+    } = compiled;
+    let named = subjects::class_path(&repository.classpath.0, document)?;
+    let class_path = [vec![classes.clone()], named, compiled.libraries].concat();
     let digest = files::digest_paths(&class_path)?;
     let top_level = |folder: &Path| -> Result<Vec<String>> {
         let mut names = Container::open(folder)?.class_names()?;
@@ -96,6 +101,7 @@ pub fn build<'a>(
         .max()
         .unwrap_or(0);
     let mut testbed = Testbed::new(&digest, Vec::new());
+    testbed.jvm_options = compiled.jvm_options;
     let mut tests = Container::open(&test_classes)?;
     for name in tests.class_names()? {
         let file = tests.class(&name)?.context("a class has vanished")?;
@@ -138,6 +144,7 @@ pub fn build<'a>(
         digest,
         files::digest_path(&test_classes)?,
         testbed.classes,
+        testbed.jvm_options,
         working_folder
     ]));
     Ok(Built {
@@ -149,23 +156,55 @@ pub fn build<'a>(
     })
 }
 
-/// Builds a copy of the commit, under `tree`, and puts its dependencies beside that.
-fn with_maven(jvm: &Jvm, repository: &Repository, checkout: &Checkout) -> Result<PathBuf> {
+/// Builds a copy of the commit, and gathers the module's compiled tests and their resources in one folder.
+fn by_its_build_tool(jvm: &Jvm, repository: &Repository, checkout: &Checkout) -> Result<Compiled> {
+    let store = jvm.home.store();
+    let commit = checkout.commit.to_string();
+    // The build writes into its tree, and a folder of the store may not change.
+    let tree = tools::install(&jvm.home, &format!("tree-{commit}"), |tree| {
+        let mut all = checkout.files("", |_| true)?.into_iter();
+        all.try_for_each(|(path, content)| files::write(&tree.join(path), content))
+    })?;
+    let project = files::resolved(&tree.join(repository.in_module("")))?;
+    let build = Build::around(&project)?
+        .filter(|it| files::resolved(&tree).is_ok_and(|top| it.root.starts_with(top)));
+    let build = build.context(
+        "it has no Maven or Gradle build\nhint: for other builds, build it yourself and name `classes`, `test_classes` and `classpath`",
+    )?;
+    let modules = build.modules_with_tests(jvm)?;
+    let module = modules
+        .under(&project)?
+        .into_iter()
+        .find(|it| it.folder == project);
+    let module =
+        module.context("it has no code of its own\nhint: name the `module` that holds the code")?;
     let key = Key::new(
-        "study-builds",
-        json!([checkout.commit.to_string(), repository.module, jvm.version]),
+        "study-tests",
+        json!([commit, repository.module, module.test_setup]),
     );
-    jvm.home.store().folder(&key, |built| {
-        for (path, content) in checkout.files("", |_| true)? {
-            files::write(&built.join("tree").join(path), content)?;
+    let test_classes = store.folder(&key, |folder| {
+        for output in module.test_outputs.iter().filter(|it| it.is_dir()) {
+            for file in files::list(output)? {
+                if file.extension().is_some_and(|ending| ending == "class") {
+                    files::write(
+                        &folder.join(file.strip_prefix(output)?),
+                        std::fs::read(&file)?,
+                    )?;
+                }
+            }
         }
-        let project = built.join("tree").join(repository.in_module(""));
-        ensure!(
-            project.join("pom.xml").is_file(),
-            "there is no {}\nhint: for other builds, build it yourself and name `classes`, `test_classes` and `classpath`",
-            repository.in_module("pom.xml")
-        );
-        jvm.build_project(&project, built)
+        // The build's own copies may hold the user's keys.
+        let mut resources = module.resources_for_tests()?.into_iter();
+        resources
+            .try_for_each(|(name, resource)| files::write(&folder.join(name), resource.bytes()?))
+    })?;
+    let classes = module.outputs.iter().find(|it| it.is_dir());
+    Ok(Compiled {
+        classes: classes.context("its build compiles no class")?.clone(),
+        libraries: module.test_class_path.clone(),
+        jvm_options: module.test_setup.jvm_options.clone(),
+        test_classes,
+        project,
     })
 }
 

@@ -34,7 +34,7 @@ pub struct Mutated {
 struct FirstRun {
     passing: Vec<String>,
     not_passing: BTreeSet<String>,
-    lines: Counter,
+    lines: Option<Counter>,
 }
 
 /// Runs all tests once, with coverage.
@@ -117,16 +117,13 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
     }
     .run()?;
     let passing = tested.passing_methods();
-    let data = if passing.is_empty() {
-        None
-    } else {
-        tested.coverage_data.as_deref()
-    };
     let why = tested.suite_error.as_deref().unwrap_or("no verdict");
     ensure!(
-        data.is_some(),
-        "its tests do not run to the end: {why}\nhint: check `classpath` and `jdk`, or `exclude` a test class"
+        !passing.is_empty(),
+        "none of its tests passes: {why}\nhint: check `classpath` and `jdk`, or `exclude` a test class"
     );
+    let count = |data| jvm.count_coverage(&instrumented, data, jvm.home.scratch()?.path());
+    let coverage = tested.coverage_data.as_deref().map(count).transpose()?;
     let bad = tested
         .verdicts
         .iter()
@@ -134,13 +131,7 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
     Ok(FirstRun {
         passing,
         not_passing: bad.map(|(test, _)| method_of(test).to_owned()).collect(),
-        lines: jvm
-            .count_coverage(
-                &instrumented,
-                data.unwrap_or_default(),
-                jvm.home.scratch()?.path(),
-            )?
-            .lines,
+        lines: coverage.map(|it| it.lines),
     })
 }
 
@@ -165,7 +156,7 @@ fn summarise(built: &Built, project: &str, first: &FirstRun, matrix: &Matrix) ->
         mutants: Some(suite.total()),
         test_runs: Some(tallies.values().map(|tally| tally.total()).sum()),
         mutation_score: suite.suite_score(),
-        line_coverage: first.lines.share(),
+        line_coverage: first.lines.and_then(|lines| lines.share()),
         tests_left_out: Some(left_out.len() as u64),
         jdk: Some(built.jvm.version.clone()),
         ..Overview::default()

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{name: string, first: number, last: number, original: string | null}} Test
- * @typedef {{suite: string | null, tests?: Test[] | null, losses?: [string, string[]][], fields: [string, Datum][],
+ * @typedef {{suite: string | null, tests?: Test[] | null, losses?: [string, string[]][], starts?: Record<string, number>, fields: [string, Datum][],
  *   tables: [string, string[], Datum[][]][], logs: [string, string][]}} Details
  */
 
@@ -41,7 +41,7 @@ async function showCell(view, query) {
   if (own?.suite && before?.suite) {
     view.append(comparison(before, own, cell.approach));
   } else {
-    view.append(make("div", { className: "pair" }, ...(original ? [pane(original, before)] : []), pane(cell, own)));
+    view.append(make("div", { className: "pair" }, ...(original ? [pane(original, before, cell)] : []), pane(cell, own, cell)));
   }
   if (!own) return;
   const folded = (/** @type {string} */ title, /** @type {Node} */ content, open = false) =>
@@ -67,11 +67,52 @@ function outcomeOf(cell, details, original) {
   return paragraphs;
 }
 
-/** One suite by itself, or why it is not here. @param {Cell} cell @param {Details | undefined} details */
-function pane(cell, details) {
+/** One suite by itself, or why it is not here. @param {Cell} cell @param {Details | undefined} details @param {Cell} opened */
+function pane(cell, details, opened) {
   const heading = make("h3", {}, cell.approach);
-  if (details?.suite) return make("div", {}, heading, code(details.suite));
+  if (details?.suite) {
+    const listing = code(details.suite);
+    for (const [number, faults] of faultsIn(details)) markAsBroken(listing.children[number - 1], faults);
+    return make("div", {}, heading, listing);
+  }
   if (cell.tests === null) return make("div", {}, heading, make("p", {}, "There is no suite."));
-  const why = make("p", {}, "The suite is not beside this report. To write it, run this in the report's folder:");
-  return make("div", {}, heading, why, make("pre", { className: "hint" }, cell.experiment.replay));
+  const imported = cell.experiment.imports.filter(([label]) => label === opened.generator || label === opened.approach);
+  const needs = imported.map(([, folder]) => `It is imported from ${folder}, counted from the experiment's file, so that folder must be there first. `);
+  const why = make("p", {}, "The suite is not beside this report. ", ...needs, "To write it, run this in the report's folder:");
+  return make("div", {}, heading, why, make("pre", { className: "hint" }, commandFor(opened)));
+}
+
+/** Replays a cell and its original. @param {Cell} cell */
+function commandFor(cell) {
+  const filters = [`project=${cell.project}`, `class=${cell.class}`, `repeat=${cell.repeat}`, `approach=${cell.approach}`];
+  if (cell.generator) filters.push(`generator=${cell.generator}`);
+  if (cell.original !== null) filters.push("approach=original");
+  const quoted = (/** @type {string} */ word) => (/^[\w=.@+:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  return [cell.experiment.replay, ...filters.map((filter) => `--only ${quoted(filter)}`)].join(" ");
+}
+
+/** By line, the compiler's errors, and at a test's first line why it did not pass. @param {Details} details */
+function faultsIn(details) {
+  const rowsOf = (/** @type {string} */ wanted) => {
+    const [, columns = [], rows = []] = details.tables.find(([title]) => title === wanted) ?? [];
+    return rows.map((row) => Object.fromEntries(columns.map((name, at) => [name, row[at]])));
+  };
+  /** @type {Map<number, string[]>} */
+  const faults = new Map();
+  const add = (/** @type {number} */ line, /** @type {string} */ text) => faults.set(line, [...(faults.get(line) ?? []), text]);
+  for (const { file, line, message } of rowsOf("Compile errors")) {
+    const start = details.starts?.[`${file}`.split("/").pop() ?? ""];
+    if (start) add(start + Number(line) - 1, `Does not compile: ${message}`);
+  }
+  for (const { test, result, message } of rowsOf("Tests").filter(({ result }) => !["passed", "skipped"].includes(`${result}`))) {
+    const place = details.tests?.find(({ name }) => name === `${test}`.split("[")[0]);
+    if (place) add(place.first, `${test} ${`${result}`.replace("_", " ")}${message ? `: ${message}` : ""}`);
+  }
+  return faults;
+}
+
+/** @param {Element | undefined} line @param {string[]} faults */
+function markAsBroken(line, faults) {
+  line?.classList.add("broken");
+  line?.append(...faults.map((fault) => make("span", { className: "bad" }, fault)));
 }

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {string | number | boolean | null} Datum
- * @typedef {{name: string, folder: string[], replay: string}} Experiment
+ * @typedef {{name: string, folder: string[], replay: string, imports: [string, string][]}} Experiment
  * @typedef {"tests" | "coverage" | "kills" | "mutants" | "testsLost" | "linesLost" | "branchesLost" | "killsLost" | "observationsLost"} Figure
  * @typedef {{experiment: Experiment, id: string, dataset: string, approach: string, model: string | null, status: string,
  *   cause: string | null, verdict: string | null, original: number | null, detail: string | null, lost: string | null,
@@ -28,6 +28,17 @@ const cells = data.cells.map((/** @type {any[]} */ row) => {
 /** @param {Cell} cell */
 function nameOf(cell) {
   return data.experiments.length > 1 ? `${cell.experiment.name}: ${cell.id}` : cell.id;
+}
+
+/** The swept settings of a cell, each as `name=value`. @param {Cell} cell */
+function settingsOf(cell) {
+  return [cell.generator, cell.approach, cell.model].flatMap((label) => label?.split("@").slice(1) ?? []);
+}
+
+/** By the name of each swept setting, its values. @type {Map<string, Set<string>>} */
+const swept = new Map();
+for (const [name, value] of cells.flatMap(settingsOf).map((setting) => setting.split("="))) {
+  swept.set(name, (swept.get(name) ?? new Set()).add(value));
 }
 
 /** @param {string} view @param {Record<string, string>} query @param {string} text */

@@ -4,7 +4,8 @@
 
 /** A suite's tests with their lines, and the lines outside them. @param {Details} details */
 function takeApart(details) {
-  const lines = (details.suite ?? "").trimEnd().split("\n").map((text, index) => ({ number: index + 1, text }));
+  const faults = faultsIn(details);
+  const lines = (details.suite ?? "").trimEnd().split("\n").map((text, index) => ({ number: index + 1, text, faults: faults.get(index + 1) }));
   const tests = (details.tests ?? []).map((test) => ({ ...test, lines: lines.slice(test.first - 1, test.last) }));
   const inTests = new Set(tests.flatMap((test) => test.lines));
   return { tests, others: lines.filter((line) => !inTests.has(line) && line.text.trim()) };
@@ -47,10 +48,11 @@ function kindOfRow(left, right) {
 function sectionOf(title, before, after, losses = []) {
   const heading = make("th", { colSpan: 4 }, title, ...losses.map((loss) => make("div", { className: "bad" }, loss)));
   const section = make("tbody", { className: losses.length ? "loses" : "" }, make("tr", {}, heading));
-  const side = (/** @type {Line | undefined} */ line, /** @type {string} */ className) => [
-    make("td", { className: "line" }, `${line?.number ?? ""}`),
-    make("td", { className }, line?.text ?? ""),
-  ];
+  const side = (/** @type {Line | undefined} */ line, /** @type {string} */ className) => {
+    const text = make("td", { className }, line?.text ?? "");
+    if (line?.faults) markAsBroken(text, line.faults);
+    return [make("td", { className: "line" }, `${line?.number ?? ""}`), text];
+  };
   let previous = "same";
   for (const [left, right] of align(before, after)) {
     const kind = kindOfRow(left, right);
@@ -98,5 +100,5 @@ function comparison(original, rewrite, approach) {
   ];
   const box = make("div", { id: "diff", tabIndex: 0 }, make("table", {}, columns, sides, ...sections));
   const legend = ["removed", "added", "changed"].map((kind) => make("span", { className: `key ${kind}` }, kind));
-  return make("div", {}, make("div", { className: "controls" }, ...jumps(box, "change", ".change"), ...jumps(box, "loss", ".loses"), ...legend), box);
+  return make("div", {}, make("div", { className: "controls" }, ...jumps(box, "change", ".change"), ...jumps(box, "loss", ".loses"), ...jumps(box, "fault", ".broken"), ...legend), box);
 }

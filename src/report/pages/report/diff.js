@@ -1,6 +1,6 @@
 // Which line of one text stands for which line of another.
 
-/** @typedef {{number: number, text: string}} Line */
+/** @typedef {{number: number, text: string, faults?: string[]}} Line */
 
 /** Two lines or tests with a smaller share of common words are not versions of each other. */
 const LEAST_LIKENESS = 0.5;

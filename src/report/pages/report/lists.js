@@ -2,15 +2,15 @@
 
 const PAGE_SIZE = 100;
 const EXAMPLES = 5;
-const AXES = /** @type {const} */ (["dataset", "generator", "approach", "model", "status", "cause", "verdict"]);
+const AXES = /** @type {const} */ (["dataset", "generator", "repeat", "approach", "model", "status", "cause", "verdict"]);
 /** A table's row can name these too, and then a line above the list says so. */
-const MORE_AXES = /** @type {const} */ (["project", "class", "repeat"]);
+const MORE_AXES = /** @type {const} */ (["project", "class"]);
 /** In a query, it asks for the cells that have no value on an axis. */
 const NONE = "-";
 /** @type {[Figure, string][]} */
 const FIGURES = [
   ["tests", "Tests"],
-  ["coverage", "Line coverage"],
+  ["coverage", "Line coverage (%)"],
   ["kills", "Kills"],
   ["mutants", "Mutants"],
   ["testsLost", "Tests with a loss"],
@@ -20,9 +20,16 @@ const FIGURES = [
   ["observationsLost", "Observations lost"],
 ];
 
-/** Largest first, and those without the figure last. @param {Cell[]} some @param {Figure} figure */
-function sortedBy(some, figure) {
-  return [...some].sort((one, other) => (other[figure] ?? -1) - (one[figure] ?? -1));
+/** Those without the figure come last. @param {Cell[]} some @param {Figure} figure */
+function sortedBy(some, figure, isRising = false) {
+  const rank = (/** @type {Cell} */ cell) => (cell[figure] === null ? Number.MAX_VALUE : cell[figure] * (isRising ? 1 : -1));
+  return [...some].sort((one, other) => rank(one) - rank(other));
+}
+
+/** Whether a label is the wanted one, or a variant of it. @param {string} label @param {string} wanted */
+function isOrVaries(label, wanted) {
+  const [[entry, ...settings], [wantedEntry, ...wantedSettings]] = [label.split("@"), wanted.split("@")];
+  return entry === wantedEntry && wantedSettings.every((setting) => settings.includes(setting));
 }
 
 /** @param {HTMLElement} view */
@@ -62,8 +69,9 @@ function showSuites(view, query) {
   const search = make("input", { type: "search", id: "search", value: query.get("search") ?? "" });
   search.oninput = () => choose("search", search.value);
   const controls = [make("label", {}, "Search ", search)];
-  for (const axis of AXES) {
-    const values = [...new Set(cells.map((cell) => cell[axis] ?? ""))].filter(Boolean).sort();
+  const ofAxes = AXES.map((axis) => /** @type {const} */ ([axis, new Set(cells.map((cell) => cell[axis]?.split("@")[0] ?? ""))]));
+  for (const [axis, all] of [...ofAxes, ...swept]) {
+    const values = [...all].filter(Boolean).sort((one, other) => one.localeCompare(other, "en", { numeric: true }));
     const options = values.map((value) => make("option", { value }, value));
     const select = make("select", { id: axis }, make("option", { value: "" }, "any"), ...options);
     select.value = query.get(axis) ?? "";
@@ -81,8 +89,12 @@ function matcherOf(query) {
   const words = (query.get("search") ?? "").toLowerCase().split(" ");
   const wanted = [...AXES, ...MORE_AXES].map((axis) => /** @type {const} */ ([axis, query.get(axis)])).filter(([, value]) => value);
   const [experiment, counted] = [query.get("experiment"), query.get("counted")];
+  const settings = [...swept.keys()].filter((name) => query.get(name));
+  const valueOf = (/** @type {Cell} */ cell, /** @type {string} */ name) =>
+    settingsOf(cell).find((setting) => setting.startsWith(`${name}=`))?.slice(name.length + 1) ?? NONE;
   return (cell) =>
-    wanted.every(([axis, value]) => (cell[axis] ?? NONE) === value) &&
+    wanted.every(([axis, value]) => isOrVaries(cell[axis] ?? NONE, value ?? "")) &&
+    settings.every((name) => valueOf(cell, name) === query.get(name)) &&
     (!experiment || cell.experiment.name === experiment) &&
     (!counted || cell.counts.includes(counted)) &&
     words.every((word) => nameOf(cell).toLowerCase().includes(word));
@@ -91,8 +103,9 @@ function matcherOf(query) {
 /** @param {HTMLElement} list @param {URLSearchParams} query @param {(key: string, value: string) => void} choose */
 function fillList(list, query, choose) {
   const matching = cells.filter(matcherOf(query));
-  const order = FIGURES.find(([figure]) => figure === query.get("sort"))?.[0];
-  const found = order ? sortedBy(matching, order) : matching;
+  const [sorted, rising] = (query.get("sort") ?? "").split("-");
+  const order = FIGURES.find(([figure]) => figure === sorted)?.[0];
+  const found = order ? sortedBy(matching, order, Boolean(rising)) : matching;
   const page = Number(query.get("page")) || 0;
   const shown = found.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
   const turn = (/** @type {string} */ text, /** @type {number} */ to) =>
@@ -100,10 +113,14 @@ function fillList(list, query, choose) {
   const range = shown.length ? `${page * PAGE_SIZE + 1} to ${page * PAGE_SIZE + shown.length} of ${found.length}` : "No cell matches";
   const measured = FIGURES.filter(([figure]) => cells.some((cell) => cell[figure] !== null));
   const headings = measured.map(([figure, title]) => {
-    const properties = { id: `sort-${figure}`, className: "sort", title: "Largest first", ariaPressed: `${figure === order}` };
-    return make("button", { ...properties, onclick: () => choose("sort", figure === order ? "" : figure) }, title);
+    const isOrder = figure === order;
+    const [next, hint] = !isOrder ? [figure, "Largest first"] : rising ? ["", "Do not sort"] : [`${figure}-rising`, "Smallest first"];
+    const properties = { id: `sort-${figure}`, className: isOrder && rising ? "sort rising" : "sort", title: hint, ariaPressed: `${isOrder}` };
+    return make("button", { ...properties, onclick: () => choose("sort", next) }, title);
   });
-  const rows = shown.map((cell) => [linkTo(cell), cell.cause ?? cell.status, cell.verdict, ...measured.map(([figure]) => cell[figure])]);
+  const shownFigure = (/** @type {Cell} */ cell, /** @type {Figure} */ figure) =>
+    figure === "coverage" && cell.coverage !== null ? Math.round(100 * cell.coverage) : cell[figure];
+  const rows = shown.map((cell) => [linkTo(cell), cell.cause ?? cell.status, cell.verdict, ...measured.map(([figure]) => shownFigure(cell, figure))]);
   list.replaceChildren(
     make("div", { className: "controls" }, turn("Previous", page - 1), make("span", { id: "range" }, range), turn("Next", page + 1)),
     table(["Cell", "Outcome", "Verdict", ...headings], rows),

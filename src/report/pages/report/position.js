@@ -39,7 +39,7 @@ async function atLastPosition(draw) {
   const position = savedPosition(name);
   sectionsInView().forEach((section, at) => (section.open = position?.open[at] ?? section.open));
   document.getElementById("diff")?.scrollTo(0, position?.diff ?? 0);
-  scrollTo(0, position?.page ?? 0);
+  scrollTo(0, position?.page ?? startOfNamedSection());
   entry = name;
 }
 

@@ -7,7 +7,7 @@ const COUNTED = new Map([["kills", "full-repeats"], ["bugs", "bugs"], ["failures
 function linkRowsToSuites(table) {
   const name = table.closest("section")?.dataset.name ?? "";
   const [header, ...rows] = table.rows;
-  const titles = [...(header?.cells ?? [])].map((title) => title.textContent?.toLowerCase());
+  const titles = [...(header?.cells ?? [])].map((title) => title.textContent?.toLowerCase().replaceAll(" ", "_"));
   // Other tables count classes or pairs of suites, which no list shows.
   if (!titles.includes("attempts") && name !== "failures") return;
   for (const row of rows) {
@@ -15,8 +15,8 @@ function linkRowsToSuites(table) {
     if (!approach) continue;
     /** @type {Record<string, string>} */
     const query = { counted: COUNTED.get(name) ?? "attempts" };
-    for (const axis of ["experiment", "dataset", "generator", "approach", "model", "cause", ...MORE_AXES]) {
-      const value = row.cells[titles.indexOf(axis)]?.textContent;
+    for (const axis of ["experiment", "dataset", "generator", "repeat", "approach", "model", "cause", ...MORE_AXES, ...swept.keys()]) {
+      const value = row.cells[titles.indexOf(axis.toLowerCase())]?.textContent;
       if (value) query[axis] = value;
     }
     if (cells.some(matcherOf(new URLSearchParams(query)))) {

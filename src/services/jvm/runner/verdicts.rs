@@ -125,8 +125,8 @@ impl TestRun<'_> {
             if !demoted {
                 // A runner that ignores filters has run the failing tests again: then there is no
                 // figure.
-                tested.coverage_data =
-                    (launch.is_done && all_passed(&launch)).then_some(launch.coverage_data);
+                let is_of_the_passing = covers_only_passing_tests(&launch);
+                tested.coverage_data = is_of_the_passing.then_some(launch.coverage_data);
                 return Ok(());
             }
         }
