@@ -35,6 +35,13 @@ pub enum Piece<'a> {
 }
 
 impl<'a> Draft<'a> {
+    /// EvoSuite saw a call throw, and wrote no `catch` for it. Its runner lets such a test pass, as it
+    /// does one that runs too long.
+    pub fn may_be_cut_short(&self) -> bool {
+        let is_marked = self.method.node.text().contains(generated::UNDECLARED);
+        is_marked && self.steps.iter().all(|step| step.expectation.is_none())
+    }
+
     pub fn new(index: usize, method: Method<'a>, plan: &'a Plan, context: &Context<'a>) -> Self {
         let mut steps = Vec::<Step>::new();
         let mut comments = Vec::new();

@@ -9,8 +9,9 @@ pub const TOLERATED: &str = "// Allowed, but not required";
 /// How EvoSuite, and no formatter, spaces a test's signature.
 const EVOSUITE_SIGNATURE: &str = "()  throws Throwable";
 pub const RANDOOPS_DEBUG_FLAG: &str = "public static boolean debug = false;";
+pub const UNDECLARED: &str = "// Undeclared exception!";
 const REMARKS: [&str; 10] = [
-    "// Undeclared exception!",
+    UNDECLARED,
     "// Unstable assertion",
     "//  // Unstable assertion",
     "// fail(\"Expecting exception",

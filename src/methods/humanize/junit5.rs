@@ -276,7 +276,7 @@ mod tests {
                 "    @Test(expected = E.class, timeout = 50)\n    void a() {\n        f();\n    }"
             )
             .unwrap(),
-            "    @Test\n    @Timeout(value = 50, unit = TimeUnit.MILLISECONDS)\n    void a() {\n        \
+            "    @Test\n    @Timeout(value = 50, unit = TimeUnit.MILLISECONDS, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)\n    void a() {\n        \
              assertThrows(E.class, () -> {\n            f();\n        });\n    }"
         );
     }

@@ -21,7 +21,6 @@ const MOST_FACTS: usize = 3;
 const MOST_RIVALS: usize = 200;
 /// The links of the facts that follow the outcome.
 const ALSO: &str = "and";
-const SAYING: &str = "saying";
 /// The order in which the other facts are said.
 const LINKS: [&str; 7] = ["", "with", "on", "createdWith", "createdBy", "after", WHEN];
 
@@ -229,15 +228,7 @@ impl Name {
         let outcome = outcomes.remove(0);
         let others = outcomes.iter().take(8).map(|text| words::capitalised(text));
         let others = others.map(|text| Circumstance::new(ALSO, text, EXACT));
-        let message = outcome::message(draft).map(|text| Circumstance::new(SAYING, text, 1));
-        for fact in draft
-            .plan
-            .reasons
-            .iter()
-            .cloned()
-            .chain(others)
-            .chain(message)
-        {
+        for fact in draft.plan.reasons.iter().cloned().chain(others) {
             situation.add_new(fact);
         }
         Self {
@@ -270,7 +261,6 @@ impl Name {
                 {
                     Some(1)
                 }
-                SAYING if !is_null => Some(2),
                 _ if self.outcome.contains("OutOfBounds") && is_odd && fact.rank <= NOTABLE => {
                     Some(3)
                 }
@@ -349,7 +339,7 @@ impl Name {
             Some(terse) if self.is_terse && terse != "throws" && terse != "mayThrow" => terse,
             _ => &self.outcome,
         };
-        let outcome = [outcome, &phrase(SAYING), &phrase(ALSO)].concat();
+        let outcome = [outcome, &phrase(ALSO)].concat();
         let mut parts = vec![self.action.as_str(), &situation, &outcome, suffix];
         parts.retain(|part| !part.is_empty());
         let in_camel_case =

@@ -7,15 +7,10 @@ use super::{
     draft::{Draft, Step},
     facts, values,
 };
-use crate::{
-    analysis::inputs::looks_random,
-    java::{Call, Node, Value, simple_type, words},
-};
+use crate::java::{Call, Node, Value, simple_type, words};
 
 /// A number beyond this is a hash or a time, whose digits tell a reader nothing.
 const LARGEST_NAMED: f64 = 99_999.0;
-/// Of an exception's message.
-const MOST_WORDS: usize = 6;
 
 /// What an assertion says of one expression.
 #[derive(Clone, Copy)]
@@ -56,6 +51,9 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
         .next_back()
     {
         return vec![format!("throws{}", simple_type(class))];
+    }
+    if draft.may_be_cut_short() {
+        return vec!["mayThrow".to_owned()];
     }
     let after = draft.steps.iter().skip(
         draft
@@ -146,42 +144,6 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
         .into()
     }));
     outcomes
-}
-
-/// What the expected exception says, as in `InvalidLocaleFormat`, from the comment in which EvoSuite
-/// quotes it. Only the first clause counts, and only if it is a few plain words.
-pub fn message(draft: &Draft) -> Option<String> {
-    let step = draft
-        .steps
-        .iter()
-        .rfind(|step| step.expectation.is_some())?;
-    let expectation = step.expectation.as_ref()?;
-    let comments = step.node.descendants().filter(|node| node.is_comment());
-    let mut quoted = comments.skip_while(|comment| comment.text().trim_end() != "//");
-    let text = quoted.nth(1)?.text().trim_start_matches(['/', ' ']);
-    let end = text.find([':', '(', ',', ';']).unwrap_or(text.len());
-    let clause = text[..end].trim_end_matches(['.', '!', ' ']);
-    let mut said: Vec<_> = clause
-        .split(' ')
-        .map(|word| word.trim_matches('\''))
-        .collect();
-    said.retain(|word| !["a", "an", "the"].contains(&word.to_lowercase().as_str()));
-    let is_plain =
-        |word: &&str| word.chars().all(|it| it.is_ascii_alphabetic()) && !looks_random(word);
-    // The test's own strings may be replaced, and the comment would not follow.
-    let mut inputs = draft
-        .method
-        .node
-        .descendants()
-        .filter(|it| it.kind() == "string_fragment");
-    let quotes_an_input = inputs.any(|input| said.contains(&input.text()));
-    let phrase = words::upper_camel(&said.join(" "));
-    let is_telling = (2..=MOST_WORDS).contains(&said.len())
-        && said.iter().all(is_plain)
-        && !quotes_an_input
-        && !text.starts_with("no message in exception")
-        && !expectation.exception.text().contains(&phrase);
-    is_telling.then_some(phrase)
 }
 
 /// Reads EvoSuite's `assertEquals(1, x)` and Randoop's `assertTrue(message, x == 1)` alike.

@@ -366,16 +366,17 @@ fn the_call_under_test_is_found_in_any_statement() {
 }
 
 #[test]
-fn a_name_quotes_the_exception_and_never_passes_100_characters() {
+fn a_name_promises_only_what_is_checked_and_never_passes_100_characters() {
     let long = format!("tar0.{}();", "veryLong".repeat(14));
     let says =
         "try { tar0.close(); fail(); } catch (Error e) {\n//\n// The stream is closed: x7\n//\n}";
-    let names = names(&[&long, &long, says], Naming::Underscores);
+    let cut_short = "// Undeclared exception!\ntar0.open();";
+    let names = names(&[&long, &long, says, cut_short], Naming::Underscores);
     assert!(
         names[0] != names[1] && names.iter().all(|name| name.len() <= 100),
         "{names:?}"
     );
-    assert_eq!(names[2], "close_throwsErrorSayingStreamIsClosed");
+    assert_eq!(names[2..], ["close_throwsError", "open_mayThrow"]);
 }
 
 #[test]

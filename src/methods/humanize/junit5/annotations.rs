@@ -75,7 +75,7 @@ fn translate_test(
     {
         let timeout = changes.jupiter("Timeout");
         let limit = match milliseconds.text().parse::<u64>() {
-            Ok(whole) if whole % 1000 == 0 => (whole / 1000).to_string(),
+            Ok(whole) if whole % 1000 == 0 => format!("value = {}", whole / 1000),
             _ => {
                 changes
                     .imports
@@ -86,7 +86,9 @@ fn translate_test(
                 )
             }
         };
-        text += &format!("\n{INDENT}@{timeout}({limit})");
+        // In the test's own thread, JUnit only interrupts, which ends no busy loop.
+        let mode = format!("threadMode = {timeout}.ThreadMode.SEPARATE_THREAD");
+        text += &format!("\n{INDENT}@{timeout}({limit}, {mode})");
     }
     changes.replace(annotation.range(), text);
     if let Some(exception) = setting("expected") {

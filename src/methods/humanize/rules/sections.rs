@@ -35,6 +35,7 @@ pub(super) const RULE: Rule = Rule {
                 _ if checks_itself => {}
                 Some(then) => draft.steps[then].heading = Some("// Then"),
                 None if draft.method.node.text().contains("(expected") => {}
+                None if draft.may_be_cut_short() => {}
                 None if draft.steps.iter().any(|step| step.expression().is_none()) => {}
                 None => draft.closing = Some("// Then no exception is thrown"),
             }
