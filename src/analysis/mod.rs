@@ -10,4 +10,5 @@ pub mod measures;
 pub mod metrics;
 pub mod mutation;
 pub mod observation;
+pub mod suite;
 pub mod verify;

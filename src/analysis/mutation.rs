@@ -29,7 +29,7 @@ pub use self::{
     project::{Fate, ID_DIGITS, Listed, Mutated, MutatedFile, TestPlace},
     trial::{Finished, Method, Trial},
 };
-use crate::{base::row::Datum, services::jvm::pit::Mutant};
+use crate::{base::row::Datum, services::jvm::tools::pit::Mutant};
 
 /// Raise it when a change could alter a stored matrix or verdict.
 pub const VERSION: u32 = 6;

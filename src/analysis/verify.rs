@@ -7,42 +7,32 @@
 //! that does not pass here.
 
 mod acceptance;
-mod achieved;
 mod changed_tests;
-mod declarations;
 mod evidence;
-mod examined;
 mod idle;
-mod inputs;
 mod loss;
 mod matching;
 mod members;
-mod mutating;
 mod observed;
 mod pairing;
-mod reruns;
 mod revision;
-mod runtime;
 mod steadiness;
 mod unchecked;
 mod unmatched;
 mod verdict;
-mod watching;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use self::evidence::Evidence;
 pub use self::{
-    achieved::Totals,
-    examined::Examined,
-    inputs::SuiteInput,
     loss::Loss,
     members::Members,
     revision::{Outdated, Revision},
     unchecked::Unchecked,
     verdict::{Counterpart, Preservation, Proof, Verification},
 };
+use super::suite::{Examined, SuiteInput};
 use crate::{
     analysis::{mutation, observation},
     base::store::ValueStep,
@@ -213,7 +203,7 @@ pub fn verify_addition(candidate: &Examined) -> Result<Verification> {
         return Ok(Verification::unknown(refusal));
     }
     let checked = candidate.checked()?;
-    let tests: Vec<_> = unchecked::outcomes(candidate)?.into_keys().collect();
+    let tests: Vec<_> = candidate.outcomes()?.into_keys().collect();
     let new_failures = unchecked::failures(candidate, &tests, |_| false)?;
     let reason = why_it_does_not_run(checked);
     Ok(Verification {
@@ -273,7 +263,7 @@ fn same_bytecode(original: &Examined, candidate: &Examined) -> Result<Option<Ver
         return Ok(None);
     }
     let passing = original.passing()?;
-    let mut unpaired: Vec<_> = unchecked::outcomes(candidate)?.into_keys().collect();
+    let mut unpaired: Vec<_> = candidate.outcomes()?.into_keys().collect();
     let mut tests = Vec::new();
     for test in &passing {
         let Some(twin) = original.twin_among(test, candidate, &unpaired)?.cloned() else {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{
     Printing,
-    batch::{self, Outcome},
+    printing::batch::{self, Outcome},
 };
 use crate::{
     analysis::metrics::{

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::Value;
 
-use super::{Format, Located, Printing, results::require};
+use super::{Format, Located, Printing, printing::results::require};
 use crate::{
     base::{terminal, yaml::Document},
     engine::experiment::manifest,

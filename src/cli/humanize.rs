@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use rayon::prelude::*;
 
-use super::{Force, batch, subject};
+use super::{Force, printing::batch, subject};
 use crate::{
     analysis::inputs::Contexts,
     base::{
@@ -17,14 +17,19 @@ use crate::{
         yaml::{self, List},
     },
     engine::{
-        bench::Bench,
-        humanizing::{self, Humanizing, Settings},
-        named_files, rewritten,
+        commands::{
+            bench::Bench,
+            humanizing::{self, Humanizing, Settings},
+            rewritten,
+        },
+        named_files,
     },
     methods::humanize::{
         Help, Naming, Plain, RuleName, Style,
-        guided::{self, Guide},
-        repair::{self, Repair},
+        model::{
+            guided::{self, Guide},
+            repair::{self, Repair},
+        },
     },
     services::llm::{Model, Template},
 };

@@ -10,7 +10,7 @@ use clap::Args;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::{Printing, batch};
+use super::{Printing, printing::batch};
 use crate::{
     analysis::{
         measures::{self, Input, Reads, StaticMeasure},
@@ -21,11 +21,11 @@ use crate::{
         },
     },
     base::{row::Datum, yaml},
-    engine::{class_index::ClassIndex, named_files},
+    engine::{commands::class_index::ClassIndex, named_files},
     java::{Source, Suite},
     report::Table,
     services::{
-        jvm::rsm::Rsm,
+        jvm::tools::rsm::Rsm,
         session::{Session, Setup},
     },
 };

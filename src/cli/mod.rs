@@ -3,7 +3,6 @@
 //! Exit codes: 0 for done, 1 for cells left pending or a suite not preserved, 2 for an error.
 
 mod asserts;
-mod batch;
 mod compare;
 mod diff;
 mod humanize;
@@ -11,10 +10,9 @@ mod inputs;
 mod maintenance;
 mod measure;
 mod mutate;
+mod printing;
 mod ratings;
 mod report;
-mod results;
-mod review;
 mod run;
 mod setup;
 mod show;

@@ -12,14 +12,14 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use indexmap::IndexMap;
 
-use super::{Force, print, review::Format, subject};
+use super::{Force, print, printing::review::Format, subject};
 use crate::{
     analysis::{
         mutation::{Matrix, Method, Outcome, Tally},
-        verify::Examined,
+        suite::Examined,
     },
     base::{row::Datum, terminal},
-    engine::{mutating, named_files},
+    engine::{commands::mutating, named_files},
     java::symbols,
     report::{Table, mutants},
     services::jvm::runner::Isolation,

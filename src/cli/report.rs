@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::{
     Force, Format, Printing,
-    results::{print_summary, require},
+    printing::results::{print_summary, require},
 };
 use crate::{
     base::store::{Output, Overwrite},

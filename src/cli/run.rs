@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, builder::TypedValueParser};
 use strum::VariantNames;
 
-use super::{Force, Format, Located, Printing, results::print_summary};
+use super::{Force, Format, Located, Printing, printing::results::print_summary};
 use crate::{
     base::{failure::Cause, terminal},
     engine::{

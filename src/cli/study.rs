@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, path::Path, process::ExitCode};
 
 use anyhow::{Result, bail};
 
-use super::{Format, Printing, results::require};
+use super::{Format, Printing, printing::results::require};
 use crate::{
     base::{
         store::{Output, Overwrite},
@@ -97,7 +97,7 @@ fn run_assertions(
 
 fn report_assertions(study: &Assertions, results: &Output, printing: &Printing) -> Result<()> {
     let record = Evaluation::read(results.folder())?;
-    printing.print(&report::assertions::write(&record, results)?)?;
+    printing.print(&report::papers::assertions::write(&record, results)?)?;
     for model in study
         .models
         .iter()

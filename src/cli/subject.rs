@@ -12,11 +12,11 @@ use clap::Args;
 use crate::{
     base::{store::Home, terminal},
     engine::{
-        bench::{Bench, Choices, warn_of_empty_folder},
+        commands::bench::{Bench, Choices, warn_of_empty_folder},
         named_files,
     },
     services::{
-        jvm::{Bounds, Mutators, evosuite::EvoSuite, working_folder::WorkingFolder},
+        jvm::{Bounds, Mutators, generators::evosuite::EvoSuite, working_folder::WorkingFolder},
         session::{Session, Setup},
     },
     subjects::{self, build::Build},

@@ -14,13 +14,16 @@ use anyhow::Result;
 use clap::Args;
 
 use self::describe::Verdict;
-use super::{review::Format, subject};
+use super::{printing::review::Format, subject};
 use crate::{
     analysis::verify::{Loss, Preservation, Verification},
     base::{row::Row, store::Home, terminal},
     engine::{
-        branch, named_files, suite_comparison,
-        tally::{Found, Tally},
+        commands::{
+            branch, suite_comparison,
+            tally::{Found, Tally},
+        },
+        named_files,
     },
     report::Table,
     services::work_tree::Changes,

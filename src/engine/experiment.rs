@@ -5,26 +5,22 @@
 mod cell;
 mod cluster;
 mod detection;
+mod file;
 mod findings;
 mod forecast;
 mod freshness;
 mod imports;
-mod input_survey;
 mod inputs;
 pub mod manifest;
 mod matrix;
-mod measure_list;
 mod measures;
 mod ownership;
 mod parsed;
 mod parts;
-mod rating_study;
 mod run;
 mod runner;
 mod selection;
-mod settings;
-mod slurm;
-mod sweeps;
+mod surveys;
 
 use std::{
     path::{Path, PathBuf},
@@ -35,14 +31,13 @@ use anyhow::{Context, Result, ensure};
 
 pub use self::{
     cluster::{cancel, work},
+    file::settings::{Limits, Settings},
     forecast::Forecast,
-    input_survey::draw as draw_survey,
-    rating_study::draw as draw_rating_study,
     run::{Mode, Options, Place, Ran, lock, run},
     selection::{Filter, RetryOf, Shard},
-    settings::{Limits, Settings},
+    surveys::{input_survey::draw as draw_survey, rating_study::draw as draw_rating_study},
 };
-use self::{matrix::Cell, selection::Selection};
+use self::{file::sweeps, matrix::Cell, selection::Selection};
 use crate::{
     analysis::measures::Measure,
     base::{

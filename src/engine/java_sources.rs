@@ -15,7 +15,7 @@ use crate::{
     java::{self, Source, symbols::Container},
     services::{
         checkout::{self, Checkout},
-        jvm::maven::Coordinates,
+        jvm::builds::maven::Coordinates,
         session::{Session, Setup},
     },
 };

@@ -57,8 +57,8 @@ pub const BUILT_IN_PROMPTS: [(&str, &str); 6] = [
     ("mend", include_str!("approach/prompts/mend.txt")),
     ("rewrite", include_str!("approach/prompts/rewrite.txt")),
     ("summary", include_str!("approach/prompts/summary.txt")),
-    ("guided", include_str!("humanize/prompts/guided.txt")),
-    ("repair", include_str!("humanize/prompts/repair.txt")),
+    ("guided", include_str!("humanize/model/prompts/guided.txt")),
+    ("repair", include_str!("humanize/model/prompts/repair.txt")),
 ];
 const MOST_ROUNDS: u64 = 10;
 

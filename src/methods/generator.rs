@@ -32,9 +32,11 @@ use crate::{
         jvm::{
             Bounds, Jvm,
             check::{JavaFile, SuiteFiles, Target},
-            evosuite::{EvoSuite, RESERVED_OPTIONS, Search},
-            randoop::Randoop,
-            search::Generated,
+            generators::{
+                evosuite::{EvoSuite, RESERVED_OPTIONS, Search},
+                randoop::Randoop,
+                search::Generated,
+            },
             time_zone::TimeZone,
         },
         session::{Receipts, Session, Step},

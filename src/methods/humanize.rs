@@ -7,48 +7,34 @@
 //! Invariant: what a person wrote, be it a name, a comment or a whole test, stays as it is. Only
 //! [`Style::all_tests`] lets a few rules touch a person's statements.
 
-mod conditions;
-mod consultation;
 mod draft;
-mod facts;
-mod fallback;
-mod focus;
 mod generated;
-pub mod guided;
-mod harvest;
 mod humanizer;
 mod junit5;
 mod layout;
+pub mod model;
 mod naming;
-mod outcome;
 mod print;
 mod readable_inputs;
-mod reasons;
-mod renaming;
-pub mod repair;
-mod restore;
 mod rollback;
 mod rules;
-mod situation;
 mod step;
 mod structure;
 #[cfg(test)]
 mod tests;
-mod values;
-mod version;
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use self::{draft::Draft, layout::Rendered, model::guided, naming::situation, rollback::harvest};
 pub use self::{
-    consultation::Consultation,
     generated::is_generated,
     humanizer::{Help, Humanized, Humanizer},
-    restore::Restored,
+    model::consultation::Consultation,
+    rollback::restore::Restored,
     rules::RuleName,
 };
-use self::{draft::Draft, layout::Rendered};
 use crate::{
     base::yaml::{List, keywords},
     java::{Edit, Suite, symbols::Scope},

@@ -27,7 +27,7 @@ use crate::{
     java::{self, Source, Suite, symbols},
     services::jvm::{
         check::{JavaFile, SuiteFiles, Target},
-        evosuite::stand_in_scaffolding,
+        generators::evosuite::stand_in_scaffolding,
     },
 };
 

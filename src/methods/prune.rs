@@ -4,9 +4,9 @@
 use anyhow::Result;
 
 use crate::{
-    analysis::verify::Examined,
+    analysis::suite::Examined,
     java::{self, Method, Node, Source, Suite},
-    services::jvm::{javac::CompileError, test_result::TestOutcome},
+    services::jvm::{test_result::TestOutcome, tools::javac::CompileError},
 };
 
 /// Defects4J wants a suite to pass so many times in a row.

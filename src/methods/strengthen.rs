@@ -23,7 +23,7 @@ use crate::{
     analysis::{
         asserts::{Predictor, focal::Focals},
         mutation::Matrix,
-        verify::Examined,
+        suite::Examined,
     },
     java::{Call, Method, Source, Suite, symbols::Symbols},
 };

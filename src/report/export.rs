@@ -4,7 +4,7 @@ use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use polars::prelude::{Column, CsvWriter, DataFrame, ParquetWriter, SerWriter};
 
-use super::table::not_a_formula;
+use super::render::table::not_a_formula;
 use crate::{
     base::{
         row::{Datum, Kind, Row},

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use super::{
     Source,
     frame::{Axis, Cell, Frame, Standing},
-    item::{Body, Item},
     losses,
+    render::item::{Body, Item},
 };
 use crate::base::store::files;
 
@@ -58,7 +58,7 @@ pub fn report(frame: &Frame, items: &[Item], folder: &Path) -> Result<String> {
         0 => String::new(),
         count => format!(" <strong>{count} are pending, and count nowhere.</strong>"),
     };
-    let starved = super::searches::warning(frame.sources);
+    let starved = super::tables::searches::warning(frame.sources);
     let starved = starved
         .map(|warning| format!(" <strong>{}.</strong>", escape(&warning)))
         .unwrap_or_default();

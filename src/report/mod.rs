@@ -2,56 +2,45 @@
 //!
 //! The same records give the same bytes: nothing here reads a clock, or the order of a hash map.
 
-pub mod assertions;
-mod axis;
-mod canvas;
-mod comparisons;
-mod custom;
 mod details;
 pub mod difference;
 mod export;
-mod figures;
 mod frame;
 mod html;
-mod input_tables;
-mod item;
 mod losses;
 mod measures;
-mod miner_tables;
 pub mod mutants;
-mod own_tables;
-mod paper_tables;
-mod pdf;
-mod plot;
+pub mod papers;
 mod pool;
-mod ranking;
 pub mod ratings;
 pub mod record;
+mod render;
 pub mod results;
-mod rows;
-mod searches;
-mod study;
-mod success_rates;
-mod table;
+mod tables;
 #[cfg(test)]
 mod tests;
 
 use anyhow::Result;
 use indexmap::IndexSet;
 
-use self::frame::Frame;
 pub use self::{
-    custom::Settings,
     details::logs,
     frame::Source,
     measures::is_prefix_of_a_column,
-    miner_tables::{Scored, score as score_miner},
+    papers::{
+        miner_tables::{Scored, score as score_miner},
+        study::{Groups, write as write_study},
+    },
     pool::pool,
-    searches::warning as starvation_warning,
-    study::{Groups, write as write_study},
-    table::{Table, markdown_text},
+    render::table::{Table, markdown_text},
+    tables::{custom::Settings, searches::warning as starvation_warning},
 };
-
+use self::{
+    frame::Frame,
+    papers::{input_tables, paper_tables, success_rates},
+    render::item,
+    tables::{comparisons, figures, own_tables, ranking, rows},
+};
 use crate::base::{
     store::{Output, OutputFile},
     text::Encoding,

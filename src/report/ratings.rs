@@ -22,7 +22,7 @@ use walkdir::WalkDir;
 use self::{analysis::Analysis, key::Key};
 use super::{
     Table,
-    item::{self, Body, Item},
+    render::item::{self, Body, Item},
 };
 use crate::base::{
     sheet::Sheet,

@@ -8,12 +8,6 @@ pub mod study;
 mod study_file;
 
 pub use self::study_file::StudyFile;
-
-use std::collections::BTreeMap;
-
-use indexmap::IndexMap;
-use serde::{Deserialize, Serialize, Serializer};
-
 use crate::{
     analysis::verify::Loss,
     base::{
@@ -23,10 +17,15 @@ use crate::{
     },
     methods::approach::Attempt,
     services::{
-        jvm::{javac::CompileError, test_result::TestResult},
+        jvm::{test_result::TestResult, tools::javac::CompileError},
         session::Call,
     },
 };
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize, Serializer};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -6,7 +6,7 @@ mod drawn;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::drawn::{Drawn, Fate};
-use super::{Frame, Source, item::Body};
+use super::{Frame, Source, render::item::Body};
 use crate::base::row::Datum;
 
 /// Tests and quantiles, which `base/stats` holds to SciPy's values.

@@ -1,37 +1,23 @@
 //! Everything that runs in a JVM. Each tool has one file, which builds its arguments and reads
 //! what it wrote; none trusts an exit code alone.
 
-pub mod build_tool;
+pub mod builds;
 pub mod check;
 pub mod companions;
 mod confined;
-mod corenlp;
-pub mod evosuite;
-pub mod fingerprint;
 mod frameworks;
-pub mod goals;
-pub mod gradle;
+pub mod generators;
 pub mod handover;
 pub mod harness;
-pub mod jacoco;
 mod java_file;
-pub mod javac;
-pub mod maven;
-mod mutators;
-pub mod pit;
-pub mod randoop;
-pub mod resource;
-pub mod rsm;
 pub mod runner;
-pub mod search;
 mod suite_files;
 pub mod surroundings;
-mod tap;
 mod target;
 pub mod test_result;
 pub mod testbed;
 pub mod time_zone;
-mod toolbox;
+pub mod tools;
 pub mod working_folder;
 
 use std::{
@@ -45,8 +31,8 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use self::{confined::Bounds, frameworks::release_for_junit, mutators::Mutators};
-use self::{confined::Sandbox, runner::test_jvm::Pool, toolbox::Toolbox};
+pub use self::{confined::Bounds, frameworks::release_for_junit, tools::mutators::Mutators};
+use self::{confined::Sandbox, runner::test_jvm::Pool, tools::toolbox::Toolbox};
 use crate::{
     base::{
         failure::{Accident, Cause},
@@ -54,7 +40,7 @@ use crate::{
         store::Home,
         yaml::Document,
     },
-    services::tools::{self, pins},
+    services::tools::{install_jdk, pins},
 };
 
 /// Most of these JVMs live for a second or two, so they start lean.
@@ -182,7 +168,7 @@ impl Jvm {
 
     fn jdk(&self) -> Result<PathBuf> {
         match &self.jdk {
-            Jdk::Managed(jdk) => tools::install_jdk(&self.home, jdk),
+            Jdk::Managed(jdk) => install_jdk(&self.home, jdk),
             Jdk::Named(folder) => Ok(folder.clone()),
         }
     }

@@ -22,7 +22,7 @@ pub use self::{
 };
 use crate::{
     base::{failure::Unavailable, store::files, terminal, text},
-    services::jvm::{Jvm, build_tool::Depth},
+    services::jvm::{Jvm, builds::build_tool::Depth},
 };
 
 /// The first wins in a folder that has the files of both.

@@ -9,7 +9,7 @@ use super::unavailable;
 use crate::{
     base::store::{Contents, FolderStep},
     java::symbols::Container,
-    services::jvm::{Jvm, javac::Compilation},
+    services::jvm::{Jvm, tools::javac::Compilation},
 };
 
 #[derive(Serialize)]

@@ -18,7 +18,7 @@ use crate::{
         text::Encoding,
         yaml::{Document, Label, List},
     },
-    services::jvm::{maven::Coordinates, time_zone::TimeZone},
+    services::jvm::{builds::maven::Coordinates, time_zone::TimeZone},
 };
 
 /// Datasets may include datasets, to this depth.

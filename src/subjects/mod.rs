@@ -41,7 +41,7 @@ use crate::{
         self,
         symbols::{self, Container},
     },
-    services::jvm::{Jvm, check::Target, maven::Coordinates, time_zone::TimeZone},
+    services::jvm::{Jvm, builds::maven::Coordinates, check::Target, time_zone::TimeZone},
 };
 
 /// In the key of a step, a subject is its code and its sources, and not what it is called.

@@ -12,7 +12,7 @@ use crate::{
         store::{Contents, FolderStep, files},
     },
     java::symbols::Container,
-    services::jvm::{Jvm, check::Target, javac::Compilation, join},
+    services::jvm::{Jvm, check::Target, join, tools::javac::Compilation},
 };
 
 #[derive(Serialize)]

@@ -20,7 +20,7 @@ use crate::{
         yaml::Document,
     },
     java::symbols::Container,
-    services::jvm::{Jvm, check::TestSetup, maven::Coordinates},
+    services::jvm::{Jvm, builds::maven::Coordinates, check::TestSetup},
 };
 
 #[derive(Default)]

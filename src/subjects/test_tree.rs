@@ -18,9 +18,9 @@ use crate::{
         symbols::{self, Container},
     },
     services::jvm::{
+        builds::resource::Resource,
         check::{JavaFile, Target},
         companions::{Companions, Resources},
-        resource::Resource,
     },
 };
 

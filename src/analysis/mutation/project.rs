@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Outcome, Tally, edits::Outline};
 use crate::{
     base::store::files,
-    services::jvm::pit::{Mutant, Woven},
+    services::jvm::tools::pit::{Mutant, Woven},
 };
 
 pub const ID_DIGITS: usize = 10;

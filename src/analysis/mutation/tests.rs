@@ -5,7 +5,11 @@ use std::{collections::BTreeSet, sync::Mutex, time::Duration};
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Matrix, Method, Outcome, Outcome::*, Row, Tally, Trial};
+use super::{
+    Matrix, Method,
+    Outcome::{self, *},
+    Row, Tally, Trial,
+};
 use crate::{
     base::{
         process::Slots,
@@ -13,8 +17,8 @@ use crate::{
     },
     services::{
         jvm::{
-            pit::{Mutants, Woven},
             runner::{Aftermath, Ending, Isolation, Ran, Refusal, Request, Runner, Runners, Trust},
+            tools::pit::{Mutants, Woven},
         },
         session::Gate,
     },

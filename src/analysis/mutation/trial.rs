@@ -27,8 +27,8 @@ use crate::{
     },
     services::{
         jvm::{
-            pit::{Mutants, Woven},
             runner::{Allowance, Isolation, ProbeValues, Request, Runner, Runners, Switch, Test},
+            tools::pit::{Mutants, Woven},
         },
         session::Gate,
     },

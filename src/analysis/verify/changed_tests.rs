@@ -7,10 +7,12 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::{
-    Counterpart, Examined, Loss, Preservation, Proof, Verification, evidence::Evidence, steadiness,
-    unchecked,
+    Counterpart, Loss, Preservation, Proof, Verification, evidence::Evidence, steadiness, unchecked,
 };
-use crate::{analysis::mutation::Baseline, java::symbols};
+use crate::{
+    analysis::{mutation::Baseline, suite::Examined},
+    java::symbols,
+};
 
 /// The verdict `preserved`, if most tests are unchanged and the others have lost nothing.
 pub(super) fn prove(original: &Examined, candidate: &Examined) -> Result<Option<Verification>> {

@@ -6,15 +6,20 @@ use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
-    Counterpart, Examined, Loss, Proof, Verification,
-    achieved::{Accountant, Achieved},
+    Counterpart, Loss, Proof, Verification,
     observed::{self, Compared, Comparison},
     pairing::{self, Relation},
     steadiness,
     unchecked::{self, Unchecked},
     verdict::SuiteView,
 };
-use crate::services::jvm::test_result::TestOutcome;
+use crate::{
+    analysis::suite::{
+        Examined,
+        achieved::{Accountant, Achieved},
+    },
+    services::jvm::test_result::TestOutcome,
+};
 
 /// For each test of the original, its counterpart.
 type Pairs = IndexMap<String, Option<String>>;
@@ -64,7 +69,7 @@ impl<'a> Evidence<'a> {
         let suites = (self.original, self.candidate);
         let pairs = self.pair_steady_tests()?;
         let unpaired = |besides: &[String]| -> Result<Vec<String>> {
-            let mut tests: Vec<_> = unchecked::outcomes(self.candidate)?.into_keys().collect();
+            let mut tests: Vec<_> = self.candidate.outcomes()?.into_keys().collect();
             tests.retain(|test| !pairs.values().flatten().chain(besides).any(|it| it == test));
             Ok(tests)
         };
@@ -187,8 +192,8 @@ impl<'a> Evidence<'a> {
 
     /// The candidate's tests, but for the unchanged copies of tests that are not compared.
     fn possible_counterparts(&self) -> Result<Vec<String>> {
-        let mut others: Vec<_> = unchecked::outcomes(self.candidate)?.into_keys().collect();
-        for test in unchecked::outcomes(self.original)?.keys() {
+        let mut others: Vec<_> = self.candidate.outcomes()?.into_keys().collect();
+        for test in self.original.outcomes()?.keys() {
             if !self.before.contains_key(test) {
                 let twin = self
                     .original
@@ -301,7 +306,7 @@ impl<'a> Evidence<'a> {
         let losses = match (self.answer(counterpart, Some(&compared)), &successor) {
             (_, None) => vec![whole(Loss::DROPPED, "it has no counterpart")?],
             (None, Some(other)) => {
-                let result = unchecked::outcomes(self.candidate)?[other];
+                let result = self.candidate.outcomes()?[other];
                 let message = result.message.as_deref();
                 vec![match result.result {
                     TestOutcome::Skipped => whole(Loss::IGNORED, "its counterpart is skipped")?,

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Examined, changed_tests::executed_classes};
+use super::changed_tests::executed_classes;
+use crate::analysis::suite::Examined;
 
 impl Examined<'_> {
     /// Those of these passing tests that notice no change, and kill no mutant of any class that they execute.

@@ -6,12 +6,14 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::{
-    Examined, Loss,
-    declarations::file_name,
+    Loss,
     matching::{self, Cause, Claim, Shortfall},
     unmatched::Difference,
 };
-use crate::analysis::observation::{Observation, Watched};
+use crate::analysis::{
+    observation::{Observation, Watched},
+    suite::{Examined, declarations::file_name},
+};
 
 /// How often the original must notice a change again, before a counterpart is blamed for missing it.
 const CONFIRMATIONS: usize = 3;

@@ -11,14 +11,17 @@ use serde::{Deserialize, Serialize};
 
 use self::answers::Answers;
 use super::{
-    Counterpart, Examined, Loss, Members, Unchecked, Verification,
+    Counterpart, Loss, Members, Unchecked, Verification,
     evidence::likeness,
     pairing::LEAST_LIKENESS,
     unchecked,
     unmatched::{self, Difference},
 };
 use crate::{
-    analysis::observation::{Observation, Watched},
+    analysis::{
+        observation::{Observation, Watched},
+        suite::Examined,
+    },
     java::{Method, oracle::Oracle},
     services::jvm::{
         handover::{NULL, THROWN},
@@ -62,8 +65,8 @@ struct Case<'a> {
 impl Revision<'_> {
     /// Also returns the tests of the candidate that stand where the `outdated` ones stood.
     pub fn verify(&self, outdated: &[String]) -> Result<(Verification, Vec<String>)> {
-        let old_tests = unchecked::outcomes(self.original)?;
-        let mut added: Vec<_> = unchecked::outcomes(self.candidate)?.into_keys().collect();
+        let old_tests = self.original.outcomes()?;
+        let mut added: Vec<_> = self.candidate.outcomes()?.into_keys().collect();
         added.retain(|test| !old_tests.contains_key(test) || outdated.contains(test));
         let successors = self.successors(outdated, &added)?;
         let passing = self.candidate.passing()?;
@@ -151,7 +154,7 @@ impl Revision<'_> {
         let Some(successor) = successor else {
             return Ok(None);
         };
-        let result = unchecked::outcomes(self.candidate)?[successor];
+        let result = self.candidate.outcomes()?[successor];
         let rows = |suite: &Examined, test: &String| -> Result<u64> {
             let observed = suite.observe_coverage(std::slice::from_ref(test))?;
             Ok(observed.tests.get(test).map_or(0, |it| it.rows))

@@ -6,9 +6,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::{Examined, achieved::Achieved, unchecked};
 use crate::{
-    analysis::mutation::{Baseline, Outcome},
+    analysis::{
+        mutation::{Baseline, Outcome},
+        suite::{Examined, achieved::Achieved},
+    },
     services::jvm::{runner::Ending, test_result::TestOutcome},
 };
 
@@ -20,7 +22,7 @@ pub(super) fn flaky_tests(original: &Examined, passed: &[&str]) -> Result<Vec<St
     let coverage = original.coverage()?;
     let runs_alone = |test: &&str| !coverage.tests[*test].needs_siblings;
     let passed: Vec<_> = passed.iter().copied().filter(runs_alone).collect();
-    let outcomes = unchecked::outcomes(original)?;
+    let outcomes = original.outcomes()?;
     let with = |outcome| {
         let tests = outcomes
             .iter()

@@ -2,11 +2,10 @@
 //! here, and those of the candidate that fail.
 
 use anyhow::Result;
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Examined, Loss};
-use crate::services::jvm::test_result::{TestOutcome, TestResult};
+use super::Loss;
+use crate::{analysis::suite::Examined, services::jvm::test_result::TestOutcome};
 
 /// A test of the original whose strength is not known.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,10 +48,10 @@ pub(super) fn find(
     is_compared: impl Fn(&str) -> bool,
     mut unpaired: Vec<String>,
 ) -> Result<LeftOut> {
-    let theirs = outcomes(candidate)?;
+    let theirs = candidate.outcomes()?;
     let mut left_out = LeftOut::default();
     let mut without_successor = Vec::new();
-    for (test, result) in outcomes(original)? {
+    for (test, result) in original.outcomes()? {
         let is_switched_off = original
             .declarations()?
             .get(&test)
@@ -108,7 +107,7 @@ pub(super) fn failures(
     tests: &[String],
     is_flaky: impl Fn(&str) -> bool,
 ) -> Result<Vec<Loss>> {
-    let outcomes = outcomes(candidate)?;
+    let outcomes = candidate.outcomes()?;
     let mut losses = Vec::new();
     for test in tests {
         let result = outcomes[test];
@@ -129,27 +128,6 @@ pub(super) fn describe(outcome: TestOutcome, message: Option<&str>) -> String {
         Some(message) => format!("{outcome}: {message}"),
         None => outcome.to_string(),
     }
-}
-
-/// By `class#method`. Of the rows of a parameterised test, a failing one tells most and a skipped
-/// one least.
-pub(super) fn outcomes<'s>(suite: &'s Examined) -> Result<IndexMap<String, &'s TestResult>> {
-    let weight = |result: &TestResult| match result.result {
-        TestOutcome::Skipped => 0,
-        TestOutcome::Passed => 1,
-        TestOutcome::NotRun => 2,
-        _ => 3,
-    };
-    let mut outcomes = IndexMap::new();
-    for result in &suite.checked()?.tests {
-        let known = outcomes
-            .entry(suite.check.full_name(&result.test))
-            .or_insert(result);
-        if weight(result) > weight(known) {
-            *known = result;
-        }
-    }
-    Ok(outcomes)
 }
 
 fn is_failure(outcome: TestOutcome) -> bool {

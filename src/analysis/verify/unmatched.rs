@@ -6,9 +6,12 @@ use std::collections::HashSet;
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::{Examined, Unchecked};
+use super::Unchecked;
 use crate::{
-    analysis::observation::{Observation, Watched},
+    analysis::{
+        observation::{Observation, Watched},
+        suite::Examined,
+    },
     java::oracle::{Kind, Oracle},
     services::jvm::handover::{NULL, OF_A_TEXT, THROWN},
 };

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Loss, Outdated, Totals, Unchecked};
+use super::{Loss, Outdated, Unchecked};
+use crate::analysis::suite::Totals;
 
 /// From the best to the worst.
 #[derive(

@@ -8,12 +8,14 @@ use clap::Args;
 use crate::{
     analysis::asserts::{self, Model, Pair, Predictor, corpus, focal::Focals},
     base::{row::Datum, terminal, yaml},
-    cli::{Force, Printing, batch, subject},
+    cli::{Force, Printing, printing::batch, subject},
     engine::{
-        advising::{Adviser, Strengthened},
-        bench::{self, Bench},
+        commands::{
+            advising::{Adviser, Strengthened},
+            bench::{self, Bench},
+            rewritten::{self, SuiteFile},
+        },
         java_sources, named_files,
-        rewritten::{self, SuiteFile},
     },
     java::{Source, Suite},
     report::Table,

@@ -14,8 +14,8 @@ use crate::{
         store::{Home, Output, files},
         terminal,
     },
-    cli::{print, review::Format},
-    engine::{bench::Bench, mutating},
+    cli::{print, printing::review::Format},
+    engine::commands::{bench::Bench, mutating},
     java::symbols::Container,
     report::mutants,
     services::{

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use crate::{
     analysis::mutation::{Fate, Mutated, Outcome},
-    cli::review::{self, Level},
-    engine::suite_comparison::Place,
+    cli::printing::review::{self, Level},
+    engine::commands::suite_comparison::Place,
     report::{markdown_text, mutants},
 };
 

@@ -5,8 +5,11 @@ use std::fmt::Write;
 use indexmap::IndexMap;
 
 use crate::{
-    analysis::verify::{Loss, Outdated, Preservation, Proof, Totals, Verification},
-    engine::suite_comparison::{Place, Places},
+    analysis::{
+        suite::Totals,
+        verify::{Loss, Outdated, Preservation, Proof, Verification},
+    },
+    engine::commands::suite_comparison::{Place, Places},
     report::Table,
 };
 

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::describe::{Verdict, both_versions};
 use crate::{
     analysis::verify::Preservation,
-    cli::review::{Level, annotation, comment},
+    cli::printing::review::{Level, annotation, comment},
     report::markdown_text,
 };
 

@@ -12,12 +12,7 @@ use super::{
     selection::Retry,
 };
 use crate::{
-    analysis::{
-        inputs::Mined,
-        measures::Measure,
-        mutation::Matrix,
-        verify::{self, Examined},
-    },
+    analysis::{inputs::Mined, measures::Measure, mutation::Matrix, suite::Examined, verify},
     base::{
         failure::{Accident, Cause, Failure},
         store::Redo,
@@ -32,7 +27,7 @@ use crate::{
     services::{
         jvm::{
             check::{Check, SuiteFiles},
-            evosuite::EvoSuite,
+            generators::evosuite::EvoSuite,
         },
         session::{Receipts, Session},
     },

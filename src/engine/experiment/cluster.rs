@@ -4,6 +4,7 @@
 //! those, as a local run does, and keeps the steps that need a network. So a lost task costs the
 //! step that it was in, and nothing else.
 
+pub mod slurm;
 mod task;
 mod wave;
 
@@ -14,12 +15,14 @@ use std::{
 
 use anyhow::{Result, bail};
 
-use self::wave::{Plan, Wave};
+use self::{
+    slurm::Settings,
+    wave::{Plan, Wave},
+};
 pub use self::{task::work, wave::cancel};
 use super::{
     forecast::check_seconds,
     runner::{Missing, Runner},
-    slurm::Settings,
 };
 use crate::{
     base::{

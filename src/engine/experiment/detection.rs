@@ -5,7 +5,7 @@
 use anyhow::Result;
 
 use crate::{
-    analysis::verify::Examined,
+    analysis::suite::Examined,
     java::{Source, Suite},
     methods::prune,
     report::record::Detection,

@@ -14,15 +14,15 @@ use crate::{
     java::Suite,
     methods::approach::Notes,
     report::record::{Columns, Record, Status},
-    services::tools::pins,
     services::{
         jvm::{
             check::{Check, Checked},
-            javac,
-            search::{Generated, Phase},
+            generators::search::{Generated, Phase},
             test_result::TestOutcome,
+            tools::javac,
         },
         session::Call,
+        tools::pins,
     },
 };
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::settings::Settings;
+use super::file::settings::Settings;
 use crate::{
     base::{failure::Cause, store::files},
     methods::approach::Planned,

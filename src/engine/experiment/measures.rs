@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result};
 use serde::{Serialize, Serializer};
 
-use super::{Experiment, settings::Settings};
+use super::{Experiment, file::settings::Settings};
 use crate::{
     analysis::{
         embedding::Embedder,
@@ -23,7 +23,7 @@ use crate::{
     java::{Source, Suite, symbols::Symbols},
     methods::command::{Command, Role},
     services::{
-        jvm::rsm::Rsm,
+        jvm::tools::rsm::Rsm,
         session::{Receipts, Session, Step},
     },
     subjects::{SourceNeed, Subject},

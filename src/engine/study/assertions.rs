@@ -24,7 +24,7 @@ use crate::{
     engine::experiment,
     report::{
         self,
-        assertions::sample::Imperfect,
+        papers::assertions::sample::Imperfect,
         record::{StudyFile, assertions::Evaluation},
     },
 };
@@ -211,6 +211,6 @@ impl Assertions {
             developers: tokens::to_java(&pair.target),
             predicted: tokens::to_java(prediction),
         });
-        report::assertions::sample::write(imperfect.collect(), self.seed, results)
+        report::papers::assertions::sample::write(imperfect.collect(), self.seed, results)
     }
 }

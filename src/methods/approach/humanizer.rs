@@ -13,7 +13,7 @@ use super::{
     label, require_few,
 };
 use crate::{
-    analysis::verify::{Examined, SuiteInput},
+    analysis::suite::{Examined, SuiteInput},
     base::{
         failure::{Cause, Failure},
         store::{ValueStep, as_digest},
@@ -23,8 +23,10 @@ use crate::{
     java::{Source, Suite, symbols::Symbols},
     methods::humanize::{
         self, Consultation, Help, Humanized, Humanizer, Naming, Plain, RuleName, Style,
-        guided::{self, Guide, Topic},
-        repair,
+        model::{
+            guided::{self, Guide, Topic},
+            repair,
+        },
     },
     services::{jvm::check::SuiteFiles, llm::Template, session::Step},
     subjects::{SourceNeed, Subject},

@@ -11,7 +11,7 @@ use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written, label};
 use crate::{
     analysis::{
         asserts::{self, focal::Focals},
-        verify::{Examined, SuiteInput},
+        suite::{Examined, SuiteInput},
     },
     base::{
         failure::{Cause, Failure},

@@ -8,14 +8,14 @@ use crate::{
         embedding::Embedder,
         inputs::Mined,
         metrics::{Values, similarity::CommentRemoval},
-        verify::Examined,
+        suite::Examined,
     },
     base::{row::Datum, store::Redo},
     java::Suite,
     services::{
         jvm::{
             check::{Check, SuiteFiles},
-            evosuite::EvoSuite,
+            generators::evosuite::EvoSuite,
         },
         llm::{Answer, Model, Question},
         session::{Receipts, Session},

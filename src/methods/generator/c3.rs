@@ -13,9 +13,11 @@ use crate::{
     services::jvm::{
         Jvm,
         check::Target,
-        evosuite::{EvoSuite, Search},
-        goals::Goal,
-        search::Generated,
+        generators::{
+            evosuite::{EvoSuite, Search},
+            goals::Goal,
+            search::Generated,
+        },
     },
 };
 

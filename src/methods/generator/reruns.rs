@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Mutex};
 
 use anyhow::Result;
 
-use crate::{base::store::Key, services::jvm::search::Generated};
+use crate::{base::store::Key, services::jvm::generators::search::Generated};
 
 #[derive(Default)]
 pub struct Reruns {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 pub use super::step::{Expectation, Step};
-use super::{Context, Plan, focus, generated};
+use super::{Context, Plan, generated, naming::focus};
 use crate::java::{Locals, Method, Node};
 
 pub struct Draft<'a> {

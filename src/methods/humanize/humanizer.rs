@@ -5,15 +5,20 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Consultation, Context, Level, Plan, Style, generated,
-    guided::{Guide, Refusals},
-    readable_inputs, reasons,
-    repair::Repair,
-    rules, structure, version,
+    model::{
+        guided::{Guide, Refusals},
+        repair::Repair,
+    },
+    naming::reasons,
+    readable_inputs,
+    rollback::version,
+    rules, structure,
 };
 use crate::{
     analysis::{
         inputs::Mined,
-        verify::{self, Examined, Proof},
+        suite::Examined,
+        verify::{self, Proof},
     },
     java::{
         self, Source, Suite,

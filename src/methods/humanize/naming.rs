@@ -1,17 +1,24 @@
 //! Chooses the facts that go into each test's name: the most telling one, and then as few more as
 //! let a reader pick the test from the others with the same call and outcome.
 
+pub mod conditions;
+pub mod facts;
+pub mod focus;
+pub mod outcome;
+pub mod reasons;
+pub mod renaming;
+pub mod situation;
+pub mod values;
+
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{
-    Context, Naming,
-    draft::Draft,
-    facts, outcome,
+use self::{
     reasons::{DIRECT, WHEN},
     situation::{Circumstance, NOTABLE, Situation},
     values::EXACT,
 };
+use super::{Context, Naming, draft::Draft};
 use crate::{analysis::metrics::poor_names::LONG_NAME, java::words};
 
 /// No name is longer, with its suffix.

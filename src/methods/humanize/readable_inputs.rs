@@ -14,7 +14,7 @@ use super::{Context, Plan, Variant};
 use crate::{
     analysis::{
         inputs::{self, Mined, Site, replacements},
-        verify::Examined,
+        suite::Examined,
     },
     java::{self, Call, Edit, Locals, Method, Node, Source, Suite, Value},
     services::jvm::{check::OBSERVE, runner::ProbeValues},

@@ -1,13 +1,17 @@
 //! Renders, verifies, and lowers the plan of each test that lost something, until none has.
 
+pub mod fallback;
+pub mod harvest;
+pub mod restore;
+pub mod version;
+
 use anyhow::Result;
 
-use super::{
-    Humanized, Humanizer, Plan, Style,
-    fallback::{self, Culprit, Symptom},
-    generated,
+use self::{
+    fallback::{Culprit, Symptom},
     version::Version,
 };
+use super::{Humanized, Humanizer, Plan, Style, generated};
 use crate::{
     analysis::verify::{self, Counterpart, Loss, Preservation, Proof, Verification},
     java::{Source, Suite},

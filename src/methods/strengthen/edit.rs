@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use super::probes::{Place, Probe};
-use crate::services::jvm::javac::CompileError;
+use crate::services::jvm::tools::javac::CompileError;
 
 pub struct Edited {
     pub text: String,

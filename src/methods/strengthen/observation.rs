@@ -10,7 +10,7 @@ use super::{
     probes::{Place, Probe},
 };
 use crate::{
-    analysis::{asserts::spelling::Speller, mutation::Trial, verify::Examined},
+    analysis::{asserts::spelling::Speller, mutation::Trial, suite::Examined},
     base::terminal,
     java::symbols::Scope,
     services::{

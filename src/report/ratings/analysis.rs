@@ -15,11 +15,13 @@ use crate::{
     },
     report::{
         Table,
-        canvas::PALETTE,
-        item::Item,
-        plot::{self, Row},
         record::ORIGINAL,
-        rows::summary,
+        render::{
+            canvas::PALETTE,
+            item::Item,
+            plot::{self, Row},
+        },
+        tables::rows::summary,
     },
     subjects::size::SizeBin,
 };

@@ -16,11 +16,13 @@ use crate::{
     },
     report::{
         Table,
-        canvas::PALETTE,
         frame::percent,
-        item::Item,
-        plot::{self, Row},
-        rows::summary,
+        render::{
+            canvas::PALETTE,
+            item::Item,
+            plot::{self, Row},
+        },
+        tables::rows::summary,
     },
 };
 

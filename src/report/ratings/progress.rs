@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     base::terminal,
-    report::{Table, item::Item},
+    report::{Table, render::item::Item},
 };
 
 /// One pair of suites before one evaluator.

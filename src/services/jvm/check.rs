@@ -13,21 +13,22 @@ use tempfile::TempDir;
 use super::{
     Jvm,
     companions::Companions,
-    evosuite::EvoSuite,
-    javac::Compilation,
+    generators::evosuite::EvoSuite,
     runner::{
         Isolation, Jvms, Runners,
         sharing::Sharing,
         verdicts::{self, TestRun, Verdicts},
     },
+    test_result::{TestOutcome, TestResult},
     testbed::{RUNNER, Testbed},
+    tools::javac::{Compilation, CompileError},
     working_folder::WorkingFolder,
 };
 pub use super::{
-    jacoco::{Counter, Coverage},
     java_file::JavaFile,
     suite_files::SuiteFiles,
     target::{Target, TestSetup},
+    tools::jacoco::{Counter, Coverage},
 };
 use crate::{
     base::{
@@ -35,13 +36,7 @@ use crate::{
         store::{Key, as_digest, files},
     },
     java::{Source, Suite, lexical, suite, symbols::Symbols},
-    services::{
-        jvm::{
-            javac::CompileError,
-            test_result::{TestOutcome, TestResult},
-        },
-        tools::pins,
-    },
+    services::tools::pins,
 };
 
 /// Raise it when a change could alter a stored result.
@@ -480,7 +475,7 @@ impl Check<'_> {
             .join(crate::java::symbols::class_file_name(&self.target.class))
             .exists()
             .then(|| CompileError {
-                category: super::javac::OTHER.into(),
+                category: super::tools::javac::OTHER.into(),
                 file: format!(
                     "{}.java",
                     self.suite.main_class().map_or("", |class| class.name())

@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{java_file::JavaFile, resource::Resource};
+use super::{builds::resource::Resource, java_file::JavaFile};
 use crate::base::store::files;
 
 const MOST_RESOURCES: usize = 50_000;

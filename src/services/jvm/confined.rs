@@ -13,7 +13,8 @@ use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 
 use super::{
-    Jvm, harness::Part, mutators::Mutators, time_zone::TimeZone, working_folder::WorkingFolder,
+    Jvm, harness::Part, time_zone::TimeZone, tools::mutators::Mutators,
+    working_folder::WorkingFolder,
 };
 use crate::{
     base::{

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Jvm, maven::Coordinates, target::Target};
+use super::{Jvm, builds::maven::Coordinates, target::Target};
 use crate::{
     base::store::{Key, Store},
     java::symbols::Container,

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Jvm, toolbox::Tool};
+use super::{Jvm, tools::toolbox::Tool};
 use crate::base::{store::Key, yaml};
 
 /// A name from the time zone database, such as `Europe/Berlin`.

@@ -15,8 +15,10 @@ use crate::{
     services::{
         jvm::{
             Jvm,
-            build_tool::{Depth, needs_newer_jdk},
-            gradle::{Launcher, require_built, wrapper_failed},
+            builds::{
+                build_tool::{Depth, needs_newer_jdk},
+                gradle::{Launcher, require_built, wrapper_failed},
+            },
         },
         tools::pins::{self, GRADLES},
     },

@@ -14,8 +14,10 @@ use crate::{
     base::store::{Key, files},
     services::jvm::{
         Jvm,
-        build_tool::{Depth, needs_newer_jdk},
-        maven::require_built,
+        builds::{
+            build_tool::{Depth, needs_newer_jdk},
+            maven::require_built,
+        },
     },
 };
 

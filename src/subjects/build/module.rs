@@ -13,8 +13,8 @@ use crate::{
     base::{store::files, text::Encoding},
     java::symbols::Container,
     services::jvm::{
+        builds::resource::{Filter, Resource},
         check::TestSetup,
-        resource::{Filter, Resource},
     },
 };
 

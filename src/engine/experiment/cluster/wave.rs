@@ -12,12 +12,10 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    base::{
-        store::{Home, files},
-        terminal,
-    },
-    engine::experiment::slurm::{self, Settings},
+use super::slurm::{self, Settings};
+use crate::base::{
+    store::{Home, files},
+    terminal,
 };
 
 const FORMAT: u32 = 1;

@@ -8,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use crate::{
     analysis::inputs::{Mined, Site, looks_random, string_inputs, unescape},
     java::{Locals, Method, Node, Source, words},
-    methods::humanize::{Context, Variant, facts},
+    methods::humanize::{Context, Variant, naming::facts},
 };
 
 const ORDINALS: [&str; 7] = [

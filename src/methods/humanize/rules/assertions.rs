@@ -6,7 +6,7 @@ use crate::{
     java::{Call, Node, symbols::written_type},
     methods::humanize::{
         draft::{Draft, Piece, Step},
-        outcome::is_randoops_message,
+        naming::outcome::is_randoops_message,
     },
 };
 

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::{Additions, Rule, Safety};
 use crate::{
     java::{Node, symbols::split_name, words},
-    methods::humanize::{Context, draft::Draft, facts, print::INDENT},
+    methods::humanize::{Context, draft::Draft, naming::facts, print::INDENT},
 };
 
 const SHORTEST: usize = 16;

@@ -10,7 +10,7 @@ use crate::{
     methods::humanize::{
         Context, Plan,
         draft::{Draft, Step},
-        facts, focus,
+        naming::{facts, focus},
     },
 };
 

@@ -7,8 +7,11 @@ use super::{Additions, Rule, Safety};
 use crate::methods::humanize::{
     Context, Level, Naming,
     draft::Draft,
-    generated, naming,
-    renaming::{Order, Renaming},
+    generated,
+    naming::{
+        self,
+        renaming::{Order, Renaming},
+    },
 };
 
 pub(super) const RULE: Rule = Rule {

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Additions, Rule, Safety, test_names::letters};
 use crate::{
     java::{self, Node, Value, Variable, simple_type, symbols::erased, words},
-    methods::humanize::{Context, draft::Draft, facts, generated, print::THROWN},
+    methods::humanize::{Context, draft::Draft, generated, naming::facts, print::THROWN},
 };
 
 const ORDINALS: [&str; 9] = [
