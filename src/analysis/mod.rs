@@ -4,6 +4,7 @@
 
 pub mod asserts;
 pub mod embedding;
+pub mod flakiness;
 pub mod history;
 pub mod inputs;
 pub mod measures;

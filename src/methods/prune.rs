@@ -9,9 +9,6 @@ use crate::{
     services::jvm::{test_result::TestOutcome, tools::javac::CompileError},
 };
 
-/// Defects4J wants a suite to pass so many times in a row.
-pub const USUAL_RUNS: usize = 5;
-
 #[derive(Default)]
 pub struct Pruned {
     pub text: String,

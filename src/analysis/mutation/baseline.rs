@@ -8,15 +8,13 @@ use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use crate::services::jvm::runner::{
-    Allowance, Ending, Hits, Isolation, ProbeValues, Ran, Report, Request, Runner, Runners, Test,
-    Trust,
+use crate::{
+    analysis::flakiness,
+    services::jvm::runner::{
+        Allowance, Ending, Hits, Isolation, ProbeValues, Ran, Report, Request, Runner, Runners,
+        Test, Trust,
+    },
 };
-
-/// A test that fails alone so many times does so for a reason.
-const TRIES_ALONE: usize = 6;
-/// A test that fails one time in three gets through these once in 3,000 times.
-pub(super) const REPEATS: usize = 20;
 
 #[derive(Default)]
 pub struct Baseline {
@@ -186,7 +184,7 @@ impl<'a> Unmutated<'a> {
         for &way in ways {
             // A busy machine can time a sound test out, and cannot make it fail.
             let mut has_failed = false;
-            for tries in 1..=TRIES_ALONE {
+            for tries in 1..=1 + flakiness::IN_A_ROW {
                 let (ran, cause) = self.run_or_trust(&[test], way)?;
                 let mut observed = Observed::of(test, &ran, way);
                 observed.unknown_effect = cause.or(observed.unknown_effect);
@@ -295,7 +293,7 @@ impl Baseline {
         let mut flaky = Vec::new();
         // Each by itself, since among its siblings a test may fail every time.
         for &test in suspects {
-            for _ in 0..REPEATS {
+            for _ in 0..flakiness::OF_A_SUSPECT {
                 let ending = unmutated
                     .run_or_trust(&[test], Way::RESTORED)?
                     .0

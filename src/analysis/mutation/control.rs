@@ -7,12 +7,14 @@ use anyhow::Result;
 
 use super::{
     Outcome,
-    baseline::REPEATS,
     judging::Judging,
     test_class::{Plan, TestClass},
     trial::{Finished, Trial},
 };
-use crate::services::jvm::runner::{Isolation, Request, Runner};
+use crate::{
+    analysis::flakiness,
+    services::jvm::runner::{Isolation, Request, Runner},
+};
 
 impl Trial<'_> {
     pub(super) fn control(&self, runner: &mut dyn Runner, done: &mut Finished) -> Result<()> {
@@ -39,7 +41,7 @@ impl Trial<'_> {
             }
             if plan.isolation != Isolation::Jvm {
                 runner.retire();
-                for _ in 0..REPEATS {
+                for _ in 0..flakiness::OF_A_SUSPECT {
                     let failing = self.failing(runner, class, &plan, false)?;
                     suspects.retain(|test| !failing.contains(test));
                     done.flaky

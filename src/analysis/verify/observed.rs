@@ -11,12 +11,11 @@ use super::{
     unmatched::Difference,
 };
 use crate::analysis::{
+    flakiness,
     observation::{Observation, Watched},
     suite::{Examined, declarations::file_name},
 };
 
-/// How often the original must notice a change again, before a counterpart is blamed for missing it.
-const CONFIRMATIONS: usize = 3;
 /// So many of the changes that are lost at one place are tried for that.
 const MOST_ATTEMPTS: usize = 4;
 
@@ -237,7 +236,7 @@ fn confirm(original: &Examined, suspects: &[Suspect]) -> Result<Vec<Vec<(String,
                                 &mut **runner,
                                 tests,
                                 (observation, change),
-                                CONFIRMATIONS,
+                                flakiness::IN_A_ROW,
                             )?
                         {
                             sentences.push((

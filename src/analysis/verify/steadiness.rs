@@ -8,14 +8,12 @@ use indexmap::IndexMap;
 
 use crate::{
     analysis::{
+        flakiness,
         mutation::{Baseline, Outcome},
         suite::{Examined, achieved::Achieved},
     },
     services::jvm::{runner::Ending, test_result::TestOutcome},
 };
-
-/// How often the original must repeat what a counterpart lacks, before the counterpart is blamed.
-const CONFIRMATIONS: usize = 5;
 
 /// The flaky ones among the original's failing tests, and among these passing ones.
 pub(super) fn flaky_tests(original: &Examined, passed: &[&str]) -> Result<Vec<String>> {
@@ -50,7 +48,7 @@ pub(super) fn unsteady_part(
         tests.map(|(test, _)| test.clone()).collect()
     };
     let losing_probes = losing(|lost| !lost.probes.is_empty());
-    for _ in 0..CONFIRMATIONS {
+    for _ in 0..flakiness::IN_A_ROW {
         if losing_probes.is_empty() {
             break;
         }
@@ -87,7 +85,7 @@ pub(super) fn unsteady_part(
             || trial.runners.runner(),
             |runner, &mutant| {
                 let mut lapsed = BTreeSet::new();
-                for _ in 0..CONFIRMATIONS {
+                for _ in 0..flakiness::IN_A_ROW {
                     let judged = trial.judge(&mut **runner, mutant)?;
                     let misses = |test: &&String| {
                         lost[*test].kills.contains(&mutant)
@@ -129,12 +127,12 @@ pub(super) fn lost_in_order(
     };
     let mut lost = &(&before.probes - &after.probes) - known;
     if !lost.is_empty() {
-        for probes in original.reruns(CONFIRMATIONS)?.probes {
+        for probes in original.reruns(flakiness::IN_A_ROW)?.probes {
             lost = &lost & &probes;
         }
     }
     if !lost.is_empty() {
-        for probes in candidate.reruns(CONFIRMATIONS)?.probes {
+        for probes in candidate.reruns(flakiness::IN_A_ROW)?.probes {
             lost = &lost - &probes;
         }
     }

@@ -5,7 +5,7 @@
 use anyhow::Result;
 
 use crate::{
-    analysis::suite::Examined,
+    analysis::{flakiness, suite::Examined},
     java::{Source, Suite},
     methods::prune,
     report::record::Detection,
@@ -40,7 +40,7 @@ pub fn detect(suite: &Examined, other: Option<&Target>) -> Result<Found> {
     let found = try_on_other(suite, other, 1)?;
     // A flaky test can only turn a miss into a detection, so only a detection pays for the reruns.
     if found.failing_on_other > Some(0) {
-        return try_on_other(suite, other, prune::USUAL_RUNS);
+        return try_on_other(suite, other, flakiness::IN_A_ROW);
     }
     Ok(found)
 }

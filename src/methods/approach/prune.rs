@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written, label};
 use crate::{
+    analysis::flakiness,
     base::{
         failure::{Cause, Failure},
         yaml::Label,
@@ -52,7 +53,7 @@ impl Approach for Prune {
         };
         let suite = Suite::of(&source);
         let original = task.examine(&suite, task.original())?;
-        let pruned = prune::prune(&original, prune::USUAL_RUNS)?;
+        let pruned = prune::prune(&original, flakiness::IN_A_ROW)?;
         notes.set("pruned_not_compiling", pruned.not_compiling);
         notes.set("pruned_failing", pruned.failing);
         notes.set("pruned_flaky", pruned.flaky);
