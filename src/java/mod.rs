@@ -215,7 +215,8 @@ impl Source {
     /// The package's name; empty for the default package.
     pub fn package(&self) -> &str {
         let declaration = self
-            .declarations()
+            .root()
+            .children()
             .find(|node| node.kind() == "package_declaration");
         declaration
             .and_then(|declaration| declaration.named_children().last())

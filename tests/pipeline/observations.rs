@@ -384,6 +384,7 @@ const SHELF: &str = r#"
     public static final int LIMIT = 100;
     public static int twice(int n) { return 2 * n; }
     public static List<String> titles() { return Arrays.asList("Emma", "Ulysses"); }
+    public static java.io.File index() { return new java.io.File("index.txt"); }
     public interface Store { List<String> all(); }
     public static Store store() {
         return (Store) java.lang.reflect.Proxy.newProxyInstance(
@@ -398,6 +399,10 @@ fn a_check_that_no_change_shows_is_named_and_never_preserved() {
         (
             r#"assertEquals("[Emma, Ulysses]", Shelf.titles().toString());"#,
             r#"assertTrue(Shelf.titles().toString().contains("[Emma, Ulysses"));"#,
+        ),
+        (
+            r#"assertEquals("index.txt", Shelf.index().getName());"#,
+            r#"assertEquals("index.txt", Shelf.index().getName().trim());"#,
         ),
     ] {
         let verdict = verdict_on(SHELF, old, new);

@@ -1,6 +1,6 @@
 //! Java as ATLAS's tokens, in which classes have their full names, and back.
 
-use std::collections::HashSet;
+use std::{cell::OnceCell, collections::HashSet};
 
 use super::tokens::{self, Kind, PLACEHOLDER, SPACE};
 use crate::java::{Method, Node, Source};
@@ -18,6 +18,8 @@ pub struct Speller<'a> {
     /// The full names of the project's top-level classes.
     classes: &'a HashSet<String>,
     imports: Vec<Import<'a>>,
+    /// The names of the file's methods.
+    own_methods: OnceCell<HashSet<&'a str>>,
 }
 
 struct Import<'a> {
@@ -47,6 +49,7 @@ impl<'a> Speller<'a> {
             source,
             classes,
             imports: source.imports().filter_map(import).collect(),
+            own_methods: OnceCell::new(),
         }
     }
 
@@ -168,7 +171,8 @@ impl<'a> Speller<'a> {
                 } else {
                     None
                 };
-                let is_own = self.source.methods().any(|method| method.name() == name);
+                let all = || self.source.methods().map(|it| it.name()).collect();
+                let is_own = self.own_methods.get_or_init(all).contains(name);
                 if is_own {
                     return None;
                 }

@@ -13,46 +13,70 @@ use crate::java::{Call, Method, Node, Source, Suite, Variable};
 /// Some predictions are of no use, so more are asked for.
 const SPARE: usize = 10;
 
-/// As Java without the semicolon, the likeliest first. Those that the test has already are left
-/// out.
-pub fn suggest(
-    model: &dyn Predictor,
-    focals: &Focals,
-    suite: &Suite,
-    test: Method,
-    count: usize,
-) -> Result<Vec<String>> {
-    let speller = Speller::new(suite.source, &focals.classes);
-    // The models have seen no test with a second assertion.
-    let treat = |node: Node| {
-        if assertion_in(node).is_some() {
-            Treatment::Dropped
-        } else {
-            Treatment::Kept
-        }
-    };
-    let mut input = speller.method(test, &treat);
-    input.pop();
-    input.extend([PLACEHOLDER, ";", "}"].map(String::from));
-    input.extend(focals.likely_tokens(suite, test));
+/// For the tests of one suite.
+pub struct Suggester<'a> {
+    model: &'a dyn Predictor,
+    focals: &'a Focals<'a>,
+    suite: &'a Suite<'a>,
+    speller: Speller<'a>,
+    fields: Vec<Node<'a>>,
+}
 
-    let present = test
-        .node
-        .descendants()
-        .filter_map(assertion_in)
-        .map(|call| speller.to_java(&speller.expression(call.node)));
-    let mut seen: Vec<_> = present.collect();
-    let known = seen.len();
-    for prediction in model.predict(&input.join(" "), count + SPARE)? {
-        let java = speller.to_java(&prediction);
-        if is_of_use(&prediction, suite, test)
-            && as_source(&java).is_some()
-            && !seen.contains(&java)
-        {
-            seen.push(java);
+impl<'a> Suggester<'a> {
+    pub fn new(model: &'a dyn Predictor, focals: &'a Focals, suite: &'a Suite) -> Self {
+        let nodes = suite.source.root().descendants();
+        Self {
+            model,
+            focals,
+            suite,
+            speller: Speller::new(suite.source, &focals.classes),
+            fields: nodes
+                .filter(|it| it.kind() == "field_declaration")
+                .collect(),
         }
     }
-    Ok(seen.into_iter().skip(known).take(count).collect())
+
+    /// As Java without the semicolon, the likeliest first. Those that the test has already are left
+    /// out.
+    pub fn suggest(&self, test: Method, count: usize) -> Result<Vec<String>> {
+        let Self {
+            model,
+            focals,
+            suite,
+            speller,
+            fields,
+        } = self;
+        // The models have seen no test with a second assertion.
+        let treat = |node: Node| {
+            if assertion_in(node).is_some() {
+                Treatment::Dropped
+            } else {
+                Treatment::Kept
+            }
+        };
+        let mut input = speller.method(test, &treat);
+        input.pop();
+        input.extend([PLACEHOLDER, ";", "}"].map(String::from));
+        input.extend(focals.likely_tokens(suite, test));
+
+        let present = test
+            .node
+            .descendants()
+            .filter_map(assertion_in)
+            .map(|call| speller.to_java(&speller.expression(call.node)));
+        let mut seen: Vec<_> = present.collect();
+        let known = seen.len();
+        for prediction in model.predict(&input.join(" "), count + SPARE)? {
+            let java = speller.to_java(&prediction);
+            if is_of_use(&prediction, fields, test)
+                && as_source(&java).is_some()
+                && !seen.contains(&java)
+            {
+                seen.push(java);
+            }
+        }
+        Ok(seen.into_iter().skip(known).take(count).collect())
+    }
 }
 
 /// An assertion alone in a class, if it is Java.
@@ -72,7 +96,7 @@ pub fn assertion_in(statement: Node<'_>) -> Option<Call<'_>> {
 
 /// It speaks of some variable or call, of no variable out of reach, and compares nothing with
 /// itself.
-fn is_of_use(prediction: &str, suite: &Suite, test: Method) -> bool {
+fn is_of_use(prediction: &str, fields: &[Node], test: Method) -> bool {
     let units = tokens::units(
         prediction
             .split_once(" ( ")
@@ -83,15 +107,12 @@ fn is_of_use(prediction: &str, suite: &Suite, test: Method) -> bool {
             && units.get(at + 1) != Some(&"(")
             && (*at == 0 || units[at - 1] != ".")
     };
-    let fields = suite
-        .source
-        .root()
-        .descendants()
-        .filter(|it| it.kind() == "field_declaration");
     let locals = test
         .statements()
         .filter(|it| it.kind() == "local_variable_declaration");
     let declared = fields
+        .iter()
+        .copied()
         .chain(locals)
         .flat_map(Node::named_children)
         .filter_map(Variable::from_node);
@@ -125,14 +146,10 @@ mod tests {
         );
         let sources = [class, &test].map(|text| Source::parse_valid(text).unwrap());
         let suite = Suite::of(&sources[1]);
-        suggest(
-            &*crate::analysis::asserts::shipped().unwrap(),
-            &Focals::of(&sources),
-            &suite,
-            suite.tests[0],
-            10,
-        )
-        .unwrap()
+        let model = crate::analysis::asserts::shipped().unwrap();
+        Suggester::new(&*model, &Focals::of(&sources), &suite)
+            .suggest(suite.tests[0], 10)
+            .unwrap()
     }
 
     #[test]

@@ -47,7 +47,7 @@ impl Examined<'_> {
     }
 
     /// As [`Self::on_fitting_runtime`], or else what our set-up lacks for a generator's own suite.
-    pub fn as_published(self) -> Result<Result<Self, Failure>> {
+    pub fn ready_as_published(self) -> Result<Result<Self, Failure>> {
         if let Some(refusal) = self.check.suite.why_it_cannot_run() {
             return Ok(Err(Failure::new(Cause::Unsupported, refusal)));
         }

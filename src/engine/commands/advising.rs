@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::bench::Bench;
 use crate::{
-    analysis::asserts::{Predictor, focal::Focals, suggestions},
+    analysis::asserts::{Predictor, focal::Focals, suggestions::Suggester},
     base::terminal,
     java::Suite,
     methods::strengthen::{self, Strengthener},
@@ -79,6 +79,7 @@ impl Adviser<'_> {
     }
 
     fn guess(&self, suite: &Suite, tests: &[usize], top: usize) -> Result<Vec<Advice>> {
+        let suggester = Suggester::new(&*self.model, &self.focals, suite);
         let mut advice = Vec::new();
         for &test in tests {
             let method = suite.tests[test];
@@ -86,7 +87,7 @@ impl Adviser<'_> {
                 Some(last) => last.last_line(),
                 None => method.body().unwrap_or(method.node).line(),
             };
-            for java in suggestions::suggest(&*self.model, &self.focals, suite, method, top)? {
+            for java in suggester.suggest(method, top)? {
                 advice.push(Advice {
                     test,
                     replaces: false,

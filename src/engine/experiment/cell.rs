@@ -134,7 +134,7 @@ impl CellRun<'_> {
         if let (Some(suite), Some(files)) = (&original_first, &original) {
             let mut examined = self.examine(suite, files, runtime)?;
             if self.imports_original() {
-                match examined.as_published()? {
+                match examined.ready_as_published()? {
                     Ok(fitting) => examined = fitting,
                     Err(lack) => return Ok(Some(lack)),
                 }

@@ -94,7 +94,8 @@ impl Strengthener<'_> {
                 add(Place::Unreached, last, caught);
             }
         }
-        let suggested = suggestions::suggest(self.model, self.focals, suite, method, SUGGESTIONS)?;
+        let suggested = suggestions::Suggester::new(self.model, self.focals, suite)
+            .suggest(method, SUGGESTIONS)?;
         let suggested: Vec<_> = suggested
             .iter()
             .filter_map(|assertion| actual_in(assertion))
