@@ -2,32 +2,26 @@
 
 mod labelling;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::{Args, Subcommand};
-use rayon::prelude::*;
 
 use super::{Drawing, Printing};
 use crate::{
     analysis::inputs::{
-        self, Asker, Contexts, DEFAULT_BUDGET, Judge, Kind, MOST_VOTES, Mined, Parameter,
-        Recogniser, Tally,
+        Contexts, DEFAULT_BUDGET, Kind, MOST_VOTES, Mined, Recogniser, Tally,
         labels::{KEY, Labels},
     },
     base::{row::Datum, terminal},
     engine::{
+        commands::inputs::{Miner, all_parameters, parameters_in},
         experiment::{self, Experiment},
-        named_files,
-    },
-    java::{
-        Source, Suite,
-        symbols::{Scope, Symbols},
     },
     report::{Table, ratings},
     services::{
         llm::Model,
-        session::{Receipts, Session, Setup},
+        session::{Session, Setup},
     },
 };
 
@@ -120,7 +114,7 @@ pub fn inputs(command: &Command) -> Result<()> {
 }
 
 fn mine(sources: &[PathBuf], mining: &Mining) -> Result<()> {
-    let miner = Miner::new(mining)?;
+    let miner = mining.miner()?;
     let mut rows = Vec::new();
     for (file, parameters) in parameters_in(sources)? {
         let file = Datum::from(file.display().to_string());
@@ -163,7 +157,7 @@ fn mine(sources: &[PathBuf], mining: &Mining) -> Result<()> {
 }
 
 fn judge(arguments: &Judging) -> Result<()> {
-    let miner = Miner::new(&arguments.mining)?;
+    let miner = arguments.mining.miner()?;
     let mined = miner.mine(
         all_parameters(&arguments.sources)?
             .into_iter()
@@ -180,11 +174,13 @@ fn judge(arguments: &Judging) -> Result<()> {
         .as_ref()
         .map(|name| Model::named(name, arguments.mining.url.as_deref()))
         .transpose()?;
-    let judge = Judge {
-        recogniser: recogniser.as_ref().map(|it| (it, &miner.session)),
-        asker: model.as_ref().map(|model| miner.asker(model)),
-    };
-    let mut judged = Vec::new();
+    let inputs = miner.judge(
+        &arguments.suites,
+        &mined,
+        recogniser.as_ref(),
+        model.as_ref(),
+    )?;
+    let judged = Vec::from_iter(inputs.iter().map(|it| (it.parameter, it.is_readable)));
     let mut each = Table::new(
         ["file", "line"]
             .into_iter()
@@ -199,33 +195,11 @@ fn judge(arguments: &Judging) -> Result<()> {
             .chain([one.name().into()])
             .collect::<Vec<_>>()
     };
-    for file in java_files(&arguments.suites)? {
-        let source = read(&file)?;
-        let symbols = Symbols::default();
-        let sites = inputs::sites(&Suite::of(&source), &Scope::new(&source, &symbols), &mined);
-        let own = judge.judge(&sites, &mined, &mut Receipts::default())?;
-        let own = own.map_err(|failure| {
-            anyhow::anyhow!(
-                "{}: the model cannot judge: {}\nhint: try another --judge",
-                file.display(),
-                failure.detail
-            )
-        })?;
-        for (site, &(parameter, is_readable)) in sites.iter().zip(&own) {
-            let place = vec![
-                file.display().to_string().into(),
-                site.literal.line().into(),
-            ];
-            each.rows.push(
-                [
-                    place,
-                    described(&mined[parameter]),
-                    vec![site.literal.text().into(), is_readable.into()],
-                ]
-                .concat(),
-            );
-        }
-        judged.extend(own);
+    for input in inputs {
+        let place = vec![input.file.display().to_string().into(), input.line.into()];
+        let verdict = vec![input.literal.into(), input.is_readable.into()];
+        each.rows
+            .push([place, described(&mined[input.parameter]), verdict].concat());
     }
     let mut table = Table::new(
         KEY.into_iter().chain([
@@ -261,94 +235,18 @@ fn judge(arguments: &Judging) -> Result<()> {
     Ok(())
 }
 
-struct Miner<'a> {
-    options: &'a Mining,
-    contexts: Contexts,
-    model: Option<Model>,
-    session: Session,
-}
-
-impl<'a> Miner<'a> {
-    fn new(options: &'a Mining) -> Result<Self> {
-        let model = options
+impl Mining {
+    fn miner(&self) -> Result<Miner> {
+        let model = self
             .model
             .as_ref()
-            .map(|name| Model::named(name, options.url.as_deref()))
-            .transpose()?;
-        Ok(Self {
-            options,
-            contexts: Contexts::load(options.contexts.as_deref())?,
-            model,
+            .map(|name| Model::named(name, self.url.as_deref()));
+        Ok(Miner {
+            model: model.transpose()?,
+            contexts: Contexts::load(self.contexts.as_deref())?,
             session: Session::open(Setup::default())?,
+            votes: self.votes,
+            budget: self.tokens,
         })
     }
-
-    fn asker<'m>(&'m self, model: &'m Model) -> Asker<'m> {
-        Asker {
-            session: &self.session,
-            model,
-            votes: self.options.votes,
-            budget: self.options.tokens,
-        }
-    }
-
-    fn mine(&self, parameters: Vec<Parameter>) -> Result<Vec<Mined>> {
-        let asker = self.model.as_ref().map(|model| self.asker(model));
-        inputs::mine(
-            parameters,
-            &self.contexts,
-            asker.as_ref(),
-            &mut Receipts::default(),
-        )
-    }
-}
-
-fn java_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    paths
-        .iter()
-        .try_for_each(|path| named_files::require_existing(path))?;
-    let mut files = paths
-        .iter()
-        .map(|path| named_files::java_files(path))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
-    files
-        .retain(|file| !file.ends_with("package-info.java") && !file.ends_with("module-info.java"));
-    let mut seen = std::collections::HashSet::new();
-    files.retain(|file| seen.insert(file.canonicalize().unwrap_or(file.clone())));
-    ensure!(
-        !files.is_empty(),
-        "there is no Java file to read\nhint: name a Java file, or a folder of them"
-    );
-    Ok(files)
-}
-
-fn read(file: &Path) -> Result<Source> {
-    Source::parse_valid(named_files::read(file)?).with_context(|| file.display().to_string())
-}
-
-fn parameters_in(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Result<Vec<Parameter>>)>> {
-    Ok(java_files(paths)?
-        .into_par_iter()
-        .map(|file| {
-            (
-                file.clone(),
-                read(&file).map(|source| Parameter::all_in(&source)),
-            )
-        })
-        .collect())
-}
-
-/// A file that does not parse is left out, with a warning.
-fn all_parameters(paths: &[PathBuf]) -> Result<Vec<Parameter>> {
-    let usable = |(_, found): (_, Result<_>)| {
-        found
-            .inspect_err(|error| terminal::warn(format!("{error:#}")))
-            .ok()
-    };
-    Ok(parameters_in(paths)?
-        .into_iter()
-        .filter_map(usable)
-        .flatten()
-        .collect())
 }

@@ -5,6 +5,7 @@
 mod asserts;
 mod compare;
 mod diff;
+mod generate;
 mod humanize;
 mod inputs;
 mod maintenance;
@@ -90,6 +91,8 @@ enum Command {
     /// Have people rate suites blindly, and analyse their ratings
     #[command(subcommand)]
     Ratings(ratings::Command),
+    /// Write plain, readable tests for classes, or only those that their tests lack
+    Generate(generate::Arguments),
     /// Make generated suites readable, without losing a test, a covered line or a killed mutant
     Humanize(humanize::Arguments),
     /// Check that a rewritten suite or a git branch has weakened no test. Exits with 0 if so, 1 if
@@ -185,6 +188,7 @@ pub fn main() -> ExitCode {
         Command::Report(arguments) => report::report(&arguments).map(done),
         Command::Diff(arguments) => diff::diff(&arguments),
         Command::Ratings(command) => ratings::ratings(&command).map(done),
+        Command::Generate(arguments) => generate::generate(arguments),
         Command::Humanize(arguments) => humanize::humanize(&arguments),
         Command::Verify(arguments) => verify::verify(&arguments),
         Command::Mutate(arguments) => mutate::mutate(&arguments),

@@ -32,6 +32,7 @@ mod chain;
 mod command;
 mod direct;
 mod folder;
+mod grow;
 mod humanizer;
 mod prune;
 mod restore;
@@ -44,6 +45,7 @@ list::approaches! {
     Repair => humanizer::Repair,
     Restore => restore::Settings,
     Strengthen => strengthen::Settings,
+    Grow => grow::Settings,
     Prune => prune::Settings,
     Rewrite => rewrite::Settings,
     Direct => direct::Settings,

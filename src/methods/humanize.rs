@@ -29,7 +29,7 @@ use serde::{Deserialize, Serialize};
 
 use self::{draft::Draft, layout::Rendered, model::guided, naming::situation, rollback::harvest};
 pub use self::{
-    generated::is_generated,
+    generated::{is_generated, marked_as_generated},
     humanizer::{Help, Humanized, Humanizer},
     model::consultation::Consultation,
     rollback::restore::Restored,
@@ -41,7 +41,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored suite.
-pub const VERSION: u32 = 9;
+pub const VERSION: u32 = 10;
 
 keywords! {
     #[derive(Default)]

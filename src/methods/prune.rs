@@ -154,7 +154,7 @@ fn blame<'a>(errors: &[CompileError], suite: &Suite<'a>) -> Faults<'a> {
 }
 
 /// The text without these declarations, their Javadoc, and the blank space before each.
-fn without(text: &str, nodes: &[Node]) -> String {
+pub fn without(text: &str, nodes: &[Node]) -> String {
     let cut = |node: &Node| {
         let first = Method::from_node(*node)
             .and_then(Method::javadoc)

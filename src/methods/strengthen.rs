@@ -1,23 +1,31 @@
 //! Assertions that are found by running a suite: what its values are, and on which mutants they
-//! differ.
+//! differ. `growth.rs` finds whole tests in the same way.
 //!
 //! Invariant: an assertion is offered or added only after a suite that holds it has compiled and
 //! passed.
 
+mod calls;
 mod edit;
+mod growth;
 mod observation;
 mod probes;
+mod steps;
 mod strip;
+mod variants;
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use anyhow::Result;
 
-pub use self::strip::strip;
 use self::{
     edit::Edited,
     observation::Candidate,
     probes::{Place, Probe},
+};
+pub use self::{
+    growth::{kills_of, nodes_of},
+    steps::{Growing, Strengthening, is_in_first_half},
+    strip::strip,
 };
 use crate::{
     analysis::{

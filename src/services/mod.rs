@@ -7,5 +7,6 @@ pub mod encoder;
 pub mod jvm;
 pub mod llm;
 pub mod session;
+pub mod slurm;
 pub mod tools;
 pub mod work_tree;

@@ -76,7 +76,7 @@ fn without_a_class_path_only_safe_edits_are_made_and_the_input_is_never_overwrit
     );
     let text = project.read("out/Till_ESTest.java");
     assert!(
-        text.contains("add_withNegativePrice_throwsIllegalArgumentException")
+        text.contains("add_withNegativeNumber_throwsIllegalArgumentException")
             && !text.contains("assertThrows")
             && !text.contains("till0"),
         "{text}"

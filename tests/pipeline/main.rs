@@ -19,6 +19,7 @@ mod faults;
 mod fuzz;
 mod gates;
 mod generation;
+mod growing;
 mod humanize;
 mod imports;
 mod inputs;

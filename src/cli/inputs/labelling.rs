@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 
-use super::{Miner, Mining, Printing, all_parameters};
+use super::{Mining, Printing, all_parameters};
 use crate::{
     analysis::inputs::{
         Contexts, MISC,
@@ -149,7 +149,7 @@ pub fn reconcile(arguments: &Reconcile) -> Result<()> {
 }
 
 pub fn score(arguments: &Score) -> Result<()> {
-    let miner = Miner::new(&arguments.mining)?;
+    let miner = arguments.mining.miner()?;
     let labels = Labels::read(&arguments.labels, named_files::encoding(), &miner.contexts)?;
     if let Some(empty) = labels.0.values().find(|label| label.context.is_none()) {
         bail!(

@@ -7,6 +7,7 @@ mod class_under_test;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use indexmap::IndexMap;
 
 pub use self::{
     class_path::{ClassPath, warn_of_empty_folder},
@@ -127,6 +128,54 @@ impl Bench {
                 other.class
             ),
         }
+    }
+
+    /// A class by its full name, its simple one or its file, and the folder of its module's tests.
+    pub fn target_named(&self, name: &str) -> Result<(Target, Option<&Path>)> {
+        let mut name = name.to_owned();
+        if name.ends_with(".java") {
+            let source =
+                java::Source::parse_valid(self.encoding.read(name.as_ref(), java::MAX_BYTES)?)?;
+            let stem = Path::new(&name)
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy();
+            name = format!("{}.{stem}", source.package())
+                .trim_start_matches('.')
+                .to_owned();
+        }
+        let mut found = IndexMap::new();
+        // A module comes after those that it uses, so the first is the class's own.
+        for class_path in &self.class_paths {
+            for entry in class_path.own_entries.iter().filter(|it| it.exists()) {
+                let is_meant =
+                    |class: &String| *class == name || class.ends_with(&format!(".{name}"));
+                for class in top_level_classes(entry)?.into_iter().filter(is_meant) {
+                    found.entry(class).or_insert(class_path);
+                }
+            }
+        }
+        let only = found.first().filter(|_| found.len() == 1);
+        let Some((class, class_path)) = found.get_key_value(&name).or(only) else {
+            match Vec::from_iter(found.into_keys()).join(" or ") {
+                none if none.is_empty() => bail!(
+                    "there is no top-level class {name}\nhint: name a class of the main code, or its file"
+                ),
+                some => bail!("{name} may be {some}\nhint: write its full name"),
+            }
+        };
+        let module = self
+            .modules
+            .as_ref()
+            .zip(class_path.module)
+            .map(|(modules, at)| &modules.all[at]);
+        let folder = module.and_then(|it| {
+            it.test_sources
+                .iter()
+                .find(|folder| !folder.starts_with(&it.build_folder))
+        });
+        let target = class_path.find(class)?.context("a class has vanished")?;
+        Ok((target, folder.map(PathBuf::as_path)))
     }
 
     /// For a suite that is named after no class, such as Randoop's: the one that it calls most.

@@ -4,7 +4,6 @@
 //! those, as a local run does, and keeps the steps that need a network. So a lost task costs the
 //! step that it was in, and nothing else.
 
-pub mod slurm;
 mod task;
 mod wave;
 
@@ -15,10 +14,7 @@ use std::{
 
 use anyhow::{Result, bail};
 
-use self::{
-    slurm::Settings,
-    wave::{Plan, Wave},
-};
+use self::wave::{Plan, Wave};
 pub use self::{task::work, wave::cancel};
 use super::{
     forecast::check_seconds,
@@ -30,6 +26,7 @@ use crate::{
         terminal,
     },
     report::record::{Record, journal::Journal},
+    services::slurm::Settings,
 };
 
 /// A cluster on which so many waves in a row get nothing done is broken, and not just busy.

@@ -9,18 +9,13 @@ use serde_json::json;
 
 use super::{Approach, Needs, Notes, Outcome, Planned, Task, Written, label};
 use crate::{
-    analysis::{
-        asserts::{self, focal::Focals},
-        suite::{Examined, SuiteInput},
-    },
+    analysis::suite::Examined,
     base::{
         failure::{Cause, Failure},
-        store::{ValueStep, as_digest, files},
         yaml::{Label, keywords},
     },
     java::{Source, Suite},
-    methods::strengthen::{self, Strengthener},
-    services::session::Step,
+    methods::strengthen::{self, Strengthening, is_in_first_half},
     subjects::SourceNeed,
 };
 
@@ -113,12 +108,8 @@ impl Approach for Settings {
 impl Settings {
     /// The strengthened suite, and how many assertions it gained.
     fn add_assertions(&self, task: &Task, start: &Examined) -> Result<(String, u64)> {
-        start.jvm.home.store().run(&Strengthening {
-            suite: start.as_input()?,
-            class_source: task.subject.source.as_deref(),
-            model: asserts::shipped_digest(),
-            half_of_repeat: (self.rank_on == Mutants::Half).then_some(task.repeat),
-        })
+        let half_of_repeat = (self.rank_on == Mutants::Half).then_some(task.repeat);
+        Strengthening::of(start, task.subject.source.as_deref(), half_of_repeat)
     }
 
     /// With `rank_on: half`, only the mutants that played no part in choosing the assertions count.
@@ -132,45 +123,4 @@ impl Settings {
         }
         Ok(kills)
     }
-}
-
-#[derive(Serialize)]
-struct Strengthening<'a> {
-    suite: SuiteInput<'a>,
-    #[serde(serialize_with = "as_digest")]
-    class_source: Option<&'a str>,
-    /// A hash of the shipped model's weights.
-    model: &'static str,
-    /// Set if only the first half of the mutants, as this repeat divides them, ranks the assertions.
-    half_of_repeat: Option<u64>,
-}
-
-impl ValueStep for Strengthening<'_> {
-    const KIND: &'static str = "strengthened";
-    const VERSION: u32 = strengthen::VERSION;
-    type Value = (String, u64);
-
-    fn run(&self) -> Result<(String, u64)> {
-        let suite = self.suite.examined;
-        suite.session.gate.admit(Step::Check)?;
-        let class = self
-            .class_source
-            .and_then(|text| Source::parse_valid(text).ok());
-        let strengthener = Strengthener {
-            original: suite,
-            symbols: &suite.check.symbols(suite.jvm, &[])?,
-            focals: &Focals::of(class.as_slice()),
-            model: &*asserts::shipped()?,
-        };
-        let ranks = |mutant| {
-            self.half_of_repeat
-                .is_none_or(|repeat| is_in_first_half(mutant, repeat))
-        };
-        strengthener.strengthen(&ranks)
-    }
-}
-
-/// By a hash, since neighbours in the list are mutants of one line.
-fn is_in_first_half(mutant: usize, repeat: u64) -> bool {
-    files::digest(format!("{repeat}/{mutant}")).as_str() < "8"
 }

@@ -1,6 +1,9 @@
 //! Runs a suite with a probe for each candidate, on the class and on each living mutant.
 
-use std::{collections::BTreeSet, sync::LazyLock};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+};
 
 use anyhow::Result;
 use regex::Regex;
@@ -12,7 +15,7 @@ use super::{
 use crate::{
     analysis::{asserts::spelling::Speller, mutation::Trial, suite::Examined},
     base::terminal,
-    java::symbols::Scope,
+    java::{Node, symbols::Scope},
     services::{
         jvm::{check::OBSERVE, runner::ProbeValues, surroundings::ELSEWHERE, testbed::Testbed},
         session::Step,
@@ -68,22 +71,80 @@ impl Strengthener<'_> {
         if passing.is_empty() {
             return Ok(Vec::new());
         }
-        let scope = Scope::new(suite.source, self.symbols);
         let matrix = self.original.matrix()?;
         let tests = (0..suite.tests.len()).filter(|&test| matrix.tests.contains(&self.id(test)));
-        let mut probes: Vec<_> = tests
-            .map(|test| self.probes(test, &scope))
-            .collect::<Result<Vec<_>>>()?
-            .concat()
-            .into_iter()
-            .enumerate()
-            .collect();
+        let mut probes = self.probes_of(tests)?;
         let dead = detected(matrix);
         let living: Vec<_> = (0..matrix.rows.len())
             .filter(|mutant| !dead.contains(mutant) && counts(*mutant))
             .collect();
         let seen = self.observe(&mut probes, &living)?;
+        Ok(self.assertions(probes, &seen))
+    }
 
+    /// For tests whose matrix is not known. Also returns the tests that reach their end in all
+    /// surroundings, each with the mutants on which it does not.
+    pub(super) fn try_on(
+        &self,
+        mutants: &[usize],
+    ) -> Result<(Vec<Candidate>, BTreeMap<usize, BTreeSet<usize>>)> {
+        let passing = self.original.passing()?;
+        let tests = &self.original.check.suite.tests;
+        let passing: Vec<_> = (0..tests.len())
+            .filter(|&it| passing.contains(&self.id(it)))
+            .collect();
+        if passing.is_empty() {
+            return Ok(Default::default());
+        }
+        let mut probes = self.probes_of(passing.iter().copied())?;
+        let first_mark = probes.len();
+        let marks = |test: usize| [first_mark + 2 * test, first_mark + 2 * test + 1];
+        for &test in &passing {
+            let body = tests[test].body().map(Node::range).unwrap_or_default();
+            let places = [body.start + 1, body.end - 1];
+            probes.extend(
+                marks(test)
+                    .into_iter()
+                    .zip(places.map(|at| Probe::mark(test, at))),
+            );
+        }
+        let seen = self.observe(&mut probes, mutants)?;
+        let ends_everywhere = |&test: &usize| {
+            let mut runs = seen.elsewhere.iter().chain([&seen.usual]);
+            runs.all(|it| it.contains_key(&marks(test)[1]))
+        };
+        let stopped_by = |test: usize| {
+            let [start, end] = marks(test);
+            let stops =
+                |it: &&(usize, ProbeValues)| it.1.contains_key(&start) && !it.1.contains_key(&end);
+            (
+                test,
+                seen.on_mutants
+                    .iter()
+                    .filter(stops)
+                    .map(|it| it.0)
+                    .collect(),
+            )
+        };
+        let steady = passing
+            .into_iter()
+            .filter(ends_everywhere)
+            .map(stopped_by)
+            .collect();
+        probes.retain(|(number, _)| *number < first_mark);
+        Ok((self.assertions(probes, &seen), steady))
+    }
+
+    /// Each with its number.
+    fn probes_of(&self, tests: impl Iterator<Item = usize>) -> Result<Vec<(usize, Probe)>> {
+        let scope = Scope::new(self.original.check.suite.source, self.symbols);
+        let probes = tests.map(|test| self.probes(test, &scope));
+        let probes = probes.collect::<Result<Vec<_>>>()?.concat();
+        Ok(probes.into_iter().enumerate().collect())
+    }
+
+    fn assertions(&self, probes: Vec<(usize, Probe)>, seen: &Seen) -> Vec<Candidate> {
+        let suite = self.original.check.suite;
         let speller = Speller::new(suite.source, &self.focals.classes);
         let candidate = |(number, probe): (usize, Probe)| {
             let usual = seen.usual.get(&number).map(String::as_str);
@@ -115,7 +176,7 @@ impl Strengthener<'_> {
                 says_little,
             })
         };
-        Ok(probes.into_iter().filter_map(candidate).collect())
+        probes.into_iter().filter_map(candidate).collect()
     }
 
     /// Drops the probes that do not compile.

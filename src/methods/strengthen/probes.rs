@@ -57,6 +57,20 @@ pub struct Probe {
     pub rank: Option<usize>,
 }
 
+impl Probe {
+    /// It only shows that a run got to this place.
+    pub fn mark(test: usize, at: usize) -> Self {
+        Self {
+            test,
+            place: Place::Variable,
+            range: at..at,
+            indent: String::new(),
+            expression: "true".into(),
+            rank: None,
+        }
+    }
+}
+
 impl Strengthener<'_> {
     pub(super) fn probes(&self, test: usize, scope: &Scope) -> Result<Vec<Probe>> {
         let suite = self.original.check.suite;

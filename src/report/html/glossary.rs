@@ -32,7 +32,7 @@ const WORDS: [(&str, &str); 6] = [
 ];
 
 /// By a word of an approach's label.
-const APPROACHES: [(&str, &str); 12] = [
+const APPROACHES: [(&str, &str); 13] = [
     (
         "original",
         "The generator's own suite, which the other approaches start from.",
@@ -54,6 +54,7 @@ const APPROACHES: [(&str, &str); 12] = [
         "Keeps the rewritten tests that lost nothing, and puts the others back.",
     ),
     ("strengthen", "Adds assertions that kill more mutants."),
+    ("grow", "Adds tests that kill more mutants."),
     (
         "prune",
         "Removes the tests that do not compile, fail or are flaky.",

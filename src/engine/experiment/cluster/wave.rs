@@ -12,11 +12,11 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::slurm::{self, Settings};
 use crate::base::{
     store::{Home, files},
     terminal,
 };
+use crate::services::slurm::{self, Settings};
 
 const FORMAT: u32 = 1;
 const FOLDER: &str = ".run/slurm";

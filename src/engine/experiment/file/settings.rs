@@ -33,6 +33,7 @@ use crate::{
         jvm::{self, Bounds, Mutators, builds::maven::Coordinates, working_folder::WorkingFolder},
         llm,
         session::Setup,
+        slurm,
     },
     subjects,
 };
@@ -93,7 +94,7 @@ pub struct Settings {
     #[serde(default)]
     pub ratings: crate::engine::experiment::surveys::rating_study::Settings,
     #[serde(default, deserialize_with = "present")]
-    pub slurm: Option<crate::engine::experiment::cluster::slurm::Settings>,
+    pub slurm: Option<slurm::Settings>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]

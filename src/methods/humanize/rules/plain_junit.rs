@@ -57,7 +57,9 @@ fn share_time_limit(drafts: &mut [Draft], additions: &mut Additions) {
     for (draft, annotation) in drafts.iter_mut().zip(annotations) {
         draft.replace(annotation, ["@Test".into()]);
     }
-    additions.class_annotations.push("@Timeout(4)".into());
+    // In the test's own thread, JUnit only interrupts, which ends no busy loop.
+    let timeout = "@Timeout(value = 4, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)";
+    additions.class_annotations.push(timeout.into());
     additions
         .imports
         .insert("import org.junit.jupiter.api.Timeout;".into());
