@@ -20,7 +20,7 @@ from workshop import BINARY, WORK, artifact, run
 
 COORDINATES = "commons-cli:commons-cli:1.5.0"
 PACKAGE = "org.apache.commons.cli"
-CLASSES = "Option Options OptionGroup OptionBuilder CommandLine HelpFormatter TypeHandler Util".split()
+CLASSES = ["Option", "Options", "OptionGroup", "OptionBuilder", "CommandLine", "HelpFormatter", "TypeHandler", "Util"]
 PROJECT = WORK / "evasions" / "project"
 COMPILED = WORK / "evasions" / "classes"
 # A change that fails more assertions than this is no small one.
@@ -148,12 +148,16 @@ def changed_main_code(name: str) -> Iterator[str]:
 
 def first_failure(name: str) -> tuple[int, str] | None:
     """Its line is 0 if the code does not compile or end, or the failure is no assertion's."""
-    libraries = ":".join(str(artifact(it)) for it in ("junit:junit:4.13.2", "org.hamcrest:hamcrest-core:1.3", COORDINATES))
+    libraries = ":".join(
+        str(artifact(it)) for it in ("junit:junit:4.13.2", "org.hamcrest:hamcrest-core:1.3", COORDINATES)
+    )
     shutil.rmtree(COMPILED, ignore_errors=True)
     sources = source_of(name, "main"), source_of(f"{name}Test", "test"), PROJECT.parent / "FirstFailure.java"
     run("javac", "-J-XX:TieredStopAtLevel=1", "-cp", libraries, "-d", COMPILED, *sources, check=False)
     try:
-        said = run("java", "-cp", f"{COMPILED}:{libraries}", "FirstFailure", f"{PACKAGE}.{name}Test", check=False, timeout=20)
+        said = run(
+            "java", "-cp", f"{COMPILED}:{libraries}", "FirstFailure", f"{PACKAGE}.{name}Test", check=False, timeout=20
+        )
     except subprocess.TimeoutExpired:
         return 0, ""
     _, has_ended, failure = said.rpartition("@@")

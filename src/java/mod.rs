@@ -17,6 +17,7 @@ mod node;
 pub mod oracle;
 pub mod suite;
 pub mod symbols;
+pub mod test_id;
 pub mod words;
 
 use anyhow::{Context, Result, ensure};

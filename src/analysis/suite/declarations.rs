@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use crate::{
-    java::{Method, Node, Source, Suite},
+    java::{Method, Node, Source, Suite, test_id},
     services::jvm::check::Check,
 };
 
@@ -40,7 +40,7 @@ impl Declarations {
     }
 
     pub fn method_names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().filter_map(|test| test.rsplit('#').next())
+        self.0.keys().map(|test| test_id::method(test))
     }
 
     fn add(&mut self, suite: &Suite) {

@@ -4,9 +4,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Examined;
-use crate::services::{
-    jvm::{Mutators, check::Conditions},
-    tools::pins,
+use crate::{
+    java::test_id,
+    services::{
+        jvm::{Mutators, check::Conditions},
+        tools::pins,
+    },
 };
 
 /// A checked suite. It serialises as all that a later step can learn from the suite.
@@ -55,7 +58,7 @@ impl Examined<'_> {
     pub fn test_as_input<'s>(&'s self, test: &'s str) -> Result<TestInput<'s>> {
         let fingerprint = self.fingerprint()?;
         Ok(TestInput {
-            class: test.split('#').next(),
+            class: Some(test_id::class(test)),
             code: fingerprint.of_test(test).unwrap_or_else(|| test.to_owned()),
             surroundings: &fingerprint.surroundings,
             conditions: self.check.conditions(self.jvm),

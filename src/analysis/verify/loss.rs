@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use crate::base::row::row;
+use crate::{base::row::row, java::test_id};
 
 /// A line of text names so many ranges of lines. CSV and JSON list every one.
 const MOST_RANGES: usize = 8;
@@ -105,7 +105,7 @@ impl std::fmt::Display for Loss {
         let detail = self.detail.as_deref().unwrap_or_default();
         let test = self.test.as_deref().unwrap_or("the class as a whole");
         // The file says which class it is.
-        let test = test.rsplit('#').next().unwrap_or(test);
+        let test = test_id::method(test);
         match (self.lost.as_str(), self.count) {
             (Self::LINE, _) => write!(f, "line no longer covered"),
             (Self::BRANCH, 1) => write!(f, "branch no longer covered"),

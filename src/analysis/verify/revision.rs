@@ -22,7 +22,7 @@ use crate::{
         observation::{Observation, Watched},
         suite::Examined,
     },
-    java::{Method, oracle::Oracle},
+    java::{Method, oracle::Oracle, test_id},
     services::jvm::{
         handover::{NULL, THROWN},
         test_result::TestOutcome,
@@ -137,7 +137,7 @@ impl Revision<'_> {
             }
             let words = &own.get(test)?.words;
             let score = |other: &String| {
-                let is_namesake = other.rsplit('#').next() == test.rsplit('#').next();
+                let is_namesake = test_id::method(other) == test_id::method(test);
                 f64::from(is_namesake)
                     + theirs
                         .get(other)

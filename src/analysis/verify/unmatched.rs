@@ -12,7 +12,10 @@ use crate::{
         observation::{Observation, Watched},
         suite::Examined,
     },
-    java::oracle::{Kind, Oracle},
+    java::{
+        oracle::{Kind, Oracle},
+        test_id,
+    },
     services::jvm::handover::{NULL, OF_A_TEXT, THROWN},
 };
 
@@ -139,10 +142,7 @@ pub(super) fn doubts_of_constants(
 /// Those in helpers and fixtures, and in the tests that pass.
 fn checks_of_constants<'a>(suite: &'a Examined) -> Result<Vec<(&'a str, &'a Oracle)>> {
     let passing = suite.passing()?;
-    let passing: HashSet<_> = passing
-        .iter()
-        .filter_map(|it| it.rsplit('#').next())
-        .collect();
+    let passing: HashSet<_> = passing.iter().map(|it| test_id::method(it)).collect();
     let tests: HashSet<_> = suite.declarations()?.method_names().collect();
     let runs = |method: &str| passing.contains(method) || !tests.contains(method);
     let all = suite.oracles()?.all();

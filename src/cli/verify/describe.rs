@@ -10,6 +10,7 @@ use crate::{
         verify::{Loss, Outdated, Preservation, Proof, Verification},
     },
     engine::commands::suite_comparison::{Place, Places},
+    java::test_id,
     report::Table,
 };
 
@@ -81,7 +82,11 @@ impl Verdict {
             .iter()
             .filter(|test| {
                 !(test.is_changed
-                    && verdict.contains(&format!("{}, which {}", method_of(&test.test), test.why)))
+                    && verdict.contains(&format!(
+                        "{}, which {}",
+                        test_id::method(&test.test),
+                        test.why
+                    )))
             })
             .map(|test| format!("{} ({})", test.test, test.why))
             .collect();
@@ -204,10 +209,6 @@ impl Verdict {
 pub fn both_versions(test: &Outdated) -> impl Iterator<Item = String> {
     let before = test.before.iter().map(|line| format!("- {line}"));
     before.chain(test.after.iter().map(|line| format!("+ {line}")))
-}
-
-fn method_of(test: &str) -> &str {
-    test.rsplit('#').next().unwrap_or(test)
 }
 
 fn faults(verification: &Verification) -> String {

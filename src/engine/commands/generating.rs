@@ -18,7 +18,7 @@ use crate::{
     },
     base::{store::files, terminal, yaml::List},
     engine::named_files,
-    java::{Method, Source, Suite, symbols},
+    java::{Method, Source, Suite, symbols, test_id},
     methods::{
         humanize::{self, Humanizer, Naming, Plain, RuleName, Style},
         prune,
@@ -344,7 +344,7 @@ fn without_idle_tests(examined: &Examined, before: &Achieved) -> Result<String> 
         let of_test = |test: &Method| {
             let own = lines
                 .iter()
-                .filter(|it| it.0.rsplit('#').next() == Some(test.name()));
+                .filter(|it| test_id::method(&it.0) == test.name());
             (
                 strengthen::kills_of(matrix, *test),
                 BTreeSet::from_iter(own.flat_map(|it| it.1.clone())),

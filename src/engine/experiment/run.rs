@@ -158,8 +158,16 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
         .filter(|&&index| records[index].columns.status == Status::Pending)
         .count();
     if let Some(replaced) = replaced {
+        // The records of a subject that is out of reach were kept, and not computed again.
+        let is_replayed = |at: &&usize| {
+            !runner
+                .parts
+                .unavailable
+                .contains_key(&experiment.cells[**at].subject)
+        };
+        let replayed = || selected.iter().filter(is_replayed);
         say_whether_the_same(
-            [&replaced, &records].map(|all| selected.iter().map(|&at| &all[at]).collect()),
+            [&replaced, &records].map(|all| replayed().map(|&at| &all[at]).collect()),
         );
     }
     // The last shard to end writes the report for all.
@@ -187,7 +195,9 @@ fn say_whether_the_same(before_and_after: [Vec<&Record>; 2]) {
     let (mut differences, compared) = difference::of_records(before_and_after);
     differences.retain(|it| it.kind == difference::Kind::Value);
     match &differences[..] {
-        _ if compared == 0 => {}
+        _ if compared == 0 => {
+            terminal::note("the replay replaced no record, so nothing was compared")
+        }
         [] => terminal::note(format!(
             "the replay gave the same values as all {compared} records that it replaces"
         )),

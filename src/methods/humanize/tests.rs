@@ -376,7 +376,7 @@ fn a_name_promises_only_what_is_checked_and_never_passes_100_characters() {
         names[0] != names[1] && names.iter().all(|name| name.len() <= 100),
         "{names:?}"
     );
-    assert_eq!(names[2..], ["close_throwsError", "open_mayThrow"]);
+    assert_eq!(names[2..], ["close_throwsError", "open_behavesAsRecorded"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Calls of the class under test that no test has made, with arguments that need no other class.
+//! Calls of the class under test that no test has made, with arguments that are simple to make.
 
 use fastrand::Rng;
 
@@ -9,6 +9,7 @@ use crate::java::{Method, Node, Source, Variable, simple_type, symbols, words};
 const CALLS: usize = 8;
 
 pub struct Calls<'a> {
+    source: &'a Source,
     /// The declaration of the class, and its name in a test of its package.
     class: Option<Node<'a>>,
     name: &'a str,
@@ -51,6 +52,7 @@ impl<'a> Calls<'a> {
         };
         Self {
             constructors: source.methods().filter(builds_it).collect(),
+            source,
             class,
             name,
             constants,
@@ -73,15 +75,46 @@ impl<'a> Calls<'a> {
                     found
                 }
                 true => {
-                    let constructor = *random.choice(&self.constructors)?;
-                    let statement = self.call(constructor, self.name, &[], random)?;
+                    let statement = match random.choice(&self.constructors) {
+                        Some(constructor) => self.call(*constructor, self.name, &[], random)?,
+                        None => format!(
+                            "{0} {1} = new {0}();",
+                            self.name,
+                            self.variable(self.name, &[])
+                        ),
+                    };
                     (vec![statement], self.variable(self.name, &[]))
                 }
             };
+            if needs_an_object && random.bool() {
+                let change = self.change_before(method, random);
+                body.extend(change.and_then(|it| self.call(it, &receiver, &body, random)));
+            }
             body.push(self.call(method, &receiver, &body, random)?);
             Some(body)
         };
         (0..CALLS).filter_map(&mut one).collect()
+    }
+
+    /// A method that may give the object a state worth asking about: a getter's own setter, or else any.
+    fn change_before(&self, method: Method, random: &mut Rng) -> Option<Method<'a>> {
+        let changes_it = |it: &Method| {
+            let is_void = it.node.field("type").is_some_and(|it| it.text() == "void");
+            is_void
+                && it.owner() == self.class
+                && !["private", "static"]
+                    .iter()
+                    .any(|word| it.node.has_modifier(word))
+        };
+        let all: Vec<_> = self.source.methods().filter(changes_it).collect();
+        let setter = format!(
+            "set{}",
+            method.name().trim_start_matches(char::is_lowercase)
+        );
+        all.iter()
+            .find(|it| it.name() == setter)
+            .or(random.choice(&all))
+            .copied()
     }
 
     /// A test's statements before its last, which may throw, and an object of the class among them.
@@ -160,6 +193,18 @@ impl<'a> Calls<'a> {
         free.next().unwrap_or_default()
     }
 
+    /// The full name of a class that the source imports, and else its simple one.
+    fn imported<'s>(&'s self, class: &'s str) -> &'s str {
+        let mut names = self
+            .source
+            .imports()
+            .filter_map(|it| it.named_children().next())
+            .map(Node::text);
+        names
+            .find(|it| it.rsplit('.').next() == Some(class))
+            .unwrap_or(class)
+    }
+
     fn value(&self, written: &str, random: &mut Rng) -> Option<String> {
         let several = |element: &str, random: &mut Rng| {
             let values = (0..random.usize(..4)).map(|_| self.value(element, random));
@@ -192,6 +237,10 @@ impl<'a> Calls<'a> {
             }
             "Map" => "new java.util.HashMap<>()".into(),
             "Set" => "new java.util.HashSet<>()".into(),
+            // javac weeds out the classes that have no such constructor.
+            class if class.starts_with(char::is_uppercase) => {
+                format!("new {}()", self.imported(class))
+            }
             _ => return None,
         })
     }

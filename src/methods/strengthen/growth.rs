@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     analysis::{mutation::Matrix, suite::Examined},
-    java::{self, Method, Node, Source, Suite},
+    java::{self, Method, Node, Source, Suite, test_id},
     methods::prune,
     services::jvm::test_result::TestOutcome,
 };
@@ -180,7 +180,14 @@ fn assertions_for<'c>(
                 .filter(|it| !kills.contains(it))
                 .count()
         };
-        let best = all().max_by_key(|it| (gain(it), it.is_direct(), it.appeal()))?;
+        let best = all().max_by_key(|it| {
+            (
+                gain(it),
+                it.is_direct(),
+                it.probe.place != Place::End,
+                it.appeal(),
+            )
+        })?;
         if gain(best) == 0 && !chosen.is_empty() {
             return (!kills.is_empty()).then_some((chosen, kills));
         }
@@ -263,7 +270,7 @@ pub fn kills_of(matrix: &Matrix, test: Method) -> BTreeSet<usize> {
     let id = matrix
         .tests
         .iter()
-        .find(|id| id.rsplit('#').next() == Some(test.name()));
+        .find(|id| test_id::method(id) == test.name());
     id.into_iter().flat_map(|id| matrix.kills(id)).collect()
 }
 

@@ -25,6 +25,8 @@ use crate::{
 /// javac reports some errors only once others are gone.
 const MOST_COMPILATIONS: usize = 8;
 
+type KillsByTest = BTreeMap<usize, BTreeSet<usize>>;
+
 /// An assertion that held whenever the class was not mutated.
 pub struct Candidate {
     pub number: usize,
@@ -84,10 +86,7 @@ impl Strengthener<'_> {
 
     /// For tests whose matrix is not known. Also returns the tests that reach their end in all
     /// surroundings, each with the mutants on which it does not.
-    pub(super) fn try_on(
-        &self,
-        mutants: &[usize],
-    ) -> Result<(Vec<Candidate>, BTreeMap<usize, BTreeSet<usize>>)> {
+    pub(super) fn try_on(&self, mutants: &[usize]) -> Result<(Vec<Candidate>, KillsByTest)> {
         let passing = self.original.passing()?;
         let tests = &self.original.check.suite.tests;
         let passing: Vec<_> = (0..tests.len())

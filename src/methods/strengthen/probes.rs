@@ -195,12 +195,14 @@ impl Strengthener<'_> {
     }
 }
 
+pub fn is_named_like_a_query(method: &str) -> bool {
+    let words = words::split(method);
+    words.first().is_some_and(|verb| QUERIES.contains(verb))
+}
+
 fn is_query(member: &Member) -> bool {
-    let has_verb = words::split(&member.name)
-        .first()
-        .is_some_and(|verb| QUERIES.contains(verb));
     member.parameter_types.is_empty()
-        && has_verb
+        && is_named_like_a_query(&member.name)
         && (member.returns.is_some() || member.generics.is_some())
 }
 

@@ -8,11 +8,11 @@ use indexmap::IndexSet;
 
 use super::{
     calls::{self, Calls},
-    strip,
+    probes, strip,
 };
 use crate::{
     analysis::{asserts::suggestions::assertion_in, mutation::Matrix},
-    java::{self, Method, Node, Source, Suite},
+    java::{self, Method, Node, Source, Suite, test_id},
 };
 
 /// A larger constant of the class is more likely a limit that takes long to reach than a boundary.
@@ -122,7 +122,7 @@ impl Varying<'_> {
             let tests = rows
                 .flat_map(|row| &row.outcomes)
                 .map(|it| &self.matrix.tests[it.0]);
-            tests.filter_map(|id| id.rsplit('#').next()).collect()
+            tests.map(|id| test_id::method(id)).collect()
         };
         let mut names = names_at(self.living.to_vec());
         let is_unreached = |at: &usize| of_method(at) && self.matrix.rows[*at].outcomes.is_empty();
@@ -312,7 +312,20 @@ fn plain_statements(test: Method<'_>) -> Vec<Node<'_>> {
         }
     }
     all.retain(|it| !it.is_comment() && assertion_in(*it).is_none());
+    // What is left of the assertions on getters.
+    let last = all.last().copied();
+    all.retain(|it| Some(*it) == last || !asks_in_vain(*it));
     all
+}
+
+fn asks_in_vain(statement: Node) -> bool {
+    let call = statement
+        .named_children()
+        .next()
+        .filter(|_| statement.kind() == "expression_statement");
+    call.is_some_and(|it| {
+        it.is_call() && it.arguments().count() == 0 && probes::is_named_like_a_query(it.name())
+    })
 }
 
 pub fn texts(statements: &[Node]) -> Body {

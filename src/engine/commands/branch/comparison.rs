@@ -18,7 +18,7 @@ use crate::{
     },
     base::{once::once, store::files},
     engine::commands::bench::{Bench, guess_classes},
-    java::Source,
+    java::{Source, test_id},
     methods::prune,
     services::{
         jvm::{
@@ -231,7 +231,7 @@ fn compare(original: &Examined, candidate: &Examined) -> Result<Verification> {
 /// A test that seems to be dropped may live on in a class that the build does not run.
 fn explain_drops(verification: &mut Verification, left_out: &BTreeMap<String, String>) {
     for test in &mut verification.tests {
-        let method = format!("#{}", test.original.rsplit('#').next().unwrap_or_default());
+        let method = format!("#{}", test_id::method(&test.original));
         let namesake = left_out.iter().find(|(other, _)| other.ends_with(&method));
         if let (Some((other, why)), [loss]) = (namesake, &mut test.losses[..])
             && loss.lost == Loss::DROPPED

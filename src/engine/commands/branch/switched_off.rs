@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{
     analysis::verify::{Counterpart, Loss, Unchecked, Verification},
     engine::commands::tally::Part,
-    java::symbols,
+    java::{symbols, test_id},
     subjects::build::{
         Selection, TestRunner,
         plan::{Plan, Planned},
@@ -132,5 +132,5 @@ fn loss(test: &str, planned: &Planned, why: String) -> Loss {
 }
 
 fn class_of(test: &str) -> &str {
-    symbols::top_level(test.split('#').next().unwrap_or(test))
+    symbols::top_level(test_id::class(test))
 }

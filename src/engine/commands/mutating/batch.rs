@@ -19,7 +19,7 @@ use crate::{
     analysis::mutation::{self, Code, Listed, Memory, Method, Outline, TestPlace, Turn},
     base::store::{Key, files},
     engine::commands::bench::Bench,
-    java::{Source, lexical},
+    java::{Source, lexical, test_id},
     services::jvm::{
         check::{APPLICATION_TESTS, Target},
         harness,
@@ -316,7 +316,7 @@ fn turns_of<'m>(
 
 /// An inherited test stands at the top of its class's file.
 pub fn place_of(test: &str, file: &SourceFile) -> TestPlace {
-    let name = test.rsplit('#').next().unwrap_or(test);
+    let name = test_id::method(test);
     let method = file.source.methods().find(|it| it.name() == name);
     let declared = method.and_then(|it| it.node.field("name"));
     TestPlace {

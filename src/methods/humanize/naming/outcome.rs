@@ -14,6 +14,9 @@ use crate::{
 /// A number beyond this is a hash or a time, whose digits tell a reader nothing.
 const LARGEST_NAMED: f64 = 99_999.0;
 
+/// For a test whose outcome cannot be read from its code.
+const AS_RECORDED: &str = "behavesAsRecorded";
+
 /// What an assertion says of one expression.
 #[derive(Clone, Copy)]
 pub enum Claim<'a> {
@@ -55,7 +58,7 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
         return vec![format!("throws{}", simple_type(class))];
     }
     if draft.may_be_cut_short() {
-        return vec!["mayThrow".to_owned()];
+        return vec![AS_RECORDED.to_owned()];
     }
     let after = draft.steps.iter().skip(
         draft
@@ -137,14 +140,11 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
     let is_opaque = draft.nodes().iter().any(|node| {
         node.kind() == "catch_clause" || node.is_call() && node.name().contains("Throws")
     });
-    outcomes.extend(outcomes.is_empty().then(|| {
-        if is_opaque {
-            "behavesAsRecorded"
-        } else {
-            "succeeds"
-        }
-        .into()
-    }));
+    outcomes.extend(
+        outcomes
+            .is_empty()
+            .then(|| if is_opaque { AS_RECORDED } else { "succeeds" }.into()),
+    );
     outcomes
 }
 

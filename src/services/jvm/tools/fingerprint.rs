@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 
 use super::{jacoco::Instrumented, toolbox::Tool};
-use crate::services::jvm::Jvm;
+use crate::{java::test_id, services::jvm::Jvm};
 
 pub struct Fingerprint {
     /// Equal for two suites only if one is the other renamed.
@@ -25,7 +25,7 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     pub fn may_share_state(&self, test: &str) -> bool {
-        self.sharing_state.contains(method_of(test))
+        self.sharing_state.contains(test_id::method(test))
     }
 
     pub fn of_test(&self, test: &str) -> Option<String> {
@@ -56,7 +56,7 @@ impl Jvm {
             };
             *tests.entry(test.to_owned()).or_default() += hash;
             if shares_state.parse()? {
-                sharing_state.insert(method_of(test).to_owned());
+                sharing_state.insert(test_id::method(test).to_owned());
             }
         }
         Ok(Fingerprint {
@@ -67,9 +67,4 @@ impl Jvm {
             sharing_state,
         })
     }
-}
-
-/// Without its class, since an inherited test is declared under another.
-fn method_of(test: &str) -> &str {
-    test.rsplit('#').next().unwrap_or(test)
 }

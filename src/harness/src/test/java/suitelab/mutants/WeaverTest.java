@@ -61,7 +61,7 @@ class WeaverTest {
 
     @Test
     void aWovenMutantDoesWhatPitsOwnClassDoes() throws ReflectiveOperationException {
-        Weaver.Woven woven = new Weaver(pit, name, mutants, 0, 0).weave(true);
+        Weaver.Woven woven = new Weaver(pit, name, mutants, 0, 0, false).weave(true);
         assertEquals(mutants.size(), woven.mutants.size());
         Watch.entered = new boolean[woven.blockCount];
         Class<?> type = define(woven.bytes);
