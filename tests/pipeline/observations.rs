@@ -385,6 +385,7 @@ const SHELF: &str = r#"
     public static int twice(int n) { return 2 * n; }
     public static List<String> titles() { return Arrays.asList("Emma", "Ulysses"); }
     public static java.io.File index() { return new java.io.File("index.txt"); }
+    public static void refuse() { throw new IllegalStateException("full"); }
     public interface Store { List<String> all(); }
     public static Store store() {
         return (Store) java.lang.reflect.Proxy.newProxyInstance(
@@ -417,6 +418,11 @@ fn a_check_that_no_change_shows_is_named_and_never_preserved() {
 
 #[test]
 fn such_a_check_may_be_reworded_or_move_to_a_new_test() {
+    let thrown = "assertThrows(Exception.class, () -> Shelf.refuse()).getMessage()";
+    let exact = format!(r#"assertEquals("full", {thrown});"#);
+    let spelt_out = format!(r#"assertEquals(0, "full".compareTo({thrown}));"#);
+    verdict_on(SHELF, &exact, &spelt_out).expect(0);
+
     let check = "assertEquals(1, Shelf.class.getConstructors().length);";
     for new in [
         "if (Shelf.class.getConstructors().length != 1) { fail(); }".to_owned(),

@@ -58,11 +58,11 @@ impl<'a> Difference<'a> {
         let Some(text) = &oracle.expected_text else {
             return true;
         };
-        let is_the_text_itself = !observation.handover.is_a_container()
-            && observation
-                .noticed
-                .keys()
-                .any(|change| change.contains(OF_A_TEXT));
+        let handover = &observation.handover;
+        let mut changes = observation.noticed.keys();
+        // An exception's message is changed as any text is.
+        let is_the_text_itself = handover.place == THROWN
+            || !handover.is_a_container() && changes.any(|it| it.contains(OF_A_TEXT));
         let last_step = |it: &Oracle| Some(it.question.as_ref()?.rsplit('.').next()?.to_owned());
         let expects_it = |it: &&Oracle| {
             it.expected_text.as_ref() == Some(text) && last_step(it) == last_step(oracle)
