@@ -10,6 +10,7 @@ use crate::{
     base::{process::Confinement, row::Datum, store::Home, terminal},
     report::Table,
     services::tools::pins,
+    subjects::Corpora,
 };
 
 #[derive(Args)]
@@ -53,6 +54,13 @@ pub fn doctor(printing: &Printing) -> Result<()> {
         (confinement != Confinement::Full)
             .then_some("use Linux 5.13 or later, with Landlock and user namespaces allowed"),
     );
+    for (project, why) in Corpora::of_this_machine()?.lacking_projects() {
+        add(
+            &format!("Defects4J's {project}"),
+            "cannot be had",
+            Some(&why),
+        )
+    }
     for variable in ["OPENAI_API_KEY", "MISTRAL_API_KEY"] {
         if std::env::var_os(variable).is_some_and(|key| !key.is_empty()) {
             add(variable, "set", None)

@@ -163,6 +163,8 @@ impl Experiment {
             corpora: &self.corpora,
             need,
             both_revisions,
+            needs_developer_tests: (self.settings.generators.values())
+                .any(|it| it.takes_developer_tests()),
             test_dependencies: &self.settings.test_dependencies.0,
             newest_release,
             has_others,

@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use cafebabe::{ParseOptions, attributes::AttributeData};
+use cafebabe::{ParseOptions, attributes::AttributeData, constant_pool::ConstantPoolItem};
 use zip::{ZipArchive, result::ZipError};
 
 pub use self::{
@@ -56,6 +56,16 @@ impl ClassFile {
             ParseOptions::default().parse_bytecode(false),
         )
         .map_err(|why| anyhow::anyhow!("its class file is damaged: {why}"))
+    }
+
+    /// The binary names of the classes that its code mentions.
+    pub fn classes_used(&self) -> Result<Vec<String>> {
+        let class = self.parse()?;
+        let name = |item| match item {
+            ConstantPoolItem::ClassInfo(name) => Some(name.replace('/', ".")),
+            _ => None,
+        };
+        Ok(class.constantpool_iter().filter_map(name).collect())
     }
 
     /// Whether any method or constructor has a body. A static initialiser cannot be called.
@@ -211,6 +221,10 @@ fn split_version(entry: &str) -> (u32, &str) {
 
 /// The class that a nested one lies in, or else the class itself.
 pub fn top_level(class: &str) -> &str {
+    // A name that starts with the sign, as Gson's `$Gson$Types` does, does not use it to nest.
+    if split_name(class).1.starts_with('$') {
+        return class;
+    }
     class.split('$').next().unwrap_or(class)
 }
 

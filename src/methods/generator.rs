@@ -41,7 +41,10 @@ use crate::{
         },
         session::{Receipts, Session, Step},
     },
-    subjects::Subject,
+    subjects::{
+        Subject,
+        defects4j::{self, DeveloperTests},
+    },
 };
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
@@ -63,6 +66,9 @@ pub struct Settings {
     folder: Option<String>,
     /// That of the suites in `folder`.
     encoding: Option<Encoding>,
+    /// The tests that the developers of a Defects4J bug had written.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    developer_tests: Option<DeveloperTests>,
     c3: Option<Guidance>,
     randoop: Option<PathBuf>,
     /// The user's own generator, with the variables that it may see and the time that it may take.
@@ -85,6 +91,7 @@ enum Kind {
     Randoop(Randoop, Search),
     Imported(Importer),
     Command(Box<Command>),
+    Developers(DeveloperTests),
 }
 
 /// A generator's suite for one class and repeat.
@@ -138,6 +145,14 @@ impl Generator {
             document.place(name)
         );
         let kind = match (&settings.folder, &settings.randoop) {
+            _ if let Some(kind) = settings.developer_tests => {
+                ensure!(
+                    !searches && settings.folder.is_none() && command.is_none(),
+                    "{}: {name} has `developer_tests` and another source of suites\nhint: make them two generators",
+                    document.place(name)
+                );
+                Kind::Developers(kind)
+            }
             _ if let Some(command) = command => {
                 ensure!(
                     !searches && settings.folder.is_none(),
@@ -193,7 +208,9 @@ impl Generator {
     pub fn validate(&self, jvm: &Jvm) -> Result<()> {
         match &self.kind {
             Kind::Search(search) => self.evosuite.validate(jvm, search),
-            Kind::Randoop(..) | Kind::Imported(_) | Kind::Command(_) => Ok(()),
+            Kind::Randoop(..) | Kind::Imported(_) | Kind::Command(_) | Kind::Developers(_) => {
+                Ok(())
+            }
         }
     }
 
@@ -217,7 +234,7 @@ impl Generator {
                 key["randoop"] = json!(randoop.sha256);
                 key["search"] = json!(search);
             }
-            Kind::Imported(_) | Kind::Command(_) => {}
+            Kind::Imported(_) | Kind::Command(_) | Kind::Developers(_) => {}
         }
         if let Some(guidance) = self.guidance {
             key["c3"] = json!([guidance, id.contexts]);
@@ -247,6 +264,7 @@ impl Generator {
         let search = match &self.kind {
             Kind::Search(search) | Kind::Randoop(_, search) => search,
             Kind::Imported(importer) => return imported(importer, subject, repeat),
+            Kind::Developers(kind) => return by_developers(*kind, subject),
             Kind::Command(command) => {
                 let input = Input {
                     session,
@@ -357,7 +375,7 @@ impl Generator {
             Kind::Search(search) | Kind::Randoop(_, search) => {
                 Duration::from_secs(search.budget_seconds) + TYPICAL_OVERHEAD
             }
-            Kind::Imported(_) | Kind::Command(_) => Duration::ZERO,
+            Kind::Imported(_) | Kind::Command(_) | Kind::Developers(_) => Duration::ZERO,
         }
     }
 }
@@ -377,6 +395,25 @@ fn imported(importer: &Importer, subject: &Subject, repeat: u64) -> Result<Origi
         values: imported.values,
         ..Original::without_search(outcome)
     })
+}
+
+fn by_developers(kind: DeveloperTests, subject: &Subject) -> Result<Original> {
+    let outcome = match &subject.developer_tests {
+        None => Err(Failure::new(
+            Cause::NoSubject,
+            "only a bug of Defects4J has developers' tests",
+        )),
+        Some(Err(failure)) => Err(failure.clone()),
+        Some(Ok(folder)) => {
+            defects4j::developers_suite(folder, kind, &subject.target)?.ok_or_else(|| {
+                Failure::new(
+                    Cause::MissingSuite,
+                    format!("the bug has no {kind} test class"),
+                )
+            })
+        }
+    };
+    Ok(Original::without_search(outcome))
 }
 
 fn by_command(
@@ -421,6 +458,10 @@ impl Settings {
         self.c3.is_some()
     }
 
+    pub fn takes_developer_tests(&self) -> bool {
+        self.developer_tests.is_some()
+    }
+
     pub fn reads_source(&self) -> bool {
         self.needs_contexts()
             || self
@@ -430,7 +471,8 @@ impl Settings {
 
     /// The newest Java release whose classes it can write tests for.
     pub fn newest_release(&self, document: &Document) -> Result<u32> {
-        if self.folder.is_some() || self.randoop.is_some() || !self.command.0.is_empty() {
+        let is_given = self.folder.is_some() || self.takes_developer_tests();
+        if is_given || self.randoop.is_some() || !self.command.0.is_empty() {
             return Ok(u32::MAX);
         }
         Ok(self.evosuite(document)?.newest_release())

@@ -23,6 +23,14 @@ pub struct Checkout {
     pub commit: Oid,
 }
 
+/// A file of a commit.
+#[derive(Clone)]
+pub struct Tracked {
+    pub path: String,
+    /// A hash of its content.
+    pub id: Oid,
+}
+
 impl Checkout {
     pub fn local(folder: &Path, revision: Option<&str>) -> Result<Self> {
         let repository = open(folder)?;
@@ -68,6 +76,15 @@ impl Checkout {
         under: &str,
         wanted: impl Fn(&str) -> bool,
     ) -> Result<Vec<(String, Vec<u8>)>> {
+        let listed = self.list(under)?.into_iter();
+        listed
+            .filter(|file| wanted(&file.path))
+            .map(|file| self.content(&file).map(|bytes| (file.path, bytes)))
+            .collect()
+    }
+
+    /// The files at or under a path of the commit, without links.
+    pub fn list(&self, under: &str) -> Result<Vec<Tracked>> {
         let under = Path::new(under);
         let mut found = Vec::new();
         self.repository.find_commit(self.commit)?.tree()?.walk(
@@ -79,16 +96,33 @@ impl Checkout {
                 }
                 let is_file =
                     entry.kind() == Some(ObjectType::Blob) && entry.filemode() != SYMBOLIC_LINK;
-                if is_file && !path.split('/').any(|part| part == "..") && wanted(&path) {
-                    found.push((path, entry.id()));
+                if is_file && !path.split('/').any(|part| part == "..") {
+                    let id = entry.id();
+                    found.push(Tracked { path, id });
                 }
                 TreeWalkResult::Ok
             },
         )?;
-        found
-            .into_iter()
-            .map(|(path, id)| Ok((path, self.repository.find_blob(id)?.content().to_vec())))
-            .collect()
+        Ok(found)
+    }
+
+    pub fn content(&self, file: &Tracked) -> Result<Vec<u8>> {
+        let blob = self.repository.find_blob(file.id);
+        let blob = blob.with_context(|| format!("the repository lacks {}", file.path))?;
+        Ok(blob.content().to_vec())
+    }
+
+    /// A partial clone lists files that it does not hold.
+    pub fn has_content(&self, file: &Tracked) -> bool {
+        self.repository
+            .odb()
+            .is_ok_and(|objects| objects.exists(file.id))
+    }
+}
+
+impl Tracked {
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
     }
 }
 

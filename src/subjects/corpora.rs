@@ -7,10 +7,11 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::{
+    Listed,
     defects4j::{self, Defects4j},
     sf110::{self, Sf110},
 };
-use crate::base::yaml::Document;
+use crate::base::{store::Home, yaml::Document};
 
 const VARIABLE: &str = "SUITELAB_CORPORA";
 
@@ -27,6 +28,26 @@ struct MachineFile {
 }
 
 impl Corpora {
+    /// As the machine's file alone gives them.
+    pub fn of_this_machine() -> Result<Self> {
+        let nothing = Document {
+            path: PathBuf::new(),
+            text: String::new(),
+        };
+        Self::new(&Default::default(), &Default::default(), &Arc::new(nothing))
+    }
+
+    /// Why a subject cannot be had, as far as that shows before it is fetched.
+    pub fn foreseen_lack(&self, home: &Home, listed: &Listed) -> Result<Option<String>> {
+        (listed.entry.bug).map_or(Ok(None), |bug| self.defects4j.foreseen_lack(home, bug))
+    }
+
+    /// The projects of Defects4J that cannot be had, each with the reason.
+    pub fn lacking_projects(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let lack = |project| Some((project, self.defects4j.lack_of_project(project)?));
+        defects4j::PROJECTS.into_iter().filter_map(lack)
+    }
+
     /// For each corpus, the places that the experiment names win over the machine's.
     pub fn new(
         defects4j: &defects4j::Settings,

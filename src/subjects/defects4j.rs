@@ -2,8 +2,14 @@
 //!
 //! Either way a revision becomes a folder of the store, with `classes`, `src` and `lib`.
 
+mod ant;
+mod developer_tests;
 mod installed;
+mod libraries;
+mod main_code;
+mod metadata;
 mod patch;
+mod tree;
 mod upstream;
 
 use std::{
@@ -17,6 +23,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+pub use self::developer_tests::{DeveloperTests, suite as developers_suite};
 use self::{installed::Installed, upstream::Upstream};
 use super::unavailable;
 use crate::{
@@ -24,14 +31,15 @@ use crate::{
         store::{Home, Key},
         yaml::{self, Document, keywords},
     },
+    java::symbols,
     services::jvm::Jvm,
 };
 
 /// Raise it when a change could alter a built revision.
-const STEP_VERSION: u32 = 1;
+const STEP_VERSION: u32 = 2;
 /// Defects4J runs everything in this zone, and some of its tests pass in no other.
 pub(super) const TIME_ZONE: &str = "America/Los_Angeles";
-const PROJECTS: [&str; 17] = [
+pub const PROJECTS: [&str; 17] = [
     "Chart",
     "Cli",
     "Closure",
@@ -136,35 +144,83 @@ impl Defects4j {
     }
 
     pub fn bugs(&self, home: &Home, project: &str) -> Result<Bugs> {
-        match self.command_for(project) {
-            Some(installed) => installed.bugs(home, project),
+        let mut bugs = match self.command_for(project) {
+            Some(installed) => installed.bugs(home, project)?,
             None => {
                 let key = Key::new("defects4j-bugs", json!([self.upstream.commit, project]));
                 home.store()
-                    .value(&key, || self.upstream.bugs(home, project))
+                    .value(&key, || self.upstream.bugs(home, project))?
             }
+        };
+        // A fix may change resources too, which are listed as if `a/b.txt` were the class `a.b.txt`.
+        let is_class = |name: &String| !symbols::split_name(name).1.starts_with(char::is_lowercase);
+        bugs.values_mut().for_each(|names| names.retain(is_class));
+        Ok(bugs)
+    }
+
+    /// Why a project's bugs cannot be had on this machine, if so.
+    pub fn lack_of_project(&self, project: &str) -> Option<String> {
+        (self.command_for(project).is_none() && !self.upstream.has(project)).then(|| {
+            format!(
+                "{project} has no git repository, so it needs an installed Defects4J; \
+                 follow the steps at github.com/rjust/defects4j, and put `defects4j` on the PATH \
+                 or name it as `defects4j.command`"
+            )
+        })
+    }
+
+    /// Why a bug cannot be had, as far as that shows without a build or a project's clone.
+    pub fn foreseen_lack(&self, home: &Home, bug: Bug) -> Result<Option<String>> {
+        match self.lack_of_project(bug.project) {
+            None if self.command_for(bug.project).is_none() => {
+                self.upstream.foreseen_lack(home, bug)
+            }
+            lack => Ok(lack),
         }
     }
 
     pub fn build(&self, jvm: &Jvm, bug: Bug) -> Result<PathBuf> {
-        let command = self.command_for(bug.project);
-        if command.is_none() && !self.upstream.has(bug.project) {
-            return unavailable(format!(
-                "{} needs an installed Defects4J; name it as `defects4j.command`",
-                bug.project
-            ));
+        if let Some(lack) = self.lack_of_project(bug.project) {
+            return unavailable(lack);
         }
+        let command = self.command_for(bug.project);
         let route = command.map_or_else(
             || json!([self.upstream.commit, jvm.version]),
             Installed::identity,
         );
-        jvm.home.store().folder(
-            &Key::new("defects4j", json!([STEP_VERSION, bug, route])),
-            |folder: &Path| match command {
-                Some(installed) => installed.build(&jvm.home, bug, folder),
-                None => self.upstream.build(jvm, bug, folder),
-            },
-        )
+        let key = Key::new("defects4j", json!([STEP_VERSION, bug, route]));
+        jvm.home
+            .store()
+            .folder(&key, |folder: &Path| match (command, bug.revision) {
+                (Some(installed), _) => installed.build(&jvm.home, bug, folder),
+                (None, Revision::Fixed) => self.upstream.build_fixed(jvm, bug, folder),
+                (None, Revision::Buggy) => {
+                    let fixed = self.build(jvm, bug.other_revision())?;
+                    self.upstream.build_buggy(jvm, bug, &fixed, folder)
+                }
+            })
+    }
+
+    /// The folder for [`developers_suite`]. Both revisions have the tests of the fixed one.
+    pub fn developer_tests(&self, jvm: &Jvm, bug: Bug) -> Result<PathBuf> {
+        if !self.upstream.has(bug.project) {
+            return unavailable(format!(
+                "the developers' tests are read from a project's git repository, and {} has none",
+                bug.project
+            ));
+        }
+        let fixed = Bug {
+            revision: Revision::Fixed,
+            ..bug
+        };
+        let key = Key::new(
+            "defects4j-tests",
+            json!([STEP_VERSION, fixed, self.upstream.commit]),
+        );
+        jvm.home.store().folder(&key, |folder| {
+            self.upstream
+                .lay_out_tests(jvm, fixed, &self.build(jvm, fixed)?, folder)
+        })
     }
 }
 

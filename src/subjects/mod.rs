@@ -27,7 +27,7 @@ use self::project::Project;
 pub use self::{
     corpora::Corpora,
     listing::{Entry, Listed, list},
-    project::{class_path, folder_of_wildcard, jars_in},
+    project::{class_path, entries_of, folder_of_wildcard, jars_in},
 };
 use crate::{
     base::{
@@ -77,6 +77,9 @@ pub struct Subject {
     /// there.
     #[serde(skip)]
     pub other_revision: Option<Option<Target>>,
+    /// Only where a generator takes them: the folder of a bug's own tests, or why there is none.
+    #[serde(skip)]
+    pub developer_tests: Option<Result<PathBuf, Failure>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -92,6 +95,7 @@ pub struct Resolver<'a> {
     pub corpora: &'a Corpora,
     pub need: SourceNeed,
     pub both_revisions: bool,
+    pub needs_developer_tests: bool,
     /// What the tests need beside the subject and JUnit.
     pub test_dependencies: &'a [Coordinates],
     /// The newest Java release that the experiment's searches can read.
@@ -173,6 +177,18 @@ impl Resolver<'_> {
             Err(error) => self.excuse(error, listed.is_bulk, listed.place()).map(Err),
         };
         classes.iter().map(resolve).collect()
+    }
+
+    fn developer_tests(&self, listed: &Listed) -> Result<Option<Result<PathBuf, Failure>>> {
+        let Some(bug) = listed.entry.bug.filter(|_| self.needs_developer_tests) else {
+            return Ok(None);
+        };
+        Ok(Some(
+            match self.corpora.defects4j.developer_tests(self.jvm, bug) {
+                Ok(folder) => Ok(folder),
+                Err(error) => Err(self.excuse(error, true, listed.entry_place())?),
+            },
+        ))
     }
 
     /// Turns an error into the outcome or accident of a subject's cells, where it is one and the
@@ -284,6 +300,7 @@ fn subject(
         written_time_zone: listed.entry.timezone.clone(),
         untestable,
         other_revision: other.map(find).transpose()?,
+        developer_tests: resolver.developer_tests(listed)?,
     })
 }
 
@@ -299,7 +316,7 @@ pub fn source_in(roots: &[PathBuf], encoding: &Encoding, class: &str) -> Result<
 }
 
 fn source_file(roots: &[PathBuf], class: &str) -> Result<Option<(String, Vec<u8>)>> {
-    let outermost = class.split('$').next().unwrap_or(class);
+    let outermost = symbols::top_level(class);
     let name = format!("{}.java", outermost.replace('.', "/"));
     for root in roots {
         if let Some(bytes) = Container::open(root)?.read(&name)? {

@@ -116,12 +116,7 @@ impl Project {
     }
 
     fn add_built_bug(&mut self, folder: &Path) -> Result<()> {
-        let libraries = std::fs::read_dir(folder.join("lib"))
-            .into_iter()
-            .flatten()
-            .map(|entry| Ok(entry?.path()));
-        self.class_path = libraries.collect::<Result<_>>()?;
-        self.class_path.sort();
+        self.class_path = entries_of(&folder.join("lib"))?;
         self.class_path.insert(0, folder.join("classes"));
         self.sources.push(folder.join("src"));
         Ok(())
@@ -262,6 +257,16 @@ pub fn folder_of_wildcard(entry: &Path) -> Option<&Path> {
     } else {
         None
     }
+}
+
+/// The jars and folders of classes in a folder that may be missing, in the order of their names.
+pub fn entries_of(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten();
+    let mut paths = entries
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
 }
 
 pub fn jars_in(folder: &Path) -> Result<Vec<PathBuf>> {

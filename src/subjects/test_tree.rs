@@ -75,6 +75,16 @@ impl TestTree {
         Ok(tree)
     }
 
+    /// For tests that lie under the folder where their packages start, among their resources.
+    pub fn of_root(root: &Path, encoding: &Encoding) -> Result<Self> {
+        let mut tree = Self::empty(encoding);
+        tree.add_root(root.to_owned())?;
+        for file in files::list(root)? {
+            tree.add_resource(file.strip_prefix(root)?.to_owned(), file);
+        }
+        Ok(tree)
+    }
+
     /// For a suite that is a folder, with these Java files.
     pub fn of_folder(
         folder: &Path,
@@ -289,7 +299,7 @@ fn root_of(folder: &Path, source: &Source) -> PathBuf {
     folder.ancestors().nth(depth).unwrap_or(folder).to_owned()
 }
 
-fn java_file(source: &Source) -> JavaFile {
+pub fn java_file(source: &Source) -> JavaFile {
     let class = Suite::of(source)
         .main_class()
         .map_or("package-info", |class| class.name());

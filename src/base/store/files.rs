@@ -92,6 +92,16 @@ pub fn build_folder(folder: &Path, build: impl FnOnce(&Path) -> Result<()>) -> R
     fs::rename(&partial, folder).with_context(|| format!("cannot create {}", folder.display()))
 }
 
+/// Gives a file of the store a second name there. [`write`] replaces one name and leaves the other.
+pub fn link(file: &Path, name: &Path) -> Result<()> {
+    let attempt = || {
+        create_parent(name)?;
+        // Some file systems have no links, and all have a limit to them.
+        fs::hard_link(file, name).or_else(|_| fs::copy(file, name).map(drop))
+    };
+    attempt().with_context(|| format!("cannot write {}", name.display()))
+}
+
 pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     list(from)?
         .iter()

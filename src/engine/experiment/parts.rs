@@ -141,13 +141,25 @@ impl Parts {
             inputs: Inputs::new(experiment)?,
             measures,
         };
-        let (unfetched, fetched): (Vec<_>, Vec<_>) =
-            used(|cell| Some(cell.subject)).partition(|&index| {
-                wanted.unfetched.is_some_and(|has_no_result| {
-                    has_no_result(index) && parts.is_untouched(experiment, index, session)
-                })
+        let mut fetched = Vec::new();
+        for index in used(|cell| Some(cell.subject)) {
+            let is_left = wanted.unfetched.is_some_and(|has_no_result| {
+                has_no_result(index) && parts.is_untouched(experiment, index, session)
             });
-        parts.unfetched.extend(unfetched);
+            let listed = &experiment.subjects[index];
+            if !is_left {
+                fetched.push(index);
+            } else if let Some(lack) = experiment
+                .corpora
+                .foreseen_lack(&session.jvm.home, listed)?
+            {
+                parts
+                    .unavailable
+                    .insert(index, Failure::new(Cause::NoSubject, lack));
+            } else {
+                parts.unfetched.insert(index);
+            }
+        }
         if !fetched.is_empty() {
             for (&index, generator) in &parts.generators {
                 generator
@@ -209,7 +221,7 @@ impl Parts {
             let first = &experiment.subjects[index];
             terminal::warn(format!(
                 "{count} of {} subjects cannot be had, and the rest go on; `suitelab subjects` lists them\n{}: {}",
-                wanted.len(),
+                self.subjects.len() + self.unfetched.len() + count,
                 first.entry_place(),
                 failure.detail
             ));

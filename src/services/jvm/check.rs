@@ -211,6 +211,7 @@ impl Check<'_> {
         // Real JUnit comes first: EvoSuite's jar holds a JUnit with a relocated Hamcrest.
         let mut libraries = jvm.test_libraries(self.target, uses_junit_5)?;
         libraries.extend(self.target.test_dependencies.iter().cloned());
+        libraries.extend(self.companions.resources.libraries.iter().cloned());
         libraries.extend(runtime);
         if self.mentions(OBSERVE) {
             libraries.push(jvm.classes_of(&RUNNER)?);
@@ -409,7 +410,11 @@ impl Check<'_> {
             return None;
         }
         let of_the_build = self.target.test_setup.working_folder.as_ref();
-        of_the_build.or(jvm.bounds.working_folder.as_ref()).cloned()
+        let of_the_suite = self.companions.resources.working_folder.as_ref();
+        of_the_suite
+            .or(of_the_build)
+            .or(jvm.bounds.working_folder.as_ref())
+            .cloned()
     }
 
     fn mentions(&self, word: &str) -> bool {

@@ -3,12 +3,13 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{builds::resource::Resource, java_file::JavaFile};
+use super::{builds::resource::Resource, java_file::JavaFile, working_folder::WorkingFolder};
 use crate::base::store::files;
 
 const MOST_RESOURCES: usize = 50_000;
@@ -25,11 +26,14 @@ pub struct Companions {
     pub resources: Resources,
 }
 
-/// The files that tests find on the class path.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// The files that tests find on the class path and around them.
+#[derive(Clone, Default)]
 pub struct Resources {
     /// By its name on the class path, where each file lies.
     files: BTreeMap<PathBuf, Resource>,
+    /// Jars that this suite needs, and others for the same class do not.
+    pub(super) libraries: Vec<PathBuf>,
+    pub(super) working_folder: Option<Arc<WorkingFolder>>,
     /// A hash of their names and contents; empty if there are none.
     pub digest: String,
 }
@@ -41,6 +45,18 @@ impl Companions {
 
     pub fn sources(&self) -> impl Iterator<Item = &JavaFile> {
         self.suites.iter().chain(&self.helpers)
+    }
+}
+
+impl PartialEq for Resources {
+    fn eq(&self, other: &Self) -> bool {
+        self.digest == other.digest
+    }
+}
+
+impl std::fmt::Debug for Resources {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.files.keys()).finish()
     }
 }
 
@@ -60,7 +76,27 @@ impl Resources {
             digest =
                 files::digest(digest + &name.to_string_lossy() + &files::digest(resource.bytes()?));
         }
-        Ok(Self { files, digest })
+        Ok(Self {
+            files,
+            digest,
+            ..Self::default()
+        })
+    }
+
+    pub fn add_runtime(
+        &mut self,
+        libraries: Vec<PathBuf>,
+        folder: Arc<WorkingFolder>,
+    ) -> Result<()> {
+        let parts = [
+            &self.digest,
+            &files::digest_paths(&libraries)?,
+            &folder.digest,
+        ];
+        self.digest = files::digest(parts.map(String::as_str).concat());
+        self.libraries = libraries;
+        self.working_folder = Some(folder);
+        Ok(())
     }
 
     pub(super) fn copy_to(&self, folder: &Path) -> Result<()> {

@@ -13,12 +13,12 @@ use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
 
 use super::{
-    Jvm, harness::Part, time_zone::TimeZone, tools::mutators::Mutators,
+    Jvm, TOOL_DEADLINE, harness::Part, join, time_zone::TimeZone, tools::mutators::Mutators,
     working_folder::WorkingFolder,
 };
 use crate::{
     base::{
-        process::{Confinement, Job},
+        process::{Confinement, Finished, Job},
         store::files,
     },
     java::symbols::Container,
@@ -141,6 +141,27 @@ impl Jvm {
             options.push("-Djava.security.manager=allow".into());
         }
         options
+    }
+
+    /// Runs a program of a subject's, which may write only to `scratch`. `words` are its options,
+    /// its class and its arguments.
+    pub fn run_program(
+        &self,
+        scratch: &Path,
+        class_path: &[PathBuf],
+        words: &[String],
+    ) -> Result<Finished> {
+        let _slot = self.slots.take();
+        let needs = Needs {
+            class_path,
+            time_zone: &TimeZone::default(),
+            evosuite_agent: false,
+        };
+        self.confined_java(scratch, &needs)?
+            .args(["-cp", &join(class_path)?])
+            .args(words)
+            .deadline(TOOL_DEADLINE)
+            .run()
     }
 
     pub(super) fn confined_java(&self, scratch: &Path, needs: &Needs) -> Result<Job> {

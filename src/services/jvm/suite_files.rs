@@ -77,6 +77,7 @@ impl SuiteFiles {
                 .next();
             let mut files = Self::single(suite.clone(), scaffolding);
             files.companions.helpers = helpers;
+            files.companions.resources = self.companions.resources.clone();
             files
         };
         test_classes().map(alone).collect()

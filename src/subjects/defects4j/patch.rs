@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
 
-pub type Files = BTreeMap<String, String>;
+use crate::base::text::Encoding;
+
+pub type Files = BTreeMap<String, Vec<u8>>;
 
 struct Hunk<'a> {
     /// The index of its first line in the old file.
@@ -14,8 +16,17 @@ struct Hunk<'a> {
     new: Vec<&'a str>,
 }
 
-/// Changes the files under a folder, and passes over the rest of the diff.
-pub fn apply(diff: &str, files: &mut Files, under: &str) -> Result<()> {
+/// One revision may have files in UTF-8 and others in ISO-8859-1, which Defects4J converts.
+pub fn text_of(bytes: &[u8]) -> String {
+    let decoded = Encoding::default().decode(bytes);
+    let decoded = decoded.or_else(|_| Encoding::latin_1().decode(bytes));
+    decoded.unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned())
+}
+
+/// Changes the files under these folders, and passes over the rest of the diff. If a change does not
+/// fit, none is made.
+pub fn apply(diff: &str, files: &mut Files, under: &[String]) -> Result<()> {
+    let mut changes = Vec::new();
     let mut lines = diff.lines().peekable();
     while let Some(line) = lines.next() {
         let Some(old) = line.strip_prefix("--- ") else {
@@ -28,19 +39,27 @@ pub fn apply(diff: &str, files: &mut Files, under: &str) -> Result<()> {
         while let Some(header) = lines.next_if(|line| line.starts_with("@@ ")) {
             hunks.push(read_hunk(header, &mut lines)?);
         }
-        let Some(path) = new.or(old).filter(|path| is_under(path, under)) else {
+        let Some(path) = new
+            .or(old)
+            .filter(|path| under.iter().any(|it| is_under(path, it)))
+        else {
             continue;
         };
         let before = old
             .map(|old| {
                 files
-                    .remove(old)
+                    .get(old)
+                    .map(|bytes| text_of(bytes))
                     .with_context(|| format!("there is no {old}"))
             })
             .transpose()?;
         let after =
             patched(&before.unwrap_or_default(), &hunks).with_context(|| path.to_owned())?;
-        files.extend(new.map(|new| (new.to_owned(), after)));
+        changes.push((old, new, after));
+    }
+    for (old, new, text) in changes {
+        old.and_then(|old| files.remove(old));
+        files.extend(new.map(|new| (new.to_owned(), text.into_bytes())));
     }
     Ok(())
 }
@@ -125,7 +144,7 @@ mod tests {
             ("src/A".into(), "0\r\n1\r\n-- 2\r\n3\r\n".into()),
             ("src/B".into(), "b\n".into()),
         ]);
-        apply(diff, &mut files, "src").map(|()| files)
+        apply(diff, &mut files, &["src".into()]).map(|()| files)
     }
 
     #[test]
@@ -148,7 +167,7 @@ mod tests {
         ) {
             let Ok(files) = applied(&diff) else { continue };
             assert!(
-                files["src/B"] == "b\n" && files.keys().all(|path| path.starts_with("src/")),
+                files["src/B"] == b"b\n" && files.keys().all(|path| path.starts_with("src/")),
                 "{diff:?}"
             );
         }
