@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build check test test-all lint run reproduce reproduce-full reproduce-llm parity parity-coverage parity-compiled verify-published figures bench bench-metrics bench-checks bench-scale bench-verdicts bench-page
+.PHONY: help build dist check test test-all lint run reproduce reproduce-full reproduce-llm parity parity-coverage parity-compiled parity-defects4j verify-published figures bench bench-metrics bench-checks bench-scale bench-verdicts bench-page
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -8,6 +8,9 @@ help: ## List these targets
 
 build: ## Build target/release/suitelab
 	cargo build --release --locked
+
+dist: ## Write the archive of a release, whose program runs on any distribution, to target/dist
+	.ci/dist
 
 # It shares the release build's dependencies, and leaves suitelab itself unoptimised so that an edit builds quickly.
 QUICK = opt-level=0 incremental=true codegen-units=256
@@ -62,6 +65,11 @@ parity-coverage: build ## Check coverage with failing tests against JaCoCo's com
 
 parity-compiled: ## Set the compile results of results/published-answers beside those of CCTR's authors
 	python3 bench/cctr.py $(CCTR)
+
+# A clone of github.com/rjust/defects4j.
+DEFECTS4J ?= ../defects4j
+parity-defects4j: build ## Run the triggering tests of five bugs from each project on our builds of both revisions
+	python3 bench/defects4j.py $(DEFECTS4J)
 
 verify-published: build ## Give a verdict on each published rewrite in DATA, and keep its safe part
 	python3 bench/published.py $(DATA)

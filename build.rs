@@ -1,11 +1,26 @@
-//! Lists the harness's Java files for `services/jvm/harness.rs`, which embeds them.
+//! Prepares what the program embeds: the harness's Java files, and the vocabularies of the tokenizers.
 
-use std::{env, fmt::Write, fs, io, path::Path};
+use std::{env, error::Error, fmt::Write, fs, io, path::Path};
 
 const SOURCES: &str = "src/harness/src/main/java";
 
-fn main() -> io::Result<()> {
+fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={SOURCES}");
+    let output = env::var_os("OUT_DIR").expect("cargo sets it");
+    let output = Path::new(&output);
+    fs::write(output.join("harness_sources.rs"), harness_sources()?)?;
+    // The special tokens, which no text is encoded as, come after so many.
+    for (name, tokenizer, tokens) in [
+        ("o200k_base.fst", tiktoken_rs::o200k_base()?, 199_998),
+        ("cl100k_base.fst", tiktoken_rs::cl100k_base()?, 100_256),
+    ] {
+        fs::write(output.join(name), ascii_tokens(&tokenizer, tokens)?)?;
+    }
+    Ok(())
+}
+
+/// A list in Rust, for `services/jvm/harness.rs`.
+fn harness_sources() -> io::Result<String> {
     let root = env::current_dir()?.join(SOURCES);
     let mut list = String::from("&[\n");
     for file in walkdir::WalkDir::new(&root).sort_by_file_name() {
@@ -15,6 +30,16 @@ fn main() -> io::Result<()> {
             writeln!(list, "({name:?}, include_str!({path:?})),").expect("a string takes any text");
         }
     }
-    let output = env::var_os("OUT_DIR").expect("cargo sets it");
-    fs::write(Path::new(&output).join("harness_sources.rs"), list + "]")
+    Ok(list + "]")
+}
+
+/// By its bytes, the rank of each token, for `base/tokens.rs`.
+fn ascii_tokens(tokenizer: &tiktoken_rs::CoreBPE, count: u32) -> fst::Result<Vec<u8>> {
+    let tokens = tokenizer._decode_native_and_split((0..count).collect());
+    let mut ranked: Vec<_> = tokens
+        .zip(0..)
+        .filter(|(token, _)| token.is_ascii())
+        .collect();
+    ranked.sort();
+    Ok(fst::Map::from_iter(ranked)?.into_fst().into_inner())
 }

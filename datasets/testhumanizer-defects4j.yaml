@@ -3,7 +3,6 @@
 name: Defects4J
 subjects:
   - dataset: testhumanizer-defects4j-upstream.yaml
-  # These need an installed Defects4J.
   - { defects4j: Closure-131, classes: [com.google.javascript.rhino.TokenStream] }
   - { defects4j: Collections-26, classes: [org.apache.commons.collections4.keyvalue.MultiKey] }
   - { defects4j: JacksonCore-1, classes: [com.fasterxml.jackson.core.io.NumberInput] }

@@ -1,4 +1,5 @@
 //! The names that `measures` takes, and the list of the static ones.
+//! No measure here runs a test.
 //!
 //! A static measure is one file in `measures/` and one line in the list below. Experiments,
 //! `suitelab measure`, the schema and the report all read that list.

@@ -1,5 +1,6 @@
 //! The mutation matrix: which test kills, survives or times out on which mutant, and the scores
 //! that follow, as Veloso and Hora define them.
+//! It never starts a JVM itself, but asks a `Runner`.
 //!
 //! Invariant: only a test's own failure or time-out is a kill. What load, a neighbouring mutant or
 //! the harness could have caused is confirmed, or is an error.

@@ -28,7 +28,7 @@ use crate::{
         verify::Loss,
     },
     base::once::once,
-    java::{Method, Source, Suite, symbols},
+    java::{Method, Source, Suite, symbols, test_id},
     services::{
         jvm::{
             Jvm,
@@ -318,7 +318,7 @@ impl<'a> Examined<'a> {
         let theirs = suite.fingerprint()?;
         let name = self.check.short_name(test);
         let their_name = suite.check.short_name(other);
-        let class = |name: &'_ str| name.split_once('#').map(|(class, _)| class.to_owned());
+        let class = |name: &'_ str| test_id::parts(name).map(|(class, _)| class.to_owned());
         let has_same_code = match own.of_test(test) {
             Some(code) => Some(code) == theirs.of_test(other),
             None => theirs.of_test(other).is_none() && name == their_name,
@@ -449,7 +449,7 @@ impl<'a> Examined<'a> {
 
     /// `None` for a test that is inherited from another file.
     pub fn method(&self, test: &str) -> Option<Method<'a>> {
-        let (class, name) = test.split_once('#')?;
+        let (class, name) = test_id::parts(test)?;
         let named = || {
             self.check
                 .suite

@@ -36,6 +36,7 @@ use super::suite::{Examined, SuiteInput};
 use crate::{
     analysis::{mutation, observation},
     base::store::ValueStep,
+    java::test_id,
     services::jvm::check::Checked,
 };
 
@@ -303,7 +304,7 @@ fn is_order_harmless(original: &Examined, candidate: &Examined) -> Result<bool> 
     };
     let order = |suite: &Examined| -> Result<Vec<_>> {
         let fingerprint = suite.fingerprint()?;
-        let code = |test: &String| fingerprint.of_test(test.split('[').next().unwrap_or(test));
+        let code = |test: &String| fingerprint.of_test(test_id::without_row(test));
         Ok(suite.checked()?.order.iter().map(code).collect())
     };
     let is_coupled = original.fingerprint()?.is_coupled;

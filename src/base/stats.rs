@@ -1,4 +1,5 @@
 //! Statistical tests and effect sizes, as SciPy computes them. What is undefined is `None`.
+//! It never knows what its numbers measure.
 
 mod agreement;
 mod friedman;

@@ -1,4 +1,5 @@
 //! Remembers whatever can be computed again, for all experiments of one user.
+//! It never knows what a step computes.
 //!
 //! Invariant: an entry is whole or absent. It is built under a temporary name, checksummed, and
 //! renamed last. A damaged entry is a miss with a warning. What is computed is filed under its

@@ -2,45 +2,124 @@
 //!
 //! Code repeats itself, so text is cut where no token can span, and each piece is counted once.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, sync::LazyLock};
 
+use regex::bytes::Regex;
 use rustc_hash::FxHashMap;
 use tiktoken_rs::CoreBPE;
 
 /// The library's pattern overflows its stack on a run of about a million like characters.
 const LONGEST_PIECE: usize = 20_000;
+/// The library takes 150 ms to load its vocabulary, which is most of a command on one file. So plain
+/// pieces are counted here, from an index that needs no loading.
+const LONGEST_MERGED_HERE: usize = 300;
 const LONGEST_REMEMBERED: usize = 100;
 const MOST_REMEMBERED: usize = 100_000;
 
 type KnownPieces = FxHashMap<Box<str>, u64>;
 
+/// The library's tokenizer, and what it takes to count plain text without it.
+struct Tokenizer {
+    library: fn() -> &'static CoreBPE,
+    /// Of the tokens that are ASCII.
+    ranks: fst::Map<&'static [u8]>,
+    /// The next part of ASCII text that is merged by itself.
+    word: Regex,
+}
+
 /// By `o200k_base`, the tokenizer of gpt-4o.
 pub fn count(text: &str) -> u64 {
+    static TOKENIZER: LazyLock<Tokenizer> = LazyLock::new(|| {
+        let letters = r"[^\r\n[:alnum:]]?(?:[A-Z]*[a-z]+|[A-Z]+)(?i:'(?:[stmd]|re|ve|ll))?";
+        Tokenizer::new(
+            tiktoken_rs::o200k_base_singleton,
+            include_bytes!(concat!(env!("OUT_DIR"), "/o200k_base.fst")),
+            [letters, r" ?[^\s[:alnum:]]+[\r\n/]*"],
+        )
+    });
     thread_local! {
         static KNOWN: RefCell<KnownPieces> = RefCell::default();
     }
-    KNOWN.with_borrow_mut(|known| count_by(tiktoken_rs::o200k_base_singleton(), known, text))
+    KNOWN.with_borrow_mut(|known| TOKENIZER.count(text, known))
 }
 
 /// By `cl100k_base`, with which TestHumanizer's authors count.
 pub fn count_cl100k(text: &str) -> u64 {
+    static TOKENIZER: LazyLock<Tokenizer> = LazyLock::new(|| {
+        let letters = r"(?i:'(?:[stmd]|re|ve|ll))|[^\r\n[:alnum:]]?[A-Za-z]+";
+        Tokenizer::new(
+            tiktoken_rs::cl100k_base_singleton,
+            include_bytes!(concat!(env!("OUT_DIR"), "/cl100k_base.fst")),
+            [letters, r" ?[^\s[:alnum:]]+[\r\n]*|\s+$"],
+        )
+    });
     thread_local! {
         static KNOWN: RefCell<KnownPieces> = RefCell::default();
     }
-    KNOWN.with_borrow_mut(|known| count_by(tiktoken_rs::cl100k_base_singleton(), known, text))
+    KNOWN.with_borrow_mut(|known| TOKENIZER.count(text, known))
 }
 
-fn count_by(tokenizer: &CoreBPE, known: &mut KnownPieces, text: &str) -> u64 {
-    let count_piece = |piece: &str| {
-        known.get(piece).copied().unwrap_or_else(|| {
-            let count = tokenizer.encode_ordinary(piece).len() as u64;
-            if piece.len() <= LONGEST_REMEMBERED && known.len() < MOST_REMEMBERED {
-                known.insert(piece.into(), count);
-            }
-            count
-        })
-    };
-    pieces(text).map(count_piece).sum()
+impl Tokenizer {
+    fn new(
+        library: fn() -> &'static CoreBPE,
+        ranks: &'static [u8],
+        [letters, signs]: [&str; 2],
+    ) -> Self {
+        let word = format!(r"(?-u)^(?:{letters}|[0-9]{{1,3}}|{signs}|\s*[\r\n]+|\s+)");
+        Self {
+            library,
+            ranks: fst::Map::new(ranks).expect("build.rs wrote it"),
+            word: Regex::new(&word).unwrap(),
+        }
+    }
+
+    fn count(&self, text: &str, known: &mut KnownPieces) -> u64 {
+        let count_once = |piece: &str| {
+            known.get(piece).copied().unwrap_or_else(|| {
+                let count = self.count_piece(piece);
+                if piece.len() <= LONGEST_REMEMBERED && known.len() < MOST_REMEMBERED {
+                    known.insert(piece.into(), count);
+                }
+                count
+            })
+        };
+        pieces(text).map(count_once).sum()
+    }
+
+    fn count_piece(&self, piece: &str) -> u64 {
+        if !piece.is_ascii() || piece.len() > LONGEST_MERGED_HERE {
+            return (self.library)().encode_ordinary(piece).len() as u64;
+        }
+        let mut rest = piece.as_bytes();
+        let mut count = 0;
+        while let Some(found) = self.word.find(rest) {
+            // The last of several blanks goes with what follows.
+            let is_blank = found
+                .as_bytes()
+                .iter()
+                .all(|byte| b" \t\x0b\x0c".contains(byte));
+            let leaves_one = is_blank && (2..rest.len()).contains(&found.len());
+            let word;
+            (word, rest) = rest.split_at(found.len() - usize::from(leaves_one));
+            count += self.count_word(word);
+        }
+        count
+    }
+
+    /// Byte-pair encoding: the neighbours that make the token of the lowest rank are merged, until none
+    /// make one.
+    fn count_word(&self, word: &[u8]) -> u64 {
+        if self.ranks.contains_key(word) {
+            return 1;
+        }
+        let rank =
+            |(at, pair): (usize, &[usize])| Some((self.ranks.get(&word[pair[0]..pair[2]])?, at));
+        let mut bounds: Vec<_> = (0..=word.len()).collect();
+        while let Some((_, at)) = bounds.windows(3).enumerate().filter_map(rank).min() {
+            bounds.remove(at + 1);
+        }
+        bounds.len() as u64 - 1
+    }
 }
 
 /// A token that holds a letter or digit ends before any ASCII sign, except the apostrophe of
@@ -73,10 +152,10 @@ mod tests {
     fn cutting_changes_no_count() {
         let parts = [
             "it", "'s", "'", "Big", "ID", "1234", " ", "  ", "\n", "\t", "/", ");", "_", ".", "é",
-            "\u{301}", "漢",
+            "'LL", "\r", "\x0b", "\x1c", "qzx", "****", "\"", "0", "\u{301}", "漢",
         ];
         let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..2000 {
+        for _ in 0..5000 {
             let text: String = (0..20)
                 .map(|_| parts[random.usize(..parts.len())])
                 .collect();

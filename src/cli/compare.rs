@@ -10,7 +10,7 @@ use clap::Args;
 use rayon::prelude::*;
 
 use super::{
-    Printing,
+    Printing, Reading,
     printing::batch::{self, Outcome},
 };
 use crate::{
@@ -45,6 +45,8 @@ pub struct Arguments {
     encoder_mode: Mode,
     #[command(flatten)]
     printing: Printing,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 type Pair = [Option<PathBuf>; 2];
@@ -109,7 +111,8 @@ fn values(
 ) -> Result<Values> {
     let comments = Comments::new(arguments.keep_comments, arguments.comment_removal);
     let prepare = |file| {
-        named_files::read(file).and_then(|text| Ok((Prepared::valid(&text, comments)?, text)))
+        let text = named_files::read(file, &arguments.reading.encoding())?;
+        anyhow::Ok((Prepared::valid(&text, comments)?, text))
     };
     let original = prepare(original).context("the original")?;
     let candidate = prepare(candidate).context("the candidate")?;

@@ -176,6 +176,7 @@ fn settings(arguments: &Arguments, suites: &[&Path], names: &[&Path]) -> Result<
         must_be_checked: arguments.options.is_any_set() || arguments.needs_a_check(),
         help: help(arguments),
         rewrites: arguments.from.clone(),
+        encoding: arguments.options.encoding(bench.as_ref()),
         output,
         bench,
         sources,

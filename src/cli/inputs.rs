@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Subcommand};
 
-use super::{Drawing, Printing};
+use super::{Drawing, Printing, Reading};
 use crate::{
     analysis::inputs::{
         Contexts, DEFAULT_BUDGET, Kind, MOST_VOTES, Mined, Recogniser, Tally,
@@ -68,6 +68,8 @@ pub struct Mining {
     tokens: u64,
     #[command(flatten)]
     printing: Printing,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Args)]
@@ -116,7 +118,7 @@ pub fn inputs(command: &Command) -> Result<()> {
 fn mine(sources: &[PathBuf], mining: &Mining) -> Result<()> {
     let miner = mining.miner()?;
     let mut rows = Vec::new();
-    for (file, parameters) in parameters_in(sources)? {
+    for (file, parameters) in parameters_in(sources, &miner.encoding)? {
         let file = Datum::from(file.display().to_string());
         let mined = parameters
             .map(|parameters| miner.mine(parameters))
@@ -159,7 +161,7 @@ fn mine(sources: &[PathBuf], mining: &Mining) -> Result<()> {
 fn judge(arguments: &Judging) -> Result<()> {
     let miner = arguments.mining.miner()?;
     let mined = miner.mine(
-        all_parameters(&arguments.sources)?
+        all_parameters(&arguments.sources, &miner.encoding)?
             .into_iter()
             .filter(|it| !it.is_private)
             .collect(),
@@ -247,6 +249,7 @@ impl Mining {
             session: Session::open(Setup::default())?,
             votes: self.votes,
             budget: self.tokens,
+            encoding: self.reading.encoding(),
         })
     }
 }

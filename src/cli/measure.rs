@@ -10,7 +10,7 @@ use clap::Args;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use super::{Printing, printing::batch};
+use super::{Printing, Reading, printing::batch};
 use crate::{
     analysis::{
         measures::{self, Input, Reads, StaticMeasure},
@@ -20,7 +20,7 @@ use crate::{
             smells::{self, Rules},
         },
     },
-    base::{row::Datum, yaml},
+    base::{row::Datum, text::Encoding, yaml},
     engine::{commands::class_index::ClassIndex, named_files},
     java::{Source, Suite},
     report::Table,
@@ -67,26 +67,20 @@ pub struct Arguments {
     jdk: Option<PathBuf>,
     #[command(flatten)]
     printing: Printing,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 pub fn measure(arguments: &Arguments) -> Result<()> {
-    arguments
-        .paths
-        .iter()
-        .chain(&arguments.sources)
-        .try_for_each(|path| named_files::require_existing(path))?;
-    let files = arguments
-        .paths
-        .iter()
-        .map(|path| named_files::java_files(path))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
-    let classes = ClassIndex::of(&arguments.sources)?;
+    let encoding = &arguments.reading.encoding();
+    let files = named_files::java_files_of_all(&arguments.paths)?;
+    (arguments.sources.iter()).try_for_each(|path| named_files::require_existing(path))?;
+    let classes = ClassIndex::of(&arguments.sources, encoding)?;
     if arguments.findings {
         let mut table = Table::new(["file", "smell", "test", "lines", "status", "error"], 0);
         table.rows = files
             .par_iter()
-            .flat_map_iter(|file| findings(file, &classes, arguments.smell_rules))
+            .flat_map_iter(|file| findings(file, encoding, &classes, arguments.smell_rules))
             .collect();
         return arguments.printing.print(&table);
     }
@@ -97,6 +91,7 @@ pub fn measure(arguments: &Arguments) -> Result<()> {
     let row = |file: &PathBuf| {
         let values = values(
             file,
+            encoding,
             &classes,
             arguments.smell_rules,
             rsm_scores.get(file).copied(),
@@ -131,11 +126,12 @@ fn columns() -> Vec<&'static str> {
 
 fn values(
     file: &Path,
+    encoding: &Encoding,
     classes: &ClassIndex,
     smell_rules: Rules,
     rsm_score: Option<Option<f64>>,
 ) -> Result<Values> {
-    let source = Source::parse_valid(named_files::read(file)?)?;
+    let source = named_files::parse(file, encoding)?;
     let suite = Suite::of(&source);
     let input = Input {
         suite: &suite,
@@ -154,9 +150,14 @@ fn values(
     Ok(values)
 }
 
-fn findings(file: &Path, classes: &ClassIndex, rules: Rules) -> Vec<Vec<Datum>> {
+fn findings(
+    file: &Path,
+    encoding: &Encoding,
+    classes: &ClassIndex,
+    rules: Rules,
+) -> Vec<Vec<Datum>> {
     let name = || Datum::from(file.display().to_string());
-    let source = match named_files::read(file).and_then(Source::parse_valid) {
+    let source = match named_files::parse(file, encoding) {
         Ok(source) => source,
         Err(error) => {
             let (status, error) = batch::failed(&error);
@@ -209,7 +210,7 @@ fn rsm_scores(
         let parse = |file: &PathBuf| {
             Some((
                 file.clone(),
-                named_files::read(file).and_then(Source::parse_valid).ok()?,
+                named_files::parse(file, &arguments.reading.encoding()).ok()?,
             ))
         };
         let (paths, sources): (Vec<_>, Vec<_>) = group.iter().filter_map(parse).unzip();

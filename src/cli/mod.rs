@@ -1,4 +1,5 @@
 //! Arguments and printing. Results go to standard output; progress and warnings to standard error.
+//! It never computes a metric or a verdict.
 //!
 //! Exit codes: 0 for done, 1 for cells left pending or a suite not preserved, 2 for an error.
 
@@ -41,7 +42,6 @@ use crate::{
     },
     engine::{
         experiment::{self, Experiment},
-        named_files,
         study::Study,
     },
     report::{Table, record::Record},
@@ -154,6 +154,14 @@ struct Printing {
     format: Format,
 }
 
+/// The global `--encoding`, for a command that reads files which the user wrote.
+#[derive(Args)]
+#[group(skip)]
+struct Reading {
+    #[arg(from_global)]
+    encoding: Option<Encoding>,
+}
+
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum Format {
     #[default]
@@ -172,9 +180,6 @@ pub fn main() -> ExitCode {
     }
     let done = |()| ExitCode::SUCCESS;
     let arguments = Arguments::parse();
-    if let Some(encoding) = arguments.encoding {
-        named_files::state_encoding(encoding);
-    }
     let result = match arguments.command {
         Command::Init { folder, force } => setup::init(&folder, force).map(done),
         Command::Schema => print(&setup::schema()).map(done),
@@ -245,6 +250,12 @@ impl Force {
     /// The folder that `--out` names, for the command `writer`.
     fn output(self, folder: &Path, writer: &str) -> Output {
         Output::new(folder, writer, self.overwrite())
+    }
+}
+
+impl Reading {
+    fn encoding(&self) -> Encoding {
+        self.encoding.clone().unwrap_or_default()
     }
 }
 

@@ -5,13 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{Drawing, Force, Printing};
+use super::{Drawing, Force, Printing, Reading};
 use crate::{
     base::terminal,
-    engine::{
-        experiment::{self, Experiment},
-        named_files,
-    },
+    engine::experiment::{self, Experiment},
     report::ratings,
 };
 
@@ -39,6 +36,8 @@ pub enum Command {
         force: Force,
         #[command(flatten)]
         printing: Printing,
+        #[command(flatten)]
+        reading: Reading,
     },
 }
 
@@ -62,13 +61,14 @@ pub fn ratings(command: &Command) -> Result<()> {
             out,
             force,
             printing,
+            reading,
         } => {
             let output = out
                 .as_ref()
                 .map(|folder| force.output(folder, "ratings analyse"));
             printing.print(&ratings::analyse(
                 sheets,
-                named_files::encoding(),
+                &reading.encoding(),
                 key.as_deref(),
                 baseline.as_deref(),
                 output.as_ref(),

@@ -6,12 +6,15 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::{
-    Force, Format, Printing,
+    Force, Format, Printing, Reading,
     printing::results::{print_summary, require},
 };
 use crate::{
-    base::store::{Output, Overwrite},
-    engine::{experiment::Experiment, named_files, study::Study},
+    base::{
+        store::{Output, Overwrite},
+        text::Encoding,
+    },
+    engine::{experiment::Experiment, study::Study},
     report::{self, record::journal},
 };
 
@@ -30,6 +33,8 @@ pub struct Arguments {
     pool: bool,
     #[command(flatten)]
     force: Force,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 pub fn report(
@@ -38,6 +43,7 @@ pub fn report(
         out,
         pool,
         force,
+        reading,
     }: &Arguments,
 ) -> Result<()> {
     let printing = Printing {
@@ -51,6 +57,7 @@ pub fn report(
             experiments,
             *pool,
             &force.output(folder, "joint report"),
+            &reading.encoding(),
             &printing,
         );
     };
@@ -70,7 +77,7 @@ pub fn report(
         source,
         experiment.own_report(),
         &experiment.open_results(out, force.overwrite())?,
-        named_files::encoding(),
+        &reading.encoding(),
     )?;
     print_summary(&[source], &results, &printing)
 }
@@ -79,6 +86,7 @@ fn together(
     paths: &[PathBuf],
     is_pooled: bool,
     output: &Output,
+    encoding: &Encoding,
     printing: &Printing,
 ) -> Result<()> {
     report::results::require_apart(output.folder())?;
@@ -126,7 +134,7 @@ fn together(
             .map(|(it, ..)| it.own_report())
             .collect::<Vec<_>>(),
         output,
-        named_files::encoding(),
+        encoding,
     )?;
     print_summary(&sources, output.folder(), printing)
 }

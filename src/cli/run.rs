@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, builder::TypedValueParser};
 use strum::VariantNames;
 
-use super::{Force, Format, Located, Printing, printing::results::print_summary};
+use super::{Force, Format, Located, Printing, Reading, printing::results::print_summary};
 use crate::{
     base::{failure::Cause, terminal},
     engine::{
@@ -56,6 +56,8 @@ pub struct Arguments {
     force: Force,
     #[command(flatten)]
     printing: Printing,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 pub fn cause_parser() -> impl TypedValueParser<Value = Cause> {
@@ -82,6 +84,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         detach,
         force,
         printing,
+        reading,
     } = arguments;
     let overwrite = force.overwrite();
     if let Some(study) = Study::load(&located.experiment)? {
@@ -121,6 +124,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         dry_run,
         jobs,
         place,
+        encoding: reading.encoding(),
     };
     match experiment::run(&experiment, &options)? {
         Ran::Dry(forecast) => print_forecast(&forecast, &printing).map(|()| ExitCode::SUCCESS),

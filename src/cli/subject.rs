@@ -9,12 +9,10 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
+use super::Reading;
 use crate::{
-    base::{store::Home, terminal},
-    engine::{
-        commands::bench::{Bench, Choices, warn_of_empty_folder},
-        named_files,
-    },
+    base::{store::Home, terminal, text::Encoding},
+    engine::commands::bench::{Bench, Choices, warn_of_empty_folder},
     services::{
         jvm::{Bounds, Mutators, generators::evosuite::EvoSuite, working_folder::WorkingFolder},
         session::{Session, Setup},
@@ -55,6 +53,8 @@ pub struct Options {
     /// How many JVMs may run at once [default: the number of cores]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 impl Options {
@@ -107,9 +107,12 @@ impl Options {
     }
 
     pub fn bench_in(&self, build: &Build) -> Result<Bench> {
-        let bench = Bench::in_project(self.session(|_| Ok(None))?, build, self.choices()?)?;
-        named_files::state_encoding(bench.encoding.clone());
-        Ok(bench)
+        Bench::in_project(self.session(|_| Ok(None))?, build, self.choices()?)
+    }
+
+    /// That of the suites: the stated one, or else their project's.
+    pub fn encoding(&self, bench: Option<&Bench>) -> Encoding {
+        bench.map_or_else(|| self.reading.encoding(), |bench| bench.encoding.clone())
     }
 
     fn choices(&self) -> Result<Choices> {
@@ -121,7 +124,7 @@ impl Options {
         };
         Ok(Choices {
             evosuite,
-            encoding: named_files::stated_encoding().cloned(),
+            encoding: self.reading.encoding.clone(),
             class: self.class.clone(),
         })
     }

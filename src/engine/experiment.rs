@@ -231,3 +231,13 @@ fn results_folder(document: &Document, chosen: Option<&Path>) -> PathBuf {
         Path::to_owned,
     )
 }
+
+#[cfg(test)]
+impl Experiment {
+    fn of_text(yaml: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("e.yaml");
+        std::fs::write(&file, yaml).unwrap();
+        Self::load(&file).unwrap()
+    }
+}

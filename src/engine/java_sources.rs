@@ -11,6 +11,7 @@ use crate::{
     base::{
         store::{Home, Key, files},
         terminal,
+        text::Encoding,
     },
     java::{self, Source, symbols::Container},
     services::{
@@ -21,13 +22,14 @@ use crate::{
 };
 
 /// From a folder, a sources jar, a git address or Maven coordinates.
-pub fn of_project(name: &str) -> Result<Vec<Source>> {
+pub fn of_project(name: &str, encoding: &Encoding) -> Result<Vec<Source>> {
     if checkout::is_address(name) {
         let (url, revision) = name
             .split_once('#')
             .map_or((name, None), |(url, revision)| (url, Some(revision)));
         let checkout = Checkout::remote(&Home::locate()?, url, revision)?;
-        return Ok(parse(checkout.files("", |path| path.ends_with(".java"))?));
+        let files = checkout.files("", |path| path.ends_with(".java"))?;
+        return Ok(parse(files, encoding));
     }
     let coordinates = if Path::new(name).exists() {
         None
@@ -35,7 +37,7 @@ pub fn of_project(name: &str) -> Result<Vec<Source>> {
         Coordinates::parse(name).ok()
     };
     let Some(artifact) = coordinates else {
-        return at_paths(&[name.into()]);
+        return at_paths(&[name.into()], encoding);
     };
     let jvm = Session::open(Setup::default())?.jvm;
     let mut jars = Vec::new();
@@ -55,11 +57,11 @@ pub fn of_project(name: &str) -> Result<Vec<Source>> {
         }
         jars.extend(found);
     }
-    at_paths(&jars)
+    at_paths(&jars, encoding)
 }
 
 /// From Java files, folders of them and jars.
-pub fn at_paths(paths: &[PathBuf]) -> Result<Vec<Source>> {
+pub fn at_paths(paths: &[PathBuf], encoding: &Encoding) -> Result<Vec<Source>> {
     let mut found = Vec::new();
     for path in paths {
         named_files::require_existing(path)?;
@@ -82,14 +84,14 @@ pub fn at_paths(paths: &[PathBuf]) -> Result<Vec<Source>> {
             found.extend(jar.read(&name)?.map(|bytes| (name, bytes)));
         }
     }
-    Ok(parse(found))
+    Ok(parse(found, encoding))
 }
 
-fn parse(mut all: Vec<(String, Vec<u8>)>) -> Vec<Source> {
+fn parse(mut all: Vec<(String, Vec<u8>)>, encoding: &Encoding) -> Vec<Source> {
     all.retain(|(name, _)| !name.ends_with("-info.java"));
     all.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     let one = |(name, bytes): (String, Vec<u8>)| {
-        let source = named_files::encoding()
+        let source = encoding
             .text_of(&bytes, java::MAX_BYTES)
             .and_then(Source::parse_valid);
         source

@@ -1,18 +1,13 @@
-//! The Java files that a command line names: finding them, and reading them in its encoding.
+//! The Java files that a command line names: finding them, and reading them.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::{LazyLock, OnceLock},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
 use crate::{
     base::{store::files, terminal, text::Encoding},
-    java,
+    java::{self, Source},
 };
-
-static ENCODING: OnceLock<Encoding> = OnceLock::new();
 
 /// The file itself, or the Java files under a folder. EvoSuite's scaffolding is no suite, nor is a
 /// `package-info.java`.
@@ -39,24 +34,20 @@ pub fn require_existing(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The first to be stated holds: that of `--encoding`, or else the project's.
-pub fn state_encoding(encoding: Encoding) {
-    ENCODING.get_or_init(|| encoding);
+/// [`java_files`] of several paths, all of which must exist.
+pub fn java_files_of_all(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    paths.iter().try_for_each(|path| require_existing(path))?;
+    let of_each = paths.iter().map(|path| java_files(path));
+    Ok(of_each.collect::<Result<Vec<_>>>()?.concat())
 }
 
-pub fn stated_encoding() -> Option<&'static Encoding> {
-    ENCODING.get()
-}
-
-/// That of the files that the command line names.
-pub fn encoding() -> &'static Encoding {
-    static USUAL: LazyLock<Encoding> = LazyLock::new(Encoding::default);
-    stated_encoding().unwrap_or(&USUAL)
-}
-
-pub fn read(file: &Path) -> Result<String> {
+pub fn read(file: &Path, encoding: &Encoding) -> Result<String> {
     refuse_other_languages(file)?;
-    encoding().read(file, java::MAX_BYTES)
+    encoding.read(file, java::MAX_BYTES)
+}
+
+pub fn parse(file: &Path, encoding: &Encoding) -> Result<Source> {
+    Source::parse_valid(read(file, encoding)?)
 }
 
 pub fn refuse_other_languages(file: &Path) -> Result<()> {

@@ -17,7 +17,6 @@ mod node;
 pub mod oracle;
 pub mod suite;
 pub mod symbols;
-pub mod test_id;
 pub mod words;
 
 use anyhow::{Context, Result, ensure};
@@ -30,7 +29,7 @@ pub use self::{
     locals::{Locals, Value, number},
     method::{Call, Method, Variable, simple_type},
     node::Node,
-    suite::Suite,
+    suite::{Framework, Suite, test_id},
     words::is_keyword,
 };
 

@@ -89,7 +89,7 @@ pub fn file_of(source: &Source) -> String {
 
 pub fn find(source: &Source) -> Vec<Placed<'_>> {
     let file = file_of(source);
-    let is_junit_5 = source.text().contains("org.junit.jupiter.api.Assertions");
+    let is_junit_5 = super::Framework::JupiterAssertions.is_used_by(source);
     let mut found = Vec::new();
     for method in source.outermost_methods() {
         let finder = Finder {

@@ -1,4 +1,5 @@
 //! Makes generated suites readable, and keeps every test, line and kill.
+//! It never gives its own verdict, which is for `analysis/verify`.
 //!
 //! Three ways lead to a [`Plan`] for each test: rules alone, a model's wording ([`guided`]), or a
 //! model's own rewrite ([`repair`]). One function renders plans as a file, and one loop verifies

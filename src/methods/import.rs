@@ -1,5 +1,6 @@
 //! Suites that exist already: it finds the files of each class and repeat, and makes one suite of
 //! them.
+//! It never changes those files, or a test in them.
 
 mod archive;
 mod neighbours;

@@ -1,5 +1,6 @@
 //! Assertions that are found by running a suite: what its values are, and on which mutants they
 //! differ. `growth.rs` finds whole tests in the same way.
+//! It never asks a model.
 //!
 //! Invariant: an assertion is offered or added only after a suite that holds it has compiled and
 //! passed.
@@ -33,7 +34,7 @@ use crate::{
         mutation::Matrix,
         suite::Examined,
     },
-    java::{Call, Method, Source, Suite, symbols::Symbols},
+    java::{Call, Method, Source, Suite, symbols::Symbols, test_id},
 };
 
 /// Raise it when a change could alter a strengthened suite.
@@ -246,15 +247,7 @@ impl Strengthener<'_> {
     /// As `class#method`.
     fn id(&self, test: usize) -> String {
         let suite = self.original.check.suite;
-        let method = self.original.check.suite.tests[test];
-        format!(
-            "{}#{}",
-            method
-                .owner()
-                .map(|owner| suite.source.binary_name(owner))
-                .unwrap_or_default(),
-            method.name()
-        )
+        test_id::of_declared(suite.source, suite.tests[test]).unwrap_or_default()
     }
 }
 

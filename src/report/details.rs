@@ -18,7 +18,7 @@ use crate::{
         row::{Datum, Row},
         store::{Home, Overwrite, RECORDING, Recording, Store},
     },
-    java::{self, Method, Suite},
+    java::{self, Method, Suite, test_id},
     report::record::{Columns, Record, Status},
     services::{
         jvm::check::Checked,
@@ -101,15 +101,13 @@ fn tests_in(text: &str, record: &Record) -> Vec<Value> {
     let suite = Suite::of(&source);
     let mut originals = HashMap::new();
     for result in &record.test_results {
-        let method = result.test.split('[').next().unwrap_or_default();
+        let method = test_id::without_row(&result.test);
         originals.insert(method, &result.original_test);
     }
     let main_class = suite.main_class().map(|class| source.binary_name(class));
     let describe = |test: &Method| {
         let name = match test.owner().map(|class| source.binary_name(class)) {
-            Some(class) if Some(&class) != main_class.as_ref() => {
-                format!("{class}#{}", test.name())
-            }
+            Some(class) if Some(&class) != main_class.as_ref() => test_id::of(&class, test.name()),
             _ => test.name().to_owned(),
         };
         json!({

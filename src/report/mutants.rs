@@ -1,4 +1,5 @@
 //! The mutants of a project as tables, and as files for a browser and for other tools.
+//! It never runs one.
 
 pub mod parquet;
 mod pit_xml;

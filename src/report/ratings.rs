@@ -1,4 +1,5 @@
 //! Studies in which people rate suites: the blind page, the key that unblinds it, and the analysis.
+//! A page never tells which approach made a suite.
 //!
 //! In a results folder, `ratings/key.csv` says what each page shows, and `ratings/returned/` holds
 //! what came back.

@@ -1,5 +1,6 @@
 //! Everything that runs in a JVM. Each tool has one file, which builds its arguments and reads
 //! what it wrote; none trusts an exit code alone.
+//! It never judges a suite, or writes a record.
 
 pub mod builds;
 pub mod check;

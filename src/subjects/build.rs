@@ -1,4 +1,5 @@
 //! Asks a project's own build tool for its modules. The tool compiles what it finds stale.
+//! It never edits a build file.
 //!
 //! A build tool is one file in `build/` and one line in [`TOOLS`].
 

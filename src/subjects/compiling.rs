@@ -30,6 +30,7 @@ impl FolderStep for SourceCompilation<'_> {
             self.jvm,
             sources,
             self.encoding,
+            &[],
             &self.libraries.paths,
             folder,
         )
@@ -40,6 +41,7 @@ pub(super) fn compile(
     jvm: &Jvm,
     sources: &[PathBuf],
     encoding: &str,
+    options: &[String],
     libraries: &[PathBuf],
     output: &Path,
 ) -> Result<()> {
@@ -47,7 +49,7 @@ pub(super) fn compile(
     let compilation = Compilation {
         sources,
         encoding,
-        options: &[],
+        options,
         processors: &[],
         class_path: libraries,
         output,

@@ -1,4 +1,5 @@
 //! Defects4J's bugs as subjects: built from upstream repositories, or by an installed `defects4j`.
+//! It never runs a test, or changes a clone.
 //!
 //! Either way a revision becomes a folder of the store, with `classes`, `src` and `lib`.
 

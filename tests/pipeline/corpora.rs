@@ -58,7 +58,7 @@ fn with_defects4j(experiment: &str) -> Project {
 #[test]
 fn a_bug_is_detected_by_defects4js_rule_and_a_lost_subject_is_an_outcome() {
     let project = with_defects4j(
-        "subjects: [{defects4j: [Csv, Csv-1b]}, {defects4j: Math-5, classes: a.B}]\napproaches: [rules]\nmeasures: [bug-detection]",
+        "subjects: [{defects4j: [Csv, Csv-1b]}, {defects4j: Chart-5, classes: a.B}]\napproaches: [rules]\nmeasures: [bug-detection]",
     );
     let records = project.run();
     assert_eq!(
@@ -75,8 +75,8 @@ fn a_bug_is_detected_by_defects4js_rule_and_a_lost_subject_is_an_outcome() {
             "Csv-4f rules failed no_subject - -",
             "Csv-1b original failed tests_failed not_detected 0",
             "Csv-1b rules failed tests_failed not_detected 0",
-            "Math-5f original failed no_subject - -",
-            "Math-5f rules failed no_subject - -",
+            "Chart-5f original failed no_subject - -",
+            "Chart-5f rules failed no_subject - -",
         ]
     );
     assert!(
@@ -349,5 +349,159 @@ fn the_papers_design_is_planned_with_no_key_and_no_download() {
         plan.out
             .contains(&format!("\n{} cells would run", 285 * 15 * (1 + 4 * 2)))
             && !project.path("home/tools").exists()
+    );
+}
+
+const ANT: &str = r#"<project><property name="out" value="${basedir}/build/classes"/>
+  <javac srcdir="gen" destdir="${out}"/><javac srcdir="src" destdir="${out}"/>
+  <java classname="shop.Rates"><arg line="${out}/tables"/></java></project>"#;
+const PRICE: &str = "package shop;\npublic class Price {\n  public static final int TAX = 2;\n  \
+    public static int of(int net) { return org.money.Money.round(net) + Made.FEE; }\n}\n";
+const PRICE_TEST: &str = r#"package shop;
+    import java.nio.file.*;
+    public class PriceTest extends Base {
+      public void testGross() { assertEquals(33, Gross.of(10)); }
+      public void testTable() { assertNotNull(Price.class.getResource("/tables/rates")); }
+      public void testLabel() { assertEquals("net", java.util.ResourceBundle.getBundle("shop.words").getString("a")); }
+      public void testData() { assertTrue(Files.exists(Paths.get("data/prices.csv"))); }
+      public void testOnlyOnce() { fail(); }
+    }"#;
+
+/// Its project lies in a folder of the repository, names one of two versions of a library, and has
+/// generated sources and resources.
+fn with_a_real_build() -> Project {
+    let project = Project::new("");
+    let metadata = "metadata/framework/projects/Time";
+    for (version, factor) in [("1.0", 3), ("1.0.1", 5)] {
+        let library = Project::new("");
+        let money = format!(
+            "package org.money; public class Money {{ public static int round(int n) {{ return n * {factor}; }} }}"
+        );
+        library.write("lib/org/money/Money.java", money);
+        let class = library.classes_of("lib", "org.money.Money") + "/org/money/Money.class";
+        let entry = (
+            "org/money/Money.class".into(),
+            std::fs::read(class).unwrap(),
+        );
+        project.write(
+            format!("{metadata}/lib/money-{version}.jar"),
+            archive("", &[entry]),
+        );
+    }
+    for (name, text) in [
+        ("build.xml", ANT),
+        (
+            "pom.xml",
+            "<artifactId>money</artifactId> <version>1.0</version>",
+        ),
+        (
+            "gen/shop/Made.java",
+            "package shop; class Made { static final int FEE = 1; }",
+        ),
+        ("src/shop/Price.java", PRICE),
+        (
+            "src/shop/Gross.java",
+            "package shop; class Gross { static int of(int n) { return Price.of(n) + Price.TAX; } }",
+        ),
+        ("src/shop/words.properties", "a=net\n"),
+        (
+            "src/shop/Rates.java",
+            "package shop; public class Rates { public static void main(String[] to) throws Exception { new java.io.File(to[0], \"rates\").createNewFile(); } }",
+        ),
+        (
+            "test/shop/Base.java",
+            "package shop; public abstract class Base extends junit.framework.TestCase {}",
+        ),
+        ("test/shop/PriceTest.java", PRICE_TEST),
+        ("data/prices.csv", "1"),
+    ] {
+        project.write(format!("upstream/Shop/{name}"), text);
+    }
+    let fixed = commit(&Repository::init(project.path("upstream")).unwrap(), "Ann");
+    let patch = |file: &str, old: &str, new: &str| {
+        format!("--- a/src/shop/{file}\n+++ b/src/shop/{file}\n@@ -1 +1 @@\n-{old}\n+{new}\n")
+    };
+    let [constant, method] = [2, 3].map(|line| PRICE.lines().nth(line).unwrap());
+    let bugs = [
+        (
+            patch("Price.java", method, &method.replace('+', "-")),
+            "testGross",
+        ),
+        (
+            patch("Price.java", constant, &constant.replace('2', "7")),
+            "testGross",
+        ),
+        (patch("words.properties", "a=net", "a=gross"), "testLabel"),
+    ];
+    let mut active = "bug.id,revision.id.buggy,revision.id.fixed\n".to_owned();
+    for (id, (patch, test)) in (1..).zip(bugs) {
+        active += &format!("{id},x,{fixed}\n");
+        project.write(format!("{metadata}/patches/{id}.src.patch"), patch);
+        project.write(
+            format!("{metadata}/modified_classes/{id}.src"),
+            "shop.Price\nsrc.shop.words.properties\n",
+        );
+        project.write(
+            format!("{metadata}/trigger_tests/{id}"),
+            format!("--- shop.PriceTest::{test}\n"),
+        );
+        project.write(
+            format!("{metadata}/relevant_tests/{id}"),
+            "shop.PriceTest\n",
+        );
+    }
+    project.write(format!("{metadata}/active-bugs.csv"), active);
+    project.write(
+        format!("{metadata}/dir-layout.csv"),
+        format!("{fixed},src,test\n"),
+    );
+    project.write(
+        format!("{metadata}/failing_tests/{fixed}"),
+        "--- shop.PriceTest::testOnlyOnce\n",
+    );
+    let pinned = commit(&Repository::init(project.path("metadata")).unwrap(), "Ann");
+    let places =
+        format!("{{metadata: metadata, commit: {pinned}, repositories: {{Time: upstream}}}}");
+    project.write("e.yaml", format!("defects4j: {places}\n"));
+    project
+}
+
+#[test]
+fn a_revision_is_built_as_its_build_files_say_and_its_own_tests_find_its_bug() {
+    let project = with_a_real_build();
+    let rest = "subjects: [{defects4j: Time}, {sources: shop/src, classes: shop.Till}]\n\
+                generators: {developers: {developer_tests: triggering}}\nmeasures: [bug-detection]";
+    project.write("e.yaml", project.read("e.yaml") + rest);
+    assert_eq!(
+        column(
+            &project.run(),
+            "project status cause tests bug_detection bug_tests"
+        ),
+        [
+            "Time-1f ok - 4 detected 1",
+            "Time-2f ok - 4 detected 1",
+            "Time-3f ok - 4 detected 1",
+            "local failed no_subject - - -",
+        ]
+    );
+}
+
+#[test]
+fn a_dry_run_says_which_bugs_cannot_be_had() {
+    let project =
+        with_defects4j("subjects: [{defects4j: Csv}, {defects4j: Chart-1, classes: a.B}]");
+    let in_a_folder = project.read("e.yaml").replace("file://", "");
+    project.write("e.yaml", in_a_folder);
+    let said = project.suitelab("run e.yaml --dry-run").expect(0).err;
+    assert!(
+        said.contains("2 of 4 subjects cannot be had") && said.contains("lacks the commit"),
+        "{said}"
+    );
+    assert!(
+        project
+            .suitelab("doctor")
+            .expect(0)
+            .out
+            .contains("Defects4J's Chart")
     );
 }

@@ -3,7 +3,7 @@
 use std::{cell::OnceCell, collections::HashSet};
 
 use super::tokens::{self, Kind, PLACEHOLDER, SPACE};
-use crate::java::{Method, Node, Source};
+use crate::java::{Framework, Method, Node, Source};
 
 const JAVA_LANG: &str = "AssertionError Boolean Byte CharSequence Character Class ClassLoader Comparable Double Enum \
     Error Exception Float IllegalArgumentException IllegalStateException IndexOutOfBoundsException Integer \
@@ -109,10 +109,7 @@ impl<'a> Speller<'a> {
 
     /// The shortest way in which this file can call one of JUnit's assertions.
     pub fn assertion(&self, name: &str) -> String {
-        let is_junit_5 = self
-            .imports
-            .iter()
-            .any(|import| import.name.starts_with("org.junit.jupiter"));
+        let is_junit_5 = Framework::Jupiter.is_used_by(self.source);
         let class = match (is_junit_5, name) {
             (true, "assertThat") => "org.hamcrest.MatcherAssert",
             (true, _) => JUNIT_5,

@@ -1,4 +1,5 @@
 //! Three measures of how much there is to follow in a file.
+//! They never look beyond that file.
 
 mod cctr;
 mod cognitive;

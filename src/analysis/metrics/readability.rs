@@ -1,4 +1,5 @@
 //! An approximation of the readability model of Scalabrino et al. (2018).
+//! It never starts a JVM; their own tool is run by `services/jvm/tools/rsm.rs`.
 //!
 //! The coefficients are those of their classifier. Their tool has no published source, so the
 //! features are reconstructions; `docs/metrics.md` gives the measured error.

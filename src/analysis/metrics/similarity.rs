@@ -1,5 +1,6 @@
 //! How close a candidate is to its original: CodeBLEU, METEOR, ROUGE-L, and CTSES, which weighs the
 //! three.
+//! It never says whether a candidate is as good, which is for `verify`.
 //!
 //! The original is always the reference. Each file is parsed once, and trees with errors are used
 //! as they are, as in the published scripts.

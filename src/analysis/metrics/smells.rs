@@ -1,4 +1,5 @@
 //! The 21 test smells of tsDetect (Peruma et al., 2020), one rule to a file.
+//! They never run or change a test.
 //!
 //! Each rule has two readings: what it is meant to find, and what tsDetect 2.2 finds, bugs
 //! included.

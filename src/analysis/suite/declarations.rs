@@ -34,8 +34,11 @@ impl Declarations {
 
     /// `None` for a test that is inherited from a class on the class path.
     pub fn get(&self, test: &str) -> Option<&Declaration> {
-        let name = &test[test.find('#')?..];
-        let inherited = || self.0.iter().find(|(id, _)| id.ends_with(name));
+        let inherited = || {
+            self.0
+                .iter()
+                .find(|(id, _)| test_id::are_namesakes(id, test))
+        };
         self.0.get(test).or_else(|| Some(inherited()?.1))
     }
 
@@ -55,7 +58,7 @@ impl Declarations {
                 words: words(test),
                 is_switched_off,
             };
-            let id = format!("{}#{}", suite.source.binary_name(owner), test.name());
+            let id = test_id::of(&suite.source.binary_name(owner), test.name());
             self.0.entry(id).or_insert(declaration);
         }
     }

@@ -1,6 +1,7 @@
 //! The losses and doubts that a team has reviewed, and lets pass.
 
 use super::{Loss, Preservation, Verification};
+use crate::java::test_id;
 
 impl Verification {
     /// Sets apart what it holds against the tests that are named. `class` is its own test class.
@@ -11,10 +12,10 @@ impl Verification {
         }
         let mut used = Vec::new();
         let mut is_named = |test: &str| {
-            let whole = if test.contains('#') || test == class {
+            let whole = if test_id::is_whole(test) || test == class {
                 test.to_owned()
             } else {
-                format!("{class}#{test}")
+                test_id::of(class, test)
             };
             let found = names.iter().find(|name| stands_for(name, &whole));
             used.extend(found);
@@ -69,7 +70,7 @@ fn stands_for(name: &str, test: &str) -> bool {
     [test, without_package].iter().any(|test| {
         let rest = test.strip_prefix(name);
         rest.is_some_and(|rest| {
-            rest.is_empty() || !name.contains('#') && rest.starts_with(['#', '$'])
+            rest.is_empty() || !test_id::is_whole(name) && rest.starts_with(['#', '$'])
         })
     })
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Loss, Outdated, Unchecked};
-use crate::analysis::suite::Totals;
+use crate::{analysis::suite::Totals, java::test_id};
 
 /// From the best to the worst.
 #[derive(
@@ -205,9 +205,9 @@ impl Verification {
         names.extend(&mut self.accepted);
         for name in names
             .into_iter()
-            .filter(|name| !name.contains(['#', '.']) && *name != class)
+            .filter(|name| !test_id::is_whole(name) && !name.contains('.') && *name != class)
         {
-            *name = format!("{class}#{name}");
+            *name = test_id::of(class, name);
         }
     }
 

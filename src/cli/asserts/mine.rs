@@ -11,7 +11,7 @@ use crate::{
         mining::{self, Mined, Split},
     },
     base::{row::Datum, terminal},
-    cli::{Force, Printing},
+    cli::{Force, Printing, Reading},
     engine::java_sources,
     report::Table,
 };
@@ -40,6 +40,8 @@ pub struct Arguments {
     force: Force,
     #[command(flatten)]
     printing: Printing,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 fn shares(text: &str) -> Result<[u32; 3], &'static str> {
@@ -63,10 +65,12 @@ pub fn mine(arguments: &Arguments) -> Result<()> {
         vocabulary,
         force,
         printing,
+        reading,
     } = arguments;
     let of = |name: &String| {
         Ok(mining::mine(
-            &java_sources::of_project(name).with_context(|| format!("cannot mine {name}"))?,
+            &java_sources::of_project(name, &reading.encoding())
+                .with_context(|| format!("cannot mine {name}"))?,
         ))
     };
     let mut mined = projects.iter().map(of).collect::<Result<Vec<_>>>()?;

@@ -17,7 +17,7 @@ use crate::{
         },
         java_sources, named_files,
     },
-    java::{Source, Suite},
+    java::Suite,
     report::Table,
     services::jvm::check::{JavaFile, SuiteFiles},
 };
@@ -74,7 +74,7 @@ impl Knowledge {
     fn with<T>(&self, bench: Option<Bench>, work: impl FnOnce(&Adviser) -> Result<T>) -> Result<T> {
         let mut folders = self.sources.clone();
         folders.extend(bench.iter().flat_map(Bench::sources));
-        let sources = java_sources::at_paths(&folders)?;
+        let sources = java_sources::at_paths(&folders, &self.options.encoding(bench.as_ref()))?;
         let pairs = self.train.as_deref().map(corpus::read).transpose()?;
         work(&Adviser {
             focals: Focals::of(&sources),
@@ -103,19 +103,13 @@ pub fn suggest(arguments: &Suggest) -> Result<()> {
         printing,
         ..
     } = arguments;
-    suites
-        .iter()
-        .try_for_each(|path| named_files::require_existing(path))?;
+    let files = named_files::java_files_of_all(suites)?;
     let named = Vec::from_iter(suites.iter().map(PathBuf::as_path));
     let bench = knowledge.options.optional_bench(&named, false)?;
     let is_checked = bench.is_some();
-    let files = suites
-        .iter()
-        .map(|path| named_files::java_files(path))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
+    let encoding = knowledge.options.encoding(bench.as_ref());
     let parse = |file: &PathBuf| {
-        Source::parse_valid(named_files::read(file)?).with_context(|| file.display().to_string())
+        named_files::parse(file, &encoding).with_context(|| file.display().to_string())
     };
     let sources = files.iter().map(parse).collect::<Result<Vec<_>>>()?;
     let names: Vec<_> = sources
@@ -211,7 +205,8 @@ pub fn strengthen(
     let name = file.display().to_string();
     named_files::require_existing(file)?;
     let bench = knowledge.options.bench(&[file])?;
-    let suite_file = SuiteFile::read(file).context(name.clone())?;
+    let encoding = bench.encoding.clone();
+    let suite_file = SuiteFile::read(file, &encoding).context(name.clone())?;
     let source = &suite_file.source;
     let output = force.output(out, "asserts strengthen");
     let own_name = Path::new(file.file_name().unwrap_or_default());
@@ -230,7 +225,7 @@ pub fn strengthen(
         name: name.clone(),
         text: text.clone(),
     };
-    let scaffolding = bench::scaffolding(&suite, &[file], named_files::encoding())?;
+    let scaffolding = bench::scaffolding(&suite, &[file], &encoding)?;
     let files = SuiteFiles::single(strengthened, scaffolding);
     suite_file.write_to(&output, own_name, &files)?;
     let to = out.join(own_name);

@@ -5,7 +5,7 @@ use std::{collections::HashSet, path::PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 
-use super::{Mining, Printing, all_parameters};
+use super::{Mining, Printing, Reading, all_parameters};
 use crate::{
     analysis::inputs::{
         Contexts, MISC,
@@ -13,7 +13,6 @@ use crate::{
     },
     base::{row::Datum, stats, store::files, terminal},
     cli::Force,
-    engine::named_files,
     report::{Scored, Table, score_miner},
 };
 
@@ -30,6 +29,8 @@ pub struct Draw {
     size: usize,
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Args)]
@@ -39,6 +40,8 @@ pub struct Reconcile {
     /// A YAML file with contexts of your own
     #[arg(long, value_name = "FILE")]
     contexts: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
 }
 
 #[derive(Args)]
@@ -63,6 +66,7 @@ pub fn draw(
         sources,
         size,
         seed,
+        reading,
     }: &Draw,
 ) -> Result<()> {
     let mut table = Table::new(
@@ -73,7 +77,7 @@ pub fn draw(
         0,
     );
     for source in sources {
-        let mut parameters = all_parameters(std::slice::from_ref(source))?;
+        let mut parameters = all_parameters(std::slice::from_ref(source), &reading.encoding())?;
         parameters.sort_by_cached_key(|it| {
             files::digest(format!("{seed}/{}", Labels::key_of(it).join("/")))
         });
@@ -104,8 +108,8 @@ pub fn draw(
 
 pub fn reconcile(arguments: &Reconcile) -> Result<()> {
     let contexts = Contexts::load(arguments.contexts.as_deref())?;
-    let first = Labels::read(&arguments.first, named_files::encoding(), &contexts)?;
-    let second = Labels::read(&arguments.second, named_files::encoding(), &contexts)?;
+    let first = Labels::read(&arguments.first, &arguments.reading.encoding(), &contexts)?;
+    let second = Labels::read(&arguments.second, &arguments.reading.encoding(), &contexts)?;
     let mut table = Table::new(
         ["project", "category"]
             .into_iter()
@@ -150,14 +154,14 @@ pub fn reconcile(arguments: &Reconcile) -> Result<()> {
 
 pub fn score(arguments: &Score) -> Result<()> {
     let miner = arguments.mining.miner()?;
-    let labels = Labels::read(&arguments.labels, named_files::encoding(), &miner.contexts)?;
+    let labels = Labels::read(&arguments.labels, &miner.encoding, &miner.contexts)?;
     if let Some(empty) = labels.0.values().find(|label| label.context.is_none()) {
         bail!(
             "{}: the context is empty\nhint: write the one that the raters agreed on, or MISC",
             empty.place
         );
     }
-    let mut parameters = all_parameters(&arguments.sources)?;
+    let mut parameters = all_parameters(&arguments.sources, &miner.encoding)?;
     parameters.retain(|it| labels.of(it).is_some());
     let found: HashSet<_> = parameters
         .iter()

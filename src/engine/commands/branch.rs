@@ -1,5 +1,6 @@
 //! Did a branch weaken any test? It compares which tests the build runs, and verifies the test classes
 //! that differ from an earlier commit, with those that depend on what differs.
+//! It never changes the repository.
 //!
 //! Invariant: a changed test that cannot be run makes the verdict unknown. None is passed over.
 

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use crate::{
     analysis::metrics::ClassUnderTest,
-    base::terminal,
+    base::{terminal, text::Encoding},
     engine::named_files,
-    java::{Source, Suite},
+    java::Suite,
 };
 
 /// By simple name. A file is read when a suite first asks for it.
@@ -16,12 +16,13 @@ pub struct ClassIndex(HashMap<String, Vec<Candidate>>);
 
 struct Candidate {
     file: PathBuf,
+    encoding: Encoding,
     /// Its package and its measures; `None` if it cannot be read.
     read: OnceLock<Option<(String, ClassUnderTest)>>,
 }
 
 impl ClassIndex {
-    pub fn of(folders: &[PathBuf]) -> Result<Self> {
+    pub fn of(folders: &[PathBuf], encoding: &Encoding) -> Result<Self> {
         let mut index = HashMap::<_, Vec<_>>::new();
         for folder in folders {
             for file in named_files::java_files(folder)? {
@@ -32,6 +33,7 @@ impl ClassIndex {
                     .into_owned();
                 index.entry(name).or_default().push(Candidate {
                     file,
+                    encoding: encoding.clone(),
                     read: OnceLock::new(),
                 });
             }
@@ -87,7 +89,7 @@ impl ClassIndex {
 
 impl Candidate {
     fn read(&self) -> Option<&(String, ClassUnderTest)> {
-        let read = || match named_files::read(&self.file).and_then(Source::parse_valid) {
+        let read = || match named_files::parse(&self.file, &self.encoding) {
             Ok(source) => Some((source.package().to_owned(), ClassUnderTest::of(&source))),
             Err(why) => {
                 terminal::warn(format!("{}: {why:#}", self.file.display()));

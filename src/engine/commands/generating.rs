@@ -84,7 +84,7 @@ impl Generating {
         let (package, class) = symbols::split_name(&target.class);
         let in_package = |root: &Path| root.join(package.replace('.', "/"));
         let job = Job {
-            source: subjects::source_in(&self.sources, named_files::encoding(), &target.class)?,
+            source: subjects::source_in(&self.sources, &self.bench.encoding, &target.class)?,
             target: target.clone(),
             generating: self,
         };
@@ -174,7 +174,7 @@ impl Job<'_> {
 
     fn add_existing(&self, file: &Path, achieved: &mut Achieved) -> Result<()> {
         let bench = &self.generating.bench;
-        let source = Source::parse_valid(named_files::read(file)?)
+        let source = named_files::parse(file, &bench.encoding)
             .with_context(|| file.display().to_string())?;
         let suite = Suite::of(&source);
         let prepared = bench.prepare(&suite, file, self.target.clone())?;

@@ -21,6 +21,7 @@ use crate::{
     base::{
         store::{Output, Redo},
         terminal,
+        text::Encoding,
     },
     engine::named_files,
     java::{self, Source, Suite, fence, symbols::Symbols},
@@ -35,6 +36,7 @@ use crate::{
 
 pub struct Settings {
     pub style: Style,
+    pub encoding: Encoding,
     /// `None` to overwrite each suite.
     pub output: Option<Output>,
     /// Without it, only the edits that need no check are made.
@@ -120,8 +122,7 @@ impl Humanizing {
         };
         Ok(Self {
             references: References::around(suites.iter().copied()),
-            symbols: Symbols::new(&[], &settings.sources, &[])?
-                .in_encoding(named_files::encoding()),
+            symbols: Symbols::new(&[], &settings.sources, &[])?.in_encoding(&settings.encoding),
             own_session,
             settings,
         })
@@ -130,7 +131,7 @@ impl Humanizing {
     /// Humanizes the file `from`, and writes it as `name`. `None` if it has no tests to rewrite in
     /// place.
     pub fn write(&self, from: &Path, name: &Path) -> Result<Option<Written>> {
-        let file = SuiteFile::read(from)?;
+        let file = SuiteFile::read(from, &self.settings.encoding)?;
         let source = &file.source;
         let suite = Suite::of(source);
         if self.settings.output.is_none() && suite.tests.is_empty() {
@@ -147,7 +148,7 @@ impl Humanizing {
         };
         let files = SuiteFiles::single(
             own_file,
-            bench::scaffolding(&suite, &[from], named_files::encoding())?,
+            bench::scaffolding(&suite, &[from], &self.settings.encoding)?,
         );
         let style = Style {
             kept_names: self.references.to(&suite, from),
@@ -210,7 +211,7 @@ impl Humanizing {
         let _spinner = terminal::spinner(&format!("humanizing {}", files.suite.name));
         let class = &prepared.target.class;
         let class_source =
-            subjects::source_in(&self.settings.sources, named_files::encoding(), class)?;
+            subjects::source_in(&self.settings.sources, &self.settings.encoding, class)?;
         let mined = match &self.settings.contexts {
             Some(contexts) => Some(mine(class, class_source.as_deref(), contexts)?),
             None => None,
@@ -219,7 +220,7 @@ impl Humanizing {
             .check
             .symbols(original.jvm, &self.settings.sources)?;
         let humanizer = Humanizer {
-            symbols: &symbols.in_encoding(named_files::encoding()),
+            symbols: &symbols.in_encoding(&self.settings.encoding),
             class,
             class_source: class_source.as_deref(),
             contexts: mined.as_deref(),
@@ -260,7 +261,7 @@ impl Humanizing {
                 other.display()
             ),
         };
-        let text = named_files::encoding().read(path, java::MAX_BYTES)?;
+        let text = self.settings.encoding.read(path, java::MAX_BYTES)?;
         // It may be a model's whole answer, with prose around the code.
         Ok(Some(
             fence::java_in(&text, Some(suite.source.text())).unwrap_or(text),

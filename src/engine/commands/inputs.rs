@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::{
     analysis::inputs::{self, Asker, Contexts, Judge, Mined, Parameter, Recogniser},
-    base::terminal,
+    base::{terminal, text::Encoding},
     engine::named_files,
     java::{
         Source, Suite,
@@ -26,6 +26,8 @@ pub struct Miner {
     pub votes: u64,
     /// In tokens, for a prompt and its answer.
     pub budget: u64,
+    /// That of the Java files.
+    pub encoding: Encoding,
 }
 
 /// One input of a test.
@@ -62,7 +64,7 @@ impl Miner {
         };
         let mut judged = Vec::new();
         for file in java_files(suites)? {
-            let source = read(&file)?;
+            let source = read(&file, &self.encoding)?;
             let symbols = Symbols::default();
             let sites = inputs::sites(&Suite::of(&source), &Scope::new(&source, &symbols), mined);
             let own = judge.judge(&sites, mined, &mut Receipts::default())?;
@@ -100,14 +102,7 @@ impl Miner {
 }
 
 fn java_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    paths
-        .iter()
-        .try_for_each(|path| named_files::require_existing(path))?;
-    let mut files = paths
-        .iter()
-        .map(|path| named_files::java_files(path))
-        .collect::<Result<Vec<_>>>()?
-        .concat();
+    let mut files = named_files::java_files_of_all(paths)?;
     files
         .retain(|file| !file.ends_with("package-info.java") && !file.ends_with("module-info.java"));
     let mut seen = std::collections::HashSet::new();
@@ -119,30 +114,33 @@ fn java_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn read(file: &Path) -> Result<Source> {
-    Source::parse_valid(named_files::read(file)?).with_context(|| file.display().to_string())
+fn read(file: &Path, encoding: &Encoding) -> Result<Source> {
+    named_files::parse(file, encoding).with_context(|| file.display().to_string())
 }
 
-pub fn parameters_in(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Result<Vec<Parameter>>)>> {
+pub fn parameters_in(
+    paths: &[PathBuf],
+    encoding: &Encoding,
+) -> Result<Vec<(PathBuf, Result<Vec<Parameter>>)>> {
     Ok(java_files(paths)?
         .into_par_iter()
         .map(|file| {
             (
                 file.clone(),
-                read(&file).map(|source| Parameter::all_in(&source)),
+                read(&file, encoding).map(|source| Parameter::all_in(&source)),
             )
         })
         .collect())
 }
 
 /// A file that does not parse is left out, with a warning.
-pub fn all_parameters(paths: &[PathBuf]) -> Result<Vec<Parameter>> {
+pub fn all_parameters(paths: &[PathBuf], encoding: &Encoding) -> Result<Vec<Parameter>> {
     let usable = |(_, found): (_, Result<_>)| {
         found
             .inspect_err(|error| terminal::warn(format!("{error:#}")))
             .ok()
     };
-    Ok(parameters_in(paths)?
+    Ok(parameters_in(paths, encoding)?
         .into_iter()
         .filter_map(usable)
         .flatten()

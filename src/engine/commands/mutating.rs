@@ -1,5 +1,6 @@
 //! What `suitelab mutate` runs: one test file on the class that it tests, a folder of tests on
 //! every class of the subject, or a whole [`project`].
+//! It never changes a source file.
 
 mod batch;
 mod ledger;
@@ -64,8 +65,8 @@ pub fn with_tests<T>(
 }
 
 fn with_file<T>(bench: &Bench, file: &Path, run: impl FnOnce(Examined) -> Result<T>) -> Result<T> {
-    let source = Source::parse_valid(named_files::read(file)?)
-        .with_context(|| file.display().to_string())?;
+    let source =
+        named_files::parse(file, &bench.encoding).with_context(|| file.display().to_string())?;
     let suite = runnable(&source, file)?;
     let prepared = bench.prepare(&suite, file, bench.likely_target(&suite, file)?)?;
     run(bench.examine(&suite, &prepared)?)

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     base::{
         store::{Output, files},
+        text::Encoding,
         text::{self, Saved},
     },
     engine::named_files,
@@ -21,18 +22,19 @@ pub struct SuiteFile {
     pub source: Source,
     path: PathBuf,
     bytes: Vec<u8>,
+    encoding: Encoding,
 }
 
 impl SuiteFile {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, encoding: &Encoding) -> Result<Self> {
         named_files::refuse_other_languages(path)?;
         let bytes = text::read_bytes(path, java::MAX_BYTES).context("cannot read it")?;
-        let source =
-            Source::parse_valid(named_files::encoding().text_of(&bytes, java::MAX_BYTES)?)?;
+        let source = Source::parse_valid(encoding.text_of(&bytes, java::MAX_BYTES)?)?;
         Ok(Self {
             source,
             path: path.to_owned(),
             bytes,
+            encoding: encoding.clone(),
         })
     }
 
@@ -90,7 +92,7 @@ impl SuiteFile {
         if text == self.source.text() {
             return Ok(self.bytes.clone());
         }
-        Saved::of(&self.bytes, named_files::encoding())?.encode(text)
+        Saved::of(&self.bytes, &self.encoding)?.encode(text)
     }
 }
 

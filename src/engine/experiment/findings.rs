@@ -11,7 +11,7 @@ use crate::{
         verify::{Loss, Proof, Verification},
     },
     base::{failure::Failure, row::Datum},
-    java::Suite,
+    java::{Suite, test_id},
     methods::approach::Notes,
     report::record::{Columns, Record, Status},
     services::{
@@ -371,7 +371,7 @@ fn add_verification(verification: &Verification, record: &mut Record) {
         .filter_map(|pair| Some((pair.candidate.as_deref()?, &pair.original)))
         .collect();
     for result in &mut record.test_results {
-        let method = result.test.split('[').next().unwrap_or_default();
+        let method = test_id::without_row(&result.test);
         result.original_test = originals.get(method).map(|&original| original.clone());
     }
     // Where the candidate does not run, its cause says it all.

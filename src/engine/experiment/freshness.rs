@@ -255,3 +255,52 @@ fn digest_of<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<String> {
     let digests = paths.into_iter().map(files::digest_as_committed);
     Ok(files::digest(digests.collect::<Result<String>>()?)[..DIGITS].to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cells(rest: &str) -> Vec<Cell> {
+        Experiment::of_text(&format!(
+            "subjects: [{{maven: 'g:a:1', classes: p.A}}]\n{rest}"
+        ))
+        .cells
+    }
+
+    fn finished(cell: &Cell) -> Record {
+        let mut record = cell.blank.clone();
+        record.columns.status = Status::Ok;
+        record
+    }
+
+    #[test]
+    fn a_record_outlives_only_the_settings_that_cannot_change_it() {
+        let stored = finished(&cells("")[0]);
+        let now = |rest| current(&cells(rest)[0], Some(stored.clone()), "`key`").columns;
+        assert_eq!(now("approaches: [rules]\nrepeats: 3").status, Status::Ok);
+        for changed in [
+            "measures: [mutation]",
+            "seed: 2",
+            "generators: {evosuite: {budget: 2m}}",
+        ] {
+            assert_eq!(now(changed).status, Status::Pending, "{changed}");
+            assert_eq!(now(changed).detail.unwrap(), "`key` changed");
+        }
+    }
+
+    #[test]
+    fn an_edited_file_outdates_a_record_and_a_missing_one_does_not() {
+        let mut cell = cells("").remove(0);
+        cell.blank
+            .inputs
+            .insert("prompt.txt".into(), "before".into());
+        let stored = finished(&cell);
+        cell.blank
+            .inputs
+            .insert("prompt.txt".into(), "after".into());
+        let edited = current(&cell, Some(stored.clone()), "").columns;
+        assert_eq!(edited.detail.unwrap(), "prompt.txt changed");
+        cell.blank.inputs.clear();
+        assert_eq!(current(&cell, Some(stored), "").columns.status, Status::Ok);
+    }
+}

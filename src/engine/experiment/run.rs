@@ -22,8 +22,8 @@ use crate::{
     base::{
         store::{Overwrite, Recording, files},
         terminal,
+        text::Encoding,
     },
-    engine::named_files,
     report::{
         self, difference,
         record::{
@@ -43,6 +43,8 @@ pub struct Options {
     pub dry_run: bool,
     pub jobs: Option<NonZeroUsize>,
     pub place: Place,
+    /// That of the sheets which raters returned.
+    pub encoding: Encoding,
 }
 
 #[derive(Clone, Copy)]
@@ -186,7 +188,7 @@ pub fn run(experiment: &Experiment, options: &Options) -> Result<Ran> {
         experiment.report_source(results, &records),
         experiment.own_report(),
         &output,
-        named_files::encoding(),
+        &options.encoding,
     )?;
     Ok(Ran::Records(records, pending))
 }

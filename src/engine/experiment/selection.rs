@@ -305,3 +305,69 @@ impl Selection {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::experiment::Experiment;
+
+    const TWO_BY_TWO: &str =
+        "subjects: [{maven: 'g:a:1', classes: [p.A, p.B]}]\nrepeats: 2\napproaches: [rules, prune]";
+
+    fn names(experiment: &Experiment, selection: &Selection) -> Vec<String> {
+        let name = |&index: &usize| {
+            let cell = &experiment.cells[index].blank.columns;
+            format!("{} {} {}", cell.class, cell.repeat, cell.approach)
+        };
+        selection.cells.iter().map(name).collect()
+    }
+
+    #[test]
+    fn values_of_one_axis_add_up_and_other_axes_narrow() {
+        let experiment = Experiment::of_text(TWO_BY_TWO);
+        let select = |written: &[&str]| {
+            let only: Vec<Filter> = written.iter().map(|it| it.parse().unwrap()).collect();
+            Selection::new(&experiment.cells, &[], &only, &[])
+        };
+        let some = select(&["approach=rules", "approach=prune", "class=B", "repeat=2"]).unwrap();
+        assert_eq!(names(&experiment, &some), ["p.B 2 rules", "p.B 2 prune"]);
+        assert!(select(&["approach=rule"]).is_err() && select(&["colour=red"]).is_err());
+    }
+
+    #[test]
+    fn shards_cover_each_cell_once_and_keep_a_suite_with_its_rewrites() {
+        let experiment = Experiment::of_text(TWO_BY_TWO);
+        let mut covered = Vec::new();
+        for number in 1..=3 {
+            let mut selection = Selection::of(Vec::from_iter(0..experiment.cells.len()));
+            selection.narrow_to_shard(&experiment.cells, 2, Shard { number, count: 3 });
+            let origins = selection
+                .cells
+                .iter()
+                .map(|&it| experiment.cells[it].origin());
+            assert_eq!(
+                HashSet::<_>::from_iter(origins).len() * 3,
+                selection.cells.len()
+            );
+            covered.extend(selection.cells);
+        }
+        covered.sort_unstable();
+        assert_eq!(covered, Vec::from_iter(0..12));
+    }
+
+    #[test]
+    fn a_new_original_takes_its_rewrites_along_even_from_outside_the_slice() {
+        let experiment = Experiment::of_text(TWO_BY_TWO);
+        let mut records: Vec<_> = experiment.cells.iter().map(|it| it.blank.clone()).collect();
+        records[0].columns.cause = Some(Cause::GenerationFailed);
+        let only = ["approach=original".parse().unwrap()];
+        let retry = [RetryOf::Cause(Cause::GenerationFailed)];
+        let selection = Selection::new(&experiment.cells, &records, &only, &retry).unwrap();
+        assert_eq!(
+            names(&experiment, &selection),
+            ["p.A 1 original", "p.A 1 rules", "p.A 1 prune"]
+        );
+        let of_the_rewrite = selection.retry(1, &experiment.cells[1]);
+        assert!(of_the_rewrite.original == Redo::Always && of_the_rewrite.candidate == Redo::Never);
+    }
+}

@@ -1,5 +1,6 @@
 //! The study of test-method quality (Veloso and Hora): an experiment file with `study:
 //! test-methods`.
+//! It never changes a repository.
 //!
 //! It scores every test method of some repositories. Choosing and comparing groups is the report's
 //! job.

@@ -1,5 +1,6 @@
 //! Chooses the facts that go into each test's name: the most telling one, and then as few more as
 //! let a reader pick the test from the others with the same call and outcome.
+//! It never asks a model.
 
 pub mod conditions;
 pub mod facts;

@@ -1,4 +1,5 @@
 //! Renders, verifies, and lowers the plan of each test that lost something, until none has.
+//! It never keeps an edit that `verify` blames.
 
 pub mod fallback;
 pub mod harvest;

@@ -1,4 +1,5 @@
 //! The rules, each in its own file, in the order in which they apply.
+//! A rule edits drafts, and never runs a test.
 
 mod assert_throws;
 mod assertions;

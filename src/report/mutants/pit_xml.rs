@@ -2,6 +2,7 @@
 
 use crate::{
     analysis::mutation::{Fate, Mutated, Outcome},
+    java::test_id,
     report::html::escape,
 };
 
@@ -26,7 +27,7 @@ fn mutation(mutated: &Mutated, fate: &Fate) -> Option<String> {
     };
     let (listed, mutant) = (&fate.listed, &fate.listed.mutant);
     let killer = fate.killers().next().map(|test| {
-        let (class, method) = mutated.test(test).split_once('#').unwrap_or_default();
+        let (class, method) = test_id::parts(mutated.test(test)).unwrap_or_default();
         format!("{class}.{method}({class})")
     });
     let indexes: String = mutant

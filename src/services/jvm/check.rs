@@ -35,7 +35,7 @@ use crate::{
         failure::{Cause, Failure},
         store::{Key, as_digest, files},
     },
-    java::{Source, Suite, lexical, suite, symbols::Symbols},
+    java::{Framework, Source, Suite, lexical, suite, symbols::Symbols, test_id},
     services::tools::pins,
 };
 
@@ -203,7 +203,7 @@ impl Check<'_> {
             .uses_evosuite()
             .then(|| self.evosuite.jar(jvm))
             .transpose()?;
-        let uses_junit_5 = self.mentions("org.junit.jupiter");
+        let uses_junit_5 = self.uses(Framework::Jupiter);
         // Jupiter ignores a leftover `@RunWith(EvoRunner.class)`.
         let has_runner = !uses_junit_5 || self.mentions("EvoRunnerJUnit5");
         let needs_agent =
@@ -278,10 +278,8 @@ impl Check<'_> {
     pub fn symbols(&self, jvm: &Jvm, sources: &[PathBuf]) -> Result<Symbols> {
         let mut libraries = jvm.platform_classes()?;
         libraries.extend(
-            self.suite
-                .source
-                .text()
-                .contains("org.evosuite.runtime.")
+            Framework::EvoSuite
+                .is_used_by(self.suite.source)
                 .then(|| self.evosuite.jar(jvm))
                 .transpose()?,
         );
@@ -373,8 +371,8 @@ impl Check<'_> {
     }
 
     pub fn full_name(&self, test: &str) -> String {
-        let method = test.split('[').next().unwrap_or(test);
-        if method.contains('#') {
+        let method = test_id::without_row(test);
+        if test_id::is_whole(method) {
             method.to_owned()
         } else {
             self.own_prefix() + method
@@ -384,13 +382,13 @@ impl Check<'_> {
     fn own_prefix(&self) -> String {
         self.suite
             .main_class()
-            .map(|class| self.suite.source.binary_name(class) + "#")
+            .map(|class| test_id::of(&self.suite.source.binary_name(class), ""))
             .unwrap_or_default()
     }
 
     /// EvoSuite's runtime resets static state between tests, and gives them a file system of its own.
     pub fn uses_evosuite(&self) -> bool {
-        self.mentions("org.evosuite")
+        self.uses(Framework::EvoSuite)
     }
 
     /// Whether a file of it says so in its header.
@@ -415,6 +413,11 @@ impl Check<'_> {
             .or(of_the_build)
             .or(jvm.bounds.working_folder.as_ref())
             .cloned()
+    }
+
+    fn uses(&self, framework: Framework) -> bool {
+        let mut others = self.texts().skip(1);
+        framework.is_used_by(self.suite.source) || others.any(|text| framework.is_used_in(text))
     }
 
     fn mentions(&self, word: &str) -> bool {
@@ -516,8 +519,8 @@ impl Check<'_> {
                 .filter(|owner| !suite::is_abstract(*owner))
                 .map(|owner| self.suite.source.binary_name(owner));
             let is_this_test = |id: &String| {
-                let (class, method) = id.split_once('#').unwrap_or_default();
-                method.split('[').next() == Some(test.name())
+                let (class, method) = test_id::parts(id).unwrap_or_default();
+                test_id::without_row(method) == test.name()
                     && owner.as_ref().is_none_or(|owner| owner == class)
             };
             let before = results.len();

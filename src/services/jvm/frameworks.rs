@@ -50,7 +50,9 @@ impl Jvm {
             return Ok([&subject[..], &supplied].concat());
         }
         // Our Hamcrest is the oldest in use, so any other is better.
-        let own_hamcrest = subject.iter().filter(|entry| is_jar_of(entry, "hamcrest"));
+        let own_hamcrest = subject
+            .iter()
+            .filter(|entry| is_jar_of(entry, "hamcrest") && !is_jar_of(entry, "junit"));
         Ok(own_hamcrest
             .chain(&supplied)
             .chain(subject)

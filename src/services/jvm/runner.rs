@@ -156,8 +156,3 @@ pub fn is_within(test: &str, class: &str) -> bool {
     test.strip_prefix(class)
         .is_some_and(|rest| rest.starts_with(['#', '$']))
 }
-
-/// A test without the index of its row.
-pub fn method_of(test: &str) -> &str {
-    test.split('[').next().unwrap_or(test)
-}

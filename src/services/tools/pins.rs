@@ -341,15 +341,15 @@ pub const ASM_TREE: Jar = Jar {
 };
 
 pub const JACOCO_AGENT: Jar = Jar {
-    artifact: "org.jacoco:org.jacoco.agent:0.8.13:jar:runtime",
-    file: "org.jacoco.agent-0.8.13-runtime.jar",
-    sha256: "47e700ccb0fdb9e27c5241353f8161938f4e53c3561dd35e063c5fe88dc3349b",
+    artifact: "org.jacoco:org.jacoco.agent:0.8.16:jar:runtime",
+    file: "org.jacoco.agent-0.8.16-runtime.jar",
+    sha256: "37ae2f374ad77e85c59c6e5b46565226c3ac3cb460ac19de0bcb844ac2f43e33",
 };
 
 pub const JACOCO_CLI: Jar = Jar {
-    artifact: "org.jacoco:org.jacoco.cli:0.8.13:jar:nodeps",
-    file: "org.jacoco.cli-0.8.13-nodeps.jar",
-    sha256: "8f748683833d4dc4d72cea5d6b43f49344687b831e0582c97bcb9b984e3de0a3",
+    artifact: "org.jacoco:org.jacoco.cli:0.8.16:jar:nodeps",
+    file: "org.jacoco.cli-0.8.16-nodeps.jar",
+    sha256: "1f2a806225623fbd9f53d1ee0e42a6975323de0adebe01c12fc464ed147d756a",
 };
 
 /// Stryker's viewer of mutation reports.

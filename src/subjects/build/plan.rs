@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::test_code::{SourceFile, Version};
 use crate::{
-    java::{Method, Node, Suite, Variable, simple_type, suite::is_abstract, symbols},
+    java::{Method, Node, Suite, Variable, simple_type, suite::is_abstract, symbols, test_id},
     subjects::build::{Candidate, Selection, TestRunner},
 };
 
@@ -36,7 +36,7 @@ pub fn of(version: &Version, runners: &[TestRunner], may_select: &dyn Fn(&str) -
         for class in classes.filter(|class| !is_abstract(*class)) {
             for (home, test) in code.tests_of((file, class)) {
                 if let Some(planned) = code.plan((file, class), (home, test), runners) {
-                    let id = format!("{}#{}", file.source.binary_name(class), test.name());
+                    let id = test_id::of(&file.source.binary_name(class), test.name());
                     plan.entry(id).or_insert(planned);
                 }
             }

@@ -71,7 +71,7 @@ pub fn lay_out(jvm: &Jvm, jars: &Jars, tree: &Tree, main: &Path, folder: &Path) 
         }
     }
 
-    let mut imported = tree::foreign_imports(&files);
+    let mut imported = tree::imports(&files);
     let own = [main.join("src"), project.join(&tree.layout.tests)];
     imported.retain(|name| !own.iter().any(|sources| is_among(name, sources)));
     let mut libraries = tree.libraries(jvm.home.store(), jars)?;

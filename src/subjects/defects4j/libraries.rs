@@ -14,7 +14,10 @@ use serde_json::json;
 
 use crate::{
     base::store::{Key, Store, files},
-    java::symbols::{self, Container},
+    java::{
+        lexical::{self, Span},
+        symbols::{self, Container},
+    },
     services::checkout::{Checkout, Tracked},
 };
 
@@ -45,7 +48,7 @@ pub struct Candidates<'a> {
     jars: &'a Jars,
     /// In the order of their claims.
     all: Vec<(Claim, &'a Checkout, Tracked)>,
-    chosen: Vec<Arc<Jar>>,
+    chosen: Vec<(Claim, Arc<Jar>)>,
 }
 
 impl<'a> Candidates<'a> {
@@ -100,7 +103,7 @@ impl<'a> Candidates<'a> {
             };
             self.choose_for(name, weakest)?;
         }
-        while let Some(jar) = self.chosen.get(next).cloned() {
+        while let Some((_, jar)) = self.chosen.get(next).cloned() {
             for name in self.used_by(&jar)? {
                 self.choose_for(&name, Claim::Named(usize::MAX))?;
             }
@@ -114,9 +117,7 @@ impl<'a> Candidates<'a> {
         for (claim, checkout, file) in &self.all {
             if let Claim::Named(_) = claim {
                 let jar = self.open(checkout, file)?;
-                if self.chosen.iter().all(|it| it.file != jar.file) {
-                    self.chosen.push(jar);
-                }
+                choose(&mut self.chosen, *claim, jar);
             }
         }
         Ok(())
@@ -125,23 +126,30 @@ impl<'a> Candidates<'a> {
     /// Links the chosen jars into a folder, under names that keep their order.
     pub fn link_into(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         fs::create_dir_all(folder)?;
-        let link = |(index, jar): (usize, &Arc<Jar>)| {
+        let link = |(index, (_, jar)): (usize, (_, Arc<Jar>))| {
             let name = jar.file.file_name().context("a jar has a name")?;
             let link = folder.join(format!("{index:02}-{}", name.display()));
             files::link(&jar.file, &link)?;
             Ok(link)
         };
-        self.chosen.iter().enumerate().map(link).collect()
+        let mut chosen = self.chosen.clone();
+        chosen.sort_by_key(|(claim, _)| *claim == Claim::InTheMetadata);
+        chosen.into_iter().enumerate().map(link).collect()
     }
 
     fn choose_for(&mut self, name: &str, weakest: Claim) -> Result<()> {
-        if name.starts_with("java.") || self.chosen.iter().any(|jar| jar.names.contains(name)) {
+        // A guess may bundle another version of a library that the build names.
+        let supplies = |(claim, jar): &(Claim, Arc<Jar>)| {
+            *claim != Claim::InTheMetadata && jar.names.contains(name)
+        };
+        if name.starts_with("java.") || self.chosen.iter().any(supplies) {
             return Ok(());
         }
-        for (_, checkout, file) in self.all.iter().filter(|(claim, ..)| *claim <= weakest) {
+        for &(claim, checkout, ref file) in self.all.iter().filter(|(claim, ..)| *claim <= weakest)
+        {
             let jar = self.open(checkout, file)?;
             if jar.names.contains(name) {
-                self.chosen.push(jar);
+                choose(&mut self.chosen, claim, jar);
                 break;
             }
         }
@@ -183,14 +191,22 @@ impl<'a> Candidates<'a> {
     }
 }
 
-/// The classes and packages that a Java file imports. A nested class or a member stands for the
-/// class around it.
+fn choose(chosen: &mut Vec<(Claim, Arc<Jar>)>, claim: Claim, jar: Arc<Jar>) {
+    if chosen.iter().all(|(_, known)| known.file != jar.file) {
+        chosen.push((claim, jar));
+    }
+}
+
+/// The classes and packages that a Java file imports or spells out. A nested class or a member stands
+/// for the class around it.
 pub fn imported_by(text: &str) -> impl Iterator<Item = String> {
-    static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m-u)^[ \t]*import\s+(?:static\s+)?((?:[a-z_]\w*\.)+[\w$]*)").unwrap()
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\b((?:[a-z_]\w*\.){2,}[A-Z$][\w$]*)|\b((?:[a-z_]\w*\.)+[a-z_]\w*)\.\*")
+            .unwrap()
     });
-    let names = IMPORT.captures_iter(text);
-    names.map(|import| import[1].trim_end_matches('.').to_owned())
+    let code = lexical::spans(text).filter(|(span, _)| *span == Span::Code);
+    let found = code.flat_map(|(_, range)| NAME.captures_iter(&text[range]));
+    found.filter_map(|name| Some(name.get(1).or(name.get(2))?.as_str().to_owned()))
 }
 
 /// Spells Maven's and Gradle's dependencies as their jars are named.
@@ -256,7 +272,11 @@ mod tests {
 
     #[test]
     fn an_import_stands_for_its_top_level_class_or_its_package() {
-        let text = "import a.b.C.D;\nimport static e.F.g;\n  import h.i.*;\n// import j.K;";
-        assert_eq!(Vec::from_iter(imported_by(text)), ["a.b.C", "e.F", "h.i"]);
+        let text =
+            "import a.b.C.D;\nimport static d.e.F.g;\n  import h.i.*;\n// j.k.L\n new m.n.O();";
+        assert_eq!(
+            Vec::from_iter(imported_by(text)),
+            ["a.b.C", "d.e.F", "h.i", "m.n.O"]
+        );
     }
 }

@@ -12,7 +12,7 @@ use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{
     ant::{Argument, Program, Vendored, Zip, within},
-    libraries::Jars,
+    libraries::{self, Jars},
     patch::{self, Files, text_of},
     tree::{self, Tree},
 };
@@ -28,7 +28,9 @@ pub fn build_fixed(jvm: &Jvm, jars: &Jars, tree: &Tree, folder: &Path) -> Result
     for (path, bytes) in &files {
         place(tree, path, bytes, folder)?;
     }
-    let mut imported = tree::foreign_imports(&files);
+    let mut imported = tree::imports(&files);
+    // Both revisions get the same libraries.
+    imported.extend(libraries::imported_by(&tree.metadata.bug_patch(tree.bug)?));
     let sources = folder.join("src");
     imported.retain(|name| !is_among(name, &sources));
     let mut libraries = tree.libraries(jvm.home.store(), jars)?;
@@ -114,7 +116,10 @@ fn place(tree: &Tree, path: &str, bytes: &[u8], folder: &Path) -> Result<PathBuf
 fn compile_into(jvm: &Jvm, sources: &[PathBuf], folder: &Path) -> Result<()> {
     let classes = folder.join("classes");
     let class_path = [vec![classes.clone()], entries_of(&folder.join("lib"))?].concat();
-    compile(jvm, sources, "UTF-8", &class_path, &classes)
+    let at_level =
+        |options: &[String]| compile(jvm, sources, "UTF-8", options, &class_path, &classes);
+    // Java 8 infers types in another way, and refuses some code that was right before.
+    at_level(&[]).or_else(|why| at_level(&["-source".into(), "7".into()]).map_err(|_| why))
 }
 
 /// Whether two versions of a file differ only within blocks of code.
@@ -174,7 +179,14 @@ fn build_vendored(jvm: &Jvm, tree: &Tree, vendored: &Vendored) -> Result<PathBuf
                 files::write(&classes.join(name), bytes)?;
             }
         }
-        compile(jvm, &files::list_java(&sources)?, "UTF-8", &[], &classes)?;
+        compile(
+            jvm,
+            &files::list_java(&sources)?,
+            "UTF-8",
+            &[],
+            &[],
+            &classes,
+        )?;
         let entry = |file: PathBuf| {
             let name = file.strip_prefix(&classes)?.to_string_lossy().into_owned();
             Ok((name, fs::read(&file)?))

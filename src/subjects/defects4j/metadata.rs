@@ -104,6 +104,15 @@ impl Metadata {
         Ok(named.map(|test| test.trim().to_owned()).collect())
     }
 
+    /// Those that all projects share, such as JUnit, and then this project's.
+    pub fn all_files(&self) -> Result<Vec<Tracked>> {
+        Ok([
+            self.checkout.list("framework/projects/lib")?,
+            self.list("")?,
+        ]
+        .concat())
+    }
+
     /// The files at or under a path of the project's folder.
     pub fn list(&self, under: &str) -> Result<Vec<Tracked>> {
         self.checkout.list(&format!("{}/{under}", self.folder))

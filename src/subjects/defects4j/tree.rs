@@ -126,7 +126,7 @@ impl<'a> Tree<'a> {
             jars,
             &texts.join("\n"),
             (&self.code, own.cloned().collect()),
-            (&self.metadata.checkout, self.metadata.list("")?),
+            (&self.metadata.checkout, self.metadata.all_files()?),
         ))
     }
 
@@ -156,8 +156,8 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// The classes and packages that these files import, and that are not among them.
-pub fn foreign_imports(files: &Files) -> BTreeSet<String> {
+/// The classes and packages that these files import.
+pub fn imports(files: &Files) -> BTreeSet<String> {
     let java = files.iter().filter(|(path, _)| path.ends_with(".java"));
     let mut imported = BTreeSet::new();
     for (_, bytes) in java {

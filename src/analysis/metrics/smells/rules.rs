@@ -1,4 +1,5 @@
 //! The rules, in the order of tsDetect's columns.
+//! No rule depends on what another found.
 
 mod assertion_roulette;
 mod conditional_test_logic;

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Finding, Production, Rules};
-use crate::java::{Call, Method, Node, Suite, Variable, assertion::Assertion};
+use crate::java::{Call, Framework, Method, Node, Suite, Variable, assertion::Assertion};
 
 pub const DISABLING: &[&str] = &["Ignore", "Disabled"];
 
@@ -35,10 +35,7 @@ pub struct Body<'a> {
 impl<'a> View<'a> {
     pub fn new(suite: &'a Suite<'a>, production: Option<&'a Production>, rules: Rules) -> Self {
         let as_tsdetect = rules == Rules::Tsdetect;
-        let is_junit_5 = suite
-            .source
-            .imports()
-            .any(|import| import.text().contains("org.junit.jupiter.api.Assertions"));
+        let is_junit_5 = Framework::JupiterAssertions.is_used_by(suite.source);
         let real_tests: FxHashSet<_> = suite.tests.iter().map(|test| test.node.index()).collect();
         let mut view = Self {
             suite,

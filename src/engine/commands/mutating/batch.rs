@@ -19,7 +19,7 @@ use crate::{
     analysis::mutation::{self, Code, Listed, Memory, Method, Outline, TestPlace, Turn},
     base::store::{Key, files},
     engine::commands::bench::Bench,
-    java::{Source, lexical, test_id},
+    java::{Framework, Source, lexical, test_id},
     services::jvm::{
         check::{APPLICATION_TESTS, Target},
         harness,
@@ -58,7 +58,10 @@ impl Kind {
             let mut texts = used.iter().map(|file| file.source.text());
             texts.any(|text| lexical::find_in_code(text, word).is_some())
         };
-        if mentions(&"org.evosuite") {
+        if used
+            .iter()
+            .any(|file| Framework::EvoSuite.is_used_by(&file.source))
+        {
             Self::EvoSuite
         } else if APPLICATION_TESTS.iter().any(mentions) {
             Self::Application

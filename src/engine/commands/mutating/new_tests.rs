@@ -8,7 +8,7 @@ use super::{batch::place_of, project::TestCode};
 use crate::{
     analysis::mutation::{Mutated, TestPlace},
     engine::commands::bench::Bench,
-    java::{Method, Suite},
+    java::{Method, Suite, test_id},
     services::work_tree::Changes,
     subjects::build::test_code::SourceFile,
 };
@@ -63,13 +63,7 @@ fn added_to(file: &SourceFile, changes: &Changes, tests: &TestCode) -> Result<Ve
             old.name() == test.name() || bodies.is_some_and(|(old, new)| old.reads_like(new))
         })
     };
-    let id = |test: Method| {
-        Some(format!(
-            "{}#{}",
-            file.source.binary_name(test.owner()?),
-            test.name()
-        ))
-    };
+    let id = |test: Method| test_id::of_declared(&file.source, test);
     let tests = Suite::of(&file.source).tests.into_iter();
     Ok(tests.filter(is_new).filter_map(id).collect())
 }

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     analysis::mutation::Mutated,
     base::terminal,
-    engine::{commands::bench::Bench, named_files},
+    engine::commands::bench::Bench,
     java::{Suite, foreign},
     services::work_tree::{Changes, current_files},
     subjects::build::{
@@ -53,7 +53,7 @@ pub fn mutate(bench: &Bench, root: &Path, wanted: &Wanted) -> Result<Mutated> {
 
     let main_files: Vec<&MainFile> = main.iter().flat_map(|it| &it.files).collect();
     let test_files: Vec<_> = test_code.iter().flat_map(TestCode::classes).collect();
-    let set_aside = set_aside::read(root, named_files::encoding())?;
+    let set_aside = set_aside::read(root, &bench.encoding)?;
     let mut scope = Scope::new(wanted.choices, &main_files, &test_files, set_aside)?;
     if let Some(changes) = wanted.since {
         scope.keep_changed_lines(&main_files, changes)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     base::iter,
-    java::{Node, Source, Suite, symbols},
+    java::{Node, Source, Suite, symbols, test_id},
 };
 
 #[derive(Clone)]
@@ -47,7 +47,7 @@ impl Places {
     /// Of a test that is named as `class#method`, `method` or `class`. One that is gone has the
     /// place of its class, if that is still there.
     pub fn of(&self, test: &str, is_gone: bool) -> Option<Place> {
-        let (class, method) = test.split_once('#').unwrap_or((test, test));
+        let (class, method) = test_id::parts(test).unwrap_or((test, test));
         let named = self
             .0
             .iter()
@@ -64,7 +64,7 @@ impl Places {
             found = named.into_iter().chain(&self.0).find_map(of_method);
         }
         // The tests of a lone class are named without it.
-        let only = if test.contains('#') {
+        let only = if test_id::is_whole(test) {
             None
         } else {
             iter::only(&self.0)

@@ -12,7 +12,7 @@ use crate::{
         mutation::{Outcome, Tally},
     },
     base::terminal,
-    java::{self, Method, Source, Suite, symbols::Container},
+    java::{self, Method, Source, Suite, symbols::Container, test_id},
     report::record::study::{SMELLS, TestMethod},
     services::checkout::Checkout,
 };
@@ -53,11 +53,7 @@ pub fn select(
         };
         let suite = Suite::of(&source);
         let scored = |profile: Profile<'_>| {
-            let test = format!(
-                "{}#{}",
-                suite.source.binary_name(profile.method.owner()?),
-                profile.method.name()
-            );
+            let test = test_id::of_declared(suite.source, profile.method)?;
             // Overloads run under one name, so neither has a score of its own.
             let namesakes = suite.tests.iter().filter(|other| {
                 other.name() == profile.method.name() && other.owner() == profile.method.owner()
@@ -101,7 +97,7 @@ fn by_declaration(
     let mut pooled = HashMap::<String, Tally>::new();
     for ((class, method), tally) in tallies
         .iter()
-        .filter_map(|(test, tally)| Some((test.split_once('#')?, tally)))
+        .filter_map(|(test, tally)| Some((test_id::parts(test)?, tally)))
     {
         let mut class = class.to_owned();
         while let Some(outline) = classes
@@ -115,7 +111,7 @@ fn by_declaration(
                 _ => break,
             }
         }
-        let sum = pooled.entry(format!("{class}#{method}")).or_default();
+        let sum = pooled.entry(test_id::of(&class, method)).or_default();
         *sum = [*sum, *tally].into_iter().sum();
     }
     Ok(pooled)

@@ -12,12 +12,13 @@ use crate::{
         store::{ValueStep, as_digest},
         terminal,
     },
+    java::test_id,
     report::record::study::Overview,
     services::{
         jvm::{
             Mutators,
             check::Counter,
-            runner::{Isolation, Jvms, Runners, method_of, verdicts::TestRun},
+            runner::{Isolation, Jvms, Runners, verdicts::TestRun},
         },
         session::Gate,
         tools::pins,
@@ -130,7 +131,9 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
         .filter(|(_, (verdict, _))| !verdict.is_passed_or_skipped());
     Ok(FirstRun {
         passing,
-        not_passing: bad.map(|(test, _)| method_of(test).to_owned()).collect(),
+        not_passing: bad
+            .map(|(test, _)| test_id::without_row(test).to_owned())
+            .collect(),
         lines: coverage.map(|it| it.lines),
     })
 }

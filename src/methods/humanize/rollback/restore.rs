@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use super::harvest::{Rewritten, Taken};
 use crate::{
     analysis::verify::{self, Preservation, Verification},
-    java::{self, Edit, Method, Node, Source, Suite, symbols::Scope},
+    java::{self, Edit, Framework, Method, Node, Source, Suite, symbols::Scope},
     methods::{
         humanize::{
             Context, Humanized, Humanizer, Plain, Style,
@@ -129,7 +129,7 @@ impl Humanizer<'_> {
 
     /// The rules' version of the original, on the JUnit and the runner of the rewrite.
     fn in_the_style_of(&self, rewrite: &Suite) -> Result<Humanized> {
-        let is_junit_5 = |suite: &Suite| suite.source.text().contains("org.junit.jupiter");
+        let is_junit_5 = |suite: &Suite| Framework::Jupiter.is_used_by(suite.source);
         let has_runner = |suite: &Suite| suite.scaffolding_class().is_some();
         let plain = if is_junit_5(rewrite) && !is_junit_5(self.suite) {
             Some(Plain::Junit5)

@@ -3,7 +3,7 @@
 
 use super::{Additions, Rule, Safety};
 use crate::{
-    java::Node,
+    java::{Framework, Node},
     methods::humanize::{
         Context, Plain,
         draft::{Draft, Step},
@@ -29,7 +29,7 @@ fn apply<'a>(context: &Context<'a>, drafts: &mut [&mut Draft<'a>], additions: &m
             .iter()
             .all(|method| method.name != "assertThrows")
     });
-    let is_junit_3 = context.suite.source.text().contains("junit.framework");
+    let is_junit_3 = Framework::Junit3.is_used_by(context.suite.source);
     if is_junit_3 || is_too_old && context.style.plain != Some(Plain::Junit5) {
         return;
     }

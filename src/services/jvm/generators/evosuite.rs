@@ -1,4 +1,5 @@
 //! Runs EvoSuite, which exits 0 whatever happened: success is a suite with a test in it.
+//! It never judges that suite.
 
 mod algorithms;
 mod phases;

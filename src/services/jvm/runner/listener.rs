@@ -5,9 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{Ending, Ran, Report, is_within, method_of, protocol::Event};
+use super::{Ending, Ran, Report, is_within, protocol::Event};
 use crate::{
     base::failure::Failure,
+    java::test_id,
     services::jvm::{handover::Handover, test_result::TestOutcome},
 };
 
@@ -52,7 +53,7 @@ impl Listener {
                 nanos,
             } => {
                 self.end(&test, ending, &message);
-                if let Some(ran) = self.ran.tests.get_mut(method_of(&test)) {
+                if let Some(ran) = self.ran.tests.get_mut(test_id::without_row(&test)) {
                     ran.has_begun_body |= has_begun_body;
                     ran.time += Duration::from_nanos(nanos);
                 }
@@ -83,7 +84,10 @@ impl Listener {
                 rows,
                 turns,
             } => {
-                let test = ran.tests.entry(method_of(&test).to_owned()).or_default();
+                let test = ran
+                    .tests
+                    .entry(test_id::without_row(&test).to_owned())
+                    .or_default();
                 test.fixture_hits.add(&fixture_hits);
                 test.body_hits.add(&body_hits);
                 test.rows += rows;
@@ -137,14 +141,14 @@ impl Listener {
 
     fn end(&mut self, test: &str, ending: Ending, message: &str) {
         self.in_flight = None;
-        if !test.contains('#') {
+        if !test_id::is_whole(test) {
             self.skip_class(test);
             return;
         }
         let ran = self
             .ran
             .tests
-            .entry(method_of(test).to_owned())
+            .entry(test_id::without_row(test).to_owned())
             .or_default();
         ran.ending = ran.ending.max(ending);
         if self.keeps_verdicts {

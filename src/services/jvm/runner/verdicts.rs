@@ -7,8 +7,8 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 pub use super::ran::Verdicts;
-use super::{Ending, Isolation, Ran, Report, Request, Runner, method_of};
-use crate::services::jvm::test_result::TestOutcome;
+use super::{Ending, Isolation, Ran, Report, Request, Runner};
+use crate::{java::test_id, services::jvm::test_result::TestOutcome};
 
 pub struct TestRun<'a> {
     pub runner: &'a mut dyn Runner,
@@ -221,7 +221,7 @@ pub fn passing_methods(runs: impl Iterator<Item = (String, TestOutcome, bool)>) 
     for (test, verdict, _) in
         runs.filter(|&(_, verdict, has_message)| verdict != TestOutcome::Skipped || has_message)
     {
-        let method = method_of(&test).to_owned();
+        let method = test_id::without_row(&test).to_owned();
         *methods.entry(method).or_insert(true) &= verdict.is_passed_or_skipped();
     }
     methods

@@ -33,8 +33,10 @@ impl Fingerprint {
             return Some(hash.clone());
         }
         // An inherited test is declared under another class, and any of its name may be the one.
-        let name = &test[test.find('#')?..];
-        let namesakes = self.tests.iter().filter(|(id, _)| id.ends_with(name));
+        let namesakes = self
+            .tests
+            .iter()
+            .filter(|(id, _)| test_id::are_namesakes(id, test));
         let mut hashes: Vec<_> = namesakes.map(|(_, hash)| hash.as_str()).collect();
         hashes.sort_unstable();
         (!hashes.is_empty()).then(|| hashes.concat())

@@ -2,7 +2,7 @@ package suitelab.runner;
 
 import java.io.IOException;
 import java.util.Map;
-import org.jacoco.agent.rt.internal_0e20598.Offline;
+import org.jacoco.agent.rt.internal_0d33b58.Offline;
 import suitelab.protocol.Channel;
 import suitelab.protocol.Incoming;
 import suitelab.protocol.Outgoing;

@@ -40,6 +40,22 @@ public final class EvoSuiteRuntime {
         }
     }
 
+    /** Some scaffoldings, as UTGen's, start the sandbox and never end it. Its JVM would then be good for one run only. */
+    static void endSandbox() {
+        if (!isPresent || System.getSecurityManager() == null) {
+            return;
+        }
+        try {
+            Class<?> sandbox = Class.forName(PACKAGE + "sandbox.Sandbox");
+            // It counts how often it was started.
+            while ((Boolean) sandbox.getMethod("isSecurityManagerInitialized").invoke(null)) {
+                sandbox.getMethod("resetDefaultSecurityManager").invoke(null);
+            }
+        } catch (ReflectiveOperationException refused) {
+            // The security manager stays, and the JVM is not used again.
+        }
+    }
+
     static boolean isPresent() {
         return isPresent;
     }

@@ -81,6 +81,7 @@ public final class GlobalState {
 
     public void restore() {
         Thread.interrupted();
+        EvoSuiteRuntime.endSandbox();
         Memory.clearThreadLocals();
         if (System.getSecurityManager() != null || !hasChanged()) {
             return;

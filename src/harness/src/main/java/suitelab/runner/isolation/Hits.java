@@ -9,7 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jacoco.agent.rt.RT;
-import org.jacoco.agent.rt.internal_0e20598.core.data.ExecutionDataReader;
+import org.jacoco.agent.rt.internal_0d33b58.core.data.ExecutionDataReader;
 import suitelab.protocol.Outgoing;
 import suitelab.runner.Watch;
 
