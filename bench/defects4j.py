@@ -41,10 +41,18 @@ def draw(clone: Path) -> list[tuple[str, str]]:
     return drawn
 
 
+def class_of_both(clone: Path, project: str, bug: str) -> str:
+    """A class of the fix that the fix did not add."""
+    patch = metadata(clone, f"{project}/patches/{bug}.src.patch")
+    changed = [line.replace("/", ".") for line in patch if line.startswith("+++ ")]
+    classes = metadata(clone, f"{project}/modified_classes/{bug}.src")
+    return next(name for name in classes if any(f"{name}.java" in line for line in changed))
+
+
 def run_own_tests(clone: Path, bugs: list[tuple[str, str]], jobs: str) -> Results:
     """By revision, such as Lang-1b, and by `class#method`, how each test ended."""
     subjects = [
-        {"defects4j": f"{project}-{bug}{revision}", "classes": metadata(clone, f"{project}/modified_classes/{bug}.src")[:1]}
+        {"defects4j": f"{project}-{bug}{revision}", "classes": class_of_both(clone, project, bug)}
         for project, bug in bugs
         for revision in "fb"
     ]

@@ -216,7 +216,7 @@ impl Defects4j {
         };
         let key = Key::new(
             "defects4j-tests",
-            json!([STEP_VERSION, fixed, self.upstream.commit]),
+            json!([STEP_VERSION, fixed, self.upstream.commit, jvm.version]),
         );
         jvm.home.store().folder(&key, |folder| {
             self.upstream

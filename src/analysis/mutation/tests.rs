@@ -122,6 +122,10 @@ impl Runner for &Suite {
 
 /// The matrix, and the runs on the mutant that it took.
 fn trial(tests: &[Pretended]) -> (Matrix, Vec<String>) {
+    trial_by(Method::default(), tests)
+}
+
+fn trial_by(method: Method, tests: &[Pretended]) -> (Matrix, Vec<String>) {
     let suite = Suite {
         tests: tests.to_vec(),
         slots: Slots::new(0),
@@ -135,7 +139,7 @@ fn trial(tests: &[Pretended]) -> (Matrix, Vec<String>) {
         ..Woven::default()
     });
     let names = Vec::from_iter(tests.iter().map(|(name, _)| format!("A#{name}")));
-    let trial = Trial::prepare(&suite, &mutants, (&names, &names), Method::default()).unwrap();
+    let trial = Trial::prepare(&suite, &mutants, (&names, &names), method).unwrap();
     let store = tempfile::tempdir().unwrap();
     let key = Key::new("matrices", json!(1));
     let matrix = trial.matrix(&Store::at(store.path().into()), &key, &Gate::new(None));
@@ -203,6 +207,28 @@ fn a_refused_run_counts_for_nothing_and_is_repeated_in_a_new_jvm() {
     let (matrix, runs) = trial(&[("a", escapes), ("b", IDLES)]);
     assert_eq!(matrix.rows[0].outcomes, [(0, Survived)]);
     assert_eq!(runs, ["Restored a", "Jvm ab"]);
+}
+
+#[test]
+fn for_a_first_kill_a_test_that_needs_a_new_jvm_waits_for_the_others() {
+    let first_kill = Method {
+        stops_at_first_kill: true,
+        ..Method::default()
+    };
+    let costly = |world: &mut World| {
+        world.makes_unknown_call = true;
+        KILLS(world)
+    };
+    let misses = |world: &mut World| {
+        world.reach();
+        Ending::Passed
+    };
+    let (matrix, runs) = trial_by(first_kill, &[("a", costly), ("b", KILLS)]);
+    assert_eq!(matrix.rows[0].outcomes, [(1, Killed)]);
+    assert_eq!(runs, ["Restored b"]);
+    let (matrix, runs) = trial_by(first_kill, &[("a", costly), ("b", misses)]);
+    assert_eq!(matrix.rows[0].outcomes[0], (0, Killed));
+    assert_eq!(runs, ["Restored b", "Jvm ab"]);
 }
 
 #[test]

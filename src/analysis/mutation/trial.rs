@@ -188,6 +188,7 @@ impl<'a> Trial<'a> {
                 plan.isolation,
                 plan.extent,
                 self.application_for(mutant, class).is_some(),
+                class.cheap_part(&tests).map(|cheap| names(&cheap)),
             );
             let hasher = BuildHasherDefault::<DefaultHasher>::new();
             let reach = Reach {
@@ -325,7 +326,11 @@ impl<'a> Trial<'a> {
             .filter(|class| reaching.contains_key(class))
         {
             let tests = (class, &reaching[&class][..]);
-            let tried = match self.judge_in_the_application(runner, order.mutant, tests, request)? {
+            let shortcut = match self.kill_cheaply(runner, order.mutant, tests, request)? {
+                None => self.judge_in_the_application(runner, order.mutant, tests, request)?,
+                killed => killed,
+            };
+            let tried = match shortcut {
                 Some(tried) => tried,
                 None => self.judge_class(
                     runner,
@@ -343,6 +348,32 @@ impl<'a> Trial<'a> {
             }
         }
         Ok(outcomes)
+    }
+
+    /// Where one kill is enough, a slow test or one that needs a new JVM runs only if the others of
+    /// its class leave the mutant alive.
+    fn kill_cheaply(
+        &self,
+        runner: &mut dyn Runner,
+        mutant: usize,
+        (number, reaching): (usize, &[usize]),
+        request: Request,
+    ) -> Result<Option<Tried>> {
+        let class = &self.classes[number];
+        let Some(cheap) = class
+            .cheap_part(reaching)
+            .filter(|_| request.stops_at_failure)
+        else {
+            return Ok(None);
+        };
+        let tried = self.judge_class(
+            runner,
+            mutant,
+            (number, &cheap),
+            class.plan(&cheap),
+            request,
+        )?;
+        Ok(tried.has(Outcome::is_detected).then_some(tried))
     }
 
     /// An application is kept from one mutant to the next, as a build keeps it from one test class to the

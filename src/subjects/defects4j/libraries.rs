@@ -105,7 +105,7 @@ impl<'a> Candidates<'a> {
         }
         while let Some((_, jar)) = self.chosen.get(next).cloned() {
             for name in self.used_by(&jar)? {
-                self.choose_for(&name, Claim::Named(usize::MAX))?;
+                self.choose_for(&name, Claim::InTheRevision)?;
             }
             next += 1;
         }

@@ -64,9 +64,13 @@ impl Metadata {
     }
 
     /// A repair's name ends in the first and the last bug that it is for.
-    pub fn repairs(&self, bug: Bug) -> Result<Vec<Repair>> {
+    pub fn repairs(&self, bug: Bug, java_release: u32) -> Result<Vec<Repair>> {
         let mut repairs = Vec::new();
         for file in self.list("compile-errors")? {
+            // These have tests expect the formats of dates that came with Java 9.
+            if java_release < 9 && file.name().starts_with("locale-") {
+                continue;
+            }
             let stem = file.path.trim_end_matches(".diff");
             let range = stem.trim_end_matches(".optional");
             let mut ids = range.rsplit('-').map_while(|id| id.parse::<u32>().ok());

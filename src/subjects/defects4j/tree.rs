@@ -8,7 +8,7 @@ use super::{
     Bug,
     ant::{self, Steps, within},
     libraries::{self, Candidates, Jars},
-    metadata::{Layout, Metadata},
+    metadata::{Layout, Metadata, Repair},
     patch::{self, Files, text_of},
 };
 use crate::{
@@ -24,6 +24,7 @@ pub struct Tree<'a> {
     pub metadata: &'a Metadata,
     pub steps: Steps,
     code: Checkout,
+    repairs: Vec<Repair>,
     /// With their paths from the project's folder.
     tracked: Vec<Tracked>,
     /// Names and texts.
@@ -31,13 +32,19 @@ pub struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub fn open(repository: &Path, metadata: &'a Metadata, bug: Bug) -> Result<Self> {
+    pub fn open(
+        repository: &Path,
+        metadata: &'a Metadata,
+        bug: Bug,
+        java_release: u32,
+    ) -> Result<Self> {
         let layout = metadata.layout(bug)?;
         let code = Checkout::local(repository, Some(&layout.commit))?;
         let mut tree = Self {
             tracked: in_the_project(code.list("")?, &layout.sources),
             steps: Steps::default(),
             build_files: Vec::new(),
+            repairs: metadata.repairs(bug, java_release)?,
             bug,
             layout,
             metadata,
@@ -77,7 +84,7 @@ impl<'a> Tree<'a> {
                 files.insert(file.path.clone(), self.content(file)?);
             }
         }
-        for repair in self.metadata.repairs(self.bug)? {
+        for repair in &self.repairs {
             match patch::apply(&repair.diff, &mut files, folders) {
                 Err(why) if !repair.is_optional => {
                     return unavailable(format!("{} does not apply: {why:#}", repair.name));

@@ -119,7 +119,7 @@ impl Upstream {
             return unavailable(lack);
         }
         let repository = self.folder_of(&jvm.home, &self.repositories[bug.project])?;
-        work(&Tree::open(&repository, &metadata, bug)?)
+        work(&Tree::open(&repository, &metadata, bug, jvm.release())?)
     }
 
     fn lack(&self, home: &Home, metadata: &Metadata, bug: Bug) -> Result<Option<String>> {
