@@ -1,5 +1,5 @@
-# The 106 classes of testhumanizer-defects4j.yaml that are built from their projects' own repositories, with no
-# installed Defects4J. Four are interfaces, with nothing to test.
+# The 106 classes of testhumanizer-defects4j.yaml that lie in Cli, Codec, Compress, Csv, Gson, Jsoup and Lang.
+# Four are interfaces, with nothing to test.
 name: Defects4J
 subjects:
   - dataset: cctr-defects4j.yaml

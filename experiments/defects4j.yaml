@@ -1,7 +1,7 @@
 # EvoSuite, `rules` and `strengthen` on the TestHumanizer paper's Defects4J classes.
 #
 # It differs from the paper's design, which is testhumanizer.yaml, in these ways:
-# - It has the 106 classes that build from their projects' repositories, where the paper has 147.
+# - It has the 106 classes of seven projects, where the paper has 147.
 # - A search takes 1 minute and runs once, where the paper's takes 3 minutes and runs 15 times.
 # - The search is MOSA in EvoSuite 1.0.6, the nearest that this version has to the paper's DynaMOSA.
 #   Suites are minimised, as by the authors' tool.

@@ -16,5 +16,7 @@ approaches:
       path: ../datasets/UTGen/Results/RQ1/subjects/*/evosuite-tests/{package_path}/{name}_ESTest.java
   - chain: [*published, restore]
   - rules
+# It is the limit that the tests declare. Some of them never end, since Jupiter ignores the runner that would stop their loops.
+limits: { test_timeout: 4s }
 quote_suites: false
 measures: [coverage, mutation, similarity, readability, smells, names]

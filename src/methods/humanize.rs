@@ -23,6 +23,7 @@ mod step;
 mod structure;
 #[cfg(test)]
 mod tests;
+mod trials;
 
 use std::collections::BTreeSet;
 
@@ -42,7 +43,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored suite.
-pub const VERSION: u32 = 10;
+pub const VERSION: u32 = 11;
 
 keywords! {
     #[derive(Default)]
@@ -96,6 +97,8 @@ pub struct Plan {
     variants: Vec<Variant>,
     /// What a run of the test showed of why it exists.
     reasons: Vec<situation::Circumstance>,
+    /// The places of the arguments under test that do not matter to its outcome.
+    idle_arguments: Vec<usize>,
     wording: guided::Wording,
     rewritten: Option<harvest::Rewritten>,
     /// In plain JUnit, it still asserts which class threw.

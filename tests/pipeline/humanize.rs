@@ -236,6 +236,47 @@ fn a_suite_that_needs_evosuites_fakes_keeps_its_runner() {
 }
 
 #[test]
+fn a_name_points_at_the_argument_that_decides_the_outcome() {
+    let project = project("");
+    project.write(
+        "shop/src/shop/Labels.java",
+        "package shop; public class Labels { public static String pad(int start, int count) { return count == 0 ? \"\" : \"-\" + start; } }",
+    );
+    project.write(
+        "generated/Labels_ESTest.java",
+        "package shop; import static org.junit.Assert.*; public class Labels_ESTest {\n\
+         @org.junit.Test public void test0()  throws Throwable {\n\
+         String string0 = Labels.pad((-7), 0);\nassertEquals(\"\", string0);\n}\n}",
+    );
+    let (_, text) = humanize(&project, "Labels_ESTest.java", "");
+    assert!(
+        text.contains("pad_withZeroCount_returnsEmptyString()"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_test_that_fails_already_keeps_no_other_from_plain_junit() {
+    let project = project("");
+    let suite = project.read("generated/Till_ESTest.java");
+    project.write(
+        "generated/Till_ESTest.java",
+        suite.replace("(42, int0)", "(41, int0)"),
+    );
+    let (summary, plain) = humanize(&project, "Till_ESTest.java", " --plain junit4");
+    assert!(summary.contains("are not verified: test0"), "{summary}");
+    assert!(
+        !plain.contains("evosuite") && plain.contains("@Test"),
+        "{plain}"
+    );
+    assert!(
+        project
+            .read("out/Till_Runtime_ESTest.java")
+            .contains("assertEquals(41, ")
+    );
+}
+
+#[test]
 fn guided_takes_true_wording_and_refuses_lies_and_injected_code() {
     let server = ChatServer::start(|request| {
         assert_eq!(request.body["response_format"]["type"], "json_schema");

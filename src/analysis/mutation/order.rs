@@ -22,6 +22,8 @@ pub struct Reach {
     /// A hash of which tests must run, and how.
     pub plan: String,
     pub isolation: Isolation,
+    /// One of the tests computes for long.
+    pub is_heavy: bool,
 }
 
 impl Reach {
@@ -30,6 +32,7 @@ impl Reach {
         self.tests
             .extend(more.tests.iter().map(|test| first_test + test));
         self.plan += &more.plan;
+        self.is_heavy |= more.is_heavy;
         self.isolation = self.isolation.max(more.isolation);
     }
 }
@@ -39,6 +42,7 @@ pub fn precedence<'a>(mutated: &str, test_class: &'a str, reach: &Reach) -> impl
     let subject = symbols::split_name(symbols::top_level(mutated)).1;
     let is_namesake = symbols::split_name(test_class).1.contains(subject);
     (
+        reach.is_heavy,
         reach.isolation,
         !is_namesake,
         Reverse(reach.tests.len()),

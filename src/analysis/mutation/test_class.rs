@@ -21,8 +21,8 @@ const SPARE_TIME_ONCE_HUNG: Duration = Duration::from_millis(200);
 const SPARE_TIME_OUTSIDE_TESTS: Duration = Duration::from_secs(10);
 /// A test may make so many times its usual turns, and the spare ones.
 const TURNS_SLOWDOWN: u64 = 100;
-/// They take milliseconds. Turns are the same in every run, and times are not.
-const MOST_CHEAP_TURNS: u64 = 1_000_000;
+/// So many take about as long as the start of a JVM. Turns are the same in every run, and times are not.
+const HEAVY_TURNS: u64 = 30_000_000;
 
 /// A top-level test class, with those nested in it.
 pub struct TestClass {
@@ -284,12 +284,14 @@ impl TestClass {
     }
 
     /// With at least this isolation.
+    pub fn is_heavy(&self, test: usize) -> bool {
+        self.observed(test).turns > HEAVY_TURNS
+    }
+
     /// Those of the `wanted` tests that cost little, if they can run without the others.
     pub fn cheap_part(&self, wanted: &[usize]) -> Option<Vec<usize>> {
-        let is_cheap = |&test: &usize| {
-            let observed = self.observed(test);
-            observed.unknown_effect.is_none() && observed.turns <= MOST_CHEAP_TURNS
-        };
+        let is_cheap =
+            |&test: &usize| self.observed(test).unknown_effect.is_none() && !self.is_heavy(test);
         let cheap: Vec<_> = wanted.iter().copied().filter(is_cheap).collect();
         let spares_a_test = || self.plan(&cheap).tests.iter().all(is_cheap);
         ((1..wanted.len()).contains(&cheap.len()) && spares_a_test()).then_some(cheap)

@@ -197,6 +197,7 @@ impl<'a> Trial<'a> {
                     hasher.hash_one((names(&tests), names(&plan.tests), way))
                 ),
                 isolation: plan.isolation,
+                is_heavy: plan.tests.iter().any(|&test| class.is_heavy(test)),
                 tests,
             };
             (number, reach)

@@ -9,7 +9,7 @@ use super::{
         guided::{Guide, Refusals},
         repair::Repair,
     },
-    naming::reasons,
+    naming::{idle_arguments, reasons},
     readable_inputs,
     rollback::version,
     rules, structure,
@@ -143,8 +143,10 @@ impl<'a> Humanizer<'a> {
                 plan.variants = structure::variants(test, plan.level, &context);
             }
             plan.asserts_origin = !test.node.text().contains("verifyException");
-            plan.keeps_runner =
-                self.style.plain.is_some() && version::needs_runner(test, self.suite);
+            let does_not_pass =
+                plan.level < Level::Full && self.suite.scaffolding_class().is_some();
+            plan.keeps_runner = self.style.plain.is_some()
+                && (does_not_pass || version::needs_runner(test, self.suite));
             plans.push(plan);
         }
         let open: Vec<_> = self
@@ -160,6 +162,7 @@ impl<'a> Humanizer<'a> {
             if let Some(source) = &source {
                 reasons::add(&mut plans, &open, source, original, &context)?;
             }
+            idle_arguments::add(&mut plans, &open, original, &context)?;
             if let Some(mined) = self.contexts {
                 let inputs =
                     readable_inputs::Search::new(original, &context, mined, source.as_ref());

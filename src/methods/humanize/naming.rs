@@ -5,6 +5,7 @@
 pub mod conditions;
 pub mod facts;
 pub mod focus;
+pub mod idle_arguments;
 pub mod outcome;
 pub mod reasons;
 pub mod renaming;
@@ -16,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::{
     reasons::{DIRECT, WHEN},
-    situation::{Circumstance, NOTABLE, Situation},
+    situation::{Circumstance, IDLE, NOTABLE, Situation},
     values::EXACT,
 };
 use super::{Context, Naming, draft::Draft};
@@ -67,6 +68,10 @@ const ANY_FACTS: Effort = Effort {
     worth_of_ruling_out: 8.0,
     ..TELLING_FACTS
 };
+const FACTS_THAT_MATTER: Effort = Effort {
+    highest_rank: IDLE - 1,
+    ..ANY_FACTS
+};
 const SHORTEST_WAY: Effort = Effort {
     worth_of_ruling_out: 40.0,
     ..ANY_FACTS
@@ -94,12 +99,12 @@ pub fn names<'a>(drafts: &[&Draft<'a>], context: &Context<'a>) -> Vec<Name> {
             tell_apart(&mut names, index, &group, TELLING_FACTS, style);
             // With one rival left, a reader can pick by what that one's name says.
             if rivals(&names, index, &group).len() > 1 {
-                tell_apart(&mut names, index, &group, ANY_FACTS, style);
+                tell_apart(&mut names, index, &group, FACTS_THAT_MATTER, style);
             }
             drop_needless_facts(&mut names, index, &group);
         }
     }
-    for effort in [ANY_FACTS, SHORTEST_WAY, LONGER_NAMES] {
+    for effort in [FACTS_THAT_MATTER, ANY_FACTS, SHORTEST_WAY, LONGER_NAMES] {
         for namesakes in groups(&names, |name| name.spell(style, "")) {
             for &index in &namesakes {
                 tell_from_namesakes(&mut names, index, &namesakes, effort, style);

@@ -10,13 +10,13 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use self::stand_ins::{Shape, StandIns};
-use super::{Context, Plan, Variant};
+use super::{Context, Plan, Variant, trials};
 use crate::{
     analysis::{
         inputs::{self, Mined, Site, replacements},
         suite::Examined,
     },
-    java::{self, Call, Edit, Locals, Method, Node, Source, Suite, Value},
+    java::{Call, Edit, Locals, Method, Node, Source, Suite, Value},
     services::jvm::{check::OBSERVE, runner::ProbeValues},
 };
 
@@ -24,8 +24,6 @@ use crate::{
 const MOST_VARIANTS: usize = 3;
 /// Of a test with more odd strings, the later ones are only replaced together with others.
 const MOST_SINGLE_STRINGS: usize = 4;
-/// javac reports some errors only once others are gone.
-const MOST_COMPILATIONS: usize = 3;
 
 pub struct Search<'s, 'a> {
     original: &'s Examined<'s>,
@@ -120,34 +118,25 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// Runs all trials as the tests of one class, and adds to the plans those that lose no coverage.
-    fn keep_sound(&self, mut trials: Vec<Trial>, plans: &mut [Plan]) -> Result<()> {
-        for _ in 0..MOST_COMPILATIONS {
-            if trials.is_empty() {
-                break;
-            }
-            let source = Source::parse(self.class_of(&trials))?;
-            let suite = Suite::of(&source);
-            let examined = self.original.with_suite(&suite)?;
-            let errors = &examined.checked()?.compile_errors;
-            if errors.is_empty() {
-                return self.judge(&trials, &examined, plans);
-            }
-            let mut compiles = suite.tests.iter().map(|test| {
-                let lines = test.node.line()..=test.node.last_line();
-                errors
-                    .iter()
-                    .all(|error| !lines.contains(&(error.line as usize)))
-            });
-            trials.retain(|_| compiles.next() == Some(true));
-        }
-        Ok(())
+    fn keep_sound(&self, trials: Vec<Trial>, plans: &mut [Plan]) -> Result<()> {
+        trials::run(
+            self.original,
+            self.context.suite,
+            trials,
+            |trials, examined| self.judge(&trials, examined, plans),
+        )
     }
 
-    fn judge(&self, trials: &[Trial], examined: &Examined, plans: &mut [Plan]) -> Result<()> {
+    fn judge(
+        &self,
+        trials: &[(Trial, String)],
+        examined: &Examined,
+        plans: &mut [Plan],
+    ) -> Result<()> {
         let runs = &examined.coverage()?.tests;
         let mut unchanged = None;
-        for (number, trial) in trials.iter().enumerate() {
-            let run = runs.get(&examined.check.full_name(&trial_name(number)));
+        for (trial, id) in trials {
+            let run = runs.get(id);
             if trial.variant.edits.is_empty() {
                 unchanged = run.map(|run| (trial.test, run));
                 continue;
@@ -188,38 +177,21 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         Some(edits)
     }
+}
 
-    /// The suite with the trials in place of its tests. Where a test expects a literal, its trial
-    /// reports the actual value.
-    fn class_of(&self, trials: &[Trial]) -> String {
-        let suite = self.context.suite;
-        let mut methods = String::new();
-        for (number, trial) in trials.iter().enumerate() {
-            let test = suite.tests[trial.test];
-            let mut edits = trial.variant.edits.clone();
-            edits.extend(
-                test.node
-                    .field("name")
-                    .map(|name| (name.range(), trial_name(number))),
-            );
-            for (probe, (assertion, _, actual)) in expectations(test).enumerate() {
-                let whole = assertion.range();
-                edits.push((
-                    whole.start..actual.range().start,
-                    format!("{OBSERVE}.see({probe}, "),
-                ));
-                edits.push((actual.range().end..whole.end, ")".to_owned()));
-            }
-            methods += &test.node.edited(&edits);
-            methods.push('\n');
+impl trials::Trial for Trial {
+    /// Where a test expects a literal, its trial reports the actual value.
+    fn copy(&self, suite: &Suite) -> (usize, Vec<Edit>) {
+        let mut edits = self.variant.edits.clone();
+        for (probe, (assertion, _, actual)) in expectations(suite.tests[self.test]).enumerate() {
+            let whole = assertion.range();
+            edits.push((
+                whole.start..actual.range().start,
+                format!("{OBSERVE}.see({probe}, "),
+            ));
+            edits.push((actual.range().end..whole.end, ")".to_owned()));
         }
-        let own = suite
-            .tests
-            .iter()
-            .filter(|test| test.owner() == suite.main_class());
-        let mut edits: Vec<_> = own.map(|test| (test.node.range(), String::new())).collect();
-        edits[0].1 = methods;
-        java::edited(suite.source.text(), &edits)
+        (self.test, edits)
     }
 }
 
@@ -240,10 +212,6 @@ impl Trial {
             .map(|variant| Self { test, variant })
             .collect()
     }
-}
-
-fn trial_name(number: usize) -> String {
-    format!("testTrial{number}")
 }
 
 /// Each assertion that compares something with a literal, that literal, and the actual value.

@@ -113,7 +113,22 @@ impl Humanizer<'_> {
                     let result = self.result(&version, &plans, wanted);
                     return Ok(Ok(Humanized { proof, ..result }));
                 }
-                Err(Fault::Unknown(_, why)) if setting.is_plain => return Ok(Err(why)),
+                Err(Fault::Unknown(tests, why)) if setting.is_plain => {
+                    // Their new file is all that has changed for them, and must not hold the others back.
+                    let passing = self.passing()?;
+                    let is_set_apart =
+                        |test: &usize| plans[*test].keeps_runner && !passing.contains(test);
+                    if tests.is_empty() || !tests.iter().all(is_set_apart) {
+                        return Ok(Err(why));
+                    }
+                    let names = self.names_of(tests.into_iter()).join(", ");
+                    return Ok(Ok(Humanized {
+                        shortfall: Some(format!(
+                            "these tests do not pass as they are, so they stay on EvoSuite's runner and are not verified: {names}"
+                        )),
+                        ..self.result(&version, &plans, wanted)
+                    }));
+                }
                 Err(Fault::Unknown(tests, _)) if fallback::lower_by_a_level(&mut plans, &tests) => {
                     continue;
                 }

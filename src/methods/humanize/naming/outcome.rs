@@ -14,6 +14,7 @@ use crate::{
 /// A number beyond this is a hash or a time, whose digits tell a reader nothing.
 const LARGEST_NAMED: f64 = 99_999.0;
 
+const SUCCEEDS: &str = "succeeds";
 /// For a test whose outcome cannot be read from its code.
 const AS_RECORDED: &str = "behavesAsRecorded";
 
@@ -25,6 +26,11 @@ pub enum Claim<'a> {
     Same(Node<'a>),
     NotSame,
     Other,
+}
+
+/// Whether an assertion or an expected exception stands behind this outcome.
+pub fn is_checked(outcome: &str) -> bool {
+    ![AS_RECORDED, SUCCEEDS].contains(&outcome) && !outcome.starts_with("mayThrow")
 }
 
 /// In lower camel case, the most telling first. There is always one.
@@ -126,7 +132,7 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
             ranked
                 .iter()
                 .all(|(rank, _)| *rank == 3)
-                .then(|| (2, "succeeds".to_owned())),
+                .then(|| (2, SUCCEEDS.to_owned())),
         );
     }
     ranked.sort_by_key(|(rank, _)| *rank);
@@ -143,7 +149,7 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
     outcomes.extend(
         outcomes
             .is_empty()
-            .then(|| if is_opaque { AS_RECORDED } else { "succeeds" }.into()),
+            .then(|| if is_opaque { AS_RECORDED } else { SUCCEEDS }.into()),
     );
     outcomes
 }

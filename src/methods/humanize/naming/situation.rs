@@ -18,6 +18,9 @@ use crate::{
 
 /// Circumstances up to this rank are worth naming. The others only tell tests apart.
 pub const NOTABLE: u8 = 2;
+/// Is added to the rank of what is said of an argument that does not matter. Such a fact is named only
+/// where two tests would have one name.
+pub const IDLE: u8 = 100;
 /// How many objects back the receiver's making is followed.
 const MAX_ANCESTORS: usize = 6;
 /// Of a longer test, only the last calls before the one under test are described.
@@ -154,6 +157,8 @@ impl Situation {
         let arguments: Vec<_> = call.arguments().collect();
         let is_under_test = link == "with" && prefix.is_empty();
         for (index, (noun, &argument)) in nouns.iter().zip(&arguments).enumerate() {
+            let is_idle = |index| is_under_test && draft.plan.idle_arguments.contains(&index);
+            let distance = if is_idle(index) { IDLE } else { distance };
             let value = draft.locals.value(argument);
             let phrases = describe(value, noun);
             let class = written_type(argument, &draft.locals).map(|class| class_words(&class));
@@ -165,17 +170,25 @@ impl Situation {
             {
                 self.add_new(Circumstance {
                     refines: Some(phrases[0].0.clone()),
-                    ..Circumstance::new(link, describe(value, class).remove(0).0, 3)
+                    ..Circumstance::new(link, describe(value, class).remove(0).0, 3 + distance)
                 });
             }
             self.add_phrases(link, prefix, distance, phrases);
 
-            let mut others = Vec::from_iter(class.map(|class| (class, 4)));
+            // Its type picks the overload, whatever its value.
+            let of_the_type = if is_under_test { 0 } else { distance };
+            self.add_phrases(
+                link,
+                prefix,
+                of_the_type,
+                Vec::from_iter(class.map(|class| (class, 4))),
+            );
+            let mut others = Vec::new();
             let receiver = call.field("object");
             if receiver.is_some_and(|receiver| is_same_variable(receiver, argument, draft)) {
                 others.push(("Itself".into(), 0));
             }
-            if let Some(before) = index.checked_sub(1) {
+            if let Some(before) = index.checked_sub(1).filter(|&before| !is_idle(before)) {
                 let previous = (arguments[before], nouns[before].as_str());
                 others.extend(relation(previous, (argument, noun), draft));
             }

@@ -1,6 +1,6 @@
 //! Drops what a test neither needs nor checks: an assertion on a constant that an earlier test has too,
-//! one that it has made before
-//! with only questions asked since, and an object of another class that nothing uses.
+//! one that it has made before with only questions asked since, `assertNotNull` of a text that it also
+//! compares, and an object of another class that nothing uses.
 
 use rustc_hash::FxHashSet;
 
@@ -48,19 +48,34 @@ fn remove<'a>(draft: &mut Draft<'a>, context: &Context<'a>) {
 fn remove_idle_assertions<'a>(draft: &mut Draft<'a>, context: &Context<'a>) {
     let mut made = FxHashSet::default();
     let mut kept = Vec::new();
+    let compared = compared_with_a_text(draft);
     for step in std::mem::take(&mut draft.steps) {
         let mut is_idle = false;
         if !only_asks(&step) {
             made.clear();
         } else if let Some(assertion) = step.assertion() {
-            is_idle =
-                is_idle_on_constants(assertion, draft, context) || !made.insert(claim(assertion));
+            let is_implied = matches!(claim(assertion), ("assertNotNull", only) if only.iter().all(|it| compared.contains(it)));
+            is_idle = is_implied
+                || is_idle_on_constants(assertion, draft, context)
+                || !made.insert(claim(assertion));
         }
         if !is_idle || !step.comments.is_empty() {
             kept.push(step);
         }
     }
     draft.steps = kept;
+}
+
+/// The variables that an assertion expects to equal a string, and that therefore are not null.
+fn compared_with_a_text<'a>(draft: &Draft<'a>) -> Vec<&'a str> {
+    let variable = |assertion: Call<'a>| match assertion.arguments().collect::<Vec<_>>()[..] {
+        [expected, actual] if expected.kind() == "string_literal" && actual.is_variable() => {
+            (assertion.name() == "assertEquals").then(|| actual.text())
+        }
+        _ => None,
+    };
+    let assertions = draft.steps.iter().filter_map(Step::assertion);
+    assertions.filter_map(variable).collect()
 }
 
 /// By the names of its calls, it changes nothing. `verify` shows whether that is so.

@@ -3,6 +3,9 @@
 
 use super::{Rule, Safety};
 
+/// A test of so few statements needs no headings.
+const READ_AT_A_GLANCE: usize = 2;
+
 pub(super) const RULE: Rule = Rule {
     safety: Safety::KeepsBehaviour,
     apply: |_, drafts, _| {
@@ -38,6 +41,9 @@ pub(super) const RULE: Rule = Rule {
                 None if draft.may_be_cut_short() => {}
                 None if draft.steps.iter().any(|step| step.expression().is_none()) => {}
                 None => draft.closing = Some("// Then no exception is thrown"),
+            }
+            if draft.steps.len() <= READ_AT_A_GLANCE {
+                draft.steps.iter_mut().for_each(|step| step.heading = None);
             }
         }
     },
