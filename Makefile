@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build dist check test test-all lint run reproduce reproduce-full reproduce-llm parity parity-coverage parity-compiled parity-defects4j verify-published figures bench bench-metrics bench-checks bench-scale bench-verdicts bench-page
+.PHONY: help build dist check test test-all lint run reproduce reproduce-full reproduce-llm parity parity-coverage parity-compiled parity-defects4j verify-published figures bench bench-metrics bench-checks bench-projects bench-scale bench-verdicts bench-page
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -74,13 +74,16 @@ parity-defects4j: build ## Run the triggering tests of five bugs from each proje
 verify-published: build ## Give a verdict on each published rewrite in DATA, and keep its safe part
 	python3 bench/published.py $(DATA)
 
-bench: bench-scale bench-page bench-metrics bench-checks bench-verdicts ## Measure everything beside its peers; needs python3, java, mvn and chromium
+bench: bench-scale bench-page bench-metrics bench-checks bench-projects bench-verdicts ## Measure everything beside its peers; needs python3, java, mvn and chromium
 
 bench-metrics: build target/bench/venv ## Only the static metrics
 	target/bench/venv/bin/python bench/metrics.py $(PAIRS)
 
 bench-checks: build ## Only the checks, the mutation matrix and the rules
 	python3 bench/checks.py
+
+bench-projects: build ## Only `mutate` in Maven projects beside PIT's plugin; with HISTORY=CLONE, its second runs on 20 commits
+	python3 bench/projects.py $(addprefix --history ,$(HISTORY))
 
 bench-verdicts: build ## Only how many weakened tests `verify` catches, and how many harmless edits it blames
 	python3 bench/verdicts.py

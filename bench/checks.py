@@ -12,7 +12,6 @@ import resource
 import shutil
 import statistics
 import sys
-import time
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -21,38 +20,16 @@ import edits
 import java_tests
 import modules
 from peers import Matrix, Suite, pit_matrix, suitelab
-from workshop import BINARY, HOME, ROOT, WORK, artifact, run
+from workshop import BINARY, HOME, ROOT, WORK, Stopwatch, artifact, empty_store, run
 
 SEED = 1
 RESULTS = WORK / "results"
 SUITES = ROOT / "bench" / "suites.yaml"
-# What the store keeps between measurements: the subjects' jars.
-KEPT = {"artifacts", "sources", "evosuite-options"}
 # Commons Lang moved from JUnit 4 to JUnit 5 between these releases.
 DEVELOPER_RELEASES = ["3.4", "3.12.0"]
 SUITES_PER_RELEASE = 3
 # In bytes. These are classes of about 100 to 400 lines of code.
 CLASS_SIZES = range(4_000, 12_000)
-
-
-class Stopwatch:
-    """Adds up the time spent in its `with` blocks."""
-
-    def __init__(self) -> None:
-        self.seconds, self.last = 0.0, 0.0
-
-    def __enter__(self) -> None:
-        self.started = time.monotonic()
-
-    def __exit__(self, *_: object) -> None:
-        self.last = time.monotonic() - self.started
-        self.seconds += self.last
-
-
-def empty_store() -> None:
-    for kind in (HOME / "store").glob("*"):
-        if kind.name not in KEPT:
-            shutil.rmtree(kind)
 
 
 def verdict(what: str, ours: Stopwatch, theirs: Stopwatch, target: float, differences: int) -> bool:
@@ -268,7 +245,7 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
-    by_name = {module.name: module for module in modules.TUNED_ON + modules.HELD_OUT}
+    by_name = {module.name: module for module in modules.ALL}
     parser.add_argument("--module", choices=by_name, action="append", help="instead of all six")
     arguments = parser.parse_args()
     only = arguments.only or parts

@@ -20,10 +20,24 @@ BUGS_PER_PROJECT = 5
 RELEASE = "6d54320e0db5a357f9ab38a8e4d2e5aead7e1c09"
 FOLDER = WORK / "defects4j"
 # Chart has no git repository.
-PROJECTS = (
-    "Cli Closure Codec Collections Compress Csv Gson JacksonCore JacksonDatabind JacksonXml Jsoup JxPath Lang Math "
-    "Mockito Time"
-).split()
+PROJECTS = [
+    "Cli",
+    "Closure",
+    "Codec",
+    "Collections",
+    "Compress",
+    "Csv",
+    "Gson",
+    "JacksonCore",
+    "JacksonDatabind",
+    "JacksonXml",
+    "Jsoup",
+    "JxPath",
+    "Lang",
+    "Math",
+    "Mockito",
+    "Time",
+]
 
 Results = dict[str, dict[str, str]]
 

@@ -120,8 +120,8 @@ TUNED_ON = [
         True,
     ),
 ]
-# These two were chosen at the same time, and first run when the engine was finished. DbUtils then showed that the
-# table of the JDK's effects lacked most of JDBC, which was added.
+# These two were chosen at the same time, and were not tuned on. But JDBC is in the table of the JDK's effects, and idle
+# thread pools are shut down, because of DbUtils.
 HELD_OUT = [
     Module(
         "commons-dbutils:commons-dbutils:1.7",
@@ -139,6 +139,7 @@ HELD_OUT = [
         True,
     ),
 ]
+ALL = TUNED_ON + HELD_OUT
 
 
 def report_differences_from_pit(module: Module, ours: Matrix, statuses: Statuses) -> int:

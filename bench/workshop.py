@@ -1,8 +1,10 @@
 """What the benchmarks that need a JVM share: one folder, one store and the jars."""
 
 import os
+import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -10,6 +12,28 @@ WORK = ROOT / "target" / "bench" / "checks"
 HOME = Path(os.environ.get("SUITELAB_HOME", WORK / "home"))
 BINARY = Path(os.environ.get("SUITELAB", ROOT / "target" / "release" / "suitelab"))
 COPY = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy"
+# What the store keeps between measurements: the subjects' jars.
+KEPT = {"artifacts", "sources", "evosuite-options"}
+
+
+class Stopwatch:
+    """Adds up the time spent in its `with` blocks."""
+
+    def __init__(self) -> None:
+        self.seconds, self.last = 0.0, 0.0
+
+    def __enter__(self) -> None:
+        self.started = time.monotonic()
+
+    def __exit__(self, *_: object) -> None:
+        self.last = time.monotonic() - self.started
+        self.seconds += self.last
+
+
+def empty_store() -> None:
+    for kind in (HOME / "store").glob("*"):
+        if kind.name not in KEPT:
+            shutil.rmtree(kind)
 
 
 def run(*command: str | Path, check: bool = True, timeout: float | None = None, folder: Path = WORK) -> str:

@@ -45,7 +45,7 @@ fn keeps_the_first(state: &mut State, name: &str, x: i32) -> i32 {
 }
 
 #[rustfmt::skip]
-const FEATURES: [Feature; 19] = [
+const FEATURES: [Feature; 22] = [
     feature("static int f$(int x) { int sum = 0; while (sum < x * 2) sum++; return sum; }", doubles),
     Feature { reset: "S.cached$ = 0;", ..feature("static int cached$; static int f$(int x) { if (cached$ == 0) cached$ = x * 2; return cached$; }", keeps_the_first) },
     feature("static final Map<Integer, Integer> M$ = new ConcurrentHashMap<>(); static int f$(int x) { return M$.computeIfAbsent(x, n -> n * 2); }", doubles),
@@ -53,6 +53,9 @@ const FEATURES: [Feature; 19] = [
     feature("static class H$ { static final int TWO = next$(1); } static int next$(int n) { return n + 1; } static int f$(int x) { return H$.TWO * x; }", doubles),
     Feature { reset: "S.T$.remove();", ..feature("static final ThreadLocal<int[]> T$ = ThreadLocal.withInitial(() -> new int[1]); static int f$(int x) { return T$.get()[0] += x; }", sums) },
     feature("static int f$(int x) throws Exception { ExecutorService pool = Executors.newSingleThreadExecutor(); try { return pool.submit(() -> x * 2).get(); } finally { pool.shutdown(); } }", doubles),
+    feature("static int f$(int x) throws Exception { return Executors.newFixedThreadPool(1).submit(() -> x * 2).get(); }", doubles),
+    feature("static final ExecutorService POOL$ = Executors.newSingleThreadExecutor(); static int f$(int x) throws Exception { return POOL$.submit(() -> x * 2).get(); }", doubles),
+    feature("static ExecutorService pool$; static final ThreadLocal<int[]> T$ = ThreadLocal.withInitial(() -> new int[1]); static int f$(int x) throws Exception { if (pool$ == null) pool$ = Executors.newFixedThreadPool(1); return pool$.submit(() -> T$.get()[0] += x).get(); }", sums),
     feature("static int f$(int x) { return java.util.stream.IntStream.range(0, 2).parallel().map(n -> x).sum(); }", doubles),
     Feature { reset: "System.clearProperty(\"p$\");", ..feature("static int f$(int x) { System.setProperty(\"p$\", String.valueOf(Integer.getInteger(\"p$\", 0) + x)); return Integer.getInteger(\"p$\"); }", sums) },
     feature("static int f$(int x) { java.security.Security.setProperty(\"s$\", String.valueOf(x * 2)); return Integer.parseInt(java.security.Security.getProperty(\"s$\")); }", doubles),

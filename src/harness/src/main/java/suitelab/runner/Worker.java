@@ -76,7 +76,7 @@ public final class Worker {
         Outgoing aftermath = run.inOwnLoaders(before);
         before.restore();
         aftermath
-                .with("leaves_threads", before.hasNewThreads())
+                .with("leaves_threads", GlobalState.hasNewThreads())
                 .with("is_worn", before.isWorn())
                 .with("is_large", before.isLarge());
         channel.send(done.with("aftermath", Guard.describe(aftermath)).with("entered", Hits.ofRun(request.traces)));

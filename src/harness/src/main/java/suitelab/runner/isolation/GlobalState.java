@@ -113,15 +113,17 @@ public final class GlobalState {
     }
 
     /** Whether a thread of the tests is still alive, or the JDK's common pool is still at work. */
-    public boolean hasNewThreads() {
+    public static boolean hasNewThreads() {
         if (ForkJoinPool.commonPool().getPoolSize() > 0) {
             // Its threads stay, with whatever they hold.
             Guard.mark();
         }
         long deadline = deadlineIn(MILLIS_FOR_THREADS_TO_END);
-        return remains(
-                () -> !ForkJoinPool.commonPool().isQuiescent() || hasThread(thread -> !isOfCommonPool(thread)),
-                deadline);
+        return remains(() -> !ForkJoinPool.commonPool().isQuiescent() || hasOtherThread(), deadline);
+    }
+
+    static boolean hasOtherThread() {
+        return hasThread(thread -> !isOfCommonPool(thread));
     }
 
     /** Whether a thread of the tests still computes after so long. */

@@ -11,6 +11,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import org.objectweb.asm.Type;
 
 /** What the classes that {@link Rewriter} has changed call. A class is known by a number. */
@@ -108,6 +109,10 @@ public final class Hooks {
     public static void fillsCache(int number) {
         use(number);
         state.changesOutOfSight();
+    }
+
+    public static void madePool(ExecutorService pool) {
+        state.madePool(pool);
     }
 
     public static void call(int effect, String call) {

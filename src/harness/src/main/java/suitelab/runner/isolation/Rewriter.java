@@ -164,6 +164,10 @@ final class Rewriter extends ClassVisitor implements Opcodes {
             if (effect == Effect.LOOKS_UP) {
                 emit(DUP);
                 super.visitMethodInsn(INVOKESTATIC, HOOKS, "lookedUp", "(Ljava/lang/invoke/MethodHandle;)V", false);
+            } else if (Pools.isMadeBy(owner, method) && !isScaffolding()) {
+                emit(DUP);
+                super.visitMethodInsn(
+                        INVOKESTATIC, HOOKS, "madePool", "(Ljava/util/concurrent/ExecutorService;)V", false);
             }
         }
 

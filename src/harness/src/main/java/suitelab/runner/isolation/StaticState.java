@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
 import suitelab.runner.Watch;
 
 /**
@@ -43,6 +44,7 @@ public final class StaticState {
     private final boolean isOfMutant;
 
     private final LoadedClasses classes = new LoadedClasses();
+    private final Pools pools = new Pools();
     /** In its first run, with no class initialised ahead of time. */
     private boolean isNew = true;
 
@@ -180,7 +182,15 @@ public final class StaticState {
     }
 
     /** Puts everything back. */
-    public synchronized void end() {
+    public void end() {
+        // A pool's last task may still change static state, for which it needs this object's lock.
+        if (!pools.shutDown()) {
+            changesOutOfSight();
+        }
+        restore();
+    }
+
+    private synchronized void restore() {
         collectMarks();
         // Something out of our sight, such as the JDK's cache of resource bundles, has answered in the mutant's place.
         if (!isNew && !isOfMutant && !order.mutantBlocks.isEmpty() && !hasEnteredMutant()) {
@@ -366,6 +376,10 @@ public final class StaticState {
     private void startEagerlyNextTime() {
         isSpoilt = true;
         wantsEagerSuccessor = true;
+    }
+
+    synchronized void madePool(ExecutorService pool) {
+        pools.add(pool, initialisation != null);
     }
 
     synchronized void reset(int number) {
