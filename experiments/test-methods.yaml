@@ -9,6 +9,8 @@ repositories:
   - git: https://github.com/zxing/zxing.git
     revision: zxing-3.4.1
     module: core
+    # Each of these takes seconds on every mutant. The black-box classes decode folders of images, in an inherited method.
+    exclude: ["*BlackBox*", "*.Maxicode?TestCase", "*.ReedSolomonTestCase"]
   - git: https://github.com/square/retrofit.git
     revision: parent-2.8.1
     module: retrofit

@@ -129,10 +129,11 @@ impl<'a> History<'a> {
 
     /// By name, since people change their addresses more often.
     fn author(&self, commit: Oid) -> Result<String> {
-        let author = self
-            .repository
-            .find_commit(commit)?
-            .author_with_mailmap(&self.mailmap)?;
+        let commit = self.repository.find_commit(commit)?;
+        // git takes an author without a name or an address, and libgit2 maps none such.
+        let author = commit
+            .author_with_mailmap(&self.mailmap)
+            .unwrap_or_else(|_| commit.author());
         let name = author.name_bytes();
         // Names are only told apart, so one that is not UTF-8 stands for itself, escaped.
         Ok(

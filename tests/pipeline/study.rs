@@ -6,6 +6,8 @@ use crate::project::*;
 
 const POM: &str = r#"<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope></dependency></dependencies>
+<properties><built>${maven.build.timestamp}</built></properties>
+<build><resources><resource><directory>stamp</directory><filtering>true</filtering><targetPath>../stamp</targetPath></resource></resources></build>
 </project>"#;
 const TESTS: &str = r#"package shop;
 import static org.junit.Assert.*;
@@ -31,10 +33,11 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
     let origin = format!("file://{}", project.path("origin").display());
     project.write(
         "e.yaml",
-        format!("study: test-methods\nrepositories:\n- git: {origin}\n- git: nowhere\n"),
+        format!("study: test-methods\nrepositories:\n- git: {origin}\n  exclude: '*Slow*'\n- git: nowhere\n"),
     );
     let repository = Repository::init(project.path("origin")).unwrap();
     project.write("origin/pom.xml", POM);
+    project.write("origin/stamp/time.txt", "${built}");
     project.write(
         "origin/src/main/java/shop/Shapes.java",
         project.read("shop/src/shop/Shapes.java"),
@@ -59,7 +62,15 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
     );
     commit(&repository, "First");
     project.write(new, TESTS.replace("OldTest", "ShapesTest"));
+    project.write(
+        "origin/src/test/java/shop/VerySlowTest.java",
+        TESTS.replace("OldTest", "VerySlowTest"),
+    );
     commit(&repository, "First");
+    let mut amend = std::process::Command::new("git");
+    amend.args(["-c", "user.name=First", "-c", "user.email="]);
+    amend.args(["commit", "--amend", "--no-edit", "--reset-author"]);
+    Output::of(amend.current_dir(project.path("origin"))).expect(0);
 
     let output = project.suitelab("run e.yaml").expect(1);
     assert!(
@@ -86,6 +97,9 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
         smells.contains(&"sleepy_test 0 1".into())
             && smells.contains(&"magic_number_test 1 0".into())
     );
+
+    let again = project.suitelab("run e.yaml --only project=origin");
+    assert!(!again.expect(0).err.contains("running the tests"));
 
     let table = project.read("results/e/tables/table2.csv");
     std::fs::remove_dir_all(project.path("results/e/tables")).unwrap();

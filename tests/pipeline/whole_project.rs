@@ -78,6 +78,45 @@ fn survivors_are_listed_and_fail_the_build_until_they_are_set_aside() {
 }
 
 #[test]
+fn a_mutant_in_the_start_of_an_application_is_judged_without_another_class_s_leftovers() {
+    let project = two_maven_modules("", "");
+    project.write(
+        "p/app/src/main/java/app/Server.java",
+        "package app;\npublic class Server {\n  static int[] settings;\n  static boolean wasAsked;\n  \
+         static void start() { settings = new int[] {port(), spare()}; }\n  \
+         static int port() { return 80; }\n  static int spare() { return 1; }\n}\n",
+    );
+    project.write(
+        "p/app/src/test/java/io/dropwizard/testing/App.java",
+        "package io.dropwizard.testing;\npublic @interface App {}\n",
+    );
+    for (class, body) in [
+        ("ATest", "Server.wasAsked = true;"),
+        ("BTest", "assertFalse(Server.wasAsked);"),
+        ("CTest", "assertEquals(80, Server.settings[0]);"),
+    ] {
+        let members = format!(
+            "@BeforeAll static void start() {{ if (Server.settings == null) Server.start(); }}\n\
+             @io.dropwizard.testing.App @Test void runs() {{ {body} }}"
+        );
+        let file = format!("p/app/src/test/java/app/{class}.java");
+        project.write(file, test_class(class, &members));
+    }
+    let pairs = rows(&project, "app.Server --matrix");
+    assert_eq!(
+        column(&pairs, "method test outcome"),
+        [
+            "port app.ATest#runs survived",
+            "port app.BTest#runs survived",
+            "port app.CTest#runs killed",
+            "spare app.ATest#runs survived",
+            "spare app.BTest#runs survived",
+            "spare app.CTest#runs survived",
+        ]
+    );
+}
+
+#[test]
 fn a_path_or_a_pattern_narrows_the_mutants_or_the_tests() {
     let project = shop();
     project.write(

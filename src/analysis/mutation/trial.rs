@@ -333,6 +333,9 @@ impl<'a> Trial<'a> {
             };
             let tried = match shortcut {
                 Some(tried) => tried,
+                None if self.classes[class].application.is_some() => {
+                    self.judge_after_others(runner, order.mutant, tests, request, &outcomes)?
+                }
                 None => self.judge_class(
                     runner,
                     order.mutant,
@@ -407,6 +410,29 @@ impl<'a> Trial<'a> {
             .map(|(own, at_start)| &own | at_start);
         let is_killed = tried.has(Outcome::is_detected);
         Ok((is_killed || application.goes_the_same_ways).then_some(tried))
+    }
+
+    /// The application starts with the mutant, and the classes share it as they do in a build.
+    fn judge_after_others(
+        &self,
+        runner: &mut dyn Runner,
+        mutant: usize,
+        tests: (usize, &[usize]),
+        request: Request,
+        others: &Outcomes,
+    ) -> Result<Tried> {
+        let request = Request {
+            may_follow_others: true,
+            ..request
+        };
+        let plan = self.classes[tests.0].whole(Isolation::Jvm);
+        let mut tried = self.judge_class(runner, mutant, tests, plan, request)?;
+        // Any of the others may have started its application.
+        for other in others.values() {
+            let both = tried.entered.zip(other.entered.as_ref());
+            tried.entered = both.map(|(own, earlier)| &own | earlier);
+        }
+        Ok(tried)
     }
 
     fn application_for<'c>(&self, mutant: usize, class: &'c TestClass) -> Option<&'c Application> {

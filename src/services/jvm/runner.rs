@@ -97,6 +97,9 @@ pub struct Request<'a> {
     /// The tests may do anything, in a JVM where earlier runs of this runner did too. That holds
     /// for [`Isolation::Jvm`] as well, whose classes are then used again.
     pub is_trusted: bool,
+    /// For [`Isolation::Jvm`]: a JVM will do in which other classes have passed on the same mutant, as
+    /// in a build. Only a pass counts there.
+    pub may_follow_others: bool,
     /// Otherwise the tests may run in whichever order is quickest.
     pub keeps_order: bool,
     /// Whether [`Aftermath::changed`] is wanted, which takes a look after each test.

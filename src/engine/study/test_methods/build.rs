@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use glob::Pattern;
 use serde::Serialize;
 use serde_json::json;
 
@@ -80,9 +81,17 @@ pub fn build<'a>(
     let named = subjects::class_path(&repository.classpath.0, document)?;
     let class_path = [vec![classes.clone()], named, compiled.libraries].concat();
     let digest = files::digest_paths(&class_path)?;
+    let pattern = |written: &String| {
+        Pattern::new(written).with_context(|| {
+            format!("`exclude` has the pattern {written}\nhint: use a single * for any text")
+        })
+    };
+    let excluded = repository.exclude.0.iter().map(pattern);
+    let excluded = excluded.collect::<Result<Vec<_>>>()?;
+    let is_excluded = |name: &str| excluded.iter().any(|it| it.matches(name));
     let top_level = |folder: &Path| -> Result<Vec<String>> {
         let mut names = Container::open(folder)?.class_names()?;
-        names.retain(|name| !name.contains(['$', '-']) && !repository.exclude.0.contains(name));
+        names.retain(|name| !name.contains(['$', '-']) && !is_excluded(name));
         Ok(names)
     };
     let targets = top_level(&classes)?
@@ -139,7 +148,11 @@ pub fn build<'a>(
     if project.is_dir() {
         testbed.working_folder = Some(Arc::new(WorkingFolder::of_project(&project)?));
     }
-    let working_folder = testbed.working_folder.as_ref().map(|folder| &folder.digest);
+    let working_folder = match repository.classes {
+        Some(_) => testbed.working_folder.as_ref().map(|it| it.digest.clone()),
+        // Each build leaves other dates in the copy of the commit.
+        None => Some(checkout.commit.to_string()),
+    };
     let digest = files::digest_json(&json!([
         digest,
         files::digest_path(&test_classes)?,

@@ -22,6 +22,8 @@ struct JvmRunner<'a> {
     guarded: Option<TestJvm>,
     /// The JVM of the last trusted run.
     trusted: Option<TestJvm>,
+    /// A mutant's number, and a JVM in which tests have run on no other and have all passed.
+    of_mutant: Option<(usize, TestJvm)>,
     is_retired: bool,
     cannot_load: bool,
 }
@@ -32,6 +34,7 @@ impl Runners for Jvms<'_> {
             jvms: *self,
             guarded: None,
             trusted: None,
+            of_mutant: None,
             is_retired: false,
             cannot_load: false,
         })
@@ -55,6 +58,8 @@ impl Runner for JvmRunner<'_> {
             .transpose()?;
         let ran = if request.is_trusted {
             self.run_trusted(request)?
+        } else if let Some(mutant) = request.mutant.filter(|_| request.may_follow_others) {
+            self.run_after_others(request, mutant.number)?
         } else if request.isolation == Isolation::Jvm {
             TestJvm::as_built(self.jvms, request)?.run_once(self.jvms, request)?
         } else {
@@ -112,6 +117,24 @@ impl JvmRunner<'_> {
         };
         let (ran, test_jvm) = test_jvm.run(self.jvms, request, Trust::Full)?;
         self.trusted = test_jvm;
+        Ok(ran)
+    }
+
+    fn run_after_others(&mut self, request: &Request, mutant: usize) -> Result<Ran> {
+        let fits = |(own, used): &(usize, TestJvm)| *own == mutant && used.can_run(request);
+        let used = self.of_mutant.take().filter(fits);
+        let is_new = used.is_none();
+        let test_jvm = match used {
+            Some((_, used)) => used,
+            None => TestJvm::as_built(self.jvms, request)?,
+        };
+        let (ran, test_jvm) = test_jvm.run(self.jvms, request, Trust::Full)?;
+        if request.tests.iter().all(|test| ran.passed(test.name)) {
+            self.of_mutant = test_jvm.map(|test_jvm| (mutant, test_jvm));
+        } else if !is_new {
+            drop(test_jvm);
+            return self.run_after_others(request, mutant);
+        }
         Ok(ran)
     }
 

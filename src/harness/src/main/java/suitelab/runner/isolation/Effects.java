@@ -208,6 +208,10 @@ final class Effects {
                 "java/beans/",
                 "BeanInfo FeatureDescriptor PropertyDescriptor IndexedPropertyDescriptor MethodDescriptor");
         methods(CACHES, "java/beans/Introspector", "getBeanInfo decapitalize flush*");
+        packages(CACHES, "java/awt/image");
+        classes(CACHES, "java/awt/", "Graphics Graphics2D Image RenderingHints");
+        methods(CACHES, "javax/imageio/ImageIO", "read");
+        methods(WRITES_FILES, "javax/imageio/ImageIO", "write");
         // JDBC is interfaces and values. Its code comes from a driver, which is watched like any library.
         packages(NONE, "java/sql javax/sql");
         classes(UNKNOWN, "java/sql/", "DriverManager");
