@@ -7,7 +7,7 @@ use crate::project::*;
 const POM: &str = r#"<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope></dependency></dependencies>
 <properties><built>${maven.build.timestamp}</built></properties>
-<build><resources><resource><directory>stamp</directory><filtering>true</filtering><targetPath>../stamp</targetPath></resource></resources></build>
+<build><resources><resource><directory>stamp</directory><filtering>true</filtering></resource></resources></build>
 </project>"#;
 const TESTS: &str = r#"package shop;
 import static org.junit.Assert.*;

@@ -94,8 +94,19 @@ fn compiled_by_class(module: &Module) -> Result<BTreeMap<String, String>> {
                 Some(class) => symbols::top_level(&class.replace('/', ".")).to_owned(),
                 None => path,
             };
-            *compiled.entry(name).or_default() += &files::digest_path(&file)?;
+            *compiled.entry(name).or_default() += &digest_without_date(&file)?;
         }
     }
     Ok(compiled)
+}
+
+/// The usual tool for OSGi bundles writes the time of each build into the manifest.
+fn digest_without_date(file: &Path) -> Result<String> {
+    if !file.ends_with("META-INF/MANIFEST.MF") {
+        return files::digest_path(file);
+    }
+    let manifest = std::fs::read(file)?;
+    let lines = manifest.split_inclusive(|&byte| byte == b'\n');
+    let undated = lines.filter(|line| !line.starts_with(b"Bnd-LastModified:"));
+    Ok(files::digest(undated.collect::<Vec<_>>().concat()))
 }

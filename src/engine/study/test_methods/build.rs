@@ -80,7 +80,15 @@ pub fn build<'a>(
     } = compiled;
     let named = subjects::class_path(&repository.classpath.0, document)?;
     let class_path = [vec![classes.clone()], named, compiled.libraries].concat();
-    let digest = files::digest_paths(&class_path)?;
+    // Each build writes other dates into the files that it makes, so the commit stands for all but the classes.
+    let built_from = repository
+        .classes
+        .is_none()
+        .then(|| checkout.commit.to_string());
+    let digest = match &built_from {
+        Some(commit) => digest_of_code(&class_path, commit)?,
+        None => files::digest_paths(&class_path)?,
+    };
     let pattern = |written: &String| {
         Pattern::new(written).with_context(|| {
             format!("`exclude` has the pattern {written}\nhint: use a single * for any text")
@@ -148,11 +156,8 @@ pub fn build<'a>(
     if project.is_dir() {
         testbed.working_folder = Some(Arc::new(WorkingFolder::of_project(&project)?));
     }
-    let working_folder = match repository.classes {
-        Some(_) => testbed.working_folder.as_ref().map(|it| it.digest.clone()),
-        // Each build leaves other dates in the copy of the commit.
-        None => Some(checkout.commit.to_string()),
-    };
+    let working_folder = testbed.working_folder.as_ref();
+    let working_folder = built_from.or(working_folder.map(|it| it.digest.clone()));
     let digest = files::digest_json(&json!([
         digest,
         files::digest_path(&test_classes)?,
@@ -167,6 +172,19 @@ pub fn build<'a>(
         testbed,
         digest,
     })
+}
+
+fn digest_of_code(class_path: &[PathBuf], commit: &str) -> Result<String> {
+    let mut code = Vec::new();
+    for entry in class_path {
+        if entry.is_dir() {
+            let is_a_class = |file: &PathBuf| file.extension().is_some_and(|it| it == "class");
+            code.extend(files::list(entry)?.into_iter().filter(is_a_class));
+        } else {
+            code.push(entry.clone());
+        }
+    }
+    Ok(files::digest(files::digest_paths(&code)? + commit))
 }
 
 /// Builds a copy of the commit, and gathers the module's compiled tests and their resources in one folder.
