@@ -3,7 +3,9 @@
 import shutil
 import zipfile
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -88,6 +90,8 @@ class Module:
             *("--sourceDirs", ".", "--classPathFile", WORK / "cp.txt", "--includeLaunchClasspath", "false"),
             *("--mutableCodePaths", self.libraries[0], "--targetClasses", targets or everything),
             *("--targetTests", everything, *options),
+            # PIT needs JDK 11, and some tests expect the date formats of JDK 8, on which we run them.
+            *("--jvmArgs", "-Djava.locale.providers=COMPAT"),
             *("--outputFormats", "XML", "--skipFailingTests", "true", "--fullMutationMatrix", "true"),
             folder=self.folder,
         )
@@ -145,12 +149,13 @@ ALL = TUNED_ON + HELD_OUT
 def report_differences_from_pit(module: Module, ours: Matrix, statuses: Statuses) -> int:
     """Compares whether each mutant is detected. Prints the differences by cause, and returns how many have none."""
     causes: Counter[str] = Counter()
+    in_own_jvms = cache(lambda target: module.pit("--mutationUnitSize", "1", targets=target))
     for key in sorted({*ours, *statuses}):
         outcomes, status = set(ours.get(key, {}).values()), statuses.get(key)
         is_detected = bool(outcomes & {"killed", "timed_out"})
         if key in ours and status and is_detected == (status in DETECTED):
             continue
-        cause = cause_of_difference(module, key, key in ours, is_detected, status)
+        cause = cause_of_difference(in_own_jvms, key, key in ours, is_detected, status)
         causes[cause] += 1
         if cause == UNEXPLAINED:
             print(f"  {key}: ours {sorted(outcomes)}, PIT's {status}")
@@ -160,14 +165,12 @@ def report_differences_from_pit(module: Module, ours: Matrix, statuses: Statuses
 
 
 def cause_of_difference(
-    module: Module, key: tuple[str, ...], is_ours: bool, is_detected: bool, status: str | None
+    in_own_jvms: Callable[[str], Statuses], key: tuple[str, ...], is_ours: bool, is_detected: bool, status: str | None
 ) -> str:
     if status is None and key[1].startswith("lambda$"):
         return "a lambda that an initialiser stores"
     if not is_ours and "Return" in key[3]:
         return "a return that PIT mutates to itself"
-    if is_ours and status:
-        alone = module.pit("--mutationUnitSize", "1", targets=key[0])[key]
-        if is_detected == (alone in DETECTED):
-            return "state that an earlier mutant left in PIT's JVM; with a JVM for each mutant, PIT agrees"
+    if is_ours and status and is_detected == (in_own_jvms(key[0])[key] in DETECTED):
+        return "state that an earlier mutant left in PIT's JVM; with a JVM for each mutant, PIT agrees"
     return UNEXPLAINED

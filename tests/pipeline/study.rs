@@ -69,7 +69,14 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
     commit(&repository, "First");
     let mut amend = std::process::Command::new("git");
     amend.args(["-c", "user.name=First", "-c", "user.email="]);
-    amend.args(["commit", "--amend", "--no-edit", "--reset-author"]);
+    amend.args([
+        "commit",
+        "--amend",
+        "--only",
+        "-C",
+        "HEAD",
+        "--reset-author",
+    ]);
     Output::of(amend.current_dir(project.path("origin"))).expect(0);
 
     let output = project.suitelab("run e.yaml").expect(1);
