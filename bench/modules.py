@@ -21,6 +21,13 @@ MOCKITO = [
 Statuses = dict[tuple[str, ...], str]
 DETECTED = ("KILLED", "TIMED_OUT", "MEMORY_ERROR")
 UNEXPLAINED = "no known cause"
+IN_AN_INITIALISER = "the test class's initialiser runs it, before PIT has put the mutant in"
+# Kills that PIT misses even with a JVM for each mutant, by class and method. Each was traced in the tests' source.
+MISSED_BY_PIT = {
+    ("DefaultParser", "parse"): "rows of a parameterised test share an object, and PIT runs each row alone",
+    ("ISINValidator", "getInstance"): IN_AN_INITIALISER,
+    ("ISSNValidator", "getInstance"): IN_AN_INITIALISER,
+}
 NUMBERS = "org.apache.commons:commons-numbers-core:1.1"
 
 
@@ -173,4 +180,6 @@ def cause_of_difference(
         return "a return that PIT mutates to itself"
     if is_ours and status and is_detected == (in_own_jvms(key[0])[key] in DETECTED):
         return "state that an earlier mutant left in PIT's JVM; with a JVM for each mutant, PIT agrees"
+    if is_detected and status == "SURVIVED":
+        return MISSED_BY_PIT.get((key[0].rpartition(".")[2], key[1]), UNEXPLAINED)
     return UNEXPLAINED
