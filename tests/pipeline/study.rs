@@ -33,9 +33,10 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
     let origin = format!("file://{}", project.path("origin").display());
     project.write(
         "e.yaml",
-        format!("study: test-methods\nrepositories:\n- git: {origin}\n  exclude: '*Slow*'\n- git: nowhere\n"),
+        format!("study: test-methods\nrepositories:\n- git: {origin}\n  exclude: '*Slow*'\n  classpath: data\n- git: nowhere\n"),
     );
     let repository = Repository::init(project.path("origin")).unwrap();
+    project.write("data/rates.txt", "1");
     project.write("origin/pom.xml", POM);
     project.write("origin/stamp/time.txt", "${built}");
     project.write(
@@ -107,6 +108,9 @@ fn methods_are_selected_scored_and_followed_through_renamings() {
 
     let again = project.suitelab("run e.yaml --only project=origin");
     assert!(!again.expect(0).err.contains("running the tests"));
+    project.write("data/rates.txt", "2");
+    let edited = project.suitelab("run e.yaml --only project=origin");
+    assert!(edited.expect(0).err.contains("running the tests"));
 
     let table = project.read("results/e/tables/table2.csv");
     std::fs::remove_dir_all(project.path("results/e/tables")).unwrap();

@@ -79,14 +79,14 @@ pub fn build<'a>(
         ..
     } = compiled;
     let named = subjects::class_path(&repository.classpath.0, document)?;
-    let class_path = [vec![classes.clone()], named, compiled.libraries].concat();
+    let class_path = [vec![classes.clone()], named.clone(), compiled.libraries].concat();
     // Each build writes other dates into the files that it makes, so the commit stands for all but the classes.
     let built_from = repository
         .classes
         .is_none()
         .then(|| checkout.commit.to_string());
     let digest = match &built_from {
-        Some(commit) => digest_of_code(&class_path, commit)?,
+        Some(commit) => digest_of_code(&class_path, &named, commit)?,
         None => files::digest_paths(&class_path)?,
     };
     let pattern = |written: &String| {
@@ -174,10 +174,11 @@ pub fn build<'a>(
     })
 }
 
-fn digest_of_code(class_path: &[PathBuf], commit: &str) -> Result<String> {
+/// The entries that the user has `named` are no part of the commit, so all their files count.
+fn digest_of_code(class_path: &[PathBuf], named: &[PathBuf], commit: &str) -> Result<String> {
     let mut code = Vec::new();
     for entry in class_path {
-        if entry.is_dir() {
+        if entry.is_dir() && !named.contains(entry) {
             let is_a_class = |file: &PathBuf| file.extension().is_some_and(|it| it == "class");
             code.extend(files::list(entry)?.into_iter().filter(is_a_class));
         } else {
