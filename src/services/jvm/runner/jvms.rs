@@ -80,6 +80,7 @@ impl Runner for JvmRunner<'_> {
     fn retire(&mut self) {
         self.guarded = None;
         self.trusted = None;
+        self.of_mutant = None;
         self.is_retired = true;
     }
 }
