@@ -19,25 +19,6 @@ SEED = 1
 BUGS_PER_PROJECT = 5
 RELEASE = "6d54320e0db5a357f9ab38a8e4d2e5aead7e1c09"
 FOLDER = WORK / "defects4j"
-# Chart has no git repository.
-PROJECTS = [
-    "Cli",
-    "Closure",
-    "Codec",
-    "Collections",
-    "Compress",
-    "Csv",
-    "Gson",
-    "JacksonCore",
-    "JacksonDatabind",
-    "JacksonXml",
-    "Jsoup",
-    "JxPath",
-    "Lang",
-    "Math",
-    "Mockito",
-    "Time",
-]
 
 Results = dict[str, dict[str, str]]
 
@@ -49,7 +30,9 @@ def metadata(clone: Path, name: str) -> list[str]:
 
 def draw(clone: Path) -> list[tuple[str, str]]:
     drawn = []
-    for project in PROJECTS:
+    # The folders whose names have a capital are the projects. Chart has no git repository.
+    folders = [line.removesuffix("/") for line in metadata(clone, "") if line.endswith("/")]
+    for project in (name for name in folders if name[0].isupper() and name != "Chart"):
         ids = [row["bug.id"] for row in csv.DictReader(metadata(clone, f"{project}/active-bugs.csv"))]
         drawn += [(project, bug) for bug in random.Random(f"{SEED} {project}").sample(ids, BUGS_PER_PROJECT)]
     return drawn

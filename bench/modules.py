@@ -56,9 +56,12 @@ class Module:
             return
         with zipfile.ZipFile(artifact(self.coordinates)) as jar:
             jar.extractall(self.folder / "classes", [name for name in jar.namelist() if "module-info" not in name])
-        with zipfile.ZipFile(artifact(f"{self.coordinates}:jar:test-sources")) as jar:
+        self.unpack_sources("test-sources", self.folder / "src" / "test")
+
+    def unpack_sources(self, classifier: str, folder: Path) -> None:
+        with zipfile.ZipFile(artifact(f"{self.coordinates}:jar:{classifier}")) as jar:
             for name in jar.namelist():
-                jar.extract(name, self.folder / "src" / "test" / ("java" if name.endswith(".java") else "resources"))
+                jar.extract(name, folder / ("java" if name.endswith(".java") else "resources"))
 
     def mutate(self, *options: str, jobs: int = 1) -> str:
         tests = self.folder / "src" / "test"

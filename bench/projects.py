@@ -10,11 +10,10 @@ import re
 import shutil
 import statistics
 import sys
-import zipfile
 from pathlib import Path
 
 import modules
-from workshop import BINARY, HOME, WORK, Stopwatch, artifact, empty_store, run
+from workshop import BINARY, HOME, WORK, Stopwatch, empty_store, run
 
 SEED = 1
 COMMITS = 20
@@ -48,10 +47,8 @@ def as_project(module: modules.Module) -> Path:
     """Its published sources and tests, with a build file that names only its libraries and PIT."""
     folder = WORK / "projects" / module.name
     shutil.rmtree(folder, ignore_errors=True)
-    for classifier, part in (("sources", "main"), ("test-sources", "test")):
-        with zipfile.ZipFile(artifact(f"{module.coordinates}:jar:{classifier}")) as jar:
-            for name in jar.namelist():
-                jar.extract(name, folder / "src" / part / ("java" if name.endswith(".java") else "resources"))
+    module.unpack_sources("sources", folder / "src" / "main")
+    module.unpack_sources("test-sources", folder / "src" / "test")
     junit = "org.junit.jupiter:junit-jupiter:5.10.2" if module.is_junit5 else "junit:junit:4.13.2"
     text = POM.format(
         dependencies="".join(map(dependency, [junit, *module.dependencies])),

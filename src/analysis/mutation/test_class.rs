@@ -283,7 +283,6 @@ impl TestClass {
         }
     }
 
-    /// With at least this isolation.
     pub fn is_heavy(&self, test: usize) -> bool {
         self.observed(test).turns > HEAVY_TURNS
     }
@@ -297,6 +296,7 @@ impl TestClass {
         ((1..wanted.len()).contains(&cheap.len()) && spares_a_test()).then_some(cheap)
     }
 
+    /// With at least this isolation.
     pub fn whole(&self, isolation: Isolation) -> Plan {
         Plan {
             tests: (0..self.baseline.tests.len()).collect(),

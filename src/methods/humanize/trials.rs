@@ -30,18 +30,16 @@ pub fn run<T: Trial>(
         let source = Source::parse(class_of(suite, &trials))?;
         let copies = Suite::of(&source);
         let examined = original.with_suite(&copies)?;
-        let errors = &examined.checked()?.compile_errors;
-        if errors.is_empty() {
+        let checked = examined.checked()?;
+        if checked.compile_errors.is_empty() {
             let ids = (0..).map(|number| examined.check.full_name(&name(number)));
             return judge(trials.into_iter().zip(ids).collect(), &examined);
         }
-        let mut compiles = copies.tests.iter().map(|test| {
-            let lines = test.node.line()..=test.node.last_line();
-            errors
-                .iter()
-                .all(|error| !lines.contains(&(error.line as usize)))
-        });
-        trials.retain(|_| compiles.next() == Some(true));
+        let mut broken = copies
+            .tests
+            .iter()
+            .map(|test| checked.has_compile_error_in(test.node));
+        trials.retain(|_| broken.next() == Some(false));
     }
     Ok(())
 }

@@ -123,13 +123,9 @@ impl Strengthener<'_> {
                 let checked = trial.checked()?;
                 let tests = &trial.check.suite.tests;
                 if !checked.compile_errors.is_empty() {
-                    let mut broken = tests.iter().map(|test| {
-                        let lines = test.node.line() as u64..=test.node.last_line() as u64;
-                        checked
-                            .compile_errors
-                            .iter()
-                            .any(|it| lines.contains(&it.line))
-                    });
+                    let mut broken = tests
+                        .iter()
+                        .map(|test| checked.has_compile_error_in(test.node));
                     bodies.retain(|_| broken.next() == Some(false));
                     return Ok(false);
                 }

@@ -35,7 +35,7 @@ use crate::{
         failure::{Cause, Failure},
         store::{Key, as_digest, files},
     },
-    java::{Framework, Source, Suite, lexical, suite, symbols::Symbols, test_id},
+    java::{Framework, Node, Source, Suite, lexical, suite, symbols::Symbols, test_id},
     services::tools::pins,
 };
 
@@ -128,6 +128,14 @@ impl Built {
 }
 
 impl Checked {
+    /// Whether javac has reported an error within this part of the suite.
+    pub fn has_compile_error_in(&self, part: Node) -> bool {
+        let lines = part.line() as u64..=part.last_line() as u64;
+        self.compile_errors
+            .iter()
+            .any(|it| lines.contains(&it.line))
+    }
+
     /// Why the suite is no good one: it does not compile, a test does not pass, or none runs.
     pub fn failure(&self) -> Option<Failure> {
         if let Some(first) = self.compile_errors.first() {
