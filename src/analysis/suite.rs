@@ -3,6 +3,7 @@
 
 pub mod achieved;
 pub mod declarations;
+mod elsewhere;
 pub mod inputs;
 pub mod mutating;
 pub mod reruns;

@@ -8,6 +8,8 @@ mod gates;
 mod list;
 mod task;
 
+use std::time::Duration;
+
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -54,8 +56,9 @@ list::approaches! {
     Chain => chain::Settings,
 }
 
-pub const BUILT_IN_PROMPTS: [(&str, &str); 6] = [
+pub const BUILT_IN_PROMPTS: [(&str, &str); 7] = [
     ("direct", include_str!("approach/prompts/direct.txt")),
+    ("grow", include_str!("approach/prompts/grow.txt")),
     ("mend", include_str!("approach/prompts/mend.txt")),
     ("rewrite", include_str!("approach/prompts/rewrite.txt")),
     ("summary", include_str!("approach/prompts/summary.txt")),
@@ -126,6 +129,8 @@ pub struct Needs {
     pub gates: Option<Gates>,
     /// About how often it runs a suite on all mutants, for the estimate of `--dry-run`.
     pub mutation_runs: u32,
+    /// The budget of its own search, for the same.
+    pub search_time: Duration,
 }
 
 /// A cell's own model calls, and the summary that it shares with other cells.
@@ -182,6 +187,7 @@ impl Needs {
         contexts: false,
         gates: None,
         mutation_runs: 0,
+        search_time: Duration::ZERO,
     };
 }
 

@@ -35,7 +35,10 @@ pub use self::{
     humanizer::{Help, Humanized, Humanizer},
     model::consultation::Consultation,
     rollback::restore::Restored,
-    rules::RuleName,
+    rules::{
+        RuleName,
+        imports::{missing as missing_imports, one_line as import_line},
+    },
 };
 use crate::{
     base::yaml::{List, keywords},

@@ -5,6 +5,7 @@
 pub mod approach;
 pub mod command;
 pub mod generator;
+pub mod grow;
 pub mod humanize;
 pub mod import;
 pub mod prune;

@@ -1,18 +1,15 @@
 //! Assertions that are found by running a suite: what its values are, and on which mutants they
-//! differ. `growth.rs` finds whole tests in the same way.
+//! differ.
 //! It never asks a model.
 //!
 //! Invariant: an assertion is offered or added only after a suite that holds it has compiled and
 //! passed.
 
-mod calls;
 mod edit;
-mod growth;
 mod observation;
 mod probes;
 mod steps;
 mod strip;
-mod variants;
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
@@ -24,8 +21,8 @@ use self::{
     probes::{Place, Probe},
 };
 pub use self::{
-    growth::{kills_of, nodes_of},
-    steps::{Growing, Strengthening, is_in_first_half},
+    observation::assertion_of,
+    steps::{Strengthening, is_in_first_half},
     strip::strip,
 };
 use crate::{
@@ -270,4 +267,12 @@ pub fn detected(matrix: &Matrix) -> BTreeSet<usize> {
         .filter(|(_, row)| row.outcome().is_detected())
         .map(|(mutant, _)| mutant)
         .collect()
+}
+
+pub fn kills_of(matrix: &Matrix, test: Method) -> BTreeSet<usize> {
+    let id = matrix
+        .tests
+        .iter()
+        .find(|id| test_id::method(id) == test.name());
+    id.into_iter().flat_map(|id| matrix.kills(id)).collect()
 }

@@ -20,9 +20,10 @@ use crate::{
     engine::named_files,
     java::{Method, Source, Suite, symbols, test_id},
     methods::{
+        grow,
         humanize::{self, Humanizer, Naming, Plain, RuleName, Style},
         prune,
-        strengthen::{self, Growing, Strengthening},
+        strengthen::{self, Strengthening},
     },
     services::{
         jvm::{
@@ -118,7 +119,10 @@ impl Generating {
             files.scaffolding = None;
         }
         files.suite.text = job.examine(&files, |it| Ok(Strengthening::of(it, source, None)?.0))?;
-        files.suite.text = job.examine(&files, |it| Ok(Growing::of(it, source)?.0))?;
+        files.suite.text = job.examine(&files, |it| {
+            let tests = grow::grow(it, self.budget, 1)?;
+            Ok(grow::with_tests(it.check.suite, &tests))
+        })?;
         files.suite.text = job.examine(&files, |it| without_idle_tests(it, &before))?;
         let has_jupiter = |entry: &PathBuf| entry.to_string_lossy().contains("junit-jupiter");
         let is_junit_5 = target.class_path.iter().any(has_jupiter);
@@ -215,10 +219,6 @@ impl Job<'_> {
                 self.target.release
             ),
         };
-        ensure!(
-            self.source.is_some(),
-            "{why}, and without it the class's source is needed\nhint: name its folder with --sources"
-        );
         terminal::note(format!(
             "{why}, so the tests of {class} grow from calls of its methods"
         ));
@@ -371,10 +371,8 @@ fn without_idle_tests(examined: &Examined, before: &Achieved) -> Result<String> 
             have.lines.extend(lines);
         }
     }
-    Ok(prune::without(
-        suite.source.text(),
-        &strengthen::nodes_of(&idle),
-    ))
+    let idle: Vec<_> = idle.iter().map(|it| it.node).collect();
+    Ok(prune::without(suite.source.text(), &idle))
 }
 
 /// The first is the usual name.

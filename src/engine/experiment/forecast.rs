@@ -67,7 +67,8 @@ pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
     let mutation_runs = u32::from(is_verified || is_measured(Measure::Mutation))
         + u32::from(is_verified || is_measured(Measure::Observations))
         + approach.map_or(0, |needs| needs.mutation_runs);
-    CHECK_SECONDS + MUTATION_SECONDS * f64::from(mutation_runs)
+    let searching = approach.map_or(0.0, |needs| needs.search_time.as_secs_f64());
+    CHECK_SECONDS + MUTATION_SECONDS * f64::from(mutation_runs) + searching
 }
 
 /// The `stored` records are those that `status` shows.

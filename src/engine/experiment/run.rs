@@ -291,9 +291,12 @@ fn prepare<'a>(
 }
 
 fn require_keys_for(experiment: &Experiment, missing: &[Missing]) -> Result<()> {
-    let may_ask = missing
-        .iter()
-        .filter(|(_, step)| matches!(step, Step::Generate | Step::Summarise | Step::Ask));
+    let may_ask = missing.iter().filter(|(_, step)| {
+        matches!(
+            step,
+            Step::Generate | Step::Grow | Step::Summarise | Step::Ask
+        )
+    });
     require_keys(
         experiment,
         may_ask.map(|&(index, _)| &experiment.cells[index]),

@@ -73,6 +73,7 @@ fn needs_of(steps: &[Planned]) -> Needs {
         all.summary |= needs.summary;
         all.contexts |= needs.contexts;
         all.mutation_runs += needs.mutation_runs;
+        all.search_time += needs.search_time;
         all.gates = all.gates.or(needs.gates.clone());
     }
     all

@@ -1,9 +1,6 @@
 //! Runs a suite with a probe for each candidate, on the class and on each living mutant.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::LazyLock,
-};
+use std::{collections::BTreeSet, sync::LazyLock};
 
 use anyhow::Result;
 use regex::Regex;
@@ -15,7 +12,7 @@ use super::{
 use crate::{
     analysis::{asserts::spelling::Speller, mutation::Trial, suite::Examined},
     base::terminal,
-    java::{Node, symbols::Scope},
+    java::symbols::Scope,
     services::{
         jvm::{check::OBSERVE, runner::ProbeValues, surroundings::ELSEWHERE, testbed::Testbed},
         session::Step,
@@ -24,8 +21,6 @@ use crate::{
 
 /// javac reports some errors only once others are gone.
 const MOST_COMPILATIONS: usize = 8;
-
-type KillsByTest = BTreeMap<usize, BTreeSet<usize>>;
 
 /// An assertion that held whenever the class was not mutated.
 pub struct Candidate {
@@ -82,56 +77,6 @@ impl Strengthener<'_> {
             .collect();
         let seen = self.observe(&mut probes, &living)?;
         Ok(self.assertions(probes, &seen))
-    }
-
-    /// For tests whose matrix is not known. Also returns the tests that reach their end in all
-    /// surroundings, each with the mutants on which it does not.
-    pub(super) fn try_on(&self, mutants: &[usize]) -> Result<(Vec<Candidate>, KillsByTest)> {
-        let passing = self.original.passing()?;
-        let tests = &self.original.check.suite.tests;
-        let passing: Vec<_> = (0..tests.len())
-            .filter(|&it| passing.contains(&self.id(it)))
-            .collect();
-        if passing.is_empty() {
-            return Ok(Default::default());
-        }
-        let mut probes = self.probes_of(passing.iter().copied())?;
-        let first_mark = probes.len();
-        let marks = |test: usize| [first_mark + 2 * test, first_mark + 2 * test + 1];
-        for &test in &passing {
-            let body = tests[test].body().map(Node::range).unwrap_or_default();
-            let places = [body.start + 1, body.end - 1];
-            probes.extend(
-                marks(test)
-                    .into_iter()
-                    .zip(places.map(|at| Probe::mark(test, at))),
-            );
-        }
-        let seen = self.observe(&mut probes, mutants)?;
-        let ends_everywhere = |&test: &usize| {
-            let mut runs = seen.elsewhere.iter().chain([&seen.usual]);
-            runs.all(|it| it.contains_key(&marks(test)[1]))
-        };
-        let stopped_by = |test: usize| {
-            let [start, end] = marks(test);
-            let stops =
-                |it: &&(usize, ProbeValues)| it.1.contains_key(&start) && !it.1.contains_key(&end);
-            (
-                test,
-                seen.on_mutants
-                    .iter()
-                    .filter(stops)
-                    .map(|it| it.0)
-                    .collect(),
-            )
-        };
-        let steady = passing
-            .into_iter()
-            .filter(ends_everywhere)
-            .map(stopped_by)
-            .collect();
-        probes.retain(|(number, _)| *number < first_mark);
-        Ok((self.assertions(probes, &seen), steady))
     }
 
     /// Each with its number.
@@ -251,17 +196,21 @@ fn statement(
     }
 }
 
-/// Its name and its arguments, from an observation: see `Observe.java`.
 fn assertion(probe: &Probe, observed: Option<&str>) -> Option<(&'static str, String)> {
-    static IDENTITY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[\w;]@[0-9a-f]+\b[^.]|Mock for ").unwrap());
     let actual = &probe.expression;
     if probe.place == Place::Unreached {
         return observed
             .is_none()
             .then(|| ("fail", format!("\"Expecting exception: {actual}\"")));
     }
-    let (form, expected) = observed?.split_once(' ').unwrap_or((observed?, ""));
+    assertion_of(actual, observed?)
+}
+
+/// Its name and its arguments, from an observation: see `Observe.java`.
+pub fn assertion_of(actual: &str, observed: &str) -> Option<(&'static str, String)> {
+    static IDENTITY: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[\w;]@[0-9a-f]+\b[^.]|Mock for ").unwrap());
+    let (form, expected) = observed.split_once(' ').unwrap_or((observed, ""));
     Some(match form {
         _ if IDENTITY.is_match(expected) => return None,
         "equals" => ("assertEquals", format!("{expected}, {actual}")),
@@ -269,10 +218,10 @@ fn assertion(probe: &Probe, observed: Option<&str>) -> Option<(&'static str, Str
         "array" => ("assertArrayEquals", format!("{expected}, {actual}")),
         "size" => ("assertEquals", format!("{expected}, {actual}.size()")),
         "length" => ("assertEquals", format!("{expected}, {actual}.length")),
-        "null" => ("assertNull", actual.clone()),
-        "true" => ("assertTrue", actual.clone()),
-        "false" => ("assertFalse", actual.clone()),
-        "object" => ("assertNotNull", actual.clone()),
+        "null" => ("assertNull", actual.to_owned()),
+        "true" => ("assertTrue", actual.to_owned()),
+        "false" => ("assertFalse", actual.to_owned()),
+        "object" => ("assertNotNull", actual.to_owned()),
         _ => return None,
     })
 }

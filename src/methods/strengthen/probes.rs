@@ -57,20 +57,6 @@ pub struct Probe {
     pub rank: Option<usize>,
 }
 
-impl Probe {
-    /// It only shows that a run got to this place.
-    pub fn mark(test: usize, at: usize) -> Self {
-        Self {
-            test,
-            place: Place::Variable,
-            range: at..at,
-            indent: String::new(),
-            expression: "true".into(),
-            rank: None,
-        }
-    }
-}
-
 impl Strengthener<'_> {
     pub(super) fn probes(&self, test: usize, scope: &Scope) -> Result<Vec<Probe>> {
         let suite = self.original.check.suite;
@@ -195,7 +181,7 @@ impl Strengthener<'_> {
     }
 }
 
-pub fn is_named_like_a_query(method: &str) -> bool {
+fn is_named_like_a_query(method: &str) -> bool {
     let words = words::split(method);
     words.first().is_some_and(|verb| QUERIES.contains(verb))
 }

@@ -1,4 +1,4 @@
-//! Strengthening and growing as steps of the store.
+//! Strengthening as a step of the store.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -14,54 +14,18 @@ use crate::{
     services::session::Step,
 };
 
-/// A suite's new text, and how many assertions or tests it has gained.
+/// A suite's new text, and how many assertions it has gained.
 type Gained = (String, u64);
 
 #[derive(Serialize)]
-struct Inputs<'a> {
+pub struct Strengthening<'a> {
     suite: SuiteInput<'a>,
     #[serde(serialize_with = "as_digest")]
     class_source: Option<&'a str>,
     /// A hash of the shipped model's weights.
     model: &'static str,
-}
-
-#[derive(Serialize)]
-pub struct Strengthening<'a> {
-    inputs: Inputs<'a>,
     /// Set if only the first half of the mutants, as this repeat divides them, ranks the assertions.
     half_of_repeat: Option<u64>,
-}
-
-#[derive(Serialize)]
-pub struct Growing<'a>(Inputs<'a>);
-
-impl<'a> Inputs<'a> {
-    fn of(suite: &'a Examined<'a>, class_source: Option<&'a str>) -> Result<Self> {
-        Ok(Self {
-            suite: suite.as_input()?,
-            model: asserts::shipped_digest(),
-            class_source,
-        })
-    }
-
-    fn give_to(
-        &self,
-        work: impl FnOnce(&Strengthener, Option<&Source>) -> Result<Gained>,
-    ) -> Result<Gained> {
-        let suite = self.suite.examined;
-        suite.session.gate.admit(Step::Check)?;
-        let class = self
-            .class_source
-            .and_then(|text| Source::parse_valid(text).ok());
-        let strengthener = Strengthener {
-            original: suite,
-            symbols: &suite.check.symbols(suite.jvm, &[])?,
-            focals: &Focals::of(class.as_slice()),
-            model: &*asserts::shipped()?,
-        };
-        work(&strengthener, class.as_ref())
-    }
 }
 
 impl Strengthening<'_> {
@@ -71,7 +35,9 @@ impl Strengthening<'_> {
         half_of_repeat: Option<u64>,
     ) -> Result<Gained> {
         suite.jvm.home.store().run(&Strengthening {
-            inputs: Inputs::of(suite, class_source)?,
+            suite: suite.as_input()?,
+            model: asserts::shipped_digest(),
+            class_source,
             half_of_repeat,
         })
     }
@@ -83,31 +49,21 @@ impl ValueStep for Strengthening<'_> {
     type Value = Gained;
 
     fn run(&self) -> Result<Gained> {
-        let ranks = |mutant| {
+        let suite = self.suite.examined;
+        suite.session.gate.admit(Step::Check)?;
+        let class = self
+            .class_source
+            .and_then(|text| Source::parse_valid(text).ok());
+        let strengthener = Strengthener {
+            original: suite,
+            symbols: &suite.check.symbols(suite.jvm, &[])?,
+            focals: &Focals::of(class.as_slice()),
+            model: &*asserts::shipped()?,
+        };
+        strengthener.strengthen(&|mutant| {
             self.half_of_repeat
                 .is_none_or(|repeat| is_in_first_half(mutant, repeat))
-        };
-        self.inputs.give_to(|it, _| it.strengthen(&ranks))
-    }
-}
-
-impl Growing<'_> {
-    pub fn of(suite: &Examined, class_source: Option<&str>) -> Result<Gained> {
-        suite
-            .jvm
-            .home
-            .store()
-            .run(&Growing(Inputs::of(suite, class_source)?))
-    }
-}
-
-impl ValueStep for Growing<'_> {
-    const KIND: &'static str = "grown";
-    const VERSION: u32 = VERSION;
-    type Value = Gained;
-
-    fn run(&self) -> Result<Gained> {
-        self.0.give_to(|it, class| it.grow(class))
+        })
     }
 }
 

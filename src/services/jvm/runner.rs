@@ -21,7 +21,7 @@ use anyhow::Result;
 
 pub use self::{
     jvms::Jvms,
-    protocol::{Aftermath, Ending, Hits, Refusal, Report, Trust},
+    protocol::{Aftermath, Ending, Hits, Proposal, Refusal, Report, Search, Sought, Trust},
     ran::{ProbeValues, Ran},
 };
 use super::handover::Observer;
@@ -112,6 +112,8 @@ pub struct Request<'a> {
     /// It repeats a run that a busy machine may have spoilt, so local inference must wait for it.
     pub is_confirmation: bool,
     pub observer: Option<Observer<'a>>,
+    /// In the place of a run of tests. It must be trusted, and its JVM is of no use afterwards.
+    pub search: Option<&'a Search<'a>>,
 }
 
 #[derive(Clone, Copy)]

@@ -27,6 +27,7 @@ pub(super) const RUNNER: Part = Part {
         "suitelab/protocol/",
         "suitelab/runner/",
         "suitelab/observations/",
+        "suitelab/search/",
     ],
     libraries: &[pins::JUNIT, pins::JACOCO_AGENT, pins::ASM, pins::JUNIT_5],
 };

@@ -19,6 +19,7 @@ pub struct Gate {
 #[derive(Clone, Copy, Debug, PartialEq, strum::VariantArray)]
 pub enum Step {
     Generate,
+    Grow,
     Summarise,
     Ask,
     Command,
@@ -30,7 +31,10 @@ pub enum Step {
 impl Step {
     /// Whether it needs no network and no key. A user's command may need both.
     pub fn is_offline(self) -> bool {
-        matches!(self, Self::Generate | Self::Score | Self::Check)
+        matches!(
+            self,
+            Self::Generate | Self::Grow | Self::Score | Self::Check
+        )
     }
 }
 
@@ -80,6 +84,7 @@ impl std::fmt::Display for Step {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
             Self::Generate => "no suite is recorded",
+            Self::Grow => "no grown tests are recorded",
             Self::Summarise => "no summary is recorded",
             Self::Ask => "no answer is recorded",
             Self::Command => "no rewrite is recorded",

@@ -7,12 +7,10 @@ use indexmap::IndexSet;
 use super::harvest::{Rewritten, Taken};
 use crate::{
     analysis::verify::{self, Preservation, Verification},
-    java::{self, Edit, Framework, Method, Node, Source, Suite, symbols::Scope},
+    java::{self, Framework, Method, Node, Source, Suite, symbols::Scope},
     methods::{
         humanize::{
-            Context, Humanized, Humanizer, Plain, Style,
-            print::write_shifted,
-            rules::imports::{self, Used},
+            Context, Humanized, Humanizer, Plain, Style, print::write_shifted, rules::imports,
         },
         prune,
     },
@@ -218,7 +216,8 @@ impl Humanizer<'_> {
             write_shifted(&member.text, 1, &mut added);
         }
         let closing_brace = body.range().end - 1;
-        let mut edits = missing_imports(&source, donor.source, &added);
+        let offered = donor.source.imports().map(imports::one_line);
+        let mut edits = imports::missing(&source, offered, &added);
         let last_member_end = text[..closing_brace].trim_end().len();
         edits.push((last_member_end..closing_brace, format!("\n{added}")));
         Ok(java::edited(text, &edits))
@@ -265,23 +264,4 @@ impl Exchange {
         self.left_out.extend(blamed);
         self.left_out.len() + self.brought_back.len() > before
     }
-}
-
-/// Those of the donor's imports that the added code needs, unless the file has a class of that name.
-fn missing_imports(source: &Source, donor: &Source, added: &str) -> Vec<Edit> {
-    let used = Used::by(&[added], source.package());
-    let own: Vec<_> = source.imports().map(imports::one_line).collect();
-    let is_had = |line: &String| match line.rsplit('.').next() {
-        Some("*;") => own.contains(line),
-        name => own.iter().any(|other| other.rsplit('.').next() == name),
-    };
-    let is_header =
-        |node: &Node| matches!(node.kind(), "package_declaration" | "import_declaration");
-    let header = source.root().children().filter(is_header);
-    let end = header.last().map_or(0, |node| node.range().end);
-    let lines = donor.imports().map(imports::one_line);
-    lines
-        .filter(|line| used.needs(line) && !is_had(line))
-        .map(|line| (end..end, format!("\n{line}")))
-        .collect()
 }

@@ -163,3 +163,26 @@ fn names_in(code: &str) -> impl Iterator<Item = &str> {
         parts.flat_map(|part| part.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$')))
     })
 }
+
+/// Adds those of the offered import lines that the added code needs, unless the file has a class of that name.
+pub fn missing(
+    source: &Source,
+    offered: impl IntoIterator<Item = String>,
+    added: &str,
+) -> Vec<Edit> {
+    let used = Used::by(&[added], source.package());
+    let own: Vec<_> = source.imports().map(one_line).collect();
+    let is_had = |line: &String| match line.rsplit('.').next() {
+        Some("*;") => own.contains(line),
+        name => own.iter().any(|other| other.rsplit('.').next() == name),
+    };
+    let is_header =
+        |node: &Node| matches!(node.kind(), "package_declaration" | "import_declaration");
+    let header = source.root().children().filter(is_header);
+    let end = header.last().map_or(0, |node| node.range().end);
+    offered
+        .into_iter()
+        .filter(|line| used.needs(line) && !is_had(line))
+        .map(|line| (end..end, format!("\n{line}")))
+        .collect()
+}

@@ -99,6 +99,8 @@ impl Listener {
                     *known = "varies".into();
                 }
             }
+            Event::Proposed(proposal) => ran.proposals.push(proposal),
+            Event::Searched { millis } => ran.time_searched = Duration::from_millis(millis),
             Event::Handed { handover, changes } => {
                 ran.handovers.push(Handover {
                     changes,

@@ -29,6 +29,7 @@ pub(super) struct Run<'a> {
     pub blocks: usize,
     pub mutant: Option<MutantOrder<'a>>,
     pub observer: Option<Observer<'a>>,
+    pub search: Option<&'a Search<'a>>,
     pub report: Report,
     pub trust: Trust,
     pub is_restored: bool,
@@ -61,6 +62,49 @@ pub(super) struct AllowanceOrder {
     turns: u64,
     millis: u64,
     millis_once_hung: u64,
+}
+
+/// An order to look for new tests: see `Search.java`. Its times are those of a processor.
+#[derive(Serialize)]
+pub struct Search<'a> {
+    pub class: &'a str,
+    pub mutants: Vec<Sought<'a>>,
+    /// The classes that the suite imports.
+    pub imports: &'a [&'a str],
+    pub seed: u32,
+    pub millis: u64,
+    /// It gives up when it has found nothing for so long.
+    pub patience_millis: u64,
+}
+
+/// A living mutant that is woven.
+#[derive(Serialize)]
+pub struct Sought<'a> {
+    pub number: usize,
+    pub class: &'a str,
+    pub method: &'a str,
+    pub blocks: &'a [usize],
+    pub blocks_of_method: BTreeSet<usize>,
+}
+
+/// A test that a search has found, and that nothing has compiled yet.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Proposal {
+    pub lines: Vec<Line>,
+    /// The exception that its last line throws.
+    pub thrown: Option<String>,
+    pub imports: Vec<String>,
+    /// The living mutants that the search saw it kill.
+    pub kills: Vec<usize>,
+}
+
+/// A statement, or an expression with what was observed of it: see `Observe.java`.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Line {
+    pub code: String,
+    pub observed: Option<String>,
 }
 
 /// What a run tells of each test. More takes longer.
@@ -131,6 +175,11 @@ pub(super) enum Event {
     Observed {
         probe: usize,
         value: String,
+    },
+    Proposed(Proposal),
+    /// How much of its time a search has used.
+    Searched {
+        millis: u64,
     },
     Handed {
         handover: Handover,

@@ -7,7 +7,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use super::{Aftermath, Ending, Hits, Refusal, Trust, is_within};
+use super::{Aftermath, Ending, Hits, Proposal, Refusal, Trust, is_within};
 use crate::services::jvm::{handover::Handover, test_result::TestOutcome};
 
 /// By the number of a probe in the suite: see `Observe.java`. One that saw several values has
@@ -47,6 +47,10 @@ pub struct Ran {
     pub coverage_data: Vec<u8>,
     /// The command and what it printed.
     pub log: String,
+
+    // Of a search.
+    pub proposals: Vec<Proposal>,
+    pub time_searched: Duration,
 
     pub observed: ProbeValues,
     /// What an observer listed, and whether it made its change.

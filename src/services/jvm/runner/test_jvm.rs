@@ -267,6 +267,7 @@ impl TestJvm {
             blocks: request.blocks,
             mutant,
             observer: observer.map(|(observer, suite)| Observer { suite, ..observer }),
+            search: request.search,
             report: request.report,
             trust,
             is_restored: request.isolation == Isolation::Restored,
@@ -379,7 +380,8 @@ fn classes_of<'a>(request: &Request, all: &'a [String]) -> Vec<&'a str> {
     let classes: Vec<_> = all.clone().filter(holds_one).collect();
     // A `@RunWith(Suite.class)` holds the tests of classes with other names.
     let is_held = |test: &super::Test| classes.iter().any(|class| is_within(test.name, class));
-    if request.report == Report::Verdicts || !request.tests.iter().all(is_held) {
+    let needs_all = request.report == Report::Verdicts || request.search.is_some();
+    if needs_all || !request.tests.iter().all(is_held) {
         return all.collect();
     }
     classes

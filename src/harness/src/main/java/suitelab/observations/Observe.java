@@ -1,7 +1,9 @@
 package suitelab.observations;
 
 import java.lang.reflect.Array;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.StringJoiner;
@@ -17,74 +19,93 @@ public final class Observe {
     /** A longer literal makes no readable assertion. */
     private static final int LONGEST = 200;
 
+    private static final List<Class<?>> SPELT_ARRAYS =
+            Arrays.asList(byte[].class, char[].class, int[].class, long[].class, String[].class);
     private static final String[] LOCAL_PROPERTIES = {"java.class.path", "java.home", "java.version", "os.version"};
 
     private Observe() {}
 
     public static void see(int probe, boolean value) {
-        note(probe, String.valueOf(value));
+        note(probe, formOf(boolean.class, value));
     }
 
     public static void see(int probe, char value) {
-        note(probe, "equals " + literal(value));
+        note(probe, formOf(char.class, value));
     }
 
     public static void see(int probe, int value) {
-        note(probe, "equals " + value);
+        note(probe, formOf(int.class, value));
     }
 
     public static void see(int probe, long value) {
-        note(probe, "equals " + literal(value));
+        note(probe, formOf(long.class, value));
     }
 
     public static void see(int probe, float value) {
-        note(probe, "close " + literal(value));
+        note(probe, formOf(float.class, value));
     }
 
     public static void see(int probe, double value) {
-        note(probe, "close " + literal(value));
+        note(probe, formOf(double.class, value));
     }
 
     public static void see(int probe, Collection<?> value) {
-        note(probe, value == null ? "null" : "size " + value.size());
+        note(probe, formOf(Collection.class, value));
     }
 
     public static void see(int probe, Map<?, ?> value) {
-        note(probe, value == null ? "null" : "size " + value.size());
+        note(probe, formOf(Map.class, value));
     }
 
     public static void see(int probe, byte[] value) {
-        array(probe, "byte", value);
+        note(probe, formOf(byte[].class, value));
     }
 
     public static void see(int probe, char[] value) {
-        array(probe, "char", value);
+        note(probe, formOf(char[].class, value));
     }
 
     public static void see(int probe, int[] value) {
-        array(probe, "int", value);
+        note(probe, formOf(int[].class, value));
     }
 
     public static void see(int probe, long[] value) {
-        array(probe, "long", value);
+        note(probe, formOf(long[].class, value));
     }
 
     public static void see(int probe, String[] value) {
-        array(probe, "String", value);
+        note(probe, formOf(String[].class, value));
     }
 
     public static void see(int probe, Object[] value) {
-        note(probe, value == null ? "null" : "length " + value.length);
+        note(probe, formOf(Object[].class, value));
     }
 
     public static void see(int probe, Object value) {
-        String literal = literal(value);
-        boolean isBox = value instanceof Number || value instanceof Boolean || value instanceof Character;
-        if (value == null || literal == null || literal.length() > LONGEST) {
-            note(probe, value == null ? "null" : "object");
-        } else {
-            note(probe, "equals " + (isBox ? value.getClass().getSimpleName() + ".valueOf(" + literal + ")" : literal));
+        note(probe, formOf(Object.class, value));
+    }
+
+    /** `type` is the static type of the expression that gave the value. */
+    public static String formOf(Class<?> type, Object value) {
+        if (value == null || type == boolean.class) {
+            return String.valueOf(value);
+        } else if (type == float.class || type == double.class) {
+            return "close " + literal(value);
+        } else if (type.isPrimitive()) {
+            return "equals " + (type == byte.class || type == short.class ? value : literal(value));
+        } else if (Collection.class.isAssignableFrom(type)) {
+            return "size " + ((Collection<?>) value).size();
+        } else if (Map.class.isAssignableFrom(type)) {
+            return "size " + ((Map<?, ?>) value).size();
+        } else if (type.isArray()) {
+            return SPELT_ARRAYS.contains(type) ? formOfArray(type, value) : "length " + Array.getLength(value);
         }
+        String literal = literal(value);
+        if (literal == null || literal.length() > LONGEST) {
+            return "object";
+        }
+        boolean isBox = value instanceof Number || value instanceof Boolean || value instanceof Character;
+        return "equals " + (isBox ? value.getClass().getSimpleName() + ".valueOf(" + literal + ")" : literal);
     }
 
     /** The form is "thrown" or "reached". */
@@ -104,21 +125,17 @@ public final class Observe {
         return false;
     }
 
-    private static void array(int probe, String type, Object array) {
-        if (array == null) {
-            note(probe, "null");
-            return;
-        }
-        StringJoiner items = new StringJoiner(", ", "new " + type + "[] {", "}");
+    private static String formOfArray(Class<?> type, Object array) {
+        StringJoiner items = new StringJoiner(", ", "new " + type.getSimpleName() + " {", "}");
         for (int index = 0; index < Array.getLength(array) && items.length() <= LONGEST; index++) {
             Object item = Array.get(array, index);
             items.add(item instanceof Byte ? item.toString() : literal(item));
         }
-        note(probe, items.length() > LONGEST ? "length " + Array.getLength(array) : "array " + items);
+        return items.length() > LONGEST ? "length " + Array.getLength(array) : "array " + items;
     }
 
     /** Null for a value that has none. */
-    private static String literal(Object value) {
+    public static String literal(Object value) {
         if (value == null || value instanceof Boolean || value instanceof Integer) {
             return String.valueOf(value);
         } else if (value instanceof String || value instanceof Character) {

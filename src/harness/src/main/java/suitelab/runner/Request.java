@@ -29,6 +29,8 @@ final class Request {
     final Incoming mutant;
     /** Null unless hand-overs are listed or changed. */
     final Incoming observer;
+    /** Null unless new tests are looked for, in which case none is run. */
+    final Incoming search;
 
     final boolean traces;
     final boolean hasHung;
@@ -55,6 +57,7 @@ final class Request {
         trust = message.choice("trust", Guard.Trust.class);
         blocks = (int) message.number("blocks");
         observer = message.part("observer");
+        search = message.part("search");
         traces = message.flag("traces");
         hasHung = message.flag("has_hung");
         stopsAtFailure = message.flag("stops_at_failure");

@@ -16,11 +16,14 @@ public final class Watch {
 
     static volatile Runnable onTestBody;
     /** The calls and the turns of loops since {@link #allow}. */
-    static long turns;
+    public static long turns;
     /** Set when the running test has used up an allowance. */
     static volatile boolean hasExpired;
     /** Set if a static initialiser was stopped, whose class then fails every later test. */
     static volatile boolean hasStoppedInitialiser;
+
+    /** A search has one loader for all its runs, so it cannot afford that. */
+    static boolean sparesInitialisers;
 
     private static volatile long allowedTurns = Long.MAX_VALUE;
 
@@ -63,6 +66,11 @@ public final class Watch {
             for (StackTraceElement frame : new Throwable().getStackTrace()) {
                 hasStoppedInitialiser |= frame.getMethodName().equals("<clinit>");
             }
+            if (sparesInitialisers && hasStoppedInitialiser) {
+                hasStoppedInitialiser = false;
+                allow(allowedTurns < 0 ? RUNAWAY_TURNS : allowedTurns);
+                return;
+            }
             hasExpired = true;
         }
         throw STOP;
@@ -79,7 +87,7 @@ public final class Watch {
         allowedTurns = -1;
     }
 
-    static boolean wasStopped() {
+    public static boolean wasStopped() {
         return hasExpired || allowedTurns < 0;
     }
 

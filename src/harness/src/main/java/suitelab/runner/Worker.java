@@ -2,6 +2,7 @@ package suitelab.runner;
 
 import java.io.IOException;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import org.jacoco.agent.rt.internal_0d33b58.Offline;
 import suitelab.protocol.Channel;
 import suitelab.protocol.Incoming;
@@ -11,8 +12,10 @@ import suitelab.runner.isolation.GlobalState;
 import suitelab.runner.isolation.Guard;
 import suitelab.runner.isolation.Hits;
 import suitelab.runner.isolation.Loaders;
+import suitelab.runner.isolation.Playground;
 import suitelab.runner.isolation.SharedLoader;
 import suitelab.runner.junit.Engine;
+import suitelab.search.Search;
 
 /**
  * The main class of every JVM that runs tests. Under a {@link SharedLoader} it loads each suite itself, again and
@@ -20,6 +23,7 @@ import suitelab.runner.junit.Engine;
  */
 public final class Worker {
     private static final boolean USES_JUNIT_5 = Boolean.getBoolean("suitelab.junit5");
+    private static final long MILLIS_FOR_A_TRY = 1000;
 
     final Channel channel = new Channel();
     final Engine engine = new Engine(USES_JUNIT_5);
@@ -64,8 +68,13 @@ public final class Worker {
         Watch.mutant = request.mutant == null ? Watch.NO_MUTANT : (int) request.mutant.number("number");
         Hits.take(request.report != Request.Report.Outcomes);
         Hits.startRun();
-        Run run = new Run(this, request);
         Outgoing done = Outgoing.of("done");
+        if (request.search != null) {
+            search(request);
+            channel.send(done.with("aftermath", null).with("entered", Hits.ofRun(false)));
+            return;
+        }
+        Run run = new Run(this, request);
         if (loaders == null) {
             run.inSystemLoader();
             channel.send(done.with("aftermath", null).with("entered", Hits.ofRun(request.traces)));
@@ -80,6 +89,13 @@ public final class Worker {
                 .with("is_worn", before.isWorn())
                 .with("is_large", before.isLarge());
         channel.send(done.with("aftermath", Guard.describe(aftermath)).with("entered", Hits.ofRun(request.traces)));
+    }
+
+    private void search(Request request) {
+        Watch.sparesInitialisers = true;
+        LongConsumer allowTurns = turns -> watchdog.allow(turns, MILLIS_FOR_A_TRY);
+        Search.run(request.search, request.classes, new Playground(request.loading), allowTurns, channel);
+        watchdog.rest();
     }
 
     /** Tells a test's own System.exit(143) from a SIGTERM, which gives the same exit code. */

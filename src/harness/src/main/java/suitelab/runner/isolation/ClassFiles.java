@@ -44,6 +44,13 @@ final class ClassFiles {
     /** By the file that was read. Thousands of mutants must not fill the heap, hence the soft references. */
     private final Map<String, SoftReference<Loadable>> read = new ConcurrentHashMap<>();
 
+    /** Whether each loop is made to tell how often it turns. */
+    private final boolean countsTurns;
+
+    ClassFiles(boolean countsTurns) {
+        this.countsTurns = countsTurns;
+    }
+
     /** Another suite of the same subject has come. */
     void forgetPlaces() {
         places.clear();
@@ -82,7 +89,8 @@ final class ClassFiles {
                     bytes = evosuite.instrument(
                             loader, name, bytes, testClasses.stream().anyMatch(name::startsWith));
                 }
-                found = new Loadable(Rewriter.rewrite(bytes, ClassFiles.this::isOwn), overlay != null, file, path);
+                found = new Loadable(
+                        Rewriter.rewrite(bytes, ClassFiles.this::isOwn, countsTurns), overlay != null, file, path);
                 read.put(key, new SoftReference<>(found));
             }
             return found;

@@ -26,7 +26,21 @@ public final class Guard {
     private static volatile boolean isMarked;
     private static volatile boolean hasWrittenFiles;
 
+    private static volatile boolean isSearching;
+    private static volatile boolean hasRefusedInSearch;
+
     private Guard() {}
+
+    /** From now on a refusal ends only the call. Writing a file is refused too, since a search makes up its path. */
+    static void startSearch() {
+        isSearching = true;
+    }
+
+    static boolean takeRefusalInSearch() {
+        boolean hasRefused = hasRefusedInSearch;
+        hasRefusedInSearch = false;
+        return hasRefused;
+    }
 
     public static void start(Trust given) {
         trust = given;
@@ -37,6 +51,11 @@ public final class Guard {
     /** Returns if the call may be made. */
     static void admit(Effect effect, String call) {
         StaticState state = Hooks.state;
+        boolean isHarmful = effect == Effect.WRITES_FILES || effect == Effect.UNKNOWN;
+        if (isSearching && isHarmful && !state.admitsUnknownCall()) {
+            hasRefusedInSearch = true;
+            throw REFUSED;
+        }
         switch (effect) {
             case NONE:
                 break;
@@ -76,7 +95,7 @@ public final class Guard {
     }
 
     static synchronized void note(Trust needed, String cause) {
-        if (refusal == null && trust.compareTo(needed) < 0) {
+        if (refusal == null && !isSearching && trust.compareTo(needed) < 0) {
             refusal = new Outgoing().with("needs", needed.name()).with("cause", cause);
         }
     }

@@ -18,7 +18,7 @@ import suitelab.runner.Watch;
 public final class Loaders {
     private static final int MOST_FAMILIES = 8;
 
-    private ClassFiles classFiles = new ClassFiles();
+    private ClassFiles classFiles = new ClassFiles(false);
     /** The annotation with EvoRunner's settings, or null, for each test class that has run. */
     private final Map<String, Annotation> runnerSettings = new HashMap<>();
     /** By their overlays, with the one that was used last at the end. */
@@ -66,7 +66,7 @@ public final class Loaders {
     public void use(String classPath, boolean isSameSubject) throws IOException {
         ((SharedLoader) ClassLoader.getSystemClassLoader()).useClassPath(classPath, Guard::note);
         if (!isSameSubject) {
-            classFiles = new ClassFiles();
+            classFiles = new ClassFiles(false);
             Hooks.forgetNumbers();
         }
         classFiles.forgetPlaces();

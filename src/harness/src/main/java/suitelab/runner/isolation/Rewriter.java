@@ -1,7 +1,9 @@
 package suitelab.runner.isolation;
 
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
@@ -12,6 +14,7 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import suitelab.runner.Sleepers;
+import suitelab.runner.Watch;
 
 /**
  * Makes a class tell {@link Hooks} which static state it uses, when its initialiser runs, and which calls it is about
@@ -29,6 +32,8 @@ final class Rewriter extends ClassVisitor implements Opcodes {
     /** Takes a name with slashes. */
     private final Predicate<String> isOwn;
 
+    private final boolean countsTurns;
+
     private String className;
     private int number;
     private boolean hasFrames;
@@ -36,9 +41,11 @@ final class Rewriter extends ClassVisitor implements Opcodes {
     private boolean hasInitialiser;
     private int jumps;
 
-    private Rewriter(ClassWriter writer, Predicate<String> isOwn) {
+    private Rewriter(ClassWriter writer, Predicate<String> isOwn, boolean countsTurns) {
+
         super(ASM9, writer);
         this.isOwn = isOwn;
+        this.countsTurns = countsTurns;
     }
 
     static final class Rewritten {
@@ -49,10 +56,10 @@ final class Rewriter extends ClassVisitor implements Opcodes {
         int jumps;
     }
 
-    static Rewritten rewrite(byte[] bytes, Predicate<String> isOwn) {
+    static Rewritten rewrite(byte[] bytes, Predicate<String> isOwn, boolean countsTurns) {
         ClassReader reader = new ClassReader(bytes);
         ClassWriter writer = new ClassWriter(reader, 0);
-        Rewriter rewriter = new Rewriter(writer, isOwn);
+        Rewriter rewriter = new Rewriter(writer, isOwn, countsTurns);
         reader.accept(rewriter, 0);
         Rewritten rewritten = new Rewritten();
         rewritten.bytes = writer.toByteArray();
@@ -97,6 +104,7 @@ final class Rewriter extends ClassVisitor implements Opcodes {
         private final boolean fillsCache;
         private final boolean isInitialiser;
         private final Label start = new Label();
+        private final Set<Label> passed = new HashSet<>();
 
         Method(MethodVisitor next, String name, boolean isStatic, boolean fillsCache) {
             super(ASM9, next);
@@ -120,6 +128,22 @@ final class Rewriter extends ClassVisitor implements Opcodes {
                 // `valueOf` finds an enum's constants without reading its fields.
                 hook(isEnum ? "touch" : "use", number);
             }
+        }
+
+        @Override
+        public void visitLabel(Label label) {
+            if (countsTurns) {
+                passed.add(label);
+            }
+            super.visitLabel(label);
+        }
+
+        @Override
+        public void visitJumpInsn(int opcode, Label label) {
+            if (passed.contains(label)) {
+                super.visitMethodInsn(INVOKESTATIC, Type.getInternalName(Watch.class), "tick", "()V", false);
+            }
+            super.visitJumpInsn(opcode, label);
         }
 
         @Override
