@@ -58,6 +58,12 @@ impl NewTest {
         suite.tests.iter().map(of_test).collect()
     }
 
+    pub(super) fn failing_at_its_end(&self) -> Self {
+        let mut doomed = self.clone();
+        doomed.statements.push("org.junit.Assert.fail();".into());
+        doomed
+    }
+
     pub(super) fn size(&self) -> usize {
         self.statements.iter().map(String::len).sum()
     }

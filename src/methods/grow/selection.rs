@@ -22,7 +22,8 @@ enum Look {
 /// Few of the `tests`, which kill all that the sound ones among them kill.
 pub fn worth_keeping(original: &Examined, tests: Vec<NewTest>) -> Result<Vec<NewTest>> {
     let passing = narrow(original, tests, &those_that_pass)?;
-    let steady = narrow(original, passing, &|_, grown, _| {
+    let whole = those_that_reach_their_end(original, passing)?;
+    let steady = narrow(original, whole, &|_, grown, _| {
         those_that_pass_elsewhere(original, grown)
     })?;
     narrow(original, steady, &those_that_kill)
@@ -88,6 +89,21 @@ fn those_that_pass(original: &Examined, grown: &Examined, tests: &[NewTest]) -> 
     Ok(Look::Keep(places(added, |test| {
         passing.contains(&id_of(test, grown))
     })))
+}
+
+/// EvoSuite's runner lets a test pass that it has cut short, whose assertions may then be false.
+fn those_that_reach_their_end(original: &Examined, tests: Vec<NewTest>) -> Result<Vec<NewTest>> {
+    if tests.is_empty() || original.check.scaffolding.is_none() {
+        return Ok(tests);
+    }
+    let doomed: Vec<_> = tests.iter().map(NewTest::failing_at_its_end).collect();
+    let text = with_tests(original.check.suite, &doomed);
+    examine(original, &text, |grown| {
+        let passing = grown.passing()?;
+        let pairs = tests.into_iter().zip(new_tests(original, grown));
+        let failed = pairs.filter(|(_, doomed)| !passing.contains(&id_of(**doomed, grown)));
+        Ok(failed.map(|(test, _)| test).collect())
+    })
 }
 
 fn those_that_pass_elsewhere(original: &Examined, grown: &Examined) -> Result<Look> {

@@ -6,7 +6,7 @@ import java.util.List;
 
 /** A short program that tells a mutant from the class every time, with the values that a test of it should assert. */
 final class Proof {
-    private static final int RUNS = 3;
+    private static final int RUNS = 4;
     private static final int ROUNDS_OF_QUESTIONS = 4;
 
     final Program program;
@@ -46,7 +46,8 @@ final class Proof {
     private static Proof steady(Program program, int mutant, Interpreter interpreter) {
         Outcome expected = interpreter.runAnew(program);
         for (int run = 0; run < RUNS; run++) {
-            Outcome again = run == 0 ? interpreter.runAbroad(program) : interpreter.runAnew(program);
+            // The later runs go on from the state that the last has left, in which a random generator gives other numbers.
+            Outcome again = run == 0 ? interpreter.runAbroad(program) : interpreter.run(program, program.steps.size());
             if (!endsWell(program, again) || !expected.endsLike(again)) {
                 return null;
             }
