@@ -6,6 +6,7 @@
 //! surroundings, and kills a mutant that nothing killed before.
 
 mod new_test;
+mod nursery;
 mod search;
 mod selection;
 
@@ -14,7 +15,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use self::{
-    new_test::{NewTest, with_tests},
+    new_test::NewTest,
+    nursery::{Nursery, plain_class},
     selection::worth_keeping,
 };
 use crate::{analysis::suite::Examined, methods::strengthen::detected};
@@ -22,9 +24,9 @@ use crate::{analysis::suite::Examined, methods::strengthen::detected};
 pub const DEFAULT_BUDGET: Duration = Duration::from_secs(30);
 
 /// `budget` is the processor time of the search, so two runs with one seed need not agree.
-pub fn grow(original: &Examined, budget: Duration, seed: u64) -> Result<Vec<NewTest>> {
-    let proposed = search::propose(original, &living(original)?, budget, seed)?;
-    worth_keeping(original, proposed)
+pub fn grow(nursery: &Nursery, budget: Duration, seed: u64) -> Result<Vec<NewTest>> {
+    let proposed = search::propose(nursery, &living(nursery.original)?, budget, seed)?;
+    worth_keeping(nursery, proposed)
 }
 
 /// By their place in the suite's matrix. A suite that does not compile has none to grow tests for.

@@ -20,7 +20,7 @@ use crate::{
     engine::named_files,
     java::{Method, Source, Suite, symbols, test_id},
     methods::{
-        grow,
+        grow::{self, Nursery},
         humanize::{self, Humanizer, Naming, Plain, RuleName, Style},
         prune,
         strengthen::{self, Strengthening},
@@ -119,9 +119,10 @@ impl Generating {
             files.scaffolding = None;
         }
         files.suite.text = job.examine(&files, |it| Ok(Strengthening::of(it, source, None)?.0))?;
-        files.suite.text = job.examine(&files, |it| {
-            let tests = grow::grow(it, self.budget, 1)?;
-            Ok(grow::with_tests(it.check.suite, &tests))
+        files = job.examine(&files, |it| {
+            let (nursery, mut grown) = (Nursery::of(it)?, files.clone());
+            nursery.add_to(&mut grown, &grow::grow(&nursery, self.budget, 1)?);
+            Ok(grown)
         })?;
         files.suite.text = job.examine(&files, |it| without_idle_tests(it, &before))?;
         let has_jupiter = |entry: &PathBuf| entry.to_string_lossy().contains("junit-jupiter");
@@ -223,16 +224,11 @@ impl Job<'_> {
             "{why}, so the tests of {class} grow from calls of its methods"
         ));
         let (package, simple) = symbols::split_name(class);
-        let header = if package.is_empty() {
-            String::new()
-        } else {
-            format!("package {package};\n\n")
-        };
         // Its one test reaches nothing, and so is dropped in the end.
-        let text = format!(
-            "{header}import org.junit.Test;\nimport static org.junit.Assert.*;\n\npublic class {simple}_ESTest {{\n\n  \
-             @Test(timeout = 4000)\n  public void test00()  throws Throwable  {{\n      assertNotNull({simple}.class);\n  }}\n}}\n"
+        let test = format!(
+            "  @Test\n  public void test00()  throws Throwable  {{\n      assertNotNull({simple}.class);\n  }}\n"
         );
+        let text = grow::plain_class(package, &format!("{simple}_ESTest"), &test);
         let name = format!("{simple}_ESTest.java");
         Ok(SuiteFiles::single(JavaFile { name, text }, None))
     }

@@ -19,10 +19,7 @@ use crate::{
         yaml::{Label, Time},
     },
     java::{Source, Suite, fence},
-    methods::{
-        grow::{self, DEFAULT_BUDGET, NewTest},
-        strengthen::examine,
-    },
+    methods::grow::{self, DEFAULT_BUDGET, NewTest, Nursery},
     services::{
         jvm::tools::pit::Mutant,
         llm::{Question, Template},
@@ -78,15 +75,22 @@ impl Approach for Settings {
         };
         let suite = Suite::of(&source);
         let original = task.examine(&suite, task.original())?;
-        let mut tests = self.searched(task, &original, notes)?;
+        let nursery = Nursery::of(&original)?;
+        let mut tests = self.searched(task, &nursery, notes)?;
         if self.ask > 0 {
-            let text = grow::with_tests(&suite, &tests);
-            let asked = examine(&original, &text, |grown| self.asked(task, grown, notes))?;
+            let asked = nursery.examine(&tests, |grown, _| self.asked(task, grown, notes))?;
             notes.set("tests_from_model", asked.len());
             tests.extend(asked);
         }
         notes.set("tests_added", tests.len());
-        Ok(Ok(task.rewritten(grow::with_tests(&suite, &tests))))
+        let mut files = task.original().clone();
+        nursery.add_to(&mut files, &tests);
+        Ok(Ok(files))
+    }
+
+    /// A mutant that any of its classes kills needs no test.
+    fn run_on_all_files(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
+        self.run(task, notes)
     }
 
     fn estimate(&self, sizes: Sizes) -> Estimates {
@@ -108,7 +112,7 @@ impl Settings {
     }
 
     /// A clock bounds the search, so its tests are recorded.
-    fn searched(&self, task: &Task, suite: &Examined, notes: &mut Notes) -> Result<Vec<NewTest>> {
+    fn searched(&self, task: &Task, nursery: &Nursery, notes: &mut Notes) -> Result<Vec<NewTest>> {
         let session = task.session;
         let seed = session.seed(task.repeat);
         let key = Key::new(
@@ -123,7 +127,7 @@ impl Settings {
         );
         let recorded = session.recording.obtain(&key, Redo::Never, || {
             session.gate.admit(Step::Grow)?;
-            grow::grow(suite, self.budget(), seed)
+            grow::grow(nursery, self.budget(), seed)
         })?;
         notes.receipts.add_step(&recorded);
         Ok(recorded.value)
@@ -150,7 +154,7 @@ impl Settings {
                 proposed.extend(NewTest::all_of(&Suite::of(&source)));
             }
         }
-        grow::worth_keeping(suite, proposed)
+        grow::worth_keeping(&Nursery::of(suite)?, proposed)
     }
 }
 

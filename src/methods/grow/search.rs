@@ -4,7 +4,7 @@ use std::{collections::HashSet, time::Duration};
 
 use anyhow::Result;
 
-use super::NewTest;
+use super::{NewTest, Nursery};
 use crate::{
     analysis::{asserts::spelling::Speller, suite::Examined},
     base::terminal,
@@ -21,7 +21,7 @@ const PATIENCE: f64 = 0.2;
 const MOST_STARTS: u64 = 4;
 
 pub fn propose(
-    suite: &Examined,
+    nursery: &Nursery,
     living: &[usize],
     budget: Duration,
     seed: u64,
@@ -29,7 +29,7 @@ pub fn propose(
     if living.is_empty() {
         return Ok(Vec::new());
     }
-    let source = suite.check.suite.source;
+    let (suite, source) = (nursery.original, &nursery.source);
     let class = &suite.check.target.class;
     let _spinner = terminal::spinner(&format!("growing tests for {class}"));
     let no_classes = HashSet::new();

@@ -76,9 +76,12 @@ final class Shrinker {
                 simpler.add(step.withPart(index, Literal.of(new JavaType(String.class), "a")));
             }
         }
-        if (step.parts.length > 0 && step.operation.isCall() && !Literals.has(step.type().raw) && step != best.last()) {
+        if (step.operation.isCall() && !Literals.has(step.type().raw) && step != best.last()) {
+            // An object that is there already spares making one.
+            List<Expression> earlier = best.steps.subList(0, best.steps.indexOf(step));
+            earlier.stream().filter(it -> !it.isLiteral() && it.type().fits(step.type())).forEach(simpler::add);
             List<Access> makers = new ArrayList<>(api.makersOf(step.type()));
-            makers.removeIf(maker -> !maker.inputs.isEmpty() || !maker.result.equals(step.type()));
+            makers.removeIf(maker -> step.parts.length == 0 || !maker.inputs.isEmpty() || !maker.result.equals(step.type()));
             makers.stream().limit(2).forEach(maker -> simpler.add(new Expression(maker)));
         }
         return simpler;
