@@ -1,4 +1,4 @@
-# EvoSuite, `rules` and `strengthen` on the TestHumanizer paper's Defects4J classes.
+# EvoSuite, `rules`, `strengthen` and `grow` on the TestHumanizer paper's Defects4J classes.
 #
 # It differs from the paper's design, which is testhumanizer.yaml, in these ways:
 # - It has the 106 classes of seven projects, where the paper has 147.
@@ -16,4 +16,5 @@ generators:
 approaches:
   - rules
   - strengthen
+  - chain: [strengthen, grow]
 measures: [coverage, mutation, bug-detection, similarity, complexity, readability, smells, names]

@@ -1,4 +1,4 @@
-# EvoSuite, `rules` and `strengthen` on the TestHumanizer paper's SF110 classes.
+# EvoSuite, `rules`, `strengthen` and `grow` on the TestHumanizer paper's SF110 classes.
 #
 # It differs from the paper's design, which is testhumanizer.yaml, in these ways:
 # - It has the 63 classes that Maven supplies and 2 from a public copy of their project, where the paper has 203.
@@ -13,4 +13,5 @@ generators:
 approaches:
   - rules
   - strengthen
+  - chain: [strengthen, grow]
 measures: [coverage, mutation, similarity, complexity, readability, smells, names]

@@ -35,7 +35,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a strengthened suite.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 /// How often other assertions are chosen in the place of those that did not hold.
 const MOST_CHOICES: usize = 4;
 

@@ -5,10 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     analysis::asserts::spelling::Speller,
     java::{Method, Suite},
-    methods::{
-        humanize::import_line,
-        strengthen::assertion_of,
-    },
+    methods::{humanize::import_line, strengthen::assertion_of},
     services::jvm::runner::Proposal,
 };
 

@@ -93,8 +93,13 @@ impl<'a> Nursery<'a> {
     /// At the end of the class, numbered on from its own tests and with their time-out.
     fn with_tests(&self, tests: &[NewTest]) -> String {
         let suite = Suite::of(&self.source);
-        let annotations = suite.tests.iter().filter_map(|it| it.node.annotation(&["Test"]));
-        let mut annotations = annotations.map(Node::text).filter(|it| !it.contains("expected"));
+        let annotations = suite
+            .tests
+            .iter()
+            .filter_map(|it| it.node.annotation(&["Test"]));
+        let mut annotations = annotations
+            .map(Node::text)
+            .filter(|it| !it.contains("expected"));
         let annotation = annotations.next().unwrap_or("@Test");
         let taken: HashSet<_> = suite.source.methods().map(Method::name).collect();
         let names = (suite.tests.len()..).map(|number| format!("test{number:02}"));

@@ -153,6 +153,9 @@ public final class Observe {
         } else if (value instanceof Enum) {
             String type = ((Enum<?>) value).getDeclaringClass().getCanonicalName();
             return type == null ? null : type + "." + ((Enum<?>) value).name();
+        } else if (value instanceof Class) {
+            String name = ((Class<?>) value).getCanonicalName();
+            return name == null ? null : name.replaceFirst("^java\\.lang\\.(?=[A-Z])", "") + ".class";
         }
         return null;
     }

@@ -80,7 +80,8 @@ final class Container extends Operation {
         boolean isPlain = true;
         for (int index = 0; index < parts.length; index++) {
             JavaType given = parts[index].type();
-            isPlain &= given.equals(inputs.get(index)) && !parts[index].isNull() && !given.raw.isArray();
+            boolean isOfItsType = given.equals(inputs.get(index)) || inputs.get(index).raw == Object.class;
+            isPlain &= isOfItsType && !parts[index].isNull() && !given.raw.isArray();
         }
         String arguments = isPlain ? "" : names.argumentsOf(result);
         String call = isMap()

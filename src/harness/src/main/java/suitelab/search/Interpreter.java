@@ -3,6 +3,7 @@ package suitelab.search;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.TimeZone;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
 import suitelab.observations.Observe;
@@ -18,6 +19,7 @@ final class Interpreter {
 
     private static final long SPARE_TURNS = 50_000;
     private static final long SLOW_NANOS = 40_000_000;
+    private static final long PAUSE_NANOS = 1_500_000;
     private static final Pattern IDENTITY = Pattern.compile("[\\w;]@[0-9a-f]{5,8}\\b");
 
     /** The time that the runs which had to be stopped have taken, much of it without a processor. */
@@ -25,6 +27,7 @@ final class Interpreter {
 
     private final Playground playground;
     private final LongConsumer allowTurns;
+    private boolean pauses;
 
     Interpreter(Playground playground, LongConsumer allowTurns) {
         this.playground = playground;
@@ -52,6 +55,14 @@ final class Interpreter {
         Locale.setDefault(new Locale("tr", "TR"));
         TimeZone.setDefault(TimeZone.getTimeZone("Asia/Kathmandu"));
         return run(program, program.steps.size());
+    }
+
+    /** As on a busy machine, where the clock moves on between two calls. */
+    Outcome runSlowly(Program program) {
+        pauses = true;
+        Outcome outcome = runAnew(program);
+        pauses = false;
+        return outcome;
     }
 
     boolean kills(Program program, int mutant, Outcome usual) {
@@ -92,6 +103,9 @@ final class Interpreter {
         int[] parts = program.partsOfSteps.get(step);
         Object[] inputs = new Object[parts.length];
         Arrays.setAll(inputs, index -> values[parts[index]]);
+        if (pauses && expression.operation.isCall()) {
+            LockSupport.parkNanos(PAUSE_NANOS);
+        }
         long start = expression.access() == null ? 0 : System.nanoTime();
         try {
             values[step] = expression.operation.apply(inputs);

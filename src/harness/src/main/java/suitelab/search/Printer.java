@@ -40,10 +40,7 @@ final class Printer {
         Arrays.stream(step.parts).forEach(part -> parts.add(written.get(part)));
         String code = step.operation.write(names, step.parts, parts);
         boolean isAsserted = form != null && !Outcome.THROWN.equals(form);
-        long uses = program.steps.stream()
-                .flatMap(it -> Arrays.stream(it.parts))
-                .filter(step::equals)
-                .count();
+        long uses = program.usesOf(step);
         if (needsVariable(step, uses, isAsserted)) {
             String variable = variableFor(step.type().raw);
             add(names.of(step.type()) + " " + variable + " = " + code + ";", null);

@@ -1,6 +1,7 @@
 package suitelab.search;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -39,6 +40,23 @@ final class Program {
 
     Expression last() {
         return steps.get(steps.size() - 1);
+    }
+
+    /** How often other steps take its value. */
+    long usesOf(Expression step) {
+        return steps.stream()
+                .flatMap(it -> Arrays.stream(it.parts))
+                .filter(step::equals)
+                .count();
+    }
+
+    /** The place of the statement that evaluates it. */
+    int statementOf(Expression step) {
+        int place = 0;
+        while (places.get(statements.get(place)) < places.get(step)) {
+            place++;
+        }
+        return place;
     }
 
     Program with(int place, Expression statement) {

@@ -1,12 +1,13 @@
 package suitelab.search;
 
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 
 /** A short program that tells a mutant from the class every time, with the values that a test of it should assert. */
 final class Proof {
-    private static final int RUNS = 4;
     private static final int ROUNDS_OF_QUESTIONS = 4;
 
     final Program program;
@@ -45,9 +46,11 @@ final class Proof {
 
     private static Proof steady(Program program, int mutant, Interpreter interpreter) {
         Outcome expected = interpreter.runAnew(program);
-        for (int run = 0; run < RUNS; run++) {
-            // The later runs go on from the state that the last has left, in which a random generator gives other numbers.
-            Outcome again = run == 0 ? interpreter.runAbroad(program) : interpreter.run(program, program.steps.size());
+        // A run in the state that the last has left draws other random numbers.
+        Function<Program, Outcome> onwards = it -> interpreter.run(it, it.steps.size());
+        for (Function<Program, Outcome> run :
+                Arrays.asList(interpreter::runAbroad, onwards, onwards, onwards, interpreter::runSlowly)) {
+            Outcome again = run.apply(program);
             if (!endsWell(program, again) || !expected.endsLike(again)) {
                 return null;
             }

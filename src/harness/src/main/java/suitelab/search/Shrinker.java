@@ -27,6 +27,7 @@ final class Shrinker {
             before = shrinker.best;
             shrinker.dropStatements();
             shrinker.simplifySteps();
+            shrinker.dropAliases();
         } while (shrinker.best != before);
         return shrinker.best;
     }
@@ -56,6 +57,20 @@ final class Shrinker {
         }
     }
 
+    /** A call that returns its receiver needs no second name for it. */
+    private void dropAliases() {
+        for (int place = best.steps.size() - 1; place >= 0; place--) {
+            Expression call = place < best.steps.size() ? best.steps.get(place) : best.last();
+            boolean isOnItsOwnKind = call.access() != null
+                    && call.access().hasReceiver
+                    && call.parts[0].type().fits(call.type());
+            if (isOnItsOwnKind && best.usesOf(call) > 0 && !best.statements.contains(call)) {
+                Program direct = best.replacing(call, call.parts[0]);
+                takes(direct.with(best.statementOf(call), new Expression(call.operation, call.parts)));
+            }
+        }
+    }
+
     private List<Expression> simplerThan(Expression step) {
         List<Expression> simpler = new ArrayList<>();
         if (step.isLiteral()) {
@@ -79,9 +94,12 @@ final class Shrinker {
         if (step.operation.isCall() && !Literals.has(step.type().raw) && step != best.last()) {
             // An object that is there already spares making one.
             List<Expression> earlier = best.steps.subList(0, best.steps.indexOf(step));
-            earlier.stream().filter(it -> !it.isLiteral() && it.type().fits(step.type())).forEach(simpler::add);
+            earlier.stream()
+                    .filter(it -> !it.isLiteral() && it.type().fits(step.type()))
+                    .forEach(simpler::add);
             List<Access> makers = new ArrayList<>(api.makersOf(step.type()));
-            makers.removeIf(maker -> step.parts.length == 0 || !maker.inputs.isEmpty() || !maker.result.equals(step.type()));
+            makers.removeIf(
+                    maker -> step.parts.length == 0 || !maker.inputs.isEmpty() || !maker.result.equals(step.type()));
             makers.stream().limit(2).forEach(maker -> simpler.add(new Expression(maker)));
         }
         return simpler;
