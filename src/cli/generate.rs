@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::{Printing, subject};
 use crate::{
-    base::{row::Datum, terminal, yaml},
+    base::{terminal, yaml},
     engine::{commands::generating::Generating, named_files},
     methods::humanize::Naming,
     report::Table,
@@ -82,15 +82,14 @@ pub fn generate(arguments: Arguments) -> Result<ExitCode> {
                 "no test was found that adds a line or a kill for {class}, so none is written"
             ));
         }
-        let kills = |count: usize| Datum::from(done.mutants.map(|_| count));
         table.rows.push(vec![
             class.as_str().into(),
             done.tests.into(),
             done.lines.map(|it| it.covered).into(),
             done.lines.map(|it| it.total).into(),
             done.mutants.into(),
-            kills(done.killed_before),
-            kills(done.killed_now),
+            done.killed_before.into(),
+            done.killed_now.into(),
             done.file.map(|it| it.display().to_string()).into(),
         ]);
     }

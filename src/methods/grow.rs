@@ -24,8 +24,13 @@ use crate::{analysis::suite::Examined, methods::strengthen::detected};
 pub const DEFAULT_BUDGET: Duration = Duration::from_secs(30);
 
 /// `budget` is the processor time of the search, so two runs with one seed need not agree.
-pub fn grow(nursery: &Nursery, budget: Duration, seed: u64) -> Result<Vec<NewTest>> {
-    let proposed = search::propose(nursery, &living(nursery.original)?, budget, seed)?;
+pub fn grow(
+    nursery: &Nursery,
+    living: &[usize],
+    budget: Duration,
+    seed: u64,
+) -> Result<Vec<NewTest>> {
+    let proposed = search::propose(nursery, living, budget, seed)?;
     worth_keeping(nursery, proposed)
 }
 

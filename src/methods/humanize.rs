@@ -8,6 +8,7 @@
 //! Invariant: what a person wrote, be it a name, a comment or a whole test, stays as it is. Only
 //! [`Style::all_tests`] lets a few rules touch a person's statements.
 
+mod compact;
 mod draft;
 mod generated;
 mod humanizer;
@@ -46,7 +47,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored suite.
-pub const VERSION: u32 = 11;
+pub const VERSION: u32 = 12;
 
 keywords! {
     #[derive(Default)]

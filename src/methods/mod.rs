@@ -7,6 +7,7 @@ pub mod command;
 pub mod generator;
 pub mod grow;
 pub mod humanize;
+pub mod idle_tests;
 pub mod import;
 pub mod prune;
 pub mod strengthen;

@@ -268,11 +268,3 @@ pub fn detected(matrix: &Matrix) -> BTreeSet<usize> {
         .map(|(mutant, _)| mutant)
         .collect()
 }
-
-pub fn kills_of(matrix: &Matrix, test: Method) -> BTreeSet<usize> {
-    let id = matrix
-        .tests
-        .iter()
-        .find(|id| test_id::method(id) == test.name());
-    id.into_iter().flat_map(|id| matrix.kills(id)).collect()
-}

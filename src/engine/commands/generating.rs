@@ -1,4 +1,4 @@
-//! From a class to plain tests in its project: a search, more assertions, more tests, and the humanizer.
+//! From a class to plain tests in its project: two searches, and the humanizer.
 
 use std::{
     collections::BTreeSet,
@@ -18,12 +18,13 @@ use crate::{
     },
     base::{store::files, terminal, yaml::List},
     engine::named_files,
-    java::{Method, Source, Suite, symbols, test_id},
+    java::{Source, Suite, symbols},
     methods::{
-        grow::{self, Nursery},
+        grow::{self, NewTest, Nursery},
         humanize::{self, Humanizer, Naming, Plain, RuleName, Style},
+        idle_tests::{Achieved, Worth, without_idle_tests},
         prune,
-        strengthen::{self, Strengthening},
+        strengthen::Strengthening,
     },
     services::{
         jvm::{
@@ -56,17 +57,9 @@ pub struct Generated {
     pub tests: usize,
     /// By the new tests alone.
     pub lines: Option<Counter>,
-    pub mutants: Option<usize>,
+    pub mutants: usize,
     pub killed_before: usize,
     pub killed_now: usize,
-}
-
-/// What some tests cover and kill.
-#[derive(Clone, Default)]
-struct Achieved {
-    lines: BTreeSet<u64>,
-    kills: BTreeSet<usize>,
-    mutants: Option<usize>,
 }
 
 /// One class on its way.
@@ -99,32 +92,7 @@ impl Generating {
             job.add_existing(&file, &mut before)?;
         }
 
-        let mut files = job.first_suite()?;
-        let source = job.source.as_deref();
-        files.suite.text = job.examine(&files, |it| Ok(prune::prune(it, 1)?.text))?;
-        if files.scaffolding.is_some() {
-            // First, so that no kill is left to a test that will need EvoSuite's runner.
-            let only_plain = Style {
-                plain: Some(Plain::Junit4),
-                skip: List(
-                    RuleName::VARIANTS
-                        .iter()
-                        .flat_map(|it| it.parse())
-                        .collect(),
-                ),
-                ..Style::default()
-            };
-            let plain = job.examine(&files, |it| job.humanized(&files, it, &only_plain))?;
-            files.suite.text = humanize::marked_as_generated(&plain);
-            files.scaffolding = None;
-        }
-        files.suite.text = job.examine(&files, |it| Ok(Strengthening::of(it, source, None)?.0))?;
-        files = job.examine(&files, |it| {
-            let (nursery, mut grown) = (Nursery::of(it)?, files.clone());
-            nursery.add_to(&mut grown, &grow::grow(&nursery, self.budget, 1)?);
-            Ok(grown)
-        })?;
-        files.suite.text = job.examine(&files, |it| without_idle_tests(it, &before))?;
+        let (files, mutants) = job.new_tests(&before)?;
         let has_jupiter = |entry: &PathBuf| entry.to_string_lossy().contains("junit-jupiter");
         let is_junit_5 = target.class_path.iter().any(has_jupiter);
         let readable = Style {
@@ -136,7 +104,9 @@ impl Generating {
             }),
             ..Style::default()
         };
-        let text = job.examine(&files, |it| job.humanized(&files, it, &readable))?;
+        let text = job.with_humanizer(&files, &readable, |humanizer| {
+            Ok(humanizer.compacted(humanizer.run(None)?)?.suite.text)
+        })?;
 
         let names = (1..).map(|number| test_name(class, number));
         let is_free = |name: &String| {
@@ -155,7 +125,7 @@ impl Generating {
             },
             None,
         );
-        job.finish(plain, &in_package(folder), &before)
+        job.finish(plain, &in_package(folder), &before, mutants)
     }
 }
 
@@ -191,51 +161,109 @@ impl Job<'_> {
                 failure.detail
             ));
         }
-        achieved.add(&existing)
+        achieved.add_suite(&existing)
     }
 
-    /// EvoSuite's, or for a class that it cannot read a suite for `grow` to start from.
-    fn first_suite(&self) -> Result<SuiteFiles> {
-        let Bench {
-            evosuite, session, ..
-        } = &self.generating.bench;
-        let class = &self.target.class;
-        let why = match evosuite.jvm_for(&self.target, &session.jvm) {
-            Some(jvm) => {
-                let _spinner = terminal::spinner(&format!("searching for tests of {class}"));
-                let search = Search {
-                    budget_seconds: self.generating.budget.as_secs(),
-                    algorithm: evosuite.is_1_0().then(|| "MOSA".into()),
-                    options: Default::default(),
-                    flags: Vec::new(),
-                };
-                match evosuite.generate(jvm, &self.target, &search, 1)?.0.outcome {
-                    Ok(files) => return Ok(files),
-                    Err(failure) => format!("EvoSuite wrote no suite ({})", failure.detail),
-                }
-            }
-            None => format!(
-                "EvoSuite {} cannot read Java {}",
-                evosuite.version(),
-                self.target.release
-            ),
-        };
-        terminal::note(format!(
-            "{why}, so the tests of {class} grow from calls of its methods"
-        ));
-        let (package, simple) = symbols::split_name(class);
-        // Its one test reaches nothing, and so is dropped in the end.
+    /// Plain tests that add to what was achieved `before`, and how many mutants the class has. The grown
+    /// ones come first, since they are shorter than EvoSuite's and have tamer inputs.
+    fn new_tests(&self, before: &Achieved) -> Result<(SuiteFiles, usize)> {
+        let mut files = self.seedling();
+        let mutants = self.examine(&files.clone(), |seedling| {
+            let mut living = grow::living(seedling)?;
+            living.retain(|mutant| !before.kills.contains(mutant));
+            let nursery = Nursery::of(seedling)?;
+            let grown = grow::grow(&nursery, &living, self.generating.budget, 1)?;
+            nursery.add_to(&mut files, &grown);
+            Ok(seedling.matrix()?.rows.len())
+        })?;
+        self.keep_what_adds(&mut files, before)?;
+
+        let mut achieved = before.clone();
+        self.examine(&files, |grown| achieved.add_suite(grown))?;
+        if achieved.kills.len() < mutants
+            && let Some(mut searched) = self.searched_by_evosuite()?
+        {
+            self.keep_what_adds(&mut searched, &achieved)?;
+            let source = Source::parse(&searched.suite.text)?;
+            let more = NewTest::all_of(&Suite::of(&source));
+            self.examine(&files.clone(), |grown| {
+                Nursery::of(grown).map(|nursery| nursery.add_to(&mut files, &more))
+            })?;
+            files.suite.text = self.examine(&files, |it| Ok(prune::prune(it, 1)?.text))?;
+        }
+        Ok((files, mutants))
+    }
+
+    /// A suite to grow from. Its one test reaches nothing, and so does not stay.
+    fn seedling(&self) -> SuiteFiles {
+        let (package, simple) = symbols::split_name(&self.target.class);
         let test = format!(
             "  @Test\n  public void test00()  throws Throwable  {{\n      assertNotNull({simple}.class);\n  }}\n"
         );
         let text = grow::plain_class(package, &format!("{simple}_ESTest"), &test);
         let name = format!("{simple}_ESTest.java");
-        Ok(SuiteFiles::single(JavaFile { name, text }, None))
+        SuiteFiles::single(JavaFile { name, text }, None)
     }
 
-    /// Without the tests that need EvoSuite's runner.
-    fn humanized(&self, files: &SuiteFiles, original: &Examined, style: &Style) -> Result<String> {
-        let sources = &self.generating.sources;
+    fn keep_what_adds(&self, files: &mut SuiteFiles, before: &Achieved) -> Result<()> {
+        files.suite.text = self.examine(files, |it| {
+            without_idle_tests(it, before, Worth::KillOrLine, |_| true)
+        })?;
+        Ok(())
+    }
+
+    /// Those of its tests that pass as plain JUnit, with more assertions.
+    fn searched_by_evosuite(&self) -> Result<Option<SuiteFiles>> {
+        let Bench {
+            evosuite, session, ..
+        } = &self.generating.bench;
+        let class = &self.target.class;
+        let Some(jvm) = evosuite.jvm_for(&self.target, &session.jvm) else {
+            return Ok(None);
+        };
+        let search = Search {
+            budget_seconds: self.generating.budget.as_secs(),
+            algorithm: evosuite.is_1_0().then(|| "MOSA".into()),
+            options: Default::default(),
+            flags: Vec::new(),
+        };
+        let spinner = terminal::spinner(&format!("EvoSuite searches for tests of {class}"));
+        let outcome = evosuite.generate(jvm, &self.target, &search, 1)?.0.outcome;
+        drop(spinner);
+        let mut files = match outcome {
+            Ok(files) => files,
+            Err(failure) => {
+                let why = failure.detail;
+                terminal::note(format!("EvoSuite adds no test of {class}: {why}"));
+                return Ok(None);
+            }
+        };
+        files.suite.text = self.examine(&files, |it| Ok(prune::prune(it, 1)?.text))?;
+        // First, so that no kill is left to a test that needs EvoSuite's runner.
+        let only_plain = Style {
+            plain: Some(Plain::Junit4),
+            skip: List(Vec::from_iter(
+                RuleName::VARIANTS.iter().flat_map(|it| it.parse()),
+            )),
+            ..Style::default()
+        };
+        let plain = self.with_humanizer(&files, &only_plain, |it| it.run(None))?;
+        if plain.plain_tests == 0 {
+            return Ok(None);
+        }
+        files.suite.text = humanize::marked_as_generated(&plain.files.suite.text);
+        files.scaffolding = None;
+        let source = self.source.as_deref();
+        files.suite.text = self.examine(&files, |it| Ok(Strengthening::of(it, source, None)?.0))?;
+        Ok(Some(files))
+    }
+
+    fn with_humanizer<T>(
+        &self,
+        files: &SuiteFiles,
+        style: &Style,
+        work: impl FnOnce(&Humanizer) -> Result<T>,
+    ) -> Result<T> {
         let class = &self.target.class;
         let parsed = self
             .source
@@ -251,37 +279,30 @@ impl Job<'_> {
             &mut Receipts::default(),
         )?;
         let _spinner = terminal::spinner(&format!("humanizing the tests of {class}"));
-        let humanizer = Humanizer {
-            suite: original.check.suite,
-            symbols: &original.check.symbols(original.jvm, sources)?,
-            class_source: self.source.as_deref(),
-            contexts: style.skip.0.is_empty().then_some(&mined),
-            style,
-            original: Some(original),
-            files,
-            class,
-        };
-        let humanized = humanizer.run(None)?;
-        let count = original.check.suite.tests.len() as u64;
-        if humanized.plain_tests == 0 && count > 0 {
-            bail!(
-                "none of its tests can be plain JUnit: {}\nhint: run the class in an experiment, whose suites keep EvoSuite's runner",
-                humanized
-                    .shortfall
-                    .as_deref()
-                    .unwrap_or("they need EvoSuite's runner")
-            );
-        } else if humanized.plain_tests < count {
-            let left_out = count - humanized.plain_tests;
-            terminal::note(format!(
-                "{left_out} tests of {class} need EvoSuite's runner, and are left out"
-            ));
-        }
-        Ok(humanized.files.suite.text)
+        self.examine(files, |original| {
+            work(&Humanizer {
+                suite: original.check.suite,
+                symbols: &original
+                    .check
+                    .symbols(original.jvm, &self.generating.sources)?,
+                class_source: self.source.as_deref(),
+                contexts: style.skip.0.is_empty().then_some(&mined),
+                style,
+                original: Some(original),
+                files,
+                class,
+            })
+        })
     }
 
     /// Runs the file as it will be written, so that every figure is of that file.
-    fn finish(&self, mut plain: SuiteFiles, folder: &Path, before: &Achieved) -> Result<Generated> {
+    fn finish(
+        &self,
+        mut plain: SuiteFiles,
+        folder: &Path,
+        before: &Achieved,
+        mutants: usize,
+    ) -> Result<Generated> {
         let mut now = before.clone();
         let (mut tests, mut lines) = (0, None);
         if !Suite::of(&Source::parse(&plain.suite.text)?)
@@ -296,7 +317,7 @@ impl Job<'_> {
                 }
                 tests = it.check.suite.tests.len();
                 lines = it.checked()?.coverage.as_ref().map(|it| it.lines);
-                now.add(it)
+                now.add_suite(it)
             })?;
         }
         let file = (tests > 0).then(|| folder.join(&plain.suite.name));
@@ -309,7 +330,7 @@ impl Job<'_> {
             files::write(file, in_ascii(&plain.suite.text))?;
         }
         Ok(Generated {
-            mutants: now.mutants,
+            mutants,
             killed_before: before.kills.len(),
             killed_now: now.kills.len(),
             file,
@@ -317,58 +338,6 @@ impl Job<'_> {
             lines,
         })
     }
-}
-
-impl Achieved {
-    fn add(&mut self, suite: &Examined) -> Result<()> {
-        if !suite.passing()?.is_empty() {
-            self.lines
-                .extend(suite.lines_by_test()?.into_iter().flat_map(|it| it.1));
-            self.kills.extend(strengthen::detected(suite.matrix()?));
-            self.mutants = Some(suite.matrix()?.rows.len());
-        }
-        Ok(())
-    }
-}
-
-/// Keeps few tests, which together add all the kills and lines that the suite has beyond those `before`.
-fn without_idle_tests(examined: &Examined, before: &Achieved) -> Result<String> {
-    let suite = examined.check.suite;
-    let mut idle = suite.tests.clone();
-    if !examined.passing()?.is_empty() {
-        let (matrix, lines) = (examined.matrix()?, examined.lines_by_test()?);
-        let of_test = |test: &Method| {
-            let own = lines
-                .iter()
-                .filter(|it| test_id::method(&it.0) == test.name());
-            (
-                strengthen::kills_of(matrix, *test),
-                BTreeSet::from_iter(own.flat_map(|it| it.1.clone())),
-            )
-        };
-        let mut open: Vec<_> = idle.iter().map(of_test).collect();
-        let mut have = before.clone();
-        loop {
-            let gain = |at: &usize| {
-                (
-                    open[*at].0.difference(&have.kills).count(),
-                    open[*at].1.difference(&have.lines).count(),
-                )
-            };
-            let Some(best) = (0..open.len())
-                .max_by_key(gain)
-                .filter(|at| gain(at) > (0, 0))
-            else {
-                break;
-            };
-            let (kills, lines) = open.remove(best);
-            idle.remove(best);
-            have.kills.extend(kills);
-            have.lines.extend(lines);
-        }
-    }
-    let idle: Vec<_> = idle.iter().map(|it| it.node).collect();
-    Ok(prune::without(suite.source.text(), &idle))
 }
 
 /// The first is the usual name.

@@ -127,7 +127,12 @@ impl Settings {
         );
         let recorded = session.recording.obtain(&key, Redo::Never, || {
             session.gate.admit(Step::Grow)?;
-            grow::grow(nursery, self.budget(), seed)
+            grow::grow(
+                nursery,
+                &grow::living(nursery.original)?,
+                self.budget(),
+                seed,
+            )
         })?;
         notes.receipts.add_step(&recorded);
         Ok(recorded.value)

@@ -20,7 +20,7 @@ use crate::{
         tokens,
         yaml::{Document, Label, List, keywords},
     },
-    java::{Source, Suite, symbols::Symbols},
+    java::{Method, Source, Suite, symbols::Symbols},
     methods::humanize::{
         self, Consultation, Help, Humanized, Humanizer, Naming, Plain, RuleName, Style,
         model::{
@@ -28,6 +28,7 @@ use crate::{
             repair,
         },
     },
+    methods::idle_tests::{self, Achieved, Worth},
     services::{jvm::check::SuiteFiles, llm::Template, session::Step},
     subjects::{SourceNeed, Subject},
 };
@@ -52,6 +53,9 @@ struct Settings {
     readable_inputs: Option<bool>,
     #[serde(alias = "all-tests")]
     all_tests: Option<bool>,
+    /// It is no part of the identity of a cell that does not set it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compact: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -77,6 +81,7 @@ keywords! {
 struct Prepared {
     background: Background,
     replaces_inputs: bool,
+    compacts: bool,
     style: Style,
     help: Option<Help>,
 }
@@ -115,6 +120,7 @@ impl Settings {
             ("prompt", self.prompt.is_some() && mode == Mode::Rules),
             ("ask", !self.ask.0.is_empty() && mode != Mode::Guided),
             ("rounds", self.rounds.is_some() && mode != Mode::Repair),
+            ("compact", self.compact.is_some() && mode != Mode::Rules),
             ("plain", self.plain.is_some() && mode == Mode::Repair),
         ];
         if let Some((key, _)) = misplaced.iter().find(|(_, is_misplaced)| *is_misplaced) {
@@ -169,6 +175,7 @@ impl Settings {
                 ..Style::default()
             },
             replaces_inputs: self.readable_inputs == Some(true),
+            compacts: self.compact == Some(true),
             help,
         })
     }
@@ -182,17 +189,22 @@ impl Approach for Prepared {
                 "the original suite does not parse",
             )));
         };
+        let mut files = task.original().clone();
+        if self.compacts {
+            files.suite.text = without_idle_tests(&task.examine(&Suite::of(&source), &files)?)?;
+        }
+        let source = Source::parse(&files.suite.text)?;
         let suite = Suite::of(&source);
-        let original = task.examine(&suite, task.original())?;
+        let original = task.examine(&suite, &files)?;
         let humanized = if self.help.is_none() && !self.replaces_inputs {
             original.jvm.home.store().run(&RulesAlone {
                 original: original.as_input()?,
-                files: task.original(),
+                files: &files,
                 subject: task.subject,
                 style: &self.style,
             })?
         } else {
-            self.humanize(task, &original, notes)?
+            self.humanize(task, &files, &original, notes)?
         };
         notes.set("tests_rolled_back", humanized.rolled_back.len());
         notes.set("why_unchanged", humanized.why_it_may_be_unchanged());
@@ -210,7 +222,12 @@ impl Approach for Prepared {
             notes.set("wordings_asked", refusals.asked);
             notes.set("wordings_refused", refusals.refused);
         }
-        Ok(Ok(humanized.files))
+        if !self.compacts {
+            return Ok(Ok(humanized.files));
+        }
+        let symbols = symbols_for(&original, task.subject)?;
+        let humanizer = checking_humanizer(&files, task.subject, &original, &symbols, &self.style);
+        Ok(Ok(humanizer.compacted(humanized)?))
     }
 
     fn estimate(&self, sizes: Sizes) -> Estimates {
@@ -265,7 +282,13 @@ impl ValueStep for RulesAlone<'_> {
 }
 
 impl Prepared {
-    fn humanize(&self, task: &Task, original: &Examined, notes: &mut Notes) -> Result<Humanized> {
+    fn humanize(
+        &self,
+        task: &Task,
+        files: &SuiteFiles,
+        original: &Examined,
+        notes: &mut Notes,
+    ) -> Result<Humanized> {
         let subject = task.subject;
         // A summary that cannot be had is no reason to lose the suite.
         let background = self.background.text(task, notes)?.unwrap_or_default();
@@ -281,10 +304,16 @@ impl Prepared {
         let symbols = symbols_for(original, subject)?;
         let humanizer = Humanizer {
             contexts: self.replaces_inputs.then_some(task.mined),
-            ..checking_humanizer(task.original(), subject, original, &symbols, &self.style)
+            ..checking_humanizer(files, subject, original, &symbols, &self.style)
         };
         humanizer.run(self.help.as_ref().zip(consultation))
     }
+}
+
+fn without_idle_tests(original: &Examined) -> Result<String> {
+    let is_generated = |test: Method| humanize::is_generated(test, original.check.suite);
+    let worth = Worth::KillLineOrObservation;
+    idle_tests::without_idle_tests(original, &Achieved::default(), worth, is_generated)
 }
 
 /// Every class that the original can name.

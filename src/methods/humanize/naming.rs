@@ -355,14 +355,19 @@ impl Name {
         let outcome = [outcome, &phrase(ALSO)].concat();
         let mut parts = vec![self.action.as_str(), &situation, &outcome, suffix];
         parts.retain(|part| !part.is_empty());
-        let in_camel_case =
-            |parts: &[&str]| String::from_iter(parts.iter().map(|it| words::capitalised(it)));
-        let name = match style {
-            Naming::Underscores => parts.join("_"),
-            Naming::Camel => parts[0].to_owned() + &in_camel_case(&parts[1..]),
-            Naming::TestPrefix => format!("test{}", in_camel_case(&parts)),
-            Naming::Snake => words::lower(&parts.join("_")).join("_"),
-        };
-        words::as_identifier(&name)
+        spelled(&parts, style)
     }
+}
+
+/// A name from its parts, each of which is in lower camel case.
+pub fn spelled(parts: &[&str], style: Naming) -> String {
+    let in_camel_case =
+        |parts: &[&str]| String::from_iter(parts.iter().map(|it| words::capitalised(it)));
+    let name = match style {
+        Naming::Underscores => parts.join("_"),
+        Naming::Camel => parts[0].to_owned() + &in_camel_case(&parts[1..]),
+        Naming::TestPrefix => format!("test{}", in_camel_case(parts)),
+        Naming::Snake => words::lower(&parts.join("_")).join("_"),
+    };
+    words::as_identifier(&name)
 }

@@ -23,7 +23,7 @@ pub mod variable_names;
 
 use indexmap::IndexSet;
 
-pub(super) use self::noise::has_noise;
+pub(super) use self::{noise::has_noise, sections::READ_AT_A_GLANCE};
 use super::{Context, Level, Plan, draft::Draft};
 use crate::base::yaml::keywords;
 

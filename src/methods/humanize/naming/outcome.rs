@@ -108,10 +108,12 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
                     .skip(1)
                     .any(|word| own_words.contains(word));
                 let is_echo = matches!(claim, Claim::Is(value) if draft.focus.into_iter().flat_map(Node::arguments).any(|given| draft.locals.value(given) == value));
-                let mut text = state(property, claim, draft, context);
-                if is_of_the_result && (text.starts_with("is") || text.starts_with("has")) {
-                    text = format!("result{}", words::capitalised(&text));
-                }
+                let owner = match receiver {
+                    _ if is_of_the_result => Some("result".to_owned()),
+                    Some(getter) => property_read_by(getter),
+                    None => None,
+                };
+                let text = of_owner(owner, state(property, claim, draft, context));
                 let rank = match (is_related || is_echo, is_of_the_result) {
                     (true, _) => 1,
                     (false, true) => 2,
@@ -234,6 +236,28 @@ fn result<'a>(claim: Claim<'a>, draft: &Draft<'a>, context: &Context<'a>) -> Str
     format!("returns{what}")
 }
 
+/// `options`, for a call of `getOptions()`.
+fn property_read_by(call: Node) -> Option<String> {
+    let is_plain_call = call.kind() == "method_invocation" && call.arguments().next().is_none();
+    match &words::split(call.name())[..] {
+        ["get", property @ ..] if is_plain_call && !property.is_empty() => {
+            Some(words::lower_camel(&property.concat()))
+        }
+        _ => None,
+    }
+}
+
+/// A state that any object may have says whose it is, unless that is the object under test.
+fn of_owner(owner: Option<String>, state: String) -> String {
+    let is_general = ["is", "has", "size", "length", "contains", "does"]
+        .contains(&words::split(&state).first().copied().unwrap_or_default());
+    match owner.filter(|_| is_general) {
+        Some(owner) if state == "sizeIsZero" => format!("{owner}IsEmpty"),
+        Some(owner) => owner + &words::capitalised(&state),
+        None => state,
+    }
+}
+
 fn state<'a>(property: &str, claim: Claim<'a>, draft: &Draft<'a>, context: &Context<'a>) -> String {
     let parts = words::split(property);
     let verb = parts.first().copied().unwrap_or_default();
@@ -249,6 +273,14 @@ fn state<'a>(property: &str, claim: Claim<'a>, draft: &Draft<'a>, context: &Cont
         ("is" | "has" | "can", Claim::Is(Value::Flag(true))) => property.into(),
         ("is", Claim::Is(Value::Flag(false))) => format!("isNot{rest}"),
         ("has", Claim::Is(Value::Flag(false))) => format!("hasNo{rest}"),
+        ("contains", Claim::Is(Value::Flag(contains))) => {
+            let verb = if contains {
+                "contains"
+            } else {
+                "doesNotContain"
+            };
+            format!("{verb}{}", if rest.is_empty() { "Value" } else { &rest })
+        }
         ("equals", Claim::Is(Value::Flag(equal))) => if equal {
             "isEqualToOther"
         } else {

@@ -4,8 +4,9 @@
 use super::{Rule, Safety};
 use crate::{
     java::{
-        Node,
+        Node, number,
         symbols::{Member, erased, written_type},
+        words,
     },
     methods::humanize::{
         Context,
@@ -55,8 +56,9 @@ fn is_needless<'a>(
         && written_type(value, &draft.locals).is_some_and(|own| own == target);
     let keeps_value = is_null || target == "Object" || is_own_type || widens();
     Some(match parent.kind() {
-        "variable_declarator" => is_null || target == "Object",
-        "assignment_expression" => is_null || target == "Object",
+        "variable_declarator" | "assignment_expression" => {
+            is_null || target == "Object" || fits_unaided(value, &target)
+        }
         "argument_list" if keeps_value => {
             let call = parent.parent()?;
             let position = parent
@@ -66,7 +68,19 @@ fn is_needless<'a>(
                 .scope
                 .overloads(call, &draft.locals)
                 .filter(|overloads| overloads.is_complete)?;
-            let candidates: Vec<_> = overloads.taking(call.arguments().count()).collect();
+            let mut candidates: Vec<_> = overloads.taking(call.arguments().count()).collect();
+            // An object never picks an overload that takes a primitive while another takes it as it is.
+            if !words::PRIMITIVES.contains(&target.as_str()) {
+                let is_primitive = |class: &String| words::PRIMITIVES.contains(&class.as_str());
+                candidates.retain(|it| !it.parameter_types.get(position).is_some_and(is_primitive));
+            }
+            if let [only] = candidates[..] {
+                let is_inferred = only
+                    .generics
+                    .as_deref()
+                    .is_some_and(|it| it.starts_with('<'));
+                return Some(!only.is_varargs && !is_inferred);
+            }
             let is_plain = |member: &&Member| {
                 let generics = member
                     .generics
@@ -80,4 +94,17 @@ fn is_needless<'a>(
         }
         _ => false,
     })
+}
+
+/// An assignment narrows a constant by itself, if nothing is lost by that.
+fn fits_unaided(value: Node, target: &str) -> bool {
+    let range = match target {
+        "byte" => f64::from(i8::MIN)..=f64::from(i8::MAX),
+        "short" => f64::from(i16::MIN)..=f64::from(i16::MAX),
+        _ => return false,
+    };
+    let is_an_int =
+        |token: Node| ["decimal_integer_literal", "-", "(", ")"].contains(&token.kind());
+    let is_long = value.text().contains(['l', 'L']);
+    value.tokens().all(is_an_int) && !is_long && number(value).is_some_and(|it| range.contains(&it))
 }

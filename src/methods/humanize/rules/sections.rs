@@ -4,7 +4,7 @@
 use super::{Rule, Safety};
 
 /// A test of so few statements needs no headings.
-const READ_AT_A_GLANCE: usize = 2;
+pub const READ_AT_A_GLANCE: usize = 2;
 
 pub(super) const RULE: Rule = Rule {
     safety: Safety::KeepsBehaviour,
