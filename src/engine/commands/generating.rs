@@ -14,7 +14,7 @@ use crate::{
     analysis::{
         flakiness,
         inputs::{self, Contexts},
-        suite::Examined,
+        suite::{Examined, achieved::Achieved},
     },
     base::{store::files, terminal, yaml::List},
     engine::named_files,
@@ -22,9 +22,9 @@ use crate::{
     methods::{
         grow::{self, NewTest, Nursery},
         humanize::{self, Humanizer, Naming, Plain, RuleName, Style},
-        idle_tests::{Achieved, Worth, without_idle_tests},
+        idle_tests::{Worth, without_idle_tests},
         prune,
-        strengthen::Strengthening,
+        strengthen::{Strengthening, detected},
     },
     services::{
         jvm::{
@@ -52,7 +52,7 @@ pub struct Generating {
 }
 
 pub struct Generated {
-    /// `None` if no test would add a line or a kill.
+    /// `None` if no test would add coverage or a kill.
     pub file: Option<PathBuf>,
     pub tests: usize,
     /// By the new tests alone.
@@ -161,7 +161,7 @@ impl Job<'_> {
                 failure.detail
             ));
         }
-        achieved.add_suite(&existing)
+        add_suite(achieved, &existing)
     }
 
     /// Plain tests that add to what was achieved `before`, and how many mutants the class has. The grown
@@ -179,7 +179,7 @@ impl Job<'_> {
         self.keep_what_adds(&mut files, before)?;
 
         let mut achieved = before.clone();
-        self.examine(&files, |grown| achieved.add_suite(grown))?;
+        self.examine(&files, |grown| add_suite(&mut achieved, grown))?;
         if achieved.kills.len() < mutants
             && let Some(mut searched) = self.searched_by_evosuite()?
         {
@@ -207,7 +207,7 @@ impl Job<'_> {
 
     fn keep_what_adds(&self, files: &mut SuiteFiles, before: &Achieved) -> Result<()> {
         files.suite.text = self.examine(files, |it| {
-            without_idle_tests(it, before, Worth::KillOrLine, |_| true)
+            without_idle_tests(it, before, Worth::KillOrCoverage, |_| true)
         })?;
         Ok(())
     }
@@ -317,7 +317,7 @@ impl Job<'_> {
                 }
                 tests = it.check.suite.tests.len();
                 lines = it.checked()?.coverage.as_ref().map(|it| it.lines);
-                now.add_suite(it)
+                add_suite(&mut now, it)
             })?;
         }
         let file = (tests > 0).then(|| folder.join(&plain.suite.name));
@@ -338,6 +338,15 @@ impl Job<'_> {
             lines,
         })
     }
+}
+
+fn add_suite(achieved: &mut Achieved, suite: &Examined) -> Result<()> {
+    if !suite.passing()?.is_empty() {
+        let tests = Achieved::by_test(suite)?.into_values();
+        achieved.probes.extend(tests.flat_map(|it| it.probes));
+        achieved.kills.extend(detected(suite.matrix()?));
+    }
+    Ok(())
 }
 
 /// The first is the usual name.

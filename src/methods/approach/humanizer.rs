@@ -13,7 +13,7 @@ use super::{
     label, require_few,
 };
 use crate::{
-    analysis::suite::{Examined, SuiteInput},
+    analysis::suite::{Examined, SuiteInput, achieved::Achieved},
     base::{
         failure::{Cause, Failure},
         store::{ValueStep, as_digest},
@@ -28,7 +28,7 @@ use crate::{
             repair,
         },
     },
-    methods::idle_tests::{self, Achieved, Worth},
+    methods::idle_tests::{self, Worth},
     services::{jvm::check::SuiteFiles, llm::Template, session::Step},
     subjects::{SourceNeed, Subject},
 };
@@ -312,7 +312,7 @@ impl Prepared {
 
 fn without_idle_tests(original: &Examined) -> Result<String> {
     let is_generated = |test: Method| humanize::is_generated(test, original.check.suite);
-    let worth = Worth::KillLineOrObservation;
+    let worth = Worth::KillCoverageOrObservation;
     idle_tests::without_idle_tests(original, &Achieved::default(), worth, is_generated)
 }
 

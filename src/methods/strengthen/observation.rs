@@ -218,6 +218,7 @@ pub fn assertion_of(actual: &str, observed: &str) -> Option<(&'static str, Strin
         "array" => ("assertArrayEquals", format!("{expected}, {actual}")),
         "size" => ("assertEquals", format!("{expected}, {actual}.size()")),
         "length" => ("assertEquals", format!("{expected}, {actual}.length")),
+        "same" => ("assertSame", format!("{expected}, {actual}")),
         "null" => ("assertNull", actual.to_owned()),
         "true" => ("assertTrue", actual.to_owned()),
         "false" => ("assertFalse", actual.to_owned()),

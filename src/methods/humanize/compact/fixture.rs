@@ -50,7 +50,7 @@ fn opening_creation(test: Method<'_>) -> Option<(Node<'_>, &str)> {
     let variable = first.field("declarator")?;
     let locals = Locals::of(test);
     let is_creation = variable.field("value")?.kind() == "object_creation_expression";
-    let is_fixed = !locals.named(variable.name())?.varies && test.parameter_count() == 0;
+    let is_fixed = !locals.named(variable.name())?.varies;
     (is_creation && is_fixed).then(|| (first, variable.name()))
 }
 

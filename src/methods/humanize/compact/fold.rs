@@ -6,7 +6,7 @@ use super::Proposal;
 use crate::{
     java::{Call, Edit, Framework, Method, Node, simple_type, words},
     methods::humanize::{
-        Context, Plan, draft::Draft, missing_imports, naming, naming::facts, print::INDENT,
+        Context, Plan, draft::Draft, naming, naming::facts, print::INDENT, rules::imports,
     },
 };
 
@@ -109,9 +109,10 @@ fn folded<'a>(group: &[Method<'a>], context: &Context<'a>) -> Option<Proposal> {
     let rows = group.iter().enumerate().map(|(row, test)| {
         let values = Vec::from_iter(columns.keys().map(|values| values[row]));
         let end = if row + 1 == group.len() { ");" } else { "," };
-        let why = without_action(test.name(), &action);
+        let why = situation_in(test.name(), &action).map(|it| format!(" // {it}"));
+        let why = why.unwrap_or_default();
         format!(
-            "{}arguments({}){end} // {why}\n",
+            "{}arguments({}){end}{why}\n",
             INDENT.repeat(4),
             values.join(", ")
         )
@@ -121,15 +122,23 @@ fn folded<'a>(group: &[Method<'a>], context: &Context<'a>) -> Option<Proposal> {
         String::from_iter(rows)
     );
     let end = group[0].node.range().end;
-    let added = format!("{source_method} ParameterizedTest MethodSource");
     edits.push((end..end, source_method));
     edits.extend(group[1..].iter().map(|test| test.node.removal()));
-    let imports = IMPORTS.map(|path| format!("import {path};"));
-    edits.extend(missing_imports(context.suite.source, imports, &added));
+    edits.push(with_imports(&edits, context)?);
     Some(Proposal {
         key: group[0].name().to_owned(),
         edits,
     })
+}
+
+/// The import block for the class with these edits.
+fn with_imports(edits: &[Edit], context: &Context) -> Option<Edit> {
+    let block = imports::block(context.suite.source);
+    let code = context.suite.main_class()?.edited(edits);
+    let more = IMPORTS.map(|path| format!("import {path};"));
+    let tidied = imports::tidied(context, more.iter(), &[&code]);
+    let range = block.first()?.range().start..block.last()?.range().end;
+    Some((range, tidied.trim_end().to_owned()))
 }
 
 /// The call within `assertThrows`, and the exception.
@@ -212,11 +221,14 @@ fn as_parameterized(
     Some(edits)
 }
 
-/// What an old name said beyond the call, as words.
-fn without_action(name: &str, action: &str) -> String {
+/// What an old name said between the call and the outcome, as words.
+fn situation_in(name: &str, action: &str) -> Option<String> {
     let all = words::lower(name);
-    let start =
-        usize::from(all.first().is_some_and(|it| it == "test") && !action.starts_with("test"));
-    let rest = all.get(start + words::lower(action).len()..);
-    rest.unwrap_or_default().join(" ")
+    let has_prefix = all.first()? == "test" && !action.starts_with("test");
+    let start = usize::from(has_prefix) + words::lower(action).len();
+    let rest = all.get(start..)?.iter().map(String::as_str);
+    let situation: Vec<_> = rest
+        .take_while(|it| !["returns", "throws"].contains(it))
+        .collect();
+    (!situation.is_empty()).then(|| situation.join(" "))
 }

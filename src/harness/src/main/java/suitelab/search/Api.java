@@ -82,18 +82,25 @@ final class Api {
             subtypes.forEach(subtype -> suppliers.addAll(index.suppliersOf(subtype)));
             owners.addAll(nearest(suppliers));
         }
-        for (String name : owners) {
-            Class<?> owner = load(name);
-            if (owner != null && (owner.isEnum() || !Names.isOfJdk(owner))) {
-                for (Member member : membersOf(owner)) {
-                    if (member instanceof Field || !Names.isOfJdk(member.getDeclaringClass())) {
-                        add(member, owner, wanted, found);
-                    }
-                }
-            }
-        }
+        owners.forEach(owner -> addMakers(owner, wanted, found));
         found.removeIf(maker -> !maker.result.fits(wanted) || wanted.raw.isEnum() && maker.isCall());
         return found;
+    }
+
+    private void addMakers(String name, JavaType wanted, List<Access> found) {
+        Class<?> owner = load(name);
+        if (owner == null || !owner.isEnum() && Names.isOfJdk(owner)) {
+            return;
+        }
+        try {
+            for (Member member : membersOf(owner)) {
+                if (member instanceof Field || !Names.isOfJdk(member.getDeclaringClass())) {
+                    add(member, owner, wanted, found);
+                }
+            }
+        } catch (LinkageError | TypeNotPresentException needsAnOptionalLibrary) {
+            // The other classes may do.
+        }
     }
 
     /** Those whose names have most in common with that of the class under test. */

@@ -97,6 +97,15 @@ final class Interpreter {
         return outcome;
     }
 
+    private static String formOf(Expression expression, Object[] inputs, Object value) {
+        String form = Observe.formOf(expression.type().raw, value);
+        if (!Outcome.OBJECT.equals(form) && (form.indexOf('@') < 0 || !IDENTITY.matcher(form).find())) {
+            return form;
+        }
+        boolean hasReceiver = expression.access() != null && expression.access().hasReceiver;
+        return hasReceiver && value == inputs[0] ? Outcome.ITSELF : Outcome.OBJECT;
+    }
+
     /** Returns what it throws. */
     private Throwable carryOut(Program program, int step, Object[] values, String[] forms) {
         Expression expression = program.steps.get(step);
@@ -110,8 +119,7 @@ final class Interpreter {
         try {
             values[step] = expression.operation.apply(inputs);
             if (expression.isObserved()) {
-                String form = Observe.formOf(expression.type().raw, values[step]);
-                forms[step] = form.indexOf('@') >= 0 && IDENTITY.matcher(form).find() ? Outcome.OBJECT : form;
+                forms[step] = formOf(expression, inputs, values[step]);
             }
             return null;
         } catch (Throwable thrown) {

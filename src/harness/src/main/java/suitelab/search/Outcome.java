@@ -6,6 +6,9 @@ import java.util.BitSet;
 final class Outcome {
     static final int NONE = -1;
     static final String OBJECT = "object";
+    /** A call has returned the object that it was made on. */
+    static final String ITSELF = "itself";
+
     static final String THROWN = "thrown";
     private static final String CLOSE = "close ";
     private static final double TOLERANCE = 1e-9;
@@ -44,6 +47,11 @@ final class Outcome {
                 || message.startsWith("Cannot ")
                 || isOfJdk && !(thrown instanceof NumberFormatException);
         return thrown instanceof Exception && !isByChance;
+    }
+
+    /** Whether a form tells of a value, and not only that there is an object. */
+    static boolean isValue(String form) {
+        return form != null && !OBJECT.equals(form) && !ITSELF.equals(form);
     }
 
     /** Forgets the values that another run of the same code does not have too. */

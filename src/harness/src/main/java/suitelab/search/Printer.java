@@ -41,14 +41,17 @@ final class Printer {
         String code = step.operation.write(names, step.parts, parts);
         boolean isAsserted = form != null && !Outcome.THROWN.equals(form);
         long uses = program.usesOf(step);
-        if (needsVariable(step, uses, isAsserted)) {
+        boolean isItself = Outcome.ITSELF.equals(form);
+        if (isItself || needsVariable(step, uses, isAsserted)) {
             String variable = variableFor(step.type().raw);
             add(names.of(step.type()) + " " + variable + " = " + code + ";", null);
             code = variable;
         } else if (uses == 0 && !isAsserted && step.operation.isCall()) {
             add(code + ";", null);
         }
-        if (isAsserted) {
+        if (isItself) {
+            add(code, parts.get(0).endsWith(")") ? Outcome.OBJECT : "same " + parts.get(0));
+        } else if (isAsserted) {
             Class<?> type = step.type().raw;
             add(code, type.isEnum() ? form.replace(type.getCanonicalName(), names.of(type)) : form);
         }

@@ -72,8 +72,7 @@ final class Proof {
     }
 
     private boolean assertsValue() {
-        String last = expected.forms[expected.forms.length - 1];
-        return last != null && !Outcome.OBJECT.equals(last);
+        return Outcome.isValue(expected.forms[expected.forms.length - 1]);
     }
 
     /** "Not null" and "does not throw" say little, so the test also asks about what its last call has made or changed. */
@@ -88,7 +87,7 @@ final class Proof {
             for (Expression question : questions) {
                 Program asking = program.followedBy(Collections.singletonList(question));
                 String answer = answerTo(asking, interpreter);
-                if (answer == null || Outcome.OBJECT.equals(answer) || hasResult && !isAbout(question, last)) {
+                if (!Outcome.isValue(answer) || hasResult && !isAbout(question, last)) {
                     continue;
                 }
                 // An answer that the call has changed says most, and then any that is not a default.

@@ -124,13 +124,20 @@ public final class Search {
                 if (living.isEmpty()) {
                     return;
                 }
-                Mutant aim = builder.any(living);
-                Program parent = random.nextInt(8) == 0 ? Program.EMPTY : corpus.near(aim.blocksAround);
-                Program program = variations.of(parent, aim.method);
-                if (program != null) {
-                    attempt(program, aim);
-                }
+                tryFor(builder.any(living));
             }
+        }
+    }
+
+    private void tryFor(Mutant aim) {
+        Program parent = random.nextInt(8) == 0 ? Program.EMPTY : corpus.near(aim.blocksAround);
+        try {
+            Program program = variations.of(parent, aim.method);
+            if (program != null) {
+                attempt(program, aim);
+            }
+        } catch (NoClassDefFoundError | TypeNotPresentException needsAnOptionalLibrary) {
+            // Reflection on one of its types failed, so no test could use that type either.
         }
     }
 
