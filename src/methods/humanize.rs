@@ -9,6 +9,7 @@
 //! [`Style::all_tests`] lets a few rules touch a person's statements.
 
 mod compact;
+mod doubles;
 mod draft;
 mod generated;
 mod humanizer;
@@ -107,6 +108,8 @@ pub struct Plan {
     rewritten: Option<harvest::Rewritten>,
     /// In plain JUnit, it still asserts which class threw.
     asserts_origin: bool,
+    /// In plain JUnit, these take the place of EvoSuite's mocks.
+    doubles: Vec<Edit>,
     /// It stays on EvoSuite's runner, in a second file, when the others move to plain JUnit.
     keeps_runner: bool,
     /// The rule `noise` passes over it.

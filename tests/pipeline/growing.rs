@@ -210,5 +210,5 @@ fn compact_folds_like_tests_shares_their_object_and_drops_an_idle_one() {
     for gone in ["2000", "offset", "// Given"] {
         assert!(!text.contains(gone), "{gone} in {text}");
     }
-    assert_eq!(values(compact, "tests_passed false_names"), "5 0");
+    assert_eq!(values(compact, "tests_passed false_names"), "3 0");
 }

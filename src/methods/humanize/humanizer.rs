@@ -4,15 +4,13 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Consultation, Context, Level, Plan, Style, generated,
+    Consultation, Context, Level, Plan, Style, doubles, generated,
     model::{
         guided::{Guide, Refusals},
         repair::Repair,
     },
     naming::{idle_arguments, reasons},
-    readable_inputs,
-    rollback::version,
-    rules, structure,
+    readable_inputs, rules, structure,
 };
 use crate::{
     analysis::{
@@ -21,7 +19,7 @@ use crate::{
         verify::{self, Proof},
     },
     java::{
-        self, Source, Suite,
+        self, Method, Source, Suite,
         symbols::{Scope, Symbols},
     },
     services::jvm::check::{Check, SuiteFiles},
@@ -80,6 +78,27 @@ impl Humanized {
             Self { rolled_back, .. } if !rolled_back.is_empty() => "every edit lost something",
             _ => "the rules found nothing to change",
         }
+    }
+}
+
+impl Plan {
+    /// For a test that is to leave EvoSuite's runner.
+    fn choose_runner(&mut self, test: Method, suite: &Suite) {
+        self.keeps_runner = self.level < Level::Full;
+        if self.keeps_runner || doubles::evosuites_names(test, suite).is_empty() {
+            return;
+        }
+        let is_generated = generated::is_generated(test, suite);
+        self.doubles = doubles::edits(test, suite)
+            .filter(|_| is_generated)
+            .unwrap_or_default();
+        self.keeps_runner = self.doubles.is_empty();
+        // What only a mock needed is left over.
+        self.keeps_noise &= self.keeps_runner;
+    }
+
+    pub(super) fn has_doubles(&self) -> bool {
+        !self.keeps_runner && !self.doubles.is_empty()
     }
 }
 
@@ -143,10 +162,9 @@ impl<'a> Humanizer<'a> {
                 plan.variants = structure::variants(test, plan.level, &context);
             }
             plan.asserts_origin = !test.node.text().contains("verifyException");
-            let does_not_pass =
-                plan.level < Level::Full && self.suite.scaffolding_class().is_some();
-            plan.keeps_runner = self.style.plain.is_some()
-                && (does_not_pass || version::needs_runner(test, self.suite));
+            if self.style.plain.is_some() && self.suite.scaffolding_class().is_some() {
+                plan.choose_runner(test, self.suite);
+            }
             plans.push(plan);
         }
         let open: Vec<_> = self
@@ -198,11 +216,16 @@ impl<'a> Humanizer<'a> {
                 style: self.style,
             })
         };
-        if plans.iter().all(|plan| plan.variants.is_empty()) {
+        let variants = plans.iter().filter_map(|plan| plan.variants.first());
+        let is_doubled = |plan: &&Plan| self.style.plain.is_some() && plan.has_doubles();
+        let doubles = plans
+            .iter()
+            .filter(is_doubled)
+            .flat_map(|plan| &plan.doubles);
+        let edits: Vec<_> = variants.flat_map(|it| &it.edits).chain(doubles).collect();
+        if edits.is_empty() {
             return Ok(on(self.suite));
         }
-        let variants = plans.iter().filter_map(|plan| plan.variants.first());
-        let edits = variants.flat_map(|variant| &variant.edits);
         let source = Source::parse_valid(java::edited(self.suite.source.text(), edits))?;
         Ok(on(&Suite::of(&source)))
     }

@@ -14,7 +14,10 @@ use self::{
 };
 use super::{Humanized, Humanizer, Plan, Style, generated};
 use crate::{
-    analysis::verify::{self, Counterpart, Loss, Preservation, Proof, Verification},
+    analysis::{
+        suite::Examined,
+        verify::{self, Counterpart, Loss, Preservation, Proof, Verification},
+    },
     java::{Source, Suite},
     services::jvm::check::{Check, JavaFile, SuiteFiles},
 };
@@ -108,7 +111,7 @@ impl Humanizer<'_> {
                 Ok(version) => version,
                 Err(why) => return Ok(Err(why)),
             };
-            let (culprits, why) = match self.find_fault(&version)? {
+            let (culprits, why) = match self.find_fault(&version, &plans)? {
                 Ok(proof) => {
                     let result = self.result(&version, &plans, wanted);
                     return Ok(Ok(Humanized { proof, ..result }));
@@ -157,7 +160,11 @@ impl Humanizer<'_> {
         unreachable!("plans cannot be lowered for ever")
     }
 
-    fn find_fault(&self, version: &Version) -> Result<Result<Option<Proof>, Fault>> {
+    fn find_fault(
+        &self,
+        version: &Version,
+        plans: &[Plan],
+    ) -> Result<Result<Option<Proof>, Fault>> {
         let source = match Source::parse_valid(&version.main.text) {
             Ok(source) => source,
             Err(why) => return Ok(Err(Fault::Elsewhere(why.to_string()))),
@@ -174,6 +181,9 @@ impl Humanizer<'_> {
         })?;
         let errors = &candidate.checked()?.compile_errors;
         let Some(first_error) = errors.first() else {
+            if let fault @ Fault::InTests(_) = self.unsteady_doubles(&candidate, version, plans)? {
+                return Ok(Err(fault));
+            }
             return Ok(self.fault_in(verify::verify(original, Ok(&candidate))?));
         };
         let blamed = errors
@@ -184,6 +194,30 @@ impl Humanizer<'_> {
             symptom: Symptom::DoesNotCompile,
         });
         Ok(Err(Fault::of(culprits, &first_error.to_string())))
+    }
+
+    /// A mock hides the machine's language, time zone and clock, and its double may not.
+    fn unsteady_doubles(
+        &self,
+        candidate: &Examined,
+        version: &Version,
+        plans: &[Plan],
+    ) -> Result<Fault> {
+        let is_doubled = |test: &usize| self.style.plain.is_some() && plans[*test].has_doubles();
+        let doubled: Vec<_> = (0..plans.len()).filter(is_doubled).collect();
+        let id = |test: &usize| candidate.check.full_name(&version.main.names[*test]);
+        let mut steady = Vec::from_iter(doubled.iter().map(id));
+        if !steady.is_empty() {
+            steady = candidate.passing_elsewhere(&steady)?;
+        }
+        let unsteady = doubled
+            .into_iter()
+            .filter(|test| !steady.contains(&id(test)));
+        let symptom = Symptom::Fails;
+        Ok(Fault::of(
+            unsteady.map(|test| Culprit { test, symptom }),
+            "",
+        ))
     }
 
     fn fault_in(&self, verification: Verification) -> Result<Option<Proof>, Fault> {

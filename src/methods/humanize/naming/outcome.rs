@@ -66,12 +66,11 @@ pub fn outcomes<'a>(draft: &Draft<'a>, context: &Context<'a>) -> Vec<String> {
     if draft.may_be_cut_short() {
         return vec![AS_RECORDED.to_owned()];
     }
-    let after = draft.steps.iter().skip(
-        draft
-            .focus
-            .and_then(|focus| draft.step_of(focus))
-            .unwrap_or(0),
-    );
+    let start = draft.focus.and_then(|focus| draft.step_of(focus));
+    let (before, after) = draft.steps.split_at(start.unwrap_or(0));
+    // What held before the call is not its outcome.
+    let is_new = |step: &&Step| before.iter().all(|it| it.node.text() != step.node.text());
+    let after = after.iter().filter(is_new);
     let own_words = words::lower(draft.focus.map_or("", Node::name));
     let mut ranked = Vec::new();
     for (subject, claim) in after

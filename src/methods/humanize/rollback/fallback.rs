@@ -144,7 +144,8 @@ impl Plan {
         };
         if self.rewritten.is_some() {
             self.rewritten = None;
-        } else if may_keep_runner && symptom == Symptom::Fails {
+        } else if may_keep_runner && (symptom == Symptom::Fails || !compiles && self.has_doubles())
+        {
             self.keeps_runner = true;
         } else if is_plain && compiles && !self.asserts_origin {
             self.asserts_origin = true;

@@ -2,7 +2,7 @@
 //! file.
 
 use crate::{
-    java::{Method, Node, Source, Suite},
+    java::{Node, Source},
     methods::humanize::{Context, Plain, Plan, Style, junit5, layout::Rendered, render},
     services::jvm::{check::JavaFile, companions::Companions},
 };
@@ -17,22 +17,6 @@ pub struct SecondFile {
     pub class: String,
     /// The class of its scaffolding, before and after.
     scaffolding: [String; 2],
-}
-
-/// Whether the test names one of EvoSuite's mocks, fakes or virtual files.
-pub fn needs_runner(test: Method, suite: &Suite) -> bool {
-    let imported: Vec<_> = suite
-        .source
-        .imports()
-        .filter(|line| line.text().contains("org.evosuite") && !line.text().contains('*'))
-        .filter_map(|line| line.named_children().next()?.text().rsplit('.').next())
-        .collect();
-    let is_evosuites = |token: Node| token.text() == "evosuite" || imported.contains(&token.text());
-    let methods = suite.with_helpers(test);
-    suite.scaffolding_class().is_some()
-        && methods
-            .iter()
-            .any(|method| method.node.tokens().any(is_evosuites))
 }
 
 impl Version {
