@@ -39,7 +39,8 @@ pub struct Oracle {
     pub expected_text: Option<String>,
     /// The literals from which the checked thing is computed.
     pub inputs: Vec<String>,
-    /// It follows an equal one, with nothing but assertions and declarations between them.
+    /// It follows an equal one, with nothing but assertions and declarations between them. Or it only
+    /// says of a text that it is not null, and another says what it is.
     pub is_repeat: bool,
 }
 
@@ -126,7 +127,8 @@ impl<'a> Finder<'a, '_> {
                 let Some(mut oracle) = self.oracle(&form, node, at) else {
                     continue;
                 };
-                oracle.is_repeat = claims_in_a_row.contains(&oracle.claim);
+                oracle.is_repeat =
+                    claims_in_a_row.contains(&oracle.claim) || self.is_implied(&form);
                 claims_in_a_row.push(oracle.claim.clone());
                 let constructs = || format!("{}:{}:<init>:0", self.file, node.line());
                 let site = |node: Node| self.sites.get(&node.index()).cloned();
@@ -139,6 +141,25 @@ impl<'a> Finder<'a, '_> {
             }
         }
         found
+    }
+
+    fn is_implied(&self, form: &Form<'a>) -> bool {
+        let Form::NotNull(actual) = form else {
+            return false;
+        };
+        let is_fixed = self
+            .locals
+            .named(actual.text())
+            .is_some_and(|it| !it.varies);
+        let compares_it = |call: Call| match call.arguments().collect::<Vec<_>>()[..] {
+            [text, other] if text.kind() == "string_literal" => {
+                call.name() == "assertEquals" && other.text() == actual.text()
+            }
+            _ => false,
+        };
+        let statements = self.method.statements();
+        let mut calls = statements.filter_map(|it| Call::from_node(it.named_children().next()?));
+        is_fixed && calls.any(compares_it)
     }
 
     /// Each with the node from which its failure comes.
@@ -330,6 +351,10 @@ mod tests {
                 "try { a.f(null); fail(\"x\"); } catch (Oops e) {}",
                 "assertThrows(Oops.class, () -> a.f((B) null));",
             ),
+            (
+                "A a = null; try { a = new A(null); fail(\"x\"); } catch (Oops e) {}",
+                "assertThrows(Oops.class, () -> new A(null));",
+            ),
         ] {
             assert!(is_kept(old, new), "{old}");
         }
@@ -361,6 +386,17 @@ mod tests {
             "assertEquals(1.5, a.f(), 0);",
             "assertEquals(1.5, a.f(), 1);"
         ));
+    }
+
+    #[test]
+    fn a_text_that_is_compared_is_not_null() {
+        let is_implied = |rest: &str| {
+            oracles(&format!("String s = a.f(); assertNotNull(s); {rest}"))[0].is_repeat
+        };
+        assert!(is_implied("assertEquals(\"x\", s);"));
+        assert!(!is_implied("assertEquals(\"x\", a.f());"));
+        assert!(!is_implied("if (a.g()) { assertEquals(\"x\", s); }"));
+        assert!(!is_implied("s = a.g(); assertEquals(\"x\", s);"));
     }
 
     #[test]

@@ -295,7 +295,14 @@ fn action_of(code: Node<'_>) -> Node<'_> {
             code.named_children().last()
         }
         "variable_declarator" => code.field("value"),
+        "assignment_expression" if is_to_a_variable(code) => code.field("right"),
         _ => None,
     };
     inner.map_or(code, action_of)
+}
+
+/// Such an assignment cannot itself throw, as `a[i] = x` and `n /= x` can.
+fn is_to_a_variable(assignment: Node) -> bool {
+    let kind_of = |role| assignment.field(role).map(Node::kind);
+    kind_of("left") == Some("identifier") && kind_of("operator") == Some("=")
 }

@@ -117,17 +117,16 @@ impl Humanizer<'_> {
                     return Ok(Ok(Humanized { proof, ..result }));
                 }
                 Err(Fault::Unknown(tests, why)) if setting.is_plain => {
-                    // Their new file is all that has changed for them, and must not hold the others back.
-                    let passing = self.passing()?;
-                    let is_set_apart =
-                        |test: &usize| plans[*test].keeps_runner && !passing.contains(test);
-                    if tests.is_empty() || !tests.iter().all(is_set_apart) {
+                    if tests.is_empty() || !setting.has_runner {
                         return Ok(Err(why));
+                    } else if fallback::set_apart(&mut plans, &tests) {
+                        continue;
                     }
+                    // Their new file is all that has changed for them, and must not hold the others back.
                     let names = self.names_of(tests.into_iter()).join(", ");
                     return Ok(Ok(Humanized {
                         shortfall: Some(format!(
-                            "these tests do not pass as they are, so they stay on EvoSuite's runner and are not verified: {names}"
+                            "these tests fail or are skipped as they are, so they stay on EvoSuite's runner and are not verified: {names}"
                         )),
                         ..self.result(&version, &plans, wanted)
                     }));

@@ -108,12 +108,16 @@ fn describe_text(written: &str, noun: &str) -> Vec<(String, u8)> {
             Some((format!("{words}As{noun}"), 4))
         }
         Some(words) => Some((format!("{noun}{words}"), EXACT)),
-        None => Some((
-            format!("{noun}OfLength{}", text.encode_utf16().count()),
-            EXACT + 2,
-        )),
+        None => last_word(&text).map(|word| (format!("{noun}EndingIn{word}"), EXACT + 2)),
     };
     std::iter::once(vague).chain(exact).collect()
+}
+
+/// What tells one address or class name from another. The length of a text seldom causes anything.
+fn last_word(text: &str) -> Option<String> {
+    let word = text.rsplit(|it: char| !it.is_ascii_alphabetic()).next()?;
+    let is_a_word = (3..=LONGEST_TEXT).contains(&word.len()) && !looks_random(text);
+    is_a_word.then(|| words::upper_camel(word))
 }
 
 /// `Three`, `MinusOne`, `42` or `Minus0Point5`. `None` for a number with too many digits.

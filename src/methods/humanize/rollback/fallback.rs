@@ -81,6 +81,22 @@ pub fn lower_by_a_level(plans: &mut [Plan], tests: &[usize]) -> bool {
     has_changed
 }
 
+/// The same in plain JUnit: they stay on the runner, with the edits that need no check. Returns false if
+/// that is so already.
+pub fn set_apart(plans: &mut [Plan], tests: &[usize]) -> bool {
+    let mut has_changed = false;
+    for &index in tests {
+        let plan = &mut plans[index];
+        has_changed |= !plan.keeps_runner || plan.level == Level::Full;
+        plan.keeps_runner = true;
+        if plan.level == Level::Full {
+            plan.level = Level::Safe;
+            plan.variants.clear();
+        }
+    }
+    has_changed
+}
+
 /// EvoSuite's scaffolding covers static initialisers that no test reaches. One test on the runner
 /// is enough to keep those lines.
 fn keep_scaffolding(plans: &mut [Plan], setting: Setting) -> bool {
