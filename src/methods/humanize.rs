@@ -33,7 +33,7 @@ use serde::{Deserialize, Serialize};
 
 use self::{draft::Draft, layout::Rendered, model::guided, naming::situation, rollback::harvest};
 pub use self::{
-    generated::{is_generated, marked_as_generated},
+    generated::{UNDECLARED, is_generated},
     humanizer::{Help, Humanized, Humanizer},
     model::consultation::Consultation,
     rollback::restore::Restored,

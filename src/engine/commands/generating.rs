@@ -7,7 +7,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use strum::VariantNames;
 
 use super::bench::{Bench, Prepared};
 use crate::{
@@ -16,12 +15,12 @@ use crate::{
         inputs::{self, Contexts},
         suite::{Examined, achieved::Achieved},
     },
-    base::{store::files, terminal, yaml::List},
+    base::{store::files, terminal},
     engine::named_files,
     java::{Source, Suite, symbols},
     methods::{
         grow::{self, NewTest, Nursery},
-        humanize::{self, Humanizer, Naming, Plain, RuleName, Style},
+        humanize::{Humanizer, Naming, Plain, Style},
         idle_tests::{Worth, without_idle_tests},
         prune,
         strengthen::{Strengthening, detected},
@@ -104,9 +103,7 @@ impl Generating {
             }),
             ..Style::default()
         };
-        let text = job.with_humanizer(&files, &readable, |humanizer| {
-            Ok(humanizer.compacted(humanizer.run(None)?)?.suite.text)
-        })?;
+        let text = job.humanized(&files, &readable)?;
 
         let names = (1..).map(|number| test_name(class, number));
         let is_free = |name: &String| {
@@ -180,18 +177,21 @@ impl Job<'_> {
 
         let mut achieved = before.clone();
         self.examine(&files, |grown| add_suite(&mut achieved, grown))?;
-        if achieved.kills.len() < mutants
-            && let Some(mut searched) = self.searched_by_evosuite()?
-        {
-            self.keep_what_adds(&mut searched, &achieved)?;
-            let source = Source::parse(&searched.suite.text)?;
-            let more = NewTest::all_of(&Suite::of(&source));
-            self.examine(&files.clone(), |grown| {
-                Nursery::of(grown).map(|nursery| nursery.add_to(&mut files, &more))
-            })?;
-            files.suite.text = self.examine(&files, |it| Ok(prune::prune(it, 1)?.text))?;
+        if achieved.kills.len() < mutants {
+            let more = self.tests_by_evosuite(&achieved)?;
+            files = self.with_tests(&files, &more)?;
         }
         Ok((files, mutants))
+    }
+
+    /// Without those that then do not compile or pass.
+    fn with_tests(&self, files: &SuiteFiles, tests: &[NewTest]) -> Result<SuiteFiles> {
+        let mut larger = files.clone();
+        self.examine(files, |it| {
+            Nursery::of(it).map(|nursery| nursery.add_to(&mut larger, tests))
+        })?;
+        larger.suite.text = self.examine(&larger, |it| Ok(prune::prune(it, 1)?.text))?;
+        Ok(larger)
     }
 
     /// A suite to grow from. Its one test reaches nothing, and so does not stay.
@@ -212,14 +212,14 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// Those of its tests that pass as plain JUnit, with more assertions.
-    fn searched_by_evosuite(&self) -> Result<Option<SuiteFiles>> {
+    /// Those of its tests that pass as plain JUnit and add something, with more assertions.
+    fn tests_by_evosuite(&self, before: &Achieved) -> Result<Vec<NewTest>> {
         let Bench {
             evosuite, session, ..
         } = &self.generating.bench;
         let class = &self.target.class;
         let Some(jvm) = evosuite.jvm_for(&self.target, &session.jvm) else {
-            return Ok(None);
+            return Ok(Vec::new());
         };
         let search = Search {
             budget_seconds: self.generating.budget.as_secs(),
@@ -230,40 +230,26 @@ impl Job<'_> {
         let spinner = terminal::spinner(&format!("EvoSuite searches for tests of {class}"));
         let outcome = evosuite.generate(jvm, &self.target, &search, 1)?.0.outcome;
         drop(spinner);
-        let mut files = match outcome {
+        let searched = match outcome {
             Ok(files) => files,
             Err(failure) => {
                 let why = failure.detail;
                 terminal::note(format!("EvoSuite adds no test of {class}: {why}"));
-                return Ok(None);
+                return Ok(Vec::new());
             }
         };
-        files.suite.text = self.examine(&files, |it| Ok(prune::prune(it, 1)?.text))?;
-        // First, so that no kill is left to a test that needs EvoSuite's runner.
-        let only_plain = Style {
-            plain: Some(Plain::Junit4),
-            skip: List(Vec::from_iter(
-                RuleName::VARIANTS.iter().flat_map(|it| it.parse()),
-            )),
-            ..Style::default()
-        };
-        let plain = self.with_humanizer(&files, &only_plain, |it| it.run(None))?;
-        if plain.plain_tests == 0 {
-            return Ok(None);
-        }
-        files.suite.text = humanize::marked_as_generated(&plain.files.suite.text);
-        files.scaffolding = None;
+        let searched = Source::parse(searched.suite.text)?;
+        let tests = NewTest::without_evosuite(&Suite::of(&searched));
+        let mut files = self.with_tests(&self.seedling(), &tests)?;
         let source = self.source.as_deref();
         files.suite.text = self.examine(&files, |it| Ok(Strengthening::of(it, source, None)?.0))?;
-        Ok(Some(files))
+        self.keep_what_adds(&mut files, before)?;
+        Ok(NewTest::all_of(&Suite::of(&Source::parse(
+            files.suite.text,
+        )?)))
     }
 
-    fn with_humanizer<T>(
-        &self,
-        files: &SuiteFiles,
-        style: &Style,
-        work: impl FnOnce(&Humanizer) -> Result<T>,
-    ) -> Result<T> {
+    fn humanized(&self, files: &SuiteFiles, style: &Style) -> Result<String> {
         let class = &self.target.class;
         let parsed = self
             .source
@@ -280,18 +266,19 @@ impl Job<'_> {
         )?;
         let _spinner = terminal::spinner(&format!("humanizing the tests of {class}"));
         self.examine(files, |original| {
-            work(&Humanizer {
+            let humanizer = Humanizer {
                 suite: original.check.suite,
                 symbols: &original
                     .check
                     .symbols(original.jvm, &self.generating.sources)?,
                 class_source: self.source.as_deref(),
-                contexts: style.skip.0.is_empty().then_some(&mined),
+                contexts: Some(&mined),
                 style,
                 original: Some(original),
                 files,
                 class,
-            })
+            };
+            Ok(humanizer.compacted(humanizer.run(None)?)?.suite.text)
         })
     }
 

@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     analysis::asserts::spelling::Speller,
     java::{Method, Suite},
-    methods::{humanize::import_line, strengthen::assertion_of},
+    methods::{
+        humanize::{UNDECLARED, import_line},
+        strengthen::assertion_of,
+    },
     services::jvm::runner::Proposal,
 };
 
@@ -51,5 +54,23 @@ impl NewTest {
             imports: imports.clone(),
         };
         suite.tests.iter().map(of_test).collect()
+    }
+
+    /// The tests of an EvoSuite suite without its runtime. One that needs that will not compile or pass.
+    pub fn without_evosuite(suite: &Suite) -> Vec<Self> {
+        let is_plain = |line: &&str| !line.trim_start().starts_with("verifyException(");
+        let plain =
+            |statement: &String| Vec::from_iter(statement.lines().filter(is_plain)).join("\n");
+        let mut tests = Vec::new();
+        for (mut test, method) in Self::all_of(suite).into_iter().zip(&suite.tests) {
+            // Only the runner's limit on loops may have ended such a test.
+            let text = method.node.text();
+            if !text.contains(UNDECLARED) || text.contains("catch(") {
+                test.statements = test.statements.iter().map(plain).collect();
+                test.imports.retain(|line| !line.contains("org.evosuite"));
+                tests.push(test);
+            }
+        }
+        tests
     }
 }

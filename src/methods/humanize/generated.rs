@@ -23,11 +23,6 @@ const REMARKS: [&str; 10] = [
     "// EvoSuite did not generate any tests",
 ];
 
-/// Gives the tests of a suite that was printed anew their generator's mark again.
-pub fn marked_as_generated(text: &str) -> String {
-    text.replace("() throws Throwable", EVOSUITE_SIGNATURE)
-}
-
 /// Whether a test of the suite's own class has a generator's name, variables or layout.
 pub fn is_generated(test: Method, suite: &Suite) -> bool {
     let locals = || Locals::of(test);
