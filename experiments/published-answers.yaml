@@ -25,7 +25,7 @@ approaches: [prune]
 verify: false
 quote_suites: false
 measures: [coverage, mutation, bug-detection, complexity]
-# The README's table. `make figures` pools this experiment with defects4j.yaml and sf110.yaml, which add `rules` and `strengthen`.
+# The README's table and figure. `make figures` pools this experiment with defects4j.yaml and sf110.yaml, which add our approaches.
 report:
   tables:
     - name: mutants-killed
@@ -34,13 +34,22 @@ report:
       by: [dataset]
       columns: [generator, approach]
       leave_out: [evosuite/prune]
-      labels:
+      labels: &labels
         evosuite/original: EvoSuite
         evosuite/rules: after rules
         evosuite/strengthen: after strengthen
+        evosuite/strengthen+grow: then grow
         gpt-4o/original: GPT-4o
         gpt-4o/prune: after prune
         mistral-large/original: Mistral Large
         mistral-large/prune: after prune
       bold: highest
       significance: true
+  figures:
+    - name: mutants-killed
+      title: mutants killed
+      measure: mutation_score_of_all
+      by: [generator, approach]
+      panels: dataset
+      leave_out: [evosuite/prune]
+      labels: *labels

@@ -5,11 +5,12 @@ mod cross_table;
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Result, bail, ensure};
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    figures::{BOX_NOTE, CHANGE_NOTE, Layout},
+    figures::{BOX_NOTE, CHANGE_NOTE, Layout, name_of_row},
     rows::{Rows, spread},
 };
 use crate::{
@@ -20,7 +21,7 @@ use crate::{
     report::{
         frame::{Axis, Frame},
         measures,
-        render::{item::Item, table::heading},
+        render::{canvas::Canvas, item::Item, table::heading},
     },
 };
 
@@ -75,6 +76,13 @@ struct WantedFigure {
     /// Shows each rewrite's change from its own original.
     #[serde(default)]
     paired: bool,
+    /// The axis whose values each get a panel, two side by side.
+    panels: Option<Axis>,
+    /// Your words for whole rows, such as evosuite/rules.
+    #[serde(default)]
+    labels: BTreeMap<String, String>,
+    #[serde(default)]
+    leave_out: List<String>,
 }
 
 keywords! {
@@ -138,7 +146,12 @@ impl Settings {
         let of_tables = self.tables.iter().flat_map(|it| [&it.by, &it.columns]);
         let lists = of_tables.chain(self.figures.iter().map(|it| &it.by));
         let known: Vec<_> = Axis::names().chain(swept.iter().copied()).collect();
-        for axis in lists.flat_map(|it| &it.0).map(Axis::to_string) {
+        let panels = self.figures.iter().flat_map(|it| &it.panels);
+        for axis in lists
+            .flat_map(|it| &it.0)
+            .chain(panels)
+            .map(Axis::to_string)
+        {
             ensure!(
                 known.contains(&axis.as_str()),
                 "{}: there is no axis called `{axis}`\nhint: this experiment has: {}",
@@ -260,8 +273,11 @@ impl WantedFigure {
 
     fn item(&self, frame: &Frame) -> Option<Item> {
         let title = self.title.clone().unwrap_or(heading(&self.measure));
-        let axes = axes_or_treatment(&self.by, frame);
-        let groups = frame.groups(&axes);
+        let mut axes = axes_or_treatment(&self.by, frame);
+        axes.retain(|axis| Some(*axis) != self.panels);
+        let all_axes = Vec::from_iter(self.panels.into_iter().chain(axes.iter().copied()));
+        let mut groups = frame.groups(&all_axes);
+        groups.retain(|group| !self.leave_out.0.contains(&name_of_row(group, &axes)));
         if groups.len() > MOST_FIGURE_ROWS {
             terminal::warn(format!(
                 "the figure {} would have over {MOST_FIGURE_ROWS} rows; group it by less",
@@ -269,12 +285,29 @@ impl WantedFigure {
             ));
             return None;
         }
-        let layout = Layout::new(&groups, &axes);
-        let (canvas, note) = if self.paired {
-            let note = format!("{CHANGE_NOTE} {BOX_NOTE}");
-            (layout.changes(frame, &self.measure, &title), note)
+        let mut by_panel = IndexMap::<_, Vec<_>>::new();
+        for group in groups {
+            let panel = name_of_row(&group, self.panels.as_slice());
+            by_panel.entry(panel).or_default().push(group);
+        }
+        let panels = by_panel.iter().filter_map(|(panel, groups)| {
+            let mut layout = Layout::new(groups, &axes);
+            layout.labels = self.labels.clone();
+            let title = match panel.as_str() {
+                "" => title.clone(),
+                panel => format!("{panel}: {title}"),
+            };
+            if self.paired {
+                layout.changes(frame, &self.measure, &title)
+            } else {
+                layout.distribution(&self.measure, &title)
+            }
+        });
+        let canvas = Canvas::in_two_columns(panels.collect());
+        let note = if self.paired {
+            format!("{CHANGE_NOTE} {BOX_NOTE}")
         } else {
-            (layout.distribution(&self.measure, &title), BOX_NOTE.into())
+            BOX_NOTE.to_owned()
         };
         if canvas.is_none() {
             terminal::warn(format!(

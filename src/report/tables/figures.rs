@@ -1,5 +1,7 @@
 //! Figures 2 to 8 of the TestHumanizer paper, and ours beside them.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexSet;
 use plotters::style::RGBColor;
 
@@ -111,6 +113,8 @@ pub struct Layout<'a> {
     approaches: IndexSet<&'a str>,
     is_by_approach: bool,
     pending: usize,
+    /// The user's words for whole rows, such as `evosuite/rules`.
+    pub labels: BTreeMap<String, String>,
 }
 
 pub fn all(frame: &Frame, groups: &[Group]) -> Vec<Item> {
@@ -213,6 +217,14 @@ fn compile_errors(layout: &Layout) -> Option<Item> {
     )
 }
 
+/// As the user writes it, such as `evosuite/rules`.
+pub fn name_of_row(group: &Group, axes: &[Axis]) -> String {
+    let values = axes
+        .iter()
+        .filter_map(|&axis| group.sample.on_one_of(axis, axes));
+    Vec::from_iter(values).join("/")
+}
+
 impl<'a> Layout<'a> {
     /// Labels leave out an axis on which all groups agree.
     pub fn new(groups: &'a [Group<'a>], axes: &[Axis]) -> Self {
@@ -253,6 +265,7 @@ impl<'a> Layout<'a> {
                 .collect(),
             is_by_approach: axes.contains(&Axis::Approach),
             pending: groups.iter().map(|group| group.pending).sum(),
+            labels: BTreeMap::new(),
         }
     }
 
@@ -356,10 +369,10 @@ impl<'a> Layout<'a> {
                 None
             };
             let (count, values) = content(group)?;
-            let label = if label.is_empty() {
-                "none".into()
-            } else {
-                label
+            let label = match self.labels.get(&name_of_row(group, &self.axes)) {
+                Some(chosen) => chosen.clone(),
+                None if label.is_empty() => "none".into(),
+                None => label,
             };
             Some(Row {
                 section: joined(&self.section),
