@@ -64,7 +64,7 @@ fn generate_adds_plain_tests_to_a_project_once_and_never_over_a_file() {
         );
         project.write(
             "p/app/src/main/java/app/Fare.java",
-            format!("package app;{FARE}"),
+            format!("/* Licensed to all. */\npackage app;{FARE}"),
         );
         let own = crate::builds::test_class(
             "FareTest",
@@ -79,6 +79,7 @@ fn generate_adds_plain_tests_to_a_project_once_and_never_over_a_file() {
         assert!(count("killed_now") >= count("killed_before") + 6, "{row:?}");
         assert_eq!(project.read("p/app/src/test/java/app/FareTest.java"), own);
         let text = project.read("p/app/src/test/java/app/FareGeneratedTest.java");
+        assert!(text.starts_with("/* Licensed to all. */\n\npackage app;"));
         assert!(
             text.contains("org.junit.jupiter") && text.contains("price_"),
             "{text}"

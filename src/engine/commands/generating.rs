@@ -117,7 +117,8 @@ impl Generating {
             .expect("numbers do not run out");
         let plain = SuiteFiles::single(
             JavaFile {
-                text: text.replace(files.suite.name.trim_end_matches(".java"), &name),
+                text: licence_of(job.source.as_deref().unwrap_or_default())
+                    + &text.replace(files.suite.name.trim_end_matches(".java"), &name),
                 name: format!("{name}.java"),
             },
             None,
@@ -334,6 +335,23 @@ fn add_suite(achieved: &mut Achieved, suite: &Examined) -> Result<()> {
         achieved.kills.extend(detected(suite.matrix()?));
     }
     Ok(())
+}
+
+/// The notice at the top of a source file. Many builds refuse a file without it.
+fn licence_of(source: &str) -> String {
+    let Ok(source) = Source::parse(source) else {
+        return String::new();
+    };
+    let comments = source.root().children().take_while(|it| it.is_comment());
+    let notice = &source.text()[..comments.last().map_or(0, |it| it.range().end)];
+    let is_a_licence = ["licen", "copyright"]
+        .iter()
+        .any(|it| notice.to_lowercase().contains(it));
+    if is_a_licence && !source.package().is_empty() {
+        format!("{}\n\n", notice.trim_start())
+    } else {
+        String::new()
+    }
 }
 
 /// The first is the usual name.
