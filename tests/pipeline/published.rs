@@ -83,7 +83,7 @@ fn a_class_of_sf110_replays_to_its_committed_records() {
     let mut replay = project.command(&format!("run --replay --out replayed --only class={CLASS}"));
     Output::of(replay.arg(root.join("experiments/sf110.yaml"))).expect(0);
     let replayed = outcomes(&project.path("replayed"));
-    assert_eq!(replayed.len(), 3);
+    assert_eq!(replayed.len(), 4);
     assert_eq!(replayed, outcomes(&root.join("results/sf110")));
 }
 

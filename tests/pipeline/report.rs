@@ -267,3 +267,18 @@ fn a_measure_that_does_not_exist_is_refused() {
         "{error}"
     );
 }
+
+#[test]
+fn a_figure_has_a_panel_for_each_value_with_the_rows_and_words_that_were_asked_for() {
+    let figure = "{measure: tests, name: f, title: Size, by: [approach], panels: generator, \
+        labels: {prune: Cleaned}, leave_out: [original]}";
+    let project = Project::new(&format!(
+        "{TILL}generators: {{one: {{folder: suites}}, two: {{folder: suites}}}}\n\
+         approaches: [prune]\nmeasures: []\nreport: {{figures: [{figure}]}}"
+    ));
+    project.run();
+    let svg = project.read("results/e/figures/own-f.svg");
+    let counts =
+        ["one: Size", "two: Size", "Cleaned", "original"].map(|it| svg.matches(it).count());
+    assert_eq!(counts, [1, 1, 2, 0], "{svg}");
+}

@@ -99,7 +99,8 @@ final class Interpreter {
 
     private static String formOf(Expression expression, Object[] inputs, Object value) {
         String form = Observe.formOf(expression.type().raw, value);
-        if (!Outcome.OBJECT.equals(form) && (form.indexOf('@') < 0 || !IDENTITY.matcher(form).find())) {
+        if (!Outcome.OBJECT.equals(form)
+                && (form.indexOf('@') < 0 || !IDENTITY.matcher(form).find())) {
             return form;
         }
         boolean hasReceiver = expression.access() != null && expression.access().hasReceiver;
