@@ -51,7 +51,11 @@ final class Outcome {
 
     /** Whether a form tells of a value, and not only that there is an object. */
     static boolean isValue(String form) {
-        return form != null && !OBJECT.equals(form) && !ITSELF.equals(form);
+        return form != null && !isObject(form);
+    }
+
+    static boolean isObject(String form) {
+        return OBJECT.equals(form) || ITSELF.equals(form);
     }
 
     /** Forgets the values that another run of the same code does not have too. */

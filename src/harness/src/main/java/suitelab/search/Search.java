@@ -150,7 +150,7 @@ public final class Search {
         boolean isNew = corpus.offer(program, outcome);
         for (int step = 0; step < outcome.forms.length; step++) {
             boolean isWorthKeeping = isNew || random.nextInt(50) == 0;
-            if (Outcome.OBJECT.equals(outcome.forms[step]) && isWorthKeeping) {
+            if (Outcome.isObject(outcome.forms[step]) && isWorthKeeping) {
                 builder.prove(whole.steps.get(step));
             }
         }
