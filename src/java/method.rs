@@ -82,6 +82,16 @@ impl<'a> Call<'a> {
         matches!(self.receiver_text(), "" | "this")
     }
 
+    /// The variable that it asserts to equal a string, and that therefore is not null.
+    pub fn variable_compared_with_a_text(self) -> Option<&'a str> {
+        match self.arguments().collect::<Vec<_>>()[..] {
+            [expected, actual] if expected.kind() == "string_literal" && actual.is_variable() => {
+                (self.name() == "assertEquals").then(|| actual.text())
+            }
+            _ => None,
+        }
+    }
+
     pub fn arguments(self) -> impl Iterator<Item = Node<'a>> {
         self.node.arguments()
     }

@@ -151,12 +151,7 @@ impl<'a> Finder<'a, '_> {
             .locals
             .named(actual.text())
             .is_some_and(|it| !it.varies);
-        let compares_it = |call: Call| match call.arguments().collect::<Vec<_>>()[..] {
-            [text, other] if text.kind() == "string_literal" => {
-                call.name() == "assertEquals" && other.text() == actual.text()
-            }
-            _ => false,
-        };
+        let compares_it = |call: Call| call.variable_compared_with_a_text() == Some(actual.text());
         let statements = self.method.statements();
         let mut calls = statements.filter_map(|it| Call::from_node(it.named_children().next()?));
         is_fixed && calls.any(compares_it)

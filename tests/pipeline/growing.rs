@@ -130,7 +130,7 @@ fn a_models_test_stays_only_if_it_passes_and_kills() {
     );
     let grown = project.run().remove(1);
     assert_eq!(values(&grown, "verdict tests_from_model"), "preserved 1");
-    let text = project.read(&format!("results/e/suites/{}/LockTest.java", grown["cell"]));
+    let text = project.suite_file(&grown, "LockTest.java");
     let kept = ["sesame", "barley", "wheat", "oats"].map(|word| text.contains(word));
     assert_eq!(kept, [true, false, false, false], "{text}");
 
@@ -151,7 +151,7 @@ fn tests_that_grow_beside_evosuites_runner_are_plain() {
     assert_eq!(values(grown, "status verdict"), "ok preserved");
     let kills = |row: &Row| row["mutants_killed"].parse::<u32>().unwrap();
     assert!(kills(grown) > kills(original));
-    let file = |name: &str| project.read(&format!("results/e/suites/{}/{name}", grown["cell"]));
+    let file = |name: &str| project.suite_file(grown, name);
     assert_eq!(
         file("Code_ESTest.java"),
         project.read("codes/generated/Code_ESTest.java")
@@ -197,10 +197,7 @@ fn compact_folds_like_tests_shares_their_object_and_drops_an_idle_one() {
         panic!("two cells")
     };
     assert_eq!(values(original, "tests tests_passed"), "7 7");
-    let text = project.read(&format!(
-        "results/e/suites/{}/FareTest.java",
-        compact["cell"]
-    ));
+    let text = project.suite_file(compact, "FareTest.java");
     for part in [
         "private final Fare fare = new Fare(10);",
         "public void zone_givesExpectedResult(int number, int expected) {",

@@ -303,10 +303,7 @@ fn guided_takes_true_wording_and_refuses_lies_and_injected_code() {
         ),
         "ok preserved 4 16 12 0"
     );
-    let text = project.read(&format!(
-        "results/e/suites/{}/Till_ESTest.java",
-        record["cell"]
-    ));
+    let text = project.suite_file(record, "Till_ESTest.java");
     for taken in [
         "/** Two prices add up. */",
         "void total_afterTwoSales_returns",
@@ -362,10 +359,7 @@ fn repair_feeds_faults_back_and_keeps_only_the_tests_that_verify() {
             && prompts[2].contains("cannot find symbol")
             && prompts[2].contains("test dropped")
     );
-    let text = project.read(&format!(
-        "results/e/suites/{}/Till_ESTest.java",
-        record["cell"]
-    ));
+    let text = project.suite_file(record, "Till_ESTest.java");
     for kept in [
         "pricesAddUp",
         "FORTY = 40",
@@ -417,10 +411,7 @@ fn repair_splits_a_suite_that_does_not_fit_and_keeps_the_pieces_helpers_apart() 
         values(record, "status verdict attempts tests_rolled_back"),
         "ok preserved 4 1"
     );
-    let text = project.read(&format!(
-        "results/e/suites/{}/Till_ESTest.java",
-        record["cell"]
-    ));
+    let text = project.suite_file(record, "Till_ESTest.java");
     assert!(text.contains("Till till0 = freshB()"), "{text}");
     assert!(
         !text.contains("till_Receipt0"),

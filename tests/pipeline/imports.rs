@@ -97,10 +97,7 @@ fn many_files_are_one_suite_and_a_developers_own_test_beside_them_is_not_part_of
         ),
         ["failed 4 2 4 4 -", "ok 2 2 2 4 2"]
     );
-    let pruned = project.read(&format!(
-        "results/e/suites/{}/TOOL_Till_2.java",
-        records[1]["cell"]
-    ));
+    let pruned = project.suite_file(&records[1], "TOOL_Till_2.java");
     assert!(
         pruned.contains("hasCoin") && !pruned.contains("fails"),
         "{pruned}"

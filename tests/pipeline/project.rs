@@ -63,6 +63,11 @@ impl Project {
         fs::read_to_string(self.path(relative)).unwrap()
     }
 
+    /// A file of a record's suite.
+    pub fn suite_file(&self, record: &Row, name: &str) -> String {
+        self.read(&format!("results/e/suites/{}/{name}", record["cell"]))
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_suitelab"));
         command

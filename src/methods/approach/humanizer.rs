@@ -183,7 +183,7 @@ impl Settings {
 
 impl Approach for Prepared {
     fn run(&self, task: &Task, notes: &mut Notes) -> Result<Outcome> {
-        let Ok(source) = Source::parse_valid(&task.original().suite.text) else {
+        let Ok(mut source) = Source::parse_valid(&task.original().suite.text) else {
             return Ok(Err(Failure::new(
                 Cause::NoOriginal,
                 "the original suite does not parse",
@@ -192,8 +192,8 @@ impl Approach for Prepared {
         let mut files = task.original().clone();
         if self.compacts {
             files.suite.text = without_idle_tests(&task.examine(&Suite::of(&source), &files)?)?;
+            source = Source::parse(&files.suite.text)?;
         }
-        let source = Source::parse(&files.suite.text)?;
         let suite = Suite::of(&source);
         let original = task.examine(&suite, &files)?;
         let humanized = if self.help.is_none() && !self.replaces_inputs {

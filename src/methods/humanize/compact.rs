@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::{Context, Humanized, Humanizer};
+use super::{Context, Humanized, Humanizer, is_generated};
 use crate::{
     analysis::verify::{self, Preservation},
     java::{self, Edit, Method, Source, Suite, symbols::Scope},
@@ -32,10 +32,11 @@ impl Humanizer<'_> {
         if self.obstacle()?.is_some() {
             return Ok(files);
         }
-        let by_people = (0..self.suite.tests.len())
-            .filter(|index| !self.generated().any(|it| it == *index))
-            .map(|index| humanized.names[index].as_str());
-        let by_people = HashSet::from_iter(by_people);
+        let tests = self.suite.tests.iter().zip(&humanized.names);
+        let by_people: HashSet<_> = tests
+            .filter(|(test, _)| !is_generated(**test, self.suite))
+            .map(|(_, name)| name.as_str())
+            .collect();
         let mut tried = HashSet::new();
         for propose in [fold::proposals as Proposer, fixture::proposals] {
             loop {

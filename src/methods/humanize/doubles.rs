@@ -1,7 +1,9 @@
 //! Puts the JDK's own objects in the place of EvoSuite's mocks, so that a test can leave its runner.
 //! None of them touches a file or the network. `verify` decides whether they do as well.
 
-use crate::java::{Edit, Locals, Method, Node, Suite, Variable, symbols::written_type};
+use crate::java::{
+    Edit, Locals, Method, Node, Suite, Variable, simple_type, symbols::written_type,
+};
 
 /// A mock of a file, what its variable is declared as, and an object that stays in memory.
 const IN_MEMORY: [(&str, &str, &str); 6] = [
@@ -146,11 +148,16 @@ fn creation(node: Node, locals: &Locals) -> Option<String> {
         return Some((if wraps_a_stream { *class } else { *creation }).to_owned());
     }
     let class = class_for(mock)?;
-    let fixed = FIXED.iter().find(|it| it.0.ends_with(&format!(".{class}")));
-    Some(match fixed.filter(|_| node.arguments().next().is_none()) {
-        Some((_, arguments)) => format!("{class}({arguments})"),
+    let has_no_arguments = node.arguments().next().is_none();
+    Some(match fixed_arguments(class).filter(|_| has_no_arguments) {
+        Some(arguments) => format!("{class}({arguments})"),
         None => class.to_owned(),
     })
+}
+
+fn fixed_arguments(class: &str) -> Option<&'static str> {
+    let fixed = FIXED.iter().find(|(name, _)| simple_type(name) == class);
+    fixed.map(|(_, arguments)| *arguments)
 }
 
 fn class_for(mock: &str) -> Option<&str> {
@@ -158,7 +165,7 @@ fn class_for(mock: &str) -> Option<&str> {
         return Some(class);
     }
     let class = mock.strip_prefix("Mock")?;
-    let is_fixed = FIXED.iter().any(|it| it.0.ends_with(&format!(".{class}")));
+    let is_fixed = fixed_arguments(class).is_some();
     let is_thrown = ["Exception", "Error", "Throwable"]
         .iter()
         .any(|it| class.ends_with(it));

@@ -180,8 +180,9 @@ impl Humanizer<'_> {
         })?;
         let errors = &candidate.checked()?.compile_errors;
         let Some(first_error) = errors.first() else {
-            if let fault @ Fault::InTests(_) = self.unsteady_doubles(&candidate, version, plans)? {
-                return Ok(Err(fault));
+            let unsteady = self.unsteady_doubles(&candidate, version, plans)?;
+            if !unsteady.is_empty() {
+                return Ok(Err(Fault::InTests(unsteady)));
             }
             return Ok(self.fault_in(verify::verify(original, Ok(&candidate))?));
         };
@@ -201,7 +202,7 @@ impl Humanizer<'_> {
         candidate: &Examined,
         version: &Version,
         plans: &[Plan],
-    ) -> Result<Fault> {
+    ) -> Result<Vec<Culprit>> {
         let is_doubled = |test: &usize| self.style.plain.is_some() && plans[*test].has_doubles();
         let doubled: Vec<_> = (0..plans.len()).filter(is_doubled).collect();
         let id = |test: &usize| candidate.check.full_name(&version.main.names[*test]);
@@ -213,10 +214,7 @@ impl Humanizer<'_> {
             .into_iter()
             .filter(|test| !steady.contains(&id(test)));
         let symptom = Symptom::Fails;
-        Ok(Fault::of(
-            unsteady.map(|test| Culprit { test, symptom }),
-            "",
-        ))
+        Ok(unsteady.map(|test| Culprit { test, symptom }).collect())
     }
 
     fn fault_in(&self, verification: Verification) -> Result<Option<Proof>, Fault> {

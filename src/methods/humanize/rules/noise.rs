@@ -48,7 +48,8 @@ fn remove<'a>(draft: &mut Draft<'a>, context: &Context<'a>) {
 fn remove_idle_assertions<'a>(draft: &mut Draft<'a>, context: &Context<'a>) {
     let mut made = FxHashSet::default();
     let mut kept = Vec::new();
-    let compared = compared_with_a_text(draft);
+    let assertions = draft.steps.iter().filter_map(Step::assertion);
+    let compared = Vec::from_iter(assertions.filter_map(Call::variable_compared_with_a_text));
     for step in std::mem::take(&mut draft.steps) {
         let mut is_idle = false;
         if !only_asks(&step) {
@@ -64,18 +65,6 @@ fn remove_idle_assertions<'a>(draft: &mut Draft<'a>, context: &Context<'a>) {
         }
     }
     draft.steps = kept;
-}
-
-/// The variables that an assertion expects to equal a string, and that therefore are not null.
-fn compared_with_a_text<'a>(draft: &Draft<'a>) -> Vec<&'a str> {
-    let variable = |assertion: Call<'a>| match assertion.arguments().collect::<Vec<_>>()[..] {
-        [expected, actual] if expected.kind() == "string_literal" && actual.is_variable() => {
-            (assertion.name() == "assertEquals").then(|| actual.text())
-        }
-        _ => None,
-    };
-    let assertions = draft.steps.iter().filter_map(Step::assertion);
-    assertions.filter_map(variable).collect()
 }
 
 /// By the names of its calls, it changes nothing. `verify` shows whether that is so.
