@@ -13,4 +13,6 @@ generators:
 repeats: 10
 approaches: [rules]
 quote_suites: false
+# As in the paper's Table 6.
+smell_rules: tsdetect
 measures: [coverage, mutation, similarity, complexity, readability, smells, names]

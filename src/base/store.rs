@@ -114,6 +114,11 @@ impl Store {
         Ok(folder)
     }
 
+    /// Whether that folder has been built. It may be damaged.
+    pub fn has_folder(&self, key: &Key) -> bool {
+        self.path(key.id()).is_dir()
+    }
+
     fn path(&self, id: &str) -> PathBuf {
         self.root.join(id)
     }

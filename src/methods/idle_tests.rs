@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::{
     analysis::suite::{Examined, achieved::Achieved},
+    base::iter::greedy_cover,
     java::Method,
     methods::prune,
 };
@@ -50,21 +51,13 @@ pub fn without_idle_tests(
             Some(test) => dropped.push(test.node),
         }
     }
-    loop {
-        for (_, merits) in &mut open {
-            merits.retain(|merit| !have.contains(merit));
-        }
-        let rank = |&at: &usize| {
-            let (test, merits) = &open[at];
-            let kills = merits.iter().filter(|it| matches!(it, Merit::Kill(_)));
-            (kills.count(), merits.len(), Reverse(test.text().len()))
-        };
-        match (0..open.len()).max_by_key(rank) {
-            Some(best) if !open[best].1.is_empty() => have.extend(open.remove(best).1),
-            _ => break,
-        }
-    }
-    dropped.extend(open.into_iter().map(|(test, _)| test));
+    let (tests, merits): (Vec<_>, Vec<_>) = open.into_iter().unzip();
+    let kept = greedy_cover(&merits, have, |at, gain| {
+        let kills = gain.iter().filter(|it| matches!(it, Merit::Kill(_)));
+        (kills.count(), gain.len(), Reverse(tests[at].text().len()))
+    });
+    let idle = (0..tests.len()).filter(|at| !kept.contains(at));
+    dropped.extend(idle.map(|at| tests[at]));
     Ok(prune::without(text, &dropped))
 }
 

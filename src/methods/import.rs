@@ -14,6 +14,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
 
 pub use self::pattern::Wanted;
 use self::{pattern::Pattern, repairs::Repairs};
@@ -25,7 +26,7 @@ use crate::{
         text::Encoding,
         yaml::Document,
     },
-    java::{self, Source, Suite, symbols},
+    java::{self, Source, Suite, lexical, symbols},
     services::jvm::{
         check::{JavaFile, SuiteFiles, Target},
         generators::evosuite::stand_in_scaffolding,
@@ -131,11 +132,11 @@ impl Importer {
                 .collect();
         }
         let paths = without_notes(paths);
-        let is_suite = |path: &PathBuf| {
-            !is_java(path) || self.read(path).is_ok_and(|file| file.may_have_tests())
-        };
+        // Other repeats may leave thousands of files, which are not worth parsing for a warning.
+        let has_tests = |file: JavaFile| file.text.contains("@Test") || file.may_have_tests();
+        let is_suite = |path: &PathBuf| !is_java(path) || self.read(path).is_ok_and(has_tests);
         let left = paths
-            .into_iter()
+            .into_par_iter()
             .filter(|path| !taken.contains(path) && is_suite(path));
         Ok(left.map(|path| self.shown(&path)).collect())
     }
@@ -228,7 +229,10 @@ impl Importer {
         if !is_java(path) {
             return Ok(None);
         }
-        let source = Source::parse(self.read(path)?.text).ok();
+        // A package is declared first, and the rest may be thousands of lines.
+        let mut head = self.read(path)?.text;
+        head.truncate(lexical::find_in_code(&head, ";").map_or(0, |at| at + 1));
+        let source = Source::parse(head).ok();
         let package = source.map(|source| source.package().to_owned());
         Ok(package.filter(|package| !package.is_empty()))
     }

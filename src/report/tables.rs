@@ -3,7 +3,9 @@
 pub mod comparisons;
 pub mod custom;
 pub mod figures;
+mod gates;
 pub mod own_tables;
 pub mod ranking;
+mod repeats;
 pub mod rows;
 pub mod searches;

@@ -10,7 +10,7 @@ use super::{Frame, Source, render::item::Body};
 use crate::base::row::Datum;
 
 /// Tests and quantiles, which `base/stats` holds to SciPy's values.
-const STATISTICS: &str = "q1 median q3 paper_q1 paper_median paper_q3 median_processor_seconds low high r wilcoxon_p \
+const STATISTICS: &str = "q1 median q3 paper_q1 paper_median paper_q3 median_processor_seconds median_range low high r wilcoxon_p \
     holm_p a12 mann_whitney_p cohens_d mean_rank friedman friedman_p critical_difference rank_difference nemenyi_p";
 const AXES: [&str; 4] = ["dataset", "project", "generator", "approach"];
 
@@ -125,6 +125,8 @@ fn expected(all: &Cells, table: &str, column: &str, labels: &Labels) -> Option<f
         }
         ("kills", _) => of_attempts(&attempts.with_true("full_repeat"), table, column, labels),
         ("bugs", _) => of_bugs(&attempts.with("bug_detected_of_all"), column),
+        ("gates", _) => of_gates(&attempts, column),
+        ("repeats", _) => of_repeats(&attempts, column, labels["measure"]),
         ("table1", _) => of_classes(&attempts, column),
         ("c3_table6" | "c3_table7", _) => {
             let first = attempts.only(|it| it.number("repeat") == Some(1.0));
@@ -301,6 +303,42 @@ fn of_bugs(cells: &Cells, column: &str) -> Option<f64> {
     }
 }
 
+fn of_gates(cells: &Cells, column: &str) -> Option<f64> {
+    let judged = cells.with_true("has_verdict");
+    let compiling = judged.with_true("compiles");
+    let similar = compiling.only(|it| it.number("ctses_avg") >= Some(0.5));
+    let accepted = similar.with_true("covers_as_much");
+    let weaker = accepted.with_text("verdict", "not_preserved");
+    match column {
+        "judged" => judged.count(),
+        "compile" => compiling.count(),
+        "similar" => similar.count(),
+        "accepted" => accepted.count(),
+        "not_preserved_of_accepted" => percent(weaker.count(), accepted.count()),
+        "all_pass_but_weaker" => weaker.with_true("passed").count(),
+        verdict => accepted.with_text("verdict", verdict).count(),
+    }
+}
+
+/// The drawn classes have two repeats, whose standard deviation is their distance over √2.
+fn of_repeats(cells: &Cells, column: &str, measure: &str) -> Option<f64> {
+    let measured = cells.with(measure);
+    let of_class = |cell: &Drawn| measured.with_text("class", cell.text("class"));
+    let repeated = measured.only(|it| of_class(it).0.len() == 2);
+    let ranges = repeated
+        .0
+        .chunks(2)
+        .map(|both| (both[0].number(measure).unwrap() - both[1].number(measure).unwrap()).abs());
+    match column {
+        "classes" => repeated.distinct("class"),
+        "mean" => repeated.mean(measure),
+        "mean_deviation" => mean_of(ranges.map(|range| range / 2_f64.sqrt())),
+        "greatest_range" => ranges.reduce(f64::max),
+        "varying" => Some(ranges.filter(|range| *range > 0.0).count() as f64),
+        _ => panic!("no calculation for {column}"),
+    }
+}
+
 fn of_inputs(cells: &Cells, column: &str, kind: &str) -> Option<f64> {
     let name = |count: &str| format!("{kind}_{count}");
     let measured = cells.with_true("compiles").with(&name("parameters"));
@@ -434,5 +472,5 @@ fn every_count_and_mean_is_that_of_the_records() {
             tables.insert(item.name);
         }
     }
-    assert_eq!(tables.len(), 27, "{tables:?}");
+    assert_eq!(tables.len(), 29, "{tables:?}");
 }

@@ -9,9 +9,13 @@ use serde::Deserialize;
 use super::{
     Listed,
     defects4j::{self, Defects4j},
+    project,
     sf110::{self, Sf110},
 };
-use crate::base::{store::Home, yaml::Document};
+use crate::{
+    base::{store::Home, yaml::Document},
+    services::jvm::Jvm,
+};
 
 const VARIABLE: &str = "SUITELAB_CORPORA";
 
@@ -40,6 +44,19 @@ impl Corpora {
     /// Why a subject cannot be had, as far as that shows before it is fetched.
     pub fn foreseen_lack(&self, home: &Home, listed: &Listed) -> Result<Option<String>> {
         (listed.entry.bug).map_or(Ok(None), |bug| self.defects4j.foreseen_lack(home, bug))
+    }
+
+    /// Whether a published subject needs no download and no build of Defects4J.
+    pub fn is_at_hand(&self, jvm: &Jvm, listed: &Listed) -> bool {
+        let entry = &listed.entry;
+        if let Some(artifact) = &entry.maven {
+            let artifacts = std::iter::once(artifact).chain(&entry.dependencies.0);
+            return project::is_downloaded(jvm, &Vec::from_iter(artifacts));
+        }
+        match entry.bug {
+            Some(bug) => self.defects4j.is_built(jvm, bug),
+            None => self.sf110.is_at_hand(&jvm.home),
+        }
     }
 
     /// The projects of Defects4J that cannot be had, each with the reason.

@@ -185,11 +185,7 @@ impl Defects4j {
             return unavailable(lack);
         }
         let command = self.command_for(bug.project);
-        let route = command.map_or_else(
-            || json!([self.upstream.commit, jvm.version]),
-            Installed::identity,
-        );
-        let key = Key::new("defects4j", json!([STEP_VERSION, bug, route]));
+        let key = self.key_of_build(jvm, bug);
         jvm.home
             .store()
             .folder(&key, |folder: &Path| match (command, bug.revision) {
@@ -200,6 +196,18 @@ impl Defects4j {
                     self.upstream.build_buggy(jvm, bug, &fixed, folder)
                 }
             })
+    }
+
+    pub fn is_built(&self, jvm: &Jvm, bug: Bug) -> bool {
+        jvm.home.store().has_folder(&self.key_of_build(jvm, bug))
+    }
+
+    fn key_of_build(&self, jvm: &Jvm, bug: Bug) -> Key {
+        let route = self.command_for(bug.project).map_or_else(
+            || json!([self.upstream.commit, jvm.version]),
+            Installed::identity,
+        );
+        Key::new("defects4j", json!([STEP_VERSION, bug, route]))
     }
 
     /// The folder for [`developers_suite`]. Both revisions have the tests of the fixed one.

@@ -225,11 +225,15 @@ fn stored_copy(jvm: &Jvm, entry: &Path) -> Result<PathBuf> {
 /// The artifacts' jars, and those that they depend on.
 fn class_path_of(jvm: &Jvm, artifacts: &[&Coordinates]) -> Result<Vec<PathBuf>> {
     let fetch = |folder: &Path| jvm.fetch_with_dependencies(artifacts, folder);
-    jars_in(
-        &jvm.home
-            .store()
-            .folder(&Key::new("artifacts", json!(artifacts)), fetch)?,
-    )
+    jars_in(&jvm.home.store().folder(&key_of(artifacts), fetch)?)
+}
+
+pub(super) fn is_downloaded(jvm: &Jvm, artifacts: &[&Coordinates]) -> bool {
+    jvm.home.store().has_folder(&key_of(artifacts))
+}
+
+fn key_of(artifacts: &[&Coordinates]) -> Key {
+    Key::new("artifacts", json!(artifacts))
 }
 
 /// A `classpath` as it is written, where `lib/*` stands for a folder's jars.

@@ -128,41 +128,46 @@ impl Sf110 {
         })
     }
 
-    fn download(&self, home: &Home) -> Result<PathBuf, Accident> {
+    pub fn is_at_hand(&self, home: &Home) -> bool {
+        let is_only_folders = self.settings.archives.is_empty() && self.settings.names_a_place();
+        is_only_folders || home.tools().join(self.name_of_download()).exists()
+    }
+
+    fn archives(&self) -> Vec<Archive> {
         let official = OFFICIAL.map(|url| Archive {
             url: url.into(),
             sha256: None,
         });
-        let archives = if self.settings.archives.is_empty() {
-            &official[..]
+        if self.settings.archives.is_empty() {
+            official.into()
         } else {
-            &self.settings.archives
-        };
-        let identity = json!(
-            archives
+            self.settings.archives.clone()
+        }
+    }
+
+    fn name_of_download(&self) -> String {
+        let archives = self.archives();
+        let identity = archives.iter().map(|it| (&it.url, &it.sha256));
+        let identity = json!(Vec::from_iter(identity));
+        format!("sf110-{}", &files::digest_json(&identity)[..12])
+    }
+
+    fn download(&self, home: &Home) -> Result<PathBuf, Accident> {
+        let installed = tools::install(home, &self.name_of_download(), |folder| {
+            self.archives()
                 .iter()
-                .map(|archive| (&archive.url, &archive.sha256))
-                .collect::<Vec<_>>()
-        );
-        let installed = tools::install(
-            home,
-            &format!("sf110-{}", &files::digest_json(&identity)[..12]),
-            |folder| {
-                archives
-                    .iter()
-                    .try_for_each(|archive| archive.unpack(folder))?;
-                if self.settings.archives.is_empty() {
-                    let classes = fs::read(folder.join("classes.txt")).unwrap_or_default();
-                    let count = Encoding::latin_1().decode(&classes)?.lines().count();
-                    if count != OFFICIAL_CLASSES {
-                        terminal::warn(format!(
-                            "SF110's archives list {count} classes, where the published corpus has {OFFICIAL_CLASSES}"
-                        ));
-                    }
+                .try_for_each(|archive| archive.unpack(folder))?;
+            if self.settings.archives.is_empty() {
+                let classes = fs::read(folder.join("classes.txt")).unwrap_or_default();
+                let count = Encoding::latin_1().decode(&classes)?.lines().count();
+                if count != OFFICIAL_CLASSES {
+                    terminal::warn(format!(
+                        "SF110's archives list {count} classes, where the published corpus has {OFFICIAL_CLASSES}"
+                    ));
                 }
-                Ok(())
-            },
-        );
+            }
+            Ok(())
+        });
         installed.map_err(|why| {
             Accident::new(
                 Cause::Outage,

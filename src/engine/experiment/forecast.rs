@@ -80,11 +80,13 @@ pub fn forecast(runner: &Runner, missing: &[Missing], stored: &[Record]) -> Resu
         !lacking.contains(index) && stored[**index].columns.status == Status::Pending
     });
     let at_once = only_lack_a_record.map(|&index| {
-        let why = reason(
-            &stored[index],
-            "all its steps are stored, and only its record is to be made",
-        );
-        Upcoming::new(&stored[index], why, 0.0)
+        let subject = runner.experiment.cells[index].subject;
+        let lack = if parts.unavailable.contains_key(&subject) {
+            "its subject cannot be had"
+        } else {
+            "all its steps are stored, and only its record is to be made"
+        };
+        Upcoming::new(&stored[index], reason(&stored[index], lack), 0.0)
     });
     let cells: Vec<_> = at_once.collect();
     let mut forecast = Forecast {

@@ -172,10 +172,12 @@ impl Parts {
         Ok(parts)
     }
 
-    /// A published subject of a dataset or corpus, of which no suite is recorded.
+    /// A published subject of a dataset or corpus that is not at hand, and of which no suite is
+    /// recorded.
     fn is_untouched(&self, experiment: &Experiment, subject: usize, session: &Session) -> bool {
         let listed = &experiment.subjects[subject];
         listed.is_bulk
+            && !experiment.corpora.is_at_hand(&session.jvm, listed)
             && listed.published_identity().is_some_and(|identity| {
                 let is_recorded = |repeat| {
                     let search = SearchId {

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use anyhow::Result;
 
 use super::{NewTest, Nursery, nursery::Added};
-use crate::{analysis::suite::Examined, methods::strengthen::detected};
+use crate::{analysis::suite::Examined, base::iter::greedy_cover, methods::strengthen::detected};
 
 /// One look at the suite with some new tests.
 enum Look {
@@ -95,21 +95,13 @@ fn those_that_kill(original: &Examined, grown: &Examined, added: &[Added]) -> Re
         fewer => return Ok(fewer),
     }
     let matrix = grown.matrix_beside(original)?;
-    let mut killed = detected(original.matrix()?);
+    let killed = detected(original.matrix()?);
     if !killed.is_subset(&detected(matrix)) {
         return Ok(Look::Harmful);
     }
     let kills_of = |test: &Added| BTreeSet::from_iter(matrix.kills(&test.id));
     let kills: Vec<_> = added.iter().map(kills_of).collect();
     let size = |test: usize| added[test].node.text().len();
-    let mut kept = BTreeSet::new();
-    loop {
-        let gain = |test: usize| kills[test].difference(&killed).count();
-        let best = (0..kills.len()).max_by_key(|&it| (gain(it), Reverse(size(it))));
-        let Some(best) = best.filter(|&it| gain(it) > 0) else {
-            return Ok(Look::Keep(kept));
-        };
-        killed.extend(&kills[best]);
-        kept.insert(best);
-    }
+    let rank = |test, gain: &BTreeSet<_>| (gain.len(), Reverse(size(test)));
+    Ok(Look::Keep(greedy_cover(&kills, killed, rank)))
 }

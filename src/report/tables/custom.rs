@@ -10,8 +10,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    figures::{BOX_NOTE, CHANGE_NOTE, Layout, name_of_row},
-    rows::{Rows, spread},
+    figures::{BOX_NOTE, CHANGE_NOTE, Layout},
+    rows::{Rows, is_named, name_of, spread},
 };
 use crate::{
     base::{
@@ -277,7 +277,10 @@ impl WantedFigure {
         axes.retain(|axis| Some(*axis) != self.panels);
         let all_axes = Vec::from_iter(self.panels.into_iter().chain(axes.iter().copied()));
         let mut groups = frame.groups(&all_axes);
-        groups.retain(|group| !self.leave_out.0.contains(&name_of_row(group, &axes)));
+        groups.retain(|group| {
+            let key = group.sample.key(&axes);
+            !self.leave_out.0.iter().any(|name| is_named(&key, name))
+        });
         if groups.len() > MOST_FIGURE_ROWS {
             terminal::warn(format!(
                 "the figure {} would have over {MOST_FIGURE_ROWS} rows; group it by less",
@@ -287,7 +290,7 @@ impl WantedFigure {
         }
         let mut by_panel = IndexMap::<_, Vec<_>>::new();
         for group in groups {
-            let panel = name_of_row(&group, self.panels.as_slice());
+            let panel = name_of(&group.sample.key(self.panels.as_slice()));
             by_panel.entry(panel).or_default().push(group);
         }
         let panels = by_panel.iter().filter_map(|(panel, groups)| {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 use plotters::style::RGBColor;
 
+use super::rows::name_of;
 use crate::{
     base::failure::Cause,
     report::{
@@ -217,14 +218,6 @@ fn compile_errors(layout: &Layout) -> Option<Item> {
     )
 }
 
-/// As the user writes it, such as `evosuite/rules`.
-pub fn name_of_row(group: &Group, axes: &[Axis]) -> String {
-    let values = axes
-        .iter()
-        .filter_map(|&axis| group.sample.on_one_of(axis, axes));
-    Vec::from_iter(values).join("/")
-}
-
 impl<'a> Layout<'a> {
     /// Labels leave out an axis on which all groups agree.
     pub fn new(groups: &'a [Group<'a>], axes: &[Axis]) -> Self {
@@ -369,7 +362,7 @@ impl<'a> Layout<'a> {
                 None
             };
             let (count, values) = content(group)?;
-            let label = match self.labels.get(&name_of_row(group, &self.axes)) {
+            let label = match self.labels.get(&name_of(&group.sample.key(&self.axes))) {
                 Some(chosen) => chosen.clone(),
                 None if label.is_empty() => "none".into(),
                 None => label,

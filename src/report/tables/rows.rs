@@ -39,6 +39,16 @@ impl Rows<'_> {
     }
 }
 
+/// As users name a row or a column, such as `evosuite/rules`.
+pub fn name_of(key: &[Datum]) -> String {
+    Vec::from_iter(key.iter().filter_map(Datum::text)).join("/")
+}
+
+/// Whether a name in the file means this row or column, or one of the values that make it.
+pub fn is_named(key: &[Datum], name: &str) -> bool {
+    name_of(key) == name || key.iter().any(|part| part.text() == Some(name))
+}
+
 /// Attempts, suites, min, q1, median, mean, q3, max.
 pub fn spread(group: &Group, values: &[f64]) -> Vec<Datum> {
     [vec![group.attempts.len().into()], summary(values)].concat()

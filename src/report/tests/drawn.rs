@@ -307,6 +307,11 @@ impl Drawn {
         self.set("tests_preserved", passing - lost);
         self.set("tests_not_preserved", lost);
         self.note("has_verdict", true);
+        let covers_as_much = ["instruction", "line", "method"].iter().all(|kind| {
+            let coverage = format!("all_tests_{kind}_coverage");
+            self.number(&coverage) >= original.number(&coverage)
+        });
+        self.note("covers_as_much", covers_as_much);
         if verdict != "unknown" {
             self.note("preserved", verdict == "preserved");
             self.note("sure_tests", passing);

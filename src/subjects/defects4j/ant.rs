@@ -3,6 +3,7 @@
 
 use std::{collections::HashMap, path::Path, sync::LazyLock};
 
+use indexmap::IndexSet;
 use regex::{Captures, Regex};
 use roxmltree::{Document, Node, ParsingOptions};
 
@@ -22,6 +23,8 @@ pub struct Steps {
 #[derive(Debug, PartialEq, serde::Serialize)]
 pub struct Vendored {
     pub folder: String,
+    /// The target of the library's own build file that makes it.
+    pub target: String,
     pub package: String,
     pub renamed: String,
 }
@@ -63,12 +66,7 @@ pub fn steps(files: &[(String, String)], sources: &str) -> Steps {
             let pairs = text.lines().filter_map(|line| line.split_once('='));
             pairs.for_each(|(name, value)| properties.define(name.trim(), value.trim()));
         } else if name.ends_with("build.xml") {
-            let options = ParsingOptions {
-                allow_dtd: true,
-                ..ParsingOptions::default()
-            };
-            // If an unreadable file mattered, the sources will not compile, and that is reported.
-            scripts.extend(Document::parse_with_options(text, options));
+            scripts.extend(parsed(text));
         }
     }
     let tasks = |name: &'static str| {
@@ -116,8 +114,10 @@ pub fn steps(files: &[(String, String)], sources: &str) -> Steps {
     programs.dedup_by(|later, earlier| later.class == earlier.class);
     let vendored = || {
         let rule = tasks("rule").next()?;
+        let call = tasks("ant").find(|task| task.has_attribute("dir"))?;
         Some(Vendored {
-            folder: tasks("ant").find_map(|task| properties.path(task, "dir"))?,
+            folder: properties.path(call, "dir")?,
+            target: call.attribute("target")?.to_owned(),
             package: rule.attribute("pattern")?.strip_suffix(".**")?.to_owned(),
             renamed: rule.attribute("result")?.strip_suffix(".@1")?.to_owned(),
         })
@@ -128,6 +128,42 @@ pub fn steps(files: &[(String, String)], sources: &str) -> Steps {
         copies: tasks("copy").filter_map(copy).collect(),
         zips: tasks("zip").filter_map(zip).collect(),
         programs,
+    }
+}
+
+/// If an unreadable file mattered, the sources will not compile, and that is reported.
+fn parsed(script: &str) -> Option<Document<'_>> {
+    let options = ParsingOptions {
+        allow_dtd: true,
+        ..ParsingOptions::default()
+    };
+    Document::parse_with_options(script, options).ok()
+}
+
+impl Vendored {
+    /// The folders of its sources: those whose own build files its target calls, itself or through
+    /// the targets that it depends on.
+    pub fn source_folders(&self, script: &str) -> Vec<String> {
+        let Some(script) = parsed(script) else {
+            return Vec::new();
+        };
+        let mut targets = IndexSet::from([self.target.as_str()]);
+        let mut folders = IndexSet::new();
+        let mut done = 0;
+        while let Some(&name) = targets.get_index(done) {
+            done += 1;
+            let is_named =
+                |it: &Node| it.has_tag_name("target") && it.attribute("name") == Some(name);
+            let Some(target) = script.descendants().find(is_named) else {
+                continue;
+            };
+            let needed = target.attribute("depends").unwrap_or_default().split(',');
+            targets.extend(needed.map(str::trim));
+            let called = target.children().filter_map(|it| it.attribute("antfile"));
+            folders.extend(called.filter_map(|file| file.strip_suffix("/build.xml")));
+        }
+        let in_the_project = |folder| relative(&format!("{}/{folder}", self.folder));
+        folders.into_iter().filter_map(in_the_project).collect()
     }
 }
 
@@ -230,6 +266,21 @@ mod tests {
         };
         assert_eq!(tables.arguments[1], Argument::Input("t".into()));
         assert_eq!(tables.arguments[3], Argument::Output("t".into()));
+    }
+
+    #[test]
+    fn a_vendored_library_has_the_sources_of_every_part_that_its_target_needs() {
+        let steps = steps_of(
+            r#"<ant dir="lib/js/" target="jar"/><rule pattern="org.js.**" result="own.js.@1"/>"#,
+        );
+        let script = r#"<project>
+            <target name="core" depends="jar"><ant antfile="src/build.xml"/><ant antfile="tools/build.xml"/></target>
+            <target name="jar" depends="init, core"><ant antfile="old/build.xml"/></target>
+            <target name="test" depends="jar"><ant antfile="tests/build.xml"/></target></project>"#;
+        assert_eq!(
+            steps.vendored.unwrap().source_folders(script),
+            ["lib/js/old", "lib/js/src", "lib/js/tools"]
+        );
     }
 
     #[test]

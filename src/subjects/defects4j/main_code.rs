@@ -152,11 +152,18 @@ fn remove_classes(of_sources: Option<&Vec<PathBuf>>, classes: &Path) -> Result<(
 
 /// Many revisions share one such library.
 fn build_vendored(jvm: &Jvm, tree: &Tree, vendored: &Vendored) -> Result<PathBuf> {
-    let root = format!("{}/src", vendored.folder);
-    let tracked: Vec<_> = tree.tracked_under(&root).collect();
+    let script = format!("{}/build.xml", vendored.folder);
+    let Some(script) = tree.tracked_under(&script).next() else {
+        return unavailable(format!("the revision lacks {script}"));
+    };
+    let mut tracked = Vec::new();
+    for root in vendored.source_folders(&text_of(&tree.content(script)?)) {
+        let files = tree.tracked_under(&root);
+        tracked.extend(files.filter_map(|file| Some((within(&file.path, &root)?, file))));
+    }
     let ids = tracked
         .iter()
-        .map(|file| format!("{} {}\n", file.path, file.id));
+        .map(|(_, file)| format!("{} {}\n", file.path, file.id));
     let content = files::digest(String::from_iter(ids));
     let key = Key::new(
         "defects4j-vendored",
@@ -170,8 +177,8 @@ fn build_vendored(jvm: &Jvm, tree: &Tree, vendored: &Vendored) -> Result<PathBuf
     let build = |folder: &Path| {
         let scratch = jvm.home.scratch()?;
         let [sources, classes] = ["src", "classes"].map(|name| scratch.path().join(name));
-        for file in &tracked {
-            let name = renamed(&within(&file.path, &root).unwrap_or_default());
+        for (name, file) in &tracked {
+            let name = renamed(name);
             let bytes = tree.content(file)?;
             if name.ends_with(".java") {
                 files::write(&sources.join(name), renamed(&text_of(&bytes)))?;

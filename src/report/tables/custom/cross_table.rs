@@ -13,6 +13,7 @@ use crate::{
         measures,
         render::{item::Item, table::heading},
         tables::comparisons::{Paired, rounded},
+        tables::rows::{is_named, name_of},
     },
 };
 
@@ -68,16 +69,6 @@ pub fn item(wanted: &WantedTable, frame: &Frame, baseline: Option<&str>) -> Opti
     }
     let form = table.as_data().read_as(table.for_people());
     Item::table(&wanted.name(), &wanted.title(), &table.note(baseline), form)
-}
-
-/// As users name a row or a column, such as `evosuite/rules`.
-fn name_of(key: &[Datum]) -> String {
-    Vec::from_iter(key.iter().filter_map(Datum::text)).join("/")
-}
-
-/// Whether a name in the file means this row or column, or one of the values that make it.
-fn is_named(key: &[Datum], name: &str) -> bool {
-    name_of(key) == name || key.iter().any(|part| part.text() == Some(name))
 }
 
 impl<'a> CrossTable<'a> {
