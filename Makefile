@@ -63,7 +63,8 @@ parity: ## Check the metrics and the rating study against the values in and besi
 parity-coverage: build ## Check coverage with failing tests against JaCoCo's command line, on five of CCTR's suites
 	python3 bench/coverage.py $(CCTR)
 
-parity-compiled: ## Set the compile results of results/published-answers beside those of CCTR's authors
+parity-compiled: build ## Set the compile results of results/published-answers beside those of CCTR's authors
+	$(SUITELAB) report experiments/published-answers.yaml
 	python3 bench/cctr.py $(CCTR)
 
 # A clone of github.com/rjust/defects4j.

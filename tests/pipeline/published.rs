@@ -70,21 +70,14 @@ fn compare_tables(project: &Project, results: &Path) -> usize {
 #[test]
 fn a_class_of_sf110_replays_to_its_committed_records() {
     const CLASS: &str = "org.scribe.model.Token";
-    let outcomes = |results: &Path| {
-        let mut rows = rows_of(&results.join("records.csv"));
-        rows.retain(|row| row["class"] == CLASS);
-        column(
-            &rows,
-            "approach status cause verdict tests_passed lines_covered mutants_killed assertions",
-        )
-    };
     let project = Project::new("");
     let root = Path::new(ROOT);
     let mut replay = project.command(&format!("run --replay --out replayed --only class={CLASS}"));
     Output::of(replay.arg(root.join("experiments/sf110.yaml"))).expect(0);
-    let replayed = outcomes(&project.path("replayed"));
-    assert_eq!(replayed.len(), 4);
-    assert_eq!(replayed, outcomes(&root.join("results/sf110")));
+    let replayed = rows_of(&project.path("replayed/records.csv"));
+    assert_eq!(replayed.iter().filter(|row| row["status"] == "ok").count(), 4);
+    let mut diff = project.command("diff --values replayed");
+    Output::of(diff.arg(root.join("results/sf110"))).expect(0);
 }
 
 #[test]

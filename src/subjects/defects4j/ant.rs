@@ -167,6 +167,25 @@ impl Vendored {
     }
 }
 
+/// The pattern of the files that a script's first compilation takes. Later ones may need libraries
+/// that the project lacks.
+pub fn compiled_by(script: &str) -> String {
+    let first = |script: Document| {
+        let task = script.descendants().find(|it| it.has_tag_name("javac"))?;
+        task.attribute("includes").map(String::from)
+    };
+    parsed(script).and_then(first).unwrap_or("**/*".into())
+}
+
+/// Whether a path fits one of Ant's patterns.
+pub fn is_included(path: &str, pattern: &str) -> bool {
+    let options = glob::MatchOptions {
+        require_literal_separator: true,
+        ..glob::MatchOptions::new()
+    };
+    glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches_with(path, options))
+}
+
 /// The part of a path below a folder.
 pub fn within(path: &str, folder: &str) -> Option<String> {
     let rest = Path::new(path).strip_prefix(folder).ok()?;
@@ -281,6 +300,8 @@ mod tests {
             steps.vendored.unwrap().source_folders(script),
             ["lib/js/old", "lib/js/src", "lib/js/tools"]
         );
+        let compiled = compiled_by(r#"<p><javac includes="js/*.java"/><javac includes="**"/></p>"#);
+        assert!(is_included("js/A.java", &compiled) && !is_included("js/xml/B.java", &compiled));
     }
 
     #[test]

@@ -11,7 +11,7 @@ use serde_json::json;
 use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{
-    ant::{Argument, Program, Vendored, Zip, within},
+    ant::{self, Argument, Program, Vendored, Zip, is_included, within},
     libraries::{self, Jars},
     patch::{self, Files, text_of},
     tree::{self, Tree},
@@ -19,7 +19,7 @@ use super::{
 use crate::{
     base::store::{Key, files},
     java::{Node, Source, symbols},
-    services::jvm::Jvm,
+    services::{checkout::Tracked, jvm::Jvm},
     subjects::{compiling::compile, entries_of, unavailable},
 };
 
@@ -152,14 +152,22 @@ fn remove_classes(of_sources: Option<&Vec<PathBuf>>, classes: &Path) -> Result<(
 
 /// Many revisions share one such library.
 fn build_vendored(jvm: &Jvm, tree: &Tree, vendored: &Vendored) -> Result<PathBuf> {
-    let script = format!("{}/build.xml", vendored.folder);
-    let Some(script) = tree.tracked_under(&script).next() else {
-        return unavailable(format!("the revision lacks {script}"));
+    let script_in = |folder: &str| {
+        let path = format!("{folder}/build.xml");
+        match tree.tracked_under(&path).next() {
+            Some(file) => Ok(text_of(&tree.content(file)?)),
+            None => unavailable(format!("the revision lacks {path}")),
+        }
     };
     let mut tracked = Vec::new();
-    for root in vendored.source_folders(&text_of(&tree.content(script)?)) {
-        let files = tree.tracked_under(&root);
-        tracked.extend(files.filter_map(|file| Some((within(&file.path, &root)?, file))));
+    for root in vendored.source_folders(&script_in(&vendored.folder)?) {
+        let compiled = ant::compiled_by(&script_in(&root)?);
+        let is_used = |name: &String| !name.ends_with(".java") || is_included(name, &compiled);
+        let named = |file: &Tracked| within(&file.path, &root).filter(is_used);
+        tracked.extend(
+            tree.tracked_under(&root)
+                .filter_map(|file| Some((named(file)?, file))),
+        );
     }
     let ids = tracked
         .iter()
@@ -223,14 +231,9 @@ fn add_made_resources(jvm: &Jvm, tree: &Tree, folder: &Path) -> Result<()> {
 }
 
 fn pack(tree: &Tree, zip: &Zip) -> Result<Vec<u8>> {
-    let included = glob::Pattern::new(&zip.includes)?;
-    let options = glob::MatchOptions {
-        require_literal_separator: true,
-        ..glob::MatchOptions::new()
-    };
     let named = tree.tracked_under(&zip.folder);
     let named = named.filter_map(|file| Some((within(&file.path, &zip.folder)?, file)));
-    let wanted = named.filter(|(name, _)| included.matches_with(name, options));
+    let wanted = named.filter(|(name, _)| is_included(name, &zip.includes));
     zipped(wanted.map(|(name, file)| Ok((name, tree.content(file)?))))
 }
 

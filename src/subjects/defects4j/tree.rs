@@ -59,6 +59,15 @@ impl<'a> Tree<'a> {
     pub fn main_folders(&self) -> Vec<String> {
         let mut folders = with_resources(&self.layout.sources);
         folders.extend(self.steps.sources.iter().cloned());
+        let scripts = self
+            .build_files
+            .iter()
+            .filter(|(name, _)| name == "build.gradle");
+        for (_, script) in scripts {
+            for folder in folders_beside(&self.layout.sources, script) {
+                folders.extend((!folders.contains(&folder)).then_some(folder));
+            }
+        }
         folders
     }
 
@@ -183,6 +192,19 @@ pub fn without_enum_package(path: &str, text: String) -> (String, String) {
     }
 }
 
+/// The folders that a Gradle script lists as sources together with this one.
+fn folders_beside(sources: &str, script: &str) -> Vec<String> {
+    let lists = script
+        .lines()
+        .filter_map(|line| line.split_once("java.srcDirs"));
+    let quoted = |(_, list): (_, &str)| {
+        Vec::from_iter(list.split(['\'', '"']).skip(1).step_by(2).map(String::from))
+    };
+    let mut lists = lists.map(quoted);
+    let beside = lists.find(|folders| folders.iter().any(|folder| folder == sources));
+    beside.unwrap_or_default()
+}
+
 /// Maven keeps the resources of `src/main/java` in `src/main/resources`.
 fn with_resources(folder: &str) -> Vec<String> {
     let resources = Path::new(folder).with_file_name("resources");
@@ -208,4 +230,16 @@ fn in_the_project(mut tracked: Vec<Tracked>, sources: &str) -> Vec<Tracked> {
             .is_some()
     });
     tracked
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gradle_may_add_folders_to_the_main_code_and_others_to_the_tests() {
+        let script = "test { java.srcDirs 'test', 'maker/test' }\nmain { java.srcDirs = ['src', \"maker/main\"] }";
+        assert_eq!(folders_beside("src", script), ["src", "maker/main"]);
+        assert!(folders_beside("src/main/java", script).is_empty());
+    }
 }
