@@ -87,7 +87,11 @@ impl<'a> Frame<'a> {
             };
             let without_lines = classes_where(|it| it.lines_total == Some(0) || has_no_code(it));
             let without_mutants = classes_where(|it| it.mutants == Some(0) || has_no_code(it));
-            let with_a_bug = classes_where(|it| it.bug_detection.is_some());
+            let mut with_a_bug = classes_where(|it| it.bug_detection.is_some());
+            if !with_a_bug.is_empty() {
+                // A bug counts even if none of its suites got far enough to meet it.
+                with_a_bug.extend(classes_where(|it| without_bug(&it.project) != it.project));
+            }
             let has_mutation = !classes_where(|it| it.mutants.is_some()).is_empty();
             cells.par_extend(source.records.par_iter().map(|record| {
                 let original = if record.columns.approach == ORIGINAL {

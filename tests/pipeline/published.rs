@@ -75,7 +75,10 @@ fn a_class_of_sf110_replays_to_its_committed_records() {
     let mut replay = project.command(&format!("run --replay --out replayed --only class={CLASS}"));
     Output::of(replay.arg(root.join("experiments/sf110.yaml"))).expect(0);
     let replayed = rows_of(&project.path("replayed/records.csv"));
-    assert_eq!(replayed.iter().filter(|row| row["status"] == "ok").count(), 4);
+    assert_eq!(
+        replayed.iter().filter(|row| row["status"] == "ok").count(),
+        4
+    );
     let mut diff = project.command("diff --values replayed");
     Output::of(diff.arg(root.join("results/sf110"))).expect(0);
 }

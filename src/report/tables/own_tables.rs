@@ -466,13 +466,64 @@ fn compile_errors(rows: &Rows) -> Option<Item> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::{
         base::failure::Cause,
         report::{
-            self, Source,
-            record::{Columns, ORIGINAL, Record, Status},
+            Source,
+            record::{ORIGINAL, Record},
+            render::item::Body,
         },
     };
+
+    fn table_of(originals: impl IntoIterator<Item = Columns>, name: &str) -> Table {
+        let record = |columns| Record {
+            columns: Columns {
+                approach: ORIGINAL.into(),
+                ..columns
+            },
+            ..Record::default()
+        };
+        let sources = [Source {
+            is_pooled: false,
+            name: "e",
+            file: "e.yaml".as_ref(),
+            own_measures: &[],
+            imports: &[],
+            results: "results".as_ref(),
+            records: &Vec::from_iter(originals.into_iter().map(record)),
+        }];
+        let frame = Frame::new(&sources);
+        let items = all(&frame, &frame.groups(&frame.treatment()));
+        match items
+            .into_iter()
+            .find(|item| item.name == name)
+            .unwrap()
+            .body
+        {
+            Body::Table(table) => table,
+            Body::Figure(_) => panic!("{name} is a figure"),
+        }
+    }
+
+    #[test]
+    fn a_bug_whose_only_suite_is_missing_counts_as_not_found() {
+        let found = Columns {
+            project: "Csv-1b".into(),
+            status: Status::Ok,
+            bug_detection: Some("detected".into()),
+            ..Columns::default()
+        };
+        let missing = |project: &str| Columns {
+            project: project.into(),
+            status: Status::Failed,
+            cause: Some(Cause::MissingSuite),
+            ..Columns::default()
+        };
+        let table = table_of([found, missing("Csv-2b"), missing("csv-1.0")], "bugs");
+        let table = table.with_columns(|name| name.starts_with("bugs"));
+        assert_eq!(table.to_csv().unwrap(), "bugs,bugs_detected\n2,1\n");
+    }
 
     #[test]
     fn a_suite_that_does_not_run_scores_zero_of_all_unless_it_could_have_no_score() {
@@ -499,23 +550,7 @@ mod tests {
             ran("WithoutMutants", 0, None),
             broken("WithoutMutants", true),
         ];
-        let records = cells.map(|columns| Record {
-            columns: Columns {
-                approach: ORIGINAL.into(),
-                ..columns
-            },
-            ..Record::default()
-        });
-        let source = Source {
-            is_pooled: false,
-            name: "e",
-            file: "e.yaml".as_ref(),
-            own_measures: &[],
-            imports: &[],
-            results: "results".as_ref(),
-            records: &records,
-        };
-        let table = report::headline(&[source]).with_columns(|name| {
+        let table = table_of(cells, "headline").with_columns(|name| {
             (name.contains("coverage") || name.contains("score")) && !name.ends_with("_n")
         });
         assert_eq!(

@@ -76,7 +76,7 @@ pub fn lay_out(jvm: &Jvm, jars: &Jars, tree: &Tree, main: &Path, folder: &Path) 
     imported.retain(|name| !own.iter().any(|sources| is_among(name, sources)));
     let mut libraries = tree.libraries(jvm.home.store(), jars)?;
     libraries.supply(&imported)?;
-    libraries.supply_all_named()?;
+    libraries.supply_named(|_| true)?;
     libraries.link_into(&folder.join("lib"))?;
 
     let triggering = metadata.tests_in(&format!("trigger_tests/{}", bug.id))?;

@@ -112,10 +112,11 @@ impl<'a> Candidates<'a> {
         Ok(())
     }
 
-    /// Tests may need a jar that no code mentions, such as the provider of a service.
-    pub fn supply_all_named(&mut self) -> Result<()> {
+    /// Code may need a jar that it never mentions, such as the provider of a service. This chooses
+    /// those that the build files name, and whose file names are wanted.
+    pub fn supply_named(&mut self, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
         for (claim, checkout, file) in &self.all {
-            if let Claim::Named(_) = claim {
+            if matches!(claim, Claim::Named(_)) && is_wanted(file.name()) {
                 let jar = self.open(checkout, file)?;
                 choose(&mut self.chosen, *claim, jar);
             }
@@ -209,6 +210,42 @@ pub fn imported_by(text: &str) -> impl Iterator<Item = String> {
     found.filter_map(|name| Some(name.get(1).or(name.get(2))?.as_str().to_owned()))
 }
 
+/// The artifacts on which a POM of Maven 1 or 2 says that the main code depends, and their groups:
+/// old jars are named after those.
+pub fn main_dependencies(pom: &str) -> Vec<String> {
+    let Ok(pom) = roxmltree::Document::parse(pom) else {
+        return Vec::new();
+    };
+    let lists = pom.root_element().children();
+    let lists = lists.filter(|list| list.has_tag_name("dependencies"));
+    let mut names = Vec::new();
+    for dependency in lists.flat_map(|list| list.children()) {
+        let field = |name| {
+            dependency
+                .descendants()
+                .find(|it| it.has_tag_name(name))?
+                .text()
+        };
+        if field("scope") != Some("test") {
+            let own = ["id", "artifactId", "groupId"]
+                .into_iter()
+                .filter_map(field);
+            names.extend(own.map(|name| name.trim().to_owned()));
+        }
+    }
+    // Old POMs give no scopes.
+    names.retain(|name| name != "junit");
+    names
+}
+
+/// Whether a jar's name is that of the artifact in some version.
+pub fn is_of_artifact(jar: &str, artifact: &str) -> bool {
+    let version = jar
+        .strip_prefix(artifact)
+        .and_then(|it| it.strip_prefix('-'));
+    version.is_some_and(|version| version.starts_with(|it: char| it.is_ascii_digit()))
+}
+
 /// Spells Maven's and Gradle's dependencies as their jars are named.
 fn with_jar_names(build_files: &str) -> String {
     static BETWEEN: LazyLock<Regex> =
@@ -240,6 +277,21 @@ fn first_mention(names: &str, jar: &Tracked) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_main_code_depends_on_all_but_the_libraries_of_tests_and_plugins() {
+        let pom = "<project xmlns='m'><dependencies><dependency><id>xerces</id></dependency>
+            <dependency><artifactId>woodstox-core</artifactId><scope>runtime</scope></dependency>
+            <dependency><artifactId>junit</artifactId></dependency>
+            <dependency><artifactId>easymock</artifactId><scope>test</scope></dependency></dependencies>
+            <build><dependencies><dependency><artifactId>ant</artifactId></dependency></dependencies></build></project>";
+        assert_eq!(main_dependencies(pom), ["xerces", "woodstox-core"]);
+        assert!(is_of_artifact("woodstox-core-5.0.1.jar", "woodstox-core"));
+        assert!(!is_of_artifact(
+            "woodstox-core-asl-4.1.5.jar",
+            "woodstox-core"
+        ));
+    }
 
     #[test]
     fn a_jar_is_named_by_its_file_or_its_coordinates_and_not_by_a_longer_version() {

@@ -35,6 +35,8 @@ pub fn build_fixed(jvm: &Jvm, jars: &Jars, tree: &Tree, folder: &Path) -> Result
     imported.retain(|name| !is_among(name, &sources));
     let mut libraries = tree.libraries(jvm.home.store(), jars)?;
     libraries.supply(&imported)?;
+    let declared = tree.main_dependencies();
+    libraries.supply_named(|jar| declared.iter().any(|it| libraries::is_of_artifact(jar, it)))?;
     libraries.link_into(&folder.join("lib"))?;
     if let Some(vendored) = &tree.steps.vendored {
         let jar = build_vendored(jvm, tree, vendored)?;

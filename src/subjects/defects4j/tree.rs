@@ -121,6 +121,14 @@ impl<'a> Tree<'a> {
         Ok(files)
     }
 
+    /// The artifacts that the revision's POMs declare for its main code.
+    pub fn main_dependencies(&self) -> Vec<String> {
+        let poms = self.build_files.iter();
+        let poms = poms.filter(|(name, _)| ["pom.xml", "project.xml"].contains(&name.as_str()));
+        poms.flat_map(|(_, pom)| libraries::main_dependencies(pom))
+            .collect()
+    }
+
     pub fn libraries<'s>(&'s self, store: Store, jars: &'s Jars) -> Result<Candidates<'s>> {
         let code_folders = [self.main_folders(), self.test_folders()].concat();
         let is_resource = |file: &Tracked| {
