@@ -12,3 +12,11 @@ generators:
     jar: ../datasets/evosuite-1.2.0.jar
 quote_suites: false
 measures: [coverage, bug-detection, complexity, readability, smells, names]
+report:
+  tables:
+    - name: projects
+      title: Each project of Defects4J
+      measure: [passed, line_coverage_of_all, bug_detected_of_all]
+      by: [bug_project]
+  figures:
+    - { measure: line_coverage_of_all, by: [bug_project], name: projects, title: Lines covered }

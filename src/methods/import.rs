@@ -141,6 +141,12 @@ impl Importer {
         Ok(left.map(|path| self.shown(&path)).collect())
     }
 
+    /// `None` unless it is a Java file that can be read.
+    pub fn text_of(&self, path: &Path) -> Option<String> {
+        let file = is_java(path).then(|| self.read(path).ok())??;
+        Some(file.text)
+    }
+
     /// Without the folders that all matches share, which may be those of one machine.
     pub fn shown(&self, path: &Path) -> String {
         let within = path

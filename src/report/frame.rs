@@ -232,6 +232,7 @@ impl<'a> Cell<'a> {
             Axis::Experiment => Some(self.source.name),
             Axis::Dataset => Some(&*cell.dataset),
             Axis::Project => Some(&*cell.project),
+            Axis::BugProject => Some(without_bug(&cell.project)),
             Axis::Class => Some(&*cell.class),
             Axis::Generator => cell.generator.as_deref(),
             Axis::Repeat => return Some(cell.repeat.to_string().into()),

@@ -165,7 +165,10 @@ impl Cluster<'_> {
                 };
                 (
                     cell.blank.columns.cell.clone(),
-                    search.map_or_else(|| check_seconds(cell, parts), |time| time.as_secs_f64()),
+                    search.map_or_else(
+                        || check_seconds(cell, parts, None),
+                        |time| time.as_secs_f64(),
+                    ),
                 )
             });
         let timed: Vec<_> = timed.collect();

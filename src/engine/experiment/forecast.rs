@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::{
     cell::CellRun,
+    imports,
     matrix::Cell,
     parts::Parts,
     runner::{Missing, Runner},
@@ -30,9 +31,14 @@ const TYPICAL: Sizes = Sizes {
     class: 2500,
     suite: 2800,
 };
-/// For a suite of 40 tests and a class of 100 mutants, which are the means of the paper's classes.
-const CHECK_SECONDS: f64 = 1.0;
-const MUTATION_SECONDS: f64 = 8.0;
+/// Seconds of one core, as means over the published experiments. Single suites differ tenfold and more.
+const BUILD_SECONDS: f64 = 2.0;
+const CHECK_SECONDS: f64 = 0.5;
+const BUG_SECONDS: f64 = 4.0;
+/// For each test of a suite, and each time that it is run on all mutants or all observations.
+const MUTATION_SECONDS: f64 = 0.04;
+/// The mean of the paper's suites, for one that is yet to be generated.
+const TYPICAL_TESTS: usize = 40;
 /// Tokens a second, read and written: a hosted model, and the default local one on two cores.
 const HOSTED_SPEED: (f64, f64) = (5000.0, 60.0);
 const LOCAL_SPEED: (f64, f64) = (25.0, 5.0);
@@ -59,7 +65,8 @@ pub struct Upcoming {
     pub cost: Option<f64>,
 }
 
-pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
+/// `tests` are those of the cell's original, if that is known.
+pub fn check_seconds(cell: &Cell, parts: &Parts, tests: Option<usize>) -> f64 {
     let is_verified = parts.measures.verifies && cell.approach.and(cell.generator).is_some();
     let is_measured = |measure| cell.is_full && parts.measures.wants(measure);
     let approach = cell.approach.map(|approach| &parts.approaches[&approach].1);
@@ -68,7 +75,9 @@ pub fn check_seconds(cell: &Cell, parts: &Parts) -> f64 {
         + u32::from(is_verified || is_measured(Measure::Observations))
         + approach.map_or(0, |needs| needs.mutation_runs);
     let searching = approach.map_or(0.0, |needs| needs.search_time.as_secs_f64());
-    CHECK_SECONDS + MUTATION_SECONDS * f64::from(mutation_runs) + searching
+    let mutating = MUTATION_SECONDS * tests.unwrap_or(TYPICAL_TESTS) as f64;
+    let on_the_bug = BUG_SECONDS * f64::from(is_measured(Measure::BugDetection));
+    CHECK_SECONDS + on_the_bug + mutating * f64::from(mutation_runs) + searching
 }
 
 /// The `stored` records are those that `status` shows.
@@ -100,13 +109,23 @@ pub fn forecast(runner: &Runner, missing: &[Missing], stored: &[Record]) -> Resu
     let mut class_tokens = HashMap::new();
     let mut estimates = HashMap::new();
     let mut generating = 0.0;
-    let mut checking = 0.0;
+    let project_of = |subject: &usize| &runner.experiment.subjects[*subject].project;
+    let unbuilt: HashSet<_> = parts.unfetched.iter().map(project_of).collect();
+    let mut checking = BUILD_SECONDS * unbuilt.len() as f64;
     let mut hosted = 0.0;
     let mut local = 0.0;
     for &(index, why) in missing {
         let run = runner.cell(index);
         let cell = run.cell;
-        let checks = check_seconds(run.cell, parts);
+        let original = match why {
+            Step::Generate => None,
+            _ => original_if_recorded(&run)?,
+        };
+        let tests = match &original {
+            Some(files) => Some(tests_in(&files.suite.text)),
+            None => imports::original_text(runner, cell)?.map(|text| tests_in(&text)),
+        };
+        let checks = check_seconds(run.cell, parts, tests);
         let mut upcoming = Upcoming::new(
             &stored[index],
             reason(&stored[index], &why.to_string()),
@@ -124,11 +143,6 @@ pub fn forecast(runner: &Runner, missing: &[Missing], stored: &[Record]) -> Resu
         if let Some((approach, model)) = cell.approach.zip(cell.model)
             && !matches!(why, Step::Embed | Step::Score | Step::Check)
         {
-            let original = if why == Step::Generate {
-                None
-            } else {
-                original_if_recorded(&run)?
-            };
             let source = || parts.subjects.get(&cell.subject)?.source.as_deref();
             let sizes = Sizes {
                 class: *class_tokens
@@ -160,6 +174,11 @@ pub fn forecast(runner: &Runner, missing: &[Missing], stored: &[Record]) -> Resu
         + f64::max(checking / jvms, hosted / calls);
     forecast.time = Duration::from_secs(seconds.ceil() as u64);
     Ok(forecast)
+}
+
+/// Near enough for an estimate, and far quicker than parsing.
+fn tests_in(suite: &str) -> usize {
+    suite.matches("@Test").count().max(1)
 }
 
 /// A search may itself wait for a model, which mines its contexts.

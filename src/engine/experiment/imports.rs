@@ -72,6 +72,14 @@ pub fn warn_of_left_over_files(runner: &Runner) -> Result<()> {
     Ok(())
 }
 
+/// The text of the Java file that a cell imports as its original, which needs no subject.
+pub fn original_text(runner: &Runner, cell: &Cell) -> Result<Option<String>> {
+    let importers = importers_of(runner, cell);
+    let paths = importers.original_paths(&runner.experiment.subjects[cell.subject], cell)?;
+    let first = paths.unwrap_or_default().into_iter().next();
+    Ok((importers.of_original.zip(first)).and_then(|(importer, path)| importer.text_of(&path)))
+}
+
 fn importers_of<'r>(runner: &'r Runner, cell: &Cell) -> Importers<'r> {
     let parts = &runner.parts;
     Importers {

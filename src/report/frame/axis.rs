@@ -12,6 +12,8 @@ pub enum Axis {
     Experiment,
     Dataset,
     Project,
+    /// `Lang` for all of Defects4J's `Lang-12f`, `Lang-13f` and so on.
+    BugProject,
     Class,
     Generator,
     Repeat,
@@ -21,10 +23,11 @@ pub enum Axis {
     Setting(&'static str),
 }
 
-const FIXED_AXES: [(&str, Axis); 8] = [
+const FIXED_AXES: [(&str, Axis); 9] = [
     ("experiment", Axis::Experiment),
     ("dataset", Axis::Dataset),
     ("project", Axis::Project),
+    ("bug_project", Axis::BugProject),
     ("class", Axis::Class),
     ("generator", Axis::Generator),
     ("repeat", Axis::Repeat),

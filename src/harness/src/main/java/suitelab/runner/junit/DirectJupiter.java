@@ -3,6 +3,7 @@ package suitelab.runner.junit;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -14,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -27,6 +29,9 @@ import org.opentest4j.TestAbortedException;
 /** Calls Jupiter's tests by reflection, if every annotation around them is a plain one that is known here. */
 final class DirectJupiter implements DirectCalls {
     private static final String API = "org.junit.jupiter.api.";
+    private static final String RUN_WITH = "org.junit.runner.RunWith";
+    private static final boolean ARE_TIME_LIMITS_OFF =
+            "disabled".equals(System.getProperty("junit.jupiter.execution.timeout.mode"));
     private static final Object[] NO_ARGUMENTS = {};
     private static final List<String> PLAIN = Arrays.asList(
             "Test",
@@ -53,6 +58,7 @@ final class DirectJupiter implements DirectCalls {
     private final List<Method> afterAll;
     private final List<Method> beforeEach;
     private final List<Method> afterEach;
+    private final boolean pardonsLimits;
 
     private DirectJupiter(Class<?> type, DirectJupiter outer) {
         this.type = type;
@@ -63,6 +69,7 @@ final class DirectJupiter implements DirectCalls {
         afterAll = find(AfterAll.class, HierarchyTraversalMode.BOTTOM_UP);
         beforeEach = find(BeforeEach.class, HierarchyTraversalMode.TOP_DOWN);
         afterEach = find(AfterEach.class, HierarchyTraversalMode.BOTTOM_UP);
+        pardonsLimits = fields().anyMatch(EvoSuiteExtensions::isPardon) || outer != null && outer.pardonsLimits;
         for (Method method : find(Test.class, HierarchyTraversalMode.TOP_DOWN)) {
             if (isPlain(method)) {
                 tests.put(Wanted.id(type.getName(), method.getName()), method);
@@ -96,16 +103,16 @@ final class DirectJupiter implements DirectCalls {
     }
 
     private boolean isPlain() {
-        for (Class<?> level : TestClass.hierarchyOf(type)) {
-            if (!hasPlainAnnotations(level)
-                    || !Arrays.stream(level.getDeclaredFields()).allMatch(DirectJupiter::hasPlainAnnotations)) {
-                return false;
-            }
-        }
-        return constructor.getParameterCount() == (outer == null ? 0 : 1)
+        return TestClass.hierarchyOf(type).stream().allMatch(DirectJupiter::hasPlainAnnotations)
+                && fields().allMatch(field -> EvoSuiteExtensions.isPardon(field) || hasPlainAnnotations(field))
+                && constructor.getParameterCount() == (outer == null ? 0 : 1)
                 && Arrays.asList(beforeAll, afterAll, beforeEach, afterEach).stream()
                         .flatMap(List::stream)
                         .allMatch(DirectJupiter::isPlain);
+    }
+
+    private Stream<Field> fields() {
+        return TestClass.hierarchyOf(type).stream().flatMap(level -> Arrays.stream(level.getDeclaredFields()));
     }
 
     private static boolean isPlain(Method method) {
@@ -119,7 +126,14 @@ final class DirectJupiter implements DirectCalls {
             boolean isFixedCondition =
                     name.startsWith(API + "condition.") && name.matches(".*(OnOs|OnJre|ForJreRange)");
             boolean isKnown = name.startsWith(API) && PLAIN.contains(name.substring(API.length()));
-            if (!isKnown && !isFixedCondition && !Rows.isOfRows(annotation) && !name.startsWith("java.lang.")) {
+            boolean isIgnored = name.equals(API + "Timeout") && ARE_TIME_LIMITS_OFF || name.equals(RUN_WITH);
+            boolean isOfEvoSuite = name.startsWith("org.evosuite.runtime.");
+            if (!isKnown
+                    && !isFixedCondition
+                    && !isIgnored
+                    && !isOfEvoSuite
+                    && !Rows.isOfRows(annotation)
+                    && !name.startsWith("java.lang.")) {
                 return false;
             }
         }
@@ -206,6 +220,7 @@ final class DirectJupiter implements DirectCalls {
         Throwable thrown = setUp(instances);
         if (thrown == null) {
             thrown = call(method, last(instances), arguments);
+            thrown = pardonsLimits && EvoSuiteExtensions.isPardoned(thrown) ? null : thrown;
         }
         thrown = tearDown(instances, thrown);
         // As Jupiter does after each test.

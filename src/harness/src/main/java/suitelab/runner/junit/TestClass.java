@@ -37,6 +37,9 @@ public final class TestClass {
         Set<String> annotations = new HashSet<>();
         boolean hasOwnExtension = false;
         for (AnnotatedElement element : elementsAround(type)) {
+            if (EvoSuiteExtensions.isRunner(element) || EvoSuiteExtensions.isPardon(element)) {
+                continue;
+            }
             for (Annotation annotation : element.getDeclaredAnnotations()) {
                 hasOwnExtension |= collect(annotation, annotations);
             }
@@ -61,8 +64,7 @@ public final class TestClass {
         if (isOfJUnit4) {
             return runner != null && runner.startsWith("org.evosuite.");
         }
-        return Arrays.stream(type.getDeclaredFields())
-                .anyMatch(field -> field.getType().getName().equals("org.evosuite.runtime.EvoRunnerJUnit5"));
+        return Arrays.stream(type.getDeclaredFields()).anyMatch(EvoSuiteExtensions::isRunner);
     }
 
     /** Null if only JUnit's own runner or launcher can run it. */

@@ -10,11 +10,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.evosuite.runtime.TooManyResourcesException;
+import org.evosuite.runtime.vnet.NonFunctionalRequirementExtension;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,6 +29,9 @@ class EngineTest {
     private static final List<String> HEARD = new ArrayList<>();
 
     static class Base {
+        @RegisterExtension
+        final NonFunctionalRequirementExtension pardon = new NonFunctionalRequirementExtension();
+
         @BeforeEach
         void openBase() {
             HEARD.add("open base");
@@ -46,6 +52,11 @@ class EngineTest {
         @Test
         void fails() {
             assertEquals(1, 2);
+        }
+
+        @Test
+        void loops() {
+            throw new TooManyResourcesException();
         }
 
         @Test
@@ -85,7 +96,7 @@ class EngineTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"fails", "assumes", "lines", "values", "made"})
+    @ValueSource(strings = {"fails", "loops", "assumes", "lines", "values", "made"})
     void aDirectCallDoesWhatJUnitDoes(String method) {
         String test = Wanted.id(Sample.class.getName(), method);
         assertTrue(new TestClass(Sample.class).direct().canCall(test));
