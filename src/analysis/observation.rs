@@ -18,13 +18,14 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored observation.
-pub const VERSION: u32 = 7;
+pub const VERSION: u32 = 8;
 
 /// One hand-over, and how closely the test looks at it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Observation {
     pub handover: Handover,
     /// The changes that fail the test, coarsest first, each with the smallest level that does.
+    #[serde(with = "indexmap::map::serde_seq")]
     pub noticed: IndexMap<String, u64>,
     pub missed: BTreeSet<String>,
     /// By the index of an oracle of the test, the changes on which that one failed.
@@ -153,5 +154,12 @@ pub(super) mod tests {
             observation("y", &[("a", 5)]),
         ];
         assert_eq!(Score::of(&observations).share(), Some(0.5));
+    }
+
+    #[test]
+    fn the_coarsest_change_is_still_the_first_when_read_from_the_store() {
+        let fresh = observation("x", &[("an extra element", 1), ("a null", 1)]);
+        let stored: Observation = serde_json::from_value(serde_json::json!(fresh)).unwrap();
+        assert!(stored.noticed.iter().eq(&fresh.noticed));
     }
 }

@@ -36,7 +36,7 @@ const BUILD_SECONDS: f64 = 2.0;
 const CHECK_SECONDS: f64 = 0.5;
 const BUG_SECONDS: f64 = 4.0;
 /// For each test of a suite, and each time that it is run on all mutants or all observations.
-const MUTATION_SECONDS: f64 = 0.04;
+const MUTATION_SECONDS: f64 = 0.06;
 /// The mean of the paper's suites, for one that is yet to be generated.
 const TYPICAL_TESTS: usize = 40;
 /// Tokens a second, read and written: a hosted model, and the default local one on two cores.
