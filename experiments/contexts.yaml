@@ -22,7 +22,11 @@ limits: { model_calls: 2 }
 approaches:
   - rewrite:
       context: [tests-only, code-centric, summary-based]
-      gates: { ctses: 0.5, retries: 1 }
+      gates: &gates { ctses: 0.5, retries: 1 }
+  - chain: [{ rewrite: { context: tests-only, gates: *gates } }, restore]
+  - chain: [{ rewrite: { context: code-centric, gates: *gates } }, restore]
+  - chain: [{ rewrite: { context: summary-based, gates: *gates } }, restore]
   - direct
   - rules
+  - guided
 measures: [coverage, mutation, similarity, complexity, readability, smells, names]

@@ -1,7 +1,7 @@
 # The TestHumanizer paper's Defects4J classes with ten runs of EvoSuite each, where the paper has 15, and then `rules`.
 # The runs are those that the authors of EditAs2 published, which were generated on the buggy revisions.
 #
-# It reads the suites from a clone, and runs them on EvoSuite 1.2.0 (see docs/datasets.md):
+# It reads the suites from a clone, and runs them on EvoSuite 1.2.0 (see docs/published-suites.md):
 #   git clone https://github.com/Lhy-apple/EditAs2 datasets/EditAs2
 subjects:
   - dataset: ../datasets/testhumanizer-defects4j.yaml

@@ -1,7 +1,7 @@
 # The rewrites that UTGen's authors published (Deljouyi et al., ICSE 2025), each beside the EvoSuite suite that it was
 # made from: as published, after `restore`, and beside `rules`.
 #
-# It reads the suites from a clone, and runs them on EvoSuite 1.2.0 (see docs/datasets.md):
+# It reads the suites from a clone, and runs them on EvoSuite 1.2.0 (see docs/published-suites.md):
 #   git clone https://github.com/amirdeljouyi/UTGen datasets/UTGen
 subjects:
   - dataset: ../datasets/utgen.yaml

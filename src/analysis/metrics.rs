@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored value.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 pub type Values = Vec<(&'static str, Datum)>;
 

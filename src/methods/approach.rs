@@ -131,6 +131,8 @@ pub struct Needs {
     pub mutation_runs: u32,
     /// The budget of its own search, for the same.
     pub search_time: Duration,
+    /// Whether a missing check can hide that a model's answer is missing too, for the same.
+    pub asks_after_checks: bool,
 }
 
 /// A cell's own model calls, and the summary that it shares with other cells.
@@ -188,6 +190,7 @@ impl Needs {
         gates: None,
         mutation_runs: 0,
         search_time: Duration::ZERO,
+        asks_after_checks: false,
     };
 }
 

@@ -487,6 +487,24 @@ fn a_revision_is_built_as_its_build_files_say_and_its_own_tests_find_its_bug() {
 }
 
 #[test]
+fn a_dry_run_counts_no_time_for_a_bug_whose_steps_are_in_the_store() {
+    let project = with_defects4j("subjects: [{defects4j: [Csv-1, Csv-2]}]");
+    let elsewhere = "run e.yaml --only project=Csv-1f --out elsewhere";
+    project.suitelab(elsewhere).expect(0);
+    let plan = project.suitelab("run e.yaml --dry-run").expect(0);
+    let is_stored = |bug: &str| {
+        let row = plan.out.lines().find(|line| line.starts_with(bug)).unwrap();
+        row.contains("all its steps are stored")
+    };
+    assert!(is_stored("Csv-1f") && !is_stored("Csv-2f"), "{}", plan.out);
+    assert!(
+        plan.err.contains("1 subjects were not fetched"),
+        "{}",
+        plan.err
+    );
+}
+
+#[test]
 fn a_dry_run_says_which_bugs_cannot_be_had() {
     let project =
         with_defects4j("subjects: [{defects4j: Csv}, {defects4j: Chart-1, classes: a.B}]");

@@ -305,6 +305,19 @@ fn a_budget_holds_across_runs_until_it_is_raised() {
 }
 
 #[test]
+fn a_dry_run_counts_the_questions_that_follow_a_suites_checks() {
+    let server = ChatServer::start(|_| Reply::text("No."));
+    let models = server.models("max_retries: 0");
+    let project = Project::new(&format!("{TILL}{IMPORTED}{models}approaches: [guided]"));
+    let plan = project.suitelab("run e.yaml --dry-run").expect(0);
+    assert!(
+        plan.out.contains("2 cells would run") && !plan.out.contains(" 0 model calls"),
+        "{}",
+        plan.out
+    );
+}
+
+#[test]
 fn a_time_budget_stops_new_steps_and_keeps_the_one_under_way() {
     let server = ChatServer::start(|_| {
         std::thread::sleep(std::time::Duration::from_secs(3));

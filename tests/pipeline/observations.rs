@@ -433,6 +433,24 @@ fn such_a_check_may_be_reworded_or_move_to_a_new_test() {
 }
 
 #[test]
+fn the_same_answer_from_another_method_is_a_loss_only_where_that_is_shown() {
+    let shelf = "
+        public static int twice(int n) { return 2 * n; }
+        public static int size() { return twice(3); }
+        public static Integer length() { return size(); }
+        public static int width() { return twice(3); }";
+    let old = "assertEquals(6, Shelf.size());";
+    let passed_on = verdict_on(shelf, old, "assertEquals(6, (int) Shelf.length());").expect(2);
+    assert!(
+        passed_on.out.contains("same answer from Shelf.length()"),
+        "{}",
+        passed_on.out
+    );
+    verdict_on(shelf, old, "assertTrue(Shelf.length() > 5);").expect(1);
+    verdict_on(shelf, old, "assertEquals(6, Shelf.width());").expect(1);
+}
+
+#[test]
 fn what_a_proxy_hands_over_is_observed() {
     let said = verdict_on(
         SHELF,

@@ -12,8 +12,11 @@ use crate::java::{
 const NEGATIONS: [&str; 8] = [
     "not", "no", "non", "never", "without", "doesnt", "t", "nothing",
 ];
+/// A negation after one of these goes with what follows, as in `doesNot_throw`.
+const AUXILIARIES: [&str; 8] = [
+    "should", "shouldn", "does", "doesn", "do", "must", "will", "can",
+];
 const THROWING: [&str; 6] = ["throws", "throw", "throwing", "thrown", "raises", "raise"];
-const KINDS_OF_VALUE: [&str; 5] = ["null", "empty", "negative", "positive", "zero"];
 const CONDITIONS: [&str; 7] = ["with", "when", "if", "given", "for", "on", "and"];
 
 /// What one test does, with the helpers and fixtures of its file.
@@ -199,9 +202,12 @@ impl<'a> Truth<'a> {
                         .iter()
                         .any(|word| NEGATIONS.contains(&word.as_str()))
                 || follows_an_exception && THROWING.contains(&words[at].as_str());
-            // In `withLineNo_throws`, "no" ends a noun.
-            let ends_a_noun =
-                before == "no" && part_starts.contains(&at) && !part_starts.contains(&(at - 1));
+            // In `withLineNo_throws` and `withOptionT_throws`, the word before ends a noun.
+            let ends_a_noun = at >= 2
+                && NEGATIONS.contains(&before)
+                && part_starts.contains(&at)
+                && !part_starts.contains(&(at - 1))
+                && !AUXILIARIES.contains(&words[at - 2].as_str());
             // In `without_throwsIOException`, "without" is the method that the test calls.
             let follows_the_method = part_starts.contains(&at)
                 && self.called.iter().any(|name| *name == words[start..at]);
@@ -234,6 +240,19 @@ impl<'a> Truth<'a> {
         })
     }
 
+    /// A name may quote an argument, as `isKeyword_withThrow` does.
+    fn passes_the_text(&self, word: &str) -> bool {
+        let is_it =
+            |value: &Value| matches!(value, Value::Text(text) if text.eq_ignore_ascii_case(word));
+        self.values.iter().any(is_it)
+    }
+
+    /// Whether the words start with the class of an exception that the test insists on.
+    fn expects(&self, claim: &[String]) -> bool {
+        let is_named = |class: &&str| !class.is_empty() && claim.starts_with(&words::lower(class));
+        self.expected.iter().any(is_named)
+    }
+
     fn about_throwing(&self, rest: &[String], before: &str, is_negated: bool) -> Option<String> {
         let in_code = |word: &str| {
             self.tokens
@@ -241,13 +260,15 @@ impl<'a> Truth<'a> {
                 .any(|token| *token != "throws" && token.to_lowercase().contains(word))
         };
         let speaks_of_it = THROWING.contains(&rest[0].as_str())
+            && !self.passes_the_text(&rest[0])
             && !self.called.iter().any(|name| {
                 name.first().is_some_and(|verb| verb != "assert") && name.contains(&rest[0])
             })
             || rest[0] == "exception"
                 && (is_negated || !in_code("exception") && !in_code("throwable"));
         let throws_nothing = matches!(rest.get(1).map(String::as_str), Some("no" | "nothing"))
-            && rest.get(2).is_none_or(|word| word != "such");
+            && rest.get(2).is_none_or(|word| word != "such")
+            && !self.expects(&rest[1..]);
         let denies_it = speaks_of_it && (is_negated || throws_nothing);
         if (denies_it || rest[0] == "succeeds" && !is_negated) && !self.expected.is_empty() {
             return Some(
@@ -299,7 +320,7 @@ impl<'a> Truth<'a> {
         // In `withNegativeNullValue`, "null" starts the name of the parameter `nullValue`.
         let starts_a_parameter = (self.arguments.iter())
             .any(|(name, _)| !name.is_empty() && words[at..].starts_with(name));
-        if starts_a_parameter && KINDS_OF_VALUE.contains(&before) {
+        if starts_a_parameter {
             return None;
         }
         let holds: fn(Value) -> bool = match kind {
@@ -469,6 +490,23 @@ mod tests {
                 "tar.pad(1, -1);",
                 "pad_withZeroNullValue",
                 "pad_withNegativeNullValue",
+            ),
+            (
+                "tar.pad(1, 2);",
+                "pad_withNegativeValue",
+                "pad_withNullValueTwo",
+            ),
+            (throws, "format_doesNot_throw", "format_withOptionT_throws"),
+            (throws, "formatShouldNot_throw", "format_withNameNot_throws"),
+            (
+                r#"tar.format("throw", null, 0);"#,
+                "format_throws",
+                "format_withNameThrow",
+            ),
+            (
+                "assertThrows(NoClassDefFoundError.class, () -> tar.parseOctal());",
+                "parseOctal_throwsNoError",
+                "parseOctal_throwsNoClassDefFoundError",
             ),
         ] {
             assert!(denial(body, false_claim).is_some(), "{false_claim}");

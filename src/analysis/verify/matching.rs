@@ -48,6 +48,8 @@ pub struct Shortfall<'a> {
     /// The changes that are no longer noticed, coarsest first.
     pub changes: Vec<&'a str>,
     pub cause: Cause,
+    /// For a call that is gone: the counterpart's new call of another method, which may pass its answer on.
+    pub stand_in: Option<&'a Observation>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -178,6 +180,9 @@ impl<'a> Pool<'a> {
                 observation: wanted,
                 changes: wanted.noticed.keys().map(String::as_str).collect(),
                 cause: Cause::CallIsGone,
+                stand_in: claim
+                    .counterpart
+                    .and_then(|test| self.stand_in(wanted, test, own_calls)),
             });
         };
         let changes = if theirs.handover.value == wanted.handover.value {
@@ -194,7 +199,25 @@ impl<'a> Pool<'a> {
             observation: wanted,
             changes,
             cause,
+            stand_in: None,
         })
+    }
+
+    /// A call that the original did not make, which gets the same answer from the same receiver and
+    /// arguments, and is checked as closely.
+    fn stand_in(
+        &self,
+        wanted: &Observation,
+        test: usize,
+        own_calls: &HashSet<Identity>,
+    ) -> Option<&'a Observation> {
+        let free = self.0[test].free().map(|(_, theirs)| theirs);
+        free.filter(|theirs| !own_calls.contains(&theirs.handover.identity()))
+            .take(MOST_NEW_CALLS)
+            .find(|theirs| {
+                theirs.handover.has_the_answer_of(&wanted.handover)
+                    && wanted.lost_in(theirs).is_empty()
+            })
     }
 
     /// The same call with a looser check or, in the test's own counterpart, a call of that method

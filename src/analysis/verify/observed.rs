@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::{
-    Loss,
+    Loss, Unchecked,
     matching::{self, Cause, Claim, Shortfall},
     unmatched::Difference,
 };
@@ -79,7 +79,11 @@ pub(super) fn compare(
         .map(|(&test, matched)| Suspect {
             tests: vec![test],
             watched: &before[test],
-            shortfalls: matched.shortfalls.iter().collect(),
+            shortfalls: matched
+                .shortfalls
+                .iter()
+                .filter(|it| it.stand_in.is_none())
+                .collect(),
         })
         .collect();
     for ((test, matched), lost) in claimants
@@ -100,10 +104,9 @@ pub(super) fn compare(
         let successors: Vec<_> = successors.map(|other| &after[other]).collect();
         let answered = matched.answered(&before[*test].observations);
         let difference = Difference::between(&before[*test], &successors);
-        if let Some(doubt) = difference
-            .without_those_moved_to(&new_tests)
-            .doubt(&answered)
-        {
+        let difference = difference.without_those_moved_to(&new_tests);
+        let of_a_stand_in = matched.shortfalls.iter().find_map(doubt_of_stand_in);
+        if let Some(doubt) = of_a_stand_in.or_else(|| difference.doubt(&answered)) {
             comparison.doubts.insert((*test).clone(), doubt);
         }
         comparison.tests.insert((*test).clone(), compared);
@@ -117,6 +120,16 @@ pub(super) fn compare(
         .sum();
     compare_whole_classes((original, candidate), changed, &mut comparison)?;
     Ok(comparison)
+}
+
+/// Only what a test is handed directly is changed, so nothing shows whether the one method relies on the other.
+fn doubt_of_stand_in(shortfall: &Shortfall) -> Option<String> {
+    Some(format!(
+        "{} its check of the answer {}, and checks the same answer {}",
+        Unchecked::NO_MATCH,
+        shortfall.observation.handover.source(),
+        shortfall.stand_in?.handover.source()
+    ))
 }
 
 /// Tests that lean on each other, and runners that check a class at its end.

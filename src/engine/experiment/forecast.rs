@@ -17,7 +17,7 @@ use super::{
 use crate::{
     analysis::measures::Measure,
     base::{failure::Cause, tokens},
-    methods::approach::{Estimate, Estimates, Sizes},
+    methods::approach::{Estimate, Estimates, Needs, Sizes},
     report::record::{Record, Status},
     services::{
         jvm::check::SuiteFiles,
@@ -141,7 +141,7 @@ pub fn forecast(runner: &Runner, missing: &[Missing], stored: &[Record]) -> Resu
             generating += seconds;
         }
         if let Some((approach, model)) = cell.approach.zip(cell.model)
-            && !matches!(why, Step::Embed | Step::Score | Step::Check)
+            && lacks_answers(why, &parts.approaches[&approach].1, &stored[index])
         {
             let source = || parts.subjects.get(&cell.subject)?.source.as_deref();
             let sizes = Sizes {
@@ -174,6 +174,15 @@ pub fn forecast(runner: &Runner, missing: &[Missing], stored: &[Record]) -> Resu
         + f64::max(checking / jvms, hosted / calls);
     forecast.time = Duration::from_secs(seconds.ceil() as u64);
     Ok(forecast)
+}
+
+/// Of a cell that stops at this step. One that has a record has had its answers.
+fn lacks_answers(why: Step, needs: &Needs, stored: &Record) -> bool {
+    match why {
+        Step::Embed | Step::Score => false,
+        Step::Check => needs.asks_after_checks && stored.columns.status == Status::Pending,
+        _ => true,
+    }
 }
 
 /// Near enough for an estimate, and far quicker than parsing.

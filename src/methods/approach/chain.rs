@@ -72,6 +72,7 @@ fn needs_of(steps: &[Planned]) -> Needs {
         all.source = all.source.max(needs.source);
         all.summary |= needs.summary;
         all.contexts |= needs.contexts;
+        all.asks_after_checks |= needs.model;
         all.mutation_runs += needs.mutation_runs;
         all.search_time += needs.search_time;
         all.gates = all.gates.or(needs.gates.clone());

@@ -58,6 +58,7 @@ impl Written for Settings {
         };
         if self.ask > 0 {
             needs.model = true;
+            needs.asks_after_checks = true;
             needs.source = SourceNeed::Required;
         }
         let (label, identity) = (label(&self.name, "grow"), json!({"Grow": self}));

@@ -130,6 +130,7 @@ impl Settings {
 
         let mut needs = self.context().needs();
         needs.model = mode != Mode::Rules;
+        needs.asks_after_checks = needs.model;
         needs.contexts = self.readable_inputs == Some(true);
         // Each of these two makes tests roll back, and each round of that verifies again.
         needs.mutation_runs = 1 + u32::from(needs.contexts) + u32::from(self.plain.is_some());

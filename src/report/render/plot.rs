@@ -36,10 +36,12 @@ pub struct Row {
 /// boxes of it.
 pub fn boxes(title: &str, rows: &[Row], span: Option<(f64, f64)>, legend: &str) -> Canvas {
     let shown = |row: &Row| {
-        if row.values.len() <= MAX_DOTS {
+        let [low, high] = whiskers(&row.values);
+        // Where most values are the same, the few others are all that there is to see.
+        if row.values.len() <= MAX_DOTS || low == high {
             row.values.clone()
         } else {
-            whiskers(&row.values).into()
+            vec![low, high]
         }
     };
     let ends = span.into_iter().flat_map(<[f64; 2]>::from);
@@ -198,4 +200,27 @@ fn whiskers(values: &[f64]) -> [f64; 2] {
     near.fold([lower, upper], |[low, high], &value| {
         [low.min(value), high.max(value)]
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_outlier_is_left_off_the_axis_only_to_give_a_box_room() {
+        let hides_one = |mut values: Vec<f64>| {
+            values.push(5000.0);
+            let row = Row {
+                section: String::new(),
+                label: "rules".into(),
+                count: String::new(),
+                colour: BLACK,
+                values,
+            };
+            let caption = boxes("Change", &[row], Some(AROUND_ZERO), "").caption;
+            caption.contains("1 outliers lie beyond")
+        };
+        assert!(hides_one((0..100).map(f64::from).collect()));
+        assert!(!hides_one(vec![0.0; 100]));
+    }
 }

@@ -118,6 +118,14 @@ impl Handover {
         self.identity() == other.identity()
     }
 
+    /// Whether both get the same from the same receiver and arguments, by any method of one class.
+    pub fn has_the_answer_of(&self, other: &Self) -> bool {
+        let is_steady = self.input.is_some() && self.value.is_some();
+        is_steady
+            && self.member().0 == other.member().0
+            && (&self.place, &self.input, &self.value) == (&other.place, &other.input, &other.value)
+    }
+
     pub fn identity(&self) -> Identity<'_> {
         (&self.method, &self.place, &self.input, &self.value)
     }
