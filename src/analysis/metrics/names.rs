@@ -320,7 +320,15 @@ impl<'a> Truth<'a> {
         // In `withNegativeNullValue`, "null" starts the name of the parameter `nullValue`.
         let starts_a_parameter = (self.arguments.iter())
             .any(|(name, _)| !name.is_empty() && words[at..].starts_with(name));
-        if starts_a_parameter {
+        // In `withNullString`, it may start the text "NullString".
+        let starts_a_text = self.values.iter().any(|value| match value {
+            Value::Text(text) => {
+                let quoted = words::lower(text);
+                quoted.len() > 1 && words[at..].starts_with(&quoted)
+            }
+            _ => false,
+        });
+        if starts_a_parameter || starts_a_text {
             return None;
         }
         let holds: fn(Value) -> bool = match kind {
@@ -495,6 +503,16 @@ mod tests {
                 "tar.pad(1, 2);",
                 "pad_withNegativeValue",
                 "pad_withNullValueTwo",
+            ),
+            (
+                r#"tar.format("null", null, 0);"#,
+                "format_withNameNull",
+                "format_withNameSpellingNull",
+            ),
+            (
+                r#"tar.format("NullOffset=<", null, 0);"#,
+                "format_withNullName",
+                "format_withNameNullOffset",
             ),
             (throws, "format_doesNot_throw", "format_withOptionT_throws"),
             (throws, "formatShouldNot_throw", "format_withNameNot_throws"),

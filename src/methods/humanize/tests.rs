@@ -86,6 +86,13 @@ fn names_say_the_call_the_situation_and_the_outcome_in_each_style() {
 }
 
 #[test]
+fn the_text_null_is_not_named_as_a_null() {
+    let format = |name: &str| format!(r#"tar0.format("{name}", new byte[2], 1);"#);
+    let named = names(&[&format("null"), &format("tree")], Naming::Underscores);
+    assert!(named[0].contains("NameSpellingNull"), "{named:?}");
+}
+
+#[test]
 fn namesakes_differ_by_their_facts_and_only_twins_by_a_letter() {
     let format = |arguments: &str| {
         format!(

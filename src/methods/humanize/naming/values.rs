@@ -107,6 +107,8 @@ fn describe_text(written: &str, noun: &str) -> Vec<(String, u8)> {
         Some(words) if !text.contains(char::is_alphanumeric) => {
             Some((format!("{words}As{noun}"), 4))
         }
+        // `withNameNull` would say that there is no name.
+        Some(words) if words == "Null" => Some((format!("{noun}SpellingNull"), EXACT)),
         Some(words) => Some((format!("{noun}{words}"), EXACT)),
         None => last_word(&text).map(|word| (format!("{noun}EndingIn{word}"), EXACT + 2)),
     };

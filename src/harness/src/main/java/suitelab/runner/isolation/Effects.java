@@ -141,7 +141,10 @@ final class Effects {
         packages(NONE, "java/util/function java/util/random java/util/regex java/util/stream java/awt/geom");
         methods(UNKNOWN, "java/time/zone/ZoneRulesProvider", "registerProvider refresh");
         methods(UNKNOWN, "java/util/concurrent/Executors", "newVirtual*");
-        methods(NONE, "java/security/AccessController", "doPrivileged getContext");
+        methods(NONE, "java/security/AccessController", "doPrivileged getContext checkPermission");
+        // A permission is a value, and asking for one grants nothing.
+        classes(NONE, "java/security/", "Permission BasicPermission AllPermission");
+        methods(NONE, "java/lang/SecurityManager", "check*");
         classes(
                 NONE,
                 "java/security/",

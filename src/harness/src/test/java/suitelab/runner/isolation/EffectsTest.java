@@ -20,6 +20,9 @@ class EffectsTest {
         "java/nio/file/Files, size, (Ljava/nio/file/Path;)J, READS_FILES",
         "java/util/logging/Logger, setLevel, (Ljava/util/logging/Level;)V, UNKNOWN",
         "java/net/ServerSocket, <init>, (I)V, UNKNOWN",
+        "java/security/BasicPermission, <init>, (Ljava/lang/String;)V, NONE",
+        "java/lang/SecurityManager, checkPermission, (Ljava/security/Permission;)V, NONE",
+        "java/lang/System, setSecurityManager, (Ljava/lang/SecurityManager;)V, UNKNOWN",
         "java/of/a/later/Release, call, ()V, UNKNOWN",
     })
     void theNarrowestEntryDecidesAndAllElseIsUnknown(String owner, String method, String descriptor, Effect expected) {
