@@ -288,6 +288,27 @@ fn jupiter_ignores_a_leftover_runner_and_a_comment_names_no_framework() {
 }
 
 #[test]
+fn classes_that_a_scaffolding_initialises_by_name_give_the_matrix_of_fresh_jvms() {
+    let subject = "{ static final List<Integer> RATES = new ArrayList<>();
+        static int twice(int n) { return n * 2; }
+        static class Plugin { static { RATES.add(twice(4)); } }
+        static int first() { return RATES.get(0) + 1; } }";
+    let tests = r#"@BeforeAll static void load() {
+            org.evosuite.runtime.classhandling.ClassStateSupport.initializeClasses(
+                S.class.getClassLoader(), "p.S", "p.S$Plugin");
+        }
+        @Test void a() { assertEquals(9, S.first()); }
+        @Test void b() { assertEquals(1, S.RATES.size()); }"#;
+    let header = format!("import org.evosuite.runtime.EvoAssertions; {JUPITER}");
+    let rows = matrix_of(subject, &header, tests, "");
+    assert_eq!(
+        outcomes(&rows, "twice", ""),
+        ["a killed", "b survived"].repeat(2)
+    );
+    assert_eq!(outcomes(&rows, "first", ""), ["a killed"; 2]);
+}
+
+#[test]
 fn stored_lambdas_have_mutants_and_a_return_is_not_mutated_to_itself() {
     let subject = "{ static final List<IntPredicate> RULES = new ArrayList<>();
         static { RULES.add(n -> n > 2); Arrays.asList(1).forEach(n -> RULES.add(m -> m != n)); }

@@ -23,7 +23,9 @@ public final class Scaffolding {
         if (Hooks.state.hasRunBefore()) {
             return false;
         }
-        return (Boolean) call("initializeClasses", new Class<?>[] {ClassLoader.class, String[].class}, loader, names);
+        Object hasFailed = call("initializeClasses", new Class<?>[] {ClassLoader.class, String[].class}, loader, names);
+        Hooks.state.initialisedByName(names);
+        return (Boolean) hasFailed;
     }
 
     /** Takes the place of GuiSupport's, which has the JDK load its fonts. */

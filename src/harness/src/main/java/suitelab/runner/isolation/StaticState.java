@@ -94,6 +94,21 @@ public final class StaticState {
         return hasEndedTest && loader.isOnEvoSuite() && !hasStartedTests;
     }
 
+    /**
+     * The scaffolding has had these classes initialised by reflection, which no hook sees once they are. A loader on
+     * EvoSuite knows them from its first set-up.
+     */
+    void initialisedByName(String... names) {
+        if (loader.isOnEvoSuite()) {
+            return;
+        }
+        for (String name : names) {
+            if (lineage.initialised.contains(name)) {
+                Hooks.use(Hooks.numberOf(name.replace('.', '/')));
+            }
+        }
+    }
+
     /** Whether anything would tell that EvoSuite's runtime has not reset the classes after a test. */
     boolean needsResets() {
         return !order.isOfLoneTest
