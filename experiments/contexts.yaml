@@ -1,4 +1,5 @@
 # The TestHumanizer paper's comparison: a model rewrites each suite with three contexts, or writes one from the class.
+# Beside it stand `restore` after each rewrite, and `guided`, in which the same model only supplies wording.
 #
 # The classes were chosen before any model saw them. Of the suites of defects4j.yaml and sf110.yaml that have five tests
 # or more, these are the eight with the fewest characters, counting one revision of each class.
@@ -16,6 +17,7 @@ generators:
 models:
   # The weights are those that `provider: local` installs. The server of ik_llama.cpp ran them, because it is quicker
   # than Ollama on a processor. Its attention cache had 16 bits for the first 15 answers, and 8 bits for the others.
+  # Ollama gave the answers of `guided`.
   # `--replay` needs no server, and `make reproduce-llm` asks the local model afresh.
   SmolLM3-3B: { url: "http://localhost:8080/v1", temperature: 0.1, max_tokens: 3000, context_window: 12288, timeout: 1h }
 limits: { model_calls: 2 }
