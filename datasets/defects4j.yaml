@@ -1,6 +1,1328 @@
-# Every active bug of Defects4J 3.0.1, with the classes that its fix changed. Chart needs an installed Defects4J.
+# Every active bug of Defects4J 3.0.1, with the classes that its fix changed. `defects4j: [Chart, Cli]` and so on names
+# the same subjects, but only this list lets a report be written without a clone of Defects4J.
 name: Defects4J
 subjects:
-  - defects4j:
-      [Chart, Cli, Closure, Codec, Collections, Compress, Csv, Gson, JacksonCore, JacksonDatabind, JacksonXml, Jsoup,
-       JxPath, Lang, Math, Mockito, Time]
+  - { defects4j: Chart-1, classes: org.jfree.chart.renderer.category.AbstractCategoryItemRenderer }
+  - { defects4j: Chart-2, classes: org.jfree.data.general.DatasetUtilities }
+  - { defects4j: Chart-3, classes: org.jfree.data.time.TimeSeries }
+  - { defects4j: Chart-4, classes: org.jfree.chart.plot.XYPlot }
+  - { defects4j: Chart-5, classes: org.jfree.data.xy.XYSeries }
+  - { defects4j: Chart-6, classes: org.jfree.chart.util.ShapeList }
+  - { defects4j: Chart-7, classes: org.jfree.data.time.TimePeriodValues }
+  - { defects4j: Chart-8, classes: org.jfree.data.time.Week }
+  - { defects4j: Chart-9, classes: org.jfree.data.time.TimeSeries }
+  - { defects4j: Chart-10, classes: org.jfree.chart.imagemap.StandardToolTipTagFragmentGenerator }
+  - { defects4j: Chart-11, classes: org.jfree.chart.util.ShapeUtilities }
+  - { defects4j: Chart-12, classes: org.jfree.chart.plot.MultiplePiePlot }
+  - { defects4j: Chart-13, classes: org.jfree.chart.block.BorderArrangement }
+  - defects4j: Chart-14
+    classes:
+      - org.jfree.chart.plot.CategoryPlot
+      - org.jfree.chart.plot.XYPlot
+  - { defects4j: Chart-15, classes: org.jfree.chart.plot.PiePlot }
+  - { defects4j: Chart-16, classes: org.jfree.data.category.DefaultIntervalCategoryDataset }
+  - { defects4j: Chart-17, classes: org.jfree.data.time.TimeSeries }
+  - defects4j: Chart-18
+    classes:
+      - org.jfree.data.DefaultKeyedValues
+      - org.jfree.data.DefaultKeyedValues2D
+  - { defects4j: Chart-19, classes: org.jfree.chart.plot.CategoryPlot }
+  - { defects4j: Chart-20, classes: org.jfree.chart.plot.ValueMarker }
+  - { defects4j: Chart-21, classes: org.jfree.data.statistics.DefaultBoxAndWhiskerCategoryDataset }
+  - { defects4j: Chart-22, classes: org.jfree.data.KeyedObjects2D }
+  - { defects4j: Chart-23, classes: org.jfree.chart.renderer.category.MinMaxCategoryRenderer }
+  - { defects4j: Chart-24, classes: org.jfree.chart.renderer.GrayPaintScale }
+  - { defects4j: Chart-25, classes: org.jfree.chart.renderer.category.StatisticalBarRenderer }
+  - { defects4j: Chart-26, classes: org.jfree.chart.axis.Axis }
+  - { defects4j: Cli-1, classes: org.apache.commons.cli.CommandLine }
+  - { defects4j: Cli-2, classes: org.apache.commons.cli.PosixParser }
+  - { defects4j: Cli-3, classes: org.apache.commons.cli.TypeHandler }
+  - { defects4j: Cli-4, classes: org.apache.commons.cli.Parser }
+  - { defects4j: Cli-5, classes: org.apache.commons.cli.Util }
+  - { defects4j: Cli-7, classes: org.apache.commons.cli2.builder.PatternBuilder }
+  - { defects4j: Cli-8, classes: org.apache.commons.cli.HelpFormatter }
+  - { defects4j: Cli-9, classes: org.apache.commons.cli.Parser }
+  - { defects4j: Cli-10, classes: org.apache.commons.cli.Parser }
+  - { defects4j: Cli-11, classes: org.apache.commons.cli.HelpFormatter }
+  - { defects4j: Cli-12, classes: org.apache.commons.cli.GnuParser }
+  - defects4j: Cli-13
+    classes:
+      - org.apache.commons.cli2.WriteableCommandLine
+      - org.apache.commons.cli2.commandline.WriteableCommandLineImpl
+      - org.apache.commons.cli2.option.ArgumentImpl
+  - { defects4j: Cli-14, classes: org.apache.commons.cli2.option.GroupImpl }
+  - { defects4j: Cli-15, classes: org.apache.commons.cli2.commandline.WriteableCommandLineImpl }
+  - defects4j: Cli-16
+    classes:
+      - org.apache.commons.cli2.Option
+      - org.apache.commons.cli2.commandline.WriteableCommandLineImpl
+      - org.apache.commons.cli2.option.GroupImpl
+      - org.apache.commons.cli2.option.OptionImpl
+  - { defects4j: Cli-17, classes: org.apache.commons.cli.PosixParser }
+  - { defects4j: Cli-18, classes: org.apache.commons.cli.PosixParser }
+  - { defects4j: Cli-19, classes: org.apache.commons.cli.PosixParser }
+  - { defects4j: Cli-20, classes: org.apache.commons.cli.PosixParser }
+  - defects4j: Cli-21
+    classes:
+      - org.apache.commons.cli2.WriteableCommandLine
+      - org.apache.commons.cli2.commandline.WriteableCommandLineImpl
+      - org.apache.commons.cli2.option.GroupImpl
+  - { defects4j: Cli-22, classes: org.apache.commons.cli.PosixParser }
+  - { defects4j: Cli-23, classes: org.apache.commons.cli.HelpFormatter }
+  - { defects4j: Cli-24, classes: org.apache.commons.cli.HelpFormatter }
+  - { defects4j: Cli-25, classes: org.apache.commons.cli.HelpFormatter }
+  - { defects4j: Cli-26, classes: org.apache.commons.cli.OptionBuilder }
+  - { defects4j: Cli-27, classes: org.apache.commons.cli.OptionGroup }
+  - { defects4j: Cli-28, classes: org.apache.commons.cli.Parser }
+  - { defects4j: Cli-29, classes: org.apache.commons.cli.Util }
+  - defects4j: Cli-30
+    classes:
+      - org.apache.commons.cli.DefaultParser
+      - org.apache.commons.cli.Parser
+  - defects4j: Cli-31
+    classes:
+      - org.apache.commons.cli.HelpFormatter
+      - org.apache.commons.cli.Option
+      - org.apache.commons.cli.OptionBuilder
+  - { defects4j: Cli-32, classes: org.apache.commons.cli.HelpFormatter }
+  - { defects4j: Cli-33, classes: org.apache.commons.cli.HelpFormatter }
+  - defects4j: Cli-34
+    classes:
+      - org.apache.commons.cli.Option
+      - org.apache.commons.cli.OptionBuilder
+  - { defects4j: Cli-35, classes: org.apache.commons.cli.Options }
+  - defects4j: Cli-36
+    classes:
+      - org.apache.commons.cli.OptionGroup
+      - org.apache.commons.cli.Options
+  - { defects4j: Cli-37, classes: org.apache.commons.cli.DefaultParser }
+  - { defects4j: Cli-38, classes: org.apache.commons.cli.DefaultParser }
+  - { defects4j: Cli-39, classes: org.apache.commons.cli.TypeHandler }
+  - { defects4j: Cli-40, classes: org.apache.commons.cli.TypeHandler }
+  - { defects4j: Closure-1, classes: com.google.javascript.jscomp.RemoveUnusedVars }
+  - { defects4j: Closure-2, classes: com.google.javascript.jscomp.TypeCheck }
+  - { defects4j: Closure-3, classes: com.google.javascript.jscomp.FlowSensitiveInlineVariables }
+  - { defects4j: Closure-4, classes: com.google.javascript.rhino.jstype.NamedType }
+  - { defects4j: Closure-5, classes: com.google.javascript.jscomp.InlineObjectLiterals }
+  - { defects4j: Closure-6, classes: com.google.javascript.jscomp.TypeValidator }
+  - { defects4j: Closure-7, classes: com.google.javascript.jscomp.type.ChainableReverseAbstractInterpreter }
+  - { defects4j: Closure-8, classes: com.google.javascript.jscomp.CollapseVariableDeclarations }
+  - { defects4j: Closure-9, classes: com.google.javascript.jscomp.ProcessCommonJSModules }
+  - { defects4j: Closure-10, classes: com.google.javascript.jscomp.NodeUtil }
+  - { defects4j: Closure-11, classes: com.google.javascript.jscomp.TypeCheck }
+  - { defects4j: Closure-12, classes: com.google.javascript.jscomp.MaybeReachingVariableUse }
+  - { defects4j: Closure-13, classes: com.google.javascript.jscomp.PeepholeOptimizationsPass }
+  - { defects4j: Closure-14, classes: com.google.javascript.jscomp.ControlFlowAnalysis }
+  - { defects4j: Closure-15, classes: com.google.javascript.jscomp.FlowSensitiveInlineVariables }
+  - { defects4j: Closure-16, classes: com.google.javascript.jscomp.ScopedAliases }
+  - { defects4j: Closure-17, classes: com.google.javascript.jscomp.TypedScopeCreator }
+  - { defects4j: Closure-18, classes: com.google.javascript.jscomp.Compiler }
+  - { defects4j: Closure-19, classes: com.google.javascript.jscomp.type.ChainableReverseAbstractInterpreter }
+  - { defects4j: Closure-20, classes: com.google.javascript.jscomp.PeepholeSubstituteAlternateSyntax }
+  - { defects4j: Closure-21, classes: com.google.javascript.jscomp.CheckSideEffects }
+  - { defects4j: Closure-22, classes: com.google.javascript.jscomp.CheckSideEffects }
+  - { defects4j: Closure-23, classes: com.google.javascript.jscomp.PeepholeFoldConstants }
+  - { defects4j: Closure-24, classes: com.google.javascript.jscomp.ScopedAliases }
+  - { defects4j: Closure-25, classes: com.google.javascript.jscomp.TypeInference }
+  - { defects4j: Closure-26, classes: com.google.javascript.jscomp.ProcessCommonJSModules }
+  - { defects4j: Closure-27, classes: com.google.javascript.rhino.IR }
+  - { defects4j: Closure-28, classes: com.google.javascript.jscomp.InlineCostEstimator }
+  - { defects4j: Closure-29, classes: com.google.javascript.jscomp.InlineObjectLiterals }
+  - defects4j: Closure-30
+    classes:
+      - com.google.javascript.jscomp.FlowSensitiveInlineVariables
+      - com.google.javascript.jscomp.MustBeReachingVariableDef
+  - { defects4j: Closure-31, classes: com.google.javascript.jscomp.Compiler }
+  - { defects4j: Closure-32, classes: com.google.javascript.jscomp.parsing.JsDocInfoParser }
+  - { defects4j: Closure-33, classes: com.google.javascript.rhino.jstype.PrototypeObjectType }
+  - defects4j: Closure-34
+    classes:
+      - com.google.javascript.jscomp.CodeGenerator
+      - com.google.javascript.jscomp.CodePrinter
+  - { defects4j: Closure-35, classes: com.google.javascript.jscomp.TypeInference }
+  - { defects4j: Closure-36, classes: com.google.javascript.jscomp.InlineVariables }
+  - defects4j: Closure-37
+    classes:
+      - com.google.javascript.jscomp.NodeTraversal
+      - com.google.javascript.jscomp.parsing.IRFactory
+  - { defects4j: Closure-38, classes: com.google.javascript.jscomp.CodeConsumer }
+  - { defects4j: Closure-39, classes: com.google.javascript.rhino.jstype.PrototypeObjectType }
+  - { defects4j: Closure-40, classes: com.google.javascript.jscomp.NameAnalyzer }
+  - { defects4j: Closure-41, classes: com.google.javascript.jscomp.FunctionTypeBuilder }
+  - { defects4j: Closure-42, classes: com.google.javascript.jscomp.parsing.IRFactory }
+  - { defects4j: Closure-43, classes: com.google.javascript.jscomp.TypedScopeCreator }
+  - { defects4j: Closure-44, classes: com.google.javascript.jscomp.CodeConsumer }
+  - { defects4j: Closure-45, classes: com.google.javascript.jscomp.RemoveUnusedVars }
+  - { defects4j: Closure-46, classes: com.google.javascript.rhino.jstype.RecordType }
+  - defects4j: Closure-47
+    classes:
+      - com.google.debugging.sourcemap.SourceMapConsumerV3
+      - com.google.javascript.jscomp.SourceMap
+  - { defects4j: Closure-48, classes: com.google.javascript.jscomp.TypedScopeCreator }
+  - { defects4j: Closure-49, classes: com.google.javascript.jscomp.MakeDeclaredNamesUnique }
+  - { defects4j: Closure-50, classes: com.google.javascript.jscomp.PeepholeReplaceKnownMethods }
+  - { defects4j: Closure-51, classes: com.google.javascript.jscomp.CodeConsumer }
+  - { defects4j: Closure-52, classes: com.google.javascript.jscomp.CodeGenerator }
+  - { defects4j: Closure-53, classes: com.google.javascript.jscomp.InlineObjectLiterals }
+  - defects4j: Closure-54
+    classes:
+      - com.google.javascript.jscomp.TypedScopeCreator
+      - com.google.javascript.rhino.jstype.FunctionType
+  - { defects4j: Closure-55, classes: com.google.javascript.jscomp.FunctionRewriter }
+  - { defects4j: Closure-56, classes: com.google.javascript.jscomp.SourceFile }
+  - { defects4j: Closure-57, classes: com.google.javascript.jscomp.ClosureCodingConvention }
+  - { defects4j: Closure-58, classes: com.google.javascript.jscomp.LiveVariablesAnalysis }
+  - { defects4j: Closure-59, classes: com.google.javascript.jscomp.Compiler }
+  - { defects4j: Closure-60, classes: com.google.javascript.jscomp.NodeUtil }
+  - { defects4j: Closure-61, classes: com.google.javascript.jscomp.NodeUtil }
+  - { defects4j: Closure-62, classes: com.google.javascript.jscomp.LightweightMessageFormatter }
+  - { defects4j: Closure-64, classes: com.google.javascript.jscomp.Compiler }
+  - { defects4j: Closure-65, classes: com.google.javascript.jscomp.CodeGenerator }
+  - { defects4j: Closure-66, classes: com.google.javascript.jscomp.TypeCheck }
+  - { defects4j: Closure-67, classes: com.google.javascript.jscomp.AnalyzePrototypeProperties }
+  - { defects4j: Closure-68, classes: com.google.javascript.jscomp.parsing.JsDocInfoParser }
+  - { defects4j: Closure-69, classes: com.google.javascript.jscomp.TypeCheck }
+  - { defects4j: Closure-70, classes: com.google.javascript.jscomp.TypedScopeCreator }
+  - { defects4j: Closure-71, classes: com.google.javascript.jscomp.CheckAccessControls }
+  - defects4j: Closure-72
+    classes:
+      - com.google.javascript.jscomp.FunctionToBlockMutator
+      - com.google.javascript.jscomp.RenameLabels
+  - { defects4j: Closure-73, classes: com.google.javascript.jscomp.CodeGenerator }
+  - { defects4j: Closure-74, classes: com.google.javascript.jscomp.PeepholeFoldConstants }
+  - { defects4j: Closure-75, classes: com.google.javascript.jscomp.NodeUtil }
+  - { defects4j: Closure-76, classes: com.google.javascript.jscomp.DeadAssignmentsElimination }
+  - { defects4j: Closure-77, classes: com.google.javascript.jscomp.CodeGenerator }
+  - { defects4j: Closure-78, classes: com.google.javascript.jscomp.PeepholeFoldConstants }
+  - defects4j: Closure-79
+    classes:
+      - com.google.javascript.jscomp.Normalize
+      - com.google.javascript.jscomp.VarCheck
+  - { defects4j: Closure-80, classes: com.google.javascript.jscomp.NodeUtil }
+  - { defects4j: Closure-81, classes: com.google.javascript.jscomp.parsing.IRFactory }
+  - { defects4j: Closure-82, classes: com.google.javascript.rhino.jstype.JSType }
+  - { defects4j: Closure-83, classes: com.google.javascript.jscomp.CommandLineRunner }
+  - { defects4j: Closure-84, classes: com.google.javascript.jscomp.parsing.IRFactory }
+  - { defects4j: Closure-85, classes: com.google.javascript.jscomp.UnreachableCodeElimination }
+  - { defects4j: Closure-86, classes: com.google.javascript.jscomp.NodeUtil }
+  - { defects4j: Closure-87, classes: com.google.javascript.jscomp.PeepholeSubstituteAlternateSyntax }
+  - { defects4j: Closure-88, classes: com.google.javascript.jscomp.DeadAssignmentsElimination }
+  - defects4j: Closure-89
+    classes:
+      - com.google.javascript.jscomp.CollapseProperties
+      - com.google.javascript.jscomp.GlobalNamespace
+  - defects4j: Closure-90
+    classes:
+      - com.google.javascript.jscomp.FunctionTypeBuilder
+      - com.google.javascript.rhino.jstype.FunctionType
+  - { defects4j: Closure-91, classes: com.google.javascript.jscomp.CheckGlobalThis }
+  - { defects4j: Closure-92, classes: com.google.javascript.jscomp.ProcessClosurePrimitives }
+  - { defects4j: Closure-94, classes: com.google.javascript.jscomp.NodeUtil }
+  - { defects4j: Closure-95, classes: com.google.javascript.jscomp.TypedScopeCreator }
+  - { defects4j: Closure-96, classes: com.google.javascript.jscomp.TypeCheck }
+  - { defects4j: Closure-97, classes: com.google.javascript.jscomp.PeepholeFoldConstants }
+  - { defects4j: Closure-98, classes: com.google.javascript.jscomp.ReferenceCollectingCallback }
+  - { defects4j: Closure-99, classes: com.google.javascript.jscomp.CheckGlobalThis }
+  - { defects4j: Closure-100, classes: com.google.javascript.jscomp.CheckGlobalThis }
+  - { defects4j: Closure-101, classes: com.google.javascript.jscomp.CommandLineRunner }
+  - { defects4j: Closure-102, classes: com.google.javascript.jscomp.Normalize }
+  - defects4j: Closure-103
+    classes:
+      - com.google.javascript.jscomp.ControlFlowAnalysis
+      - com.google.javascript.jscomp.DisambiguateProperties
+  - { defects4j: Closure-104, classes: com.google.javascript.rhino.jstype.UnionType }
+  - { defects4j: Closure-105, classes: com.google.javascript.jscomp.FoldConstants }
+  - defects4j: Closure-106
+    classes:
+      - com.google.javascript.jscomp.GlobalNamespace
+      - com.google.javascript.rhino.JSDocInfoBuilder
+  - { defects4j: Closure-107, classes: com.google.javascript.jscomp.CommandLineRunner }
+  - { defects4j: Closure-108, classes: com.google.javascript.jscomp.ScopedAliases }
+  - { defects4j: Closure-109, classes: com.google.javascript.jscomp.parsing.JsDocInfoParser }
+  - defects4j: Closure-110
+    classes:
+      - com.google.javascript.jscomp.ScopedAliases
+      - com.google.javascript.rhino.Node
+  - { defects4j: Closure-111, classes: com.google.javascript.jscomp.type.ClosureReverseAbstractInterpreter }
+  - { defects4j: Closure-112, classes: com.google.javascript.jscomp.TypeInference }
+  - { defects4j: Closure-113, classes: com.google.javascript.jscomp.ProcessClosurePrimitives }
+  - { defects4j: Closure-114, classes: com.google.javascript.jscomp.NameAnalyzer }
+  - { defects4j: Closure-115, classes: com.google.javascript.jscomp.FunctionInjector }
+  - { defects4j: Closure-116, classes: com.google.javascript.jscomp.FunctionInjector }
+  - { defects4j: Closure-117, classes: com.google.javascript.jscomp.TypeValidator }
+  - { defects4j: Closure-118, classes: com.google.javascript.jscomp.DisambiguateProperties }
+  - { defects4j: Closure-119, classes: com.google.javascript.jscomp.GlobalNamespace }
+  - { defects4j: Closure-120, classes: com.google.javascript.jscomp.ReferenceCollectingCallback }
+  - { defects4j: Closure-121, classes: com.google.javascript.jscomp.InlineVariables }
+  - { defects4j: Closure-122, classes: com.google.javascript.jscomp.parsing.IRFactory }
+  - { defects4j: Closure-123, classes: com.google.javascript.jscomp.CodeGenerator }
+  - { defects4j: Closure-124, classes: com.google.javascript.jscomp.ExploitAssigns }
+  - { defects4j: Closure-125, classes: com.google.javascript.jscomp.TypeCheck }
+  - { defects4j: Closure-126, classes: com.google.javascript.jscomp.MinimizeExitPoints }
+  - { defects4j: Closure-127, classes: com.google.javascript.jscomp.UnreachableCodeElimination }
+  - { defects4j: Closure-128, classes: com.google.javascript.jscomp.CodeGenerator }
+  - { defects4j: Closure-129, classes: com.google.javascript.jscomp.PrepareAst }
+  - { defects4j: Closure-130, classes: com.google.javascript.jscomp.CollapseProperties }
+  - { defects4j: Closure-131, classes: com.google.javascript.rhino.TokenStream }
+  - { defects4j: Closure-132, classes: com.google.javascript.jscomp.PeepholeSubstituteAlternateSyntax }
+  - { defects4j: Closure-133, classes: com.google.javascript.jscomp.parsing.JsDocInfoParser }
+  - defects4j: Closure-134
+    classes:
+      - com.google.javascript.jscomp.AmbiguateProperties
+      - com.google.javascript.jscomp.TypedScopeCreator
+  - defects4j: Closure-135
+    classes:
+      - com.google.javascript.jscomp.DevirtualizePrototypeMethods
+      - com.google.javascript.rhino.jstype.FunctionType
+  - defects4j: Closure-136
+    classes:
+      - com.google.javascript.jscomp.MethodCompilerPass
+      - com.google.javascript.jscomp.RenameVars
+  - defects4j: Closure-137
+    classes:
+      - com.google.javascript.jscomp.MakeDeclaredNamesUnique
+      - com.google.javascript.jscomp.NodeUtil
+      - com.google.javascript.jscomp.Normalize
+  - defects4j: Closure-138
+    classes:
+      - com.google.javascript.jscomp.ClosureReverseAbstractInterpreter
+      - com.google.javascript.jscomp.TypeInference
+  - { defects4j: Closure-139, classes: com.google.javascript.jscomp.Normalize }
+  - { defects4j: Closure-140, classes: com.google.javascript.jscomp.Compiler }
+  - defects4j: Closure-141
+    classes:
+      - com.google.javascript.jscomp.NodeUtil
+      - com.google.javascript.jscomp.PureFunctionIdentifier
+  - defects4j: Closure-142
+    classes:
+      - com.google.javascript.jscomp.CoalesceVariableNames
+      - com.google.javascript.jscomp.parsing.JsDocInfoParser
+  - defects4j: Closure-143
+    classes:
+      - com.google.javascript.jscomp.AbstractCommandLineRunner
+      - com.google.javascript.jscomp.RemoveConstantExpressions
+  - defects4j: Closure-144
+    classes:
+      - com.google.javascript.jscomp.FunctionTypeBuilder
+      - com.google.javascript.jscomp.TypedScopeCreator
+      - com.google.javascript.rhino.jstype.FunctionBuilder
+      - com.google.javascript.rhino.jstype.FunctionType
+  - { defects4j: Closure-145, classes: com.google.javascript.jscomp.CodeGenerator }
+  - { defects4j: Closure-146, classes: com.google.javascript.rhino.jstype.JSType }
+  - defects4j: Closure-147
+    classes:
+      - com.google.javascript.jscomp.CheckGlobalThis
+      - com.google.javascript.jscomp.RuntimeTypeCheck
+  - defects4j: Closure-148
+    classes:
+      - com.google.javascript.jscomp.PeepholeFoldConstants
+      - com.google.javascript.jscomp.SourceMap
+  - defects4j: Closure-149
+    classes:
+      - com.google.javascript.jscomp.AbstractCommandLineRunner
+      - com.google.javascript.jscomp.CommandLineRunner
+      - com.google.javascript.jscomp.Compiler
+      - com.google.javascript.jscomp.CompilerOptions
+  - { defects4j: Closure-150, classes: com.google.javascript.jscomp.TypedScopeCreator }
+  - { defects4j: Closure-151, classes: com.google.javascript.jscomp.CommandLineRunner }
+  - { defects4j: Closure-152, classes: com.google.javascript.rhino.jstype.FunctionType }
+  - defects4j: Closure-153
+    classes:
+      - com.google.javascript.jscomp.Normalize
+      - com.google.javascript.jscomp.SyntacticScopeCreator
+  - defects4j: Closure-154
+    classes:
+      - com.google.javascript.jscomp.TypeCheck
+      - com.google.javascript.jscomp.TypeValidator
+  - defects4j: Closure-155
+    classes:
+      - com.google.javascript.jscomp.InlineVariables
+      - com.google.javascript.jscomp.ReferenceCollectingCallback
+      - com.google.javascript.jscomp.Scope
+  - { defects4j: Closure-156, classes: com.google.javascript.jscomp.CollapseProperties }
+  - defects4j: Closure-157
+    classes:
+      - com.google.javascript.jscomp.CodeGenerator
+      - com.google.javascript.jscomp.parsing.IRFactory
+      - com.google.javascript.jscomp.RenamePrototypes
+  - defects4j: Closure-158
+    classes:
+      - com.google.javascript.jscomp.AbstractCommandLineRunner
+      - com.google.javascript.jscomp.CommandLineRunner
+      - com.google.javascript.jscomp.DiagnosticGroups
+  - { defects4j: Closure-159, classes: com.google.javascript.jscomp.InlineFunctions }
+  - { defects4j: Closure-160, classes: com.google.javascript.jscomp.Compiler }
+  - { defects4j: Closure-161, classes: com.google.javascript.jscomp.PeepholeFoldConstants }
+  - defects4j: Closure-162
+    classes:
+      - com.google.javascript.jscomp.Scope
+      - com.google.javascript.jscomp.ScopedAliases
+  - defects4j: Closure-163
+    classes:
+      - com.google.javascript.jscomp.AnalyzePrototypeProperties
+      - com.google.javascript.jscomp.CrossModuleMethodMotion
+  - { defects4j: Closure-164, classes: com.google.javascript.rhino.jstype.ArrowType }
+  - defects4j: Closure-165
+    classes:
+      - com.google.javascript.rhino.jstype.JSTypeRegistry
+      - com.google.javascript.rhino.jstype.ObjectType
+      - com.google.javascript.rhino.jstype.RecordType
+      - com.google.javascript.rhino.jstype.RecordTypeBuilder
+  - { defects4j: Closure-166, classes: com.google.javascript.rhino.jstype.PrototypeObjectType }
+  - defects4j: Closure-167
+    classes:
+      - com.google.javascript.jscomp.type.SemanticReverseAbstractInterpreter
+      - com.google.javascript.rhino.jstype.JSType
+  - { defects4j: Closure-168, classes: com.google.javascript.jscomp.TypedScopeCreator }
+  - defects4j: Closure-169
+    classes:
+      - com.google.javascript.rhino.jstype.ArrowType
+      - com.google.javascript.rhino.jstype.EquivalenceMethod
+      - com.google.javascript.rhino.jstype.FunctionType
+      - com.google.javascript.rhino.jstype.JSType
+      - com.google.javascript.rhino.jstype.RecordType
+      - com.google.javascript.rhino.jstype.UnionType
+  - { defects4j: Closure-170, classes: com.google.javascript.jscomp.FlowSensitiveInlineVariables }
+  - defects4j: Closure-171
+    classes:
+      - com.google.javascript.jscomp.TypeInference
+      - com.google.javascript.jscomp.TypedScopeCreator
+  - { defects4j: Closure-172, classes: com.google.javascript.jscomp.TypedScopeCreator }
+  - defects4j: Closure-173
+    classes:
+      - com.google.javascript.jscomp.CodeGenerator
+      - com.google.javascript.jscomp.PeepholeSubstituteAlternateSyntax
+  - defects4j: Closure-174
+    classes:
+      - com.google.javascript.jscomp.JsAst
+      - com.google.javascript.jscomp.NodeUtil
+      - com.google.javascript.jscomp.ScopedAliases
+  - { defects4j: Closure-175, classes: com.google.javascript.jscomp.FunctionInjector }
+  - { defects4j: Closure-176, classes: com.google.javascript.jscomp.TypeInference }
+  - defects4j: Codec-1
+    classes:
+      - org.apache.commons.codec.language.Caverphone
+      - org.apache.commons.codec.language.Metaphone
+      - org.apache.commons.codec.language.SoundexUtils
+  - { defects4j: Codec-2, classes: org.apache.commons.codec.binary.Base64 }
+  - { defects4j: Codec-3, classes: org.apache.commons.codec.language.DoubleMetaphone }
+  - { defects4j: Codec-4, classes: org.apache.commons.codec.binary.Base64 }
+  - { defects4j: Codec-5, classes: org.apache.commons.codec.binary.Base64 }
+  - { defects4j: Codec-6, classes: org.apache.commons.codec.binary.Base64InputStream }
+  - { defects4j: Codec-7, classes: org.apache.commons.codec.binary.Base64 }
+  - defects4j: Codec-8
+    classes:
+      - org.apache.commons.codec.binary.Base64
+      - org.apache.commons.codec.binary.Base64InputStream
+  - { defects4j: Codec-9, classes: org.apache.commons.codec.binary.Base64 }
+  - { defects4j: Codec-10, classes: org.apache.commons.codec.language.Caverphone }
+  - { defects4j: Codec-11, classes: org.apache.commons.codec.net.QuotedPrintableCodec }
+  - { defects4j: Codec-12, classes: org.apache.commons.codec.binary.BaseNCodecInputStream }
+  - defects4j: Codec-13
+    classes:
+      - org.apache.commons.codec.binary.CharSequenceUtils
+      - org.apache.commons.codec.binary.StringUtils
+      - org.apache.commons.codec.language.DoubleMetaphone
+  - defects4j: Codec-14
+    classes:
+      - org.apache.commons.codec.language.bm.Lang
+      - org.apache.commons.codec.language.bm.PhoneticEngine
+      - org.apache.commons.codec.language.bm.Rule
+  - { defects4j: Codec-15, classes: org.apache.commons.codec.language.Soundex }
+  - { defects4j: Codec-16, classes: org.apache.commons.codec.binary.Base32 }
+  - { defects4j: Codec-17, classes: org.apache.commons.codec.binary.StringUtils }
+  - { defects4j: Codec-18, classes: org.apache.commons.codec.binary.StringUtils }
+  - { defects4j: Collections-1, classes: org.apache.commons.collections.map.Flat3Map }
+  - { defects4j: Collections-2, classes: org.apache.commons.collections.ExtendedProperties }
+  - { defects4j: Collections-3, classes: org.apache.commons.collections.CollectionUtils }
+  - { defects4j: Collections-4, classes: org.apache.commons.collections.map.MultiValueMap }
+  - { defects4j: Collections-5, classes: org.apache.commons.collections.list.SetUniqueList }
+  - { defects4j: Collections-6, classes: org.apache.commons.collections.map.Flat3Map }
+  - { defects4j: Collections-7, classes: org.apache.commons.collections.ExtendedProperties }
+  - { defects4j: Collections-8, classes: org.apache.commons.collections.buffer.UnboundedFifoBuffer }
+  - { defects4j: Collections-9, classes: org.apache.commons.collections.ExtendedProperties }
+  - { defects4j: Collections-10, classes: org.apache.commons.collections.map.MultiValueMap }
+  - { defects4j: Collections-11, classes: org.apache.commons.collections.keyvalue.MultiKey }
+  - { defects4j: Collections-12, classes: org.apache.commons.collections.ExtendedProperties }
+  - { defects4j: Collections-13, classes: org.apache.commons.collections.ExtendedProperties }
+  - { defects4j: Collections-14, classes: org.apache.commons.collections.map.CaseInsensitiveMap }
+  - { defects4j: Collections-15, classes: org.apache.commons.collections.list.SetUniqueList }
+  - { defects4j: Collections-16, classes: org.apache.commons.collections.list.SetUniqueList }
+  - { defects4j: Collections-17, classes: org.apache.commons.collections.functors.EqualPredicate }
+  - { defects4j: Collections-18, classes: org.apache.commons.collections.set.ListOrderedSet }
+  - { defects4j: Collections-19, classes: org.apache.commons.collections.list.SetUniqueList }
+  - { defects4j: Collections-20, classes: org.apache.commons.collections.list.TreeList }
+  - { defects4j: Collections-21, classes: org.apache.commons.collections4.list.SetUniqueList }
+  - { defects4j: Collections-22, classes: org.apache.commons.collections4.map.ListOrderedMap }
+  - { defects4j: Collections-23, classes: org.apache.commons.collections4.trie.UnmodifiableTrie }
+  - { defects4j: Collections-24, classes: org.apache.commons.collections4.collection.UnmodifiableBoundedCollection }
+  - { defects4j: Collections-25, classes: org.apache.commons.collections4.IteratorUtils }
+  - { defects4j: Collections-26, classes: org.apache.commons.collections4.keyvalue.MultiKey }
+  - { defects4j: Collections-27, classes: org.apache.commons.collections4.map.MultiValueMap }
+  - { defects4j: Collections-28, classes: org.apache.commons.collections4.trie.AbstractPatriciaTrie }
+  - { defects4j: Compress-1, classes: org.apache.commons.compress.archivers.cpio.CpioArchiveOutputStream }
+  - { defects4j: Compress-2, classes: org.apache.commons.compress.archivers.ar.ArArchiveInputStream }
+  - { defects4j: Compress-3, classes: org.apache.commons.compress.archivers.tar.TarArchiveOutputStream }
+  - defects4j: Compress-4
+    classes:
+      - org.apache.commons.compress.archivers.cpio.CpioArchiveOutputStream
+      - org.apache.commons.compress.archivers.tar.TarArchiveOutputStream
+      - org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream
+      - org.apache.commons.compress.changes.ChangeSetPerformer
+  - { defects4j: Compress-5, classes: org.apache.commons.compress.archivers.zip.ZipArchiveInputStream }
+  - { defects4j: Compress-6, classes: org.apache.commons.compress.archivers.zip.ZipArchiveEntry }
+  - { defects4j: Compress-7, classes: org.apache.commons.compress.archivers.tar.TarUtils }
+  - { defects4j: Compress-8, classes: org.apache.commons.compress.archivers.tar.TarUtils }
+  - { defects4j: Compress-9, classes: org.apache.commons.compress.archivers.tar.TarArchiveOutputStream }
+  - { defects4j: Compress-10, classes: org.apache.commons.compress.archivers.zip.ZipFile }
+  - { defects4j: Compress-11, classes: org.apache.commons.compress.archivers.ArchiveStreamFactory }
+  - { defects4j: Compress-12, classes: org.apache.commons.compress.archivers.tar.TarArchiveInputStream }
+  - { defects4j: Compress-13, classes: org.apache.commons.compress.archivers.zip.ZipArchiveEntry }
+  - { defects4j: Compress-14, classes: org.apache.commons.compress.archivers.tar.TarUtils }
+  - { defects4j: Compress-15, classes: org.apache.commons.compress.archivers.zip.ZipArchiveEntry }
+  - { defects4j: Compress-16, classes: org.apache.commons.compress.archivers.ArchiveStreamFactory }
+  - { defects4j: Compress-17, classes: org.apache.commons.compress.archivers.tar.TarUtils }
+  - { defects4j: Compress-18, classes: org.apache.commons.compress.archivers.tar.TarArchiveOutputStream }
+  - { defects4j: Compress-19, classes: org.apache.commons.compress.archivers.zip.Zip64ExtendedInformationExtraField }
+  - { defects4j: Compress-20, classes: org.apache.commons.compress.archivers.cpio.CpioArchiveInputStream }
+  - { defects4j: Compress-21, classes: org.apache.commons.compress.archivers.sevenz.SevenZOutputFile }
+  - { defects4j: Compress-22, classes: org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream }
+  - { defects4j: Compress-23, classes: org.apache.commons.compress.archivers.sevenz.Coders }
+  - { defects4j: Compress-24, classes: org.apache.commons.compress.archivers.tar.TarUtils }
+  - { defects4j: Compress-25, classes: org.apache.commons.compress.archivers.zip.ZipArchiveInputStream }
+  - { defects4j: Compress-26, classes: org.apache.commons.compress.utils.IOUtils }
+  - { defects4j: Compress-27, classes: org.apache.commons.compress.archivers.tar.TarUtils }
+  - { defects4j: Compress-28, classes: org.apache.commons.compress.archivers.tar.TarArchiveInputStream }
+  - defects4j: Compress-29
+    classes:
+      - org.apache.commons.compress.archivers.ArchiveStreamFactory
+      - org.apache.commons.compress.archivers.cpio.CpioArchiveInputStream
+      - org.apache.commons.compress.archivers.cpio.CpioArchiveOutputStream
+      - org.apache.commons.compress.archivers.dump.DumpArchiveInputStream
+      - org.apache.commons.compress.archivers.tar.TarArchiveInputStream
+      - org.apache.commons.compress.archivers.tar.TarArchiveOutputStream
+      - org.apache.commons.compress.archivers.zip.ZipArchiveInputStream
+  - { defects4j: Compress-30, classes: org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream }
+  - { defects4j: Compress-31, classes: org.apache.commons.compress.archivers.tar.TarUtils }
+  - { defects4j: Compress-32, classes: org.apache.commons.compress.archivers.tar.TarArchiveInputStream }
+  - defects4j: Compress-33
+    classes:
+      - org.apache.commons.compress.compressors.CompressorStreamFactory
+      - org.apache.commons.compress.compressors.deflate.DeflateCompressorInputStream
+  - { defects4j: Compress-34, classes: org.apache.commons.compress.archivers.zip.X7875_NewUnix }
+  - { defects4j: Compress-35, classes: org.apache.commons.compress.archivers.tar.TarUtils }
+  - { defects4j: Compress-36, classes: org.apache.commons.compress.archivers.sevenz.SevenZFile }
+  - { defects4j: Compress-37, classes: org.apache.commons.compress.archivers.tar.TarArchiveInputStream }
+  - { defects4j: Compress-38, classes: org.apache.commons.compress.archivers.tar.TarArchiveEntry }
+  - { defects4j: Compress-39, classes: org.apache.commons.compress.utils.ArchiveUtils }
+  - { defects4j: Compress-40, classes: org.apache.commons.compress.utils.BitInputStream }
+  - { defects4j: Compress-41, classes: org.apache.commons.compress.archivers.zip.ZipArchiveInputStream }
+  - defects4j: Compress-42
+    classes:
+      - org.apache.commons.compress.archivers.zip.UnixStat
+      - org.apache.commons.compress.archivers.zip.ZipArchiveEntry
+  - { defects4j: Compress-43, classes: org.apache.commons.compress.archivers.zip.ZipArchiveOutputStream }
+  - { defects4j: Compress-44, classes: org.apache.commons.compress.utils.ChecksumCalculatingInputStream }
+  - { defects4j: Compress-45, classes: org.apache.commons.compress.archivers.tar.TarUtils }
+  - { defects4j: Compress-46, classes: org.apache.commons.compress.archivers.zip.X5455_ExtendedTimestamp }
+  - { defects4j: Compress-47, classes: org.apache.commons.compress.archivers.zip.ZipArchiveInputStream }
+  - { defects4j: Csv-1, classes: org.apache.commons.csv.ExtendedBufferedReader }
+  - { defects4j: Csv-2, classes: org.apache.commons.csv.CSVRecord }
+  - { defects4j: Csv-3, classes: org.apache.commons.csv.Lexer }
+  - { defects4j: Csv-4, classes: org.apache.commons.csv.CSVParser }
+  - { defects4j: Csv-5, classes: org.apache.commons.csv.CSVPrinter }
+  - { defects4j: Csv-6, classes: org.apache.commons.csv.CSVRecord }
+  - { defects4j: Csv-7, classes: org.apache.commons.csv.CSVParser }
+  - { defects4j: Csv-8, classes: org.apache.commons.csv.CSVFormat }
+  - { defects4j: Csv-9, classes: org.apache.commons.csv.CSVRecord }
+  - { defects4j: Csv-10, classes: org.apache.commons.csv.CSVPrinter }
+  - { defects4j: Csv-11, classes: org.apache.commons.csv.CSVParser }
+  - { defects4j: Csv-12, classes: org.apache.commons.csv.CSVFormat }
+  - defects4j: Csv-13
+    classes:
+      - org.apache.commons.csv.CSVFormat
+      - org.apache.commons.csv.CSVPrinter
+  - { defects4j: Csv-14, classes: org.apache.commons.csv.CSVFormat }
+  - { defects4j: Csv-15, classes: org.apache.commons.csv.CSVFormat }
+  - { defects4j: Csv-16, classes: org.apache.commons.csv.CSVParser }
+  - { defects4j: Gson-1, classes: com.google.gson.TypeInfoFactory }
+  - { defects4j: Gson-2, classes: com.google.gson.internal.bind.TypeAdapters }
+  - { defects4j: Gson-3, classes: com.google.gson.internal.ConstructorConstructor }
+  - defects4j: Gson-4
+    classes:
+      - com.google.gson.stream.JsonReader
+      - com.google.gson.stream.JsonWriter
+  - { defects4j: Gson-5, classes: com.google.gson.internal.bind.util.ISO8601Utils }
+  - { defects4j: Gson-6, classes: com.google.gson.internal.bind.JsonAdapterAnnotationTypeAdapterFactory }
+  - { defects4j: Gson-7, classes: com.google.gson.stream.JsonReader }
+  - { defects4j: Gson-8, classes: com.google.gson.internal.UnsafeAllocator }
+  - defects4j: Gson-9
+    classes:
+      - com.google.gson.internal.bind.JsonTreeWriter
+      - com.google.gson.internal.bind.TypeAdapters
+      - com.google.gson.stream.JsonWriter
+  - { defects4j: Gson-10, classes: com.google.gson.internal.bind.ReflectiveTypeAdapterFactory }
+  - { defects4j: Gson-11, classes: com.google.gson.internal.bind.TypeAdapters }
+  - { defects4j: Gson-12, classes: com.google.gson.internal.bind.JsonTreeReader }
+  - { defects4j: Gson-13, classes: com.google.gson.stream.JsonReader }
+  - { defects4j: Gson-14, classes: com.google.gson.internal.$Gson$Types }
+  - { defects4j: Gson-15, classes: com.google.gson.stream.JsonWriter }
+  - { defects4j: Gson-16, classes: com.google.gson.internal.$Gson$Types }
+  - { defects4j: Gson-17, classes: com.google.gson.DefaultDateTypeAdapter }
+  - { defects4j: Gson-18, classes: com.google.gson.internal.$Gson$Types }
+  - defects4j: JacksonCore-1
+    classes:
+      - com.fasterxml.jackson.core.io.NumberInput
+      - com.fasterxml.jackson.core.util.TextBuffer
+  - defects4j: JacksonCore-2
+    classes:
+      - com.fasterxml.jackson.core.json.ReaderBasedJsonParser
+      - com.fasterxml.jackson.core.json.UTF8StreamJsonParser
+  - { defects4j: JacksonCore-3, classes: com.fasterxml.jackson.core.json.UTF8StreamJsonParser }
+  - { defects4j: JacksonCore-4, classes: com.fasterxml.jackson.core.util.TextBuffer }
+  - { defects4j: JacksonCore-5, classes: com.fasterxml.jackson.core.JsonPointer }
+  - { defects4j: JacksonCore-6, classes: com.fasterxml.jackson.core.JsonPointer }
+  - { defects4j: JacksonCore-7, classes: com.fasterxml.jackson.core.json.JsonWriteContext }
+  - { defects4j: JacksonCore-8, classes: com.fasterxml.jackson.core.util.TextBuffer }
+  - defects4j: JacksonCore-9
+    classes:
+      - com.fasterxml.jackson.core.base.ParserMinimalBase
+      - com.fasterxml.jackson.core.json.ReaderBasedJsonParser
+      - com.fasterxml.jackson.core.json.UTF8StreamJsonParser
+  - { defects4j: JacksonCore-10, classes: com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer }
+  - { defects4j: JacksonCore-11, classes: com.fasterxml.jackson.core.sym.ByteQuadsCanonicalizer }
+  - defects4j: JacksonCore-12
+    classes:
+      - com.fasterxml.jackson.core.json.ReaderBasedJsonParser
+      - com.fasterxml.jackson.core.json.UTF8StreamJsonParser
+  - { defects4j: JacksonCore-13, classes: com.fasterxml.jackson.core.json.JsonGeneratorImpl }
+  - { defects4j: JacksonCore-14, classes: com.fasterxml.jackson.core.io.IOContext }
+  - { defects4j: JacksonCore-15, classes: com.fasterxml.jackson.core.filter.FilteringParserDelegate }
+  - { defects4j: JacksonCore-16, classes: com.fasterxml.jackson.core.util.JsonParserSequence }
+  - { defects4j: JacksonCore-17, classes: com.fasterxml.jackson.core.json.UTF8JsonGenerator }
+  - defects4j: JacksonCore-18
+    classes:
+      - com.fasterxml.jackson.core.base.GeneratorBase
+      - com.fasterxml.jackson.core.json.UTF8JsonGenerator
+      - com.fasterxml.jackson.core.json.WriterBasedJsonGenerator
+  - defects4j: JacksonCore-19
+    classes:
+      - com.fasterxml.jackson.core.json.ReaderBasedJsonParser
+      - com.fasterxml.jackson.core.json.UTF8StreamJsonParser
+  - { defects4j: JacksonCore-20, classes: com.fasterxml.jackson.core.JsonGenerator }
+  - { defects4j: JacksonCore-21, classes: com.fasterxml.jackson.core.filter.FilteringParserDelegate }
+  - { defects4j: JacksonCore-22, classes: com.fasterxml.jackson.core.filter.FilteringParserDelegate }
+  - { defects4j: JacksonCore-23, classes: com.fasterxml.jackson.core.util.DefaultPrettyPrinter }
+  - defects4j: JacksonCore-24
+    classes:
+      - com.fasterxml.jackson.core.base.ParserBase
+      - com.fasterxml.jackson.core.base.ParserMinimalBase
+  - { defects4j: JacksonCore-25, classes: com.fasterxml.jackson.core.json.ReaderBasedJsonParser }
+  - { defects4j: JacksonCore-26, classes: com.fasterxml.jackson.core.json.async.NonBlockingJsonParser }
+  - { defects4j: JacksonDatabind-1, classes: com.fasterxml.jackson.databind.ser.BeanPropertyWriter }
+  - { defects4j: JacksonDatabind-2, classes: com.fasterxml.jackson.databind.util.TokenBuffer }
+  - { defects4j: JacksonDatabind-3, classes: com.fasterxml.jackson.databind.deser.std.StringArrayDeserializer }
+  - { defects4j: JacksonDatabind-4, classes: com.fasterxml.jackson.databind.deser.std.StringArrayDeserializer }
+  - { defects4j: JacksonDatabind-5, classes: com.fasterxml.jackson.databind.introspect.AnnotatedClass }
+  - { defects4j: JacksonDatabind-6, classes: com.fasterxml.jackson.databind.util.StdDateFormat }
+  - { defects4j: JacksonDatabind-7, classes: com.fasterxml.jackson.databind.util.TokenBuffer }
+  - { defects4j: JacksonDatabind-8, classes: com.fasterxml.jackson.databind.deser.impl.CreatorCollector }
+  - { defects4j: JacksonDatabind-9, classes: com.fasterxml.jackson.databind.ser.std.StdKeySerializer }
+  - defects4j: JacksonDatabind-10
+    classes:
+      - com.fasterxml.jackson.databind.ser.AnyGetterWriter
+      - com.fasterxml.jackson.databind.ser.BeanSerializerFactory
+  - { defects4j: JacksonDatabind-11, classes: com.fasterxml.jackson.databind.type.TypeFactory }
+  - { defects4j: JacksonDatabind-12, classes: com.fasterxml.jackson.databind.deser.std.MapDeserializer }
+  - defects4j: JacksonDatabind-13
+    classes:
+      - com.fasterxml.jackson.databind.deser.DefaultDeserializationContext
+      - com.fasterxml.jackson.databind.deser.impl.ObjectIdValueProperty
+  - { defects4j: JacksonDatabind-14, classes: com.fasterxml.jackson.databind.ObjectReader }
+  - defects4j: JacksonDatabind-15
+    classes:
+      - com.fasterxml.jackson.databind.JavaType
+      - com.fasterxml.jackson.databind.ser.BeanSerializerFactory
+      - com.fasterxml.jackson.databind.ser.std.BeanSerializerBase
+      - com.fasterxml.jackson.databind.ser.std.StdDelegatingSerializer
+      - com.fasterxml.jackson.databind.ser.std.StdSerializer
+  - { defects4j: JacksonDatabind-16, classes: com.fasterxml.jackson.databind.introspect.AnnotationMap }
+  - { defects4j: JacksonDatabind-17, classes: com.fasterxml.jackson.databind.ObjectMapper }
+  - { defects4j: JacksonDatabind-18, classes: com.fasterxml.jackson.databind.MappingIterator }
+  - { defects4j: JacksonDatabind-19, classes: com.fasterxml.jackson.databind.type.TypeFactory }
+  - { defects4j: JacksonDatabind-20, classes: com.fasterxml.jackson.databind.node.ObjectNode }
+  - { defects4j: JacksonDatabind-21, classes: com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector }
+  - defects4j: JacksonDatabind-22
+    classes:
+      - com.fasterxml.jackson.databind.ser.BasicSerializerFactory
+      - com.fasterxml.jackson.databind.ser.BeanSerializerFactory
+  - { defects4j: JacksonDatabind-23, classes: com.fasterxml.jackson.databind.ser.std.NumberSerializers }
+  - { defects4j: JacksonDatabind-24, classes: com.fasterxml.jackson.databind.cfg.BaseSettings }
+  - defects4j: JacksonDatabind-25
+    classes:
+      - com.fasterxml.jackson.databind.deser.BasicDeserializerFactory
+      - com.fasterxml.jackson.databind.deser.DeserializerCache
+      - com.fasterxml.jackson.databind.jsontype.impl.TypeDeserializerBase
+      - com.fasterxml.jackson.databind.module.SimpleAbstractTypeResolver
+  - { defects4j: JacksonDatabind-26, classes: com.fasterxml.jackson.databind.ser.BeanPropertyWriter }
+  - { defects4j: JacksonDatabind-27, classes: com.fasterxml.jackson.databind.deser.BeanDeserializer }
+  - { defects4j: JacksonDatabind-28, classes: com.fasterxml.jackson.databind.deser.std.JsonNodeDeserializer }
+  - { defects4j: JacksonDatabind-29, classes: com.fasterxml.jackson.databind.deser.impl.ExternalTypeHandler }
+  - defects4j: JacksonDatabind-30
+    classes:
+      - com.fasterxml.jackson.databind.ObjectMapper
+      - com.fasterxml.jackson.databind.util.TokenBuffer
+  - { defects4j: JacksonDatabind-31, classes: com.fasterxml.jackson.databind.util.TokenBuffer }
+  - { defects4j: JacksonDatabind-32, classes: com.fasterxml.jackson.databind.deser.std.UntypedObjectDeserializer }
+  - { defects4j: JacksonDatabind-33, classes: com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector }
+  - { defects4j: JacksonDatabind-34, classes: com.fasterxml.jackson.databind.ser.std.NumberSerializer }
+  - { defects4j: JacksonDatabind-35, classes: com.fasterxml.jackson.databind.jsontype.impl.AsWrapperTypeDeserializer }
+  - { defects4j: JacksonDatabind-36, classes: com.fasterxml.jackson.databind.util.StdDateFormat }
+  - { defects4j: JacksonDatabind-37, classes: com.fasterxml.jackson.databind.type.SimpleType }
+  - defects4j: JacksonDatabind-38
+    classes:
+      - com.fasterxml.jackson.databind.type.CollectionType
+      - com.fasterxml.jackson.databind.type.MapType
+      - com.fasterxml.jackson.databind.type.SimpleType
+  - { defects4j: JacksonDatabind-39, classes: com.fasterxml.jackson.databind.deser.std.NullifyingDeserializer }
+  - { defects4j: JacksonDatabind-40, classes: com.fasterxml.jackson.databind.deser.std.NumberDeserializers }
+  - { defects4j: JacksonDatabind-41, classes: com.fasterxml.jackson.databind.type.TypeFactory }
+  - { defects4j: JacksonDatabind-42, classes: com.fasterxml.jackson.databind.deser.std.FromStringDeserializer }
+  - { defects4j: JacksonDatabind-43, classes: com.fasterxml.jackson.databind.deser.impl.ObjectIdValueProperty }
+  - { defects4j: JacksonDatabind-44, classes: com.fasterxml.jackson.databind.type.SimpleType }
+  - { defects4j: JacksonDatabind-45, classes: com.fasterxml.jackson.databind.ser.std.DateTimeSerializerBase }
+  - { defects4j: JacksonDatabind-46, classes: com.fasterxml.jackson.databind.type.ReferenceType }
+  - { defects4j: JacksonDatabind-47, classes: com.fasterxml.jackson.databind.AnnotationIntrospector }
+  - defects4j: JacksonDatabind-48
+    classes:
+      - com.fasterxml.jackson.databind.DeserializationConfig
+      - com.fasterxml.jackson.databind.SerializationConfig
+  - { defects4j: JacksonDatabind-49, classes: com.fasterxml.jackson.databind.ser.impl.WritableObjectId }
+  - { defects4j: JacksonDatabind-50, classes: com.fasterxml.jackson.databind.deser.BeanDeserializer }
+  - { defects4j: JacksonDatabind-51, classes: com.fasterxml.jackson.databind.jsontype.impl.TypeDeserializerBase }
+  - defects4j: JacksonDatabind-52
+    classes:
+      - com.fasterxml.jackson.databind.deser.BeanDeserializerBase
+      - com.fasterxml.jackson.databind.deser.impl.ExternalTypeHandler
+  - defects4j: JacksonDatabind-53
+    classes:
+      - com.fasterxml.jackson.databind.type.TypeBindings
+      - com.fasterxml.jackson.databind.type.TypeFactory
+  - { defects4j: JacksonDatabind-54, classes: com.fasterxml.jackson.databind.ser.PropertyBuilder }
+  - { defects4j: JacksonDatabind-55, classes: com.fasterxml.jackson.databind.ser.std.StdKeySerializers }
+  - { defects4j: JacksonDatabind-56, classes: com.fasterxml.jackson.databind.deser.std.FromStringDeserializer }
+  - { defects4j: JacksonDatabind-57, classes: com.fasterxml.jackson.databind.ObjectReader }
+  - { defects4j: JacksonDatabind-58, classes: com.fasterxml.jackson.databind.deser.BeanDeserializerFactory }
+  - defects4j: JacksonDatabind-59
+    classes:
+      - com.fasterxml.jackson.databind.JavaType
+      - com.fasterxml.jackson.databind.type.CollectionLikeType
+      - com.fasterxml.jackson.databind.type.MapLikeType
+      - com.fasterxml.jackson.databind.type.TypeFactory
+  - { defects4j: JacksonDatabind-60, classes: com.fasterxml.jackson.databind.ser.std.JsonValueSerializer }
+  - defects4j: JacksonDatabind-61
+    classes:
+      - com.fasterxml.jackson.databind.ObjectMapper
+      - com.fasterxml.jackson.databind.jsontype.impl.StdTypeResolverBuilder
+  - { defects4j: JacksonDatabind-62, classes: com.fasterxml.jackson.databind.deser.std.CollectionDeserializer }
+  - { defects4j: JacksonDatabind-63, classes: com.fasterxml.jackson.databind.JsonMappingException }
+  - { defects4j: JacksonDatabind-64, classes: com.fasterxml.jackson.databind.ser.PropertyBuilder }
+  - { defects4j: JacksonDatabind-66, classes: com.fasterxml.jackson.databind.deser.std.StdKeyDeserializer }
+  - { defects4j: JacksonDatabind-67, classes: com.fasterxml.jackson.databind.deser.BasicDeserializerFactory }
+  - { defects4j: JacksonDatabind-68, classes: com.fasterxml.jackson.databind.deser.BeanDeserializerBase }
+  - { defects4j: JacksonDatabind-69, classes: com.fasterxml.jackson.databind.deser.impl.CreatorCollector }
+  - { defects4j: JacksonDatabind-70, classes: com.fasterxml.jackson.databind.deser.impl.BeanPropertyMap }
+  - { defects4j: JacksonDatabind-71, classes: com.fasterxml.jackson.databind.deser.std.StdKeyDeserializer }
+  - { defects4j: JacksonDatabind-72, classes: com.fasterxml.jackson.databind.deser.impl.InnerClassProperty }
+  - defects4j: JacksonDatabind-73
+    classes:
+      - com.fasterxml.jackson.databind.introspect.POJOPropertiesCollector
+      - com.fasterxml.jackson.databind.introspect.POJOPropertyBuilder
+  - { defects4j: JacksonDatabind-74, classes: com.fasterxml.jackson.databind.jsontype.impl.AsPropertyTypeDeserializer }
+  - { defects4j: JacksonDatabind-75, classes: com.fasterxml.jackson.databind.ser.std.EnumSerializer }
+  - { defects4j: JacksonDatabind-76, classes: com.fasterxml.jackson.databind.deser.BuilderBasedDeserializer }
+  - { defects4j: JacksonDatabind-77, classes: com.fasterxml.jackson.databind.deser.BeanDeserializerFactory }
+  - { defects4j: JacksonDatabind-78, classes: com.fasterxml.jackson.databind.deser.BeanDeserializerFactory }
+  - defects4j: JacksonDatabind-79
+    classes:
+      - com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector
+      - com.fasterxml.jackson.databind.introspect.ObjectIdInfo
+      - com.fasterxml.jackson.databind.ser.std.BeanSerializerBase
+  - { defects4j: JacksonDatabind-80, classes: com.fasterxml.jackson.databind.jsontype.impl.StdSubtypeResolver }
+  - { defects4j: JacksonDatabind-81, classes: com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector }
+  - { defects4j: JacksonDatabind-82, classes: com.fasterxml.jackson.databind.deser.BeanDeserializerFactory }
+  - { defects4j: JacksonDatabind-83, classes: com.fasterxml.jackson.databind.deser.std.FromStringDeserializer }
+  - { defects4j: JacksonDatabind-84, classes: com.fasterxml.jackson.databind.type.ResolvedRecursiveType }
+  - { defects4j: JacksonDatabind-85, classes: com.fasterxml.jackson.databind.ser.std.DateTimeSerializerBase }
+  - { defects4j: JacksonDatabind-86, classes: com.fasterxml.jackson.databind.type.ResolvedRecursiveType }
+  - { defects4j: JacksonDatabind-87, classes: com.fasterxml.jackson.databind.util.StdDateFormat }
+  - { defects4j: JacksonDatabind-88, classes: com.fasterxml.jackson.databind.jsontype.impl.ClassNameIdResolver }
+  - defects4j: JacksonDatabind-90
+    classes:
+      - com.fasterxml.jackson.databind.deser.ValueInstantiator
+      - com.fasterxml.jackson.databind.deser.std.StdValueInstantiator
+  - { defects4j: JacksonDatabind-91, classes: com.fasterxml.jackson.databind.deser.DeserializerCache }
+  - { defects4j: JacksonDatabind-92, classes: com.fasterxml.jackson.databind.deser.BeanDeserializerFactory }
+  - { defects4j: JacksonDatabind-93, classes: com.fasterxml.jackson.databind.jsontype.impl.SubTypeValidator }
+  - { defects4j: JacksonDatabind-94, classes: com.fasterxml.jackson.databind.jsontype.impl.SubTypeValidator }
+  - defects4j: JacksonDatabind-95
+    classes:
+      - com.fasterxml.jackson.databind.type.TypeFactory
+      - com.fasterxml.jackson.databind.type.TypeParser
+  - { defects4j: JacksonDatabind-96, classes: com.fasterxml.jackson.databind.deser.BasicDeserializerFactory }
+  - { defects4j: JacksonDatabind-97, classes: com.fasterxml.jackson.databind.node.POJONode }
+  - { defects4j: JacksonDatabind-98, classes: com.fasterxml.jackson.databind.deser.impl.ExternalTypeHandler }
+  - { defects4j: JacksonDatabind-99, classes: com.fasterxml.jackson.databind.type.ReferenceType }
+  - { defects4j: JacksonDatabind-100, classes: com.fasterxml.jackson.databind.node.TreeTraversingParser }
+  - { defects4j: JacksonDatabind-101, classes: com.fasterxml.jackson.databind.deser.BeanDeserializer }
+  - { defects4j: JacksonDatabind-102, classes: com.fasterxml.jackson.databind.ser.std.DateTimeSerializerBase }
+  - defects4j: JacksonDatabind-103
+    classes:
+      - com.fasterxml.jackson.databind.DatabindContext
+      - com.fasterxml.jackson.databind.DeserializationContext
+      - com.fasterxml.jackson.databind.JsonMappingException
+      - com.fasterxml.jackson.databind.SerializerProvider
+      - com.fasterxml.jackson.databind.deser.BasicDeserializerFactory
+      - com.fasterxml.jackson.databind.deser.BeanDeserializerFactory
+      - com.fasterxml.jackson.databind.deser.DeserializerCache
+      - com.fasterxml.jackson.databind.deser.SettableAnyProperty
+      - com.fasterxml.jackson.databind.deser.SettableBeanProperty
+      - com.fasterxml.jackson.databind.deser.std.StdDeserializer
+      - com.fasterxml.jackson.databind.deser.std.StdKeyDeserializer
+      - com.fasterxml.jackson.databind.deser.std.StdValueInstantiator
+      - com.fasterxml.jackson.databind.introspect.BasicBeanDescription
+      - com.fasterxml.jackson.databind.ser.DefaultSerializerProvider
+      - com.fasterxml.jackson.databind.ser.PropertyBuilder
+      - com.fasterxml.jackson.databind.util.ClassUtil
+  - { defects4j: JacksonDatabind-104, classes: com.fasterxml.jackson.databind.util.StdDateFormat }
+  - { defects4j: JacksonDatabind-105, classes: com.fasterxml.jackson.databind.deser.std.JdkDeserializers }
+  - { defects4j: JacksonDatabind-106, classes: com.fasterxml.jackson.databind.node.TreeTraversingParser }
+  - { defects4j: JacksonDatabind-107, classes: com.fasterxml.jackson.databind.jsontype.impl.TypeDeserializerBase }
+  - { defects4j: JacksonDatabind-108, classes: com.fasterxml.jackson.databind.ObjectReader }
+  - defects4j: JacksonDatabind-109
+    classes:
+      - com.fasterxml.jackson.databind.ser.std.NumberSerializer
+      - com.fasterxml.jackson.databind.ser.std.NumberSerializers
+  - { defects4j: JacksonDatabind-110, classes: com.fasterxml.jackson.databind.deser.impl.JavaUtilCollectionsDeserializers }
+  - defects4j: JacksonDatabind-111
+    classes:
+      - com.fasterxml.jackson.databind.deser.CreatorProperty
+      - com.fasterxml.jackson.databind.deser.impl.FieldProperty
+      - com.fasterxml.jackson.databind.deser.impl.MethodProperty
+      - com.fasterxml.jackson.databind.deser.impl.ObjectIdReferenceProperty
+      - com.fasterxml.jackson.databind.deser.impl.ObjectIdValueProperty
+      - com.fasterxml.jackson.databind.deser.impl.SetterlessProperty
+      - com.fasterxml.jackson.databind.deser.std.AtomicReferenceDeserializer
+  - { defects4j: JacksonDatabind-112, classes: com.fasterxml.jackson.databind.deser.std.StringCollectionDeserializer }
+  - { defects4j: JacksonXml-1, classes: com.fasterxml.jackson.dataformat.xml.deser.FromXmlParser }
+  - { defects4j: JacksonXml-2, classes: com.fasterxml.jackson.dataformat.xml.deser.XmlTokenStream }
+  - { defects4j: JacksonXml-3, classes: com.fasterxml.jackson.dataformat.xml.deser.FromXmlParser }
+  - { defects4j: JacksonXml-4, classes: com.fasterxml.jackson.dataformat.xml.ser.XmlSerializerProvider }
+  - { defects4j: JacksonXml-5, classes: com.fasterxml.jackson.dataformat.xml.ser.XmlSerializerProvider }
+  - { defects4j: JacksonXml-6, classes: com.fasterxml.jackson.dataformat.xml.ser.ToXmlGenerator }
+  - { defects4j: Jsoup-1, classes: org.jsoup.nodes.Document }
+  - { defects4j: Jsoup-2, classes: org.jsoup.parser.Parser }
+  - defects4j: Jsoup-3
+    classes:
+      - org.jsoup.nodes.Element
+      - org.jsoup.parser.Parser
+      - org.jsoup.parser.Tag
+  - { defects4j: Jsoup-4, classes: org.jsoup.nodes.Entities }
+  - { defects4j: Jsoup-5, classes: org.jsoup.parser.Parser }
+  - { defects4j: Jsoup-6, classes: org.jsoup.nodes.Entities }
+  - { defects4j: Jsoup-7, classes: org.jsoup.nodes.Document }
+  - { defects4j: Jsoup-8, classes: org.jsoup.nodes.Node }
+  - { defects4j: Jsoup-9, classes: org.jsoup.nodes.Entities }
+  - { defects4j: Jsoup-10, classes: org.jsoup.nodes.Node }
+  - { defects4j: Jsoup-11, classes: org.jsoup.select.Selector }
+  - { defects4j: Jsoup-12, classes: org.jsoup.select.Selector }
+  - { defects4j: Jsoup-13, classes: org.jsoup.nodes.Node }
+  - defects4j: Jsoup-14
+    classes:
+      - org.jsoup.parser.Tokeniser
+      - org.jsoup.parser.TokeniserState
+  - { defects4j: Jsoup-15, classes: org.jsoup.parser.TreeBuilderState }
+  - { defects4j: Jsoup-16, classes: org.jsoup.nodes.DocumentType }
+  - { defects4j: Jsoup-17, classes: org.jsoup.parser.TreeBuilderState }
+  - { defects4j: Jsoup-18, classes: org.jsoup.parser.CharacterReader }
+  - { defects4j: Jsoup-19, classes: org.jsoup.safety.Whitelist }
+  - { defects4j: Jsoup-20, classes: org.jsoup.helper.DataUtil }
+  - defects4j: Jsoup-21
+    classes:
+      - org.jsoup.select.CombiningEvaluator
+      - org.jsoup.select.QueryParser
+  - defects4j: Jsoup-22
+    classes:
+      - org.jsoup.nodes.Element
+      - org.jsoup.nodes.Node
+      - org.jsoup.select.Elements
+  - defects4j: Jsoup-23
+    classes:
+      - org.jsoup.parser.CharacterReader
+      - org.jsoup.parser.Tokeniser
+  - { defects4j: Jsoup-24, classes: org.jsoup.parser.TokeniserState }
+  - { defects4j: Jsoup-25, classes: org.jsoup.parser.Tag }
+  - { defects4j: Jsoup-26, classes: org.jsoup.safety.Cleaner }
+  - { defects4j: Jsoup-27, classes: org.jsoup.helper.DataUtil }
+  - defects4j: Jsoup-28
+    classes:
+      - org.jsoup.nodes.Entities
+      - org.jsoup.parser.Parser
+      - org.jsoup.parser.Tokeniser
+  - { defects4j: Jsoup-29, classes: org.jsoup.nodes.Document }
+  - { defects4j: Jsoup-30, classes: org.jsoup.safety.Cleaner }
+  - defects4j: Jsoup-31
+    classes:
+      - org.jsoup.parser.Token
+      - org.jsoup.parser.TokeniserState
+      - org.jsoup.parser.XmlTreeBuilder
+  - { defects4j: Jsoup-32, classes: org.jsoup.nodes.Element }
+  - { defects4j: Jsoup-33, classes: org.jsoup.parser.HtmlTreeBuilder }
+  - { defects4j: Jsoup-34, classes: org.jsoup.parser.CharacterReader }
+  - { defects4j: Jsoup-35, classes: org.jsoup.parser.HtmlTreeBuilderState }
+  - { defects4j: Jsoup-36, classes: org.jsoup.helper.DataUtil }
+  - { defects4j: Jsoup-37, classes: org.jsoup.nodes.Element }
+  - { defects4j: Jsoup-38, classes: org.jsoup.parser.HtmlTreeBuilderState }
+  - { defects4j: Jsoup-39, classes: org.jsoup.helper.DataUtil }
+  - { defects4j: Jsoup-40, classes: org.jsoup.nodes.DocumentType }
+  - { defects4j: Jsoup-41, classes: org.jsoup.nodes.Element }
+  - { defects4j: Jsoup-42, classes: org.jsoup.nodes.FormElement }
+  - { defects4j: Jsoup-43, classes: org.jsoup.nodes.Element }
+  - { defects4j: Jsoup-44, classes: org.jsoup.parser.TreeBuilder }
+  - { defects4j: Jsoup-45, classes: org.jsoup.parser.HtmlTreeBuilder }
+  - { defects4j: Jsoup-46, classes: org.jsoup.nodes.Entities }
+  - { defects4j: Jsoup-47, classes: org.jsoup.nodes.Entities }
+  - { defects4j: Jsoup-48, classes: org.jsoup.helper.HttpConnection }
+  - { defects4j: Jsoup-49, classes: org.jsoup.nodes.Node }
+  - { defects4j: Jsoup-50, classes: org.jsoup.helper.DataUtil }
+  - { defects4j: Jsoup-51, classes: org.jsoup.parser.CharacterReader }
+  - defects4j: Jsoup-52
+    classes:
+      - org.jsoup.helper.DataUtil
+      - org.jsoup.nodes.XmlDeclaration
+      - org.jsoup.parser.XmlTreeBuilder
+  - { defects4j: Jsoup-53, classes: org.jsoup.parser.TokenQueue }
+  - { defects4j: Jsoup-54, classes: org.jsoup.helper.W3CDom }
+  - { defects4j: Jsoup-55, classes: org.jsoup.parser.TokeniserState }
+  - defects4j: Jsoup-56
+    classes:
+      - org.jsoup.nodes.DocumentType
+      - org.jsoup.parser.HtmlTreeBuilderState
+      - org.jsoup.parser.Token
+      - org.jsoup.parser.TokeniserState
+      - org.jsoup.parser.XmlTreeBuilder
+  - { defects4j: Jsoup-57, classes: org.jsoup.nodes.Attributes }
+  - defects4j: Jsoup-58
+    classes:
+      - org.jsoup.Jsoup
+      - org.jsoup.parser.Parser
+      - org.jsoup.safety.Cleaner
+  - { defects4j: Jsoup-59, classes: org.jsoup.parser.Token }
+  - defects4j: Jsoup-60
+    classes:
+      - org.jsoup.parser.TokenQueue
+      - org.jsoup.select.QueryParser
+  - { defects4j: Jsoup-61, classes: org.jsoup.nodes.Element }
+  - { defects4j: Jsoup-62, classes: org.jsoup.parser.HtmlTreeBuilderState }
+  - defects4j: Jsoup-63
+    classes:
+      - org.jsoup.parser.HtmlTreeBuilder
+      - org.jsoup.parser.Tokeniser
+  - { defects4j: Jsoup-64, classes: org.jsoup.parser.HtmlTreeBuilderState }
+  - defects4j: Jsoup-65
+    classes:
+      - org.jsoup.parser.HtmlTreeBuilder
+      - org.jsoup.parser.HtmlTreeBuilderState
+  - { defects4j: Jsoup-66, classes: org.jsoup.nodes.Element }
+  - { defects4j: Jsoup-67, classes: org.jsoup.parser.HtmlTreeBuilder }
+  - { defects4j: Jsoup-68, classes: org.jsoup.parser.HtmlTreeBuilder }
+  - { defects4j: Jsoup-69, classes: org.jsoup.nodes.FormElement }
+  - { defects4j: Jsoup-70, classes: org.jsoup.nodes.Element }
+  - defects4j: Jsoup-71
+    classes:
+      - org.jsoup.nodes.PseudoTextElement
+      - org.jsoup.select.Evaluator
+      - org.jsoup.select.QueryParser
+  - { defects4j: Jsoup-72, classes: org.jsoup.parser.CharacterReader }
+  - { defects4j: Jsoup-73, classes: org.jsoup.helper.W3CDom }
+  - { defects4j: Jsoup-74, classes: org.jsoup.helper.StringUtil }
+  - { defects4j: Jsoup-75, classes: org.jsoup.nodes.Attributes }
+  - { defects4j: Jsoup-76, classes: org.jsoup.parser.HtmlTreeBuilderState }
+  - { defects4j: Jsoup-77, classes: org.jsoup.parser.XmlTreeBuilder }
+  - { defects4j: Jsoup-78, classes: org.jsoup.helper.DataUtil }
+  - { defects4j: Jsoup-79, classes: org.jsoup.nodes.LeafNode }
+  - { defects4j: Jsoup-80, classes: org.jsoup.parser.XmlTreeBuilder }
+  - { defects4j: Jsoup-81, classes: org.jsoup.helper.DataUtil }
+  - { defects4j: Jsoup-82, classes: org.jsoup.helper.DataUtil }
+  - defects4j: Jsoup-83
+    classes:
+      - org.jsoup.parser.CharacterReader
+      - org.jsoup.parser.TokeniserState
+  - { defects4j: Jsoup-84, classes: org.jsoup.helper.W3CDom }
+  - { defects4j: Jsoup-85, classes: org.jsoup.nodes.Attribute }
+  - { defects4j: Jsoup-86, classes: org.jsoup.nodes.Comment }
+  - defects4j: Jsoup-87
+    classes:
+      - org.jsoup.nodes.Element
+      - org.jsoup.parser.HtmlTreeBuilder
+      - org.jsoup.parser.HtmlTreeBuilderState
+      - org.jsoup.parser.Tag
+  - { defects4j: Jsoup-88, classes: org.jsoup.nodes.Attribute }
+  - { defects4j: Jsoup-89, classes: org.jsoup.nodes.Attribute }
+  - { defects4j: Jsoup-90, classes: org.jsoup.helper.HttpConnection }
+  - defects4j: Jsoup-91
+    classes:
+      - org.jsoup.UncheckedIOException
+      - org.jsoup.parser.CharacterReader
+  - defects4j: Jsoup-92
+    classes:
+      - org.jsoup.nodes.Attributes
+      - org.jsoup.parser.HtmlTreeBuilder
+      - org.jsoup.parser.ParseSettings
+      - org.jsoup.parser.Token
+      - org.jsoup.parser.XmlTreeBuilder
+  - { defects4j: Jsoup-93, classes: org.jsoup.nodes.FormElement }
+  - defects4j: JxPath-1
+    classes:
+      - org.apache.commons.jxpath.ri.model.dom.DOMNodePointer
+      - org.apache.commons.jxpath.ri.model.jdom.JDOMNodePointer
+  - { defects4j: JxPath-2, classes: org.apache.commons.jxpath.ri.compiler.Expression }
+  - { defects4j: JxPath-3, classes: org.apache.commons.jxpath.ri.model.beans.NullPropertyPointer }
+  - defects4j: JxPath-4
+    classes:
+      - org.apache.commons.jxpath.ri.model.dom.DOMNodePointer
+      - org.apache.commons.jxpath.ri.model.jdom.JDOMNodePointer
+  - { defects4j: JxPath-5, classes: org.apache.commons.jxpath.ri.model.NodePointer }
+  - { defects4j: JxPath-6, classes: org.apache.commons.jxpath.ri.compiler.CoreOperationCompare }
+  - defects4j: JxPath-7
+    classes:
+      - org.apache.commons.jxpath.ri.compiler.CoreOperationGreaterThan
+      - org.apache.commons.jxpath.ri.compiler.CoreOperationGreaterThanOrEqual
+      - org.apache.commons.jxpath.ri.compiler.CoreOperationLessThan
+      - org.apache.commons.jxpath.ri.compiler.CoreOperationLessThanOrEqual
+      - org.apache.commons.jxpath.ri.compiler.CoreOperationRelationalExpression
+  - { defects4j: JxPath-8, classes: org.apache.commons.jxpath.ri.compiler.CoreOperationRelationalExpression }
+  - defects4j: JxPath-9
+    classes:
+      - org.apache.commons.jxpath.ri.compiler.CoreOperationCompare
+      - org.apache.commons.jxpath.ri.compiler.CoreOperationEqual
+      - org.apache.commons.jxpath.ri.compiler.CoreOperationNotEqual
+  - { defects4j: JxPath-10, classes: org.apache.commons.jxpath.ri.compiler.CoreOperationRelationalExpression }
+  - defects4j: JxPath-11
+    classes:
+      - org.apache.commons.jxpath.ri.model.dom.DOMAttributeIterator
+      - org.apache.commons.jxpath.ri.model.jdom.JDOMAttributeIterator
+  - { defects4j: JxPath-12, classes: org.apache.commons.jxpath.ri.model.dom.DOMNodePointer }
+  - defects4j: JxPath-13
+    classes:
+      - org.apache.commons.jxpath.ri.NamespaceResolver
+      - org.apache.commons.jxpath.ri.model.dom.DOMNodePointer
+  - { defects4j: JxPath-14, classes: org.apache.commons.jxpath.ri.compiler.CoreFunction }
+  - { defects4j: JxPath-15, classes: org.apache.commons.jxpath.ri.axes.UnionContext }
+  - defects4j: JxPath-16
+    classes:
+      - org.apache.commons.jxpath.ri.model.dom.DOMNodePointer
+      - org.apache.commons.jxpath.ri.model.jdom.JDOMNodePointer
+  - defects4j: JxPath-17
+    classes:
+      - org.apache.commons.jxpath.ri.model.dom.DOMAttributeIterator
+      - org.apache.commons.jxpath.ri.model.jdom.JDOMAttributeIterator
+  - { defects4j: JxPath-18, classes: org.apache.commons.jxpath.ri.axes.AttributeContext }
+  - defects4j: JxPath-19
+    classes:
+      - org.apache.commons.jxpath.ri.model.dom.DOMNodePointer
+      - org.apache.commons.jxpath.ri.model.jdom.JDOMNodePointer
+  - { defects4j: JxPath-20, classes: org.apache.commons.jxpath.ri.compiler.CoreOperationRelationalExpression }
+  - { defects4j: JxPath-21, classes: org.apache.commons.jxpath.ri.model.beans.PropertyPointer }
+  - { defects4j: JxPath-22, classes: org.apache.commons.jxpath.ri.model.dom.DOMNodePointer }
+  - { defects4j: Lang-1, classes: org.apache.commons.lang3.math.NumberUtils }
+  - { defects4j: Lang-3, classes: org.apache.commons.lang3.math.NumberUtils }
+  - { defects4j: Lang-4, classes: org.apache.commons.lang3.text.translate.LookupTranslator }
+  - { defects4j: Lang-5, classes: org.apache.commons.lang3.LocaleUtils }
+  - { defects4j: Lang-6, classes: org.apache.commons.lang3.text.translate.CharSequenceTranslator }
+  - { defects4j: Lang-7, classes: org.apache.commons.lang3.math.NumberUtils }
+  - { defects4j: Lang-8, classes: org.apache.commons.lang3.time.FastDatePrinter }
+  - { defects4j: Lang-9, classes: org.apache.commons.lang3.time.FastDateParser }
+  - { defects4j: Lang-10, classes: org.apache.commons.lang3.time.FastDateParser }
+  - { defects4j: Lang-11, classes: org.apache.commons.lang3.RandomStringUtils }
+  - { defects4j: Lang-12, classes: org.apache.commons.lang3.RandomStringUtils }
+  - { defects4j: Lang-13, classes: org.apache.commons.lang3.SerializationUtils }
+  - { defects4j: Lang-14, classes: org.apache.commons.lang3.StringUtils }
+  - { defects4j: Lang-15, classes: org.apache.commons.lang3.reflect.TypeUtils }
+  - { defects4j: Lang-16, classes: org.apache.commons.lang3.math.NumberUtils }
+  - { defects4j: Lang-17, classes: org.apache.commons.lang3.text.translate.CharSequenceTranslator }
+  - { defects4j: Lang-19, classes: org.apache.commons.lang3.text.translate.NumericEntityUnescaper }
+  - { defects4j: Lang-20, classes: org.apache.commons.lang3.StringUtils }
+  - { defects4j: Lang-21, classes: org.apache.commons.lang3.time.DateUtils }
+  - { defects4j: Lang-22, classes: org.apache.commons.lang3.math.Fraction }
+  - { defects4j: Lang-23, classes: org.apache.commons.lang3.text.ExtendedMessageFormat }
+  - { defects4j: Lang-24, classes: org.apache.commons.lang3.math.NumberUtils }
+  - { defects4j: Lang-26, classes: org.apache.commons.lang3.time.FastDateFormat }
+  - { defects4j: Lang-27, classes: org.apache.commons.lang3.math.NumberUtils }
+  - { defects4j: Lang-28, classes: org.apache.commons.lang3.text.translate.NumericEntityUnescaper }
+  - { defects4j: Lang-29, classes: org.apache.commons.lang3.SystemUtils }
+  - { defects4j: Lang-30, classes: org.apache.commons.lang3.StringUtils }
+  - { defects4j: Lang-31, classes: org.apache.commons.lang3.StringUtils }
+  - { defects4j: Lang-32, classes: org.apache.commons.lang3.builder.HashCodeBuilder }
+  - { defects4j: Lang-33, classes: org.apache.commons.lang3.ClassUtils }
+  - { defects4j: Lang-34, classes: org.apache.commons.lang3.builder.ToStringStyle }
+  - { defects4j: Lang-35, classes: org.apache.commons.lang3.ArrayUtils }
+  - { defects4j: Lang-36, classes: org.apache.commons.lang3.math.NumberUtils }
+  - { defects4j: Lang-37, classes: org.apache.commons.lang3.ArrayUtils }
+  - { defects4j: Lang-38, classes: org.apache.commons.lang3.time.FastDateFormat }
+  - { defects4j: Lang-39, classes: org.apache.commons.lang3.StringUtils }
+  - { defects4j: Lang-40, classes: org.apache.commons.lang.StringUtils }
+  - { defects4j: Lang-41, classes: org.apache.commons.lang.ClassUtils }
+  - { defects4j: Lang-42, classes: org.apache.commons.lang.Entities }
+  - { defects4j: Lang-43, classes: org.apache.commons.lang.text.ExtendedMessageFormat }
+  - { defects4j: Lang-44, classes: org.apache.commons.lang.NumberUtils }
+  - { defects4j: Lang-45, classes: org.apache.commons.lang.WordUtils }
+  - { defects4j: Lang-46, classes: org.apache.commons.lang.StringEscapeUtils }
+  - { defects4j: Lang-47, classes: org.apache.commons.lang.text.StrBuilder }
+  - { defects4j: Lang-49, classes: org.apache.commons.lang.math.Fraction }
+  - { defects4j: Lang-50, classes: org.apache.commons.lang.time.FastDateFormat }
+  - { defects4j: Lang-51, classes: org.apache.commons.lang.BooleanUtils }
+  - { defects4j: Lang-52, classes: org.apache.commons.lang.StringEscapeUtils }
+  - { defects4j: Lang-53, classes: org.apache.commons.lang.time.DateUtils }
+  - { defects4j: Lang-54, classes: org.apache.commons.lang.LocaleUtils }
+  - { defects4j: Lang-55, classes: org.apache.commons.lang.time.StopWatch }
+  - { defects4j: Lang-56, classes: org.apache.commons.lang.time.FastDateFormat }
+  - { defects4j: Lang-57, classes: org.apache.commons.lang.LocaleUtils }
+  - { defects4j: Lang-58, classes: org.apache.commons.lang.math.NumberUtils }
+  - { defects4j: Lang-59, classes: org.apache.commons.lang.text.StrBuilder }
+  - { defects4j: Lang-60, classes: org.apache.commons.lang.text.StrBuilder }
+  - { defects4j: Lang-61, classes: org.apache.commons.lang.text.StrBuilder }
+  - { defects4j: Lang-62, classes: org.apache.commons.lang.Entities }
+  - { defects4j: Lang-63, classes: org.apache.commons.lang.time.DurationFormatUtils }
+  - { defects4j: Lang-64, classes: org.apache.commons.lang.enums.ValuedEnum }
+  - { defects4j: Lang-65, classes: org.apache.commons.lang.time.DateUtils }
+  - defects4j: Math-1
+    classes:
+      - org.apache.commons.math3.fraction.BigFraction
+      - org.apache.commons.math3.fraction.Fraction
+  - { defects4j: Math-2, classes: org.apache.commons.math3.distribution.HypergeometricDistribution }
+  - { defects4j: Math-3, classes: org.apache.commons.math3.util.MathArrays }
+  - defects4j: Math-4
+    classes:
+      - org.apache.commons.math3.geometry.euclidean.threed.SubLine
+      - org.apache.commons.math3.geometry.euclidean.twod.SubLine
+  - { defects4j: Math-5, classes: org.apache.commons.math3.complex.Complex }
+  - defects4j: Math-6
+    classes:
+      - org.apache.commons.math3.optim.BaseOptimizer
+      - org.apache.commons.math3.optim.nonlinear.scalar.gradient.NonLinearConjugateGradientOptimizer
+      - org.apache.commons.math3.optim.nonlinear.scalar.noderiv.CMAESOptimizer
+      - org.apache.commons.math3.optim.nonlinear.scalar.noderiv.PowellOptimizer
+      - org.apache.commons.math3.optim.nonlinear.scalar.noderiv.SimplexOptimizer
+      - org.apache.commons.math3.optim.nonlinear.vector.jacobian.GaussNewtonOptimizer
+      - org.apache.commons.math3.optim.nonlinear.vector.jacobian.LevenbergMarquardtOptimizer
+  - { defects4j: Math-7, classes: org.apache.commons.math3.ode.AbstractIntegrator }
+  - { defects4j: Math-8, classes: org.apache.commons.math3.distribution.DiscreteDistribution }
+  - { defects4j: Math-9, classes: org.apache.commons.math3.geometry.euclidean.threed.Line }
+  - { defects4j: Math-10, classes: org.apache.commons.math3.analysis.differentiation.DSCompiler }
+  - { defects4j: Math-11, classes: org.apache.commons.math3.distribution.MultivariateNormalDistribution }
+  - { defects4j: Math-12, classes: org.apache.commons.math3.random.BitsStreamGenerator }
+  - { defects4j: Math-13, classes: org.apache.commons.math3.optimization.general.AbstractLeastSquaresOptimizer }
+  - defects4j: Math-14
+    classes:
+      - org.apache.commons.math3.optim.nonlinear.vector.jacobian.AbstractLeastSquaresOptimizer
+      - org.apache.commons.math3.optim.nonlinear.vector.Weight
+  - { defects4j: Math-15, classes: org.apache.commons.math3.util.FastMath }
+  - { defects4j: Math-16, classes: org.apache.commons.math3.util.FastMath }
+  - { defects4j: Math-17, classes: org.apache.commons.math3.dfp.Dfp }
+  - { defects4j: Math-18, classes: org.apache.commons.math3.optimization.direct.CMAESOptimizer }
+  - { defects4j: Math-19, classes: org.apache.commons.math3.optimization.direct.CMAESOptimizer }
+  - { defects4j: Math-20, classes: org.apache.commons.math3.optimization.direct.CMAESOptimizer }
+  - { defects4j: Math-21, classes: org.apache.commons.math3.linear.RectangularCholeskyDecomposition }
+  - defects4j: Math-22
+    classes:
+      - org.apache.commons.math3.distribution.FDistribution
+      - org.apache.commons.math3.distribution.UniformRealDistribution
+  - { defects4j: Math-23, classes: org.apache.commons.math3.optimization.univariate.BrentOptimizer }
+  - { defects4j: Math-24, classes: org.apache.commons.math3.optimization.univariate.BrentOptimizer }
+  - { defects4j: Math-25, classes: org.apache.commons.math3.optimization.fitting.HarmonicFitter }
+  - { defects4j: Math-26, classes: org.apache.commons.math3.fraction.Fraction }
+  - { defects4j: Math-27, classes: org.apache.commons.math3.fraction.Fraction }
+  - { defects4j: Math-28, classes: org.apache.commons.math3.optimization.linear.SimplexSolver }
+  - { defects4j: Math-29, classes: org.apache.commons.math3.linear.OpenMapRealVector }
+  - { defects4j: Math-30, classes: org.apache.commons.math3.stat.inference.MannWhitneyUTest }
+  - { defects4j: Math-31, classes: org.apache.commons.math3.util.ContinuedFraction }
+  - { defects4j: Math-32, classes: org.apache.commons.math3.geometry.euclidean.twod.PolygonsSet }
+  - { defects4j: Math-33, classes: org.apache.commons.math3.optimization.linear.SimplexTableau }
+  - { defects4j: Math-34, classes: org.apache.commons.math3.genetics.ListPopulation }
+  - { defects4j: Math-35, classes: org.apache.commons.math3.genetics.ElitisticListPopulation }
+  - { defects4j: Math-36, classes: org.apache.commons.math.fraction.BigFraction }
+  - { defects4j: Math-37, classes: org.apache.commons.math.complex.Complex }
+  - { defects4j: Math-38, classes: org.apache.commons.math.optimization.direct.BOBYQAOptimizer }
+  - { defects4j: Math-39, classes: org.apache.commons.math.ode.nonstiff.EmbeddedRungeKuttaIntegrator }
+  - { defects4j: Math-40, classes: org.apache.commons.math.analysis.solvers.BracketingNthOrderBrentSolver }
+  - { defects4j: Math-41, classes: org.apache.commons.math.stat.descriptive.moment.Variance }
+  - { defects4j: Math-42, classes: org.apache.commons.math.optimization.linear.SimplexTableau }
+  - { defects4j: Math-43, classes: org.apache.commons.math.stat.descriptive.SummaryStatistics }
+  - { defects4j: Math-44, classes: org.apache.commons.math.ode.AbstractIntegrator }
+  - { defects4j: Math-45, classes: org.apache.commons.math.linear.OpenMapRealMatrix }
+  - { defects4j: Math-46, classes: org.apache.commons.math.complex.Complex }
+  - { defects4j: Math-47, classes: org.apache.commons.math.complex.Complex }
+  - { defects4j: Math-48, classes: org.apache.commons.math.analysis.solvers.BaseSecantSolver }
+  - { defects4j: Math-49, classes: org.apache.commons.math.linear.OpenMapRealVector }
+  - { defects4j: Math-50, classes: org.apache.commons.math.analysis.solvers.BaseSecantSolver }
+  - { defects4j: Math-51, classes: org.apache.commons.math.analysis.solvers.BaseSecantSolver }
+  - { defects4j: Math-52, classes: org.apache.commons.math.geometry.euclidean.threed.Rotation }
+  - { defects4j: Math-53, classes: org.apache.commons.math.complex.Complex }
+  - { defects4j: Math-54, classes: org.apache.commons.math.dfp.Dfp }
+  - { defects4j: Math-55, classes: org.apache.commons.math.geometry.Vector3D }
+  - { defects4j: Math-56, classes: org.apache.commons.math.util.MultidimensionalCounter }
+  - { defects4j: Math-57, classes: org.apache.commons.math.stat.clustering.KMeansPlusPlusClusterer }
+  - { defects4j: Math-58, classes: org.apache.commons.math.optimization.fitting.GaussianFitter }
+  - { defects4j: Math-59, classes: org.apache.commons.math.util.FastMath }
+  - { defects4j: Math-60, classes: org.apache.commons.math.distribution.NormalDistributionImpl }
+  - { defects4j: Math-61, classes: org.apache.commons.math.distribution.PoissonDistributionImpl }
+  - { defects4j: Math-62, classes: org.apache.commons.math.optimization.univariate.MultiStartUnivariateRealOptimizer }
+  - { defects4j: Math-63, classes: org.apache.commons.math.util.MathUtils }
+  - { defects4j: Math-64, classes: org.apache.commons.math.optimization.general.LevenbergMarquardtOptimizer }
+  - { defects4j: Math-65, classes: org.apache.commons.math.optimization.general.AbstractLeastSquaresOptimizer }
+  - { defects4j: Math-66, classes: org.apache.commons.math.optimization.univariate.BrentOptimizer }
+  - { defects4j: Math-67, classes: org.apache.commons.math.optimization.MultiStartUnivariateRealOptimizer }
+  - { defects4j: Math-68, classes: org.apache.commons.math.optimization.general.LevenbergMarquardtOptimizer }
+  - { defects4j: Math-69, classes: org.apache.commons.math.stat.correlation.PearsonsCorrelation }
+  - { defects4j: Math-70, classes: org.apache.commons.math.analysis.solvers.BisectionSolver }
+  - defects4j: Math-71
+    classes:
+      - org.apache.commons.math.ode.nonstiff.EmbeddedRungeKuttaIntegrator
+      - org.apache.commons.math.ode.nonstiff.RungeKuttaIntegrator
+  - { defects4j: Math-72, classes: org.apache.commons.math.analysis.solvers.BrentSolver }
+  - { defects4j: Math-73, classes: org.apache.commons.math.analysis.solvers.BrentSolver }
+  - { defects4j: Math-74, classes: org.apache.commons.math.ode.nonstiff.EmbeddedRungeKuttaIntegrator }
+  - { defects4j: Math-75, classes: org.apache.commons.math.stat.Frequency }
+  - { defects4j: Math-76, classes: org.apache.commons.math.linear.SingularValueDecompositionImpl }
+  - defects4j: Math-77
+    classes:
+      - org.apache.commons.math.linear.ArrayRealVector
+      - org.apache.commons.math.linear.OpenMapRealVector
+  - { defects4j: Math-78, classes: org.apache.commons.math.ode.events.EventState }
+  - { defects4j: Math-79, classes: org.apache.commons.math.util.MathUtils }
+  - { defects4j: Math-80, classes: org.apache.commons.math.linear.EigenDecompositionImpl }
+  - { defects4j: Math-81, classes: org.apache.commons.math.linear.EigenDecompositionImpl }
+  - { defects4j: Math-82, classes: org.apache.commons.math.optimization.linear.SimplexSolver }
+  - { defects4j: Math-83, classes: org.apache.commons.math.optimization.linear.SimplexTableau }
+  - { defects4j: Math-84, classes: org.apache.commons.math.optimization.direct.MultiDirectional }
+  - { defects4j: Math-85, classes: org.apache.commons.math.analysis.solvers.UnivariateRealSolverUtils }
+  - { defects4j: Math-86, classes: org.apache.commons.math.linear.CholeskyDecompositionImpl }
+  - { defects4j: Math-87, classes: org.apache.commons.math.optimization.linear.SimplexTableau }
+  - { defects4j: Math-88, classes: org.apache.commons.math.optimization.linear.SimplexTableau }
+  - { defects4j: Math-89, classes: org.apache.commons.math.stat.Frequency }
+  - { defects4j: Math-90, classes: org.apache.commons.math.stat.Frequency }
+  - { defects4j: Math-91, classes: org.apache.commons.math.fraction.Fraction }
+  - { defects4j: Math-92, classes: org.apache.commons.math.util.MathUtils }
+  - { defects4j: Math-93, classes: org.apache.commons.math.util.MathUtils }
+  - { defects4j: Math-94, classes: org.apache.commons.math.util.MathUtils }
+  - { defects4j: Math-95, classes: org.apache.commons.math.distribution.FDistributionImpl }
+  - { defects4j: Math-96, classes: org.apache.commons.math.complex.Complex }
+  - { defects4j: Math-97, classes: org.apache.commons.math.analysis.BrentSolver }
+  - defects4j: Math-98
+    classes:
+      - org.apache.commons.math.linear.BigMatrixImpl
+      - org.apache.commons.math.linear.RealMatrixImpl
+  - { defects4j: Math-99, classes: org.apache.commons.math.util.MathUtils }
+  - { defects4j: Math-100, classes: org.apache.commons.math.estimation.AbstractEstimator }
+  - { defects4j: Math-101, classes: org.apache.commons.math.complex.ComplexFormat }
+  - { defects4j: Math-102, classes: org.apache.commons.math.stat.inference.ChiSquareTestImpl }
+  - { defects4j: Math-103, classes: org.apache.commons.math.distribution.NormalDistributionImpl }
+  - { defects4j: Math-104, classes: org.apache.commons.math.special.Gamma }
+  - { defects4j: Math-105, classes: org.apache.commons.math.stat.regression.SimpleRegression }
+  - { defects4j: Math-106, classes: org.apache.commons.math.fraction.ProperFractionFormat }
+  - { defects4j: Mockito-1, classes: org.mockito.internal.invocation.InvocationMatcher }
+  - { defects4j: Mockito-2, classes: org.mockito.internal.util.Timer }
+  - { defects4j: Mockito-3, classes: org.mockito.internal.invocation.InvocationMatcher }
+  - { defects4j: Mockito-4, classes: org.mockito.exceptions.Reporter }
+  - { defects4j: Mockito-5, classes: org.mockito.internal.verification.VerificationOverTimeImpl }
+  - { defects4j: Mockito-6, classes: org.mockito.Matchers }
+  - { defects4j: Mockito-7, classes: org.mockito.internal.util.reflection.GenericMetadataSupport }
+  - { defects4j: Mockito-8, classes: org.mockito.internal.util.reflection.GenericMetadataSupport }
+  - { defects4j: Mockito-9, classes: org.mockito.internal.stubbing.answers.CallsRealMethods }
+  - { defects4j: Mockito-10, classes: org.mockito.internal.stubbing.defaultanswers.ReturnsDeepStubs }
+  - { defects4j: Mockito-11, classes: org.mockito.internal.creation.DelegatingMethod }
+  - { defects4j: Mockito-12, classes: org.mockito.internal.util.reflection.GenericMaster }
+  - { defects4j: Mockito-13, classes: org.mockito.internal.MockHandler }
+  - defects4j: Mockito-14
+    classes:
+      - org.mockito.internal.MockHandler
+      - org.mockito.internal.MockitoCore
+  - { defects4j: Mockito-15, classes: org.mockito.internal.configuration.injection.FinalMockCandidateFilter }
+  - defects4j: Mockito-16
+    classes:
+      - org.mockito.internal.MockitoCore
+      - org.mockito.Mockito
+  - defects4j: Mockito-17
+    classes:
+      - org.mockito.internal.creation.MockSettingsImpl
+      - org.mockito.internal.util.MockUtil
+  - { defects4j: Mockito-18, classes: org.mockito.internal.stubbing.defaultanswers.ReturnsEmptyValues }
+  - defects4j: Mockito-19
+    classes:
+      - org.mockito.internal.configuration.injection.filter.FinalMockCandidateFilter
+      - org.mockito.internal.configuration.injection.filter.MockCandidateFilter
+      - org.mockito.internal.configuration.injection.filter.NameBasedCandidateFilter
+      - org.mockito.internal.configuration.injection.filter.TypeBasedCandidateFilter
+      - org.mockito.internal.configuration.injection.PropertyAndSetterInjection
+  - { defects4j: Mockito-20, classes: org.mockito.internal.creation.bytebuddy.ByteBuddyMockMaker }
+  - { defects4j: Mockito-21, classes: org.mockito.internal.creation.instance.ConstructorInstantiator }
+  - { defects4j: Mockito-22, classes: org.mockito.internal.matchers.Equality }
+  - { defects4j: Mockito-23, classes: org.mockito.internal.stubbing.defaultanswers.ReturnsDeepStubs }
+  - { defects4j: Mockito-24, classes: org.mockito.internal.stubbing.defaultanswers.ReturnsEmptyValues }
+  - { defects4j: Mockito-25, classes: org.mockito.internal.stubbing.defaultanswers.ReturnsDeepStubs }
+  - { defects4j: Mockito-26, classes: org.mockito.internal.util.Primitives }
+  - { defects4j: Mockito-27, classes: org.mockito.internal.util.MockUtil }
+  - { defects4j: Mockito-28, classes: org.mockito.internal.configuration.DefaultInjectionEngine }
+  - { defects4j: Mockito-29, classes: org.mockito.internal.matchers.Same }
+  - defects4j: Mockito-30
+    classes:
+      - org.mockito.exceptions.Reporter
+      - org.mockito.internal.stubbing.defaultanswers.ReturnsSmartNulls
+  - { defects4j: Mockito-31, classes: org.mockito.internal.stubbing.defaultanswers.ReturnsSmartNulls }
+  - { defects4j: Mockito-32, classes: org.mockito.internal.configuration.SpyAnnotationEngine }
+  - { defects4j: Mockito-33, classes: org.mockito.internal.invocation.InvocationMatcher }
+  - { defects4j: Mockito-34, classes: org.mockito.internal.invocation.InvocationMatcher }
+  - { defects4j: Mockito-35, classes: org.mockito.Matchers }
+  - { defects4j: Mockito-36, classes: org.mockito.internal.invocation.Invocation }
+  - { defects4j: Mockito-37, classes: org.mockito.internal.stubbing.answers.AnswersValidator }
+  - { defects4j: Mockito-38, classes: org.mockito.internal.verification.argumentmatching.ArgumentMatchingTool }
+  - defects4j: Time-1
+    classes:
+      - org.joda.time.field.UnsupportedDurationField
+      - org.joda.time.Partial
+  - defects4j: Time-2
+    classes:
+      - org.joda.time.field.UnsupportedDurationField
+      - org.joda.time.Partial
+  - { defects4j: Time-3, classes: org.joda.time.MutableDateTime }
+  - { defects4j: Time-4, classes: org.joda.time.Partial }
+  - { defects4j: Time-5, classes: org.joda.time.Period }
+  - { defects4j: Time-6, classes: org.joda.time.chrono.GJChronology }
+  - { defects4j: Time-7, classes: org.joda.time.format.DateTimeFormatter }
+  - { defects4j: Time-8, classes: org.joda.time.DateTimeZone }
+  - { defects4j: Time-9, classes: org.joda.time.DateTimeZone }
+  - { defects4j: Time-10, classes: org.joda.time.base.BaseSingleFieldPeriod }
+  - { defects4j: Time-11, classes: org.joda.time.tz.ZoneInfoCompiler }
+  - defects4j: Time-12
+    classes:
+      - org.joda.time.LocalDate
+      - org.joda.time.LocalDateTime
+  - { defects4j: Time-13, classes: org.joda.time.format.PeriodFormatterBuilder }
+  - { defects4j: Time-14, classes: org.joda.time.chrono.BasicMonthOfYearDateTimeField }
+  - { defects4j: Time-15, classes: org.joda.time.field.FieldUtils }
+  - { defects4j: Time-16, classes: org.joda.time.format.DateTimeFormatter }
+  - { defects4j: Time-17, classes: org.joda.time.DateTimeZone }
+  - { defects4j: Time-18, classes: org.joda.time.chrono.GJChronology }
+  - { defects4j: Time-19, classes: org.joda.time.DateTimeZone }
+  - { defects4j: Time-20, classes: org.joda.time.format.DateTimeFormatterBuilder }
+  - { defects4j: Time-22, classes: org.joda.time.base.BasePeriod }
+  - { defects4j: Time-23, classes: org.joda.time.DateTimeZone }
+  - { defects4j: Time-24, classes: org.joda.time.format.DateTimeParserBucket }
+  - { defects4j: Time-25, classes: org.joda.time.DateTimeZone }
+  - defects4j: Time-26
+    classes:
+      - org.joda.time.chrono.ZonedChronology
+      - org.joda.time.DateTimeZone
+      - org.joda.time.field.LenientDateTimeField
+  - { defects4j: Time-27, classes: org.joda.time.format.PeriodFormatterBuilder }

@@ -12,7 +12,9 @@ fn the_committed_records_give_the_committed_tables() {
     let project = Project::new("");
     for folder in ["experiments", "datasets"] {
         for entry in fs::read_dir(root.join(folder)).unwrap().flatten() {
-            if entry.path().is_file() {
+            // A jar of the reader's own would make the records that name one stale.
+            let is_a_jar = entry.path().extension().is_some_and(|it| it == "jar");
+            if entry.path().is_file() && !is_a_jar {
                 let path = Path::new(folder).join(entry.file_name());
                 project.write(path, fs::read(entry.path()).unwrap());
             }
