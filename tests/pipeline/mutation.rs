@@ -300,12 +300,14 @@ fn classes_that_a_scaffolding_initialises_by_name_give_the_matrix_of_fresh_jvms(
         @Test void a() { assertEquals(9, S.first()); }
         @Test void b() { assertEquals(1, S.RATES.size()); }"#;
     let header = format!("import org.evosuite.runtime.EvoAssertions; {JUPITER}");
-    let rows = matrix_of(subject, &header, tests, "");
-    assert_eq!(
-        outcomes(&rows, "twice", ""),
-        ["a killed", "b survived"].repeat(2)
-    );
-    assert_eq!(outcomes(&rows, "first", ""), ["a killed"; 2]);
+    for way in ["", " --fresh-jvms"] {
+        let rows = matrix_of(subject, &header, tests, way);
+        assert_eq!(
+            outcomes(&rows, "twice", ""),
+            ["a killed", "b survived"].repeat(2)
+        );
+        assert_eq!(outcomes(&rows, "first", ""), ["a killed"; 2]);
+    }
 }
 
 #[test]

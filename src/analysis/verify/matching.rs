@@ -211,8 +211,9 @@ impl<'a> Pool<'a> {
         test: usize,
         own_calls: &HashSet<Identity>,
     ) -> Option<&'a Observation> {
-        let free = self.0[test].free().map(|(_, theirs)| theirs);
-        free.filter(|theirs| !own_calls.contains(&theirs.handover.identity()))
+        self.0[test]
+            .new_calls(own_calls)
+            .map(|(_, theirs)| theirs)
             .take(MOST_NEW_CALLS)
             .find(|theirs| {
                 theirs.handover.has_the_answer_of(&wanted.handover)
@@ -234,10 +235,9 @@ impl<'a> Pool<'a> {
         let same_call = counterpart.iter().chain(heirs).find_map(same_call_in);
         let new_call = || {
             let test = counterpart?;
-            let is_new = |theirs: &Observation| !own_calls.contains(&theirs.handover.identity());
             let (index, _) = self.0[test]
-                .free()
-                .filter(|(_, theirs)| theirs.handover.is_of_same_method(handover) && is_new(theirs))
+                .new_calls(own_calls)
+                .filter(|(_, theirs)| theirs.handover.is_of_same_method(handover))
                 .take(MOST_NEW_CALLS)
                 .min_by_key(|(_, theirs)| {
                     (

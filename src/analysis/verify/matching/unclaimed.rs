@@ -1,7 +1,7 @@
 //! The observations of one candidate test that answer for none of the original's yet. A loop can
 //! give a test hundreds of thousands, so they are looked up by their calls.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::{analysis::observation::Observation, services::jvm::handover::Identity};
 
@@ -53,9 +53,14 @@ impl<'a> Unclaimed<'a> {
         }
     }
 
-    pub fn free(&self) -> impl Iterator<Item = (usize, &'a Observation)> {
+    /// The free observations of calls that are not among the original's own.
+    pub fn new_calls(
+        &self,
+        own_calls: &HashSet<Identity>,
+    ) -> impl Iterator<Item = (usize, &'a Observation)> {
         let free = self.free.iter();
         free.map(|&index| (index, &self.observations[index]))
+            .filter(|(_, it)| !own_calls.contains(&it.handover.identity()))
     }
 
     /// The first free observation of the same call.
