@@ -447,3 +447,37 @@ fn a_method_handle_costs_new_jvms_only_if_it_points_at_what_needs_watching() {
         );
     }
 }
+
+#[test]
+fn a_tear_down_that_fails_with_no_mutant_too_neither_kills_nor_hides_a_kill() {
+    let tests = "
+        @Test public void sums() { assertEquals(9, Shapes.sum(4, 5)); }
+        @Test public void checksNothing() { Shapes.sum(4, 5); }";
+    let project = Project::new("");
+    let matrix = |members: &str, options: &str| {
+        let output = mutate(&project, "Shapes", members, &format!(" --matrix{options}"));
+        column(&output.rows(), "mutant test outcome")
+    };
+    let sound = matrix(tests, "");
+    assert!(sound.iter().any(|row| row.ends_with("sums killed")));
+    let always = "@org.junit.AfterClass public static void end() { fail(); }";
+    // As Mockito's strict runner does, which looks for unused stubs only when all tests have run.
+    let after_all = "static int runs; @org.junit.After public void count() { runs++; }
+        @org.junit.AfterClass public static void end() { assertTrue(runs < 2); }";
+    for tear_down in [always, after_all] {
+        for options in ["", " --fresh-jvms"] {
+            let members = format!("{tests} {tear_down}");
+            assert_eq!(matrix(&members, options), sound, "{tear_down}{options}");
+        }
+    }
+
+    project.write("Old.java", suite_of("Shapes", &format!("{tests} {always}")));
+    let weaker = tests.replace("assertEquals(9, Shapes.sum(4, 5))", "Shapes.sum(4, 5)");
+    project.write(
+        "New.java",
+        suite_of("Shapes", &format!("{weaker} {always}")),
+    );
+    let classes = project.shop_classes();
+    let verdict = project.suitelab(&format!("verify Old.java New.java --classpath {classes}"));
+    assert!(!verdict.out.starts_with("preserved"), "{}", verdict.out);
+}

@@ -10,7 +10,10 @@ use std::{
 
 use anyhow::Result;
 
-use super::baseline::{Alone, Baseline, Observed, Unmutated, Way, top_class};
+use super::{
+    Method,
+    baseline::{Alone, Baseline, Observed, Unmutated, Way, top_class},
+};
 use crate::services::jvm::runner::{Allowance, Isolation, Ran, Test};
 
 /// On a mutant a test may take so many times its usual time, and the spare time.
@@ -33,6 +36,9 @@ pub struct TestClass {
     pub(super) application: Option<Application>,
     /// Its tests that pass every time, in the order in which JUnit runs them.
     pub baseline: Baseline,
+    /// The classes in it that fail after their tests with no mutant too, as under Mockito's strict
+    /// runner with a stub that nothing uses. Such a failure says nothing about a mutant.
+    pub(super) failing_tear_downs: Vec<String>,
     /// The quickest in which it runs as it does in a new JVM.
     isolation: Isolation,
     /// No test of it can be left out of a run.
@@ -70,8 +76,33 @@ pub enum Extent {
 }
 
 impl TestClass {
-    /// Nothing quicker than `quickest` is tried, or later used.
     pub(super) fn observe(
+        unmutated: &mut Unmutated,
+        tests: &[&str],
+        method: &Method,
+    ) -> Result<Self> {
+        let observe = |unmutated: &mut Unmutated| {
+            if method.keeps_application {
+                Self::observe_application(unmutated, tests)
+            } else {
+                Self::observe_each(unmutated, tests, method.isolation)
+            }
+        };
+        let mut class = observe(unmutated)?;
+        // A tear-down that fails makes every test look flaky.
+        if !class.baseline.flaky.is_empty() {
+            let failing = unmutated.run(tests, Way::JVM, false)?.failed_tear_downs();
+            if !failing.is_empty() {
+                unmutated.failing_tear_downs = failing.clone();
+                class = observe(unmutated)?;
+                class.failing_tear_downs = failing;
+            }
+        }
+        Ok(class)
+    }
+
+    /// Nothing quicker than `quickest` is tried, or later used.
+    fn observe_each(
         unmutated: &mut Unmutated,
         tests: &[&str],
         quickest: Isolation,
@@ -119,7 +150,7 @@ impl TestClass {
     }
 
     /// For tests that start an application, which takes too long to run each of them alone.
-    pub(super) fn observe_application(unmutated: &mut Unmutated, tests: &[&str]) -> Result<Self> {
+    fn observe_application(unmutated: &mut Unmutated, tests: &[&str]) -> Result<Self> {
         let started = Instant::now();
         let first = run_until_all_pass(unmutated, tests.to_vec(), true)?;
         let time = started.elapsed();
@@ -168,6 +199,7 @@ impl TestClass {
             top_level,
             entered: None,
             application: None,
+            failing_tear_downs: Vec::new(),
             isolation: Isolation::Jvm,
             is_indivisible: whole.shares_fixture || tests().any(|test| test.needs_siblings),
             shared: tests().flat_map(|test| test.changed.clone()).collect(),

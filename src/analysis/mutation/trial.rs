@@ -126,12 +126,9 @@ impl<'a> Trial<'a> {
                     overlays: &overlays,
                     blocks,
                     timeout: runners.test_timeout(),
+                    failing_tear_downs: Vec::new(),
                 };
-                let mut class = if method.keeps_application {
-                    TestClass::observe_application(&mut unmutated, tests)?
-                } else {
-                    TestClass::observe(&mut unmutated, tests, method.isolation)?
-                };
+                let mut class = TestClass::observe(&mut unmutated, tests, &method)?;
                 class.entered = tracing.entered;
                 counter.inc(1);
                 Ok(class)

@@ -118,6 +118,30 @@ impl Ran {
             .max()
     }
 
+    /// The classes that failed although tests of theirs had run.
+    pub fn failed_tear_downs(&self) -> Vec<String> {
+        let has_run = |class: &str| {
+            let mut tests = self.tests.keys();
+            tests.any(|test| class.is_empty() || is_within(test, class))
+        };
+        self.class_endings
+            .iter()
+            .filter(|(class, ending)| *ending == Ending::Failed && has_run(class))
+            .map(|(class, _)| class.clone())
+            .collect()
+    }
+
+    /// As if the tear-downs of these classes had not failed.
+    pub fn excusing(mut self, classes: &[String]) -> Self {
+        if !classes.is_empty() {
+            let mut excused = self.failed_tear_downs();
+            excused.retain(|class| classes.contains(class));
+            self.class_endings
+                .retain(|(class, ending)| *ending != Ending::Failed || !excused.contains(class));
+        }
+        self
+    }
+
     pub fn leaves_threads(&self) -> bool {
         self.aftermath.as_ref().is_some_and(|it| it.leaves_threads)
     }
