@@ -1,6 +1,6 @@
 SUITELAB := target/release/suitelab
 
-.PHONY: help build dist check test test-all lint run reproduce reproduce-full reproduce-llm parity parity-coverage parity-compiled parity-defects4j verify-published figures bench bench-metrics bench-checks bench-projects bench-scale bench-verdicts bench-page
+.PHONY: help build dist check test test-all lint run reproduce reproduce-full reproduce-llm parity parity-coverage parity-compiled parity-defects4j verify-published score-miner figures bench bench-metrics bench-checks bench-projects bench-scale bench-verdicts bench-page
 .DELETE_ON_ERROR:
 
 help: ## List these targets
@@ -53,12 +53,12 @@ reproduce-llm: build ## Run the experiment contexts afresh, with the local model
 	$(SUITELAB) run experiments/afresh.yaml --fresh
 
 DATA ?= ../shared/data/refactorings
-# A clone of github.com/Cwendkuuni/CCTR, whose suites and published counts check the paper's sizes.
+# A clone of github.com/Cwendkuuni/CCTR, whose suites and published counts check the paper's sizes, CCTR and readability.
 CCTR ?= ../CCTR
-parity: ## Check the metrics and the rating study against the values in and beside DATA, the sizes against CCTR's, and the encoders against transformers'
-	$(if $(wildcard $(CCTR)),,@echo "the sizes are not checked: set CCTR to a clone of github.com/Cwendkuuni/CCTR")
+parity: ## Check the metrics and the rating study against the values in and beside DATA, sizes, CCTR and readability against the clone in CCTR, and the encoders against transformers'
+	$(if $(wildcard $(CCTR)),,@echo "the values of CCTR's authors are not checked: set CCTR to a clone of github.com/Cwendkuuni/CCTR")
 	SUITELAB_PARITY_DATA=$(abspath $(DATA)) SUITELAB_PARITY_CCTR=$(abspath $(CCTR)) \
-		cargo test --release --locked --test parity -- --ignored --nocapture $(if $(wildcard $(CCTR)),,--skip sizes_as_cctr)
+		cargo test --release --locked --test parity -- --ignored --nocapture $(if $(wildcard $(CCTR)),,--skip cctr::)
 
 parity-coverage: build ## Check coverage with failing tests against JaCoCo's command line, on five of CCTR's suites
 	python3 bench/coverage.py $(CCTR)
@@ -75,7 +75,12 @@ parity-defects4j: build ## Run the triggering tests of five bugs from each proje
 verify-published: build ## Give a verdict on each published rewrite in DATA, and keep its safe part
 	python3 bench/published.py $(DATA)
 
-bench: bench-scale bench-page bench-metrics bench-checks bench-projects bench-verdicts ## Measure everything beside its peers; needs python3, java, mvn and chromium
+score-miner: build ## Give the precision and recall of `inputs mine` on the held-out labels
+	python3 bench/miner.py
+
+# A part that falls short does not keep the others from running, and no two are timed at once.
+bench: ## Measure everything beside its peers; needs python3, java, mvn and chromium
+	$(MAKE) --keep-going --jobs 1 bench-scale bench-page bench-metrics bench-checks bench-projects bench-verdicts
 
 bench-metrics: build target/bench/venv ## Only the static metrics
 	target/bench/venv/bin/python bench/metrics.py $(PAIRS)

@@ -4,8 +4,8 @@
 //! `SUITELAB_PARITY_DATA`. The encoders' values come from `bench/encoder_reference.py`.
 
 mod asserts;
+mod cctr;
 mod ratings;
-mod sizes;
 
 use std::{
     collections::HashMap,

@@ -45,12 +45,6 @@ fn the_committed_records_give_the_committed_tables() {
         .suitelab(&format!("report {pooled} --pool --out results/overview"))
         .expect(0);
     compared += compare_tables(&project, Path::new("results/overview"));
-    // Format 1 wrote this study, and a setting that came later must not make it stale.
-    assert!(
-        project
-            .read("results/test-methods-cli/tables/table1.csv")
-            .contains("commons-cli,439,")
-    );
     // A second generator is compared with the first, and not with itself.
     let comparisons = project.read("results/published-answers/tables/comparisons.csv");
     assert!(comparisons.contains("SF110,gpt-4o,original,,evosuite,63,"));
@@ -109,6 +103,17 @@ fn results_of_format_1_give_their_table_when_reported_and_when_replayed() {
             "{command}"
         );
     }
+}
+
+/// A setting that came later must not make it stale.
+#[test]
+fn a_study_of_format_1_gives_its_table() {
+    let project = Project::new("");
+    project
+        .suitelab("report format-1/test-methods-cli.yaml --out format-1/test-methods-cli")
+        .expect(0);
+    let table = project.read("format-1/test-methods-cli/tables/table1.csv");
+    assert!(table.contains("commons-cli,439,882,47677,"), "{table}");
 }
 
 fn rows_of(table: &Path) -> Vec<Row> {

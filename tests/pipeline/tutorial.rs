@@ -20,17 +20,16 @@ fn the_tutorial_leads_from_an_empty_folder_to_the_files_that_it_names() {
             project.write("empty/first.yaml", &experiment);
             continue;
         }
-        let mut lines = text.lines();
-        let arguments = lines.next().unwrap().strip_prefix("$ suitelab ").unwrap();
+        let (command, shown) = text.split_once('\n').unwrap();
+        let arguments = command.strip_prefix("$ suitelab ").unwrap();
         let printed = project.suitelab_in("empty", arguments).expect(0).out;
         commands += 1;
         // The numbers vary with the search, and the header of a table does not.
-        let header = lines.next().unwrap();
-        let has_header = |line: &str| line.split_whitespace().eq(header.split_whitespace());
-        assert!(
-            header == "..." || printed.lines().any(has_header),
-            "{printed}"
-        );
+        let tables = shown.split("\n\n").filter(|part| part.lines().count() > 1);
+        for header in tables.filter_map(|table| table.lines().next()) {
+            let is_header = |line: &str| line.split_whitespace().eq(header.split_whitespace());
+            assert!(printed.lines().any(is_header), "{header}\n{printed}");
+        }
     }
     assert_eq!(commands, 6);
     let quoted = TUTORIAL.split('`');
