@@ -7,6 +7,7 @@ github.com/Cwendkuuni/CCTR. It prints a summary, and writes both results for eve
 import argparse
 import csv
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -40,6 +41,8 @@ class Row(NamedTuple):
 def compiled_for_authors(clone: Path) -> set[Answer]:
     command: list[str | Path] = ["git", "-C", clone, "ls-tree", "-r", "--name-only", "HEAD", COMPILABLE]
     listed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    if not listed:
+        sys.exit(f"{clone} is no clone of github.com/Cwendkuuni/CCTR: git finds no {COMPILABLE} there")
     answers = set()
     for file in listed.splitlines():
         if not file.endswith(".java"):
