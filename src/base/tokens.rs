@@ -112,11 +112,17 @@ impl Tokenizer {
         if self.ranks.contains_key(word) {
             return 1;
         }
-        let rank =
-            |(at, pair): (usize, &[usize])| Some((self.ranks.get(&word[pair[0]..pair[2]])?, at));
+        let rank_of = |pair: &[usize]| self.ranks.get(&word[pair[0]..pair[2]]);
         let mut bounds: Vec<_> = (0..=word.len()).collect();
-        while let Some((_, at)) = bounds.windows(3).enumerate().filter_map(rank).min() {
+        let mut ranks: Vec<_> = bounds.windows(3).map(rank_of).collect();
+        let with_place = |(at, rank): (usize, &Option<u64>)| Some(((*rank)?, at));
+        while let Some((_, at)) = ranks.iter().enumerate().filter_map(with_place).min() {
             bounds.remove(at + 1);
+            ranks.remove(at);
+            // A look-up is costly, and only the two pairs around the new token have changed.
+            for pair in at.saturating_sub(1)..ranks.len().min(at + 1) {
+                ranks[pair] = rank_of(&bounds[pair..]);
+            }
         }
         bounds.len() as u64 - 1
     }
