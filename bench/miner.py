@@ -16,8 +16,7 @@ def main() -> None:
     for project in projects:
         with zipfile.ZipFile(artifact(f"{project}:jar:sources")) as jar:
             jar.extractall(sources, [name for name in jar.namelist() if name.endswith(".java")])
-    # Not all of them are in UTF-8, and this encoding takes any byte.
-    print(run(BINARY, "inputs", "score", sources, "--labels", LABELS, "--encoding", "windows-1252"), end="")
+    print(run(BINARY, "inputs", "score", sources, "--labels", LABELS), end="")
 
 
 if __name__ == "__main__":

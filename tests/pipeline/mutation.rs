@@ -478,6 +478,8 @@ fn a_tear_down_that_fails_with_no_mutant_too_neither_kills_nor_hides_a_kill() {
         suite_of("Shapes", &format!("{weaker} {always}")),
     );
     let classes = project.shop_classes();
-    let verdict = project.suitelab(&format!("verify Old.java New.java --classpath {classes}"));
-    assert!(!verdict.out.starts_with("preserved"), "{}", verdict.out);
+    let verdict = project
+        .suitelab(&format!("verify Old.java New.java --classpath {classes}"))
+        .expect(2);
+    assert!(verdict.out.starts_with("could not tell"), "{}", verdict.out);
 }
