@@ -33,7 +33,7 @@ pub use self::{
 use crate::{base::row::Datum, services::jvm::tools::pit::Mutant};
 
 /// Raise it when a change could alter a stored matrix or verdict.
-pub const VERSION: u32 = 8;
+pub const VERSION: u32 = 9;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,

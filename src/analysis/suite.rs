@@ -396,10 +396,12 @@ impl<'a> Examined<'a> {
         })
     }
 
+    /// Once the suite is checked, they excuse its failing tear-downs.
     pub fn runners<'s>(&'s self, testbed: &'s Testbed) -> Jvms<'s> {
         Jvms {
             jvm: self.jvm,
             testbed,
+            failing_tear_downs: self.checked.get().map_or(&[], |it| &it.failing_tear_downs),
         }
     }
 

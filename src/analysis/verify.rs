@@ -17,6 +17,7 @@ mod observed;
 mod pairing;
 mod revision;
 mod steadiness;
+mod tear_downs;
 mod unchecked;
 mod unmatched;
 mod verdict;
@@ -124,7 +125,9 @@ fn verify_within(
         Err(reason) => return all_lost(original, reason.to_owned(), DOES_NOT_RUN),
     };
     let theirs = candidate.checked()?;
-    let fails_like_the_original = theirs.compile_errors.is_empty() && checked.suite_error.is_some();
+    let fails_like_the_original = theirs.compile_errors.is_empty()
+        && checked.suite_error.is_some()
+        && tear_downs::are_no_more(original, candidate)?;
     if !fails_like_the_original && let Some(reason) = why_it_does_not_run(theirs) {
         return all_lost(original, reason, DOES_NOT_RUN);
     }
@@ -167,6 +170,7 @@ impl ValueStep for Comparison<'_> {
             None => Evidence::gather(original, candidate)?.into_verification(Vec::new())?,
         };
         let mut doubts = unmatched::doubts_of_constants(original, candidate)?;
+        doubts.extend(tear_downs::doubts(original, candidate)?);
         doubts.retain(|doubt| !verification.names(&doubt.test));
         if doubts.is_empty() {
             return Ok(verification);

@@ -470,16 +470,4 @@ fn a_tear_down_that_fails_with_no_mutant_too_neither_kills_nor_hides_a_kill() {
             assert_eq!(matrix(&members, options), sound, "{tear_down}{options}");
         }
     }
-
-    project.write("Old.java", suite_of("Shapes", &format!("{tests} {always}")));
-    let weaker = tests.replace("assertEquals(9, Shapes.sum(4, 5))", "Shapes.sum(4, 5)");
-    project.write(
-        "New.java",
-        suite_of("Shapes", &format!("{weaker} {always}")),
-    );
-    let classes = project.shop_classes();
-    let verdict = project
-        .suitelab(&format!("verify Old.java New.java --classpath {classes}"))
-        .expect(2);
-    assert!(verdict.out.starts_with("could not tell"), "{}", verdict.out);
 }

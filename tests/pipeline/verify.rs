@@ -307,3 +307,56 @@ fn a_small_edit_is_judged_by_its_own_tests_and_a_loss_by_the_whole_suite() {
         "{weaker}"
     );
 }
+
+#[test]
+fn a_tear_down_that_fails_here_hides_no_loss_and_may_not_be_changed() {
+    let unreached = "assertEquals(0, new Till().total());";
+    // The second is as Mockito's strict runner, which looks for unused stubs only when all tests have run.
+    for failure in ["fail();", "if (runs < 2) return; fail();"] {
+        let original = format!(
+            "{ORIGINAL} static int runs; @After public void count() {{ runs++; }}
+            @AfterClass public static void end() {{ {failure} {unreached} }}"
+        );
+        let verifier = Verifier::new(&original);
+        let edited = |from, to| verifier.verify(&original.replace(from, to), "");
+        edited(
+            "assertEquals(1, int0)",
+            "assertEquals(\"the coin\", 1, int0)",
+        )
+        .expect(0);
+        let weaker = edited("assertEquals(1, int0);", "").expect(1).out;
+        assert!(
+            weaker.contains("test2") && !weaker.contains("flaky"),
+            "{weaker}"
+        );
+        let without = edited(unreached, "").expect(2).out;
+        assert!(without.contains("has a tear-down that fails"), "{without}");
+    }
+}
+
+#[test]
+fn one_tear_down_that_fails_does_not_excuse_another() {
+    let class = |name: &str, coin: u32| {
+        format!(
+            "public static class {name} {{
+                @AfterClass public static void end() {{ assertEquals({coin}, new Till().smallestCoin()); }}
+                @Test public void adds() {{ new Till().add(1); }}
+            }}"
+        )
+    };
+    let suite = |coin| {
+        let head = "package shop; import org.junit.*; import static org.junit.Assert.*;
+            @org.junit.runner.RunWith(org.junit.experimental.runners.Enclosed.class)";
+        format!(
+            "{head} public class TillTest {{ {} {} }}",
+            class("A", 2),
+            class("B", coin)
+        )
+    };
+    let Verifier(project, classes) = Verifier::new("");
+    project.write("old/TillTest.java", suite(1));
+    project.write("new.java", suite(2));
+    let command = format!("verify old/TillTest.java new.java --classpath {classes}");
+    let said = project.suitelab(&command).expect(1).out;
+    assert!(said.contains("fails outside its tests"), "{said}");
+}

@@ -63,8 +63,6 @@ pub(super) struct Unmutated<'a> {
     pub overlays: &'a [PathBuf],
     pub blocks: usize,
     pub timeout: Duration,
-    /// The classes whose tear-downs are known to fail, which fails none of their tests.
-    pub failing_tear_downs: Vec<String>,
 }
 
 /// What running a test alone has shown.
@@ -145,7 +143,6 @@ impl<'a> Unmutated<'a> {
             overlays,
             blocks: 0,
             timeout: runners.test_timeout(),
-            failing_tear_downs: Vec::new(),
         }
     }
 
@@ -158,7 +155,7 @@ impl<'a> Unmutated<'a> {
             allowance: Allowance::of_time(self.timeout),
             is_direct: way.is_direct,
         };
-        let ran = self.runner.run(&Request {
+        self.runner.run(&Request {
             overlays: self.overlays,
             blocks: self.blocks,
             tests: &Vec::from_iter(tests.iter().map(test)),
@@ -168,8 +165,7 @@ impl<'a> Unmutated<'a> {
             keeps_order: true,
             tracks_state: way.isolation == Isolation::Restored,
             ..Request::default()
-        })?;
-        Ok(ran.excusing(&self.failing_tear_downs))
+        })
     }
 
     /// Also says what the tests needed trust for.

@@ -98,7 +98,7 @@ impl Judging<'_> {
         };
         let tests = plan.tests.iter().filter(is_needed);
         let tests = tests.map(|&test| self.class.test(test, plan.isolation, self.spare_turns));
-        let ran = runner.run(&Request {
+        runner.run(&Request {
             tests: &Vec::from_iter(tests),
             isolation: plan.isolation,
             keeps_order: plan.extent != Extent::Independent,
@@ -106,8 +106,7 @@ impl Judging<'_> {
             has_hung: self.request.has_hung || !progress.stopped.is_empty(),
             is_confirmation,
             ..self.request
-        })?;
-        Ok(ran.excusing(&self.class.failing_tear_downs))
+        })
     }
 
     /// Returns whether any test has got one.

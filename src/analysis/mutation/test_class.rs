@@ -36,9 +36,6 @@ pub struct TestClass {
     pub(super) application: Option<Application>,
     /// Its tests that pass every time, in the order in which JUnit runs them.
     pub baseline: Baseline,
-    /// The classes in it that fail after their tests with no mutant too, as under Mockito's strict
-    /// runner with a stub that nothing uses. Such a failure says nothing about a mutant.
-    pub(super) failing_tear_downs: Vec<String>,
     /// The quickest in which it runs as it does in a new JVM.
     isolation: Isolation,
     /// No test of it can be left out of a run.
@@ -81,24 +78,11 @@ impl TestClass {
         tests: &[&str],
         method: &Method,
     ) -> Result<Self> {
-        let observe = |unmutated: &mut Unmutated| {
-            if method.keeps_application {
-                Self::observe_application(unmutated, tests)
-            } else {
-                Self::observe_each(unmutated, tests, method.isolation)
-            }
-        };
-        let mut class = observe(unmutated)?;
-        // A tear-down that fails makes every test look flaky.
-        if !class.baseline.flaky.is_empty() {
-            let failing = unmutated.run(tests, Way::JVM, false)?.failed_tear_downs();
-            if !failing.is_empty() {
-                unmutated.failing_tear_downs = failing.clone();
-                class = observe(unmutated)?;
-                class.failing_tear_downs = failing;
-            }
+        if method.keeps_application {
+            Self::observe_application(unmutated, tests)
+        } else {
+            Self::observe_each(unmutated, tests, method.isolation)
         }
-        Ok(class)
     }
 
     /// Nothing quicker than `quickest` is tried, or later used.
@@ -199,7 +183,6 @@ impl TestClass {
             top_level,
             entered: None,
             application: None,
-            failing_tear_downs: Vec::new(),
             isolation: Isolation::Jvm,
             is_indivisible: whole.shares_fixture || tests().any(|test| test.needs_siblings),
             shared: tests().flat_map(|test| test.changed.clone()).collect(),

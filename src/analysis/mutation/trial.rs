@@ -126,7 +126,6 @@ impl<'a> Trial<'a> {
                     overlays: &overlays,
                     blocks,
                     timeout: runners.test_timeout(),
-                    failing_tear_downs: Vec::new(),
                 };
                 let mut class = TestClass::observe(&mut unmutated, tests, &method)?;
                 class.entered = tracing.entered;

@@ -40,7 +40,7 @@ use crate::{
 };
 
 /// Raise it when a change could alter a stored result.
-const STEP_VERSION: u32 = 6;
+const STEP_VERSION: u32 = 7;
 /// The class that a suite with probes calls.
 pub const OBSERVE: &str = "suitelab.observations.Observe";
 
@@ -95,6 +95,8 @@ pub struct Checked {
     /// The same tests as `class#method`, in the order in which JUnit ran them.
     pub order: Vec<String>,
     pub suite_error: Option<String>,
+    /// See [`verdicts::Tested::failing_tear_downs`].
+    pub failing_tear_downs: Vec<String>,
     pub flaky: bool,
     /// By the passing tests.
     pub coverage: Option<Coverage>,
@@ -336,7 +338,7 @@ impl Check<'_> {
                 checked.evosuite_runtime = jar_of("org.evosuite.runtime.EvoRunner");
             }
             let tested = TestRun {
-                runner: &mut *Jvms { jvm, testbed }.runner(),
+                runner: &mut *Jvms::new(jvm, testbed).runner(),
                 isolation,
                 overlays: &[instrumented.classes()],
                 log: &mut checked.log,
@@ -355,6 +357,7 @@ impl Check<'_> {
             checked.order = tested.verdicts.keys().cloned().collect();
             checked.tests = self.results(tested.verdicts);
             checked.suite_error = tested.suite_error;
+            checked.failing_tear_downs = tested.failing_tear_downs;
             checked.flaky = tested.flaky;
             checked.confinement = Some(jvm.confinement().to_string());
         }

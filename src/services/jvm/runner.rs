@@ -161,3 +161,8 @@ pub fn is_within(test: &str, class: &str) -> bool {
     test.strip_prefix(class)
         .is_some_and(|rest| rest.starts_with(['#', '$']))
 }
+
+/// Whether what happens to a class outside its tests concerns this test. An empty name is every class.
+pub fn concerns(class: &str, test: &str) -> bool {
+    class.is_empty() || is_within(test, class)
+}

@@ -35,6 +35,7 @@ pub struct Mutated {
 struct FirstRun {
     passing: Vec<String>,
     not_passing: BTreeSet<String>,
+    failing_tear_downs: Vec<String>,
     lines: Option<Counter>,
 }
 
@@ -55,6 +56,7 @@ struct Mutating<'a> {
     classes: Vec<String>,
     #[serde(serialize_with = "as_digest")]
     passing: &'a [String],
+    failing_tear_downs: &'a [String],
     mutators: &'a Mutators,
     pit: &'static str,
     #[serde(skip)]
@@ -69,6 +71,7 @@ pub fn run(built: &Built, gate: &Gate, project: &str) -> Result<Mutated> {
         built,
         classes: built.targets.iter().map(|it| it.class.clone()).collect(),
         passing: &first.passing,
+        failing_tear_downs: &first.failing_tear_downs,
         mutators: &built.jvm.bounds.mutators,
         pit: pins::PIT.file,
         gate,
@@ -94,7 +97,11 @@ impl ValueStep for Mutating<'_> {
     fn run(&self) -> Result<Matrix> {
         let Built { jvm, testbed, .. } = self.built;
         let mutants = jvm.mutate(&self.built.targets[0], &self.classes, Default::default())?;
-        let runners = Jvms { jvm, testbed };
+        let runners = Jvms {
+            jvm,
+            testbed,
+            failing_tear_downs: self.failing_tear_downs,
+        };
         let tests = (self.passing, self.passing);
         let trial = Trial::prepare(&runners, &mutants, tests, Method::default())?;
         trial.matrix(&jvm.home.store(), &self.key(), self.gate)
@@ -111,7 +118,7 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
     let instrumented = jvm.instrument_classes(&classes)?;
     let testbed = &built.testbed;
     let tested = TestRun {
-        runner: &mut *Jvms { jvm, testbed }.runner(),
+        runner: &mut *Jvms::new(jvm, testbed).runner(),
         isolation: Isolation::Jvm,
         overlays: &[instrumented.classes()],
         log: &mut String::new(),
@@ -134,6 +141,7 @@ fn first_run(built: &Built, project: &str) -> Result<FirstRun> {
         not_passing: bad
             .map(|(test, _)| test_id::without_row(test).to_owned())
             .collect(),
+        failing_tear_downs: tested.failing_tear_downs,
         lines: coverage.map(|it| it.lines),
     })
 }

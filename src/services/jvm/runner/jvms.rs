@@ -14,6 +14,19 @@ use crate::{
 pub struct Jvms<'a> {
     pub jvm: &'a Jvm,
     pub testbed: &'a Testbed,
+    /// See [`super::verdicts::Tested::failing_tear_downs`]. They fail no test here.
+    pub failing_tear_downs: &'a [String],
+}
+
+impl<'a> Jvms<'a> {
+    /// For a suite of which nothing is known yet.
+    pub fn new(jvm: &'a Jvm, testbed: &'a Testbed) -> Self {
+        Self {
+            jvm,
+            testbed,
+            failing_tear_downs: &[],
+        }
+    }
 }
 
 struct JvmRunner<'a> {
@@ -73,7 +86,7 @@ impl Runner for JvmRunner<'_> {
         }
         Ok(match ran.refusal {
             Some(refusal) => Ran::refused(refusal),
-            None => ran,
+            None => ran.excusing(self.jvms.failing_tear_downs),
         })
     }
 
@@ -87,7 +100,7 @@ impl Runner for JvmRunner<'_> {
 
 impl JvmRunner<'_> {
     fn run_guarded(&mut self, request: &Request) -> Result<Ran> {
-        let Jvms { jvm, testbed } = self.jvms;
+        let Jvms { jvm, testbed, .. } = self.jvms;
         let idle = match self.guarded.take() {
             None if !std::mem::take(&mut self.is_retired) => jvm.pool.take(self.jvms)?,
             own => own,

@@ -7,7 +7,7 @@ use std::{
 
 use indexmap::IndexMap;
 
-use super::{Aftermath, Ending, Hits, Proposal, Refusal, Trust, is_within};
+use super::{Aftermath, Ending, Hits, Proposal, Refusal, Trust, concerns};
 use crate::services::jvm::{handover::Handover, test_result::TestOutcome};
 
 /// By the number of a probe in the suite: see `Observe.java`. One that saw several values has
@@ -94,7 +94,7 @@ impl Ran {
         let of_its_classes = self
             .class_endings
             .iter()
-            .filter(|(class, _)| class.is_empty() || is_within(test, class));
+            .filter(|(class, _)| concerns(class, test));
         own.into_iter()
             .chain(of_its_classes.map(|(_, ending)| *ending))
             .max()
@@ -119,11 +119,8 @@ impl Ran {
     }
 
     /// The classes that failed although tests of theirs had run.
-    pub fn failed_tear_downs(&self) -> Vec<String> {
-        let has_run = |class: &str| {
-            let mut tests = self.tests.keys();
-            tests.any(|test| class.is_empty() || is_within(test, class))
-        };
+    pub(super) fn failed_tear_downs(&self) -> Vec<String> {
+        let has_run = |class: &str| self.tests.keys().any(|test| concerns(class, test));
         self.class_endings
             .iter()
             .filter(|(class, ending)| *ending == Ending::Failed && has_run(class))
@@ -132,7 +129,7 @@ impl Ran {
     }
 
     /// As if the tear-downs of these classes had not failed.
-    pub fn excusing(mut self, classes: &[String]) -> Self {
+    pub(super) fn excusing(mut self, classes: &[String]) -> Self {
         if !classes.is_empty() {
             let mut excused = self.failed_tear_downs();
             excused.retain(|class| classes.contains(class));

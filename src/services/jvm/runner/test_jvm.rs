@@ -65,7 +65,7 @@ pub struct Pool {
 }
 
 impl TestJvm {
-    pub fn as_built(Jvms { jvm, testbed }: Jvms, request: &Request) -> Result<Self> {
+    pub fn as_built(Jvms { jvm, testbed, .. }: Jvms, request: &Request) -> Result<Self> {
         let scratch = jvm.home.scratch()?;
         let overlays = overlays_of(request);
         let is_unchanged = request.report == Report::Verdicts;
@@ -81,7 +81,7 @@ impl TestJvm {
     }
 
     pub fn loading(jvms: Jvms) -> Result<Self> {
-        let Jvms { jvm, testbed } = jvms;
+        let Jvms { jvm, testbed, .. } = jvms;
         let setup = testbed.setup(jvm)?;
         let scratch = jvm.home.scratch()?;
         let inbox = Inbox::new(jvm.home.scratch()?);
@@ -106,7 +106,7 @@ impl TestJvm {
     }
 
     /// Gives it a suite's class path. Returns false if it no longer answers.
-    fn take_on(&mut self, Jvms { jvm, testbed }: Jvms, setup: &Setup) -> Result<bool> {
+    fn take_on(&mut self, Jvms { jvm, testbed, .. }: Jvms, setup: &Setup) -> Result<bool> {
         let Classes::Loaded(loading) = &mut self.classes else {
             return Ok(false);
         };

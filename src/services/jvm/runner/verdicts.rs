@@ -1,14 +1,17 @@
 //! Runs a compiled suite until every test has a verdict, and keeps the coverage of the passing
 //! tests and that of all.
 
-use std::path::PathBuf;
+use std::{collections::BTreeSet, path::PathBuf};
 
 use anyhow::Result;
 use indexmap::IndexMap;
 
 pub use super::ran::Verdicts;
-use super::{Ending, Isolation, Ran, Report, Request, Runner};
-use crate::{java::test_id, services::jvm::test_result::TestOutcome};
+use super::{Ending, Isolation, Ran, Report, Request, Runner, concerns};
+use crate::{
+    java::{symbols, test_id},
+    services::jvm::test_result::TestOutcome,
+};
 
 pub struct TestRun<'a> {
     pub runner: &'a mut dyn Runner,
@@ -23,6 +26,9 @@ pub struct Tested {
     pub verdicts: Verdicts,
     /// A failure that belongs to no test: in a class's set-up, say.
     pub suite_error: Option<String>,
+    /// The classes that fail after their passing tests, as under Mockito's strict runner with a stub
+    /// that nothing uses. Such a failure says nothing about a test or a mutant.
+    pub failing_tear_downs: Vec<String>,
     /// Whether a test's verdict changed between two runs.
     pub flaky: bool,
     /// JaCoCo's data from a run of the passing tests alone. Empty if tests ran and none passed.
@@ -33,6 +39,12 @@ pub struct Tested {
 
 impl TestRun<'_> {
     pub fn run(mut self) -> Result<Tested> {
+        let mut tested = self.find_verdicts()?;
+        self.confirm_tear_downs(&mut tested)?;
+        Ok(tested)
+    }
+
+    fn find_verdicts(&mut self) -> Result<Tested> {
         let mut first = self.launch_quickly(&[])?;
         if first
             .class_endings
@@ -45,6 +57,7 @@ impl TestRun<'_> {
         let mut tested = Tested {
             verdicts: first.verdicts.clone(),
             suite_error: first.suite_error.clone(),
+            failing_tear_downs: first.failed_tear_downs(),
             flaky: false,
             coverage_data: None,
             all_tests_coverage_data: first.is_done.then(|| first.coverage_data.clone()),
@@ -99,6 +112,20 @@ impl TestRun<'_> {
         Ok(())
     }
 
+    /// A tear-down may have failed on what another class or a failing test had left, or by chance.
+    fn confirm_tear_downs(&mut self, tested: &mut Tested) -> Result<()> {
+        let suspects = BTreeSet::from_iter(std::mem::take(&mut tested.failing_tear_downs));
+        for class in suspects {
+            let mut left_out = tested.with(|verdict| !verdict.is_passed_or_skipped());
+            let is_of_another_class = |test: &&String| !concerns(symbols::top_level(&class), test);
+            left_out.extend(tested.verdicts.keys().filter(is_of_another_class).cloned());
+            if self.launch(&left_out)?.failed_tear_downs().contains(&class) {
+                tested.failing_tear_downs.push(class);
+            }
+        }
+        Ok(())
+    }
+
     /// Subtracting a failed test's coverage would be wrong where it ran a static initialiser for
     /// the others.
     fn cover_passing_tests(&mut self, tested: &mut Tested) -> Result<()> {
@@ -123,6 +150,7 @@ impl TestRun<'_> {
                 }
             }
             if !demoted {
+                tested.failing_tear_downs.extend(launch.failed_tear_downs());
                 // A runner that ignores filters has run the failing tests again: then there is no
                 // figure.
                 let is_of_the_passing = covers_only_passing_tests(&launch);
