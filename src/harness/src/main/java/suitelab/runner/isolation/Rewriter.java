@@ -28,24 +28,25 @@ final class Rewriter extends ClassVisitor implements Opcodes {
             Arrays.asList("computeValue(Ljava/lang/Class;)Ljava/lang/Object;", "getContents()[[Ljava/lang/Object;");
 
     private static final int SPARE_STACK = 3;
+    private static final int PLACE_OF_VERSION = 6;
 
     /** Takes a name with slashes. */
     private final Predicate<String> isOwn;
 
     private final boolean countsTurns;
+    private final boolean hasFrames;
 
     private String className;
     private int number;
-    private boolean hasFrames;
     private boolean isEnum;
     private boolean hasInitialiser;
     private int jumps;
 
-    private Rewriter(ClassWriter writer, Predicate<String> isOwn, boolean countsTurns) {
-
+    private Rewriter(ClassWriter writer, Predicate<String> isOwn, boolean countsTurns, boolean hasFrames) {
         super(ASM9, writer);
         this.isOwn = isOwn;
         this.countsTurns = countsTurns;
+        this.hasFrames = hasFrames;
     }
 
     static final class Rewritten {
@@ -59,8 +60,11 @@ final class Rewriter extends ClassVisitor implements Opcodes {
     static Rewritten rewrite(byte[] bytes, Predicate<String> isOwn, boolean countsTurns) {
         ClassReader reader = new ClassReader(bytes);
         ClassWriter writer = new ClassWriter(reader, 0);
-        Rewriter rewriter = new Rewriter(writer, isOwn, countsTurns);
-        reader.accept(rewriter, 0);
+        // EvoSuite gives frames to older classes too. The JVM ignores those, but ASM trips on them when a jump grows
+        // long.
+        boolean hasFrames = reader.readUnsignedShort(PLACE_OF_VERSION) >= V1_6;
+        Rewriter rewriter = new Rewriter(writer, isOwn, countsTurns, hasFrames);
+        reader.accept(rewriter, hasFrames ? 0 : ClassReader.SKIP_FRAMES);
         Rewritten rewritten = new Rewritten();
         rewritten.bytes = writer.toByteArray();
         rewritten.number = rewriter.number;
@@ -73,7 +77,6 @@ final class Rewriter extends ClassVisitor implements Opcodes {
     public void visit(int version, int access, String name, String signature, String superName, String[] interfaces) {
         className = name;
         number = numberOf(name);
-        hasFrames = (version & 0xffff) >= V1_6;
         isEnum = (access & ACC_ENUM) != 0;
         super.visit(version, access, name, signature, superName, interfaces);
     }
