@@ -12,4 +12,5 @@ for class; do only+=(--only "class=$class"); done
 
 rm -rf "$again"
 target/release/suitelab run "experiments/$name.yaml" --replay --out "$again" "${only[@]}"
+if (($#)); then echo "the pending cells are those of other classes, and are not compared" >&2; fi
 target/release/suitelab diff --values "results/$name" "$again"
