@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
-from peers import JAVA_FOR_PIT, PIT, Matrix, key_of, path, read_matrix, tool
+from peers import JAVA_FOR_PIT, PIT, PIT_FOR_JUNIT_5, Matrix, key_of, path, read_matrix, tool
 from workshop import BINARY, WORK, artifact, run
 
 MOCKITO = [
@@ -52,6 +52,9 @@ class Module:
 
     def unpack(self) -> None:
         """As a build leaves it: a folder of classes, and the tests with their resources."""
+        # So that no download is timed.
+        for coordinates in (*self.dependencies, *PIT, PIT_FOR_JUNIT_5):
+            artifact(coordinates)
         if self.folder.exists():
             return
         with zipfile.ZipFile(artifact(self.coordinates)) as jar:
@@ -92,7 +95,7 @@ class Module:
             *sources,
         )
         (WORK / "cp.txt").write_text("\n".join(map(str, class_path)))
-        plugin = [artifact("org.pitest:pitest-junit5-plugin:1.2.3")] * self.is_junit5
+        plugin = [artifact(PIT_FOR_JUNIT_5)] * self.is_junit5
         everything = f"{self.package}.*"
         run(
             *(JAVA_FOR_PIT, "-cp", path(*map(artifact, PIT), *plugin, *junit[:2])),

@@ -20,6 +20,7 @@ JAVA_FOR_PIT = HOME / "tools" / "openjdk-11.0.30" / "lib" / "jvm" / "bin" / "jav
 HEADLESS = "-Djava.awt.headless=true"
 PIT = [f"org.pitest:pitest{part}:1.30.2" for part in ("", "-entry", "-command-line")]
 PIT += ["org.apache.commons:commons-text:1.14.0", "org.apache.commons:commons-lang3:3.18.0"]
+PIT_FOR_JUNIT_5 = "org.pitest:pitest-junit5-plugin:1.2.3"
 
 # By a mutant's class, method, descriptor, mutator and indexes: each test's outcome.
 Matrix = dict[tuple[str, ...], dict[str, str]]
@@ -70,7 +71,7 @@ class Suite:
     def pit(self, *options: str) -> Path:
         report = WORK / "pit"
         shutil.rmtree(report, ignore_errors=True)
-        plugin = [artifact("org.pitest:pitest-junit5-plugin:1.2.3")] * self.is_junit5
+        plugin = [artifact(PIT_FOR_JUNIT_5)] * self.is_junit5
         (WORK / "cp.txt").write_text("\n".join(map(str, self.class_path())))
         run(
             *(JAVA_FOR_PIT, "-cp", path(*map(artifact, PIT), *plugin, *self.class_path()[1:3])),

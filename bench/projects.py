@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 import modules
+from peers import PIT_FOR_JUNIT_5
 from workshop import BINARY, HOME, WORK, Stopwatch, empty_store, run
 
 SEED = 1
@@ -29,7 +30,11 @@ POM = """<project xmlns="http://maven.apache.org/POM/4.0.0">
     <plugin><artifactId>maven-surefire-plugin</artifactId><version>3.2.5</version></plugin>
     <plugin>
       <groupId>org.pitest</groupId><artifactId>pitest-maven</artifactId><version>1.30.2</version>
-      <configuration><targetClasses>{package}.*</targetClasses><targetTests>{package}.*</targetTests></configuration>
+      <configuration>
+        <targetClasses>{package}.*</targetClasses><targetTests>{package}.*</targetTests>
+        <!-- As suitelab does. Some of Validator's tests expect the formats of JDK 8. -->
+        <skipFailingTests>true</skipFailingTests>
+      </configuration>
       <dependencies>{plugins}</dependencies>
     </plugin>
   </plugins></build>
@@ -52,7 +57,7 @@ def as_project(module: modules.Module) -> Path:
     junit = "org.junit.jupiter:junit-jupiter:5.10.2" if module.is_junit5 else "junit:junit:4.13.2"
     text = POM.format(
         dependencies="".join(map(dependency, [junit, *module.dependencies])),
-        plugins=dependency("org.pitest:pitest-junit5-plugin:1.2.3") * module.is_junit5,
+        plugins=dependency(PIT_FOR_JUNIT_5) * module.is_junit5,
         package=module.package,
     )
     (folder / "pom.xml").write_text(text)

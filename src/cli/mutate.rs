@@ -22,7 +22,7 @@ use crate::{
     engine::{commands::mutating, named_files},
     java::symbols,
     report::{Table, mutants},
-    services::jvm::runner::Isolation,
+    services::jvm::{runner::Isolation, test_result::TestOutcome},
 };
 
 #[derive(Args)]
@@ -192,13 +192,13 @@ impl Arguments {
 
 fn warn_of_tests_left_out(examined: &Examined, matrix: &Matrix) -> Result<()> {
     let in_matrix = std::collections::HashSet::<&String>::from_iter(&matrix.tests);
-    let all = examined
-        .checked()?
-        .tests
-        .iter()
-        .map(|test| test.test.as_str());
-    let left_out =
-        Vec::from_iter(all.filter(|test| !in_matrix.contains(&examined.check.full_name(test))));
+    let mut left_out = Vec::new();
+    for test in &examined.checked()?.tests {
+        let is_switched_off = test.result == TestOutcome::Skipped && test.message.is_none();
+        if !is_switched_off && !in_matrix.contains(&examined.check.full_name(&test.test)) {
+            left_out.push(test.test.as_str());
+        }
+    }
     if !left_out.is_empty() {
         terminal::warn(format!(
             "left out, since they do not pass every time: {}",

@@ -471,3 +471,13 @@ fn a_tear_down_that_fails_with_no_mutant_too_neither_kills_nor_hides_a_kill() {
         }
     }
 }
+
+#[test]
+fn a_failing_test_is_named_as_left_out_and_an_ignored_one_is_not() {
+    let tests = "
+        @Test public void sums() { assertEquals(9, Shapes.sum(4, 5)); }
+        @Test public void fails() { fail(); }
+        @org.junit.Ignore(\"for now\") @Test public void waits() { fail(); }";
+    let said = mutate(&Project::new(""), "Shapes", tests, "").err;
+    assert!(said.contains("do not pass every time: fails\n"), "{said}");
+}

@@ -14,7 +14,10 @@ use super::{
     Method,
     baseline::{Alone, Baseline, Observed, Unmutated, Way, top_class},
 };
-use crate::services::jvm::runner::{Allowance, Isolation, Ran, Test};
+use crate::{
+    analysis::flakiness,
+    services::jvm::runner::{Allowance, Isolation, Ran, Test},
+};
 
 /// On a mutant a test may take so many times its usual time, and the spare time.
 const SLOWDOWN: u32 = 3;
@@ -239,20 +242,26 @@ impl TestClass {
         }
         self.shared
             .extend(restored.aftermath.iter().flat_map(|it| it.changed.clone()));
-        let differ = |test: &str, one: &Ran, other: &Ran| {
-            let known = [anew, &restored];
-            blocks_of(test, one, &known) != blocks_of(test, other, &known)
-        };
-        let mut suspects = tests.to_vec();
-        suspects.retain(|test| differ(test, anew, &restored));
-        // A test of chance or of threads differs from itself as well.
-        for (way, first) in [(Way::LOADER, anew), (Way::RESTORED, &restored)] {
-            if !suspects.is_empty() {
-                let again = unmutated.run(tests, way, false)?;
-                suspects.retain(|test| !again.passed(test) || !differ(test, first, &again));
+        let blocks = |test: &str, ran: &Ran| blocks_of(test, ran, &[anew, &restored]);
+        let difference = |&test| (test, &blocks(test, anew) ^ &blocks(test, &restored));
+        let mut suspects = Vec::from_iter(tests.iter().map(difference));
+        // A test of chance or of threads differs from itself as well. So a block counts only if one way
+        // enters it every time, and the other never.
+        let ways = [(Way::LOADER, anew), (Way::RESTORED, &restored)];
+        for (way, first) in ways.repeat(flakiness::IN_A_ROW) {
+            suspects.retain(|(_, differing)| !differing.is_empty());
+            if suspects.is_empty() {
+                break;
+            }
+            let again = unmutated.run(tests, way, false)?;
+            for (test, differing) in &mut suspects {
+                if again.passed(test) {
+                    let by_chance = &blocks(test, first) ^ &blocks(test, &again);
+                    *differing = &*differing - &by_chance;
+                }
             }
         }
-        Ok(suspects.is_empty())
+        Ok(suspects.iter().all(|(_, differing)| differing.is_empty()))
     }
 
     /// A direct call that missed something of JUnit's own run is not made again.
