@@ -8,7 +8,7 @@ use std::{
 };
 
 use anyhow::Result;
-use regex::Regex;
+use regex::{Regex, bytes};
 
 use super::build::Module;
 use crate::{
@@ -23,6 +23,9 @@ use crate::{
         companions::{Companions, Resources},
     },
 };
+
+/// A larger resource is taken for data, and is not searched for the names of helpers.
+const MOST_BYTES_OF_SETTINGS: u64 = 1 << 20;
 
 /// Where the test code of one version of a suite lies.
 #[derive(Clone, Default)]
@@ -146,7 +149,7 @@ impl TestTree {
             None => None,
         };
         let mut open: Vec<_> = given().flat_map(classes_named_in).collect();
-        open.extend(self.service_providers()?);
+        open.extend(self.named_by_resources()?.into_values().flatten());
         if self.takes_all {
             open.extend(self.listed.keys().cloned());
         }
@@ -180,19 +183,37 @@ impl TestTree {
         Resources::new(self.resources.clone())
     }
 
-    /// Classes that no test names, and that a `ServiceLoader` finds, as JUnit does its extensions.
-    fn service_providers(&self) -> Result<Vec<String>> {
-        let mut classes = Vec::new();
+    /// By a resource's name, the helpers that it names. A framework finds them by reflection, as a
+    /// `ServiceLoader` does JUnit's extensions, or Spring the beans of an XML file.
+    pub fn named_by_resources(&self) -> Result<BTreeMap<&Path, BTreeSet<String>>> {
+        static FULL_NAME: LazyLock<bytes::Regex> =
+            LazyLock::new(|| bytes::Regex::new(r"(?-u)(?:[a-z]\w*\.)+[A-Z]\w{0,200}").unwrap());
+        let mut is_helper = HashMap::new();
+        let mut named = BTreeMap::<_, BTreeSet<_>>::new();
         for (name, resource) in &self.resources {
             if name.starts_with("META-INF/services") {
                 let list = Encoding::default().read(&resource.file, java::MAX_BYTES)?;
-                classes.extend(
-                    list.split_whitespace()
-                        .map(|it| symbols::top_level(it).to_owned()),
-                );
+                let providers = list.split_whitespace().map(symbols::top_level);
+                named.insert(name.as_path(), providers.map(String::from).collect());
+                continue;
+            }
+            if resource.file.metadata()?.len() > MOST_BYTES_OF_SETTINGS {
+                continue;
+            }
+            for found in FULL_NAME.find_iter(&resource.bytes()?) {
+                let class = String::from_utf8_lossy(found.as_bytes()).into_owned();
+                if !is_helper.contains_key(&class) {
+                    // A test class is there as the name of a logger, say, and need not even compile.
+                    let source = self.find(&class)?;
+                    let has_no_tests = source.is_some_and(|it| Suite::of(&it).tests.is_empty());
+                    is_helper.insert(class.clone(), has_no_tests);
+                }
+                if is_helper[&class] {
+                    named.entry(name).or_default().insert(class);
+                }
             }
         }
-        Ok(classes)
+        Ok(named)
     }
 
     fn find(&self, class: &str) -> Result<Option<Source>> {

@@ -84,6 +84,34 @@ fn a_weaker_helper_or_data_file_is_a_loss_of_the_tests_that_use_it() {
 }
 
 #[test]
+fn a_helper_that_only_a_resource_names_runs_and_may_not_get_weaker() {
+    let project = two_maven_modules("", "");
+    let helper = "public static void same(Object a, Object b) { assertEquals(a, b); }";
+    write_test(&project, "Expect", helper);
+    project.write(
+        "p/app/src/test/resources/checks.properties",
+        "by=app.Expect\n",
+    );
+    let test = r#"@Test void shows() throws Exception {
+        java.lang.reflect.Method same = Class.forName(java.util.ResourceBundle.getBundle("checks").getString("by"))
+            .getMethod("same", Object.class, Object.class);
+        same.invoke(null, "6 cents", new Purse().show(3));
+    }"#;
+    write_test(&project, "MoneyTest", test);
+    project.commit("p");
+    let said = project.suitelab_in("p", "mutate").expect(0).err;
+    assert!(!said.contains("left out"), "{said}");
+
+    write_test(
+        &project,
+        "Expect",
+        &helper.replace("assertEquals(a, b)", "assertNotNull(b)"),
+    );
+    let said = verify(&project, "table").expect(1).out;
+    assert!(said.contains("MoneyTest#shows"), "{said}");
+}
+
+#[test]
 fn a_test_that_follows_the_main_code_is_listed_apart_and_its_siblings_are_still_compared() {
     let project = two_maven_modules("", "");
     write_test(&project, "PurseTest", &format!("{SHOWS}\n{ZERO}"));

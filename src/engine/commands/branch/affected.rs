@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, path::Path};
 
+use anyhow::Result;
+
 use crate::subjects::build::test_code::{SourceFile, Version, is_java, is_plain_data};
 use crate::{java::foreign, services::work_tree::Changes, subjects::build::Module};
 
@@ -12,7 +14,7 @@ pub fn classes(
     new: &Version,
     changes: &Changes,
     owners: &[&Module],
-) -> BTreeSet<String> {
+) -> Result<BTreeSet<String>> {
     let all = || old.files.iter().chain(&new.files);
     let mut affected = BTreeSet::new();
     for (path, earlier) in &changes.files {
@@ -32,13 +34,23 @@ pub fn classes(
         };
         affected.extend(touched.into_iter().flat_map(SourceFile::declared_classes));
     }
+    let resources = [
+        old.tree.named_by_resources()?,
+        new.tree.named_by_resources()?,
+    ];
     loop {
-        let users = all().filter(|file| !file.named_classes.is_disjoint(&affected));
-        let more: Vec<_> = users.flat_map(SourceFile::declared_classes).collect();
+        let mut users =
+            Vec::from_iter(all().filter(|file| !file.named_classes.is_disjoint(&affected)));
+        for (resource, helpers) in resources.iter().flatten() {
+            if !helpers.is_disjoint(&affected) {
+                users.extend(readers_of(resource, false, all().collect()));
+            }
+        }
+        let more = Vec::from_iter(users.into_iter().flat_map(SourceFile::declared_classes));
         let known = affected.len();
         affected.extend(more);
         if affected.len() == known {
-            return affected;
+            return Ok(affected);
         }
     }
 }

@@ -68,7 +68,7 @@ impl<'a> ModuleRun<'a> {
         let old = Version::read(&earlier_owners, Some(changes), &bench.encoding)?;
         let new = Version::read(&owners, None, &bench.encoding)?;
         Ok(Some(Self {
-            affected: affected::classes(&old, &new, changes, &owners),
+            affected: affected::classes(&old, &new, changes, &owners)?,
             bench,
             changes,
             module,
