@@ -290,8 +290,9 @@ fn a_test_that_goes_another_way_in_used_classes_gets_new_ones() {
 #[test]
 fn a_test_of_chance_keeps_used_classes_although_its_first_runs_follow_a_pattern() {
     // The even runs are those in new classes.
-    let draws =
-        |world: &mut World| unless((world.runs % 2 == 0 || world.runs > 5) && world.reach());
+    let draws = |world: &mut World| {
+        unless((world.runs.is_multiple_of(2) || world.runs > 5) && world.reach())
+    };
     let (matrix, runs) = trial(&[("a", draws)]);
     assert_eq!(matrix.rows[0].outcomes, [(0, Killed)]);
     assert_eq!(runs, ["Restored a"]);
