@@ -125,8 +125,8 @@ VALIDATOR = Module(
         "org.bitstrings.test:junit-clptr:1.2.2",
     ],
 )
-# These four were chosen before the engine was tuned.
-TUNED_ON = [
+# They were chosen before the engine was tuned, and each has shaped it since.
+ALL = [
     Module("commons-cli:commons-cli:1.4", "org.apache.commons.cli", []),
     VALIDATOR,
     Module("commons-cli:commons-cli:1.9.0", "org.apache.commons.cli", ["commons-io:commons-io:2.16.1", *MOCKITO], True),
@@ -136,10 +136,6 @@ TUNED_ON = [
         [NUMBERS, f"{NUMBERS}:jar:tests"],
         True,
     ),
-]
-# These two were chosen at the same time, and were not tuned on. But JDBC is in the table of the JDK's effects, and idle
-# thread pools are shut down, because of DbUtils.
-HELD_OUT = [
     Module(
         "commons-dbutils:commons-dbutils:1.7",
         "org.apache.commons.dbutils",
@@ -156,7 +152,6 @@ HELD_OUT = [
         True,
     ),
 ]
-ALL = TUNED_ON + HELD_OUT
 
 
 def report_differences_from_pit(module: Module, ours: Matrix, statuses: Statuses) -> int:
