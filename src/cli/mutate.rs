@@ -22,7 +22,7 @@ use crate::{
     engine::{commands::mutating, named_files},
     java::symbols,
     report::{Table, mutants},
-    services::jvm::{runner::Isolation, test_result::TestOutcome},
+    services::jvm::runner::Isolation,
 };
 
 #[derive(Args)]
@@ -194,7 +194,7 @@ fn warn_of_tests_left_out(examined: &Examined, matrix: &Matrix) -> Result<()> {
     let in_matrix = std::collections::HashSet::<&String>::from_iter(&matrix.tests);
     let mut left_out = Vec::new();
     for test in &examined.checked()?.tests {
-        let is_switched_off = test.result == TestOutcome::Skipped && test.message.is_none();
+        let is_switched_off = test.result.is_switched_off(test.message.is_some());
         if !is_switched_off && !in_matrix.contains(&examined.check.full_name(&test.test)) {
             left_out.push(test.test.as_str());
         }

@@ -49,4 +49,9 @@ impl TestOutcome {
     pub fn is_passed_or_skipped(self) -> bool {
         matches!(self, Self::Passed | Self::Skipped)
     }
+
+    /// As by `@Ignore`. A test that ends at an assumption is skipped too, but with a message.
+    pub fn is_switched_off(self, has_message: bool) -> bool {
+        self == Self::Skipped && !has_message
+    }
 }

@@ -34,17 +34,19 @@ pub fn classes(
         };
         affected.extend(touched.into_iter().flat_map(SourceFile::declared_classes));
     }
-    let resources = [
-        old.tree.named_by_resources()?,
-        new.tree.named_by_resources()?,
-    ];
+    if affected.is_empty() {
+        return Ok(affected);
+    }
+    let mut resources = Vec::from_iter(old.tree.named_by_resources()?);
+    resources.extend(new.tree.named_by_resources()?);
     loop {
         let mut users =
             Vec::from_iter(all().filter(|file| !file.named_classes.is_disjoint(&affected)));
-        for (resource, helpers) in resources.iter().flatten() {
-            if !helpers.is_disjoint(&affected) {
-                users.extend(readers_of(resource, false, all().collect()));
-            }
+        // Each only once, since finding its readers walks the files' trees.
+        for (resource, _) in
+            resources.extract_if(.., |(_, helpers)| !helpers.is_disjoint(&affected))
+        {
+            users.extend(readers_of(resource, false, all().collect()));
         }
         let more = Vec::from_iter(users.into_iter().flat_map(SourceFile::declared_classes));
         let known = affected.len();

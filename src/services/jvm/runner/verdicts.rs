@@ -247,7 +247,7 @@ impl Tested {
 pub fn passing_methods(runs: impl Iterator<Item = (String, TestOutcome, bool)>) -> Vec<String> {
     let mut methods = IndexMap::<String, bool>::new();
     for (test, verdict, _) in
-        runs.filter(|&(_, verdict, has_message)| verdict != TestOutcome::Skipped || has_message)
+        runs.filter(|&(_, verdict, has_message)| !verdict.is_switched_off(has_message))
     {
         let method = test_id::without_row(&test).to_owned();
         *methods.entry(method).or_insert(true) &= verdict.is_passed_or_skipped();
@@ -265,11 +265,8 @@ fn ran_any(ran: &Ran) -> bool {
 
 /// An ignored test is no failure. One that ends at an assumption, and so has a message, may be.
 fn has_no_failure(ran: &Ran) -> bool {
-    let is_fine = |verdict: &(_, Option<_>)| {
-        matches!(
-            verdict,
-            (TestOutcome::Passed, _) | (TestOutcome::Skipped, None)
-        )
+    let is_fine = |(verdict, message): &(TestOutcome, Option<String>)| {
+        *verdict == TestOutcome::Passed || verdict.is_switched_off(message.is_some())
     };
     let has_no_error = ran.is_done && ran.worst_ending() <= Some(Ending::Passed);
     has_no_error && ran_any(ran) && ran.verdicts.values().all(is_fine)
